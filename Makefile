@@ -1,0 +1,22 @@
+# `make` builds build/mote. `make run` and `make test` also install whatever is missing.
+BUILD ?= build
+MAKEFLAGS += --no-builtin-rules -j$(shell nproc)
+.DELETE_ON_ERROR:
+.SECONDARY:
+.PHONY: all run setup clean
+
+all: $(BUILD)/mote
+
+include make/native.mk
+include make/web.mk
+include make/checks.mk
+
+setup:
+	@scripts/setup.sh build
+
+run: setup
+	@$(MAKE) --no-print-directory all
+	$(BUILD)/mote serve $(ARGS)
+
+clean:
+	rm -rf $(BUILD)

@@ -1,0 +1,13 @@
+/* One function a command, each in the file of its name. `argv[0]` is the command; the result is the exit status. */
+#ifndef MOTE_COMMANDS_H
+#define MOTE_COMMANDS_H
+
+enum { MOTE_EXIT_OK, MOTE_EXIT_FAILED, MOTE_EXIT_USAGE };
+
+int mote_serve_command(int argc, char **argv);
+int mote_check_command(int argc, char **argv);
+int mote_simulate_command(int argc, char **argv);
+int mote_watch_command(int argc, char **argv);
+int mote_backup_command(int argc, char **argv);
+
+#endif

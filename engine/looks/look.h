@@ -1,0 +1,34 @@
+/* What every look has: the part that becomes each sprite's size and colour. The rest of a look is for renderers. */
+#ifndef MOTE_LOOK_H
+#define MOTE_LOOK_H
+
+#include "engine/schema/scene.h"
+
+typedef struct {
+    float rate, duty, depth, softness, start;
+} mote_blink;
+
+/* Every look's struct starts with one. */
+typedef struct {
+    mote_keys size, size_alt;
+    mote_keys color, color_alt;
+    mote_keys heat_color;
+    mote_blink blink;
+} mote_look;
+
+extern const mote_type mote_blink_type;
+
+#define MOTE_LOOK_FIELDS                                                                                               \
+    MOTE_FIELD(CURVE, mote_look, size, "", "Multiplies the particle's size over its life.", .initial = {1},            \
+               .max = 1e4),                                                                                            \
+        MOTE_FIELD(CURVE, mote_look, size_alt, "", "Each particle takes its own random blend of `size` and this.",     \
+                   .flags = MOTE_OPTIONAL, .max = 1e4),                                                                \
+        MOTE_FIELD(GRADIENT, mote_look, color, "", "Multiplies the particle's colour over its life.",                  \
+                   .initial = {1, 1, 1, 1}, .max = 1),                                                                 \
+        MOTE_FIELD(GRADIENT, mote_look, color_alt, "",                                                                 \
+                   "Each particle takes its own random blend of `color` and this.", .flags = MOTE_OPTIONAL, .max = 1), \
+        MOTE_FIELD(GRADIENT, mote_look, heat_color, "", "Multiplies the particle's colour by its heat, 0 to 1.",       \
+                   .flags = MOTE_OPTIONAL, .max = 1),                                                                  \
+        MOTE_FIELD(RECORD, mote_look, blink, "", "Flashes each particle at its own phase.", .type = &mote_blink_type)
+
+#endif

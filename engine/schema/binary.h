@@ -1,0 +1,32 @@
+/* The binary form of records: CBOR (RFC 8949), keyed by field name so that readers can skip what they do not know.
+ *
+ *   bool, count, text, bytes   as themselves; anything absent is null
+ *   number                     float32
+ *   vector, random, colour     [x, y, z], [mean, var], [r, g, b, a]
+ *   word                       its text; a direction is a word or a vector
+ *   curve, gradient, track     a list of flat rows: [t, value], [t, r, g, b, a], [t, x, y, z]
+ *   record, variant, map       a map; a variant's first key is "type"
+ */
+#ifndef MOTE_BINARY_H
+#define MOTE_BINARY_H
+
+#include "engine/schema/fields.h"
+
+typedef enum {
+    MOTE_OMIT_DEFAULTS, /* for readers that have the same tables */
+    MOTE_WITH_DEFAULTS, /* for readers that have none, or another version's */
+} mote_detail;
+
+void mote_encode_record(mote_buffer *out, const mote_type *type, const void *record, mote_detail detail);
+void mote_encode_field(mote_buffer *out, const mote_field *field, const void *value, mote_detail detail);
+/* A variant, or one entry of a map. */
+void mote_encode_item(mote_buffer *out, const mote_field *field, const mote_variant *item, mote_detail detail);
+
+/* Decoders overwrite initialised storage and leave it safe to free. They skip unknown fields, words and types,
+ * clamp numbers to their range, and return false for malformed input or when out of memory. */
+bool mote_decode_record(mote_reader *in, const mote_type *type, void *record);
+bool mote_decode_field(mote_reader *in, const mote_field *field, void *value);
+/* Fills the zeroed `item`; its value stays NULL for null or an unknown type. */
+bool mote_decode_item(mote_reader *in, const mote_field *field, mote_variant *item);
+
+#endif

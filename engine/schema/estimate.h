@@ -1,0 +1,21 @@
+/* What a definition implies, worked out without running it. */
+#ifndef MOTE_ESTIMATE_H
+#define MOTE_ESTIMATE_H
+
+#include "engine/schema/scene.h"
+
+typedef struct {
+    double particles;    /* an upper bound on those alive at once */
+    double lifetime;     /* seconds from an emitter's birth to the death of its last descendant */
+    double work;         /* cost of a tick, in plain particles: noise and colliders count for several */
+    bool endless;        /* emits for ever, unless it has a duration */
+    const char *runaway; /* a system on a cycle of rules that multiplies with no capacity to stop it, or NULL */
+} mote_estimate;
+
+/* `scene` supplies the parents' intensity and the scene-wide operators; it may be NULL. */
+mote_estimate mote_estimate_effect(const mote_scene *scene, const mote_effect *effect);
+
+/* True when some rule of `effect` spawns, splits or moves into the system `name`. */
+bool mote_system_is_fed(const mote_effect *effect, const char *name);
+
+#endif

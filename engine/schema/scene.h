@@ -1,0 +1,101 @@
+/* A compiled scene: the document as C structs. scene.c has each field's unit, default, range and meaning. */
+#ifndef MOTE_SCENE_H
+#define MOTE_SCENE_H
+
+#include "engine/schema/fields.h"
+
+/* What a shape can be used for. */
+enum { MOTE_SHAPE_EMITS = 1 << 0, MOTE_SHAPE_COLLIDES = 1 << 1, MOTE_SHAPE_CONTAINS = 1 << 2 };
+
+enum { MOTE_SPACE_WORLD, MOTE_SPACE_LOCAL };
+enum { MOTE_DIRECTION_VECTOR, MOTE_DIRECTION_OUTWARD, MOTE_DIRECTION_INWARD };
+enum { MOTE_DO_SPAWN, MOTE_DO_MOVE, MOTE_DO_KILL, MOTE_DO_NOTIFY, MOTE_DO_SPLIT };
+
+typedef struct {
+    uint32_t count;
+    float at, every;
+} mote_burst;
+
+typedef struct {
+    float on, off, offset;
+} mote_cycle;
+
+typedef struct {
+    mote_variant shape;
+    mote_direction direction;
+    float tilt, spread;
+    mote_random ejection;
+    mote_vec3 flat;
+    mote_random rate;
+    mote_keys rate_curve;
+    bool rate_loop;
+    mote_cycle cycle;
+    float per_meter;
+    mote_map bursts; /* mote_burst */
+    mote_random speed;
+    float inherit_velocity;
+    mote_random life, size, aspect;
+    mote_color color, color_var;
+    mote_random hue, angle, spin, mass, wind_response, heat;
+} mote_emitter;
+
+typedef struct {
+    float velocity, color, size;
+} mote_inherit;
+
+typedef struct {
+    mote_variant when;
+    uint32_t action;
+    char *into;
+    uint32_t count;
+    float chance;
+    mote_inherit inherit;
+} mote_rule;
+
+typedef struct {
+    mote_map emitters;  /* mote_emitter */
+    mote_map operators; /* mote_operators */
+    mote_map rules;     /* mote_rule */
+    mote_variant look;
+    uint32_t space, capacity;
+} mote_system;
+
+typedef struct {
+    mote_keys keys;
+    bool loop, smooth, face_forward;
+} mote_path;
+
+typedef struct {
+    mote_map systems; /* mote_system */
+    mote_vec3 position, rotation;
+    float scale, intensity;
+    mote_color tint;
+    bool playing;
+    float duration, prewarm;
+    char *parent;
+    mote_path path;
+} mote_effect;
+
+/* A request that the scene makes of itself. The compiler turns its method, path and body into `edit`. */
+typedef struct {
+    float at, every;
+    mote_buffer edit;
+} mote_cue;
+
+typedef struct {
+    uint32_t version, seed;
+    char *title;
+    float precision, delay, ttl;
+    mote_map effects;   /* mote_effect */
+    mote_map operators; /* mote_operators */
+    mote_map cues;      /* mote_cue */
+    float loop;
+    mote_map props, lights, cameras;
+    mote_variant background, post;
+} mote_scene;
+
+extern const mote_type mote_scene_type, mote_effect_type, mote_system_type, mote_emitter_type, mote_rule_type,
+    mote_cue_type;
+extern const mote_family mote_shapes, mote_operators, mote_triggers, mote_looks;
+
+#endif

@@ -1,0 +1,101 @@
+/* A running scene. Its state is a pure function of the scene, the seed and the edits with their ticks.
+ * One thread at a time; worlds share nothing. A call that returns false leaves a world fit only to destroy. */
+#ifndef MOTE_WORLD_H
+#define MOTE_WORLD_H
+
+#include "engine/view.h"
+
+/* Rises whenever the same scene would give other bits, or edits and checkpoints change form. */
+#define MOTE_ENGINE_VERSION 1
+#define MOTE_DEFAULT_BUDGET 4000000
+/* An effect whose living particles go back further than this travels as a key frame. */
+#define MOTE_REPLAY_TICKS (15 * MOTE_TICK_RATE)
+
+typedef struct mote_world mote_world;
+
+/* Calls job(data, i) once for each i below `count`, on any threads, and returns when all are done. */
+typedef void mote_job(void *data, uint32_t index);
+typedef void mote_job_runner(void *context, mote_job *job, void *data, uint32_t count);
+
+/* None of these changes the result. Zeroed: the best kernels, on the calling thread, untimed. */
+typedef struct {
+    const mote_kernels *kernels;
+    mote_job_runner *run_jobs;
+    void *runner_context;
+    uint64_t (*nanoseconds)(void);
+} mote_world_options;
+
+/* How an epoch begins. Zeroed: at tick 0, every effect just started, with the default budget. */
+typedef struct {
+    uint64_t tick;
+    uint32_t budget;  /* living particles in all; births beyond it are dropped */
+    uint64_t elapsed; /* ticks for which the scene went unsimulated: looping effects are then in full flow */
+    /* The checkpoint saved when it fell asleep, if any. Effects' clocks and unfinished one-shots carry on from it. */
+    const uint8_t *asleep;
+    size_t asleep_size;
+} mote_epoch;
+
+/* Copies what it needs from `scene`. `epoch` and `options` may be NULL. Returns NULL when out of memory. */
+mote_world *mote_world_create(const mote_scene *scene, const mote_epoch *epoch, const mote_world_options *options);
+void mote_world_destroy(mote_world *world);
+
+/* Applies an edit (world/edit.h) now, before the next step. False when malformed or out of memory. */
+bool mote_world_edit(mote_world *world, const uint8_t *edit, size_t size);
+/* Advances one tick. False when out of memory. */
+bool mote_world_step(mote_world *world);
+/* Runs the prewarming that the next step would begin with, so that its particles show before any tick. */
+bool mote_world_prewarm(mote_world *world);
+
+typedef struct {
+    uint64_t tick;
+    uint64_t emitted, dropped; /* since this copy of the world was made */
+    uint32_t particles, one_shots;
+    size_t particle_bytes; /* memory held for particles, dead and spare slots included */
+} mote_world_stats;
+
+mote_world_stats mote_world_read_stats(const mote_world *world);
+uint64_t mote_world_tick(const mote_world *world);
+/* Of the living particles, whatever their order. */
+uint64_t mote_world_hash(const mote_world *world);
+
+/* The parameters as they are now, part-way through any eases. */
+const mote_scene *mote_world_scene(const mote_world *world);
+/* Changes whenever those parameters, or the list of systems, may have. */
+uint32_t mote_world_revision(const mote_world *world);
+bool mote_world_has_one_shot(const mote_world *world, const char *name);
+
+/* Systems in order of effect, then name. A view is valid until the next step or edit. */
+uint32_t mote_world_system_count(const mote_world *world);
+mote_view mote_world_view(const mote_world *world, uint32_t index);
+/* A running mean of the system's time a tick; 0 without `nanoseconds` in the options. */
+float mote_world_system_nanoseconds(const mote_world *world, uint32_t index);
+
+#define MOTE_MAX_NOTICES_A_TICK 64
+
+/* Something that happened in the last step. */
+typedef struct {
+    enum { MOTE_EFFECT_FINISHED, MOTE_RULE_NOTIFIED } kind;
+    char effect[MOTE_NAME_SIZE];
+    bool one_shot;
+    /* For a rule: where, in world space, and when, in ticks. Those past MOTE_MAX_NOTICES_A_TICK are not listed. */
+    char system[MOTE_NAME_SIZE], rule[MOTE_NAME_SIZE];
+    mote_vec3 position;
+    double tick;
+} mote_notice;
+
+const mote_notice *mote_world_notices(const mote_world *world, uint32_t *count);
+
+/* Seeking. A checkpoint is the control state: everything but the particles, and it never depends on them. */
+void mote_world_save_checkpoint(const mote_world *world, mote_buffer *out);
+/* A world with no particles, or NULL when the checkpoint is malformed or memory runs out. */
+mote_world *mote_world_restore(const uint8_t *checkpoint, size_t size, const mote_world_options *options);
+
+/* Writes how to rebuild the present particles: for each effect, the tick to replay it from or a lossless key frame.
+ * `oldest` is the tick of the oldest checkpoint at hand. Returns the tick that a checkpoint must be older than, or,
+ * when `oldest` is the epoch's first, may equal. */
+uint64_t mote_world_plan_seek(const mote_world *world, uint64_t oldest, bool oldest_is_first, mote_buffer *plan);
+/* Between these two calls, give a restored world every step and edit from its checkpoint up to the plan's moment. */
+bool mote_world_begin_seek(mote_world *world, const uint8_t *plan, size_t size);
+bool mote_world_finish_seek(mote_world *world);
+
+#endif

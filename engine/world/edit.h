@@ -1,0 +1,37 @@
+/* An edit is a list of operations that apply together, between two ticks. These append one operation each.
+ * An operation on something that the world does not have does nothing. */
+#ifndef MOTE_EDIT_H
+#define MOTE_EDIT_H
+
+#include "engine/schema/scene.h"
+
+typedef enum {
+    MOTE_EDIT_SET = 1,
+    MOTE_EDIT_REMOVE,
+    MOTE_EDIT_RESTART,
+    MOTE_EDIT_BURST,
+    MOTE_EDIT_ONE_SHOT,
+    MOTE_EDIT_CLEAR,
+} mote_edit_operation;
+
+/* Makes the world's value at the JSON `pointer` ("" for the whole scene) what it is in `after`, easing numbers for
+ * `over` seconds. The pointer is cut short where `before` and `after` differ in structure, and inside a field's value
+ * (".../position/0" sets the whole position). Fields that only the document holds append nothing.
+ * Setting an effect's `playing` from false to true starts it again. */
+void mote_edit_set(mote_buffer *edit, const mote_scene *before, const mote_scene *after, const char *pointer,
+                   float over);
+
+/* These three take a one-shot's name as well as an effect's. A restart removes the living and starts the clock again.
+ */
+void mote_edit_restart(mote_buffer *edit, const char *effect);
+void mote_edit_burst(mote_buffer *edit, const char *effect, uint32_t count);
+void mote_edit_remove_effect(mote_buffer *edit, const char *effect);
+
+/* Plays `effect` outside the document until it finishes; it must have a duration or be finite. In a cue, pass ""
+ * as the name: the world then names each occurrence. */
+void mote_edit_one_shot(mote_buffer *edit, const char *name, const mote_effect *effect);
+
+/* Removes every one-shot and living particle. */
+void mote_edit_clear(mote_buffer *edit);
+
+#endif

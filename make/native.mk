@@ -1,0 +1,55 @@
+# The C libraries and the program. Another BUILD, CC, OPTIMIZE or LANES gives another variant.
+ifeq ($(origin CC),default)
+CC := gcc
+endif
+OPTIMIZE ?= -O2 -g
+
+# Fused multiply-add rounds once where wasm rounds twice, so viewers would drift from the server.
+EXACT := -ffp-contract=off -fno-math-errno -fno-strict-aliasing
+WARNINGS := -Wall -Wextra -Werror -Wshadow -Wvla
+COMMON_FLAGS := -std=c11 -I. $(EXACT) $(WARNINGS)
+NATIVE_FLAGS = $(COMMON_FLAGS) -D_GNU_SOURCE $(OPTIMIZE) $(if $(LANES),-DMOTE_LANES=$(LANES)) $(CFLAGS)
+LIBRARIES := -lwebsockets -luv -lcjson -lzstd -lsqlite3 -lssl -lcrypto -lutf8proc -lm -pthread
+
+sources = $(sort $(shell find $(1) -name '*.c' 2>/dev/null))
+objects = $(patsubst %.c,$(BUILD)/obj/%$(2).o,$(1))
+
+FREESTANDING_SOURCES := $(call sources,engine protocol/wire)
+# Kernels are compiled once more for AVX2, which is picked at run time.
+WIDE_SOURCES := $(call sources,engine/wide engine/operators engine/shapes engine/triggers)
+CORE_OBJECTS := $(call objects,$(FREESTANDING_SOURCES) host/native.c)
+ifeq ($(LANES)$(findstring x86_64,$(shell $(CC) -dumpmachine)),x86_64)
+CORE_OBJECTS += $(call objects,$(WIDE_SOURCES),.avx2)
+NATIVE_FLAGS += -DMOTE_HAS_AVX2
+endif
+HOSTED_OBJECTS := $(call objects,$(call sources,protocol/document server native)) $(BUILD)/obj/presets.o
+ARCHIVES := $(BUILD)/libhosted.a $(BUILD)/libcore.a
+
+$(BUILD)/obj/%.o: %.c
+	@mkdir -p $(@D)
+	@echo "  cc $<" >&2
+	@$(CC) $(NATIVE_FLAGS) -MMD -MP -c $< -o $@
+
+$(BUILD)/obj/%.avx2.o: %.c
+	@mkdir -p $(@D)
+	@$(CC) $(NATIVE_FLAGS) -mavx2 -mpopcnt -DMOTE_LANES=8 -DMOTE_SUFFIX=_avx2 -MMD -MP -c $< -o $@
+
+$(BUILD)/libcore.a: $(CORE_OBJECTS)
+$(BUILD)/libhosted.a: $(HOSTED_OBJECTS)
+$(BUILD)/%.a:
+	@rm -f $@ && $(AR) qcs $@ $^
+
+PRESETS := $(sort $(wildcard presets/*/*.json))
+$(BUILD)/presets.c: scripts/embed.sh $(PRESETS) $(wildcard presets/*/)
+	@mkdir -p $(@D)
+	@scripts/embed.sh mote_preset_files . $(PRESETS) > $@
+
+$(BUILD)/obj/%.o: $(BUILD)/%.c
+	@mkdir -p $(@D)
+	@$(CC) $(NATIVE_FLAGS) -c $< -o $@
+
+$(BUILD)/mote: $(call objects,$(call sources,cli)) $(BUILD)/obj/web.o $(ARCHIVES)
+	@echo "  link $@" >&2
+	@$(CC) $(NATIVE_FLAGS) $^ $(LDFLAGS) $(LIBRARIES) -o $@
+
+-include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -1,0 +1,64 @@
+/* The envelope of both streams. A binary message is a list of frames: a type byte, a varint length, a payload.
+ * docs/wire.md specifies each payload. */
+#ifndef MOTE_FRAMES_H
+#define MOTE_FRAMES_H
+
+#include "engine/base/bytes.h"
+
+#define MOTE_PROTOCOL_VERSION 1
+/* No message is longer than this, before or after zstd. */
+#define MOTE_MAX_MESSAGE 65536
+/* Nor are the pieces of one run, put together, longer than this. */
+#define MOTE_MAX_PIECED (1u << 30)
+
+typedef enum { MOTE_MODE_SEED, MOTE_MODE_SNAPSHOT } mote_mode;
+
+/* 0x28 is never a type: a message that starts with it is a zstd frame. */
+typedef enum {
+    MOTE_FRAME_HELLO = 1,
+    MOTE_FRAME_CLOCK = 2,
+    MOTE_FRAME_TIME = 3,
+    MOTE_FRAME_VIEWERS = 4,
+    MOTE_FRAME_PIECE = 5,
+    MOTE_FRAME_SEEK = 8,
+    MOTE_FRAME_EDIT = 9,
+    MOTE_FRAME_CONFIRM = 10,
+    MOTE_FRAME_HASH = 11,
+    MOTE_FRAME_KEY = 16,
+    MOTE_FRAME_SNAPSHOT = 17,
+    /* From viewer to server. */
+    MOTE_FRAME_ASK_TIME = 64,
+    MOTE_FRAME_ASK_RESYNC = 65,
+} mote_frame_type;
+
+typedef enum { MOTE_RESYNC_MISMATCH, MOTE_RESYNC_BEHIND } mote_resync_reason;
+
+/* Tick `tick` falls at `time` on the server's clock, and ticks pass at `speed` times 60 a second. In seconds. */
+typedef struct {
+    uint64_t tick;
+    double time;
+    float speed, delay;
+} mote_clock;
+
+/* Write the payload between these two. */
+uint32_t mote_frame_begin(mote_buffer *out, mote_frame_type type);
+void mote_frame_end(mote_buffer *out, uint32_t begun);
+/* False at the end of the message, and when it is malformed, which sets `message->failed`. */
+bool mote_frame_next(mote_reader *message, uint8_t *type, mote_reader *payload);
+
+/* Opens every fresh start: a join, a resync, a new epoch. The viewer drops what it had, half-received pieces too. */
+void mote_put_hello(mote_buffer *out, mote_mode mode, uint32_t epoch);
+void mote_put_clock(mote_buffer *out, const mote_clock *clock);
+/* Answers an ASK_TIME, whose payload is `asked` as a float64. */
+void mote_put_time(mote_buffer *out, double asked, double server_time);
+void mote_put_viewers(mote_buffer *out, uint32_t count);
+void mote_put_edit(mote_buffer *out, uint64_t tick, const uint8_t *edit, size_t size);
+/* A later CONFIRM, EDIT or HASH makes a CONFIRM redundant, so a sender may skip it. */
+void mote_put_confirm(mote_buffer *out, uint64_t tick);
+void mote_put_hash(mote_buffer *out, uint64_t tick, uint64_t hash);
+
+/* Appends the next message of `frames` (whole frames, any length), starting at `*offset` and advancing it: the frames
+ * as they are when they fit one message, or else a PIECE. Only TIME and VIEWERS may be sent between pieces. */
+void mote_put_message(mote_buffer *out, const uint8_t *frames, size_t size, size_t *offset);
+
+#endif

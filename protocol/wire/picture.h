@@ -1,0 +1,35 @@
+/* One moment of a scene as arrays to draw. It is the same in both stream modes. */
+#ifndef MOTE_PICTURE_H
+#define MOTE_PICTURE_H
+
+#include "engine/view.h"
+
+/* The sprites of one system, oldest first. Every member is 4 bytes, for JavaScript's sake. */
+typedef struct {
+    uint32_t serial; /* as in the description */
+    uint32_t first, count;
+    uint32_t live;       /* how many there were before thinning */
+    mote_vec3 low, high; /* a box round the sprites, their size included */
+} mote_batch;
+
+/* Draw a sprite at position + velocity * seconds since `tick`, and not at all where that is before its birth. */
+typedef struct {
+    double tick;
+    uint32_t batch_count, sprite_count;
+    const mote_batch *batches;
+    const mote_sprite *sprites;
+    /* CBOR (engine/schema/binary.h), defaults included, rewritten only when `revision` changes:
+     * {"stage": {title, props, lights, cameras, background, post}, "systems": [{serial, effect, system, look}]} */
+    uint32_t revision, description_size;
+    const uint8_t *description;
+} mote_picture;
+
+/* Thins the picture, never the simulation. Every member is a float. */
+typedef struct {
+    mote_vec3 eye;
+    float pixels_per_radian; /* half the viewport's height over tan(half the vertical field of view) */
+    float sprites_per_pixel; /* at most this many for each pixel that a system covers */
+    float max_sprites;       /* in all, shared among systems by their area on screen */
+} mote_detail_limit;
+
+#endif

@@ -1,0 +1,23 @@
+#!/bin/sh
+# Prints C that builds files into the program: embed.sh TABLE ROOT FILE..., each FILE relative to ROOT.
+set -eu
+table=$1 root=$2
+shift 2
+files=$(printf '%s\n' "$@" | LC_ALL=C sort)
+
+echo '#include "host/embedded.h"'
+index=0
+for file in $files; do
+    symbol=${table}_$index
+    printf '__asm__(".pushsection .rodata\\n%s: .incbin \\"%s\\"\\n.byte 0\\n.popsection");\n' "$symbol" "$root/$file"
+    printf 'extern const char %s[] __attribute__((visibility("hidden")));\n' "$symbol"
+    index=$((index + 1))
+done
+
+echo "const mote_embedded_file ${table}[] = {"
+index=0
+for file in $files; do
+    printf '    {"%s", %s_%s, %s},\n' "$file" "$table" "$index" "$(wc -c <"$root/$file")"
+    index=$((index + 1))
+done
+echo '    {NULL, NULL, 0}};'

@@ -1,0 +1,77 @@
+/* Running scenes: their ticks, streams and viewers. Call everything here on the loop thread; callbacks come on it too.
+ * Simulation and encoding run on a shared pool, so nothing here blocks. */
+#ifndef MOTE_LIVE_H
+#define MOTE_LIVE_H
+
+#include "engine/world.h"
+#include "protocol/wire/frames.h"
+
+#include <uv.h>
+
+/* What all scenes share: the pool, the timer and the counters. */
+typedef struct mote_theater mote_theater;
+/* One scene. It sleeps, at no cost, when it has had no viewer and no touch for a while. */
+typedef struct mote_live mote_live;
+/* One WebSocket's place in a scene's stream. */
+typedef struct mote_viewer mote_viewer;
+
+typedef struct {
+    uint32_t threads;
+    uint32_t budget;     /* living particles in one scene */
+    double sleep_after;  /* seconds */
+    size_t unsent_limit; /* bytes for one viewer, beyond a key frame that it is downloading */
+} mote_theater_options;
+
+typedef struct {
+    uint64_t ticks, late_ticks, resyncs_mismatch, resyncs_behind, fresh_starts, bytes_sent, messages_sent;
+    uint64_t awake_scenes, viewers, particles;
+    double tick_seconds;
+} mote_theater_counters;
+
+mote_theater *mote_theater_create(uv_loop_t *loop, const mote_theater_options *options);
+/* Destroy its scenes first. Finishes closing as the loop runs dry. */
+void mote_theater_destroy(mote_theater *theater);
+mote_theater_counters mote_theater_read_counters(const mote_theater *theater);
+
+typedef struct {
+    /* The scene with every edit so far passed to mote_live_edit, for starting an epoch. The callee destroys it. */
+    mote_scene *(*compile)(void *owner);
+    void (*fell_asleep)(void *owner);
+    void *owner;
+} mote_live_hooks;
+
+/* With `idle_seconds` below 0 the scene is new and starts now, at tick 0. Otherwise it starts asleep, as one that has
+ * been for that long. */
+mote_live *mote_live_create(mote_theater *theater, const mote_live_hooks *hooks, double idle_seconds);
+/* Closes its viewers' sockets and answers pending inspections with NULL. No hook is called afterwards. */
+void mote_live_destroy(mote_live *live);
+
+/* Wakes the scene, calling `compile` before it returns, and puts off its sleep. */
+void mote_live_touch(mote_live *live);
+bool mote_live_is_awake(const mote_live *live);
+/* Queues a copy of an edit for the next tick, or at once when paused. Touch first, while `compile` still gives the
+ * scene without it. */
+void mote_live_edit(mote_live *live, const uint8_t *edit, size_t size);
+
+/* 0 pauses. A paused scene stays paused through sleep. */
+void mote_live_set_speed(mote_live *live, float speed);
+float mote_live_speed(const mote_live *live);
+/* Pauses, then advances by `ticks`. */
+void mote_live_step(mote_live *live, uint32_t ticks);
+
+/* Wakes the scene and calls `look` on a pool thread, with the world at rest after all edits and steps queued so far;
+ * then `done` on the loop thread. `look` is skipped, and `looked` false, when the scene goes away first. */
+void mote_live_inspect(mote_live *live, void (*look)(void *data, const mote_world *world),
+                       void (*done)(void *data, bool looked), void *data);
+
+enum { MOTE_EVENTS_EDITS = 1 << 0, MOTE_EVENTS_PRESENCE = 1 << 1, MOTE_EVENTS_NOTIFICATIONS = 1 << 2 };
+
+/* Sends JSON text to the viewers that asked for `kind`. Presence, finished effects and rules' notifications are sent
+ * without being asked for here. */
+void mote_live_publish(mote_live *live, uint32_t kind, const char *json, size_t size);
+bool mote_live_has_listeners(const mote_live *live, uint32_t kind);
+uint32_t mote_live_viewer_count(const mote_live *live);
+/* Closes the sockets that were admitted with `grant`. */
+void mote_live_close_viewers(mote_live *live, uint64_t grant, const char *reason);
+
+#endif
