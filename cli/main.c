@@ -1,0 +1,55 @@
+#include "cli/commands.h"
+#include "engine/world.h"
+#include "protocol/document/version.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+typedef struct {
+    const char *name, *summary;
+    int (*run)(int argc, char **argv);
+} command;
+
+static const command commands[] = {
+    {NULL, NULL, NULL},
+};
+
+static void print_usage(FILE *out) {
+    fprintf(out, "Mote simulates particle effects and streams them to everyone who is watching.\n\n"
+                 "Usage: mote COMMAND [ARGUMENTS]\n\n");
+    for (const command *each = commands; each->name; each++)
+        fprintf(out, "  %-10s %s\n", each->name, each->summary);
+    fprintf(out, "\n`mote COMMAND --help` explains a command, and `mote --version` names this release.\n");
+}
+
+static int run(int argc, char **argv) {
+    if (argc == 0) {
+        print_usage(stderr);
+        return MOTE_EXIT_USAGE;
+    }
+    if (strcmp(argv[0], "help") == 0 && argc > 1)
+        return run(2, (char *[]){argv[1], "--help", NULL});
+    if (strcmp(argv[0], "--help") == 0 || strcmp(argv[0], "-h") == 0 || strcmp(argv[0], "help") == 0) {
+        print_usage(stdout);
+        return MOTE_EXIT_OK;
+    }
+    if (strcmp(argv[0], "--version") == 0) {
+        printf("mote %s (engine %d)\n", MOTE_VERSION, MOTE_ENGINE_VERSION);
+        return MOTE_EXIT_OK;
+    }
+    for (const command *each = commands; each->name; each++)
+        if (strcmp(argv[0], each->name) == 0)
+            return each->run(argc, argv);
+    fprintf(stderr, "mote: unknown command \"%s\"\nSee `mote --help`.\n", argv[0]);
+    return MOTE_EXIT_USAGE;
+}
+
+int main(int argc, char **argv) {
+    int status = run(argc - 1, argv + 1);
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        fprintf(stderr, "mote: cannot write the output: %s\n", strerror(errno));
+        return MOTE_EXIT_FAILED;
+    }
+    return status;
+}

@@ -1,0 +1,42 @@
+/* What a POST can ask of a scene. The API and cues share these. */
+#ifndef MOTE_ACTIONS_H
+#define MOTE_ACTIONS_H
+
+#include "engine/schema/estimate.h"
+#include "protocol/document/document.h"
+
+/* Seconds for which an endless effect emits when it is played once. */
+#define MOTE_ONE_SHOT_DURATION 5
+
+typedef enum {
+    MOTE_START,
+    MOTE_STOP,
+    MOTE_RESTART,
+    MOTE_BURST,
+    MOTE_CLEAR,
+    MOTE_CLEAR_AND_STOP,
+} mote_action;
+
+/* Acts on the document's `effect` (404 without it), or for a clear on the whole scene. Only a burst reads `body`, which
+ * may be NULL. Actions that set `playing` are writes; for the others, `change` holds only an edit. */
+bool mote_document_act(const mote_document *document, mote_action action, const char *effect, const cJSON *body,
+                       const mote_context *context, mote_change *change, mote_error *error);
+
+/* Reads a burst's body, {"count": n}. With no body or no count, it is 1. */
+bool mote_burst_count(const cJSON *body, uint32_t *count, mote_error *error);
+
+/* Adds a query argument to the object `body` as a field, unless it is `token` or `over`. */
+bool mote_add_argument(cJSON *body, const char *name, const char *value, mote_error *error);
+
+/* What an effect costs while it plays. */
+typedef struct {
+    double particles, work;
+    double seconds; /* from its start to the death of its last particle, at most */
+} mote_load;
+
+/* Compiles `body` to an effect that ends, ready for mote_edit_one_shot, and checks that it fits in the budget beside
+ * the document's own effects. `load` may be NULL. Free it with mote_record_destroy(&mote_effect_type, effect). */
+mote_effect *mote_one_shot_compile(const mote_document *document, const cJSON *body, const mote_context *context,
+                                   mote_load *load, mote_error *error);
+
+#endif

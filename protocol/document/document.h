@@ -1,0 +1,76 @@
+/* A scene's document: reading it, looking into it and writing to it. Nothing here changes its arguments or keeps state,
+ * so any thread may call it. */
+#ifndef MOTE_DOCUMENT_H
+#define MOTE_DOCUMENT_H
+
+#include "engine/schema/scene.h"
+#include "protocol/document/json.h"
+
+/* What one scene may hold or imply. */
+typedef struct {
+    double particles, work; /* as in mote_estimate */
+    uint32_t effects, systems, cues;
+    size_t bytes; /* of the document as compact JSON */
+} mote_limits;
+
+extern const mote_limits mote_default_limits;
+
+/* Wherever a context is taken, NULL means no limits and any asset: right for a document that was accepted before. */
+typedef struct {
+    mote_limits limits;
+    bool (*has_asset)(void *owner, const char *hash); /* NULL accepts every hash */
+    void *owner;
+} mote_context;
+
+/* Valid, in clean form, with presets expanded. Zeroed, it is absent. */
+typedef struct {
+    cJSON *json;
+    mote_scene *scene;
+} mote_document;
+
+/* Reads the text of a scene, or of an effect, which becomes a scene with the one effect "effect". */
+bool mote_document_read(const char *text, size_t size, const mote_context *context, mote_document *document,
+                        mote_error *error);
+/* Frees both parts and zeroes them. To keep one part, set it to NULL first. */
+void mote_document_free(mote_document *document);
+
+/* Another compiled copy of a document's `json`, or NULL when out of memory. */
+mote_scene *mote_document_compile(const cJSON *json);
+void mote_scene_destroy(mote_scene *scene);
+
+/* The value at `pointer` ("" for all), which the caller deletes: as stored, else the default, else null. */
+cJSON *mote_document_get(const mote_document *document, const char *pointer, mote_error *error);
+
+/* Calls `visit` for each use of an uploaded asset, cues and the scene's presets included. */
+void mote_document_assets(const mote_document *document, void (*visit)(void *data, const char *hash), void *data);
+
+typedef enum { MOTE_PUT, MOTE_PATCH, MOTE_DELETE } mote_method;
+
+typedef struct {
+    mote_method method;
+    const char *pointer; /* "" for the whole scene, which DELETE does not take */
+    const cJSON *body;   /* NULL for DELETE */
+    float over;          /* seconds */
+} mote_write;
+
+/* What a request would do. The caller owns every part, and may take any by zeroing it before mote_change_free. */
+typedef struct {
+    mote_document document; /* absent when the request is not a write */
+    char *text;             /* the document as compact JSON, for storing; free() it */
+    size_t text_size;
+    mote_buffer edit; /* for mote_world_edit; may be empty */
+    bool created;     /* the pointer names a scene or an entry of a collection that did not exist */
+} mote_change;
+
+/* `document` is NULL to create a scene, by a PUT at "". On failure `change` is zeroed. */
+bool mote_document_write(const mote_document *document, const mote_write *write, const mote_context *context,
+                         mote_change *change, mote_error *error);
+void mote_change_free(mote_change *change);
+
+/* Reads the value of `?over=`. */
+bool mote_parse_over(const char *text, float *seconds, mote_error *error);
+
+/* 1 to 64 of A-Z a-z 0-9 _ - */
+bool mote_is_name(const char *text);
+
+#endif
