@@ -16,7 +16,18 @@ typedef struct {
     mote_blink blink;
 } mote_look;
 
+typedef struct {
+    float seconds, width, brightness;
+    uint32_t points;
+    mote_keys color;
+} mote_trail;
+
+#define MOTE_MAX_TRAIL_POINTS 64
+
 extern const mote_type mote_blink_type;
+
+/* The trail that each particle of this look leaves, or NULL for none. */
+const mote_trail *mote_look_trail(const mote_variant *look);
 
 #define MOTE_LOOK_FIELDS                                                                                               \
     MOTE_FIELD(CURVE, mote_look, size, "", "Multiplies the particle's size over its life.", .initial = {1},            \

@@ -1,4 +1,5 @@
 #include "engine/looks/look.h"
+#include "engine/stage/stage.h"
 
 static const mote_field blink_fields[] = {
     MOTE_FIELD(NUMBER, mote_blink, rate, "Hz", "Flashes a second; 0 for none.", .max = 60),
@@ -10,18 +11,135 @@ static const mote_field blink_fields[] = {
 
 const mote_type mote_blink_type = MOTE_TYPE("blink", mote_blink, blink_fields, "Flashing.", .roles = 0);
 
+static const mote_field trail_fields[] = {
+    MOTE_FIELD(NUMBER, mote_trail, seconds, "s", "How far back it reaches; 0 for none.", .max = 30),
+    MOTE_FIELD(NUMBER, mote_trail, width, "", "Times the particle's size. It tapers toward the end.", .initial = {0.5f},
+               .max = 100),
+    MOTE_FIELD(GRADIENT, mote_trail, color, "", "Multiplies the particle's colour, from the head to the end.",
+               .initial = {1, 1, 1, 1}, .max = 1),
+    MOTE_FIELD(NUMBER, mote_trail, brightness, "", "Times the look's brightness.", .initial = {1}, .max = 100),
+    MOTE_FIELD(COUNT, mote_trail, points, "", "Points along it. Tight curves need more.", .initial = {12}, .min = 3,
+               .max = MOTE_MAX_TRAIL_POINTS),
+};
+
+static const mote_type trail_type = MOTE_TYPE("trail", mote_trail, trail_fields, "A particle's wake.", .roles = 0);
+
+typedef struct {
+    float intensity, range, flicker;
+} cast_light;
+
+static const mote_field light_fields[] = {
+    MOTE_FIELD(NUMBER, cast_light, intensity, "", "Times the light that the particles give off; 0 for none.",
+               .max = 1e4),
+    MOTE_FIELD(NUMBER, cast_light, range, "m", "Nothing further away is lit.", .initial = {20}, .min = 0.01,
+               .max = 1e4),
+    MOTE_FIELD(NUMBER, cast_light, flicker, "", "How much it wavers, as a fire does.", .max = 1),
+};
+
+static const mote_type light_type =
+    MOTE_TYPE("cast_light", cast_light, light_fields, "A light with the particles' place and colour.", .roles = 0);
+
+typedef struct {
+    uint32_t columns, rows, frames;
+    float rate;
+    bool blend, random_start;
+} flipbook;
+
+static const mote_field flipbook_fields[] = {
+    MOTE_FIELD(COUNT, flipbook, columns, "", "Frames across the image.", .initial = {1}, .min = 1, .max = 64),
+    MOTE_FIELD(COUNT, flipbook, rows, "", "Frames down the image.", .initial = {1}, .min = 1, .max = 64),
+    MOTE_FIELD(COUNT, flipbook, frames, "", "How many are used, from the top left. Absent: all.",
+               .flags = MOTE_OPTIONAL, .min = 1, .max = 4096),
+    MOTE_FIELD(NUMBER, flipbook, rate, "Hz", "Frames a second, looping. Absent: once through in each life.",
+               .flags = MOTE_OPTIONAL, .max = 240),
+    MOTE_FIELD(BOOL, flipbook, blend, "", "Fades each frame into the next.", .initial = {1}),
+    MOTE_FIELD(BOOL, flipbook, random_start, "", "Starts each particle at its own frame.", .initial = {0}),
+};
+
+static const mote_type flipbook_type =
+    MOTE_TYPE("flipbook", flipbook, flipbook_fields, "An image that is a grid of frames.", .roles = 0);
+
+/* One struct serves every type of look; each type's table shows the members that it uses. */
 typedef struct {
     mote_look look;
-    uint32_t blend;
-} sprite;
+    uint32_t blend, facing, shape;
+    char *texture;
+    float brightness, lit, softness, stretch, gap;
+    mote_vec3 axis;
+    bool sort;
+    flipbook flipbook;
+    mote_trail trail;
+    cast_light light;
+    mote_feedback feedback;
+} any_look;
+
+#define BRIGHTNESS_AND_LIGHT                                                                                           \
+    MOTE_FIELD(NUMBER, any_look, brightness, "", "Multiplies the colour. Above 1 it blooms.", .initial = {1},          \
+               .max = 1000),                                                                                           \
+        MOTE_FIELD(RECORD, any_look, light, "", "Lights nearby props and lit particles.", .type = &light_type)
+#define LIT(share)                                                                                                     \
+    MOTE_FIELD(NUMBER, any_look, lit, "", "0 shines by itself; 1 is shaded by the scene's lights.",                    \
+               .initial = {share}, .max = 1)
+#define TRAIL MOTE_FIELD(RECORD, any_look, trail, "", "A wake behind each particle.", .type = &trail_type)
+#define TRANSLUCENT                                                                                                    \
+    MOTE_FIELD(WORD, any_look, blend, "", "How it combines with what is behind.",                                      \
+               MOTE_WORDS("additive", "alpha", "premultiplied", "multiply")),                                          \
+        MOTE_FIELD(NUMBER, any_look, softness, "", "Fades within this many times its size of a prop.",                 \
+                   .initial = {0.5f}, .max = 100),                                                                     \
+        MOTE_FIELD(RECORD, any_look, feedback, "", "An afterimage of this system, in place of the scene's.",           \
+                   .type = &mote_feedback_type)
 
 static const mote_field sprite_fields[] = {
     MOTE_LOOK_FIELDS,
-    MOTE_FIELD(WORD, sprite, blend, "", "How it combines with what is behind.", MOTE_WORDS("alpha", "additive")),
+    MOTE_FIELD(TEXT, any_look, texture, "", "A built-in picture, or an uploaded image's hash. Absent: `glow`.",
+               .flags = MOTE_ASSET | MOTE_OPTIONAL,
+               MOTE_WORDS("glow", "dot", "streak", "cross", "six-point", "triangle", "square", "ring", "spark", "smoke",
+                          "cloud", "flame", "snowflake", "seed", "ink", "bubble", "leaf")),
+    MOTE_FIELD(RECORD, any_look, flipbook, "", "Plays an uploaded image as frames.", .type = &flipbook_type),
+    MOTE_FIELD(WORD, any_look, facing, "",
+               "Toward the camera; long along its velocity; upright along `axis`; lying across `axis`; or tumbling.",
+               MOTE_WORDS("camera", "velocity", "axis", "flat", "tumble")),
+    MOTE_FIELD(VECTOR, any_look, axis, "", "For `axis` and `flat` facing, in world space.", .initial = {0, 1, 0},
+               .flags = MOTE_NONZERO, MOTE_ANY_PLACE),
+    MOTE_FIELD(NUMBER, any_look, stretch, "s", "For `velocity` facing: longer by the way it came in this time.",
+               .initial = {0.03f}, .max = 10),
+    MOTE_FIELD(BOOL, any_look, sort, "", "Draws `alpha` and `premultiplied` sprites far to near, not old to young.",
+               .initial = {1}),
+    TRANSLUCENT,
+    BRIGHTNESS_AND_LIGHT,
+    LIT(0),
+    TRAIL,
 };
 
-static const mote_type sprite_type =
-    MOTE_TYPE("sprite", sprite, sprite_fields, "A picture that faces the camera.", .roles = 0);
+static const mote_field solid_fields[] = {
+    MOTE_LOOK_FIELDS,
+    MOTE_FIELD(WORD, any_look, shape, "", "Its size is a cube's edge, and the others' diameter.",
+               MOTE_WORDS("cube", "tetrahedron", "sphere")),
+    BRIGHTNESS_AND_LIGHT,
+    LIT(1),
+    TRAIL,
+};
 
-static const mote_type *const types[] = {&sprite_type};
+static const mote_field ribbon_fields[] = {
+    MOTE_LOOK_FIELDS,
+    MOTE_FIELD(TEXT, any_look, texture, "", "Its cross-section, or the hash of an image to lay along it.",
+               .flags = MOTE_ASSET | MOTE_OPTIONAL, MOTE_WORDS("glow", "square")),
+    MOTE_FIELD(NUMBER, any_look, gap, "m", "Breaks between particles further apart than this. Absent: never.",
+               .flags = MOTE_OPTIONAL, .max = MOTE_MAX_METERS),
+    TRANSLUCENT,
+    BRIGHTNESS_AND_LIGHT,
+};
+
+static const mote_type sprite_type = MOTE_TYPE("sprite", any_look, sprite_fields, "A flat picture.", .roles = 0);
+static const mote_type solid_type =
+    MOTE_TYPE("solid", any_look, solid_fields, "A shaded body that spins about its own axis.", .roles = 0);
+static const mote_type ribbon_type =
+    MOTE_TYPE("ribbon", any_look, ribbon_fields, "A band through the particles, in order of birth.", .roles = 0);
+
+static const mote_type *const types[] = {&sprite_type, &solid_type, &ribbon_type};
 const mote_family mote_looks = {"look", types, MOTE_COUNT_OF(types)};
+
+const mote_trail *mote_look_trail(const mote_variant *look) {
+    const any_look *value = look ? look->value : NULL;
+    return value && types[look->kind] != &ribbon_type && value->trail.seconds > 0 ? &value->trail : NULL;
+}

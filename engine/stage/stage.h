@@ -9,7 +9,35 @@ typedef struct {
     mote_vec3 position, rotation;
 } mote_prop;
 
+/* The order of mote_props. Each is centred on its position, with its axis along its own Y. */
+typedef enum {
+    MOTE_PROP_BOX,      /* size */
+    MOTE_PROP_PLANE,    /* endless, facing +Y */
+    MOTE_PROP_SPHERE,   /* radius */
+    MOTE_PROP_CYLINDER, /* radius, height */
+    MOTE_PROP_CONE,     /* radius, height; the tip is at +height / 2 */
+    MOTE_PROP_ROOF,     /* size; a triangular prism whose ridge runs along X at +size.y / 2 */
+    MOTE_PROP_TUBE,     /* radius (outer), height, thickness; open at both ends */
+    MOTE_PROP_WATER,    /* radius; a disc facing +Y */
+} mote_prop_kind;
+
+/* The struct of every kind of prop. Sizes that a kind does not use are 0. */
+typedef struct {
+    mote_prop prop;
+    mote_vec3 size;
+    float radius, height, thickness;
+    mote_color color, emissive;
+    float brightness;
+    uint32_t surface;
+} mote_prop_body;
+
+typedef struct {
+    float seconds, blur, turn, gain, cycle;
+    mote_vec3 drift;
+    mote_keys palette;
+} mote_feedback;
+
 extern const mote_family mote_props, mote_lights, mote_backgrounds, mote_posts;
-extern const mote_type mote_camera_type;
+extern const mote_type mote_camera_type, mote_feedback_type;
 
 #endif
