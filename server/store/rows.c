@@ -1,0 +1,206 @@
+/* Reading and writing the rows. */
+#include "server/store/database.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef enum { SAVE_SCENE, DELETE_SCENE, SAVE_LINK, DELETE_LINK, DELETE_LINKS, SAVE_ASSET, DELETE_ASSET, RETIRE } verb;
+
+static const char *const statement_texts[MOTE_STORE_STATEMENTS] = {
+    [SAVE_SCENE] = ("INSERT INTO scenes (name, revision, written, title, document) VALUES (?1, ?2, ?3, ?4, ?5) "
+                    "ON CONFLICT (name) DO UPDATE SET revision = ?2, written = ?3, title = ?4, document = ?5"),
+    [DELETE_SCENE] = "DELETE FROM scenes WHERE name = ?",
+    [SAVE_LINK] = "REPLACE INTO links (id, scene, role, token_hash, title, created) VALUES (?, ?, ?, ?, ?, ?)",
+    [DELETE_LINK] = "DELETE FROM links WHERE id = ?",
+    [DELETE_LINKS] = "DELETE FROM links WHERE scene = ?",
+    [SAVE_ASSET] = "INSERT INTO assets (hash, type, created, bytes) VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING",
+    [DELETE_ASSET] = "DELETE FROM assets WHERE hash = ?",
+    [RETIRE] = "UPDATE counters SET value = max(value, ?) WHERE name = 'retired_revision'",
+};
+
+/* SQLite calls only ENOSPC "full". A quota or a limit on file size is an I/O error, whose cause the log file keeps. */
+static bool ran_out_of_room(sqlite3 *database) {
+    int log_cause = 0, cause = 0;
+    sqlite3_file *log = NULL;
+    sqlite3_file_control(database, "main", SQLITE_FCNTL_JOURNAL_POINTER, (void *)&log);
+    if (log && log->pMethods)
+        log->pMethods->xFileControl(log, SQLITE_FCNTL_LAST_ERRNO, &log_cause);
+    sqlite3_file_control(database, "main", SQLITE_FCNTL_LAST_ERRNO, &cause);
+    cause = log_cause ? log_cause : cause;
+    return cause == EFBIG || cause == EDQUOT || cause == ENOSPC;
+}
+
+static void note_failure(mote_store *store) {
+    if (store->failed)
+        return;
+    store->failed = true;
+    bool io_error = sqlite3_errcode(store->writer) == SQLITE_IOERR;
+    mote_database_fail(&store->failure, store->writer, MOTE_STORE_FILE);
+    store->failure.full |= io_error && ran_out_of_room(store->writer);
+}
+
+/* NULL once the transaction has failed; binding to NULL and running it do nothing. */
+static sqlite3_stmt *prepare(mote_store *store, verb which) {
+    sqlite3_stmt **statement = &store->statements[which];
+    if (!store->failed && !*statement &&
+        sqlite3_prepare_v2(store->writer, statement_texts[which], -1, statement, NULL) != SQLITE_OK)
+        note_failure(store);
+    return store->failed ? NULL : *statement;
+}
+
+static void run(mote_store *store, sqlite3_stmt *statement) {
+    if (!statement)
+        return;
+    if (sqlite3_step(statement) != SQLITE_DONE)
+        note_failure(store);
+    sqlite3_reset(statement);
+    sqlite3_clear_bindings(statement);
+}
+
+static void bind_text(sqlite3_stmt *statement, int index, const char *text) {
+    sqlite3_bind_text(statement, index, text, -1, SQLITE_STATIC);
+}
+
+static void run_with_key(mote_store *store, verb which, const char *key) {
+    sqlite3_stmt *statement = prepare(store, which);
+    bind_text(statement, 1, key);
+    run(store, statement);
+}
+
+void mote_store_begin(mote_store *store) {
+    store->failed = false;
+    if (sqlite3_exec(store->writer, "BEGIN IMMEDIATE", NULL, NULL, NULL) != SQLITE_OK)
+        note_failure(store);
+}
+
+void mote_store_save_scene(mote_store *store, const mote_scene_row *row) {
+    sqlite3_stmt *statement = prepare(store, SAVE_SCENE);
+    bind_text(statement, 1, row->name);
+    sqlite3_bind_int64(statement, 2, (int64_t)row->revision);
+    sqlite3_bind_double(statement, 3, row->written);
+    bind_text(statement, 4, row->title);
+    bind_text(statement, 5, row->document);
+    run(store, statement);
+}
+
+void mote_store_delete_scene(mote_store *store, const char *name) {
+    run_with_key(store, DELETE_SCENE, name);
+    run_with_key(store, DELETE_LINKS, name);
+}
+
+void mote_store_save_link(mote_store *store, const mote_link_row *row) {
+    sqlite3_stmt *statement = prepare(store, SAVE_LINK);
+    bind_text(statement, 1, row->id);
+    bind_text(statement, 2, row->scene);
+    bind_text(statement, 3, row->role);
+    bind_text(statement, 4, row->token_hash);
+    bind_text(statement, 5, row->title);
+    sqlite3_bind_double(statement, 6, row->created);
+    run(store, statement);
+}
+
+void mote_store_delete_link(mote_store *store, const char *id) {
+    run_with_key(store, DELETE_LINK, id);
+}
+
+void mote_store_save_asset(mote_store *store, const mote_asset_row *row) {
+    sqlite3_stmt *statement = prepare(store, SAVE_ASSET);
+    bind_text(statement, 1, row->hash);
+    bind_text(statement, 2, row->type);
+    sqlite3_bind_double(statement, 3, row->created);
+    sqlite3_bind_blob64(statement, 4, row->bytes, row->size, SQLITE_STATIC);
+    run(store, statement);
+}
+
+void mote_store_delete_asset(mote_store *store, const char *hash) {
+    run_with_key(store, DELETE_ASSET, hash);
+}
+
+void mote_store_retire_revisions(mote_store *store, uint64_t revision) {
+    sqlite3_stmt *statement = prepare(store, RETIRE);
+    sqlite3_bind_int64(statement, 1, (int64_t)revision);
+    run(store, statement);
+}
+
+bool mote_store_commit(mote_store *store, mote_store_error *error) {
+    if (!store->failed && sqlite3_exec(store->writer, "COMMIT", NULL, NULL, NULL) != SQLITE_OK)
+        note_failure(store);
+    if (!store->failed)
+        return true;
+    sqlite3_exec(store->writer, "ROLLBACK", NULL, NULL, NULL);
+    /* Emptying the log gives back its room, so that smaller writes, deletions above all, can go on. */
+    if (store->failure.full)
+        sqlite3_wal_checkpoint_v2(store->writer, NULL, SQLITE_CHECKPOINT_PASSIVE, NULL, NULL);
+    *error = store->failure;
+    return false;
+}
+
+void *mote_store_read_asset(mote_store *store, const char *hash, size_t size) {
+    sqlite3_stmt *statement = NULL;
+    void *bytes = NULL;
+    if (sqlite3_prepare_v2(store->reader, "SELECT bytes FROM assets WHERE hash = ?", -1, &statement, NULL) != SQLITE_OK)
+        return NULL;
+    bind_text(statement, 1, hash);
+    if (sqlite3_step(statement) == SQLITE_ROW) {
+        const void *stored = sqlite3_column_blob(statement, 0);
+        if (stored && (size_t)sqlite3_column_bytes(statement, 0) == size && (bytes = malloc(size)))
+            memcpy(bytes, stored, size);
+    }
+    sqlite3_finalize(statement);
+    return bytes;
+}
+
+static const char *text_at(sqlite3_stmt *row, int column) {
+    return (const char *)sqlite3_column_text(row, column);
+}
+
+static bool load_scene(const mote_store_loader *loader, sqlite3_stmt *row) {
+    mote_scene_row scene = {text_at(row, 0), text_at(row, 1), text_at(row, 2), (uint64_t)sqlite3_column_int64(row, 3),
+                            sqlite3_column_double(row, 4)};
+    return loader->scene(loader->context, &scene);
+}
+
+static bool load_link(const mote_store_loader *loader, sqlite3_stmt *row) {
+    mote_link_row link = {text_at(row, 0), text_at(row, 1), text_at(row, 2),
+                          text_at(row, 3), text_at(row, 4), sqlite3_column_double(row, 5)};
+    return loader->link(loader->context, &link);
+}
+
+static bool load_asset(const mote_store_loader *loader, sqlite3_stmt *row) {
+    mote_asset_row asset = {text_at(row, 0), text_at(row, 1), NULL, (size_t)sqlite3_column_int64(row, 2),
+                            sqlite3_column_double(row, 3)};
+    return loader->asset(loader->context, &asset);
+}
+
+bool mote_store_load(mote_store *store, const mote_store_loader *loader, uint64_t *retired, mote_store_error *error) {
+    static const struct {
+        const char *query;
+        bool (*load)(const mote_store_loader *loader, sqlite3_stmt *row);
+    } tables[] = {
+        {"SELECT name, title, document, revision, written FROM scenes ORDER BY name", load_scene},
+        {"SELECT id, scene, role, token_hash, title, created FROM links ORDER BY token_hash", load_link},
+        {"SELECT hash, type, length(bytes), created FROM assets ORDER BY hash", load_asset},
+    };
+    const char *path = sqlite3_db_filename(store->writer, "main");
+    for (size_t i = 0; i < sizeof tables / sizeof *tables; i++) {
+        sqlite3_stmt *rows = NULL;
+        if (sqlite3_prepare_v2(store->writer, tables[i].query, -1, &rows, NULL) != SQLITE_OK)
+            return mote_database_fail(error, store->writer, path);
+        int result = sqlite3_step(rows);
+        while (result == SQLITE_ROW && tables[i].load(loader, rows))
+            result = sqlite3_step(rows);
+        if (result == SQLITE_ROW)
+            mote_store_fail(error, "%s: cannot load the row \"%s\"", path, text_at(rows, 0));
+        else if (result != SQLITE_DONE)
+            mote_database_fail(error, store->writer, path);
+        sqlite3_finalize(rows);
+        if (result != SQLITE_DONE)
+            return false;
+    }
+    int64_t value = 0;
+    if (!mote_database_number(store->writer, "SELECT value FROM counters WHERE name = 'retired_revision'", &value))
+        return mote_database_fail(error, store->writer, path);
+    *retired = (uint64_t)value;
+    return true;
+}

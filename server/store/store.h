@@ -1,0 +1,74 @@
+/* The data folder: one SQLite database, which one server holds at a time. */
+#ifndef MOTE_STORE_H
+#define MOTE_STORE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define MOTE_STORE_FILE "mote.db"
+
+typedef struct mote_store mote_store;
+
+typedef struct {
+    bool full; /* the disk, or a limit on the file's size */
+    char text[512];
+} mote_store_error;
+
+/* Times are seconds since 1970. Titles may be NULL. */
+typedef struct {
+    const char *name, *title, *document;
+    uint64_t revision;
+    double written;
+} mote_scene_row;
+
+typedef struct {
+    const char *id, *scene, *role, *token_hash, *title;
+    double created;
+} mote_link_row;
+
+typedef struct {
+    const char *hash, *type;
+    const void *bytes; /* NULL when loading */
+    size_t size;
+    double created;
+} mote_asset_row;
+
+/* A callback that returns false stops the loading. Scenes come before links. */
+typedef struct {
+    bool (*scene)(void *context, const mote_scene_row *row);
+    bool (*link)(void *context, const mote_link_row *row);
+    bool (*asset)(void *context, const mote_asset_row *row);
+    void *context;
+} mote_store_loader;
+
+/* $XDG_DATA_HOME/mote, or ~/.local/share/mote. False when neither is known. */
+bool mote_store_default_folder(char *folder, size_t size);
+
+/* Creates the folder and database as needed, locks them, and migrates older data. NULL on failure. */
+mote_store *mote_store_open(const char *folder, mote_store_error *error);
+void mote_store_close(mote_store *store);
+/* `retired` receives the last value given to mote_store_retire_revisions. */
+bool mote_store_load(mote_store *store, const mote_store_loader *loader, uint64_t *retired, mote_store_error *error);
+
+/* A transaction, on one thread at a time. Failure is sticky, so only the commit reports it. */
+void mote_store_begin(mote_store *store);
+void mote_store_save_scene(mote_store *store, const mote_scene_row *row);
+/* Deletes its links too. */
+void mote_store_delete_scene(mote_store *store, const char *name);
+void mote_store_save_link(mote_store *store, const mote_link_row *row);
+void mote_store_delete_link(mote_store *store, const char *id);
+void mote_store_save_asset(mote_store *store, const mote_asset_row *row);
+void mote_store_delete_asset(mote_store *store, const char *hash);
+/* Notes that scenes which are not in the database may have used revisions up to `revision`. */
+void mote_store_retire_revisions(mote_store *store, uint64_t revision);
+/* True once all of it is on the disk. Otherwise none of it is. */
+bool mote_store_commit(mote_store *store, mote_store_error *error);
+
+/* Any thread; it does not wait for a transaction. The caller frees the result, which is NULL on failure. */
+void *mote_store_read_asset(mote_store *store, const char *hash, size_t size);
+
+/* Writes a consistent copy to the new file `path`, whether or not a server is using the folder. */
+bool mote_store_backup(const char *folder, const char *path, mote_store_error *error);
+
+#endif
