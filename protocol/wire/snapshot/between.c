@@ -1,0 +1,135 @@
+#include "protocol/wire/snapshot/between.h"
+
+#include "protocol/wire/snapshot/quad.h"
+
+/* Whatever a stream says, what is drawn is finite. */
+#define LARGEST 3e38f
+
+typedef struct {
+    const mote_track *track;
+    uint32_t first, count;
+    float ticks_back, left; /* `left` is the share of the interval still to come */
+    mote_word (*out)[MOTE_CHUNK_SIZE];
+} window;
+
+/* A parabola through both snapshots' positions. It bows by the model, and by the newest swerve, but by no more of
+ * that than keeps it between its ends: a bounce is a large swerve, and must not carry the curve through the floor. */
+static void trace_axis(const window *w, uint32_t axis) {
+    const mote_track *track = w->track;
+    const mote_word *to = track->column[MOTE_X + axis] + w->first, *from = track->column[MOTE_FROM_X + axis] + w->first;
+    const mote_word *held = track->column[MOTE_HELD], *swerve = track->column[mote_swerve_column(axis, 0)];
+    float seconds = mote_track_seconds(track), left = w->left, step = track->swerve_step;
+    /* Under strong drag the path straightens within the interval. */
+    float bending = track->model.drag * seconds > 2 ? 1 / track->model.drag : seconds / 2;
+    float4 sag = float4_splat(track->model.acceleration[axis] * seconds * bending);
+    float slowing = track->model.drag * bending;
+    for (uint32_t i = 0; i < w->count; i += 4) {
+        float4 moved = FLOAT4(to + i) - FLOAT4(from + i);
+        float4 bow = moved * slowing;
+        bow -= held ? (float4)((int4)sag & ((UINT4(held + w->first + i) & 1u << axis) == 0)) : sag;
+        if (swerve)
+            bow -= float4_limit(float4_from(INT4(swerve + w->first + i)) * (step / 2), float4_abs(moved));
+        FLOAT4(w->out[MOTE_X + axis] + i) = FLOAT4(to + i) - (moved - bow * (1 - left)) * left;
+        FLOAT4(w->out[MOTE_VX + axis] + i) = (moved + bow * (2 * left - 1)) * (1 / seconds);
+    }
+}
+
+/* A kicked particle follows the model up to its corner and takes the whole offset after it. */
+static void turn_corners(const window *w) {
+    const mote_track *track = w->track;
+    uint32_t low = 0;
+    for (uint32_t high = track->corner_count; low < high;) {
+        uint32_t middle = low + (high - low) / 2;
+        if (track->corners[middle].slot < w->first)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    float seconds = mote_track_seconds(track);
+    for (; low < track->corner_count && track->corners[low].slot - w->first < w->count; low++) {
+        const mote_corner *corner = &track->corners[low];
+        bool turned = w->left < corner->share;
+        float shift = w->left - (turned ? w->left / corner->share : 1);
+        float rate = ((turned ? 1 / corner->share : 0) - 1) / seconds;
+        for (uint32_t axis = 0; axis < 3; axis++) {
+            w->out[MOTE_X + axis][corner->slot - w->first].number += corner->offset[axis] * shift;
+            w->out[MOTE_VX + axis][corner->slot - w->first].number += corner->offset[axis] * rate;
+        }
+    }
+}
+
+static void trace(const window *w) {
+    if (w->track->span) {
+        for (uint32_t axis = 0; axis < 3; axis++)
+            trace_axis(w, axis);
+        turn_corners(w);
+    }
+    for (uint32_t channel = MOTE_X; channel <= MOTE_VZ; channel++) {
+        bool known = !w->track->span || (channel <= MOTE_Z && w->left == 0);
+        const mote_word *values = known ? w->track->column[channel] + w->first : w->out[channel];
+        for (uint32_t i = 0; i < w->count; i += 4)
+            FLOAT4(w->out[channel] + i) = float4_limit(FLOAT4(values + i), float4_splat(LARGEST));
+    }
+}
+
+/* A slot is hidden by making its age its life. */
+static void tell_ages(const window *w) {
+    const mote_word *ages = w->track->column[MOTE_AGE] + w->first, *lives = w->track->column[MOTE_LIFE] + w->first;
+    const uint8_t *fate = w->track->fate + w->first;
+    /* Nothing says when in the interval a particle was removed, so it goes half way through. */
+    int32_t removed = w->left > 0.5f ? -1 : MOTE_REMOVED;
+    for (uint32_t i = 0; i < w->count; i += 4) {
+        uint4 units = UINT4(ages + i);
+        float4 age = float4_from((int4)(units / MOTE_AGE_UNITS)) +
+                     (float4_from((int4)(units % MOTE_AGE_UNITS)) / MOTE_AGE_UNITS - w->ticks_back);
+        float4 life = float4_from(INT4(lives + i) & INT32_MAX) / MOTE_LIFE_UNITS;
+        int4 fates = {fate[i], fate[i + 1], fate[i + 2], fate[i + 3]};
+        /* Rounding must not end a very long life early. */
+        life = float4_select((fates == MOTE_ALIVE) & (age >= life), age * (1 + 2 * __FLT_EPSILON__), life);
+        FLOAT4(w->out[MOTE_LIFE] + i) = life;
+        FLOAT4(w->out[MOTE_AGE] + i) = float4_select((age < 0) | (fates == removed), life, age);
+    }
+}
+
+static mote_word *blend_level(const window *w, uint32_t channel) {
+    const mote_word *to = w->track->column[channel] + w->first;
+    const mote_word *from = w->track->column[channel - MOTE_HEAT + MOTE_FROM_HEAT] + w->first;
+    for (uint32_t i = 0; i < w->count; i += 4) {
+        int4 survivor = (uint4){0, 1, 2, 3} + (w->first + i) < w->track->first_born;
+        float4 change = (float4)((int4)(FLOAT4(to + i) - FLOAT4(from + i)) & survivor);
+        FLOAT4(w->out[channel] + i) = float4_limit(FLOAT4(to + i) - change * w->left, float4_splat(LARGEST));
+    }
+    return w->out[channel];
+}
+
+static mote_word *scale_sizes(const window *w) {
+    const mote_word *sizes = w->track->column[MOTE_SIZE] + w->first;
+    for (uint32_t i = 0; i < w->count; i += 4)
+        FLOAT4(w->out[MOTE_SIZE] + i) =
+            float4_limit(FLOAT4(sizes + i) * w->track->model.size_scale, float4_splat(LARGEST));
+    return w->out[MOTE_SIZE];
+}
+
+void mote_between_read_chunk(const mote_view *view, uint32_t index, mote_chunk *chunk) {
+    mote_between *between = view->source;
+    const mote_track *track = between->track;
+    window w = {.track = track, .first = index * MOTE_CHUNK_SIZE, .ticks_back = between->ticks_back};
+    w.count = track->count - w.first < MOTE_CHUNK_SIZE ? track->count - w.first : MOTE_CHUNK_SIZE;
+    w.left = track->span ? between->ticks_back / (float)track->span : 0;
+    w.out = between->computed;
+    trace(&w);
+    tell_ages(&w);
+
+    mote_copy(between->uniform, mote_channel_defaults, sizeof between->uniform);
+    mote_copy(between->uniform, track->usual, MOTE_FIRST_UNSEEN * sizeof(mote_word));
+    between->uniform[MOTE_SIZE].number *= track->model.size_scale;
+    *chunk = (mote_chunk){.count = w.count, .uniform = between->uniform};
+    for (uint32_t channel = 0; channel < MOTE_FIRST_UNSEEN; channel++) {
+        if (!track->column[channel])
+            continue;
+        chunk->channel[channel] = channel < MOTE_ID      ? w.out[channel]
+                                  : channel == MOTE_SIZE ? scale_sizes(&w)
+                                  : channel >= MOTE_HEAT ? blend_level(&w, channel)
+                                                         : track->column[channel] + w.first;
+    }
+}

@@ -1,0 +1,236 @@
+#include "protocol/wire/snapshot.h"
+
+#include "engine/schema/binary.h"
+#include "protocol/wire/frames.h"
+#include "protocol/wire/snapshot/sections.h"
+
+/* A kick costs about as much as six swerves. A system that needs too many, this often in a row, wanders for a while. */
+#define KICK_COST 6
+#define PATIENCE 3
+#define RESTLESS_SNAPSHOTS 200
+
+typedef struct {
+    uint32_t serial;
+    char effect[MOTE_NAME_SIZE], name[MOTE_NAME_SIZE];
+    mote_buffer look; /* as last sent */
+    mote_track track;
+    uint32_t costly_snapshots, restless_snapshots;
+} followed_system;
+
+typedef struct {
+    followed_system *items;
+    uint32_t count, capacity;
+} system_list;
+
+struct mote_snapshot_encoder {
+    bool started;
+    uint64_t tick;
+    uint32_t revision;
+    mote_buffer stage; /* as last sent */
+    system_list systems, previous;
+    mote_buffer scratch;
+    mote_truth truth;
+};
+
+mote_snapshot_encoder *mote_snapshot_encoder_create(void) {
+    return mote_allocate_zeroed(sizeof(mote_snapshot_encoder));
+}
+
+static void empty_list(system_list *list) {
+    for (uint32_t i = 0; i < list->count; i++) {
+        mote_buffer_free(&list->items[i].look);
+        mote_track_free(&list->items[i].track);
+    }
+    list->count = 0;
+}
+
+void mote_snapshot_encoder_destroy(mote_snapshot_encoder *encoder) {
+    if (!encoder)
+        return;
+    empty_list(&encoder->systems);
+    mote_release(encoder->systems.items);
+    mote_release(encoder->previous.items);
+    mote_buffer_free(&encoder->stage);
+    mote_buffer_free(&encoder->scratch);
+    mote_truth_free(&encoder->truth);
+    mote_release(encoder);
+}
+
+static void put_section(mote_buffer *out, mote_section type, const mote_buffer *body) {
+    if (!body->size)
+        return;
+    mote_put_u8(out, (uint8_t)type);
+    mote_put_block(out, body->data, body->size);
+}
+
+/* Sends `fresh` unless it is what `sent` holds, and leaves it empty. */
+static void put_if_changed(mote_buffer *out, mote_section type, mote_buffer *sent, mote_buffer *fresh) {
+    if (fresh->size != sent->size || !mote_same_bytes(fresh->data, sent->data, sent->size)) {
+        mote_buffer_clear(sent);
+        mote_put_bytes(sent, fresh->data, fresh->size);
+        put_section(out, type, sent);
+    }
+    out->failed |= fresh->failed || sent->failed;
+    mote_buffer_clear(fresh);
+}
+
+static void put_stage(mote_snapshot_encoder *encoder, const mote_scene *scene, mote_buffer *out) {
+    mote_scene stage = *scene;
+    stage.effects = stage.operators = stage.cues = (mote_map){0};
+    mote_encode_record(&encoder->scratch, &mote_scene_type, &stage, MOTE_WITH_DEFAULTS);
+    put_if_changed(out, MOTE_SECTION_STAGE, &encoder->stage, &encoder->scratch);
+}
+
+static uint32_t begin_system(mote_buffer *out, const followed_system *system, bool is_new) {
+    uint32_t start = mote_section_begin(out, is_new ? MOTE_SECTION_NEW_SYSTEM : MOTE_SECTION_SYSTEM);
+    mote_put_varint(out, system->serial);
+    if (is_new) {
+        mote_put_text(out, system->effect);
+        mote_put_text(out, system->name);
+    }
+    return start;
+}
+
+static mote_model model_of(const mote_view *view, uint32_t span, bool wanders) {
+    double seconds = (double)span / MOTE_TICK_RATE, drag = view->drag, x = drag * seconds, keep = mote_decay(x);
+    /* The closed forms cancel badly where drag is slight, so their series stand in. */
+    double reach = x > 1e-3 ? (1 - keep) / drag : seconds * (1 - x / 2 + x * x / 6);
+    double fall = x > 1e-3 ? (seconds - reach) / drag : seconds * seconds * (0.5 - x / 6 + x * x / 24);
+    return (mote_model){
+        .wanders = wanders,
+        .acceleration = {view->acceleration.x, view->acceleration.y, view->acceleration.z},
+        .drag = view->drag,
+        .keep = (float)keep,
+        .reach = (float)reach,
+        .fall = (float)fall,
+        .gain = span ? (float)(keep / reach) : 0,
+        .size_scale = view->local ? view->frame.scale : 1,
+        .tint = view->tint,
+    };
+}
+
+static void put_motion(mote_buffer *out, followed_system *system, mote_truth *truth) {
+    mote_track *track = &system->track;
+    if (track->model.wanders != 0) {
+        mote_put_swerves(out, track, truth);
+        system->restless_snapshots -= system->restless_snapshots > 0;
+        return;
+    }
+    bool costly = mote_put_kicks(out, track, truth) * KICK_COST > track->count;
+    system->costly_snapshots = costly ? system->costly_snapshots + 1 : 0;
+    if (system->costly_snapshots == PATIENCE) {
+        system->costly_snapshots = 0;
+        system->restless_snapshots = RESTLESS_SNAPSHOTS;
+    }
+}
+
+static void put_particles(mote_buffer *out, followed_system *system, mote_truth *truth, const mote_view *view,
+                          uint32_t span) {
+    mote_track *track = &system->track;
+    mote_model model = model_of(view, span, view->wanders || system->restless_snapshots);
+    if (!mote_same_bytes(&model, &track->model, sizeof model)) {
+        mote_put_model(out, &model);
+        out->failed |= !mote_track_set_model(track, &model);
+    }
+    mote_track_advance(track, span);
+    out->failed |= !mote_truth_match(truth, track, view);
+    if (out->failed)
+        return;
+    mote_put_fates(out, track, truth);
+    put_motion(out, system, truth);
+    mote_put_births(out, track, truth);
+    if (out->failed)
+        return;
+    mote_put_exact(out, track, truth);
+    mote_put_levels(out, track, truth);
+}
+
+/* Moves the system with this serial out of `list`. Those that stay keep their order, so the search starts at `*next`.
+ */
+static bool take_system(system_list *list, uint32_t *next, uint32_t serial, followed_system *system) {
+    for (uint32_t i = *next; i < list->count; i++)
+        if (list->items[i].serial == serial) {
+            *system = list->items[i];
+            list->items[i] = (followed_system){0};
+            *next = i + 1;
+            return true;
+        }
+    return false;
+}
+
+static bool start_system(followed_system *system, const mote_view *view) {
+    *system = (followed_system){.serial = view->serial};
+    mote_copy(system->effect, view->effect, mote_text_length(view->effect));
+    mote_copy(system->name, view->system, mote_text_length(view->system));
+    return mote_track_init(&system->track, false);
+}
+
+static void put_systems(mote_snapshot_encoder *encoder, const mote_world *world, uint32_t span, bool revised,
+                        mote_buffer *out) {
+    system_list old = encoder->systems, *list = &encoder->systems;
+    *list = encoder->previous;
+    uint32_t count = mote_world_system_count(world), next = 0;
+    out->failed |= !mote_reserve(&list->items, &list->capacity, count, sizeof *list->items);
+    for (uint32_t i = 0; i < count && !out->failed; i++) {
+        mote_view view = mote_world_view(world, i);
+        followed_system *system = &list->items[list->count++];
+        bool is_new = !take_system(&old, &next, view.serial, system);
+        if (is_new && !start_system(system, &view)) {
+            out->failed = true;
+            break;
+        }
+        uint32_t start = begin_system(out, system, is_new);
+        if (is_new || revised) {
+            const mote_field *look = mote_type_field(&mote_system_type, "look");
+            mote_encode_item(&encoder->scratch, look, view.look, MOTE_WITH_DEFAULTS);
+            put_if_changed(out, MOTE_SECTION_LOOK, &system->look, &encoder->scratch);
+        }
+        put_particles(out, system, &encoder->truth, &view, span);
+        mote_close_block(out, start);
+    }
+    empty_list(&old);
+    encoder->previous = old;
+}
+
+static uint32_t begin_frame(mote_buffer *out, mote_frame_type type, uint64_t tick, uint32_t span) {
+    uint32_t begun = mote_frame_begin(out, type);
+    mote_put_varint(out, tick);
+    mote_put_varint(out, MOTE_SNAPSHOT_VERSION);
+    mote_put_varint(out, span);
+    return begun;
+}
+
+void mote_snapshot_encode(mote_snapshot_encoder *encoder, const mote_world *world, mote_buffer *out) {
+    const mote_scene *scene = mote_world_scene(world);
+    uint64_t tick = mote_world_tick(world), span = encoder->started ? tick - encoder->tick : 0;
+    bool revised = !encoder->started || encoder->revision != mote_world_revision(world);
+    if (span > MOTE_MAX_SPAN) {
+        empty_list(&encoder->systems);
+        span = 0;
+    }
+    encoder->started = true;
+    encoder->tick = tick;
+    encoder->revision = mote_world_revision(world);
+    /* The margin covers the rounding of the subtraction that checks the bound. */
+    encoder->truth.tolerance = scene->precision * 0.9999f;
+
+    uint32_t begun = begin_frame(out, MOTE_FRAME_SNAPSHOT, tick, (uint32_t)span);
+    if (revised)
+        put_stage(encoder, scene, out);
+    put_systems(encoder, world, (uint32_t)span, revised, out);
+    mote_frame_end(out, begun);
+}
+
+void mote_snapshot_put_key(const mote_snapshot_encoder *encoder, mote_buffer *out) {
+    uint32_t begun = begin_frame(out, MOTE_FRAME_KEY, encoder->tick, 0);
+    put_section(out, MOTE_SECTION_STAGE, &encoder->stage);
+    for (uint32_t i = 0; i < encoder->systems.count; i++) {
+        const followed_system *system = &encoder->systems.items[i];
+        uint32_t start = begin_system(out, system, true);
+        put_section(out, MOTE_SECTION_LOOK, &system->look);
+        mote_put_model(out, &system->track.model);
+        mote_put_state(out, &system->track);
+        mote_close_block(out, start);
+    }
+    mote_frame_end(out, begun);
+}

@@ -1,0 +1,87 @@
+/* One system as a viewer knows it. The encoder keeps a copy and changes it by the same code, so the two never part. */
+#ifndef MOTE_SNAPSHOT_TRACK_H
+#define MOTE_SNAPSHOT_TRACK_H
+
+#include "engine/view.h"
+
+#define MOTE_MAX_TRACKED (1u << 26)
+#define MOTE_AGE_UNITS 256 /* to a tick */
+#define MOTE_LIFE_UNITS 4  /* to a tick */
+#define MOTE_LIFE_SHIFT 6  /* from the one to the other */
+#define MOTE_HISTORY 3
+
+/* Columns start with the view's channels, in world space, but with age and life as integers. */
+enum {
+    /* Bit n: something holds the particle still along axis n. */
+    MOTE_HELD = MOTE_FIRST_UNSEEN,
+    /* The last three swerves from the model along each axis, newest first, in steps. */
+    MOTE_SWERVE,
+    MOTE_STATE_COLUMNS = MOTE_SWERVE + 3 * MOTE_HISTORY,
+    /* The previous snapshot's position, heat and energy. Only a viewer has them. */
+    MOTE_FROM_X = MOTE_STATE_COLUMNS,
+    MOTE_FROM_HEAT = MOTE_FROM_X + 3,
+    MOTE_COLUMNS = MOTE_FROM_HEAT + 2,
+};
+
+/* Those that died since the previous snapshot keep their slots until the next, so that they can be drawn dying. */
+enum { MOTE_ALIVE, MOTE_EXPIRED, MOTE_REMOVED };
+
+/* What holds for the whole system. Every member is a float on the wire, in this order. */
+typedef struct {
+    float wanders; /* 0 or 1 */
+    float acceleration[3], drag;
+    /* Over one snapshot: x += v * reach + acceleration * fall; v = v * keep + acceleration * reach. */
+    float keep, reach, fall;
+    float gain; /* the velocity that a metre of swerve adds */
+    float size_scale;
+    mote_color tint;
+} mote_model;
+
+/* Where a path bent: the particle left the model for the last `share` of the interval, and ended `offset` away. */
+typedef struct {
+    uint32_t slot;
+    float offset[3], share;
+} mote_corner;
+
+typedef struct {
+    mote_model model;
+    uint32_t span;             /* ticks since the previous snapshot */
+    uint32_t count, capacity;  /* slots */
+    uint32_t first_born, gone; /* the first slot born in this snapshot; how many slots are not alive */
+    mote_word *column[MOTE_COLUMNS];
+    mote_word usual[MOTE_CHANNELS]; /* the value of a channel that has no column, and of newborns that name none */
+    uint8_t *fate;
+    bool drawn; /* keeps what interpolation needs */
+    float swerve_step;
+    mote_corner *corners;
+    uint32_t corner_count, corner_capacity;
+} mote_track;
+
+/* Functions that return bool return false when out of memory. */
+bool mote_track_init(mote_track *track, bool drawn);
+void mote_track_free(mote_track *track);
+
+/* Gives the track `column`, filled with the usual value, unless it has it. */
+bool mote_track_need(mote_track *track, uint32_t column);
+void mote_track_drop(mote_track *track, uint32_t column);
+bool mote_track_set_model(mote_track *track, const mote_model *model);
+/* Adds `count` living slots at the end, holding the usual values. */
+bool mote_track_append(mote_track *track, uint32_t count);
+
+/* Starts a snapshot: forgets the dead, then ages and moves the rest by the model. */
+void mote_track_advance(mote_track *track, uint32_t span);
+
+static inline uint32_t mote_swerve_column(uint32_t axis, uint32_t back) {
+    return MOTE_SWERVE + axis * MOTE_HISTORY + back;
+}
+
+static inline float mote_track_seconds(const mote_track *track) {
+    return (float)track->span / MOTE_TICK_RATE;
+}
+
+/* How far along `axis` a particle has come in the last `seconds`, to second order. */
+static inline float mote_model_flight(const mote_model *model, uint32_t axis, float velocity, float seconds) {
+    return (velocity - (model->acceleration[axis] - model->drag * velocity) * (seconds * 0.5f)) * seconds;
+}
+
+#endif
