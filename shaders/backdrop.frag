@@ -1,0 +1,64 @@
+// Puts the background behind the antialiased props and solids.
+#include "lib/lighting.glsl"
+#include "lib/sky.glsl"
+
+uniform sampler2D uOpaque;
+uniform bool uHasOpaque, uFloor;
+uniform mat3 uRays; // from (x, y, 1), each -1 to 1, to the direction seen there
+uniform vec3 uEye;
+uniform float uStars, uClouds, uPixelAngle;
+
+in vec2 vUv;
+out vec4 result;
+
+// At most one star in each cell of a cube round the viewer.
+vec3 stars(vec3 ray) {
+    vec3 size = abs(ray);
+    vec3 face = size.y >= max(size.x, size.z) ? ray.xzy : size.x > size.z ? ray.zyx : ray;
+    vec2 at = face.xy / abs(face.z) * 42.0;
+    vec4 own = randomInCell(floor(at) + sign(face.z) * 100.0);
+    float radius = max(uPixelAngle * 42.0 / abs(face.z) * 1.5, 0.04);
+    vec2 offset = (fract(at) - 0.15 - own.xy * 0.7) / min(radius, 0.15);
+    float twinkle = 0.8 + 0.2 * sin(TAU * (uPhase * floor(20.0 + own.w * 50.0) + own.x));
+    float magnitude = pow(own.z, 14.0) + square(own.z) * 0.04;
+    return mix(vec3(0.7, 0.8, 1.0), vec3(1.0, 0.85, 0.7), own.w) * square(saturated(1.0 - dot(offset, offset))) *
+           magnitude * twinkle;
+}
+
+// A dim floor with a faint metre grid, which the effects' own lights fall on.
+vec3 floorColor(vec3 ray, vec3 sky) {
+    float reach = max(uEye.y, 1e-3) / max(-ray.y, 1e-4);
+    vec3 point = uEye + ray * reach;
+    vec2 blur = fwidth(point.xz) + 1e-5;
+    vec2 lines = clamp(1.0 - abs(fract(point.xz + 0.5) - 0.5) / blur, 0.0, 1.0) * clamp(1.0 - blur * 6.0, 0.0, 1.0);
+    float pool = exp2(-dot(point.xz, point.xz) / (dot(uEye, uEye) * 0.3 + 1.0));
+    vec3 ground = uHorizon * (0.42 + pool * (0.45 + max(lines.x, lines.y) * 0.55));
+    ground += lampsOn(point, vec3(0.0, 1.0, 0.0), 0.1) * 0.1;
+    return mix(sky, ground, smoothstep(0.0, 0.12, -ray.y) * smoothstep(0.0, 0.05, uEye.y));
+}
+
+vec4 background() {
+#if defined(BACKGROUND_NONE)
+    return vec4(0.0);
+#elif defined(BACKGROUND_COLOR)
+    return vec4(uHorizon, 1.0);
+#else
+    vec3 ray = normalize(uRays * vec3(vUv * 2.0 - 1.0, 1.0));
+    vec3 sky = skyColor(vec3(ray.x, uFloor ? max(ray.y, 0.0) : abs(ray.y), ray.z));
+    float cloud = 0.0;
+    if (uClouds > 0.0) {
+        vec2 overhead = ray.xz / (abs(ray.y) + 0.12) * vec2(0.07, 0.16);
+        float thickness = textureLod(uNoise, overhead, 0.0).g * 0.8 + textureLod(uNoise, overhead * 2.3, 0.0).r * 0.2;
+        cloud = smoothstep(0.75 - uClouds * 0.5, 0.95 - uClouds * 0.3, thickness) * smoothstep(0.0, 0.06, ray.y);
+        sky = mix(sky, skyColor(vec3(ray.x, ray.y * 0.45, ray.z)) * 0.9, cloud);
+    }
+    if (uStars > 0.0)
+        sky += stars(ray) * uStars * smoothstep(0.03, 0.35, uFloor ? ray.y : abs(ray.y)) * (1.0 - cloud);
+    return vec4(uFloor ? floorColor(ray, sky) : sky, 1.0);
+#endif
+}
+
+void main() {
+    vec4 opaque = uHasOpaque ? texelFetch(uOpaque, ivec2(gl_FragCoord.xy), 0) : vec4(0.0);
+    result = opaque + background() * (1.0 - opaque.a);
+}

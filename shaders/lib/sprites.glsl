@@ -1,0 +1,54 @@
+// Reads mote_sprite (engine/view.h) straight from a texture: three texels each, 512 to a row.
+// An instance is a block of many sprites, because GPUs, and software ones above all, are slow at tiny instances.
+uniform highp usampler2D uSprites;
+uniform int uCount;
+uniform float uSeconds;   // since the picture's tick
+uniform float uHalfHeight; // of the viewport, in pixels
+uniform float uFog;
+uniform mat4 modelViewMatrix, projectionMatrix;
+
+const vec4 NOWHERE = vec4(2.0, 2.0, 2.0, 1.0);
+
+struct Sprite {
+    vec3 position, velocity;
+    vec4 color;
+    float size, age, angle, progress, aspect;
+    uint id;
+};
+
+Sprite readSprite(int index) {
+    ivec2 at = ivec2((index & 511) * 3, index >> 9);
+    uvec4 a = texelFetch(uSprites, at, 0);
+    uvec4 b = texelFetch(uSprites, at + ivec2(1, 0), 0);
+    uvec4 c = texelFetch(uSprites, at + ivec2(2, 0), 0);
+    Sprite s;
+    s.velocity = uintBitsToFloat(b.xyz);
+    s.age = uintBitsToFloat(c.x) + uSeconds;
+    s.position = uintBitsToFloat(a.xyz) + s.velocity * (uSeconds - min(s.age, 0.0));
+    s.size = uintBitsToFloat(a.w);
+    s.color = unpackBytes(b.w);
+    s.color.rgb = toLinear(s.color.rgb);
+    s.angle = uintBitsToFloat(c.y);
+    s.id = c.z;
+    s.progress = float(c.w & 65535u) / 65535.0;
+    s.aspect = float(c.w >> 16) / 256.0;
+    return s;
+}
+
+vec3 toView(vec3 point) { return (modelViewMatrix * vec4(point, 1.0)).xyz; }
+float viewScale() { return length(modelViewMatrix[0].xyz); }
+
+// The width of one pixel at a point in view space.
+float pixelAt(vec3 point) {
+    float w = projectionMatrix[2][3] * point.z + projectionMatrix[3][3];
+    return max(w, 1e-6) / (projectionMatrix[1][1] * uHalfHeight);
+}
+
+// A turn by the sprite's angle about an axis of its own.
+mat3 tumble(Sprite s) {
+    vec4 r = random4(s.id ^ 0x51ed270bu);
+    float y = r.x * 2.0 - 1.0, around = r.y * TAU, angle = s.angle + r.z * TAU;
+    vec3 a = vec3(vec2(cos(around), sin(around)) * sqrt(saturated(1.0 - y * y)), y).xzy;
+    return mat3(cos(angle)) + (1.0 - cos(angle)) * outerProduct(a, a) +
+           sin(angle) * mat3(0.0, a.z, -a.y, -a.z, 0.0, a.x, a.y, -a.x, 0.0);
+}

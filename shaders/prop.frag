@@ -1,0 +1,48 @@
+#include "lib/lighting.glsl"
+#include "lib/sky.glsl"
+#include "lib/surfaces.glsl"
+
+uniform vec3 cameraPosition;
+uniform vec3 uColor, uEmissive, uSize;
+uniform float uRadius; // 0 unless it is round
+uniform float uSeed;
+
+in vec3 vPoint, vNormal, vLocal, vLocalNormal;
+out vec4 result;
+
+// Metres across the surface, with y running uphill.
+vec2 unwrapped(vec3 normal) {
+    if (abs(normal.y) > 0.97)
+        return vLocal.xz;
+    if (uRadius > 0.0)
+        return vec2(abs(atan(vLocal.x, vLocal.z)) * uRadius, vLocal.y);
+    float level = length(normal.xz);
+    return vec2(dot(vLocal.xz, vec2(normal.z, -normal.x)), vLocal.y) / level;
+}
+
+vec3 water(vec3 ray, vec3 normal) {
+    vec2 slope = texture(uNoise, vLocal.xz * 0.23 + uPhase * vec2(3.0, 2.0)).gb +
+                 texture(uNoise, vLocal.zx * 0.31 - uPhase * vec2(2.0, 4.0)).gb - 1.0;
+    normal = normalize(normal + vec3(slope.x, 0.0, slope.y) * 0.35);
+    vec3 mirrored = reflect(ray, normal);
+    float fresnel = 0.04 + 0.96 * pow(1.0 - saturated(-dot(ray, normal)), 5.0);
+    vec3 depths = uColor * (ambientOn(normal) + sunsOn(normal, 0.5, 0) + lampsOn(vPoint, normal, 1.0));
+    return mix(depths + uEmissive * (1.0 + slope.x * 1.5), skyColor(mirrored), fresnel) +
+           glints(vPoint, mirrored, 150.0) * (0.3 + fresnel * 3.0);
+}
+
+void main() {
+    vec3 fromEye = vPoint - cameraPosition, ray = normalize(fromEye);
+    vec3 normal = normalize(gl_FrontFacing ? vNormal : -vNormal);
+#ifdef WATER
+    vec3 color = water(ray, normal);
+#else
+    vec3 local = normalize(vLocalNormal);
+    Surface surface = surfaceAt(unwrapped(local), local, uSize, uSeed);
+    // Less of the sky reaches the foot of a wall.
+    float open = 1.0 - 0.5 * (1.0 - abs(normal.y)) * exp2(-(vLocal.y + uSize.y * 0.5) * 1.5);
+    vec3 light = ambientOn(normal) * open + sunsOn(normal, 0.0, 0) + lampsOn(vPoint, normal, 0.15);
+    vec3 color = uColor * surface.tint * light + uEmissive * surface.shine;
+#endif
+    result = vec4(fogged(max(color, 0.0), ray, length(fromEye)), 1.0);
+}

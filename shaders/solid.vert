@@ -1,0 +1,22 @@
+#include "lib/sprites.glsl"
+
+uniform int uBlock;
+
+in vec3 position, normal;
+in float slot; // which of the block's copies this vertex belongs to
+
+out vec3 vPoint, vNormal, vFromEye;
+flat out vec4 vColor;
+
+void main() {
+    int index = gl_InstanceID * uBlock + int(slot);
+    Sprite s = readSprite(min(index, uCount - 1));
+    mat3 turn = tumble(s);
+    vec3 stretch = vec3(max(s.aspect, 1e-3), 1.0, 1.0);
+    vPoint = s.position + turn * (position * stretch * s.size);
+    vNormal = turn * (normal / stretch);
+    vec3 point = toView(vPoint);
+    vFromEye = point * mat3(modelViewMatrix);
+    vColor = s.color;
+    gl_Position = index < uCount && s.age >= 0.0 && s.color.a > 0.0 ? projectionMatrix * vec4(point, 1.0) : NOWHERE;
+}

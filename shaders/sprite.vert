@@ -1,0 +1,100 @@
+#include "lib/sprites.glsl"
+#include "lib/lighting.glsl"
+
+uniform vec3 uAxis;
+uniform float uStretch, uSoftness, uLit;
+uniform float uGain;     // makes up for sprites that were thinned away
+uniform float uCoverage; // the texture's mean cover
+uniform vec4 uFlipbook;  // columns, rows, frames, and frames a second or -1 for once in a life
+uniform vec2 uFlipping;  // 1 to blend frames; 1 to start at random
+
+out vec3 vCorner; // z: depth
+out vec3 vLight;
+flat out vec4 vColor, vOwn;
+flat out vec4 vState; // age, progress, fade, and how far it has become a speck
+flat out vec3 vSun;   // xy: toward the sun across the sprite; z: the reach of the soft edge
+flat out vec3 vFrames;
+
+const float SMALLEST = 3.0, SPECK_COVERAGE = 0.2618;
+
+// The two frames on show, and the share of the second.
+vec3 framesOf(Sprite s, float random) {
+    float count = uFlipbook.z;
+    bool loops = uFlipbook.w >= 0.0 || uFlipping.y > 0.0;
+    float at = uFlipbook.w >= 0.0 ? s.age * uFlipbook.w : min(s.progress, 0.9999) * count;
+    at += floor(random * 0.999 * count) * uFlipping.y;
+    float frame = floor(mod(floor(at) + 0.5, count));
+    float next = frame + 1.0 < count ? frame + 1.0 : loops ? 0.0 : frame;
+    return vec3(frame, next, fract(at) * uFlipping.x);
+}
+
+void main() {
+    int index = gl_InstanceID * BLOCK + (gl_VertexID >> 2);
+    Sprite s = readSprite(min(index, uCount - 1));
+    vec2 corner = vec2(gl_VertexID & 1, (gl_VertexID >> 1) & 1) * 2.0 - 1.0;
+    float scale = viewScale(), size = s.size * scale;
+    mat3 rotation = mat3(modelViewMatrix) / scale;
+    vec3 center = toView(s.position), toEye = directionOr(-center, vec3(0.0, 0.0, 1.0));
+    vec2 extent = vec2(size * s.aspect, size);
+    vec3 right, up;
+    vSun.z = uSoftness * size;
+
+#if defined(FACING_VELOCITY)
+    vec3 velocity = mat3(modelViewMatrix) * s.velocity;
+    vec3 across = velocity - toEye * dot(velocity, toEye);
+    float wake = length(across) * min(uStretch, s.age);
+    up = directionOr(across, vec3(0.0, 1.0, 0.0));
+    right = cross(up, toEye);
+    extent.y += wake;
+    center -= up * (wake * 0.5);
+#elif defined(FACING_AXIS)
+    up = normalize(rotation * uAxis);
+    right = directionOr(cross(up, toEye), vec3(1.0, 0.0, 0.0));
+#elif defined(FACING_FLAT)
+    vec3 normal = normalize(uAxis);
+    vec3 east = directionOr(cross(vec3(0.0, 1.0, 0.0), normal), vec3(1.0, 0.0, 0.0));
+    right = rotation * (east * cos(s.angle) + cross(normal, east) * sin(s.angle));
+    up = cross(rotation * normal, right);
+    vSun.z = 0.0;
+#elif defined(FACING_TUMBLE)
+    mat3 turn = rotation * tumble(s);
+    right = turn[0];
+    up = turn[1];
+#else
+    right = vec3(cos(s.angle), sin(s.angle), 0.0);
+    up = vec3(-right.y, right.x, 0.0);
+#endif
+
+    // Too small to sample well, a sprite becomes a smooth speck a few pixels wide that gives the same light.
+    float pixel = pixelAt(center);
+    vec2 small = 1.0 - smoothstep(2.0, 5.0, extent / pixel);
+    vec2 drawn = max(extent * mix(vec2(1.0), vec2(sqrt(max(uCoverage / SPECK_COVERAGE, 1.0))), small), SMALLEST * pixel);
+    float fade = uGain * extent.x * extent.y / (drawn.x * drawn.y) * exp(-uFog * length(center));
+    fade *= saturated(-center.z / max(size * 0.5, 1e-6));
+
+    vec3 point = center + (right * corner.x * drawn.x + up * corner.y * drawn.y) * 0.5;
+    vCorner = vec3(corner, -point.z);
+    vColor = s.color;
+    vOwn = random4(s.id);
+    vState = vec4(s.age, s.progress, fade, max(small.x, small.y));
+    vFrames = vec3(0.0);
+    vLight = vec3(1.0);
+    vec3 sun = vec3(0.0, 1.0, 0.0);
+#ifdef TEXTURE_IMAGE
+    vFrames = framesOf(s, vOwn.x);
+#endif
+#ifdef LIT
+    vec3 outward = right * corner.x + up * corner.y;
+#ifdef FACING_TUMBLE
+    vec3 face = faceforward(turn[2], -toEye, turn[2]) * rotation;
+#else
+    vec3 face = normalize(outward * 0.7 + toEye * 0.6) * rotation;
+#endif
+    vec3 place = s.position + outward * rotation * (s.size * 0.25);
+    vLight = mix(vLight, ambientOn(face) + sunsOn(face, 0.8, 0) + lampsOn(place, face, 1.5), uLit);
+    sun = uSunCount > 0 ? uSunToward[0] : sun;
+#endif
+    sun = rotation * sun;
+    vSun.xy = vec2(dot(sun, right), dot(sun, up));
+    gl_Position = index < uCount && s.age >= 0.0 && fade > 0.0 ? projectionMatrix * vec4(point, 1.0) : NOWHERE;
+}

@@ -1,0 +1,66 @@
+/** Uploaded textures, fetched once by hash and kept while they are in use and for a while after. */
+import { LinearMipmapLinearFilter, Texture } from "three";
+
+export type LoadAsset = (hash: string) => Promise<Blob>;
+
+const KEPT_UNUSED = 16;
+const RETRY_MS = 3000;
+
+interface Entry {
+  texture?: Texture<ImageBitmap>;
+  /** When to ask for it: never while it is loading or loaded. */
+  dueAt: number;
+  usedIn: number;
+}
+
+export class Images {
+  private readonly entries = new Map<string, Entry>();
+  private frame = 0;
+
+  constructor(private readonly loadAsset: LoadAsset) {}
+
+  /** The image, premultiplied unless it already is; undefined until it has loaded. Ask in every frame that needs it. */
+  get(hash: string, isPremultiplied: boolean): Texture | undefined {
+    const key = `${hash}/${isPremultiplied}`;
+    const entry = this.entries.get(key) ?? { dueAt: 0, usedIn: 0 };
+    this.entries.set(key, entry);
+    entry.usedIn = this.frame;
+    if (performance.now() >= entry.dueAt) void this.load(key, entry, hash, isPremultiplied);
+    return entry.texture;
+  }
+
+  /** Ends a frame, and frees the images that have gone unused the longest. */
+  sweep(): void {
+    if (this.entries.size > KEPT_UNUSED) {
+      const unused = [...this.entries].filter(([, entry]) => entry.usedIn < this.frame);
+      for (const [key] of unused.sort((a, b) => b[1].usedIn - a[1].usedIn).slice(KEPT_UNUSED)) this.drop(key);
+    }
+    this.frame++;
+  }
+
+  dispose(): void {
+    for (const key of this.entries.keys()) this.drop(key);
+  }
+
+  private drop(key: string): void {
+    const texture = this.entries.get(key)?.texture;
+    texture?.dispose();
+    texture?.image.close();
+    this.entries.delete(key);
+  }
+
+  private async load(key: string, entry: Entry, hash: string, isPremultiplied: boolean): Promise<void> {
+    entry.dueAt = Infinity;
+    try {
+      const premultiplyAlpha = isPremultiplied ? "none" : "premultiply";
+      const bitmap = await createImageBitmap(await this.loadAsset(hash), { premultiplyAlpha });
+      if (this.entries.get(key) !== entry) return bitmap.close();
+      entry.texture = new Texture(bitmap);
+      entry.texture.minFilter = LinearMipmapLinearFilter;
+      entry.texture.needsUpdate = true;
+    } catch (error) {
+      console.warn(`Mote could not load the texture ${hash}, and will try again:`, error);
+      entry.dueAt = performance.now() + RETRY_MS;
+    }
+  }
+}

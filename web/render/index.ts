@@ -1,0 +1,93 @@
+/** Draws pictures of a scene on a canvas. */
+import { Box3, PerspectiveCamera, Vector3, WebGLRenderer } from "three";
+import type { DetailLimit, Picture } from "../picture.ts";
+import type { ScenePicture, Stage, View } from "./description.ts";
+import { Framing } from "./framing.ts";
+import type { LoadAsset } from "./images.ts";
+import { Particles } from "./particles.ts";
+import { Pipeline } from "./pipeline.ts";
+import { Props } from "./props.ts";
+import { SpriteBudget } from "./sprite-budget.ts";
+
+export type { View };
+export { Particles };
+
+export interface RendererOptions {
+  loadAsset: LoadAsset;
+  /** Leaves out the background, so that the page shows through. */
+  transparent?: boolean;
+}
+
+const SPRITES_PER_PIXEL = 4;
+
+export class SceneRenderer {
+  readonly camera = new PerspectiveCamera(45, 1, 0.1, 5000);
+  readonly particles: Particles;
+  readonly renderer: WebGLRenderer;
+  private readonly props: Props;
+  private readonly pipeline: Pipeline;
+  private readonly framing = new Framing();
+  private readonly budget = new SpriteBudget();
+  private stage?: Stage;
+  private spriteCount = 0;
+
+  constructor(canvas: HTMLCanvasElement | OffscreenCanvas, { loadAsset, transparent = false }: RendererOptions) {
+    this.renderer = new WebGLRenderer({ canvas, alpha: true, depth: false, powerPreference: "high-performance" });
+    this.renderer.autoClear = false;
+    this.particles = new Particles(loadAsset);
+    this.props = new Props(this.particles.environment.uniforms);
+    this.pipeline = new Pipeline(this.renderer, this.camera, this.particles, this.props, transparent);
+    this.camera.position.set(0, 2, 10);
+    this.resize(canvas.width, canvas.height, 1);
+  }
+
+  /** Reads the picture's buffer until the next call. */
+  setPicture(picture: Picture): void {
+    const { stage } = (picture as ScenePicture).description;
+    if (stage !== this.stage) this.props.set(stage.props);
+    this.stage = stage;
+    this.spriteCount = picture.spriteCount;
+    this.particles.setPicture(picture as ScenePicture);
+    if (Object.keys(stage.cameras).length === 0) this.framing.watch(picture);
+  }
+
+  /** Draws the last picture as it is at `tick`, the playout tick with its fraction. */
+  render(tick: number): void {
+    if (!this.stage || this.renderer.getContext().isContextLost()) return;
+    this.budget.frame(performance.now(), this.spriteCount);
+    this.pipeline.draw(this.stage, tick);
+  }
+
+  /** Takes the canvas's size in CSS pixels, and leaves its style alone. */
+  resize(width: number, height: number, pixelRatio: number): void {
+    const [columns, rows] = [width, height].map((length) => Math.max(1, Math.round(length * pixelRatio)));
+    this.renderer.setSize(columns, rows, false);
+    this.pipeline.resize(columns, rows);
+    this.camera.aspect = columns / rows;
+    this.camera.updateProjectionMatrix();
+  }
+
+  /** How far the next pictures should be thinned, for this camera and this machine. */
+  detailLimit(): DetailLimit {
+    return {
+      eye: this.camera.getWorldPosition(new Vector3()).toArray(),
+      pixelsPerRadian: (this.camera.projectionMatrix.elements[5] * this.renderer.domElement.height) / 2,
+      spritesPerPixel: SPRITES_PER_PIXEL,
+      maxSprites: Math.round(this.budget.sprites),
+    };
+  }
+
+  /** The camera `name`, or else `main`, or else the first. With no cameras, a framing of the last few seconds. */
+  view(name?: string): View {
+    const cameras = new Map(Object.entries(this.stage?.cameras ?? {}));
+    const camera = cameras.get(name ?? "main") ?? cameras.get("main") ?? [...cameras.values()].at(0);
+    if (camera) return camera;
+    const props = new Box3();
+    for (const mesh of this.props.children) if (mesh.name !== "plane") props.expandByObject(mesh);
+    return this.framing.view(props, this.camera.aspect);
+  }
+
+  dispose(): void {
+    for (const part of [this.pipeline, this.props, this.particles, this.renderer]) part.dispose();
+  }
+}

@@ -1,0 +1,97 @@
+/** From a look to the program that draws it, and that program's uniforms. */
+import { DoubleSide, DstColorFactor, OneFactor, type RawShaderMaterial, ZeroFactor } from "three";
+import ribbonFragment from "../../shaders/ribbon.frag" with { type: "text" };
+import ribbonVertex from "../../shaders/ribbon.vert" with { type: "text" };
+import solidFragment from "../../shaders/solid.frag" with { type: "text" };
+import solidVertex from "../../shaders/solid.vert" with { type: "text" };
+import spriteFragment from "../../shaders/sprite.frag" with { type: "text" };
+import spriteVertex from "../../shaders/sprite.vert" with { type: "text" };
+import { QUADS_IN_BLOCK } from "./blocks.ts";
+import type { Blend, Look } from "./description.ts";
+import { createMaterial, flag, OVER, type Uniforms } from "./programs.ts";
+
+/** The mean cover of each built-in texture, which a sprite keeps when it is too small to show its shape. */
+const COVERAGE: Record<string, number> = {
+  glow: 0.162,
+  dot: 0.785,
+  streak: 0.23,
+  cross: 0.07,
+  "six-point": 0.09,
+  triangle: 0.325,
+  square: 1,
+  ring: 0.2,
+  spark: 0.056,
+  smoke: 0.33,
+  cloud: 0.13,
+  flame: 0.13,
+  snowflake: 0.3,
+  seed: 0.1,
+  ink: 0.26,
+  bubble: 0.2,
+  leaf: 0.333,
+};
+
+const MULTIPLY = { blendSrc: DstColorFactor, blendSrcAlpha: ZeroFactor, blendDstAlpha: OneFactor };
+
+/** What of a look needs a program of its own. */
+export interface Program {
+  kind: "sprite" | "solid" | "ribbon" | "trail";
+  blend: Blend;
+  texture: string;
+  facing: string;
+  lit: boolean;
+}
+
+export function programFor(look: Look, isTrail: boolean): Program {
+  const blend = look.blend ?? "alpha";
+  if (isTrail) {
+    // A trail fades by its alpha, which `premultiplied` would not dim.
+    const fading = blend === "premultiplied" ? "alpha" : blend;
+    return { kind: "trail", blend: fading, texture: "glow", facing: "camera", lit: false };
+  }
+  const texture = look.texture ?? "glow";
+  return {
+    kind: look.type,
+    blend,
+    texture: Object.hasOwn(COVERAGE, texture) ? texture : "image",
+    facing: look.facing ?? "camera",
+    lit: (look.lit ?? 0) > 0,
+  };
+}
+
+export function createLookMaterial(program: Program, uniforms: Uniforms): RawShaderMaterial {
+  const { kind, blend, texture, facing, lit } = program;
+  if (kind === "solid") return createMaterial(solidVertex, solidFragment, { ...OVER, uniforms });
+  const [vertex, fragment] = kind === "sprite" ? [spriteVertex, spriteFragment] : [ribbonVertex, ribbonFragment];
+  return createMaterial(vertex, fragment, {
+    ...OVER,
+    ...(blend === "multiply" && MULTIPLY),
+    uniforms,
+    depthWrite: false,
+    side: DoubleSide,
+    forceSinglePass: true,
+    defines: {
+      BLOCK: QUADS_IN_BLOCK,
+      ...flag(kind),
+      ...flag("blend", blend),
+      ...flag("texture", texture),
+      ...flag("facing", facing),
+      ...(lit && flag("lit")),
+    },
+  });
+}
+
+export function lookUniforms(look: Look, program: Program): Record<string, unknown> {
+  const { columns = 1, rows = 1, frames, rate, blend, random_start } = look.flipbook ?? {};
+  return {
+    uBrightness: look.brightness * (program.kind === "trail" ? (look.trail?.brightness ?? 1) : 1),
+    uCoverage: COVERAGE[program.texture] ?? 1,
+    uAxis: look.axis ?? [0, 1, 0],
+    uStretch: look.stretch ?? 0,
+    uSoftness: look.softness ?? 0,
+    uLit: look.lit ?? 0,
+    uGap: look.gap ?? 1e30,
+    uFlipbook: [columns, rows, Math.min(frames ?? Infinity, columns * rows), rate ?? -1],
+    uFlipping: [Number(blend ?? false), Number(random_start ?? false)],
+  };
+}

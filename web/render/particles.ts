@@ -1,0 +1,129 @@
+/** A picture's particles as one three.js object, which any scene can hold. Its materials write linear light. */
+import { type Camera, Frustum, Group, type Material, Matrix4, Vector3 } from "three";
+import { TICK_RATE } from "../picture.ts";
+import { BatchMesh, type Sight } from "./batch-mesh.ts";
+import { Blocks } from "./blocks.ts";
+import { type Look, type SceneDescription, type ScenePicture, TRAIL_SERIAL } from "./description.ts";
+import { Environment, type Lamp, seedOf } from "./environment.ts";
+import { Images, type LoadAsset } from "./images.ts";
+import { type Program, programFor } from "./look-materials.ts";
+import { castLamp } from "./sampling.ts";
+
+/** When pictures stop coming, particles coast this long and then hold still. */
+const MOST_COASTING_SECONDS = 0.25;
+const KNOWN_LOOKS = ["sprite", "solid", "ribbon"];
+
+export class Particles extends Group {
+  readonly environment = new Environment();
+  /** Those that write depth, and those that do not. */
+  readonly solids = new Group();
+  readonly translucent = new Group();
+  readonly meshes = new Map<number, BatchMesh>();
+  private readonly blocks = new Blocks();
+  private readonly images: Images;
+  /** One spent material for each program, since three.js would otherwise compile it afresh for every firework. */
+  private readonly keepers = new Map<string, Material>();
+  private description?: SceneDescription;
+  private systems = new Map<number, { look: Look; seed: number }>();
+  private lamps: Lamp[] = [];
+  private tick = 0;
+
+  constructor(loadAsset: LoadAsset) {
+    super();
+    this.images = new Images(loadAsset);
+    this.add(this.solids, this.translucent);
+  }
+
+  /** Reads the picture's buffer until the next call. */
+  setPicture({ tick, sprites, batches, description }: ScenePicture): void {
+    if (description !== this.description) this.describe(description);
+    this.tick = tick;
+    this.lamps = [];
+    const gone = new Set(this.meshes.keys());
+    for (const batch of batches) {
+      const isTrail = batch.serial >= TRAIL_SERIAL;
+      const system = this.systems.get(batch.serial % TRAIL_SERIAL);
+      if (!system || batch.count === 0) continue;
+      gone.delete(batch.serial);
+      this.meshFor(batch.serial, system.look, isTrail).setBatch(sprites, batch, system.look);
+      const lamp = !isTrail && castLamp(sprites, batch, system.look, system.seed);
+      if (lamp) this.lamps.push(lamp);
+    }
+    for (const serial of gone) this.retire(serial);
+  }
+
+  /** Call before each frame, with the fractional tick on show and the viewport's height in pixels. */
+  update(tick: number, camera: Camera, height: number): void {
+    this.setTick(tick);
+    this.environment.uniforms.uHalfHeight.value = height / 2;
+    this.environment.setMoment(tick, this.lamps);
+    const sight = this.sightOf(camera);
+    const meshes = [...this.meshes.values()];
+    for (const mesh of meshes) mesh.prepare(sight, this.images);
+    for (const [order, mesh] of meshes.sort((a, b) => b.depth - a.depth).entries()) mesh.renderOrder = order;
+    this.images.sweep();
+  }
+
+  /** Moves each sprite along its velocity to where it is at `tick`. */
+  setTick(tick: number): void {
+    const seconds = (tick - this.tick) / TICK_RATE;
+    this.environment.uniforms.uSeconds.value = Math.min(Math.max(seconds, -1), MOST_COASTING_SECONDS);
+  }
+
+  override dispose(): void {
+    for (const serial of this.meshes.keys()) this.retire(serial);
+    for (const material of this.keepers.values()) material.dispose();
+    this.keepers.clear();
+    this.blocks.dispose();
+    this.images.dispose();
+    this.environment.dispose();
+  }
+
+  private describe(description: SceneDescription): void {
+    this.description = description;
+    this.environment.setStage(description.stage);
+    this.systems = new Map();
+    for (const { serial, effect, look } of description.systems) {
+      if (KNOWN_LOOKS.includes(look?.type)) this.systems.set(serial, { look, seed: seedOf(effect) });
+    }
+  }
+
+  private meshFor(serial: number, look: Look, isTrail: boolean): BatchMesh {
+    let mesh = this.meshes.get(serial);
+    if (mesh?.look === look) return mesh;
+    const program = programFor(look, isTrail);
+    if (mesh && keyOf(mesh.program) === keyOf(program)) return mesh;
+    this.retire(serial);
+    mesh = new BatchMesh(program, this.environment.uniforms, this.blocks);
+    mesh.name = String(serial % TRAIL_SERIAL);
+    (program.kind === "solid" ? this.solids : this.translucent).add(mesh);
+    this.meshes.set(serial, mesh);
+    return mesh;
+  }
+
+  private retire(serial: number): void {
+    const mesh = this.meshes.get(serial);
+    if (!mesh) return;
+    this.meshes.delete(serial);
+    mesh.release();
+    const key = keyOf(mesh.program);
+    if (mesh.drawn && !this.keepers.has(key)) this.keepers.set(key, mesh.material);
+    else mesh.material.dispose();
+  }
+
+  private sightOf(camera: Camera): Sight {
+    this.updateWorldMatrix(true, false);
+    camera.updateMatrixWorld();
+    const toView = new Matrix4().multiplyMatrices(camera.matrixWorldInverse, this.matrixWorld);
+    const fromView = toView.clone().invert();
+    return {
+      frustum: new Frustum().setFromProjectionMatrix(toView.premultiply(camera.projectionMatrix)),
+      eye: new Vector3().setFromMatrixPosition(fromView),
+      forward: new Vector3(0, 0, -1).transformDirection(fromView),
+    };
+  }
+}
+
+function keyOf(program: Program): string {
+  return Object.values(program).join();
+}

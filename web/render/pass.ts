@@ -1,0 +1,45 @@
+/** A fragment shader run over a whole target. */
+import {
+  BufferGeometry,
+  Camera,
+  HalfFloatType,
+  Mesh,
+  type RawShaderMaterial,
+  type RenderTargetOptions,
+  type ShaderMaterialParameters,
+  Sphere,
+  type WebGLRenderer,
+  WebGLRenderTarget,
+} from "three";
+import vertex from "../../shaders/screen.vert" with { type: "text" };
+import { createMaterial, setUniforms } from "./programs.ts";
+
+const ANY_CAMERA = new Camera();
+
+/** Holds linear light, premultiplied. */
+export function createTarget(options?: RenderTargetOptions): WebGLRenderTarget {
+  return new WebGLRenderTarget(1, 1, { type: HalfFloatType, depthBuffer: false, ...options });
+}
+
+export class Pass {
+  private readonly mesh: Mesh<BufferGeometry, RawShaderMaterial>;
+
+  constructor(fragment: string, options?: ShaderMaterialParameters) {
+    const triangle = new BufferGeometry().setIndex([0, 1, 2]);
+    triangle.boundingSphere = new Sphere();
+    this.mesh = new Mesh(triangle, createMaterial(vertex, fragment, { depthTest: false, ...options }));
+    this.mesh.frustumCulled = false;
+  }
+
+  /** A null target is the canvas. */
+  draw(renderer: WebGLRenderer, target: WebGLRenderTarget | null, values: Record<string, unknown>): void {
+    setUniforms(this.mesh.material.uniforms, values);
+    renderer.setRenderTarget(target);
+    renderer.render(this.mesh, ANY_CAMERA);
+  }
+
+  dispose(): void {
+    this.mesh.geometry.dispose();
+    this.mesh.material.dispose();
+  }
+}

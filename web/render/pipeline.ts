@@ -1,0 +1,136 @@
+/** One frame: antialiased props and solids, the background, afterimages, translucent particles, bloom and tone. */
+import { DepthTexture, type PerspectiveCamera, type WebGLRenderer, type WebGLRenderTarget } from "three";
+import finishShader from "../../shaders/finish.frag" with { type: "text" };
+import { Afterimage } from "./afterimage.ts";
+import { Backdrop } from "./backdrop.ts";
+import type { BatchMesh } from "./batch-mesh.ts";
+import { Bloom } from "./bloom.ts";
+import { toLinear } from "./color.ts";
+import type { Feedback, Stage } from "./description.ts";
+import type { Particles } from "./particles.ts";
+import { createTarget, Pass } from "./pass.ts";
+import { flag } from "./programs.ts";
+import type { Props } from "./props.ts";
+
+const MOST_AFTERIMAGES = 4;
+const SOFT_KNEE = 0.6;
+/** The halos of all sizes sum to about three times the light, which `bloom: 1` brings back to about once. */
+const BLOOM_SCALE = 0.3;
+
+/** Where the tone curve starts to bend. It leaves a flat background exactly the colour that was asked for. */
+function kneeOf({ post, background }: Stage): number {
+  if (post.tone === "clip") return 1;
+  return Math.max(SOFT_KNEE, ...(background.type === "color" ? background.color.slice(0, 3).map(toLinear) : []));
+}
+
+export class Pipeline {
+  private readonly opaque = createTarget({ samples: 4, depthBuffer: true, depthTexture: new DepthTexture(1, 1) });
+  private readonly scene = createTarget();
+  private readonly bloom = new Bloom();
+  private readonly backdrop: Backdrop;
+  private readonly finish: Pass;
+  private readonly afterimages = new Map<string, Afterimage>();
+  private hasOpaque = false;
+
+  constructor(
+    private readonly renderer: WebGLRenderer,
+    private readonly camera: PerspectiveCamera,
+    private readonly particles: Particles,
+    private readonly props: Props,
+    private readonly transparent: boolean,
+  ) {
+    this.backdrop = new Backdrop(particles.environment.uniforms, transparent);
+    this.finish = new Pass(finishShader, { defines: transparent ? flag("background", "none") : {} });
+  }
+
+  resize(width: number, height: number): void {
+    this.opaque.setSize(width, height);
+    this.scene.setSize(width, height);
+    this.bloom.resize(width, height);
+  }
+
+  draw(stage: Stage, tick: number): void {
+    const { renderer, scene } = this;
+    const { post } = stage;
+    this.particles.update(tick, this.camera, scene.height);
+    this.drawOpaque();
+    this.backdrop.draw(renderer, scene, this.camera, stage, this.hasOpaque ? this.opaque.texture : null);
+    this.drawAfterimages(post.feedback, tick);
+    this.drawTranslucent(scene, tick);
+    // A halo would veil the page under a transparent canvas, far beyond the particles.
+    const blooms = post.bloom > 0 && !this.transparent;
+    this.finish.draw(renderer, null, {
+      uSource: scene.texture,
+      uBloom: blooms ? this.bloom.draw(renderer, scene, post.exposure) : null,
+      uBloomStrength: blooms ? post.bloom * BLOOM_SCALE : 0,
+      uExposure: post.exposure,
+      uVignette: this.transparent ? 0 : post.vignette,
+      uKnee: kneeOf(stage),
+    });
+    this.props.afterFrame();
+  }
+
+  dispose(): void {
+    const { opaque, scene, bloom, backdrop, finish } = this;
+    for (const part of [opaque, scene, bloom, backdrop, finish, ...this.afterimages.values()]) part.dispose();
+  }
+
+  private drawOpaque(): void {
+    const { renderer, camera, props } = this;
+    const groups = [props, this.particles.solids].filter((group) => group.children.length > 0);
+    this.hasOpaque = groups.length > 0;
+    if (!this.hasOpaque) return;
+    renderer.setRenderTarget(this.opaque);
+    renderer.clear();
+    for (const group of groups) renderer.render(group, camera);
+  }
+
+  private drawTranslucent(target: WebGLRenderTarget, tick: number): void {
+    const { camera, particles, hasOpaque } = this;
+    const { uDepth, uDepthMapping, uHalfHeight } = particles.environment.uniforms;
+    uDepth.value = hasOpaque ? this.opaque.depthTexture : null;
+    uDepthMapping.value.set(1 / target.width, 1 / target.height, camera.near, hasOpaque ? camera.far : 0);
+    uHalfHeight.value = target.height / 2;
+    particles.setTick(tick);
+    this.renderer.setRenderTarget(target);
+    this.renderer.render(particles.translucent, camera);
+  }
+
+  /** Systems feed the scene's afterimage, or one of their own. */
+  private drawAfterimages(scenes: Feedback, tick: number): void {
+    const shown = (this.particles.translucent.children as BatchMesh[]).filter((mesh) => mesh.visible);
+    const feeders = new Map<Afterimage, BatchMesh[]>();
+    for (const mesh of shown) {
+      const settings = mesh.look.feedback?.seconds ? mesh.look.feedback : scenes;
+      const image = settings.seconds > 0 && this.afterimageFor(settings === scenes ? "" : mesh.name, settings);
+      if (image) feeders.set(image, [...(feeders.get(image) ?? []), mesh]);
+    }
+    for (const [key, image] of this.afterimages) {
+      const meshes = feeders.get(image);
+      const deposit = (target: WebGLRenderTarget, at: number, strength: number) => {
+        for (const mesh of shown) {
+          mesh.visible = meshes?.includes(mesh) ?? false;
+          mesh.setStrength(strength);
+        }
+        this.drawTranslucent(target, at);
+      };
+      image.draw(this.renderer, this.scene, tick, meshes && deposit);
+      if (meshes || !image.spent) continue;
+      image.dispose();
+      this.afterimages.delete(key);
+    }
+    for (const mesh of shown) {
+      mesh.visible = true;
+      mesh.setStrength(1);
+    }
+  }
+
+  private afterimageFor(key: string, settings: Feedback): Afterimage | undefined {
+    if (!this.afterimages.has(key) && this.afterimages.size < MOST_AFTERIMAGES) {
+      this.afterimages.set(key, new Afterimage(settings));
+    }
+    const image = this.afterimages.get(key);
+    if (image) image.settings = settings;
+    return image;
+  }
+}

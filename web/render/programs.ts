@@ -1,0 +1,56 @@
+/** Materials made from shaders/, which holds plain GLSL ES 3.00 with `#include "lib/NAME.glsl"` as its one addition. */
+import {
+  AddEquation,
+  CustomBlending,
+  GLSL3,
+  type IUniform,
+  OneFactor,
+  OneMinusSrcAlphaFactor,
+  RawShaderMaterial,
+  type ShaderMaterialParameters,
+} from "three";
+import blend from "../../shaders/lib/blend.glsl" with { type: "text" };
+import common from "../../shaders/lib/common.glsl" with { type: "text" };
+import lighting from "../../shaders/lib/lighting.glsl" with { type: "text" };
+import sky from "../../shaders/lib/sky.glsl" with { type: "text" };
+import sprites from "../../shaders/lib/sprites.glsl" with { type: "text" };
+import surfaces from "../../shaders/lib/surfaces.glsl" with { type: "text" };
+import textures from "../../shaders/lib/textures.glsl" with { type: "text" };
+
+export type Uniforms = Record<string, IUniform>;
+
+const LIBRARY: Record<string, string> = { blend, lighting, sky, sprites, surfaces, textures };
+
+function expand(source: string): string {
+  return common + source.replace(/^#include "lib\/(\w+)\.glsl"$/gm, (_, name) => LIBRARY[name]);
+}
+
+/** Premultiplied "over". A shader that writes no alpha adds. */
+export const OVER: ShaderMaterialParameters = {
+  transparent: true,
+  blending: CustomBlending,
+  blendEquation: AddEquation,
+  blendSrc: OneFactor,
+  blendDst: OneMinusSrcAlphaFactor,
+};
+
+/** `flag("facing", "camera")` defines FACING_CAMERA. */
+export function flag(...words: string[]): Record<string, string> {
+  return { [words.join("_").toUpperCase().replace(/\W/g, "_")]: "1" };
+}
+
+export function createMaterial(vertex: string, fragment: string, options: ShaderMaterialParameters): RawShaderMaterial {
+  return new RawShaderMaterial({
+    glslVersion: GLSL3,
+    vertexShader: expand(vertex),
+    fragmentShader: expand(fragment),
+    ...options,
+  });
+}
+
+export function setUniforms(uniforms: Uniforms, values: Record<string, unknown>): void {
+  for (const [name, value] of Object.entries(values)) {
+    if (name in uniforms) uniforms[name].value = value;
+    else uniforms[name] = { value };
+  }
+}

@@ -1,0 +1,82 @@
+/** The scene's props as meshes. An edit rebuilds only what it changed. */
+import { type BufferGeometry, DoubleSide, FrontSide, Group, MathUtils, Mesh, type RawShaderMaterial } from "three";
+import fragment from "../../shaders/prop.frag" with { type: "text" };
+import vertex from "../../shaders/prop.vert" with { type: "text" };
+import { linearColor } from "./color.ts";
+import type { Prop } from "./description.ts";
+import { seedOf } from "./environment.ts";
+import { createMaterial, flag, setUniforms, type Uniforms } from "./programs.ts";
+import { propGeometry } from "./prop-shapes.ts";
+
+type PropMesh = Mesh<BufferGeometry, RawShaderMaterial>;
+
+/** What cannot change without a new mesh. */
+function formOf({ type, surface, size, radius, height, thickness }: Prop): string {
+  return [type, surface, size, radius, height, thickness].join();
+}
+
+function free(mesh: PropMesh): void {
+  mesh.removeFromParent();
+  mesh.geometry.dispose();
+  mesh.material.dispose();
+}
+
+export class Props extends Group {
+  private meshes = new Map<string, PropMesh>();
+  /** Freed after the next frame, by when their replacements hold the compiled programs. */
+  private replaced: PropMesh[] = [];
+
+  constructor(private readonly shared: Uniforms) {
+    super();
+  }
+
+  set(props: Record<string, Prop>): void {
+    const before = this.meshes;
+    this.meshes = new Map();
+    for (const [name, prop] of Object.entries(props)) {
+      const key = `${name}/${formOf(prop)}`;
+      const mesh = before.get(key) ?? this.create(prop);
+      if (!mesh) continue;
+      before.delete(key);
+      this.meshes.set(key, mesh);
+      this.dress(mesh, name, prop);
+    }
+    for (const mesh of before.values()) this.replaced.push(mesh.removeFromParent());
+  }
+
+  afterFrame(): void {
+    for (const mesh of this.replaced.splice(0)) free(mesh);
+  }
+
+  override dispose(): void {
+    this.set({});
+    this.afterFrame();
+  }
+
+  private create(prop: Prop): PropMesh | undefined {
+    const geometry = propGeometry(prop);
+    if (!geometry) return undefined;
+    const defines = prop.type === "water" ? flag("water") : flag("surface", prop.surface ?? "plain");
+    const side = prop.type === "tube" ? DoubleSide : FrontSide;
+    const mesh = new Mesh(geometry, createMaterial(vertex, fragment, { defines, side, uniforms: { ...this.shared } }));
+    mesh.name = prop.type;
+    // The ground is mostly hidden by what stands on it.
+    mesh.renderOrder = prop.type === "plane" ? 1 : 0;
+    this.add(mesh);
+    return mesh;
+  }
+
+  private dress(mesh: PropMesh, name: string, prop: Prop): void {
+    const { radius = 0 } = prop;
+    const [x, y, z] = prop.rotation.map(MathUtils.degToRad);
+    mesh.position.fromArray(prop.position);
+    mesh.rotation.set(x, y, z);
+    setUniforms(mesh.material.uniforms, {
+      uColor: linearColor(prop.color),
+      uEmissive: linearColor(prop.emissive, prop.brightness),
+      uSize: prop.size ?? [radius * 2, prop.height ?? radius * 2, radius * 2],
+      uRadius: radius,
+      uSeed: seedOf(name) & 255,
+    });
+  }
+}

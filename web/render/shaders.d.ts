@@ -1,0 +1,9 @@
+declare module "*.vert" {
+  const source: string;
+  export default source;
+}
+
+declare module "*.frag" {
+  const source: string;
+  export default source;
+}

@@ -1,0 +1,28 @@
+/** How many sprites this machine can draw at a good frame rate, learnt from the time between frames. */
+
+const MOST = 1_500_000;
+/** Below this, the sprites are not what makes a frame slow. */
+const LEAST = 60_000;
+const SLOW_MS = 45;
+const QUICK_MS = 24;
+/** A longer gap is a hidden tab or a shader being compiled. */
+const PAUSE_MS = 2000;
+
+export class SpriteBudget {
+  sprites = MOST;
+  private lastFrame = -Infinity;
+  private interval = QUICK_MS;
+
+  /** Call once a frame, with the time in milliseconds and the number of sprites in it. */
+  frame(now: number, drawn: number): void {
+    const elapsed = now - this.lastFrame;
+    this.lastFrame = now;
+    if (elapsed > PAUSE_MS) return;
+    this.interval += (Math.min(elapsed, SLOW_MS * 3) - this.interval) * 0.1;
+    if (this.interval > SLOW_MS && elapsed > SLOW_MS && drawn > LEAST) {
+      this.sprites = Math.max(LEAST, Math.min(this.sprites, drawn) * Math.max(SLOW_MS / elapsed, 0.7));
+    } else if (this.interval < QUICK_MS) {
+      this.sprites = Math.min(MOST, this.sprites * 1.01);
+    }
+  }
+}
