@@ -18,6 +18,9 @@ cJSON *test_json(const char *json);
  *   test_edit(&document, "POST", "/effects?preset=fireworks", NULL)
  * A one-shot is named "shot-1", "shot-2" and so on through the program. */
 mote_buffer test_edit(mote_document *document, const char *method, const char *path, const char *body);
+/* The same request, under `context`, for one that may be refused. `document` stays as it is, and may be NULL. */
+bool test_request(const mote_document *document, const char *method, const char *path, const char *body,
+                  const mote_context *context, mote_change *change, mote_error *error);
 
 /* A world together with its document. */
 typedef struct {

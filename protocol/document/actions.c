@@ -1,0 +1,187 @@
+#include "protocol/document/actions.h"
+
+#include "engine/world/edit.h"
+#include "protocol/document/change.h"
+#include "protocol/document/checks.h"
+#include "protocol/document/compile.h"
+#include "protocol/document/merge.h"
+#include "protocol/document/pointer.h"
+#include "protocol/document/request.h"
+#include "protocol/document/tables.h"
+#include "protocol/document/values.h"
+#include "protocol/document/words.h"
+
+#include <math.h>
+
+#define LARGEST_BURST 1e8
+
+static bool is_clear(mote_action action) {
+    return action == MOTE_CLEAR || action == MOTE_CLEAR_AND_STOP;
+}
+
+static void enter_effect(mote_walk *walk, const char *effect) {
+    mote_leave(walk, 0);
+    mote_enter(walk, "effects");
+    mote_enter(walk, effect);
+}
+
+static bool find_effect(mote_walk *walk, const cJSON *json, const char *effect) {
+    const cJSON *effects = mote_member(json, "effects");
+    enter_effect(walk, effect);
+    return mote_member(effects, effect) || mote_no_such_entry(walk, effects, effect);
+}
+
+static bool set_playing(mote_walk *walk, cJSON *effect, bool playing) {
+    enter_effect(walk, effect->string);
+    mote_enter(walk, "playing");
+    mote_touch(walk);
+    return mote_set_member(walk, effect, "playing", true, cJSON_CreateBool(playing));
+}
+
+bool mote_action_write(mote_walk *walk, cJSON *json, mote_action action, const char *effect) {
+    cJSON *effects = mote_member(json, "effects");
+    if (!is_clear(action))
+        return find_effect(walk, json, effect) &&
+               (action == MOTE_BURST || set_playing(walk, mote_member(effects, effect), action != MOTE_STOP));
+    for (cJSON *each = effects && action == MOTE_CLEAR_AND_STOP ? effects->child : NULL; each; each = each->next)
+        if (!set_playing(walk, each, false))
+            return false;
+    return true;
+}
+
+bool mote_burst_count(const cJSON *body, uint32_t *count, mote_error *error) {
+    static const mote_field rows[] = {{.name = "count", .kind = MOTE_FIELD_COUNT, .max = LARGEST_BURST}};
+    static const mote_type type = {.name = "burst", .fields = rows, .field_count = MOTE_COUNT_OF(rows)};
+    mote_walk walk = {.error = error};
+    cJSON *clean =
+        body ? mote_clean_record(&walk, &(mote_field){.kind = MOTE_FIELD_RECORD, .type = &type}, body) : NULL;
+    *count = clean && clean->child ? (uint32_t)clean->child->valuedouble : 1;
+    bool ok = clean || !body;
+    cJSON_Delete(clean);
+    return ok;
+}
+
+/* What the emitters make. The world's own budget bounds what rules then make of those. */
+static mote_load burst_load(const mote_effect *effect, uint32_t count) {
+    mote_load load = {0};
+    for (uint32_t i = 0; i < effect->systems.count; i++) {
+        const mote_system *system = effect->systems.entries[i].item.value;
+        if (mote_system_is_fed(effect, effect->systems.entries[i].name))
+            continue;
+        load.particles += fmin((double)count * system->emitters.count, system->capacity);
+        for (uint32_t j = 0; j < system->emitters.count; j++) {
+            const mote_emitter *emitter = system->emitters.entries[j].item.value;
+            load.seconds = fmax(load.seconds, emitter->life.mean + emitter->life.var);
+        }
+    }
+    load.work = load.particles;
+    return load;
+}
+
+bool mote_action_edit(mote_walk *walk, const mote_scene *scene, mote_action action, const char *effect,
+                      const cJSON *body, mote_buffer *edit, mote_load *load) {
+    *load = (mote_load){0};
+    if (is_clear(action)) {
+        mote_edit_clear(edit);
+    } else if (action == MOTE_RESTART) {
+        mote_edit_restart(edit, effect);
+    } else if (action == MOTE_BURST) {
+        uint32_t count;
+        if (!mote_burst_count(body, &count, walk->error))
+            return false;
+        *load = burst_load(mote_map_find(&scene->effects, effect)->item.value, count);
+        mote_edit_burst(edit, effect, count);
+    }
+    return !edit->failed || mote_fail_memory(walk->error);
+}
+
+static bool check_burst(mote_walk *walk, const mote_scene *scene, mote_load load) {
+    mote_leave(walk, 0);
+    mote_enter(walk, "count");
+    return mote_check_load(walk, "with this burst the scene implies", mote_add_load(mote_scene_load(scene), load, 1));
+}
+
+bool mote_document_act(const mote_document *document, mote_action action, const char *effect, const cJSON *body,
+                       const mote_context *context, mote_change *change, mote_error *error) {
+    mote_walk walk = {.context = context, .error = error};
+    *change = (mote_change){0};
+    bool ok = true;
+    if (action == MOTE_BURST)
+        ok = find_effect(&walk, document->json, effect);
+    else if (action != MOTE_CLEAR)
+        ok = mote_change_begin(&walk, document, change) &&
+             mote_action_write(&walk, change->document.json, action, effect) &&
+             mote_change_finish(&walk, document, 0, change);
+    mote_load load;
+    ok = ok && mote_action_edit(&walk, document->scene, action, effect, body, &change->edit, &load) &&
+         (action != MOTE_BURST || check_burst(&walk, document->scene, load));
+    return mote_change_end(&walk, change, ok);
+}
+
+bool mote_add_argument(cJSON *body, const char *name, const char *value, mote_error *error) {
+    if (mote_is_word(name, "token") || mote_is_word(name, "over"))
+        return true;
+    mote_walk walk = {.error = error};
+    if (!cJSON_IsObject(body))
+        return mote_expected(&walk, "an object", body);
+    mote_enter(&walk, name);
+    if (mote_loose_member(body, name))
+        return mote_refuse(&walk, "\"%.64s\" is given twice", name);
+    return mote_set_member(&walk, body, name, false, cJSON_CreateString(value));
+}
+
+/* Seconds from a finite effect's start to the last birth from its emitters. */
+static double last_birth(const mote_effect *effect) {
+    double last = 0;
+    for (uint32_t i = 0; i < effect->systems.count; i++) {
+        const mote_system *system = effect->systems.entries[i].item.value;
+        for (uint32_t j = 0; j < system->emitters.count; j++) {
+            const mote_emitter *emitter = system->emitters.entries[j].item.value;
+            const mote_keys *curve = &emitter->rate_curve;
+            last = fmax(last, curve->count ? curve->rows[2 * ((size_t)curve->count - 1)] : 0);
+            for (uint32_t k = 0; k < emitter->bursts.count; k++)
+                last = fmax(last, ((const mote_burst *)emitter->bursts.entries[k].item.value)->at);
+        }
+    }
+    return last;
+}
+
+static bool check_one_shot(mote_walk *walk, const mote_scene *scene, const mote_effect *effect) {
+    if (effect->playing)
+        return mote_check_effect(walk, scene, effect);
+    mote_enter(walk, "playing");
+    return mote_refuse(walk, "a one-shot plays at once, so it cannot be stopped");
+}
+
+mote_effect *mote_one_shot_effect(mote_walk *walk, const mote_scene *scene, const cJSON *body, mote_load *load) {
+    static const cJSON empty = {.type = cJSON_Object};
+    mote_leave(walk, 0);
+    cJSON *clean = mote_clean_record(walk, &mote_effect_field, body ? body : &empty);
+    mote_effect *effect = clean ? mote_compile_record(walk, &mote_effect_type, clean) : NULL;
+    cJSON_Delete(clean);
+    if (!effect || !check_one_shot(walk, scene, effect)) {
+        mote_record_destroy(&mote_effect_type, effect);
+        return NULL;
+    }
+    mote_estimate estimate = mote_estimate_effect(scene, effect);
+    if (estimate.endless && !mote_is_set(effect->duration)) {
+        effect->duration = MOTE_ONE_SHOT_DURATION;
+        estimate = mote_estimate_effect(scene, effect);
+    }
+    double emitting = mote_is_set(effect->duration) ? effect->duration : last_birth(effect);
+    *load = (mote_load){estimate.particles, estimate.work, emitting + estimate.lifetime};
+    return effect;
+}
+
+mote_effect *mote_one_shot_compile(const mote_document *document, const cJSON *body, const mote_context *context,
+                                   mote_load *load, mote_error *error) {
+    mote_walk walk = {.context = context, .error = error, .scene = document->json};
+    mote_load own;
+    load = load ? load : &own;
+    mote_effect *effect = mote_one_shot_effect(&walk, document->scene, body, load);
+    if (!effect || mote_check_load(&walk, "with this one-shot the scene implies",
+                                   mote_add_load(mote_scene_load(document->scene), *load, 1)))
+        return effect;
+    mote_record_destroy(&mote_effect_type, effect);
+    return NULL;
+}

@@ -1,0 +1,88 @@
+#include "protocol/document/change.h"
+
+#include "engine/world/edit.h"
+#include "protocol/document/checks.h"
+#include "protocol/document/compile.h"
+#include "protocol/document/cues.h"
+
+#include <stdlib.h>
+
+static mote_scene *compile_scene(mote_walk *walk, const cJSON *json, const mote_scene *before) {
+    mote_scene *scene = mote_compile_record(walk, &mote_scene_type, json);
+    mote_load load;
+    if (scene && mote_check_presets(walk, json) && mote_check_scene(walk, scene, before, &load) &&
+        mote_compile_cues(walk, json, scene, load))
+        return scene;
+    mote_scene_destroy(scene);
+    return NULL;
+}
+
+mote_scene *mote_document_compile(const cJSON *json) {
+    mote_error error;
+    mote_walk walk = {.error = &error};
+    return compile_scene(&walk, json, NULL);
+}
+
+void mote_scene_destroy(mote_scene *scene) {
+    mote_record_destroy(&mote_scene_type, scene);
+}
+
+bool mote_change_begin(mote_walk *walk, const mote_document *document, mote_change *change) {
+    change->document.json = document ? cJSON_Duplicate(document->json, true) : cJSON_CreateObject();
+    return change->document.json || mote_fail_memory(walk->error);
+}
+
+static bool is_covered(const mote_walk *walk) {
+    for (const char *touched = NULL; (touched = mote_next_touched(walk, touched));)
+        if (mote_is_within(walk->pointer, touched))
+            return true;
+    return false;
+}
+
+/* A cue's edit depends on the rest of the document, so a write anywhere may change it. */
+static void touch_changed_cues(mote_walk *walk, const mote_scene *before, const mote_scene *after) {
+    for (uint32_t i = 0; i < after->cues.count; i++) {
+        const mote_entry *entry = &after->cues.entries[i], *old_entry = mote_map_find(&before->cues, entry->name);
+        const mote_cue *cue = entry->item.value, *old = old_entry ? old_entry->item.value : NULL;
+        if (old && old->edit.size == cue->edit.size && mote_same_bytes(old->edit.data, cue->edit.data, cue->edit.size))
+            continue;
+        mote_leave(walk, 0);
+        mote_enter(walk, "cues");
+        mote_enter(walk, entry->name);
+        if (!is_covered(walk))
+            mote_touch(walk);
+    }
+}
+
+bool mote_change_finish(mote_walk *walk, const mote_document *document, float over, mote_change *change) {
+    change->text = mote_json_print(change->document.json, MOTE_JSON_COMPACT, &change->text_size);
+    if (!change->text)
+        return mote_fail_memory(walk->error);
+    if (walk->context && change->text_size > walk->context->limits.bytes)
+        return mote_fail(walk->error, MOTE_TOO_LARGE, "", "the scene would take %zu bytes, and the most allowed is %zu",
+                         change->text_size, walk->context->limits.bytes);
+    const mote_scene *before = document ? document->scene : NULL;
+    mote_scene *after = change->document.scene = compile_scene(walk, change->document.json, before);
+    if (!after)
+        return false;
+    if (before) {
+        touch_changed_cues(walk, before, after);
+        for (const char *touched = NULL; (touched = mote_next_touched(walk, touched));)
+            mote_edit_set(&change->edit, before, after, touched, over);
+    }
+    return !(walk->touched.failed || change->edit.failed) || mote_fail_memory(walk->error);
+}
+
+bool mote_change_end(mote_walk *walk, mote_change *change, bool ok) {
+    mote_buffer_free(&walk->touched);
+    if (!ok)
+        mote_change_free(change);
+    return ok;
+}
+
+void mote_change_free(mote_change *change) {
+    mote_document_free(&change->document);
+    mote_buffer_free(&change->edit);
+    free(change->text);
+    *change = (mote_change){0};
+}

@@ -1,0 +1,213 @@
+#include "protocol/document/checks.h"
+
+#include "protocol/document/compile.h"
+#include "protocol/document/words.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Each of these costs memory and time in every viewer, even when it makes no particle. */
+#define PARTS_PER_SYSTEM 16
+#define LONGEST_ANCESTRY 32
+
+static size_t enter_entry(mote_walk *walk, const char *collection, const char *name) {
+    size_t mark = mote_enter(walk, collection);
+    mote_enter(walk, name);
+    return mark;
+}
+
+static bool refuse_reference(mote_walk *walk, const char *what, const char *name, const mote_map *known) {
+    mote_nearest nearest = {.typed = name};
+    for (uint32_t i = 0; i < known->count; i++)
+        mote_consider(&nearest, known->entries[i].name);
+    return mote_refuse(walk, "%s named \"%s\"%s", what, name, nearest.hint);
+}
+
+static bool check_rule(mote_walk *walk, const mote_effect *effect, const mote_entry *entry) {
+    const mote_rule *rule = entry->item.value;
+    bool needs_target = rule->action == MOTE_DO_SPAWN || rule->action == MOTE_DO_MOVE;
+    if (rule->into ? mote_map_find(&effect->systems, rule->into) != NULL : !needs_target)
+        return true;
+    enter_entry(walk, "rules", entry->name);
+    mote_enter(walk, "into");
+    if (rule->into)
+        return refuse_reference(walk, "this effect has no system", rule->into, &effect->systems);
+    return mote_refuse(walk, "a rule that does \"%s\" needs \"into\", the name of a system of this effect",
+                       rule->action == MOTE_DO_SPAWN ? "spawn" : "move");
+}
+
+static bool check_system(mote_walk *walk, const mote_effect *effect, const mote_system *system) {
+    for (uint32_t i = 0; i < system->emitters.count; i++) {
+        const mote_emitter *emitter = system->emitters.entries[i].item.value;
+        if (emitter->life.mean <= 0) {
+            enter_entry(walk, "emitters", system->emitters.entries[i].name);
+            mote_enter(walk, "life");
+            return mote_refuse(walk, "the mean life must be above 0");
+        }
+    }
+    for (uint32_t i = 0; i < system->rules.count; i++)
+        if (!check_rule(walk, effect, &system->rules.entries[i]))
+            return false;
+    return true;
+}
+
+static bool check_ancestry(mote_walk *walk, const mote_scene *scene, const mote_effect *effect) {
+    size_t mark = mote_enter(walk, "parent");
+    if (effect->parent && !mote_map_find(&scene->effects, effect->parent))
+        return refuse_reference(walk, "the scene has no effect", effect->parent, &scene->effects);
+    const mote_effect *ancestor = effect;
+    for (int generation = 0; ancestor && ancestor->parent; generation++) {
+        const mote_entry *entry = mote_map_find(&scene->effects, ancestor->parent);
+        ancestor = entry ? entry->item.value : NULL;
+        if (ancestor == effect)
+            return mote_refuse(walk, "the parents form a loop: \"%s\" would be its own ancestor", entry->name);
+        if (generation == LONGEST_ANCESTRY)
+            return mote_refuse(walk, "the parents form a loop, or a chain of more than %d", LONGEST_ANCESTRY);
+    }
+    mote_leave(walk, mark);
+    return true;
+}
+
+static bool check_names(mote_walk *walk, const mote_scene *scene, const mote_effect *effect) {
+    for (uint32_t i = 0; i < effect->systems.count; i++) {
+        size_t mark = enter_entry(walk, "systems", effect->systems.entries[i].name);
+        if (!check_system(walk, effect, effect->systems.entries[i].item.value))
+            return false;
+        mote_leave(walk, mark);
+    }
+    return !scene || check_ancestry(walk, scene, effect);
+}
+
+static bool check_runaway(mote_walk *walk, const mote_estimate *estimate) {
+    if (!estimate->runaway)
+        return true;
+    enter_entry(walk, "systems", estimate->runaway);
+    return mote_refuse(walk,
+                       "rules feed this system from itself and would multiply without end; give it a \"capacity\"");
+}
+
+bool mote_check_effect(mote_walk *walk, const mote_scene *scene, const mote_effect *effect) {
+    if (!check_names(walk, scene, effect))
+        return false;
+    mote_estimate estimate = mote_estimate_effect(scene, effect);
+    return check_runaway(walk, &estimate);
+}
+
+static bool check_orphans(mote_walk *walk, const mote_scene *scene, const mote_scene *before) {
+    const char *gone = NULL;
+    char children[320] = "";
+    for (uint32_t i = 0; i < scene->effects.count; i++) {
+        const char *parent = ((const mote_effect *)scene->effects.entries[i].item.value)->parent;
+        if (!parent || mote_map_find(&scene->effects, parent) || !mote_map_find(&before->effects, parent))
+            continue;
+        gone = gone ? gone : parent;
+        if (strcmp(parent, gone) == 0)
+            mote_list_word(children, sizeof children, scene->effects.entries[i].name);
+    }
+    if (!gone)
+        return true;
+    enter_entry(walk, "effects", gone);
+    return mote_fail(walk->error, MOTE_CONFLICT, walk->pointer,
+                     "\"%s\" is the parent of: %s; delete them or change their \"parent\" first", gone, children);
+}
+
+static bool check_count(mote_walk *walk, const char *pointer, const char *things, size_t count, size_t limit) {
+    return count <= limit || mote_fail(walk->error, MOTE_INVALID, pointer,
+                                       "the scene has %zu %s, and the most allowed is %zu", count, things, limit);
+}
+
+static bool check_counts(mote_walk *walk, const mote_scene *scene, const mote_limits *limits) {
+    size_t systems = 0, parts = 0;
+    for (uint32_t i = 0; i < scene->effects.count; i++) {
+        const mote_effect *effect = scene->effects.entries[i].item.value;
+        systems += effect->systems.count;
+        for (uint32_t j = 0; j < effect->systems.count; j++) {
+            const mote_system *system = effect->systems.entries[j].item.value;
+            parts += system->emitters.count + system->operators.count + system->rules.count;
+        }
+    }
+    return check_count(walk, "/effects", "effects", scene->effects.count, limits->effects) &&
+           check_count(walk, "/effects", "systems", systems, limits->systems) &&
+           check_count(walk, "/effects", "emitters, operators and rules", parts,
+                       (size_t)limits->systems * PARTS_PER_SYSTEM) &&
+           check_count(walk, "/cues", "cues", scene->cues.count, limits->cues);
+}
+
+bool mote_check_load(mote_walk *walk, const char *subject, mote_load load) {
+    const mote_limits *limits = walk->context ? &walk->context->limits : NULL;
+    if (limits && !(load.particles <= limits->particles))
+        return mote_refuse(walk,
+                           "%s up to %.15g particles at once, over the budget of %.15g; lower a rate, count or life, "
+                           "or give a system a \"capacity\"",
+                           subject, ceil(load.particles), limits->particles);
+    if (limits && !(load.work <= limits->work))
+        return mote_refuse(walk,
+                           "%s the work of %.15g plain particles a tick, over the budget of %.15g; use fewer particles "
+                           "or fewer costly operators",
+                           subject, ceil(load.work), limits->work);
+    return true;
+}
+
+mote_load mote_scene_load(const mote_scene *scene) {
+    mote_load load = {0};
+    for (uint32_t i = 0; i < scene->effects.count; i++) {
+        mote_estimate estimate = mote_estimate_effect(scene, scene->effects.entries[i].item.value);
+        load = mote_add_load(load, (mote_load){.particles = estimate.particles, .work = estimate.work}, 1);
+    }
+    return load;
+}
+
+bool mote_check_scene(mote_walk *walk, const mote_scene *scene, const mote_scene *before, mote_load *load) {
+    mote_leave(walk, 0);
+    if ((walk->context && !check_counts(walk, scene, &walk->context->limits)) ||
+        (before && !check_orphans(walk, scene, before)))
+        return false;
+    const mote_entry *effects = scene->effects.entries, *dearest = NULL;
+    /* Estimates follow names, so every name is checked before any effect is estimated. */
+    for (uint32_t i = 0; i < scene->effects.count; i++) {
+        enter_entry(walk, "effects", effects[i].name);
+        if (!check_names(walk, scene, effects[i].item.value))
+            return false;
+        mote_leave(walk, 0);
+    }
+    double most = -1;
+    *load = (mote_load){0};
+    for (uint32_t i = 0; i < scene->effects.count; i++) {
+        mote_estimate estimate = mote_estimate_effect(scene, effects[i].item.value);
+        enter_entry(walk, "effects", effects[i].name);
+        if (!check_runaway(walk, &estimate))
+            return false;
+        mote_leave(walk, 0);
+        *load = mote_add_load(*load, (mote_load){.particles = estimate.particles, .work = estimate.work}, 1);
+        if (estimate.work > most) {
+            most = estimate.work;
+            dearest = &effects[i];
+        }
+    }
+    if (dearest)
+        enter_entry(walk, "effects", dearest->name);
+    return mote_check_load(walk, "the scene implies", *load);
+}
+
+static bool is_touched(const mote_walk *walk) {
+    for (const char *touched = NULL; (touched = mote_next_touched(walk, touched));)
+        if (mote_is_within(touched, walk->pointer) || mote_is_within(walk->pointer, touched))
+            return true;
+    return false;
+}
+
+bool mote_check_presets(mote_walk *walk, const cJSON *json) {
+    const cJSON *presets = mote_member(json, "presets");
+    for (const cJSON *preset = presets ? presets->child : NULL; preset; preset = preset->next) {
+        mote_leave(walk, 0);
+        enter_entry(walk, "presets", preset->string);
+        if (!is_touched(walk))
+            continue;
+        mote_effect *effect = mote_compile_record(walk, &mote_effect_type, preset);
+        bool ok = effect && mote_check_effect(walk, NULL, effect);
+        mote_record_destroy(&mote_effect_type, effect);
+        if (!ok)
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,24 @@
+/* What no single field can tell: whether names resolve, and whether the whole is within its limits. */
+#ifndef MOTE_CHECKS_H
+#define MOTE_CHECKS_H
+
+#include "protocol/document/actions.h"
+#include "protocol/document/walk.h"
+
+/* Checks the effect at the walk's pointer. With no `scene`, as for a preset, its `parent` goes unchecked. */
+bool mote_check_effect(mote_walk *walk, const mote_scene *scene, const mote_effect *effect);
+/* Checks the scene and its effects, and adds up what they cost. `before` is the scene without the write, or NULL. */
+bool mote_check_scene(mote_walk *walk, const mote_scene *scene, const mote_scene *before, mote_load *load);
+/* Checks the own presets, in the clean `json`, that the walk has touched. */
+bool mote_check_presets(mote_walk *walk, const cJSON *json);
+
+/* What the scene's own effects cost. */
+mote_load mote_scene_load(const mote_scene *scene);
+/* Fails at the walk's pointer when `load` is over budget. `subject` begins the sentence. */
+bool mote_check_load(mote_walk *walk, const char *subject, mote_load load);
+
+static inline mote_load mote_add_load(mote_load load, mote_load more, double times) {
+    return (mote_load){load.particles + more.particles * times, load.work + more.work * times, load.seconds};
+}
+
+#endif

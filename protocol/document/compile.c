@@ -1,0 +1,154 @@
+#include "protocol/document/compile.h"
+
+#include "protocol/document/tables.h"
+#include "protocol/document/values.h"
+#include "protocol/document/words.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static bool fill_field(const mote_field *field, const cJSON *json, void *value);
+
+static bool fill_record(const mote_type *type, const cJSON *json, void *record) {
+    if (!record)
+        return false;
+    for (const cJSON *member = json->child; member; member = member->next) {
+        const mote_field *field = mote_type_field(type, member->string);
+        if (field && !fill_field(field, member, mote_field_in(field, record)))
+            return false;
+    }
+    return true;
+}
+
+static uint32_t kind_of(const mote_field *field, const mote_type *type) {
+    uint32_t kind = 0;
+    while (field->family && field->family->types[kind] != type)
+        kind++;
+    return kind;
+}
+
+static bool fill_entry(const mote_field *field, const cJSON *json, mote_map *map) {
+    const mote_type *type = mote_stored_type(field, json);
+    return fill_record(type, json, mote_map_add(field, map, json->string, kind_of(field, type)));
+}
+
+static bool fill_keys(const mote_field *field, const cJSON *json, mote_keys *keys) {
+    mote_field value = mote_key_value(field);
+    bool constant = !cJSON_IsArray(json);
+    uint32_t count = constant ? 1 : (uint32_t)cJSON_GetArraySize(json);
+    size_t width = mote_key_width(field);
+    if (count == 0)
+        return true;
+    mote_field_free(field, keys);
+    float *row = mote_allocate_zeroed(count * width * sizeof *row);
+    if (!row)
+        return false;
+    *keys = (mote_keys){row, count};
+    if (constant)
+        return fill_field(&value, json, row + 1);
+    for (const cJSON *key = json->child; key; key = key->next, row += width) {
+        row[0] = (float)key->child->valuedouble;
+        fill_field(&value, key->child->next, row + 1);
+    }
+    return true;
+}
+
+static bool fill_text(const mote_field *field, const cJSON *json, char **text) {
+    size_t size = strlen(json->valuestring) + 1;
+    mote_field_free(field, text);
+    *text = mote_allocate(size);
+    if (*text)
+        memcpy(*text, json->valuestring, size);
+    return *text != NULL;
+}
+
+static mote_vec3 vector_of(const cJSON *json) {
+    const cJSON *x = json->child, *y = x->next, *z = y->next;
+    return (mote_vec3){(float)x->valuedouble, (float)y->valuedouble, (float)z->valuedouble};
+}
+
+static mote_random random_of(const mote_field *field, const cJSON *json) {
+    const cJSON *mean = cJSON_IsNumber(json) ? json : mote_member(json, "mean"), *var = mote_member(json, "var");
+    return (mote_random){mean ? (float)mean->valuedouble : field->initial[0], var ? (float)var->valuedouble : 0};
+}
+
+/* `value` holds the field's default. */
+static bool fill_field(const mote_field *field, const cJSON *json, void *value) {
+    switch (field->kind) {
+    case MOTE_FIELD_BOOL:
+        *(bool *)value = cJSON_IsTrue(json);
+        return true;
+    case MOTE_FIELD_COUNT:
+        *(uint32_t *)value = (uint32_t)json->valuedouble;
+        return true;
+    case MOTE_FIELD_NUMBER:
+        *(float *)value = (float)json->valuedouble;
+        return true;
+    case MOTE_FIELD_VECTOR:
+        *(mote_vec3 *)value = vector_of(json);
+        return true;
+    case MOTE_FIELD_DIRECTION:
+        if (cJSON_IsString(json))
+            ((mote_direction *)value)->word = 1 + (uint32_t)mote_word_index(json->valuestring, field->words);
+        else
+            *(mote_direction *)value = (mote_direction){.vector = vector_of(json)};
+        return true;
+    case MOTE_FIELD_RANDOM:
+        *(mote_random *)value = random_of(field, json);
+        return true;
+    case MOTE_FIELD_COLOR:
+        *(mote_color *)value = mote_hex_color(json->valuestring + 1);
+        return true;
+    case MOTE_FIELD_WORD:
+        *(uint32_t *)value = (uint32_t)mote_word_index(json->valuestring, field->words);
+        return true;
+    case MOTE_FIELD_TEXT:
+        return fill_text(field, json, value);
+    case MOTE_FIELD_CURVE:
+    case MOTE_FIELD_GRADIENT:
+    case MOTE_FIELD_TRACK:
+        return fill_keys(field, json, value);
+    case MOTE_FIELD_RECORD:
+        return fill_record(field->type, json, value);
+    case MOTE_FIELD_VARIANT: {
+        const mote_type *type = mote_stored_type(field, json);
+        return fill_record(type, json, mote_variant_reset(field, value, kind_of(field, type)));
+    }
+    case MOTE_FIELD_MAP:
+        for (const cJSON *entry = json->child; entry; entry = entry->next)
+            if (!fill_entry(field, entry, value))
+                return false;
+        return true;
+    default:
+        return true;
+    }
+}
+
+void *mote_compile_record(mote_walk *walk, const mote_type *type, const cJSON *json) {
+    void *record = mote_record_create(type);
+    if (fill_record(type, json, record))
+        return record;
+    mote_record_destroy(type, record);
+    mote_fail_memory(walk->error);
+    return NULL;
+}
+
+bool mote_compile_part(mote_walk *walk, mote_scene *scene, const cJSON *json, const char *pointer) {
+    char key[MOTE_NAME_SIZE] = "", name[MOTE_NAME_SIZE] = "";
+    int segments = sscanf(pointer, "/%64[^/]/%64[^/]", key, name);
+    const mote_field *field = mote_type_field(&mote_scene_type, key);
+    if (!field || field->kind == MOTE_FIELD_NOTE || field->kind == MOTE_FIELD_JSON)
+        return true;
+    void *value = mote_field_in(field, scene);
+    bool is_entry = segments == 2 && field->kind == MOTE_FIELD_MAP;
+    const cJSON *part = is_entry ? mote_member(mote_member(json, key), name) : mote_member(json, key);
+    if (!mote_spend(walk, part))
+        return false;
+    if (is_entry) {
+        mote_map_remove(field, value, name);
+        return !part || fill_entry(field, part, value) || mote_fail_memory(walk->error);
+    }
+    mote_field_free(field, value);
+    return (mote_field_init(field, value) && (!part || fill_field(field, part, value))) ||
+           mote_fail_memory(walk->error);
+}

@@ -1,0 +1,181 @@
+/* Cues are rehearsed in order of time on a copy of the document, so each is checked against what the earlier ones
+ * leave. The copy changes in place and only the part that a cue touches is compiled again. */
+#include "protocol/document/cues.h"
+
+#include "engine/world/edit.h"
+#include "protocol/document/checks.h"
+#include "protocol/document/compile.h"
+#include "protocol/document/pointer.h"
+#include "protocol/document/request.h"
+#include "protocol/document/words.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    const char *name;
+    mote_cue *cue;
+    const cJSON *json;
+    mote_load standing; /* of the document's effects after this cue */
+    mote_load passing;  /* of the one-shot or burst that it plays */
+} rehearsed_cue;
+
+typedef struct {
+    mote_walk walk;
+    cJSON *json;
+    mote_scene *before, *after; /* the same between cues */
+    mote_load standing;
+} rehearsal;
+
+static bool begin(rehearsal *stage, const cJSON *json) {
+    stage->walk.scene = stage->json = cJSON_CreateObject();
+    for (const cJSON *member = json->child; member; member = member->next)
+        if (strcmp(member->string, "cues") != 0 &&
+            !mote_set_member(&stage->walk, stage->json, member->string, false, cJSON_Duplicate(member, true)))
+            return false;
+    stage->before = mote_compile_record(&stage->walk, &mote_scene_type, stage->json);
+    stage->after = mote_compile_record(&stage->walk, &mote_scene_type, stage->json);
+    return stage->before && stage->after;
+}
+
+static void end(rehearsal *stage) {
+    cJSON_Delete(stage->json);
+    mote_scene_destroy(stage->before);
+    mote_scene_destroy(stage->after);
+    mote_buffer_free(&stage->walk.touched);
+}
+
+static bool check_reach(mote_walk *walk) {
+    static const char *const fixed[] = {"/cues", "/loop", "/presets", "/ttl"};
+    for (const char *touched = NULL; (touched = mote_next_touched(walk, touched));)
+        for (size_t i = 0; i < MOTE_COUNT_OF(fixed); i++)
+            if (!*touched || mote_is_within(touched, fixed[i]))
+                return mote_fail(walk->error, MOTE_INVALID, touched, "a cue cannot write cues, loop, presets or ttl");
+    return true;
+}
+
+static bool catch_up(rehearsal *stage, mote_scene *scene) {
+    for (const char *touched = NULL; (touched = mote_next_touched(&stage->walk, touched));)
+        if (!mote_compile_part(&stage->walk, scene, stage->json, touched))
+            return false;
+    return true;
+}
+
+/* Appends the edit for what has just been written to the rehearsal's JSON. */
+static bool record_write(rehearsal *stage, float over, mote_buffer *edit) {
+    mote_walk *walk = &stage->walk;
+    if (!mote_next_touched(walk, NULL))
+        return true;
+    if (!check_reach(walk) || !catch_up(stage, stage->after) ||
+        !mote_check_scene(walk, stage->after, stage->before, &stage->standing))
+        return false;
+    for (const char *touched = NULL; (touched = mote_next_touched(walk, touched));)
+        mote_edit_set(edit, stage->before, stage->after, touched, over);
+    return catch_up(stage, stage->before);
+}
+
+static bool perform(rehearsal *stage, const mote_scene_request *request, rehearsed_cue *cue) {
+    mote_walk *walk = &stage->walk;
+    mote_buffer *edit = &cue->cue->edit;
+    bool created;
+    if (request->kind == MOTE_REQUEST_WRITE)
+        return mote_write_at(walk, stage->json, &request->write, &created) &&
+               record_write(stage, request->write.over, edit);
+    if (request->kind == MOTE_REQUEST_ACTION)
+        return mote_action_write(walk, stage->json, request->action, request->effect) && record_write(stage, 0, edit) &&
+               mote_action_edit(walk, stage->after, request->action, request->effect, request->body, edit,
+                                &cue->passing);
+    mote_effect *effect = mote_one_shot_effect(walk, stage->after, request->body, &cue->passing);
+    if (effect)
+        mote_edit_one_shot(edit, "", effect);
+    mote_record_destroy(&mote_effect_type, effect);
+    return effect != NULL;
+}
+
+/* Moves an error's pointer to the cue's `part`, and keeps the place that it had in the detail if `quoting`. */
+static bool blame(mote_error *error, const char *name, const char *part, bool quoting) {
+    char pointer[2 * MOTE_NAME_SIZE];
+    snprintf(pointer, sizeof pointer, "/cues/%s%.16s", name, part);
+    const char *place = quoting ? error->pointer : "";
+    int status = error->status == MOTE_NO_MEMORY || error->status == MOTE_TOO_LARGE ? error->status : MOTE_INVALID;
+    return mote_fail(error, status, pointer, "%s%s%s", place, *place ? ": " : "", error->detail);
+}
+
+static bool rehearse(rehearsal *stage, rehearsed_cue *cue, float loop) {
+    mote_error *error = stage->walk.error;
+    const char *method = cJSON_GetStringValue(mote_member(cue->json, "method"));
+    const char *path = cJSON_GetStringValue(mote_member(cue->json, "path"));
+    if (!path)
+        return mote_fail(error, MOTE_INVALID, "", "a cue needs a \"path\", such as \"/effects?preset=fireworks\"") ||
+               blame(error, cue->name, "", false);
+    if (loop > 0 && cue->cue->at >= loop)
+        return mote_fail(error, MOTE_INVALID, "", "the cues start again after %g s, so this would never play", loop) ||
+               blame(error, cue->name, "/at", false);
+    mote_scene_request request;
+    mote_buffer_clear(&stage->walk.touched);
+    bool ok = mote_scene_request_parse(method ? method : "POST", path, mote_member(cue->json, "body"), &request, error)
+                  ? perform(stage, &request, cue) || blame(error, cue->name, "", true)
+                  : blame(error, cue->name, error->pointer, false);
+    mote_scene_request_free(&request);
+    cue->standing = stage->standing;
+    return ok && (!(cue->cue->edit.failed || stage->walk.touched.failed) || mote_fail_memory(error));
+}
+
+/* At most how many plays of `cue` are still going at `time`, once any loop has settled. */
+static double plays_at(const rehearsed_cue *cue, double time, double loop) {
+    double since = time - cue->cue->at, span = cue->passing.seconds;
+    if (cue->cue->every > 0)
+        return ceil(span / fmax(cue->cue->every, MOTE_TICK_SECONDS)) + (loop > 0 ? ceil(span / loop) : 0);
+    if (loop <= 0)
+        return since >= 0 && since < span;
+    return fmax(0, ceil((span - (since < 0 ? since + loop : since)) / loop));
+}
+
+/* The load only ever rises at a cue, so its peak is at one. */
+static bool check_peak(mote_walk *walk, const rehearsed_cue *cues, uint32_t count, mote_load first, double loop) {
+    mote_load standing = first;
+    for (uint32_t i = 0; i < count; i++) {
+        /* The particles of a busier moment outlast it, and a loop may begin as the last cue left things. */
+        standing.particles = fmax(standing.particles, cues[i].standing.particles);
+        standing.work = fmax(standing.work, cues[i].standing.work);
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        mote_load load = standing;
+        for (uint32_t j = 0; cues[i].passing.particles > 0 && j < count; j++)
+            if (cues[j].passing.particles > 0)
+                load = mote_add_load(load, cues[j].passing, plays_at(&cues[j], cues[i].cue->at, loop));
+        if (!mote_check_load(walk, "with the cues that overlap here, the scene implies", load))
+            return blame(walk->error, cues[i].name, "", false);
+    }
+    return true;
+}
+
+static int by_time_then_name(const void *a, const void *b) {
+    const rehearsed_cue *x = a, *y = b;
+    return x->cue->at < y->cue->at ? -1 : x->cue->at > y->cue->at ? 1 : strcmp(x->name, y->name);
+}
+
+bool mote_compile_cues(mote_walk *walk, const cJSON *json, mote_scene *scene, mote_load load) {
+    if (scene->cues.count == 0)
+        return true;
+    rehearsed_cue *cues = calloc(scene->cues.count, sizeof *cues);
+    if (!cues)
+        return mote_fail_memory(walk->error);
+    uint32_t count = 0;
+    for (const cJSON *cue = mote_member(json, "cues")->child; cue; cue = cue->next)
+        cues[count++] = (rehearsed_cue){
+            .name = cue->string, .cue = mote_map_find(&scene->cues, cue->string)->item.value, .json = cue};
+    qsort(cues, count, sizeof *cues, by_time_then_name);
+
+    /* Its effort is counted apart from the request's, so that cues accepted once never block a later write. */
+    rehearsal stage = {.walk = {.context = walk->context, .error = walk->error}, .standing = load};
+    bool ok = begin(&stage, json);
+    for (uint32_t i = 0; ok && i < count; i++)
+        ok = rehearse(&stage, &cues[i], scene->loop);
+    ok = ok && (!walk->context || check_peak(&stage.walk, cues, count, load, scene->loop));
+    end(&stage);
+    free(cues);
+    return ok;
+}

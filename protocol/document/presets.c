@@ -1,0 +1,118 @@
+#include "protocol/document/presets.h"
+
+#include "host/embedded.h"
+#include "protocol/document/merge.h"
+#include "protocol/document/tables.h"
+#include "protocol/document/values.h"
+#include "protocol/document/words.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static void describe(const mote_embedded_file *file, mote_preset *preset) {
+    const char *name = strrchr(file->path, '/') + 1;
+    *preset =
+        (mote_preset){.is_scene = mote_is_within(file->path, "presets/scenes"), .text = file->data, .size = file->size};
+    size_t length = strcspn(name, ".");
+    memcpy(preset->name, name, length < MOTE_NAME_SIZE ? length : MOTE_NAME_SIZE - 1);
+}
+
+bool mote_preset_at(uint32_t index, mote_preset *preset) {
+    for (const mote_embedded_file *file = mote_preset_files; file->path; file++) {
+        if (index-- == 0) {
+            describe(file, preset);
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_of_type(const mote_preset *preset, const mote_type *type) {
+    return !type || preset->is_scene == (type == &mote_scene_type);
+}
+
+/* `type` is the scene's, the effect's, or NULL for either. */
+static bool find(const char *name, const mote_type *type, mote_preset *preset) {
+    for (const mote_embedded_file *file = mote_preset_files; file->path; file++) {
+        describe(file, preset);
+        if (is_of_type(preset, type) && mote_is_word(name, preset->name))
+            return true;
+    }
+    return false;
+}
+
+static void consider_built_in(mote_nearest *nearest, const mote_type *type) {
+    mote_preset preset;
+    for (uint32_t i = 0; mote_preset_at(i, &preset); i++)
+        if (is_of_type(&preset, type))
+            mote_consider(nearest, preset.name);
+}
+
+bool mote_preset_find(const char *name, mote_preset *preset, mote_error *error) {
+    if (find(name, NULL, preset))
+        return true;
+    mote_nearest nearest = {.typed = name};
+    consider_built_in(&nearest, NULL);
+    return mote_fail(error, MOTE_NOT_FOUND, NULL, "unknown preset \"%.64s\"%s", name, nearest.hint);
+}
+
+bool mote_preset_document(const mote_preset *preset, const mote_context *context, mote_document *document,
+                          mote_error *error) {
+    if (preset->is_scene)
+        return mote_document_read(preset->text, preset->size, context, document, error);
+    char text[2 * MOTE_NAME_SIZE + 64];
+    snprintf(text, sizeof text, "{\"effects\": {\"%s\": {\"preset\": \"%s\"}}}", preset->name, preset->name);
+    return mote_document_read(text, strlen(text), context, document, error);
+}
+
+static cJSON *expand_built_in(mote_walk *walk, const mote_preset *preset) {
+    cJSON *json = mote_json_parse(preset->text, preset->size, walk->error), *clean = NULL;
+    /* A built-in preset means the same in every scene. */
+    const cJSON *scene = walk->scene;
+    walk->scene = NULL;
+    if (json && mote_spend(walk, json))
+        clean = mote_clean_record(walk, preset->is_scene ? &mote_scene_field : &mote_effect_field, json);
+    walk->scene = scene;
+    cJSON_Delete(json);
+    return clean;
+}
+
+static void refuse_name(mote_walk *walk, const mote_type *type, const char *name, const cJSON *own, const cJSON *self) {
+    mote_preset preset;
+    mote_nearest nearest = {.typed = name};
+    for (const cJSON *each = own ? own->child : NULL; each; each = each->next)
+        if (each != self)
+            mote_consider(&nearest, each->string);
+    consider_built_in(&nearest, type);
+    if (find(name, NULL, &preset))
+        mote_refuse(walk, "the preset \"%s\" is %s", preset.name,
+                    preset.is_scene ? "a whole scene, not an effect" : "an effect, not a whole scene");
+    else
+        mote_refuse(walk, "unknown preset \"%.64s\"%s", name, nearest.hint);
+}
+
+cJSON *mote_expand_preset(mote_walk *walk, const mote_type *type, const cJSON *name, const cJSON *self) {
+    if (!cJSON_IsString(name)) {
+        mote_expected(walk, "a preset's name", name);
+        return NULL;
+    }
+    char trimmed[MOTE_NAME_SIZE + 1];
+    mote_copy_trimmed(name->valuestring, trimmed, sizeof trimmed);
+    const cJSON *own = type == &mote_effect_type ? mote_member(walk->scene, "presets") : NULL;
+    const cJSON *found = mote_member(own, trimmed);
+    found = found ? found : mote_loose_member(own, trimmed);
+    /* One without systems is still being written: presets that start from each other in a circle. */
+    if (found != self && mote_member(found, "systems")) {
+        if (!mote_spend(walk, found))
+            return NULL;
+        cJSON *copy = cJSON_Duplicate(found, true);
+        if (!copy)
+            mote_fail_memory(walk->error);
+        return copy;
+    }
+    mote_preset preset;
+    if (find(trimmed, type, &preset))
+        return expand_built_in(walk, &preset);
+    refuse_name(walk, type, trimmed, own, self);
+    return NULL;
+}
