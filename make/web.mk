@@ -1,8 +1,17 @@
 # The replica as wasm, and the pages that are built into the program. Every native variant shares them.
-WEB ?= build/web
+WEB := build/web
 WASM := build/wasm/replica.wasm
 WASM_FLAGS := --target=wasm32 -O2 -msimd128 -mbulk-memory -mnontrapping-fptoint -ffreestanding -fvisibility=hidden
 WASM_OBJECTS := $(patsubst %.c,build/wasm/%.o,$(FREESTANDING_SOURCES) $(call sources,host/wasm))
+WASM_EXPORTS := allocate release player_create player_destroy player_draw \
+	$(addprefix replica_,create destroy connected receive advance outgoing draw playout_tick read_stats)
+WEB_SOURCES := $(sort $(shell find web shaders -type f 2>/dev/null))
+THUMBNAILS := $(sort $(wildcard docs/gallery/*.jpg))
+BUNDLE := node_modules/.bin/esbuild --bundle --minify --target=es2022 --log-level=warning
+.PHONY: wasm web gallery
+
+wasm: $(WASM)
+web: $(WEB).stamp
 
 build/wasm/%.o: %.c
 	@mkdir -p $(@D)
@@ -10,14 +19,30 @@ build/wasm/%.o: %.c
 
 $(WASM): $(WASM_OBJECTS)
 	@echo "  link $@" >&2
-	@clang --target=wasm32 -nostdlib -Wl,--no-entry,--export-dynamic,--strip-all,--stack-first,-z,stack-size=1048576 $^ -o $@
+	@clang --target=wasm32 -nostdlib -Wl,--no-entry,--export-dynamic,--strip-all,--stack-first,-z,stack-size=1048576 \
+		$(WASM_EXPORTS:%=-Wl,--export=mote_%) $^ -o $@
 
 node_modules/.package-lock.json: package-lock.json
 	npm ci --no-audit --no-fund >&2
 	@touch $@
 
+# Shared chunks are named by their content, so the folder is made afresh.
+$(WEB).stamp: $(WEB_SOURCES) $(WASM) $(THUMBNAILS) $(wildcard docs/gallery/) make/web.mk node_modules/.package-lock.json
+	@echo "  bundle $(WEB)" >&2
+	@rm -rf $(WEB) && mkdir -p $(WEB)
+	@$(BUNDLE) $(addprefix web/pages/,gallery.ts gallery.css viewer.ts viewer.css) --outdir=$(WEB) --format=esm \
+		--splitting --loader:.glsl=text --external:*.svg --define:THUMBNAILS='"$(basename $(notdir $(THUMBNAILS)))"'
+	@$(BUNDLE) web/worker/main.ts --outfile=$(WEB)/worker.js
+	@cp web/pages/*.html web/pages/*.svg $(WASM) $(WEB)
+	@gzip -9nk $(WEB)/*.js $(WEB)/*.css $(WEB)/*.wasm
+	@for file in $(THUMBNAILS); do cp $$file $(WEB)/preset-$${file##*/}; done
+	@touch $@
+
 $(BUILD)/web.c: scripts/embed.sh
 	@mkdir -p $(@D)
 	@scripts/embed.sh mote_web_files . > $@
+
+gallery: $(BUILD)/mote
+	MOTE=$(BUILD)/mote node scripts/gallery.js
 
 -include $(WASM_OBJECTS:.o=.d)

@@ -1,0 +1,34 @@
+/* What JavaScript needs beyond the functions that make/web.mk exports as they are. Ticks cross as doubles. */
+#include "engine/world.h"
+#include "protocol/wire/player.h"
+#include "protocol/wire/replica.h"
+
+#define EXPORT __attribute__((visibility("default")))
+
+_Static_assert(sizeof(mote_sprite) == 48 && sizeof(mote_batch) == 40 && sizeof(mote_detail_limit) == 24 &&
+                   offsetof(mote_picture, description) == 32 && offsetof(mote_replica_stats, checked_hash_low) == 120,
+               "web/worker/ reads these structs by offset");
+
+EXPORT uint32_t mote_js_engine_version(void) {
+    return MOTE_ENGINE_VERSION;
+}
+
+EXPORT bool mote_js_player_advance(mote_player *player, double tick, uint32_t max_ticks) {
+    return mote_player_advance(player, (uint64_t)tick, max_ticks);
+}
+
+EXPORT double mote_js_player_tick(mote_player *player) {
+    return (double)mote_world_tick(mote_player_world(player));
+}
+
+EXPORT uint32_t mote_js_player_particles(mote_player *player) {
+    return mote_world_read_stats(mote_player_world(player)).particles;
+}
+
+EXPORT double mote_js_player_emitted(mote_player *player) {
+    return (double)mote_world_read_stats(mote_player_world(player)).emitted;
+}
+
+EXPORT uint64_t mote_js_player_hash(mote_player *player) {
+    return mote_world_hash(mote_player_world(player));
+}

@@ -1,0 +1,48 @@
+// Headless Chromium with software WebGL: the one in $CHROMIUM, or else on PATH.
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { chromium } from "playwright-core";
+import { PNG } from "pngjs";
+
+const FLAGS = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--disable-quic", "--no-proxy-server"];
+
+export function launchBrowser(flags = []) {
+  const onPath = process.env.PATH.split(delimiter).map((folder) => join(folder, "chromium"));
+  const executablePath = process.env.CHROMIUM ?? onPath.find(existsSync);
+  if (!executablePath) throw new Error("chromium is not on PATH; install it, or set CHROMIUM to a browser's path");
+  return chromium.launch({ executablePath, args: [...FLAGS, ...flags] });
+}
+
+/**
+ * Opens `url` in a context of its own. `page.problems` collects uncaught errors and content-security violations.
+ * `prepare(page)` runs before the page loads; other options are Playwright's for a context.
+ */
+export async function openPage(browser, url, { width = 320, height = 200, prepare, ...options } = {}) {
+  const page = await browser.newPage({ viewport: { width, height }, ...options });
+  page.setDefaultTimeout(120_000);
+  page.problems = [];
+  page.on("pageerror", (error) => page.problems.push(error.message));
+  page.on("console", (message) => {
+    const text = message.text();
+    if (message.type() === "error" && !/^(Failed to load resource|WebSocket connection)/.test(text)) {
+      page.problems.push(text);
+    }
+  });
+  await prepare?.(page);
+  await page.goto(url);
+  return page;
+}
+
+/** Opens a preset held at `tick`, with no controls, and waits until it is drawn. */
+export async function openStill(browser, base, preset, { tick, lead, camera, ...options }) {
+  const query = new URLSearchParams(Object.entries({ tick, lead, camera }).filter(([, value]) => value !== undefined));
+  const page = await openPage(browser, `${base}/p/${preset}?bare&${query}`, options);
+  await page.waitForSelector("body[data-held], #notice:not([hidden])", { state: "attached", timeout: 600_000 });
+  if (await page.isVisible("#notice")) throw new Error(`${preset}: ${await page.textContent("#notice p")}`);
+  return page;
+}
+
+/** What the page shows: {width, height, data}, with four bytes a pixel. */
+export async function readPixels(page) {
+  return PNG.sync.read(await page.screenshot());
+}

@@ -1,0 +1,58 @@
+// A proxy that serves one Mote server under a path prefix, and whose WebSockets a test can break.
+import { once } from "node:events";
+import { createServer, request } from "node:http";
+import WebSocket, { WebSocketServer } from "ws";
+
+const PREFIX = "/under/a/prefix";
+
+/**
+ * `relay.behaviour` is "pass", "cut" (nothing is answered) or "close" (sockets open and are closed at once).
+ * `relay.sockets` holds the browser's side of each WebSocket so far; set `muted` on one to drop its traffic.
+ */
+export async function startRelay(server) {
+  const upgrader = new WebSocketServer({ noServer: true });
+  const inner = (incoming) => server.url + incoming.url.slice(PREFIX.length);
+  const front = createServer((incoming, outgoing) => {
+    if (relay.behaviour === "cut") return outgoing.destroy();
+    if (!incoming.url.startsWith(`${PREFIX}/`)) return outgoing.writeHead(404).end();
+    const forwarded = request(inner(incoming), { method: incoming.method, headers: incoming.headers }, (answer) =>
+      answer.pipe(outgoing.writeHead(answer.statusCode, answer.headers)),
+    );
+    incoming.pipe(forwarded.on("error", () => outgoing.destroy()));
+  });
+
+  front.on("upgrade", (incoming, stream, head) => {
+    stream.on("error", () => {});
+    if (relay.behaviour === "cut") return stream.destroy();
+    const far = new WebSocket(inner(incoming).replace("http", "ws"));
+    far.on("error", () => stream.destroy());
+    far.on("open", () =>
+      upgrader.handleUpgrade(incoming, stream, head, (near) => {
+        relay.sockets.push(near);
+        near.on("error", () => {});
+        near.on("message", (data, binary) => near.muted || far.send(data, { binary }));
+        far.on("message", (data, binary) => near.muted || near.send(data, { binary }));
+        near.on("close", () => far.terminate());
+        far.on("close", () => near.terminate());
+        if (relay.behaviour === "close") near.close(1013, "busy");
+      }),
+    );
+  });
+  await once(front.listen(0, "127.0.0.1"), "listening");
+
+  const relay = {
+    url: `http://127.0.0.1:${front.address().port}${PREFIX}`,
+    behaviour: "pass",
+    sockets: [],
+    cut() {
+      relay.behaviour = "cut";
+      for (const socket of relay.sockets) socket.terminate();
+    },
+    close() {
+      relay.cut();
+      front.close();
+      front.closeAllConnections();
+    },
+  };
+  return relay;
+}

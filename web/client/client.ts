@@ -1,0 +1,135 @@
+import { type Description, type DetailLimit, type Picture, TICK_RATE } from "../picture.ts";
+import type { Calls, FromWorker, Playout, Report } from "./messages.ts";
+import { type ClientEvents, NO_STATS, type Stats, type Status } from "./types.ts";
+
+export interface ClientOptions {
+  /** Where the worker's script and the engine are. By default, beside this script. */
+  workerUrl?: string | URL;
+  wasmUrl?: string | URL;
+}
+
+type Listener<Name extends keyof ClientEvents> = (value: ClientEvents[Name]) => void;
+
+/** A source of pictures whose engine runs in a worker. It needs no canvas and no three.js. */
+export abstract class Client {
+  readonly #worker: Worker;
+  readonly #events = new EventTarget();
+  readonly #waiting = new Map<number, { resolve(result: unknown): void; reject(error: Error): void }>();
+  #lastId = 0;
+  #status: Status = { state: "connecting", detail: "" };
+  #stats: Stats = NO_STATS;
+  #playout: Playout = { tick: 0, at: 0, speed: 0 };
+  #description?: Description;
+  #spare?: ArrayBuffer;
+
+  protected constructor({ workerUrl, wasmUrl }: ClientOptions) {
+    this.#worker = new Worker(workerUrl ?? new URL("worker.js", import.meta.url));
+    this.#worker.onmessage = ({ data }) => this.#receive(data);
+    this.#worker.onerror = ({ message }) =>
+      this.#end({ state: "failed", detail: message ?? "The worker did not load." });
+    const wasm = wasmUrl ? new URL(wasmUrl, location.href) : new URL("replica.wasm", import.meta.url);
+    this.#worker.postMessage({ wasmUrl: wasm.href });
+  }
+
+  get status(): Status {
+    return this.#status;
+  }
+
+  stats(): Stats {
+    return { ...this.#stats };
+  }
+
+  /** Returns a function that stops listening. */
+  on<Name extends keyof ClientEvents>(name: Name, listener: Listener<Name>): () => void {
+    const unwrap = (event: Event) => listener((event as CustomEvent).detail);
+    this.#events.addEventListener(name, unwrap);
+    return () => this.#events.removeEventListener(name, unwrap);
+  }
+
+  /** The tick, with its fraction, that every viewer shows at `time` on this page's clock. */
+  playoutTick(time = performance.now()): number {
+    const { tick, at, speed } = this.#playout;
+    return tick + ((time - at) / 1000) * TICK_RATE * speed;
+  }
+
+  /** Makes a picture of the present moment. Null when there is nothing new: keep the last one. */
+  async draw(detail?: DetailLimit): Promise<Picture | null> {
+    const spare = this.#spare;
+    this.#spare = undefined;
+    const sent = await this.call("draw", { detail, spare }, spare ? [spare] : []);
+    if (!sent) return null;
+    this.#description = sent.description ?? this.#description;
+    return { ...sent, description: this.#description as Description };
+  }
+
+  /** Hands back a picture that is no longer needed, so that its buffer can carry a later one. */
+  recycle(picture: Picture): void {
+    this.#spare = picture.sprites;
+  }
+
+  /** Closes the socket and frees the engine. Calls under way are rejected. */
+  close(): void {
+    this.#end({ state: "closed", detail: "The client is closed." });
+  }
+
+  protected call<Name extends keyof Calls>(
+    name: Name,
+    argument: Calls[Name][0],
+    transfer: Transferable[] = [],
+  ): Promise<Calls[Name][1]> {
+    return new Promise((resolve, reject) => {
+      if (this.#ended) throw new Error(this.#status.detail);
+      const id = ++this.#lastId;
+      this.#worker.postMessage({ id, name, argument, sentAt: performance.now() }, transfer);
+      this.#waiting.set(id, { resolve: resolve as (result: unknown) => void, reject });
+    });
+  }
+
+  /** For a call that nobody awaits: its failure is the client's. */
+  protected command<Name extends keyof Calls>(name: Name, argument: Calls[Name][0]): void {
+    this.call(name, argument).catch((error) => this.#end({ state: "failed", detail: error.message }));
+  }
+
+  get #ended(): boolean {
+    return this.#status.state === "closed" || this.#status.state === "failed";
+  }
+
+  #emit<Name extends keyof ClientEvents>(name: Name, detail: ClientEvents[Name]): void {
+    this.#events.dispatchEvent(new CustomEvent(name, { detail }));
+  }
+
+  #receive({ report, status, event, answer }: FromWorker): void {
+    if (this.#ended) return;
+    if (report) this.#takeReport(report);
+    if (status?.state === "failed") this.#end(status);
+    else if (status) this.#setStatus(status);
+    if (event) this.#emit("event", event);
+    if (!answer) return;
+    const caller = this.#waiting.get(answer.id);
+    this.#waiting.delete(answer.id);
+    if (answer.error === undefined) caller?.resolve(answer.result);
+    else caller?.reject(new Error(answer.error));
+  }
+
+  #takeReport({ stats, playout }: Report): void {
+    const { checkedTick: tick, checkedHash: hash } = stats;
+    const isNewCheck = tick !== this.#stats.checkedTick || hash !== this.#stats.checkedHash;
+    this.#stats = stats;
+    this.#playout = playout;
+    this.#emit("stats", this.stats());
+    if (isNewCheck && tick !== null && hash !== null) this.#emit("check", { tick, hash });
+  }
+
+  #setStatus(status: Status): void {
+    this.#status = status;
+    this.#emit("status", status);
+  }
+
+  #end(status: Status): void {
+    if (this.#ended) return;
+    this.#worker.terminate();
+    for (const { reject } of this.#waiting.values()) reject(new Error(status.detail));
+    this.#waiting.clear();
+    this.#setStatus(status);
+  }
+}

@@ -1,0 +1,55 @@
+/** What a client and its worker say to each other. Times are milliseconds on the page's `performance.now()`. */
+import type { Description, DetailLimit, Picture } from "../picture.ts";
+import type { EventKind, Mode, Reply, ServerEvent, Stats, Status } from "./types.ts";
+
+export interface StreamAddress {
+  /** The server's root, ending in a slash. */
+  server: string;
+  scene: string;
+  mode: Mode;
+  token?: string;
+  events: EventKind[];
+}
+
+export interface SocketRequest {
+  method: string;
+  path: string;
+  body?: unknown;
+  if_match?: string;
+}
+
+/** The tick on show at time `at`, and its speed. */
+export interface Playout {
+  tick: number;
+  at: number;
+  speed: number;
+}
+
+/** The description is left out while it is unchanged. */
+export type SentPicture = Omit<Picture, "description"> & { description?: Description };
+
+/** Each call's argument and result. */
+export interface Calls {
+  connect: [StreamAddress, undefined];
+  request: [SocketRequest, Reply];
+  load: [Uint8Array, undefined];
+  seek: [number, undefined];
+  setSpeed: [number, undefined];
+  draw: [{ detail?: DetailLimit; spare?: ArrayBuffer }, SentPicture | null];
+}
+
+export type Call = { [Name in keyof Calls]: { name: Name; argument: Calls[Name][0] } }[keyof Calls];
+
+export type ToWorker = { wasmUrl: string } | (Call & { id: number; sentAt: number });
+
+export interface Report {
+  stats: Stats;
+  playout: Playout;
+}
+
+export interface FromWorker {
+  report?: Report;
+  status?: Status;
+  event?: ServerEvent;
+  answer?: { id: number; result?: unknown; error?: string };
+}

@@ -1,0 +1,99 @@
+/** The client's public types. */
+
+export type Mode = "seed" | "snapshot";
+
+/** The client keeps trying in every state but "failed" and "closed". */
+export type State =
+  /** The first attempt is under way, or a socket is open and its first picture has not come. */
+  | "connecting"
+  | "live"
+  | "offline"
+  /** The server has no such scene or preset. */
+  | "missing"
+  /** The token is absent, wrong or revoked. */
+  | "unauthorized"
+  /** The token is for another scene, or the server does not allow this page's origin. */
+  | "forbidden"
+  /** The engine cannot run here, or cannot read the scene. */
+  | "failed"
+  | "closed";
+
+export interface Status {
+  state: State;
+  /** The cause, in words; empty when all is well. */
+  detail: string;
+  /** Seconds from this status to the next attempt, when one is planned. */
+  retryIn?: number;
+}
+
+export interface Stats {
+  /** What the server sends, which may not be what was asked for. Null until it has said. */
+  mode: Mode | "local" | null;
+  epoch: number;
+  tick: number;
+  particles: number;
+  viewers: number;
+  /** WebSocket payload received, over all connections. */
+  bytes: number;
+  bytesPerSecond: number;
+  hashChecks: number;
+  hashMismatches: number;
+  /** The last hash that matched the server's, as 16 hex digits, and its tick. */
+  checkedHash: string | null;
+  checkedTick: number | null;
+  resyncs: number;
+  /** How many sockets have opened. */
+  connections: number;
+  /** 1 is real time and 0 is paused. */
+  speed: number;
+  /** Seconds. */
+  delay: number;
+  roundTrip: number;
+  catchingUp: boolean;
+  /** The size of the engine's memory. */
+  memoryBytes: number;
+}
+
+export const NO_STATS: Readonly<Stats> = {
+  mode: null,
+  epoch: 0,
+  tick: 0,
+  particles: 0,
+  viewers: 0,
+  bytes: 0,
+  bytesPerSecond: 0,
+  hashChecks: 0,
+  hashMismatches: 0,
+  checkedHash: null,
+  checkedTick: null,
+  resyncs: 0,
+  connections: 0,
+  speed: 0,
+  delay: 0,
+  roundTrip: 0,
+  catchingUp: false,
+  memoryBytes: 0,
+};
+
+/** The answer to a request. With a status of 400 or more, the body is an RFC 9457 problem. */
+export interface Reply<Body = unknown> {
+  status: number;
+  body: Body;
+  revision?: number;
+}
+
+export type EventKind = "edits" | "presence" | "notifications";
+
+/** A message that the server starts. */
+export interface ServerEvent {
+  event: string;
+  [field: string]: unknown;
+}
+
+export interface ClientEvents {
+  status: Status;
+  stats: Stats;
+  /** This viewer's hash matched the server's. */
+  check: { tick: number; hash: string };
+  event: ServerEvent;
+}

@@ -1,0 +1,154 @@
+/** The front page: live scenes and presets, as cards. */
+import {
+  api,
+  askForToken,
+  counted,
+  currentToken,
+  find,
+  type Preset,
+  Refusal,
+  rememberToken,
+  setText,
+  startScene,
+} from "./page.ts";
+
+interface Scene {
+  name: string;
+  title?: string;
+  awake: boolean;
+  viewers: number;
+}
+
+/** The presets that the build has a screenshot of. */
+declare const THUMBNAILS: string;
+
+const MOST_SCENES = 24;
+/** Taking a scene's picture wakes it, so only the first few get one. */
+const MOST_POSTERS = 6;
+const REFRESH_MILLISECONDS = 5000;
+
+const filter = find<HTMLInputElement>("#filter");
+const sceneCards = new Map<string, HTMLElement>();
+const photographed = new Set<string>();
+let posters = Promise.resolve();
+let scenes: Scene[] = [];
+let toastTimer: number | undefined;
+
+function setPicture(card: HTMLElement, source: string): void {
+  Object.assign(find("img", card), { src: source, hidden: false });
+}
+
+function makeCard(page: string, name: string): HTMLElement {
+  const card = find(".card", document.importNode(find<HTMLTemplateElement>("#card").content, true));
+  card.dataset.name = name;
+  find<HTMLAnchorElement>("a", card).href = `${page}/${name}`;
+  if (THUMBNAILS.split(" ").includes(name)) setPicture(card, `static/preset-${name}.jpg`);
+  return card;
+}
+
+function toast(text: string): void {
+  const element = Object.assign(find("#toast"), { textContent: text, hidden: false });
+  clearTimeout(toastTimer);
+  toastTimer = setTimeout(() => element.toggleAttribute("hidden", true), 6000);
+}
+
+function isAboutToken(error: unknown): boolean {
+  return error instanceof Refusal && (error.status === 401 || error.status === 403);
+}
+
+function presetCard(preset: Preset): HTMLElement {
+  const card = makeCard("p", preset.name);
+  const title = preset.title || preset.name;
+  const button = find<HTMLButtonElement>("button", card);
+  find("a", card).textContent = title;
+  find("p", card).textContent = preset.kind === "scene" ? `${preset.name} · whole scene` : preset.name;
+  button.title = button.ariaLabel = `Go live: start a scene from ${title}`;
+  button.addEventListener("click", async () => {
+    button.disabled = true;
+    try {
+      location.assign(await startScene(preset));
+    } catch (error) {
+      toast(isAboutToken(error) ? "Starting a scene needs the server's token." : (error as Error).message);
+      if (isAboutToken(error)) find("#token input").focus();
+    }
+    button.disabled = false;
+  });
+  return card;
+}
+
+async function loadPresets(): Promise<void> {
+  const note = find("#presets-note");
+  try {
+    const { presets }: { presets: Preset[] } = await (await api("v1/presets")).json();
+    presets.sort((a, b) => Number(b.kind === "scene") - Number(a.kind === "scene"));
+    find("#presets").replaceChildren(...presets.map(presetCard));
+    note.hidden = true;
+  } catch (error) {
+    note.hidden = false;
+    setText(note, isAboutToken(error) ? "Presets appear once you enter the token." : (error as Error).message);
+  }
+}
+
+/** One at a time, and only then is three.js loaded. A card that cannot have a picture keeps what it has. */
+function queuePoster(name: string, card: HTMLElement): void {
+  if (photographed.has(name) || photographed.size >= MOST_POSTERS) return;
+  photographed.add(name);
+  posters = posters
+    .then(async () => setPicture(card, await (await import("./poster.ts")).takePoster(name)))
+    .catch((error) => console.warn(`No picture of ${name}: ${error.message}`));
+}
+
+function sceneCard({ name, title, awake, viewers }: Scene): HTMLElement {
+  const card = sceneCards.get(name) ?? makeCard("s", name);
+  sceneCards.set(name, card);
+  card.querySelector("button")?.remove();
+  card.classList.toggle("awake", awake);
+  setText(find("a", card), title || name);
+  setText(find("p", card), `${name} · ${awake ? counted(viewers, "viewer") : "asleep"}`);
+  queuePoster(name, card);
+  return card;
+}
+
+function showNote(text: string, wantsToken = false): void {
+  find("#scenes-note").hidden = !text;
+  find("#token").hidden = !wantsToken;
+  setText(find("#scenes-note p"), text);
+}
+
+function showScenes(): void {
+  const wanted = filter.value.trim().toLowerCase();
+  const matches = scenes.filter(({ name, title }) => `${name} ${title ?? ""}`.toLowerCase().includes(wanted));
+  const cards = matches.slice(0, MOST_SCENES).map(sceneCard);
+  const list = find("#scenes");
+  // Replacing unchanged cards would drop the keyboard's focus.
+  if (cards.length !== list.children.length || cards.some((card, index) => card !== list.children[index])) {
+    list.replaceChildren(...cards);
+  }
+  filter.hidden = scenes.length <= MOST_SCENES && !wanted;
+  if (scenes.length === 0) showNote("There are no scenes yet. Start one from a preset below.");
+  else if (matches.length === 0) showNote("No scene has that in its name or title.");
+  else showNote(matches.length > cards.length ? `And ${counted(matches.length - cards.length, "other")}.` : "");
+}
+
+async function loadScenes(): Promise<void> {
+  try {
+    ({ scenes } = await (await api("v1/scenes")).json());
+    showScenes();
+  } catch (error) {
+    if (!isAboutToken(error)) return showNote((error as Error).message);
+    find("#scenes").replaceChildren();
+    const cause = currentToken() ? "That is not this server's token." : "This server keeps its scenes private.";
+    showNote(`${cause} Enter its token to list them.`, true);
+  }
+}
+
+function load(): void {
+  loadScenes();
+  if (!find("#presets").childElementCount) loadPresets();
+}
+
+rememberToken(currentToken() ?? "");
+askForToken(find("#token"), load);
+filter.addEventListener("input", showScenes);
+setInterval(() => document.hidden || !find("#token").hidden || load(), REFRESH_MILLISECONDS);
+load();

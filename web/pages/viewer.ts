@@ -1,0 +1,153 @@
+/** /s/{scene} follows a live scene; /p/{preset} plays a preset in the browser alone. */
+import { type Client, LiveClient, LocalClient, type Mode, TICK_RATE } from "../client/index.ts";
+import { Viewport } from "../view/viewport.ts";
+import { presetExamples, sceneExamples, showExamples } from "./curl.ts";
+import {
+  api,
+  askForToken,
+  currentToken,
+  find,
+  loadAsset,
+  type Preset,
+  Refusal,
+  SERVER,
+  setText,
+  startScene,
+} from "./page.ts";
+import { showStats, showStatus } from "./status.ts";
+
+declare global {
+  interface Window {
+    mote: Client;
+    moteViewport: Viewport;
+  }
+}
+
+/** A preset that has had no particle for this many ticks has finished, and starts again. */
+const REPLAY_AFTER = 2.5 * TICK_RATE;
+
+const query = new URLSearchParams(location.search);
+const [route, name] = location.pathname.split("/").slice(-2);
+
+function showTitle(title: string): void {
+  setText(find("h1"), title);
+  document.title = `${title} · Mote`;
+}
+
+function wholeNumber(argument: string): number | undefined {
+  const text = query.get(argument)?.trim();
+  if (text === undefined) return undefined;
+  if (!/^\d{1,7}$/.test(text)) throw new Error(`“${argument}” in the address must be a whole number of ticks.`);
+  return Number(text);
+}
+
+function openViewport(client: Client): Viewport {
+  window.mote = client;
+  client.on("status", showStatus);
+  const viewport = new Viewport(find("canvas"), client, {
+    loadAsset,
+    camera: query.get("camera") ?? undefined,
+    adaptive: query.get("detail") !== "full",
+    onDescription: ({ stage }) => route === "s" && showTitle((stage as { title?: string }).title || name),
+  });
+  window.moteViewport = viewport;
+  setInterval(() => showStats(client.stats(), viewport.isReduced), 250);
+  find("#reset").addEventListener("click", () => viewport.resetCamera());
+  return viewport;
+}
+
+function offerModes(client: LiveClient, initial: Mode): void {
+  for (const input of document.querySelectorAll<HTMLInputElement>("#modes input")) {
+    input.checked = input.value === initial;
+    input.addEventListener("change", () => {
+      client.reconnect({ mode: input.value as Mode });
+      const address = new URL(location.href);
+      address.searchParams.set("mode", input.value);
+      history.replaceState(null, "", address);
+    });
+  }
+}
+
+function watchScene(): void {
+  const mode = query.get("mode")?.trim().toLowerCase() ?? "seed";
+  if (mode !== "seed" && mode !== "snapshot") throw new Error("“mode” in the address must be seed or snapshot.");
+  const client = new LiveClient({ server: SERVER, scene: name, mode, token: currentToken() });
+  openViewport(client).start();
+  offerModes(client, mode);
+  askForToken(find("#token"), () => client.reconnect({ token: currentToken() }));
+  addEventListener("online", () => client.status.state === "offline" && client.reconnect());
+  find("#curl").addEventListener("click", async () => {
+    const reply = await client.request<object>("GET", "effects").catch(() => undefined);
+    showExamples(find("#examples"), sceneExamples(name, reply?.status === 200 ? Object.keys(reply.body) : []));
+  });
+}
+
+function replayWhenFinished(client: LocalClient): void {
+  let lastBusy = 0;
+  client.on("stats", ({ tick, particles }) => {
+    if (particles > 0) lastBusy = tick;
+    else if (lastBusy > 0 && tick - lastBusy > REPLAY_AFTER) {
+      lastBusy = 0;
+      client.seek(0).catch(() => {});
+    }
+  });
+}
+
+async function describePreset(): Promise<void> {
+  const { presets }: { presets: Preset[] } = await (await api("v1/presets")).json();
+  const preset = presets.find((entry) => entry.name === name);
+  if (!preset) return;
+  showTitle(preset.title || name);
+  showExamples(find("#examples"), presetExamples(preset));
+  find("#start").addEventListener("click", () => {
+    startScene(preset).then((page) => location.assign(page), showFailure);
+  });
+}
+
+async function playPreset(): Promise<void> {
+  askForToken(find("#token"), () => location.reload());
+  const holdAt = wholeNumber("tick");
+  const [response] = await Promise.all([api(`v1/presets/${name}/compiled`), describePreset()]);
+  const compiled = new Uint8Array(await response.arrayBuffer());
+  const client = new LocalClient({ compiled, paused: true });
+  const viewport = openViewport(client);
+  if (holdAt === undefined) {
+    await viewport.scout(4 * TICK_RATE);
+    await client.seek(0);
+    client.setSpeed(1);
+    replayWhenFinished(client);
+    viewport.start();
+    return;
+  }
+  await viewport.runTo(holdAt, wholeNumber("lead") ?? TICK_RATE);
+  document.body.dataset.held = String(holdAt);
+  if (!query.has("bare")) viewport.start();
+}
+
+function showFailure(error: Error): void {
+  const refusals = { 0: "offline", 401: "unauthorized", 403: "forbidden", 404: "missing" } as const;
+  const state = (error instanceof Refusal && refusals[error.status as keyof typeof refusals]) || "failed";
+  showStatus({ state, detail: error.message });
+  if (state === "offline") setText(find("#figures"), error.message);
+}
+
+async function open(): Promise<void> {
+  document.body.dataset.route = route;
+  document.body.classList.toggle("bare", query.has("bare"));
+  showTitle(name);
+  find("#curl").addEventListener("click", () => find<HTMLDialogElement>("dialog").showModal());
+  find("#fullscreen").hidden = !document.fullscreenEnabled;
+  find("#fullscreen").addEventListener("click", () => {
+    if (document.fullscreenElement) document.exitFullscreen();
+    else document.documentElement.requestFullscreen();
+  });
+  // A share link pasted over this one differs only in its fragment, which loads nothing by itself.
+  addEventListener("hashchange", () => location.reload());
+  if (route === "p") await playPreset();
+  else watchScene();
+}
+
+open().catch((error) => {
+  window.mote?.close();
+  showFailure(error);
+});

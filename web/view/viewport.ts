@@ -1,0 +1,199 @@
+import { type Client, type DetailLimit, LocalClient, type Picture, TICK_RATE } from "../client/index.ts";
+import type { SceneDescription, ScenePicture } from "../render/description.ts";
+import { SceneRenderer } from "../render/index.ts";
+import { Orbit } from "./orbit.ts";
+import { Quality } from "./quality.ts";
+
+export interface ViewportOptions {
+  loadAsset(hash: string): Promise<Blob>;
+  /** One of the scene's cameras. */
+  camera?: string;
+  /** False draws everything, however slow the machine. */
+  adaptive?: boolean;
+  transparent?: boolean;
+  /** For a canvas that is in no page. Otherwise it follows the canvas's size. */
+  size?: { width: number; height: number };
+  onDescription?(description: SceneDescription): void;
+}
+
+/** Pictures come at about the tick rate at most; a faster display moves their sprites on between them. */
+const PICTURE_MILLISECONDS = 12;
+/** When pictures stop coming, sprites coast for this many ticks and then stand still. */
+const LONGEST_COAST = 15;
+const LARGEST_PIXEL_RATIO = 2;
+/** The camera's goal is renewed this often, and at first framed from this much of the past; both in ticks. */
+const AIM_TICKS = 15;
+const FRAMED_TICKS = 300;
+const EVERY_SPRITE = 1e9;
+
+function hasFeedback(description?: SceneDescription): boolean {
+  const feedbacks = [description?.stage.post, ...(description?.systems.map(({ look }) => look) ?? [])];
+  return feedbacks.some((holder) => holder?.feedback?.seconds);
+}
+
+/** Shows a client in a canvas: asks for pictures, draws each animation frame at the playout tick, and orbits. */
+export class Viewport {
+  readonly renderer: SceneRenderer;
+  /** The tick, with its fraction, of the last frame drawn. */
+  drawnTick = 0;
+  readonly #canvas: HTMLCanvasElement;
+  readonly #client: Client;
+  readonly #options: ViewportOptions;
+  readonly #orbit: Orbit;
+  readonly #quality = new Quality();
+  #picture?: ScenePicture;
+  #aimedAt = Number.NEGATIVE_INFINITY;
+  #size = "";
+  #asking = false;
+  #askedAt = Number.NEGATIVE_INFINITY;
+  #lastFrame?: number;
+  #frameRequest = 0;
+
+  /** Throws when the browser has no WebGL 2. */
+  constructor(canvas: HTMLCanvasElement, client: Client, options: ViewportOptions) {
+    this.#canvas = canvas;
+    this.#client = client;
+    this.#options = options;
+    try {
+      this.renderer = new SceneRenderer(canvas, options);
+    } catch (cause) {
+      if (canvas.getContext("webgl2")) throw cause;
+      throw new Error("This browser has no WebGL 2, or it is switched off. Check hardware acceleration.", { cause });
+    }
+    this.#orbit = new Orbit(this.renderer.camera, canvas);
+  }
+
+  /** The picture on show. */
+  get picture(): Picture | undefined {
+    return this.#picture;
+  }
+
+  /** Whether the machine's speed has cost any detail. */
+  get isReduced(): boolean {
+    return this.#quality.isReduced;
+  }
+
+  start(): void {
+    this.stop();
+    const loop = (time: number) => {
+      this.#frameRequest = requestAnimationFrame(loop);
+      this.frame(time);
+    };
+    this.#frameRequest = requestAnimationFrame(loop);
+  }
+
+  stop(): void {
+    cancelAnimationFrame(this.#frameRequest);
+    this.#lastFrame = undefined;
+  }
+
+  /** Draws one frame, for a caller that has its own loop. */
+  frame(time: number): void {
+    const interval = time - (this.#lastFrame ?? time);
+    this.#lastFrame = time;
+    if (this.#picture && this.#options.adaptive !== false) this.#quality.record(interval);
+    this.#fit();
+    if (time - this.#aimedAt >= (AIM_TICKS / TICK_RATE) * 1000 && this.#aim()) this.#aimedAt = time;
+    this.#orbit.update(interval / 1000);
+
+    // Asking first lets the worker make the next picture while this one is drawn.
+    if (!this.#asking && time - this.#askedAt >= PICTURE_MILLISECONDS) {
+      this.#asking = true;
+      this.#askedAt = time;
+      this.#client.draw(this.#detail()).then(
+        (picture) => {
+          this.#show(picture);
+          this.#asking = false;
+        },
+        (error) => {
+          if (!["closed", "failed"].includes(this.#client.status.state)) throw error;
+        },
+      );
+    }
+    if (!this.#picture) return;
+    const ahead = this.#client.playoutTick(time) - this.#picture.tick;
+    this.#render(this.#picture.tick + Math.max(-LONGEST_COAST, Math.min(LONGEST_COAST, ahead)));
+  }
+
+  /** Draws the present moment once, in full. False when the client has no picture yet. */
+  async still(): Promise<boolean> {
+    this.#fit();
+    this.#show(await this.#client.draw());
+    if (!this.#picture) return false;
+    this.#aim(true);
+    this.#render(this.#picture.tick);
+    return true;
+  }
+
+  /** Shows the renderer where a local client's particles go before `tick`, and points the camera there. */
+  async scout(tick: number): Promise<void> {
+    this.#fit();
+    for (let at = Math.max(tick % AIM_TICKS, tick - FRAMED_TICKS); at <= tick; at += AIM_TICKS) await this.#visit(at);
+    this.#aim(true);
+  }
+
+  /** Takes a paused local client to `tick`, drawing the `lead` ticks before it so that trails and feedback build up. */
+  async runTo(tick: number, lead: number): Promise<void> {
+    await this.scout(tick);
+    for (let at = Math.max(0, tick - lead); at <= tick; at++) {
+      await this.#visit(at);
+      // Only feedback keeps anything from one frame to the next.
+      if (at === tick || hasFeedback(this.#picture?.description)) this.#render(at);
+    }
+  }
+
+  resetCamera(): void {
+    this.#orbit.release();
+  }
+
+  /** Leaves the client open. */
+  dispose(): void {
+    this.stop();
+    this.#orbit.dispose();
+    this.renderer.dispose();
+  }
+
+  #render(tick: number): void {
+    this.drawnTick = tick;
+    this.renderer.render(tick);
+  }
+
+  #fit(): void {
+    const { width, height } = this.#options.size ?? {
+      width: this.#canvas.clientWidth || 1,
+      height: this.#canvas.clientHeight || 1,
+    };
+    const ratio = this.#options.size ? 1 : Math.min(devicePixelRatio, LARGEST_PIXEL_RATIO);
+    const size = [width, height, ratio * this.#quality.resolution] as const;
+    if (size.join() === this.#size) return;
+    this.#size = size.join();
+    this.renderer.resize(...size);
+  }
+
+  /** Until the first picture there is no camera to thin it for. */
+  #detail(): DetailLimit | undefined {
+    if (!this.#picture) return undefined;
+    const limit = this.renderer.detailLimit();
+    return this.#options.adaptive === false ? { ...limit, maxSprites: EVERY_SPRITE } : limit;
+  }
+
+  async #visit(tick: number): Promise<void> {
+    if (!(this.#client instanceof LocalClient)) throw new TypeError("only a local client can go to a tick");
+    await this.#client.seek(tick);
+    this.#show(await this.#client.draw());
+  }
+
+  #show(picture: Picture | null): void {
+    if (!picture) return;
+    const previous = this.#picture;
+    this.#picture = picture as ScenePicture;
+    this.renderer.setPicture(this.#picture);
+    if (previous) this.#client.recycle(previous);
+    if (picture.description !== previous?.description) this.#options.onDescription?.(this.#picture.description);
+  }
+
+  #aim(jump = false): boolean {
+    if (this.#picture) this.#orbit.follow(this.renderer.view(this.#options.camera), jump);
+    return this.#picture !== undefined;
+  }
+}

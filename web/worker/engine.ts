@@ -1,0 +1,131 @@
+/** The wasm module: its exports, and the structs that cross its memory. */
+import { decode } from "cborg";
+import type { SentPicture } from "../client/messages.ts";
+import { type Batch, type DetailLimit, SPRITE_BYTES, type Vec3 } from "../picture.ts";
+
+/** An address in the module's memory. From 2 GiB up it arrives negative, so readers apply `>>> 0`. */
+export type Pointer = number;
+
+export interface Exports {
+  memory: WebAssembly.Memory;
+  mote_allocate(size: number): Pointer;
+  mote_release(memory: Pointer): void;
+  mote_js_engine_version(): number;
+  mote_replica_create(): Pointer;
+  mote_replica_connected(replica: Pointer): void;
+  mote_replica_receive(replica: Pointer, message: Pointer, size: number, now: number): number;
+  mote_replica_advance(replica: Pointer, now: number, maxTicks: number): number;
+  mote_replica_outgoing(replica: Pointer, now: number, size: Pointer): Pointer;
+  mote_replica_draw(replica: Pointer, now: number, detail: Pointer): Pointer;
+  mote_replica_playout_tick(replica: Pointer, now: number): number;
+  mote_replica_read_stats(replica: Pointer): Pointer;
+  mote_player_create(bytes: Pointer, size: number): Pointer;
+  mote_player_destroy(player: Pointer): void;
+  mote_player_draw(player: Pointer, detail: Pointer): Pointer;
+  mote_js_player_advance(player: Pointer, tick: number, maxTicks: number): number;
+  mote_js_player_tick(player: Pointer): number;
+  mote_js_player_particles(player: Pointer): number;
+}
+
+const BATCH_BYTES = 40;
+
+export function need(result: number): number {
+  if (!result) throw new Error("The engine ran out of memory.");
+  return result;
+}
+
+export class Engine {
+  readonly exports: Exports;
+  /** Room for one small argument or result. */
+  readonly scratch: Pointer;
+  #description = new Uint8Array();
+  #spare?: ArrayBuffer;
+
+  static async load(url: string): Promise<Engine> {
+    const response = await fetch(url);
+    if (!response.ok) throw new Error(`The engine did not load: ${url} answered ${response.status}.`);
+    const bytes = await response.arrayBuffer();
+    if (typeof WebAssembly === "undefined" || !WebAssembly.validate(bytes)) {
+      throw new Error(
+        "This browser cannot run WebAssembly with SIMD. Chrome 91, Firefox 89, Safari 16.4 and later versions can.",
+      );
+    }
+    const { instance } = await WebAssembly.instantiate(bytes);
+    return new Engine(instance.exports as unknown as Exports);
+  }
+
+  private constructor(exports: Exports) {
+    this.exports = exports;
+    this.scratch = need(exports.mote_allocate(32));
+  }
+
+  get memoryBytes(): number {
+    return this.exports.memory.buffer.byteLength;
+  }
+
+  /** Views last only until the next call into the module, which may grow its memory. */
+  bytes(at: Pointer, size: number): Uint8Array<ArrayBuffer> {
+    return new Uint8Array(this.exports.memory.buffer, at >>> 0, size);
+  }
+
+  struct(at: Pointer): DataView {
+    return new DataView(this.exports.memory.buffer, at >>> 0);
+  }
+
+  /** Calls `use` with a copy of `bytes` in the module's memory. */
+  withCopy<Result>(bytes: Uint8Array, use: (at: Pointer) => Result): Result {
+    const at = need(this.exports.mote_allocate(bytes.length));
+    this.bytes(at, bytes.length).set(bytes);
+    const result = use(at);
+    this.exports.mote_release(at);
+    return result;
+  }
+
+  /** A mote_detail_limit, or NULL. */
+  writeDetail(detail?: DetailLimit): Pointer {
+    if (!detail) return 0;
+    const members = [...detail.eye, detail.pixelsPerRadian, detail.spritesPerPixel, detail.maxSprites];
+    new Float32Array(this.exports.memory.buffer, this.scratch >>> 0, members.length).set(members);
+    return this.scratch;
+  }
+
+  /** Offers a buffer for the next picture. */
+  recycle(buffer: ArrayBuffer): void {
+    this.#spare = buffer;
+  }
+
+  /** Copies a mote_picture out of the module. */
+  readPicture(at: Pointer): SentPicture {
+    const struct = this.struct(at);
+    const word = (offset: number) => struct.getUint32(offset, true);
+    const spriteCount = word(12);
+    const sprites = this.#bufferFor(spriteCount * SPRITE_BYTES);
+    new Uint8Array(sprites).set(this.bytes(word(20), spriteCount * SPRITE_BYTES));
+    const batches = Array.from({ length: word(8) }, (_, index) => this.#readBatch(word(16) + index * BATCH_BYTES));
+    const picture: SentPicture = { tick: struct.getFloat64(0, true), sprites, spriteCount, batches };
+
+    // The revision also rises for edits that change nothing in the description, which the renderer need not hear of.
+    const description = this.bytes(word(32), word(28));
+    const known = this.#description;
+    if (description.length !== known.length || description.some((byte, index) => byte !== known[index])) {
+      this.#description = description.slice();
+      picture.description = decode(this.#description);
+    }
+    return picture;
+  }
+
+  #readBatch(at: Pointer): Batch {
+    const struct = this.struct(at);
+    const word = (offset: number) => struct.getUint32(offset, true);
+    const vector = (offset: number) => [0, 4, 8].map((axis) => struct.getFloat32(offset + axis, true)) as Vec3;
+    return { serial: word(0), first: word(4), count: word(8), live: word(12), low: vector(16), high: vector(28) };
+  }
+
+  /** New buffers have room to spare, so that a count that wavers does not allocate at every frame. */
+  #bufferFor(size: number): ArrayBuffer {
+    const roomy = Math.ceil((size * 1.25) / SPRITE_BYTES + 1024) * SPRITE_BYTES;
+    const spare = this.#spare;
+    this.#spare = undefined;
+    return spare && spare.byteLength >= size && spare.byteLength <= 4 * roomy ? spare : new ArrayBuffer(roomy);
+  }
+}

@@ -1,0 +1,72 @@
+/** The worker's entry point: it owns the engine and the socket, and answers the client's calls. */
+import type { Call, FromWorker, SentPicture, ToWorker } from "../client/messages.ts";
+import { Engine } from "./engine.ts";
+import { Player } from "./player.ts";
+import { Stream } from "./stream.ts";
+
+const REPORT_MILLISECONDS = 100;
+
+let loading: Promise<Engine>;
+let stream: Stream | undefined;
+let player: Player | undefined;
+/** This clock minus the page's. No message arrives before it is sent, so the least difference seen is the truest. */
+let clockOffset = Number.POSITIVE_INFINITY;
+
+function tell(message: FromWorker, transfer: Transferable[] = []): void {
+  const source = stream ?? player;
+  if (source) {
+    const now = performance.now();
+    const stats = source.stats();
+    message.report = {
+      stats,
+      playout: { tick: source.playoutTick(now / 1000), at: now - clockOffset, speed: stats.speed },
+    };
+  }
+  postMessage(message, { transfer });
+}
+
+async function perform(engine: Engine, { name, argument }: Call): Promise<unknown> {
+  switch (name) {
+    case "connect":
+      stream ??= new Stream(engine, tell);
+      return stream.connection.open(argument);
+    case "request":
+      return stream?.connection.request(argument);
+    case "load":
+      player = new Player(engine, argument);
+      return tell({ status: { state: "live", detail: "" } });
+    case "seek":
+      return player?.seek(argument);
+    case "setSpeed":
+      return player?.setSpeed(argument);
+    case "draw": {
+      if (argument.spare) engine.recycle(argument.spare);
+      const picture = (stream ?? player)?.draw(() => engine.writeDetail(argument.detail));
+      return picture ? engine.readPicture(picture) : null;
+    }
+  }
+}
+
+function fail(error: Error): void {
+  postMessage({ status: { state: "failed", detail: error.message } } satisfies FromWorker);
+}
+
+self.onmessage = async ({ data }: MessageEvent<ToWorker>) => {
+  if ("wasmUrl" in data) {
+    loading = Engine.load(data.wasmUrl);
+    loading.catch(fail);
+    return;
+  }
+  clockOffset = Math.min(clockOffset, performance.now() - data.sentAt);
+  try {
+    const result = await perform(await loading, data);
+    const buffers = data.name === "draw" && result ? [(result as SentPicture).sprites] : [];
+    tell({ answer: { id: data.id, result } }, buffers);
+  } catch (error) {
+    // A request fails alone. After any other error the engine's state is unknown.
+    if (data.name === "request") tell({ answer: { id: data.id, error: (error as Error).message } });
+    else fail(error as Error);
+  }
+};
+
+setInterval(() => stream && tell({}), REPORT_MILLISECONDS);

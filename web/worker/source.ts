@@ -1,0 +1,28 @@
+import type { Stats } from "../client/types.ts";
+import type { Pointer } from "./engine.ts";
+
+/** Where pictures come from: a stream or a local player. */
+export interface Source {
+  /** A mote_picture of the present, or NULL. */
+  draw(detail: () => Pointer): Pointer;
+  playoutTick(now: number): number;
+  stats(): Stats;
+}
+
+/** The worker's monotonic clock. */
+export function seconds(): number {
+  return performance.now() / 1000;
+}
+
+/** The longest that the engine runs before the worker hears its messages again, in seconds. */
+export const SLICE = 0.012;
+
+const turns = new MessageChannel();
+const waiting: (() => void)[] = [];
+turns.port1.onmessage = () => waiting.shift()?.();
+
+/** Runs `task` after the messages already queued. Unlike a nested timeout, it adds no 4 ms. */
+export function soon(task: () => void): void {
+  waiting.push(task);
+  turns.port2.postMessage(null);
+}

@@ -1,0 +1,161 @@
+import type { ServerEvent, Stats, Status } from "../client/types.ts";
+import { Connection } from "./connection.ts";
+import { type Engine, need, type Pointer } from "./engine.ts";
+import { SLICE, type Source, seconds, soon } from "./source.ts";
+
+/** The members of mote_replica_stats, in order. */
+const MEMBERS = [
+  "mode",
+  "epoch",
+  "tick",
+  "particles",
+  "viewers",
+  "hashChecks",
+  "hashMismatches",
+  "resyncs",
+  "speed",
+  "delay",
+  "roundTrip",
+  "ready",
+  "catchingUp",
+  "checkedTick",
+  "checkedHashHigh",
+  "checkedHashLow",
+] as const;
+
+const PUMP_MILLISECONDS = 25;
+const RATE_SECONDS = 3;
+
+/** Each of these also sends the page fresh stats. */
+export type StreamListener = (news: { status?: Status; event?: ServerEvent }) => void;
+
+/** Keeps a replica in step with a server. Its own timer drives it, so a hidden tab builds up no backlog. */
+export class Stream implements Source {
+  readonly connection: Connection;
+  readonly #engine: Engine;
+  readonly #tell: StreamListener;
+  readonly #replica: Pointer;
+  readonly #traffic = [{ at: seconds(), bytes: 0 }];
+  #awaitingStart = false;
+  #pumpQueued = false;
+  #checks = 0;
+
+  constructor(engine: Engine, tell: StreamListener) {
+    const { exports } = engine;
+    this.#engine = engine;
+    this.#tell = tell;
+    this.#replica = need(exports.mote_replica_create());
+    this.connection = new Connection(exports.mote_js_engine_version(), {
+      opened: () => {
+        exports.mote_replica_connected(this.#replica);
+        this.#awaitingStart = true;
+        this.#flush();
+      },
+      received: (message) => this.#receive(message),
+      announced: (event) => tell({ event }),
+      changed: (status) => tell({ status }),
+    });
+    setInterval(() => this.#pump(), PUMP_MILLISECONDS);
+    setInterval(() => this.#sampleTraffic(), 500);
+  }
+
+  draw(detail: () => Pointer): Pointer {
+    const now = this.#pump();
+    return this.#engine.exports.mote_replica_draw(this.#replica, now, detail());
+  }
+
+  playoutTick(now: number): number {
+    return this.#engine.exports.mote_replica_playout_tick(this.#replica, now);
+  }
+
+  stats(): Stats {
+    const { ready: _, checkedHashHigh, checkedHashLow, ...raw } = this.#readStats();
+    const hasMatched = raw.hashChecks > raw.hashMismatches;
+    const hex = (half: number) => half.toString(16).padStart(8, "0");
+    const [first, last] = [this.#traffic[0], this.#traffic[this.#traffic.length - 1]];
+    return {
+      ...raw,
+      mode: (["seed", "snapshot"] as const)[raw.mode] ?? null,
+      catchingUp: raw.catchingUp === 1,
+      checkedTick: hasMatched ? raw.checkedTick : null,
+      checkedHash: hasMatched ? hex(checkedHashHigh) + hex(checkedHashLow) : null,
+      bytes: this.connection.bytes,
+      bytesPerSecond: last === first ? 0 : (last.bytes - first.bytes) / (last.at - first.at),
+      connections: this.connection.opens,
+      memoryBytes: this.#engine.memoryBytes,
+    };
+  }
+
+  #readStats(): Record<(typeof MEMBERS)[number], number> {
+    const struct = this.#engine.struct(this.#engine.exports.mote_replica_read_stats(this.#replica));
+    const stats = {} as Record<string, number>;
+    for (const [index, name] of MEMBERS.entries()) stats[name] = struct.getFloat64(index * 8, true);
+    return stats;
+  }
+
+  #sampleTraffic(): void {
+    const at = seconds();
+    this.#traffic.push({ at, bytes: this.connection.bytes });
+    while (at - this.#traffic[1].at >= RATE_SECONDS) this.#traffic.shift();
+  }
+
+  #receive(message: Uint8Array): void {
+    const { exports } = this.#engine;
+    const now = seconds();
+    if (this.#engine.withCopy(message, (at) => exports.mote_replica_receive(this.#replica, at, message.length, now))) {
+      this.#flush();
+      this.#pumpSoon();
+    } else {
+      this.#reject();
+    }
+  }
+
+  #reject(): void {
+    this.connection.drop("The stream is malformed, or too large for this device's memory.");
+  }
+
+  #flush(): void {
+    const engine = this.#engine;
+    while (this.connection.isOpen) {
+      const message = engine.exports.mote_replica_outgoing(this.#replica, seconds(), engine.scratch);
+      if (!message) return;
+      this.connection.send(engine.bytes(message, engine.struct(engine.scratch).getUint32(0, true)).slice());
+    }
+  }
+
+  #pumpSoon(): void {
+    if (this.#pumpQueued) return;
+    this.#pumpQueued = true;
+    soon(() => {
+      this.#pumpQueued = false;
+      this.#pump();
+    });
+  }
+
+  /** Works for one slice toward the present, and returns the time that it aimed at. */
+  #pump(): number {
+    const now = seconds();
+    while (this.connection.isOpen) {
+      if (!this.#engine.exports.mote_replica_advance(this.#replica, now, 1)) this.#reject();
+      else if (!this.#takeStock()) break;
+      else if (seconds() - now > SLICE) {
+        this.#pumpSoon();
+        break;
+      }
+    }
+    this.#flush();
+    return now;
+  }
+
+  /** Tells the page of a completed start or a new check. True while there is work left over. */
+  #takeStock(): boolean {
+    const { ready, catchingUp, hashChecks } = this.#readStats();
+    if (ready && this.#awaitingStart) {
+      this.#awaitingStart = false;
+      this.#tell({ status: { state: "live", detail: "" } });
+    }
+    if (hashChecks !== this.#checks) this.#tell({});
+    this.#checks = hashChecks;
+    return catchingUp === 1;
+  }
+}
