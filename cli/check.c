@@ -4,24 +4,15 @@
 
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
-
-static int print_document(const mote_document *document) {
-    char *text = mote_json_print(document->json, MOTE_JSON_READABLE, NULL);
-    fputs(text ? text : "mote check: out of memory\n", text ? stdout : stderr);
-    int status = text ? MOTE_EXIT_OK : MOTE_EXIT_FAILED;
-    free(text);
-    return status;
-}
 
 int mote_check_command(int argc, char **argv) {
     const char *name = NULL;
     double budget = mote_default_limits.particles;
     bool print = false;
     const mote_option options[] = {
-        MOTE_SCENE_OPTION(&name),
+        mote_scene_option(&name),
         {"--print", NULL, "Print the scene as a server would store it.", .flag = &print},
-        MOTE_BUDGET_OPTION(&budget),
+        mote_budget_option(&budget),
     };
     int status;
     if (!mote_parse_options(argc, argv, "Validates a scene, and names the place and cause of the first fault.", options,
@@ -32,7 +23,7 @@ int mote_check_command(int argc, char **argv) {
         return MOTE_EXIT_FAILED;
     uint32_t effects = document.scene->effects.count, cues = document.scene->cues.count;
     if (print) {
-        status = print_document(&document);
+        status = mote_print_json(document.json);
     } else {
         printf("%s: ok, %u effect%s with up to %.0f particles", name, effects, effects == 1 ? "" : "s",
                ceil(mote_scene_load(document.scene).particles));

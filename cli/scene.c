@@ -1,5 +1,6 @@
 #include "cli/scene.h"
 
+#include "cli/commands.h"
 #include "protocol/document/presets.h"
 
 #include <errno.h>
@@ -55,4 +56,15 @@ bool mote_load_scene(const char *name, double particle_budget, mote_document *do
         fprintf(stderr, "line %u, column %u: ", error.line, error.column);
     fprintf(stderr, "%s%s%s\n", error.pointer, error.pointer[0] ? ": " : "", error.detail);
     return false;
+}
+
+int mote_print_json(const cJSON *json) {
+    char *text = json ? mote_json_print(json, MOTE_JSON_READABLE, NULL) : NULL;
+    if (!text) {
+        fputs("mote: out of memory\n", stderr);
+        return MOTE_EXIT_FAILED;
+    }
+    fputs(text, stdout);
+    free(text);
+    return MOTE_EXIT_OK;
 }

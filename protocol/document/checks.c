@@ -37,14 +37,6 @@ static bool check_rule(mote_walk *walk, const mote_effect *effect, const mote_en
 }
 
 static bool check_system(mote_walk *walk, const mote_effect *effect, const mote_system *system) {
-    for (uint32_t i = 0; i < system->emitters.count; i++) {
-        const mote_emitter *emitter = system->emitters.entries[i].item.value;
-        if (emitter->life.mean <= 0) {
-            enter_entry(walk, "emitters", system->emitters.entries[i].name);
-            mote_enter(walk, "life");
-            return mote_refuse(walk, "the mean life must be above 0");
-        }
-    }
     for (uint32_t i = 0; i < system->rules.count; i++)
         if (!check_rule(walk, effect, &system->rules.entries[i]))
             return false;

@@ -12,7 +12,7 @@ const mote_field mote_type_key = MOTE_DOCUMENT_FIELD(NOTE, "type", "Which kind t
 const mote_field mote_preset_key =
     MOTE_DOCUMENT_FIELD(NOTE, "preset", "A preset to start from. It is copied in when written, and not stored.");
 
-/* The engine holds no presets, so its table has them as free-form JSON. */
+/* The engine holds neither presets nor a cue's method, so its tables say no more than that they exist. */
 static const mote_field presets_field = {
     .name = "presets",
     .unit = "",
@@ -20,13 +20,20 @@ static const mote_field presets_field = {
     .kind = MOTE_FIELD_MAP,
     .type = &mote_effect_type,
 };
+static const mote_field method_field = {
+    .name = "method",
+    .unit = "",
+    .help = "As in the API.",
+    .kind = MOTE_FIELD_WORD,
+    MOTE_WORDS("POST", "PUT", "PATCH", "DELETE"),
+};
 
 const mote_field *mote_document_field(const mote_type *type, uint32_t index) {
     const mote_field *field = &type->fields[index];
     if (field->kind == MOTE_FIELD_JSON && type == &mote_scene_type && strcmp(field->name, presets_field.name) == 0)
         return &presets_field;
-    if (field->kind == MOTE_FIELD_NOTE && strcmp(field->name, mote_preset_key.name) == 0)
-        return NULL;
+    if (type == &mote_cue_type && strcmp(field->name, method_field.name) == 0)
+        return &method_field;
     return field->kind == MOTE_FIELD_BYTES ? NULL : field;
 }
 
