@@ -3,7 +3,7 @@ BUILD ?= build
 MAKEFLAGS += --no-builtin-rules -j$(shell nproc)
 .DELETE_ON_ERROR:
 .SECONDARY:
-.PHONY: all run setup clean
+.PHONY: all run setup docs clean
 
 all: $(BUILD)/mote
 
@@ -17,6 +17,9 @@ setup:
 run: setup
 	@$(MAKE) --no-print-directory all
 	$(BUILD)/mote serve $(ARGS)
+
+docs: $(BUILD)/mote
+	$(BUILD)/mote reference > docs/reference.md
 
 clean:
 	rm -rf $(BUILD)

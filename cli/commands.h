@@ -9,5 +9,8 @@ int mote_check_command(int argc, char **argv);
 int mote_simulate_command(int argc, char **argv);
 int mote_watch_command(int argc, char **argv);
 int mote_backup_command(int argc, char **argv);
+int mote_presets_command(int argc, char **argv);
+int mote_reference_command(int argc, char **argv);
+int mote_schema_command(int argc, char **argv);
 
 #endif

@@ -12,6 +12,10 @@ typedef struct {
 } command;
 
 static const command commands[] = {
+    {"check", "Validate a scene", mote_check_command},
+    {"presets", "List the built-in effects and scenes, or print one", mote_presets_command},
+    {"reference", "Describe every field of a scene", mote_reference_command},
+    {"schema", "Print the JSON Schema of a scene", mote_schema_command},
     {NULL, NULL, NULL},
 };
 
