@@ -20,6 +20,7 @@ typedef struct {
     uint32_t budget;     /* living particles in one scene */
     double sleep_after;  /* seconds */
     size_t unsent_limit; /* bytes for one viewer, beyond a key frame that it is downloading */
+    double stall_after;  /* seconds for which a viewer may take nothing before it is closed; 0 for 90 */
 } mote_theater_options;
 
 typedef struct {

@@ -1,0 +1,75 @@
+/* A scene's viewers taken together: counting them, telling them of events, and closing them. */
+#include "server/live/parts.h"
+
+void mote_live_count_viewer(mote_live *live, const mote_viewer *viewer, bool joined) {
+    int change = joined ? 1 : -1;
+    live->viewer_count += change;
+    live->theater->counters.viewers += change;
+    for (size_t bit = 0; bit < MOTE_COUNT_OF(live->listeners); bit++)
+        if (viewer->terms.events >> bit & 1)
+            live->listeners[bit] += change;
+    if (mote_live_has_listeners(live, MOTE_EVENTS_PRESENCE))
+        mote_presence_note(joined ? &live->presence.joined : &live->presence.left, viewer->number, viewer->terms.role,
+                           viewer->terms.mode);
+    else
+        mote_message_release(mote_presence_take_event(&live->presence, 0));
+    live->turn_wanted = true;
+    mote_live_touch(live);
+    /* By the alarm, so that a caller who is walking the viewers does not have a turn start under it. */
+    if (!live->destroyed)
+        mote_alarm_set(&live->theater->alarms, &live->alarm, 0);
+}
+
+uint32_t mote_live_wanted_events(const mote_live *live) {
+    uint32_t events = 0;
+    for (size_t bit = 0; bit < MOTE_COUNT_OF(live->listeners); bit++)
+        events |= live->listeners[bit] ? 1u << bit : 0;
+    return events;
+}
+
+bool mote_live_has_listeners(const mote_live *live, uint32_t kind) {
+    return mote_live_wanted_events(live) & kind;
+}
+
+uint32_t mote_live_viewer_count(const mote_live *live) {
+    return live->viewer_count;
+}
+
+void mote_live_send_event(mote_live *live, mote_message *event) {
+    mote_theater *theater = live->theater;
+    for (int mode = 0; mode < MOTE_MODES; mode++) {
+        MOTE_EACH_VIEWER (viewer, &live->streams[mode]) {
+            if (!(viewer->terms.events & event->events))
+                continue;
+            if (viewer->terms.outlet->send_event(viewer->terms.socket, event, theater->options.unsent_limit)) {
+                theater->counters.messages_sent++;
+                theater->counters.bytes_sent += event->size;
+            } else {
+                mote_viewer_close(viewer, MOTE_CLOSE_TOO_SLOW, "you fell too far behind in reading events");
+            }
+        }
+    }
+}
+
+void mote_live_publish(mote_live *live, uint32_t kind, const char *json, size_t size) {
+    mote_message *event = mote_live_has_listeners(live, kind) ? mote_message_create(json, size) : NULL;
+    if (!event)
+        return;
+    event->events = kind;
+    mote_live_send_event(live, event);
+    mote_message_release(event);
+}
+
+void mote_live_send_presence(mote_live *live) {
+    mote_message *event = mote_presence_take_event(&live->presence, live->viewer_count);
+    if (event)
+        mote_live_send_event(live, event);
+    mote_message_release(event);
+}
+
+void mote_live_close_viewers(mote_live *live, uint64_t grant, const char *reason) {
+    for (int mode = 0; mode < MOTE_MODES; mode++)
+        MOTE_EACH_VIEWER (viewer, &live->streams[mode])
+            if (viewer->terms.grant == grant)
+                mote_viewer_close(viewer, MOTE_CLOSE_REVOKED, reason);
+}

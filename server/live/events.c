@@ -1,0 +1,74 @@
+/* Every string here is a name or static text, so none needs escaping. */
+#include "server/live/events.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+__attribute__((format(printf, 2, 3))) static void print(mote_buffer *out, const char *format, ...) {
+    char text[512];
+    va_list arguments;
+    va_start(arguments, format);
+    int size = vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    if (size < 0 || size >= (int)sizeof text)
+        out->failed = true;
+    else
+        mote_put_bytes(out, text, (size_t)size);
+}
+
+static mote_message *finish_event(mote_buffer *text, uint32_t audience) {
+    mote_message *event = text->failed ? NULL : mote_message_create(text->data, text->size);
+    if (event)
+        event->events = audience;
+    mote_buffer_free(text);
+    return event;
+}
+
+void mote_tell_notices(mote_message_list *events, const mote_world *world, uint32_t wanted) {
+    uint32_t count;
+    const mote_notice *notices = mote_world_notices(world, &count);
+    for (uint32_t i = 0; i < count; i++) {
+        const mote_notice *notice = &notices[i];
+        bool finished = notice->kind == MOTE_EFFECT_FINISHED;
+        uint32_t audience = MOTE_EVENTS_NOTIFICATIONS | (finished ? MOTE_EVENTS_EDITS : 0);
+        if (!(wanted & audience))
+            continue;
+        mote_buffer text = {0};
+        print(&text, "{\"event\":\"%s\",\"effect\":\"%s\",\"one_shot\":%s,", finished ? "finished" : "notification",
+              notice->effect, notice->one_shot ? "true" : "false");
+        if (finished)
+            print(&text, "\"tick\":%" PRIu64 "}", mote_world_tick(world));
+        else
+            print(&text, "\"system\":\"%s\",\"rule\":\"%s\",\"position\":[%.7g,%.7g,%.7g],\"tick\":%.3f}",
+                  notice->system, notice->rule, notice->position.x, notice->position.y, notice->position.z,
+                  notice->tick);
+        mote_message_list_add(events, finish_event(&text, audience));
+    }
+}
+
+void mote_presence_note(mote_buffer *joined_or_left, uint64_t viewer, const char *role, mote_mode mode) {
+    print(joined_or_left, "%s{\"viewer\":%" PRIu64 ",\"role\":\"%s\",\"mode\":\"%s\"}", joined_or_left->size ? "," : "",
+          viewer, role, mode == MOTE_MODE_SEED ? "seed" : "snapshot");
+}
+
+static void move_list(mote_buffer *text, const char *name, mote_buffer *list) {
+    print(text, ",\"%s\":[", name);
+    if (list->size)
+        mote_put_bytes(text, list->data, list->size);
+    print(text, "]");
+    text->failed |= list->failed;
+    mote_buffer_free(list);
+    *list = (mote_buffer){0};
+}
+
+mote_message *mote_presence_take_event(mote_presence *presence, uint32_t viewers) {
+    if (!presence->joined.size && !presence->left.size)
+        return NULL;
+    mote_buffer text = {0};
+    print(&text, "{\"event\":\"presence\",\"viewers\":%" PRIu32, viewers);
+    move_list(&text, "joined", &presence->joined);
+    move_list(&text, "left", &presence->left);
+    print(&text, "}");
+    return finish_event(&text, MOTE_EVENTS_PRESENCE);
+}

@@ -1,0 +1,20 @@
+/* The JSON events that a running scene sends by itself. */
+#ifndef MOTE_EVENTS_H
+#define MOTE_EVENTS_H
+
+#include "server/live/live.h"
+#include "server/live/message.h"
+
+/* Adds an event for each notice of the world's last step that someone who asked for `wanted` is told of. */
+void mote_tell_notices(mote_message_list *events, const mote_world *world, uint32_t wanted);
+
+/* Who came and went since the last presence event. Zeroed, it is empty. */
+typedef struct {
+    mote_buffer joined, left;
+} mote_presence;
+
+void mote_presence_note(mote_buffer *joined_or_left, uint64_t viewer, const char *role, mote_mode mode);
+/* Empties `presence`. NULL when nothing happened, or memory ran out. */
+mote_message *mote_presence_take_event(mote_presence *presence, uint32_t viewers);
+
+#endif

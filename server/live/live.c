@@ -1,0 +1,166 @@
+/* A scene's life: creation, sleep, waking, and the commands that it is given. */
+#include "server/live/parts.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static void count_missed_ticks(mote_live *live) {
+    double now = mote_now();
+    live->missed_ticks += fmax(now - live->missed_until, 0) * MOTE_TICK_RATE * live->speed;
+    live->missed_until = now;
+}
+
+void mote_live_touch(mote_live *live) {
+    live->touched_at = mote_now();
+    if (live->awake || live->destroyed)
+        return;
+    live->awake = true;
+    live->theater->counters.awake_scenes++;
+    count_missed_ticks(live);
+    mote_live_begin_epoch(live);
+    mote_live_schedule(live);
+}
+
+static void stop_running(mote_live *live) {
+    live->theater->counters.awake_scenes -= live->awake;
+    live->awake = false;
+    mote_alarm_cancel(&live->theater->alarms, &live->alarm);
+    mote_live_end_epoch(live);
+}
+
+static void fall_asleep(mote_live *live) {
+    if (live->runner)
+        mote_world_save_checkpoint(live->runner->world, &live->checkpoint);
+    stop_running(live);
+    live->missed_until = mote_now();
+    if (live->hooks.fell_asleep)
+        live->hooks.fell_asleep(live->hooks.owner);
+}
+
+static bool is_idle(const mote_live *live, double now) {
+    bool busy = live->in_turn || live->commands.first || live->inspections ||
+                (live->runner && (!live->runner->world || live->runner->commands.first));
+    return !busy && !live->viewer_count && now >= live->touched_at + live->theater->options.sleep_after;
+}
+
+bool mote_live_sleep_if_idle(mote_live *live, double now) {
+    bool idle = is_idle(live, now);
+    if (idle)
+        fall_asleep(live);
+    return idle;
+}
+
+static void wake_up(void *data) {
+    mote_live *live = data;
+    double now = mote_now();
+    if (now >= live->chores_at) {
+        live->chores_at = now + MOTE_PRESENCE_INTERVAL;
+        for (int mode = 0; mode < MOTE_MODES; mode++)
+            mote_stream_do_chores(&live->streams[mode], now);
+        mote_live_send_presence(live);
+    }
+    if (mote_live_sleep_if_idle(live, now))
+        return;
+    if (!live->runner && now >= live->next_turn)
+        mote_live_begin_epoch(live);
+    mote_live_schedule(live);
+}
+
+mote_live *mote_live_create(mote_theater *theater, const mote_live_hooks *hooks, double idle_seconds) {
+    mote_live *live = mote_alarms_reserve(&theater->alarms, theater->scenes + 1) ? malloc(sizeof *live) : NULL;
+    if (!live)
+        return NULL;
+    theater->scenes++;
+    *live = (mote_live){.theater = theater, .hooks = *hooks, .holders = 1, .alarm = {.ring = wake_up, .data = live}};
+    for (int mode = 0; mode < MOTE_MODES; mode++)
+        live->streams[mode].live = live;
+    live->speed = 1;
+    live->missed_until = idle_seconds < 0 ? INFINITY : mote_now() - idle_seconds;
+    if (idle_seconds < 0)
+        mote_live_touch(live);
+    return live;
+}
+
+void mote_live_release(mote_live *live) {
+    if (--live->holders)
+        return;
+    mote_buffer_free(&live->checkpoint);
+    mote_buffer_free(&live->presence.joined);
+    mote_buffer_free(&live->presence.left);
+    free(live);
+}
+
+void mote_live_destroy(mote_live *live) {
+    live->destroyed = true;
+    live->theater->scenes--;
+    for (int mode = 0; mode < MOTE_MODES; mode++)
+        MOTE_EACH_VIEWER (viewer, &live->streams[mode])
+            mote_viewer_close(viewer, MOTE_CLOSE_DELETED, "the scene was deleted");
+    stop_running(live);
+    mote_live_answer_inspections(live, UINT32_MAX, false);
+    mote_live_release(live);
+}
+
+bool mote_live_is_awake(const mote_live *live) {
+    return live->awake;
+}
+
+static void queue(mote_live *live, const mote_command *command, const uint8_t *edit) {
+    mote_command *copy = live->runner ? malloc(sizeof *copy + command->edit_size) : NULL;
+    if (copy) {
+        *copy = *command;
+        mote_copy(copy->edit, edit, command->edit_size);
+        mote_commands_append(&live->commands, &(mote_commands){copy, copy});
+    } else if (live->runner) {
+        live->lost_command = true;
+    }
+    live->turn_wanted = true;
+    mote_live_schedule(live);
+}
+
+void mote_live_edit(mote_live *live, const uint8_t *edit, size_t size) {
+    if (size)
+        queue(live, &(mote_command){.kind = MOTE_COMMAND_EDIT, .edit_size = size}, edit);
+}
+
+void mote_live_set_speed(mote_live *live, float speed) {
+    if (speed == live->speed)
+        return;
+    if (!live->awake)
+        count_missed_ticks(live);
+    live->speed = speed;
+    queue(live, &(mote_command){.kind = MOTE_COMMAND_SPEED, .speed = speed}, NULL);
+}
+
+float mote_live_speed(const mote_live *live) {
+    return live->speed;
+}
+
+void mote_live_step(mote_live *live, uint32_t ticks) {
+    mote_live_set_speed(live, 0);
+    mote_live_touch(live);
+    queue(live, &(mote_command){.kind = MOTE_COMMAND_STEP, .ticks = ticks}, NULL);
+}
+
+void mote_live_inspect(mote_live *live, void (*look)(void *data, const mote_world *world),
+                       void (*done)(void *data, bool looked), void *data) {
+    mote_live_touch(live);
+    mote_inspection *inspection = live->runner ? malloc(sizeof *inspection) : NULL;
+    if (!inspection) {
+        done(data, false);
+        return;
+    }
+    *inspection = (mote_inspection){.look = look, .done = done, .data = data};
+    *(live->inspections ? &live->last_inspection->next : &live->inspections) = inspection;
+    live->last_inspection = inspection;
+    queue(live, &(mote_command){.kind = MOTE_COMMAND_INSPECT, .inspection = inspection}, NULL);
+}
+
+void mote_live_answer_inspections(mote_live *live, uint32_t count, bool looked) {
+    for (; count && live->inspections; count--) {
+        mote_inspection inspection = *live->inspections;
+        free(live->inspections);
+        live->inspections = inspection.next;
+        inspection.done(inspection.data, looked);
+    }
+}

@@ -1,0 +1,81 @@
+#include "server/live/message.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <zstd.h>
+
+/* Below this, zstd's own header eats the gain. */
+#define WORTH_COMPRESSING 192
+
+mote_message *mote_message_create(const void *payload, size_t size) {
+    mote_message *message = size <= UINT32_MAX ? malloc(sizeof *message + size) : NULL;
+    if (message) {
+        *message = (mote_message){.size = (uint32_t)size, .holders = 1};
+        mote_copy(message->payload, payload, size);
+    }
+    return message;
+}
+
+void mote_message_release(mote_message *message) {
+    if (message && --message->holders == 0)
+        free(message);
+}
+
+void mote_message_list_add(mote_message_list *list, mote_message *message) {
+    if (!message) {
+        list->failed = true;
+        return;
+    }
+    *(list->last ? &list->last->next : &list->first) = message;
+    list->last = message;
+    list->bytes += message->size;
+}
+
+void mote_message_list_clear(mote_message_list *list) {
+    for (mote_message *message = list->first, *next; message; message = next) {
+        next = message->next;
+        mote_message_release(message);
+    }
+    *list = (mote_message_list){0};
+}
+
+static pthread_key_t compressor_key;
+
+static void free_compressor(void *compressor) {
+    ZSTD_freeCCtx(compressor);
+}
+
+static void create_compressor_key(void) {
+    pthread_key_create(&compressor_key, free_compressor);
+}
+
+static ZSTD_CCtx *this_threads_compressor(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, create_compressor_key);
+    if (!pthread_getspecific(compressor_key))
+        pthread_setspecific(compressor_key, ZSTD_createCCtx());
+    return pthread_getspecific(compressor_key);
+}
+
+static mote_message *smallest_message(const mote_buffer *plain) {
+    ZSTD_CCtx *compressor = plain->size >= WORTH_COMPRESSING ? this_threads_compressor() : NULL;
+    if (compressor) {
+        uint8_t packed[ZSTD_COMPRESSBOUND(MOTE_MAX_MESSAGE)];
+        size_t size = ZSTD_compressCCtx(compressor, packed, sizeof packed, plain->data, plain->size, 1);
+        /* Every viewer pays to unwrap it, so a slight gain is none. */
+        if (!ZSTD_isError(size) && size < plain->size - plain->size / 32)
+            return mote_message_create(packed, size);
+    }
+    return mote_message_create(plain->data, plain->size);
+}
+
+void mote_pack_frames(mote_message_list *list, const mote_buffer *frames) {
+    mote_buffer plain = {0};
+    list->failed |= frames->failed;
+    for (size_t offset = 0; offset < frames->size && !list->failed;) {
+        mote_buffer_clear(&plain);
+        mote_put_message(&plain, frames->data, frames->size, &offset);
+        mote_message_list_add(list, plain.failed ? NULL : smallest_message(&plain));
+    }
+    mote_buffer_free(&plain);
+}

@@ -1,0 +1,38 @@
+/* A WebSocket message, built once on any thread and then shared by any number of viewers on the loop thread. */
+#ifndef MOTE_MESSAGE_H
+#define MOTE_MESSAGE_H
+
+#include "protocol/wire/frames.h"
+
+/* Room before the payload, where the socket writes its frame header in place. */
+#define MOTE_MESSAGE_HEADROOM 16
+
+typedef struct mote_message mote_message;
+struct mote_message {
+    mote_message *next;
+    uint64_t end; /* in a ring: the bytes of the stream up to and including this message */
+    uint32_t size, holders;
+    uint32_t events;   /* for text: who wants it */
+    bool supersedable; /* it only confirms ticks, as the next one will too */
+    uint8_t headroom[MOTE_MESSAGE_HEADROOM];
+    uint8_t payload[];
+};
+
+/* Zeroed, it is empty. `failed` means that a message was lost for lack of memory. */
+typedef struct {
+    mote_message *first, *last;
+    size_t bytes;
+    bool failed;
+} mote_message_list;
+
+/* Held once. NULL when out of memory. */
+mote_message *mote_message_create(const void *payload, size_t size);
+void mote_message_release(mote_message *message);
+
+void mote_message_list_add(mote_message_list *list, mote_message *message);
+void mote_message_list_clear(mote_message_list *list);
+
+/* Cuts whole frames into messages, and wraps in zstd each one that it shortens. */
+void mote_pack_frames(mote_message_list *list, const mote_buffer *frames);
+
+#endif

@@ -1,0 +1,124 @@
+/* What the files of this folder share. Loop thread only. */
+#ifndef MOTE_LIVE_PARTS_H
+#define MOTE_LIVE_PARTS_H
+
+#include "server/live/alarms.h"
+#include "server/live/events.h"
+#include "server/live/runner.h"
+#include "server/live/viewer.h"
+
+#include <sys/queue.h>
+
+struct mote_theater {
+    mote_theater_options options;
+    mote_theater_counters counters;
+    mote_pool *pool;
+    mote_alarms alarms;
+    uint32_t scenes, last_epoch;
+    uint64_t last_viewer;
+};
+
+typedef struct mote_stream mote_stream;
+
+/* The messages that bring a viewer to one place in the ring. Joiners share it. */
+typedef struct {
+    uint32_t holders;
+    mote_stream *stream; /* while it is on offer */
+    mote_message *cursor;
+    size_t size;
+    double expires;
+    bool packed; /* until then a pool thread owns what follows */
+    mote_task packing;
+    mote_buffer greeting, state;
+    mote_message_list messages;
+} mote_fresh_start;
+
+/* One mode's viewers, and the ring of messages from the slowest one's cursor to the newest. */
+struct mote_stream {
+    mote_live *live;
+    LIST_HEAD(, mote_viewer) viewers;
+    mote_message *oldest, *newest;
+    mote_fresh_start *start;
+    bool start_wanted;
+    uint64_t round;
+};
+
+struct mote_viewer {
+    LIST_ENTRY(mote_viewer) link;
+    mote_stream *stream;
+    mote_viewer_terms terms;
+    uint64_t number;
+    mote_message *cursor; /* the last message of the ring that it has; NULL while it waits for a fresh start */
+    mote_fresh_start *start;
+    mote_message *last_piece; /* of `start` */
+    size_t allowance;         /* how much further it may lag, until it has caught up after a fresh start */
+    double next_start;        /* it gets none sooner */
+    double blocked_since;     /* 0 while its socket takes writes */
+    bool time_owed;
+    double time_asked;
+};
+
+struct mote_live {
+    mote_theater *theater;
+    mote_live_hooks hooks;
+    uint32_t holders; /* its owner, a turn, and a callback under way */
+    bool destroyed, awake;
+    float speed;
+    double touched_at, chores_at;
+    mote_alarm alarm;
+
+    mote_runner *runner; /* NULL while asleep, and between an epoch that failed and the next */
+    mote_task turn;
+    bool in_turn, turn_wanted, lost_command;
+    double next_turn, epoch_began;
+    mote_commands commands;
+    mote_inspection *inspections, *last_inspection;
+    uint64_t tick;
+    uint32_t particles;
+
+    /* While it is not simulated: the ticks it has missed up to `missed_until`, and its control state. */
+    double missed_ticks, missed_until;
+    mote_buffer checkpoint;
+
+    mote_stream streams[MOTE_MODES];
+    uint32_t viewer_count, listeners[3];
+    mote_presence presence;
+};
+
+/* live.c */
+/* After a yes the scene may be gone. */
+bool mote_live_sleep_if_idle(mote_live *live, double now);
+void mote_live_answer_inspections(mote_live *live, uint32_t count, bool looked);
+void mote_live_release(mote_live *live);
+
+/* turns.c */
+void mote_live_begin_epoch(mote_live *live);
+void mote_live_end_epoch(mote_live *live);
+/* Starts a turn or sets the alarm, whichever is due. Call after anything that may bring either forward. */
+void mote_live_schedule(mote_live *live);
+
+/* stream.c */
+/* Takes the turn's messages, and its fresh start if it made one. */
+void mote_stream_deliver(mote_stream *stream, mote_turn_results *made, mote_mode mode);
+/* Empties the ring; every viewer waits for a fresh start. */
+void mote_stream_reset(mote_stream *stream);
+void mote_stream_do_chores(mote_stream *stream, double now);
+/* How many ticks apart a seed viewer is sent confirmations; 1 when all get each as it is made. */
+uint32_t mote_stream_shifts(const mote_stream *stream);
+void mote_fresh_start_release(mote_fresh_start *start);
+
+/* viewer.c */
+void mote_viewer_lose_place(mote_viewer *viewer);
+void mote_viewer_close(mote_viewer *viewer, uint16_t code, const char *reason);
+
+/* audience.c */
+void mote_live_count_viewer(mote_live *live, const mote_viewer *viewer, bool joined);
+uint32_t mote_live_wanted_events(const mote_live *live);
+void mote_live_send_event(mote_live *live, mote_message *event);
+void mote_live_send_presence(mote_live *live);
+
+#define MOTE_EACH_VIEWER(viewer, stream)                                                                               \
+    for (mote_viewer *viewer = LIST_FIRST(&(stream)->viewers), *following;                                             \
+         (viewer) && (following = LIST_NEXT(viewer, link), true); (viewer) = following)
+
+#endif

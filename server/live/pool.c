@@ -1,0 +1,222 @@
+#include "server/live/pool.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+
+/* Less work than this is done before another thread could wake to help. */
+#define WORTH_SHARING_NS 100000
+#define LEND_AFTER_NS 3000000
+
+typedef struct batch {
+    mote_job *job;
+    void *data;
+    uint32_t count, helpers;
+    atomic_uint next_job;
+    struct batch *next;
+} batch;
+
+typedef struct {
+    mote_task *first, **end;
+} task_queue;
+
+struct mote_pool {
+    uv_mutex_t lock;
+    uv_cond_t work_came, helper_left;
+    task_queue waiting, finished;
+    atomic_uint waiting_count;
+    batch *batches;
+    bool quitting;
+    /* The rest belongs to the loop thread. */
+    uv_async_t async;
+    uint32_t outstanding;
+    void (*closed)(void *data);
+    void *closed_data;
+    uint32_t thread_count;
+    uv_thread_t threads[];
+};
+
+static _Thread_local struct {
+    uint64_t lend_at, lent;
+    bool is_lent;
+} this_thread;
+
+uint64_t mote_pool_nanoseconds(void) {
+    return uv_hrtime() - this_thread.lent;
+}
+
+static void enqueue(task_queue *queue, mote_task *task) {
+    task->next = NULL;
+    *queue->end = task;
+    queue->end = &task->next;
+}
+
+/* These three are called with the lock held, and release it while they work. */
+
+static bool run_task(mote_pool *pool, bool only_brief) {
+    mote_task **link = &pool->waiting.first;
+    while (*link && only_brief && !(*link)->brief)
+        link = &(*link)->next;
+    mote_task *task = *link;
+    if (!task)
+        return false;
+    *link = task->next;
+    if (!*link)
+        pool->waiting.end = link;
+    pool->waiting_count--;
+    uv_mutex_unlock(&pool->lock);
+    this_thread.lend_at = uv_hrtime() + LEND_AFTER_NS;
+    task->work(task->data);
+    uv_mutex_lock(&pool->lock);
+    enqueue(&pool->finished, task);
+    uv_async_send(&pool->async);
+    return true;
+}
+
+static void run_brief_tasks(mote_pool *pool) {
+    uint64_t began = uv_hrtime(), lent = this_thread.lent;
+    this_thread.is_lent = true;
+    for (uint32_t left = pool->waiting_count; left && run_task(pool, true);)
+        left--;
+    uint64_t now = uv_hrtime();
+    this_thread.is_lent = false;
+    this_thread.lent = lent + now - began;
+    this_thread.lend_at = now + LEND_AFTER_NS;
+}
+
+static bool help_with_jobs(mote_pool *pool) {
+    batch *chosen = NULL;
+    for (batch *b = pool->batches; b; b = b->next)
+        if (b->next_job < b->count && (!chosen || b->helpers < chosen->helpers))
+            chosen = b;
+    if (!chosen)
+        return false;
+    chosen->helpers++;
+    uv_mutex_unlock(&pool->lock);
+    for (uint32_t index; !pool->waiting_count && (index = chosen->next_job++) < chosen->count;)
+        chosen->job(chosen->data, index);
+    uv_mutex_lock(&pool->lock);
+    if (--chosen->helpers == 0)
+        uv_cond_broadcast(&pool->helper_left);
+    return true;
+}
+
+static void serve(void *data) {
+    mote_pool *pool = data;
+    uv_mutex_lock(&pool->lock);
+    while (!pool->quitting)
+        if (!run_task(pool, false) && !help_with_jobs(pool))
+            uv_cond_wait(&pool->work_came, &pool->lock);
+    uv_mutex_unlock(&pool->lock);
+}
+
+static void share(mote_pool *pool, batch *jobs) {
+    uv_mutex_lock(&pool->lock);
+    jobs->next = pool->batches;
+    pool->batches = jobs;
+    uv_mutex_unlock(&pool->lock);
+    uv_cond_broadcast(&pool->work_came);
+}
+
+static void await_helpers(mote_pool *pool, batch *jobs) {
+    uv_mutex_lock(&pool->lock);
+    batch **link = &pool->batches;
+    while (*link != jobs)
+        link = &(*link)->next;
+    *link = jobs->next;
+    while (jobs->helpers)
+        uv_cond_wait(&pool->helper_left, &pool->lock);
+    uv_mutex_unlock(&pool->lock);
+}
+
+void mote_pool_run_jobs(void *context, mote_job *job, void *data, uint32_t count) {
+    mote_pool *pool = context;
+    batch jobs = {.job = job, .data = data, .count = count};
+    bool shared = false;
+    uint64_t began = uv_hrtime();
+    for (uint32_t index; (index = jobs.next_job++) < count;) {
+        job(data, index);
+        if (!shared && pool->thread_count > 1 && count - index > 2 &&
+            (uv_hrtime() - began) / (index + 1) * (count - index - 1) > WORTH_SHARING_NS) {
+            share(pool, &jobs);
+            shared = true;
+        }
+        if (pool->waiting_count && !this_thread.is_lent && uv_hrtime() > this_thread.lend_at) {
+            uv_mutex_lock(&pool->lock);
+            run_brief_tasks(pool);
+            uv_mutex_unlock(&pool->lock);
+        }
+    }
+    if (shared)
+        await_helpers(pool, &jobs);
+}
+
+void mote_pool_submit(mote_pool *pool, mote_task *task) {
+    pool->outstanding++;
+    uv_mutex_lock(&pool->lock);
+    enqueue(&pool->waiting, task);
+    pool->waiting_count++;
+    uv_mutex_unlock(&pool->lock);
+    uv_cond_signal(&pool->work_came);
+}
+
+static void free_pool(uv_handle_t *async) {
+    mote_pool *pool = async->data;
+    if (pool->closed)
+        pool->closed(pool->closed_data);
+    uv_cond_destroy(&pool->work_came);
+    uv_cond_destroy(&pool->helper_left);
+    uv_mutex_destroy(&pool->lock);
+    free(pool);
+}
+
+static void quit(mote_pool *pool) {
+    uv_mutex_lock(&pool->lock);
+    pool->quitting = true;
+    uv_mutex_unlock(&pool->lock);
+    uv_cond_broadcast(&pool->work_came);
+    for (uint32_t i = 0; i < pool->thread_count; i++)
+        uv_thread_join(&pool->threads[i]);
+    uv_close((uv_handle_t *)&pool->async, free_pool);
+}
+
+static void report_finished(uv_async_t *async) {
+    mote_pool *pool = async->data;
+    uv_mutex_lock(&pool->lock);
+    mote_task *task = pool->finished.first;
+    pool->finished = (task_queue){.end = &pool->finished.first};
+    uv_mutex_unlock(&pool->lock);
+    for (mote_task *next; task; task = next) {
+        next = task->next;
+        task->done(task->data);
+        pool->outstanding--;
+    }
+    if (pool->closed && !pool->outstanding)
+        quit(pool);
+}
+
+void mote_pool_close(mote_pool *pool, void (*closed)(void *data), void *data) {
+    pool->closed = closed;
+    pool->closed_data = data;
+    uv_async_send(&pool->async);
+}
+
+mote_pool *mote_pool_create(uv_loop_t *loop, uint32_t threads) {
+    mote_pool *pool = calloc(1, sizeof *pool + threads * sizeof(uv_thread_t));
+    if (!pool)
+        return NULL;
+    if (uv_mutex_init(&pool->lock) || uv_cond_init(&pool->work_came) || uv_cond_init(&pool->helper_left) ||
+        uv_async_init(loop, &pool->async, report_finished)) {
+        free(pool);
+        return NULL;
+    }
+    pool->async.data = pool;
+    pool->waiting.end = &pool->waiting.first;
+    pool->finished.end = &pool->finished.first;
+    for (; pool->thread_count < threads; pool->thread_count++) {
+        if (uv_thread_create(&pool->threads[pool->thread_count], serve, pool)) {
+            quit(pool);
+            return NULL;
+        }
+    }
+    return pool;
+}

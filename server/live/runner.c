@@ -1,0 +1,205 @@
+#include "server/live/runner.h"
+
+#include "server/live/alarms.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* A turn starts no more work after this many seconds, so that scenes take turns. */
+#define TURN_SECONDS 0.008
+/* A scene further behind than this gives up the lost time. */
+#define CATCH_UP_SECONDS 0.25
+
+void mote_commands_append(mote_commands *to, mote_commands *from) {
+    if (!from->first)
+        return;
+    *(to->first ? &to->last->next : &to->first) = from->first;
+    to->last = from->last;
+    *from = (mote_commands){0};
+}
+
+static void drop_first(mote_commands *commands) {
+    mote_command *first = commands->first;
+    commands->first = first->next;
+    free(first);
+}
+
+void mote_commands_clear(mote_commands *commands) {
+    while (commands->first)
+        drop_first(commands);
+}
+
+void mote_turn_results_clear(mote_turn_results *made) {
+    for (int mode = 0; mode < MOTE_MODES; mode++) {
+        mote_message_list_clear(&made->stream[mode]);
+        mote_buffer_free(&made->greeting[mode]);
+        mote_buffer_free(&made->state[mode]);
+    }
+    mote_message_list_clear(&made->events);
+    *made = (mote_turn_results){0};
+}
+
+mote_runner *mote_runner_create(mote_pool *pool, mote_scene *scene, const mote_epoch *epoch, uint32_t epoch_number,
+                                float speed) {
+    mote_runner *runner = calloc(1, sizeof *runner);
+    if (!runner || uv_mutex_init(&runner->look_lock)) {
+        free(runner);
+        mote_record_destroy(&mote_scene_type, scene);
+        return NULL;
+    }
+    runner->pool = pool;
+    runner->scene = scene;
+    runner->epoch = *epoch;
+    runner->epoch_number = epoch_number;
+    runner->clock.speed = speed;
+    if (epoch->asleep_size)
+        mote_put_bytes(&runner->checkpoint, epoch->asleep, epoch->asleep_size);
+    runner->epoch.asleep = runner->checkpoint.data;
+    runner->epoch.asleep_size = runner->checkpoint.size;
+    return runner;
+}
+
+void mote_runner_destroy(mote_runner *runner) {
+    if (runner->scene)
+        mote_record_destroy(&mote_scene_type, runner->scene);
+    if (runner->encoder)
+        mote_snapshot_encoder_destroy(runner->encoder);
+    if (runner->history)
+        mote_history_destroy(runner->history);
+    if (runner->world)
+        mote_world_destroy(runner->world);
+    for (int mode = 0; mode < MOTE_MODES; mode++)
+        mote_buffer_free(&runner->frames[mode]);
+    mote_buffer_free(&runner->checkpoint);
+    mote_commands_clear(&runner->commands);
+    mote_turn_results_clear(&runner->made);
+    uv_mutex_destroy(&runner->look_lock);
+    free(runner);
+}
+
+void mote_runner_abandon(mote_runner *runner) {
+    uv_mutex_lock(&runner->look_lock);
+    runner->abandoned = true;
+    uv_mutex_unlock(&runner->look_lock);
+}
+
+static void anchor_clock(mote_runner *runner, float speed) {
+    runner->clock.tick = mote_world_tick(runner->world);
+    runner->clock.time = mote_now();
+    runner->clock.speed = speed;
+    runner->clock_owed = true;
+}
+
+static double next_deadline(const mote_runner *runner) {
+    const mote_clock *clock = &runner->clock;
+    if (clock->speed == 0)
+        return INFINITY;
+    return clock->time + (double)(mote_world_tick(runner->world) + 1 - clock->tick) / MOTE_TICK_RATE / clock->speed;
+}
+
+static bool begin_epoch(mote_runner *runner) {
+    mote_world_options options = {
+        .run_jobs = mote_pool_run_jobs, .runner_context = runner->pool, .nanoseconds = mote_pool_nanoseconds};
+    runner->world = mote_world_create(runner->scene, &runner->epoch, &options);
+    mote_record_destroy(&mote_scene_type, runner->scene);
+    runner->scene = NULL;
+    mote_buffer_free(&runner->checkpoint);
+    if (!runner->world)
+        return false;
+    runner->history = mote_history_create(runner->world);
+    if (!runner->history || !mote_world_prewarm(runner->world))
+        return false;
+    anchor_clock(runner, runner->clock.speed);
+    return true;
+}
+
+static bool step(mote_runner *runner) {
+    if (!mote_world_step(runner->world) || !mote_history_note_step(runner->history, runner->world))
+        return false;
+    runner->made.ticks++;
+    mote_runner_tell_step(runner);
+    return true;
+}
+
+static void inspect(mote_runner *runner, const mote_command *command) {
+    uv_mutex_lock(&runner->look_lock);
+    if (!runner->abandoned)
+        command->inspection->look(command->inspection->data, runner->world);
+    uv_mutex_unlock(&runner->look_lock);
+    runner->made.inspections++;
+}
+
+/* While the clock runs, inspections wait for the end of the turn, so that they see what the edits before them did. */
+static void inspect_all(mote_runner *runner, mote_commands *inspections) {
+    for (; inspections->first; drop_first(inspections))
+        inspect(runner, inspections->first);
+}
+
+static bool obey(mote_runner *runner, mote_commands *inspections, double until) {
+    for (mote_command *command; (command = runner->commands.first);) {
+        switch (command->kind) {
+        case MOTE_COMMAND_EDIT:
+            if (!mote_world_edit(runner->world, command->edit, command->edit_size) ||
+                !mote_history_note_edit(runner->history, runner->world, command->edit, command->edit_size))
+                return false;
+            mote_runner_tell_edit(runner, command);
+            break;
+        case MOTE_COMMAND_SPEED:
+            anchor_clock(runner, command->speed);
+            break;
+        case MOTE_COMMAND_STEP:
+            runner->clock.speed = 0;
+            while (command->ticks && (!runner->made.ticks || mote_now() < until)) {
+                if (!step(runner))
+                    return false;
+                command->ticks--;
+            }
+            anchor_clock(runner, 0);
+            if (command->ticks)
+                return true;
+            break;
+        case MOTE_COMMAND_INSPECT:
+            runner->commands.first = command->next;
+            command->next = NULL;
+            mote_commands_append(inspections, &(mote_commands){command, command});
+            if (runner->clock.speed == 0)
+                inspect_all(runner, inspections);
+            continue;
+        }
+        drop_first(&runner->commands);
+    }
+    return true;
+}
+
+static bool run_due_ticks(mote_runner *runner, double until) {
+    double now = mote_now();
+    for (double deadline; (deadline = next_deadline(runner)) <= now && (!runner->made.ticks || now < until);) {
+        if (!step(runner))
+            return false;
+        now = mote_now();
+        runner->made.late_ticks += now > deadline + 1.0 / MOTE_TICK_RATE;
+        if (now > deadline + CATCH_UP_SECONDS)
+            anchor_clock(runner, runner->clock.speed);
+    }
+    return true;
+}
+
+void mote_runner_take_turn(mote_runner *runner) {
+    mote_turn_results *made = &runner->made;
+    uint64_t began = mote_pool_nanoseconds();
+    double until = mote_now() + TURN_SECONDS;
+    mote_commands inspections = {0};
+    made->failed =
+        !((runner->world || begin_epoch(runner)) && obey(runner, &inspections, until) && run_due_ticks(runner, until));
+    if (made->failed) {
+        mote_commands_clear(&inspections);
+        return;
+    }
+    inspect_all(runner, &inspections);
+    made->next_turn = runner->commands.first ? 0 : next_deadline(runner);
+    mote_runner_tell_turn(runner, mote_now());
+    mote_world_stats stats = mote_world_read_stats(runner->world);
+    made->tick = stats.tick;
+    made->particles = stats.particles;
+    made->seconds = (double)(mote_pool_nanoseconds() - began) / 1e9;
+}

@@ -1,0 +1,100 @@
+/* One epoch of a scene, off the loop: its world, history, snapshot encoder and clock. It works in turns. During a turn
+ * a pool thread owns the runner; between turns the loop thread reads `made` and writes `wanted` and `commands`. */
+#ifndef MOTE_RUNNER_H
+#define MOTE_RUNNER_H
+
+#include "protocol/wire/history.h"
+#include "protocol/wire/snapshot.h"
+#include "server/live/message.h"
+#include "server/live/pool.h"
+
+#define MOTE_MODES 2
+/* Changes in who is watching are told at most this often, in seconds. */
+#define MOTE_PRESENCE_INTERVAL 0.25
+
+typedef struct mote_inspection {
+    void (*look)(void *data, const mote_world *world);
+    void (*done)(void *data, bool looked);
+    void *data;
+    struct mote_inspection *next;
+} mote_inspection;
+
+typedef struct mote_command {
+    enum { MOTE_COMMAND_EDIT, MOTE_COMMAND_SPEED, MOTE_COMMAND_STEP, MOTE_COMMAND_INSPECT } kind;
+    float speed;
+    uint32_t ticks;
+    mote_inspection *inspection;
+    struct mote_command *next;
+    size_t edit_size;
+    uint8_t edit[];
+} mote_command;
+
+typedef struct {
+    mote_command *first, *last;
+} mote_commands;
+
+/* Moves all of `from` to the end of `to`. */
+void mote_commands_append(mote_commands *to, mote_commands *from);
+void mote_commands_clear(mote_commands *commands);
+
+typedef struct {
+    bool stream[MOTE_MODES], fresh_start[MOTE_MODES];
+    bool confirm_every_tick; /* a crowd takes its confirmations in shifts */
+    uint32_t viewers, events;
+} mote_turn_wishes;
+
+typedef struct {
+    bool failed; /* the epoch is over */
+    mote_message_list stream[MOTE_MODES], events;
+    bool urgent; /* the seed messages hold more than confirmations and hashes */
+    /* A fresh start that leads on to the messages after this turn's: HELLO, CLOCK, VIEWERS; then SEEK or KEY. */
+    mote_buffer greeting[MOTE_MODES], state[MOTE_MODES];
+    uint32_t ticks, late_ticks, inspections, particles;
+    uint64_t tick;
+    double seconds; /* spent working */
+    double next_turn;
+} mote_turn_results;
+
+typedef struct {
+    mote_turn_wishes wanted;
+    mote_commands commands;
+    mote_turn_results made;
+
+    /* Held round each look, so that once `abandoned` is set no inspection is touched again. */
+    uv_mutex_t look_lock;
+    bool abandoned;
+
+    mote_pool *pool;
+    mote_scene *scene; /* until the first turn makes the world */
+    mote_epoch epoch;
+    mote_buffer checkpoint;
+    uint32_t epoch_number;
+
+    mote_world *world;
+    mote_history *history;
+    mote_snapshot_encoder *encoder;
+    mote_clock clock;
+    mote_buffer frames[MOTE_MODES];
+    uint64_t confirmed_tick, snapshot_tick;
+    uint64_t awaited_tick; /* the first that shows the latest edit, and so is confirmed at once */
+    bool snapshot_owed, clock_owed, viewers_owed;
+    uint32_t viewers;
+    double viewers_told_at;
+} mote_runner;
+
+/* Takes over `scene`, even when it fails for lack of memory. Copies the epoch's checkpoint. */
+mote_runner *mote_runner_create(mote_pool *pool, mote_scene *scene, const mote_epoch *epoch, uint32_t epoch_number,
+                                float speed);
+void mote_runner_destroy(mote_runner *runner);
+/* Obeys commands and runs the ticks that are due, for a bounded time. */
+void mote_runner_take_turn(mote_runner *runner);
+/* Safe during a turn. */
+void mote_runner_abandon(mote_runner *runner);
+void mote_turn_results_clear(mote_turn_results *made);
+
+/* runner_frames.c: what viewers are sent. */
+void mote_runner_tell_edit(mote_runner *runner, const mote_command *edit);
+void mote_runner_tell_step(mote_runner *runner);
+void mote_runner_tell_turn(mote_runner *runner, double now);
+
+#endif

@@ -1,0 +1,160 @@
+/* Hands a scene's runner to the pool, one turn at a time, and passes on what comes back. */
+#include "server/live/parts.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+/* A turn shorter than this, in seconds, may interrupt a heavy scene's. */
+#define BRIEF_TURN 0.002
+#define RETRY_SECONDS 1
+
+static void destroy_runner(void *runner) {
+    mote_runner_destroy(*(mote_runner **)runner);
+}
+
+/* Freeing a million particles takes longer than the loop should wait. */
+static void discard_runner(mote_pool *pool, mote_runner *runner) {
+    struct {
+        mote_runner *runner;
+        mote_task task;
+    } *disposal = malloc(sizeof *disposal);
+    if (!disposal) {
+        mote_runner_destroy(runner);
+        return;
+    }
+    disposal->runner = runner;
+    disposal->task = (mote_task){.work = destroy_runner, .done = free, .data = disposal};
+    mote_pool_submit(pool, &disposal->task);
+}
+
+static void count_particles(mote_live *live, uint32_t particles) {
+    live->theater->counters.particles += (uint64_t)particles - live->particles;
+    live->particles = particles;
+}
+
+void mote_live_begin_epoch(mote_live *live) {
+    mote_theater *theater = live->theater;
+    uint64_t missed = (uint64_t)live->missed_ticks;
+    mote_epoch epoch = {.tick = live->tick + missed,
+                        .budget = theater->options.budget,
+                        .elapsed = missed,
+                        .asleep = live->checkpoint.data,
+                        .asleep_size = live->checkpoint.failed ? 0 : live->checkpoint.size};
+    mote_scene *scene = live->hooks.compile(live->hooks.owner);
+    live->runner = scene ? mote_runner_create(theater->pool, scene, &epoch, ++theater->last_epoch, live->speed) : NULL;
+    live->epoch_began = mote_now();
+    live->next_turn = live->runner ? 0 : live->epoch_began + RETRY_SECONDS;
+    live->turn.brief = false;
+    if (live->runner) {
+        live->tick = epoch.tick;
+        live->missed_ticks = 0;
+        mote_buffer_free(&live->checkpoint);
+        live->checkpoint = (mote_buffer){0};
+    }
+}
+
+void mote_live_end_epoch(mote_live *live) {
+    for (int mode = 0; mode < MOTE_MODES; mode++)
+        mote_stream_reset(&live->streams[mode]);
+    mote_commands_clear(&live->commands);
+    live->lost_command = false;
+    count_particles(live, 0);
+    if (live->in_turn) {
+        mote_runner_abandon(live->runner);
+    } else if (live->runner) {
+        discard_runner(live->theater->pool, live->runner);
+        live->runner = NULL;
+    }
+}
+
+/* The stored document has every edit, so the next epoch loses none. */
+static void recover(mote_live *live) {
+    fputs("mote: a scene ran out of memory, and starts again from its document\n", stderr);
+    mote_live_end_epoch(live);
+    live->missed_ticks = 1;
+    live->next_turn = live->epoch_began + RETRY_SECONDS;
+    for (int mode = 0; mode < MOTE_MODES; mode++)
+        live->streams[mode].start_wanted = !LIST_EMPTY(&live->streams[mode].viewers);
+    mote_live_answer_inspections(live, UINT32_MAX, false);
+}
+
+static void pass_on(mote_live *live, mote_turn_results *made) {
+    mote_theater_counters *counters = &live->theater->counters;
+    counters->ticks += made->ticks;
+    counters->late_ticks += made->late_ticks;
+    counters->tick_seconds += made->seconds;
+    count_particles(live, made->particles);
+    live->tick = made->tick;
+    live->next_turn = made->next_turn;
+    live->turn.brief = made->seconds < BRIEF_TURN;
+    for (mote_mode mode = 0; mode < MOTE_MODES; mode++)
+        mote_stream_deliver(&live->streams[mode], made, mode);
+    for (mote_message *event = made->events.first; event; event = event->next)
+        mote_live_send_event(live, event);
+}
+
+static void take_turn(void *data) {
+    mote_live *live = data;
+    mote_runner_take_turn(live->runner);
+}
+
+static void finish_turn(void *data) {
+    mote_live *live = data;
+    mote_turn_results made = live->runner->made;
+    live->runner->made = (mote_turn_results){0};
+    if (!live->destroyed && !made.failed) {
+        pass_on(live, &made);
+        mote_live_answer_inspections(live, made.inspections, true);
+    }
+    /* Only now: the callbacks above must not start the next turn. */
+    live->in_turn = false;
+    if (live->destroyed)
+        mote_live_end_epoch(live);
+    else if (made.failed || live->lost_command)
+        recover(live);
+    mote_turn_results_clear(&made);
+    if (!live->destroyed && !mote_live_sleep_if_idle(live, mote_now()))
+        mote_live_schedule(live);
+    mote_live_release(live);
+}
+
+static void start_turn(mote_live *live) {
+    mote_runner *runner = live->runner;
+    runner->wanted = (mote_turn_wishes){.viewers = live->viewer_count,
+                                        .events = mote_live_wanted_events(live),
+                                        .confirm_every_tick = mote_stream_shifts(&live->streams[MOTE_MODE_SEED]) > 1};
+    for (int mode = 0; mode < MOTE_MODES; mode++) {
+        mote_stream *stream = &live->streams[mode];
+        runner->wanted.stream[mode] = !LIST_EMPTY(&stream->viewers);
+        if (!runner->wanted.stream[mode])
+            mote_stream_reset(stream);
+        runner->wanted.fresh_start[mode] = stream->start_wanted;
+    }
+    mote_commands_append(&runner->commands, &live->commands);
+    live->turn = (mote_task){.work = take_turn, .done = finish_turn, .data = live, .brief = live->turn.brief};
+    live->in_turn = true;
+    live->turn_wanted = false;
+    live->holders++;
+    mote_pool_submit(live->theater->pool, &live->turn);
+}
+
+void mote_live_schedule(mote_live *live) {
+    if (!live->awake || live->destroyed)
+        return;
+    double now = mote_now();
+    /* Whatever is wanted can ride with a tick that is about to come. */
+    bool cannot_wait = live->turn_wanted && live->next_turn > now + 1.5 / MOTE_TICK_RATE;
+    if (live->runner && !live->in_turn && (live->next_turn <= now || cannot_wait))
+        start_turn(live);
+
+    double at = live->in_turn ? INFINITY : live->next_turn;
+    if (live->viewer_count)
+        at = fmin(at, live->chores_at);
+    else if (!live->in_turn)
+        at = fmin(at, live->touched_at + live->theater->options.sleep_after);
+    if (isinf(at))
+        mote_alarm_cancel(&live->theater->alarms, &live->alarm);
+    else
+        mote_alarm_set(&live->theater->alarms, &live->alarm, at);
+}

@@ -1,0 +1,156 @@
+/* A viewer is a cursor: first through a fresh start, then along the ring. */
+#include "server/live/parts.h"
+
+#include <stdlib.h>
+
+/* Bytes written to one viewer before the loop sees to others. */
+#define FAIR_SHARE (256 * 1024)
+#define SECONDS_BETWEEN_STARTS 1.0
+
+mote_viewer *mote_viewer_join(mote_live *live, const mote_viewer_terms *terms) {
+    mote_viewer *viewer = malloc(sizeof *viewer);
+    if (!viewer)
+        return NULL;
+    mote_stream *stream = &live->streams[terms->mode];
+    *viewer = (mote_viewer){.stream = stream, .terms = *terms, .number = ++live->theater->last_viewer};
+    LIST_INSERT_HEAD(&stream->viewers, viewer, link);
+    stream->start_wanted |= !stream->start;
+    mote_live_count_viewer(live, viewer, true);
+    return viewer;
+}
+
+static void finish_start(mote_viewer *viewer) {
+    if (viewer->start)
+        mote_fresh_start_release(viewer->start);
+    viewer->start = NULL;
+    viewer->last_piece = NULL;
+}
+
+void mote_viewer_lose_place(mote_viewer *viewer) {
+    finish_start(viewer);
+    viewer->cursor = NULL;
+}
+
+void mote_viewer_leave(mote_viewer *viewer) {
+    mote_viewer_lose_place(viewer);
+    LIST_REMOVE(viewer, link);
+    mote_live_count_viewer(viewer->stream->live, viewer, false);
+    free(viewer);
+}
+
+void mote_viewer_close(mote_viewer *viewer, uint16_t code, const char *reason) {
+    viewer->terms.outlet->close(viewer->terms.socket, code, reason);
+    mote_viewer_leave(viewer);
+}
+
+static bool take_start(mote_viewer *viewer) {
+    mote_stream *stream = viewer->stream;
+    mote_fresh_start *start = stream->start;
+    double now = mote_now();
+    if (now < viewer->next_start)
+        return false;
+    if (!start && !stream->start_wanted) {
+        stream->start_wanted = stream->live->turn_wanted = true;
+        mote_live_schedule(stream->live);
+    }
+    if (!start || !start->packed || start->messages.failed)
+        return false;
+    start->holders++;
+    viewer->start = start;
+    viewer->cursor = start->cursor;
+    /* Over any link that can carry the stream at all, less than this piles up during the download. */
+    viewer->allowance = start->size;
+    viewer->next_start = now + SECONDS_BETWEEN_STARTS;
+    stream->live->theater->counters.fresh_starts++;
+    return true;
+}
+
+static mote_message *next_message(mote_viewer *viewer) {
+    if (!viewer->cursor && !take_start(viewer))
+        return NULL;
+    if (viewer->start) {
+        viewer->last_piece = viewer->last_piece ? viewer->last_piece->next : viewer->start->messages.first;
+        if (viewer->last_piece)
+            return viewer->last_piece;
+        finish_start(viewer);
+    }
+    mote_message *message = viewer->cursor->next;
+    if (!message) {
+        viewer->allowance = 0;
+        return NULL;
+    }
+    while (message->supersedable && message->next)
+        message = message->next;
+    return viewer->cursor = message;
+}
+
+static void write_message(mote_viewer *viewer, mote_message *message) {
+    mote_theater_counters *counters = &viewer->stream->live->theater->counters;
+    counters->messages_sent++;
+    counters->bytes_sent += message->size;
+    viewer->terms.outlet->write(viewer->terms.socket, message);
+}
+
+static void tell_time(mote_viewer *viewer) {
+    mote_buffer frame = {0};
+    mote_put_time(&frame, viewer->time_asked, mote_now());
+    mote_message *message = frame.failed ? NULL : mote_message_create(frame.data, frame.size);
+    if (message)
+        write_message(viewer, message);
+    mote_message_release(message);
+    mote_buffer_free(&frame);
+    viewer->time_owed = false;
+}
+
+void mote_viewer_resume(mote_viewer *viewer) {
+    const mote_outlet *outlet = viewer->terms.outlet;
+    for (size_t written = 0; outlet->ready(viewer->terms.socket);) {
+        viewer->blocked_since = 0;
+        if (viewer->time_owed) {
+            tell_time(viewer);
+            continue;
+        }
+        if (written >= FAIR_SHARE) {
+            outlet->yield(viewer->terms.socket);
+            return;
+        }
+        mote_message *message = next_message(viewer);
+        if (!message)
+            return;
+        written += message->size;
+        write_message(viewer, message);
+    }
+    if (!viewer->blocked_since)
+        viewer->blocked_since = mote_now();
+}
+
+static void resync(mote_viewer *viewer, uint8_t reason) {
+    mote_theater_counters *counters = &viewer->stream->live->theater->counters;
+    if (!viewer->cursor)
+        return;
+    ++*(reason == MOTE_RESYNC_MISMATCH ? &counters->resyncs_mismatch : &counters->resyncs_behind);
+    mote_viewer_lose_place(viewer);
+}
+
+const char *mote_viewer_receive(mote_viewer *viewer, const uint8_t *message, size_t size) {
+    mote_reader frames = mote_read(message, size), payload;
+    for (uint8_t type; mote_frame_next(&frames, &type, &payload);) {
+        if (type == MOTE_FRAME_ASK_TIME) {
+            viewer->time_asked = mote_get_f64(&payload);
+            if (payload.failed)
+                return "ASK_TIME needs a finite float64";
+            viewer->time_owed = true;
+        } else if (type == MOTE_FRAME_ASK_RESYNC) {
+            uint8_t reason = mote_get_u8(&payload);
+            if (payload.failed)
+                return "ASK_RESYNC needs a reason";
+            resync(viewer, reason);
+        } else if (type < MOTE_FRAME_ASK_TIME) {
+            return "a viewer may send only frame types from 64 up";
+        }
+    }
+    if (frames.failed)
+        return "a frame runs past the end of its message";
+    mote_viewer_resume(viewer);
+    return NULL;
+}
