@@ -36,17 +36,16 @@ void main() {
     mat3 rotation = mat3(modelViewMatrix) / scale;
     vec3 center = toView(s.position), toEye = directionOr(-center, vec3(0.0, 0.0, 1.0));
     vec2 extent = vec2(size * s.aspect, size);
-    vec3 right, up;
+    vec3 right, up, wake = vec3(0.0);
     vSun.z = uSoftness * size;
 
 #if defined(FACING_VELOCITY)
     vec3 velocity = mat3(modelViewMatrix) * s.velocity;
     vec3 across = velocity - toEye * dot(velocity, toEye);
-    float wake = length(across) * min(uStretch, s.age);
     up = directionOr(across, vec3(0.0, 1.0, 0.0));
     right = cross(up, toEye);
-    extent.y += wake;
-    center -= up * (wake * 0.5);
+    wake = velocity * min(uStretch, s.age);
+    extent.y += dot(wake, up);
 #elif defined(FACING_AXIS)
     up = normalize(rotation * uAxis);
     right = directionOr(cross(up, toEye), vec3(1.0, 0.0, 0.0));
@@ -72,7 +71,7 @@ void main() {
     float fade = uGain * extent.x * extent.y / (drawn.x * drawn.y) * exp(-uFog * length(center));
     fade *= saturated(-center.z / max(size * 0.5, 1e-6));
 
-    vec3 point = center + (right * corner.x * drawn.x + up * corner.y * drawn.y) * 0.5;
+    vec3 point = center + (right * corner.x * drawn.x + up * corner.y * (drawn.y - dot(wake, up)) + wake * (corner.y - 1.0)) * 0.5;
     vCorner = vec3(corner, -point.z);
     vColor = s.color;
     vOwn = random4(s.id);
