@@ -60,5 +60,7 @@ vec4 background() {
 
 void main() {
     vec4 opaque = uHasOpaque ? texelFetch(uOpaque, ivec2(gl_FragCoord.xy), 0) : vec4(0.0);
-    result = opaque + background() * (1.0 - opaque.a);
+    result = opaque;
+    if (opaque.a < 1.0 || uFloor)
+        result += background() * (1.0 - opaque.a);
 }

@@ -21,9 +21,9 @@ vec2 unwrapped(vec3 normal) {
 }
 
 vec3 water(vec3 ray, vec3 normal) {
-    vec2 slope = texture(uNoise, vLocal.xz * 0.23 + uPhase * vec2(3.0, 2.0)).gb +
-                 texture(uNoise, vLocal.zx * 0.31 - uPhase * vec2(2.0, 4.0)).gb - 1.0;
-    normal = normalize(normal + vec3(slope.x, 0.0, slope.y) * 0.35);
+    vec2 slope = texture(uNoise, vLocal.xz * 0.4 + uPhase * vec2(3.0, 2.0)).gb +
+                 texture(uNoise, vLocal.zx * 0.55 - uPhase * vec2(2.0, 4.0)).gb - 1.0;
+    normal = normalize(normal + vec3(slope.x, 0.0, slope.y) * 0.2);
     vec3 mirrored = reflect(ray, normal);
     float fresnel = 0.04 + 0.96 * pow(1.0 - saturated(-dot(ray, normal)), 5.0);
     vec3 depths = uColor * (ambientOn(normal) + sunsOn(normal, 0.5, 0) + lampsOn(vPoint, normal, 1.0));

@@ -27,11 +27,11 @@ float rays(vec2 p, float count) {
 // `light` points to the sun across the sprite: where the puff thins toward it, the puff is lit.
 vec2 puff(vec2 p, vec4 own, float age, vec2 light, float grain, float edge) {
     vec2 uv = p * grain + own.xy;
-    uv += (texture(uNoise, p * 0.11 + own.zw + age * 0.025).gb - 0.5) * 0.14;
-    float here = texture(uNoise, uv).r, sunward = texture(uNoise, uv + light * 0.035).r;
+    uv += (texture(uNoise, p * 0.11 + own.zw + age * 0.025).gb - 0.5) * 0.06;
+    float here = texture(uNoise, uv).r, sunward = texture(uNoise, uv + light * 0.022).r;
     float body = saturated(1.0 - dot(p, p));
-    float cover = smoothstep(0.0, edge, body * (0.25 + here * 1.2) - 0.12) * smoothstep(0.0, 0.3, body);
-    return vec2(saturated(0.62 + (here - sunward) * 1.5 + (here - 0.5) * 0.35 + dot(p, light) * 0.22), cover);
+    float cover = smoothstep(0.0, edge, body * 0.9 + (here - 0.8) * 0.85) * smoothstep(0.0, 0.25, body);
+    return vec2(saturated(0.62 + (here - sunward) * 0.8 + (here - 0.5) * 0.35 + dot(p, light) * 0.22), cover);
 }
 
 vec2 builtIn(vec2 p, vec4 own, float age, float progress, vec2 light) {
@@ -44,7 +44,7 @@ vec2 builtIn(vec2 p, vec4 own, float age, float progress, vec2 light) {
     return vec2(1.0, inside(max(abs(p.x) * 0.866 + p.y * 0.5, -p.y) - 0.5));
 #elif defined(TEXTURE_STREAK)
     float head = smoothstep(-1.0, 0.7, p.y) * (1.0 - smoothstep(0.7, 1.0, p.y));
-    return vec2(1.0, square(saturated(1.0 - square(p.x / (0.4 + 0.6 * head)))) * head);
+    return vec2(1.0, square(saturated(1.0 - square(p.x / (0.12 + 0.22 * head)))) * head);
 #elif defined(TEXTURE_CROSS)
     return vec2(1.0, rays(p, 4.0));
 #elif defined(TEXTURE_SIX_POINT)
@@ -54,10 +54,10 @@ vec2 builtIn(vec2 p, vec4 own, float age, float progress, vec2 light) {
 #elif defined(TEXTURE_SPARK)
     return vec2(1.0, body * body / square(1.0 + r2 * 9.0));
 #elif defined(TEXTURE_SMOKE)
-    return puff(p, own, age, light, 0.2, 0.75);
+    return puff(p, own, age, light, 0.21, 0.6);
 #elif defined(TEXTURE_CLOUD)
-    vec2 cloud = puff(p, own, age * 0.4, light * 0.6, 0.13, 1.3);
-    return vec2(0.35 + cloud.x * 0.65, cloud.y * body);
+    vec2 cloud = puff(p, own, age * 0.4, light * 0.6, 0.16, 1.0);
+    return vec2(0.35 + cloud.x * 0.65, cloud.y * sqrt(body));
 #elif defined(TEXTURE_FLAME)
     // A tongue that sways more toward its tip, and is eaten away as it ages.
     vec2 flow = vec2(p.x * 0.17, p.y * 0.1 - age * 0.22) + own.xy;

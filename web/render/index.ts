@@ -62,7 +62,8 @@ export class SceneRenderer {
   resize(width: number, height: number, pixelRatio: number): void {
     const [columns, rows] = [width, height].map((length) => Math.max(1, Math.round(length * pixelRatio)));
     this.renderer.setSize(columns, rows, false);
-    this.pipeline.resize(columns, rows);
+    // A slow machine that has had to give up pixels gives up antialiasing too, which is a third of a frame in software.
+    this.pipeline.resize(columns, rows, pixelRatio >= 1 || !this.budget.isSlow);
     this.camera.aspect = columns / rows;
     this.camera.updateProjectionMatrix();
   }

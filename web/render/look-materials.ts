@@ -14,7 +14,7 @@ import { createMaterial, flag, OVER, type Uniforms } from "./programs.ts";
 const COVERAGE: Record<string, number> = {
   glow: 0.162,
   dot: 0.785,
-  streak: 0.23,
+  streak: 0.077,
   cross: 0.09,
   "six-point": 0.11,
   triangle: 0.325,

@@ -13,6 +13,7 @@ import { flag } from "./programs.ts";
 import type { Props } from "./props.ts";
 
 const MOST_AFTERIMAGES = 4;
+const SAMPLES = 4;
 const SOFT_KNEE = 0.6;
 /** The halos of all sizes sum to about three times the light, which `bloom: 1` brings back to about once. */
 const BLOOM_SCALE = 0.3;
@@ -24,7 +25,7 @@ function kneeOf({ post, background }: Stage): number {
 }
 
 export class Pipeline {
-  private readonly opaque = createTarget({ samples: 4, depthBuffer: true, depthTexture: new DepthTexture(1, 1) });
+  private readonly opaque = createTarget({ depthBuffer: true, depthTexture: new DepthTexture(1, 1) });
   private readonly scene = createTarget();
   private readonly bloom = new Bloom();
   private readonly backdrop: Backdrop;
@@ -43,7 +44,10 @@ export class Pipeline {
     this.finish = new Pass(finishShader, { defines: transparent ? flag("background", "none") : {} });
   }
 
-  resize(width: number, height: number): void {
+  resize(width: number, height: number, antialias: boolean): void {
+    const samples = antialias ? SAMPLES : 0;
+    if (samples !== this.opaque.samples) this.opaque.dispose();
+    this.opaque.samples = samples;
     this.opaque.setSize(width, height);
     this.scene.setSize(width, height);
     this.bloom.resize(width, height);

@@ -13,13 +13,17 @@ export class SpriteBudget {
   private lastFrame = -Infinity;
   private interval = QUICK_MS;
 
+  get isSlow(): boolean {
+    return this.interval > SLOW_MS;
+  }
+
   /** Call once a frame, with the time in milliseconds and the number of sprites in it. */
   frame(now: number, drawn: number): void {
     const elapsed = now - this.lastFrame;
     this.lastFrame = now;
     if (elapsed > PAUSE_MS) return;
     this.interval += (Math.min(elapsed, SLOW_MS * 3) - this.interval) * 0.1;
-    if (this.interval > SLOW_MS && elapsed > SLOW_MS && drawn > LEAST) {
+    if (this.isSlow && elapsed > SLOW_MS && drawn > LEAST) {
       this.sprites = Math.max(LEAST, Math.min(this.sprites, drawn) * Math.max(SLOW_MS / elapsed, 0.7));
     } else if (this.interval < QUICK_MS) {
       this.sprites = Math.min(MOST, this.sprites * 1.01);
