@@ -28,6 +28,7 @@ typedef enum {
     MOTE_INVERSE_MASS,
     MOTE_WIND_RESPONSE,
     MOTE_STUCK,     /* bits: all set while the particle is held in place */
+    MOTE_TOUCHING,  /* bits: all set when it touched a collider in its last step */
     MOTE_TRAVELLED, /* metres */
     MOTE_STILL,     /* seconds at rest */
     MOTE_ANCESTRY,  /* ticks from the birth of its first ancestor to its own */

@@ -29,4 +29,8 @@ bool mote_decode_field(mote_reader *in, const mote_field *field, void *value);
 /* Fills the zeroed `item`; its value stays NULL for null or an unknown type. */
 bool mote_decode_item(mote_reader *in, const mote_field *field, mote_variant *item);
 
+/* Each gives a new record, or NULL. */
+void *mote_decode_new_record(mote_reader *in, const mote_type *type);
+void *mote_record_clone(const mote_type *type, const void *record);
+
 #endif

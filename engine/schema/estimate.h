@@ -9,13 +9,17 @@ typedef struct {
     double lifetime;     /* seconds from an emitter's birth to the death of its last descendant */
     double work;         /* cost of a tick, in plain particles: noise and colliders count for several */
     bool endless;        /* emits for ever, unless it has a duration */
-    const char *runaway; /* a system on a cycle of rules that multiplies with no capacity to stop it, or NULL */
+    double last_burst;   /* the latest `at` of any burst */
+    const char *runaway; /* a system on or after a cycle of rules that has no capacity to bound it, or NULL */
 } mote_estimate;
 
 /* `scene` supplies the parents' intensity and the scene-wide operators; it may be NULL. */
 mote_estimate mote_estimate_effect(const mote_scene *scene, const mote_effect *effect);
 
-/* True when some rule of `effect` spawns, splits or moves into the system `name`. */
+/* The index of the system that receives what `rule` of system number `system` makes, or -1 for none. */
+int64_t mote_rule_target(const mote_effect *effect, uint32_t system, const mote_rule *rule);
+
+/* True when another system's rule spawns, splits or moves into the system `name`. */
 bool mote_system_is_fed(const mote_effect *effect, const char *name);
 
 #endif

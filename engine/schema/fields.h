@@ -150,6 +150,12 @@ static inline const mote_type *mote_item_type(const mote_field *field, const mot
 }
 
 const mote_field *mote_type_field(const mote_type *type, const char *name);
+/* Bytes of storage; 0 for a field that only the document holds. */
+size_t mote_field_size(const mote_field *field);
+/* Floats that a number, random, vector, direction or colour starts with; 0 for other kinds. */
+uint32_t mote_float_count(const mote_field *field);
+/* The type that a variant has when nothing says otherwise. */
+uint32_t mote_default_kind(const mote_field *field);
 /* Floats in one row of a curve, gradient or track; 0 for other kinds. */
 uint32_t mote_key_width(const mote_field *field);
 /* Writes the `width` - 1 values at `t`, linear between keys and held beyond them. `keys` has at least one row. */
@@ -162,6 +168,8 @@ void mote_record_destroy(const mote_type *type, void *record);
 bool mote_field_init(const mote_field *field, void *value);
 /* Frees what one field holds and zeroes it. */
 void mote_field_free(const mote_field *field, void *value);
+/* The same for a variant, or a map's entry. */
+void mote_item_free(const mote_field *field, mote_variant *item);
 /* Replaces a variant with type number `kind` at its defaults, and returns the record. */
 void *mote_variant_reset(const mote_field *field, mote_variant *variant, uint32_t kind);
 

@@ -4,6 +4,13 @@
 
 #include "engine/schema/fields.h"
 
+/* These also bound what a chain of parents multiplies up to. */
+#define MOTE_MIN_SCALE 1e-4
+#define MOTE_MAX_SCALE 1e4
+#define MOTE_MAX_INTENSITY 1e4
+#define MOTE_MAX_PREWARM 600
+#define MOTE_MAX_PARENTS 64
+
 /* What a shape can be used for. */
 enum { MOTE_SHAPE_EMITS = 1 << 0, MOTE_SHAPE_COLLIDES = 1 << 1, MOTE_SHAPE_CONTAINS = 1 << 2 };
 

@@ -12,6 +12,7 @@ typedef enum {
     MOTE_EDIT_BURST,
     MOTE_EDIT_ONE_SHOT,
     MOTE_EDIT_CLEAR,
+    MOTE_EDIT_REMOVE_EFFECT,
 } mote_edit_operation;
 
 /* Makes the world's value at the JSON `pointer` ("" for the whole scene) what it is in `after`, easing numbers for

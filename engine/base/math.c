@@ -1,0 +1,118 @@
+#include "engine/base/math.h"
+
+mote_vec3 mote_normalize(mote_vec3 a) {
+    float largest = mote_max(mote_max(__builtin_fabsf(a.x), __builtin_fabsf(a.y)), __builtin_fabsf(a.z));
+    if (largest < 1e-30f)
+        return (mote_vec3){0, 1, 0};
+    a = (mote_vec3){a.x / largest, a.y / largest, a.z / largest};
+    return mote_scale(a, 1 / mote_length(a));
+}
+
+double mote_floor(double value) {
+    if (!(value > -0x1p52 && value < 0x1p52))
+        return value;
+    double whole = (double)(int64_t)value;
+    return whole > value ? whole - 1 : whole;
+}
+
+double mote_sin_turns(double turns) {
+    double folded = turns - mote_floor(turns + 0.5);
+    if (folded > 0.25)
+        folded = 0.5 - folded;
+    else if (folded < -0.25)
+        folded = -0.5 - folded;
+    double x = folded * 6.28318530717958647692, series = 1;
+    for (int n = 16; n > 0; n -= 2)
+        series = 1 - series * x * x * (1.0 / (n * (n + 1)));
+    return x * series;
+}
+
+double mote_cos_turns(double turns) {
+    return mote_sin_turns(turns + 0.25);
+}
+
+double mote_decay(double x) {
+    if (x > 700)
+        return 0;
+    int halvings = 0;
+    for (; x > 0.0625; halvings++)
+        x *= 0.5;
+    double result = 1;
+    for (int n = 8; n > 0; n--)
+        result = 1 - result * x * (1.0 / n);
+    for (; halvings > 0; halvings--)
+        result *= result;
+    return result;
+}
+
+mote_frame mote_frame_identity(void) {
+    return (mote_frame){.axis = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}, .scale = 1};
+}
+
+mote_frame mote_frame_from(mote_vec3 position, mote_vec3 degrees, float scale) {
+    mote_frame frame = mote_frame_identity();
+    frame.origin = position;
+    frame.scale = scale;
+    if (degrees.x == 0 && degrees.y == 0 && degrees.z == 0)
+        return frame;
+    double sx = mote_sin_turns(degrees.x / 360.0), cx = mote_cos_turns(degrees.x / 360.0);
+    double sy = mote_sin_turns(degrees.y / 360.0), cy = mote_cos_turns(degrees.y / 360.0);
+    double sz = mote_sin_turns(degrees.z / 360.0), cz = mote_cos_turns(degrees.z / 360.0);
+    frame.axis[0] = (mote_vec3){(float)(cy * cz), (float)(cx * sz + sx * sy * cz), (float)(sx * sz - cx * sy * cz)};
+    frame.axis[1] = (mote_vec3){(float)(-cy * sz), (float)(cx * cz - sx * sy * sz), (float)(sx * cz + cx * sy * sz)};
+    frame.axis[2] = (mote_vec3){(float)sy, (float)(-sx * cy), (float)(cx * cy)};
+    return frame;
+}
+
+mote_frame mote_frame_compose(const mote_frame *outer, const mote_frame *inner) {
+    mote_frame frame = {.origin = mote_frame_point(outer, inner->origin), .scale = outer->scale * inner->scale};
+    for (int i = 0; i < 3; i++)
+        frame.axis[i] = mote_frame_direction(outer, inner->axis[i]);
+    return frame;
+}
+
+mote_frame mote_frame_inverse(const mote_frame *frame) {
+    const mote_vec3 *axis = frame->axis;
+    mote_frame inverse = {
+        .axis = {{axis[0].x, axis[1].x, axis[2].x},
+                 {axis[0].y, axis[1].y, axis[2].y},
+                 {axis[0].z, axis[1].z, axis[2].z}},
+        .scale = 1 / frame->scale,
+    };
+    inverse.origin = mote_scale(mote_frame_vector(&inverse, frame->origin), -1);
+    return inverse;
+}
+
+mote_vec3 mote_frame_direction(const mote_frame *frame, mote_vec3 direction) {
+    return mote_add(mote_add(mote_scale(frame->axis[0], direction.x), mote_scale(frame->axis[1], direction.y)),
+                    mote_scale(frame->axis[2], direction.z));
+}
+
+mote_vec3 mote_frame_vector(const mote_frame *frame, mote_vec3 vector) {
+    return mote_scale(mote_frame_direction(frame, vector), frame->scale);
+}
+
+mote_vec3 mote_frame_point(const mote_frame *frame, mote_vec3 point) {
+    return mote_add(frame->origin, mote_frame_vector(frame, point));
+}
+
+/* The multipliers and shifts are those of Chris Wellons's lowbias32 hash. */
+static uint32_t scramble(uint32_t x) {
+    x = (x ^ (x >> 16)) * 0x7feb352dU;
+    x = (x ^ (x >> 15)) * 0x846ca68bU;
+    return x ^ (x >> 16);
+}
+
+uint32_t mote_mix(uint32_t key, uint32_t value) {
+    return scramble(scramble(key + 0x9e3779b9U) ^ value);
+}
+
+uint32_t mote_mix_text(uint32_t key, const char *text) {
+    for (; *text; text++)
+        key = (key ^ (uint8_t)*text) * 0x01000193U + (key >> 19);
+    return mote_mix(key, 0);
+}
+
+float mote_unit_random(uint32_t key, uint32_t value) {
+    return (float)(mote_mix(key, value) >> 8) * 0x1p-24f;
+}

@@ -1,0 +1,28 @@
+/* An operator is one file here and one line in MOTE_OPERATORS. */
+#ifndef MOTE_OPERATOR_H
+#define MOTE_OPERATOR_H
+
+#include "engine/shapes/shape.h"
+#include "engine/wide/step.h"
+
+#define MOTE_OPERATORS(X) X(force) X(drag) X(turbulence) X(collide)
+
+typedef struct {
+    mote_type type;
+    mote_phase phase;
+    float cost; /* in plain particles */
+    /* Optional. Adds to the plan what is the same for every particle, and returns whether that is all it does. */
+    bool (*fold)(const mote_binding *binding, mote_plan *plan);
+    /* Need not mind the region: what it does outside is undone. */
+    void (*apply)(const mote_binding *binding, mote_step *step);
+    uint32_t writes; /* a bit for each lazy channel that `apply` changes */
+} mote_operator;
+
+#define MOTE_OPERATOR(name) const mote_operator MOTE_WIDE(mote_##name##_operator)
+extern const mote_operator *const MOTE_WIDE(mote_operator_list)[];
+
+/* Every operator's struct starts with a mote_placement. */
+#define MOTE_OPERATOR_FIELDS                                                                                           \
+    MOTE_TITLE, MOTE_PLACEMENT_FIELDS("It acts only on particles inside this shape.", MOTE_OPTIONAL)
+
+#endif

@@ -1,0 +1,25 @@
+/* Finding things in a compiled scene by name. */
+#ifndef MOTE_PLACE_H
+#define MOTE_PLACE_H
+
+#include "engine/schema/scene.h"
+
+/* A field's storage, or one entry of the map `field`. No `value`: the map lacks the entry. No `field`: no such place.
+ */
+typedef struct {
+    const mote_field *field;
+    void *value;
+    bool is_entry;
+} mote_place;
+
+mote_place mote_place_root(const mote_scene *scene);
+mote_place mote_place_child(const mote_place *parent, const char *name);
+bool mote_place_has_children(const mote_place *place);
+/* The variant or entry that it is, or NULL. */
+mote_variant *mote_place_item(const mote_place *place);
+
+/* Visits each float that can ease. With `twin`, a place of the same field, it visits only those that both have. */
+typedef void mote_number_visitor(void *context, const mote_field *field, float *number, const float *twin);
+void mote_visit_numbers(const mote_place *place, const mote_place *twin, mote_number_visitor *visit, void *context);
+
+#endif

@@ -1,0 +1,74 @@
+/* A shape is one file here and one line in MOTE_SHAPES. Its functions work round the origin, unrotated and unscaled. */
+#ifndef MOTE_SHAPE_H
+#define MOTE_SHAPE_H
+
+#include "engine/wide/step.h"
+
+/* The first with each role is that role's default. */
+#define MOTE_SHAPES(X) X(point) X(plane) X(box) X(sphere) X(disc) X(ring)
+
+/* A shape's draws use the streams below this one. */
+#define MOTE_SHAPE_STREAMS 32
+
+typedef struct {
+    vec3w position, outward; /* `outward` is a unit vector */
+} mote_sample;
+
+/* Where a segment first meets a surface: its share of the segment, or MOTE_NEVER, and the unit normal on the side that
+ * the segment comes from. `normal` need only be right where there is a crossing. */
+typedef struct {
+    floatw share;
+    vec3w normal;
+} mote_crossing;
+
+/* It has the function for each of its type's roles. */
+typedef struct {
+    mote_type type;
+    mote_sample (*sample)(const void *parameters, uintw id, uint32_t key);
+    void (*cross)(const void *parameters, const vec3w *from, const vec3w *to, mote_crossing *crossing);
+    intw (*contains)(const void *parameters, const vec3w *point);
+} mote_shape;
+
+#define MOTE_SHAPE(name) const mote_shape MOTE_WIDE(mote_##name##_shape)
+extern const mote_shape *const MOTE_WIDE(mote_shape_list)[];
+
+/* Every shape's struct starts with one. */
+typedef struct {
+    mote_vec3 center, rotation;
+} mote_pose;
+
+#define MOTE_SHAPE_FIELDS                                                                                              \
+    MOTE_FIELD(VECTOR, mote_pose, center, "m", "Where its middle is.", MOTE_ANY_PLACE),                                \
+        MOTE_FIELD(VECTOR, mote_pose, rotation, "°", "Euler XYZ, about its middle.", .min = -1e6, .max = 1e6,          \
+                   .flags = MOTE_WRAPS)
+
+/* How an operator or a trigger stands in space. */
+typedef struct {
+    mote_variant region;
+    uint32_t frame;
+} mote_placement;
+
+enum { MOTE_IN_WORLD, MOTE_IN_EFFECT };
+
+#define MOTE_PLACEMENT_FIELDS(region_help, region_flags)                                                               \
+    MOTE_FIELD(VARIANT, mote_placement, region, "", region_help, .family = &mote_shapes, .role = MOTE_SHAPE_CONTAINS,  \
+               .flags = (region_flags)),                                                                               \
+        MOTE_FIELD(WORD, mote_placement, frame, "",                                                                    \
+                   "Whether its places and directions are the world's, or move and turn with the effect.",             \
+                   MOTE_WORDS("world", "effect"))
+
+MOTE_INLINE const mote_shape *shape_of(const mote_placed_shape *placed) {
+    return MOTE_WIDE(mote_shape_list)[placed->kind];
+}
+
+/* Subtracting the origin first keeps precision near a shape that stands far out. */
+MOTE_INLINE vec3w shape_local(const mote_placed_shape *placed, vec3w point) {
+    return frame_vector(&placed->inverse, vec3w_sub(point, vec3w_splat(placed->frame.origin)));
+}
+
+MOTE_INLINE intw shape_contains(const mote_placed_shape *placed, vec3w point) {
+    vec3w local = shape_local(placed, point);
+    return shape_of(placed)->contains(placed->parameters, &local);
+}
+
+#endif

@@ -1,0 +1,11 @@
+#include "engine/wide/step.h"
+
+const mote_kernels MOTE_WIDE(mote_built_kernels) = {
+    .lanes = MOTE_LANES,
+    .advance = MOTE_WIDE(mote_advance),
+    .emit = MOTE_WIDE(mote_emit),
+    .take_census = MOTE_WIDE(mote_take_census),
+    .compact = MOTE_WIDE(mote_compact),
+    .hash = MOTE_WIDE(mote_hash),
+    .draw = MOTE_WIDE(mote_draw),
+};

@@ -1,0 +1,65 @@
+/* The boundary between the world, which is compiled once, and the kernels of one instruction set.
+ * Chunks given to these, drawing aside, have dead slots from `count` up to the next multiple of 8. */
+#ifndef MOTE_KERNELS_H
+#define MOTE_KERNELS_H
+
+#include "engine/world/plan.h"
+
+/* A rule fired for a particle, whose channels are as they were at that moment. */
+typedef struct {
+    uint32_t system, rule;
+    uint32_t occurrence; /* counts the same rule's firings for this particle within the tick */
+    float ticks_left;    /* until the tick ends */
+    mote_word particle[MOTE_CHANNELS];
+} mote_event;
+
+typedef struct {
+    mote_event *items;
+    uint32_t count, capacity;
+    uint32_t system; /* stamped on new events */
+    bool failed;     /* out of memory */
+} mote_events;
+
+/* Particles on their way from an emitter to a pool. */
+typedef struct {
+    _Alignas(MOTE_ALIGNMENT) mote_word storage[MOTE_CHANNELS][MOTE_CHUNK_SIZE];
+    _Alignas(MOTE_ALIGNMENT) float ticks_left[MOTE_CHUNK_SIZE];
+    mote_word uniform[MOTE_CHANNELS];
+    mote_chunk chunk;
+} mote_nursery;
+
+typedef struct {
+    const mote_emitter *emitter;
+    uint32_t key;
+    mote_frame from, to; /* the emitter's frame in the system's space, at the start and end of the tick */
+} mote_source;
+
+typedef struct {
+    uint32_t live;
+    uint32_t safe_ticks; /* whole ticks that all the living are sure to outlast */
+} mote_census;
+
+/* Steps a chunk by a tick, or newborns by their `ticks_left`. `may_die` is false when no life can run out in it.
+ * Returns whether a rule ended a life early. */
+typedef bool mote_advance_kernel(const mote_plan *plan, const mote_chunk *chunk, const float *ticks_left, bool may_die,
+                                 mote_events *events);
+/* Fills in every channel of a nursery that has its count, ids and `ticks_left`. */
+typedef void mote_emit_kernel(const mote_source *source, mote_nursery *nursery);
+typedef mote_census mote_census_kernel(const mote_chunk *chunk);
+/* Closes up the living, in order, and returns how many there are. */
+typedef uint32_t mote_compact_kernel(const mote_chunk *chunk);
+/* Adds the living to two sums. */
+typedef void mote_hash_kernel(const mote_chunk *chunk, uint32_t sums[2]);
+typedef uint32_t mote_draw_kernel(const mote_view *view, const mote_chunk *chunk, mote_sprite *sprites);
+
+struct mote_kernels {
+    uint32_t lanes;
+    mote_advance_kernel *advance;
+    mote_emit_kernel *emit;
+    mote_census_kernel *take_census;
+    mote_compact_kernel *compact;
+    mote_hash_kernel *hash;
+    mote_draw_kernel *draw;
+};
+
+#endif

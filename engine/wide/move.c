@@ -1,0 +1,67 @@
+/* Moves particles by the exact solution of dv/dt = acceleration - drag * v, so no result depends on the step. */
+#include "engine/wide/step.h"
+
+void MOTE_WIDE(mote_coast)(const mote_plan *plan, const mote_chunk *chunk) {
+    floatw *restrict x = chunk_array(chunk, MOTE_X), *restrict vx = chunk_array(chunk, MOTE_VX);
+    floatw *restrict y = chunk_array(chunk, MOTE_Y), *restrict vy = chunk_array(chunk, MOTE_VY);
+    floatw *restrict z = chunk_array(chunk, MOTE_Z), *restrict vz = chunk_array(chunk, MOTE_VZ);
+    floatw *restrict age = chunk_array(chunk, MOTE_AGE);
+    mote_vec3 fall = mote_scale(plan->acceleration, plan->sweep), gain = mote_scale(plan->acceleration, plan->reach);
+    float keep = plan->keep, reach = plan->reach;
+    for (size_t i = 0, vectors = vectors_for(chunk->count); i < vectors; i++) {
+        vec3w velocity = {vx[i], vy[i], vz[i]};
+        x[i] += velocity.x * reach + fall.x;
+        y[i] += velocity.y * reach + fall.y;
+        z[i] += velocity.z * reach + fall.z;
+        vx[i] = velocity.x * keep + gain.x;
+        vy[i] = velocity.y * keep + gain.y;
+        vz[i] = velocity.z * keep + gain.z;
+        age[i] += 1;
+    }
+}
+
+typedef struct {
+    floatw keep, reach, sweep;
+} factors;
+
+/* (exp(-x) - 1 + x) / x², for x up to 1/2. */
+MOTE_INLINE floatw remainder_series(floatw x) {
+    return 0.5f - x * (1.0f / 6 - x * (1.0f / 24 - x * (1.0f / 120 - x * (1.0f / 720 - x * (1.0f / 5040)))));
+}
+
+MOTE_INLINE factors factors_for(floatw drag, floatw seconds) {
+    floatw x = drag * seconds;
+    floatw second = remainder_series(x), first = 1 - x * second, keep = 1 - x * first;
+    intw strong = x > 0.5f;
+    if (mask_any(strong)) {
+        floatw part = floatw_min(x, floatw_splat(32)) * (1.0f / 64);
+        floatw decay = 1 - part * (1 - part * remainder_series(part));
+        for (int doubling = 0; doubling < 6; doubling++)
+            decay *= decay;
+        keep = floatw_select(strong, decay, keep);
+        first = floatw_select(strong, (1 - decay) / x, first);
+        second = floatw_select(strong, (1 - first) / x, second);
+    }
+    return (factors){keep, first * seconds, second * seconds * seconds};
+}
+
+MOTE_INLINE void move_vector(mote_step *step, uint32_t i, factors by) {
+    vec3w velocity = step_velocity(step, i), acceleration = step->acceleration[i];
+    vec3w travel = vec3w_along(vec3w_scale(velocity, by.reach), acceleration, by.sweep);
+    chunk_set_vector(&step->chunk, MOTE_X, i, vec3w_add(step_position(step, i), travel));
+    chunk_set_vector(&step->chunk, MOTE_VX, i, vec3w_along(vec3w_scale(velocity, by.keep), acceleration, by.reach));
+    chunk_array(&step->chunk, MOTE_AGE)[i] += step->ticks[i];
+}
+
+void MOTE_WIDE(mote_move)(const mote_plan *plan, mote_step *step) {
+    if (step->newborn || step->drag_varies) {
+        for (uint32_t i = 0; i < step->vectors; i++)
+            move_vector(step, i, factors_for(step->drag[i], step_seconds(step, i)));
+    } else if (plan->has_forces) {
+        factors by = {floatw_splat(plan->keep), floatw_splat(plan->reach), floatw_splat(plan->sweep)};
+        for (uint32_t i = 0; i < step->vectors; i++)
+            move_vector(step, i, by);
+    } else {
+        MOTE_WIDE(mote_coast)(plan, &step->chunk);
+    }
+}

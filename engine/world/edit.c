@@ -1,0 +1,89 @@
+/* Each operation is its code and a block. A path is a list of names ending with an empty one. Each name is followed by
+ * the type number of what it is a field of, so that a cue never writes into a type that it was not made for. */
+#include "engine/world/edit.h"
+
+#include "engine/schema/binary.h"
+#include "engine/schema/place.h"
+
+static uint32_t begin_operation(mote_buffer *edit, mote_edit_operation operation) {
+    mote_put_u8(edit, (uint8_t)operation);
+    return edit->size;
+}
+
+static bool next_name(const char **pointer, char name[MOTE_NAME_SIZE]) {
+    if (**pointer != '/')
+        return false;
+    size_t length = 0;
+    for (++*pointer; **pointer && **pointer != '/'; ++*pointer)
+        if (length + 1 < MOTE_NAME_SIZE)
+            name[length++] = **pointer;
+    name[length] = 0;
+    return length > 0;
+}
+
+static bool same_structure(const mote_place *before, const mote_place *after) {
+    const mote_variant *old = mote_place_item(before), *new = mote_place_item(after);
+    return before->value && after->value && mote_place_has_children(after) &&
+           (!new || (old->value && old->kind == new->kind));
+}
+
+void mote_edit_set(mote_buffer *edit, const mote_scene *before, const mote_scene *after, const char *pointer,
+                   float over) {
+    uint32_t mark = edit->size, start = begin_operation(edit, MOTE_EDIT_SET);
+    mote_place old = mote_place_root(before), new = mote_place_root(after);
+    char name[MOTE_NAME_SIZE];
+    while (same_structure(&old, &new) && next_name(&pointer, name)) {
+        const mote_variant *item = mote_place_item(&new);
+        if (item && mote_text_compare(name, "type") == 0)
+            break;
+        mote_put_text(edit, name);
+        mote_put_varint(edit, item ? item->kind : 0);
+        old = mote_place_child(&old, name);
+        new = mote_place_child(&new, name);
+    }
+    mote_put_text(edit, "");
+    if (edit->failed || !new.field) {
+        edit->size = mark;
+        return;
+    }
+    if (new.value) {
+        mote_put_f32(edit, over);
+        if (new.is_entry)
+            mote_encode_item(edit, new.field, new.value, MOTE_OMIT_DEFAULTS);
+        else
+            mote_encode_field(edit, new.field, new.value, MOTE_OMIT_DEFAULTS);
+    } else {
+        edit->data[mark] = MOTE_EDIT_REMOVE;
+    }
+    mote_close_block(edit, start);
+}
+
+void mote_edit_restart(mote_buffer *edit, const char *effect) {
+    uint32_t start = begin_operation(edit, MOTE_EDIT_RESTART);
+    mote_put_text(edit, effect);
+    mote_close_block(edit, start);
+}
+
+void mote_edit_burst(mote_buffer *edit, const char *effect, uint32_t count) {
+    uint32_t start = begin_operation(edit, MOTE_EDIT_BURST);
+    mote_put_text(edit, effect);
+    mote_put_varint(edit, count);
+    mote_close_block(edit, start);
+}
+
+void mote_edit_remove_effect(mote_buffer *edit, const char *effect) {
+    uint32_t start = begin_operation(edit, MOTE_EDIT_REMOVE_EFFECT);
+    mote_put_text(edit, effect);
+    mote_close_block(edit, start);
+}
+
+void mote_edit_one_shot(mote_buffer *edit, const char *name, const mote_effect *effect) {
+    uint32_t start = begin_operation(edit, MOTE_EDIT_ONE_SHOT);
+    mote_put_text(edit, name);
+    mote_encode_record(edit, &mote_effect_type, effect, MOTE_OMIT_DEFAULTS);
+    mote_close_block(edit, start);
+}
+
+void mote_edit_clear(mote_buffer *edit) {
+    mote_close_block(edit, begin_operation(edit, MOTE_EDIT_CLEAR));
+}

@@ -1,0 +1,113 @@
+#include "engine/world/plan.h"
+
+#include "engine/operators/operator.h"
+#include "engine/triggers/trigger.h"
+
+/* The frames that parameters may be given in, each into the system's space. */
+typedef struct {
+    mote_frame world, effect;
+} frames;
+
+mote_placed_shape mote_place_shape(const mote_variant *shape, const mote_frame *frame) {
+    if (!shape->value)
+        return (mote_placed_shape){0};
+    const mote_pose *pose = shape->value;
+    mote_frame own = mote_frame_from(pose->center, pose->rotation, 1);
+    mote_placed_shape placed = {
+        .parameters = shape->value, .kind = shape->kind, .frame = mote_frame_compose(frame, &own)};
+    placed.inverse = mote_frame_inverse(&placed.frame);
+    return placed;
+}
+
+static bool make_room(mote_plan *plan, void *array, uint32_t *capacity, uint32_t count, size_t item_size) {
+    plan->failed |= !mote_reserve(array, capacity, (size_t)count + 1, item_size);
+    return !plan->failed;
+}
+
+void mote_plan_add_collider(mote_plan *plan, const mote_collider *collider) {
+    if (make_room(plan, &plan->colliders, &plan->collider_capacity, plan->collider_count, sizeof *collider))
+        plan->colliders[plan->collider_count++] = *collider;
+    plan->writes |= (collider->stick > 0 ? 1U << MOTE_STUCK : 0) | (collider->energy_loss > 0 ? 1U << MOTE_ENERGY : 0);
+}
+
+static mote_binding bind(const mote_variant *item, bool placed, uint32_t key, int64_t tick, const frames *in) {
+    const mote_placement *placement = item->value;
+    mote_binding binding = {item->value, item->kind, key, tick, .frame = in->world};
+    if (placed && placement->frame == MOTE_IN_EFFECT)
+        binding.frame = in->effect;
+    if (placed && placement->region.value)
+        binding.region = mote_place_shape(&placement->region, &binding.frame);
+    return binding;
+}
+
+static void add_operators(mote_plan *plan, const mote_map *operators, mote_phase phase, uint32_t key, int64_t tick,
+                          const frames *in) {
+    for (uint32_t i = 0; i < operators->count; i++) {
+        const mote_entry *entry = &operators->entries[i];
+        const mote_operator *operator= mote_operator_list[entry->item.kind];
+        if (operator->phase != phase)
+            continue;
+        mote_binding binding = bind(&entry->item, true, mote_mix_text(key, entry->name), tick, in);
+        if (operator->fold && operator->fold(&binding, plan))
+            continue;
+        if (make_room(plan, &plan->operators, &plan->operator_capacity, plan->operator_count, sizeof binding))
+            plan->operators[plan->operator_count++] = binding;
+        plan->writes |= operator->writes;
+        plan->has_forces |= phase == MOTE_PHASE_FORCE;
+    }
+}
+
+static void add_rules(mote_plan *plan, const mote_map *rules, uint32_t key, int64_t tick, const frames *in) {
+    for (uint32_t i = 0; i < rules->count; i++) {
+        const mote_rule *rule = rules->entries[i].item.value;
+        const mote_trigger *trigger = mote_trigger_list[rule->when.kind];
+        mote_binding binding = bind(&rule->when, trigger->placed, mote_mix_text(key, rules->entries[i].name), tick, in);
+        if (make_room(plan, &plan->rules, &plan->rule_capacity, plan->rule_count, sizeof(mote_rule_binding)))
+            plan->rules[plan->rule_count++] = (mote_rule_binding){binding, rule};
+        plan->writes |= trigger->writes;
+        plan->only_death_rules &= rule->when.kind == MOTE_TRIGGER_DEATH;
+    }
+}
+
+static void solve_tick(mote_plan *plan) {
+    const double seconds = 1.0 / MOTE_TICK_RATE, x = plan->drag * seconds, keep = mote_decay(x);
+    /* For weak drag the closed forms lose their digits, and the series' first terms are exact enough. */
+    double first = x > 1e-3 ? (1 - keep) / x : 1 - x / 2 + x * x / 6;
+    double second = x > 1e-3 ? (1 - first) / x : 0.5 - x / 6 + x * x / 24;
+    plan->keep = (float)keep;
+    plan->reach = (float)(first * seconds);
+    plan->sweep = (float)(second * seconds * seconds);
+}
+
+void mote_plan_build(mote_plan *plan, const mote_scene *scene, const mote_system *system, uint32_t key, int64_t tick,
+                     const mote_frame *effect_frame) {
+    bool local = system->space == MOTE_SPACE_LOCAL;
+    frames own = {mote_frame_identity(), local ? mote_frame_identity() : *effect_frame};
+    /* A scaled effect keeps its shape, so its world-space forces and colliders grow about where it stands. */
+    if (!local) {
+        own.world.scale = effect_frame->scale;
+        own.world.origin = mote_scale(effect_frame->origin, 1 - effect_frame->scale);
+    }
+    plan->scene = scene;
+    plan->from_world = local ? mote_frame_inverse(effect_frame) : mote_frame_identity();
+    frames shared = {plan->from_world, own.effect};
+
+    plan->acceleration = (mote_vec3){0};
+    plan->drag = 0;
+    plan->operator_count = plan->collider_count = plan->rule_count = plan->writes = 0;
+    plan->has_forces = false;
+    plan->only_death_rules = true;
+    for (mote_phase phase = 0; phase < MOTE_PHASES; phase++) {
+        add_operators(plan, &system->operators, phase, key + 1, tick, &own);
+        add_operators(plan, &scene->operators, phase, scene->seed, tick, &shared);
+    }
+    add_rules(plan, &system->rules, key + 2, tick, &own);
+    solve_tick(plan);
+}
+
+void mote_plan_free(mote_plan *plan) {
+    mote_release(plan->operators);
+    mote_release(plan->colliders);
+    mote_release(plan->rules);
+    *plan = (mote_plan){0};
+}

@@ -1,0 +1,69 @@
+/* What the kernels need to step one system for one tick. It is worked out afresh from the parameters each tick. */
+#ifndef MOTE_PLAN_H
+#define MOTE_PLAN_H
+
+#include "engine/view.h"
+
+typedef enum {
+    MOTE_PHASE_STEER,     /* changes velocity before the move */
+    MOTE_PHASE_FORCE,     /* adds to the step's acceleration and drag */
+    MOTE_PHASE_LIMIT,     /* corrects velocity and position after the move */
+    MOTE_PHASE_COLLIDE,   /* gives the plan colliders */
+    MOTE_PHASE_ATTRIBUTE, /* changes other channels, last */
+    MOTE_PHASES,
+} mote_phase;
+
+/* A shape where it stands in the system's space. No `parameters`: there is none. */
+typedef struct {
+    const void *parameters;
+    uint32_t kind;
+    mote_frame frame, inverse;
+} mote_placed_shape;
+
+/* An operator or a trigger, as it acts on one system. */
+typedef struct {
+    const void *parameters;
+    uint32_t kind;
+    uint32_t key;     /* for its random numbers */
+    int64_t tick;     /* the scene's, at the start of the step; earlier while prewarming */
+    mote_frame frame; /* from the coordinates of its parameters into the system's space */
+    mote_placed_shape region;
+} mote_binding;
+
+typedef struct {
+    mote_placed_shape shape, region;
+    uint32_t key;
+    float bounce, friction, stick, pass, energy_loss;
+} mote_collider;
+
+typedef struct {
+    mote_binding trigger;
+    const mote_rule *rule;
+} mote_rule_binding;
+
+typedef struct {
+    const mote_scene *scene;
+    mote_frame from_world; /* into the system's space */
+    /* What every particle feels alike, and what that does in a whole tick: velocity is multiplied by `keep` and
+     * gains acceleration * `reach`; position gains velocity * `reach` and acceleration * `sweep`. */
+    mote_vec3 acceleration;
+    float drag, keep, reach, sweep;
+    mote_binding *operators; /* in the order they run */
+    mote_collider *colliders;
+    mote_rule_binding *rules;
+    uint32_t operator_count, collider_count, rule_count;
+    uint32_t operator_capacity, collider_capacity, rule_capacity;
+    uint32_t writes; /* a bit for each lazy channel that the step changes */
+    bool has_forces, only_death_rules;
+    bool failed; /* out of memory */
+} mote_plan;
+
+void mote_plan_build(mote_plan *plan, const mote_scene *scene, const mote_system *system, uint32_t key, int64_t tick,
+                     const mote_frame *effect_frame);
+void mote_plan_free(mote_plan *plan);
+
+/* `frame` is the one that the shape's `center` and `rotation` are given in. */
+mote_placed_shape mote_place_shape(const mote_variant *shape, const mote_frame *frame);
+void mote_plan_add_collider(mote_plan *plan, const mote_collider *collider);
+
+#endif
