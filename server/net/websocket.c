@@ -30,7 +30,7 @@ static void await_writable(void *data) {
 /* Writing without waiting for WRITEABLE saves four system calls a message. It is safe only while libwebsockets holds
  * back nothing of an earlier write: a second write would corrupt the stream. */
 static bool can_write(mote_websocket *socket) {
-    if (!socket->established || socket->broken || socket->waiting)
+    if (!socket->established || socket->mute || socket->waiting)
         return false;
     if (lws_partial_buffered(socket->wsi))
         await_writable(socket);
@@ -39,7 +39,7 @@ static bool can_write(mote_websocket *socket) {
 
 static void write_message(mote_websocket *socket, mote_message *message, enum lws_write_protocol kind) {
     if (lws_write(socket->wsi, message->payload, message->size, kind) < 0) {
-        socket->broken = true;
+        socket->mute = true;
         set_timeout(socket, LWS_TO_KILL_ASYNC);
     }
 }
@@ -98,7 +98,7 @@ void mote_websocket_send_text(mote_websocket *socket, mote_message *message, boo
     mote_text *text = message ? malloc(sizeof *text) : NULL;
     if (!text) {
         mote_message_release(message);
-        socket->broken = true;
+        socket->mute = true;
         set_timeout(socket, LWS_TO_KILL_ASYNC);
         return;
     }
@@ -129,23 +129,34 @@ static bool send_event(void *data, mote_message *text, size_t limit) {
 
 static const mote_outlet outlet = {is_ready, await_writable, write_binary, send_event, begin_closing};
 
-static int on_writable(mote_websocket *socket) {
+/* On libuv, libwebsockets 4.1 hangs up without sending what lws_close_reason was given. So the frame is written here,
+ * and the socket stays until the client's own close frame or the timeout. */
+static void write_close_frame(mote_websocket *socket) {
+    uint8_t room[LWS_PRE + 4 + sizeof socket->close_reason], *frame = room + LWS_PRE;
+    size_t length = strlen(socket->close_reason);
+    frame[0] = 0x88;
+    frame[1] = (uint8_t)(2 + length);
+    frame[2] = (uint8_t)(socket->close_code >> 8);
+    frame[3] = (uint8_t)socket->close_code;
+    mote_copy(frame + 4, socket->close_reason, length);
+    lws_write(socket->wsi, frame, 4 + length, LWS_WRITE_RAW);
+    socket->mute = true;
+}
+
+static void on_writable(mote_websocket *socket) {
     socket->waiting = false;
     write_texts(socket);
     if (socket->viewer)
         mote_viewer_resume(socket->viewer);
-    if (!socket->close_code || socket->call_count || !can_write(socket))
-        return 0;
-    socket->broken = true;
-    lws_close_reason(socket->wsi, socket->close_code, (uint8_t *)socket->close_reason, strlen(socket->close_reason));
-    return -1;
+    if (socket->close_code && !socket->call_count && can_write(socket))
+        write_close_frame(socket);
 }
 
 static void on_piece(mote_websocket *socket, const void *bytes, size_t size) {
     mote_buffer *received = &socket->received;
     bool binary = lws_frame_is_binary(socket->wsi);
     size_t limit = binary ? MOTE_MAX_MESSAGE : socket->net->options.message_limit;
-    if (socket->close_code)
+    if (!socket->viewer)
         return;
     if (lws_remaining_packet_payload(socket->wsi) > limit ||
         received->size + size + lws_remaining_packet_payload(socket->wsi) > limit) {
@@ -188,7 +199,7 @@ static void free_socket(mote_websocket *socket) {
 
 static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *user, void *in, size_t size) {
     (void)user;
-    if (reason == LWS_CALLBACK_WSI_CREATE) {
+    if (reason == LWS_CALLBACK_SERVER_NEW_CLIENT_INSTANTIATED) {
         mote_net *net = lws_context_user(lws_get_context(wsi));
         if (net->adopting)
             net->adopting->wsi = wsi;
@@ -205,12 +216,16 @@ static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *use
         await_writable(socket);
         return 0;
     case LWS_CALLBACK_SERVER_WRITEABLE:
-        return on_writable(socket);
+        on_writable(socket);
+        return 0;
     case LWS_CALLBACK_RECEIVE:
         on_piece(socket, in, size);
         return 0;
     case LWS_CALLBACK_WS_PEER_INITIATED_CLOSE:
-        socket->broken = true;
+        /* Either it answers ours, or libwebsockets echoes it. */
+        if (socket->mute)
+            return -1;
+        socket->mute = true;
         leave_scene(socket);
         return 0;
     case LWS_CALLBACK_CLOSED:

@@ -22,7 +22,10 @@ struct mote_websocket {
     STAILQ_HEAD(, mote_call) calls;
     uint32_t call_count;
     size_t call_bytes, reply_bytes, event_bytes;
-    bool established, waiting, paused, broken;
+    bool established;
+    bool waiting;        /* for WRITEABLE */
+    bool paused;         /* it is not being read */
+    bool mute;           /* nothing more may be written */
     uint16_t close_code; /* not 0 once it is closing */
     char close_reason[124];
 };
