@@ -193,10 +193,11 @@ static bool scan_text(scanner *scan) {
     return scan->at == scan->end || expected(scan, "the end of the text");
 }
 
-static void locate(const char *text, const char *at, mote_error *error) {
+static void locate(const char *text, const scanner *scan) {
+    mote_error *error = scan->error;
     error->line = error->column = 1;
-    for (; text < at; text++) {
-        if (*text == '\n' || (*text == '\r' && text + 1 < at && text[1] != '\n')) {
+    for (; text < scan->at; text++) {
+        if (*text == '\n' || (*text == '\r' && text + 1 < scan->end && text[1] != '\n')) {
             error->line++;
             error->column = 1;
         } else if ((*text & 0xc0) != 0x80) {
@@ -251,7 +252,7 @@ cJSON *mote_json_parse(const char *text, size_t size, mote_error *error) {
     accept_word(&scan, "\xef\xbb\xbf");
     text = scan.at;
     if (!scan_text(&scan)) {
-        locate(text, scan.at, error);
+        locate(text, &scan);
         return NULL;
     }
     cJSON *json = cJSON_ParseWithLength(text, (size_t)(scan.end - text));
@@ -263,7 +264,7 @@ cJSON *mote_json_parse(const char *text, size_t size, mote_error *error) {
     if (ok)
         return json;
     if (again.stop_at_key && !scan_text(&again))
-        locate(text, again.at, error);
+        locate(text, &again);
     cJSON_Delete(json);
     return NULL;
 }
