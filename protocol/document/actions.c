@@ -5,6 +5,7 @@
 #include "protocol/document/checks.h"
 #include "protocol/document/compile.h"
 #include "protocol/document/merge.h"
+#include "protocol/document/parts.h"
 #include "protocol/document/pointer.h"
 #include "protocol/document/request.h"
 #include "protocol/document/tables.h"
@@ -31,20 +32,22 @@ static bool find_effect(mote_walk *walk, const cJSON *json, const char *effect) 
     return mote_member(effects, effect) || mote_no_such_entry(walk, effects, effect);
 }
 
-static bool set_playing(mote_walk *walk, cJSON *effect, bool playing) {
+/* Returns the effect as it now stands in `effects`, or NULL. */
+static cJSON *set_playing(mote_walk *walk, cJSON *effects, cJSON *effect, bool playing) {
     enter_effect(walk, effect->string);
     mote_enter(walk, "playing");
     mote_touch(walk);
-    return mote_set_member(walk, effect, "playing", true, cJSON_CreateBool(playing));
+    effect = mote_unshare(walk, effects, effect);
+    return effect && mote_set_member(walk, effect, "playing", true, cJSON_CreateBool(playing)) ? effect : NULL;
 }
 
 bool mote_action_write(mote_walk *walk, cJSON *json, mote_action action, const char *effect) {
     cJSON *effects = mote_member(json, "effects");
     if (!is_clear(action))
         return find_effect(walk, json, effect) &&
-               (action == MOTE_BURST || set_playing(walk, mote_member(effects, effect), action != MOTE_STOP));
+               (action == MOTE_BURST || set_playing(walk, effects, mote_member(effects, effect), action != MOTE_STOP));
     for (cJSON *each = effects && action == MOTE_CLEAR_AND_STOP ? effects->child : NULL; each; each = each->next)
-        if (!set_playing(walk, each, false))
+        if (!(each = set_playing(walk, effects, each, false)))
             return false;
     return true;
 }
@@ -130,22 +133,6 @@ bool mote_add_argument(cJSON *body, const char *name, const char *value, mote_er
     return mote_set_member(&walk, body, name, false, cJSON_CreateString(value));
 }
 
-/* Seconds from a finite effect's start to the last birth from its emitters. */
-static double last_birth(const mote_effect *effect) {
-    double last = 0;
-    for (uint32_t i = 0; i < effect->systems.count; i++) {
-        const mote_system *system = effect->systems.entries[i].item.value;
-        for (uint32_t j = 0; j < system->emitters.count; j++) {
-            const mote_emitter *emitter = system->emitters.entries[j].item.value;
-            const mote_keys *curve = &emitter->rate_curve;
-            last = fmax(last, curve->count ? curve->rows[2 * ((size_t)curve->count - 1)] : 0);
-            for (uint32_t k = 0; k < emitter->bursts.count; k++)
-                last = fmax(last, ((const mote_burst *)emitter->bursts.entries[k].item.value)->at);
-        }
-    }
-    return last;
-}
-
 static bool check_one_shot(mote_walk *walk, const mote_scene *scene, const mote_effect *effect) {
     if (effect->playing)
         return mote_check_effect(walk, scene, effect);
@@ -168,7 +155,7 @@ mote_effect *mote_one_shot_effect(mote_walk *walk, const mote_scene *scene, cons
         effect->duration = MOTE_ONE_SHOT_DURATION;
         estimate = mote_estimate_effect(scene, effect);
     }
-    double emitting = mote_is_set(effect->duration) ? effect->duration : last_birth(effect);
+    double emitting = mote_is_set(effect->duration) ? effect->duration : estimate.last_burst;
     *load = (mote_load){estimate.particles, estimate.work, emitting + estimate.lifetime};
     return effect;
 }

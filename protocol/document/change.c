@@ -4,23 +4,20 @@
 #include "protocol/document/checks.h"
 #include "protocol/document/compile.h"
 #include "protocol/document/cues.h"
+#include "protocol/document/parts.h"
 
 #include <stdlib.h>
-
-static mote_scene *compile_scene(mote_walk *walk, const cJSON *json, const mote_scene *before) {
-    mote_scene *scene = mote_compile_record(walk, &mote_scene_type, json);
-    mote_load load;
-    if (scene && mote_check_presets(walk, json) && mote_check_scene(walk, scene, before, &load) &&
-        mote_compile_cues(walk, json, scene, load))
-        return scene;
-    mote_scene_destroy(scene);
-    return NULL;
-}
 
 mote_scene *mote_document_compile(const cJSON *json) {
     mote_error error;
     mote_walk walk = {.error = &error};
-    return compile_scene(&walk, json, NULL);
+    mote_document whole = {.json = (cJSON *)json, .scene = mote_compile_record(&walk, &mote_scene_type, json)};
+    bool ok = whole.scene && mote_compile_cues(&walk, &whole, NULL, (mote_load){0});
+    free(whole.cue_memos);
+    if (ok)
+        return whole.scene;
+    mote_scene_destroy(whole.scene);
+    return NULL;
 }
 
 void mote_scene_destroy(mote_scene *scene) {
@@ -28,7 +25,7 @@ void mote_scene_destroy(mote_scene *scene) {
 }
 
 bool mote_change_begin(mote_walk *walk, const mote_document *document, mote_change *change) {
-    change->document.json = document ? cJSON_Duplicate(document->json, true) : cJSON_CreateObject();
+    change->document.json = document ? mote_borrow_scene(document->json) : cJSON_CreateObject();
     return change->document.json || mote_fail_memory(walk->error);
 }
 
@@ -55,15 +52,19 @@ static void touch_changed_cues(mote_walk *walk, const mote_scene *before, const 
 }
 
 bool mote_change_finish(mote_walk *walk, const mote_document *document, float over, mote_change *change) {
-    change->text = mote_json_print(change->document.json, MOTE_JSON_COMPACT, &change->text_size);
+    mote_document *next = &change->document;
+    if (!mote_settle_parts(walk, next, document))
+        return false;
+    change->text = mote_print_parts(next, &change->text_size);
     if (!change->text)
         return mote_fail_memory(walk->error);
     if (walk->context && change->text_size > walk->context->limits.bytes)
         return mote_fail(walk->error, MOTE_TOO_LARGE, "", "the scene would take %zu bytes, and the most allowed is %zu",
                          change->text_size, walk->context->limits.bytes);
-    const mote_scene *before = document ? document->scene : NULL;
-    mote_scene *after = change->document.scene = compile_scene(walk, change->document.json, before);
-    if (!after)
+    const mote_scene *before = document ? document->scene : NULL, *after = next->scene;
+    mote_load load;
+    if (!mote_check_presets(walk, next->json) || !mote_check_scene(walk, after, before, &load) ||
+        !mote_compile_cues(walk, next, document, load))
         return false;
     if (before) {
         touch_changed_cues(walk, before, after);

@@ -75,7 +75,7 @@ static bool check_runaway(mote_walk *walk, const mote_estimate *estimate) {
         return true;
     enter_entry(walk, "systems", estimate->runaway);
     return mote_refuse(walk,
-                       "rules feed this system from itself and would multiply without end; give it a \"capacity\"");
+                       "a cycle of rules feeds this system without end; give a system on the cycle a \"capacity\"");
 }
 
 bool mote_check_effect(mote_walk *walk, const mote_scene *scene, const mote_effect *effect) {
@@ -181,19 +181,12 @@ bool mote_check_scene(mote_walk *walk, const mote_scene *scene, const mote_scene
     return mote_check_load(walk, "the scene implies", *load);
 }
 
-static bool is_touched(const mote_walk *walk) {
-    for (const char *touched = NULL; (touched = mote_next_touched(walk, touched));)
-        if (mote_is_within(touched, walk->pointer) || mote_is_within(walk->pointer, touched))
-            return true;
-    return false;
-}
-
 bool mote_check_presets(mote_walk *walk, const cJSON *json) {
     const cJSON *presets = mote_member(json, "presets");
     for (const cJSON *preset = presets ? presets->child : NULL; preset; preset = preset->next) {
         mote_leave(walk, 0);
         enter_entry(walk, "presets", preset->string);
-        if (!is_touched(walk))
+        if (!mote_is_touched(walk, walk->pointer))
             continue;
         mote_effect *effect = mote_compile_record(walk, &mote_effect_type, preset);
         bool ok = effect && mote_check_effect(walk, NULL, effect);

@@ -9,15 +9,16 @@
 
 static bool fill_field(const mote_field *field, const cJSON *json, void *value);
 
+bool mote_compile_member(const mote_type *type, const cJSON *member, void *record) {
+    const mote_field *field = mote_type_field(type, member->string);
+    return !field || fill_field(field, member, mote_field_in(field, record));
+}
+
 static bool fill_record(const mote_type *type, const cJSON *json, void *record) {
-    if (!record)
-        return false;
-    for (const cJSON *member = json->child; member; member = member->next) {
-        const mote_field *field = mote_type_field(type, member->string);
-        if (field && !fill_field(field, member, mote_field_in(field, record)))
-            return false;
-    }
-    return true;
+    bool ok = record != NULL;
+    for (const cJSON *member = json->child; ok && member; member = member->next)
+        ok = mote_compile_member(type, member, record);
+    return ok;
 }
 
 static uint32_t kind_of(const mote_field *field, const mote_type *type) {
@@ -25,6 +26,11 @@ static uint32_t kind_of(const mote_field *field, const mote_type *type) {
     while (field->family && field->family->types[kind] != type)
         kind++;
     return kind;
+}
+
+bool mote_compile_item(const mote_field *field, const cJSON *json, mote_variant *item) {
+    const mote_type *type = mote_stored_type(field, json);
+    return fill_record(type, json, mote_variant_reset(field, item, kind_of(field, type)));
 }
 
 static bool fill_entry(const mote_field *field, const cJSON *json, mote_map *map) {
@@ -110,10 +116,8 @@ static bool fill_field(const mote_field *field, const cJSON *json, void *value) 
         return fill_keys(field, json, value);
     case MOTE_FIELD_RECORD:
         return fill_record(field->type, json, value);
-    case MOTE_FIELD_VARIANT: {
-        const mote_type *type = mote_stored_type(field, json);
-        return fill_record(type, json, mote_variant_reset(field, value, kind_of(field, type)));
-    }
+    case MOTE_FIELD_VARIANT:
+        return mote_compile_item(field, json, value);
     case MOTE_FIELD_MAP:
         for (const cJSON *entry = json->child; entry; entry = entry->next)
             if (!fill_entry(field, entry, value))
@@ -133,7 +137,7 @@ void *mote_compile_record(mote_walk *walk, const mote_type *type, const cJSON *j
     return NULL;
 }
 
-bool mote_compile_part(mote_walk *walk, mote_scene *scene, const cJSON *json, const char *pointer) {
+bool mote_recompile(mote_walk *walk, mote_scene *scene, const cJSON *json, const char *pointer) {
     char key[MOTE_NAME_SIZE] = "", name[MOTE_NAME_SIZE] = "";
     int segments = sscanf(pointer, "/%64[^/]/%64[^/]", key, name);
     const mote_field *field = mote_type_field(&mote_scene_type, key);

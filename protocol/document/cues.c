@@ -5,6 +5,7 @@
 #include "engine/world/edit.h"
 #include "protocol/document/checks.h"
 #include "protocol/document/compile.h"
+#include "protocol/document/parts.h"
 #include "protocol/document/pointer.h"
 #include "protocol/document/request.h"
 #include "protocol/document/words.h"
@@ -14,27 +15,35 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* What a document remembers of each cue, in order of name. */
+struct mote_cue_memo {
+    mote_load passing; /* of the one-shot or burst that it plays */
+    bool stands_alone; /* a one-shot that no effect of the document bears on */
+};
+
 typedef struct {
     const char *name;
     mote_cue *cue;
     const cJSON *json;
+    mote_cue_memo *memo;
     mote_load standing; /* of the document's effects after this cue */
-    mote_load passing;  /* of the one-shot or burst that it plays */
 } rehearsed_cue;
 
 typedef struct {
     mote_walk walk;
-    cJSON *json;
+    const mote_document *document;
+    cJSON *json;                /* these three are made for the first cue that is not a one-shot */
     mote_scene *before, *after; /* the same between cues */
     mote_load standing;
 } rehearsal;
 
-static bool begin(rehearsal *stage, const cJSON *json) {
-    stage->walk.scene = stage->json = cJSON_CreateObject();
-    for (const cJSON *member = json->child; member; member = member->next)
-        if (strcmp(member->string, "cues") != 0 &&
-            !mote_set_member(&stage->walk, stage->json, member->string, false, cJSON_Duplicate(member, true)))
-            return false;
+static bool begin(rehearsal *stage) {
+    if (stage->json)
+        return true;
+    stage->walk.scene = stage->json = mote_borrow_scene(stage->document->json);
+    if (!stage->json)
+        return mote_fail_memory(stage->walk.error);
+    cJSON_DeleteItemFromObjectCaseSensitive(stage->json, "cues");
     stage->before = mote_compile_record(&stage->walk, &mote_scene_type, stage->json);
     stage->after = mote_compile_record(&stage->walk, &mote_scene_type, stage->json);
     return stage->before && stage->after;
@@ -49,16 +58,15 @@ static void end(rehearsal *stage) {
 
 static bool check_reach(mote_walk *walk) {
     static const char *const fixed[] = {"/cues", "/loop", "/presets", "/ttl"};
-    for (const char *touched = NULL; (touched = mote_next_touched(walk, touched));)
-        for (size_t i = 0; i < MOTE_COUNT_OF(fixed); i++)
-            if (!*touched || mote_is_within(touched, fixed[i]))
-                return mote_fail(walk->error, MOTE_INVALID, touched, "a cue cannot write cues, loop, presets or ttl");
+    for (size_t i = 0; i < MOTE_COUNT_OF(fixed); i++)
+        if (mote_is_touched(walk, fixed[i]))
+            return mote_fail(walk->error, MOTE_INVALID, fixed[i], "a cue cannot write cues, loop, presets or ttl");
     return true;
 }
 
 static bool catch_up(rehearsal *stage, mote_scene *scene) {
     for (const char *touched = NULL; (touched = mote_next_touched(&stage->walk, touched));)
-        if (!mote_compile_part(&stage->walk, scene, stage->json, touched))
+        if (!mote_recompile(&stage->walk, scene, stage->json, touched))
             return false;
     return true;
 }
@@ -76,22 +84,31 @@ static bool record_write(rehearsal *stage, float over, mote_buffer *edit) {
     return catch_up(stage, stage->before);
 }
 
+static bool record_one_shot(rehearsal *stage, const cJSON *body, rehearsed_cue *cue) {
+    const mote_scene *scene = stage->after ? stage->after : stage->document->scene;
+    mote_effect *effect = mote_one_shot_effect(&stage->walk, scene, body, &cue->memo->passing);
+    if (!effect)
+        return false;
+    cue->memo->stands_alone = !effect->parent;
+    mote_edit_one_shot(&cue->cue->edit, "", effect);
+    mote_record_destroy(&mote_effect_type, effect);
+    return true;
+}
+
 static bool perform(rehearsal *stage, const mote_scene_request *request, rehearsed_cue *cue) {
     mote_walk *walk = &stage->walk;
     mote_buffer *edit = &cue->cue->edit;
     bool created;
+    if (request->kind == MOTE_REQUEST_ONE_SHOT)
+        return record_one_shot(stage, request->body, cue);
+    if (!begin(stage))
+        return false;
     if (request->kind == MOTE_REQUEST_WRITE)
         return mote_write_at(walk, stage->json, &request->write, &created) &&
                record_write(stage, request->write.over, edit);
-    if (request->kind == MOTE_REQUEST_ACTION)
-        return mote_action_write(walk, stage->json, request->action, request->effect) && record_write(stage, 0, edit) &&
-               mote_action_edit(walk, stage->after, request->action, request->effect, request->body, edit,
-                                &cue->passing);
-    mote_effect *effect = mote_one_shot_effect(walk, stage->after, request->body, &cue->passing);
-    if (effect)
-        mote_edit_one_shot(edit, "", effect);
-    mote_record_destroy(&mote_effect_type, effect);
-    return effect != NULL;
+    return mote_action_write(walk, stage->json, request->action, request->effect) && record_write(stage, 0, edit) &&
+           mote_action_edit(walk, stage->after, request->action, request->effect, request->body, edit,
+                            &cue->memo->passing);
 }
 
 /* Moves an error's pointer to the cue's `part`, and keeps the place that it had in the detail if `quoting`. */
@@ -125,7 +142,7 @@ static bool rehearse(rehearsal *stage, rehearsed_cue *cue, float loop) {
 
 /* At most how many plays of `cue` are still going at `time`, once any loop has settled. */
 static double plays_at(const rehearsed_cue *cue, double time, double loop) {
-    double since = time - cue->cue->at, span = cue->passing.seconds;
+    double since = time - cue->cue->at, span = cue->memo->passing.seconds;
     if (cue->cue->every > 0)
         return ceil(span / fmax(cue->cue->every, MOTE_TICK_SECONDS)) + (loop > 0 ? ceil(span / loop) : 0);
     if (loop <= 0)
@@ -143,9 +160,9 @@ static bool check_peak(mote_walk *walk, const rehearsed_cue *cues, uint32_t coun
     }
     for (uint32_t i = 0; i < count; i++) {
         mote_load load = standing;
-        for (uint32_t j = 0; cues[i].passing.particles > 0 && j < count; j++)
-            if (cues[j].passing.particles > 0)
-                load = mote_add_load(load, cues[j].passing, plays_at(&cues[j], cues[i].cue->at, loop));
+        for (uint32_t j = 0; cues[i].memo->passing.particles > 0 && j < count; j++)
+            if (cues[j].memo->passing.particles > 0)
+                load = mote_add_load(load, cues[j].memo->passing, plays_at(&cues[j], cues[i].cue->at, loop));
         if (!mote_check_load(walk, "with the cues that overlap here, the scene implies", load))
             return blame(walk->error, cues[i].name, "", false);
     }
@@ -157,23 +174,47 @@ static int by_time_then_name(const void *a, const void *b) {
     return x->cue->at < y->cue->at ? -1 : x->cue->at > y->cue->at ? 1 : strcmp(x->name, y->name);
 }
 
-bool mote_compile_cues(mote_walk *walk, const cJSON *json, mote_scene *scene, mote_load load) {
+/* Copies the one-shots that a write cannot have changed, which is most of a show. */
+static void recall(const mote_walk *walk, mote_document *document, const mote_document *before) {
+    static const char *const sources[] = {"/cues", "/loop", "/presets", "/operators"};
+    for (size_t i = 0; i < MOTE_COUNT_OF(sources); i++)
+        if (mote_is_touched(walk, sources[i]))
+            return;
+    for (uint32_t i = 0; i < document->scene->cues.count; i++) {
+        const mote_cue *old = before->scene->cues.entries[i].item.value;
+        mote_cue *cue = document->scene->cues.entries[i].item.value;
+        if (before->cue_memos[i].stands_alone)
+            mote_put_bytes(&cue->edit, old->edit.data, old->edit.size);
+        if (cue->edit.size)
+            document->cue_memos[i] = before->cue_memos[i];
+    }
+}
+
+bool mote_compile_cues(mote_walk *walk, mote_document *document, const mote_document *before, mote_load load) {
+    const mote_scene *scene = document->scene;
     if (scene->cues.count == 0)
         return true;
-    rehearsed_cue *cues = calloc(scene->cues.count, sizeof *cues);
+    document->cue_memos = calloc(scene->cues.count, sizeof(mote_cue_memo));
+    rehearsed_cue *cues = document->cue_memos ? calloc(scene->cues.count, sizeof *cues) : NULL;
     if (!cues)
         return mote_fail_memory(walk->error);
+    if (before)
+        recall(walk, document, before);
     uint32_t count = 0;
-    for (const cJSON *cue = mote_member(json, "cues")->child; cue; cue = cue->next)
-        cues[count++] = (rehearsed_cue){
-            .name = cue->string, .cue = mote_map_find(&scene->cues, cue->string)->item.value, .json = cue};
+    for (const cJSON *json = mote_member(document->json, "cues")->child; json; json = json->next) {
+        const mote_entry *entry = mote_map_find(&scene->cues, json->string);
+        mote_cue_memo *memo = &document->cue_memos[entry - scene->cues.entries];
+        cues[count++] = (rehearsed_cue){entry->name, entry->item.value, json, memo, load};
+    }
     qsort(cues, count, sizeof *cues, by_time_then_name);
 
     /* Its effort is counted apart from the request's, so that cues accepted once never block a later write. */
-    rehearsal stage = {.walk = {.context = walk->context, .error = walk->error}, .standing = load};
-    bool ok = begin(&stage, json);
+    rehearsal stage = {.walk = {.context = walk->context, .error = walk->error, .scene = document->json},
+                       .document = document,
+                       .standing = load};
+    bool ok = true;
     for (uint32_t i = 0; ok && i < count; i++)
-        ok = rehearse(&stage, &cues[i], scene->loop);
+        ok = cues[i].memo->stands_alone || rehearse(&stage, &cues[i], scene->loop);
     ok = ok && (!walk->context || check_peak(&stage.walk, cues, count, load, scene->loop));
     end(&stage);
     free(cues);

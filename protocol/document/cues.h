@@ -5,7 +5,8 @@
 #include "protocol/document/actions.h"
 #include "protocol/document/walk.h"
 
-/* Fills in the edit of each cue of `scene`, which is `json` compiled, and whose own effects cost `load`. */
-bool mote_compile_cues(mote_walk *walk, const cJSON *json, mote_scene *scene, mote_load load);
+/* Fills in the edit of each cue of `document`, whose own effects cost `load`, and its memos. `before`, which may be
+ * NULL, is the document without what the walk has touched. */
+bool mote_compile_cues(mote_walk *walk, mote_document *document, const mote_document *before, mote_load load);
 
 #endif

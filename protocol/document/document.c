@@ -2,11 +2,13 @@
 
 #include "engine/world.h"
 #include "protocol/document/change.h"
+#include "protocol/document/parts.h"
 #include "protocol/document/pointer.h"
 #include "protocol/document/presets.h"
 #include "protocol/document/values.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* An effect's random numbers come from its name, so a file's own name must play no part in it. */
@@ -89,7 +91,9 @@ bool mote_document_read(const char *text, size_t size, const mote_context *conte
 
 void mote_document_free(mote_document *document) {
     cJSON_Delete(document->json);
+    mote_release_parts(document);
     mote_scene_destroy(document->scene);
+    free(document->cue_memos);
     *document = (mote_document){0};
 }
 

@@ -22,19 +22,25 @@ typedef struct {
     void *owner;
 } mote_context;
 
-/* Valid, in clean form, with presets expanded. Zeroed, it is absent. */
+typedef struct mote_parts mote_parts;
+typedef struct mote_cue_memo mote_cue_memo;
+
+/* Valid, in clean form, with presets expanded. Zeroed, it is absent. Revisions of a document share memory, so never
+ * change what it holds, and free it only as a whole. */
 typedef struct {
     cJSON *json;
     mote_scene *scene;
+    mote_parts *parts;
+    mote_cue_memo *cue_memos;
 } mote_document;
 
 /* Reads the text of a scene, or of an effect, which becomes a scene with the one effect "effect". */
 bool mote_document_read(const char *text, size_t size, const mote_context *context, mote_document *document,
                         mote_error *error);
-/* Frees both parts and zeroes them. To keep one part, set it to NULL first. */
+/* Leaves it zeroed. */
 void mote_document_free(mote_document *document);
 
-/* Another compiled copy of a document's `json`, or NULL when out of memory. */
+/* A compiled scene of the caller's own from a document's `json`, or NULL when out of memory. */
 mote_scene *mote_document_compile(const cJSON *json);
 void mote_scene_destroy(mote_scene *scene);
 
@@ -53,7 +59,7 @@ typedef struct {
     float over;          /* seconds */
 } mote_write;
 
-/* What a request would do. The caller owns every part, and may take any by zeroing it before mote_change_free. */
+/* What a request would do. The caller may take any member, by zeroing it before mote_change_free. */
 typedef struct {
     mote_document document; /* absent when the request is not a write */
     char *text;             /* the document as compact JSON, for storing; free() it */

@@ -1,5 +1,6 @@
 #include "protocol/document/merge.h"
 
+#include "protocol/document/parts.h"
 #include "protocol/document/tables.h"
 #include "protocol/document/values.h"
 #include "protocol/document/version.h"
@@ -49,6 +50,8 @@ static bool merge_member(mote_walk *walk, const mote_field *field, cJSON *parent
         cJSON *value = mote_clean_value(walk, field, patch);
         return value && mote_set_member(walk, parent, key, true, value);
     }
+    if (old && !(old = mote_unshare(walk, parent, old)))
+        return false;
     bool was_covered = walk->covered;
     if (replace == 0 || is_random || (name && !old))
         cover(walk);

@@ -28,6 +28,8 @@ void mote_leave(mote_walk *walk, size_t mark);
 void mote_touch(mote_walk *walk);
 /* The touched pointer after `previous`; the first after NULL, and NULL after the last. */
 const char *mote_next_touched(const mote_walk *walk, const char *previous);
+/* Whether anything at, above or below `pointer` has been touched. */
+bool mote_is_touched(const mote_walk *walk, const char *pointer);
 /* Whether `pointer` is `ancestor` or lies below it. */
 bool mote_is_within(const char *pointer, const char *ancestor);
 

@@ -47,8 +47,9 @@ mote_document test_document(const char *json) {
 
 mote_scene *test_scene(const char *json) {
     mote_document document = test_document(json);
-    cJSON_Delete(document.json);
-    return document.scene;
+    mote_scene *scene = mote_document_compile(document.json);
+    mote_document_free(&document);
+    return scene;
 }
 
 static bool play_once(const mote_document *document, const cJSON *body, const mote_context *context,

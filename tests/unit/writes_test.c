@@ -1,6 +1,7 @@
 /* GET, PUT, PATCH and DELETE at any depth, and presets. */
 #include "tests/support/documents.h"
 
+#include "engine/schema/binary.h"
 #include "engine/world/edit.h"
 
 #include <stdio.h>
@@ -205,6 +206,108 @@ static void an_edit_holds_what_the_request_touched(void **state) {
                 POINTERS(NULL));
 }
 
+static void assert_same_scene(const mote_scene *a, const mote_scene *b) {
+    mote_buffer first = {0}, second = {0};
+    mote_encode_record(&first, &mote_scene_type, a, MOTE_WITH_DEFAULTS);
+    mote_encode_record(&second, &mote_scene_type, b, MOTE_WITH_DEFAULTS);
+    assert_int_equal(first.size, second.size);
+    assert_memory_equal(first.data, second.data, first.size);
+    mote_buffer_free(&first);
+    mote_buffer_free(&second);
+}
+
+static void revisions_share_memory_yet_stay_apart(void **state) {
+    static const char *const requests[][3] = {
+        {"PATCH", "", "{'cameras': {'c': {}}, 'effects': {'b': {'preset': 'puff'}, 'c': {'preset': 'flame'}}}"},
+        {"PUT", "/cues", "{'shot': {'path': '/effects?preset=puff'}, 'stop': {'path': '/effects/b/stop'}}"},
+        {"PUT", JET "/position/1", "9"},
+        {"POST", "/effects/c/stop", NULL},
+        {"PUT", "/presets/puff/duration", "3"},
+        {"DELETE", JET, NULL},
+        {"POST", "/clear?stop", NULL},
+        {"PATCH", "", "{'cameras': {'c': {'title': 'x'}}, 'cues': {'shot': {'body': {'scale': 2}}}}"},
+        {"PUT", "/effects", "{'c': {'preset': 'smoke'}, 'b': {'preset': 'puff'}}"},
+        {"PATCH", "", "{'preset': 'village', 'cues': null}"},
+    };
+    mote_change changes[MOTE_COUNT_OF(requests)];
+    mote_error error;
+    for (size_t i = 0; i < MOTE_COUNT_OF(requests); i++) {
+        const mote_document *last = i ? &changes[i - 1].document : *state;
+        assert_true(test_request(last, requests[i][0], requests[i][1], requests[i][2], NULL, &changes[i], &error));
+    }
+    mote_document_free(*state);
+    for (size_t i = 0; i < MOTE_COUNT_OF(requests); i++) {
+        char *text = mote_json_print(changes[i].document.json, MOTE_JSON_COMPACT, NULL);
+        assert_string_equal(text, changes[i].text);
+        mote_document afresh;
+        assert_true(mote_document_read(text, changes[i].text_size, NULL, &afresh, &error));
+        assert_same_scene(afresh.scene, changes[i].document.scene);
+        mote_document_free(&afresh);
+        mote_change_free(&changes[i]);
+        free(text);
+    }
+}
+
+static const char *pick(const char *const *choices, size_t count, uint32_t round, uint32_t draw) {
+    return choices[mote_mix(round, draw) % count];
+}
+
+#define PICK(choices, draw) pick(choices, MOTE_COUNT_OF(choices), round, draw)
+
+static void whatever_a_write_leaves_can_be_read_back(void **state) {
+    static const char *const methods[] = {"PUT", "PUT", "PATCH", "PATCH", "DELETE"};
+    static const char *const places[] = {
+        "", JET, WATER, NOZZLE, "/presets/puff", "/cues/c", WATER "/rules/r", WATER "/operators/o", "/lights/l"};
+    static const char *const steps[] = {"",      "",      "",       "",          "/",      "/type", "/preset", "/shape",
+                                        "/look", "/size", "/speed", "/var",      "/0",     "/1",    "/-",      "/body",
+                                        "/path", "/keys", "/when",  "/position", "/title", "/~1"};
+    static const char *const bodies[] = {"null",
+                                         "1",
+                                         "'1,2,3'",
+                                         "[]",
+                                         "[1, 2, 3]",
+                                         "[[0, 1], [1, 2]]",
+                                         "[1, [1, 2, 3]]",
+                                         "{}",
+                                         "'sphere'",
+                                         "'puff'",
+                                         "{'type': 'collide'}",
+                                         "{'type': 'point'}",
+                                         "{'var': 1}",
+                                         "{'preset': 'puff'}",
+                                         "{'emitters': {'nozzle': {}}}",
+                                         "{'do': 'kill'}",
+                                         "{'path': '/effects?preset=puff', 'body': {'scale': null}}",
+                                         "{'method': 'PATCH', 'path': '/effects/jet', 'body': {}}"};
+    mote_document *document = *state;
+    mote_context context = {.limits = mote_default_limits};
+    uint32_t accepted = 0;
+    for (uint32_t round = 0; round < 20000; round++) {
+        if (round % 200 == 0) {
+            tear_down(state);
+            set_up(state);
+        }
+        char path[256];
+        snprintf(path, sizeof path, "%s%s%s", PICK(places, 0), PICK(steps, 1), PICK(steps, 2));
+        const char *method = PICK(methods, 3), *body = method[0] == 'D' ? NULL : PICK(bodies, 4);
+        mote_change change;
+        mote_error error;
+        cJSON_Delete(mote_document_get(document, path, &error));
+        if (!test_request(document, method, path, body, &context, &change, &error)) {
+            assert_in_range(error.status, 404, 422);
+            continue;
+        }
+        accepted++;
+        mote_document_free(document);
+        if (!mote_document_read(change.text, change.text_size, &context, document, &error))
+            fail_msg("after %s %s: %s: %s", method, path, error.pointer, error.detail);
+        assert_true(cJSON_Compare(document->json, change.document.json, true));
+        assert_same_scene(document->scene, change.document.scene);
+        mote_change_free(&change);
+    }
+    assert_true(accepted > 300);
+}
+
 int main(void) {
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
     const struct CMUnitTest tests[] = {
@@ -219,6 +322,8 @@ int main(void) {
         TEST(own_presets_come_first_in_any_order),
         TEST(presets_cannot_multiply_a_request_without_bound),
         TEST(an_edit_holds_what_the_request_touched),
+        TEST(revisions_share_memory_yet_stay_apart),
+        TEST(whatever_a_write_leaves_can_be_read_back),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
