@@ -117,7 +117,7 @@ static const mote_field scene_fields[] = {
     MOTE_FIELD(MAP, mote_scene, lights, "", "What lights the props and lit particles.", .family = &mote_lights),
     MOTE_FIELD(MAP, mote_scene, cameras, "", "Named points of view.", .type = &mote_camera_type),
     MOTE_FIELD(VARIANT, mote_scene, background, "", "What is behind everything.", .family = &mote_backgrounds),
-    MOTE_FIELD(VARIANT, mote_scene, post, "", "The finish of the picture.", .family = &mote_posts),
+    MOTE_FIELD(RECORD, mote_scene, post, "", "The finish of the picture.", .type = &mote_post_type),
 };
 
 const mote_type mote_scene_type = MOTE_TYPE("scene", mote_scene, scene_fields, "Effects and their stage.");

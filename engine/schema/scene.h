@@ -3,6 +3,7 @@
 #define MOTE_SCENE_H
 
 #include "engine/schema/fields.h"
+#include "engine/stage/post.h"
 
 /* These also bound what a chain of parents multiplies up to. */
 #define MOTE_MIN_SCALE 1e-4
@@ -98,7 +99,8 @@ typedef struct {
     mote_map cues;      /* mote_cue */
     float loop;
     mote_map props, lights, cameras;
-    mote_variant background, post;
+    mote_variant background;
+    mote_post post;
 } mote_scene;
 
 extern const mote_type mote_scene_type, mote_effect_type, mote_system_type, mote_emitter_type, mote_rule_type,

@@ -1,4 +1,4 @@
-#include "engine/stage/stage.h"
+#include "engine/stage/post.h"
 
 static const mote_field feedback_fields[] = {
     MOTE_FIELD(NUMBER, mote_feedback, seconds, "s", "The afterimage fades to 1% in this time; 0 for none.", .max = 30),
@@ -18,21 +18,14 @@ static const mote_field feedback_fields[] = {
 const mote_type mote_feedback_type =
     MOTE_TYPE("feedback", mote_feedback, feedback_fields, "An afterimage that blurs, drifts and fades.", .roles = 0);
 
-typedef struct {
-    float exposure, bloom, vignette;
-    uint32_t tone;
-    mote_feedback feedback;
-} post;
-
 static const mote_field fields[] = {
-    MOTE_FIELD(NUMBER, post, exposure, "", "Multiplies all light.", .initial = {1}, .max = 100),
-    MOTE_FIELD(NUMBER, post, bloom, "", "How much the brightest parts glow; 0 for none.", .initial = {0.5f}, .max = 10),
-    MOTE_FIELD(WORD, post, tone, "", "Light too bright for the screen rolls off, or is cut off.",
+    MOTE_FIELD(NUMBER, mote_post, exposure, "", "Multiplies all light.", .initial = {1}, .max = 100),
+    MOTE_FIELD(NUMBER, mote_post, bloom, "", "How much the brightest parts glow; 0 for none.", .initial = {0.5f},
+               .max = 10),
+    MOTE_FIELD(WORD, mote_post, tone, "", "Light too bright for the screen rolls off, or is cut off.",
                MOTE_WORDS("soft", "clip")),
-    MOTE_FIELD(NUMBER, post, vignette, "", "How much the corners darken.", .max = 1),
-    MOTE_FIELD(RECORD, post, feedback, "", "An afterimage of the particles.", .type = &mote_feedback_type),
+    MOTE_FIELD(NUMBER, mote_post, vignette, "", "How much the corners darken.", .max = 1),
+    MOTE_FIELD(RECORD, mote_post, feedback, "", "An afterimage of the particles.", .type = &mote_feedback_type),
 };
 
-static const mote_type post_type = MOTE_TYPE("post", post, fields, "The finish of the picture.", .roles = 0);
-static const mote_type *const types[] = {&post_type};
-const mote_family mote_posts = {"post", types, 1};
+const mote_type mote_post_type = MOTE_TYPE("post", mote_post, fields, "The finish of the picture.", .roles = 0);

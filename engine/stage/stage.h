@@ -31,13 +31,7 @@ typedef struct {
     uint32_t surface;
 } mote_prop_body;
 
-typedef struct {
-    float seconds, blur, turn, gain, cycle;
-    mote_vec3 drift;
-    mote_keys palette;
-} mote_feedback;
-
-extern const mote_family mote_props, mote_lights, mote_backgrounds, mote_posts;
-extern const mote_type mote_camera_type, mote_feedback_type;
+extern const mote_family mote_props, mote_lights, mote_backgrounds;
+extern const mote_type mote_camera_type;
 
 #endif
