@@ -91,8 +91,8 @@ void mote_world_save_checkpoint(const mote_world *world, mote_buffer *out);
 mote_world *mote_world_restore(const uint8_t *checkpoint, size_t size, const mote_world_options *options);
 
 /* Writes how to rebuild the present particles: for each effect, the tick to replay it from or a lossless key frame.
- * `oldest` is the tick of the oldest checkpoint at hand. Returns the tick that a checkpoint must be older than, or,
- * when `oldest` is the epoch's first, may equal. */
+ * `oldest` is the tick of the oldest checkpoint at hand. Returns the latest tick whose checkpoint will do, if that was
+ * saved before the tick's edits. */
 uint64_t mote_world_plan_seek(const mote_world *world, uint64_t oldest, bool oldest_is_first, mote_buffer *plan);
 /* Between these two calls, give a restored world every step and edit from its checkpoint up to the plan's moment. */
 bool mote_world_begin_seek(mote_world *world, const uint8_t *plan, size_t size);

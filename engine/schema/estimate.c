@@ -6,6 +6,8 @@
 #include "engine/triggers/trigger.h"
 
 #define FOR_EVER 1e30
+/* Of a birth or an event, in steps of a plain particle. */
+#define BIRTH_COST 20
 /* How often a particle is taken to set off a trigger that has no schedule, such as a collision. */
 #define UNSCHEDULED_FIRINGS 2
 
@@ -18,7 +20,7 @@ typedef struct {
     flow own, all;
     double life, shortest_life;
     uint32_t waiting; /* rules into it whose own systems are not yet worked out */
-    bool done;
+    bool done, reached;
 } node;
 
 static double lesser(double a, double b) {
@@ -63,7 +65,6 @@ static node describe_system(const mote_system *system, double intensity, double 
             lump += burst->count * intensity;
             rate += repeats ? burst->count * intensity / burst->every : 0;
             estimate->endless |= repeats;
-            estimate->last_burst = greater(estimate->last_burst, burst->at);
         }
         result.own.lump += lump;
         result.own.rate += rate;
@@ -141,22 +142,80 @@ static void pass_on(const mote_effect *effect, node *nodes, uint32_t source) {
     }
 }
 
-/* Of the systems left, all on or after a cycle, one with a capacity bounds the cycles through it. */
-static int64_t next_system(const mote_effect *effect, node *nodes, mote_estimate *estimate) {
-    int64_t capped = -1, any = -1;
-    for (uint32_t s = effect->systems.count; s-- > 0;) {
-        if (nodes[s].done)
+static bool is_capped(const mote_effect *effect, int64_t system) {
+    return system_at(effect, system)->capacity != MOTE_UNSET_COUNT;
+}
+
+/* Marks the unfinished systems that rules lead to from `system`. */
+static void mark_reached(const mote_effect *effect, node *nodes, uint32_t system) {
+    for (uint32_t r = 0; r < system_at(effect, system)->rules.count; r++) {
+        int64_t target = mote_rule_target(effect, system, rule_at(effect, system, r));
+        if (target < 0 || nodes[target].done || nodes[target].reached)
             continue;
-        if (nodes[s].waiting == 0)
-            return s;
-        any = s;
-        capped = system_at(effect, s)->capacity != MOTE_UNSET_COUNT ? s : capped;
+        nodes[target].reached = true;
+        mark_reached(effect, nodes, (uint32_t)target);
     }
-    if (capped >= 0)
-        nodes[capped].all = (flow){FOR_EVER, FOR_EVER, FOR_EVER, FOR_EVER};
-    else if (any >= 0)
-        estimate->runaway = effect->systems.entries[any].name;
-    return capped;
+}
+
+static bool leads_to(const mote_effect *effect, node *nodes, uint32_t from, uint32_t to) {
+    for (uint32_t s = 0; s < effect->systems.count; s++)
+        nodes[s].reached = false;
+    mark_reached(effect, nodes, from);
+    return nodes[to].reached;
+}
+
+/* Whether a cycle through `system` has a rule that does more than move, and so makes particles multiply. */
+static bool breeds_round_cycle(const mote_effect *effect, node *nodes, uint32_t system) {
+    for (uint32_t s = 0; s < effect->systems.count; s++)
+        for (uint32_t r = 0; !nodes[s].done && r < system_at(effect, s)->rules.count; r++) {
+            int64_t target = mote_rule_target(effect, s, rule_at(effect, s, r));
+            if (target >= 0 && rule_at(effect, s, r)->action != MOTE_DO_MOVE &&
+                leads_to(effect, nodes, (uint32_t)target, system) && leads_to(effect, nodes, system, s))
+                return true;
+        }
+    return false;
+}
+
+/* A system whose inflow is known; or else one that bounds a cycle, by its capacity or because the cycle only passes
+ * round a finite number of particles. */
+static int64_t next_system(const mote_effect *effect, node *nodes, mote_estimate *estimate) {
+    double waiting_particles = 0;
+    for (uint32_t s = 0; s < effect->systems.count; s++) {
+        if (!nodes[s].done && nodes[s].waiting == 0)
+            return s;
+        waiting_particles += nodes[s].done ? 0 : nodes[s].all.total;
+    }
+    int64_t uncapped = -1;
+    for (uint32_t s = 0; s < effect->systems.count; s++) {
+        if (nodes[s].done || !leads_to(effect, nodes, s, s))
+            continue;
+        if (is_capped(effect, s)) {
+            nodes[s].all = (flow){FOR_EVER, FOR_EVER, FOR_EVER, FOR_EVER};
+            return s;
+        }
+        uncapped = uncapped < 0 ? s : uncapped;
+    }
+    if (uncapped < 0)
+        return -1;
+    if (waiting_particles >= FOR_EVER || breeds_round_cycle(effect, nodes, (uint32_t)uncapped)) {
+        estimate->runaway = effect->systems.entries[uncapped].name;
+        return -1;
+    }
+    nodes[uncapped].all = (flow){waiting_particles, 0, waiting_particles, FOR_EVER};
+    return uncapped;
+}
+
+/* Births and events in a tick, on average. */
+static double churn_of(const mote_system *system, const node *state) {
+    double alive = alive_in(system, state), births = lesser(state->all.rate, alive / state->shortest_life), events = 0;
+    for (uint32_t r = 0; r < system->rules.count; r++) {
+        const mote_variant *when = &((const mote_rule *)system->rules.entries[r].item.value)->when;
+        double first = 0, period = 0;
+        if (mote_trigger_list[when->kind]->schedule)
+            mote_trigger_list[when->kind]->schedule(when->value, &first, &period);
+        events += period > 0 ? alive / period : births;
+    }
+    return (births + events) / MOTE_TICK_RATE;
 }
 
 static double cost_of(const mote_map *operators) {
@@ -187,6 +246,7 @@ mote_estimate mote_estimate_effect(const mote_scene *scene, const mote_effect *e
         estimate.particles += alive;
         estimate.work +=
             alive * (1 + system->rules.count + cost_of(&system->operators) + (scene ? cost_of(&scene->operators) : 0));
+        estimate.work += BIRTH_COST * churn_of(system, &nodes[s]);
         estimate.lifetime = greater(estimate.lifetime, nodes[s].all.born_by + nodes[s].life);
         pass_on(effect, nodes, (uint32_t)s);
     }

@@ -171,6 +171,28 @@ static void draw_attribute(const attribute *what, uint32_t key, mote_nursery *nu
     nursery->chunk.channel[what->channel] = varies ? nursery->storage[what->channel] : NULL;
 }
 
+void MOTE_WIDE(mote_enrol)(mote_nursery *nursery, uint32_t id, uint32_t count, float ticks_left, float gap) {
+    mote_word *ids = nursery->storage[MOTE_ID] + nursery->chunk.count;
+    float *times = nursery->ticks_left + nursery->chunk.count;
+    uintw order;
+    for (uint32_t lane = 0; lane < MOTE_LANES; lane++)
+        order[lane] = lane;
+    for (uint32_t done = 0; done < count; done += MOTE_LANES, order += MOTE_LANES) {
+        uintw next = order + id;
+        /* Never quite 0, since triggers divide by the length of a step. */
+        floatw left = floatw_clamp(ticks_left - floatw_from_int((intw)order) * gap, 1e-6f, 1);
+        if (count - done >= MOTE_LANES) {
+            __builtin_memcpy(ids + done, &next, sizeof next);
+            __builtin_memcpy(times + done, &left, sizeof left);
+            continue;
+        }
+        for (uint32_t lane = 0; lane < count - done; lane++) {
+            ids[done + lane].bits = next[lane];
+            times[done + lane] = left[lane];
+        }
+    }
+}
+
 void MOTE_WIDE(mote_emit)(const mote_source *source, mote_nursery *nursery) {
     const mote_emitter *emitter = source->emitter;
     uint32_t vectors = vectors_for(nursery->chunk.count);

@@ -3,6 +3,7 @@
 const mote_kernels MOTE_WIDE(mote_built_kernels) = {
     .lanes = MOTE_LANES,
     .advance = MOTE_WIDE(mote_advance),
+    .enrol = MOTE_WIDE(mote_enrol),
     .emit = MOTE_WIDE(mote_emit),
     .take_census = MOTE_WIDE(mote_take_census),
     .compact = MOTE_WIDE(mote_compact),

@@ -5,6 +5,8 @@
 
 #include "engine/world/plan.h"
 
+#define MOTE_WIDEST_VECTOR 8
+
 /* A rule fired for a particle, whose channels are as they were at that moment. */
 typedef struct {
     uint32_t system, rule;
@@ -43,6 +45,8 @@ typedef struct {
  * Returns whether a rule ended a life early. */
 typedef bool mote_advance_kernel(const mote_plan *plan, const mote_chunk *chunk, const float *ticks_left, bool may_die,
                                  mote_events *events);
+/* Writes ids and `ticks_left` for `count` more particles after the nursery's own count. */
+typedef void mote_enrol_kernel(mote_nursery *nursery, uint32_t id, uint32_t count, float ticks_left, float gap);
 /* Fills in every channel of a nursery that has its count, ids and `ticks_left`. */
 typedef void mote_emit_kernel(const mote_source *source, mote_nursery *nursery);
 typedef mote_census mote_census_kernel(const mote_chunk *chunk);
@@ -55,6 +59,7 @@ typedef uint32_t mote_draw_kernel(const mote_view *view, const mote_chunk *chunk
 struct mote_kernels {
     uint32_t lanes;
     mote_advance_kernel *advance;
+    mote_enrol_kernel *enrol;
     mote_emit_kernel *emit;
     mote_census_kernel *take_census;
     mote_compact_kernel *compact;

@@ -54,6 +54,7 @@ static void add_operators(mote_plan *plan, const mote_map *operators, mote_phase
             plan->operators[plan->operator_count++] = binding;
         plan->writes |= operator->writes;
         plan->has_forces |= phase == MOTE_PHASE_FORCE;
+        plan->wanders |= phase <= MOTE_PHASE_LIMIT;
     }
 }
 
@@ -95,7 +96,7 @@ void mote_plan_build(mote_plan *plan, const mote_scene *scene, const mote_system
     plan->acceleration = (mote_vec3){0};
     plan->drag = 0;
     plan->operator_count = plan->collider_count = plan->rule_count = plan->writes = 0;
-    plan->has_forces = false;
+    plan->has_forces = plan->wanders = false;
     plan->only_death_rules = true;
     for (mote_phase phase = 0; phase < MOTE_PHASES; phase++) {
         add_operators(plan, &system->operators, phase, key + 1, tick, &own);

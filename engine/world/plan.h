@@ -55,7 +55,8 @@ typedef struct {
     uint32_t operator_capacity, collider_capacity, rule_capacity;
     uint32_t writes; /* a bit for each lazy channel that the step changes */
     bool has_forces, only_death_rules;
-    bool failed; /* out of memory */
+    bool wanders; /* operators push particles off the shared motion */
+    bool failed;  /* out of memory */
 } mote_plan;
 
 void mote_plan_build(mote_plan *plan, const mote_scene *scene, const mote_system *system, uint32_t key, int64_t tick,

@@ -1,0 +1,196 @@
+/* Carries out the operations of an edit. edit.c writes them. */
+#include "engine/schema/binary.h"
+#include "engine/world/edit.h"
+#include "engine/world/state.h"
+
+typedef struct {
+    mote_place place, parent;
+    char name[MOTE_NAME_SIZE], first[MOTE_NAME_SIZE], second[MOTE_NAME_SIZE];
+    uint32_t depth;
+} target;
+
+static bool is(const char *name, const char *wanted) {
+    return mote_text_compare(name, wanted) == 0;
+}
+
+static bool read_path(const mote_world *world, mote_reader *in, target *found) {
+    *found = (target){.place = mote_place_root(world->scene)};
+    for (char name[MOTE_NAME_SIZE] = ""; mote_get_text(in, name, sizeof name) && name[0]; found->depth++) {
+        const mote_variant *item = mote_place_item(&found->place);
+        bool same_type = mote_get_varint(in) == (item ? item->kind : 0);
+        found->parent = found->place;
+        found->place = same_type ? mote_place_child(&found->parent, name) : (mote_place){0};
+        mote_copy(found->name, name, sizeof name);
+        if (found->depth < 2)
+            mote_copy(found->depth ? found->second : found->first, name, sizeof name);
+    }
+    return !in->failed;
+}
+
+static bool set_entry(mote_world *world, const target *at, mote_variant item, uint32_t ticks) {
+    mote_variant *held = at->place.value;
+    bool done = true;
+    if (held) {
+        mote_variant old = *held;
+        *held = item;
+        done = mote_replace_eases(world, &at->place, &(mote_place){at->place.field, &old, true}, ticks);
+        mote_item_free(at->place.field, &old);
+        if (!item.value)
+            mote_map_remove(at->place.field, at->parent.value, at->name);
+    } else if (item.value && !(done = mote_map_insert(at->parent.value, at->name, item))) {
+        mote_item_free(at->place.field, &item);
+    }
+    return done;
+}
+
+static bool set_field(mote_world *world, const mote_place *place, mote_reader *in, uint32_t ticks) {
+    size_t size = mote_field_size(place->field);
+    void *old = mote_allocate(size);
+    if (!old)
+        return false;
+    mote_copy(old, place->value, size);
+    mote_zero(place->value, size);
+    bool done = mote_decode_field(in, place->field, place->value) &&
+                mote_replace_eases(world, place, &(mote_place){place->field, old, false}, ticks);
+    mote_field_free(place->field, old);
+    mote_release(old);
+    return done;
+}
+
+static bool descends_from(const mote_effect_state *effect, const mote_effect_state *ancestor) {
+    while (effect && effect != ancestor)
+        effect = effect->parent;
+    return effect != NULL;
+}
+
+/* Starts an effect and its descendants again; with `only_spent`, just those that have no more to emit. */
+static void start_family(mote_world *world, const mote_effect_state *head, bool only_spent) {
+    for (uint32_t i = 0; head && i < mote_effect_count(world); i++) {
+        mote_effect_state *effect = mote_effect_at(world, i);
+        if (!descends_from(effect, head) || (only_spent && (effect->one_shot || mote_emits_again(effect))))
+            continue;
+        if (!only_spent)
+            mote_clear_effect(effect);
+        if (effect->playing)
+            mote_start_effect(effect);
+    }
+}
+
+static bool write_value(mote_world *world, mote_reader *in, bool removes, bool from_cue) {
+    target at;
+    if (!read_path(world, in, &at))
+        return false;
+    bool touches_show = at.depth == 0 || is(at.first, "cues") || is(at.first, "loop");
+    if (!at.place.field || (from_cue && touches_show) || (removes && !at.place.is_entry))
+        return true;
+    uint32_t ticks = removes ? 0 : (uint32_t)mote_ticks_in(mote_clamp(mote_get_f32(in), 0, MOTE_MAX_SECONDS));
+    if (at.place.is_entry) {
+        mote_variant item = {0};
+        if (!removes && !mote_decode_item(in, at.place.field, &item)) {
+            mote_item_free(at.place.field, &item);
+            return false;
+        }
+        if (!set_entry(world, &at, item, ticks))
+            return false;
+    } else if (!set_field(world, &at.place, in, ticks)) {
+        return false;
+    }
+    if (touches_show)
+        world->show_clock = 0;
+    /* States point at records, never at numbers, so a patch of many numbers need not walk them each time. */
+    if (mote_float_count(at.place.field) || mote_key_width(at.place.field))
+        return true;
+    if (!mote_follow_definitions(world))
+        return false;
+    if (at.depth == 3 && is(at.first, "effects") && is(at.name, "playing"))
+        start_family(world, mote_find_effect(world, at.second), true);
+    return true;
+}
+
+static void name_cue_shot(mote_world *world, char name[MOTE_NAME_SIZE]) {
+    mote_copy(name, "cue-", 4);
+    world->cue_shots++;
+    for (int digit = 0; digit < 8; digit++)
+        name[4 + digit] = "0123456789abcdef"[world->cue_shots >> (28 - 4 * digit) & 15];
+    name[12] = 0;
+}
+
+static bool remove_one_shot(mote_world *world, const char *name) {
+    if (!mote_world_has_one_shot(world, name))
+        return true;
+    mote_map_remove(mote_effects_field(), &world->one_shot_definitions, name);
+    return mote_follow_definitions(world);
+}
+
+static bool play_one_shot(mote_world *world, char name[MOTE_NAME_SIZE], mote_reader *in) {
+    if (!name[0])
+        name_cue_shot(world, name);
+    mote_variant item = {mote_decode_new_record(in, &mote_effect_type), 0};
+    if (item.value && remove_one_shot(world, name) && mote_map_insert(&world->one_shot_definitions, name, item))
+        return mote_follow_definitions(world);
+    mote_item_free(mote_effects_field(), &item);
+    return false;
+}
+
+static bool clear(mote_world *world) {
+    for (uint32_t i = 0; i < world->effects.count; i++) {
+        mote_clear_effect(&world->effects.items[i]);
+        world->effects.items[i].burst = 0;
+    }
+    mote_field_free(mote_effects_field(), &world->one_shot_definitions);
+    return mote_follow_definitions(world);
+}
+
+static bool remove_effect(mote_world *world, const char *name) {
+    mote_place root = mote_place_root(world->scene);
+    target at = {.parent = mote_place_child(&root, "effects")};
+    at.place = mote_place_child(&at.parent, name);
+    if (!at.place.value)
+        return remove_one_shot(world, name);
+    mote_copy(at.name, name, MOTE_NAME_SIZE);
+    return set_entry(world, &at, (mote_variant){0}, 0) && mote_follow_definitions(world);
+}
+
+static bool act_on_effect(mote_world *world, uint8_t operation, mote_reader *in) {
+    char name[MOTE_NAME_SIZE] = "";
+    if (!mote_get_text(in, name, sizeof name))
+        return false;
+    mote_effect_state *effect = mote_find_effect(world, name);
+    switch (operation) {
+    case MOTE_EDIT_ONE_SHOT:
+        return play_one_shot(world, name, in);
+    case MOTE_EDIT_REMOVE_EFFECT:
+        return remove_effect(world, name);
+    case MOTE_EDIT_RESTART:
+        start_family(world, effect, false);
+        return true;
+    case MOTE_EDIT_BURST: {
+        uint64_t count = (uint32_t)mote_get_varint(in);
+        if (effect)
+            effect->burst = count + effect->burst < INT32_MAX ? (uint32_t)count + effect->burst : INT32_MAX;
+        return !in->failed;
+    }
+    default:
+        return false;
+    }
+}
+
+bool mote_apply_edit(mote_world *world, mote_reader edit, bool from_cue) {
+    while (mote_remaining(&edit)) {
+        uint8_t operation = mote_get_u8(&edit);
+        mote_reader in = mote_get_block(&edit);
+        bool writes = operation == MOTE_EDIT_SET || operation == MOTE_EDIT_REMOVE;
+        if (edit.failed || !(writes ? write_value(world, &in, operation == MOTE_EDIT_REMOVE, from_cue)
+                             : operation == MOTE_EDIT_CLEAR ? clear(world)
+                                                            : act_on_effect(world, operation, &in)))
+            return false;
+    }
+    world->revision++;
+    for (uint32_t i = 0; i < mote_effect_count(world); i++)
+        mote_pose_effect(mote_effect_at(world, i), 0);
+    return mote_world_prewarm(world);
+}
+
+bool mote_world_edit(mote_world *world, const uint8_t *edit, size_t size) {
+    return mote_world_prewarm(world) && mote_apply_edit(world, mote_read(edit, size), false);
+}

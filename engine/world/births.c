@@ -1,0 +1,62 @@
+#include "engine/world/births.h"
+
+void mote_births_begin(mote_births *births, mote_world *world, mote_effect_state *effect, mote_system_state *system) {
+    births->world = world;
+    births->effect = effect;
+    births->system = system;
+    births->nursery.chunk.count = 0;
+    births->nursery.chunk.uniform = births->nursery.uniform;
+}
+
+uint32_t mote_births_room(const mote_births *births) {
+    uint32_t capacity = births->system->definition->capacity, live = births->system->pool.live;
+    uint32_t room = capacity > live ? capacity - live : 0;
+    room = room < births->world->room ? room : births->world->room;
+    return births->world->failed ? 0 : (room < MOTE_CHUNK_SIZE ? room : MOTE_CHUNK_SIZE) - births->nursery.chunk.count;
+}
+
+void mote_births_drop(mote_births *births, uint64_t count) {
+    births->world->dropped += count;
+    births->system->dropped_until = births->world->tick + 1;
+}
+
+void mote_births_add(mote_births *births, uint32_t id, uint32_t count, float ticks_left, float gap) {
+    mote_nursery *nursery = &births->nursery;
+    births->world->options.kernels->enrol(nursery, id, count, ticks_left, gap);
+    nursery->chunk.count += count;
+}
+
+void mote_births_draw(mote_births *births) {
+    mote_nursery *nursery = &births->nursery;
+    for (uint32_t i = nursery->chunk.count; i % MOTE_WIDEST_VECTOR; i++) {
+        nursery->storage[MOTE_ID][i].bits = 0;
+        nursery->ticks_left[i] = 1;
+    }
+    for (mote_channel channel = 0; channel < MOTE_CHANNELS; channel++) {
+        nursery->chunk.channel[channel] = channel < MOTE_FIRST_LAZY ? nursery->storage[channel] : NULL;
+        nursery->uniform[channel] = mote_channel_defaults[channel];
+    }
+    births->world->options.kernels->emit(&births->source, nursery);
+}
+
+mote_word *mote_births_channel(mote_births *births, mote_channel channel) {
+    mote_nursery *nursery = &births->nursery;
+    for (uint32_t i = 0; !nursery->chunk.channel[channel] && (i < nursery->chunk.count || i % MOTE_WIDEST_VECTOR); i++)
+        nursery->storage[channel][i] = nursery->uniform[channel];
+    return nursery->chunk.channel[channel] = nursery->storage[channel];
+}
+
+void mote_births_deliver(mote_births *births) {
+    mote_world *world = births->world;
+    mote_system_state *system = births->system;
+    mote_chunk *chunk = &births->nursery.chunk;
+    for (uint32_t rest = system->plan.writes; rest; rest &= rest - 1)
+        mote_births_channel(births, __builtin_ctz(rest));
+    mote_chunk_seal(chunk);
+    world->events.system = (uint32_t)(system - births->effect->systems);
+    world->options.kernels->advance(&system->plan, chunk, births->nursery.ticks_left, true, &world->events);
+    world->failed |= !mote_pool_append(&system->pool, world->options.kernels, chunk);
+    world->emitted += chunk->count;
+    world->room -= chunk->count;
+    chunk->count = 0;
+}

@@ -1,0 +1,30 @@
+/* A batch of births into one system: the way from ids to particles in its pool. */
+#ifndef MOTE_BIRTHS_H
+#define MOTE_BIRTHS_H
+
+#include "engine/world/state.h"
+
+typedef struct {
+    mote_nursery nursery;
+    mote_world *world;
+    mote_effect_state *effect;
+    mote_system_state *system;
+    mote_source source;
+} mote_births;
+
+void mote_births_begin(mote_births *births, mote_world *world, mote_effect_state *effect, mote_system_state *system);
+/* How many more the batch can take before it must be drawn and delivered. With 0 and an empty batch, drop the rest. */
+uint32_t mote_births_room(const mote_births *births);
+void mote_births_drop(mote_births *births, uint64_t count);
+
+/* Adds `count` with ids from `id` up. The first has `ticks_left` of the tick to live, and each next `gap` less. */
+void mote_births_add(mote_births *births, uint32_t id, uint32_t count, float ticks_left, float gap);
+
+/* Gives the batch its values from `source`. */
+void mote_births_draw(mote_births *births);
+/* After drawing: one channel's values, as an array that may be changed. */
+mote_word *mote_births_channel(mote_births *births, mote_channel channel);
+/* Steps the batch to the end of the tick, adds it to the pool and empties it. Its events go to `world->events`. */
+void mote_births_deliver(mote_births *births);
+
+#endif

@@ -1,0 +1,84 @@
+/* The control state as bytes: the definitions, then the counters of each state in their order, then the eases. */
+#include "engine/schema/binary.h"
+#include "engine/world/state.h"
+
+/* Keeps clocks small enough that no sum or product of them overflows: 557 years. */
+#define MAX_TICK ((uint64_t)1 << 40)
+
+static void save_effect(const mote_effect_state *effect, mote_buffer *out) {
+    mote_put_varint(out, effect->clock);
+    mote_put_varint(out, effect->warm);
+    mote_put_varint(out, effect->burst);
+    for (uint32_t s = 0; s < effect->system_count; s++) {
+        const mote_system_state *system = &effect->systems[s];
+        mote_put_varint(out, system->births);
+        for (uint32_t e = 0; e < system->emitter_count; e++) {
+            mote_put_f64(out, system->emitters[e].owed);
+            mote_put_f64(out, system->emitters[e].owed_by_distance);
+        }
+    }
+}
+
+void mote_world_save_checkpoint(const mote_world *world, mote_buffer *out) {
+    mote_put_varint(out, MOTE_ENGINE_VERSION);
+    mote_put_varint(out, world->tick);
+    mote_put_varint(out, world->show_clock);
+    mote_put_varint(out, world->budget);
+    mote_put_varint(out, world->cue_shots);
+    mote_encode_record(out, &mote_scene_type, world->scene, MOTE_OMIT_DEFAULTS);
+    mote_encode_field(out, mote_effects_field(), &world->one_shot_definitions, MOTE_OMIT_DEFAULTS);
+    for (uint32_t i = 0; i < mote_effect_count(world); i++)
+        save_effect(mote_effect_at(world, i), out);
+    mote_save_eases(world, out);
+}
+
+static uint64_t get_ticks(mote_reader *in) {
+    uint64_t ticks = mote_get_varint(in);
+    return ticks < MAX_TICK ? ticks : mote_reject(in);
+}
+
+static double get_owed(mote_reader *in) {
+    double owed = mote_get_f64(in);
+    return owed >= 0 && owed < 1 ? owed : mote_reject(in);
+}
+
+static void restore_effect(mote_effect_state *effect, mote_reader *in) {
+    effect->clock = get_ticks(in);
+    effect->warm = get_ticks(in);
+    effect->burst = (uint32_t)mote_get_varint(in);
+    for (uint32_t s = 0; s < effect->system_count; s++) {
+        mote_system_state *system = &effect->systems[s];
+        system->births = (uint32_t)mote_get_varint(in);
+        for (uint32_t e = 0; e < system->emitter_count; e++) {
+            system->emitters[e].owed = get_owed(in);
+            system->emitters[e].owed_by_distance = get_owed(in);
+        }
+    }
+}
+
+static bool restore(mote_world *world, mote_reader *in) {
+    if (mote_get_varint(in) != MOTE_ENGINE_VERSION)
+        return false;
+    world->tick = get_ticks(in);
+    world->show_clock = get_ticks(in);
+    world->budget = (uint32_t)mote_get_varint(in);
+    world->cue_shots = (uint32_t)mote_get_varint(in);
+    world->scene = mote_decode_new_record(in, &mote_scene_type);
+    if (!world->scene || !mote_decode_field(in, mote_effects_field(), &world->one_shot_definitions) ||
+        !mote_follow_definitions(world))
+        return false;
+    for (uint32_t i = 0; i < mote_effect_count(world); i++)
+        restore_effect(mote_effect_at(world, i), in);
+    for (uint32_t i = 0; i < mote_effect_count(world); i++)
+        mote_pose_effect(mote_effect_at(world, i), 0);
+    return mote_restore_eases(world, in);
+}
+
+mote_world *mote_world_restore(const uint8_t *checkpoint, size_t size, const mote_world_options *options) {
+    mote_reader in = mote_read(checkpoint, size);
+    mote_world *world = mote_world_allocate(options);
+    if (world && restore(world, &in))
+        return world;
+    mote_world_destroy(world);
+    return NULL;
+}

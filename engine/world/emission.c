@@ -1,0 +1,158 @@
+/* How many particles each emitter makes in a tick, and when inside it. This is all control state. */
+#include "engine/schema/estimate.h"
+#include "engine/world/births.h"
+
+/* Times are whole thirds of a microsecond. Both a tick and any time typed to six places are then exact, so a burst
+ * falls in exactly one tick however long the effect has run. */
+#define UNITS_A_TICK 50000
+
+static int64_t units_in(float seconds) {
+    /* A float has seven digits; what lies beyond them is not what was typed. */
+    int64_t grain = seconds < 8 ? 1 : seconds < 80 ? 10 : seconds < 800 ? 100 : 1000;
+    return 3 * grain * (int64_t)(seconds * 1e6 / (double)grain + 0.5);
+}
+
+/* A stretch of the effect's time. */
+typedef struct {
+    int64_t start, end;
+} span;
+
+typedef struct {
+    mote_births births;
+    bool simulated;
+    int64_t tick_start;
+} emission;
+
+/* Makes `count` particles, the first at `first` ticks into this one and the rest `gap` ticks apart. */
+static void emit(emission *run, uint64_t count, double first, double gap) {
+    mote_births *births = &run->births;
+    uint32_t id = births->system->key + births->system->births;
+    births->system->births += (uint32_t)count;
+    for (uint64_t made = 0; run->simulated && made < count;) {
+        uint32_t batch = mote_births_room(births);
+        if (batch == 0) {
+            mote_births_drop(births, count - made);
+            return;
+        }
+        batch = batch < count - made ? batch : (uint32_t)(count - made);
+        float left = (float)(1 - first - (double)made * gap), step = (float)gap;
+        mote_births_add(births, id + (uint32_t)made, batch, left, step);
+        made += batch;
+        mote_births_draw(births);
+        mote_births_deliver(births);
+    }
+}
+
+static void emit_evenly(emission *run, double *owed, double amount, span when) {
+    double before = *owed, count = mote_floor(before + amount);
+    *owed = before + amount - count;
+    if (count < 1)
+        return;
+    double gap = (double)(when.end - when.start) / UNITS_A_TICK / amount;
+    emit(run, (uint64_t)(count < 1e15 ? count : 1e15),
+         (double)(when.start - run->tick_start) / UNITS_A_TICK + (1 - before) * gap, gap);
+}
+
+static double rate_now(const mote_emitter_state *state, span when) {
+    const mote_emitter *emitter = state->definition;
+    double rate = emitter->rate.mean;
+    if (emitter->rate.var > 0)
+        rate += emitter->rate.var * (2 * mote_unit_random(state->key, (uint32_t)(when.start / UNITS_A_TICK)) - 1);
+    const mote_keys *curve = &emitter->rate_curve;
+    if (curve->count) {
+        double seconds = (double)(when.start + when.end) / (2.0 * UNITS_A_TICK * MOTE_TICK_RATE);
+        float length = curve->rows[2 * curve->count - 2], factor;
+        if (emitter->rate_loop && length > 0)
+            seconds -= length * mote_floor(seconds / length);
+        mote_keys_at(curve, 2, (float)seconds, &factor);
+        rate *= factor;
+    }
+    return rate > 0 ? rate : 0;
+}
+
+static void emit_flow(emission *run, mote_emitter_state *state, span when) {
+    const mote_effect_state *effect = run->births.effect;
+    double ticks = (double)(when.end - when.start) / UNITS_A_TICK * effect->intensity;
+    emit_evenly(run, &state->owed, rate_now(state, when) * ticks / MOTE_TICK_RATE, when);
+    if (state->definition->per_meter > 0) {
+        mote_vec3 center = *(const mote_vec3 *)state->definition->shape.value;
+        double meters =
+            mote_length(mote_sub(mote_frame_point(&effect->to, center), mote_frame_point(&effect->from, center)));
+        emit_evenly(run, &state->owed_by_distance, state->definition->per_meter * meters * ticks, when);
+    }
+}
+
+static void emit_in_cycle(emission *run, mote_emitter_state *state, span when) {
+    const mote_cycle *cycle = &state->definition->cycle;
+    if (cycle->off == 0) {
+        emit_flow(run, state, when);
+        return;
+    }
+    int64_t on = units_in(cycle->on), period = on + units_in(cycle->off);
+    period = period > UNITS_A_TICK / 16 ? period : UNITS_A_TICK / 16;
+    int64_t phase = ((when.start - units_in(cycle->offset)) % period + period) % period;
+    for (int64_t start = when.start - phase; start < when.end; start += period) {
+        span lit = {start > when.start ? start : when.start, start + on < when.end ? start + on : when.end};
+        if (lit.start < lit.end)
+            emit_flow(run, state, lit);
+    }
+}
+
+static void emit_burst(emission *run, const mote_burst *burst, span when) {
+    int64_t at = units_in(burst->at), every = mote_is_set(burst->every) ? units_in(burst->every) : 0;
+    if (every && at < when.start)
+        at += (when.start - at + every - 1) / every * every;
+    for (; at >= when.start && at < when.end; at = every ? at + every : -1)
+        emit(run, (uint64_t)(burst->count * (double)run->births.effect->intensity + 0.5),
+             (double)(at - run->tick_start) / UNITS_A_TICK, 0);
+}
+
+static int64_t end_of(const mote_effect *effect) {
+    return mote_is_set(effect->duration) ? units_in(effect->duration) : INT64_MAX;
+}
+
+void mote_run_emitters(mote_world *world, mote_effect_state *effect, mote_system_state *system) {
+    emission run;
+    mote_births_begin(&run.births, world, effect, system);
+    run.simulated = mote_is_simulated(world, effect);
+    run.tick_start = ((int64_t)effect->clock - 1) * UNITS_A_TICK;
+    span when = {run.tick_start, run.tick_start + UNITS_A_TICK};
+    if (end_of(effect->definition) < when.end)
+        when.end = end_of(effect->definition);
+    bool takes_burst = effect->burst && !world->prewarming && !mote_system_is_fed(effect->definition, system->name);
+    mote_source *source = &run.births.source;
+    source->from = system->local ? mote_frame_identity() : effect->from;
+    source->to = system->local ? source->from : effect->to;
+    for (uint32_t i = 0; i < system->emitter_count; i++) {
+        mote_emitter_state *state = &system->emitters[i];
+        source->emitter = state->definition;
+        source->key = state->key;
+        if (takes_burst)
+            emit(&run, effect->burst, 0, 0);
+        if (!effect->playing || when.start >= when.end)
+            continue;
+        for (uint32_t b = 0; b < state->definition->bursts.count; b++)
+            emit_burst(&run, state->definition->bursts.entries[b].item.value, when);
+        emit_in_cycle(&run, state, when);
+    }
+}
+
+static bool emits_from(const mote_emitter *emitter, int64_t now) {
+    for (uint32_t b = 0; b < emitter->bursts.count; b++) {
+        const mote_burst *burst = emitter->bursts.entries[b].item.value;
+        if (mote_is_set(burst->every) || units_in(burst->at) >= now)
+            return true;
+    }
+    return emitter->rate.mean + emitter->rate.var + emitter->per_meter > 0;
+}
+
+bool mote_emits_again(const mote_effect_state *effect) {
+    int64_t now = (int64_t)effect->clock * UNITS_A_TICK;
+    if (!effect->playing || now >= end_of(effect->definition))
+        return false;
+    for (uint32_t s = 0; s < effect->system_count; s++)
+        for (uint32_t e = 0; e < effect->systems[s].emitter_count; e++)
+            if (emits_from(effect->systems[s].emitters[e].definition, now))
+                return true;
+    return false;
+}

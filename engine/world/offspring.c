@@ -1,0 +1,176 @@
+/* Carries out rules' events. They are taken rule by rule, in the order of their particles, and a child's id comes from
+ * its parent's, so neither the split into jobs nor a replay that lacks older particles changes anything. */
+#include "engine/schema/estimate.h"
+#include "engine/world/births.h"
+
+/* Children born inside a tick can fire rules in it too. Events this many generations deep in one tick are dropped. */
+#define MAX_GENERATIONS 16
+
+typedef struct {
+    mote_births births;
+    const mote_rule *rule;
+    const mote_event *parents[MOTE_CHUNK_SIZE];
+    bool changes_space;
+    mote_frame into_space;
+} brood;
+
+static float blend(float own, float parents, float share) {
+    return own + (parents - own) * share;
+}
+
+static uint32_t blend_colors(uint32_t own, uint32_t parents, float share) {
+    uint32_t blended = 0;
+    for (int shift = 0; shift < 32; shift += 8)
+        blended |= (uint32_t)(blend((float)(own >> shift & 255), (float)(parents >> shift & 255), share) + 0.5f)
+                   << shift;
+    return blended;
+}
+
+/* Newton's method, from above. */
+static float cube_root(float value) {
+    float root = __builtin_sqrtf(value);
+    for (int i = 0; i < 16; i++)
+        root = (2 * root + value / (root * root)) / 3;
+    return root;
+}
+
+static void inherit(brood *family) {
+    const mote_rule *rule = family->rule;
+    mote_births *births = &family->births;
+    bool spawns = rule->action == MOTE_DO_SPAWN, moves = rule->action == MOTE_DO_MOVE;
+    mote_inherit share = spawns ? rule->inherit : (mote_inherit){1, 1, moves ? 1 : 1 / cube_root((float)rule->count)};
+    mote_word *const *child = births->nursery.chunk.channel;
+    mote_births_channel(births, MOTE_ANCESTRY);
+    /* A moved particle, or a piece of one, keeps what it is made of but not what has happened to it. */
+    mote_channel kept_end = spawns ? MOTE_SIZE : MOTE_WIND_RESPONSE + 1;
+    for (mote_channel channel = MOTE_SIZE; channel < kept_end; channel++)
+        mote_births_channel(births, channel);
+    if (share.color > 0)
+        mote_births_channel(births, MOTE_COLOR);
+    if (share.size > 0)
+        mote_births_channel(births, MOTE_SIZE);
+
+    for (uint32_t i = 0; i < births->nursery.chunk.count; i++) {
+        const mote_word *parent = family->parents[i]->particle;
+        mote_word carried[MOTE_CHANNELS];
+        if (family->changes_space) {
+            mote_copy(carried, parent, sizeof carried);
+            mote_transform_particle(&family->into_space, carried);
+            parent = carried;
+        }
+        for (int c = MOTE_X; c <= MOTE_VZ; c++) {
+            float passed =
+                c < MOTE_VX ? parent[c].number : mote_clamp(parent[c].number * share.velocity, -1e12f, 1e12f);
+            child[c][i].number = moves ? passed : child[c][i].number + passed;
+        }
+        child[MOTE_ANCESTRY][i].number = parent[MOTE_ANCESTRY].number + parent[MOTE_AGE].number;
+        for (mote_channel channel = MOTE_SIZE; channel < kept_end; channel++)
+            child[channel][i] = parent[channel];
+        if (!spawns) {
+            child[MOTE_SIZE][i].number *= share.size;
+            double turns = parent[MOTE_ANGLE].number + (double)parent[MOTE_SPIN].number * parent[MOTE_AGE].number;
+            child[MOTE_ANGLE][i].number = (float)(turns - mote_floor(turns));
+            continue;
+        }
+        if (share.color > 0)
+            child[MOTE_COLOR][i].bits = blend_colors(child[MOTE_COLOR][i].bits, parent[MOTE_COLOR].bits, share.color);
+        if (share.size > 0)
+            child[MOTE_SIZE][i].number = blend(child[MOTE_SIZE][i].number, parent[MOTE_SIZE].number, share.size);
+    }
+}
+
+static void deliver(brood *family) {
+    if (!family->births.nursery.chunk.count)
+        return;
+    mote_births_draw(&family->births);
+    inherit(family);
+    mote_births_deliver(&family->births);
+}
+
+static void add_children(brood *family, const mote_event *event, uint32_t key) {
+    mote_births *births = &family->births;
+    bool moves = family->rule->action == MOTE_DO_MOVE;
+    uint32_t id = event->particle[MOTE_ID].bits, count = moves ? 1 : family->rule->count;
+    if (!moves)
+        id = mote_mix(key + event->occurrence, id);
+    while (count) {
+        if (!mote_births_room(births))
+            deliver(family);
+        uint32_t batch = mote_births_room(births);
+        if (!batch) {
+            mote_births_drop(births, count);
+            return;
+        }
+        batch = batch < count ? batch : count;
+        for (uint32_t i = 0; i < batch; i++)
+            family->parents[births->nursery.chunk.count + i] = event;
+        mote_births_add(births, id, batch, event->ticks_left, 0);
+        id += batch;
+        count -= batch;
+    }
+}
+
+static void breed(mote_world *world, mote_effect_state *effect, uint32_t source, uint32_t rule, uint32_t generation) {
+    const mote_rule_binding *binding = &effect->systems[source].plan.rules[rule];
+    int64_t target = mote_rule_target(effect->definition, source, binding->rule);
+    if (target < 0)
+        return;
+    mote_system_state *system = &effect->systems[target];
+    uint64_t started = mote_now(world);
+    brood family;
+    mote_births_begin(&family.births, world, effect, system);
+    family.rule = binding->rule;
+    family.changes_space = system->local != effect->systems[source].local;
+    family.into_space = system->local ? system->plan.from_world : effect->to;
+    mote_source *from = &family.births.source;
+    from->to = system->local ? mote_frame_identity() : effect->to;
+    from->to.origin = (mote_vec3){0};
+    from->from = from->to;
+    uint32_t emitters = binding->rule->action == MOTE_DO_SPAWN ? system->emitter_count : 1;
+    for (uint32_t e = 0; e < emitters; e++) {
+        from->emitter = system->emitter_count ? system->emitters[e].definition : world->default_emitter;
+        from->key = system->emitter_count ? system->emitters[e].key : system->key;
+        uint32_t key =
+            mote_mix(mote_mix(binding->trigger.key + generation, from->key), (uint32_t)binding->trigger.tick);
+        for (uint32_t i = 0; i < world->due_events.count; i++)
+            if (world->due_events.items[i].system == source && world->due_events.items[i].rule == rule)
+                add_children(&family, &world->due_events.items[i], key);
+        deliver(&family);
+    }
+    system->nanoseconds_now += mote_now(world) - started;
+}
+
+static void notify(mote_world *world, const mote_effect_state *effect, uint32_t source, uint32_t rule) {
+    const mote_system_state *system = &effect->systems[source];
+    for (uint32_t i = 0; i < world->due_events.count && world->notice_count < MOTE_MAX_NOTICES_A_TICK; i++) {
+        const mote_event *event = &world->due_events.items[i];
+        if (event->system != source || event->rule != rule)
+            continue;
+        mote_notice notice = {MOTE_RULE_NOTIFIED, .position = *(const mote_vec3 *)&event->particle[MOTE_X],
+                              .tick = (double)world->tick + 1 - event->ticks_left};
+        if (system->local)
+            notice.position = mote_frame_point(&effect->to, notice.position);
+        mote_copy(notice.system, system->name, MOTE_NAME_SIZE);
+        mote_copy(notice.rule, system->definition->rules.entries[rule].name, MOTE_NAME_SIZE);
+        mote_add_notice(world, effect, &notice);
+    }
+}
+
+void mote_run_events(mote_world *world, mote_effect_state *effect) {
+    for (uint32_t generation = 0; generation < MAX_GENERATIONS && world->events.count; generation++) {
+        mote_events due = world->events;
+        world->failed |= due.failed;
+        world->events = world->due_events;
+        world->events.count = 0;
+        world->due_events = due;
+        for (uint32_t s = 0; s < effect->system_count; s++)
+            for (uint32_t r = 0; r < effect->systems[s].plan.rule_count; r++) {
+                if (effect->systems[s].plan.rules[r].rule->action != MOTE_DO_NOTIFY)
+                    breed(world, effect, s, r, generation);
+                else if (!world->prewarming)
+                    notify(world, effect, s, r);
+            }
+    }
+    world->failed |= world->events.failed;
+    world->events.count = 0;
+}

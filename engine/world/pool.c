@@ -1,0 +1,192 @@
+#include "engine/world/pool.h"
+
+#define CHANNEL_BYTES (MOTE_CHUNK_SIZE * sizeof(mote_word))
+
+void mote_pool_init(mote_pool *pool) {
+    *pool = (mote_pool){.stored = (1U << MOTE_FIRST_LAZY) - 1, .width = MOTE_FIRST_LAZY};
+    for (uint8_t channel = 0; channel < MOTE_FIRST_LAZY; channel++)
+        pool->order[channel] = channel;
+    mote_copy(pool->uniform, mote_channel_defaults, sizeof pool->uniform);
+}
+
+static mote_word *take_spare(mote_pool *pool) {
+    void **words = pool->spare;
+    pool->spare = *words;
+    pool->spare_count--;
+    return (mote_word *)words;
+}
+
+static void give_spare(mote_pool *pool, mote_word *words) {
+    *(void **)words = pool->spare;
+    pool->spare = words;
+    pool->spare_count++;
+}
+
+static void trim_spares(mote_pool *pool, uint32_t keep) {
+    while (pool->spare_count > keep)
+        mote_release(take_spare(pool));
+}
+
+void mote_pool_clear(mote_pool *pool) {
+    for (uint32_t i = 0; i < pool->block_count; i++)
+        mote_release(pool->blocks[i].words);
+    trim_spares(pool, 0);
+    mote_release(pool->blocks);
+    mote_pool_init(pool);
+}
+
+static mote_word *array_of(const mote_block *block, size_t position) {
+    return block->words + position * MOTE_CHUNK_SIZE;
+}
+
+void mote_pool_chunk(const mote_pool *pool, uint32_t block, mote_chunk *chunk) {
+    static const mote_chunk empty;
+    *chunk = empty;
+    chunk->count = pool->blocks[block].count;
+    chunk->uniform = pool->uniform;
+    for (uint32_t i = 0; i < pool->width; i++)
+        chunk->channel[pool->order[i]] = array_of(&pool->blocks[block], i);
+}
+
+size_t mote_pool_bytes(const mote_pool *pool) {
+    return (size_t)(pool->block_count + pool->spare_count) * pool->width * CHANNEL_BYTES +
+           pool->block_capacity * sizeof(mote_block);
+}
+
+static void seal(mote_word *age, mote_word *life, uint32_t count) {
+    for (; count % MOTE_WIDEST_VECTOR; count++)
+        age[count].number = life[count].number = 0;
+}
+
+void mote_chunk_seal(const mote_chunk *chunk) {
+    seal(chunk->channel[MOTE_AGE], chunk->channel[MOTE_LIFE], chunk->count);
+}
+
+static void set_count(mote_block *block, uint32_t count) {
+    block->count = count;
+    seal(array_of(block, MOTE_AGE), array_of(block, MOTE_LIFE), count);
+}
+
+static void fill(mote_word *array, mote_word value, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++)
+        array[i] = value;
+}
+
+bool mote_pool_store(mote_pool *pool, uint32_t channels) {
+    uint32_t width = pool->width;
+    if (!(channels & ~pool->stored))
+        return true;
+    for (uint32_t rest = channels & ~pool->stored; rest; rest &= rest - 1)
+        pool->order[width++] = (uint8_t)__builtin_ctz(rest);
+    trim_spares(pool, 0);
+    for (uint32_t b = 0; b < pool->block_count; b++) {
+        mote_block *block = &pool->blocks[b];
+        mote_word *words = mote_allocate(width * CHANNEL_BYTES);
+        if (!words)
+            return false;
+        mote_copy(words, block->words, pool->width * CHANNEL_BYTES);
+        mote_release(block->words);
+        block->words = words;
+        for (uint32_t i = pool->width; i < width; i++)
+            fill(array_of(block, i), pool->uniform[pool->order[i]], MOTE_CHUNK_SIZE);
+    }
+    pool->stored |= channels;
+    pool->width = width;
+    return true;
+}
+
+/* The channels in which the births differ among themselves, or from the particles already here. */
+static uint32_t varying_channels(mote_pool *pool, const mote_chunk *births) {
+    uint32_t varying = 0;
+    for (mote_channel channel = MOTE_FIRST_LAZY; channel < MOTE_CHANNELS; channel++) {
+        if (pool->stored & 1U << channel)
+            continue;
+        const mote_word *values = births->channel[channel] ? births->channel[channel] : &births->uniform[channel];
+        if (pool->block_count == 0)
+            pool->uniform[channel] = values[0];
+        for (uint32_t i = 0; i < (births->channel[channel] ? births->count : 1); i++)
+            varying |= (uint32_t)(values[i].bits != pool->uniform[channel].bits) << channel;
+    }
+    return varying;
+}
+
+static mote_block *block_with_room(mote_pool *pool) {
+    if (pool->block_count && pool->blocks[pool->block_count - 1].count < MOTE_CHUNK_SIZE)
+        return &pool->blocks[pool->block_count - 1];
+    if (!mote_reserve(&pool->blocks, &pool->block_capacity, pool->block_count + 1, sizeof(mote_block)))
+        return NULL;
+    mote_word *words = pool->spare ? take_spare(pool) : mote_allocate_zeroed(pool->width * CHANNEL_BYTES);
+    if (!words)
+        return NULL;
+    pool->blocks[pool->block_count] = (mote_block){.words = words};
+    return &pool->blocks[pool->block_count++];
+}
+
+bool mote_pool_append(mote_pool *pool, const mote_kernels *kernels, const mote_chunk *births) {
+    if (births->count && !mote_pool_store(pool, varying_channels(pool, births)))
+        return false;
+    for (uint32_t done = 0, count; done < births->count; done += count) {
+        mote_block *block = block_with_room(pool);
+        if (!block)
+            return false;
+        count = MOTE_CHUNK_SIZE - block->count;
+        count = count < births->count - done ? count : births->count - done;
+        for (uint32_t i = 0; i < pool->width; i++) {
+            const mote_word *values = births->channel[pool->order[i]];
+            if (values)
+                mote_copy(array_of(block, i) + block->count, values + done, count * sizeof(mote_word));
+            else
+                fill(array_of(block, i) + block->count, births->uniform[pool->order[i]], count);
+        }
+        set_count(block, block->count + count);
+        mote_chunk chunk;
+        mote_pool_chunk(pool, pool->block_count - 1, &chunk);
+        pool->live -= block->census.live;
+        block->census = kernels->take_census(&chunk);
+        pool->live += block->census.live;
+    }
+    return true;
+}
+
+void mote_pool_advance(mote_pool *pool, uint32_t index, const mote_kernels *kernels, const mote_plan *plan,
+                       mote_events *events) {
+    mote_block *block = &pool->blocks[index];
+    mote_chunk chunk;
+    mote_pool_chunk(pool, index, &chunk);
+    bool may_die = block->census.safe_ticks == 0;
+    if (!kernels->advance(plan, &chunk, NULL, may_die, events) && !may_die) {
+        block->census.safe_ticks--;
+        return;
+    }
+    block->census = kernels->take_census(&chunk);
+    /* At this share, moving the survivors costs about what stepping the dead would. */
+    if (block->census.live * 8 <= block->count * 5)
+        set_count(block, block->census.live ? kernels->compact(&chunk) : 0);
+}
+
+static void join(const mote_pool *pool, mote_block *into, const mote_block *next) {
+    for (uint32_t i = 0; i < pool->width; i++)
+        mote_copy(array_of(into, i) + into->count, array_of(next, i), next->count * sizeof(mote_word));
+    set_count(into, into->count + next->count);
+    into->census.live += next->census.live;
+    if (next->census.safe_ticks < into->census.safe_ticks)
+        into->census.safe_ticks = next->census.safe_ticks;
+}
+
+void mote_pool_settle(mote_pool *pool) {
+    uint32_t kept = 0;
+    pool->live = 0;
+    for (uint32_t i = 0; i < pool->block_count; i++) {
+        mote_block block = pool->blocks[i];
+        pool->live += block.census.live;
+        if (block.census.live && !(kept && pool->blocks[kept - 1].count + block.count <= MOTE_CHUNK_SIZE)) {
+            pool->blocks[kept++] = block;
+            continue;
+        }
+        if (block.census.live)
+            join(pool, &pool->blocks[kept - 1], &block);
+        give_spare(pool, block.words);
+    }
+    pool->block_count = kept;
+    trim_spares(pool, kept ? 4 + kept / 16 : 1);
+}

@@ -1,0 +1,118 @@
+/* Rebuilding a world's particles from its control state. A plan lists each effect: whether it is a one-shot, its name,
+ * and a block with either the tick to replay it from, or 0 and a key frame. Ticks are written plus one. */
+#include "engine/world/key_frame.h"
+#include "engine/world/state.h"
+
+#define NEVER UINT64_MAX
+
+/* Ticks since the oldest birth, by an emitter, that a living particle descends from. */
+static uint64_t reach_of(const mote_effect_state *effect) {
+    float oldest = -1;
+    for (uint32_t s = 0; s < effect->system_count; s++) {
+        const mote_pool *pool = &effect->systems[s].pool;
+        for (uint32_t block = 0; block < pool->block_count; block++) {
+            mote_chunk chunk;
+            mote_pool_chunk(pool, block, &chunk);
+            const mote_word *age = chunk.channel[MOTE_AGE], *ancestry = chunk.channel[MOTE_ANCESTRY];
+            for (uint32_t i = 0; i < chunk.count; i++)
+                if (age[i].number < chunk.channel[MOTE_LIFE][i].number)
+                    oldest = mote_max(oldest,
+                                      age[i].number + (ancestry ? ancestry[i] : chunk.uniform[MOTE_ANCESTRY]).number);
+        }
+    }
+    return oldest < 0 ? 0 : (uint64_t)(oldest + 1.01f);
+}
+
+/* NEVER when it cannot be replayed. */
+static uint64_t replay_start(const mote_world *world, const mote_effect_state *effect, uint64_t oldest,
+                             bool oldest_is_first) {
+    uint64_t reach = reach_of(effect), at_hand = world->tick - oldest;
+    if (reach > MOTE_REPLAY_TICKS + 1 || (reach > at_hand && !oldest_is_first))
+        return NEVER;
+    uint64_t start = reach < at_hand ? world->tick - reach : oldest;
+    /* Whether a birth is dropped depends on older particles, which a replay lacks. */
+    for (uint32_t s = 0; s < effect->system_count; s++)
+        if (effect->systems[s].dropped_until > start)
+            return NEVER;
+    return reach ? start : NEVER;
+}
+
+uint64_t mote_world_plan_seek(const mote_world *world, uint64_t oldest, bool oldest_is_first, mote_buffer *plan) {
+    uint64_t earliest = world->tick;
+    for (uint32_t i = 0; i < mote_effect_count(world); i++) {
+        const mote_effect_state *effect = mote_effect_at(world, i);
+        uint64_t start = replay_start(world, effect, oldest, oldest_is_first);
+        earliest = start < earliest ? start : earliest;
+        mote_put_u8(plan, effect->one_shot);
+        mote_put_text(plan, effect->name);
+        uint32_t block = plan->size;
+        mote_put_varint(plan, start == NEVER ? 0 : start + 1);
+        for (uint32_t s = 0; start == NEVER && s < effect->system_count; s++)
+            mote_put_key_frame(plan, &effect->systems[s].pool);
+        mote_close_block(plan, block);
+    }
+    return earliest;
+}
+
+/* A failed reader for an effect that the plan does not list. */
+static mote_reader plan_for(const mote_world *world, const mote_effect_state *effect) {
+    const mote_entry *entry = mote_map_find(&world->seek_index[effect->one_shot], effect->name);
+    uint32_t offset = entry ? entry->item.kind : 0;
+    mote_reader rest = mote_read(entry ? world->seek_plan.data + offset : NULL, world->seek_plan.size - offset);
+    return mote_get_block(&rest);
+}
+
+uint64_t mote_first_simulated_tick(const mote_world *world, const mote_effect_state *effect) {
+    if (!world->seeking)
+        return 0;
+    mote_reader plan = plan_for(world, effect);
+    uint64_t start = mote_get_varint(&plan);
+    return start ? start - 1 : NEVER;
+}
+
+bool mote_world_begin_seek(mote_world *world, const uint8_t *plan, size_t size) {
+    mote_put_bytes(&world->seek_plan, plan, size);
+    if (world->seek_plan.failed)
+        return false;
+    world->seeking = true;
+    for (mote_reader in = mote_read(world->seek_plan.data, size); mote_remaining(&in);) {
+        char name[MOTE_NAME_SIZE];
+        mote_map *index = &world->seek_index[mote_get_u8(&in) != 0];
+        if (!mote_get_text(&in, name, sizeof name) ||
+            (index->count && mote_text_compare(index->entries[index->count - 1].name, name) >= 0) ||
+            !mote_map_insert(index, name, (mote_variant){.kind = (uint32_t)(in.at - world->seek_plan.data)}) ||
+            mote_get_block(&in).failed)
+            return false;
+    }
+    for (uint32_t i = 0; i < mote_effect_count(world); i++)
+        mote_effect_at(world, i)->simulate_from = mote_first_simulated_tick(world, mote_effect_at(world, i));
+    return true;
+}
+
+bool mote_world_finish_seek(mote_world *world) {
+    if (!mote_world_prewarm(world))
+        return false;
+    for (uint32_t i = 0; i < mote_effect_count(world); i++) {
+        mote_effect_state *effect = mote_effect_at(world, i);
+        mote_reader plan = plan_for(world, effect);
+        effect->simulate_from = 0;
+        if (plan.failed && effect->one_shot) {
+            mote_map_remove(mote_effects_field(), &world->one_shot_definitions, effect->name);
+            continue;
+        }
+        bool has_key_frame = mote_get_varint(&plan) == 0;
+        for (uint32_t s = 0; has_key_frame && s < effect->system_count; s++)
+            if (!mote_get_key_frame(&plan, &effect->systems[s].pool, world->options.kernels))
+                return false;
+    }
+    mote_forget_seek(world);
+    return mote_follow_definitions(world);
+}
+
+void mote_forget_seek(mote_world *world) {
+    mote_buffer_free(&world->seek_plan);
+    mote_release(world->seek_index[0].entries);
+    mote_release(world->seek_index[1].entries);
+    mote_zero(world->seek_index, sizeof world->seek_index);
+    world->seeking = false;
+}

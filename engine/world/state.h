@@ -1,0 +1,172 @@
+/* The inside of a world. Members marked "control" are the control state: they go in a checkpoint, and nothing that
+ * happens to a particle may ever change them. */
+#ifndef MOTE_STATE_H
+#define MOTE_STATE_H
+
+#include "engine/schema/place.h"
+#include "engine/world.h"
+#include "engine/world/pool.h"
+
+/* Each of these three follows the map entry of the same name. */
+typedef struct {
+    char name[MOTE_NAME_SIZE];
+    const mote_emitter *definition;
+    uint32_t key;
+    double owed, owed_by_distance; /* control: the part of a particle not yet born */
+} mote_emitter_state;
+
+typedef struct {
+    char name[MOTE_NAME_SIZE];
+    const mote_system *definition;
+    uint32_t key, serial;
+    uint32_t births; /* control: by emitters, dropped ones included */
+    mote_emitter_state *emitters;
+    uint32_t emitter_count;
+    bool local;
+    mote_pool pool;
+    mote_plan plan;
+    uint64_t dropped_until; /* one past the last tick that dropped a birth */
+    uint64_t nanoseconds_now;
+    float nanoseconds;
+} mote_system_state;
+
+typedef struct mote_effect_state mote_effect_state;
+struct mote_effect_state {
+    char name[MOTE_NAME_SIZE];
+    const mote_effect *definition;
+    const mote_effect_state *parent;
+    bool one_shot;
+    bool playing;   /* control: it and all its parents */
+    uint64_t clock; /* control: ticks played since its start */
+    uint64_t warm;  /* control: ticks of prewarming still to do */
+    uint32_t burst; /* control: asked of each emitter in the next tick */
+    /* With its parents' applied. The frames are at the start and end of the last tick. */
+    mote_frame from, to;
+    float intensity;
+    mote_color tint;
+    mote_system_state *systems;
+    uint32_t system_count;
+    bool finished;
+    uint64_t simulate_from; /* while seeking, only the control state runs before this tick */
+};
+
+typedef struct {
+    mote_effect_state *items;
+    uint32_t count;
+} mote_roster;
+
+typedef struct {
+    float *number;
+    float from, to;
+    uint32_t elapsed, length;
+} mote_ease;
+
+typedef struct {
+    mote_effect_state *effect;
+    mote_system_state *system;
+} mote_system_place;
+
+/* A run of one system's blocks. */
+typedef struct {
+    const mote_effect_state *effect;
+    mote_system_state *system;
+    uint32_t first, end;
+    mote_events events;
+    uint64_t nanoseconds;
+} mote_block_job;
+
+struct mote_world {
+    mote_world_options options;
+    /* Control. */
+    uint64_t tick, show_clock;
+    uint32_t budget, cue_shots;
+    mote_scene *scene;
+    mote_map one_shot_definitions;
+    mote_ease *eases;
+    uint32_t ease_count, ease_capacity;
+
+    mote_roster effects, one_shots;
+    mote_system_place *systems;
+    uint32_t system_count, system_capacity;
+    uint32_t keyed_seed, last_serial, revision;
+    mote_emitter *default_emitter;
+
+    uint64_t emitted, dropped;
+    uint32_t room; /* births that the budget still allows in this tick */
+    mote_block_job *jobs;
+    uint32_t job_count, job_capacity;
+    mote_events events, due_events;
+    mote_notice *notices;
+    uint32_t notice_count, notice_capacity;
+    bool prewarming, seeking, failed;
+    mote_buffer seek_plan;
+    mote_map seek_index[2]; /* for effects and one-shots: each `kind` is an offset into the plan */
+};
+
+static inline uint32_t mote_effect_count(const mote_world *world) {
+    return world->effects.count + world->one_shots.count;
+}
+
+static inline mote_effect_state *mote_effect_at(const mote_world *world, uint32_t index) {
+    return index < world->effects.count ? &world->effects.items[index]
+                                        : &world->one_shots.items[index - world->effects.count];
+}
+
+static inline bool mote_is_simulated(const mote_world *world, const mote_effect_state *effect) {
+    return world->tick >= effect->simulate_from;
+}
+
+static inline uint64_t mote_now(const mote_world *world) {
+    return world->options.nanoseconds ? world->options.nanoseconds() : 0;
+}
+
+/* The nearest whole number of ticks. */
+static inline uint64_t mote_ticks_in(double seconds) {
+    return (uint64_t)((seconds < 1e15 ? seconds : 1e15) * MOTE_TICK_RATE + 0.5);
+}
+
+/* world.c */
+mote_world *mote_world_allocate(const mote_world_options *options);
+const mote_field *mote_effects_field(void);
+uint32_t mote_effect_particles(const mote_effect_state *effect);
+void mote_add_notice(mote_world *world, const mote_effect_state *effect, const mote_notice *notice);
+
+/* roster.c. Following brings the states into line with the definitions, keeping those whose names remain. */
+bool mote_follow_definitions(mote_world *world);
+void mote_free_rosters(mote_world *world);
+/* The document's effect of that name, or else the one-shot, or NULL. */
+mote_effect_state *mote_find_effect(const mote_world *world, const char *name);
+void mote_start_effect(mote_effect_state *effect);
+void mote_clear_effect(mote_effect_state *effect);
+
+/* pose.c. `ticks_ago` counts back from the present. Posing sets `to`, `intensity` and `tint`. */
+void mote_pose_effect(mote_effect_state *effect, uint64_t ticks_ago);
+/* Moves `to` into `from` and poses for the end of a tick whose clocks and eases have been advanced. */
+void mote_move_effect(mote_effect_state *effect, uint64_t ticks_ago, bool parameters_changed);
+
+/* Carries the position, velocity and size among a particle's channels through `frame`. */
+void mote_transform_particle(const mote_frame *frame, mote_word *particle);
+
+/* eases.c. `old` holds what `place` held before it was overwritten, and is about to be freed. */
+bool mote_replace_eases(mote_world *world, const mote_place *place, const mote_place *old, uint32_t ticks);
+void mote_advance_eases(mote_world *world);
+void mote_save_eases(const mote_world *world, mote_buffer *out);
+bool mote_restore_eases(mote_world *world, mote_reader *in);
+
+/* apply.c and cues.c */
+bool mote_apply_edit(mote_world *world, mote_reader edit, bool from_cue);
+bool mote_run_cues(mote_world *world);
+
+/* emission.c. The tick is the one that ends at the effect's clock. */
+void mote_run_emitters(mote_world *world, mote_effect_state *effect, mote_system_state *system);
+bool mote_emits_again(const mote_effect_state *effect);
+
+/* offspring.c: carries out `world->events`, and the events that those cause. */
+void mote_run_events(mote_world *world, mote_effect_state *effect);
+
+/* wake.c and seek.c */
+bool mote_wake(mote_world *world, const mote_epoch *epoch);
+uint64_t mote_first_simulated_tick(const mote_world *world, const mote_effect_state *effect);
+void mote_forget_seek(mote_world *world);
+
+#endif

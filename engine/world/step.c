@@ -1,0 +1,163 @@
+/* A tick: the control state moves on, the living are stepped as parallel jobs, then come the births, effect by effect.
+ */
+#include "engine/schema/estimate.h"
+#include "engine/world/state.h"
+
+/* Enough particles to outweigh handing a job to another thread. */
+#define BLOCKS_A_JOB 16
+#define TIMING_MEMORY 0.05f
+
+static void run_block_job(void *data, uint32_t index) {
+    mote_world *world = data;
+    mote_block_job *job = &world->jobs[index];
+    uint64_t started = mote_now(world);
+    for (uint32_t block = job->first; block < job->end; block++)
+        mote_pool_advance(&job->system->pool, block, world->options.kernels, &job->system->plan, &job->events);
+    job->nanoseconds = mote_now(world) - started;
+}
+
+static bool add_jobs(mote_world *world, const mote_effect_state *effect, mote_system_state *system) {
+    for (uint32_t first = 0, blocks = system->pool.block_count; first < blocks; first += BLOCKS_A_JOB) {
+        uint32_t capacity = world->job_capacity;
+        if (!mote_reserve(&world->jobs, &world->job_capacity, world->job_count + 1, sizeof *world->jobs))
+            return false;
+        mote_zero(world->jobs + capacity, (world->job_capacity - capacity) * sizeof *world->jobs);
+        mote_block_job *job = &world->jobs[world->job_count++];
+        *job = (mote_block_job){effect, system, first, blocks - first < BLOCKS_A_JOB ? blocks : first + BLOCKS_A_JOB,
+                                .events = job->events};
+        job->events.count = 0;
+        job->events.system = (uint32_t)(system - effect->systems);
+    }
+    return true;
+}
+
+static bool step_the_living(mote_world *world, uint32_t first, uint32_t end, int64_t tick) {
+    uint32_t blocks = 0;
+    world->job_count = 0;
+    for (uint32_t i = first; i < end; i++) {
+        mote_effect_state *effect = mote_effect_at(world, i);
+        for (uint32_t s = 0; mote_is_simulated(world, effect) && s < effect->system_count; s++) {
+            mote_system_state *system = &effect->systems[s];
+            mote_plan_build(&system->plan, world->scene, system->definition, system->key, tick, &effect->to);
+            if (system->plan.failed || !mote_pool_store(&system->pool, system->plan.writes) ||
+                !add_jobs(world, effect, system))
+                return false;
+            blocks += system->pool.block_count;
+        }
+    }
+    if (world->options.run_jobs && blocks > BLOCKS_A_JOB)
+        world->options.run_jobs(world->options.runner_context, run_block_job, world, world->job_count);
+    else
+        for (uint32_t i = 0; i < world->job_count; i++)
+            run_block_job(world, i);
+    for (uint32_t i = 0; i < world->job_count; i++) {
+        const mote_block_job *job = &world->jobs[i];
+        job->system->nanoseconds_now += job->nanoseconds;
+        if (i + 1 == world->job_count || job[1].system != job->system)
+            mote_pool_settle(&job->system->pool);
+    }
+    return true;
+}
+
+static bool gather_events(mote_events *all, const mote_events *part) {
+    if (part->failed ||
+        !mote_reserve(&all->items, &all->capacity, (size_t)all->count + part->count, sizeof(mote_event)))
+        return false;
+    if (part->count)
+        mote_copy(all->items + all->count, part->items, part->count * sizeof(mote_event));
+    all->count += part->count;
+    return true;
+}
+
+static void give_birth(mote_world *world, mote_effect_state *effect) {
+    for (uint32_t s = 0; s < effect->system_count; s++) {
+        uint64_t started = mote_now(world);
+        mote_run_emitters(world, effect, &effect->systems[s]);
+        effect->systems[s].nanoseconds_now += mote_now(world) - started;
+    }
+    mote_run_events(world, effect);
+    for (uint32_t s = 0; s < effect->system_count; s++) {
+        mote_system_state *system = &effect->systems[s];
+        system->nanoseconds += ((float)system->nanoseconds_now - system->nanoseconds) * TIMING_MEMORY;
+        system->nanoseconds_now = 0;
+    }
+}
+
+/* Steps the effects numbered from `first` up to `end`, whose clocks and frames are already at the end of the tick. */
+static bool step_particles(mote_world *world, uint32_t first, uint32_t end, int64_t tick) {
+    if (!step_the_living(world, first, end, tick))
+        return false;
+    uint64_t live = 0;
+    for (uint32_t i = 0; i < world->system_count; i++)
+        live += world->systems[i].system->pool.live;
+    world->room = live < world->budget ? world->budget - (uint32_t)live : 0;
+    for (uint32_t i = first, job = 0; i < end && !world->failed; i++) {
+        mote_effect_state *effect = mote_effect_at(world, i);
+        for (; job < world->job_count && world->jobs[job].effect == effect; job++)
+            world->failed |= !gather_events(&world->events, &world->jobs[job].events);
+        give_birth(world, effect);
+    }
+    return !world->failed;
+}
+
+static bool prewarm_effect(mote_world *world, uint32_t index) {
+    mote_effect_state *effect = mote_effect_at(world, index);
+    /* Whatever was born more than a lifetime ago is gone, so that part need not be run. */
+    uint64_t needed = mote_ticks_in(mote_estimate_effect(world->scene, effect->definition).lifetime) + 2;
+    needed = needed < mote_ticks_in(MOTE_MAX_PREWARM) ? needed : mote_ticks_in(MOTE_MAX_PREWARM);
+    if (effect->warm > needed) {
+        effect->clock += effect->warm - needed;
+        effect->warm = needed;
+    }
+    mote_pose_effect(effect, effect->warm);
+    while (effect->warm) {
+        effect->clock++;
+        effect->warm--;
+        mote_move_effect(effect, effect->warm, false);
+        if (!step_particles(world, index, index + 1, (int64_t)world->tick - (int64_t)effect->warm - 1))
+            return false;
+    }
+    return true;
+}
+
+bool mote_world_prewarm(mote_world *world) {
+    bool done = true;
+    world->prewarming = true;
+    for (uint32_t i = 0; done && i < mote_effect_count(world); i++)
+        done = !mote_effect_at(world, i)->warm || prewarm_effect(world, i);
+    world->prewarming = false;
+    return done;
+}
+
+/* A finished one-shot can do nothing more, so dropping it is each copy's own affair, like closing up dead slots. */
+static bool retire_finished(mote_world *world) {
+    for (uint32_t i = 0; i < mote_effect_count(world); i++) {
+        mote_effect_state *effect = mote_effect_at(world, i);
+        bool finished = mote_effect_particles(effect) == 0 && !mote_emits_again(effect);
+        if (finished && !effect->finished)
+            mote_add_notice(world, effect, &(mote_notice){.kind = MOTE_EFFECT_FINISHED});
+        effect->finished = finished;
+        if (finished && effect->one_shot)
+            mote_map_remove(mote_effects_field(), &world->one_shot_definitions, effect->name);
+    }
+    return world->one_shot_definitions.count == world->one_shots.count || mote_follow_definitions(world);
+}
+
+bool mote_world_step(mote_world *world) {
+    world->notice_count = 0;
+    if (!mote_world_prewarm(world) || !mote_run_cues(world))
+        return false;
+    bool eases = world->ease_count > 0;
+    uint32_t count = mote_effect_count(world);
+    mote_advance_eases(world);
+    for (uint32_t i = 0; i < count; i++)
+        mote_effect_at(world, i)->clock += mote_effect_at(world, i)->playing;
+    for (uint32_t i = 0; i < count; i++)
+        mote_move_effect(mote_effect_at(world, i), 0, eases);
+    if (!step_particles(world, 0, count, (int64_t)world->tick))
+        return false;
+    for (uint32_t i = 0; i < count; i++)
+        mote_effect_at(world, i)->burst = 0;
+    world->tick++;
+    return (world->seeking || retire_finished(world)) && !world->failed;
+}

@@ -1,0 +1,153 @@
+/* Making a world, and reading from it. */
+#include "engine/schema/binary.h"
+#include "engine/world/state.h"
+
+const mote_field *mote_effects_field(void) {
+    return mote_type_field(&mote_scene_type, "effects");
+}
+
+mote_world *mote_world_allocate(const mote_world_options *options) {
+    mote_world *world = mote_allocate_zeroed(sizeof *world);
+    if (!world)
+        return NULL;
+    if (options)
+        world->options = *options;
+    if (!world->options.kernels)
+        world->options.kernels = mote_kernels_best();
+    if ((world->default_emitter = mote_record_create(&mote_emitter_type)))
+        return world;
+    mote_release(world);
+    return NULL;
+}
+
+mote_world *mote_world_create(const mote_scene *scene, const mote_epoch *epoch, const mote_world_options *options) {
+    mote_world *world = mote_world_allocate(options);
+    if (!world)
+        return NULL;
+    world->tick = epoch ? epoch->tick : 0;
+    world->budget = epoch && epoch->budget ? epoch->budget : MOTE_DEFAULT_BUDGET;
+    world->scene = mote_record_clone(&mote_scene_type, scene);
+    bool has_slept = epoch && (epoch->elapsed || epoch->asleep);
+    if (world->scene && mote_follow_definitions(world) && (!has_slept || mote_wake(world, epoch)))
+        return world;
+    mote_world_destroy(world);
+    return NULL;
+}
+
+void mote_world_destroy(mote_world *world) {
+    if (!world)
+        return;
+    mote_forget_seek(world);
+    mote_free_rosters(world);
+    mote_record_destroy(&mote_scene_type, world->scene);
+    mote_record_destroy(&mote_emitter_type, world->default_emitter);
+    mote_field_free(mote_effects_field(), &world->one_shot_definitions);
+    for (uint32_t i = 0; i < world->job_capacity; i++)
+        mote_release(world->jobs[i].events.items);
+    mote_release(world->jobs);
+    mote_release(world->events.items);
+    mote_release(world->due_events.items);
+    mote_release(world->eases);
+    mote_release(world->notices);
+    mote_release(world);
+}
+
+uint32_t mote_effect_particles(const mote_effect_state *effect) {
+    uint32_t particles = 0;
+    for (uint32_t i = 0; i < effect->system_count; i++)
+        particles += effect->systems[i].pool.live;
+    return particles;
+}
+
+mote_world_stats mote_world_read_stats(const mote_world *world) {
+    mote_world_stats stats = {world->tick, world->emitted, world->dropped, .one_shots = world->one_shots.count};
+    for (uint32_t i = 0; i < world->system_count; i++) {
+        stats.particles += world->systems[i].system->pool.live;
+        stats.particle_bytes += mote_pool_bytes(&world->systems[i].system->pool);
+    }
+    return stats;
+}
+
+uint64_t mote_world_tick(const mote_world *world) {
+    return world->tick;
+}
+
+uint64_t mote_world_hash(const mote_world *world) {
+    uint32_t high = 0, low = 0;
+    for (uint32_t i = 0; i < world->system_count; i++) {
+        const mote_system_state *system = world->systems[i].system;
+        if (!system->pool.live)
+            continue;
+        uint32_t sums[2] = {0, 0};
+        for (uint32_t block = 0; block < system->pool.block_count; block++) {
+            mote_chunk chunk;
+            mote_pool_chunk(&system->pool, block, &chunk);
+            world->options.kernels->hash(&chunk, sums);
+        }
+        high += mote_mix(system->key, sums[0]);
+        low += mote_mix(system->key + system->pool.live, sums[1]);
+    }
+    return (uint64_t)high << 32 | low;
+}
+
+const mote_scene *mote_world_scene(const mote_world *world) {
+    return world->scene;
+}
+
+uint32_t mote_world_revision(const mote_world *world) {
+    return world->revision;
+}
+
+bool mote_world_has_one_shot(const mote_world *world, const char *name) {
+    return mote_map_find(&world->one_shot_definitions, name) != NULL;
+}
+
+uint32_t mote_world_system_count(const mote_world *world) {
+    return world->system_count;
+}
+
+static void read_chunk(const mote_view *view, uint32_t index, mote_chunk *chunk) {
+    mote_pool_chunk(view->source, index, chunk);
+}
+
+mote_view mote_world_view(const mote_world *world, uint32_t index) {
+    const mote_effect_state *effect = world->systems[index].effect;
+    mote_system_state *system = world->systems[index].system;
+    const mote_plan *plan = &system->plan;
+    return (mote_view){
+        .effect = effect->name,
+        .system = system->name,
+        .serial = system->serial,
+        .look = &system->definition->look,
+        .tint = effect->tint,
+        .local = system->local,
+        .frame = effect->to,
+        .acceleration = system->local ? mote_frame_vector(&effect->to, plan->acceleration) : plan->acceleration,
+        .drag = plan->drag,
+        .wanders = plan->wanders,
+        .live = system->pool.live,
+        .chunk_count = system->pool.block_count,
+        .read_chunk = read_chunk,
+        .source = &system->pool,
+    };
+}
+
+float mote_world_system_nanoseconds(const mote_world *world, uint32_t index) {
+    return world->systems[index].system->nanoseconds;
+}
+
+void mote_add_notice(mote_world *world, const mote_effect_state *effect, const mote_notice *notice) {
+    if (!mote_reserve(&world->notices, &world->notice_capacity, world->notice_count + 1, sizeof *notice)) {
+        world->failed = true;
+        return;
+    }
+    mote_notice *added = &world->notices[world->notice_count++];
+    *added = *notice;
+    added->one_shot = effect->one_shot;
+    mote_copy(added->effect, effect->name, MOTE_NAME_SIZE);
+}
+
+const mote_notice *mote_world_notices(const mote_world *world, uint32_t *count) {
+    *count = world->notice_count;
+    return world->notices;
+}

@@ -1,0 +1,74 @@
+#include "protocol/wire/history.h"
+
+#include "protocol/wire/frames.h"
+
+/* Enough that the oldest is a whole replay window back even just after a new one is taken. */
+#define CHECKPOINTS (MOTE_REPLAY_TICKS / MOTE_TICK_RATE + 2)
+
+typedef struct {
+    uint64_t tick;
+    mote_buffer checkpoint;
+    mote_buffer edits; /* as EDIT frames */
+} second;
+
+struct mote_history {
+    second seconds[CHECKPOINTS];
+    uint64_t taken;
+};
+
+static second *newest(mote_history *history) {
+    return &history->seconds[(history->taken - 1) % CHECKPOINTS];
+}
+
+static bool take_checkpoint(mote_history *history, const mote_world *world) {
+    history->taken++;
+    second *now = newest(history);
+    now->tick = mote_world_tick(world);
+    mote_buffer_clear(&now->checkpoint);
+    mote_buffer_clear(&now->edits);
+    mote_world_save_checkpoint(world, &now->checkpoint);
+    return !now->checkpoint.failed;
+}
+
+mote_history *mote_history_create(const mote_world *world) {
+    mote_history *history = mote_allocate_zeroed(sizeof *history);
+    if (history && take_checkpoint(history, world))
+        return history;
+    mote_history_destroy(history);
+    return NULL;
+}
+
+void mote_history_destroy(mote_history *history) {
+    for (int i = 0; history && i < CHECKPOINTS; i++) {
+        mote_buffer_free(&history->seconds[i].checkpoint);
+        mote_buffer_free(&history->seconds[i].edits);
+    }
+    mote_release(history);
+}
+
+bool mote_history_note_edit(mote_history *history, const mote_world *world, const uint8_t *edit, size_t size) {
+    mote_buffer *edits = &newest(history)->edits;
+    mote_put_edit(edits, mote_world_tick(world), edit, size);
+    return !edits->failed;
+}
+
+bool mote_history_note_step(mote_history *history, const mote_world *world) {
+    return mote_world_tick(world) - newest(history)->tick < MOTE_TICK_RATE || take_checkpoint(history, world);
+}
+
+void mote_history_put_seek(const mote_history *history, const mote_world *world, mote_buffer *out) {
+    uint64_t oldest = history->taken > CHECKPOINTS ? history->taken - CHECKPOINTS : 0, from = history->taken - 1;
+    uint32_t frame = mote_frame_begin(out, MOTE_FRAME_SEEK);
+    mote_put_varint(out, mote_world_tick(world));
+    uint32_t plan = out->size;
+    uint64_t latest = mote_world_plan_seek(world, history->seconds[oldest % CHECKPOINTS].tick, oldest == 0, out);
+    mote_close_block(out, plan);
+    while (from > oldest && history->seconds[from % CHECKPOINTS].tick > latest)
+        from--;
+    const mote_buffer *checkpoint = &history->seconds[from % CHECKPOINTS].checkpoint;
+    mote_put_block(out, checkpoint->data, checkpoint->size);
+    for (; from < history->taken; from++)
+        mote_put_bytes(out, history->seconds[from % CHECKPOINTS].edits.data,
+                       history->seconds[from % CHECKPOINTS].edits.size);
+    mote_frame_end(out, frame);
+}
