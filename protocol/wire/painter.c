@@ -10,7 +10,12 @@ static mote_view view_of_world(void *world, uint32_t index, double tick) {
 }
 
 mote_subject mote_world_as_subject(mote_world *world) {
-    return (mote_subject){mote_world_scene(world), (double)mote_world_tick(world), mote_world_revision(world), mote_world_system_count(world), view_of_world, world};
+    return (mote_subject){mote_world_scene(world),
+                          (double)mote_world_tick(world),
+                          mote_world_revision(world),
+                          mote_world_system_count(world),
+                          view_of_world,
+                          world};
 }
 
 void mote_painter_free(mote_painter *painter) {
@@ -72,7 +77,8 @@ static bool describe(mote_painter *painter, const mote_subject *subject) {
 }
 
 static bool reserve_sprites(mote_painter *painter, uint32_t more) {
-    return mote_reserve(&painter->sprites, &painter->sprite_capacity, (size_t)painter->picture.sprite_count + more + 1, sizeof(mote_sprite));
+    return mote_reserve(&painter->sprites, &painter->sprite_capacity, (size_t)painter->picture.sprite_count + more + 1,
+                        sizeof(mote_sprite));
 }
 
 /* A sprite begins x, y, z, size, so one vector operation bounds all four. */
@@ -143,7 +149,8 @@ static bool paint_trails(mote_painter *painter, const mote_view *view, mote_batc
     if (!reserve_sprites(painter, room))
         return false;
     mote_sprite *points = painter->sprites + painter->picture.sprite_count;
-    uint32_t count = mote_trails_draw(&painter->trails, view, tick, painter->sprites + heads.first, heads.count, points);
+    uint32_t count =
+        mote_trails_draw(&painter->trails, view, tick, painter->sprites + heads.first, heads.count, points);
     add_batch(painter, view->serial + MOTE_TRAIL_SERIAL, count, widen(no_bounds, points, count), 1);
     return true;
 }
@@ -153,7 +160,8 @@ static bool paint_batches(mote_painter *painter, const mote_subject *subject, co
     mote_picture *picture = &painter->picture;
     const mote_kernels *kernels = mote_kernels_best();
     picture->batch_count = picture->sprite_count = 0;
-    if (!mote_reserve(&painter->batches, &painter->batch_capacity, 2 * (size_t)subject->system_count, sizeof(mote_batch)))
+    if (!mote_reserve(&painter->batches, &painter->batch_capacity, 2 * (size_t)subject->system_count,
+                      sizeof(mote_batch)))
         return false;
     for (uint32_t i = 0; i < subject->system_count; i++) {
         mote_view view = subject->view(subject->source, i, subject->tick);

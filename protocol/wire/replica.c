@@ -79,7 +79,8 @@ static bool read_hello(mote_replica *replica, mote_reader *payload) {
     replica->greeted = true;
     replica->stats.mode = mode == MOTE_MODE_SEED ? MOTE_MODE_SEED : MOTE_MODE_SNAPSHOT;
     replica->stats.epoch = (double)mote_get_varint(payload);
-    return protocol == MOTE_PROTOCOL_VERSION && (mode == MOTE_MODE_SNAPSHOT || (mode == MOTE_MODE_SEED && engine == MOTE_ENGINE_VERSION));
+    return protocol == MOTE_PROTOCOL_VERSION &&
+           (mode == MOTE_MODE_SNAPSHOT || (mode == MOTE_MODE_SEED && engine == MOTE_ENGINE_VERSION));
 }
 
 static bool read_clock(mote_replica *replica, mote_reader *payload, double now) {
@@ -134,8 +135,9 @@ static bool read_seek(mote_replica *replica, mote_reader *payload, double now) {
 }
 
 static bool read_key(mote_replica *replica, mote_reader payload, double now) {
-    return !replica->decoder && replica->stats.mode == MOTE_MODE_SNAPSHOT && (replica->decoder = mote_snapshot_decoder_create()) &&
-           mote_snapshot_read_key(replica->decoder, payload) && confirm(replica, mote_snapshot_tick(replica->decoder), now);
+    return !replica->decoder && replica->stats.mode == MOTE_MODE_SNAPSHOT &&
+           (replica->decoder = mote_snapshot_decoder_create()) && mote_snapshot_read_key(replica->decoder, payload) &&
+           confirm(replica, mote_snapshot_tick(replica->decoder), now);
 }
 
 static bool read_frame(mote_replica *replica, uint8_t type, mote_reader *payload, double now) {
@@ -192,7 +194,8 @@ bool mote_replica_receive(mote_replica *replica, const uint8_t *message, size_t 
     for (uint8_t type; mote_frame_next(&frames, &type, &payload);) {
         if (type == MOTE_FRAME_HELLO)
             mote_buffer_clear(&replica->pieces);
-        bool is_read = type == MOTE_FRAME_PIECE ? read_piece(replica, &payload, now) : read_frame(replica, type, &payload, now);
+        bool is_read =
+            type == MOTE_FRAME_PIECE ? read_piece(replica, &payload, now) : read_frame(replica, type, &payload, now);
         if (!is_read || payload.failed)
             return fail(replica);
     }
@@ -235,11 +238,13 @@ static bool check_hash(mote_replica *replica, queued *frame) {
 
 static bool take_frames_due(mote_replica *replica) {
     mote_world *world = replica->world;
-    for (queued frame; peek(replica, &frame) && frame.tick <= mote_world_tick(world); replica->queue_start = frame.end) {
-        bool is_taken = frame.tick == mote_world_tick(world) &&
-                        (frame.type == MOTE_FRAME_EDIT   ? mote_world_edit(world, frame.rest.at, mote_remaining(&frame.rest))
-                         : frame.type == MOTE_FRAME_HASH ? check_hash(replica, &frame)
-                                                         : mote_world_finish_seek(world));
+    for (queued frame; peek(replica, &frame) && frame.tick <= mote_world_tick(world);
+         replica->queue_start = frame.end) {
+        bool is_taken =
+            frame.tick == mote_world_tick(world) &&
+            (frame.type == MOTE_FRAME_EDIT   ? mote_world_edit(world, frame.rest.at, mote_remaining(&frame.rest))
+             : frame.type == MOTE_FRAME_HASH ? check_hash(replica, &frame)
+                                             : mote_world_finish_seek(world));
         if (!is_taken)
             return false;
         replica->seeking &= frame.type != MOTE_FRAME_SEEK;
@@ -289,7 +294,8 @@ static bool decode(mote_replica *replica, double shown, uint32_t max_ticks) {
 bool mote_replica_advance(mote_replica *replica, double now, uint32_t max_ticks) {
     double shown = mote_playout_tick(&replica->playout, now);
     replica->stats.catching_up = 0;
-    bool is_sound = replica->world ? simulate(replica, shown, max_ticks) : !replica->decoder || decode(replica, shown, max_ticks);
+    bool is_sound =
+        replica->world ? simulate(replica, shown, max_ticks) : !replica->decoder || decode(replica, shown, max_ticks);
     return is_sound || fail(replica);
 }
 
@@ -328,9 +334,15 @@ const mote_picture *mote_replica_draw(mote_replica *replica, double now, const m
         return mote_paint(&replica->painter, &subject, detail);
     }
     /* Whole ticks, as in seed mode: the renderer moves sprites the rest of the way. */
-    double newest = (double)mote_snapshot_tick(decoder), tick = mote_floor(mote_playout_tick(&replica->playout, now) + 0.5);
+    double newest = (double)mote_snapshot_tick(decoder),
+           tick = mote_floor(mote_playout_tick(&replica->playout, now) + 0.5);
     tick = tick > newest ? newest : tick < newest - MOTE_SNAPSHOT_TICKS ? newest - MOTE_SNAPSHOT_TICKS : tick;
-    mote_subject subject = {mote_snapshot_stage(decoder), tick, mote_snapshot_revision(decoder), mote_snapshot_system_count(decoder), view_of_snapshot, decoder};
+    mote_subject subject = {mote_snapshot_stage(decoder),
+                            tick,
+                            mote_snapshot_revision(decoder),
+                            mote_snapshot_system_count(decoder),
+                            view_of_snapshot,
+                            decoder};
     return mote_paint(&replica->painter, &subject, detail);
 }
 
