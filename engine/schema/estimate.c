@@ -65,6 +65,7 @@ static node describe_system(const mote_system *system, double intensity, double 
             lump += burst->count * intensity;
             rate += repeats ? burst->count * intensity / burst->every : 0;
             estimate->endless |= repeats;
+            estimate->last_burst = greater(estimate->last_burst, burst->at);
         }
         result.own.lump += lump;
         result.own.rate += rate;

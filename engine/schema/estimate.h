@@ -9,6 +9,7 @@ typedef struct {
     double lifetime;     /* seconds from an emitter's birth to the death of its last descendant */
     double work;         /* cost of a tick, in plain particles: noise and colliders count for several */
     bool endless;        /* emits for ever, unless it has a duration */
+    double last_burst;   /* the latest `at` of any burst */
     const char *runaway; /* a system on a cycle of rules that could grow without bound, or NULL */
 } mote_estimate;
 
