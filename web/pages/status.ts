@@ -17,7 +17,7 @@ const HEADINGS: Partial<Record<State, string>> = {
   missing: "Nothing by that name",
   unauthorized: "This needs a token",
   forbidden: "Not allowed here",
-  failed: "Mote cannot run here",
+  failed: "That did not work",
 };
 
 let status: Status = { state: "connecting", detail: "" };

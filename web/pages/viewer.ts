@@ -107,7 +107,11 @@ async function describePreset(): Promise<void> {
 async function playPreset(): Promise<void> {
   askForToken(find("#token"), () => location.reload());
   const holdAt = wholeNumber("tick");
-  const [response] = await Promise.all([api(`v1/presets/${name}/compiled`), describePreset()]);
+  const response = await api(`v1/presets/${name}/compiled`);
+  // Anyone may play a preset, but only those with a token may list it or start a scene from it.
+  describePreset().catch(() => {
+    for (const id of ["#start", "#curl"]) find(id).hidden = true;
+  });
   const compiled = new Uint8Array(await response.arrayBuffer());
   const client = new LocalClient({ compiled, paused: true });
   const viewport = openViewport(client);
@@ -125,10 +129,9 @@ async function playPreset(): Promise<void> {
 }
 
 function showFailure(error: Error): void {
-  const refusals = { 0: "offline", 401: "unauthorized", 403: "forbidden", 404: "missing" } as const;
+  const refusals = { 401: "unauthorized", 403: "forbidden", 404: "missing" } as const;
   const state = (error instanceof Refusal && refusals[error.status as keyof typeof refusals]) || "failed";
   showStatus({ state, detail: error.message });
-  if (state === "offline") setText(find("#figures"), error.message);
 }
 
 async function open(): Promise<void> {
