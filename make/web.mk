@@ -38,9 +38,9 @@ $(WEB).stamp: $(WEB_SOURCES) $(WASM) $(THUMBNAILS) $(wildcard docs/gallery/) mak
 	@for file in $(THUMBNAILS); do cp $$file $(WEB)/preset-$${file##*/}; done
 	@touch $@
 
-$(BUILD)/web.c: scripts/embed.sh
+$(BUILD)/web.c: scripts/embed.sh $(WEB).stamp
 	@mkdir -p $(@D)
-	@scripts/embed.sh mote_web_files . > $@
+	@scripts/embed.sh mote_web_files build $$(ls $(WEB) | sed 's|^|web/|') > $@
 
 gallery: $(BUILD)/mote
 	MOTE=$(BUILD)/mote node scripts/gallery.js

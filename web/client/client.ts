@@ -115,7 +115,7 @@ export abstract class Client {
     const { checkedTick: tick, checkedHash: hash } = stats;
     const isNewCheck = tick !== this.#stats.checkedTick || hash !== this.#stats.checkedHash;
     this.#stats = stats;
-    this.#playout = playout;
+    this.#playout = playout ?? this.#playout;
     this.#emit("stats", this.stats());
     if (isNewCheck && tick !== null && hash !== null) this.#emit("check", { tick, hash });
   }

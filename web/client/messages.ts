@@ -44,7 +44,7 @@ export type ToWorker = { wasmUrl: string } | (Call & { id: number; sentAt: numbe
 
 export interface Report {
   stats: Stats;
-  playout: Playout;
+  playout?: Playout;
 }
 
 export interface FromWorker {

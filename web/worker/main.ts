@@ -17,10 +17,9 @@ function tell(message: FromWorker, transfer: Transferable[] = []): void {
   if (source) {
     const now = performance.now();
     const stats = source.stats();
-    message.report = {
-      stats,
-      playout: { tick: source.playoutTick(now / 1000), at: now - clockOffset, speed: stats.speed },
-    };
+    const tick = source.playoutTick(now / 1000);
+    message.report = { stats };
+    if (tick !== undefined) message.report.playout = { tick, at: now - clockOffset, speed: stats.speed };
   }
   postMessage(message, { transfer });
 }

@@ -5,7 +5,8 @@ import type { Pointer } from "./engine.ts";
 export interface Source {
   /** A mote_picture of the present, or NULL. */
   draw(detail: () => Pointer): Pointer;
-  playoutTick(now: number): number;
+  /** Undefined between streams, when there is no clock. */
+  playoutTick(now: number): number | undefined;
   stats(): Stats;
 }
 

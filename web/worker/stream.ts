@@ -64,7 +64,8 @@ export class Stream implements Source {
     return this.#engine.exports.mote_replica_draw(this.#replica, now, detail());
   }
 
-  playoutTick(now: number): number {
+  playoutTick(now: number): number | undefined {
+    if (!this.#readStats().ready) return undefined;
     return this.#engine.exports.mote_replica_playout_tick(this.#replica, now);
   }
 
