@@ -45,7 +45,9 @@ bool mote_action_write(mote_walk *walk, cJSON *json, mote_action action, const c
     cJSON *effects = mote_member(json, "effects");
     if (!is_clear(action))
         return find_effect(walk, json, effect) &&
-               (action == MOTE_BURST || set_playing(walk, effects, mote_member(effects, effect), action != MOTE_STOP));
+               (action == MOTE_BURST
+                    ? mote_spend(walk, mote_member(effects, effect))
+                    : set_playing(walk, effects, mote_member(effects, effect), action != MOTE_STOP) != NULL);
     for (cJSON *each = effects && action == MOTE_CLEAR_AND_STOP ? effects->child : NULL; each; each = each->next)
         if (!(each = set_playing(walk, effects, each, false)))
             return false;
@@ -66,10 +68,19 @@ bool mote_burst_count(const cJSON *body, uint32_t *count, mote_error *error) {
 
 /* What the emitters make. The world's own budget bounds what rules then make of those. */
 static mote_load burst_load(const mote_effect *effect, uint32_t count) {
+    bool fed[MOTE_MAX_ENTRIES] = {false};
+    for (uint32_t i = 0; i < effect->systems.count; i++) {
+        const mote_map *rules = &((const mote_system *)effect->systems.entries[i].item.value)->rules;
+        for (uint32_t j = 0; j < rules->count; j++) {
+            int64_t target = mote_rule_target(effect, i, rules->entries[j].item.value);
+            if (target >= 0 && target != i)
+                fed[target] = true;
+        }
+    }
     mote_load load = {0};
     for (uint32_t i = 0; i < effect->systems.count; i++) {
         const mote_system *system = effect->systems.entries[i].item.value;
-        if (mote_system_is_fed(effect, effect->systems.entries[i].name))
+        if (fed[i])
             continue;
         load.particles += fmin((double)count * system->emitters.count, system->capacity);
         for (uint32_t j = 0; j < system->emitters.count; j++) {

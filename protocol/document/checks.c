@@ -6,9 +6,8 @@
 #include <math.h>
 #include <string.h>
 
-/* Each of these costs memory and time in every viewer, even when it makes no particle. */
+/* Each emitter, operator and rule costs memory and time in every viewer, even when it makes no particle. */
 #define PARTS_PER_SYSTEM 16
-#define LONGEST_ANCESTRY 32
 
 static size_t enter_entry(mote_walk *walk, const char *collection, const char *name) {
     size_t mark = mote_enter(walk, collection);
@@ -53,8 +52,8 @@ static bool check_ancestry(mote_walk *walk, const mote_scene *scene, const mote_
         ancestor = entry ? entry->item.value : NULL;
         if (ancestor == effect)
             return mote_refuse(walk, "the parents form a loop: \"%s\" would be its own ancestor", entry->name);
-        if (generation == LONGEST_ANCESTRY)
-            return mote_refuse(walk, "the parents form a loop, or a chain of more than %d", LONGEST_ANCESTRY);
+        if (generation == MOTE_MAX_PARENTS)
+            return mote_refuse(walk, "the parents form a loop, or a chain of more than %d", MOTE_MAX_PARENTS);
     }
     mote_leave(walk, mark);
     return true;
@@ -115,14 +114,15 @@ static bool check_counts(mote_walk *walk, const mote_scene *scene, const mote_li
         systems += effect->systems.count;
         for (uint32_t j = 0; j < effect->systems.count; j++) {
             const mote_system *system = effect->systems.entries[j].item.value;
-            parts += system->emitters.count + system->operators.count + system->rules.count;
+            parts += system->emitters.count + system->operators.count + scene->operators.count + system->rules.count;
         }
     }
     return check_count(walk, "/effects", "effects", scene->effects.count, limits->effects) &&
            check_count(walk, "/effects", "systems", systems, limits->systems) &&
            check_count(walk, "/effects", "emitters, operators and rules", parts,
                        (size_t)limits->systems * PARTS_PER_SYSTEM) &&
-           check_count(walk, "/cues", "cues", scene->cues.count, limits->cues);
+           check_count(walk, "/cues", "cues", scene->cues.count, limits->cues) &&
+           mote_charge(walk, scene->effects.count + systems + parts);
 }
 
 bool mote_check_load(mote_walk *walk, const char *subject, mote_load load) {

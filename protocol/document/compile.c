@@ -4,7 +4,6 @@
 #include "protocol/document/values.h"
 #include "protocol/document/words.h"
 
-#include <stdio.h>
 #include <string.h>
 
 static bool fill_field(const mote_field *field, const cJSON *json, void *value);
@@ -137,14 +136,12 @@ void *mote_compile_record(mote_walk *walk, const mote_type *type, const cJSON *j
     return NULL;
 }
 
-bool mote_recompile(mote_walk *walk, mote_scene *scene, const cJSON *json, const char *pointer) {
-    char key[MOTE_NAME_SIZE] = "", name[MOTE_NAME_SIZE] = "";
-    int segments = sscanf(pointer, "/%64[^/]/%64[^/]", key, name);
+bool mote_recompile(mote_walk *walk, mote_scene *scene, const cJSON *json, const char *key, const char *name) {
     const mote_field *field = mote_type_field(&mote_scene_type, key);
     if (!field || field->kind == MOTE_FIELD_NOTE || field->kind == MOTE_FIELD_JSON)
         return true;
     void *value = mote_field_in(field, scene);
-    bool is_entry = segments == 2 && field->kind == MOTE_FIELD_MAP;
+    bool is_entry = *name && field->kind == MOTE_FIELD_MAP;
     const cJSON *part = is_entry ? mote_member(mote_member(json, key), name) : mote_member(json, key);
     if (!mote_spend(walk, part))
         return false;

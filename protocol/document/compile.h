@@ -12,8 +12,8 @@ bool mote_compile_member(const mote_type *type, const cJSON *member, void *recor
 /* Makes `item` a variant, or an entry of the map, in `field`. */
 bool mote_compile_item(const mote_field *field, const cJSON *json, mote_variant *item);
 
-/* Makes `scene` agree with `json` again after a write at `pointer`, which is clean and not the root, by compiling only
- * the scene's field, or the entry of it, that the pointer lies in. */
-bool mote_recompile(mote_walk *walk, mote_scene *scene, const cJSON *json, const char *pointer);
+/* Makes the field `key` of `scene` agree with `json` again. In a collection, `name` narrows that to one entry, unless
+ * it is empty. */
+bool mote_recompile(mote_walk *walk, mote_scene *scene, const cJSON *json, const char *key, const char *name);
 
 #endif

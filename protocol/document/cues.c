@@ -65,9 +65,16 @@ static bool check_reach(mote_walk *walk) {
 }
 
 static bool catch_up(rehearsal *stage, mote_scene *scene) {
-    for (const char *touched = NULL; (touched = mote_next_touched(&stage->walk, touched));)
-        if (!mote_recompile(&stage->walk, scene, stage->json, touched))
+    char part[2 * MOTE_NAME_SIZE + 1] = "-";
+    for (const char *touched = NULL; (touched = mote_next_touched(&stage->walk, touched));) {
+        if (mote_is_within(touched, part))
+            continue;
+        char collection[MOTE_NAME_SIZE] = "", name[MOTE_NAME_SIZE] = "";
+        sscanf(touched, "/%64[^/]/%64[^/]", collection, name);
+        snprintf(part, sizeof part, "/%s%s%s", collection, *name ? "/" : "", name);
+        if (!mote_recompile(&stage->walk, scene, stage->json, collection, name))
             return false;
+    }
     return true;
 }
 

@@ -6,23 +6,11 @@
 #include "protocol/document/version.h"
 #include "protocol/document/words.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-cJSON *mote_merge_plain(mote_walk *walk, const cJSON *target, const cJSON *patch) {
-    if (!cJSON_IsObject(patch))
-        return cJSON_Duplicate(patch, true);
-    cJSON *merged = cJSON_IsObject(target) ? cJSON_Duplicate(target, true) : cJSON_CreateObject();
-    for (const cJSON *member = patch->child; merged && member; member = member->next) {
-        if (cJSON_IsNull(member)) {
-            cJSON_DeleteItemFromObjectCaseSensitive(merged, member->string);
-        } else if (!mote_set_member(walk, merged, member->string, false,
-                                    mote_merge_plain(walk, mote_member(merged, member->string), member))) {
-            cJSON_Delete(merged);
-            return NULL;
-        }
-    }
-    return merged;
-}
+/* With its spaces. */
+#define LONGEST_TYPED_NAME 128
 
 /* Notes the present place as written whole, so that nothing below it is noted again. */
 static void cover(mote_walk *walk) {
@@ -66,31 +54,47 @@ static bool given_twice(mote_walk *walk, const char *key) {
     return mote_refuse(walk, "\"%s\" is given twice", key);
 }
 
-/* Whether an earlier member of `patch` has the key `name` too, once `same` has allowed for how it is typed. */
-static bool is_repeat(const cJSON *patch, const cJSON *member, const char *name,
-                      bool (*same)(const char *typed, const char *name)) {
+static bool is_repeat(const cJSON *patch, const cJSON *member, const char *field) {
     for (const cJSON *other = patch->child; other; other = other->next)
-        if (other != member && same(other->string, name))
+        if (other != member && mote_is_word(other->string, field))
             return true;
     return false;
 }
 
-static bool is_same_name(const char *typed, const char *name) {
-    size_t length;
-    typed = mote_trim(typed, &length);
-    return strncmp(typed, name, length) == 0 && name[length] == '\0';
+static int by_name(const void *a, const void *b) {
+    return strcmp(a, b);
 }
 
-static bool merge_entry(mote_walk *walk, const mote_field *field, cJSON *target, const cJSON *patch,
-                        const cJSON *member, int replace) {
+/* The keys of a map's patch must be names, and still differ once their spaces are gone. */
+static bool check_names(mote_walk *walk, const cJSON *patch, size_t count) {
+    char(*names)[MOTE_NAME_SIZE] = calloc(count + 1, sizeof *names);
+    if (!names)
+        return mote_fail_memory(walk->error);
+    bool ok = true;
+    size_t index = 0;
+    for (const cJSON *member = patch->child; ok && member; member = member->next, index++) {
+        if (strlen(member->string) <= LONGEST_TYPED_NAME &&
+            mote_copy_trimmed(member->string, names[index], sizeof *names) && mote_is_name(names[index]))
+            continue;
+        mote_enter(walk, member->string);
+        ok = mote_refuse(walk, "\"%.80s\" cannot be a name: use 1 to 64 of A-Z a-z 0-9 _ -, and `title` for a label",
+                         member->string);
+    }
+    qsort(names, count, sizeof *names, by_name);
+    for (index = 1; ok && index < count; index++) {
+        if (strcmp(names[index - 1], names[index]) == 0) {
+            mote_enter(walk, names[index]);
+            ok = given_twice(walk, names[index]);
+        }
+    }
+    free(names);
+    return ok;
+}
+
+static bool merge_entry(mote_walk *walk, const mote_field *field, cJSON *target, const cJSON *member, int replace) {
     char name[MOTE_NAME_SIZE];
-    bool valid = mote_copy_trimmed(member->string, name, sizeof name) && mote_is_name(name);
-    size_t mark = mote_enter(walk, valid ? name : member->string);
-    if (!valid)
-        return mote_refuse(walk, "\"%.80s\" cannot be a name: use 1 to 64 of A-Z a-z 0-9 _ -, and `title` for a label",
-                           member->string);
-    if (strcmp(name, member->string) != 0 && is_repeat(patch, member, name, is_same_name))
-        return given_twice(walk, name);
+    mote_copy_trimmed(member->string, name, sizeof name);
+    size_t mark = mote_enter(walk, name);
     mote_field entry = mote_entry_field(field);
     if (!merge_member(walk, &entry, target, name, member, replace - 1))
         return false;
@@ -101,16 +105,18 @@ static bool merge_entry(mote_walk *walk, const mote_field *field, cJSON *target,
 /* One preset may start from another in the same patch, whichever comes first. `done` has a flag for each member. */
 static bool merge_preset(mote_walk *walk, const mote_field *field, cJSON *target, const cJSON *patch,
                          const cJSON *member, bool *done, int replace) {
-    const char *base = cJSON_GetStringValue(mote_loose_member(member, mote_preset_key.name));
+    const char *typed = cJSON_GetStringValue(mote_loose_member(member, mote_preset_key.name));
+    char base[MOTE_NAME_SIZE];
+    bool has_base = typed && mote_copy_trimmed(typed, base, sizeof base);
     size_t index = 0;
-    for (const cJSON *other = patch->child; base && other; other = other->next, index++) {
-        if (done[index] || !mote_is_word(base, other->string))
+    for (const cJSON *other = patch->child; has_base && other; other = other->next, index++) {
+        if (done[index] || !mote_is_word(other->string, base))
             continue;
         done[index] = true;
         if (!merge_preset(walk, field, target, patch, other, done, replace))
             return false;
     }
-    return merge_entry(walk, field, target, patch, member, replace);
+    return merge_entry(walk, field, target, member, replace);
 }
 
 static bool merge_map(mote_walk *walk, const mote_field *field, cJSON *target, const cJSON *patch, int replace) {
@@ -118,6 +124,8 @@ static bool merge_map(mote_walk *walk, const mote_field *field, cJSON *target, c
     bool of_scene = !of_presets && target == mote_member(walk->scene, field->name);
     int most = of_scene ? MOTE_JSON_KEYS : MOTE_MAX_ENTRIES;
     bool done[MOTE_MAX_ENTRIES] = {false}, fits = cJSON_GetArraySize(patch) <= most;
+    if (!check_names(walk, patch, (size_t)cJSON_GetArraySize(patch)))
+        return false;
     size_t index = 0;
     for (const cJSON *member = patch->child; fits && member; member = member->next, index++) {
         if (of_presets && done[index])
@@ -125,7 +133,7 @@ static bool merge_map(mote_walk *walk, const mote_field *field, cJSON *target, c
         if (of_presets)
             done[index] = true;
         if (!(of_presets ? merge_preset(walk, field, target, patch, member, done, replace)
-                         : merge_entry(walk, field, target, patch, member, replace)))
+                         : merge_entry(walk, field, target, member, replace)))
             return false;
     }
     return (fits && cJSON_GetArraySize(target) <= most) ||
@@ -183,7 +191,7 @@ static bool merge_field(mote_walk *walk, const mote_type *type, const mote_type 
     size_t mark = mote_enter(walk, field ? field->name : member->string);
     if (field) {
         /* The parser has refused exact repeats, so one of any pair is not in clean form. */
-        if (strcmp(field->name, member->string) != 0 && is_repeat(patch, member, field->name, mote_is_word))
+        if (strcmp(field->name, member->string) != 0 && is_repeat(patch, member, field->name))
             return given_twice(walk, field->name);
         if (!merge_member(walk, field, target, NULL, member, replace - 1))
             return false;

@@ -69,16 +69,19 @@ static size_t effort_of(const cJSON *json) {
     return effort;
 }
 
-bool mote_spend(mote_walk *walk, const cJSON *json) {
-    if (!walk->context || !json)
-        return true;
-    walk->effort += effort_of(json);
+bool mote_charge(mote_walk *walk, size_t values) {
+    walk->effort += values;
     /* A document holds at most one value for every two bytes. */
-    if (walk->effort <= walk->context->limits.bytes / 2)
+    if (!walk->context || walk->effort <= walk->context->limits.bytes / 2)
         return true;
-    return mote_fail(walk->error, MOTE_TOO_LARGE, walk->pointer,
-                     "the presets and cues expand to more than a scene may hold, %zu bytes",
-                     walk->context->limits.bytes);
+    return mote_fail(
+        walk->error, MOTE_TOO_LARGE, walk->pointer,
+        "the presets and cues expand to more than a scene of %zu bytes could hold; use fewer or smaller ones",
+        walk->context->limits.bytes);
+}
+
+bool mote_spend(mote_walk *walk, const cJSON *json) {
+    return !walk->context || !json || mote_charge(walk, effort_of(json));
 }
 
 cJSON *mote_member(const cJSON *object, const char *key) {

@@ -36,6 +36,8 @@ bool mote_is_within(const char *pointer, const char *ancestor);
 /* Presets and cues let a small request stand for a great deal of work. Charges for handling `json` once more, and
  * fails when the request has had its share. */
 bool mote_spend(mote_walk *walk, const cJSON *json);
+/* The same, for as much work as handling `values` JSON values. */
+bool mote_charge(mote_walk *walk, size_t values);
 
 /* The member `key` of an object, exactly as spelled; and one whose key may be in any case, with spaces round it. */
 cJSON *mote_member(const cJSON *object, const char *key);

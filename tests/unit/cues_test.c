@@ -3,6 +3,8 @@
 
 #include "engine/schema/binary.h"
 
+#include <stdio.h>
+
 /* A tap that pours 60 long-lived particles a second, and a preset that makes 10 at once. */
 #define SHOW(fields)                                                                                                   \
     "{'presets': {'pop': {'systems': {'s': {'emitters': {'e': {'life': 100, 'bursts': {'b': {'count': 10}}}}}}}}, "    \
@@ -119,6 +121,22 @@ static void cues_count_toward_the_budget_while_they_overlap(void **state) {
                     "/cues/c", "budget");
 }
 
+static void a_show_that_is_too_much_to_check_is_refused(void **state) {
+    (void)state;
+    static char scene[100000];
+    int size = snprintf(scene, 64, "{'effects': {'e': {'systems': {}}");
+    for (int i = 1; i < 1000; i++)
+        size += snprintf(scene + size, 64, ", 'e%d': {'systems': {}}", i);
+    size += snprintf(scene + size, 64, "}, 'cues': {'c': {'path': '/clear'}");
+    for (int i = 1; i < 1000; i++)
+        size += snprintf(scene + size, 64, ", 'c%d': {'path': '/effects/e/stop'}", i);
+    snprintf(scene + size, 64, "}}");
+    mote_change change;
+    mote_error error;
+    assert_false(test_request(NULL, "PUT", "", scene, &(mote_context){.limits = mote_default_limits}, &change, &error));
+    assert_int_equal(error.status, 413);
+}
+
 static float one_shot_duration(const mote_document *document, const char *body) {
     cJSON *json = test_json(body);
     mote_error error;
@@ -198,6 +216,7 @@ int main(void) {
         cmocka_unit_test(a_bad_cue_is_named),
         cmocka_unit_test(a_cue_cannot_rewrite_the_show),
         cmocka_unit_test(cues_count_toward_the_budget_while_they_overlap),
+        cmocka_unit_test(a_show_that_is_too_much_to_check_is_refused),
         cmocka_unit_test(a_one_shot_always_ends),
         cmocka_unit_test(actions_set_playing_in_the_document_and_the_world),
         cmocka_unit_test(edits_keep_the_world_equal_to_the_document),

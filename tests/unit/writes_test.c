@@ -104,6 +104,14 @@ static void put_replaces_and_patch_merges(void **state) {
     assert_value(*state, "", "{'seed': 1}");
 }
 
+static void the_body_of_a_cue_is_patched_as_plain_json(void **state) {
+    test_write(*state, "PUT", "/cues/c",
+               "{'method': 'PATCH', 'path': '/effects/jet', 'body': {'tint': null, 'Scale': 2}}");
+    test_write(*state, "PATCH", "/cues/c", "{'body': {'Scale': null, 'path': {'loop': true, 'smooth': null}}}");
+    test_write(*state, "PUT", "/cues/c/body/duration", "null");
+    assert_value(*state, "/cues/c/body", "{'tint': null, 'path': {'loop': true}, 'duration': null}");
+}
+
 static void changing_a_type_drops_the_fields_that_the_new_one_lacks(void **state) {
     test_write(*state, "PUT", NOZZLE "/shape/type", "'ring'");
     assert_value(*state, NOZZLE "/shape", "{'type': 'ring', 'radius': 2}");
@@ -283,12 +291,12 @@ static void whatever_a_write_leaves_can_be_read_back(void **state) {
     mote_context context = {.limits = mote_default_limits};
     uint32_t accepted = 0;
     for (uint32_t round = 0; round < 20000; round++) {
-        if (round % 200 == 0) {
+        if (round % 50 == 0) {
             tear_down(state);
             set_up(state);
         }
         char path[256];
-        snprintf(path, sizeof path, "%s%s%s", PICK(places, 0), PICK(steps, 1), PICK(steps, 2));
+        snprintf(path, sizeof path, "%s%s%s", PICK(places, 0), PICK(steps, 1), round % 4 ? "" : PICK(steps, 2));
         const char *method = PICK(methods, 3), *body = method[0] == 'D' ? NULL : PICK(bodies, 4);
         mote_change change;
         mote_error error;
@@ -316,6 +324,7 @@ int main(void) {
         TEST(a_mistyped_name_makes_no_empty_effect_or_system),
         TEST(writes_reach_inside_values),
         TEST(put_replaces_and_patch_merges),
+        TEST(the_body_of_a_cue_is_patched_as_plain_json),
         TEST(changing_a_type_drops_the_fields_that_the_new_one_lacks),
         TEST(only_a_new_name_counts_as_created),
         TEST(a_preset_is_copied_when_written),
