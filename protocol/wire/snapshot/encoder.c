@@ -11,6 +11,7 @@
 
 typedef struct {
     uint32_t serial;
+    bool local;
     char effect[MOTE_NAME_SIZE], name[MOTE_NAME_SIZE];
     mote_buffer look; /* as last sent */
     mote_track track;
@@ -145,11 +146,11 @@ static void put_particles(mote_buffer *out, followed_system *system, mote_truth 
     mote_put_levels(out, track, truth);
 }
 
-/* Moves the system with this serial out of `list`. Those that stay keep their order, so the search starts at `*next`.
- */
-static bool take_system(system_list *list, uint32_t *next, uint32_t serial, followed_system *system) {
+/* Moves the system that `view` shows out of `list`. Those that stay keep their order, so the search starts at `*next`.
+ * A change of space rescales the sizes of the living, so the system then starts afresh. */
+static bool take_system(system_list *list, uint32_t *next, const mote_view *view, followed_system *system) {
     for (uint32_t i = *next; i < list->count; i++)
-        if (list->items[i].serial == serial) {
+        if (list->items[i].serial == view->serial && list->items[i].local == view->local) {
             *system = list->items[i];
             list->items[i] = (followed_system){0};
             *next = i + 1;
@@ -159,7 +160,7 @@ static bool take_system(system_list *list, uint32_t *next, uint32_t serial, foll
 }
 
 static bool start_system(followed_system *system, const mote_view *view) {
-    *system = (followed_system){.serial = view->serial};
+    *system = (followed_system){.serial = view->serial, .local = view->local};
     mote_copy(system->effect, view->effect, mote_text_length(view->effect));
     mote_copy(system->name, view->system, mote_text_length(view->system));
     return mote_track_init(&system->track, false);
@@ -174,7 +175,7 @@ static void put_systems(mote_snapshot_encoder *encoder, const mote_world *world,
     for (uint32_t i = 0; i < count && !out->failed; i++) {
         mote_view view = mote_world_view(world, i);
         followed_system *system = &list->items[list->count++];
-        bool is_new = !take_system(&old, &next, view.serial, system);
+        bool is_new = !take_system(&old, &next, &view, system);
         if (is_new && !start_system(system, &view)) {
             out->failed = true;
             break;

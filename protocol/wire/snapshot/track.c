@@ -21,8 +21,10 @@ bool mote_track_init(mote_track *track, bool drawn) {
 }
 
 void mote_track_free(mote_track *track) {
-    for (uint32_t column = 0; column < MOTE_COLUMNS; column++)
+    for (uint32_t column = 0; column < MOTE_COLUMNS; column++) {
         mote_release(track->column[column]);
+        mote_release(track->spare[column]);
+    }
     mote_release(track->fate);
     mote_release(track->corners);
     *track = (mote_track){0};
@@ -43,7 +45,9 @@ static bool is_level(uint32_t column) {
 static bool add_column(mote_track *track, uint32_t column) {
     if (track->column[column])
         return true;
-    track->column[column] = mote_allocate_zeroed(track->capacity * sizeof(mote_word));
+    mote_word *spare = track->spare[column];
+    track->spare[column] = NULL;
+    track->column[column] = spare ? spare : mote_allocate_zeroed(track->capacity * sizeof(mote_word));
     if (track->column[column])
         fill_usual(track, column, 0, track->count);
     return track->column[column];
@@ -56,7 +60,8 @@ bool mote_track_need(mote_track *track, uint32_t column) {
 }
 
 static void remove_column(mote_track *track, uint32_t column) {
-    mote_release(track->column[column]);
+    if (track->column[column])
+        track->spare[column] = track->column[column];
     track->column[column] = NULL;
 }
 
@@ -91,6 +96,8 @@ static void *enlarged(void *old, size_t used, size_t size) {
 static bool grow(mote_track *track, uint32_t needed) {
     uint32_t capacity = (needed + needed / 2 + PADDING) / PADDING * PADDING;
     for (uint32_t column = 0; column < MOTE_COLUMNS; column++) {
+        mote_release(track->spare[column]);
+        track->spare[column] = NULL;
         if (!track->column[column])
             continue;
         mote_word *words = enlarged(track->column[column], track->count * sizeof *words, capacity * sizeof *words);

@@ -49,6 +49,7 @@ typedef struct {
     uint32_t count, capacity;  /* slots */
     uint32_t first_born, gone; /* the first slot born in this snapshot; how many slots are not alive */
     mote_word *column[MOTE_COLUMNS];
+    mote_word *spare[MOTE_COLUMNS]; /* dropped, and kept in case the column comes back */
     mote_word usual[MOTE_CHANNELS]; /* the value of a channel that has no column, and of newborns that name none */
     uint8_t *fate;
     bool drawn; /* keeps what interpolation needs */
