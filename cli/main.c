@@ -13,6 +13,7 @@ typedef struct {
 
 static const command commands[] = {
     {"check", "Validate a scene", mote_check_command},
+    {"simulate", "Run a scene with no server, and print its hash or particles", mote_simulate_command},
     {"presets", "List the built-in effects and scenes, or print one", mote_presets_command},
     {"reference", "Describe every field of a scene", mote_reference_command},
     {"schema", "Print the JSON Schema of a scene", mote_schema_command},

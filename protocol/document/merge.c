@@ -44,7 +44,9 @@ static bool merge_member(mote_walk *walk, const mote_field *field, cJSON *parent
     if (replace == 0 || is_random || (name && !old))
         cover(walk);
     cJSON *target = cJSON_IsObject(old) ? old : cJSON_CreateObject();
-    bool ok = ((old && target == old) || mote_set_member(walk, parent, key, !name, target)) &&
+    if (!target)
+        return mote_fail_memory(walk->error);
+    bool ok = (target == old || mote_set_member(walk, parent, key, !name, target)) &&
               mote_merge(walk, field, target, patch, replace);
     walk->covered = was_covered;
     return ok;
