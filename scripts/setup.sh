@@ -1,0 +1,45 @@
+#!/bin/sh
+# Installs the Debian packages that a job needs and that are missing: setup.sh build|test|lint|bench
+set -eu
+
+build="gcc libc6-dev clang lld nodejs npm libwebsockets-dev libwebsockets-evlib-uv libuv1-dev libcjson-dev libzstd-dev
+  libsqlite3-dev libssl-dev libutf8proc-dev"
+test="libcmocka-dev chromium curl nginx-light openssl python3 qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross"
+lint="libcmocka-dev clang-format clang-tidy"
+bench="g++ pkg-config libogre-1.12-dev"
+
+case ${1:-} in
+build) wanted=$build ;;
+test) wanted="$build $test" ;;
+lint) wanted="$build $lint" ;;
+bench) wanted="$build $bench" ;;
+*) echo "usage: setup.sh build|test|lint|bench" >&2 && exit 2 ;;
+esac
+
+if ! command -v dpkg-query >/dev/null; then
+    echo "This is not a Debian system, so nothing is installed. Mote needs the equivalents of:" $wanted >&2
+    exit 0
+fi
+
+# A program that is already on PATH, such as Node.js from its makers, is as good as its package.
+is_present() {
+    case $1 in
+    nodejs) command -v node >/dev/null && return ;;
+    npm | python3 | chromium) command -v "$1" >/dev/null && return ;;
+    nginx-light) command -v nginx >/dev/null && return ;;
+    gcc-aarch64-linux-gnu | libc6-dev-arm64-cross) [ "$(uname -m)" = aarch64 ] && return ;;
+    esac
+    dpkg-query -W -f '${db:Status-Status}\n' "$1" 2>/dev/null | grep -qx installed
+}
+
+missing=
+for package in $wanted; do
+    is_present "$package" || missing="$missing $package"
+done
+[ -n "$missing" ] || exit 0
+
+echo "Installing these Debian packages:$missing" >&2
+as_root=
+[ "$(id -u)" = 0 ] || as_root=sudo
+$as_root apt-get update -qq >&2
+$as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $missing >&2
