@@ -32,7 +32,7 @@ struct mote_request {
     size_t body_size;
     /* Each NULL when absent. A message on a WebSocket has its upgrade's token, origin and host. */
     const char *token, *origin, *host, *if_match, *if_none_match, *content_type;
-    const char *forwarded_proto, *forwarded_prefix;
+    const char *forwarded_proto, *forwarded_prefix, *accept_encoding;
     const char *peer; /* the client's address */
     bool secure, over_websocket;
     /* Call exactly once, at once or later. It copies what it needs from `reply`, and frees the request. */

@@ -22,6 +22,7 @@ static const char *const header_names[MOTE_HEADERS] = {
     [MOTE_HEADER_IF_NONE_MATCH] = "If-None-Match",
     [MOTE_HEADER_FORWARDED_PROTO] = "X-Forwarded-Proto",
     [MOTE_HEADER_FORWARDED_PREFIX] = "X-Forwarded-Prefix",
+    [MOTE_HEADER_ACCEPT_ENCODING] = "Accept-Encoding",
     [MOTE_HEADER_UPGRADE] = "Upgrade",
     [MOTE_HEADER_EXPECT] = "Expect",
     [MOTE_HEADER_TRANSFER_ENCODING] = "Transfer-Encoding",
@@ -156,6 +157,7 @@ bool mote_incoming_describe(mote_incoming *incoming, const char *method, const c
     request->content_type = incoming->headers[MOTE_HEADER_CONTENT_TYPE];
     request->forwarded_proto = incoming->headers[MOTE_HEADER_FORWARDED_PROTO];
     request->forwarded_prefix = incoming->headers[MOTE_HEADER_FORWARDED_PREFIX];
+    request->accept_encoding = incoming->headers[MOTE_HEADER_ACCEPT_ENCODING];
     request->peer = incoming->peer;
     return true;
 }
