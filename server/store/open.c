@@ -32,8 +32,8 @@ bool mote_database_fail(mote_store_error *error, sqlite3 *database, const char *
 
 bool mote_database_number(sqlite3 *database, const char *query, int64_t *number) {
     sqlite3_stmt *statement = NULL;
-    bool found = sqlite3_prepare_v2(database, query, -1, &statement, NULL) == SQLITE_OK &&
-                 sqlite3_step(statement) == SQLITE_ROW;
+    bool found =
+        sqlite3_prepare_v2(database, query, -1, &statement, NULL) == SQLITE_OK && sqlite3_step(statement) == SQLITE_ROW;
     if (found)
         *number = sqlite3_column_int64(statement, 0);
     sqlite3_finalize(statement);

@@ -179,7 +179,7 @@ bool mote_store_load(mote_store *store, const mote_store_loader *loader, uint64_
         bool (*load)(const mote_store_loader *loader, sqlite3_stmt *row);
     } tables[] = {
         {"SELECT name, title, document, revision, written FROM scenes ORDER BY name", load_scene},
-        {"SELECT id, scene, role, token_hash, title, created FROM links ORDER BY token_hash", load_link},
+        {"SELECT id, scene, role, token_hash, title, created FROM links ORDER BY created", load_link},
         {"SELECT hash, type, length(bytes), created FROM assets ORDER BY hash", load_asset},
     };
     const char *path = sqlite3_db_filename(store->writer, "main");

@@ -1,0 +1,72 @@
+/* Start, stop, restart, burst and clear. */
+#include "server/api/call.h"
+
+#include "engine/world/edit.h"
+
+/* `on_one_shot` takes over when the document has no effect of the name. */
+static bool act(mote_call *call, mote_action action, mote_handler *on_one_shot, void (*applied)(mote_call *call)) {
+    const char *name = call->match.parts.name;
+    const mote_document *document = mote_version_open(call->scene->pending, &call->error);
+    if (!document)
+        return false;
+    if (on_one_shot && !mote_map_find(&document->scene->effects, name))
+        return mote_wait_turn(call, on_one_shot);
+    mote_context context = mote_call_context(call);
+    mote_submission submission = {.status = 200, .applied = applied};
+    return mote_document_act(document, action, name, NULL, &context, &submission.change, &call->error) &&
+           mote_submit_change(call, &submission);
+}
+
+bool mote_start_effect(mote_call *call) {
+    return act(call, MOTE_START, mote_start_one_shot, NULL);
+}
+
+bool mote_stop_effect(mote_call *call) {
+    return act(call, MOTE_STOP, mote_stop_one_shot, NULL);
+}
+
+bool mote_restart_effect(mote_call *call) {
+    return act(call, MOTE_RESTART, mote_restart_one_shot, NULL);
+}
+
+static void empty_ledger(mote_call *call) {
+    mote_hosted_ledger(call->scene)->count = 0;
+}
+
+bool mote_clear_scene(mote_call *call) {
+    bool stop = false;
+    return mote_read_flag(call, "stop", &stop) &&
+           act(call, stop ? MOTE_CLEAR_AND_STOP : MOTE_CLEAR, NULL, empty_ledger);
+}
+
+static bool burst(mote_call *call, const mote_scene *scene, uint32_t count) {
+    const char *name = call->match.parts.name;
+    mote_ledger *ledger = mote_hosted_ledger(call->scene);
+    const mote_entry *effect = mote_map_find(&scene->effects, name);
+    mote_ledger_entry *one_shot = effect ? NULL : mote_find_one_shot(call);
+    if (!effect && !one_shot)
+        return false;
+    mote_load load = effect ? mote_burst_load(scene, effect->item.value) : one_shot->burst;
+    load.particles *= count;
+    load.work *= count;
+    if (!mote_check_room(call, scene, load))
+        return false;
+    if (one_shot && one_shot->until < ledger->scene_time + load.seconds)
+        one_shot->until = ledger->scene_time + load.seconds;
+    mote_buffer edit = {0};
+    mote_edit_burst(&edit, name, count);
+    edit.failed |= !mote_ledger_add_burst(ledger, load);
+    return mote_apply_edit(call, &edit);
+}
+
+bool mote_burst_effect(mote_call *call) {
+    const mote_document *document = mote_version_open(call->scene->committed, &call->error);
+    cJSON *fields = document ? mote_read_fields(call) : NULL;
+    uint32_t count = 0;
+    bool read = fields && mote_burst_count(fields, &count, &call->error);
+    cJSON_Delete(fields);
+    if (!read || !mote_check_trigger_count(call, count) || !burst(call, document->scene, count))
+        return false;
+    mote_publish_edit(call, "count", &(cJSON){.type = cJSON_Number, .valuedouble = count});
+    return mote_answer_json(call, 200, mote_done_reply(call->scene->committed->revision));
+}

@@ -1,0 +1,39 @@
+/* The API: the state behind it, and the functions that the transports call. Loop thread only. */
+#ifndef MOTE_API_H
+#define MOTE_API_H
+
+#include "server/api/log.h"
+#include "server/catalog/catalog.h"
+#include "server/server.h"
+#include "server/store/pipeline.h"
+
+#define MOTE_RATE_BUCKETS 1024
+#define MOTE_STATUS_LIMIT 600
+#define MOTE_DURATION_BUCKETS 8
+
+extern const double mote_duration_bounds[MOTE_DURATION_BUCKETS];
+
+typedef struct {
+    const mote_server_options *options;
+    char token_hash[MOTE_DIGEST_SIZE];
+    mote_catalog catalog;
+    mote_store *store;
+    mote_pipeline *pipeline;
+    mote_net *net;
+    mote_log log;
+    uint64_t open_calls;
+    bool stopping;
+    double started;
+    char *openapi, *schema, *reference; /* each made when first asked for */
+    /* When each client will have paid for its requests so far. Roles share no bucket, so strangers starve nobody. */
+    double rate_debts[MOTE_ROLE_OWNER + 1][MOTE_RATE_BUCKETS];
+    uint64_t answers[MOTE_STATUS_LIMIT], answers_within[MOTE_DURATION_BUCKETS];
+    double answer_seconds;
+} mote_api;
+
+/* The members of a mote_net_handler whose context is a mote_api. */
+void mote_api_handle(void *context, mote_request *request);
+bool mote_api_admit(void *context, mote_request *request, mote_admission *admission);
+size_t mote_api_body_limit(void *context, const mote_request *request);
+
+#endif

@@ -1,0 +1,217 @@
+/* Uploading, reading and deleting assets. Hashing and reading happen off the loop thread. */
+#include "server/api/call.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Each asset counts as at least this much, so that the quota also bounds their number. */
+#define LEAST_BYTES 4096
+
+typedef struct {
+    mote_step step;
+    uv_work_t work;
+    mote_call *call;
+    mote_asset asset;
+    const char *type;
+    bool added; /* by this upload */
+    void *bytes;
+} asset_job;
+
+static cJSON *describe(const mote_asset *asset) {
+    cJSON *json = cJSON_CreateObject();
+    cJSON_AddStringToObject(json, "hash", asset->hash);
+    cJSON_AddStringToObject(json, "type", asset->type);
+    cJSON_AddNumberToObject(json, "size", (double)asset->size);
+    cJSON_AddNumberToObject(json, "created", floor(asset->created));
+    return json;
+}
+
+bool mote_list_assets(mote_call *call) {
+    const mote_catalog *catalog = &call->api->catalog;
+    cJSON *reply = cJSON_CreateObject(), *list = cJSON_AddArrayToObject(reply, "assets");
+    for (uint32_t i = 0; list && i < catalog->assets.count; i++)
+        if (((const mote_asset *)catalog->assets.items[i])->committed)
+            cJSON_AddItemToArray(list, describe(catalog->assets.items[i]));
+    cJSON_AddNumberToObject(reply, "bytes", (double)catalog->asset_bytes);
+    cJSON_AddNumberToObject(reply, "quota", (double)call->api->options->asset_quota);
+    return mote_answer_json(call, 200, reply);
+}
+
+static asset_job *create_job(mote_call *call, const mote_asset *asset) {
+    asset_job *job = calloc(1, sizeof *job);
+    if (!job) {
+        mote_fail_memory(&call->error);
+        return NULL;
+    }
+    job->work.data = job;
+    job->call = call;
+    if (asset)
+        job->asset = *asset;
+    return job;
+}
+
+static mote_asset *entry_of(const asset_job *job) {
+    return mote_index_find(&job->call->api->catalog.assets, job->asset.hash);
+}
+
+static void store_asset(const mote_step *step, mote_store *store) {
+    const asset_job *job = (const asset_job *)step;
+    const mote_asset *asset = &job->asset;
+    mote_store_save_asset(
+        store, &(mote_asset_row){asset->hash, asset->type, job->call->request->body, asset->size, asset->created});
+}
+
+static void finish_upload(mote_step *step, const mote_store_error *failure) {
+    asset_job *job = (asset_job *)step;
+    if (job->added && failure)
+        mote_asset_remove(&job->call->api->catalog, entry_of(job));
+    else if (job->added)
+        entry_of(job)->committed = true;
+    if (failure)
+        mote_answer_store_failure(job->call, failure);
+    else
+        mote_answer_json(job->call, job->added ? 201 : 200, describe(&job->asset));
+    free(job);
+}
+
+static bool admit_upload(asset_job *job) {
+    mote_call *call = job->call;
+    mote_catalog *catalog = &call->api->catalog;
+    size_t size = call->request->body_size, quota = call->api->options->asset_quota;
+    if (!job->type)
+        return MOTE_REFUSE(call, 415,
+                           "the body is not a PNG, JPEG, WebP or GIF image, or a glTF, OBJ, PLY or STL model; "
+                           "with curl, send a file with --data-binary");
+    const mote_asset *asset = entry_of(job);
+    if (asset && asset->deleting)
+        return MOTE_REFUSE(call, 409, "this asset is being deleted; try again");
+    if (!asset && (catalog->asset_bytes + size > quota || catalog->assets.count > quota / LEAST_BYTES))
+        return MOTE_REFUSE(call, 507,
+                           "%u assets take %zu bytes, and %zu more would pass the quota of %zu; "
+                           "see --asset-quota",
+                           catalog->assets.count, catalog->asset_bytes, size, quota);
+    job->added = !asset;
+    if (job->added)
+        asset = mote_asset_add(catalog, &(mote_asset_row){job->asset.hash, job->type, NULL, size, mote_wall_time()});
+    if (!asset)
+        return mote_fail_memory(&call->error);
+    job->asset = *asset;
+    return true;
+}
+
+static void examine_upload(uv_work_t *work) {
+    asset_job *job = work->data;
+    const mote_request *request = job->call->request;
+    if (mote_digest(request->body, request->body_size, job->asset.hash))
+        job->type = mote_asset_type(request->body, request->body_size);
+}
+
+static void submit_upload(uv_work_t *work, int status) {
+    (void)status;
+    asset_job *job = work->data;
+    if (!admit_upload(job)) {
+        mote_answer_error(job->call);
+        free(job);
+        return;
+    }
+    job->step =
+        (mote_step){.store = job->added ? store_asset : NULL, .finish = finish_upload, .bytes = job->asset.size};
+    mote_pipeline_submit(job->call->api->pipeline, &job->step);
+}
+
+bool mote_upload_asset(mote_call *call) {
+    asset_job *job = create_job(call, NULL);
+    if (job)
+        uv_queue_work(call->api->catalog.loop, &job->work, examine_upload, submit_upload);
+    return job != NULL;
+}
+
+static mote_asset *find_named(mote_call *call) {
+    char *hash = call->match.parts.name;
+    for (char *at = hash; *at; at++)
+        *at = (char)tolower((unsigned char)*at);
+    mote_asset *asset = mote_asset_find(&call->api->catalog, hash);
+    if (!asset)
+        MOTE_REFUSE(call, 404, "there is no asset \"%s\"", hash);
+    return asset;
+}
+
+/* An upload is someone else's file on our origin, so no browser may ever run it as a page. */
+static bool answer_asset(mote_call *call, const mote_asset *asset, const void *bytes) {
+    char tag[MOTE_DIGEST_SIZE + 2];
+    snprintf(tag, sizeof tag, "\"%s\"", asset->hash);
+    mote_add_header(call, "ETag", tag);
+    mote_add_header(call, "Cache-Control", "private, max-age=31536000, immutable");
+    mote_add_header(call, "Content-Security-Policy", "default-src 'none'; sandbox");
+    return bytes ? mote_answer(call, 200, asset->type, bytes, asset->size) : mote_answer(call, 304, NULL, NULL, 0);
+}
+
+static void read_asset(uv_work_t *work) {
+    asset_job *job = work->data;
+    job->bytes = mote_store_read_asset(job->call->api->store, job->asset.hash, job->asset.size);
+}
+
+static void send_asset(uv_work_t *work, int status) {
+    (void)status;
+    asset_job *job = work->data;
+    if (job->bytes) {
+        answer_asset(job->call, &job->asset, job->bytes);
+    } else {
+        if (find_named(job->call))
+            MOTE_REFUSE(job->call, 500, "the asset could not be read from the disk");
+        mote_answer_error(job->call);
+    }
+    free(job->bytes);
+    free(job);
+}
+
+bool mote_get_asset(mote_call *call) {
+    const mote_asset *asset = find_named(call);
+    if (!asset || !mote_require_http(call))
+        return false;
+    if (mote_lists_tag(call->request->if_none_match, asset->hash))
+        return answer_asset(call, asset, NULL);
+    asset_job *job = create_job(call, asset);
+    if (job)
+        uv_queue_work(call->api->catalog.loop, &job->work, read_asset, send_asset);
+    return job != NULL;
+}
+
+static void erase_asset(const mote_step *step, mote_store *store) {
+    mote_store_delete_asset(store, ((const asset_job *)step)->asset.hash);
+}
+
+static void finish_deletion(mote_step *step, const mote_store_error *failure) {
+    asset_job *job = (asset_job *)step;
+    if (failure) {
+        entry_of(job)->deleting = false;
+        mote_answer_store_failure(job->call, failure);
+    } else {
+        mote_asset_remove(&job->call->api->catalog, entry_of(job));
+        mote_answer(job->call, 204, NULL, NULL, 0);
+    }
+    free(job);
+}
+
+/* The pending versions are what count: should one fail to commit, this deletion, which is behind it, fails too. */
+bool mote_delete_asset(mote_call *call) {
+    mote_asset *asset = find_named(call);
+    if (!asset)
+        return false;
+    const mote_index *scenes = &call->api->catalog.scenes;
+    for (uint32_t i = 0; i < scenes->count; i++) {
+        const mote_hosted *scene = scenes->items[i];
+        if (mote_version_uses_asset(scene->pending, asset->hash))
+            return MOTE_REFUSE(call, 409, "the scene \"%s\" uses this asset", scene->name);
+    }
+    asset_job *job = create_job(call, asset);
+    if (!job)
+        return false;
+    asset->deleting = true;
+    job->step = (mote_step){.store = erase_asset, .finish = finish_deletion};
+    mote_pipeline_submit(call->api->pipeline, &job->step);
+    return true;
+}

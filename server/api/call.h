@@ -1,0 +1,110 @@
+/* One request on its way through a handler. Handlers know no socket. */
+#ifndef MOTE_CALL_H
+#define MOTE_CALL_H
+
+#include "server/api/api.h"
+#include "server/api/routes.h"
+
+#include <stdio.h>
+
+#define MOTE_MAX_REPLY_HEADERS 12
+
+struct mote_call {
+    mote_step turn;
+    mote_handler *in_turn;
+    mote_api *api;
+    mote_request *request;
+    char *path; /* without a trailing slash */
+    mote_match match;
+    mote_role role;
+    uint64_t grant;
+    char link_id[MOTE_LINK_ID_DIGITS + 1];
+    mote_hosted *scene;        /* held, for a route with {scene} */
+    mote_admission *admission; /* set when the request is an upgrade */
+    uint64_t began;
+    mote_error error;
+    mote_reply reply;
+    mote_pair headers[MOTE_MAX_REPLY_HEADERS];
+};
+
+/* Replying (reply.c). Each mote_answer frees the call and returns true, so that a handler can end with one. */
+bool mote_answer(mote_call *call, int status, const char *content_type, const void *body, size_t size);
+/* Deletes `json`, which is NULL when memory ran out. */
+bool mote_answer_json(mote_call *call, int status, cJSON *json);
+/* Answers 200 with what `print` writes, which is kept in `kept` for the next time unless that is NULL. */
+bool mote_answer_printed(mote_call *call, const char *content_type, void (*print)(FILE *out, const mote_api *api),
+                         char **kept);
+/* Answers with `call->error`. */
+bool mote_answer_error(mote_call *call);
+bool mote_answer_store_failure(mote_call *call, const mote_store_error *failure);
+/* Both texts must last until the answer. */
+void mote_add_header(mote_call *call, const char *name, const char *value);
+void mote_send_revision(mote_call *call, const mote_version *version);
+/* Logs, counts and frees a call that needs no answer from here. */
+void mote_call_end(mote_call *call, int status);
+
+#define MOTE_REFUSE(call, status, ...) mote_fail(&(call)->error, status, NULL, __VA_ARGS__)
+
+/* Runs `handler` once the writes ahead of the call have been committed or have failed (dispatch.c). */
+bool mote_wait_turn(mote_call *call, mote_handler *handler);
+/* Refuses a scene that does not exist in `version`, or a request whose If-Match or If-None-Match does not hold. */
+bool mote_check_version(mote_call *call, const mote_version *version);
+
+/* Reading the request (input.c). A false or NULL result has filled `call->error`. */
+bool mote_is_method(const mote_call *call, const char *method);
+/* Refuses a WebSocket message, which could not carry a binary reply. */
+bool mote_require_http(mote_call *call);
+/* The query argument `name`, or NULL. */
+const char *mote_argument(const mote_call *call, const char *name);
+bool mote_read_flag(mote_call *call, const char *name, bool *flag);
+bool mote_read_over(mote_call *call, float *over);
+/* The body, or {} for none, with the query's arguments added as fields. The caller deletes it. */
+cJSON *mote_read_fields(mote_call *call);
+/* Refuses a field that `names` (which ends with NULL) lacks, and one that is there twice in any letter case. */
+bool mote_check_fields(mote_call *call, const cJSON *fields, const char *const *names);
+/* Whether an If-Match or If-None-Match header, which may be NULL, lists `tag`. */
+bool mote_lists_tag(const char *header, const char *tag);
+/* The server's address as the client sees it, with no slash at the end. */
+void mote_base_url(const mote_call *call, char *url, size_t size);
+
+/* Who may ask (access.c). */
+bool mote_check_site(mote_call *call);
+/* The role of `token`, and its link if it has one. MOTE_ROLE_ANYONE for a token that is missing or wrong. */
+mote_role mote_token_role(const mote_api *api, const char *token, const mote_link **link);
+bool mote_authorize(mote_call *call);
+bool mote_require_role(mote_call *call, mote_role role, const char *deed);
+
+/* Changing a scene (commit.c). */
+mote_context mote_call_context(const mote_call *call);
+
+typedef struct {
+    mote_change change;
+    int status;
+    cJSON *reply;        /* NULL for none */
+    bool gives_document; /* the reply is the whole document */
+    /* Called when the change takes effect, before the answer. */
+    void (*applied)(mote_call *call);
+} mote_submission;
+
+/* Stores the change if it is a write, applies it, tells subscribers and answers. Takes the change and the reply. */
+bool mote_submit_change(mote_call *call, mote_submission *submission);
+/* For a handler in its turn: passes `edit` to the engine, and frees it. */
+bool mote_apply_edit(mote_call *call, mote_buffer *edit);
+/* Tells those who asked for edits of the call. `key` and its `value` may be NULL. */
+void mote_publish_edit(const mote_call *call, const char *key, const cJSON *value);
+/* {"revision": n}, the reply to an action. */
+cJSON *mote_done_reply(uint64_t revision);
+
+/* The same actions as on an effect, for the name of a playing one-shot (one_shots.c). */
+mote_handler mote_delete_one_shot, mote_start_one_shot, mote_stop_one_shot, mote_restart_one_shot;
+/* The one-shot that the path names, or NULL with a 404. */
+mote_ledger_entry *mote_find_one_shot(mote_call *call);
+/* Refuses `load` when the scene's budget has no room for it beside what is playing. */
+bool mote_check_room(mote_call *call, const mote_scene *scene, mote_load load);
+
+/* What a trigger link may ask for (trigger.c). They pass every higher role. */
+bool mote_check_trigger_fields(mote_call *call, const cJSON *fields);
+bool mote_check_trigger_effect(mote_call *call, const cJSON *fields, const mote_effect *effect);
+bool mote_check_trigger_count(mote_call *call, uint32_t count);
+
+#endif

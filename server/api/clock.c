@@ -1,0 +1,113 @@
+/* The running scene: its figures, and the speed of its clock. */
+#include "server/api/call.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#define MOST_SPEED 4
+#define MOST_TICKS (60 * MOTE_TICK_RATE)
+
+typedef struct {
+    mote_call *call;
+    cJSON *stats;
+} inspection;
+
+static void read_world(void *data, const mote_world *world) {
+    cJSON *reply = ((inspection *)data)->stats;
+    mote_world_stats stats = mote_world_read_stats(world);
+    char hash[17];
+    snprintf(hash, sizeof hash, "%016" PRIx64, mote_world_hash(world));
+    cJSON_AddNumberToObject(reply, "tick", (double)stats.tick);
+    cJSON_AddNumberToObject(reply, "particles", stats.particles);
+    cJSON_AddNumberToObject(reply, "one_shots", stats.one_shots);
+    cJSON_AddNumberToObject(reply, "emitted", (double)stats.emitted);
+    cJSON_AddNumberToObject(reply, "dropped", (double)stats.dropped);
+    cJSON_AddStringToObject(reply, "hash", hash);
+    cJSON *systems = cJSON_AddArrayToObject(reply, "systems");
+    for (uint32_t i = 0; systems && i < mote_world_system_count(world); i++) {
+        mote_view view = mote_world_view(world, i);
+        cJSON *system = cJSON_CreateObject();
+        cJSON_AddStringToObject(system, "effect", view.effect);
+        cJSON_AddStringToObject(system, "system", view.system);
+        cJSON_AddNumberToObject(system, "particles", view.live);
+        cJSON_AddNumberToObject(system, "milliseconds", round((double)mote_world_system_nanoseconds(world, i)) / 1e6);
+        cJSON_AddItemToArray(systems, system);
+    }
+}
+
+static void answer_stats(void *data, bool looked) {
+    inspection seen = *(inspection *)data;
+    free(data);
+    if (looked) {
+        mote_answer_json(seen.call, 200, seen.stats);
+        return;
+    }
+    cJSON_Delete(seen.stats);
+    if (seen.call->scene->live)
+        MOTE_REFUSE(seen.call, 503, "the scene could not be run");
+    else
+        MOTE_REFUSE(seen.call, 404, "the scene has been deleted");
+    mote_answer_error(seen.call);
+}
+
+bool mote_get_stats(mote_call *call) {
+    mote_live *live = call->scene->live;
+    inspection *seen = malloc(sizeof *seen);
+    if (!seen)
+        return mote_fail_memory(&call->error);
+    *seen = (inspection){call, cJSON_CreateObject()};
+    cJSON_AddNumberToObject(seen->stats, "viewers", mote_live_viewer_count(live));
+    cJSON_AddNumberToObject(seen->stats, "speed", mote_json_float(mote_live_speed(live)));
+    mote_live_inspect(live, read_world, answer_stats, seen);
+    return true;
+}
+
+static bool run_at(mote_call *call, float speed) {
+    mote_hosted *scene = call->scene;
+    mote_hosted_ledger(scene)->speed = speed;
+    if (speed > 0)
+        scene->speed_when_resumed = speed;
+    mote_live_set_speed(scene->live, speed);
+    mote_publish_edit(call, "speed", &(cJSON){.type = cJSON_Number, .valuedouble = mote_json_float(speed)});
+    return mote_get_stats(call);
+}
+
+bool mote_pause_scene(mote_call *call) {
+    return run_at(call, 0);
+}
+
+bool mote_resume_scene(mote_call *call) {
+    return run_at(call, call->scene->speed_when_resumed);
+}
+
+/* Reads the request's one field, at `pointer`, which is 1 when absent. */
+static bool read_number(mote_call *call, const char *pointer, double most, double *value) {
+    cJSON *fields = mote_read_fields(call);
+    bool read = fields && mote_check_fields(call, fields, (const char *const[]){pointer + 1, NULL});
+    *value = 1;
+    if (read && fields->child && !(mote_json_number(fields->child, value) && *value >= 0 && *value <= most))
+        read = mote_fail(&call->error, 422, pointer, "expected a number from 0 to %g", most);
+    cJSON_Delete(fields);
+    return read;
+}
+
+bool mote_set_speed(mote_call *call) {
+    double speed = 0;
+    return read_number(call, "/speed", MOST_SPEED, &speed) && run_at(call, (float)speed);
+}
+
+bool mote_step_scene(mote_call *call) {
+    double ticks = 0;
+    if (!read_number(call, "/ticks", MOST_TICKS, &ticks))
+        return false;
+    if (ticks != floor(ticks))
+        return mote_fail(&call->error, 422, "/ticks", "%g is not a whole number", ticks);
+    mote_ledger *ledger = mote_hosted_ledger(call->scene);
+    ledger->speed = 0;
+    ledger->scene_time += ticks / MOTE_TICK_RATE;
+    mote_live_step(call->scene->live, (uint32_t)ticks);
+    mote_publish_edit(call, "ticks", &(cJSON){.type = cJSON_Number, .valuedouble = ticks});
+    return mote_get_stats(call);
+}

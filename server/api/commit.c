@@ -1,0 +1,245 @@
+/* The path of a change to a scene: pending, stored, applied, told, acknowledged. */
+#include "server/api/call.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A scene that is never stored still must not repeat a revision after a restart, so the store reserves a run of them.
+ */
+#define REVISIONS_RESERVED 10000
+
+typedef struct {
+    mote_step step;
+    mote_call *call;
+    mote_submission submission;
+    mote_version *version; /* NULL when the document does not change */
+    /* What the store must do. */
+    bool saves, erases;
+    uint64_t retires;
+    mote_link_row *links;
+    size_t link_count;
+} scene_step;
+
+static bool has_asset(void *catalog, const char *hash) {
+    return mote_asset_find(catalog, hash) != NULL;
+}
+
+mote_context mote_call_context(const mote_call *call) {
+    return (mote_context){
+        .limits = call->api->options->scene_limits, .has_asset = has_asset, .owner = &call->api->catalog};
+}
+
+cJSON *mote_done_reply(uint64_t revision) {
+    cJSON *reply = cJSON_CreateObject();
+    cJSON_AddNumberToObject(reply, "revision", (double)revision);
+    return reply;
+}
+
+void mote_publish_edit(const mote_call *call, const char *key, const cJSON *value) {
+    const mote_hosted *scene = call->scene;
+    if (!mote_live_has_listeners(scene->live, MOTE_EVENTS_EDITS))
+        return;
+    cJSON *event = cJSON_CreateObject();
+    cJSON_AddStringToObject(event, "event", "edit");
+    cJSON_AddNumberToObject(event, "revision", (double)scene->committed->revision);
+    cJSON_AddStringToObject(event, "method", call->match.route->method);
+    cJSON_AddStringToObject(event, "path", call->path);
+    cJSON_AddStringToObject(event, "role", mote_role_names[call->role]);
+    double over = 0;
+    if (mote_argument(call, "over") && mote_text_number(mote_argument(call, "over"), &over))
+        cJSON_AddNumberToObject(event, "over", over);
+    if (key && value)
+        cJSON_AddItemReferenceToObject(event, key, (cJSON *)value);
+    size_t size = 0;
+    char *text = event ? mote_json_print(event, MOTE_JSON_COMPACT, &size) : NULL;
+    if (text)
+        mote_live_publish(scene->live, MOTE_EVENTS_EDITS, text, size);
+    free(text);
+    cJSON_Delete(event);
+}
+
+bool mote_apply_edit(mote_call *call, mote_buffer *edit) {
+    bool whole = !edit->failed;
+    if (whole && edit->size)
+        mote_live_edit(call->scene->live, edit->data, edit->size);
+    mote_buffer_free(edit);
+    return whole || mote_fail_memory(&call->error);
+}
+
+static void store_scene(const mote_step *step, mote_store *store) {
+    const scene_step *self = (const scene_step *)step;
+    const char *name = self->call->scene->name;
+    const mote_version *version = self->version;
+    if (self->erases)
+        mote_store_delete_scene(store, name);
+    if (self->saves)
+        mote_store_save_scene(
+            store, &(mote_scene_row){name, version->title, version->text, version->revision, version->written});
+    for (size_t i = 0; i < self->link_count; i++)
+        mote_store_save_link(store, &self->links[i]);
+    if (self->retires)
+        mote_store_retire_revisions(store, self->retires);
+}
+
+static void free_step(scene_step *self) {
+    mote_change_free(&self->submission.change);
+    cJSON_Delete(self->submission.reply);
+    mote_version_assign(&self->version, NULL);
+    free(self->links);
+    free(self);
+}
+
+/* False when the step has failed, and has been answered. */
+static bool settle(scene_step *self, const mote_store_error *failure) {
+    mote_hosted *scene = self->call->scene;
+    if (scene->last_write == self)
+        scene->last_write = NULL;
+    if (failure) {
+        mote_version_assign(&scene->pending, scene->committed);
+        mote_links_settle(scene, self, false);
+        mote_answer_store_failure(self->call, failure);
+    } else if (scene->catalog->reserved < self->retires) {
+        scene->catalog->reserved = self->retires;
+    }
+    return !failure;
+}
+
+static void answer_change(scene_step *self) {
+    mote_call *call = self->call;
+    mote_submission *submission = &self->submission;
+    const mote_version *version = call->scene->committed;
+    mote_send_revision(call, version);
+    if (submission->gives_document && mote_live_has_listeners(call->scene->live, MOTE_EVENTS_EDITS))
+        submission->reply = cJSON_CreateRaw(version->text);
+    mote_publish_edit(call, mote_is_method(call, "POST") ? NULL : "value", submission->reply);
+    if (submission->gives_document) {
+        mote_answer(call, submission->status, "application/json", version->text, version->size);
+    } else if (submission->status == 204) {
+        mote_answer(call, 204, NULL, NULL, 0);
+    } else {
+        cJSON *reply = mote_is_method(call, "POST") ? mote_done_reply(version->revision) : submission->reply;
+        submission->reply = NULL;
+        mote_answer_json(call, submission->status, reply);
+    }
+}
+
+static void finish_change(mote_step *step, const mote_store_error *failure) {
+    scene_step *self = (scene_step *)step;
+    mote_call *call = self->call;
+    mote_hosted *scene = call->scene;
+    if (settle(self, failure)) {
+        /* A sleeping scene wakes as it was and then takes the edit. A new one starts with the edit in it. */
+        bool running = scene->live != NULL;
+        if (running)
+            mote_live_touch(scene->live);
+        if (self->version)
+            mote_hosted_commit(scene, self->version, -1);
+        if (running)
+            mote_apply_edit(call, &self->submission.change.edit);
+        if (scene->live && self->submission.applied)
+            self->submission.applied(call);
+        if (scene->live)
+            answer_change(self);
+        else
+            mote_answer_json(call, 500, NULL);
+    }
+    free_step(self);
+}
+
+/* While a scene had a ttl its links were not stored, so they go to the disk along with it. */
+static bool gather_links(scene_step *self, const mote_hosted *scene) {
+    self->links = calloc(scene->link_count + 1, sizeof *self->links);
+    for (const mote_link *link = TAILQ_FIRST(&scene->links); link && self->links; link = TAILQ_NEXT(link, siblings))
+        if (!link->revoker)
+            self->links[self->link_count++] = mote_link_to_row(link);
+    return self->links != NULL;
+}
+
+static bool plan_write(scene_step *self) {
+    mote_call *call = self->call;
+    mote_hosted *scene = call->scene;
+    mote_version *before = scene->pending;
+    uint64_t revision = (before ? before->revision : scene->catalog->retired) + 1;
+    mote_version *after = self->version = mote_version_from_change(&self->submission.change, revision);
+    if (!after || (before && before->transient && !after->transient && !gather_links(self, scene)))
+        return mote_fail_memory(&call->error);
+    /* A ttl deletes the scene, which a link may not do. */
+    if (before && (before->transient != after->transient || (after->transient && before->ttl != after->ttl)) &&
+        !mote_require_role(call, MOTE_ROLE_OWNER, "changing the ttl"))
+        return false;
+    self->saves = !after->transient;
+    self->erases = after->transient && before && !before->transient;
+    if (after->transient && revision > scene->catalog->reserved)
+        self->retires = revision + REVISIONS_RESERVED;
+    self->step.bytes += after->size;
+    return true;
+}
+
+static void submit(scene_step *self, bool writes) {
+    mote_call *call = self->call;
+    mote_hosted *scene = call->scene;
+    if (writes) {
+        /* Of the versions in one commit, only the last need reach the disk, or stay parsed. */
+        scene_step *previous = scene->last_write;
+        if (previous && mote_pipeline_can_amend(call->api->pipeline, &previous->step))
+            previous->saves = false;
+        if (scene->pending && scene->pending != scene->committed)
+            mote_version_close(scene->pending);
+        scene->last_write = self;
+        mote_version_assign(&scene->pending, self->version);
+    }
+    self->step.store = self->saves || self->erases || self->retires ? store_scene : NULL;
+    self->step.lane = &scene->lane;
+    self->step.bytes += sizeof *call + call->request->body_size;
+    mote_pipeline_submit(call->api->pipeline, &self->step);
+}
+
+bool mote_submit_change(mote_call *call, mote_submission *submission) {
+    scene_step *self = malloc(sizeof *self);
+    if (!self) {
+        mote_change_free(&submission->change);
+        cJSON_Delete(submission->reply);
+        return mote_fail_memory(&call->error);
+    }
+    *self = (scene_step){.step.finish = finish_change, .call = call, .submission = *submission};
+    bool writes = submission->change.document.json != NULL;
+    if (writes && !plan_write(self)) {
+        free_step(self);
+        return false;
+    }
+    submit(self, writes);
+    return true;
+}
+
+static void finish_deletion(mote_step *step, const mote_store_error *failure) {
+    scene_step *self = (scene_step *)step;
+    mote_call *call = self->call;
+    mote_hosted *scene = call->scene;
+    if (settle(self, failure)) {
+        if (scene->live)
+            mote_publish_edit(call, NULL, NULL);
+        /* The request may have come on one of the sockets that are about to close, so it is answered first. */
+        scene->holders++;
+        mote_answer(call, 204, NULL, NULL, 0);
+        mote_hosted_end(scene);
+        mote_links_settle(scene, self, true);
+        mote_hosted_release(scene);
+    }
+    free_step(self);
+}
+
+bool mote_delete_scene(mote_call *call) {
+    mote_hosted *scene = call->scene;
+    scene_step *self = malloc(sizeof *self);
+    if (!self)
+        return mote_fail_memory(&call->error);
+    *self = (scene_step){.step.finish = finish_deletion, .call = call, .erases = !scene->pending->transient};
+    self->retires = self->erases ? scene->pending->revision : 0;
+    if (scene->catalog->retired < scene->pending->revision)
+        scene->catalog->retired = scene->pending->revision;
+    for (mote_link *link = TAILQ_FIRST(&scene->links); link; link = TAILQ_NEXT(link, siblings))
+        if (!link->revoker)
+            link->revoker = self;
+    submit(self, true);
+    return true;
+}

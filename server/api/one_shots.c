@@ -1,0 +1,130 @@
+/* Effects that play once, outside the document. */
+#include "server/api/call.h"
+
+#include "engine/world/edit.h"
+
+#include <stdio.h>
+
+#define NAME_DIGITS 12
+
+bool mote_check_room(mote_call *call, const mote_scene *scene, mote_load load) {
+    const mote_limits *limits = &call->api->options->scene_limits;
+    mote_ledger_totals used = mote_ledger_total(mote_hosted_ledger(call->scene));
+    for (uint32_t i = 0; i < scene->effects.count; i++) {
+        mote_estimate estimate = mote_estimate_effect(scene, scene->effects.entries[i].item.value);
+        used.particles += estimate.particles;
+        used.work += estimate.work;
+    }
+    if (used.particles + load.particles > limits->particles)
+        return mote_fail(&call->error, 422, "",
+                         "%.0f more particles, beside the %.0f that may be alive, are over the scene's budget of %.0f",
+                         load.particles, used.particles, limits->particles);
+    if (used.work + load.work > limits->work)
+        return mote_fail(&call->error, 422, "",
+                         "%.0f more work a tick, beside the %.0f now playing, is over the scene's budget of %.0f",
+                         load.work, used.work, limits->work);
+    return true;
+}
+
+static bool play(mote_call *call, const mote_scene *scene, const mote_effect *effect, mote_load load, char *name) {
+    mote_ledger *ledger = mote_hosted_ledger(call->scene);
+    uint32_t limit = call->api->options->one_shot_limit;
+    if (mote_ledger_total(ledger).one_shots >= limit)
+        return MOTE_REFUSE(call, 429, "the scene is already playing its limit of %u one-shots; see --max-one-shots",
+                           limit);
+    if (!mote_check_room(call, scene, load))
+        return false;
+    if (!mote_random_name(name, "shot-", NAME_DIGITS))
+        return mote_fail_memory(&call->error);
+    mote_buffer edit = {0};
+    mote_edit_one_shot(&edit, name, effect);
+    edit.failed = edit.failed || !mote_ledger_add_one_shot(ledger, name, load, mote_burst_load(scene, effect));
+    return mote_apply_edit(call, &edit);
+}
+
+bool mote_play_one_shot(mote_call *call) {
+    const mote_document *document = mote_version_open(call->scene->committed, &call->error);
+    cJSON *fields = document ? mote_read_fields(call) : NULL;
+    mote_context context = mote_call_context(call);
+    mote_load load = {0};
+    mote_effect *effect = fields && mote_check_trigger_fields(call, fields)
+                              ? mote_one_shot_compile(document, fields, &context, &load, &call->error)
+                              : NULL;
+    char name[MOTE_NAME_SIZE];
+    bool played =
+        effect && mote_check_trigger_effect(call, fields, effect) && play(call, document->scene, effect, load, name);
+    mote_record_destroy(&mote_effect_type, effect);
+    cJSON_Delete(fields);
+    if (!played)
+        return false;
+    cJSON *reply = cJSON_CreateObject();
+    mote_publish_edit(call, "name", cJSON_AddStringToObject(reply, "name", name));
+    return mote_answer_json(call, 201, reply);
+}
+
+mote_ledger_entry *mote_find_one_shot(mote_call *call) {
+    const char *name = call->match.parts.name;
+    mote_ledger_entry *entry = mote_ledger_find(mote_hosted_ledger(call->scene), name);
+    char pointer[MOTE_POINTER_SIZE];
+    snprintf(pointer, sizeof pointer, "/effects/%s", mote_is_name(name) ? name : "");
+    if (!entry)
+        mote_fail(&call->error, 404, pointer, "there is no effect or playing one-shot \"%s\"", name);
+    return entry;
+}
+
+static bool apply_and_answer(mote_call *call, mote_buffer *edit) {
+    if (!mote_apply_edit(call, edit))
+        return false;
+    mote_publish_edit(call, NULL, NULL);
+    return mote_is_method(call, "DELETE") ? mote_answer(call, 204, NULL, NULL, 0)
+                                          : mote_answer_json(call, 200, mote_done_reply(call->reply.revision));
+}
+
+bool mote_delete_one_shot(mote_call *call) {
+    mote_ledger_entry *entry = mote_find_one_shot(call);
+    if (!entry)
+        return false;
+    mote_buffer edit = {0};
+    mote_edit_remove_effect(&edit, entry->name);
+    mote_ledger_remove(&call->scene->ledger, entry);
+    return apply_and_answer(call, &edit);
+}
+
+bool mote_restart_one_shot(mote_call *call) {
+    mote_ledger_entry *entry = mote_find_one_shot(call);
+    if (!entry)
+        return false;
+    mote_buffer edit = {0};
+    mote_edit_restart(&edit, entry->name);
+    entry->until = call->scene->ledger.scene_time + entry->load.seconds;
+    return apply_and_answer(call, &edit);
+}
+
+/* The world keeps one-shots among its effects, so a scene that holds just this name can speak of it. */
+static bool set_playing(mote_call *call, bool playing) {
+    mote_ledger_entry *entry = mote_find_one_shot(call);
+    if (!entry)
+        return false;
+    const mote_field *effects = mote_type_field(&mote_scene_type, "effects");
+    mote_scene *scene = mote_record_create(&mote_scene_type);
+    mote_effect *effect = scene ? mote_map_add(effects, &scene->effects, entry->name, 0) : NULL;
+    mote_buffer edit = {.failed = !effect};
+    if (effect) {
+        char pointer[MOTE_POINTER_SIZE];
+        snprintf(pointer, sizeof pointer, "/effects/%s/playing", entry->name);
+        effect->playing = playing;
+        mote_edit_set(&edit, scene, scene, pointer, 0);
+    }
+    mote_scene_destroy(scene);
+    if (playing)
+        entry->until = call->scene->ledger.scene_time + entry->load.seconds;
+    return apply_and_answer(call, &edit);
+}
+
+bool mote_start_one_shot(mote_call *call) {
+    return set_playing(call, true);
+}
+
+bool mote_stop_one_shot(mote_call *call) {
+    return set_playing(call, false);
+}

@@ -1,0 +1,68 @@
+/* The route table, which drives dispatch, access, OpenAPI and the reference page. */
+#ifndef MOTE_ROUTES_H
+#define MOTE_ROUTES_H
+
+#include "server/catalog/catalog.h"
+
+typedef struct mote_call mote_call;
+
+/* Answers the call, now or later, or returns false with `call->error` filled. */
+typedef bool mote_handler(mote_call *call);
+
+enum {
+    /* The handler runs at once and submits a step. Any other runs in its turn, after the writes ahead of it. */
+    MOTE_ROUTE_WRITES = 1 << 0,
+    MOTE_ROUTE_CREATES = 1 << 1,     /* the scene need not exist */
+    MOTE_ROUTE_IN_DOCUMENT = 1 << 2, /* other methods on this path reach the document */
+    MOTE_ROUTE_UPLOAD = 1 << 3,      /* the body is a file */
+    MOTE_ROUTE_BODY_OPTIONAL = 1 << 4,
+};
+
+/* In a pattern, {scene} is a scene's name, a last {word...} takes the rest of the path, and any other {word} takes one
+ * segment. `takes` and `gives` are a schema's name, or a media type. `arguments` lists query arguments, between spaces.
+ */
+typedef struct {
+    const char *method, *pattern;
+    mote_role role;
+    mote_handler *handler;
+    const char *id, *summary;
+    const char *takes, *gives, *arguments;
+    int status;
+    uint32_t flags;
+} mote_route;
+
+extern const mote_route mote_routes[];
+extern const size_t mote_route_count;
+
+/* What a path holds where the pattern has braces. A segment too long for its place is cut, and then names nothing. */
+typedef struct {
+    char scene[2 * MOTE_NAME_SIZE], name[2 * MOTE_NAME_SIZE];
+    const char *rest; /* with its leading slash; "" for none */
+} mote_path_parts;
+
+typedef struct {
+    const mote_route *route; /* NULL when none has the method */
+    mote_path_parts parts;
+    char allow[64]; /* the methods that the path takes; empty for an unknown path */
+} mote_match;
+
+mote_match mote_match_route(const char *method, const char *path);
+
+/* A parameter of a path or query, for the manuals. */
+typedef struct {
+    const char *name, *type, *help;
+} mote_parameter;
+
+const mote_parameter *mote_find_parameter(const char *name, size_t length);
+
+mote_handler mote_get_document, mote_write_document, mote_delete_scene, mote_list_scenes;
+mote_handler mote_start_effect, mote_stop_effect, mote_restart_effect, mote_burst_effect, mote_clear_scene;
+mote_handler mote_play_one_shot;
+mote_handler mote_get_stats, mote_pause_scene, mote_resume_scene, mote_step_scene, mote_set_speed, mote_open_stream;
+mote_handler mote_create_link, mote_list_links, mote_revoke_link;
+mote_handler mote_upload_asset, mote_list_assets, mote_get_asset, mote_delete_asset;
+mote_handler mote_list_presets, mote_get_preset, mote_get_compiled_preset;
+mote_handler mote_get_gallery, mote_get_viewer, mote_get_preset_viewer, mote_get_static, mote_get_reference;
+mote_handler mote_get_openapi, mote_get_schema, mote_get_health, mote_get_metrics;
+
+#endif

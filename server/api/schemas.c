@@ -1,0 +1,102 @@
+/* The shapes of the API's own requests and replies. Those of documents come from the field tables. */
+#include "server/api/openapi.h"
+
+#include "engine/base/memory.h"
+
+#include <stdio.h>
+#include <string.h>
+
+typedef struct {
+    const char *owners; /* between spaces */
+    const char *name, *type, *help;
+    bool optional;
+} property;
+
+static const property properties[] = {
+    {"Problem", "type", "string", "Always about:blank: the status tells the kind.", true},
+    {"Problem", "title", "string", "The name of the status.", false},
+    {"Problem", "status", "integer", "The HTTP status.", false},
+    {"Problem", "detail", "string", "The cause.", false},
+    {"Problem", "pointer", "string", "The place in the document or body, as a JSON Pointer.", true},
+    {"Problem", "line", "integer", "The line of a syntax error, from 1.", true},
+    {"Problem", "column", "integer", "The column of a syntax error, from 1.", true},
+    {"SceneList", "scenes", "SceneSummary[]", "In order of name.", false},
+    {"SceneSummary PresetSummary", "name", "string", "Its name in paths.", false},
+    {"SceneSummary PresetSummary", "title", "string", "Its title, or else its name.", false},
+    {"SceneSummary Done", "revision", "integer", "The scene's revision.", false},
+    {"SceneSummary", "awake", "boolean", "Whether it is being simulated.", false},
+    {"SceneSummary Stats", "viewers", "integer", "Open streams.", false},
+    {"PresetList", "presets", "PresetSummary[]", "Effects, then scenes.", false},
+    {"PresetSummary", "kind", "string", "effect or scene.", false},
+    {"OneShot", "name", "string", "Stands for an effect's name in actions and in DELETE while it plays.", false},
+    {"Burst", "count", "integer", "Particles from each emitter; 1 when absent.", true},
+    {"Step", "ticks", "integer", "Ticks to advance, up to 3600; 1 when absent.", true},
+    {"Speed", "speed", "number", "From 0 (paused) to 4; 1 when absent.", true},
+    {"Stats", "tick", "integer", "The scene's clock; 60 ticks make a second.", false},
+    {"Stats", "speed", "number", "How fast the clock runs; 0 when paused.", false},
+    {"SystemStats", "effect", "string", "The effect or one-shot.", false},
+    {"SystemStats", "system", "string", "The system.", false},
+    {"Stats SystemStats", "particles", "integer", "Living particles.", false},
+    {"Stats", "one_shots", "integer", "One-shots playing.", false},
+    {"Stats", "emitted", "integer", "Births since the scene last woke.", false},
+    {"Stats", "dropped", "integer", "Births dropped at capacity since the scene last woke.", false},
+    {"Stats", "hash", "string", "Of the living particles, as 16 hex digits.", false},
+    {"Stats", "systems", "SystemStats[]", "In order of effect, then name.", false},
+    {"SystemStats", "milliseconds", "number", "Mean time a tick.", false},
+    {"LinkRequest", "role", "string", "view, trigger or edit; view when absent.", true},
+    {"LinkList", "links", "Link[]", "Oldest first.", false},
+    {"Link NewLink", "id", "string", "Names the link when it is revoked. Not a secret.", false},
+    {"Link NewLink", "role", "string", "view, trigger or edit.", false},
+    {"LinkRequest Link NewLink", "title", "string", "A label for people.", true},
+    {"NewLink", "token", "string", "The secret. The server keeps only its hash.", false},
+    {"NewLink", "url", "string", "The viewer's address, with the token in its fragment.", false},
+    {"NewLink", "warning", "string", "Present when the server has no token, so that roles protect nothing.", true},
+    {"AssetList", "assets", "Asset[]", "In order of hash.", false},
+    {"AssetList", "bytes", "integer", "Their total size.", false},
+    {"AssetList", "quota", "integer", "The most that they may take.", false},
+    {"Asset", "hash", "string", "SHA-256 in hex, by which documents name it.", false},
+    {"Asset", "type", "string", "The media type, from the file's own bytes.", false},
+    {"Asset", "size", "integer", "Bytes.", false},
+    {"Asset Link NewLink", "created", "integer", "Seconds since 1970.", false},
+    {"Health", "status", "string", "ok.", false},
+    {"Health", "version", "string", "The release.", false},
+    {"Health", "engine", "integer", "The engine version.", false},
+};
+
+void mote_describe_type(cJSON *schema, const char *type) {
+    int length = (int)strcspn(type, "[");
+    if (type[length]) {
+        cJSON_AddStringToObject(schema, "type", "array");
+        schema = cJSON_AddObjectToObject(schema, "items");
+    }
+    char text[128];
+    snprintf(text, sizeof text, " %.*s ", length, type);
+    bool plain = strstr(" string number integer boolean ", text) != NULL;
+    snprintf(text, sizeof text, "%s%.*s", plain ? "" : MOTE_SCHEMA_PREFIX, length, type);
+    cJSON_AddStringToObject(schema, plain ? "type" : "$ref", text);
+}
+
+static void add_property(cJSON *schemas, const char *owner, const property *row) {
+    cJSON *schema = cJSON_GetObjectItemCaseSensitive(schemas, owner);
+    if (!schema) {
+        schema = cJSON_AddObjectToObject(schemas, owner);
+        cJSON_AddStringToObject(schema, "type", "object");
+        cJSON_AddObjectToObject(schema, "properties");
+        cJSON_AddArrayToObject(schema, "required");
+    }
+    cJSON *described = cJSON_AddObjectToObject(cJSON_GetObjectItem(schema, "properties"), row->name);
+    mote_describe_type(described, row->type);
+    cJSON_AddStringToObject(described, "description", row->help);
+    if (schema && !row->optional)
+        cJSON_AddItemToArray(cJSON_GetObjectItem(schema, "required"), cJSON_CreateString(row->name));
+}
+
+void mote_add_api_schemas(cJSON *schemas) {
+    cJSON_AddStringToObject(cJSON_AddObjectToObject(schemas, "Value"), "description", "Any JSON value.");
+    for (size_t i = 0; i < MOTE_COUNT_OF(properties); i++) {
+        char owner[64];
+        int length = 0;
+        for (const char *rest = properties[i].owners; sscanf(rest, "%63s%n", owner, &length) == 1; rest += length)
+            add_property(schemas, owner, &properties[i]);
+    }
+}

@@ -1,0 +1,52 @@
+/* The terms on which a WebSocket joins a scene. */
+#include "server/api/call.h"
+
+#include <string.h>
+
+static bool read_mode(mote_call *call, mote_mode *mode) {
+    const char *word = mote_argument(call, "mode"), *engine = mote_argument(call, "engine");
+    *mode = word && strcasecmp(word, "snapshot") == 0 ? MOTE_MODE_SNAPSHOT : MOTE_MODE_SEED;
+    if (word && word[0] && *mode == MOTE_MODE_SEED && strcasecmp(word, "seed") != 0)
+        return MOTE_REFUSE(call, 422, "?mode is seed or snapshot, not \"%s\"", word);
+    double version = MOTE_ENGINE_VERSION;
+    if (engine && !mote_text_number(engine, &version))
+        return MOTE_REFUSE(call, 422, "?engine is a version number, not \"%s\"", engine);
+    if (version != MOTE_ENGINE_VERSION)
+        *mode = MOTE_MODE_SNAPSHOT;
+    return true;
+}
+
+static bool read_events(mote_call *call, uint32_t *events) {
+    static const struct {
+        const char *name;
+        uint32_t bit;
+    } kinds[] = {
+        {"edits", MOTE_EVENTS_EDITS}, {"presence", MOTE_EVENTS_PRESENCE}, {"notifications", MOTE_EVENTS_NOTIFICATIONS}};
+    const char *list = mote_argument(call, "events");
+    while (list && *(list += strspn(list, ", "))) {
+        size_t length = strcspn(list, ", "), i = 0;
+        while (i < MOTE_COUNT_OF(kinds) &&
+               (strlen(kinds[i].name) != length || strncasecmp(kinds[i].name, list, length) != 0))
+            i++;
+        if (i == MOTE_COUNT_OF(kinds))
+            return MOTE_REFUSE(call, 422, "?events takes edits, presence and notifications, not \"%.*s\"", (int)length,
+                               list);
+        *events |= kinds[i].bit;
+        list += length;
+    }
+    return true;
+}
+
+bool mote_open_stream(mote_call *call) {
+    mote_admission admission = {.live = call->scene->live, .grant = call->grant, .role = mote_role_names[call->role]};
+    if (!read_mode(call, &admission.mode) || !read_events(call, &admission.events) ||
+        !mote_version_open(call->scene->committed, &call->error))
+        return false;
+    if (!call->admission) {
+        mote_add_header(call, "Upgrade", "websocket");
+        return MOTE_REFUSE(call, 426, "the stream is a WebSocket; open one at this address");
+    }
+    *call->admission = admission;
+    mote_call_end(call, 101);
+    return true;
+}

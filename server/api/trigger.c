@@ -1,0 +1,62 @@
+/* A trigger link is handed to an audience, so it plays presets only, and only within these bounds. */
+#include "server/api/call.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#define MOST_PARTICLES_A_BURST 10000
+
+/* `most` bounds the size of each of `count` floats. */
+static const struct {
+    const char *name;
+    size_t offset;
+    int count;
+    float most;
+} allowed[] = {
+    {"preset", 0, 0, 0},
+    {"tint", 0, 0, 0},
+    {"position", offsetof(mote_effect, position), 3, 1000},
+    {"rotation", offsetof(mote_effect, rotation), 3, 360},
+    {"scale", offsetof(mote_effect, scale), 1, 10},
+    {"intensity", offsetof(mote_effect, intensity), 1, 10},
+    {"duration", offsetof(mote_effect, duration), 1, 30},
+};
+
+bool mote_check_trigger_fields(mote_call *call, const cJSON *fields) {
+    if (call->role > MOTE_ROLE_TRIGGER)
+        return true;
+    for (const cJSON *field = fields->child; field; field = field->next) {
+        size_t i = 0;
+        while (i < MOTE_COUNT_OF(allowed) && strcasecmp(allowed[i].name, field->string) != 0)
+            i++;
+        if (i == MOTE_COUNT_OF(allowed))
+            return MOTE_REFUSE(call, 403,
+                               "a trigger link may not set \"%s\": only preset, position, rotation, scale, tint, "
+                               "intensity and duration",
+                               field->string);
+    }
+    return true;
+}
+
+static bool refuse_above(mote_call *call, const char *name, double value, double most) {
+    char pointer[MOTE_NAME_SIZE];
+    snprintf(pointer, sizeof pointer, "/%s", name);
+    return mote_fail(&call->error, 403, pointer, "%g is beyond a trigger link's bound on %s, %g", value, name, most);
+}
+
+/* The values are read from the compiled effect, so that no spelling of a number gets round its bound. */
+bool mote_check_trigger_effect(mote_call *call, const cJSON *fields, const mote_effect *effect) {
+    for (size_t i = 0; call->role <= MOTE_ROLE_TRIGGER && i < MOTE_COUNT_OF(allowed); i++) {
+        const float *values = (const float *)((const char *)effect + allowed[i].offset);
+        for (int k = 0; k < allowed[i].count && cJSON_HasObjectItem(fields, allowed[i].name); k++)
+            if (mote_is_set(values[k]) && fabsf(values[k]) > allowed[i].most)
+                return refuse_above(call, allowed[i].name, values[k], allowed[i].most);
+    }
+    return true;
+}
+
+bool mote_check_trigger_count(mote_call *call, uint32_t count) {
+    return call->role > MOTE_ROLE_TRIGGER || count <= MOST_PARTICLES_A_BURST ||
+           refuse_above(call, "count", count, MOST_PARTICLES_A_BURST);
+}

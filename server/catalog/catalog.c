@@ -1,0 +1,78 @@
+/* Filling the catalog at start-up, and emptying it. */
+#include "server/catalog/catalog.h"
+
+#include "protocol/document/presets.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static bool load_scene(void *context, const mote_scene_row *row) {
+    mote_hosted *scene = mote_hosted_hold(context, row->name);
+    if (!scene)
+        return false;
+    scene->pending = mote_version_from_row(row);
+    bool loaded = scene->pending && mote_hosted_commit(scene, scene->pending, fmax(0, mote_wall_time() - row->written));
+    mote_hosted_release(scene);
+    return loaded;
+}
+
+static bool load_link(void *context, const mote_link_row *row) {
+    mote_catalog *catalog = context;
+    mote_hosted *scene = mote_index_find(&catalog->scenes, row->scene);
+    mote_link *link = scene ? mote_link_add(scene, row) : NULL;
+    if (link)
+        link->committed = true;
+    return link || !scene;
+}
+
+static bool load_asset(void *context, const mote_asset_row *row) {
+    mote_asset *asset = mote_asset_add(context, row);
+    if (asset)
+        asset->committed = true;
+    return asset != NULL;
+}
+
+bool mote_catalog_load(mote_catalog *catalog, mote_store *store, mote_store_error *error) {
+    mote_store_loader loader = {load_scene, load_link, load_asset, catalog};
+    bool loaded = mote_store_load(store, &loader, &catalog->retired, error);
+    catalog->reserved = catalog->retired;
+    return loaded;
+}
+
+bool mote_catalog_add_preset(mote_catalog *catalog, mote_store *store, const char *name, mote_store_error *error) {
+    mote_preset preset;
+    mote_document document;
+    mote_error cause;
+    if (!mote_preset_find(name, &preset, &cause) || !mote_preset_document(&preset, NULL, &document, &cause)) {
+        snprintf(error->text, sizeof error->text, "%s", cause.detail);
+        return false;
+    }
+    snprintf(error->text, sizeof error->text, "out of memory");
+    char *text = mote_json_print(document.json, MOTE_JSON_COMPACT, NULL);
+    mote_scene_row row = {name, document.scene->title, text, catalog->retired + 1, mote_wall_time()};
+    bool added = false;
+    if (text) {
+        mote_store_begin(store);
+        mote_store_save_scene(store, &row);
+        added = mote_store_commit(store, error) && load_scene(catalog, &row);
+    }
+    free(text);
+    mote_document_free(&document);
+    return added;
+}
+
+void mote_catalog_free(mote_catalog *catalog) {
+    while (catalog->scenes.count) {
+        mote_hosted *scene = catalog->scenes.items[catalog->scenes.count - 1];
+        scene->holders++;
+        mote_version_assign(&scene->pending, NULL);
+        mote_hosted_end(scene);
+        mote_hosted_release(scene);
+    }
+    while (catalog->assets.count)
+        mote_asset_remove(catalog, catalog->assets.items[catalog->assets.count - 1]);
+    mote_index_free(&catalog->scenes);
+    mote_index_free(&catalog->links);
+    mote_index_free(&catalog->assets);
+}

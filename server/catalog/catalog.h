@@ -1,0 +1,106 @@
+/* Everything that the server holds, in memory: scenes, their links, and what is known of the assets. Loop thread only.
+ */
+#ifndef MOTE_CATALOG_H
+#define MOTE_CATALOG_H
+
+#include "server/catalog/index.h"
+#include "server/catalog/ledger.h"
+#include "server/catalog/secrets.h"
+#include "server/catalog/version.h"
+#include "server/live/live.h"
+
+#include <sys/queue.h>
+
+/* Each role may do all that those before it may. */
+typedef enum { MOTE_ROLE_ANYONE, MOTE_ROLE_VIEW, MOTE_ROLE_TRIGGER, MOTE_ROLE_EDIT, MOTE_ROLE_OWNER } mote_role;
+extern const char *const mote_role_names[MOTE_ROLE_OWNER + 1];
+
+/* A link's token is this prefix and this many hex digits, so that logs and secret scanners can recognise one. */
+#define MOTE_TOKEN_PREFIX "mote_"
+#define MOTE_TOKEN_DIGITS 40
+#define MOTE_LINK_ID_DIGITS 16
+
+typedef struct {
+    uv_loop_t *loop;
+    mote_theater *theater;
+    mote_index scenes, links, assets;
+    size_t asset_bytes;
+    uint64_t last_grant;
+    /* A new scene starts above `retired`, which no scene that has gone exceeds. The store knows of `reserved`. */
+    uint64_t retired, reserved;
+} mote_catalog;
+
+typedef struct mote_link mote_link;
+
+/* A scene's name and all that hangs on it. It lasts while the scene exists or something holds it. */
+typedef struct {
+    char name[MOTE_NAME_SIZE];
+    mote_catalog *catalog;
+    uint32_t holders;
+    /* Readers and viewers see `committed`; writes build on `pending`. Each is NULL where there is no such scene. */
+    mote_version *committed, *pending;
+    mote_live *live;    /* exists along with `committed` */
+    uint32_t lane;      /* see mote_step */
+    void *last_write;   /* the newest write that waits for its commit */
+    uv_timer_t *expiry; /* of a scene with a ttl */
+    float speed_when_resumed;
+    mote_ledger ledger;
+    TAILQ_HEAD(, mote_link) links;
+    uint32_t link_count;
+} mote_hosted;
+
+struct mote_link {
+    char token_hash[MOTE_DIGEST_SIZE];
+    char id[MOTE_LINK_ID_DIGITS + 1];
+    mote_hosted *scene;
+    mote_role role;
+    char *title;
+    double created;
+    uint64_t grant;
+    bool committed;
+    const void *revoker; /* the waiting step that will remove it */
+    TAILQ_ENTRY(mote_link) siblings;
+};
+
+typedef struct {
+    char hash[MOTE_DIGEST_SIZE];
+    char type[64];
+    size_t size;
+    double created;
+    bool committed, deleting;
+} mote_asset;
+
+bool mote_catalog_load(mote_catalog *catalog, mote_store *store, mote_store_error *error);
+/* Stores and hosts the scene preset `name`. */
+bool mote_catalog_add_preset(mote_catalog *catalog, mote_store *store, const char *name, mote_store_error *error);
+/* Nothing may hold a scene. */
+void mote_catalog_free(mote_catalog *catalog);
+
+/* Finds or makes the place for the scene `name`. NULL when out of memory. */
+mote_hosted *mote_hosted_hold(mote_catalog *catalog, const char *name);
+void mote_hosted_release(mote_hosted *scene);
+/* Shows `version` to readers, starting the scene if it is new (see mote_live_create). False when out of memory. */
+bool mote_hosted_commit(mote_hosted *scene, mote_version *version, double idle_seconds);
+/* Ends the committed scene, and closes its viewers' sockets. */
+void mote_hosted_end(mote_hosted *scene);
+/* The ledger, brought up to date. */
+mote_ledger *mote_hosted_ledger(mote_hosted *scene);
+
+/* `row->scene` is not read. NULL for an unknown role, or when out of memory. */
+mote_link *mote_link_add(mote_hosted *scene, const mote_link_row *row);
+/* Closes the sockets that it let in. */
+void mote_link_remove(mote_link *link);
+mote_link_row mote_link_to_row(const mote_link *link);
+/* Removes the links that `revoker` marked, or with `committed` false, lifts the mark. */
+void mote_links_settle(mote_hosted *scene, const void *revoker, bool committed);
+/* The role that a link may carry under this name, in any letter case; MOTE_ROLE_ANYONE for none. */
+mote_role mote_link_role(const char *name);
+
+mote_asset *mote_asset_add(mote_catalog *catalog, const mote_asset_row *row);
+void mote_asset_remove(mote_catalog *catalog, mote_asset *asset);
+/* Committed, and not being deleted. */
+mote_asset *mote_asset_find(const mote_catalog *catalog, const char *hash);
+/* The media type that a file's first bytes declare, or NULL for a kind that is not accepted. */
+const char *mote_asset_type(const void *bytes, size_t size);
+
+#endif

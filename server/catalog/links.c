@@ -1,0 +1,67 @@
+/* Share links, known only by the hash of their token. */
+#include "server/catalog/catalog.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+const char *const mote_role_names[] = {"anyone", "view", "trigger", "edit", "owner"};
+
+mote_role mote_link_role(const char *name) {
+    char word[16], rest;
+    if (sscanf(name, " %15s %c", word, &rest) == 1)
+        for (mote_role role = MOTE_ROLE_VIEW; role <= MOTE_ROLE_EDIT; role++)
+            if (strcasecmp(word, mote_role_names[role]) == 0)
+                return role;
+    return MOTE_ROLE_ANYONE;
+}
+
+mote_link *mote_link_add(mote_hosted *scene, const mote_link_row *row) {
+    mote_link *link = malloc(sizeof *link);
+    if (!link)
+        return NULL;
+    *link = (mote_link){.scene = scene,
+                        .role = mote_link_role(row->role),
+                        .title = row->title ? strdup(row->title) : NULL,
+                        .created = row->created,
+                        .grant = ++scene->catalog->last_grant};
+    snprintf(link->token_hash, sizeof link->token_hash, "%s", row->token_hash);
+    snprintf(link->id, sizeof link->id, "%s", row->id);
+    if (link->role == MOTE_ROLE_ANYONE || (row->title && !link->title) ||
+        !mote_index_add(&scene->catalog->links, link)) {
+        free(link->title);
+        free(link);
+        return NULL;
+    }
+    TAILQ_INSERT_TAIL(&scene->links, link, siblings);
+    scene->link_count++;
+    return link;
+}
+
+void mote_link_remove(mote_link *link) {
+    mote_hosted *scene = link->scene;
+    TAILQ_REMOVE(&scene->links, link, siblings);
+    scene->link_count--;
+    mote_index_remove(&scene->catalog->links, link);
+    if (scene->live)
+        mote_live_close_viewers(scene->live, link->grant, "the link was revoked");
+    free(link->title);
+    free(link);
+}
+
+mote_link_row mote_link_to_row(const mote_link *link) {
+    return (mote_link_row){link->id,         link->scene->name, mote_role_names[link->role],
+                           link->token_hash, link->title,       link->created};
+}
+
+void mote_links_settle(mote_hosted *scene, const void *revoker, bool committed) {
+    for (mote_link *link = TAILQ_FIRST(&scene->links), *next; link; link = next) {
+        next = TAILQ_NEXT(link, siblings);
+        if (link->revoker != revoker)
+            continue;
+        if (committed)
+            mote_link_remove(link);
+        else
+            link->revoker = NULL;
+    }
+}

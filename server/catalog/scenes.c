@@ -1,0 +1,103 @@
+/* The life of a hosted scene. */
+#include "server/catalog/catalog.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+mote_hosted *mote_hosted_hold(mote_catalog *catalog, const char *name) {
+    mote_hosted *scene = mote_index_find(&catalog->scenes, name);
+    if (!scene) {
+        scene = calloc(1, sizeof *scene);
+        if (!scene)
+            return NULL;
+        snprintf(scene->name, sizeof scene->name, "%s", name);
+        scene->catalog = catalog;
+        TAILQ_INIT(&scene->links);
+        if (!mote_index_add(&catalog->scenes, scene)) {
+            free(scene);
+            return NULL;
+        }
+    }
+    scene->holders++;
+    return scene;
+}
+
+void mote_hosted_release(mote_hosted *scene) {
+    if (--scene->holders || scene->committed || scene->pending)
+        return;
+    mote_links_settle(scene, NULL, true);
+    mote_index_remove(&scene->catalog->scenes, scene);
+    free(scene);
+}
+
+static void free_handle(uv_handle_t *handle) {
+    free(handle);
+}
+
+void mote_hosted_end(mote_hosted *scene) {
+    mote_live *live = scene->live;
+    scene->live = NULL;
+    mote_version_assign(&scene->committed, NULL);
+    mote_ledger_free(&scene->ledger);
+    if (scene->expiry)
+        uv_close((uv_handle_t *)scene->expiry, free_handle);
+    scene->expiry = NULL;
+    if (live)
+        mote_live_destroy(live);
+}
+
+static void expire(uv_timer_t *timer) {
+    mote_hosted *scene = timer->data;
+    if (mote_live_is_awake(scene->live) || !scene->committed->transient)
+        return;
+    if (scene->holders) {
+        uv_timer_start(timer, expire, 1000, 0);
+        return;
+    }
+    if (scene->catalog->retired < scene->committed->revision)
+        scene->catalog->retired = scene->committed->revision;
+    scene->holders++;
+    mote_version_assign(&scene->pending, NULL);
+    mote_hosted_end(scene);
+    mote_hosted_release(scene);
+}
+
+static void fell_asleep(void *owner) {
+    mote_hosted *scene = owner;
+    mote_version_close(scene->committed);
+    if (!scene->committed->transient)
+        return;
+    if (!scene->expiry) {
+        scene->expiry = malloc(sizeof *scene->expiry);
+        if (!scene->expiry)
+            return;
+        uv_timer_init(scene->catalog->loop, scene->expiry);
+        scene->expiry->data = scene;
+    }
+    uv_timer_start(scene->expiry, expire, (uint64_t)ceil(scene->committed->ttl * 1000.0), 0);
+}
+
+static mote_scene *compile(void *owner) {
+    mote_hosted *scene = owner;
+    mote_error error;
+    const mote_document *document = mote_version_open(scene->committed, &error);
+    return document ? mote_document_compile(document->json) : NULL;
+}
+
+bool mote_hosted_commit(mote_hosted *scene, mote_version *version, double idle_seconds) {
+    mote_version_assign(&scene->committed, version);
+    if (scene->live)
+        return true;
+    mote_hosted_ledger(scene)->speed = scene->speed_when_resumed = 1;
+    mote_live_hooks hooks = {.compile = compile, .fell_asleep = fell_asleep, .owner = scene};
+    scene->live = mote_live_create(scene->catalog->theater, &hooks, idle_seconds);
+    if (!scene->live)
+        mote_version_assign(&scene->committed, NULL);
+    return scene->live != NULL;
+}
+
+mote_ledger *mote_hosted_ledger(mote_hosted *scene) {
+    mote_ledger_advance(&scene->ledger, (double)uv_hrtime() / 1e9);
+    return &scene->ledger;
+}

@@ -1,0 +1,91 @@
+#include "server/catalog/version.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+double mote_wall_time(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+static mote_version *create(uint64_t revision, double written, const char *title) {
+    mote_version *version = calloc(1, sizeof *version);
+    if (!version || (title && !(version->title = strdup(title)))) {
+        free(version);
+        return NULL;
+    }
+    version->references = 1;
+    version->revision = revision;
+    version->written = written;
+    return version;
+}
+
+mote_version *mote_version_from_change(mote_change *change, uint64_t revision) {
+    const mote_scene *scene = change->document.scene;
+    mote_version *version = create(revision, mote_wall_time(), scene->title);
+    if (!version)
+        return NULL;
+    version->transient = mote_is_set(scene->ttl);
+    version->ttl = scene->ttl;
+    version->text = change->text;
+    version->size = change->text_size;
+    version->document = change->document;
+    change->text = NULL;
+    change->document = (mote_document){0};
+    return version;
+}
+
+mote_version *mote_version_from_row(const mote_scene_row *row) {
+    mote_version *version = create(row->revision, row->written, row->title);
+    if (!version)
+        return NULL;
+    version->size = strlen(row->document);
+    version->text = strdup(row->document);
+    if (!version->text)
+        mote_version_assign(&version, NULL);
+    return version;
+}
+
+void mote_version_assign(mote_version **slot, mote_version *version) {
+    mote_version *old = *slot;
+    *slot = version;
+    if (version)
+        version->references++;
+    if (!old || --old->references)
+        return;
+    mote_version_close(old);
+    free(old->text);
+    free(old->title);
+    free(old);
+}
+
+const mote_document *mote_version_open(mote_version *version, mote_error *error) {
+    mote_error cause;
+    if (version->document.json || mote_document_read(version->text, version->size, NULL, &version->document, &cause))
+        return &version->document;
+    mote_fail(error, 500, cause.has_pointer ? cause.pointer : NULL, "the stored scene cannot be read: %s",
+              cause.detail);
+    return NULL;
+}
+
+void mote_version_close(mote_version *version) {
+    mote_document_free(&version->document);
+}
+
+static void forget_if_same(void *data, const char *hash) {
+    const char **wanted = data;
+    if (*wanted && strcasecmp(*wanted, hash) == 0)
+        *wanted = NULL;
+}
+
+bool mote_version_uses_asset(mote_version *version, const char *hash) {
+    if (!version || !strcasestr(version->text, hash))
+        return false;
+    mote_error error;
+    const mote_document *document = mote_version_open(version, &error);
+    if (document)
+        mote_document_assets(document, forget_if_same, (void *)&hash);
+    return !document || !hash;
+}

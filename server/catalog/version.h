@@ -1,0 +1,32 @@
+/* A scene's document at one revision. It never changes, so the store's thread may read all but `document`. */
+#ifndef MOTE_CATALOG_VERSION_H
+#define MOTE_CATALOG_VERSION_H
+
+#include "protocol/document/document.h"
+#include "server/store/store.h"
+
+typedef struct {
+    uint32_t references;
+    uint64_t revision;
+    double written;
+    char *text, *title;
+    size_t size;
+    bool transient; /* it has a ttl, so it is never stored */
+    float ttl;
+    mote_document document; /* parsed from `text` when needed: a sleeping scene holds only its text */
+} mote_version;
+
+/* Seconds since 1970. */
+double mote_wall_time(void);
+
+/* Takes the change's document and text. Both return NULL when out of memory. */
+mote_version *mote_version_from_change(mote_change *change, uint64_t revision);
+mote_version *mote_version_from_row(const mote_scene_row *row);
+/* Makes `*slot` refer to `version`, and lets go of what it referred to. Either may be NULL. */
+void mote_version_assign(mote_version **slot, mote_version *version);
+
+const mote_document *mote_version_open(mote_version *version, mote_error *error);
+void mote_version_close(mote_version *version);
+bool mote_version_uses_asset(mote_version *version, const char *hash);
+
+#endif

@@ -1,0 +1,136 @@
+/* Starting and stopping, in the order that loses nothing. */
+#include "server/server.h"
+
+#include "server/api/api.h"
+
+#include <float.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define FIRST_SCENE "village"
+
+static const int stop_signals[] = {SIGTERM, SIGINT};
+
+typedef struct {
+    uv_loop_t loop;
+    uv_signal_t signals[MOTE_COUNT_OF(stop_signals)];
+    uv_timer_t drain;
+    mote_api api;
+} server;
+
+static bool refuse(const char *cause) {
+    fprintf(stderr, "mote serve: %s\n", cause);
+    return false;
+}
+
+/* A library built with -ffast-math turns this on for the whole process, and viewers would then drift from us. */
+static bool flushes_denormals(void) {
+    volatile float smallest = FLT_MIN;
+    volatile float half = smallest / 2;
+    return half * 2 != smallest;
+}
+
+static void close_everything(server *self) {
+    mote_api *api = &self->api;
+    if (api->net)
+        mote_net_stop(api->net);
+    mote_catalog_free(&api->catalog);
+    if (api->catalog.theater)
+        mote_theater_destroy(api->catalog.theater);
+    mote_pipeline_destroy(api->pipeline);
+    mote_log_close(&api->log);
+    free(api->openapi);
+    free(api->schema);
+    free(api->reference);
+}
+
+static void close_once_answered(uv_timer_t *timer) {
+    server *self = timer->data;
+    if (self->api.open_calls)
+        return;
+    uv_close((uv_handle_t *)timer, NULL);
+    close_everything(self);
+}
+
+/* With the handlers gone, a second signal ends the process at once. */
+static void begin_stopping(uv_signal_t *handle, int number) {
+    (void)number;
+    server *self = handle->data;
+    if (self->api.stopping)
+        return;
+    self->api.stopping = true;
+    for (size_t i = 0; i < MOTE_COUNT_OF(stop_signals); i++)
+        uv_close((uv_handle_t *)&self->signals[i], NULL);
+    uv_timer_init(&self->loop, &self->drain);
+    self->drain.data = self;
+    uv_timer_start(&self->drain, close_once_answered, 0, 5);
+}
+
+static void announce(const mote_api *api) {
+    const mote_net_options *net = &api->options->net;
+    bool ipv6 = strchr(net->host, ':') != NULL;
+    char base[320];
+    snprintf(base, sizeof base, "%s://%s%s%s:%d", net->certificate_file ? "https" : "http", ipv6 ? "[" : "", net->host,
+             ipv6 ? "]" : "", mote_net_port(api->net));
+    printf("listening on %s\n", base);
+    fflush(stdout);
+    fprintf(stderr, "open %s/%s%s\n", base, mote_index_find(&api->catalog.scenes, FIRST_SCENE) ? "s/" FIRST_SCENE : "",
+            api->options->token ? " with #token=YOUR_TOKEN after it" : "");
+}
+
+static bool start(server *self, const mote_server_options *options) {
+    mote_api *api = &self->api;
+    mote_store_error error;
+    api->store = mote_store_open(options->data_folder, &error);
+    if (!api->store)
+        return refuse(error.text);
+    api->pipeline = mote_pipeline_create(&self->loop, api->store);
+    api->catalog.theater = mote_theater_create(&self->loop, &options->theater);
+    if (!api->pipeline || !api->catalog.theater ||
+        (options->token && !mote_digest(options->token, strlen(options->token), api->token_hash)))
+        return refuse("out of memory or threads");
+    if (!mote_catalog_load(&api->catalog, api->store, &error))
+        return refuse(error.text);
+
+    mote_net_handler handler = {
+        .handle = mote_api_handle, .admit = mote_api_admit, .body_limit = mote_api_body_limit, .context = api};
+    api->net = mote_net_listen(&self->loop, &options->net, &handler, error.text, sizeof error.text);
+    if (!api->net)
+        return refuse(error.text);
+    if (!api->catalog.scenes.count && !mote_catalog_add_preset(&api->catalog, api->store, FIRST_SCENE, &error))
+        fprintf(stderr, "mote serve: starting without the scene " FIRST_SCENE ": %s\n", error.text);
+
+    for (size_t i = 0; i < MOTE_COUNT_OF(stop_signals); i++) {
+        uv_signal_init(&self->loop, &self->signals[i]);
+        self->signals[i].data = self;
+        uv_signal_start(&self->signals[i], begin_stopping, stop_signals[i]);
+    }
+    announce(api);
+    return true;
+}
+
+bool mote_serve(const mote_server_options *options) {
+    if (flushes_denormals())
+        return refuse("this process flushes denormal numbers to zero, so its particles would differ from viewers'; "
+                      "look for a library built with -ffast-math");
+    /* Both would end the process, where the failed write is all that should happen. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+
+    static server self;
+    self = (server){.api = {.options = options, .catalog = {.loop = &self.loop}, .started = mote_wall_time()}};
+    if (uv_loop_init(&self.loop) != 0)
+        return refuse("cannot start the event loop");
+    mote_log_open(&self.api.log, &self.loop);
+    bool started = start(&self, options);
+    if (!started)
+        close_everything(&self);
+    uv_run(&self.loop, UV_RUN_DEFAULT);
+    if (self.api.net)
+        mote_net_destroy(self.api.net);
+    uv_loop_close(&self.loop);
+    mote_store_close(self.api.store);
+    return started;
+}
