@@ -12,11 +12,13 @@ typedef struct {
 } command;
 
 static const command commands[] = {
+    {"serve", "Host scenes and stream them to viewers", mote_serve_command},
     {"check", "Validate a scene", mote_check_command},
     {"simulate", "Run a scene with no server, and print its hash or particles", mote_simulate_command},
     {"presets", "List the built-in effects and scenes, or print one", mote_presets_command},
     {"reference", "Describe every field of a scene", mote_reference_command},
     {"schema", "Print the JSON Schema of a scene", mote_schema_command},
+    {"backup", "Copy a server's data to one file", mote_backup_command},
     {NULL, NULL, NULL},
 };
 

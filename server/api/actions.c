@@ -17,15 +17,15 @@ static bool act(mote_call *call, mote_action action, mote_handler *on_one_shot, 
            mote_submit_change(call, &submission);
 }
 
-bool mote_start_effect(mote_call *call) {
+bool mote_post_start(mote_call *call) {
     return act(call, MOTE_START, mote_start_one_shot, NULL);
 }
 
-bool mote_stop_effect(mote_call *call) {
+bool mote_post_stop(mote_call *call) {
     return act(call, MOTE_STOP, mote_stop_one_shot, NULL);
 }
 
-bool mote_restart_effect(mote_call *call) {
+bool mote_post_restart(mote_call *call) {
     return act(call, MOTE_RESTART, mote_restart_one_shot, NULL);
 }
 
@@ -33,7 +33,7 @@ static void empty_ledger(mote_call *call) {
     mote_hosted_ledger(call->scene)->count = 0;
 }
 
-bool mote_clear_scene(mote_call *call) {
+bool mote_post_clear(mote_call *call) {
     bool stop = false;
     return mote_read_flag(call, "stop", &stop) &&
            act(call, stop ? MOTE_CLEAR_AND_STOP : MOTE_CLEAR, NULL, empty_ledger);
@@ -56,10 +56,10 @@ static bool burst(mote_call *call, const mote_scene *scene, uint32_t count) {
     mote_buffer edit = {0};
     mote_edit_burst(&edit, name, count);
     edit.failed |= !mote_ledger_add_burst(ledger, load);
-    return mote_apply_edit(call, &edit);
+    return mote_send_edit(call, &edit);
 }
 
-bool mote_burst_effect(mote_call *call) {
+bool mote_post_burst(mote_call *call) {
     const mote_document *document = mote_version_open(call->scene->committed, &call->error);
     cJSON *fields = document ? mote_read_fields(call) : NULL;
     uint32_t count = 0;

@@ -89,7 +89,7 @@ typedef struct {
 /* Stores the change if it is a write, applies it, tells subscribers and answers. Takes the change and the reply. */
 bool mote_submit_change(mote_call *call, mote_submission *submission);
 /* For a handler in its turn: passes `edit` to the engine, and frees it. */
-bool mote_apply_edit(mote_call *call, mote_buffer *edit);
+bool mote_send_edit(mote_call *call, mote_buffer *edit);
 /* Tells those who asked for edits of the call. `key` and its `value` may be NULL. */
 void mote_publish_edit(const mote_call *call, const char *key, const cJSON *value);
 /* {"revision": n}, the reply to an action. */

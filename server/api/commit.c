@@ -58,7 +58,7 @@ void mote_publish_edit(const mote_call *call, const char *key, const cJSON *valu
     cJSON_Delete(event);
 }
 
-bool mote_apply_edit(mote_call *call, mote_buffer *edit) {
+bool mote_send_edit(mote_call *call, mote_buffer *edit) {
     bool whole = !edit->failed;
     if (whole && edit->size)
         mote_live_edit(call->scene->live, edit->data, edit->size);
@@ -135,7 +135,7 @@ static void finish_change(mote_step *step, const mote_store_error *failure) {
         if (self->version)
             mote_hosted_commit(scene, self->version, -1);
         if (running)
-            mote_apply_edit(call, &self->submission.change.edit);
+            mote_send_edit(call, &self->submission.change.edit);
         if (scene->live && self->submission.applied)
             self->submission.applied(call);
         if (scene->live)

@@ -39,7 +39,7 @@ static bool play(mote_call *call, const mote_scene *scene, const mote_effect *ef
     mote_buffer edit = {0};
     mote_edit_one_shot(&edit, name, effect);
     edit.failed = edit.failed || !mote_ledger_add_one_shot(ledger, name, load, mote_burst_load(scene, effect));
-    return mote_apply_edit(call, &edit);
+    return mote_send_edit(call, &edit);
 }
 
 bool mote_play_one_shot(mote_call *call) {
@@ -73,7 +73,7 @@ mote_ledger_entry *mote_find_one_shot(mote_call *call) {
 }
 
 static bool apply_and_answer(mote_call *call, mote_buffer *edit) {
-    if (!mote_apply_edit(call, edit))
+    if (!mote_send_edit(call, edit))
         return false;
     mote_publish_edit(call, NULL, NULL);
     return mote_is_method(call, "DELETE") ? mote_answer(call, 204, NULL, NULL, 0)

@@ -130,6 +130,7 @@ bool mote_answer_error(mote_call *call) {
 }
 
 bool mote_answer_store_failure(mote_call *call, const mote_store_error *failure) {
+    mote_log_line(&call->api->log, "cannot store a change: %s", failure->text);
     if (failure->full)
         MOTE_REFUSE(call, 507, "the server's disk is full, so nothing was changed");
     else

@@ -1,0 +1,153 @@
+#include "cli/options.h"
+#include "server/server.h"
+#include "server/store/store.h"
+
+#include <arpa/inet.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define MEBIBYTE (1024.0 * 1024)
+
+/* Options arrive as doubles. */
+typedef struct {
+    double threads, sleep_after, request, unsent, asset, quota, connections, scenes, effects, one_shots, links;
+} numbers;
+
+static bool allow_host(void *data, const char *value) {
+    mote_allowed *allowed = data;
+    if (allowed->count == MOTE_MAX_ALLOWED || !value[0])
+        return false;
+    allowed->items[allowed->count++] = value;
+    return true;
+}
+
+/* An origin with no scheme, or with a path, would never match what a browser sends. */
+static bool allow_origin(void *data, const char *value) {
+    const char *scheme_end = strstr(value, "://"), *slash = scheme_end ? strchr(scheme_end + 3, '/') : NULL;
+    bool is_origin = scheme_end && scheme_end[3] && (!slash || !slash[1]);
+    return (is_origin || strcmp(value, "*") == 0 || strcmp(value, "null") == 0) && allow_host(data, value);
+}
+
+static bool read_address(const char *text, char host[INET6_ADDRSTRLEN], mote_server_options *server) {
+    char port[6];
+    int length = 0;
+    bool bracketed = text[0] == '[';
+    if (sscanf(text, bracketed ? "[%45[^]]]:%5[0-9]%n" : "%45[^:]:%5[0-9]%n", host, port, &length) != 2 || text[length])
+        return false;
+    server->net.host = strcasecmp(host, "localhost") == 0 ? "localhost" : host;
+    server->net.port = (int)strtol(port, NULL, 10);
+    struct in_addr four;
+    struct in6_addr six;
+    if (bracketed && inet_pton(AF_INET6, host, &six) == 1)
+        server->loopback = IN6_IS_ADDR_LOOPBACK(&six);
+    else if (!bracketed && inet_pton(AF_INET, host, &four) == 1)
+        server->loopback = ntohl(four.s_addr) >> 24 == 127;
+    else if (server->net.host != host)
+        server->loopback = true;
+    else
+        return false;
+    return server->net.port <= UINT16_MAX;
+}
+
+static bool fits_a_header(const char *token) {
+    for (const char *at = token; *at; at++)
+        if (*at <= ' ' || *at >= 0x7f)
+            return false;
+    return token[0] != '\0';
+}
+
+static void apply_numbers(const numbers *given, mote_server_options *server) {
+    server->theater = (mote_theater_options){.threads = (uint32_t)given->threads,
+                                             .budget = (uint32_t)server->scene_limits.particles,
+                                             .sleep_after = given->sleep_after,
+                                             .unsent_limit = (size_t)given->unsent};
+    server->net.message_limit = server->scene_limits.bytes = (size_t)given->request;
+    server->net.connection_limit = (uint32_t)given->connections;
+    server->scene_limits.effects = (uint32_t)given->effects;
+    server->asset_limit = (size_t)given->asset;
+    server->asset_quota = (size_t)given->quota;
+    server->scene_limit = (uint32_t)given->scenes;
+    server->one_shot_limit = (uint32_t)given->one_shots;
+    server->link_limit = (uint32_t)given->links;
+}
+
+#define LIMIT(target, least, most) .number = &(target), .min = (least), .max = (most), .whole = true
+
+static bool read_options(int argc, char **argv, mote_server_options *server, const char **address, int *status) {
+    numbers given = {.threads = uv_available_parallelism(),
+                     .sleep_after = 10,
+                     .request = MEBIBYTE,
+                     .unsent = MEBIBYTE,
+                     .asset = 32 * MEBIBYTE,
+                     .quota = 1024 * MEBIBYTE,
+                     .connections = 10000,
+                     .scenes = 100000,
+                     .effects = mote_default_limits.effects,
+                     .one_shots = 2000,
+                     .links = 1000};
+    const mote_option options[] = {
+        {"--listen", "HOST:PORT", "Default 127.0.0.1:7420. Port 0 picks a free one.", .text = address},
+        {"--data", "DIR", "The data folder. Default: mote in the XDG data folder.", .text = &server->data_folder},
+        {"--token", "T", "The server's token, or set MOTE_TOKEN. Needed beyond loopback.", .text = &server->token},
+        {"--allow-origin", "O", "Lets in pages from an origin, such as https://example.com, or *. May repeat.",
+         .each = allow_origin, .data = &server->origins},
+        {"--allow-host", "NAME", "Answers to this Host name, as behind a proxy. May repeat.", .each = allow_host,
+         .data = &server->hosts},
+        {"--cert", "FILE", "A PEM certificate chain, for TLS.", .text = &server->net.certificate_file},
+        {"--key", "FILE", "The certificate's PEM key.", .text = &server->net.key_file},
+        {"--threads", "N", "Threads that simulate. Default: one a core.", LIMIT(given.threads, 1, 256)},
+        {"--sleep-after", "SECONDS", "Idle time before a scene sleeps. Default 10.", .number = &given.sleep_after,
+         .min = 0.1, .max = 1e9},
+        {"--quiet", NULL, "Logs no requests.", .flag = &server->quiet},
+        {"--max-request", "BYTES", "A request, a message or a scene's document. Default 1 MiB.",
+         LIMIT(given.request, 1024, 256 * MEBIBYTE)},
+        {"--max-asset", "BYTES", "One upload. Default 32 MiB.", LIMIT(given.asset, 0, 512 * MEBIBYTE)},
+        {"--asset-quota", "BYTES", "All assets together. Default 1 GiB.", LIMIT(given.quota, 0, 1e15)},
+        {"--max-unsent", "BYTES", "Waiting for one viewer. Default 1 MiB.",
+         LIMIT(given.unsent, 65536, 1024 * MEBIBYTE)},
+        {"--max-particles", "N", "Particles in one scene. Default 4000000.",
+         LIMIT(server->scene_limits.particles, 1, 1e9)},
+        {"--max-work", "N", "One scene's work a tick, in plain particles.", LIMIT(server->scene_limits.work, 1, 1e12)},
+        {"--max-effects", "N", "Effects in one scene.", LIMIT(given.effects, 1, MOTE_JSON_KEYS)},
+        {"--max-one-shots", "N", "One-shots playing in one scene. Default 2000.", LIMIT(given.one_shots, 0, 1e5)},
+        {"--max-links", "N", "Share links of one scene. Default 1000.", LIMIT(given.links, 0, 1e6)},
+        {"--max-scenes", "N", "Scenes. Default 100000.", LIMIT(given.scenes, 1, 1e7)},
+        {"--max-connections", "N", "Open connections. Default 10000.", LIMIT(given.connections, 1, 1e6)},
+        {"--max-rate", "N", "Requests a second from one client. Default 10000.", LIMIT(server->request_rate, 1, 1e9)},
+    };
+    if (!mote_parse_options(argc, argv, "Hosts scenes, streams them to viewers, and serves the API and the pages.",
+                            options, MOTE_COUNT_OF(options), status))
+        return false;
+    apply_numbers(&given, server);
+    return true;
+}
+
+int mote_serve_command(int argc, char **argv) {
+    char default_folder[PATH_MAX], host[INET6_ADDRSTRLEN];
+    const char *address = "127.0.0.1:7420", *token = getenv("MOTE_TOKEN");
+    mote_server_options server = {
+        .data_folder = mote_store_default_folder(default_folder, sizeof default_folder) ? default_folder : NULL,
+        .token = token && token[0] ? token : NULL,
+        .scene_limits = mote_default_limits,
+        .request_rate = 10000};
+    int status = MOTE_EXIT_OK;
+    if (!read_options(argc, argv, &server, &address, &status))
+        return status;
+    if (!read_address(address, host, &server))
+        return mote_usage_error(argv[0],
+                                "--listen takes an address and a port, such as 127.0.0.1:7420, [::1]:7420 or "
+                                "localhost:7420, not \"%s\"",
+                                address);
+    if (server.token && !fits_a_header(server.token))
+        return mote_usage_error(argv[0], "the token must be printable ASCII, with no spaces");
+    if (!server.token && !server.loopback)
+        return mote_usage_error(argv[0], "others can reach %s, so it needs a token: give --token, or set MOTE_TOKEN",
+                                address);
+    if (!server.net.certificate_file != !server.net.key_file)
+        return mote_usage_error(argv[0], "--cert and --key go together");
+    if (!server.data_folder)
+        return mote_usage_error(argv[0], "HOME is not set, so give --data");
+    return mote_serve(&server) ? MOTE_EXIT_OK : MOTE_EXIT_FAILED;
+}
