@@ -105,10 +105,10 @@ static bool prewarm_effect(mote_world *world, uint32_t index) {
     /* Whatever was born more than a lifetime ago is gone, so that part need not be run. */
     uint64_t needed = mote_ticks_in(mote_estimate_effect(world->scene, effect->definition).lifetime) + 2;
     needed = needed < mote_ticks_in(MOTE_MAX_PREWARM) ? needed : mote_ticks_in(MOTE_MAX_PREWARM);
-    if (effect->warm > needed) {
-        effect->clock += effect->warm - needed;
-        effect->warm = needed;
-    }
+    /* Skipping whole seconds leaves whole rates in the phase that they would have had. */
+    uint64_t skipped = effect->warm > needed ? (effect->warm - needed) / MOTE_TICK_RATE * MOTE_TICK_RATE : 0;
+    effect->clock += skipped;
+    effect->warm -= skipped;
     mote_pose_effect(effect, effect->warm);
     while (effect->warm) {
         effect->clock++;
