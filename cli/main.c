@@ -19,6 +19,7 @@ static const command commands[] = {
     {"reference", "Describe every field of a scene", mote_reference_command},
     {"schema", "Print the JSON Schema of a scene", mote_schema_command},
     {"backup", "Copy a server's data to one file", mote_backup_command},
+    {"watch", "Watch a scene with no window, and report what arrived", mote_watch_command},
     {NULL, NULL, NULL},
 };
 

@@ -1,0 +1,181 @@
+/* mote watch: viewers with no window, which report what they saw. */
+#include "cli/options.h"
+#include "native/client/client.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#define BEAT_MS 10
+/* How long a beat may spend catching up before the sockets are read again, in seconds. */
+#define CATCH_UP_SECONDS 0.05
+#define TICKS_AT_ONCE 4
+#define CONNECT_SECONDS 15
+#define CONNECTING_AT_ONCE 100
+#define OTHER_DESCRIPTORS 64
+
+typedef struct {
+    mote_address address;
+    mote_client_hub *hub;
+    mote_client **clients;
+    uint32_t wanted, count, open;
+    double seconds, connect_by, end;
+    uv_timer_t beat;
+    uv_signal_t interrupt;
+    int status;
+} watch;
+
+static int complain(const char *cause) {
+    fprintf(stderr, "mote watch: %s\n", cause);
+    return MOTE_EXIT_FAILED;
+}
+
+static void finish(watch *w, int status) {
+    w->status = status;
+    uv_close((uv_handle_t *)&w->beat, NULL);
+    uv_close((uv_handle_t *)&w->interrupt, NULL);
+    mote_client_hub_stop(w->hub);
+}
+
+/* The tick and particles are those of the viewer that is furthest behind; the rest are sums. */
+static int report(const watch *w) {
+    mote_replica_stats last = {.tick = INFINITY};
+    double checks = 0, mismatches = 0, resyncs = 0;
+    uint64_t bytes = 0;
+    for (uint32_t i = 0; i < w->count; i++) {
+        const mote_replica_stats *stats = mote_replica_read_stats(mote_client_replica(w->clients[i]));
+        if (stats->tick < last.tick)
+            last = *stats;
+        checks += stats->hash_checks;
+        mismatches += stats->hash_mismatches;
+        resyncs += stats->resyncs;
+        bytes += mote_client_bytes(w->clients[i]);
+    }
+    bool snapshots = (last.mode < 0 ? w->address.mode : last.mode) == MOTE_MODE_SNAPSHOT;
+    printf("{\"mode\":\"%s\",\"tick\":%.0f,\"particles\":%.0f,\"bytes\":%" PRIu64
+           ",\"hash_checks\":%.0f,\"hash_mismatches\":%.0f,\"resyncs\":%.0f,\"clients\":%" PRIu32 "}\n",
+           snapshots ? "snapshot" : "seed", floor(last.tick), last.particles, bytes, checks, mismatches, resyncs,
+           w->count);
+    return MOTE_EXIT_OK;
+}
+
+static const char *advance_clients(watch *w) {
+    double until = mote_client_now() + CATCH_UP_SECONDS;
+    for (bool behind = true; behind && mote_client_now() < until;) {
+        behind = false;
+        for (uint32_t i = 0; i < w->count; i++) {
+            mote_client_advance(w->clients[i], TICKS_AT_ONCE);
+            if (mote_client_failure(w->clients[i]))
+                return mote_client_failure(w->clients[i]);
+            behind |= mote_replica_read_stats(mote_client_replica(w->clients[i]))->catching_up != 0;
+        }
+    }
+    return NULL;
+}
+
+/* The watch's seconds count from when the last client is in. */
+static const char *connect_clients(watch *w) {
+    double now = mote_client_now();
+    for (; w->open < w->count && mote_client_is_open(w->clients[w->open]); w->open++) {
+        w->connect_by = now + CONNECT_SECONDS;
+        if (w->open + 1 == w->wanted)
+            w->end = now + w->seconds;
+    }
+    for (; w->count < w->wanted && w->count < w->open + CONNECTING_AT_ONCE; w->count++)
+        if (!(w->clients[w->count] = mote_client_connect(w->hub, &w->address)))
+            return "out of memory";
+    return w->open < w->wanted && now > w->connect_by ? "the server did not answer in time" : NULL;
+}
+
+static void on_beat(uv_timer_t *beat) {
+    watch *w = beat->data;
+    const char *failure = connect_clients(w);
+    if (failure || (failure = advance_clients(w))) {
+        finish(w, complain(failure));
+    } else if (mote_client_now() >= w->end) {
+        finish(w, report(w));
+    } else {
+        /* Or libuv would count this beat's work as waiting, and run the next without reading the sockets. */
+        uv_update_time(beat->loop);
+        uv_timer_start(beat, on_beat, BEAT_MS, 0);
+    }
+}
+
+static void on_interrupt(uv_signal_t *interrupt, int number) {
+    (void)number;
+    watch *w = interrupt->data;
+    finish(w, w->open ? report(w) : complain("interrupted before it connected"));
+}
+
+/* No higher than is needed: libwebsockets keeps tables as long as the limit. */
+static bool claim_descriptors(uint32_t clients) {
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) != 0)
+        return false;
+    limit.rlim_cur = clients + OTHER_DESCRIPTORS;
+    return setrlimit(RLIMIT_NOFILE, &limit) == 0;
+}
+
+static int run(watch *w, const char *authorities) {
+    uv_loop_t *loop = uv_default_loop();
+    mote_error error;
+    if (!claim_descriptors(w->wanted))
+        return complain("the limit on open files (ulimit -n) is too low for so many clients");
+    if (!(w->hub = mote_client_hub_create(loop, authorities, &error)))
+        return complain(error.detail);
+    w->connect_by = mote_client_now() + CONNECT_SECONDS;
+    w->end = INFINITY;
+    uv_timer_init(loop, &w->beat);
+    uv_signal_init(loop, &w->interrupt);
+    w->beat.data = w->interrupt.data = w;
+    uv_timer_start(&w->beat, on_beat, 1, 0);
+    uv_signal_start(&w->interrupt, on_interrupt, SIGINT);
+    uv_run(loop, UV_RUN_DEFAULT);
+    mote_client_hub_destroy(w->hub);
+    uv_loop_close(loop);
+    return w->status;
+}
+
+int mote_watch_command(int argc, char **argv) {
+    static const char *const modes[] = {"seed", "snapshot", NULL};
+    const char *url = NULL, *mode = NULL, *token = NULL, *authorities = NULL;
+    double seconds = 5, clients = 1;
+    const mote_option options[] = {
+        {"URL", NULL, "The scene's link: http://HOST:PORT/s/SCENE.", .text = &url, .required = true},
+        {"--mode", "M", "The stream to take. Default: the link's, or seed.", .text = &mode, .words = modes},
+        {"--seconds", "S", "How long to watch. Default: 5.", .number = &seconds, .max = 1e9},
+        {"--clients", "N", "How many viewers to be. Default: 1.", .number = &clients, .min = 1, .max = 100000,
+         .whole = true},
+        {"--token", "T", "The token to send. Default: the link's, or $MOTE_TOKEN.", .text = &token},
+        {"--ca", "FILE", "PEM certificates to trust for https.", .text = &authorities},
+    };
+    int status;
+    if (!mote_parse_options(argc, argv, "Watches a scene with no window, then prints one line of JSON.", options,
+                            MOTE_COUNT_OF(options), &status))
+        return status;
+
+    watch w = {.wanted = (uint32_t)clients, .seconds = seconds};
+    mote_error error;
+    if (!mote_address_parse(url, &w.address, &error))
+        return complain(error.detail);
+    if (mode)
+        w.address.mode = strcmp(mode, "seed") == 0 ? MOTE_MODE_SEED : MOTE_MODE_SNAPSHOT;
+    if (!token && !w.address.token[0])
+        token = getenv("MOTE_TOKEN");
+    if (token && snprintf(w.address.token, sizeof w.address.token, "%s", token) >= (int)sizeof w.address.token)
+        return complain("the token is too long");
+    if (authorities && access(authorities, R_OK) != 0) {
+        fprintf(stderr, "mote watch: %s: %s\n", authorities, strerror(errno));
+        return MOTE_EXIT_FAILED;
+    }
+    if (!(w.clients = calloc(w.wanted, sizeof(mote_client *))))
+        return complain("out of memory");
+    status = run(&w, authorities);
+    free(w.clients);
+    return status;
+}

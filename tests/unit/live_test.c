@@ -1,0 +1,131 @@
+/* What a running scene does when things go wrong, in cases that a socket would take minutes to reach. */
+#include "server/live/viewer.h"
+#include "tests/support/scenes.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+
+#include <cmocka.h>
+
+#define RUN_UNTIL(condition)                                                                                           \
+    for (uint64_t give_up = uv_hrtime() + 30000000000u; !(condition); uv_run(uv_default_loop(), UV_RUN_ONCE))          \
+    assert_true(uv_hrtime() < give_up)
+
+typedef struct {
+    bool stalled;
+    int hellos, messages, close_code;
+} seat;
+
+static bool is_ready(void *socket) {
+    return !((seat *)socket)->stalled;
+}
+
+static void yield(void *socket) {
+    (void)socket;
+}
+
+static void take(void *socket, mote_message *message) {
+    ((seat *)socket)->messages++;
+    ((seat *)socket)->hellos += message->payload[0] == MOTE_FRAME_HELLO;
+}
+
+static bool take_event(void *socket, mote_message *text, size_t limit) {
+    (void)text, (void)limit;
+    return is_ready(socket);
+}
+
+static void note_close(void *socket, uint16_t code, const char *reason) {
+    (void)reason;
+    ((seat *)socket)->close_code = code;
+}
+
+typedef struct {
+    mote_theater *theater;
+    mote_live *live;
+    int epochs, answers, looks;
+} stage;
+
+static mote_scene *compile(void *owner) {
+    ((stage *)owner)->epochs++;
+    return test_scene("{'systems': {'dots': {'emitters': {'one': {'rate': 100}}}}}");
+}
+
+static void sit(stage *s, seat *socket, uint32_t events) {
+    static const mote_outlet outlet = {is_ready, yield, take, take_event, note_close};
+    mote_viewer_terms terms = {.outlet = &outlet, .socket = socket, .events = events, .role = "view"};
+    assert_non_null(mote_viewer_join(s->live, &terms));
+}
+
+static stage *open_stage(stage *s) {
+    mote_theater_options options = {.threads = 2, .sleep_after = 60, .unsent_limit = 1 << 20, .stall_after = 0.1};
+    s->theater = mote_theater_create(uv_default_loop(), &options);
+    s->live = mote_live_create(s->theater, &(mote_live_hooks){.compile = compile, .owner = s}, -1);
+    return s;
+}
+
+static void close_stage(stage *s) {
+    mote_live_destroy(s->live);
+    mote_theater_destroy(s->theater);
+    uv_run(uv_default_loop(), UV_RUN_DEFAULT);
+}
+
+static void stalled_viewers_are_closed_and_the_rest_are_not(void **state) {
+    (void)state;
+    stage *s = open_stage(&(stage){0});
+    seat reader = {0}, stalled = {.stalled = true}, listener = {.stalled = true};
+    sit(s, &reader, MOTE_EVENTS_EDITS);
+    sit(s, &stalled, 0);
+    sit(s, &listener, MOTE_EVENTS_EDITS);
+    mote_live_publish(s->live, MOTE_EVENTS_EDITS, "{}", 2);
+    assert_int_equal(listener.close_code, MOTE_CLOSE_TOO_SLOW);
+    RUN_UNTIL(stalled.close_code && reader.messages > 5);
+    assert_int_equal(stalled.close_code, MOTE_CLOSE_TOO_SLOW);
+    assert_int_equal(mote_live_viewer_count(s->live), 1);
+    close_stage(s);
+    assert_int_equal(reader.close_code, MOTE_CLOSE_DELETED);
+}
+
+static void world_that_fails_starts_a_new_epoch(void **state) {
+    (void)state;
+    stage *s = open_stage(&(stage){0});
+    seat reader = {0};
+    sit(s, &reader, 0);
+    RUN_UNTIL(reader.hellos == 1);
+    /* To the server, an edit that the world cannot read looks the same as memory running out. */
+    mote_live_edit(s->live, (const uint8_t[]){0xff, 0xff}, 2);
+    RUN_UNTIL(reader.hellos == 2);
+    assert_int_equal(s->epochs, 2);
+    close_stage(s);
+}
+
+static void look(void *data, const mote_world *world) {
+    (void)world;
+    stage *s = data;
+    s->looks++;
+}
+
+static void count_answer(void *data, bool looked) {
+    assert_false(looked);
+    ((stage *)data)->answers++;
+}
+
+static void destroying_a_busy_scene_answers_its_inspections_at_once(void **state) {
+    (void)state;
+    stage *s = open_stage(&(stage){0});
+    mote_live_step(s->live, UINT32_MAX);
+    mote_live_inspect(s->live, look, count_answer, s);
+    RUN_UNTIL(mote_theater_read_counters(s->theater).ticks > 100);
+    mote_live_inspect(s->live, look, count_answer, s);
+    close_stage(s);
+    assert_int_equal(s->answers, 2);
+    assert_int_equal(s->looks, 0);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(stalled_viewers_are_closed_and_the_rest_are_not),
+        cmocka_unit_test(world_that_fails_starts_a_new_epoch),
+        cmocka_unit_test(destroying_a_busy_scene_answers_its_inspections_at_once),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

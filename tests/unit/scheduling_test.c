@@ -1,0 +1,132 @@
+/* The pool and the alarms that scenes run on. */
+#include "server/live/alarms.h"
+#include "server/live/pool.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdatomic.h>
+
+#include <cmocka.h>
+
+#define JOBS 2000
+#define ALARMS 300
+
+typedef struct {
+    mote_task task;
+    mote_pool *pool;
+    atomic_int runs[JOBS];
+    bool done;
+} counting_task;
+
+static void count_run(void *data, uint32_t index) {
+    ((counting_task *)data)->runs[index]++;
+    for (uint64_t until = uv_hrtime() + 2000; uv_hrtime() < until;)
+        continue;
+}
+
+static void count_runs(void *data) {
+    mote_pool_run_jobs(((counting_task *)data)->pool, count_run, data, JOBS);
+}
+
+static void note_done(void *data) {
+    ((counting_task *)data)->done = true;
+}
+
+static void do_nothing(void *data) {
+    (void)data;
+}
+
+static void finish(mote_pool *pool) {
+    mote_pool_close(pool, do_nothing, NULL);
+    uv_run(uv_default_loop(), UV_RUN_DEFAULT);
+}
+
+static void every_job_of_every_task_runs_once(void **state) {
+    (void)state;
+    static counting_task tasks[6];
+    mote_pool *pool = mote_pool_create(uv_default_loop(), 4);
+    for (size_t i = 0; i < MOTE_COUNT_OF(tasks); i++) {
+        tasks[i].pool = pool;
+        tasks[i].task = (mote_task){.work = count_runs, .done = note_done, .data = &tasks[i], .brief = i % 2};
+        mote_pool_submit(pool, &tasks[i].task);
+    }
+    finish(pool);
+    for (size_t i = 0; i < MOTE_COUNT_OF(tasks); i++) {
+        assert_true(tasks[i].done);
+        for (int job = 0; job < JOBS; job++)
+            assert_int_equal(tasks[i].runs[job], 1);
+    }
+}
+
+typedef struct {
+    mote_pool *pool;
+    bool light_ran, heavy_saw_it;
+} race;
+
+static void wait_for_light(void *data, uint32_t index) {
+    (void)index;
+    race *r = data;
+    r->heavy_saw_it = r->light_ran;
+    if (!r->light_ran)
+        uv_sleep(1);
+}
+
+static void run_heavy(void *data) {
+    mote_pool_run_jobs(((race *)data)->pool, wait_for_light, data, 20000);
+}
+
+static void run_light(void *data) {
+    ((race *)data)->light_ran = true;
+}
+
+static void heavy_task_lends_the_only_thread_to_a_brief_one(void **state) {
+    (void)state;
+    race r = {.pool = mote_pool_create(uv_default_loop(), 1)};
+    mote_task heavy = {.work = run_heavy, .done = do_nothing, .data = &r};
+    mote_task light = {.work = run_light, .done = do_nothing, .data = &r, .brief = true};
+    mote_pool_submit(r.pool, &heavy);
+    mote_pool_submit(r.pool, &light);
+    finish(r.pool);
+    assert_true(r.heavy_saw_it);
+}
+
+static double last_rung;
+static int rung;
+
+static void ring(void *data) {
+    const mote_alarm *alarm = data;
+    assert_true(alarm->at >= last_rung && alarm->at <= mote_now());
+    last_rung = alarm->at;
+    rung++;
+}
+
+static void alarms_ring_in_order_and_never_early(void **state) {
+    (void)state;
+    static mote_alarm each[ALARMS];
+    mote_alarms alarms;
+    mote_alarms_init(&alarms, uv_default_loop());
+    assert_true(mote_alarms_reserve(&alarms, ALARMS));
+    double now = mote_now();
+    for (int i = 0; i < 2 * ALARMS; i++) {
+        mote_alarm *alarm = &each[i % ALARMS];
+        alarm->ring = ring;
+        alarm->data = alarm;
+        mote_alarm_set(&alarms, alarm, now + i * 7919 % 503 * 1e-4);
+    }
+    for (int i = 0; i < ALARMS; i += 3)
+        mote_alarm_cancel(&alarms, &each[i]);
+    uv_run(uv_default_loop(), UV_RUN_DEFAULT);
+    assert_int_equal(rung, ALARMS - ALARMS / 3);
+    uv_close((uv_handle_t *)&alarms.timer, NULL);
+    uv_run(uv_default_loop(), UV_RUN_DEFAULT);
+    mote_release(alarms.heap);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_job_of_every_task_runs_once),
+        cmocka_unit_test(heavy_task_lends_the_only_thread_to_a_brief_one),
+        cmocka_unit_test(alarms_ring_in_order_and_never_early),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
