@@ -1,0 +1,68 @@
+# `make determinism`: every preset and every scene in tests/scenes/ must give the same bits in each build below.
+# `make pin-hashes` records the hashes of those in tests/scenes/, which the first command also checks.
+.PHONY: determinism pin-hashes always
+
+TRACES := $(BUILD)/determinism
+SCENE_COMPILER := $(BUILD)/tests/determinism/compile
+TRACED_SCENES := $(PRESETS) $(sort $(wildcard tests/scenes/*.json))
+COMPILED_SCENES := $(TRACED_SCENES:%.json=$(TRACES)/%.cbor)
+TRACER_SOURCES := $(call sources,engine protocol/wire/snapshot) protocol/wire/frames.c host/native.c \
+	tests/determinism/trace.c tests/determinism/native.c
+
+# Between them: both compilers, three optimisation levels, each lane width, and two processors that could fuse.
+HAS_AVX2 := $(shell grep -qsw avx2 /proc/cpuinfo && echo yes)
+VARIANTS := gcc-O0-4-lane clang-O2-1-lane aarch64-O2-4-lane $(if $(HAS_AVX2),clang-O3-8-lane)
+COMPILE_gcc-O0-4-lane := gcc -O0 -DMOTE_LANES=4
+COMPILE_clang-O2-1-lane := clang -O2 -DMOTE_LANES=1
+COMPILE_clang-O3-8-lane := clang -O3 -mavx2 -mfma -mpopcnt -DMOTE_LANES=8
+COMPILE_aarch64-O2-4-lane := aarch64-linux-gnu-gcc -O2 -static -DMOTE_LANES=4
+EMULATE_aarch64-O2-4-lane := qemu-aarch64
+
+define variant_rules
+$(TRACES)/$(1)/%.o: %.c
+	@mkdir -p $$(@D)
+	@$(COMPILE_$(1)) $(COMMON_FLAGS) -D_GNU_SOURCE -MMD -MP -c $$< -o $$@
+
+$(TRACES)/$(1)/tracer: $(TRACER_SOURCES:%.c=$(TRACES)/$(1)/%.o)
+	@echo "  link $$@" >&2
+	@$(COMPILE_$(1)) $$^ -o $$@
+
+$(TRACES)/$(1).trace: $(TRACES)/$(1)/tracer $(TRACES)/scenes.txt $(COMPILED_SCENES)
+	@$(EMULATE_$(1)) $$< $(COMPILED_SCENES) > $$@
+
+-include $(TRACER_SOURCES:%.c=$(TRACES)/$(1)/%.d)
+endef
+$(foreach variant,$(VARIANTS),$(eval $(call variant_rules,$(variant))))
+
+# The two that ship are traced from their own objects.
+$(BUILD)/tests/determinism/native: $(call objects,tests/determinism/native.c tests/determinism/trace.c) $(BUILD)/libcore.a
+	@mkdir -p $(@D)
+	@$(CC) $(NATIVE_FLAGS) $^ $(LDFLAGS) -o $@
+
+$(TRACES)/native.trace: $(BUILD)/tests/determinism/native $(TRACES)/scenes.txt $(COMPILED_SCENES)
+	@$< $(COMPILED_SCENES) > $@
+
+$(TRACES)/tracer.wasm: build/wasm/tests/determinism/trace.o $(WASM_OBJECTS)
+	@mkdir -p $(@D)
+	@clang --target=wasm32 -nostdlib -Wl,--no-entry,--stack-first,-z,stack-size=1048576 \
+		-Wl,--export=test_trace_scene,--export=mote_allocate $^ -o $@
+
+$(TRACES)/wasm-4-lane.trace: $(TRACES)/tracer.wasm $(TRACES)/scenes.txt $(COMPILED_SCENES)
+	@node tests/determinism/wasm.js $< $(COMPILED_SCENES) > $@
+
+$(TRACES)/%.cbor: %.json $(SCENE_COMPILER)
+	@mkdir -p $(@D)
+	@$(SCENE_COMPILER) $< > $@
+
+# Rewritten only when a scene comes or goes.
+$(TRACES)/scenes.txt: always
+	@mkdir -p $(@D)
+	@printf '%s\n' $(TRACED_SCENES) | cmp -s - $@ || printf '%s\n' $(TRACED_SCENES) > $@
+
+determinism: $(TRACES)/scenes.txt $(patsubst %,$(TRACES)/%.trace,native wasm-4-lane $(VARIANTS))
+	@node tests/determinism/compare.js check $^
+
+pin-hashes: $(TRACES)/scenes.txt $(TRACES)/native.trace
+	@node tests/determinism/compare.js pin $^
+
+-include build/wasm/tests/determinism/trace.d
