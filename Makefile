@@ -10,6 +10,8 @@ all: $(BUILD)/mote
 include make/native.mk
 include make/web.mk
 include make/checks.mk
+include make/determinism.mk
+include make/bench.mk
 
 setup:
 	@scripts/setup.sh build

@@ -1,0 +1,84 @@
+/* Mote on one thread: stepping a scene, stepping it and making its sprites, or coding its snapshots. */
+#include <math.h>
+#include <string.h>
+
+#include "tests/bench/engine/rounds.h"
+#include "tests/support/snapshots.h"
+
+/* A round is long enough to hold the engine's periodic work, such as closing up dead slots. */
+#define ROUND_TICKS 96
+#define ROUND_SNAPSHOTS 16
+
+static void draw(const mote_view *view, mote_sprite *sprites) {
+    for (uint32_t index = 0; index < view->chunk_count; index++) {
+        mote_chunk chunk;
+        view->read_chunk(view, index, &chunk);
+        sprites += mote_draw_chunk(mote_kernels_best(), view, &chunk, sprites);
+    }
+}
+
+static void time_ticks(test_world *source, mote_sprite *sprites) {
+    double elapsed = 0, particles = 0, worst_bytes = 0;
+    for (int i = 0; i < ROUND_TICKS; i++) {
+        double start = thread_nanoseconds();
+        test_world_run(source, 1);
+        if (sprites) {
+            mote_view view = mote_world_view(source->world, 0);
+            draw(&view, sprites);
+        }
+        elapsed += thread_nanoseconds() - start;
+        mote_world_stats stats = mote_world_read_stats(source->world);
+        particles += stats.particles;
+        worst_bytes = fmax(worst_bytes, (double)stats.particle_bytes / stats.particles);
+    }
+    printf("{\"ns\": %g, \"live\": %g, \"bytes\": %g, \"lanes\": %u}\n", elapsed / particles, particles / ROUND_TICKS,
+           worst_bytes, mote_kernels_lanes(mote_kernels_best()));
+}
+
+static bool time_snapshots(test_stream *stream) {
+    double encoding = 0, decoding = 0, bytes = 0, particles = 0;
+    for (int i = 0; i < ROUND_SNAPSHOTS; i++) {
+        test_world_run(&stream->source, MOTE_SNAPSHOT_TICKS);
+        mote_buffer_clear(&stream->frame);
+        double start = thread_nanoseconds();
+        mote_snapshot_encode(stream->encoder, stream->source.world, &stream->frame);
+        bytes += (double)test_bytes_on_the_wire(&stream->frame);
+        double sent = thread_nanoseconds();
+        if (!mote_snapshot_read(stream->decoder, test_frame_payload(&stream->frame)))
+            return false;
+        decoding += thread_nanoseconds() - sent;
+        encoding += sent - start;
+        particles += mote_snapshot_particles(stream->decoder);
+    }
+    test_stream_check(stream);
+    mote_buffer_clear(&stream->frame);
+    mote_snapshot_put_key(stream->encoder, &stream->frame);
+    printf("{\"ns\": %g, \"decodeNs\": %g, \"live\": %g, \"bytes\": %g, \"keyBytes\": %g}\n", encoding / particles,
+           decoding / particles, particles / ROUND_SNAPSHOTS, bytes / particles,
+           (double)test_bytes_on_the_wire(&stream->frame) / mote_snapshot_particles(stream->decoder));
+    return true;
+}
+
+int main(int argc, char **argv) {
+    bool draws = argc == 3 && !strcmp(argv[1], "draw"), streams = argc == 3 && !strcmp(argv[1], "snapshot");
+    if (argc != 3 || !(draws || streams || !strcmp(argv[1], "step"))) {
+        fputs("usage: native step|draw|snapshot JSON\n", stderr);
+        return 2;
+    }
+    test_stream stream = test_stream_create(argv[2]);
+    test_world_run(&stream.source, WARM_UP_TICKS);
+    for (int i = 0; streams && i < ROUND_SNAPSHOTS; i++)
+        test_stream_send(&stream, MOTE_SNAPSHOT_TICKS);
+    size_t room = 2 * (size_t)mote_world_read_stats(stream.source.world).particles + MOTE_CHUNK_SIZE;
+    mote_sprite *sprites = draws ? mote_allocate_zeroed(room * sizeof *sprites) : NULL;
+    bool working = sprites || !draws;
+    while (working && another_round()) {
+        if (streams)
+            working = time_snapshots(&stream);
+        else
+            time_ticks(&stream.source, sprites);
+    }
+    mote_release(sprites);
+    test_stream_destroy(&stream);
+    return !working;
+}
