@@ -134,7 +134,7 @@ static bool rehearse(rehearsal *stage, rehearsed_cue *cue, float loop) {
     if (!path)
         return mote_fail(error, MOTE_INVALID, "", "a cue needs a \"path\", such as \"/effects?preset=fireworks\"") ||
                blame(error, cue->name, "", false);
-    if (loop > 0 && cue->cue->at >= loop)
+    if (loop > 0 && round((double)cue->cue->at * MOTE_TICK_RATE) >= round((double)loop * MOTE_TICK_RATE))
         return mote_fail(error, MOTE_INVALID, "", "the cues start again after %g s, so this would never play", loop) ||
                blame(error, cue->name, "/at", false);
     mote_scene_request request;

@@ -79,7 +79,7 @@ static void a_bad_cue_is_named(void **state) {
     assert_bad_show(SHOW("'cues': {'c': {'path': '/clear?stpo'}}"), "/cues/c/path", "stpo");
     assert_bad_show(SHOW("'cues': {'c': {'method': 'PUT', 'path': '/seed'}}"), "/cues/c/body", "needs a body");
     assert_bad_show(SHOW("'cues': {'c': {'path': '/effects?preset=pop&scale=-1'}}"), "/cues/c", "/scale: -1 is below");
-    assert_bad_show(SHOW("'loop': 2, 'cues': {'c': {'at': 2, 'path': '/clear'}}"), "/cues/c/at", "never play");
+    assert_bad_show(SHOW("'loop': 2, 'cues': {'c': {'at': 1.995, 'path': '/clear'}}"), "/cues/c/at", "never play");
     assert_bad_show(SHOW("'cues': {'a': {'at': 2, 'path': '/effects/tap/start'}, "
                          "'b': {'at': 1, 'method': 'DELETE', 'path': '/effects/tap'}}"),
                     "/cues/a", "/effects/tap: nothing here");
