@@ -6,6 +6,7 @@
 
 /* Writing stores whole words, so it needs this much room beyond the last byte. */
 #define MOTE_BITS_SLACK 8
+#define MOTE_BITS_PEEKED 57
 
 typedef struct {
     uint8_t *at;
@@ -31,7 +32,7 @@ static inline void mote_bits_put(mote_bit_writer *writer, uint64_t value, uint32
     writer->held &= 7;
 }
 
-/* At least 57 bits from bit `position` of the reader's bytes, with zeros beyond their end. */
+/* At least MOTE_BITS_PEEKED bits from bit `position` of the reader's bytes, with zeros beyond their end. */
 static inline uint64_t mote_bits_peek(const uint8_t *bytes, size_t size, uint32_t position) {
     uint64_t word = 0;
     size_t first = position / 8;

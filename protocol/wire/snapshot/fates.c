@@ -1,13 +1,22 @@
 /* Deaths. Viewers know each particle's life, so only the exceptions travel. */
+#include "protocol/wire/snapshot/quad.h"
 #include "protocol/wire/snapshot/sections.h"
+
+/* For the four slots from `first`, a byte each that is not 0 where the track and the truth disagree. */
+static uint32_t surprises(const mote_track *track, const mote_truth *truth, uint32_t first) {
+    uint32_t expected;
+    __builtin_memcpy(&expected, track->fate + first, sizeof expected);
+    return expected ^ uint4_pack_bytes((uint4)(UINT4(truth->source + first) == MOTE_NOWHERE) & MOTE_EXPIRED);
+}
 
 void mote_put_fates(mote_buffer *out, mote_track *track, const mote_truth *truth) {
     uint32_t slots[MOTE_BATCH];
-    for (uint32_t slot = 0, end = track->count; slot < end;) {
+    for (uint32_t first = 0, end = track->count; first < end;) {
         uint32_t count = 0;
-        for (; slot < end && count < MOTE_BATCH; slot++)
-            if ((truth->source[slot] == MOTE_NOWHERE) == (track->fate[slot] == MOTE_ALIVE))
-                slots[count++] = slot;
+        for (; first < end && count + 4 <= MOTE_BATCH; first += 4)
+            for (uint32_t rest = surprises(track, truth, first), slot = first; rest && slot < end; rest >>= 8, slot++)
+                if (rest & 255)
+                    slots[count++] = slot;
         if (!count)
             return;
         uint32_t start = mote_section_begin(out, MOTE_SECTION_FATES);

@@ -3,6 +3,8 @@
 #include "protocol/wire/snapshot/bits.h"
 
 #define LONGEST 10
+/* Most numbers are below this, and are looked up instead of worked out. */
+#define SMALL 64
 
 /* A token is a number's top three bits and its magnitude; the bits below them follow as they are. */
 static uint32_t extra_bits_of(uint32_t number) {
@@ -40,11 +42,22 @@ static uint32_t assign_lengths(mote_huffman *code, const uint8_t *tokens, uint32
     return depth[0];
 }
 
+static void count_tokens(const uint32_t *numbers, uint32_t count, uint32_t *uses) {
+    uint32_t small_uses[SMALL] = {0};
+    for (uint32_t i = 0; i < count; i++) {
+        if (numbers[i] < SMALL)
+            small_uses[numbers[i]]++;
+        else
+            uses[token_of(numbers[i])]++;
+    }
+    for (uint32_t number = 0; number < SMALL; number++)
+        uses[token_of(number)] += small_uses[number];
+}
+
 uint32_t mote_huffman_plan(mote_huffman *code, const uint32_t *numbers, uint32_t count) {
     uint32_t uses[MOTE_TOKENS] = {0}, weight[2 * MOTE_TOKENS], leaves = 0;
     uint8_t tokens[MOTE_TOKENS];
-    for (uint32_t i = 0; i < count; i++)
-        uses[token_of(numbers[i])]++;
+    count_tokens(numbers, count, uses);
     *code = (mote_huffman){0};
     for (uint32_t token = 0; token < MOTE_TOKENS; token++) {
         if (!uses[token])
@@ -92,6 +105,16 @@ static bool assign_words(const mote_huffman *code, uint16_t *words) {
     return true;
 }
 
+typedef struct {
+    uint64_t bits;
+    uint32_t width;
+} spelling;
+
+static inline spelling spell(const mote_huffman *code, const uint16_t *words, uint32_t number) {
+    uint32_t extra = extra_bits_of(number), token = token_of(number), length = code->length[token];
+    return (spelling){words[token] | (uint64_t)mote_low_bits(number, extra) << length, length + extra};
+}
+
 void mote_huffman_put(mote_buffer *out, const mote_huffman *code, const uint32_t *numbers, uint32_t count) {
     uint16_t words[MOTE_TOKENS] = {0};
     assign_words(code, words);
@@ -102,10 +125,22 @@ void mote_huffman_put(mote_buffer *out, const mote_huffman *code, const uint32_t
     mote_bit_writer writer = mote_bits_begin(out, code->bits);
     if (!writer.at)
         return;
-    for (uint32_t i = 0; i < count; i++) {
-        uint32_t number = numbers[i], extra = extra_bits_of(number), token = token_of(number);
-        uint32_t length = code->length[token];
-        mote_bits_put(&writer, words[token] | (uint64_t)mote_low_bits(number, extra) << length, length + extra);
+    spelling small[SMALL];
+    for (uint32_t number = 0; number < SMALL; number++)
+        small[number] = spell(code, words, number);
+    for (uint32_t i = 0; i < count;) {
+        const uint32_t *next = numbers + i;
+        if (i + 4 <= count && (next[0] | next[1] | next[2] | next[3]) < SMALL) {
+            spelling a = small[next[0]], b = small[next[1]], c = small[next[2]], d = small[next[3]];
+            uint64_t bits = a.bits | (b.bits | (c.bits | d.bits << c.width) << b.width) << a.width;
+            mote_bits_put(&writer, bits, a.width + b.width + c.width + d.width);
+            i += 4;
+            continue;
+        }
+        for (uint32_t end = i + 4 < count ? i + 4 : count; i < end; i++) {
+            spelling one = spell(code, words, numbers[i]);
+            mote_bits_put(&writer, one.bits, one.width);
+        }
     }
 }
 
@@ -125,8 +160,8 @@ static bool get_lengths(mote_reader *in, mote_huffman *code) {
 }
 
 typedef struct {
-    uint8_t length, extra, top;
-    uint8_t total; /* 0 where no code word matches */
+    uint32_t base, extra_mask;
+    uint8_t length;
 } meaning;
 
 bool mote_huffman_get(mote_reader *in, uint32_t *numbers, uint32_t count) {
@@ -134,22 +169,33 @@ bool mote_huffman_get(mote_reader *in, uint32_t *numbers, uint32_t count) {
     uint16_t words[MOTE_TOKENS] = {0};
     if (!get_lengths(in, &code) || !assign_words(&code, words))
         return mote_reject(in);
-    meaning table[1 << LONGEST] = {0};
+    /* By the next LONGEST bits: the token, and its width with the extra bits, which is 0 where no word matches. */
+    uint8_t tokens[1 << LONGEST] = {0}, widths[1 << LONGEST] = {0};
+    meaning meanings[MOTE_TOKENS] = {0};
+    uint32_t widest = 1;
     for (uint32_t token = code.first; token < code.end; token++) {
-        uint8_t length = code.length[token], extra = (uint8_t)extra_bits_after(token);
-        for (uint32_t i = words[token]; length && i < MOTE_COUNT_OF(table); i += 1u << length)
-            table[i] = (meaning){length, extra, (uint8_t)(token - 4 * extra), (uint8_t)(length + extra)};
+        uint8_t length = code.length[token], extra = (uint8_t)extra_bits_after(token), width = length + extra;
+        meanings[token] = (meaning){(token - 4U * extra) << extra, (1U << extra) - 1, length};
+        widest = length && width > widest ? width : widest;
+        for (uint32_t i = words[token]; length && i < sizeof tokens; i += 1U << length) {
+            tokens[i] = (uint8_t)token;
+            widths[i] = width;
+        }
     }
     const uint8_t *bytes = in->at;
     size_t size = mote_remaining(in);
-    uint32_t position = 0;
-    for (uint32_t i = 0; i < count; i++) {
+    uint32_t position = 0, at_once = MOTE_BITS_PEEKED / widest;
+    for (uint32_t i = 0; i < count;) {
         uint64_t bits = mote_bits_peek(bytes, size, position);
-        meaning found = table[mote_low_bits(bits, LONGEST)];
-        if (!found.total)
-            return mote_reject(in);
-        numbers[i] = (uint32_t)found.top << found.extra | mote_low_bits(bits >> found.length, found.extra);
-        position += found.total;
+        for (uint32_t end = i + at_once < count ? i + at_once : count; i < end; i++) {
+            uint32_t next = mote_low_bits(bits, LONGEST), width = widths[next];
+            if (!width)
+                return mote_reject(in);
+            const meaning *found = &meanings[tokens[next]];
+            numbers[i] = found->base | ((uint32_t)(bits >> found->length) & found->extra_mask);
+            bits >>= width;
+            position += width;
+        }
     }
     return mote_get_bytes(in, (position + 7) / 8) != NULL;
 }

@@ -39,6 +39,14 @@ static inline bool int4_any(int4 mask) {
     return halves[0] | halves[1];
 }
 
+/* Lanes that each fit a byte, as those bytes lie in memory. */
+static inline uint32_t uint4_pack_bytes(uint4 lanes) {
+    uint64_t halves[2];
+    __builtin_memcpy(halves, &lanes, sizeof halves);
+    uint64_t mixed = halves[0] | halves[1] << 16;
+    return (uint32_t)(mixed | mixed >> 24);
+}
+
 /* The nearest integer, or 0 for a value too large to count. */
 static inline int4 int4_nearest(float4 value) {
     float4 half = (float4)(((int4)value & INT32_MIN) | (int4)float4_splat(0.5f));

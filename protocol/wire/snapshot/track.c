@@ -157,19 +157,17 @@ static void grow_older(mote_track *track) {
     mote_word *age = track->column[MOTE_AGE];
     const mote_word *life = track->column[MOTE_LIFE];
     uint8_t *fate = track->fate;
-    uint32_t count = track->count, elapsed = track->span * MOTE_AGE_UNITS, gone = 0;
-    mote_zero(fate, count);
+    uint32_t count = track->count, elapsed = track->span * MOTE_AGE_UNITS;
+    uint4 gone = {0};
     for (uint32_t i = 0; i < count; i += 4) {
         UINT4(age + i) += elapsed;
-        int4 expired = UINT4(age + i) >> MOTE_LIFE_SHIFT >= UINT4(life + i);
-        if (!int4_any(expired))
-            continue;
-        for (uint32_t lane = 0; lane < 4 && i + lane < count; lane++) {
-            fate[i + lane] = expired[lane] & MOTE_EXPIRED;
-            gone += expired[lane] & 1;
-        }
+        uint4 expired =
+            (uint4)((UINT4(age + i) >> MOTE_LIFE_SHIFT >= UINT4(life + i)) & ((uint4){0, 1, 2, 3} + i < count));
+        uint32_t fates = uint4_pack_bytes(expired & MOTE_EXPIRED);
+        __builtin_memcpy(fate + i, &fates, sizeof fates);
+        gone -= expired;
     }
-    track->gone = gone;
+    track->gone = gone[0] + gone[1] + gone[2] + gone[3];
 }
 
 static void coast(mote_track *track, uint32_t axis) {
