@@ -122,6 +122,13 @@ static bool remove_one_shot(mote_world *world, const char *name) {
     return mote_follow_definitions(world);
 }
 
+static bool stop_one_shot(mote_world *world, const char *name) {
+    const mote_entry *entry = mote_map_find(&world->one_shot_definitions, name);
+    if (entry)
+        ((mote_effect *)entry->item.value)->playing = false;
+    return mote_follow_definitions(world);
+}
+
 static bool play_one_shot(mote_world *world, char name[MOTE_NAME_SIZE], mote_reader *in) {
     if (!name[0])
         name_cue_shot(world, name);
@@ -159,6 +166,8 @@ static bool act_on_effect(mote_world *world, uint8_t operation, mote_reader *in)
     switch (operation) {
     case MOTE_EDIT_ONE_SHOT:
         return play_one_shot(world, name, in);
+    case MOTE_EDIT_STOP_ONE_SHOT:
+        return stop_one_shot(world, name);
     case MOTE_EDIT_REMOVE_EFFECT:
         return remove_effect(world, name);
     case MOTE_EDIT_RESTART:

@@ -84,6 +84,12 @@ void mote_edit_one_shot(mote_buffer *edit, const char *name, const mote_effect *
     mote_close_block(edit, start);
 }
 
+void mote_edit_stop_one_shot(mote_buffer *edit, const char *name) {
+    uint32_t start = begin_operation(edit, MOTE_EDIT_STOP_ONE_SHOT);
+    mote_put_text(edit, name);
+    mote_close_block(edit, start);
+}
+
 void mote_edit_clear(mote_buffer *edit) {
     mote_close_block(edit, begin_operation(edit, MOTE_EDIT_CLEAR));
 }

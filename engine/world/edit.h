@@ -13,6 +13,7 @@ typedef enum {
     MOTE_EDIT_ONE_SHOT,
     MOTE_EDIT_CLEAR,
     MOTE_EDIT_REMOVE_EFFECT,
+    MOTE_EDIT_STOP_ONE_SHOT,
 } mote_edit_operation;
 
 /* Makes the world's value at the JSON `pointer` ("" for the whole scene) what it is in `after`, easing numbers for
@@ -31,6 +32,8 @@ void mote_edit_remove_effect(mote_buffer *edit, const char *effect);
 /* Plays `effect` outside the document until it finishes; it must have a duration or be finite. In a cue, pass ""
  * as the name: the world then names each occurrence. */
 void mote_edit_one_shot(mote_buffer *edit, const char *name, const mote_effect *effect);
+/* Ends its births for good, and lets the living finish. */
+void mote_edit_stop_one_shot(mote_buffer *edit, const char *name);
 
 /* Removes every one-shot and living particle. */
 void mote_edit_clear(mote_buffer *edit);
