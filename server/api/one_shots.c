@@ -2,28 +2,19 @@
 #include "server/api/call.h"
 
 #include "engine/world/edit.h"
+#include "protocol/document/checks.h"
 
+#include <math.h>
 #include <stdio.h>
 
 #define NAME_DIGITS 12
 
 bool mote_check_room(mote_call *call, const mote_scene *scene, mote_load load) {
-    const mote_limits *limits = &call->api->options->scene_limits;
-    mote_ledger_totals used = mote_ledger_total(mote_hosted_ledger(call->scene));
-    for (uint32_t i = 0; i < scene->effects.count; i++) {
-        mote_estimate estimate = mote_estimate_effect(scene, scene->effects.entries[i].item.value);
-        used.particles += estimate.particles;
-        used.work += estimate.work;
-    }
-    if (used.particles + load.particles > limits->particles)
-        return mote_fail(&call->error, 422, "",
-                         "%.0f more particles, beside the %.0f that may be alive, are over the scene's budget of %.0f",
-                         load.particles, used.particles, limits->particles);
-    if (used.work + load.work > limits->work)
-        return mote_fail(&call->error, 422, "",
-                         "%.0f more work a tick, beside the %.0f now playing, is over the scene's budget of %.0f",
-                         load.work, used.work, limits->work);
-    return true;
+    mote_context context = mote_call_context(call);
+    mote_walk walk = {.context = &context, .error = &call->error};
+    load = mote_add_load(load, mote_ledger_total(mote_hosted_ledger(call->scene)).load, 1);
+    return mote_check_load(&walk, "with this, and the one-shots and bursts now playing, the scene implies",
+                           mote_add_load(mote_scene_load(scene), load, 1));
 }
 
 static bool play(mote_call *call, const mote_scene *scene, const mote_effect *effect, mote_load load, char *name) {
@@ -90,8 +81,21 @@ bool mote_delete_one_shot(mote_call *call) {
     return apply_and_answer(call, &edit);
 }
 
-bool mote_restart_one_shot(mote_call *call) {
+/* A stopped one-shot ends with its last particle, so nothing can bring it back. */
+static mote_ledger_entry *find_unstopped(mote_call *call) {
     mote_ledger_entry *entry = mote_find_one_shot(call);
+    if (!entry || !entry->stopped)
+        return entry;
+    MOTE_REFUSE(call, 409, "the one-shot \"%s\" has been stopped for good; play another", entry->name);
+    return NULL;
+}
+
+bool mote_start_one_shot(mote_call *call) {
+    return find_unstopped(call) && apply_and_answer(call, &(mote_buffer){0});
+}
+
+bool mote_restart_one_shot(mote_call *call) {
+    mote_ledger_entry *entry = find_unstopped(call);
     if (!entry)
         return false;
     mote_buffer edit = {0};
@@ -100,31 +104,13 @@ bool mote_restart_one_shot(mote_call *call) {
     return apply_and_answer(call, &edit);
 }
 
-/* The world keeps one-shots among its effects, so a scene that holds just this name can speak of it. */
-static bool set_playing(mote_call *call, bool playing) {
+bool mote_stop_one_shot(mote_call *call) {
     mote_ledger_entry *entry = mote_find_one_shot(call);
     if (!entry)
         return false;
-    const mote_field *effects = mote_type_field(&mote_scene_type, "effects");
-    mote_scene *scene = mote_record_create(&mote_scene_type);
-    mote_effect *effect = scene ? mote_map_add(effects, &scene->effects, entry->name, 0) : NULL;
-    mote_buffer edit = {.failed = !effect};
-    if (effect) {
-        char pointer[MOTE_POINTER_SIZE];
-        snprintf(pointer, sizeof pointer, "/effects/%s/playing", entry->name);
-        effect->playing = playing;
-        mote_edit_set(&edit, scene, scene, pointer, 0);
-    }
-    mote_scene_destroy(scene);
-    if (playing)
-        entry->until = call->scene->ledger.scene_time + entry->load.seconds;
+    mote_buffer edit = {0};
+    mote_edit_stop_one_shot(&edit, entry->name);
+    entry->stopped = true;
+    entry->until = fmin(entry->until, call->scene->ledger.scene_time + entry->burst.seconds);
     return apply_and_answer(call, &edit);
-}
-
-bool mote_start_one_shot(mote_call *call) {
-    return set_playing(call, true);
-}
-
-bool mote_stop_one_shot(mote_call *call) {
-    return set_playing(call, false);
 }

@@ -23,8 +23,8 @@ void mote_ledger_advance(mote_ledger *ledger, double now) {
 mote_ledger_totals mote_ledger_total(const mote_ledger *ledger) {
     mote_ledger_totals totals = {0};
     for (uint32_t i = 0; i < ledger->count; i++) {
-        totals.particles += ledger->entries[i].load.particles;
-        totals.work += ledger->entries[i].load.work;
+        totals.load.particles += ledger->entries[i].load.particles;
+        totals.load.work += ledger->entries[i].load.work;
         totals.one_shots += ledger->entries[i].name[0] != '\0';
     }
     return totals;

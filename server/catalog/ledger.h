@@ -10,6 +10,7 @@ typedef struct {
     mote_load load;
     mote_load burst; /* of a burst of 1 on this one-shot */
     double until;
+    bool stopped;
 } mote_ledger_entry;
 
 /* Zeroed, it is empty and paused. */
@@ -21,7 +22,7 @@ typedef struct {
 } mote_ledger;
 
 typedef struct {
-    double particles, work;
+    mote_load load;
     uint32_t one_shots;
 } mote_ledger_totals;
 
