@@ -1,0 +1,136 @@
+// What the server says about itself: OpenAPI, the schema, metrics and the pages.
+import assert from "node:assert/strict";
+import { after, before, test } from "node:test";
+import { Validator } from "@seriousme/openapi-schema-validator";
+import Ajv from "ajv/dist/2020.js";
+import { decode } from "cborg";
+import { createScene, expect, metrics, png, scene } from "./support/api.js";
+import { startServer } from "./support/server.js";
+
+let server;
+let openapi;
+const get = (path, headers) => server.request("GET", path, undefined, { headers });
+before(async () => {
+  server = await startServer();
+  openapi = await expect(200, get("/v1/openapi.json"));
+});
+after(() => server.stop());
+
+test("a real validator accepts the OpenAPI document", async () => {
+  const validator = new Validator();
+  assert.deepEqual(await validator.validate(structuredClone(openapi)), { valid: true });
+  assert.equal(validator.version, "3.1");
+});
+
+test("every operation's real reply matches its schema, and has no field that the schema lacks", async () => {
+  const closed = structuredClone(openapi.components);
+  for (const schema of Object.values(closed.schemas)) if (schema.properties) schema.additionalProperties = false;
+  const ajv = new Ajv({ strict: false, validateSchema: false, code: { optimize: false } });
+  ajv.addSchema({ components: closed }, "api");
+  const { presets } = await expect(200, get("/v1/presets"));
+  const at = await createScene(server, "probe", (await get("/v1/scenes/village")).body);
+  await expect(200, at("PATCH", "", scene()));
+  const values = {
+    scene: "probe",
+    effect: "jet",
+    pointer: "seed",
+    name: "flame",
+    file: "viewer.js",
+    link: (await at("POST", "/links")).body.id,
+    hash: (await server.request("POST", "/v1/assets", png(1))).body.hash,
+  };
+  const bodies = {
+    putScene: (await at("GET")).body,
+    patchScene: { seed: 1 },
+    putValue: 2,
+    patchValue: 3,
+    playOneShot: { preset: "flame" },
+    createLink: { role: "edit", title: "Ana" },
+    uploadAsset: png(2),
+  };
+  const check = (reply, described, what) => {
+    assert.ok(described, `${what}: ${reply.status} is not described`);
+    const type = reply.headers.get("content-type")?.split(";")[0];
+    if (!described.content) return assert.equal(reply.text, "", what);
+    const media = described.content[type] ?? described.content["*/*"];
+    assert.ok(media, `${what}: ${type} is not described`);
+    if (media.schema) assert.ok(ajv.validate(`api${media.schema.$ref}`, reply.body), `${what}: ${ajv.errorsText()}`);
+  };
+  const operations = Object.entries(openapi.paths)
+    .flatMap(([path, methods]) => Object.entries(methods).map(([method, rest]) => ({ path, method, ...rest })))
+    .filter(({ operationId }) => operationId !== "openStream");
+  const lateness = ({ method, operationId }) => (method === "delete") + (operationId === "deleteScene");
+  for (const { path, method, operationId, responses } of operations.sort((a, b) => lateness(a) - lateness(b))) {
+    const filled = path.replace(/\{(\w+)\}/g, (_, key) => values[key]);
+    const ask = (headers) => server.request(method.toUpperCase(), filled, bodies[operationId], { headers });
+    check(await ask({ origin: "https://foe.example" }), responses.default, operationId);
+    const reply = await ask();
+    check(reply, responses[reply.status], operationId);
+  }
+  for (const body of ["{", { sed: 1 }])
+    check(await server.request("PUT", "/v1/scenes/bad", body), openapi.paths["/healthz"].get.responses.default, "put");
+  const { responses } = openapi.paths["/v1/presets/{name}"].get;
+  for (const { name } of presets) check(await get(`/v1/presets/${name}`), responses[200], name);
+});
+
+test("every preset compiles to a CBOR scene, and can be stored as a scene", async () => {
+  const { presets } = await expect(200, get("/v1/presets"));
+  assert.ok(presets.some(({ name, kind }) => name === "village" && kind === "scene"));
+  for (const { name, kind } of presets) {
+    const { effects } = decode((await get(`/v1/presets/${name}/compiled`)).bytes);
+    if (kind === "effect") assert.deepEqual(Object.keys(effects), [name]);
+    const at = await createScene(server, `from-${name}`, (await get(`/v1/presets/${name}`)).text);
+    await expect(204, at("DELETE"));
+  }
+  assert.match((await expect(404, get("/v1/presets/flaem"))).detail, /flame/);
+});
+
+test("pages carry a strict policy, and their files are compressed and cached", async () => {
+  for (const path of ["/", "/s/village", "/s/not-yet", "/p/flame"]) {
+    const page = await get(path);
+    assert.equal(page.headers.get("content-type"), "text/html; charset=utf-8");
+    assert.match(
+      page.headers.get("content-security-policy"),
+      /^default-src 'self'; script-src 'self' 'wasm-unsafe-eval';/,
+    );
+  }
+  const file = (headers) => get("/static/viewer.js", headers);
+  const [packed, plain] = [
+    await file({ "accept-encoding": "br, gzip" }),
+    await file({ "accept-encoding": "gzip;q=0" }),
+  ];
+  assert.deepEqual([packed.headers.get("content-encoding"), plain.headers.get("content-encoding")], ["gzip", null]);
+  assert.equal(packed.text, plain.text);
+  assert.notEqual(packed.headers.get("etag"), plain.headers.get("etag"));
+  await expect(304, file({ "accept-encoding": "gzip", "if-none-match": packed.headers.get("etag") }));
+  assert.equal((await get("/static/replica.wasm")).headers.get("content-type"), "application/wasm");
+  for (const path of ["/static/none.js", "/static/..%2Fpresets%2Feffects%2Fflame.json", "/p/none", "/s/a.b"])
+    await expect(404, get(path));
+});
+
+test("the reference page names every route and field, and its links lead somewhere", async () => {
+  const page = await expect(200, get("/docs"));
+  for (const path of Object.keys(openapi.paths))
+    assert.ok(page.replaceAll("...}", "}").includes(`</b> ${path}<`), path);
+  const { $defs } = await expect(200, get("/v1/schema.json"));
+  for (const [name, { properties = {} }] of Object.entries($defs)) {
+    const section = page.split(`<h3 id='${name}'>`)[1].split("<h3")[0];
+    for (const field of Object.keys(properties))
+      assert.ok(field[0] === "$" || section.includes(`<th>${field}<`), field);
+  }
+  for (const [, target] of page.matchAll(/href='#(\w+)'/g)) assert.match(page, new RegExp(`id='?${target}\\b`));
+});
+
+test("metrics are in Prometheus's format, and count what happens", async () => {
+  const text = await expect(200, get("/metrics"));
+  for (const line of text.trimEnd().split("\n"))
+    assert.match(line, /^(# HELP \w+ .+|# TYPE \w+ (counter|gauge|histogram)|\w+(\{\w+="[^"]+"\})? [\d.e+-]+)$/);
+  const earlier = await metrics(server);
+  await createScene(server, "counted");
+  const viewer = await server.connect("counted");
+  const later = await metrics(server);
+  const grown = (name) => later[name] - (earlier[name] ?? 0);
+  const names = ["mote_scenes", "mote_viewers", "mote_commits_total", 'mote_requests_total{status="201"}'];
+  assert.deepEqual(names.map(grown), [1, 1, 1, 1]);
+  await viewer.close();
+});
