@@ -136,7 +136,6 @@ static int fail_to_connect(mote_client *client, const char *cause) {
 }
 
 static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *user, void *in, size_t size) {
-    (void)user;
     mote_client *client = wsi ? lws_get_opaque_user_data(wsi) : NULL;
     if (!client)
         return 0;
@@ -144,6 +143,11 @@ static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *use
     switch (reason) {
     case LWS_CALLBACK_CLIENT_APPEND_HANDSHAKE_HEADER:
         return add_token(client, wsi, in, size);
+    case LWS_CALLBACK_OPENSSL_PERFORM_SERVER_CERT_VERIFICATION: /* `size` is OpenSSL's verdict, which stands */
+        if (!size)
+            fail(client, "cannot connect to %s, whose certificate is not trusted: %s", client->address.authority,
+                 X509_verify_cert_error_string(X509_STORE_CTX_get_error(user)));
+        return !size;
     case LWS_CALLBACK_ESTABLISHED_CLIENT_HTTP:
         client->status = lws_http_client_http_response(wsi);
         return 0;
