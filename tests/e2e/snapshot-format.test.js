@@ -1,0 +1,91 @@
+// A decoder written from docs/snapshots.md must be able to follow a real server. It also pins the format.
+import assert from "node:assert/strict";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { mote } from "./support/command.js";
+import { startServer, temporaryFolder, until } from "./support/server.js";
+import { AGE, COLOR, ID, LIFE, SIZE, SnapshotViewer, X } from "./support/snapshot-viewer.js";
+
+const gravity = { type: "force", acceleration: [0, -9.81, 0] };
+const floor = { type: "collide", shape: { type: "plane" }, bounce: 0.3, friction: 0.1 };
+const jet = { rate: 600, spread: 50, speed: { mean: 4, var: 1 }, life: { mean: 1.5, var: 0.5 } };
+const varied = { size: { mean: 0.2, var: 0.1 }, color: "#808080", color_var: "#404040", heat: { mean: 0.5, var: 0.5 } };
+const cull = { when: { type: "collision" }, do: "kill", chance: 0.3 };
+const scene = {
+  title: "Format",
+  effects: {
+    near: {
+      systems: {
+        bouncing: { emitters: { jet }, operators: { gravity, floor }, rules: { cull } },
+        drifting: {
+          emitters: { jet: { ...jet, ...varied, rate: 3500 } },
+          operators: { air: { type: "drag", rate: 0.5 }, wind: { type: "turbulence", strength: 6 } },
+        },
+      },
+    },
+    far: { position: [900000, 0, 0], systems: { distant: { emitters: { jet: { ...jet, rate: 30 } } } } },
+  },
+};
+
+function simulated(tick) {
+  const file = join(temporaryFolder(), "scene.json");
+  writeFileSync(file, JSON.stringify(scene));
+  const rows = mote(["simulate", file, "--ticks", String(tick), "--dump", "csv"])
+    .stdout.trim()
+    .split(/\r?\n/);
+  return rows.slice(1).map((row) => {
+    const [, system, ...numbers] = row.split(",");
+    const [id, x, y, z, , , , age, life, size, red] = numbers.map(Number);
+    return { system, id, position: [x, y, z].map(Math.fround), age, life, size, red };
+  });
+}
+
+function assertSees(viewer, particles) {
+  const living = viewer.living();
+  assert.equal(living.length, particles.length);
+  for (const [i, real] of particles.entries()) {
+    const { system, columns } = living[i];
+    const near = (seen, value, limit) => assert.ok(Math.abs(seen - value) <= limit, `${system}: ${seen} for ${value}`);
+    assert.deepEqual([system, columns[ID]], [real.system, real.id]);
+    for (const [axis, value] of real.position.entries()) near(columns[X + axis], value, 0.001);
+    near(columns[AGE] / 256, real.age * 60, 0.005);
+    near(columns[LIFE] / 4, real.life * 60, 0.251);
+    near(columns[SIZE], real.size, real.size * 0.002);
+    near((columns[COLOR] & 255) / 255, real.red, 1e-5);
+  }
+}
+
+test("a second decoder follows the server, and agrees bit for bit with a late joiner", async (t) => {
+  const server = await startServer();
+  t.after(() => server.stop());
+  assert.equal((await server.request("PUT", "/v1/scenes/format", scene)).status, 201);
+  let { tick } = (await server.request("POST", "/v1/scenes/format/pause")).body;
+
+  async function watch() {
+    const { frames } = await server.connect("format", { mode: "snapshot" });
+    const viewer = new SnapshotViewer();
+    const catchUp = () =>
+      until(() => {
+        for (const message of frames.splice(0)) viewer.receive(message);
+        return viewer.tick === tick;
+      });
+    await catchUp();
+    return { viewer, catchUp };
+  }
+
+  const early = await watch();
+  for (let i = 0; i < 40; i++) {
+    ({ tick } = (await server.request("POST", "/v1/scenes/format/step?ticks=3")).body);
+    await early.catchUp();
+  }
+  const late = await watch();
+
+  assertSees(early.viewer, simulated(tick));
+  assert.deepEqual(late.viewer.living(), early.viewer.living());
+  assert.equal(late.viewer.stage.title, "Format");
+  assert.equal([...late.viewer.systems.values()][0].look.type, "sprite");
+  for (const section of ["fates", "kicks", "swerves", "births", "exact", "levels"]) {
+    assert.ok(early.viewer.seen.has(section), `no snapshot had ${section}`);
+  }
+});
