@@ -11,6 +11,7 @@ const gravity = { type: "force", acceleration: [0, -9.81, 0] };
 const floor = { type: "collide", shape: { type: "plane" }, bounce: 0.3, friction: 0.1 };
 const jet = { rate: 600, spread: 50, speed: { mean: 4, var: 1 }, life: { mean: 1.5, var: 0.5 } };
 const varied = { size: { mean: 0.2, var: 0.1 }, color: "#808080", color_var: "#404040", heat: { mean: 0.5, var: 0.5 } };
+const scatter = { rate: 300, shape: { type: "box", size: [100, 1, 1] } };
 const cull = { when: { type: "collision" }, do: "kill", chance: 0.3 };
 const scene = {
   title: "Format",
@@ -24,7 +25,7 @@ const scene = {
         },
       },
     },
-    far: { position: [900000, 0, 0], systems: { distant: { emitters: { jet: { ...jet, rate: 30 } } } } },
+    far: { position: [900000, 0, 0], systems: { distant: { emitters: { scatter } } } },
   },
 };
 

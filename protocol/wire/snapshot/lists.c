@@ -8,6 +8,12 @@ enum { WIDEST = 32, CODED, SPARSE };
 /* Fewer numbers than this cannot pay for a code table, or for the two lists of the sparse form. */
 #define WORTH_CODING 24
 
+/* mote_reject, with a result that the static analyser can see. */
+static bool refuse(mote_reader *in) {
+    mote_reject(in);
+    return false;
+}
+
 static void put_dense(mote_buffer *out, const uint32_t *numbers, uint32_t count) {
     uint32_t any = 0;
     for (uint32_t i = 0; i < count; i++)
@@ -29,21 +35,19 @@ static bool get_dense(mote_reader *in, uint32_t form, uint32_t *numbers, uint32_
     if (form == CODED)
         return mote_huffman_get(in, numbers, count);
     if (form > WIDEST)
-        return mote_reject(in);
+        return refuse(in);
     size_t size = (count * form + 7) / 8;
     const uint8_t *bytes = mote_get_bytes(in, size);
     if (in->failed)
         return false;
-    if (!form)
-        mote_zero(numbers, count * sizeof *numbers);
-    for (uint32_t i = 0; form && i < count; i++)
-        numbers[i] = mote_low_bits(mote_bits_peek(bytes, size, i * form), form);
+    for (uint32_t i = 0; i < count; i++)
+        numbers[i] = form ? mote_low_bits(mote_bits_peek(bytes, size, i * form), form) : 0;
     return true;
 }
 
 uint32_t mote_get_batch_count(mote_reader *in) {
     uint64_t count = mote_get_varint(in);
-    return count >= 1 && count <= MOTE_BATCH ? (uint32_t)count : mote_reject(in);
+    return count >= 1 && count <= MOTE_BATCH ? (uint32_t)count : refuse(in);
 }
 
 void mote_put_slots(mote_buffer *out, const uint32_t *slots, uint32_t count) {
@@ -60,13 +64,13 @@ uint32_t mote_get_slots(mote_reader *in, uint32_t *slots, uint32_t limit) {
     uint32_t count = mote_get_batch_count(in);
     uint64_t slot = mote_get_varint(in);
     if (in->failed || slot >= limit || (count > 1 && !get_dense(in, mote_get_u8(in), slots + 1, count - 1)))
-        return mote_reject(in);
+        return refuse(in);
     slots[0] = (uint32_t)slot;
     for (uint32_t i = 1; i < count; i++) {
         slot += (uint64_t)slots[i] + 1;
         slots[i] = (uint32_t)slot;
     }
-    return slot < limit ? count : mote_reject(in);
+    return slot < limit ? count : refuse(in);
 }
 
 void mote_put_list(mote_buffer *out, const uint32_t *numbers, uint32_t count) {

@@ -118,7 +118,7 @@ bool mote_get_swerves(mote_reader *in, mote_track *track) {
         b.weight[back] = (int8_t)mote_get_u8(in);
     uint32_t swerves[MOTE_BATCH];
     for (uint32_t axis = 0; axis < 3; axis++) {
-        UINT4(swerves + (b.count - 1) / 4 * 4) = (uint4){0};
+        UINT4(swerves + ((b.count - 1) & ~3U)) = (uint4){0};
         if (!mote_get_list(in, swerves, b.count))
             return false;
         for (uint32_t i = 0; i < b.count; i += 4) {
