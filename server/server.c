@@ -68,16 +68,22 @@ static void begin_stopping(uv_signal_t *handle, int number) {
     uv_timer_start(&self->drain, close_once_answered, 0, 5);
 }
 
+static void print_address(FILE *out, const mote_api *api, const char *host) {
+    fprintf(out, strchr(host, ':') ? "%s://[%s]:%d" : "%s://%s:%d",
+            api->options->net.certificate_file ? "https" : "http", host, mote_net_port(api->net));
+}
+
 static void announce(const mote_api *api) {
-    const mote_net_options *net = &api->options->net;
-    bool ipv6 = strchr(net->host, ':') != NULL;
-    char base[320];
-    snprintf(base, sizeof base, "%s://%s%s%s:%d", net->certificate_file ? "https" : "http", ipv6 ? "[" : "", net->host,
-             ipv6 ? "]" : "", mote_net_port(api->net));
-    printf("listening on %s\n", base);
+    const char *host = api->options->net.host;
+    fputs("listening on ", stdout);
+    print_address(stdout, api, host);
+    fputs("\n", stdout);
     fflush(stdout);
-    fprintf(stderr, "open %s/%s%s\n", base, mote_index_find(&api->catalog.scenes, FIRST_SCENE) ? "s/" FIRST_SCENE : "",
-            api->options->token ? " with #token=YOUR_TOKEN after it" : "");
+    /* Browsers refuse the address that stands for every interface. */
+    fputs("open ", stderr);
+    print_address(stderr, api, strcmp(host, "0.0.0.0") == 0 || strcmp(host, "::") == 0 ? "localhost" : host);
+    fprintf(stderr, "/%s%s\n", mote_index_find(&api->catalog.scenes, FIRST_SCENE) ? "s/" FIRST_SCENE : "",
+            api->options->token ? "#token=YOUR_TOKEN" : "");
 }
 
 static bool start(server *self, const mote_server_options *options) {

@@ -123,7 +123,7 @@ static void submit_upload(uv_work_t *work, int status) {
 }
 
 bool mote_upload_asset(mote_call *call) {
-    asset_job *job = create_job(call, NULL);
+    asset_job *job = mote_require_http(call) ? create_job(call, NULL) : NULL;
     if (job)
         uv_queue_work(call->api->catalog.loop, &job->work, examine_upload, submit_upload);
     return job != NULL;

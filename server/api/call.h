@@ -52,7 +52,7 @@ bool mote_check_version(mote_call *call, const mote_version *version);
 
 /* Reading the request (input.c). A false or NULL result has filled `call->error`. */
 bool mote_is_method(const mote_call *call, const char *method);
-/* Refuses a WebSocket message, which could not carry a binary reply. */
+/* Refuses a WebSocket message, which could not carry a file. */
 bool mote_require_http(mote_call *call);
 /* The query argument `name`, or NULL. */
 const char *mote_argument(const mote_call *call, const char *name);

@@ -11,7 +11,7 @@ bool mote_is_method(const mote_call *call, const char *method) {
 }
 
 bool mote_require_http(mote_call *call) {
-    return !call->request->over_websocket || MOTE_REFUSE(call, 406, "this is a file, so fetch it over HTTP");
+    return !call->request->over_websocket || MOTE_REFUSE(call, 406, "files travel only over HTTP");
 }
 
 const char *mote_argument(const mote_call *call, const char *name) {

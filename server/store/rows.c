@@ -141,6 +141,8 @@ void *mote_store_read_asset(mote_store *store, const char *hash, size_t size) {
     void *bytes = NULL;
     if (sqlite3_prepare_v2(store->reader, "SELECT bytes FROM assets WHERE hash = ?", -1, &statement, NULL) != SQLITE_OK)
         return NULL;
+    /* Reads that overlap on one connection share a snapshot, which could be older than the asset. */
+    sqlite3_mutex_enter(sqlite3_db_mutex(store->reader));
     bind_text(statement, 1, hash);
     if (sqlite3_step(statement) == SQLITE_ROW) {
         const void *stored = sqlite3_column_blob(statement, 0);
@@ -148,6 +150,7 @@ void *mote_store_read_asset(mote_store *store, const char *hash, size_t size) {
             memcpy(bytes, stored, size);
     }
     sqlite3_finalize(statement);
+    sqlite3_mutex_leave(sqlite3_db_mutex(store->reader));
     return bytes;
 }
 

@@ -5,7 +5,7 @@ import { get } from "node:http";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
 import { createScene, expect, metrics, png, scene } from "./support/api.js";
-import { MOTE, startServer, temporaryFolder, until } from "./support/server.js";
+import { killServers, MOTE, startServer, temporaryFolder, until } from "./support/server.js";
 
 const TOKEN = "the-servers-own-token";
 const ROLES = ["anyone", "view", "trigger", "edit", "owner"];
@@ -13,7 +13,7 @@ let server;
 before(async () => {
   server = await startServer({ token: TOKEN, args: ["--allow-origin", "https://Friend.example/"] });
 });
-after(() => server.stop());
+after(() => server.stop().finally(killServers));
 
 const link = (name, role) => expect(201, server.request("POST", `/v1/scenes/${name}/links`, { role }));
 
@@ -40,7 +40,7 @@ const ROUTES = [
   ["view", "GET", "/v1/presets", 200],
   ["view", "GET", "/v1/presets/{name}", 200],
   ["anyone", "GET", "/v1/presets/{name}/compiled", "file"],
-  ["edit", "POST", "/v1/assets", 415, { not: "a picture" }],
+  ["edit", "POST", "/v1/assets", "file", png(9)],
   ["owner", "GET", "/v1/assets", 200],
   ["view", "GET", "/v1/assets/{hash}", "file"],
   ["owner", "DELETE", "/v1/assets/{hash}", 204],

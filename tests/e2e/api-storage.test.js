@@ -2,10 +2,12 @@ import assert from "node:assert/strict";
 import { execFile, execFileSync } from "node:child_process";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { test } from "node:test";
+import { after, test } from "node:test";
 import { createScene, expect, metrics, png, RATE, revisionOf, scene } from "./support/api.js";
 import { killDuringWrites, sql } from "./support/kill.js";
-import { MOTE, startServer, temporaryFolder, until } from "./support/server.js";
+import { killServers, MOTE, startServer, temporaryFolder, until } from "./support/server.js";
+
+after(killServers);
 
 const run = (args, env = process.env) =>
   new Promise((done) => {

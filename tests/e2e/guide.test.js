@@ -23,7 +23,7 @@ test("every example in the guide runs, and prints what it says", async (t) => {
   for (const [, language, code] of examples) {
     const [program, ...flags] = RUNNERS[language];
     const { stdout } = await promisify(execFile)(program, [...flags, code], { cwd, env, timeout: 30000 });
-    const [promised] = /(^(#|\/\/) .*\n)*(?![^])/m.exec(code);
+    const [promised] = /(?<=\n)((#|\/\/) .*\n)*$/.exec(code);
     for (const [, line] of promised.matchAll(/^\S+ (.*)$/gm)) assert.ok(stdout.includes(line), `${line} in ${stdout}`);
   }
 

@@ -12,8 +12,14 @@ export const MOTE = resolve(process.env.MOTE ?? "build/mote");
 
 const folders = [];
 const children = new Set();
-process.on("exit", () => {
+
+/** Ends the servers that a failed test left running, which would keep this process alive. */
+export function killServers() {
   for (const child of children) child.kill("SIGKILL");
+}
+
+process.on("exit", () => {
+  killServers();
   for (const folder of folders) rmSync(folder, { recursive: true, force: true });
 });
 
