@@ -16,7 +16,7 @@ objects = $(patsubst %.c,$(BUILD)/obj/%$(2).o,$(1))
 
 FREESTANDING_SOURCES := $(call sources,engine protocol/wire)
 # Kernels are compiled once more for AVX2, which is picked at run time.
-WIDE_SOURCES := $(call sources,engine/wide engine/operators engine/shapes engine/triggers)
+WIDE_SOURCES := $(call sources,engine/wide engine/operators engine/shapes engine/triggers engine/solvers)
 CORE_OBJECTS := $(call objects,$(FREESTANDING_SOURCES) host/native.c)
 ifeq ($(LANES)$(findstring x86_64,$(shell $(CC) -dumpmachine)),x86_64)
 CORE_OBJECTS += $(call objects,$(WIDE_SOURCES),.avx2)

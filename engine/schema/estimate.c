@@ -3,6 +3,7 @@
 #include "engine/schema/estimate.h"
 
 #include "engine/operators/operator.h"
+#include "engine/solvers/solver.h"
 #include "engine/triggers/trigger.h"
 
 #define FOR_EVER 1e30
@@ -247,6 +248,8 @@ mote_estimate mote_estimate_effect(const mote_scene *scene, const mote_effect *e
         estimate.particles += alive;
         estimate.work +=
             alive * (1 + system->rules.count + cost_of(&system->operators) + (scene ? cost_of(&scene->operators) : 0));
+        if (system->interaction.value)
+            estimate.work += alive * mote_solver_list[system->interaction.kind]->cost(system->interaction.value);
         estimate.work += BIRTH_COST * churn_of(system, &nodes[s]);
         estimate.lifetime = greater(estimate.lifetime, nodes[s].all.born_by + nodes[s].life);
         pass_on(effect, nodes, (uint32_t)s);

@@ -36,6 +36,8 @@ static const mote_field system_fields[] = {
     MOTE_FIELD(MAP, mote_system, operators, "", "What moves and changes them. They run by phase, then by name.",
                .family = &mote_operators),
     MOTE_FIELD(MAP, mote_system, rules, "", "What follows from events in their lives.", .type = &mote_rule_type),
+    MOTE_FIELD(VARIANT, mote_system, interaction, "", "How they act on each other. Absent: not at all.",
+               .family = &mote_solvers, .flags = MOTE_OPTIONAL),
     MOTE_FIELD(VARIANT, mote_system, look, "", "How they are drawn.", .family = &mote_looks),
     MOTE_FIELD(WORD, mote_system, space, "", "Local particles, forces and colliders move with the effect.",
                MOTE_WORDS("world", "local")),

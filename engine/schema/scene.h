@@ -64,7 +64,7 @@ typedef struct {
     mote_map emitters;  /* mote_emitter */
     mote_map operators; /* mote_operators */
     mote_map rules;     /* mote_rule */
-    mote_variant look;
+    mote_variant interaction, look;
     uint32_t space, capacity;
 } mote_system;
 
@@ -105,6 +105,6 @@ typedef struct {
 
 extern const mote_type mote_scene_type, mote_effect_type, mote_system_type, mote_emitter_type, mote_rule_type,
     mote_cue_type;
-extern const mote_family mote_shapes, mote_operators, mote_triggers, mote_looks;
+extern const mote_family mote_shapes, mote_operators, mote_triggers, mote_solvers, mote_looks;
 
 #endif

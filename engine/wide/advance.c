@@ -1,5 +1,6 @@
 /* The order of a step: steer, force, move, limit, collide, attributes, rules. */
 #include "engine/operators/operator.h"
+#include "engine/solvers/solver.h"
 
 static const mote_operator *operator_of(const mote_binding *binding) {
     return MOTE_WIDE(mote_operator_list)[binding->kind];
@@ -60,15 +61,25 @@ static void keep_within_limits(mote_step *step) {
     }
 }
 
-static void begin_step(const mote_plan *plan, mote_step *step, const float *ticks_left) {
+static void open_step(const mote_plan *plan, mote_step *step, const mote_chunk *chunk, const float *ticks_left) {
+    step->chunk = *chunk;
+    step->vectors = vectors_for(chunk->count);
+    step->newborn = ticks_left != NULL;
+    step->drag_varies = false;
+    step->has_colliders = plan->collider_count > 0;
     for (uint32_t i = 0; i < step->vectors; i++)
         step->ticks[i] = ticks_left ? ((const floatw *)ticks_left)[i] : floatw_splat(1);
-    if (plan->operator_count || plan->collider_count)
+}
+
+static void run_before_move(const mote_plan *plan, mote_step *step) {
+    if (plan->operator_count || plan->collider_count || plan->solver.parameters)
         keep_within_limits(step);
-    for (uint32_t i = 0; (plan->has_forces || ticks_left) && i < step->vectors; i++) {
+    for (uint32_t i = 0; (plan->has_forces || step->newborn) && i < step->vectors; i++) {
         step->acceleration[i] = vec3w_splat(plan->acceleration);
         step->drag[i] = floatw_splat(plan->drag);
     }
+    run_phase(plan, MOTE_PHASE_STEER, step);
+    run_phase(plan, MOTE_PHASE_FORCE, step);
 }
 
 static void note_start(mote_step *step) {
@@ -97,14 +108,8 @@ bool MOTE_WIDE(mote_advance)(const mote_plan *plan, const mote_chunk *chunk, con
     }
 
     mote_step step;
-    step.chunk = *chunk;
-    step.vectors = vectors_for(chunk->count);
-    step.newborn = ticks_left != NULL;
-    step.drag_varies = false;
-    step.has_colliders = plan->collider_count > 0;
-    begin_step(plan, &step, ticks_left);
-    run_phase(plan, MOTE_PHASE_STEER, &step);
-    run_phase(plan, MOTE_PHASE_FORCE, &step);
+    open_step(plan, &step, chunk, ticks_left);
+    run_before_move(plan, &step);
     bool acts_after_move =
         plan->operator_count && operator_of(&plan->operators[plan->operator_count - 1])->phase > MOTE_PHASE_FORCE;
     if (has_rules || has_stuck || step.has_colliders || acts_after_move)
@@ -119,4 +124,61 @@ bool MOTE_WIDE(mote_advance)(const mote_plan *plan, const mote_chunk *chunk, con
         MOTE_WIDE(mote_collide)(plan, &step);
     run_phase(plan, MOTE_PHASE_ATTRIBUTE, &step);
     return has_rules && MOTE_WIDE(mote_fire_rules)(plan, &step, events);
+}
+
+static size_t padded_bytes(const mote_chunk *chunk) {
+    return (chunk->count + MOTE_WIDEST_VECTOR - 1) / MOTE_WIDEST_VECTOR * sizeof(mote_word[MOTE_WIDEST_VECTOR]);
+}
+
+void MOTE_WIDE(mote_gather)(const mote_plan *plan, const mote_chunk *chunk, mote_swarm *swarm, uint32_t index) {
+    mote_step step;
+    open_step(plan, &step, chunk, NULL);
+    run_before_move(plan, &step);
+    mote_chunk flat = mote_swarm_chunk(swarm, index);
+    for (mote_channel channel = 0; channel < MOTE_CHANNELS; channel++)
+        if (chunk->channel[channel])
+            mote_copy(flat.channel[channel], chunk->channel[channel], padded_bytes(chunk));
+    for (size_t i = 0, at = (size_t)index * MOTE_VECTORS; i < padded_bytes(chunk) / sizeof(floatw); i++, at++) {
+        vec3w acceleration = i < step.vectors ? vec3w_clamp(step.acceleration[i], MOTE_STATE_LIMIT) : (vec3w){0};
+        ((floatw *)swarm->acceleration[0])[at] = acceleration.x;
+        ((floatw *)swarm->acceleration[1])[at] = acceleration.y;
+        ((floatw *)swarm->acceleration[2])[at] = acceleration.z;
+        ((floatw *)swarm->drag)[at] = i < step.vectors ? step.drag[i] : floatw_splat(0);
+    }
+}
+
+bool MOTE_WIDE(mote_solve)(const mote_plan *plan, mote_swarm *swarm) {
+    return MOTE_WIDE(mote_solver_list)[plan->solver.kind]->solve(&plan->solver, plan, swarm);
+}
+
+/* Rules see a solver's contact as one touch at the end of the step. */
+static void note_touches(const mote_plan *plan, mote_step *step, const intw *touched) {
+    for (uint32_t i = 0; i < step->vectors; i++) {
+        step->touch[i] = floatw_select(touched[i], floatw_splat(1), floatw_splat(MOTE_NEVER));
+        step->touch_position[i] = step_position(step, i);
+        step->touch_velocity[i] = step_velocity(step, i);
+        step->impact[i] = touched[i] & ~(intw)chunk_bits(&step->chunk, MOTE_TOUCHING, i);
+        if (plan->writes & 1U << MOTE_TOUCHING)
+            chunk_array(&step->chunk, MOTE_TOUCHING)[i] = (floatw)touched[i];
+    }
+}
+
+void MOTE_WIDE(mote_scatter)(const mote_plan *plan, const mote_chunk *chunk, const mote_swarm *swarm, uint32_t index,
+                             mote_events *events) {
+    mote_step step;
+    open_step(plan, &step, chunk, NULL);
+    note_start(&step);
+    mote_chunk flat = mote_swarm_chunk(swarm, index);
+    uint32_t solved = ((1U << MOTE_AGE) - 1) | MOTE_WIDE(mote_solver_list)[plan->solver.kind]->writes;
+    for (; solved; solved &= solved - 1)
+        mote_copy(chunk->channel[__builtin_ctz(solved)], flat.channel[__builtin_ctz(solved)],
+                  chunk->count * sizeof(mote_word));
+    for (uint32_t i = 0; i < step.vectors; i++)
+        chunk_array(chunk, MOTE_AGE)[i] += 1;
+    keep_within_limits(&step);
+    run_phase(plan, MOTE_PHASE_LIMIT, &step);
+    note_touches(plan, &step, (const intw *)swarm->touched + (size_t)index * MOTE_VECTORS);
+    run_phase(plan, MOTE_PHASE_ATTRIBUTE, &step);
+    if (plan->rule_count)
+        MOTE_WIDE(mote_fire_rules)(plan, &step, events);
 }

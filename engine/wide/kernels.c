@@ -3,6 +3,9 @@
 const mote_kernels MOTE_WIDE(mote_built_kernels) = {
     .lanes = MOTE_LANES,
     .advance = MOTE_WIDE(mote_advance),
+    .gather = MOTE_WIDE(mote_gather),
+    .solve = MOTE_WIDE(mote_solve),
+    .scatter = MOTE_WIDE(mote_scatter),
     .enrol = MOTE_WIDE(mote_enrol),
     .emit = MOTE_WIDE(mote_emit),
     .take_census = MOTE_WIDE(mote_take_census),

@@ -56,9 +56,21 @@ typedef uint32_t mote_compact_kernel(const mote_chunk *chunk);
 typedef void mote_hash_kernel(const mote_chunk *chunk, uint32_t sums[2]);
 typedef uint32_t mote_draw_kernel(const mote_view *view, const mote_chunk *chunk, mote_sprite *sprites);
 
+/* A swarm's step. Gathering runs the operators before the move on block `index` and copies it out; scattering takes the
+ * solver's result back and finishes the step. */
+struct mote_swarm;
+typedef void mote_gather_kernel(const mote_plan *plan, const mote_chunk *chunk, struct mote_swarm *swarm,
+                                uint32_t index);
+typedef bool mote_solve_kernel(const mote_plan *plan, struct mote_swarm *swarm);
+typedef void mote_scatter_kernel(const mote_plan *plan, const mote_chunk *chunk, const struct mote_swarm *swarm,
+                                 uint32_t index, mote_events *events);
+
 struct mote_kernels {
     uint32_t lanes;
     mote_advance_kernel *advance;
+    mote_gather_kernel *gather;
+    mote_solve_kernel *solve;
+    mote_scatter_kernel *scatter;
     mote_enrol_kernel *enrol;
     mote_emit_kernel *emit;
     mote_census_kernel *take_census;

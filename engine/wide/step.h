@@ -53,6 +53,9 @@ void MOTE_WIDE(mote_collide)(const mote_plan *plan, mote_step *step);
 bool MOTE_WIDE(mote_fire_rules)(const mote_plan *plan, mote_step *step, mote_events *events);
 
 mote_advance_kernel MOTE_WIDE(mote_advance);
+mote_gather_kernel MOTE_WIDE(mote_gather);
+mote_solve_kernel MOTE_WIDE(mote_solve);
+mote_scatter_kernel MOTE_WIDE(mote_scatter);
 mote_enrol_kernel MOTE_WIDE(mote_enrol);
 mote_emit_kernel MOTE_WIDE(mote_emit);
 mote_census_kernel MOTE_WIDE(mote_take_census);

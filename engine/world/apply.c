@@ -70,7 +70,7 @@ static void start_family(mote_world *world, const mote_effect_state *head, bool 
         if (!descends_from(effect, head) || (only_spent && (effect->one_shot || mote_emits_again(effect))))
             continue;
         if (!only_spent)
-            mote_clear_effect(effect);
+            world->failed |= !mote_clear_effect(effect);
         if (effect->playing)
             mote_start_effect(effect);
     }
@@ -141,7 +141,7 @@ static bool play_one_shot(mote_world *world, char name[MOTE_NAME_SIZE], mote_rea
 
 static bool clear(mote_world *world) {
     for (uint32_t i = 0; i < world->effects.count; i++) {
-        mote_clear_effect(&world->effects.items[i]);
+        world->failed |= !mote_clear_effect(&world->effects.items[i]);
         world->effects.items[i].burst = 0;
     }
     mote_field_free(mote_effects_field(), &world->one_shot_definitions);
@@ -189,15 +189,16 @@ bool mote_apply_edit(mote_world *world, mote_reader edit, bool from_cue) {
         uint8_t operation = mote_get_u8(&edit);
         mote_reader in = mote_get_block(&edit);
         bool writes = operation == MOTE_EDIT_SET || operation == MOTE_EDIT_REMOVE;
-        if (edit.failed || !(writes ? write_value(world, &in, operation == MOTE_EDIT_REMOVE, from_cue)
-                             : operation == MOTE_EDIT_CLEAR ? clear(world)
-                                                            : act_on_effect(world, operation, &in)))
+        if (edit.failed || world->failed ||
+            !(writes                         ? write_value(world, &in, operation == MOTE_EDIT_REMOVE, from_cue)
+              : operation == MOTE_EDIT_CLEAR ? clear(world)
+                                             : act_on_effect(world, operation, &in)))
             return false;
     }
     world->revision++;
     for (uint32_t i = 0; i < mote_effect_count(world); i++)
         mote_pose_effect(mote_effect_at(world, i), 0);
-    return mote_world_prewarm(world);
+    return !world->failed && mote_world_prewarm(world);
 }
 
 bool mote_world_edit(mote_world *world, const uint8_t *edit, size_t size) {

@@ -17,7 +17,7 @@ uint32_t mote_births_room(const mote_births *births) {
 
 void mote_births_drop(mote_births *births, uint64_t count) {
     births->world->dropped += count;
-    births->system->dropped_until = births->world->tick + 1;
+    births->effect->entangled_until = births->world->tick + 1;
 }
 
 void mote_births_add(mote_births *births, uint32_t id, uint32_t count, float ticks_left, float gap) {

@@ -1,6 +1,7 @@
 #include "engine/world/plan.h"
 
 #include "engine/operators/operator.h"
+#include "engine/solvers/solver.h"
 #include "engine/triggers/trigger.h"
 
 /* The frames that parameters may be given in, each into the system's space. */
@@ -70,6 +71,18 @@ static void add_rules(mote_plan *plan, const mote_map *rules, uint32_t key, int6
     }
 }
 
+static void add_solver(mote_plan *plan, const mote_variant *solver, uint32_t key, int64_t tick,
+                       const mote_frame *frame) {
+    plan->solver = (mote_binding){solver->value, solver->kind, key, tick, .frame = *frame};
+    if (!solver->value)
+        return;
+    plan->writes |= mote_solver_list[solver->kind]->writes;
+    plan->has_forces = plan->wanders = true;
+    /* A solver finds velocities from positions, so a bounce inside its substeps would only make it jitter. */
+    for (uint32_t i = 0; i < plan->collider_count; i++)
+        plan->colliders[i].bounce = plan->colliders[i].stick = 0;
+}
+
 static void solve_tick(mote_plan *plan) {
     const double seconds = 1.0 / MOTE_TICK_RATE, x = plan->drag * seconds, keep = mote_decay(x);
     /* For weak drag the closed forms lose their digits, and the series' first terms are exact enough. */
@@ -103,6 +116,7 @@ void mote_plan_build(mote_plan *plan, const mote_scene *scene, const mote_system
         add_operators(plan, &scene->operators, phase, scene->seed, tick, &shared);
     }
     add_rules(plan, &system->rules, key + 2, tick, &own);
+    add_solver(plan, &system->interaction, key + 3, tick, &own.effect);
     solve_tick(plan);
 }
 

@@ -48,6 +48,7 @@ typedef struct {
      * gains acceleration * `reach`; position gains velocity * `reach` and acceleration * `sweep`. */
     mote_vec3 acceleration;
     float drag, keep, reach, sweep;
+    mote_binding solver;     /* no parameters when there is none; its frame is the effect's */
     mote_binding *operators; /* in the order they run */
     mote_collider *colliders;
     mote_rule_binding *rules;

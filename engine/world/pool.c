@@ -190,3 +190,24 @@ void mote_pool_settle(mote_pool *pool) {
     pool->block_count = kept;
     trim_spares(pool, kept ? 4 + kept / 16 : 1);
 }
+
+void mote_pool_pack(mote_pool *pool, const mote_kernels *kernels) {
+    for (uint32_t i = 0, filling = 0; i < pool->block_count; i++) {
+        mote_block *block = &pool->blocks[i];
+        mote_chunk chunk;
+        mote_pool_chunk(pool, i, &chunk);
+        if (block->census.live < block->count)
+            set_count(block, kernels->compact(&chunk));
+        for (; filling < i && block->count; filling += pool->blocks[filling].count == MOTE_CHUNK_SIZE) {
+            uint32_t room = MOTE_CHUNK_SIZE - pool->blocks[filling].count;
+            mote_block front = *block;
+            front.census.live = front.count = room < block->count ? room : block->count;
+            join(pool, &pool->blocks[filling], &front);
+            block->census.live = block->count - front.count;
+            for (uint32_t c = 0; front.count && c < pool->width; c++)
+                mote_copy(array_of(block, c), array_of(block, c) + front.count, block->census.live * sizeof(mote_word));
+            set_count(block, block->census.live);
+        }
+    }
+    mote_pool_settle(pool);
+}

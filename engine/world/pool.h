@@ -38,6 +38,9 @@ void mote_pool_advance(mote_pool *pool, uint32_t block, const mote_kernels *kern
 /* Drops empty blocks, joins sparse ones and counts the living. */
 void mote_pool_settle(mote_pool *pool);
 
+/* Leaves no dead slot, and every block but the last full. */
+void mote_pool_pack(mote_pool *pool, const mote_kernels *kernels);
+
 /* Marks the slots from `count` to the end of the widest vector as dead. */
 void mote_chunk_seal(const mote_chunk *chunk);
 

@@ -7,6 +7,7 @@
 static void free_system(void *state) {
     mote_system_state *system = state;
     mote_pool_clear(&system->pool);
+    mote_swarm_free(&system->swarm);
     mote_plan_free(&system->plan);
     mote_release(system->emitters);
 }
@@ -80,6 +81,8 @@ static bool follow_system(mote_world *world, const mote_effect_state *effect, mo
     if (rekey)
         system->key = mote_mix_text(mote_mix_text(world->scene->seed, effect->name), system->name);
     if (system->local != (definition->space == MOTE_SPACE_LOCAL) && !change_space(system, &effect->to))
+        return false;
+    if (!mote_swarm_follow(&system->swarm, &definition->interaction))
         return false;
     if (!follow_names(&system->emitters, &system->emitter_count, sizeof *system->emitters, &definition->emitters, NULL))
         return false;
@@ -181,7 +184,13 @@ void mote_start_effect(mote_effect_state *effect) {
             effect->systems[s].emitters[e].owed = effect->systems[s].emitters[e].owed_by_distance = FIRST_OWED;
 }
 
-void mote_clear_effect(mote_effect_state *effect) {
-    for (uint32_t s = 0; s < effect->system_count; s++)
-        mote_pool_clear(&effect->systems[s].pool);
+bool mote_clear_effect(mote_effect_state *effect) {
+    bool done = true;
+    for (uint32_t s = 0; s < effect->system_count; s++) {
+        mote_system_state *system = &effect->systems[s];
+        mote_pool_clear(&system->pool);
+        mote_swarm_free(&system->swarm);
+        done &= mote_swarm_follow(&system->swarm, &system->definition->interaction);
+    }
+    return done;
 }

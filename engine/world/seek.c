@@ -1,5 +1,6 @@
 /* Rebuilding a world's particles from its control state. A plan lists each effect: whether it is a one-shot, its name,
  * and a block with either the tick to replay it from, or 0 and a key frame. Ticks are written plus one. */
+#include "engine/solvers/solver.h"
 #include "engine/world/key_frame.h"
 #include "engine/world/state.h"
 
@@ -30,11 +31,22 @@ static uint64_t replay_start(const mote_world *world, const mote_effect_state *e
     if (reach > MOTE_REPLAY_TICKS + 1 || (reach > at_hand && !oldest_is_first))
         return NEVER;
     uint64_t start = reach < at_hand ? world->tick - reach : oldest;
-    /* Whether a birth is dropped depends on older particles, which a replay lacks. */
-    for (uint32_t s = 0; s < effect->system_count; s++)
-        if (effect->systems[s].dropped_until > start)
-            return NEVER;
-    return reach ? start : NEVER;
+    /* A replay lacks the older particles, which decide what is dropped and push their neighbours. */
+    return reach && effect->entangled_until <= start ? start : NEVER;
+}
+
+static void put_system(mote_buffer *out, const mote_system_state *system) {
+    const mote_swarm *swarm = &system->swarm;
+    mote_put_key_frame(out, &system->pool);
+    if (swarm->state && mote_solver_list[swarm->kind]->save)
+        mote_solver_list[swarm->kind]->save(swarm->state, out);
+}
+
+static bool get_system(mote_reader *in, mote_system_state *system, const mote_kernels *kernels) {
+    const mote_swarm *swarm = &system->swarm;
+    return mote_get_key_frame(in, &system->pool, kernels) &&
+           (!swarm->state || !mote_solver_list[swarm->kind]->load ||
+            mote_solver_list[swarm->kind]->load(swarm->state, in, system->pool.live));
 }
 
 uint64_t mote_world_plan_seek(const mote_world *world, uint64_t oldest, bool oldest_is_first, mote_buffer *plan) {
@@ -48,7 +60,7 @@ uint64_t mote_world_plan_seek(const mote_world *world, uint64_t oldest, bool old
         uint32_t block = plan->size;
         mote_put_varint(plan, start == NEVER ? 0 : start + 1);
         for (uint32_t s = 0; start == NEVER && s < effect->system_count; s++)
-            mote_put_key_frame(plan, &effect->systems[s].pool);
+            put_system(plan, &effect->systems[s]);
         mote_close_block(plan, block);
     }
     return earliest;
@@ -102,7 +114,7 @@ bool mote_world_finish_seek(mote_world *world) {
         }
         bool has_key_frame = mote_get_varint(&plan) == 0;
         for (uint32_t s = 0; has_key_frame && s < effect->system_count; s++)
-            if (!mote_get_key_frame(&plan, &effect->systems[s].pool, world->options.kernels))
+            if (!get_system(&plan, &effect->systems[s], world->options.kernels))
                 return false;
     }
     mote_forget_seek(world);

@@ -5,7 +5,7 @@
 
 #include "engine/schema/place.h"
 #include "engine/world.h"
-#include "engine/world/pool.h"
+#include "engine/world/swarm.h"
 
 /* Each of these three follows the map entry of the same name. */
 typedef struct {
@@ -24,8 +24,9 @@ typedef struct {
     uint32_t emitter_count;
     bool local;
     mote_pool pool;
+    mote_swarm swarm; /* has a state only when the particles act on each other */
     mote_plan plan;
-    uint64_t dropped_until; /* one past the last tick that dropped a birth */
+
     uint64_t nanoseconds_now;
     float nanoseconds;
 } mote_system_state;
@@ -47,7 +48,8 @@ struct mote_effect_state {
     mote_system_state *systems;
     uint32_t system_count;
     bool finished;
-    uint64_t simulate_from; /* while seeking, only the control state runs before this tick */
+    uint64_t entangled_until; /* one past the last tick that dropped a birth or ran a solver */
+    uint64_t simulate_from;   /* while seeking, only the control state runs before this tick */
 };
 
 typedef struct {
@@ -137,7 +139,7 @@ void mote_free_rosters(mote_world *world);
 /* The document's effect of that name, or else the one-shot, or NULL. */
 mote_effect_state *mote_find_effect(const mote_world *world, const char *name);
 void mote_start_effect(mote_effect_state *effect);
-void mote_clear_effect(mote_effect_state *effect);
+bool mote_clear_effect(mote_effect_state *effect);
 
 /* pose.c. `ticks_ago` counts back from the present. Posing sets `to`, `intensity` and `tint`. */
 void mote_pose_effect(mote_effect_state *effect, uint64_t ticks_ago);

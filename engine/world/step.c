@@ -11,19 +11,25 @@ static void run_block_job(void *data, uint32_t index) {
     mote_world *world = data;
     mote_block_job *job = &world->jobs[index];
     uint64_t started = mote_now(world);
-    for (uint32_t block = job->first; block < job->end; block++)
-        mote_pool_advance(&job->system->pool, block, world->options.kernels, &job->system->plan, &job->events);
+    mote_system_state *system = job->system;
+    if (system->swarm.state)
+        job->events.failed |=
+            !mote_swarm_step(&system->swarm, &system->pool, world->options.kernels, &system->plan, &job->events);
+    else
+        for (uint32_t block = job->first; block < job->end; block++)
+            mote_pool_advance(&system->pool, block, world->options.kernels, &system->plan, &job->events);
     job->nanoseconds = mote_now(world) - started;
 }
 
 static bool add_jobs(mote_world *world, const mote_effect_state *effect, mote_system_state *system) {
-    for (uint32_t first = 0, blocks = system->pool.block_count; first < blocks; first += BLOCKS_A_JOB) {
+    uint32_t blocks = system->pool.block_count, each = system->swarm.state ? blocks : BLOCKS_A_JOB;
+    for (uint32_t first = 0; first < blocks; first += each) {
         uint32_t capacity = world->job_capacity;
         if (!mote_reserve(&world->jobs, &world->job_capacity, world->job_count + 1, sizeof *world->jobs))
             return false;
         mote_zero(world->jobs + capacity, (world->job_capacity - capacity) * sizeof *world->jobs);
         mote_block_job *job = &world->jobs[world->job_count++];
-        *job = (mote_block_job){effect, system, first, blocks - first < BLOCKS_A_JOB ? blocks : first + BLOCKS_A_JOB,
+        *job = (mote_block_job){effect, system, first, blocks - first < each ? blocks : first + each,
                                 .events = job->events};
         job->events.count = 0;
         job->events.system = (uint32_t)(system - effect->systems);
@@ -42,7 +48,9 @@ static bool step_the_living(mote_world *world, uint32_t first, uint32_t end, int
             if (system->plan.failed || !mote_pool_store(&system->pool, system->plan.writes) ||
                 !add_jobs(world, effect, system))
                 return false;
-            blocks += system->pool.block_count;
+            if (system->swarm.state)
+                effect->entangled_until = world->tick + 1;
+            blocks += system->pool.block_count * (system->swarm.state ? BLOCKS_A_JOB : 1);
         }
     }
     if (world->options.run_jobs && blocks > BLOCKS_A_JOB)
@@ -53,7 +61,7 @@ static bool step_the_living(mote_world *world, uint32_t first, uint32_t end, int
     for (uint32_t i = 0; i < world->job_count; i++) {
         const mote_block_job *job = &world->jobs[i];
         job->system->nanoseconds_now += job->nanoseconds;
-        if (i + 1 == world->job_count || job[1].system != job->system)
+        if (!job->system->swarm.state && (i + 1 == world->job_count || job[1].system != job->system))
             mote_pool_settle(&job->system->pool);
     }
     return true;
@@ -78,6 +86,8 @@ static void give_birth(mote_world *world, mote_effect_state *effect) {
     mote_run_events(world, effect);
     for (uint32_t s = 0; s < effect->system_count; s++) {
         mote_system_state *system = &effect->systems[s];
+        if (system->swarm.state)
+            world->failed |= !mote_swarm_pack(&system->swarm, &system->pool, world->options.kernels);
         system->nanoseconds += ((float)system->nanoseconds_now - system->nanoseconds) * TIMING_MEMORY;
         system->nanoseconds_now = 0;
     }

@@ -1,5 +1,6 @@
 /* Making a world, and reading from it. */
 #include "engine/schema/binary.h"
+#include "engine/solvers/solver.h"
 #include "engine/world/state.h"
 
 const mote_field *mote_effects_field(void) {
@@ -84,6 +85,8 @@ uint64_t mote_world_hash(const mote_world *world) {
             mote_pool_chunk(&system->pool, block, &chunk);
             world->options.kernels->hash(&chunk, sums);
         }
+        if (system->swarm.state && mote_solver_list[system->swarm.kind]->hash)
+            sums[0] += mote_solver_list[system->swarm.kind]->hash(system->swarm.state);
         high += mote_mix(system->key, sums[0]);
         low += mote_mix(system->key + system->pool.live, sums[1]);
     }

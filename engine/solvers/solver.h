@@ -1,0 +1,48 @@
+/* A solver, a system's `interaction`, is one file here and one line in MOTE_SOLVERS. It takes the place of the plain
+ * move: operators, attributes and rules work as ever. Such a system is never replayed; it travels as a key frame. */
+#ifndef MOTE_SOLVER_H
+#define MOTE_SOLVER_H
+
+#include "engine/wide/step.h"
+#include "engine/world/swarm.h"
+
+#define MOTE_SOLVERS(X) X(free)
+
+#define MOTE_GONE UINT32_MAX
+
+typedef struct {
+    mote_type type;
+    /* In plain particles, for each of its own. It must bound the work however they crowd. */
+    double (*cost)(const void *parameters);
+    uint32_t writes; /* a bit for each lazy channel that `solve` changes */
+    size_t state_size;
+    /* Moves positions and velocities on by one tick, colliders included. False when out of memory.
+     * Sums across particles must not depend on the lane width: make them in fixed point, or in a fixed order. */
+    bool (*solve)(const mote_binding *binding, const mote_plan *plan, mote_swarm *swarm);
+    /* The rest are optional, and are always called from the baseline build. */
+    void (*free_state)(void *state);
+    /* Particle i is now number now_at[i], or MOTE_GONE. The living keep their order. False when out of memory. */
+    bool (*renumber)(void *state, const uint32_t *now_at, uint32_t count);
+    /* For state that outlasts a tick, as scratch memory does not. `load` gets zeroed state and untrusted bytes. */
+    void (*save)(const void *state, mote_buffer *out);
+    bool (*load)(void *state, mote_reader *in, uint32_t particles);
+    uint32_t (*hash)(const void *state);
+} mote_solver;
+
+#define MOTE_SOLVER(name) const mote_solver MOTE_WIDE(mote_##name##_solver)
+extern const mote_solver *const MOTE_WIDE(mote_solver_list)[];
+
+/* Moves of `count` particles in any order, over `seconds`. Arrays are aligned, and padded to a multiple of 8. */
+typedef struct {
+    uint32_t count;
+    float seconds;
+    const float *from[3];
+    float *to[3];
+    const uint32_t *id;
+    int32_t *touched; /* bits are set, never cleared */
+} mote_moves;
+
+/* Cuts each move short at the plan's colliders and lets it slide along them, with their friction and no bounce. */
+void MOTE_WIDE(mote_confine)(const mote_plan *plan, const mote_moves *moves);
+
+#endif
