@@ -1,5 +1,9 @@
 /* Names a collider. wide/collide.c sweeps each particle against all of a system's colliders together. */
 #include "engine/operators/operator.h"
+#include "engine/shapes/props.h"
+
+/* In plain particles. Most props cost only a test of their bounds. */
+#define PROP_COST 0.25f
 
 typedef struct {
     mote_placement placement;
@@ -22,6 +26,46 @@ static const mote_field fields[] = {
     MOTE_OPERATOR_FIELDS,
 };
 
+static mote_vec3 magnitudes(mote_vec3 a) {
+    return (mote_vec3){__builtin_fabsf(a.x), __builtin_fabsf(a.y), __builtin_fabsf(a.z)};
+}
+
+static void add_within(mote_plan *plan, mote_collider *collider, mote_vec3 extent) {
+    mote_frame spread = collider->shape.frame;
+    for (int axis = 0; axis < 3; axis++)
+        spread.axis[axis] = magnitudes(spread.axis[axis]);
+    mote_vec3 half = mote_frame_vector(&spread, mote_add(extent, (mote_vec3){1e-5f, 1e-5f, 1e-5f}));
+    half = mote_add(half, mote_scale(mote_add(half, magnitudes(spread.origin)), 1e-5f));
+    collider->low = mote_sub(spread.origin, half);
+    collider->high = mote_add(spread.origin, half);
+    mote_plan_add_collider(plan, collider);
+}
+
+static mote_vec3 prop_extent(mote_prop_kind kind, const mote_prop_body *body) {
+    if (kind == MOTE_PROP_PLANE)
+        return (mote_vec3){MOTE_ENDLESS, 0, MOTE_ENDLESS};
+    mote_vec3 round = {body->radius, kind == MOTE_PROP_SPHERE ? body->radius : body->height / 2, body->radius};
+    return mote_add(round, mote_scale(body->size, 0.5f));
+}
+
+static void add_props(mote_plan *plan, mote_collider *collider, const char *only) {
+    const mote_map *props = &plan->scene->props;
+    collider->is_prop = true;
+    for (uint32_t i = 0; i < props->count; i++) {
+        const mote_entry *entry = &props->entries[i];
+        if (only && mote_text_compare(entry->name, only) != 0)
+            continue;
+        /* A prop starts with its position and rotation, as a shape does. */
+        collider->shape = mote_place_shape(&entry->item, &plan->from_world);
+        add_within(plan, collider, prop_extent(entry->item.kind, entry->item.value));
+    }
+}
+
+static float scene_cost(const void *parameters, const mote_scene *scene) {
+    const mote_props_choice *choice = mote_props_choice_of(&((const collide *)parameters)->shape);
+    return choice && !choice->prop ? PROP_COST * (float)scene->props.count : 0;
+}
+
 static bool fold(const mote_binding *binding, mote_plan *plan) {
     const collide *surface = binding->parameters;
     mote_collider collider = {
@@ -34,9 +78,13 @@ static bool fold(const mote_binding *binding, mote_plan *plan) {
         .pass = surface->pass,
         .energy_loss = surface->energy_loss,
     };
-    mote_plan_add_collider(plan, &collider);
+    const mote_props_choice *choice = mote_props_choice_of(&surface->shape);
+    if (choice)
+        add_props(plan, &collider, choice->prop);
+    else
+        add_within(plan, &collider, shape_of(&collider.shape)->extent(surface->shape.value));
     return true;
 }
 
 MOTE_OPERATOR(collide) = {MOTE_TYPE("collide", collide, fields, "A surface that no speed carries a particle through."),
-                          MOTE_PHASE_COLLIDE, .cost = 2, .fold = fold};
+                          MOTE_PHASE_COLLIDE, .cost = 2, .fold = fold, .scene_cost = scene_cost};

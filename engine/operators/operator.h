@@ -16,6 +16,8 @@ typedef struct {
     /* Need not mind the region: what it does outside is undone. */
     void (*apply)(const mote_binding *binding, mote_step *step);
     uint32_t writes; /* a bit for each lazy channel that `apply` changes */
+    /* Optional. What it costs beyond `cost` because of what else the scene holds. */
+    float (*scene_cost)(const void *parameters, const mote_scene *scene);
 } mote_operator;
 
 #define MOTE_OPERATOR(name) const mote_operator MOTE_WIDE(mote_##name##_operator)

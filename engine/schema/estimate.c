@@ -220,10 +220,13 @@ static double churn_of(const mote_system *system, const node *state) {
     return (births + events) / MOTE_TICK_RATE;
 }
 
-static double cost_of(const mote_map *operators) {
+static double cost_of(const mote_scene *scene, const mote_map *operators) {
     double cost = 0;
-    for (uint32_t i = 0; i < operators->count; i++)
-        cost += mote_operator_list[operators->entries[i].item.kind]->cost;
+    for (uint32_t i = 0; i < operators->count; i++) {
+        const mote_variant *item = &operators->entries[i].item;
+        const mote_operator *kind = mote_operator_list[item->kind];
+        cost += kind->cost + (scene && kind->scene_cost ? kind->scene_cost(item->value, scene) : 0);
+    }
     return cost;
 }
 
@@ -246,8 +249,8 @@ mote_estimate mote_estimate_effect(const mote_scene *scene, const mote_effect *e
         const mote_system *system = system_at(effect, s);
         double alive = alive_in(system, &nodes[s]);
         estimate.particles += alive;
-        estimate.work +=
-            alive * (1 + system->rules.count + cost_of(&system->operators) + (scene ? cost_of(&scene->operators) : 0));
+        estimate.work += alive * (1 + system->rules.count + cost_of(scene, &system->operators) +
+                                  (scene ? cost_of(scene, &scene->operators) : 0));
         if (system->interaction.value)
             estimate.work += alive * mote_solver_list[system->interaction.kind]->cost(system->interaction.value);
         estimate.work += BIRTH_COST * churn_of(system, &nodes[s]);

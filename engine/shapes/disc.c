@@ -16,6 +16,15 @@ static mote_sample sample(const void *parameters, uintw id, uint32_t key) {
     return (mote_sample){vec3w_scale(outward, reach), outward};
 }
 
+static void cross(const void *parameters, MOTE_SWEEP) {
+    MOTE_WIDE(mote_cross_disc)(((const disc *)parameters)->radius, from, to, crossing);
+}
+
+static mote_vec3 extent(const void *parameters) {
+    float radius = ((const disc *)parameters)->radius;
+    return (mote_vec3){radius, 0, radius};
+}
+
 MOTE_SHAPE(disc) = {MOTE_TYPE("disc", disc, fields, "A filled circle in the XZ plane. Outward is along its radius.",
-                              .roles = MOTE_SHAPE_EMITS),
-                    .sample = sample};
+                              .roles = MOTE_SHAPE_EMITS | MOTE_SHAPE_COLLIDES),
+                    .sample = sample, .cross = cross, .extent = extent};

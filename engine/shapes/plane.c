@@ -11,16 +11,14 @@ static const mote_field fields[] = {
     MOTE_SHAPE_FIELDS,
 };
 
-static void cross(const void *parameters, const vec3w *from, const vec3w *to, mote_crossing *crossing) {
+static void cross(const void *parameters, MOTE_SWEEP) {
+    MOTE_WIDE(mote_cross_plane)(((const plane *)parameters)->normal, from, to, crossing);
+}
+
+static mote_vec3 extent(const void *parameters) {
     mote_vec3 normal = ((const plane *)parameters)->normal;
-    floatw before = vec3w_dot(*from, vec3w_splat(normal)), after = vec3w_dot(*to, vec3w_splat(normal));
-    intw behind = before < 0, crosses = behind ^ (after < 0);
-    crossing->share = floatw_splat(MOTE_NEVER);
-    if (!mask_any(crosses))
-        return;
-    crossing->share = floatw_select(crosses, before / (before - after), crossing->share);
-    crossing->normal =
-        vec3w_scale(vec3w_splat(mote_normalize(normal)), floatw_select(behind, floatw_splat(-1), floatw_splat(1)));
+    bool x = normal.x != 0, y = normal.y != 0, z = normal.z != 0;
+    return (mote_vec3){y || z ? MOTE_ENDLESS : 0, x || z ? MOTE_ENDLESS : 0, x || y ? MOTE_ENDLESS : 0};
 }
 
 static intw contains(const void *parameters, const vec3w *point) {
@@ -29,4 +27,4 @@ static intw contains(const void *parameters, const vec3w *point) {
 
 MOTE_SHAPE(plane) = {MOTE_TYPE("plane", plane, fields, "An endless plane. As a region, all that is behind it.",
                                .roles = MOTE_SHAPE_COLLIDES | MOTE_SHAPE_CONTAINS),
-                     .cross = cross, .contains = contains};
+                     .cross = cross, .extent = extent, .contains = contains};

@@ -2,10 +2,11 @@
 #ifndef MOTE_SHAPE_H
 #define MOTE_SHAPE_H
 
-#include "engine/wide/step.h"
+#include "engine/wide/sweep.h"
 
 /* The first with each role is that role's default. */
-#define MOTE_SHAPES(X) X(point) X(plane) X(box) X(sphere) X(disc) X(ring)
+#define MOTE_SHAPES(X)                                                                                                 \
+    X(point) X(plane) X(box) X(sphere) X(disc) X(ring) X(line) X(cylinder) X(cone) X(hemisphere) X(torus) X(props)
 
 /* A shape's draws use the streams below this one. */
 #define MOTE_SHAPE_STREAMS 32
@@ -14,18 +15,14 @@ typedef struct {
     vec3w position, outward; /* `outward` is a unit vector */
 } mote_sample;
 
-/* Where a segment first meets a surface: its share of the segment, or MOTE_NEVER, and the unit normal on the side that
- * the segment comes from. `normal` need only be right where there is a crossing. */
-typedef struct {
-    floatw share;
-    vec3w normal;
-} mote_crossing;
+#define MOTE_SOLID (MOTE_SHAPE_EMITS | MOTE_SHAPE_COLLIDES | MOTE_SHAPE_CONTAINS)
 
 /* It has the function for each of its type's roles. */
 typedef struct {
     mote_type type;
     mote_sample (*sample)(const void *parameters, uintw id, uint32_t key);
-    void (*cross)(const void *parameters, const vec3w *from, const vec3w *to, mote_crossing *crossing);
+    void (*cross)(const void *parameters, MOTE_SWEEP);
+    mote_vec3 (*extent)(const void *parameters); /* with `cross`: half the box round it */
     intw (*contains)(const void *parameters, const vec3w *point);
 } mote_shape;
 
@@ -59,6 +56,12 @@ enum { MOTE_IN_WORLD, MOTE_IN_EFFECT };
 
 MOTE_INLINE const mote_shape *shape_of(const mote_placed_shape *placed) {
     return MOTE_WIDE(mote_shape_list)[placed->kind];
+}
+
+/* The largest of three uniform draws is distributed as the cube root of one. Uses three streams. */
+MOTE_INLINE floatw shape_cube_root_draw(uintw id, uint32_t key, uint32_t stream) {
+    return floatw_max(floatw_random(id, key, stream),
+                      floatw_max(floatw_random(id, key, stream + 1), floatw_random(id, key, stream + 2)));
 }
 
 /* Subtracting the origin first keeps precision near a shape that stands far out. */

@@ -15,12 +15,17 @@ static const mote_field fields[] = {
 static mote_sample sample(const void *parameters, uintw id, uint32_t key) {
     const sphere *ball = parameters;
     vec3w outward = vec3w_random_direction(id, key, 0);
-    floatw reach = floatw_splat(ball->radius);
-    /* The largest of three uniform draws is distributed as the cube root of one. */
-    if (!ball->surface)
-        reach *=
-            floatw_max(floatw_random(id, key, 2), floatw_max(floatw_random(id, key, 3), floatw_random(id, key, 4)));
-    return (mote_sample){vec3w_scale(outward, reach), outward};
+    floatw reach = ball->surface ? floatw_splat(1) : shape_cube_root_draw(id, key, 2);
+    return (mote_sample){vec3w_scale(outward, reach * ball->radius), outward};
+}
+
+static void cross(const void *parameters, MOTE_SWEEP) {
+    MOTE_WIDE(mote_cross_sphere)(((const sphere *)parameters)->radius, from, to, crossing);
+}
+
+static mote_vec3 extent(const void *parameters) {
+    float radius = ((const sphere *)parameters)->radius;
+    return (mote_vec3){radius, radius, radius};
 }
 
 static intw contains(const void *parameters, const vec3w *point) {
@@ -28,5 +33,5 @@ static intw contains(const void *parameters, const vec3w *point) {
     return vec3w_dot(*point, *point) < radius * radius;
 }
 
-MOTE_SHAPE(sphere) = {MOTE_TYPE("sphere", sphere, fields, "A ball.", .roles = MOTE_SHAPE_EMITS | MOTE_SHAPE_CONTAINS),
-                      .sample = sample, .contains = contains};
+MOTE_SHAPE(sphere) = {MOTE_TYPE("sphere", sphere, fields, "A ball.", .roles = MOTE_SOLID), .sample = sample,
+                      .cross = cross, .extent = extent, .contains = contains};

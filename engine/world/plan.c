@@ -29,6 +29,8 @@ void mote_plan_add_collider(mote_plan *plan, const mote_collider *collider) {
     if (make_room(plan, &plan->colliders, &plan->collider_capacity, plan->collider_count, sizeof *collider))
         plan->colliders[plan->collider_count++] = *collider;
     plan->writes |= (collider->stick > 0 ? 1U << MOTE_STUCK : 0) | (collider->energy_loss > 0 ? 1U << MOTE_ENERGY : 0);
+    if (collider->stick > 0 && collider->stick < 1)
+        plan->writes |= 1U << MOTE_TOUCHING;
 }
 
 static mote_binding bind(const mote_variant *item, bool placed, uint32_t key, int64_t tick, const frames *in) {

@@ -32,6 +32,8 @@ typedef struct {
 
 typedef struct {
     mote_placed_shape shape, region;
+    bool is_prop;        /* `shape` has a prop's kind and body */
+    mote_vec3 low, high; /* a box round it, with room for rounding */
     uint32_t key;
     float bounce, friction, stick, pass, energy_loss;
 } mote_collider;

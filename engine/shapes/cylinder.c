@@ -1,0 +1,50 @@
+#include "engine/shapes/shape.h"
+
+typedef struct {
+    mote_pose pose;
+    float radius, height;
+    bool surface, caps;
+} cylinder;
+
+static const mote_field fields[] = {
+    MOTE_FIELD(NUMBER, cylinder, radius, "m", "From the axis to the side.", .initial = {1}, .max = MOTE_MAX_METERS),
+    MOTE_FIELD(NUMBER, cylinder, height, "m", "From end to end.", .initial = {1}, .max = MOTE_MAX_METERS),
+    MOTE_FIELD(BOOL, cylinder, surface, "", "Emits from the surface only."),
+    MOTE_FIELD(BOOL, cylinder, caps, "", "Whether the surface that emits includes the two ends.", .initial = {1}),
+    MOTE_SHAPE_FIELDS,
+};
+
+static mote_sample sample(const void *parameters, uintw id, uint32_t key) {
+    const cylinder *drum = parameters;
+    vec3w outward = vec3w_around(floatw_random(id, key, 0));
+    floatw reach = floatw_sqrt(floatw_random(id, key, 1)), level = floatw_random(id, key, 2) - 0.5f;
+    intw on_cap = {0};
+    if (drum->surface && drum->caps)
+        on_cap = floatw_random(id, key, 3) * (drum->radius + drum->height) < drum->radius;
+    if (drum->surface)
+        reach = floatw_select(on_cap, reach, floatw_splat(1));
+    vec3w position = vec3w_scale(outward, reach * drum->radius), end = {.y = floatw_flip(floatw_splat(1), level)};
+    position.y = floatw_select(on_cap, end.y * 0.5f, level) * drum->height;
+    return (mote_sample){position, vec3w_select(on_cap, end, outward)};
+}
+
+static void cross(const void *parameters, MOTE_SWEEP) {
+    const cylinder *drum = parameters;
+    MOTE_WIDE(mote_cross_cylinder)(drum->radius, drum->height, from, to, crossing);
+}
+
+static mote_vec3 extent(const void *parameters) {
+    const cylinder *drum = parameters;
+    return (mote_vec3){drum->radius, drum->height / 2, drum->radius};
+}
+
+static intw contains(const void *parameters, const vec3w *point) {
+    const cylinder *drum = parameters;
+    return (point->x * point->x + point->z * point->z < drum->radius * drum->radius) &
+           (floatw_abs(point->y) < drum->height / 2);
+}
+
+MOTE_SHAPE(cylinder) = {MOTE_TYPE("cylinder", cylinder, fields,
+                                  "A cylinder round its middle, along Y. Outward is away from the axis, or off an end.",
+                                  .roles = MOTE_SOLID),
+                        .sample = sample, .cross = cross, .extent = extent, .contains = contains};
