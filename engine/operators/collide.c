@@ -1,4 +1,6 @@
 /* Names a collider. wide/collide.c sweeps each particle against all of a system's colliders together. */
+#include "engine/operators/collide.h"
+
 #include "engine/operators/operator.h"
 #include "engine/shapes/props.h"
 
@@ -88,3 +90,10 @@ static bool fold(const mote_binding *binding, mote_plan *plan) {
 
 MOTE_OPERATOR(collide) = {MOTE_TYPE("collide", collide, fields, "A surface that no speed carries a particle through."),
                           MOTE_PHASE_COLLIDE, .cost = 2, .fold = fold, .scene_cost = scene_cost};
+
+const char *MOTE_WIDE(mote_named_prop)(const mote_variant *item) {
+    if (MOTE_WIDE(mote_operator_list)[item->kind]->fold != fold)
+        return NULL;
+    const mote_props_choice *choice = mote_props_choice_of(&((const collide *)item->value)->shape);
+    return choice ? choice->prop : NULL;
+}

@@ -42,6 +42,7 @@ enum {
     MOTE_REFERENCE = 1 << 4,  /* text that names something in the scene */
     MOTE_ASSET = 1 << 5,      /* text that is one of `words` or an uploaded asset's hash */
     MOTE_JUMPS = 1 << 6,      /* never eases */
+    MOTE_UNTIMED = 1 << 7,    /* a track that documents spell [[x, y, z], ...]; its times are all 0 */
 };
 
 #define MOTE_MAX_SECONDS 86400

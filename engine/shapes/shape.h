@@ -6,7 +6,8 @@
 
 /* The first with each role is that role's default. */
 #define MOTE_SHAPES(X)                                                                                                 \
-    X(point) X(plane) X(box) X(sphere) X(disc) X(ring) X(line) X(cylinder) X(cone) X(hemisphere) X(torus) X(props)
+    X(point)                                                                                                           \
+    X(plane) X(box) X(sphere) X(disc) X(ring) X(line) X(cylinder) X(cone) X(hemisphere) X(torus) X(curve) X(props)
 
 /* A shape's draws use the streams below this one. */
 #define MOTE_SHAPE_STREAMS 32
@@ -17,9 +18,15 @@ typedef struct {
 
 #define MOTE_SOLID (MOTE_SHAPE_EMITS | MOTE_SHAPE_COLLIDES | MOTE_SHAPE_CONTAINS)
 
+typedef struct {
+    const void *words[1040];
+} mote_shape_scratch;
+
 /* It has the function for each of its type's roles. */
 typedef struct {
     mote_type type;
+    /* Optional. Works out what a batch of samples share, and returns what `sample` then takes as its parameters. */
+    const void *(*prepare)(const void *parameters, mote_shape_scratch *scratch);
     mote_sample (*sample)(const void *parameters, uintw id, uint32_t key);
     void (*cross)(const void *parameters, MOTE_SWEEP);
     mote_vec3 (*extent)(const void *parameters); /* with `cross`: half the box round it */
@@ -56,6 +63,13 @@ enum { MOTE_IN_WORLD, MOTE_IN_EFFECT };
 
 MOTE_INLINE const mote_shape *shape_of(const mote_placed_shape *placed) {
     return MOTE_WIDE(mote_shape_list)[placed->kind];
+}
+
+/* Two unit vectors at right angles to `axis` and each other, by the method of Duff and others (2017). */
+MOTE_INLINE void complete_basis(vec3w axis, vec3w *first, vec3w *second) {
+    floatw sign = floatw_flip(floatw_splat(1), axis.z), a = -1 / (sign + axis.z), b = axis.x * axis.y * a;
+    *first = (vec3w){1 + sign * axis.x * axis.x * a, sign * b, -sign * axis.x};
+    *second = (vec3w){b, sign + axis.y * axis.y * a, -axis.y};
 }
 
 /* The largest of three uniform draws is distributed as the cube root of one. Uses three streams. */

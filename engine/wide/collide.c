@@ -112,6 +112,13 @@ static void note_contact(mote_step *step, uint32_t i, const mote_contact *at, co
         chunk_array(chunk, MOTE_ENERGY)[i] *= floatw_select(hit & ~resting, 1 - at->energy_loss, floatw_splat(1));
 }
 
+/* A particle that has used up its bounces without getting anywhere, at no more speed than a step or two gives it. */
+MOTE_INLINE intw is_wedged(const mote_step *step, uint32_t i, const leg *path) {
+    floatw gain = vec3w_length(vec3w_sub(step_velocity(step, i), step->from_velocity[i]));
+    return (path->left > 0.5f) & (vec3w_length(path->to_velocity) < 3 * gain) &
+           (vec3w_length(vec3w_sub(path->to, step->from[i])) < 0.25f * gain * step_seconds(step, i));
+}
+
 /* `at` is the vector's first contact. */
 static void bounce(const mote_nearby *nearby, mote_step *step, uint32_t i, mote_contact *at) {
     leg path = {step->from[i], step_position(step, i), step->from_velocity[i], step_velocity(step, i),
@@ -132,6 +139,8 @@ static void bounce(const mote_nearby *nearby, mote_step *step, uint32_t i, mote_
         path.to_velocity = vec3w_select(hit, next.to_velocity, path.to_velocity);
         path.left = floatw_select(hit, next.left, path.left);
         path.normal = next.normal;
+        if (bounces == MAX_BOUNCES)
+            path.to_velocity = vec3w_select(hit & is_wedged(step, i, &path), (vec3w){0}, path.to_velocity);
         if (bounces == MAX_BOUNCES || !MOTE_WIDE(mote_find_contact)(nearby, step, i, &path.from, &path.to, hit, at))
             break;
     }

@@ -32,13 +32,6 @@ MOTE_INLINE vec3w tilt_up(vec3w direction, const aim *shared) {
     return direction;
 }
 
-/* Two unit vectors at right angles to `axis` and each other, by the method of Duff and others (2017). */
-MOTE_INLINE void complete_basis(vec3w axis, vec3w *first, vec3w *second) {
-    floatw sign = floatw_flip(floatw_splat(1), axis.z), a = -1 / (sign + axis.z), b = axis.x * axis.y * a;
-    *first = (vec3w){1 + sign * axis.x * axis.x * a, sign * b, -sign * axis.x};
-    *second = (vec3w){b, sign + axis.y * axis.y * a, -axis.y};
-}
-
 static vec3w scatter_in_fan(const mote_source *source, const aim *shared, vec3w axis, uintw id) {
     const mote_emitter *emitter = source->emitter;
     vec3w any, side;
@@ -79,6 +72,9 @@ static void throw_particles(const mote_source *source, mote_nursery *nursery, ui
     const mote_chunk *chunk = &nursery->chunk;
     mote_frame identity = mote_frame_identity();
     mote_placed_shape shape = mote_place_shape(&emitter->shape, &identity);
+    mote_shape_scratch scratch;
+    if (shape_of(&shape)->prepare)
+        shape.parameters = shape_of(&shape)->prepare(shape.parameters, &scratch);
     uint32_t word = emitter->direction.word;
     aim shared = {
         .direction = vec3w_splat(mote_normalize(emitter->direction.vector)),

@@ -1,5 +1,6 @@
 #include "protocol/document/checks.h"
 
+#include "engine/operators/collide.h"
 #include "protocol/document/compile.h"
 #include "protocol/document/words.h"
 
@@ -35,6 +36,18 @@ static bool check_rule(mote_walk *walk, const mote_effect *effect, const mote_en
                        rule->action == MOTE_DO_SPAWN ? "spawn" : "move");
 }
 
+static bool check_props(mote_walk *walk, const mote_scene *scene, const mote_map *operators) {
+    for (uint32_t i = 0; scene && i < operators->count; i++) {
+        const char *prop = mote_named_prop(&operators->entries[i].item);
+        if (!prop || mote_map_find(&scene->props, prop))
+            continue;
+        enter_entry(walk, "operators", operators->entries[i].name);
+        enter_entry(walk, "shape", "prop");
+        return refuse_reference(walk, "the scene has no prop", prop, &scene->props);
+    }
+    return true;
+}
+
 static bool check_system(mote_walk *walk, const mote_effect *effect, const mote_system *system) {
     for (uint32_t i = 0; i < system->rules.count; i++)
         if (!check_rule(walk, effect, &system->rules.entries[i]))
@@ -62,7 +75,8 @@ static bool check_ancestry(mote_walk *walk, const mote_scene *scene, const mote_
 static bool check_names(mote_walk *walk, const mote_scene *scene, const mote_effect *effect) {
     for (uint32_t i = 0; i < effect->systems.count; i++) {
         size_t mark = enter_entry(walk, "systems", effect->systems.entries[i].name);
-        if (!check_system(walk, effect, effect->systems.entries[i].item.value))
+        const mote_system *system = effect->systems.entries[i].item.value;
+        if (!check_system(walk, effect, system) || !check_props(walk, scene, &system->operators))
             return false;
         mote_leave(walk, mark);
     }
@@ -152,7 +166,7 @@ mote_load mote_scene_load(const mote_scene *scene) {
 bool mote_check_scene(mote_walk *walk, const mote_scene *scene, const mote_scene *before, mote_load *load) {
     mote_leave(walk, 0);
     if ((walk->context && !check_counts(walk, scene, &walk->context->limits)) ||
-        (before && !check_orphans(walk, scene, before)))
+        (before && !check_orphans(walk, scene, before)) || !check_props(walk, scene, &scene->operators))
         return false;
     const mote_entry *effects = scene->effects.entries, *dearest = NULL;
     /* Estimates follow names, so every name is checked before any effect is estimated. */

@@ -52,8 +52,9 @@ static bool fill_keys(const mote_field *field, const cJSON *json, mote_keys *key
     if (constant)
         return fill_field(&value, json, row + 1);
     for (const cJSON *key = json->child; key; key = key->next, row += width) {
-        row[0] = (float)key->child->valuedouble;
-        fill_field(&value, key->child->next, row + 1);
+        bool is_timed = !(field->flags & MOTE_UNTIMED);
+        row[0] = is_timed ? (float)key->child->valuedouble : 0;
+        fill_field(&value, is_timed ? key->child->next : key, row + 1);
     }
     return true;
 }

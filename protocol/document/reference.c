@@ -47,6 +47,8 @@ static void print_kind(FILE *out, const mote_field *field) {
     };
     if (mote_has_members(field))
         print_link(out, field);
+    else if (field->flags & MOTE_UNTIMED)
+        print_range(out, "list of vectors, ", field);
     else if (ranged[field->kind])
         print_range(out, ranged[field->kind], field);
     else if (plain[field->kind])

@@ -111,6 +111,8 @@ static cJSON *value_schema(const char *prefix, const mote_field *field);
 
 static cJSON *keys_schema(const char *prefix, const mote_field *field) {
     mote_field time = mote_key_time(field), value = mote_key_value(field);
+    if (field->flags & MOTE_UNTIMED)
+        return list_of("items", value_schema(prefix, &value), 0, MOTE_MAX_KEYS);
     bool is_track = field->kind == MOTE_FIELD_TRACK;
     cJSON *key = list_of("prefixItems", pair(number_schema(&time), value_schema(prefix, &value)), 2, 2);
     cJSON *keys = list_of("items", key, !is_track, MOTE_MAX_KEYS);

@@ -201,6 +201,8 @@ static cJSON *clean_text(mote_walk *walk, const mote_field *field, const cJSON *
 }
 
 static cJSON *clean_key(mote_walk *walk, const mote_field *field, const cJSON *json, double *latest) {
+    if (field->flags & MOTE_UNTIMED)
+        return clean_vector(walk, field, json);
     if (!cJSON_IsArray(json) || cJSON_GetArraySize(json) != 2)
         return unexpected(walk, "a key, [t, value]", json);
     mote_field time_field = mote_key_time(field), value_field = mote_key_value(field);
@@ -227,6 +229,8 @@ static cJSON *clean_keys(mote_walk *walk, const mote_field *field, const cJSON *
         mote_field constant = mote_key_value(field);
         return mote_clean_value(walk, &constant, json);
     }
+    if (!cJSON_IsArray(json) && (field->flags & MOTE_UNTIMED))
+        return unexpected(walk, "a list of [x, y, z]", json);
     if (!cJSON_IsArray(json) || (!is_track && !json->child))
         return unexpected(walk, is_track ? "a list of [t, [x, y, z]]" : "one value or a list of [t, value]", json);
     if (cJSON_GetArraySize(json) > MOTE_MAX_KEYS) {

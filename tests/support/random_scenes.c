@@ -55,7 +55,9 @@ static cJSON *any_keys(test_dice *dice, const mote_field *field) {
         cJSON_AddItemToArray(key, field->kind == MOTE_FIELD_CURVE   ? cJSON_CreateNumber(any_number(dice, field))
                                   : field->kind == MOTE_FIELD_TRACK ? any_vector(dice, field)
                                                                     : any_color(dice));
-        cJSON_AddItemToArray(keys, key);
+        cJSON_AddItemToArray(keys, field->flags & MOTE_UNTIMED ? any_vector(dice, field) : key);
+        if (field->flags & MOTE_UNTIMED)
+            cJSON_Delete(key);
         t += 0.11 * test_roll(dice, 4);
     }
     return keys;

@@ -1,0 +1,9 @@
+#ifndef MOTE_OPERATORS_COLLIDE_H
+#define MOTE_OPERATORS_COLLIDE_H
+
+#include "engine/schema/scene.h"
+
+/* The name of the one prop that an operator collides with, or NULL. */
+const char *mote_named_prop(const mote_variant *item);
+
+#endif
