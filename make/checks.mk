@@ -1,8 +1,9 @@
-# Tests, linters and benchmarks.
-.PHONY: test unit-programs unit end-to-end
+# Tests and linters.
+.PHONY: test unit sanitized end-to-end lint format tidy
 
 UNIT_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*_test.c))
 SUPPORT_OBJECTS := $(call objects,$(call sources,tests/support))
+SANITIZERS := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
 
 $(BUILD)/libsupport.a: $(SUPPORT_OBJECTS)
 
@@ -10,16 +11,39 @@ $(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(BUILD)/libsupport.a $(ARCHIVES)
 	@mkdir -p $(@D)
 	@$(CC) $(NATIVE_FLAGS) $^ $(LDFLAGS) -lcmocka $(LIBRARIES) -o $@
 
-unit-programs: $(UNIT_PROGRAMS)
-
 unit: $(UNIT_PROGRAMS:%=%.run)
 %.run: %
 	@$< > $<.log 2>&1; status=$$?; cat $<.log; exit $$status
 
-end-to-end: $(BUILD)/mote
-	MOTE=$(BUILD)/mote node --test --test-concurrency=2 tests/e2e/*.test.js
+sanitized:
+	@$(MAKE) --no-print-directory BUILD=build/sanitized OPTIMIZE='$(SANITIZERS)' unit
+
+end-to-end: all
+	MOTE=$(BUILD)/mote node --test --test-concurrency=2 --test-reporter=spec tests/e2e/*.test.js
 
 test:
 	@scripts/setup.sh test
-	@$(MAKE) --no-print-directory unit
+	@$(MAKE) --no-print-directory all unit sanitized determinism
 	@$(MAKE) --no-print-directory end-to-end
+
+C_FOLDERS := cli convert engine host native protocol server tests
+FORMATTED := $(shell find $(C_FOLDERS) -name '*.[ch]' -o -name '*.cpp' 2>/dev/null)
+
+# One file a run: given several, clang-tidy 14 reports va_lists that are not there.
+tidy: $(patsubst %.c,build/tidy/%.ok,$(call sources,$(C_FOLDERS)))
+build/tidy/%.ok: %.c .clang-tidy $(filter %.h,$(FORMATTED))
+	@mkdir -p $(@D)
+	@clang-tidy --quiet $< -- $(COMMON_FLAGS) $(if $(filter host/wasm/%,$<),$(WASM_FLAGS),-D_GNU_SOURCE $(TIDY_FLAGS)) 2>$@.log || \
+		{ cat $@.log; exit 1; }
+	@touch $@
+
+lint: node_modules/.package-lock.json
+	@scripts/setup.sh lint
+	@clang-format --dry-run --Werror $(FORMATTED)
+	node_modules/.bin/biome ci --colors=off --error-on-warnings
+	node_modules/.bin/tsc
+	@$(MAKE) --no-print-directory tidy
+
+format: node_modules/.package-lock.json
+	@clang-format -i $(FORMATTED)
+	@node_modules/.bin/biome check --write
