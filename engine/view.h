@@ -30,8 +30,10 @@ typedef enum {
     MOTE_STUCK,     /* bits: all set while the particle is held in place */
     MOTE_TOUCHING,  /* bits: all set when it touched a collider in its last step */
     MOTE_TRAVELLED, /* metres */
-    MOTE_STILL,     /* seconds at rest */
-    MOTE_ANCESTRY,  /* ticks from the birth of its first ancestor to its own */
+    MOTE_STILL,     /* ticks at rest; each `rest` rule has its own */
+    MOTE_LAST_STILL = MOTE_STILL + 3,
+    MOTE_LATCHES,  /* bits: the rules whose states held at the end of its last step */
+    MOTE_ANCESTRY, /* ticks from the birth of its first ancestor to its own */
     MOTE_CHANNELS,
     MOTE_FIRST_LAZY = MOTE_SIZE,
     MOTE_FIRST_UNSEEN = MOTE_INVERSE_MASS,

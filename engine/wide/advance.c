@@ -65,7 +65,7 @@ static void open_step(const mote_plan *plan, mote_step *step, const mote_chunk *
     step->chunk = *chunk;
     step->vectors = vectors_for(chunk->count);
     step->newborn = ticks_left != NULL;
-    step->drag_varies = false;
+    step->drag_varies = step->has_wind = false;
     step->has_colliders = plan->collider_count > 0;
     for (uint32_t i = 0; i < step->vectors; i++)
         step->ticks[i] = ticks_left ? ((const floatw *)ticks_left)[i] : floatw_splat(1);

@@ -11,12 +11,6 @@ enum {
     STREAM_CHANNELS = STREAM_COLOR + 4,
 };
 
-MOTE_INLINE floatw draw(mote_random quantity, uintw id, uint32_t key, uint32_t stream) {
-    if (quantity.var == 0)
-        return floatw_splat(quantity.mean);
-    return quantity.mean + quantity.var * (2 * floatw_random(id, key, stream) - 1);
-}
-
 /* What an emitter's directions have in common. */
 typedef struct {
     vec3w direction, flat;
@@ -39,7 +33,7 @@ static vec3w scatter_in_fan(const mote_source *source, const aim *shared, vec3w 
     axis = vec3w_normalize(vec3w_along(axis, shared->flat, -vec3w_dot(axis, shared->flat)), any);
     floatw swing = 2 * floatw_random(id, source->key, STREAM_AZIMUTH) - 1, degrees = swing * emitter->spread;
     if (mote_is_set(emitter->ejection.mean))
-        degrees = floatw_flip(draw(emitter->ejection, id, source->key, STREAM_CONE), swing);
+        degrees = floatw_flip(floatw_draw(emitter->ejection, id, source->key, STREAM_CONE), swing);
     floatw turns = degrees * (1.0f / 360);
     return vec3w_along(vec3w_scale(axis, floatw_cos_turns(turns)), vec3w_cross(shared->flat, axis),
                        floatw_sin_turns(turns));
@@ -51,7 +45,7 @@ MOTE_INLINE vec3w scatter(const mote_source *source, const aim *shared, vec3w ax
     if (mote_is_set(emitter->flat.x))
         return scatter_in_fan(source, shared, axis, id);
     if (mote_is_set(emitter->ejection.mean)) {
-        floatw turns = draw(emitter->ejection, id, source->key, STREAM_CONE) * (1.0f / 360);
+        floatw turns = floatw_draw(emitter->ejection, id, source->key, STREAM_CONE) * (1.0f / 360);
         along = floatw_cos_turns(turns);
         across = floatw_sin_turns(turns);
     } else if (emitter->spread > 0) {
@@ -101,7 +95,7 @@ static void throw_particles(const mote_source *source, mote_nursery *nursery, ui
                 axis = tilt_up(axis, &shared);
         }
         vec3w thrown =
-            vec3w_scale(scatter(source, &shared, axis, id), draw(emitter->speed, id, source->key, STREAM_SPEED));
+            vec3w_scale(scatter(source, &shared, axis, id), floatw_draw(emitter->speed, id, source->key, STREAM_SPEED));
         vec3w position = frame_point(&source->to, place), velocity = frame_vector(&source->to, thrown);
         if (moves) {
             floatw earlier = ((const floatw *)nursery->ticks_left)[i];
@@ -140,9 +134,9 @@ static void draw_colors(const mote_source *source, mote_nursery *nursery, uint32
         uintw id = chunk_id(&nursery->chunk, i);
         colorw color;
         for (uint32_t c = 0; c < 4; c++)
-            color.channel[c] = floatw_clamp(draw(channels[c], id, source->key, STREAM_COLOR + c), 0, 1);
+            color.channel[c] = floatw_clamp(floatw_draw(channels[c], id, source->key, STREAM_COLOR + c), 0, 1);
         if (emitter->hue.mean != 0 || emitter->hue.var != 0)
-            color = turn_hue(color, draw(emitter->hue, id, source->key, STREAM_HUE));
+            color = turn_hue(color, floatw_draw(emitter->hue, id, source->key, STREAM_HUE));
         packed[i] = colorw_pack(color);
     }
     nursery->uniform[MOTE_COLOR] = nursery->storage[MOTE_COLOR][0];
@@ -159,7 +153,7 @@ static void draw_attribute(const attribute *what, uint32_t key, mote_nursery *nu
     bool varies = what->quantity.var != 0 || what->channel < MOTE_FIRST_LAZY;
     floatw *array = (floatw *)nursery->storage[what->channel];
     for (uint32_t i = 0; i < (varies ? vectors : 1); i++) {
-        floatw value = draw(what->quantity, chunk_id(&nursery->chunk, i), key, STREAM_CHANNELS + what->channel);
+        floatw value = floatw_draw(what->quantity, chunk_id(&nursery->chunk, i), key, STREAM_CHANNELS + what->channel);
         value = floatw_clamp(value, what->least, what->most) * what->unit;
         array[i] = what->channel == MOTE_INVERSE_MASS ? 1 / value : value;
     }

@@ -1,12 +1,18 @@
 /* Finds which rules fire for which particles in a step, and lists them as events for the world to carry out. */
 #include "engine/triggers/trigger.h"
 
-static bool ends_life(const mote_rule *rule) {
-    return rule->action == MOTE_DO_KILL || rule->action == MOTE_DO_MOVE || rule->action == MOTE_DO_SPLIT;
-}
-
-static mote_firing detect(const mote_binding *trigger, const mote_step *step, uint32_t i) {
-    return MOTE_WIDE(mote_trigger_list)[trigger->kind]->detect(trigger, step, i);
+/* A state fires as it begins. The latch remembers it from step to step, since a kick, an edit or a region that moves
+ * can begin one between steps. Sets the rule's bit in `latches` where the state holds now. */
+static mote_firing detect(const mote_rule_binding *binding, const mote_step *step, uint32_t i, uintw *latches) {
+    const mote_trigger *trigger = MOTE_WIDE(mote_trigger_list)[binding->trigger.kind];
+    if (!trigger->test)
+        return trigger->detect(&binding->trigger, step, i);
+    mote_condition state = trigger->test(&binding->trigger, step, i);
+    intw held = (chunk_bits(&step->chunk, MOTE_LATCHES, i) & binding->latch) != 0;
+    intw begun = step->newborn ? state.at_start : state.at_start & state.at_end;
+    floatw onset = floatw_select(state.at_start, floatw_splat(0), state.onset);
+    *latches |= (uintw)state.at_end & binding->latch;
+    return fire_once(~held & (begun | (~state.at_start & (onset <= 1))), onset);
 }
 
 static bool is_chosen(const mote_rule_binding *binding, uint32_t id, uint32_t occurrence) {
@@ -75,14 +81,14 @@ typedef struct {
     floatw end, death;
 } fate;
 
-static fate decide_fate(const mote_plan *plan, const mote_step *step, uint32_t i, uint32_t living) {
+static fate decide_fate(const mote_plan *plan, const mote_step *step, uint32_t i, uint32_t living, uintw *latches) {
     floatw death = fire_at_age(step, i, chunk_array(&step->chunk, MOTE_LIFE)[i]).first,
            leaving = floatw_splat(MOTE_NEVER);
     for (uint32_t r = 0; r < plan->rule_count; r++) {
         const mote_rule_binding *binding = &plan->rules[r];
-        if (!ends_life(binding->rule) || binding->trigger.kind == MOTE_TRIGGER_DEATH)
+        if (!mote_rule_ends_life(binding->rule) || binding->trigger.kind == MOTE_TRIGGER_DEATH)
             continue;
-        mote_firing firing = detect(&binding->trigger, step, i);
+        mote_firing firing = detect(binding, step, i, latches);
         floatw *earliest = binding->rule->action == MOTE_DO_KILL ? &death : &leaving;
         for (uint32_t lanes = living & mask_bits(firing.first <= 1); lanes; lanes &= lanes - 1) {
             int lane = __builtin_ctz(lanes);
@@ -97,14 +103,14 @@ static fate decide_fate(const mote_plan *plan, const mote_step *step, uint32_t i
 }
 
 static void list_events(const mote_plan *plan, const mote_step *step, uint32_t i, uint32_t living, fate outcome,
-                        mote_events *events) {
+                        uintw *latches, mote_events *events) {
     floatw last = floatw_min(outcome.end, floatw_splat(1));
     for (uint32_t r = 0; r < plan->rule_count; r++) {
         const mote_rule_binding *binding = &plan->rules[r];
         if (binding->rule->action == MOTE_DO_KILL)
             continue;
         mote_firing firing = binding->trigger.kind == MOTE_TRIGGER_DEATH ? (mote_firing){.first = outcome.death}
-                                                                         : detect(&binding->trigger, step, i);
+                                                                         : detect(binding, step, i, latches);
         for (uint32_t lanes = living & mask_bits(firing.first <= last); lanes; lanes &= lanes - 1) {
             int lane = __builtin_ctz(lanes);
             for (uint32_t occurrence = 0; firing_time(&firing, lane, occurrence) <= last[lane]; occurrence++)
@@ -121,8 +127,11 @@ bool MOTE_WIDE(mote_fire_rules)(const mote_plan *plan, mote_step *step, mote_eve
         uint32_t living = mask_bits(step->from_age[i] < life[i]);
         if (!living)
             continue;
-        fate outcome = decide_fate(plan, step, i, living);
-        list_events(plan, step, i, living, outcome, events);
+        uintw latches = {0};
+        fate outcome = decide_fate(plan, step, i, living, &latches);
+        list_events(plan, step, i, living, outcome, &latches, events);
+        if (plan->writes & 1U << MOTE_LATCHES)
+            chunk_array(&step->chunk, MOTE_LATCHES)[i] = (floatw)latches;
         life[i] = floatw_select(outcome.end <= 1, floatw_splat(0), life[i]);
         ended_any |= mask_any(outcome.end <= 1);
     }

@@ -18,7 +18,9 @@ typedef struct {
     /* For MOTE_PHASE_FORCE to add to: m/s², and the rate at which velocity decays. Wind is both. */
     vec3w acceleration[MOTE_VECTORS];
     floatw drag[MOTE_VECTORS];
-    bool drag_varies; /* set it after changing `drag` */
+    bool drag_varies;         /* set it after changing `drag` */
+    vec3w wind[MOTE_VECTORS]; /* with `has_wind`: the air's velocity */
+    bool has_wind;
     /* The state as the move began. */
     vec3w from[MOTE_VECTORS], from_velocity[MOTE_VECTORS];
     floatw from_age[MOTE_VECTORS];
@@ -43,6 +45,13 @@ MOTE_INLINE floatw step_seconds(const mote_step *step, uint32_t i) {
 
 MOTE_INLINE void step_accelerate(mote_step *step, uint32_t i, vec3w acceleration) {
     step->acceleration[i] = vec3w_add(step->acceleration[i], acceleration);
+}
+
+/* Draws velocity toward `flow` at `rate` a second. */
+MOTE_INLINE void step_carry(mote_step *step, uint32_t i, vec3w flow, floatw rate) {
+    step_accelerate(step, i, vec3w_scale(flow, rate));
+    step->drag[i] += rate;
+    step->drag_varies = true;
 }
 
 /* The stages of a step, each in the file of its name. */

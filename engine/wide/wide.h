@@ -180,6 +180,12 @@ MOTE_INLINE floatw floatw_random(uintw id, uint32_t key, uint32_t stream) {
     return floatw_from_int((intw)(bits >> 8)) * 0x1p-24f;
 }
 
+MOTE_INLINE floatw floatw_draw(mote_random quantity, uintw id, uint32_t key, uint32_t stream) {
+    if (quantity.var == 0)
+        return floatw_splat(quantity.mean);
+    return quantity.mean + quantity.var * (2 * floatw_random(id, key, stream) - 1);
+}
+
 MOTE_INLINE vec3w vec3w_splat(mote_vec3 a) {
     return (vec3w){floatw_splat(a.x), floatw_splat(a.y), floatw_splat(a.z)};
 }

@@ -61,7 +61,7 @@ static void inherit(brood *family) {
         for (int c = MOTE_X; c <= MOTE_VZ; c++) {
             float passed =
                 c < MOTE_VX ? parent[c].number : mote_clamp(parent[c].number * share.velocity, -1e12f, 1e12f);
-            child[c][i].number = moves ? passed : child[c][i].number + passed;
+            child[c][i].number = moves || (!spawns && c < MOTE_VX) ? passed : child[c][i].number + passed;
         }
         child[MOTE_ANCESTRY][i].number = parent[MOTE_ANCESTRY].number + parent[MOTE_AGE].number;
         for (mote_channel channel = MOTE_SIZE; channel < kept_end; channel++)

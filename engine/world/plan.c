@@ -62,13 +62,21 @@ static void add_operators(mote_plan *plan, const mote_map *operators, mote_phase
 }
 
 static void add_rules(mote_plan *plan, const mote_map *rules, uint32_t key, int64_t tick, const frames *in) {
+    uint32_t counts[MOTE_TRIGGER_KINDS] = {0}, next_latch = 1;
     for (uint32_t i = 0; i < rules->count; i++) {
         const mote_rule *rule = rules->entries[i].item.value;
         const mote_trigger *trigger = mote_trigger_list[rule->when.kind];
         mote_binding binding = bind(&rule->when, trigger->placed, mote_mix_text(key, rules->entries[i].name), tick, in);
+        binding.ordinal = counts[rule->when.kind]++;
+        if (trigger->own_channels)
+            binding.ordinal %= trigger->own_channels;
+        /* A rule that is sure to end the life cannot fire twice, so it need not remember. */
+        uint32_t latch = trigger->test && !(mote_rule_ends_life(rule) && rule->chance >= 1) ? next_latch : 0;
+        next_latch += latch;
         if (make_room(plan, &plan->rules, &plan->rule_capacity, plan->rule_count, sizeof(mote_rule_binding)))
-            plan->rules[plan->rule_count++] = (mote_rule_binding){binding, rule};
-        plan->writes |= trigger->writes;
+            plan->rules[plan->rule_count++] = (mote_rule_binding){binding, rule, latch};
+        plan->writes |=
+            trigger->writes << (trigger->own_channels ? binding.ordinal : 0) | (latch ? 1U << MOTE_LATCHES : 0);
         plan->only_death_rules &= rule->when.kind == MOTE_TRIGGER_DEATH;
     }
 }

@@ -28,6 +28,7 @@ typedef struct {
     int64_t tick;     /* the scene's, at the start of the step; earlier while prewarming */
     mote_frame frame; /* from the coordinates of its parameters into the system's space */
     mote_placed_shape region;
+    uint32_t ordinal; /* of a trigger, among its system's of the same type */
 } mote_binding;
 
 typedef struct {
@@ -41,7 +42,12 @@ typedef struct {
 typedef struct {
     mote_binding trigger;
     const mote_rule *rule;
+    uint32_t latch; /* its bit of MOTE_LATCHES, or 0 when it needs none */
 } mote_rule_binding;
+
+static inline bool mote_rule_ends_life(const mote_rule *rule) {
+    return rule->action == MOTE_DO_KILL || rule->action == MOTE_DO_MOVE || rule->action == MOTE_DO_SPLIT;
+}
 
 typedef struct {
     const mote_scene *scene;
