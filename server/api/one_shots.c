@@ -2,20 +2,11 @@
 #include "server/api/call.h"
 
 #include "engine/world/edit.h"
-#include "protocol/document/checks.h"
 
 #include <math.h>
 #include <stdio.h>
 
 #define NAME_DIGITS 12
-
-bool mote_check_room(mote_call *call, const mote_scene *scene, mote_load load) {
-    mote_context context = mote_call_context(call);
-    mote_walk walk = {.context = &context, .error = &call->error};
-    load = mote_add_load(load, mote_ledger_total(mote_hosted_ledger(call->scene)).load, 1);
-    return mote_check_load(&walk, "with this, and the one-shots and bursts now playing, the scene implies",
-                           mote_add_load(mote_scene_load(scene), load, 1));
-}
 
 static bool play(mote_call *call, const mote_scene *scene, const mote_effect *effect, mote_load load, char *name) {
     mote_ledger *ledger = mote_hosted_ledger(call->scene);
@@ -23,7 +14,7 @@ static bool play(mote_call *call, const mote_scene *scene, const mote_effect *ef
     if (mote_ledger_total(ledger).one_shots >= limit)
         return MOTE_REFUSE(call, 429, "the scene is already playing its limit of %u one-shots; see --max-one-shots",
                            limit);
-    if (!mote_check_room(call, scene, load))
+    if (!mote_check_room(call, scene, load) || !mote_check_one_shot_catch_up(call, scene, effect))
         return false;
     if (!mote_random_name(name, "shot-", NAME_DIGITS))
         return mote_fail_memory(&call->error);

@@ -19,12 +19,16 @@ static const char page_start[] =
     "#routes+p+table th{width:42%}#routes+p+table th+td{width:4rem}h3~table th{width:10rem}"
     "@media(max-width:50rem){nav{display:none}main{margin:0;padding:1rem}h3~table th{width:6rem}}</style>";
 
+/* Help texts mark code with backticks. */
 static void print_text(FILE *out, const char *text) {
-    for (; text && *text; text++)
-        if (strchr("<>&'\"", *text))
-            fprintf(out, "&#%d;", *text);
-        else
-            fputc(*text, out);
+    for (bool in_code = false; text && *text; text++) {
+        if (*text == '`') {
+            in_code = !in_code;
+            fputs(in_code ? "<code>" : "</code>", out);
+        } else {
+            fprintf(out, strchr("<>&'\"", *text) ? "&#%d;" : "%c", *text);
+        }
+    }
 }
 
 static void print_value(FILE *out, const cJSON *value) {

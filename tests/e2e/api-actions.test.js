@@ -127,6 +127,21 @@ test("one-shots and bursts count toward the budget until they end", async () => 
   await expect(201, shot(90000));
 });
 
+test("prewarming counts as work, in a document and in a one-shot", async () => {
+  const strict = await startServer({ args: ["--max-work", "10000"] });
+  try {
+    // 1,000 particles for 60 s is 3.6 million steps, twice the budget of 180 ticks; for 1 s it is far below.
+    const warm = (prewarm) => effect({ rate: 1000, life: 1 }, { prewarm });
+    const at = await createScene(strict, "warm", { effects: { brief: warm(1) } });
+    const refusal = await expect(422, at("PUT", "/effects/long", warm(60)));
+    assert.deepEqual([refusal.pointer, /prewarm/.test(refusal.detail)], ["/effects/long", true]);
+    await expect(422, at("POST", "/effects", warm(60)));
+    await expect(201, at("POST", "/effects", warm(1)));
+  } finally {
+    await strict.stop();
+  }
+});
+
 test("a one-shot sent right behind the write that defines its preset finds it", async () => {
   const { step } = await pausedScene("behind");
   const client = await server.connect("behind", { events: "edits" });

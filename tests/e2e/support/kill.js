@@ -1,7 +1,7 @@
 // Rounds of kill -9 during writes, for the tests and the soak.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { cpSync } from "node:fs";
+import { cpSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { createScene, expect, revisionOf } from "./api.js";
@@ -53,8 +53,9 @@ export async function killDuringWrites(rounds) {
     await server.stop("SIGKILL");
     await Promise.all(writing);
     // The check runs on a copy, so that recovering from the crash is left to the server.
-    cpSync(server.data, join(copy, String(round)), { recursive: true });
-    assert.equal(sql(join(copy, String(round), "mote.db"), "PRAGMA integrity_check"), "ok");
+    rmSync(copy, { recursive: true });
+    cpSync(server.data, copy, { recursive: true });
+    assert.equal(sql(join(copy, "mote.db"), "PRAGMA integrity_check"), "ok");
     server = await startServer({ data: server.data, args: ["--quiet"] });
     for (const writer of writers) await verify(server, writer);
   }
