@@ -132,7 +132,8 @@ static int fail_to_connect(mote_client *client, const char *cause) {
     if (client->status && client->status != 101)
         return fail(client, "%s answered %u: %s", client->address.authority, client->status,
                     explain_status(client->status));
-    return fail(client, "cannot connect to %s: %s", client->address.authority, cause ? cause : "no answer");
+    return fail(client, "cannot connect to %s: is a server listening there? (%s)", client->address.authority,
+                cause ? cause : "no answer");
 }
 
 static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *user, void *in, size_t size) {

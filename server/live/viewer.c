@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 /* Bytes written to one viewer before the loop sees to others. */
-#define FAIR_SHARE (256 * 1024)
+#define FAIR_SHARE (256 << 10)
 #define SECONDS_BETWEEN_STARTS 1.0
 
 mote_viewer *mote_viewer_join(mote_live *live, const mote_viewer_terms *terms) {

@@ -120,7 +120,7 @@ static bool open_listener(mote_net *net, char *error, size_t error_size) {
         return false;
     }
     net->listener = socket(found->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-    struct sockaddr_storage bound = {0};
+    struct sockaddr_in6 bound = {0}; /* an IPv4 address fits, with its port in the same place */
     bool listening =
         net->listener >= 0 && setsockopt(net->listener, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) == 0 &&
         bind(net->listener, found->ai_addr, found->ai_addrlen) == 0 && listen(net->listener, SOMAXCONN) == 0 &&
@@ -128,8 +128,7 @@ static bool open_listener(mote_net *net, char *error, size_t error_size) {
     if (!listening)
         snprintf(error, error_size, "cannot listen on %s port %s: %s", host, port, strerror(errno));
     freeaddrinfo(found);
-    net->port = ntohs(bound.ss_family == AF_INET ? ((struct sockaddr_in *)&bound)->sin_port
-                                                 : ((struct sockaddr_in6 *)&bound)->sin6_port);
+    net->port = ntohs(bound.sin6_port);
     return listening;
 }
 

@@ -277,7 +277,7 @@ void mote_websocket_open(mote_net *net, int descriptor, mote_incoming *upgrade, 
 bool mote_websockets_start(mote_net *net) {
     /* Without a tx_packet_size, each send is cut to 4 KB. */
     static const struct lws_protocols protocols[] = {
-        {.name = "mote", .callback = on_event, .tx_packet_size = 2 * MOTE_MAX_MESSAGE}, {0}};
+        {.name = "mote", .callback = on_event, .tx_packet_size = (size_t)2 * MOTE_MAX_MESSAGE}, {0}};
     /* Pings keep proxies from closing a paused scene's sockets. A stalled viewer is told why before this hangs up. */
     static const lws_retry_bo_t pings = {.secs_since_valid_ping = 20, .secs_since_valid_hangup = 130};
     lws_set_log_level(0, NULL);

@@ -192,13 +192,20 @@ for (const particles of [1000, 1000000]) {
     const viewer = await server.connect("s");
     await until(() => received(viewer, FRAME.HASH).length);
     const [from, mark] = [confirmed(viewer), viewer.socket._socket.bytesRead];
+    const [began, skipped] = [performance.now(), viewer.frames.length];
     // More often than a replica asks once it has settled.
     for (const ticks of [60, 120]) {
       viewer.socket.send(Buffer.from([FRAME.ASK_TIME, 8, 0, 0, 0, 0, 0, 0, 0, 0]));
       await until(() => confirmed(viewer) >= from + ticks, `${ticks} ticks`, 120);
     }
-    const perSecond = ((viewer.socket._socket.bytesRead - mark) * 60) / (confirmed(viewer) - from);
-    assert.ok(perSecond <= 300, `${perSecond} bytes`);
+    const bytes = viewer.socket._socket.bytesRead - mark;
+    const sceneSeconds = (confirmed(viewer) - from) / 60;
+    const perSecond = bytes / Math.max(sceneSeconds, (performance.now() - began) / 1000);
+    assert.ok(perSecond <= 300, `${perSecond} bytes a second`);
+    // A machine too busy for 60 ticks a second also sends new clocks, which go by the second and not by the tick.
+    const clocks = viewer.frames.slice(skipped).filter((message) => types(message).includes(FRAME.CLOCK));
+    const per60Ticks = clocks.reduce((rest, message) => rest - 2 - message.length, bytes) / sceneSeconds;
+    assert.ok(per60Ticks <= 300, `${per60Ticks} bytes in 60 ticks`);
     const stats = (await server.request("GET", "/v1/scenes/s/stats")).body;
     assert.ok(Math.abs(stats.particles / particles - 1) < 0.02, `${stats.particles}`);
     await server.stop();
@@ -229,4 +236,5 @@ test("mote watch takes a token three ways, and says in one line why it failed", 
   await until(() => metric(server, "mote_viewers"));
   await server.stop();
   await cutOff;
+  await fails(/cannot connect to 127\.0\.0\.1:\d+: is a server listening there/, url);
 });
