@@ -33,7 +33,7 @@ vec3 floorColor(vec3 ray, vec3 sky) {
     vec2 lines = clamp(1.0 - abs(fract(point.xz + 0.5) - 0.5) / blur, 0.0, 1.0) * clamp(1.0 - blur * 6.0, 0.0, 1.0);
     float pool = exp2(-dot(point.xz, point.xz) / (dot(uEye, uEye) * 0.3 + 1.0));
     vec3 ground = uHorizon * (0.42 + pool * (0.45 + max(lines.x, lines.y) * 0.55));
-    ground += lampsOn(point, vec3(0.0, 1.0, 0.0), 0.1) * 0.1;
+    ground += lampsOn(point, vec3(0.0, 1.0, 0.0), 0.1) * 0.03;
     return mix(sky, ground, smoothstep(0.0, 0.12, -ray.y) * smoothstep(0.0, 0.05, uEye.y));
 }
 

@@ -333,7 +333,7 @@ test("the picture comes back after the WebGL context is lost", async () => {
     { look: { texture: "smoke" }, sprites: [{}] },
     { look: { texture: "quarters", blend: "alpha" }, sprites: [{ size: 7 }] },
   ];
-  const whole = await draw({ systems, props });
+  const whole = await draw({ systems, props, background: [0.2, 0.2, 0.4, 1] });
   const restored = await page.evaluate(async () => {
     const { gl, canvas, scene } = easels.opaque;
     const event = (name) => new Promise((resolve) => canvas.addEventListener(name, () => setTimeout(resolve)));

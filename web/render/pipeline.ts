@@ -15,8 +15,8 @@ import type { Props } from "./props.ts";
 const MOST_AFTERIMAGES = 4;
 const SAMPLES = 4;
 const SOFT_KNEE = 0.6;
-/** The halos of all sizes sum to about three times the light, which `bloom: 1` brings back to about once. */
-const BLOOM_SCALE = 0.3;
+/** The halos of all sizes sum to over three times the light, which `bloom: 0.5` brings back to about once. */
+const BLOOM_SCALE = 0.6;
 
 /** Where the tone curve starts to bend. It leaves a flat background exactly the colour that was asked for. */
 function kneeOf({ post, background }: Stage): number {
@@ -85,6 +85,8 @@ export class Pipeline {
     this.hasOpaque = groups.length > 0;
     if (!this.hasOpaque) return;
     renderer.setRenderTarget(this.opaque);
+    // three.js starts each context with an opaque clear colour, which would hide the background in the first frame.
+    renderer.setClearColor(0, 0);
     renderer.clear();
     for (const group of groups) renderer.render(group, camera);
   }
