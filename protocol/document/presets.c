@@ -17,9 +17,14 @@ static void describe(const mote_embedded_file *file, mote_preset *preset) {
     memcpy(preset->name, name, length < MOTE_NAME_SIZE ? length : MOTE_NAME_SIZE - 1);
 }
 
+/* A stage is the scene that shows off the effect of its name, and is no preset of its own. */
+static bool is_stage(const mote_embedded_file *file) {
+    return mote_is_within(file->path, "presets/stages");
+}
+
 bool mote_preset_at(uint32_t index, mote_preset *preset) {
     for (const mote_embedded_file *file = mote_preset_files; file->path; file++) {
-        if (index-- == 0) {
+        if (!is_stage(file) && index-- == 0) {
             describe(file, preset);
             return true;
         }
@@ -35,7 +40,7 @@ static bool is_of_type(const mote_preset *preset, const mote_type *type) {
 static bool find(const char *name, const mote_type *type, mote_preset *preset) {
     for (const mote_embedded_file *file = mote_preset_files; file->path; file++) {
         describe(file, preset);
-        if (is_of_type(preset, type) && mote_is_word(name, preset->name))
+        if (!is_stage(file) && is_of_type(preset, type) && mote_is_word(name, preset->name))
             return true;
     }
     return false;
@@ -60,6 +65,12 @@ bool mote_preset_document(const mote_preset *preset, const mote_context *context
                           mote_error *error) {
     if (preset->is_scene)
         return mote_document_read(preset->text, preset->size, context, document, error);
+    for (const mote_embedded_file *file = mote_preset_files; file->path; file++) {
+        mote_preset stage;
+        describe(file, &stage);
+        if (is_stage(file) && strcmp(stage.name, preset->name) == 0)
+            return mote_document_read(stage.text, stage.size, context, document, error);
+    }
     char text[2 * MOTE_NAME_SIZE + 64];
     snprintf(text, sizeof text, "{\"effects\": {\"%s\": {\"preset\": \"%s\"}}}", preset->name, preset->name);
     return mote_document_read(text, strlen(text), context, document, error);

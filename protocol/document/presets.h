@@ -16,7 +16,7 @@ bool mote_preset_at(uint32_t index, mote_preset *preset);
 /* In any letter case. Without one: 404, naming the nearest. */
 bool mote_preset_find(const char *name, mote_preset *preset, mote_error *error);
 
-/* A scene preset as it is; an effect preset as a scene with one effect, named after it. */
+/* A scene preset as it is; an effect preset, under its own name, on its stage or else alone. */
 bool mote_preset_document(const mote_preset *preset, const mote_context *context, mote_document *document,
                           mote_error *error);
 

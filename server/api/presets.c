@@ -25,6 +25,17 @@ bool mote_get_preset(mote_call *call) {
            mote_answer(call, 200, "application/json", preset.text, preset.size);
 }
 
+bool mote_get_preset_scene(mote_call *call) {
+    mote_preset preset;
+    mote_document document;
+    if (!mote_preset_find(call->match.parts.name, &preset, &call->error) ||
+        !mote_preset_document(&preset, NULL, &document, &call->error))
+        return false;
+    cJSON *scene = cJSON_Duplicate(document.json, true);
+    mote_document_free(&document);
+    return mote_answer_json(call, 200, scene);
+}
+
 bool mote_get_compiled_preset(mote_call *call) {
     mote_preset preset;
     mote_document document;

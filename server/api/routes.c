@@ -75,6 +75,8 @@ const mote_route mote_routes[] = {
      "Lists the built-in effects and scenes.", .gives = "PresetList"},
     {"GET", "/v1/presets/{name}", MOTE_ROLE_VIEW, mote_get_preset, "getPreset",
      "Reads a preset.", .gives = "file"},
+    {"GET", "/v1/presets/{name}/scene", MOTE_ROLE_VIEW, mote_get_preset_scene, "getPresetScene",
+     "A preset as a whole scene: an effect comes with its stage.", .gives = "file"},
     {"GET", "/v1/presets/{name}/compiled", MOTE_ROLE_ANYONE, mote_get_compiled_preset, "getCompiledPreset",
      "A preset as a compiled scene, which a client plays by itself.", .gives = "application/cbor"},
 

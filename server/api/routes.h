@@ -61,7 +61,7 @@ mote_handler mote_play_one_shot;
 mote_handler mote_get_stats, mote_pause_scene, mote_resume_scene, mote_step_scene, mote_set_speed, mote_open_stream;
 mote_handler mote_create_link, mote_list_links, mote_revoke_link;
 mote_handler mote_upload_asset, mote_list_assets, mote_get_asset, mote_delete_asset;
-mote_handler mote_list_presets, mote_get_preset, mote_get_compiled_preset;
+mote_handler mote_list_presets, mote_get_preset, mote_get_preset_scene, mote_get_compiled_preset;
 mote_handler mote_get_gallery, mote_get_viewer, mote_get_preset_viewer, mote_get_static, mote_get_reference;
 mote_handler mote_get_openapi, mote_get_schema, mote_get_health, mote_get_metrics;
 

@@ -39,6 +39,7 @@ const ROUTES = [
   ["edit", "DELETE", `${S}/{pointer}`, 204],
   ["view", "GET", "/v1/presets", 200],
   ["view", "GET", "/v1/presets/{name}", 200],
+  ["view", "GET", "/v1/presets/{name}/scene", 200],
   ["anyone", "GET", "/v1/presets/{name}/compiled", "file"],
   ["edit", "POST", "/v1/assets", "file", png(9)],
   ["owner", "GET", "/v1/assets", 200],

@@ -14,7 +14,8 @@ const isObject = (value) => typeof value === "object" && value !== null && !Arra
 
 test("every preset matches the schema, as written and as stored", () => {
   const files = readdirSync("presets", { recursive: true }).filter((file) => file.endsWith(".json"));
-  assert.equal(mote(["presets"]).stdout.trim().split("\n").length, files.length);
+  const listed = files.filter((file) => !file.startsWith("stages/"));
+  assert.equal(mote(["presets"]).stdout.trim().split("\n").length, listed.length);
   for (const file of files) {
     const written = JSON.parse(readFileSync(`presets/${file}`, "utf8"));
     for (const json of [written, moteJson(["check", `presets/${file}`, "--print"])]) {

@@ -92,10 +92,7 @@ export async function loadAsset(hash: string): Promise<Blob> {
 
 /** Makes a new scene from a preset, never replacing one, and returns its page. */
 export async function startScene(preset: Preset): Promise<URL> {
-  const scene =
-    preset.kind === "scene"
-      ? await (await api(`v1/presets/${preset.name}`)).json()
-      : { title: preset.title, effects: { [preset.name]: { preset: preset.name } } };
+  const scene = { title: preset.title, ...(await (await api(`v1/presets/${preset.name}/scene`)).json()) };
   const suffix = crypto.getRandomValues(new Uint32Array(1))[0].toString(36).padStart(5, "0").slice(-5);
   const name = `${preset.name}-${suffix}`;
   await api(`v1/scenes/${name}`, {
