@@ -4,7 +4,7 @@ set -eu
 
 build="gcc libc6-dev clang lld nodejs npm libwebsockets-dev libwebsockets-evlib-uv libuv1-dev libcjson-dev libzstd-dev
   libhttp-parser-dev libsqlite3-dev libssl-dev libutf8proc-dev"
-test="libcmocka-dev chromium curl nginx-light openssl python3 qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross"
+test="libcmocka-dev chromium curl nginx-light openssl python3 sqlite3 qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross"
 lint="libcmocka-dev clang-format clang-tidy"
 bench="g++ pkg-config libogre-1.12-dev"
 
