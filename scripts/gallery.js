@@ -17,7 +17,10 @@ const FOLDER = "docs/gallery";
 const COLUMNS = 3;
 const USUAL_TICK = 300;
 /** For presets that come and go. */
-const BEST_TICKS = {};
+const BEST_TICKS = {
+  explosion: 25,
+  fireball: 265,
+};
 
 function readOptions() {
   const text = { type: "string" };
