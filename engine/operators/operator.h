@@ -5,10 +5,11 @@
 #include "engine/shapes/shape.h"
 #include "engine/wide/step.h"
 
-#define MOTE_OPERATORS(X)                                                                                              \
-    X(force)                                                                                                           \
-    X(drag) X(turbulence) X(collide) X(wind) X(buoyancy) X(attract) X(vortex) X(orbit) X(turn) X(curl_noise) X(wobble) \
-        X(kick) X(speed_limit) X(terminal_velocity) X(heat) X(fade)
+// clang-format off
+#define MOTE_OPERATORS(X) \
+    X(force) X(drag) X(turbulence) X(collide) X(wind) X(buoyancy) X(attract) X(vortex) X(orbit) X(turn) \
+    X(curl_noise) X(wobble) X(kick) X(speed_limit) X(terminal_velocity) X(heat) X(fade)
+// clang-format on
 
 typedef struct {
     mote_type type;

@@ -4,8 +4,8 @@
 
 void mote_pool_init(mote_pool *pool) {
     *pool = (mote_pool){.stored = (1U << MOTE_FIRST_LAZY) - 1, .width = MOTE_FIRST_LAZY};
-    for (uint8_t channel = 0; channel < MOTE_FIRST_LAZY; channel++)
-        pool->order[channel] = channel;
+    for (uint32_t channel = 0; channel < MOTE_FIRST_LAZY; channel++)
+        pool->order[channel] = (uint8_t)channel;
     mote_copy(pool->uniform, mote_channel_defaults, sizeof pool->uniform);
 }
 

@@ -86,6 +86,7 @@ static bool grow(uint32_t size) {
 
     uint32_t added = pages * PAGE_SIZE;
     if (!last) {
+        /* NOLINTNEXTLINE(performance-no-int-to-ptr): wasm gives new memory as a page number */
         last = (block *)(old_pages * PAGE_SIZE + MOTE_ALIGNMENT - HEADER_SIZE);
         added -= MOTE_ALIGNMENT;
     }

@@ -151,7 +151,7 @@ static bool rehearse(rehearsal *stage, rehearsed_cue *cue, float loop) {
 static double plays_at(const rehearsed_cue *cue, double time, double loop) {
     double since = time - cue->cue->at, span = cue->memo->passing.seconds;
     if (cue->cue->every > 0)
-        return ceil(span / fmax(cue->cue->every, MOTE_TICK_SECONDS)) + (loop > 0 ? ceil(span / loop) : 0);
+        return ceil(span / fmaxf(cue->cue->every, MOTE_TICK_SECONDS)) + (loop > 0 ? ceil(span / loop) : 0);
     if (loop <= 0)
         return since >= 0 && since < span;
     return fmax(0, ceil((span - (since < 0 ? since + loop : since)) / loop));

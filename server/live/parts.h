@@ -117,8 +117,10 @@ uint32_t mote_live_wanted_events(const mote_live *live);
 void mote_live_send_event(mote_live *live, mote_message *event);
 void mote_live_send_presence(mote_live *live);
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `viewer` is declared */
 #define MOTE_EACH_VIEWER(viewer, stream)                                                                               \
     for (mote_viewer *viewer = LIST_FIRST(&(stream)->viewers), *following;                                             \
          (viewer) && (following = LIST_NEXT(viewer, link), true); (viewer) = following)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #endif
