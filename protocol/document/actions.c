@@ -168,7 +168,10 @@ mote_effect *mote_one_shot_effect(mote_walk *walk, const mote_scene *scene, cons
     }
     double emitting = mote_is_set(effect->duration) ? effect->duration : estimate.last_burst;
     *load = (mote_load){estimate.particles, estimate.work, emitting + estimate.lifetime};
-    return effect;
+    if (mote_check_load(walk, "the one-shot implies", *load) && mote_check_catch_up(walk, effect, &estimate))
+        return effect;
+    mote_record_destroy(&mote_effect_type, effect);
+    return NULL;
 }
 
 mote_effect *mote_one_shot_compile(const mote_document *document, const cJSON *body, const mote_context *context,

@@ -1,6 +1,7 @@
 #include "protocol/document/checks.h"
 
 #include "engine/operators/collide.h"
+#include "engine/world.h"
 #include "protocol/document/compile.h"
 #include "protocol/document/words.h"
 
@@ -9,6 +10,8 @@
 
 /* Each emitter, operator and rule costs memory and time in every viewer, even when it makes no particle. */
 #define PARTS_PER_SYSTEM 16
+/* Prewarming, and a joiner's replay, come all at once. Together they may take as long as this many full ticks. */
+#define CATCH_UP_TICKS 180
 
 static size_t enter_entry(mote_walk *walk, const char *collection, const char *name) {
     size_t mark = mote_enter(walk, collection);
@@ -91,11 +94,29 @@ static bool check_runaway(mote_walk *walk, const mote_estimate *estimate) {
                        "a cycle of rules feeds this system without end; give a system on the cycle a \"capacity\"");
 }
 
+/* Particles that live too long to replay travel as a key frame instead. */
+static double catch_up_work(const mote_effect *effect, const mote_estimate *estimate) {
+    double replay = estimate->lifetime * MOTE_TICK_RATE;
+    return estimate->work * fmax((double)effect->prewarm * MOTE_TICK_RATE, replay <= MOTE_REPLAY_TICKS ? replay : 0);
+}
+
+static bool check_catch_up(mote_walk *walk, double work) {
+    double most = walk->context ? walk->context->limits.work * CATCH_UP_TICKS : INFINITY;
+    return work <= most || mote_refuse(walk,
+                                       "prewarming or joining would take %.0f particle steps at once, over the budget "
+                                       "of %.0f; shorten \"prewarm\" or \"life\", or use fewer particles",
+                                       work, most);
+}
+
 bool mote_check_effect(mote_walk *walk, const mote_scene *scene, const mote_effect *effect) {
     if (!check_names(walk, scene, effect))
         return false;
     mote_estimate estimate = mote_estimate_effect(scene, effect);
     return check_runaway(walk, &estimate);
+}
+
+bool mote_check_catch_up(mote_walk *walk, const mote_effect *effect, const mote_estimate *estimate) {
+    return check_catch_up(walk, catch_up_work(effect, estimate));
 }
 
 static bool check_orphans(mote_walk *walk, const mote_scene *scene, const mote_scene *before) {
@@ -168,7 +189,7 @@ bool mote_check_scene(mote_walk *walk, const mote_scene *scene, const mote_scene
     if ((walk->context && !check_counts(walk, scene, &walk->context->limits)) ||
         (before && !check_orphans(walk, scene, before)) || !check_props(walk, scene, &scene->operators))
         return false;
-    const mote_entry *effects = scene->effects.entries, *dearest = NULL;
+    const mote_entry *effects = scene->effects.entries, *dearest = NULL, *slowest = NULL;
     /* Estimates follow names, so every name is checked before any effect is estimated. */
     for (uint32_t i = 0; i < scene->effects.count; i++) {
         enter_entry(walk, "effects", effects[i].name);
@@ -176,7 +197,7 @@ bool mote_check_scene(mote_walk *walk, const mote_scene *scene, const mote_scene
             return false;
         mote_leave(walk, 0);
     }
-    double most = -1;
+    double most = -1, longest = -1, catch_up = 0;
     *load = (mote_load){0};
     for (uint32_t i = 0; i < scene->effects.count; i++) {
         mote_estimate estimate = mote_estimate_effect(scene, effects[i].item.value);
@@ -189,10 +210,21 @@ bool mote_check_scene(mote_walk *walk, const mote_scene *scene, const mote_scene
             most = estimate.work;
             dearest = &effects[i];
         }
+        double own = catch_up_work(effects[i].item.value, &estimate);
+        catch_up += own;
+        if (own > longest) {
+            longest = own;
+            slowest = &effects[i];
+        }
     }
     if (dearest)
         enter_entry(walk, "effects", dearest->name);
-    return mote_check_load(walk, "the scene implies", *load);
+    if (!mote_check_load(walk, "the scene implies", *load))
+        return false;
+    mote_leave(walk, 0);
+    if (slowest)
+        enter_entry(walk, "effects", slowest->name);
+    return check_catch_up(walk, catch_up);
 }
 
 bool mote_check_presets(mote_walk *walk, const cJSON *json) {

@@ -2,11 +2,14 @@
 #ifndef MOTE_CHECKS_H
 #define MOTE_CHECKS_H
 
+#include "engine/schema/estimate.h"
 #include "protocol/document/actions.h"
 #include "protocol/document/walk.h"
 
 /* Checks the effect at the walk's pointer. With no `scene`, as for a preset, its `parent` goes unchecked. */
 bool mote_check_effect(mote_walk *walk, const mote_scene *scene, const mote_effect *effect);
+/* Fails when prewarming or replaying the one effect is over budget. */
+bool mote_check_catch_up(mote_walk *walk, const mote_effect *effect, const mote_estimate *estimate);
 /* Checks the scene and its effects, and adds up what they cost. `before` is the scene without the write, or NULL. */
 bool mote_check_scene(mote_walk *walk, const mote_scene *scene, const mote_scene *before, mote_load *load);
 /* Checks the own presets, in the clean `json`, that the walk has touched. */

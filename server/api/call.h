@@ -100,10 +100,8 @@ mote_handler mote_delete_one_shot, mote_start_one_shot, mote_stop_one_shot, mote
 /* The one-shot that the path names, or NULL with a 404. */
 mote_ledger_entry *mote_find_one_shot(mote_call *call);
 
-/* The scene's budget (budget.c): room for `load` beside what is playing, and the work of prewarming or joining. */
+/* The scene's budget (budget.c): room for `load` beside what is playing. */
 bool mote_check_room(mote_call *call, const mote_scene *scene, mote_load load);
-bool mote_check_scene_catch_up(mote_call *call, const mote_scene *scene);
-bool mote_check_one_shot_catch_up(mote_call *call, const mote_scene *scene, const mote_effect *effect);
 
 /* What a trigger link may ask for (trigger.c). They pass every higher role. */
 bool mote_check_trigger_fields(mote_call *call, const cJSON *fields);

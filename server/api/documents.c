@@ -90,10 +90,7 @@ static bool write_body(mote_call *call, const mote_document *document, mote_writ
     mote_context context = mote_call_context(call);
     bool written = mote_document_write(document, write, &context, change, &call->error);
     cJSON_Delete(body);
-    if (written && mote_check_scene_catch_up(call, change->document.scene))
-        return true;
-    mote_change_free(change);
-    return false;
+    return written;
 }
 
 bool mote_write_document(mote_call *call) {

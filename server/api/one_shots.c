@@ -14,7 +14,7 @@ static bool play(mote_call *call, const mote_scene *scene, const mote_effect *ef
     if (mote_ledger_total(ledger).one_shots >= limit)
         return MOTE_REFUSE(call, 429, "the scene is already playing its limit of %u one-shots; see --max-one-shots",
                            limit);
-    if (!mote_check_room(call, scene, load) || !mote_check_one_shot_catch_up(call, scene, effect))
+    if (!mote_check_room(call, scene, load))
         return false;
     if (!mote_random_name(name, "shot-", NAME_DIGITS))
         return mote_fail_memory(&call->error);

@@ -127,7 +127,7 @@ test("one-shots and bursts count toward the budget until they end", async () => 
   await expect(201, shot(90000));
 });
 
-test("prewarming counts as work, in a document and in a one-shot", async () => {
+test("prewarming counts as work, in a document, a one-shot and a cue", async () => {
   const strict = await startServer({ args: ["--max-work", "10000"] });
   try {
     // 1,000 particles for 60 s is 3.6 million steps, twice the budget of 180 ticks; for 1 s it is far below.
@@ -136,7 +136,9 @@ test("prewarming counts as work, in a document and in a one-shot", async () => {
     const refusal = await expect(422, at("PUT", "/effects/long", warm(60)));
     assert.deepEqual([refusal.pointer, /prewarm/.test(refusal.detail)], ["/effects/long", true]);
     await expect(422, at("POST", "/effects", warm(60)));
+    await expect(422, at("PUT", "/cues/long", { path: "/effects", body: warm(60) }));
     await expect(201, at("POST", "/effects", warm(1)));
+    await expect(201, at("PUT", "/cues/brief", { path: "/effects", body: warm(1) }));
   } finally {
     await strict.stop();
   }
