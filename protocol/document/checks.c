@@ -1,6 +1,7 @@
 #include "protocol/document/checks.h"
 
 #include "engine/operators/collide.h"
+#include "engine/triggers/trigger.h"
 #include "engine/world.h"
 #include "protocol/document/compile.h"
 #include "protocol/document/words.h"
@@ -51,11 +52,30 @@ static bool check_props(mote_walk *walk, const mote_scene *scene, const mote_map
     return true;
 }
 
+/* A particle has only so much room to remember what its rules have seen. */
+static bool check_rule_memory(mote_walk *walk, const mote_map *rules) {
+    uint32_t counts[MOTE_TRIGGER_KINDS] = {0}, conditions = 0;
+    for (uint32_t i = 0; i < rules->count; i++) {
+        uint32_t kind = ((const mote_rule *)rules->entries[i].item.value)->when.kind;
+        const mote_trigger *trigger = mote_trigger_list[kind];
+        bool lacks_channel = trigger->own_channels && ++counts[kind] > trigger->own_channels;
+        if (!lacks_channel && !(trigger->test && ++conditions > MOTE_MAX_CONDITIONS))
+            continue;
+        enter_entry(walk, "rules", rules->entries[i].name);
+        if (lacks_channel)
+            return mote_refuse(walk, "a system may have at most %u \"%s\" rules", trigger->own_channels,
+                               trigger->type.name);
+        return mote_refuse(walk, "a system may have at most %d rules that watch a state, as \"%s\" does",
+                           MOTE_MAX_CONDITIONS, trigger->type.name);
+    }
+    return true;
+}
+
 static bool check_system(mote_walk *walk, const mote_effect *effect, const mote_system *system) {
     for (uint32_t i = 0; i < system->rules.count; i++)
         if (!check_rule(walk, effect, &system->rules.entries[i]))
             return false;
-    return true;
+    return check_rule_memory(walk, &system->rules);
 }
 
 static bool check_ancestry(mote_walk *walk, const mote_scene *scene, const mote_effect *effect) {
