@@ -13,8 +13,8 @@ TRACER_SOURCES := $(call sources,engine protocol/wire/snapshot) protocol/wire/fr
 HAS_AVX2 := $(shell grep -qsw avx2 /proc/cpuinfo && echo yes)
 VARIANTS := gcc-O0-4-lane clang-O2-1-lane aarch64-O2-4-lane $(if $(HAS_AVX2),clang-O3-8-lane)
 COMPILE_gcc-O0-4-lane := gcc -O0 -DMOTE_LANES=4
-COMPILE_clang-O2-1-lane := clang -O2 -DMOTE_LANES=1
-COMPILE_clang-O3-8-lane := clang -O3 -mavx2 -mfma -mpopcnt -DMOTE_LANES=8
+COMPILE_clang-O2-1-lane := $(CLANG) -O2 -DMOTE_LANES=1
+COMPILE_clang-O3-8-lane := $(CLANG) -O3 -mavx2 -mfma -mpopcnt -DMOTE_LANES=8
 COMPILE_aarch64-O2-4-lane := aarch64-linux-gnu-gcc -O2 -static -DMOTE_LANES=4
 EMULATE_aarch64-O2-4-lane := qemu-aarch64
 
@@ -44,7 +44,7 @@ $(TRACES)/native.trace: $(BUILD)/tests/determinism/native $(TRACES)/scenes.txt $
 
 $(TRACES)/tracer.wasm: build/wasm/tests/determinism/trace.o $(WASM_OBJECTS)
 	@mkdir -p $(@D)
-	@clang --target=wasm32 -nostdlib -Wl,--no-entry,--stack-first,-z,stack-size=1048576 \
+	@$(CLANG) --target=wasm32 -nostdlib -Wl,--no-entry,--stack-first,-z,stack-size=1048576 \
 		-Wl,--export=test_trace_scene,--export=mote_allocate $^ -o $@
 
 $(TRACES)/wasm-4-lane.trace: $(TRACES)/tracer.wasm $(TRACES)/scenes.txt $(COMPILED_SCENES)

@@ -1,6 +1,8 @@
 # The replica as wasm, and the pages that are built into the program. Every native variant shares them.
 WEB := build/web
 WASM := build/wasm/replica.wasm
+# Not an older one: its wasm back end can move a load that fills a vector past a store to the same place.
+CLANG ?= clang-16
 WASM_FLAGS := --target=wasm32 -O2 -msimd128 -mbulk-memory -mnontrapping-fptoint -ffreestanding -fvisibility=hidden
 WASM_OBJECTS := $(patsubst %.c,build/wasm/%.o,$(FREESTANDING_SOURCES) $(call sources,host/wasm))
 WASM_EXPORTS := allocate release player_create player_destroy player_draw \
@@ -13,13 +15,13 @@ BUNDLE := node_modules/.bin/esbuild --bundle --minify --target=es2022 --log-leve
 wasm: $(WASM)
 web: $(WEB).stamp
 
-build/wasm/%.o: %.c
+build/wasm/%.o: %.c make/web.mk
 	@mkdir -p $(@D)
-	@clang $(COMMON_FLAGS) $(WASM_FLAGS) -MMD -MP -c $< -o $@
+	@$(CLANG) $(COMMON_FLAGS) $(WASM_FLAGS) -MMD -MP -c $< -o $@
 
 $(WASM): $(WASM_OBJECTS)
 	@echo "  link $@" >&2
-	@clang --target=wasm32 -nostdlib -Wl,--no-entry,--export-dynamic,--strip-all,--stack-first,-z,stack-size=1048576 \
+	@$(CLANG) --target=wasm32 -nostdlib -Wl,--no-entry,--export-dynamic,--strip-all,--stack-first,-z,stack-size=1048576 \
 		$(WASM_EXPORTS:%=-Wl,--export=mote_%) $^ -o $@
 
 node_modules/.package-lock.json: package-lock.json

@@ -2,7 +2,7 @@
 # Installs the Debian packages that a job needs and that are missing: setup.sh build|test|lint|bench
 set -eu
 
-build="gcc libc6-dev clang lld nodejs npm libwebsockets-dev libwebsockets-evlib-uv libuv1-dev libcjson-dev libzstd-dev
+build="gcc libc6-dev clang-16 lld-16 nodejs npm libwebsockets-dev libwebsockets-evlib-uv libuv1-dev libcjson-dev libzstd-dev
   libhttp-parser-dev libsqlite3-dev libssl-dev libutf8proc-dev"
 test="libcmocka-dev chromium curl nginx-light openssl python3 sqlite3 qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross"
 lint="libcmocka-dev clang-format clang-tidy"

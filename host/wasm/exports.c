@@ -3,6 +3,10 @@
 #include "protocol/wire/player.h"
 #include "protocol/wire/replica.h"
 
+#if __clang_major__ < 16 && !defined(__clang_analyzer__)
+#error "Clang before 16 can reorder vector loads in wasm, so viewers would drift from the server."
+#endif
+
 #define EXPORT __attribute__((visibility("default")))
 
 _Static_assert(sizeof(mote_sprite) == 48 && sizeof(mote_batch) == 40 && sizeof(mote_detail_limit) == 24 &&
