@@ -30,25 +30,73 @@ static bool allow_origin(void *data, const char *value) {
     return (is_origin || strcmp(value, "*") == 0 || strcmp(value, "null") == 0) && allow_host(data, value);
 }
 
-static bool read_address(const char *text, char host[INET6_ADDRSTRLEN], mote_server_options *server) {
-    char port[6];
+static bool allow_sender(void *data, const char *value) {
+    struct in6_addr address;
+    return (strcmp(value, "*") == 0 || inet_pton(strchr(value, ':') ? AF_INET6 : AF_INET, value, &address) == 1) &&
+           allow_host(data, value);
+}
+
+static bool allow_scene(void *data, const char *value) {
+    return (strcmp(value, "*") == 0 || mote_is_name(value)) && allow_host(data, value);
+}
+
+typedef struct {
+    const char *text;
+    char host[INET6_ADDRSTRLEN];
+    int port;
+    bool loopback;
+} endpoint;
+
+static bool read_endpoint(endpoint *place) {
+    char port[6], *host = place->host;
+    const char *text = place->text;
     int length = 0;
     bool bracketed = text[0] == '[';
     if (sscanf(text, bracketed ? "[%45[^]]]:%5[0-9]%n" : "%45[^:]:%5[0-9]%n", host, port, &length) != 2 || text[length])
         return false;
-    server->net.host = strcasecmp(host, "localhost") == 0 ? "localhost" : host;
-    server->net.port = (int)strtol(port, NULL, 10);
+    place->port = (int)strtol(port, NULL, 10);
     struct in_addr four;
     struct in6_addr six;
-    if (bracketed && inet_pton(AF_INET6, host, &six) == 1)
-        server->loopback = IN6_IS_ADDR_LOOPBACK(&six);
-    else if (!bracketed && inet_pton(AF_INET, host, &four) == 1)
-        server->loopback = ntohl(four.s_addr) >> 24 == 127;
-    else if (server->net.host != host)
-        server->loopback = true;
-    else
+    if (bracketed && inet_pton(AF_INET6, host, &six) == 1) {
+        place->loopback = IN6_IS_ADDR_LOOPBACK(&six);
+    } else if (!bracketed && inet_pton(AF_INET, host, &four) == 1) {
+        place->loopback = ntohl(four.s_addr) >> 24 == 127;
+    } else if (strcasecmp(host, "localhost") == 0) {
+        snprintf(host, sizeof place->host, "localhost");
+        place->loopback = true;
+    } else {
         return false;
-    return server->net.port <= UINT16_MAX;
+    }
+    return place->port <= UINT16_MAX;
+}
+
+static int refuse_endpoint(const char *command, const char *flag, const endpoint *place) {
+    return mote_usage_error(command,
+                            "%s takes an address and a port, such as 127.0.0.1:7420, [::1]:7420 or localhost:7420, "
+                            "not \"%s\"",
+                            flag, place->text);
+}
+
+/* Names are optional only where OSC would let in nobody whom HTTP does not. */
+static int settle_osc(const char *command, endpoint *place, mote_server_options *server) {
+    mote_osc_options *osc = &server->osc;
+    if (!place->text)
+        return osc->senders.count || osc->scenes.count
+                   ? mote_usage_error(command, "--osc-sender and --osc-scene need --osc")
+                   : MOTE_EXIT_OK;
+    if (!read_endpoint(place))
+        return refuse_endpoint(command, "--osc", place);
+    osc->host = place->host;
+    osc->port = place->port;
+    if (!osc->senders.count && !place->loopback)
+        return mote_usage_error(command, "OSC has no tokens, so name who may send it, with --osc-sender");
+    if (!osc->scenes.count && (!place->loopback || server->token))
+        return mote_usage_error(command, "OSC has no tokens, so name the scenes that it may change, with --osc-scene");
+    if (!osc->senders.count)
+        allow_host(&osc->senders, "*");
+    if (!osc->scenes.count)
+        allow_host(&osc->scenes, "*");
+    return MOTE_EXIT_OK;
 }
 
 static bool fits_a_header(const char *token) {
@@ -75,7 +123,8 @@ static void apply_numbers(const numbers *given, mote_server_options *server) {
 
 #define LIMIT(target, least, most) .number = &(target), .min = (least), .max = (most), .whole = true
 
-static bool read_options(int argc, char **argv, mote_server_options *server, const char **address, int *status) {
+static bool read_options(int argc, char **argv, mote_server_options *server, endpoint *address, endpoint *osc,
+                         int *status) {
     numbers given = {.threads = uv_available_parallelism(),
                      .sleep_after = 10,
                      .request = MEBIBYTE,
@@ -88,7 +137,7 @@ static bool read_options(int argc, char **argv, mote_server_options *server, con
                      .one_shots = 2000,
                      .links = 1000};
     const mote_option options[] = {
-        {"--listen", "HOST:PORT", "Default 127.0.0.1:7420. Port 0 picks a free one.", .text = address},
+        {"--listen", "HOST:PORT", "Default 127.0.0.1:7420. Port 0 picks a free one.", .text = &address->text},
         {"--data", "DIR", "The data folder. Default: mote in the XDG data folder.", .text = &server->data_folder},
         {"--token", "T", "The server's token, or set MOTE_TOKEN. Needed beyond loopback.", .text = &server->token},
         {"--allow-origin", "O", "Lets in pages from an origin, such as https://example.com, or *. May repeat.",
@@ -97,6 +146,11 @@ static bool read_options(int argc, char **argv, mote_server_options *server, con
          .data = &server->hosts},
         {"--cert", "FILE", "A PEM certificate chain, for TLS.", .text = &server->net.certificate_file},
         {"--key", "FILE", "The certificate's PEM key.", .text = &server->net.key_file},
+        {"--osc", "HOST:PORT", "Takes OSC over UDP there. Off by default.", .text = &osc->text},
+        {"--osc-sender", "ADDRESS", "Lets in OSC from an IP address, or *. May repeat.", .each = allow_sender,
+         .data = &server->osc.senders},
+        {"--osc-scene", "NAME", "Opens a scene to OSC, or *. May repeat.", .each = allow_scene,
+         .data = &server->osc.scenes},
         {"--threads", "N", "Threads that simulate. Default: one a core.", LIMIT(given.threads, 1, 256)},
         {"--sleep-after", "SECONDS", "Idle time before a scene sleeps. Default 10.", .number = &given.sleep_after,
          .min = 0.1, .max = 1e9},
@@ -125,26 +179,29 @@ static bool read_options(int argc, char **argv, mote_server_options *server, con
 }
 
 int mote_serve_command(int argc, char **argv) {
-    char default_folder[PATH_MAX], host[INET6_ADDRSTRLEN];
-    const char *address = "127.0.0.1:7420", *token = getenv("MOTE_TOKEN");
+    char default_folder[PATH_MAX];
+    endpoint address = {.text = "127.0.0.1:7420"}, osc = {0};
+    const char *token = getenv("MOTE_TOKEN");
     mote_server_options server = {
         .data_folder = mote_store_default_folder(default_folder, sizeof default_folder) ? default_folder : NULL,
         .token = token && token[0] ? token : NULL,
         .scene_limits = mote_default_limits,
         .request_rate = 10000};
     int status = MOTE_EXIT_OK;
-    if (!read_options(argc, argv, &server, &address, &status))
+    if (!read_options(argc, argv, &server, &address, &osc, &status))
         return status;
-    if (!read_address(address, host, &server))
-        return mote_usage_error(argv[0],
-                                "--listen takes an address and a port, such as 127.0.0.1:7420, [::1]:7420 or "
-                                "localhost:7420, not \"%s\"",
-                                address);
+    if (!read_endpoint(&address))
+        return refuse_endpoint(argv[0], "--listen", &address);
+    server.net.host = address.host;
+    server.net.port = address.port;
+    server.loopback = address.loopback;
+    if ((status = settle_osc(argv[0], &osc, &server)) != MOTE_EXIT_OK)
+        return status;
     if (server.token && !fits_a_header(server.token))
         return mote_usage_error(argv[0], "the token must be printable ASCII, with no spaces");
     if (!server.token && !server.loopback)
         return mote_usage_error(argv[0], "others can reach %s, so it needs a token: give --token, or set MOTE_TOKEN",
-                                address);
+                                address.text);
     if (!server.net.certificate_file != !server.net.key_file)
         return mote_usage_error(argv[0], "--cert and --key go together");
     if (!server.data_folder)

@@ -9,7 +9,7 @@ EXACT := -ffp-contract=off -fno-math-errno -fno-strict-aliasing
 WARNINGS := -Wall -Wextra -Werror -Wshadow -Wvla
 COMMON_FLAGS := -std=c11 -I. $(EXACT) $(WARNINGS)
 NATIVE_FLAGS = $(COMMON_FLAGS) -D_GNU_SOURCE $(OPTIMIZE) $(if $(LANES),-DMOTE_LANES=$(LANES)) $(CFLAGS)
-LIBRARIES := -lwebsockets -lhttp_parser -luv -lcjson -lzstd -lsqlite3 -lssl -lcrypto -lutf8proc -lm -pthread
+LIBRARIES := -lwebsockets -lhttp_parser -luv -lcjson -lzstd -lsqlite3 -lssl -lcrypto -lutf8proc -llo -lm -pthread
 
 sources = $(sort $(shell find $(1) -name '*.c' 2>/dev/null))
 objects = $(patsubst %.c,$(BUILD)/obj/%$(2).o,$(1))

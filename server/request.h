@@ -35,6 +35,7 @@ struct mote_request {
     const char *forwarded_proto, *forwarded_prefix, *accept_encoding;
     const char *peer; /* the client's address */
     bool secure, over_websocket;
+    bool over_osc; /* its sender and scene have been let in, so it may edit with no token */
     /* Call exactly once, at once or later. It copies what it needs from `reply`, and frees the request. */
     void (*answer)(mote_request *request, const mote_reply *reply);
 };

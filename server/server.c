@@ -2,6 +2,7 @@
 #include "server/server.h"
 
 #include "server/api/api.h"
+#include "server/osc/osc.h"
 
 #include <float.h>
 #include <signal.h>
@@ -18,6 +19,7 @@ typedef struct {
     uv_signal_t signals[MOTE_COUNT_OF(stop_signals)];
     uv_timer_t drain;
     mote_api api;
+    mote_osc *osc;
 } server;
 
 static bool refuse(const char *cause) {
@@ -34,6 +36,8 @@ static bool flushes_denormals(void) {
 
 static void close_everything(server *self) {
     mote_api *api = &self->api;
+    if (self->osc)
+        mote_osc_close(self->osc);
     if (api->net)
         mote_net_stop(api->net);
     mote_catalog_free(&api->catalog);
@@ -105,6 +109,8 @@ static bool start(server *self, const mote_server_options *options) {
     api->net = mote_net_listen(&self->loop, &options->net, &handler, error.text, sizeof error.text);
     if (!api->net)
         return refuse(error.text);
+    if (options->osc.host && !(self->osc = mote_osc_listen(&self->loop, api, error.text, sizeof error.text)))
+        return refuse(error.text);
     if (!api->catalog.scenes.count && !mote_catalog_add_preset(&api->catalog, api->store, FIRST_SCENE, &error))
         fprintf(stderr, "mote serve: starting without the scene " FIRST_SCENE ": %s\n", error.text);
 
@@ -114,6 +120,8 @@ static bool start(server *self, const mote_server_options *options) {
         uv_signal_start(&self->signals[i], begin_stopping, stop_signals[i]);
     }
     announce(api);
+    if (self->osc)
+        fprintf(stderr, "taking OSC on UDP port %d\n", mote_osc_port(self->osc));
     return true;
 }
 

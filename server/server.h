@@ -13,8 +13,15 @@ typedef struct {
 } mote_allowed;
 
 typedef struct {
+    const char *host; /* NULL for no OSC */
+    int port;
+    mote_allowed senders, scenes;
+} mote_osc_options;
+
+typedef struct {
     const char *data_folder;
     mote_net_options net;
+    mote_osc_options osc;
     mote_theater_options theater;
     mote_limits scene_limits;
     const char *token; /* NULL lets in whoever can reach the port */

@@ -140,7 +140,7 @@ bool mote_require_role(mote_call *call, mote_role role, const char *deed) {
 bool mote_authorize(mote_call *call) {
     const char *token = call->request->token, *scene = call->match.parts.scene;
     const mote_link *link = NULL;
-    call->role = mote_token_role(call->api, token, &link);
+    call->role = call->request->over_osc ? MOTE_ROLE_EDIT : mote_token_role(call->api, token, &link);
     if (link) {
         call->grant = link->grant;
         memcpy(call->link_id, link->id, sizeof link->id);

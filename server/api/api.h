@@ -21,7 +21,7 @@ typedef struct {
     mote_pipeline *pipeline;
     mote_net *net;
     mote_log log;
-    uint64_t open_calls;
+    uint64_t open_calls, osc_packets, osc_refused;
     bool stopping;
     double started;
     char *openapi, *schema, *reference; /* each made when first asked for */

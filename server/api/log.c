@@ -74,7 +74,7 @@ static size_t secret_length(const char *text, const char *secret) {
     return 0;
 }
 
-void mote_log_escape(char *out, size_t size, const char *text, const char *secret) {
+static void escape(char *out, size_t size, const char *text, const char *secret, unsigned char lowest) {
     static const char hidden[] = "[token]";
     const char *end = out + size - sizeof hidden;
     *out = '\0';
@@ -84,7 +84,15 @@ void mote_log_escape(char *out, size_t size, const char *text, const char *secre
         if (skipped)
             out = stpcpy(out, hidden);
         else
-            out += snprintf(out, 4, byte > ' ' && byte < 0x7f && byte != '%' ? "%c" : "%%%02X", byte);
+            out += snprintf(out, 4, byte >= lowest && byte < 0x7f && byte != '%' ? "%c" : "%%%02X", byte);
         text += skipped ? skipped : 1;
     }
+}
+
+void mote_log_escape(char *out, size_t size, const char *text, const char *secret) {
+    escape(out, size, text, secret, '!');
+}
+
+void mote_log_escape_words(char *out, size_t size, const char *text, const char *secret) {
+    escape(out, size, text, secret, ' ');
 }

@@ -18,5 +18,7 @@ void mote_log_close(mote_log *log);
 
 /* Makes users' text fit for a line: one word of printable ASCII, with links' tokens and `secret` (or NULL) hidden. */
 void mote_log_escape(char *out, size_t size, const char *text, const char *secret);
+/* The same, but spaces stay. */
+void mote_log_escape_words(char *out, size_t size, const char *text, const char *secret);
 
 #endif

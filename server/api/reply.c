@@ -16,7 +16,7 @@ static void record(const mote_call *call, int status) {
     api->answer_seconds += seconds;
     for (int i = 0; i < MOTE_DURATION_BUCKETS; i++)
         api->answers_within[i] += seconds <= mote_duration_bounds[i];
-    if (api->options->quiet)
+    if (api->options->quiet || call->request->over_osc)
         return;
     /* The query is left out, since it may hold a token. */
     const mote_request *request = call->request;
