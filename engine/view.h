@@ -67,6 +67,7 @@ struct mote_view {
     mote_vec3 acceleration;
     float drag;
     bool wanders;
+    bool interacts; /* its particles make one body, so a share of them is no likeness */
     uint32_t live, chunk_count;
     /* The chunk is valid until the next call. Survivors keep their order from tick to tick, and births follow them. */
     void (*read_chunk)(const mote_view *view, uint32_t index, mote_chunk *chunk);

@@ -128,6 +128,7 @@ mote_view mote_world_view(const mote_world *world, uint32_t index) {
         .acceleration = system->local ? mote_frame_vector(&effect->to, plan->acceleration) : plan->acceleration,
         .drag = plan->drag,
         .wanders = plan->wanders,
+        .interacts = system->definition->interaction.value != NULL,
         .live = system->pool.live,
         .chunk_count = system->pool.block_count,
         .read_chunk = read_chunk,

@@ -53,6 +53,12 @@ static void put_number_frame(mote_buffer *out, mote_frame_type type, uint64_t nu
     mote_frame_end(out, frame);
 }
 
+void mote_put_tier(mote_buffer *out, mote_frame_type type, uint32_t tier) {
+    uint32_t begun = mote_frame_begin(out, type);
+    mote_put_u8(out, (uint8_t)tier);
+    mote_frame_end(out, begun);
+}
+
 void mote_put_viewers(mote_buffer *out, uint32_t count) {
     put_number_frame(out, MOTE_FRAME_VIEWERS, count);
 }

@@ -26,9 +26,11 @@ typedef enum {
     MOTE_FRAME_HASH = 11,
     MOTE_FRAME_KEY = 16,
     MOTE_FRAME_SNAPSHOT = 17,
+    MOTE_FRAME_TIER = 18,
     /* From viewer to server. */
     MOTE_FRAME_ASK_TIME = 64,
     MOTE_FRAME_ASK_RESYNC = 65,
+    MOTE_FRAME_ASK_TIER = 66,
 } mote_frame_type;
 
 typedef enum { MOTE_RESYNC_MISMATCH, MOTE_RESYNC_BEHIND } mote_resync_reason;
@@ -51,6 +53,8 @@ void mote_put_hello(mote_buffer *out, mote_mode mode, uint32_t epoch);
 void mote_put_clock(mote_buffer *out, const mote_clock *clock);
 /* Answers an ASK_TIME, whose payload is `asked` as a float64. */
 void mote_put_time(mote_buffer *out, double asked, double server_time);
+/* A TIER or an ASK_TIER. */
+void mote_put_tier(mote_buffer *out, mote_frame_type type, uint32_t tier);
 void mote_put_viewers(mote_buffer *out, uint32_t count);
 void mote_put_edit(mote_buffer *out, uint64_t tick, const uint8_t *edit, size_t size);
 /* A later CONFIRM, EDIT or HASH makes a CONFIRM redundant, so a sender may skip it. */

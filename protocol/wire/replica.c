@@ -4,6 +4,7 @@
 #include "protocol/wire/painter.h"
 #include "protocol/wire/playout.h"
 #include "protocol/wire/snapshot.h"
+#include "protocol/wire/strain.h"
 
 /* Further behind than this, a fresh start is quicker than catching up, and replays nothing stale. */
 #define MAX_TICKS_BEHIND (5 * MOTE_TICK_RATE)
@@ -20,6 +21,8 @@ struct mote_replica {
     uint64_t confirmed, seek_end;
     bool greeted, seeking, awaits_fresh_start;
     int resync_to_ask; /* 1 + a mote_resync_reason, or 0 */
+    mote_strain strain;
+    int tier_to_ask; /* 1 + a tier, or 0 */
 };
 
 mote_replica *mote_replica_create(void) {
@@ -40,7 +43,8 @@ static void drop_stream(mote_replica *replica) {
     replica->queue_start = replica->playout.clock_count = 0;
     replica->confirmed = 0;
     replica->greeted = replica->seeking = replica->awaits_fresh_start = false;
-    replica->resync_to_ask = 0;
+    replica->resync_to_ask = replica->tier_to_ask = 0;
+    replica->strain = (mote_strain){0};
     replica->stats.catching_up = 0;
 }
 
@@ -78,6 +82,7 @@ static bool read_hello(mote_replica *replica, mote_reader *payload) {
     drop_stream(replica);
     replica->greeted = true;
     replica->stats.mode = mode == MOTE_MODE_SEED ? MOTE_MODE_SEED : MOTE_MODE_SNAPSHOT;
+    replica->stats.tier = 0;
     replica->stats.epoch = (double)mote_get_varint(payload);
     return protocol == MOTE_PROTOCOL_VERSION &&
            (mode == MOTE_MODE_SNAPSHOT || (mode == MOTE_MODE_SEED && engine == MOTE_ENGINE_VERSION));
@@ -155,6 +160,9 @@ static bool read_frame(mote_replica *replica, uint8_t type, mote_reader *payload
     case MOTE_FRAME_VIEWERS:
         replica->stats.viewers = (double)mote_get_varint(payload);
         return true;
+    case MOTE_FRAME_TIER:
+        replica->stats.tier = mote_get_u8(payload);
+        return replica->stats.tier < MOTE_TIERS;
     case MOTE_FRAME_SEEK:
         return replica->greeted && read_seek(replica, payload, now);
     case MOTE_FRAME_KEY:
@@ -291,11 +299,28 @@ static bool decode(mote_replica *replica, double shown, uint32_t max_ticks) {
     return true;
 }
 
+/* A device too slow to simulate asks for snapshots, and one too slow for those asks for the next tier down. */
+static void ease_off_if_strained(mote_replica *replica, double shown, double now) {
+    uint64_t reached = replica->world ? mote_world_tick(replica->world) : mote_snapshot_tick(replica->decoder);
+    double wanted = shown < (double)replica->confirmed ? shown : (double)replica->confirmed;
+    int easier = replica->world ? 0 : (int)replica->stats.tier + 1;
+    bool working = replica->stats.catching_up && !replica->awaits_fresh_start;
+    bool gave_up = replica->resync_to_ask == 1 + MOTE_RESYNC_BEHIND && mote_strain_is_lasting(&replica->strain, now);
+    bool too_slow = mote_strain_note(&replica->strain, working ? wanted - (double)reached : 0, now) || gave_up;
+    if (too_slow && easier < MOTE_TIERS) {
+        replica->awaits_fresh_start = true;
+        replica->resync_to_ask = 0;
+        replica->tier_to_ask = 1 + easier;
+    }
+}
+
 bool mote_replica_advance(mote_replica *replica, double now, uint32_t max_ticks) {
     double shown = mote_playout_tick(&replica->playout, now);
     replica->stats.catching_up = 0;
     bool is_sound =
         replica->world ? simulate(replica, shown, max_ticks) : !replica->decoder || decode(replica, shown, max_ticks);
+    if (is_sound && (replica->world || replica->decoder))
+        ease_off_if_strained(replica, shown, now);
     return is_sound || fail(replica);
 }
 
@@ -313,6 +338,9 @@ const uint8_t *mote_replica_outgoing(mote_replica *replica, double now, uint32_t
         mote_frame_end(out, frame);
         replica->resync_to_ask = 0;
     }
+    if (replica->tier_to_ask)
+        mote_put_tier(out, MOTE_FRAME_ASK_TIER, (uint32_t)replica->tier_to_ask - 1);
+    replica->tier_to_ask = 0;
     *size = out->failed ? 0 : out->size;
     return *size ? out->data : NULL;
 }
@@ -336,7 +364,8 @@ const mote_picture *mote_replica_draw(mote_replica *replica, double now, const m
     /* Whole ticks, as in seed mode: the renderer moves sprites the rest of the way. */
     double newest = (double)mote_snapshot_tick(decoder),
            tick = mote_floor(mote_playout_tick(&replica->playout, now) + 0.5);
-    tick = tick > newest ? newest : tick < newest - MOTE_SNAPSHOT_TICKS ? newest - MOTE_SNAPSHOT_TICKS : tick;
+    double oldest = newest - mote_tier_numbered((uint32_t)replica->stats.tier).ticks;
+    tick = tick > newest ? newest : tick < oldest ? oldest : tick;
     mote_subject subject = {mote_snapshot_stage(decoder),
                             tick,
                             mote_snapshot_revision(decoder),

@@ -43,6 +43,7 @@ typedef struct {
     double catching_up; /* 1 while `advance` has work left over */
     /* The last hash that matched the server's, and its tick. */
     double checked_tick, checked_hash_high, checked_hash_low;
+    double tier; /* of the snapshot stream; 0 in seed mode */
 } mote_replica_stats;
 
 const mote_replica_stats *mote_replica_read_stats(mote_replica *replica);

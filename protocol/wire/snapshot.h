@@ -3,6 +3,7 @@
 #define MOTE_SNAPSHOT_H
 
 #include "engine/world.h"
+#include "protocol/wire/tiers.h"
 
 #define MOTE_SNAPSHOT_TICKS 3
 
@@ -10,6 +11,8 @@ typedef struct mote_snapshot_encoder mote_snapshot_encoder;
 
 /* An encoder follows one world. NULL when out of memory. */
 mote_snapshot_encoder *mote_snapshot_encoder_create(void);
+/* Before the first snapshot. The default is tier 0. */
+void mote_snapshot_encoder_set_tier(mote_snapshot_encoder *encoder, uint32_t tier);
 void mote_snapshot_encoder_destroy(mote_snapshot_encoder *encoder);
 /* Appends a SNAPSHOT frame: the change since the last call. Meant for every MOTE_SNAPSHOT_TICKS ticks, and correct
  * after any number, 0 included. When memory runs out `out->failed` is set and the encoder is fit only to destroy. */

@@ -34,10 +34,13 @@ static void print_scenes(FILE *out, const mote_api *api) {
     print_metric(out, "mote_late_ticks_total", (double)live.late_ticks, "Ticks that missed their deadline.");
     print_metric(out, "mote_tick_seconds_total", live.tick_seconds, "Time spent on ticks.");
     print_metric(out, "mote_viewers", (double)live.viewers, "Open streams.");
+    print_metric(out, "mote_osc_packets_total", (double)api->osc_packets, "OSC packets received.");
+    print_metric(out, "mote_osc_refused_total", (double)api->osc_refused, "OSC packets and messages refused.");
     print_metric(out, "mote_connections", mote_net_connection_count(api->net), "Open connections.");
     print_metric(out, "mote_stream_bytes_total", (double)live.bytes_sent, "Bytes sent to viewers.");
     print_metric(out, "mote_stream_messages_total", (double)live.messages_sent, "Messages sent to viewers.");
     print_metric(out, "mote_fresh_starts_total", (double)live.fresh_starts, "Joins and resyncs served.");
+    print_metric(out, "mote_tier_changes_total", (double)live.tier_changes, "Viewers that asked for an easier stream.");
     introduce(out, "mote_resyncs_total", "counter", "Viewers started afresh, by cause.");
     fprintf(out, "mote_resyncs_total{reason=\"mismatch\"} %" PRIu64 "\n", live.resyncs_mismatch);
     fprintf(out, "mote_resyncs_total{reason=\"behind\"} %" PRIu64 "\n", live.resyncs_behind);

@@ -50,7 +50,7 @@ const mote_route mote_routes[] = {
      "Sets how fast the clock runs.", .takes = "Speed", .gives = "Stats", .arguments = "speed", .flags = OPTIONAL},
     {"GET", SCENE "/stream", MOTE_ROLE_VIEW, mote_open_stream, "openStream",
      "The WebSocket: binary messages carry the stream, and text messages carry requests and events.",
-     .arguments = "mode events engine", .status = 101},
+     .arguments = "mode tier events engine", .status = 101},
 
     {"POST", SCENE "/links", MOTE_ROLE_OWNER, mote_create_link, "createLink",
      "Makes a share link. Its token is shown only in this reply.", .takes = "LinkRequest", .gives = "NewLink",
@@ -136,6 +136,7 @@ static const mote_parameter parameters[] = {
     {"speed", "number", "1 is real time, and 0 pauses."},
     {"role", "string", "view, trigger or edit."},
     {"mode", "string", "seed (the default) or snapshot."},
+    {"tier", "integer", "Snapshots for a thin link: 0 is the full stream, and 3 the thinnest."},
     {"events", "string", "Any of edits, presence and notifications, between commas."},
     {"engine", "integer", "The client's engine version. Another than the server's gets snapshot mode."},
 };

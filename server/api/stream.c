@@ -1,6 +1,8 @@
 /* The terms on which a WebSocket joins a scene. */
 #include "server/api/call.h"
 
+#include "protocol/wire/tiers.h"
+
 #include <string.h>
 
 static bool read_mode(mote_call *call, mote_mode *mode) {
@@ -13,6 +15,18 @@ static bool read_mode(mote_call *call, mote_mode *mode) {
         return MOTE_REFUSE(call, 422, "?engine is a version number, not \"%s\"", engine);
     if (version != MOTE_ENGINE_VERSION)
         *mode = MOTE_MODE_SNAPSHOT;
+    return true;
+}
+
+static bool read_tier(mote_call *call, mote_admission *admission) {
+    const char *word = mote_argument(call, "tier");
+    double tier = 0;
+    if (!word || !word[0])
+        return true;
+    if (!mote_text_number(word, &tier) || !(tier >= 0 && tier < MOTE_TIERS) || tier != (uint32_t)tier)
+        return MOTE_REFUSE(call, 422, "?tier is 0, 1, 2 or 3, not \"%s\"", word);
+    admission->mode = MOTE_MODE_SNAPSHOT;
+    admission->tier = (uint32_t)tier;
     return true;
 }
 
@@ -39,7 +53,7 @@ static bool read_events(mote_call *call, uint32_t *events) {
 
 bool mote_open_stream(mote_call *call) {
     mote_admission admission = {.live = call->scene->live, .grant = call->grant, .role = mote_role_names[call->role]};
-    if (!read_mode(call, &admission.mode) || !read_events(call, &admission.events) ||
+    if (!read_mode(call, &admission.mode) || !read_tier(call, &admission) || !read_events(call, &admission.events) ||
         !mote_version_open(call->scene->committed, &call->error))
         return false;
     if (!call->admission) {

@@ -37,8 +37,8 @@ uint32_t mote_live_viewer_count(const mote_live *live) {
 
 void mote_live_send_event(mote_live *live, mote_message *event) {
     mote_theater *theater = live->theater;
-    for (int mode = 0; mode < MOTE_MODES; mode++) {
-        MOTE_EACH_VIEWER (viewer, &live->streams[mode]) {
+    for (uint32_t index = 0; index < MOTE_STREAMS; index++) {
+        MOTE_EACH_VIEWER (viewer, &live->streams[index]) {
             if (!(viewer->terms.events & event->events))
                 continue;
             if (viewer->terms.outlet->send_event(viewer->terms.socket, event, theater->options.unsent_limit)) {
@@ -68,8 +68,8 @@ void mote_live_send_presence(mote_live *live) {
 }
 
 void mote_live_close_viewers(mote_live *live, uint64_t grant, const char *reason) {
-    for (int mode = 0; mode < MOTE_MODES; mode++)
-        MOTE_EACH_VIEWER (viewer, &live->streams[mode])
+    for (uint32_t index = 0; index < MOTE_STREAMS; index++)
+        MOTE_EACH_VIEWER (viewer, &live->streams[index])
             if (viewer->terms.grant == grant)
                 mote_viewer_close(viewer, MOTE_CLOSE_REVOKED, reason);
 }

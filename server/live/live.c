@@ -55,8 +55,8 @@ static void wake_up(void *data) {
     double now = mote_now();
     if (now >= live->chores_at) {
         live->chores_at = now + MOTE_PRESENCE_INTERVAL;
-        for (int mode = 0; mode < MOTE_MODES; mode++)
-            mote_stream_do_chores(&live->streams[mode], now);
+        for (uint32_t index = 0; index < MOTE_STREAMS; index++)
+            mote_stream_do_chores(&live->streams[index], now);
         mote_live_send_presence(live);
     }
     if (mote_live_sleep_if_idle(live, now))
@@ -72,8 +72,8 @@ mote_live *mote_live_create(mote_theater *theater, const mote_live_hooks *hooks,
         return NULL;
     theater->scenes++;
     *live = (mote_live){.theater = theater, .hooks = *hooks, .holders = 1, .alarm = {.ring = wake_up, .data = live}};
-    for (int mode = 0; mode < MOTE_MODES; mode++)
-        live->streams[mode].live = live;
+    for (uint32_t index = 0; index < MOTE_STREAMS; index++)
+        live->streams[index].live = live;
     live->speed = 1;
     live->missed_until = idle_seconds < 0 ? INFINITY : mote_now() - idle_seconds;
     if (idle_seconds < 0)
@@ -93,8 +93,8 @@ void mote_live_release(mote_live *live) {
 void mote_live_destroy(mote_live *live) {
     live->destroyed = true;
     live->theater->scenes--;
-    for (int mode = 0; mode < MOTE_MODES; mode++)
-        MOTE_EACH_VIEWER (viewer, &live->streams[mode])
+    for (uint32_t index = 0; index < MOTE_STREAMS; index++)
+        MOTE_EACH_VIEWER (viewer, &live->streams[index])
             mote_viewer_close(viewer, MOTE_CLOSE_DELETED, "the scene was deleted");
     stop_running(live);
     mote_live_answer_inspections(live, UINT32_MAX, false);

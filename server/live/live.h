@@ -24,7 +24,7 @@ typedef struct {
 } mote_theater_options;
 
 typedef struct {
-    uint64_t ticks, late_ticks, resyncs_mismatch, resyncs_behind, fresh_starts, bytes_sent, messages_sent;
+    uint64_t ticks, late_ticks, resyncs_mismatch, resyncs_behind, fresh_starts, tier_changes, bytes_sent, messages_sent;
     uint64_t awake_scenes, viewers, particles;
     double tick_seconds;
 } mote_theater_counters;

@@ -33,7 +33,7 @@ typedef struct {
     mote_message_list messages;
 } mote_fresh_start;
 
-/* One mode's viewers, and the ring of messages from the slowest one's cursor to the newest. */
+/* One stream's viewers, and the ring of messages from the slowest one's cursor to the newest. */
 struct mote_stream {
     mote_live *live;
     LIST_HEAD(, mote_viewer) viewers;
@@ -80,7 +80,7 @@ struct mote_live {
     double missed_ticks, missed_until;
     mote_buffer checkpoint;
 
-    mote_stream streams[MOTE_MODES];
+    mote_stream streams[MOTE_STREAMS];
     uint32_t viewer_count, listeners[3];
     mote_presence presence;
 };
@@ -99,7 +99,7 @@ void mote_live_schedule(mote_live *live);
 
 /* stream.c */
 /* Takes the turn's messages, and its fresh start if it made one. */
-void mote_stream_deliver(mote_stream *stream, mote_turn_results *made, mote_mode mode);
+void mote_stream_deliver(mote_stream *stream, mote_turn_results *made, uint32_t index);
 /* Empties the ring; every viewer waits for a fresh start. */
 void mote_stream_reset(mote_stream *stream);
 void mote_stream_do_chores(mote_stream *stream, double now);

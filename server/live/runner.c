@@ -30,10 +30,10 @@ void mote_commands_clear(mote_commands *commands) {
 }
 
 void mote_turn_results_clear(mote_turn_results *made) {
-    for (int mode = 0; mode < MOTE_MODES; mode++) {
-        mote_message_list_clear(&made->stream[mode]);
-        mote_buffer_free(&made->greeting[mode]);
-        mote_buffer_free(&made->state[mode]);
+    for (uint32_t index = 0; index < MOTE_STREAMS; index++) {
+        mote_message_list_clear(&made->stream[index]);
+        mote_buffer_free(&made->greeting[index]);
+        mote_buffer_free(&made->state[index]);
     }
     mote_message_list_clear(&made->events);
     *made = (mote_turn_results){0};
@@ -62,14 +62,14 @@ mote_runner *mote_runner_create(mote_pool *pool, mote_scene *scene, const mote_e
 void mote_runner_destroy(mote_runner *runner) {
     if (runner->scene)
         mote_record_destroy(&mote_scene_type, runner->scene);
-    if (runner->encoder)
-        mote_snapshot_encoder_destroy(runner->encoder);
+    for (uint32_t tier = 0; tier < MOTE_TIERS; tier++)
+        mote_snapshot_encoder_destroy(runner->tiers[tier].encoder);
     if (runner->history)
         mote_history_destroy(runner->history);
     if (runner->world)
         mote_world_destroy(runner->world);
-    for (int mode = 0; mode < MOTE_MODES; mode++)
-        mote_buffer_free(&runner->frames[mode]);
+    for (uint32_t index = 0; index < MOTE_STREAMS; index++)
+        mote_buffer_free(&runner->frames[index]);
     mote_buffer_free(&runner->checkpoint);
     mote_commands_clear(&runner->commands);
     mote_turn_results_clear(&runner->made);

@@ -8,7 +8,8 @@
 #include "server/live/message.h"
 #include "server/live/pool.h"
 
-#define MOTE_MODES 2
+/* A scene's streams: the seed stream, then one of snapshots for each tier. */
+enum { MOTE_SEED_STREAM, MOTE_FIRST_TIER_STREAM, MOTE_STREAMS = MOTE_FIRST_TIER_STREAM + MOTE_TIERS };
 /* Changes in who is watching are told at most this often, in seconds. */
 #define MOTE_PRESENCE_INTERVAL 0.25
 
@@ -38,22 +39,28 @@ void mote_commands_append(mote_commands *to, mote_commands *from);
 void mote_commands_clear(mote_commands *commands);
 
 typedef struct {
-    bool stream[MOTE_MODES], fresh_start[MOTE_MODES];
+    bool stream[MOTE_STREAMS], fresh_start[MOTE_STREAMS];
     bool confirm_every_tick; /* a crowd takes its confirmations in shifts */
     uint32_t viewers, events;
 } mote_turn_wishes;
 
 typedef struct {
     bool failed; /* the epoch is over */
-    mote_message_list stream[MOTE_MODES], events;
+    mote_message_list stream[MOTE_STREAMS], events;
     bool urgent; /* the seed messages hold more than confirmations and hashes */
     /* A fresh start that leads on to the messages after this turn's: HELLO, CLOCK, VIEWERS; then SEEK or KEY. */
-    mote_buffer greeting[MOTE_MODES], state[MOTE_MODES];
+    mote_buffer greeting[MOTE_STREAMS], state[MOTE_STREAMS];
     uint32_t ticks, late_ticks, inspections, particles;
     uint64_t tick;
     double seconds; /* spent working */
     double next_turn;
 } mote_turn_results;
+
+typedef struct {
+    mote_snapshot_encoder *encoder; /* while the tier has viewers */
+    uint64_t tick;                  /* of its last snapshot */
+    bool owed;
+} mote_tier_encoder;
 
 typedef struct {
     mote_turn_wishes wanted;
@@ -72,12 +79,12 @@ typedef struct {
 
     mote_world *world;
     mote_history *history;
-    mote_snapshot_encoder *encoder;
+    mote_tier_encoder tiers[MOTE_TIERS];
     mote_clock clock;
-    mote_buffer frames[MOTE_MODES];
-    uint64_t confirmed_tick, snapshot_tick;
+    mote_buffer frames[MOTE_STREAMS];
+    uint64_t confirmed_tick;
     uint64_t awaited_tick; /* the first that shows the latest edit, and so is confirmed at once */
-    bool snapshot_owed, clock_owed, viewers_owed;
+    bool clock_owed, viewers_owed;
     uint32_t viewers;
     double viewers_told_at;
 } mote_runner;

@@ -4,13 +4,18 @@
 
 #include <math.h>
 
-enum { SEED = MOTE_MODE_SEED, SNAPSHOT = MOTE_MODE_SNAPSHOT };
+enum { SEED = MOTE_SEED_STREAM };
+
+static void owe_snapshots(mote_runner *runner) {
+    for (uint32_t tier = 0; tier < MOTE_TIERS; tier++)
+        runner->tiers[tier].owed = true;
+}
 
 void mote_runner_tell_edit(mote_runner *runner, const mote_command *edit) {
     if (runner->wanted.stream[SEED])
         mote_put_edit(&runner->frames[SEED], mote_world_tick(runner->world), edit->edit, edit->edit_size);
     runner->awaited_tick = mote_world_tick(runner->world) + 1;
-    runner->snapshot_owed = true;
+    owe_snapshots(runner);
     runner->made.urgent = true;
 }
 
@@ -18,8 +23,17 @@ void mote_runner_tell_step(mote_runner *runner) {
     uint64_t tick = mote_world_tick(runner->world);
     if (runner->wanted.stream[SEED] && tick % MOTE_TICK_RATE == 0)
         mote_put_hash(&runner->frames[SEED], tick, mote_world_hash(runner->world));
-    runner->snapshot_owed = true;
+    owe_snapshots(runner);
     mote_tell_notices(&runner->made.events, runner->world, runner->wanted.events);
+}
+
+/* Where snapshots are further apart, viewers must wait that much longer to have one on each side. */
+static void put_clock(const mote_runner *runner, uint32_t index, mote_buffer *out) {
+    mote_clock clock = runner->clock;
+    if (index != SEED)
+        clock.delay +=
+            (float)(mote_tier_numbered(index - MOTE_FIRST_TIER_STREAM).ticks - MOTE_SNAPSHOT_TICKS) * MOTE_TICK_SECONDS;
+    mote_put_clock(out, &clock);
 }
 
 static void put_clock_and_viewers(mote_runner *runner, double now) {
@@ -31,11 +45,11 @@ static void put_clock_and_viewers(mote_runner *runner, double now) {
 
     double viewers_due = runner->viewers_told_at + MOTE_PRESENCE_INTERVAL;
     bool tell_viewers = runner->viewers_owed && now >= viewers_due;
-    for (int mode = 0; mode < MOTE_MODES; mode++) {
-        if (runner->wanted.stream[mode] && runner->clock_owed)
-            mote_put_clock(&runner->frames[mode], &runner->clock);
-        if (runner->wanted.stream[mode] && tell_viewers)
-            mote_put_viewers(&runner->frames[mode], runner->viewers);
+    for (uint32_t index = 0; index < MOTE_STREAMS; index++) {
+        if (runner->wanted.stream[index] && runner->clock_owed)
+            put_clock(runner, index, &runner->frames[index]);
+        if (runner->wanted.stream[index] && tell_viewers)
+            mote_put_viewers(&runner->frames[index], runner->viewers);
     }
     runner->made.urgent |= runner->clock_owed;
     runner->clock_owed = false;
@@ -47,14 +61,15 @@ static void put_clock_and_viewers(mote_runner *runner, double now) {
     }
 }
 
-/* The ticks that pass in a twentieth of a second. */
-static uint64_t beat(const mote_runner *runner) {
-    return (uint64_t)fmaxf(1, roundf(MOTE_SNAPSHOT_TICKS * runner->clock.speed));
+/* The ticks that pass in the time of `usual` ones at normal speed. */
+static uint64_t beat(const mote_runner *runner, uint32_t usual) {
+    return (uint64_t)fmaxf(1, roundf((float)usual * runner->clock.speed));
 }
 
 static void send_seed(mote_runner *runner) {
     mote_buffer *frames = &runner->frames[SEED];
-    uint64_t tick = mote_world_tick(runner->world), interval = runner->wanted.confirm_every_tick ? 1 : beat(runner);
+    uint64_t tick = mote_world_tick(runner->world),
+             interval = runner->wanted.confirm_every_tick ? 1 : beat(runner, MOTE_SNAPSHOT_TICKS);
     bool only_confirms = frames->size == 0;
     bool awaited = runner->confirmed_tick < runner->awaited_tick && runner->awaited_tick <= tick;
     if (only_confirms && !awaited && tick / interval == runner->confirmed_tick / interval)
@@ -69,53 +84,59 @@ static void send_seed(mote_runner *runner) {
         runner->made.stream[SEED].first->supersedable = only_confirms;
 }
 
-static void encode_snapshot(mote_runner *runner) {
-    mote_snapshot_encode(runner->encoder, runner->world, &runner->frames[SNAPSHOT]);
-    runner->snapshot_tick = mote_world_tick(runner->world);
-    runner->snapshot_owed = false;
+static void encode_snapshot(mote_tier_encoder *tier, const mote_world *world, mote_buffer *frames) {
+    mote_snapshot_encode(tier->encoder, world, frames);
+    tier->tick = mote_world_tick(world);
+    tier->owed = false;
 }
 
-static void send_snapshot(mote_runner *runner) {
-    mote_buffer *frames = &runner->frames[SNAPSHOT];
-    if (!runner->wanted.stream[SNAPSHOT]) {
-        if (runner->encoder)
-            mote_snapshot_encoder_destroy(runner->encoder);
-        runner->encoder = NULL;
+static void send_snapshot(mote_runner *runner, uint32_t number) {
+    uint32_t index = MOTE_FIRST_TIER_STREAM + number;
+    mote_tier_encoder *tier = &runner->tiers[number];
+    mote_buffer *frames = &runner->frames[index];
+    if (!runner->wanted.stream[index]) {
+        mote_snapshot_encoder_destroy(tier->encoder);
+        tier->encoder = NULL;
         mote_buffer_free(frames);
-    } else if (!runner->encoder) {
+    } else if (!tier->encoder) {
         /* No viewer has a key yet, so the first snapshot goes to nobody. */
-        runner->encoder = mote_snapshot_encoder_create();
-        if (runner->encoder)
-            encode_snapshot(runner);
-        runner->made.failed |= !runner->encoder || frames->failed;
+        tier->encoder = mote_snapshot_encoder_create();
+        if (tier->encoder) {
+            mote_snapshot_encoder_set_tier(tier->encoder, number);
+            encode_snapshot(tier, runner->world, frames);
+        }
+        runner->made.failed |= !tier->encoder || frames->failed;
     } else {
-        bool paused = runner->clock.speed == 0;
-        if (paused ? runner->snapshot_owed : mote_world_tick(runner->world) - runner->snapshot_tick >= beat(runner))
-            encode_snapshot(runner);
-        mote_pack_frames(&runner->made.stream[SNAPSHOT], frames);
+        uint64_t since = mote_world_tick(runner->world) - tier->tick;
+        if (runner->clock.speed == 0 ? tier->owed : since >= beat(runner, mote_tier_numbered(number).ticks))
+            encode_snapshot(tier, runner->world, frames);
+        mote_pack_frames(&runner->made.stream[index], frames);
     }
 }
 
-static void make_fresh_start(mote_runner *runner, mote_mode mode) {
-    mote_buffer *greeting = &runner->made.greeting[mode], *state = &runner->made.state[mode];
-    mote_put_hello(greeting, mode, runner->epoch_number);
-    mote_put_clock(greeting, &runner->clock);
+static void make_fresh_start(mote_runner *runner, uint32_t index) {
+    mote_buffer *greeting = &runner->made.greeting[index], *state = &runner->made.state[index];
+    mote_put_hello(greeting, index == SEED ? MOTE_MODE_SEED : MOTE_MODE_SNAPSHOT, runner->epoch_number);
+    put_clock(runner, index, greeting);
     mote_put_viewers(greeting, runner->viewers);
-    if (mode == MOTE_MODE_SEED)
+    if (index > MOTE_FIRST_TIER_STREAM)
+        mote_put_tier(greeting, MOTE_FRAME_TIER, index - MOTE_FIRST_TIER_STREAM);
+    if (index == SEED)
         mote_history_put_seek(runner->history, runner->world, state);
     else
-        mote_snapshot_put_key(runner->encoder, state);
+        mote_snapshot_put_key(runner->tiers[index - MOTE_FIRST_TIER_STREAM].encoder, state);
 }
 
 void mote_runner_tell_turn(mote_runner *runner, double now) {
     mote_turn_results *made = &runner->made;
     put_clock_and_viewers(runner, now);
     send_seed(runner);
-    send_snapshot(runner);
-    for (mote_mode mode = 0; mode < MOTE_MODES; mode++) {
-        mote_buffer_clear(&runner->frames[mode]);
-        made->failed |= made->stream[mode].failed;
-        if (runner->wanted.fresh_start[mode] && !made->failed)
-            make_fresh_start(runner, mode);
+    for (uint32_t tier = 0; tier < MOTE_TIERS; tier++)
+        send_snapshot(runner, tier);
+    for (uint32_t index = 0; index < MOTE_STREAMS; index++) {
+        mote_buffer_clear(&runner->frames[index]);
+        made->failed |= made->stream[index].failed;
+        if (runner->wanted.fresh_start[index] && !made->failed)
+            make_fresh_start(runner, index);
     }
 }

@@ -1,4 +1,4 @@
-/* One mode's ring of messages, and the fresh start that leads into it. */
+/* One stream's ring of messages, and the fresh start that leads into it. */
 #include "server/live/parts.h"
 
 #include <stdlib.h>
@@ -15,7 +15,8 @@
 uint32_t mote_stream_shifts(const mote_stream *stream) {
     const mote_live *live = stream->live;
     uint64_t slowdowns = 1 + live->theater->counters.viewers / VIEWERS_A_SLOWDOWN;
-    if (stream != &live->streams[MOTE_MODE_SEED] || live->speed < 1 || (slowdowns == 1 && live->viewer_count <= CROWD))
+    if (stream != &live->streams[MOTE_SEED_STREAM] || live->speed < 1 ||
+        (slowdowns == 1 && live->viewer_count <= CROWD))
         return 1;
     return MOTE_SNAPSHOT_TICKS * (uint32_t)(slowdowns < MOST_SLOWDOWNS ? slowdowns : MOST_SLOWDOWNS);
 }
@@ -125,9 +126,9 @@ static void extend_ring(mote_stream *stream, mote_message_list *messages) {
     *messages = (mote_message_list){0};
 }
 
-void mote_stream_deliver(mote_stream *stream, mote_turn_results *made, mote_mode mode) {
-    if (made->stream[mode].first && stream->newest) {
-        extend_ring(stream, &made->stream[mode]);
+void mote_stream_deliver(mote_stream *stream, mote_turn_results *made, uint32_t index) {
+    if (made->stream[index].first && stream->newest) {
+        extend_ring(stream, &made->stream[index]);
         uint32_t shifts = made->urgent ? 1 : mote_stream_shifts(stream);
         stream->round++;
         MOTE_EACH_VIEWER (viewer, stream)
@@ -135,8 +136,8 @@ void mote_stream_deliver(mote_stream *stream, mote_turn_results *made, mote_mode
                 mote_viewer_resume(viewer);
         trim(stream);
     }
-    if (made->greeting[mode].size)
-        offer_start(stream, &made->greeting[mode], &made->state[mode]);
+    if (made->greeting[index].size)
+        offer_start(stream, &made->greeting[index], &made->state[index]);
 }
 
 void mote_stream_do_chores(mote_stream *stream, double now) {

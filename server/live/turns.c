@@ -55,8 +55,8 @@ void mote_live_begin_epoch(mote_live *live) {
 }
 
 void mote_live_end_epoch(mote_live *live) {
-    for (int mode = 0; mode < MOTE_MODES; mode++)
-        mote_stream_reset(&live->streams[mode]);
+    for (uint32_t index = 0; index < MOTE_STREAMS; index++)
+        mote_stream_reset(&live->streams[index]);
     mote_commands_clear(&live->commands);
     live->lost_command = false;
     count_particles(live, 0);
@@ -74,8 +74,8 @@ static void recover(mote_live *live) {
     mote_live_end_epoch(live);
     live->missed_ticks = 1;
     live->next_turn = live->epoch_began + RETRY_SECONDS;
-    for (int mode = 0; mode < MOTE_MODES; mode++)
-        live->streams[mode].start_wanted = !LIST_EMPTY(&live->streams[mode].viewers);
+    for (uint32_t index = 0; index < MOTE_STREAMS; index++)
+        live->streams[index].start_wanted = !LIST_EMPTY(&live->streams[index].viewers);
     mote_live_answer_inspections(live, UINT32_MAX, false);
 }
 
@@ -88,8 +88,8 @@ static void pass_on(mote_live *live, mote_turn_results *made) {
     live->tick = made->tick;
     live->next_turn = made->next_turn;
     live->turn.brief = made->seconds < BRIEF_TURN;
-    for (mote_mode mode = 0; mode < MOTE_MODES; mode++)
-        mote_stream_deliver(&live->streams[mode], made, mode);
+    for (uint32_t index = 0; index < MOTE_STREAMS; index++)
+        mote_stream_deliver(&live->streams[index], made, index);
     for (mote_message *event = made->events.first; event; event = event->next)
         mote_live_send_event(live, event);
 }
@@ -123,13 +123,13 @@ static void start_turn(mote_live *live) {
     mote_runner *runner = live->runner;
     runner->wanted = (mote_turn_wishes){.viewers = live->viewer_count,
                                         .events = mote_live_wanted_events(live),
-                                        .confirm_every_tick = mote_stream_shifts(&live->streams[MOTE_MODE_SEED]) > 1};
-    for (int mode = 0; mode < MOTE_MODES; mode++) {
-        mote_stream *stream = &live->streams[mode];
-        runner->wanted.stream[mode] = !LIST_EMPTY(&stream->viewers);
-        if (!runner->wanted.stream[mode])
+                                        .confirm_every_tick = mote_stream_shifts(&live->streams[MOTE_SEED_STREAM]) > 1};
+    for (uint32_t index = 0; index < MOTE_STREAMS; index++) {
+        mote_stream *stream = &live->streams[index];
+        runner->wanted.stream[index] = !LIST_EMPTY(&stream->viewers);
+        if (!runner->wanted.stream[index])
             mote_stream_reset(stream);
-        runner->wanted.fresh_start[mode] = stream->start_wanted;
+        runner->wanted.fresh_start[index] = stream->start_wanted;
     }
     mote_commands_append(&runner->commands, &live->commands);
     live->turn = (mote_task){.work = take_turn, .done = finish_turn, .data = live, .brief = live->turn.brief};

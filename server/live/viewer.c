@@ -7,14 +7,20 @@
 #define FAIR_SHARE (256 << 10)
 #define SECONDS_BETWEEN_STARTS 1.0
 
+static void enter_stream(mote_viewer *viewer, mote_live *live) {
+    bool is_seed = viewer->terms.mode == MOTE_MODE_SEED;
+    mote_stream *stream = &live->streams[is_seed ? MOTE_SEED_STREAM : MOTE_FIRST_TIER_STREAM + viewer->terms.tier];
+    viewer->stream = stream;
+    LIST_INSERT_HEAD(&stream->viewers, viewer, link);
+}
+
 mote_viewer *mote_viewer_join(mote_live *live, const mote_viewer_terms *terms) {
     mote_viewer *viewer = malloc(sizeof *viewer);
     if (!viewer)
         return NULL;
-    mote_stream *stream = &live->streams[terms->mode];
-    *viewer = (mote_viewer){.stream = stream, .terms = *terms, .number = ++live->theater->last_viewer};
-    LIST_INSERT_HEAD(&stream->viewers, viewer, link);
-    stream->start_wanted |= !stream->start;
+    *viewer = (mote_viewer){.terms = *terms, .number = ++live->theater->last_viewer};
+    enter_stream(viewer, live);
+    viewer->stream->start_wanted |= !viewer->stream->start;
     mote_live_count_viewer(live, viewer, true);
     return viewer;
 }
@@ -132,6 +138,15 @@ static void resync(mote_viewer *viewer, uint8_t reason) {
     mote_viewer_lose_place(viewer);
 }
 
+static void change_tier(mote_viewer *viewer, uint32_t tier) {
+    viewer->stream->live->theater->counters.tier_changes++;
+    mote_viewer_lose_place(viewer);
+    LIST_REMOVE(viewer, link);
+    viewer->terms.mode = MOTE_MODE_SNAPSHOT;
+    viewer->terms.tier = tier;
+    enter_stream(viewer, viewer->stream->live);
+}
+
 const char *mote_viewer_receive(mote_viewer *viewer, const uint8_t *message, size_t size) {
     mote_reader frames = mote_read(message, size), payload;
     for (uint8_t type; mote_frame_next(&frames, &type, &payload);) {
@@ -145,6 +160,11 @@ const char *mote_viewer_receive(mote_viewer *viewer, const uint8_t *message, siz
             if (payload.failed)
                 return "ASK_RESYNC needs a reason";
             resync(viewer, reason);
+        } else if (type == MOTE_FRAME_ASK_TIER) {
+            uint8_t tier = mote_get_u8(&payload);
+            if (payload.failed || tier >= MOTE_TIERS)
+                return "ASK_TIER needs a tier from 0 to 3";
+            change_tier(viewer, tier);
         } else if (type < MOTE_FRAME_ASK_TIME) {
             return "a viewer may send only frame types from 64 up";
         }

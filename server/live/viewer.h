@@ -36,6 +36,7 @@ typedef struct {
     uint32_t events;
     uint64_t grant;
     const char *role;
+    uint32_t tier; /* in snapshot mode */
 } mote_viewer_terms;
 
 /* Wakes the scene. Nothing is written before the first mote_viewer_resume or turn. NULL when out of memory. */

@@ -11,6 +11,7 @@ typedef struct mote_net mote_net;
 typedef struct {
     mote_live *live;
     mote_mode mode;
+    uint32_t tier;
     uint32_t events;
     uint64_t grant;   /* see mote_live_close_viewers */
     const char *role; /* static text, for presence events */

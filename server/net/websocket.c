@@ -252,7 +252,8 @@ void mote_websocket_open(mote_net *net, int descriptor, mote_incoming *upgrade, 
     STAILQ_INIT(&socket->calls);
     LIST_INSERT_HEAD(&net->websockets, socket, link);
     net->connections++;
-    mote_viewer_terms terms = {&outlet, socket, admission->mode, admission->events, admission->grant, admission->role};
+    mote_viewer_terms terms = {&outlet,          socket,          admission->mode, admission->events,
+                               admission->grant, admission->role, admission->tier};
     if (!(socket->viewer = mote_viewer_join(admission->live, &terms))) {
         close(descriptor);
         free_socket(socket);

@@ -7,6 +7,8 @@ export interface LiveOptions extends ClientOptions {
   server: string | URL;
   scene: string;
   mode?: Mode;
+  /** Snapshots for a thin link, from 0 (full) to 3 (thinnest), whatever `mode` says. */
+  tier?: number;
   token?: string;
   /** What the server should tell of, as "event". */
   events?: EventKind[];
@@ -21,14 +23,15 @@ export class LiveClient extends Client {
     const { scene, mode = "seed", token, events = [] } = options;
     const server = new URL(options.server, location.href);
     if (!server.pathname.endsWith("/")) server.pathname += "/";
-    this.#address = { server: server.href, scene, mode, token, events };
+    this.#address = { server: server.href, scene, mode, tier: options.tier, token, events };
     this.reconnect();
   }
 
   /** Opens a new socket now, with any changes. The last picture stays until the new stream has one. */
-  reconnect(changes: Pick<LiveOptions, "mode" | "token" | "events"> = {}): void {
+  reconnect(changes: Pick<LiveOptions, "mode" | "tier" | "token" | "events"> = {}): void {
     const { mode = this.#address.mode, token = this.#address.token, events = this.#address.events } = changes;
-    this.#address = { ...this.#address, mode, token, events };
+    const tier = changes.tier ?? (changes.mode ? undefined : this.#address.tier);
+    this.#address = { ...this.#address, mode, tier, token, events };
     this.command("connect", this.#address);
   }
 

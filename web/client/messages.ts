@@ -7,6 +7,7 @@ export interface StreamAddress {
   server: string;
   scene: string;
   mode: Mode;
+  tier?: number;
   token?: string;
   events: EventKind[];
 }

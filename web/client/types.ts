@@ -29,6 +29,8 @@ export interface Status {
 export interface Stats {
   /** What the server sends, which may not be what was asked for. Null until it has said. */
   mode: Mode | "local" | null;
+  /** Of the snapshot stream: 0 is the full one, and 3 the thinnest. */
+  tier: number;
   epoch: number;
   tick: number;
   particles: number;
@@ -56,6 +58,7 @@ export interface Stats {
 
 export const NO_STATS: Readonly<Stats> = {
   mode: null,
+  tier: 0,
   epoch: 0,
   tick: 0,
   particles: 0,

@@ -53,7 +53,7 @@ export function showStats(stats: Stats, isReduced: boolean): void {
   if (status.state === "live") {
     const playing = stats.mode === "local" ? "Preview" : "Live";
     setText(find("#state"), stats.speed === 0 ? "Paused" : playing);
-    if (stats.mode !== "local") parts.push(`${stats.mode} mode`);
+    if (stats.mode !== "local") parts.push(`${stats.mode} mode${stats.tier ? `, tier ${stats.tier}` : ""}`);
     parts.push(counted(stats.particles, "particle"));
     if (stats.mode !== "local") parts.push(traffic(stats.bytesPerSecond), counted(stats.viewers, "viewer"));
     if (isReduced) parts.push("less detail");

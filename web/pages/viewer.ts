@@ -71,7 +71,15 @@ function offerModes(client: LiveClient, initial: Mode): void {
 function watchScene(): void {
   const mode = query.get("mode")?.trim().toLowerCase() ?? "seed";
   if (mode !== "seed" && mode !== "snapshot") throw new Error("“mode” in the address must be seed or snapshot.");
-  const client = new LiveClient({ server: SERVER, scene: name, mode, token: currentToken() });
+  const tier = query.get("tier")?.trim();
+  if (tier && !/^[0-3]$/.test(tier)) throw new Error("“tier” in the address must be 0, 1, 2 or 3.");
+  const client = new LiveClient({
+    server: SERVER,
+    scene: name,
+    mode,
+    tier: tier ? Number(tier) : undefined,
+    token: currentToken(),
+  });
   openViewport(client).start();
   offerModes(client, mode);
   askForToken(find("#token"), () => client.reconnect({ token: currentToken() }));

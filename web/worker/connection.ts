@@ -101,6 +101,7 @@ export class Connection {
     const { mode, token, events } = this.#address;
     const url = this.#sceneUrl(`stream?mode=${mode}&engine=${this.#engineVersion}`);
     url.protocol = url.protocol === "https:" ? "wss:" : "ws:";
+    if (this.#address.tier !== undefined) url.searchParams.set("tier", String(this.#address.tier));
     if (token) url.searchParams.set("token", token);
     if (events.length) url.searchParams.set("events", events.join());
 

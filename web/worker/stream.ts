@@ -21,6 +21,7 @@ const MEMBERS = [
   "checkedTick",
   "checkedHashHigh",
   "checkedHashLow",
+  "tier",
 ] as const;
 
 const PUMP_MILLISECONDS = 25;

@@ -2,6 +2,7 @@
 
 #include "engine/schema/binary.h"
 #include "protocol/wire/frames.h"
+#include "protocol/wire/snapshot/sample.h"
 #include "protocol/wire/snapshot/sections.h"
 
 /* A kick costs about as much as six swerves. A system that needs too many, this often in a row, wanders for a while. */
@@ -15,7 +16,7 @@ typedef struct {
     char effect[MOTE_NAME_SIZE], name[MOTE_NAME_SIZE];
     mote_buffer look; /* as last sent */
     mote_track track;
-    uint32_t costly_snapshots, restless_snapshots;
+    uint32_t costly_snapshots, restless_snapshots, halvings;
 } followed_system;
 
 typedef struct {
@@ -26,15 +27,20 @@ typedef struct {
 struct mote_snapshot_encoder {
     bool started;
     uint64_t tick;
-    uint32_t revision;
+    uint32_t revision, tier;
     mote_buffer stage; /* as last sent */
     system_list systems, previous;
     mote_buffer scratch;
     mote_truth truth;
+    mote_sample sample;
 };
 
 mote_snapshot_encoder *mote_snapshot_encoder_create(void) {
     return mote_allocate_zeroed(sizeof(mote_snapshot_encoder));
+}
+
+void mote_snapshot_encoder_set_tier(mote_snapshot_encoder *encoder, uint32_t tier) {
+    encoder->tier = tier;
 }
 
 static void empty_list(system_list *list) {
@@ -186,6 +192,9 @@ static void put_systems(mote_snapshot_encoder *encoder, const mote_world *world,
             mote_encode_item(&encoder->scratch, look, view.look, MOTE_WITH_DEFAULTS);
             put_if_changed(out, MOTE_SECTION_LOOK, &system->look, &encoder->scratch);
         }
+        uint32_t most = view.interacts ? 0 : mote_tier_numbered(encoder->tier).halvings;
+        system->halvings = most ? mote_sample_halvings(view.live, system->halvings, most) : 0;
+        view = mote_sample_view(&encoder->sample, &view, system->halvings);
         put_particles(out, system, &encoder->truth, &view, span);
         mote_close_block(out, start);
     }
@@ -213,7 +222,7 @@ void mote_snapshot_encode(mote_snapshot_encoder *encoder, const mote_world *worl
     encoder->tick = tick;
     encoder->revision = mote_world_revision(world);
     /* The margin covers the rounding of the subtraction that checks the bound. */
-    encoder->truth.tolerance = scene->precision * 0.9999f;
+    encoder->truth.tolerance = scene->precision * mote_tier_numbered(encoder->tier).coarseness * 0.9999f;
 
     uint32_t begun = begin_frame(out, MOTE_FRAME_SNAPSHOT, tick, (uint32_t)span);
     if (revised)

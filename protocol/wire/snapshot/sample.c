@@ -1,0 +1,35 @@
+#include "protocol/wire/snapshot/sample.h"
+
+/* Widening a sample sends it all again, so that waits until it is half of what narrowing leaves. */
+#define FEWEST_LEFT 256
+
+uint32_t mote_sample_halvings(uint32_t live, uint32_t before, uint32_t most) {
+    uint32_t halvings = before;
+    while (halvings < most && live >> (halvings + 1) >= FEWEST_LEFT)
+        halvings++;
+    while (halvings > 0 && live >> halvings < FEWEST_LEFT / 2)
+        halvings--;
+    return halvings;
+}
+
+/* Those left out look dead. */
+static void read_chunk(const mote_view *view, uint32_t index, mote_chunk *chunk) {
+    mote_sample *sample = view->source;
+    sample->whole.read_chunk(&sample->whole, index, chunk);
+    for (uint32_t i = 0; i < chunk->count; i++) {
+        bool chosen = (mote_mix(0, chunk->channel[MOTE_ID][i].bits) & sample->mask) == 0;
+        sample->age[i] = chunk->channel[chosen ? MOTE_AGE : MOTE_LIFE][i];
+    }
+    chunk->channel[MOTE_AGE] = sample->age;
+}
+
+mote_view mote_sample_view(mote_sample *sample, const mote_view *whole, uint32_t halvings) {
+    mote_view view = *whole;
+    if (!halvings)
+        return view;
+    sample->whole = *whole;
+    sample->mask = (1U << halvings) - 1;
+    view.read_chunk = read_chunk;
+    view.source = sample;
+    return view;
+}

@@ -1,0 +1,18 @@
+/* A view of a share of a system's particles, chosen by id so that each is seen for its whole life or not at all. */
+#ifndef MOTE_SNAPSHOT_SAMPLE_H
+#define MOTE_SNAPSHOT_SAMPLE_H
+
+#include "engine/view.h"
+
+typedef struct {
+    mote_view whole;
+    uint32_t mask;
+    _Alignas(MOTE_ALIGNMENT) mote_word age[MOTE_CHUNK_SIZE];
+} mote_sample;
+
+/* How often to halve `live` particles, at `most`, where they were halved `before` times. Small systems stay whole. */
+uint32_t mote_sample_halvings(uint32_t live, uint32_t before, uint32_t most);
+/* Valid while `sample` is, and until its next use. */
+mote_view mote_sample_view(mote_sample *sample, const mote_view *whole, uint32_t halvings);
+
+#endif
