@@ -12,5 +12,7 @@ int mote_backup_command(int argc, char **argv);
 int mote_presets_command(int argc, char **argv);
 int mote_reference_command(int argc, char **argv);
 int mote_schema_command(int argc, char **argv);
+/* Hands over to the helper program of the command's name. */
+int mote_drawing_command(int argc, char **argv);
 
 #endif

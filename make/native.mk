@@ -14,6 +14,8 @@ LIBRARIES := -lwebsockets -lhttp_parser -luv -lcjson -lzstd -lsqlite3 -lssl -lcr
 sources = $(sort $(shell find $(1) -name '*.c' 2>/dev/null))
 objects = $(patsubst %.c,$(BUILD)/obj/%$(2).o,$(1))
 
+# These need graphics libraries, so only the helper programs of make/drawing.mk have them.
+DRAWING_PATTERNS := native/render/% native/film/% native/viewer/%
 FREESTANDING_SOURCES := $(call sources,engine protocol/wire)
 # Kernels are compiled once more for AVX2, which is picked at run time.
 WIDE_SOURCES := $(call sources,engine/wide engine/operators engine/shapes engine/triggers engine/solvers)
@@ -22,7 +24,7 @@ ifeq ($(LANES)$(findstring x86_64,$(shell $(CC) -dumpmachine)),x86_64)
 CORE_OBJECTS += $(call objects,$(WIDE_SOURCES),.avx2)
 NATIVE_FLAGS += -DMOTE_HAS_AVX2
 endif
-HOSTED_OBJECTS := $(call objects,$(call sources,protocol/document server native)) $(BUILD)/obj/presets.o
+HOSTED_OBJECTS := $(call objects,$(filter-out $(DRAWING_PATTERNS),$(call sources,protocol/document server native))) $(BUILD)/obj/presets.o
 ARCHIVES := $(BUILD)/libhosted.a $(BUILD)/libcore.a
 
 $(BUILD)/obj/%.o: %.c
@@ -48,7 +50,7 @@ $(BUILD)/obj/%.o: $(BUILD)/%.c
 	@mkdir -p $(@D)
 	@$(CC) $(NATIVE_FLAGS) -c $< -o $@
 
-$(BUILD)/mote: $(call objects,$(call sources,cli)) $(BUILD)/obj/web.o $(ARCHIVES)
+$(BUILD)/mote: $(call objects,$(wildcard cli/*.c)) $(BUILD)/obj/web.o $(ARCHIVES)
 	@echo "  link $@" >&2
 	@$(CC) $(NATIVE_FLAGS) $^ $(LDFLAGS) $(LIBRARIES) -o $@
 

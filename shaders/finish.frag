@@ -38,6 +38,14 @@ void main() {
     vec3 color = min(toSrgb(covering / max(cover, 1e-5)) * cover + toSrgb(toned(light - covering)), 1.0);
     float alpha = max(cover, brightest(color));
     result = vec4(clamp(color + dither, 0.0, alpha), alpha);
+#elif defined(MATTE)
+    // Straight alpha for a file. Over black it gives back the opaque picture's very bytes, and its alpha is the share of
+    // a white background that does not come through, so glow can only lighten what it is laid over.
+    vec3 shown = toned(light), onBlack = toSrgb(shown);
+    vec3 onWhite = toSrgb(min(shown + max(1.0 - scene.a, 0.0), 1.0));
+    vec3 color = round(clamp(onBlack + dither, 0.0, 1.0) * 255.0);
+    float alpha = max(round(brightest(1.0 - onWhite + onBlack) * 255.0), brightest(color));
+    result = vec4(color / max(alpha, 1.0), alpha / 255.0);
 #else
     result = vec4(toSrgb(toned(light)) + dither, 1.0);
 #endif

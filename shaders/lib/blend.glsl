@@ -33,6 +33,10 @@ vec4 blended(vec4 texel, vec4 color, float fade) {
     return vec4(light * color.a, 0.0);
 #elif defined(BLEND_PREMULTIPLIED)
     return vec4(light, min(cover, 1.0));
+#elif defined(STAIN)
+    // `multiply` for a transparent file: what it lets through, and as alpha what it takes from a background.
+    vec3 through = 1.0 + (light * color.a - cover) / max(cover, 1.0);
+    return vec4(through, saturated(1.0 - dot(through, vec3(0.2126, 0.7152, 0.0722))));
 #else
     return vec4(light * color.a, cover) / max(cover, 1.0);
 #endif

@@ -1,0 +1,21 @@
+/* Draws a scene to PNG files. */
+#ifndef MOTE_FILM_H
+#define MOTE_FILM_H
+
+#include "engine/base/bytes.h"
+#include "protocol/document/error.h"
+
+typedef struct {
+    const char *out;    /* a pattern (frame_files.h) */
+    const char *camera; /* NULL for the scene's usual one */
+    int width, height;
+    bool transparent;
+    /* Frame n shows the tick first + n * 60 / rate. */
+    double first, rate;
+    uint64_t frames;
+    double lead; /* ticks seen before the first frame, so that trails and afterimages build up */
+} mote_film;
+
+bool mote_film_shoot(const mote_film *film, const mote_buffer *compiled, mote_error *error);
+
+#endif

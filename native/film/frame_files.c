@@ -1,0 +1,89 @@
+#include "native/film/frame_files.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <png.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define PARTIAL ".partial"
+
+int mote_frame_name(const char *pattern, uint64_t frame, char name[PATH_MAX]) {
+    int numbers = 0, length = 0;
+    for (const char *at = pattern; *at; at++) {
+        if (length > PATH_MAX - 128)
+            return -1;
+        size_t digits = *at == '%' ? strspn(at + 1, "0123456789") : 0;
+        if (*at == '%' && digits <= 2 && at[1 + digits] == 'd') {
+            length += sprintf(name + length, "%0*" PRIu64, (int)strtol(at + 1, NULL, 10), frame);
+            at += 1 + digits;
+            numbers++;
+        } else {
+            name[length++] = *at;
+            at += at[0] == '%' && at[1] == '%';
+        }
+    }
+    name[length] = '\0';
+    return numbers;
+}
+
+static bool cannot_write(const char *name, const char *cause, mote_error *error) {
+    return mote_fail(error, MOTE_INVALID, NULL, "cannot write %s: %s", name, cause);
+}
+
+/* What is not a plain file, such as a pipe or a link, is written in place. */
+static bool is_replaceable(const char *name) {
+    struct stat status;
+    return lstat(name, &status) != 0 || S_ISREG(status.st_mode);
+}
+
+bool mote_frame_make_way(const char *name, mote_error *error) {
+    char path[PATH_MAX + sizeof PARTIAL];
+    snprintf(path, sizeof path, "%s" PARTIAL, name);
+    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        if (mkdir(path, 0777) != 0 && errno != EEXIST)
+            return cannot_write(name, strerror(errno), error);
+        *slash = '/';
+    }
+    struct stat status;
+    if (stat(name, &status) == 0 && S_ISDIR(status.st_mode))
+        return cannot_write(name, strerror(EISDIR), error);
+    if (!is_replaceable(name))
+        return true;
+    FILE *trial = fopen(path, "wb");
+    if (!trial)
+        return cannot_write(name, strerror(errno), error);
+    fclose(trial);
+    unlink(path);
+    return true;
+}
+
+static bool encode(FILE *file, const mote_frame_pixels *frame) {
+    for (size_t i = 0; !frame->has_alpha && i < (size_t)frame->width * frame->height; i++)
+        memmove(frame->pixels + i * 3, frame->pixels + i * 4, 3);
+    png_image image = {.version = PNG_IMAGE_VERSION,
+                       .width = frame->width,
+                       .height = frame->height,
+                       .format = frame->has_alpha ? PNG_FORMAT_RGBA : PNG_FORMAT_RGB,
+                       .flags = PNG_IMAGE_FLAG_FAST};
+    return png_image_write_to_stdio(&image, file, false, frame->pixels, -(png_int_32)PNG_IMAGE_ROW_STRIDE(image), NULL);
+}
+
+bool mote_frame_write(const char *name, const mote_frame_pixels *frame, mote_error *error) {
+    char path[PATH_MAX + sizeof PARTIAL];
+    bool replaces = is_replaceable(name);
+    snprintf(path, sizeof path, "%s%s", name, replaces ? PARTIAL : "");
+    FILE *file = fopen(path, "wb");
+    if (!file)
+        return cannot_write(name, strerror(errno), error);
+    bool encoded = encode(file, frame);
+    if (fclose(file) == 0 && encoded && (!replaces || rename(path, name) == 0))
+        return true;
+    cannot_write(name, strerror(errno), error);
+    if (replaces)
+        unlink(path);
+    return false;
+}

@@ -1,0 +1,24 @@
+/* The names of frames, and writing them as PNG. */
+#ifndef MOTE_FRAME_FILES_H
+#define MOTE_FRAME_FILES_H
+
+#include "protocol/document/error.h"
+
+#include <limits.h>
+
+/* As in ffmpeg: %d or %04d stands for the frame's number, and %% for a percent sign. Returns how many numbers `pattern`
+ * has, or -1 when the name is too long. */
+int mote_frame_name(const char *pattern, uint64_t frame, char name[PATH_MAX]);
+/* Makes the folders on the way to `name`, and checks that it can be written. */
+bool mote_frame_make_way(const char *name, mote_error *error);
+
+typedef struct {
+    uint8_t *pixels; /* four bytes each, bottom row first */
+    int width, height;
+    bool has_alpha;
+} mote_frame_pixels;
+
+/* The file appears whole or not at all. Spoils the pixels. */
+bool mote_frame_write(const char *name, const mote_frame_pixels *frame, mote_error *error);
+
+#endif

@@ -1,0 +1,33 @@
+/* The feedback pass: an image that particles are added to, which blurs, drifts and fades by the scene's clock. */
+#ifndef MOTE_AFTERIMAGE_H
+#define MOTE_AFTERIMAGE_H
+
+#include "native/render/datum.h"
+#include "native/render/target.h"
+
+/* Zeroed, it is unused. */
+typedef struct {
+    bool in_use, has_begun, has_palette;
+    uint32_t owner; /* the user's name for it */
+    float seconds, gain, blur, turn, cycle;
+    mote_vec3 drift;
+    mote_target newer, older;
+    GLuint palette;
+    double tick, fed_at;
+} mote_afterimage;
+
+/* Draws the particles as they are at `tick` into `target`, times `strength`. */
+typedef void mote_deposit(void *data, const mote_afterimage *image, const mote_target *target, double tick,
+                          float strength);
+
+void mote_afterimage_set(mote_afterimage *image, mote_datum feedback);
+/* Brings it up to `tick`, in the shape of `scene`. `deposit` may be NULL. */
+void mote_afterimage_advance(mote_gpu *gpu, mote_afterimage *image, const mote_target *scene, double tick,
+                             mote_deposit *deposit, void *data);
+/* Draws it over the bound target. */
+void mote_afterimage_show(mote_gpu *gpu, const mote_afterimage *image, double tick);
+/* Whether all that was ever added has faded away. */
+bool mote_afterimage_is_spent(const mote_afterimage *image);
+void mote_afterimage_free(mote_afterimage *image);
+
+#endif

@@ -1,0 +1,143 @@
+#include "native/render/batches.h"
+
+#include "protocol/wire/trails.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#define MOST_SMOOTH_SPHERES 1000
+/* Beyond this, making up for thinning would turn a haze into bright dots. */
+#define MOST_GAIN 16
+
+/* A look starts with its serial. */
+static int by_serial(const void *a, const void *b) {
+    uint32_t first = *(const uint32_t *)a, second = *(const uint32_t *)b;
+    return (first > second) - (first < second);
+}
+
+void mote_batches_describe(mote_gpu *gpu, mote_batches *batches, mote_datum systems) {
+    uint32_t count = mote_datum_open(&systems);
+    batches->look_count = 0;
+    if (!count || !mote_gpu_reserve(gpu, &batches->looks, &batches->look_capacity, count, sizeof(mote_drawn_look)))
+        return;
+    while (batches->look_count < count)
+        batches->looks[batches->look_count++] = mote_look_read(mote_datum_next(&systems, NULL));
+    qsort(batches->looks, count, sizeof(mote_drawn_look), by_serial);
+}
+
+static void free_stores_from(mote_batches *batches, uint32_t first) {
+    for (uint32_t i = first; i < batches->count; i++)
+        mote_sprite_store_free(&batches->items[i].store);
+    batches->count = first;
+}
+
+void mote_batches_set(mote_gpu *gpu, mote_batches *batches, const mote_picture *picture, mote_lamps *lamps) {
+    bool has_room =
+        mote_gpu_reserve(gpu, &batches->items, &batches->capacity, picture->batch_count, sizeof(mote_drawn_batch)) &&
+        mote_gpu_reserve(gpu, &batches->shown, &batches->shown_capacity, picture->batch_count, sizeof(void *));
+    uint32_t count = 0;
+    batches->sprites = picture->sprites;
+    for (uint32_t i = 0; has_room && batches->look_count && i < picture->batch_count; i++) {
+        const mote_batch *batch = &picture->batches[i];
+        uint32_t serial = batch->serial % MOTE_TRAIL_SERIAL;
+        const mote_drawn_look *look = bsearch(&serial, batches->looks, batches->look_count, sizeof *look, by_serial);
+        if (!look || look->own.kind == MOTE_LOOK_UNKNOWN || !batch->count)
+            continue;
+        bool is_trail = batch->serial != serial;
+        mote_drawn_batch *drawn = &batches->items[count++];
+        *drawn = (mote_drawn_batch){*batch, look, is_trail ? &look->trail : &look->own,
+                                    mote_batch_reach(picture->sprites, batch, is_trail ? 0 : look->stretch),
+                                    .store = drawn->store};
+        if (!is_trail)
+            mote_cast_lamp(lamps, picture->sprites, batch, look);
+    }
+    free_stores_from(batches, count);
+}
+
+static void upload(mote_batches *batches, mote_drawn_batch *drawn, mote_vec3 forward) {
+    bool sorted = drawn->material->sorted;
+    if (drawn->loaded && (!sorted || mote_dot(drawn->sorted_along, forward) > 0.9999f))
+        return;
+    const mote_sprite *sprites = batches->sprites + drawn->batch.first;
+    if (sorted)
+        sprites = mote_sort_sprites(&batches->sorter, sprites, drawn->batch.count, forward);
+    mote_sprite_store_load(&drawn->store, sprites, drawn->batch.count);
+    drawn->sorted_along = forward;
+    drawn->loaded = true;
+}
+
+/* Light that adds counts as being at the front of its box, so a fire shows through the smoke round it. */
+static float depth_of(const mote_drawn_batch *drawn, const mote_sight *sight) {
+    float middle = mote_dot(mote_sub(mote_box_center(drawn->box), sight->frame.origin), sight->forward);
+    float thickness = mote_box_thickness((mote_box){drawn->batch.low, drawn->batch.high}, sight->forward);
+    return middle - (drawn->material->blend == MOTE_BLEND_ADDITIVE ? thickness / 2 : 0);
+}
+
+static int far_first(const void *a, const void *b) {
+    const mote_drawn_batch *first = *(mote_drawn_batch *const *)a, *second = *(mote_drawn_batch *const *)b;
+    if (first->depth != second->depth)
+        return first->depth > second->depth ? -1 : 1;
+    return (first > second) - (first < second);
+}
+
+void mote_batches_prepare(mote_gpu *gpu, mote_batches *batches, const mote_sight *sight) {
+    batches->shown_count = 0;
+    batches->has_solids = false;
+    for (uint32_t i = 0; i < batches->count; i++) {
+        mote_drawn_batch *drawn = &batches->items[i];
+        const mote_material *material = drawn->material;
+        if (material->image[0])
+            drawn->image =
+                mote_images_get(gpu, &batches->images, material->image, material->blend == MOTE_BLEND_PREMULTIPLIED);
+        if ((material->image[0] && !drawn->image) || !mote_sight_sees(sight, drawn->box))
+            continue;
+        upload(batches, drawn, sight->forward);
+        drawn->depth = depth_of(drawn, sight);
+        batches->has_solids |= mote_batch_is_solid(drawn);
+        batches->shown[batches->shown_count++] = drawn;
+    }
+    if (batches->shown_count)
+        qsort(batches->shown, batches->shown_count, sizeof(void *), far_first);
+    mote_images_sweep(&batches->images);
+}
+
+static mote_block_kind block_for(const mote_drawn_batch *drawn) {
+    if (!mote_batch_is_solid(drawn))
+        return MOTE_QUADS;
+    bool is_crowd = drawn->look->solid == MOTE_SOLID_SPHERE && drawn->batch.count > MOST_SMOOTH_SPHERES;
+    return is_crowd ? MOTE_ROUGH_SPHERES : (mote_block_kind)drawn->look->solid;
+}
+
+void mote_batch_draw(mote_gpu *gpu, mote_batches *batches, const mote_drawn_batch *drawn, float strength) {
+    static const char *const shaders[][2] = {[MOTE_LOOK_SPRITE] = {"sprite.vert", "sprite.frag"},
+                                             [MOTE_LOOK_SOLID] = {"solid.vert", "solid.frag"},
+                                             [MOTE_LOOK_RIBBON] = {"ribbon.vert", "ribbon.frag"}};
+    const mote_material *material = drawn->material;
+    const mote_batch *batch = &drawn->batch;
+    const mote_gpu_mesh *block = mote_blocks_get(gpu, &batches->blocks, block_for(drawn));
+    mote_uniforms *uniforms = &gpu->uniforms;
+    mote_look_set_uniforms(drawn->look, material, uniforms);
+    uniforms->uSprites = drawn->store.texture;
+    uniforms->uImage = drawn->image;
+    uniforms->uCount = (GLint)batch->count;
+    uniforms->uBlock = (GLint)block->copies;
+    bool is_band = material->kind == MOTE_LOOK_RIBBON && material == &drawn->look->own;
+    uniforms->uGain = strength * (is_band ? 1 : mote_min((float)batch->live / (float)batch->count, MOST_GAIN));
+
+    bool multiplies = material->blend == MOTE_BLEND_MULTIPLY, stains = multiplies && batches->has_matte;
+    char flags[MOTE_FLAGS_SIZE + 24];
+    snprintf(flags, sizeof flags, "%s block=%d%s", material->flags, MOTE_QUADS_IN_BLOCK, stains ? " stain" : "");
+    mote_gpu_blend(stains ? MOTE_STAIN : multiplies ? MOTE_MULTIPLY : MOTE_OVER);
+    if (mote_gpu_use(gpu, shaders[material->kind][0], shaders[material->kind][1], flags))
+        mote_gpu_mesh_draw(block, batch->count);
+}
+
+void mote_batches_free(mote_batches *batches) {
+    free_stores_from(batches, 0);
+    mote_release(batches->items);
+    mote_release(batches->shown);
+    mote_release(batches->looks);
+    mote_blocks_free(&batches->blocks);
+    mote_images_free(&batches->images);
+    mote_sorter_free(&batches->sorter);
+}

@@ -1,0 +1,49 @@
+/* A picture's batches: which are in sight, in what order, and drawing each. */
+#ifndef MOTE_BATCHES_H
+#define MOTE_BATCHES_H
+
+#include "native/render/blocks.h"
+#include "native/render/images.h"
+#include "native/render/sampling.h"
+#include "native/render/sprite_store.h"
+
+typedef struct {
+    mote_batch batch;
+    const mote_drawn_look *look;
+    const mote_material *material;
+    mote_box box;
+    float depth; /* batches are drawn in falling order of this */
+    GLuint image;
+    bool loaded;
+    mote_vec3 sorted_along;
+    mote_sprite_store store; /* passes to whichever batch has this place in the next picture */
+} mote_drawn_batch;
+
+/* Zeroed, it is empty. */
+typedef struct {
+    mote_drawn_look *looks; /* by serial */
+    uint32_t look_count, look_capacity;
+    mote_drawn_batch *items, **shown; /* `shown` runs far to near */
+    uint32_t count, capacity, shown_count, shown_capacity;
+    const mote_sprite *sprites;
+    bool has_solids, has_matte;
+    mote_blocks blocks;
+    mote_images images;
+    mote_sorter sorter;
+} mote_batches;
+
+/* Follow it with a picture. */
+void mote_batches_describe(mote_gpu *gpu, mote_batches *batches, mote_datum systems);
+/* Also adds the lamps that they cast. */
+void mote_batches_set(mote_gpu *gpu, mote_batches *batches, const mote_picture *picture, mote_lamps *lamps);
+/* Fills `shown` with those that are in sight and whose assets have come, and uploads them. */
+void mote_batches_prepare(mote_gpu *gpu, mote_batches *batches, const mote_sight *sight);
+void mote_batch_draw(mote_gpu *gpu, mote_batches *batches, const mote_drawn_batch *drawn, float strength);
+void mote_batches_free(mote_batches *batches);
+
+/* Whether it writes depth. */
+static inline bool mote_batch_is_solid(const mote_drawn_batch *drawn) {
+    return drawn->material->kind == MOTE_LOOK_SOLID;
+}
+
+#endif

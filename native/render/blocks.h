@@ -1,0 +1,27 @@
+/* The geometry of one instance: a block of quads or solids. Every batch draws with these same few. */
+#ifndef MOTE_BLOCKS_H
+#define MOTE_BLOCKS_H
+
+#include "native/render/mesh.h"
+
+#define MOTE_QUADS_IN_BLOCK 1024
+
+/* The first three are in the order of mote_solid. */
+typedef enum {
+    MOTE_CUBES,
+    MOTE_TETRAHEDRA,
+    MOTE_SPHERES,
+    MOTE_ROUGH_SPHERES,
+    MOTE_QUADS,
+    MOTE_BLOCK_KINDS
+} mote_block_kind;
+
+/* Zeroed, it is ready. */
+typedef struct {
+    mote_gpu_mesh made[MOTE_BLOCK_KINDS];
+} mote_blocks;
+
+const mote_gpu_mesh *mote_blocks_get(mote_gpu *gpu, mote_blocks *blocks, mote_block_kind kind);
+void mote_blocks_free(mote_blocks *blocks);
+
+#endif

@@ -1,0 +1,66 @@
+#include "native/render/camera.h"
+
+#include <math.h>
+
+mote_sight mote_sight_of(const mote_camera *camera, float aspect) {
+    mote_vec3 back = mote_sub(camera->position, camera->target);
+    back = mote_length(back) > 1e-9f ? mote_normalize(back) : (mote_vec3){0, 0, 1};
+    /* Looking straight up or down, +X stays to the right. */
+    mote_vec3 right =
+        hypotf(back.x, back.z) > 1e-6f ? mote_normalize((mote_vec3){back.z, 0, -back.x}) : (mote_vec3){1, 0, 0};
+    float reach = tanf(MOTE_RADIANS(camera->fov) / 2), depth = MOTE_FAR - MOTE_NEAR;
+    return (mote_sight){
+        .frame = {camera->position, {right, mote_cross(back, right), back}, 1},
+        .forward = mote_scale(back, -1),
+        .reach_x = reach * aspect,
+        .reach_y = reach,
+        .projection = {{[0] = 1 / (reach * aspect),
+                        [5] = 1 / reach,
+                        [10] = -(MOTE_FAR + MOTE_NEAR) / depth,
+                        [11] = -1,
+                        [14] = -2 * MOTE_FAR * MOTE_NEAR / depth}},
+    };
+}
+
+bool mote_sight_sees(const mote_sight *sight, mote_box box) {
+    float x = sight->reach_x, y = sight->reach_y;
+    const mote_vec3 inward[] = {{1, 0, -x}, {-1, 0, -x}, {0, 1, -y}, {0, -1, -y}, {0, 0, -1}};
+    mote_vec3 center = mote_sub(mote_box_center(box), sight->frame.origin);
+    for (size_t i = 0; i < MOTE_COUNT_OF(inward); i++) {
+        mote_vec3 normal = mote_frame_direction(&sight->frame, inward[i]);
+        if (mote_dot(center, normal) + mote_box_thickness(box, normal) / 2 < 0)
+            return false;
+    }
+    return true;
+}
+
+mote_vec3 mote_sight_ray(const mote_sight *sight, float x, float y) {
+    return mote_normalize(mote_frame_direction(&sight->frame, (mote_vec3){x * sight->reach_x, y * sight->reach_y, -1}));
+}
+
+mote_matrix mote_matrix_of(const mote_frame *frame) {
+    mote_vec3 x = mote_scale(frame->axis[0], frame->scale), y = mote_scale(frame->axis[1], frame->scale),
+              z = mote_scale(frame->axis[2], frame->scale), at = frame->origin;
+    return (mote_matrix){{x.x, x.y, x.z, 0, y.x, y.y, y.z, 0, z.x, z.y, z.z, 0, at.x, at.y, at.z, 1}};
+}
+
+mote_matrix mote_model_view(const mote_sight *sight, const mote_frame *model) {
+    mote_frame view = mote_frame_inverse(&sight->frame);
+    if (model)
+        view = mote_frame_compose(&view, model);
+    return mote_matrix_of(&view);
+}
+
+mote_box mote_box_join(mote_box a, mote_box b) {
+    return (mote_box){{mote_min(a.low.x, b.low.x), mote_min(a.low.y, b.low.y), mote_min(a.low.z, b.low.z)},
+                      {mote_max(a.high.x, b.high.x), mote_max(a.high.y, b.high.y), mote_max(a.high.z, b.high.z)}};
+}
+
+mote_vec3 mote_box_center(mote_box box) {
+    return mote_scale(mote_add(box.low, box.high), 0.5f);
+}
+
+float mote_box_thickness(mote_box box, mote_vec3 direction) {
+    mote_vec3 size = mote_sub(box.high, box.low);
+    return fabsf(size.x * direction.x) + fabsf(size.y * direction.y) + fabsf(size.z * direction.z);
+}

@@ -1,0 +1,49 @@
+/* A point of view, and the matrices and boxes that go with it. */
+#ifndef MOTE_CAMERA_H
+#define MOTE_CAMERA_H
+
+#include "engine/base/math.h"
+
+#define MOTE_NEAR 0.1f
+#define MOTE_FAR 5000.0f
+#define MOTE_RADIANS(degrees) ((degrees) * (MOTE_TAU / 360))
+
+typedef struct {
+    mote_vec3 position, target;
+    float fov; /* degrees, top to bottom */
+} mote_camera;
+
+/* Column by column. */
+typedef struct {
+    float at[16];
+} mote_matrix;
+
+typedef struct {
+    mote_vec3 low, high;
+} mote_box;
+
+#define MOTE_NO_BOX ((mote_box){{3e38f, 3e38f, 3e38f}, {-3e38f, -3e38f, -3e38f}})
+
+/* A camera with a viewport. */
+typedef struct {
+    mote_frame frame; /* its axes are right, up and backward */
+    mote_vec3 forward;
+    float reach_x, reach_y; /* half the viewport, a metre away */
+    mote_matrix projection;
+} mote_sight;
+
+mote_sight mote_sight_of(const mote_camera *camera, float aspect);
+bool mote_sight_sees(const mote_sight *sight, mote_box box);
+/* The direction seen at (x, y), each from -1 to 1. */
+mote_vec3 mote_sight_ray(const mote_sight *sight, float x, float y);
+
+mote_matrix mote_matrix_of(const mote_frame *frame);
+/* From `model`'s space, or the world's when it is NULL, to the camera's. */
+mote_matrix mote_model_view(const mote_sight *sight, const mote_frame *model);
+
+mote_box mote_box_join(mote_box a, mote_box b);
+mote_vec3 mote_box_center(mote_box box);
+/* How far `box` extends along a unit `direction`, from end to end. */
+float mote_box_thickness(mote_box box, mote_vec3 direction);
+
+#endif

@@ -1,0 +1,27 @@
+/* The uniforms that light a scene: its sky, its lights, and the lamps that particles cast. */
+#ifndef MOTE_ENVIRONMENT_H
+#define MOTE_ENVIRONMENT_H
+
+#include "native/render/datum.h"
+#include "native/render/uniforms.h"
+
+typedef struct {
+    mote_vec3 position; /* for a sun, the way toward it */
+    mote_vec3 color;    /* linear, times its intensity */
+    float radius, range, flicker;
+    uint32_t seed; /* keeps lamps from flickering in step */
+} mote_lamp;
+
+/* The brightest so far, in that order. */
+typedef struct {
+    mote_lamp items[MOTE_MAX_LAMPS];
+    uint32_t count;
+} mote_lamps;
+
+void mote_lamps_add(mote_lamps *lamps, mote_lamp lamp);
+
+/* Sets the sky, the ambient light and the suns, and returns the stage's own lamps. */
+mote_lamps mote_environment_set_stage(mote_uniforms *uniforms, mote_datum stage);
+void mote_environment_set_moment(mote_uniforms *uniforms, const mote_lamps *lamps, double tick);
+
+#endif

@@ -1,0 +1,34 @@
+/* Uploaded textures by hash, kept while they are in use and for a while after. */
+#ifndef MOTE_IMAGES_H
+#define MOTE_IMAGES_H
+
+#include "engine/schema/fields.h"
+#include "native/render/gpu.h"
+
+/* Gives an asset's bytes, valid until the next call; NULL while they have not come. It is asked again each frame. */
+typedef struct {
+    const uint8_t *(*find)(void *owner, const char *hash, size_t *size);
+    void *owner;
+} mote_asset_finder;
+
+typedef struct {
+    char hash[MOTE_NAME_SIZE];
+    bool is_premultiplied;
+    GLuint texture;
+    uint64_t used_in;
+} mote_image_entry;
+
+typedef struct {
+    mote_asset_finder assets;
+    mote_image_entry *entries;
+    uint32_t count, capacity;
+    uint64_t frame;
+} mote_images;
+
+/* The image, premultiplied unless it already is; 0 until it has come. Ask in every frame that needs it. */
+GLuint mote_images_get(mote_gpu *gpu, mote_images *images, const char *hash, bool is_premultiplied);
+/* Ends a frame. */
+void mote_images_sweep(mote_images *images);
+void mote_images_free(mote_images *images);
+
+#endif

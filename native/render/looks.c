@@ -1,0 +1,110 @@
+#include "native/render/looks.h"
+
+#include "native/render/noise.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static const char *const kinds[] = {"sprite", "solid", "ribbon", NULL};
+static const char *const blends[] = {"additive", "alpha", "premultiplied", "multiply", NULL};
+static const char *const solids[] = {"cube", "tetrahedron", "sphere", NULL};
+
+/* The mean cover of each built-in texture, which a sprite keeps when it is too small to show its shape. */
+static const struct {
+    const char *name;
+    float coverage;
+} textures[] = {
+    {"glow", 0.162f},     {"dot", 0.785f}, {"streak", 0.077f},  {"cross", 0.09f},  {"six-point", 0.11f},
+    {"triangle", 0.325f}, {"square", 1},   {"ring", 0.2f},      {"spark", 0.056f}, {"smoke", 0.2f},
+    {"cloud", 0.09f},     {"flame", 0.2f}, {"snowflake", 0.3f}, {"seed", 0.07f},   {"ink", 0.26f},
+    {"bubble", 0.2f},     {"leaf", 0.28f},
+};
+
+static uint32_t word_of(mote_datum look, const char *name, const char *const *words, uint32_t fallback) {
+    char word[MOTE_NAME_SIZE];
+    mote_datum_text(look, name, "", word);
+    for (uint32_t i = 0; words[i]; i++)
+        if (strcmp(words[i], word) == 0)
+            return i;
+    return fallback;
+}
+
+static mote_material own_material(mote_datum look) {
+    mote_material material = {.kind = word_of(look, "type", kinds, MOTE_LOOK_UNKNOWN),
+                              .blend = word_of(look, "blend", blends, MOTE_BLEND_ALPHA),
+                              .brightness = mote_datum_number(look, "brightness", 1),
+                              .coverage = 1};
+    material.sorted = mote_datum_number(look, "sort", 0) > 0 &&
+                      (material.blend == MOTE_BLEND_ALPHA || material.blend == MOTE_BLEND_PREMULTIPLIED);
+    const char *texture = "image";
+    mote_datum_text(look, "texture", "glow", material.image);
+    for (size_t i = 0; i < MOTE_COUNT_OF(textures); i++) {
+        if (strcmp(textures[i].name, material.image) == 0) {
+            texture = textures[i].name;
+            material.coverage = textures[i].coverage;
+            material.image[0] = '\0';
+        }
+    }
+    char facing[MOTE_NAME_SIZE];
+    mote_datum_text(look, "facing", "camera", facing);
+    if (material.kind != MOTE_LOOK_SOLID)
+        snprintf(material.flags, sizeof material.flags, "blend_%s texture_%s facing_%s%s", blends[material.blend],
+                 texture, facing, mote_datum_number(look, "lit", 0) > 0 ? " lit" : "");
+    return material;
+}
+
+/* A trail fades by its alpha, which `premultiplied` would not dim. */
+static mote_material trail_material(mote_datum look, const mote_material *own) {
+    mote_material material = {.kind = MOTE_LOOK_RIBBON,
+                              .blend = own->blend == MOTE_BLEND_PREMULTIPLIED ? MOTE_BLEND_ALPHA : own->blend,
+                              .brightness = own->brightness *
+                                            mote_datum_number(mote_datum_member(look, "trail"), "brightness", 1)};
+    snprintf(material.flags, sizeof material.flags, "trail blend_%s", blends[material.blend]);
+    return material;
+}
+
+static void read_flipbook(mote_drawn_look *look, mote_datum flipbook) {
+    float columns = mote_datum_number(flipbook, "columns", 1), rows = mote_datum_number(flipbook, "rows", 1);
+    look->flipbook =
+        (mote_vec4){columns, rows, mote_min(mote_datum_number(flipbook, "frames", columns * rows), columns * rows),
+                    mote_datum_number(flipbook, "rate", -1)};
+    look->flipping =
+        (mote_vec2){mote_datum_number(flipbook, "blend", 0), mote_datum_number(flipbook, "random_start", 0)};
+}
+
+mote_drawn_look mote_look_read(mote_datum system) {
+    char effect[MOTE_NAME_SIZE];
+    mote_datum_text(system, "effect", "", effect);
+    mote_datum look = mote_datum_member(system, "look"), light = mote_datum_member(look, "light");
+    mote_datum feedback = mote_datum_member(look, "feedback");
+    mote_drawn_look drawn = {
+        .serial = mote_datum_count(system, "serial"),
+        .seed = mote_seed_of(effect),
+        .own = own_material(look),
+        .solid = word_of(look, "shape", solids, MOTE_SOLID_CUBE),
+        .axis = mote_datum_vector(look, "axis", (mote_vec3){0, 1, 0}),
+        .stretch = mote_datum_is(look, "facing", "velocity") ? mote_datum_number(look, "stretch", 0) : 0,
+        .softness = mote_datum_number(look, "softness", 0),
+        .lit = mote_datum_number(look, "lit", 0),
+        .gap = mote_datum_number(look, "gap", 1e30f),
+        .light_intensity = mote_datum_number(light, "intensity", 0),
+        .light_range = mote_datum_number(light, "range", 1),
+        .light_flicker = mote_datum_number(light, "flicker", 0),
+        .feedback = mote_datum_number(feedback, "seconds", 0) > 0 ? feedback : (mote_datum){0},
+    };
+    drawn.trail = trail_material(look, &drawn.own);
+    read_flipbook(&drawn, mote_datum_member(look, "flipbook"));
+    return drawn;
+}
+
+void mote_look_set_uniforms(const mote_drawn_look *look, const mote_material *material, mote_uniforms *uniforms) {
+    uniforms->uBrightness = material->brightness;
+    uniforms->uCoverage = material->coverage;
+    uniforms->uAxis = look->axis;
+    uniforms->uStretch = look->stretch;
+    uniforms->uSoftness = look->softness;
+    uniforms->uLit = look->lit;
+    uniforms->uGap = look->gap;
+    uniforms->uFlipbook = look->flipbook;
+    uniforms->uFlipping = look->flipping;
+}

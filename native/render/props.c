@@ -1,0 +1,123 @@
+#include "native/render/props.h"
+
+#include "native/render/noise.h"
+#include "native/render/prop_shapes.h"
+
+#include <stdio.h>
+#include <string.h>
+
+struct mote_drawn_prop {
+    mote_prop_form form;
+    mote_gpu_mesh mesh;
+    mote_frame frame;
+    mote_box box;
+    mote_vec3 color, emissive;
+    float seed;
+    char flags[MOTE_FLAGS_SIZE];
+};
+
+static const mote_vec3 none = {0, 0, 0};
+
+static bool is_a(const mote_drawn_prop *prop, const char *type) {
+    return strcmp(prop->form.type, type) == 0;
+}
+
+static void shape(mote_gpu *gpu, mote_drawn_prop *prop, mote_datum described) {
+    mote_prop_form form;
+    mote_zero(&form, sizeof form);
+    mote_datum_text(described, "type", "", form.type);
+    form.radius = mote_datum_number(described, "radius", 0);
+    form.height = mote_datum_number(described, "height", 2 * form.radius);
+    form.thickness = mote_datum_number(described, "thickness", 0);
+    form.size = mote_datum_vector(described, "size", (mote_vec3){2 * form.radius, form.height, 2 * form.radius});
+    if (mote_same_bytes(&form, &prop->form, sizeof form))
+        return;
+    mote_copy(&prop->form, &form, sizeof form);
+    mote_draft draft = {0};
+    mote_draft_prop(&draft, &form);
+    mote_gpu_mesh_free(&prop->mesh);
+    prop->mesh = mote_gpu_mesh_create(gpu, &draft, 1);
+}
+
+static mote_box box_in_world(mote_box own, const mote_frame *frame) {
+    mote_box box = MOTE_NO_BOX;
+    for (int i = 0; i < 8; i++) {
+        mote_vec3 corner = {(i & 1 ? own.high : own.low).x, (i & 2 ? own.high : own.low).y,
+                            (i & 4 ? own.high : own.low).z};
+        corner = mote_frame_point(frame, corner);
+        box = mote_box_join(box, (mote_box){corner, corner});
+    }
+    return box;
+}
+
+static void dress(mote_drawn_prop *prop, const char *name, mote_datum described) {
+    prop->frame = mote_frame_from(mote_datum_vector(described, "position", none),
+                                  mote_datum_vector(described, "rotation", none), 1);
+    prop->box = prop->mesh.indices ? box_in_world(prop->mesh.box, &prop->frame) : MOTE_NO_BOX;
+    prop->color = mote_datum_light(described, "color", none);
+    prop->emissive =
+        mote_scale(mote_datum_light(described, "emissive", none), mote_datum_number(described, "brightness", 1));
+    prop->seed = (float)(mote_seed_of(name) & 255);
+    char surface[MOTE_NAME_SIZE];
+    mote_datum_text(described, "surface", "plain", surface);
+    snprintf(prop->flags, sizeof prop->flags, "surface_%s%s", surface, is_a(prop, "water") ? " water" : "");
+}
+
+static void keep_first(mote_drawn_props *props, uint32_t count) {
+    for (; props->count > count; props->count--) {
+        mote_gpu_mesh_free(&props->items[props->count - 1].mesh);
+        mote_zero(&props->items[props->count - 1], sizeof(mote_drawn_prop));
+    }
+    props->count = count;
+}
+
+void mote_props_set(mote_gpu *gpu, mote_drawn_props *props, mote_datum described) {
+    uint32_t count = mote_datum_open(&described);
+    if (!mote_gpu_reserve(gpu, &props->items, &props->capacity, count, sizeof(mote_drawn_prop)))
+        return;
+    keep_first(props, count);
+    for (uint32_t i = 0; i < count; i++) {
+        char name[MOTE_NAME_SIZE];
+        mote_datum prop = mote_datum_next(&described, name);
+        shape(gpu, &props->items[i], prop);
+        dress(&props->items[i], name, prop);
+    }
+}
+
+static void draw(mote_gpu *gpu, const mote_drawn_prop *prop, const mote_sight *sight) {
+    mote_uniforms *uniforms = &gpu->uniforms;
+    uniforms->modelMatrix = mote_matrix_of(&prop->frame);
+    uniforms->modelViewMatrix = mote_model_view(sight, &prop->frame);
+    uniforms->uColor = prop->color;
+    uniforms->uEmissive = prop->emissive;
+    uniforms->uSize = prop->form.size;
+    uniforms->uRadius = prop->form.radius;
+    uniforms->uSeed = prop->seed;
+    if (mote_gpu_use(gpu, "prop.vert", "prop.frag", prop->flags))
+        mote_gpu_mesh_draw(&prop->mesh, 1);
+}
+
+void mote_props_draw(mote_gpu *gpu, const mote_drawn_props *props, const mote_sight *sight) {
+    mote_gpu_blend(MOTE_REPLACE);
+    /* The ground goes last, since it is mostly hidden by what stands on it. */
+    for (int ground = 0; ground < 2; ground++) {
+        for (uint32_t i = 0; i < props->count; i++) {
+            const mote_drawn_prop *prop = &props->items[i];
+            if (is_a(prop, "plane") == ground && prop->mesh.indices && mote_sight_sees(sight, prop->box))
+                draw(gpu, prop, sight);
+        }
+    }
+}
+
+mote_box mote_props_box(const mote_drawn_props *props) {
+    mote_box box = MOTE_NO_BOX;
+    for (uint32_t i = 0; i < props->count; i++)
+        if (!is_a(&props->items[i], "plane"))
+            box = mote_box_join(box, props->items[i].box);
+    return box;
+}
+
+void mote_props_free(mote_drawn_props *props) {
+    keep_first(props, 0);
+    mote_release(props->items);
+}

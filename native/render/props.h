@@ -1,0 +1,22 @@
+/* The scene's props. An edit rebuilds only the meshes whose form it changed. */
+#ifndef MOTE_RENDER_PROPS_H
+#define MOTE_RENDER_PROPS_H
+
+#include "native/render/datum.h"
+#include "native/render/gpu.h"
+
+typedef struct mote_drawn_prop mote_drawn_prop;
+
+/* Zeroed, it is empty. */
+typedef struct {
+    mote_drawn_prop *items;
+    uint32_t count, capacity;
+} mote_drawn_props;
+
+void mote_props_set(mote_gpu *gpu, mote_drawn_props *props, mote_datum described);
+void mote_props_draw(mote_gpu *gpu, const mote_drawn_props *props, const mote_sight *sight);
+/* Round all but the endless ones. */
+mote_box mote_props_box(const mote_drawn_props *props);
+void mote_props_free(mote_drawn_props *props);
+
+#endif

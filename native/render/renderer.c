@@ -1,0 +1,279 @@
+/* One frame: antialiased props and solids, the background, afterimages, translucent particles, bloom and tone. */
+#include "native/render/renderer.h"
+
+#include "native/render/afterimage.h"
+#include "native/render/batches.h"
+#include "native/render/bloom.h"
+#include "native/render/framing.h"
+#include "native/render/noise.h"
+#include "native/render/props.h"
+
+#include <string.h>
+
+#define MOST_AFTERIMAGES 4
+#define SCENE_AFTERIMAGE UINT32_MAX
+#define SAMPLES 4
+#define SOFT_KNEE 0.6f
+/* The halos of all sizes sum to over three times the light, which `bloom: 0.5` brings back to about once. */
+#define BLOOM_SCALE 0.6f
+/* When pictures stop coming, particles coast this long and then hold still. */
+#define MOST_COASTING_SECONDS 0.25f
+
+struct mote_renderer {
+    mote_gpu gpu;
+    bool transparent;
+    /* What is on show. */
+    mote_buffer description;
+    mote_datum background, post, cameras, feedback;
+    mote_drawn_props props;
+    mote_batches batches;
+    mote_lamps stage_lamps, lamps;
+    mote_framing framing;
+    double tick;
+    /* The frame being drawn. */
+    mote_sight sight;
+    bool has_opaque;
+    mote_deep_target opaque;
+    mote_target scene;
+    mote_bloom bloom;
+    mote_afterimage afterimages[MOST_AFTERIMAGES];
+};
+
+mote_renderer *mote_renderer_create(const mote_renderer_options *options) {
+    mote_renderer *self = mote_allocate_zeroed(sizeof *self);
+    if (!self)
+        return NULL;
+    mote_gpu_open(&self->gpu);
+    self->gpu.uniforms.uNoise = mote_noise_create(&self->gpu);
+    self->transparent = self->batches.has_matte = options->transparent;
+    self->batches.images.assets = options->assets;
+    return self;
+}
+
+void mote_renderer_destroy(mote_renderer *self) {
+    if (!self)
+        return;
+    for (int i = 0; i < MOST_AFTERIMAGES; i++)
+        mote_afterimage_free(&self->afterimages[i]);
+    mote_bloom_free(&self->bloom);
+    mote_target_free(&self->scene);
+    mote_deep_target_free(&self->opaque);
+    mote_framing_free(&self->framing);
+    mote_batches_free(&self->batches);
+    mote_props_free(&self->props);
+    mote_buffer_free(&self->description);
+    glDeleteTextures(1, &self->gpu.uniforms.uNoise);
+    mote_gpu_close(&self->gpu);
+    mote_release(self);
+}
+
+const char *mote_renderer_failure(mote_renderer *self) {
+    GLenum error = glGetError();
+    if (error == GL_OUT_OF_MEMORY)
+        mote_gpu_fail(&self->gpu, "the OpenGL driver is out of memory");
+    else if (error)
+        mote_gpu_fail(&self->gpu, "the OpenGL driver reports error 0x%x", error);
+    return self->gpu.failure[0] ? self->gpu.failure : NULL;
+}
+
+static void describe(mote_renderer *self, const mote_picture *picture) {
+    mote_buffer_clear(&self->description);
+    mote_put_bytes(&self->description, picture->description, picture->description_size);
+    if (self->description.failed)
+        mote_gpu_fail(&self->gpu, "out of memory");
+    mote_datum description = mote_read(self->description.data, self->description.size);
+    mote_datum stage = mote_datum_member(description, "stage");
+    self->background = mote_datum_member(stage, "background");
+    self->cameras = mote_datum_member(stage, "cameras");
+    self->post = mote_datum_member(stage, "post");
+    self->feedback = mote_datum_member(self->post, "feedback");
+    if (mote_datum_number(self->feedback, "seconds", 0) <= 0)
+        self->feedback = (mote_datum){0};
+    self->stage_lamps = mote_environment_set_stage(&self->gpu.uniforms, stage);
+    mote_props_set(&self->gpu, &self->props, mote_datum_member(stage, "props"));
+    mote_batches_describe(&self->gpu, &self->batches, mote_datum_member(description, "systems"));
+}
+
+void mote_renderer_show(mote_renderer *self, const mote_picture *picture) {
+    /* Revisions start again when a source seeks. */
+    if (picture->description_size != self->description.size ||
+        memcmp(picture->description, self->description.data, picture->description_size) != 0)
+        describe(self, picture);
+    self->tick = picture->tick;
+    self->lamps = self->stage_lamps;
+    mote_batches_set(&self->gpu, &self->batches, picture, &self->lamps);
+    if (!mote_renderer_find_camera(self, NULL, &(mote_camera){0}))
+        mote_framing_watch(&self->framing, picture);
+}
+
+bool mote_renderer_camera_name(const mote_renderer *self, uint32_t index, char name[MOTE_NAME_SIZE]) {
+    mote_datum cameras = self->cameras;
+    if (index >= mote_datum_open(&cameras))
+        return false;
+    for (uint32_t i = 0; i <= index; i++)
+        mote_datum_next(&cameras, name);
+    return true;
+}
+
+bool mote_renderer_find_camera(const mote_renderer *self, const char *name, mote_camera *camera) {
+    char first[MOTE_NAME_SIZE];
+    mote_datum found = mote_datum_member(self->cameras, name ? name : "main");
+    if (!found.at && !name && mote_renderer_camera_name(self, 0, first))
+        found = mote_datum_member(self->cameras, first);
+    if (found.at)
+        *camera =
+            (mote_camera){mote_datum_vector(found, "position", (mote_vec3){0}),
+                          mote_datum_vector(found, "target", (mote_vec3){0}), mote_datum_number(found, "fov", 45)};
+    return found.at != NULL;
+}
+
+mote_camera mote_renderer_frame(mote_renderer *self, float aspect) {
+    return mote_framing_camera(&self->framing, mote_props_box(&self->props), aspect);
+}
+
+static void look_through(mote_renderer *self, const mote_shot *shot) {
+    mote_uniforms *uniforms = &self->gpu.uniforms;
+    const mote_sight *sight = &self->sight;
+    self->sight = mote_sight_of(&shot->camera, (float)shot->width / (float)shot->height);
+    uniforms->projectionMatrix = sight->projection;
+    uniforms->cameraPosition = uniforms->uEye = sight->frame.origin;
+    uniforms->uRays[0] = mote_scale(sight->frame.axis[0], sight->reach_x);
+    uniforms->uRays[1] = mote_scale(sight->frame.axis[1], sight->reach_y);
+    uniforms->uRays[2] = sight->forward;
+    uniforms->uPixelAngle = 2 * sight->reach_y / (float)shot->height;
+    mote_environment_set_moment(uniforms, &self->lamps, shot->tick);
+}
+
+/* Readies the uniforms for drawing batches into `target` as they are at `tick`. */
+static void aim_batches(mote_renderer *self, const mote_target *target, double tick) {
+    mote_uniforms *uniforms = &self->gpu.uniforms;
+    uniforms->modelViewMatrix = mote_model_view(&self->sight, NULL);
+    uniforms->uSeconds = mote_clamp((tick - self->tick) / MOTE_TICK_RATE, -1, MOST_COASTING_SECONDS);
+    uniforms->uHalfHeight = (float)target->height / 2;
+    uniforms->uDepth = self->has_opaque ? self->opaque.depth : 0;
+    uniforms->uDepthMapping =
+        (mote_vec4){1.0f / target->width, 1.0f / target->height, MOTE_NEAR, self->has_opaque ? MOTE_FAR : 0};
+}
+
+static void draw_opaque(mote_renderer *self, const mote_shot *shot) {
+    mote_batches *batches = &self->batches;
+    self->has_opaque = self->props.count || batches->has_solids;
+    if (!self->has_opaque)
+        return;
+    mote_deep_target_resize(&self->gpu, &self->opaque, MOTE_LIGHT_FORMAT, shot->width, shot->height,
+                            shot->rough ? 0 : SAMPLES);
+    mote_deep_target_begin(&self->opaque);
+    mote_props_draw(&self->gpu, &self->props, &self->sight);
+    aim_batches(self, &self->scene, shot->tick);
+    for (uint32_t i = 0; i < batches->shown_count; i++)
+        if (mote_batch_is_solid(batches->shown[i]))
+            mote_batch_draw(&self->gpu, batches, batches->shown[i], 1);
+    mote_deep_target_end(&self->opaque);
+}
+
+/* Systems feed an afterimage of their own, or the scene's. The result is absent for one that feeds none. */
+static mote_datum feedback_of(const mote_renderer *self, const mote_drawn_batch *drawn, uint32_t *owner) {
+    bool has_own = drawn->look->feedback.at != NULL;
+    *owner = has_own ? drawn->look->serial : SCENE_AFTERIMAGE;
+    return mote_batch_is_solid(drawn) ? (mote_datum){0} : has_own ? drawn->look->feedback : self->feedback;
+}
+
+static void deposit(void *data, const mote_afterimage *image, const mote_target *target, double tick, float strength) {
+    mote_renderer *self = data;
+    aim_batches(self, target, tick);
+    for (uint32_t i = 0, owner; i < self->batches.shown_count; i++)
+        if (feedback_of(self, self->batches.shown[i], &owner).at && owner == image->owner)
+            mote_batch_draw(&self->gpu, &self->batches, self->batches.shown[i], strength);
+}
+
+/* Those in use come first, oldest first. MOST_AFTERIMAGES when there is no room for another. */
+static int afterimage_for(mote_renderer *self, uint32_t owner) {
+    int at = 0;
+    while (at < MOST_AFTERIMAGES && self->afterimages[at].in_use && self->afterimages[at].owner != owner)
+        at++;
+    if (at < MOST_AFTERIMAGES && !self->afterimages[at].in_use)
+        self->afterimages[at] = (mote_afterimage){.in_use = true, .owner = owner};
+    return at;
+}
+
+static void advance_afterimages(mote_renderer *self, double tick) {
+    bool fed[MOST_AFTERIMAGES] = {false};
+    for (uint32_t i = 0, owner; i < self->batches.shown_count; i++) {
+        mote_datum feedback = feedback_of(self, self->batches.shown[i], &owner);
+        int at = feedback.at ? afterimage_for(self, owner) : MOST_AFTERIMAGES;
+        if (at < MOST_AFTERIMAGES && !fed[at]) {
+            mote_afterimage_set(&self->afterimages[at], feedback);
+            fed[at] = true;
+        }
+    }
+    for (int i = 0, kept = 0; i < MOST_AFTERIMAGES && self->afterimages[i].in_use; i++) {
+        mote_afterimage image = self->afterimages[i];
+        self->afterimages[i] = (mote_afterimage){0};
+        mote_afterimage_advance(&self->gpu, &image, &self->scene, tick, fed[i] ? deposit : NULL, self);
+        if (fed[i] || !mote_afterimage_is_spent(&image))
+            self->afterimages[kept++] = image;
+        else
+            mote_afterimage_free(&image);
+    }
+}
+
+static void begin_frame(mote_renderer *self, const mote_shot *shot) {
+    mote_target_resize(&self->gpu, &self->scene, MOTE_LIGHT_FORMAT, shot->width, shot->height);
+    look_through(self, shot);
+    mote_batches_prepare(&self->gpu, &self->batches, &self->sight);
+    draw_opaque(self, shot);
+    advance_afterimages(self, shot->tick);
+}
+
+void mote_renderer_pass_by(mote_renderer *self, const mote_shot *shot) {
+    bool has_feedback = self->feedback.at || self->afterimages[0].in_use;
+    for (uint32_t i = 0; i < self->batches.count; i++)
+        has_feedback |= self->batches.items[i].look->feedback.at != NULL;
+    if (has_feedback)
+        begin_frame(self, shot);
+}
+
+static void draw_scene(mote_renderer *self, double tick) {
+    mote_gpu *gpu = &self->gpu;
+    mote_target_bind(&self->scene);
+    gpu->uniforms.uHasOpaque = self->has_opaque;
+    gpu->uniforms.uOpaque = self->has_opaque ? self->opaque.color.texture : 0;
+    bool is_sky = mote_datum_is(self->background, "type", "sky");
+    mote_gpu_pass(gpu, "backdrop.frag",
+                  self->transparent ? "background_none"
+                  : is_sky          ? "background_sky"
+                                    : "background_color",
+                  MOTE_REPLACE);
+    for (int i = 0; i < MOST_AFTERIMAGES && self->afterimages[i].in_use; i++)
+        mote_afterimage_show(gpu, &self->afterimages[i], tick);
+    aim_batches(self, &self->scene, tick);
+    for (uint32_t i = 0; i < self->batches.shown_count; i++)
+        if (!mote_batch_is_solid(self->batches.shown[i]))
+            mote_batch_draw(gpu, &self->batches, self->batches.shown[i], 1);
+}
+
+/* Where the tone curve starts to bend. It leaves a flat background exactly the colour that was asked for. */
+static float knee_of(const mote_renderer *self) {
+    mote_vec3 flat = mote_datum_light(self->background, "color", (mote_vec3){0});
+    if (mote_datum_is(self->post, "tone", "clip"))
+        return 1;
+    return self->transparent ? SOFT_KNEE : mote_max(mote_max(SOFT_KNEE, flat.x), mote_max(flat.y, flat.z));
+}
+
+static void finish(mote_renderer *self, GLuint framebuffer) {
+    mote_uniforms *uniforms = &self->gpu.uniforms;
+    uniforms->uExposure = mote_datum_number(self->post, "exposure", 1);
+    uniforms->uVignette = mote_datum_number(self->post, "vignette", 0);
+    uniforms->uKnee = knee_of(self);
+    uniforms->uBloomStrength = mote_datum_number(self->post, "bloom", 0) * BLOOM_SCALE;
+    uniforms->uBloom = uniforms->uBloomStrength > 0 ? mote_bloom_draw(&self->gpu, &self->bloom, &self->scene) : 0;
+    uniforms->uSource = self->scene.texture;
+    mote_target_bind(&(mote_target){framebuffer, 0, self->scene.width, self->scene.height});
+    mote_gpu_pass(&self->gpu, "finish.frag", self->transparent ? "matte" : "", MOTE_REPLACE);
+}
+
+void mote_renderer_draw(mote_renderer *self, const mote_shot *shot, GLuint framebuffer) {
+    begin_frame(self, shot);
+    draw_scene(self, shot->tick);
+    finish(self, framebuffer);
+}

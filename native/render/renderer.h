@@ -1,0 +1,45 @@
+/* Draws pictures with OpenGL ES 3.0, as web/render/ does and from the same shaders. Every call needs the context that
+ * was current when the renderer was made. */
+#ifndef MOTE_RENDERER_H
+#define MOTE_RENDERER_H
+
+#include "native/render/camera.h"
+#include "native/render/images.h"
+#include "protocol/wire/picture.h"
+
+typedef struct mote_renderer mote_renderer;
+
+typedef struct {
+    mote_asset_finder assets;
+    bool transparent; /* leaves out the background, and writes straight alpha */
+} mote_renderer_options;
+
+/* One frame. */
+typedef struct {
+    mote_camera camera;
+    double tick; /* with its fraction */
+    int width, height;
+    bool rough; /* saves the time that antialiasing takes */
+} mote_shot;
+
+/* NULL when out of memory. */
+mote_renderer *mote_renderer_create(const mote_renderer_options *options);
+void mote_renderer_destroy(mote_renderer *renderer);
+/* Why the pictures can no longer be trusted, or NULL. */
+const char *mote_renderer_failure(mote_renderer *renderer);
+
+/* Reads the picture's arrays until the next call. */
+void mote_renderer_show(mote_renderer *renderer, const mote_picture *picture);
+/* Draws the last picture into `framebuffer`, which holds sRGB. */
+void mote_renderer_draw(mote_renderer *renderer, const mote_shot *shot, GLuint framebuffer);
+/* Lets afterimages see a moment for which no frame is wanted. */
+void mote_renderer_pass_by(mote_renderer *renderer, const mote_shot *shot);
+
+/* The scene's camera `name`, or with NULL `main` or else the first. False when there is none. */
+bool mote_renderer_find_camera(const mote_renderer *renderer, const char *name, mote_camera *camera);
+/* The name of one of the scene's cameras. False past the last. */
+bool mote_renderer_camera_name(const mote_renderer *renderer, uint32_t index, char name[MOTE_NAME_SIZE]);
+/* For a scene with no camera: one that holds the props and the particles of the last few seconds. */
+mote_camera mote_renderer_frame(mote_renderer *renderer, float aspect);
+
+#endif

@@ -1,0 +1,34 @@
+/* Pictures to draw into. Zeroed, each is empty; resizing to the same size costs nothing. */
+#ifndef MOTE_TARGET_H
+#define MOTE_TARGET_H
+
+#include "native/render/gpu.h"
+
+/* Holds linear light, premultiplied. */
+#define MOTE_LIGHT_FORMAT GL_RGBA16F
+
+typedef struct {
+    GLuint framebuffer, texture;
+    GLsizei width, height;
+} mote_target;
+
+void mote_target_resize(mote_gpu *gpu, mote_target *target, GLenum format, GLsizei width, GLsizei height);
+void mote_target_bind(const mote_target *target);
+void mote_target_free(mote_target *target);
+
+/* A target with depth, which shaders can read. */
+typedef struct {
+    mote_target color;
+    GLuint depth;
+    GLsizei samples;
+    GLuint multisampled, renderbuffers[2];
+} mote_deep_target;
+
+void mote_deep_target_resize(mote_gpu *gpu, mote_deep_target *target, GLenum format, GLsizei width, GLsizei height,
+                             GLsizei samples);
+/* Clears it, and tests depth and culls back faces until the end, which resolves its samples. */
+void mote_deep_target_begin(const mote_deep_target *target);
+void mote_deep_target_end(const mote_deep_target *target);
+void mote_deep_target_free(mote_deep_target *target);
+
+#endif

@@ -1,0 +1,52 @@
+/* Every uniform in shaders/, under its own name. A program takes what it reads from here, and one that reads something
+ * which is missing, or of another size, does not link: so the shaders cannot drift from this renderer unnoticed. */
+#ifndef MOTE_UNIFORMS_H
+#define MOTE_UNIFORMS_H
+
+#include "native/render/camera.h"
+
+#include <GLES3/gl3.h>
+
+#define MOTE_MAX_SUNS 3
+#define MOTE_MAX_LAMPS 12
+
+typedef struct {
+    float x, y;
+} mote_vec2;
+
+typedef struct {
+    float x, y, z, w;
+} mote_vec4;
+
+/* A GLuint is a sampler's texture. */
+/* clang-format off */
+#define MOTE_UNIFORMS(X) \
+    /* The camera */ \
+    X(mote_matrix, projectionMatrix) X(mote_matrix, modelViewMatrix) X(mote_matrix, modelMatrix) \
+    X(mote_vec3, cameraPosition) X(mote_vec3, uEye) X(mote_vec3, uRays, [3]) X(float, uPixelAngle) \
+    X(float, uHalfHeight) X(GLuint, uDepth) X(mote_vec4, uDepthMapping) \
+    /* The sky and the lights */ \
+    X(GLuint, uNoise) X(float, uPhase) X(mote_vec3, uZenith) X(mote_vec3, uHorizon) X(mote_vec3, uGlow) \
+    X(mote_vec3, uSun) X(float, uFog) X(float, uStars) X(float, uClouds) X(GLint, uFloor) \
+    X(mote_vec3, uAmbientAbove) X(mote_vec3, uAmbientBelow) \
+    X(GLint, uSunCount) X(mote_vec3, uSunToward, [MOTE_MAX_SUNS]) X(mote_vec3, uSunColor, [MOTE_MAX_SUNS]) \
+    X(GLint, uLampCount) X(mote_vec4, uLampPlace, [MOTE_MAX_LAMPS]) X(mote_vec4, uLampColor, [MOTE_MAX_LAMPS]) \
+    /* A prop */ \
+    X(mote_vec3, uColor) X(mote_vec3, uEmissive) X(mote_vec3, uSize) X(float, uRadius) X(float, uSeed) \
+    /* A batch */ \
+    X(GLuint, uSprites) X(GLint, uCount) X(GLint, uBlock) X(float, uSeconds) X(float, uGain) X(GLuint, uImage) \
+    X(float, uBrightness) X(float, uCoverage) X(mote_vec3, uAxis) X(float, uStretch) X(float, uSoftness) \
+    X(float, uLit) X(float, uGap) X(mote_vec4, uFlipbook) X(mote_vec2, uFlipping) \
+    /* Passes over the whole picture */ \
+    X(GLuint, uOpaque) X(GLint, uHasOpaque) X(GLuint, uSource) X(mote_vec2, uTexel) \
+    X(mote_vec2, uShape) X(mote_vec4, uMotion) X(float, uSpread) X(float, uKept) \
+    X(GLuint, uPalette) X(GLint, uHasPalette) X(float, uRoll) \
+    X(GLuint, uBloom) X(float, uBloomStrength) X(float, uExposure) X(float, uVignette) X(float, uKnee)
+/* clang-format on */
+
+#define MOTE_UNIFORM_MEMBER(type, name, ...) type name __VA_ARGS__;
+typedef struct {
+    MOTE_UNIFORMS(MOTE_UNIFORM_MEMBER)
+} mote_uniforms;
+
+#endif
