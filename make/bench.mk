@@ -1,13 +1,14 @@
 # Benchmarks; docs/performance.md has the method. `make bench BENCH=snapshots ROUNDS=3` runs a part.
 .PHONY: bench bench-scalar
 
-BENCH ?= engine peers snapshots $(if $(wildcard tests/bench/control.js),control)
+BENCH ?= engine peers snapshots solvers $(if $(wildcard tests/bench/control.js),control)
 ROUNDS ?= 7
 
 CONTESTANTS := $(BUILD)/tests/bench/engine
 BENCH_NEEDS_engine = $(addprefix $(CONTESTANTS)/,native memory fountain.cbor) $(WASM) bench-scalar
 BENCH_NEEDS_peers = $(CONTESTANTS)/ogre node_modules/.package-lock.json
 BENCH_NEEDS_snapshots = $(CONTESTANTS)/native
+BENCH_NEEDS_solvers = $(CONTESTANTS)/native $(SCENE_COMPILER) $(WASM)
 BENCH_NEEDS_control = $(BUILD)/mote
 BENCH_UNKNOWN = $(strip $(foreach part,$(BENCH),$(if $(BENCH_NEEDS_$(part)),,$(part))))
 
@@ -26,7 +27,7 @@ bench-scalar:
 
 # A missed target fails the run, but only after every part has reported.
 bench:
-	$(if $(BENCH_UNKNOWN),$(error BENCH takes engine, peers, snapshots and control, not $(BENCH_UNKNOWN)))
+	$(if $(BENCH_UNKNOWN),$(error BENCH takes engine, peers, snapshots, solvers and control, not $(BENCH_UNKNOWN)))
 	@scripts/setup.sh bench
 	@$(MAKE) --no-print-directory $(foreach part,$(BENCH),$(BENCH_NEEDS_$(part))) >&2
 	@status=0; \

@@ -65,6 +65,7 @@ typedef struct {
     uint32_t blend, facing, shape;
     char *texture;
     float brightness, lit, softness, stretch, gap;
+    float clarity, foam;
     mote_vec3 axis;
     bool sort;
     flipbook flipbook;
@@ -130,13 +131,24 @@ static const mote_field ribbon_fields[] = {
     BRIGHTNESS_AND_LIGHT,
 };
 
+static const mote_field liquid_fields[] = {
+    MOTE_LOOK_FIELDS,
+    MOTE_FIELD(NUMBER, any_look, clarity, "m", "How far one sees into it, at an alpha of 1. Less alpha is clearer.",
+               .initial = {1}, .min = 1e-4, .max = 1e4),
+    MOTE_FIELD(NUMBER, any_look, foam, "m/s", "It is white with foam at this speed. Absent: never.",
+               .flags = MOTE_OPTIONAL, .min = 1e-3, .max = 1e6),
+    BRIGHTNESS_AND_LIGHT,
+};
+
+static const mote_type liquid_type =
+    MOTE_TYPE("liquid", any_look, liquid_fields, "One merged surface that reflects and refracts.", .roles = 0);
 static const mote_type sprite_type = MOTE_TYPE("sprite", any_look, sprite_fields, "A flat picture.", .roles = 0);
 static const mote_type solid_type =
     MOTE_TYPE("solid", any_look, solid_fields, "A shaded body that spins about its own axis.", .roles = 0);
 static const mote_type ribbon_type =
     MOTE_TYPE("ribbon", any_look, ribbon_fields, "A band through the particles, in order of birth.", .roles = 0);
 
-static const mote_type *const types[] = {&sprite_type, &solid_type, &ribbon_type};
+static const mote_type *const types[] = {&sprite_type, &solid_type, &ribbon_type, &liquid_type};
 const mote_family mote_looks = {"look", types, MOTE_COUNT_OF(types)};
 
 const mote_trail *mote_look_trail(const mote_variant *look) {

@@ -3,6 +3,7 @@ import { spawn } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { cpus } from "node:os";
 import { createInterface } from "node:readline";
+import { solverRaces } from "./solvers.js";
 
 const build = process.env.BUILD ?? "build";
 const rounds = Number(process.env.ROUNDS ?? 7);
@@ -112,6 +113,14 @@ function printTable(heading, rows) {
 }
 
 const groups = process.argv.slice(2);
+if (groups.includes("solvers")) {
+  const races = await solverRaces(build, {
+    native: (json) => [`${build}/${here}/native`, "step", json],
+    wasm: (path) => node(`${here}/wasm.js`, path),
+  });
+  Object.assign(contestants, races.contestants);
+  targets.push(...races.targets);
+}
 const best = await race(Object.entries(contestants).filter(([, [group]]) => groups.includes(group)));
 const results = Object.entries(best);
 
@@ -134,7 +143,7 @@ const verdicts = targets
   .filter(([, value]) => Number.isFinite(value))
   .map(([name, value, side, limit]) => {
     const met = side === "at most" ? value <= limit : value >= limit;
-    return [name, value, `${side} ${limit}`, met ? "met" : "MISSED"];
+    return [name, value, `${side} ${figure(limit)}`, met ? "met" : "MISSED"];
   });
 printTable(["Target", "Measured", "Limit", "Result"], verdicts);
 process.exitCode = verdicts.some((row) => row.includes("MISSED")) ? 1 : 0;

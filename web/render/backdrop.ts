@@ -13,7 +13,7 @@ import { Pass } from "./pass.ts";
 import { flag, type Uniforms } from "./programs.ts";
 
 /** Maps (x, y, 1) on the screen to the direction seen there. It follows a view offset, so tiles share one sky. */
-function raysOf(camera: PerspectiveCamera): Matrix3 {
+export function raysOf(camera: PerspectiveCamera): Matrix3 {
   const p = camera.projectionMatrix.elements;
   const inView = new Matrix3().set(1 / p[0], 0, p[8] / p[0], 0, 1 / p[5], p[9] / p[5], 0, 0, -1);
   return new Matrix3().setFromMatrix4(camera.matrixWorld).multiply(inView);

@@ -27,7 +27,7 @@ export interface Flipbook {
 
 /** Each type of look has only some of the optional members. */
 export interface Look {
-  type: "sprite" | "solid" | "ribbon";
+  type: "sprite" | "solid" | "ribbon" | "liquid";
   brightness: number;
   light: { intensity: number; range: number; flicker: number };
   blend?: Blend;
@@ -40,6 +40,8 @@ export interface Look {
   softness?: number;
   lit?: number;
   shape?: "cube" | "tetrahedron" | "sphere";
+  clarity?: number;
+  foam?: number | null;
   gap?: number | null;
   trail?: { seconds: number; brightness: number };
   feedback?: Feedback;

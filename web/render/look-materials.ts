@@ -1,5 +1,7 @@
 /** From a look to the program that draws it, and that program's uniforms. */
 import { DoubleSide, DstColorFactor, OneFactor, type RawShaderMaterial, ZeroFactor } from "three";
+import liquidFragment from "../../shaders/liquid.frag" with { type: "text" };
+import liquidVertex from "../../shaders/liquid.vert" with { type: "text" };
 import ribbonFragment from "../../shaders/ribbon.frag" with { type: "text" };
 import ribbonVertex from "../../shaders/ribbon.vert" with { type: "text" };
 import solidFragment from "../../shaders/solid.frag" with { type: "text" };
@@ -35,7 +37,7 @@ const MULTIPLY = { blendSrc: DstColorFactor, blendSrcAlpha: ZeroFactor, blendDst
 
 /** What of a look needs a program of its own. */
 export interface Program {
-  kind: "sprite" | "solid" | "ribbon" | "trail";
+  kind: "sprite" | "solid" | "ribbon" | "liquid" | "trail";
   blend: Blend;
   texture: string;
   facing: string;
@@ -62,6 +64,10 @@ export function programFor(look: Look, isTrail: boolean): Program {
 export function createLookMaterial(program: Program, uniforms: Uniforms): RawShaderMaterial {
   const { kind, blend, texture, facing, lit } = program;
   if (kind === "solid") return createMaterial(solidVertex, solidFragment, { ...OVER, uniforms });
+  if (kind === "liquid") {
+    const options = { uniforms: { ...uniforms, uLayer: { value: 0 } }, defines: { BLOCK: QUADS_IN_BLOCK } };
+    return createMaterial(liquidVertex, liquidFragment, options);
+  }
   const [vertex, fragment] = kind === "sprite" ? [spriteVertex, spriteFragment] : [ribbonVertex, ribbonFragment];
   return createMaterial(vertex, fragment, {
     ...OVER,
@@ -90,6 +96,8 @@ export function lookUniforms(look: Look, program: Program): Record<string, unkno
     uStretch: look.stretch ?? 0,
     uSoftness: look.softness ?? 0,
     uLit: look.lit ?? 0,
+    uClarity: look.clarity ?? 1,
+    uFoam: 1 / (look.foam ?? Infinity),
     uGap: look.gap ?? 1e30,
     uFlipbook: [columns, rows, Math.min(frames ?? Infinity, columns * rows), rate ?? -1],
     uFlipping: [Number(blend ?? false), Number(random_start ?? false)],

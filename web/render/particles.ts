@@ -11,13 +11,15 @@ import { castLamp } from "./sampling.ts";
 
 /** When pictures stop coming, particles coast this long and then hold still. */
 const MOST_COASTING_SECONDS = 0.25;
-const KNOWN_LOOKS = ["sprite", "solid", "ribbon"];
+const KNOWN_LOOKS = ["sprite", "solid", "ribbon", "liquid"];
 
 export class Particles extends Group {
   readonly environment = new Environment();
   /** Those that write depth, and those that do not. */
   readonly solids = new Group();
   readonly translucent = new Group();
+  /** Beads, unless a pipeline merges them. */
+  readonly liquids = new Group();
   readonly meshes = new Map<number, BatchMesh>();
   private readonly blocks = new Blocks();
   private readonly images: Images;
@@ -31,7 +33,7 @@ export class Particles extends Group {
   constructor(loadAsset: LoadAsset) {
     super();
     this.images = new Images(loadAsset);
-    this.add(this.solids, this.translucent);
+    this.add(this.solids, this.liquids, this.translucent);
   }
 
   /** Reads the picture's buffer until the next call. */
@@ -96,7 +98,8 @@ export class Particles extends Group {
     this.retire(serial);
     mesh = new BatchMesh(program, this.environment.uniforms, this.blocks);
     mesh.name = String(serial % TRAIL_SERIAL);
-    (program.kind === "solid" ? this.solids : this.translucent).add(mesh);
+    if (program.kind === "liquid") this.liquids.add(mesh);
+    else (program.kind === "solid" ? this.solids : this.translucent).add(mesh);
     this.meshes.set(serial, mesh);
     return mesh;
   }

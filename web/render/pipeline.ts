@@ -1,4 +1,4 @@
-/** One frame: antialiased props and solids, the background, afterimages, translucent particles, bloom and tone. */
+/** One frame: antialiased props and solids, the background, liquids, afterimages, translucent particles, bloom and tone. */
 import { DepthTexture, type PerspectiveCamera, type WebGLRenderer, type WebGLRenderTarget } from "three";
 import finishShader from "../../shaders/finish.frag" with { type: "text" };
 import { Afterimage } from "./afterimage.ts";
@@ -7,6 +7,7 @@ import type { BatchMesh } from "./batch-mesh.ts";
 import { Bloom } from "./bloom.ts";
 import { toLinear } from "./color.ts";
 import type { Feedback, Stage } from "./description.ts";
+import { Liquid } from "./liquid.ts";
 import type { Particles } from "./particles.ts";
 import { createTarget, Pass } from "./pass.ts";
 import { flag } from "./programs.ts";
@@ -27,6 +28,8 @@ function kneeOf({ post, background }: Stage): number {
 export class Pipeline {
   private readonly opaque = createTarget({ depthBuffer: true, depthTexture: new DepthTexture(1, 1) });
   private readonly scene = createTarget();
+  private readonly behindLiquid = createTarget();
+  private readonly liquid: Liquid;
   private readonly bloom = new Bloom();
   private readonly backdrop: Backdrop;
   private readonly finish: Pass;
@@ -41,6 +44,7 @@ export class Pipeline {
     private readonly transparent: boolean,
   ) {
     this.backdrop = new Backdrop(particles.environment.uniforms, transparent);
+    this.liquid = new Liquid(particles.environment.uniforms);
     this.finish = new Pass(finishShader, { defines: transparent ? flag("background", "none") : {} });
   }
 
@@ -50,6 +54,7 @@ export class Pipeline {
     this.opaque.samples = samples;
     this.opaque.setSize(width, height);
     this.scene.setSize(width, height);
+    this.behindLiquid.setSize(width, height);
     this.bloom.resize(width, height);
   }
 
@@ -58,7 +63,13 @@ export class Pipeline {
     const { post } = stage;
     this.particles.update(tick, this.camera, scene.height);
     this.drawOpaque();
-    this.backdrop.draw(renderer, scene, this.camera, stage, this.hasOpaque ? this.opaque.texture : null);
+    const { liquids } = this.particles;
+    const behind = liquids.children.some((mesh) => mesh.visible) ? this.behindLiquid : scene;
+    this.backdrop.draw(renderer, behind, this.camera, stage, this.hasOpaque ? this.opaque.texture : null);
+    if (behind !== scene) {
+      this.aimAt(scene);
+      this.liquid.draw(renderer, scene, behind, this.camera, liquids);
+    }
     this.drawAfterimages(post.feedback, tick);
     this.drawTranslucent(scene, tick);
     // A halo would veil the page under a transparent canvas, far beyond the particles.
@@ -77,6 +88,8 @@ export class Pipeline {
   dispose(): void {
     const { opaque, scene, bloom, backdrop, finish } = this;
     for (const part of [opaque, scene, bloom, backdrop, finish, ...this.afterimages.values()]) part.dispose();
+    this.behindLiquid.dispose();
+    this.liquid.dispose();
   }
 
   private drawOpaque(): void {
@@ -91,12 +104,18 @@ export class Pipeline {
     for (const group of groups) renderer.render(group, camera);
   }
 
-  private drawTranslucent(target: WebGLRenderTarget, tick: number): void {
+  /** Readies the particles that test their own depth against the props. */
+  private aimAt(target: WebGLRenderTarget): void {
     const { camera, particles, hasOpaque } = this;
     const { uDepth, uDepthMapping, uHalfHeight } = particles.environment.uniforms;
     uDepth.value = hasOpaque ? this.opaque.depthTexture : null;
     uDepthMapping.value.set(1 / target.width, 1 / target.height, camera.near, hasOpaque ? camera.far : 0);
     uHalfHeight.value = target.height / 2;
+  }
+
+  private drawTranslucent(target: WebGLRenderTarget, tick: number): void {
+    const { camera, particles } = this;
+    this.aimAt(target);
     particles.setTick(tick);
     this.renderer.setRenderTarget(target);
     this.renderer.render(particles.translucent, camera);

@@ -1,0 +1,89 @@
+/* Colliders can only be asked what a segment meets, so each particle feels for them both ways along each axis, once a
+ * tick. The squares of a normal's components sum to 1, so a wall that several feelers meet still counts once. */
+#include "engine/solvers/liquid/flow.h"
+#include "engine/wide/contact.h"
+
+#define MOST_FEELERS 6
+#define FAR_BELOW (-1e15f)
+/* The share of its way out that a particle too near a wall goes in a substep. */
+#define EASING 0.5f
+
+typedef struct {
+    const mote_plan *plan;
+    mote_vec3 flat;
+    uint32_t feelers;
+    float substeps;
+    mote_step step;
+    mote_nearby nearby;
+} survey;
+
+/* Finds the colliders within reach of a run of vectors. */
+static void narrow(const mote_flow *flow, survey *search, uint32_t first, uint32_t vectors) {
+    floatw corner[3][MOTE_VECTORS];
+    mote_step *step = &search->step;
+    step->vectors = vectors;
+    step->chunk = (mote_chunk){.uniform = mote_channel_defaults};
+    for (int axis = 0; axis < 3; axis++)
+        step->chunk.channel[MOTE_X + axis] = (mote_word *)corner[axis];
+    for (uint32_t i = 0; i < vectors; i++) {
+        floatw most = (1 + vec3w_length(flow->velocity[first + i]) * search->substeps) * flow->reach;
+        step->from[i] = vec3w_sub(flow->origin[first + i], (vec3w){most, most, most});
+        chunk_set_vector(&step->chunk, MOTE_X, i, vec3w_add(flow->origin[first + i], (vec3w){most, most, most}));
+    }
+    MOTE_WIDE(mote_find_nearby)(search->plan, step, &search->nearby);
+    step->chunk = (mote_chunk){.uniform = mote_channel_defaults, .channel[MOTE_ID] = (mote_word *)(flow->id + first)};
+}
+
+static bool feel(const mote_flow *flow, const survey *search, uint32_t i, vec3w way, mote_wall *wall) {
+    floatw length = 1 + floatw_at_least(vec3w_dot(flow->velocity[i], way), 0) * search->substeps;
+    vec3w tip = vec3w_along(flow->origin[i], way, length * flow->reach);
+    mote_contact at;
+    if (!MOTE_WIDE(mote_find_contact)(&search->nearby, &search->step, i % MOTE_VECTORS, &flow->origin[i], &tip,
+                                      ~(intw){0}, &at))
+        return false;
+    intw met = at.crossing.share <= 1;
+    vec3w normal = vec3w_normalize(vec3w_flatten(at.crossing.normal, vec3w_splat(search->flat)), (vec3w){0});
+    floatw facing = vec3w_dot(normal, way);
+    floatw offset = vec3w_dot(normal, flow->position[i]) + facing * length * at.crossing.share;
+    *wall = (mote_wall){vec3w_select(met, normal, (vec3w){0}), floatw_select(met, offset, floatw_splat(FAR_BELOW)),
+                        floatw_select(met, facing * facing, (floatw){0}), floatw_select(met, at.friction, (floatw){0})};
+    return true;
+}
+
+bool MOTE_WIDE(mote_flow_find_walls)(mote_flow *flow, const mote_plan *plan, mote_vec3 flat, float substeps) {
+    survey search;
+    search.plan = plan;
+    search.flat = flat;
+    search.feelers = mote_dot(flat, flat) > 0 ? 4 : MOST_FEELERS;
+    search.substeps = substeps;
+    uint32_t used = 0;
+    for (uint32_t i = 0; i < flow->vectors; i++) {
+        if (!mote_reserve(&flow->walls, &flow->wall_capacity, (size_t)used + MOST_FEELERS, sizeof(mote_wall)))
+            return false;
+        if (i % MOTE_VECTORS == 0)
+            narrow(flow, &search, i, flow->vectors - i < MOTE_VECTORS ? flow->vectors - i : MOTE_VECTORS);
+        flow->first_wall[i] = used;
+        for (uint32_t feeler = 0; search.nearby.count && feeler < search.feelers; feeler++) {
+            mote_vec3 way = mote_scale(plan->solver.frame.axis[feeler / 2], feeler % 2 ? 1 : -1);
+            used += feel(flow, &search, i, vec3w_splat(way), &flow->walls[used]);
+        }
+    }
+    flow->first_wall[flow->vectors] = used;
+    return true;
+}
+
+void MOTE_WIDE(mote_flow_meet_walls)(mote_flow *flow, uint32_t i) {
+    vec3w position = flow->position[i], velocity = flow->velocity[i];
+    for (const mote_wall *wall = flow_walls(flow, i), *end = flow_walls(flow, i + 1); wall < end; wall++) {
+        floatw room = wall_distance(wall, position) - MOTE_FLOW_CLEARANCE * flow->packing->spacing;
+        floatw leaving = vec3w_dot(velocity, wall->normal);
+        floatw impulse = floatw_at_least(-leaving - floatw_at_least(room, 0), 0);
+        vec3w sliding = vec3w_along(velocity, wall->normal, -leaving);
+        floatw lost =
+            floatw_min(wall->friction * impulse / floatw_at_least(vec3w_length(sliding), 1e-12f), floatw_splat(1));
+        velocity = vec3w_along(vec3w_along(velocity, wall->normal, impulse), sliding, -lost);
+        position = vec3w_along(position, wall->normal, EASING * wall->share * floatw_clamp(-room, 0, 1));
+    }
+    flow->position[i] = vec3w_select(flow->frozen[i], flow->position[i], position);
+    flow->velocity[i] = vec3w_select(flow->frozen[i], flow->velocity[i], velocity);
+}

@@ -1,0 +1,61 @@
+/* Reads one record of four floats for each lane, from anywhere. */
+#ifndef MOTE_GATHER_H
+#define MOTE_GATHER_H
+
+#include "engine/wide/wide.h"
+
+typedef float mote_record4 __attribute__((vector_size(16)));
+
+typedef struct {
+    vec3w vector;
+    floatw extra;
+} record4w;
+
+/* Records are named by their distance in bytes from the first, which saves a shift in every load. */
+#define GATHER_ONE(n) (*(const mote_record4 *)((const char *)records + offset[n]))
+
+#if MOTE_LANES == 1
+MOTE_INLINE record4w gather_records(const mote_record4 *records, const uint32_t *offset) {
+    mote_record4 one = GATHER_ONE(0);
+    return (record4w){{{one[0]}, {one[1]}, {one[2]}}, {one[3]}};
+}
+#else
+#if MOTE_LANES == 8
+#define GATHER_ROW(n) __builtin_shufflevector(GATHER_ONE(n), GATHER_ONE((n) + 4), 0, 1, 2, 3, 4, 5, 6, 7)
+#define GATHER_ZIP(a, b, n)                                                                                            \
+    __builtin_shufflevector(a, b, n, (n) + 8, (n) + 1, (n) + 9, (n) + 4, (n) + 12, (n) + 5, (n) + 13)
+#define GATHER_JOIN(a, b, n)                                                                                           \
+    __builtin_shufflevector(a, b, n, (n) + 1, (n) + 8, (n) + 9, (n) + 4, (n) + 5, (n) + 12, (n) + 13)
+#else
+#define GATHER_ROW(n) GATHER_ONE(n)
+#define GATHER_ZIP(a, b, n) __builtin_shufflevector(a, b, n, (n) + 4, (n) + 1, (n) + 5)
+#define GATHER_JOIN(a, b, n) __builtin_shufflevector(a, b, n, (n) + 1, (n) + 4, (n) + 5)
+#endif
+
+/* Whole records and a transposition are quicker than a processor's own gather, and wasm has none. */
+MOTE_INLINE record4w gather_records(const mote_record4 *records, const uint32_t *offset) {
+    floatw a = GATHER_ROW(0), b = GATHER_ROW(1), c = GATHER_ROW(2), d = GATHER_ROW(3);
+    floatw low_ab = GATHER_ZIP(a, b, 0), low_cd = GATHER_ZIP(c, d, 0);
+    floatw high_ab = GATHER_ZIP(a, b, 2), high_cd = GATHER_ZIP(c, d, 2);
+    return (record4w){
+        {GATHER_JOIN(low_ab, low_cd, 0), GATHER_JOIN(low_ab, low_cd, 2), GATHER_JOIN(high_ab, high_cd, 0)},
+        GATHER_JOIN(high_ab, high_cd, 2)};
+}
+#endif
+
+MOTE_INLINE floatw gather_floats(const float *values, const uint32_t *index) {
+    floatw result = {0};
+#pragma GCC unroll 8
+    for (int lane = 0; lane < MOTE_LANES; lane++)
+        result[lane] = values[index[lane]];
+    return result;
+}
+
+/* Writes one record for each lane, side by side. */
+MOTE_INLINE void put_records(mote_record4 *records, vec3w vector, floatw extra) {
+#pragma GCC unroll 8
+    for (int lane = 0; lane < MOTE_LANES; lane++)
+        records[lane] = (mote_record4){vector.x[lane], vector.y[lane], vector.z[lane], extra[lane]};
+}
+
+#endif
