@@ -10,6 +10,7 @@ all: $(BUILD)/mote
 include make/native.mk
 include make/web.mk
 include make/drawing.mk
+include make/library.mk
 include make/checks.mk
 include make/determinism.mk
 include make/bench.mk

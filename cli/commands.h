@@ -8,6 +8,8 @@ int mote_serve_command(int argc, char **argv);
 int mote_check_command(int argc, char **argv);
 int mote_simulate_command(int argc, char **argv);
 int mote_watch_command(int argc, char **argv);
+int mote_record_command(int argc, char **argv);
+int mote_compile_command(int argc, char **argv);
 int mote_backup_command(int argc, char **argv);
 int mote_presets_command(int argc, char **argv);
 int mote_reference_command(int argc, char **argv);

@@ -20,6 +20,8 @@ static const command commands[] = {
     {"schema", "Print the JSON Schema of a scene", mote_schema_command},
     {"backup", "Copy a server's data to one file", mote_backup_command},
     {"watch", "Watch a scene with no window, and report what arrived", mote_watch_command},
+    {"record", "Record a live scene to a file", mote_record_command},
+    {"compile", "Write a scene or recording in the form that clients play", mote_compile_command},
     {"render", "Draw a scene or recording to PNG files, with no display", mote_drawing_command},
     {NULL, NULL, NULL},
 };

@@ -3,7 +3,7 @@
 #define MOTE_CLI_SCENE_H
 
 #include "cli/options.h"
-#include "protocol/document/document.h"
+#include "protocol/recording/playable.h"
 
 static inline mote_option mote_scene_option(const char **name) {
     return (mote_option){"SCENE", NULL, "A scene or effect file, - for standard input, or a preset's name.",
@@ -18,6 +18,9 @@ static inline mote_option mote_budget_option(double *budget) {
 
 /* Reads the file `name` or, when there is none, the preset. When that fails, it says why on standard error. */
 bool mote_load_scene(const char *name, double particle_budget, mote_document *document);
+
+/* The same for a scene, a recording or a compiled file. It prints a recording's warning too. */
+bool mote_load_playable(const char *name, double particle_budget, mote_playable *playable);
 
 /* Prints readable JSON on standard output, and returns the exit status. */
 int mote_print_json(const cJSON *json);

@@ -1,15 +1,15 @@
 #include "cli/options.h"
 #include "cli/scene.h"
-#include "engine/world.h"
+#include "protocol/wire/player.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
-static void print_summary(const mote_world *world) {
+static void print_summary(const mote_world *world, const char *more) {
     mote_world_stats stats = mote_world_read_stats(world);
     printf("{\"tick\":%" PRIu64 ",\"particles\":%" PRIu32 ",\"emitted\":%" PRIu64 ",\"dropped\":%" PRIu64
-           ",\"hash\":\"%016" PRIx64 "\"}\n",
-           stats.tick, stats.particles, stats.emitted, stats.dropped, mote_world_hash(world));
+           ",\"hash\":\"%016" PRIx64 "\"%s}\n",
+           stats.tick, stats.particles, stats.emitted, stats.dropped, mote_world_hash(world), more);
 }
 
 static mote_word word_at(const mote_chunk *chunk, mote_channel channel, uint32_t slot) {
@@ -46,35 +46,79 @@ static void print_particles(const mote_world *world) {
     }
 }
 
+static int simulate_scene(const mote_scene *scene, uint64_t ticks, uint32_t budget, bool dumps) {
+    mote_world *world = mote_world_create(scene, &(mote_epoch){.budget = budget}, NULL);
+    bool ok = world && mote_world_prewarm(world);
+    for (uint64_t tick = 0; ok && tick < ticks; tick++)
+        ok = mote_world_step(world);
+    if (ok && dumps)
+        print_particles(world);
+    else if (ok)
+        print_summary(world, "");
+    else
+        fprintf(stderr, "mote simulate: out of memory\n");
+    mote_world_destroy(world);
+    return ok ? MOTE_EXIT_OK : MOTE_EXIT_FAILED;
+}
+
+/* One tick at a time, so that the player skips nothing and every hash is checked. */
+static int replay(const char *name, mote_player *player, uint64_t ticks, bool dumps) {
+    const mote_reel *reel = player ? mote_player_reel(player) : NULL;
+    if (reel && reel->is_recording && ticks > mote_reel_length(reel))
+        ticks = mote_reel_length(reel);
+    bool ok = player != NULL;
+    while (ok && mote_player_tick(player) < ticks && !mote_player_hash_checks(player).mismatches)
+        ok = mote_player_advance(player, mote_player_tick(player) + 1, 1);
+    if (!ok) {
+        fprintf(stderr, "%s: it is damaged, or there is no memory to play it\n", name);
+        return MOTE_EXIT_FAILED;
+    }
+    mote_hash_checks hashes = mote_player_hash_checks(player);
+    if (hashes.mismatches) {
+        fprintf(stderr,
+                "%s: the replay differs from the recorded hash %.1f s in: the recording was changed or damaged\n", name,
+                (double)mote_player_tick(player) / MOTE_TICK_RATE);
+        return MOTE_EXIT_FAILED;
+    }
+    char more[96] = "";
+    if (reel->is_recording)
+        snprintf(more, sizeof more, ",\"length\":%" PRIu64 ",\"hash_checks\":%" PRIu64, mote_reel_length(reel),
+                 hashes.checks);
+    if (dumps)
+        print_particles(mote_player_world(player));
+    else
+        print_summary(mote_player_world(player), more);
+    return MOTE_EXIT_OK;
+}
+
 int mote_simulate_command(int argc, char **argv) {
     static const char *const formats[] = {"csv", NULL};
     const char *name = NULL, *dump = NULL;
-    double ticks = 0, budget = mote_default_limits.particles;
+    double ticks = -1, budget = mote_default_limits.particles;
     const mote_option options[] = {
         mote_scene_option(&name),
-        {"--ticks", "N", "How many ticks to run, at 60 a second.", .number = &ticks, .max = 1e12, .whole = true,
-         .required = true},
+        {"--ticks", "N", "How many ticks to run, at 60 a second. A recording's default is all.", .number = &ticks,
+         .max = 1e12, .whole = true},
         {"--dump", "csv", "Print the living particles instead of the summary.", .text = &dump, .words = formats},
         mote_budget_option(&budget),
     };
     int status;
-    if (!mote_parse_options(argc, argv,
-                            "Runs a scene with no server, and prints its counts and hash as a line of JSON.", options,
-                            MOTE_COUNT_OF(options), &status))
+    if (!mote_parse_options(
+            argc, argv, "Runs a scene or recording with no server, and prints its counts and hash as a line of JSON.",
+            options, MOTE_COUNT_OF(options), &status))
         return status;
-    mote_document document;
-    if (!mote_load_scene(name, budget, &document))
+    mote_playable playable;
+    if (!mote_load_playable(name, budget, &playable))
         return MOTE_EXIT_FAILED;
-    mote_world *world = mote_world_create(document.scene, &(mote_epoch){.budget = (uint32_t)budget}, NULL);
-    mote_document_free(&document);
-    bool ok = world && mote_world_prewarm(world);
-    for (uint64_t tick = 0; ok && tick < (uint64_t)ticks; tick++)
-        ok = mote_world_step(world);
-    if (ok)
-        (dump ? print_particles : print_summary)(world);
+    const mote_scene *scene = playable.document.scene;
+    mote_player *player = scene ? NULL : mote_player_create(playable.compiled.data, playable.compiled.size);
+    if (ticks < 0 && (scene || (player && !mote_player_reel(player)->is_recording)))
+        status = mote_usage_error(argv[0], "--ticks is missing");
+    else if (scene)
+        status = simulate_scene(scene, (uint64_t)ticks, (uint32_t)budget, dump != NULL);
     else
-        fprintf(stderr, "mote simulate: out of memory\n");
-    if (world)
-        mote_world_destroy(world);
-    return ok ? MOTE_EXIT_OK : MOTE_EXIT_FAILED;
+        status = replay(name, player, ticks < 0 ? UINT64_MAX : (uint64_t)ticks, dump != NULL);
+    mote_player_destroy(player);
+    mote_playable_free(&playable);
+    return status;
 }

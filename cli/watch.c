@@ -1,6 +1,8 @@
 /* mote watch: viewers with no window, which report what they saw. */
 #include "cli/options.h"
-#include "native/client/client.h"
+#include "native/client/connection.h"
+#include "protocol/wire/replica.h"
+#include "protocol/wire/tiers.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -10,6 +12,7 @@
 #include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
+#include <uv.h>
 
 #define BEAT_MS 10
 /* How long a beat may spend catching up before the sockets are read again, in seconds. */
@@ -20,15 +23,38 @@
 #define OTHER_DESCRIPTORS 64
 
 typedef struct {
+    mote_connection *connection;
+    mote_replica *replica;
+} client;
+
+typedef struct {
     mote_address address;
-    mote_client_hub *hub;
-    mote_client **clients;
+    mote_hub *hub;
+    client *clients;
     uint32_t wanted, count, open;
     double seconds, connect_by, end;
     uv_timer_t beat;
     uv_signal_t interrupt;
     int status;
 } watch;
+
+static const mote_connection_state *state_of(const client *viewer) {
+    return mote_connection_read_state(viewer->connection);
+}
+
+static void answer(client *viewer, bool is_sound) {
+    uint32_t size;
+    const uint8_t *message = mote_replica_outgoing(viewer->replica, mote_client_now(), &size);
+    if (!is_sound)
+        mote_connection_drop(viewer->connection, "the server sent a malformed stream");
+    else if (message)
+        mote_connection_send(viewer->connection, message, size, false);
+}
+
+static void on_heard(void *data, mote_heard what, const uint8_t *bytes, size_t size) {
+    client *viewer = data;
+    answer(viewer, what != MOTE_HEARD_BINARY || mote_replica_receive(viewer->replica, bytes, size, mote_client_now()));
+}
 
 static int complain(const char *cause) {
     fprintf(stderr, "mote watch: %s\n", cause);
@@ -39,7 +65,7 @@ static void finish(watch *w, int status) {
     w->status = status;
     uv_close((uv_handle_t *)&w->beat, NULL);
     uv_close((uv_handle_t *)&w->interrupt, NULL);
-    mote_client_hub_stop(w->hub);
+    mote_hub_stop(w->hub);
 }
 
 /* The tick and particles are those of the viewer that is furthest behind; the rest are sums. */
@@ -48,19 +74,19 @@ static int report(const watch *w) {
     double checks = 0, mismatches = 0, resyncs = 0;
     uint64_t bytes = 0;
     for (uint32_t i = 0; i < w->count; i++) {
-        const mote_replica_stats *stats = mote_replica_read_stats(mote_client_replica(w->clients[i]));
+        const mote_replica_stats *stats = mote_replica_read_stats(w->clients[i].replica);
         if (stats->tick < last.tick)
             last = *stats;
         checks += stats->hash_checks;
         mismatches += stats->hash_mismatches;
         resyncs += stats->resyncs;
-        bytes += mote_client_bytes(w->clients[i]);
+        bytes += state_of(&w->clients[i])->bytes;
     }
     bool snapshots = (last.mode < 0 ? w->address.mode : last.mode) == MOTE_MODE_SNAPSHOT;
     printf("{\"mode\":\"%s\",\"tick\":%.0f,\"particles\":%.0f,\"bytes\":%" PRIu64
-           ",\"hash_checks\":%.0f,\"hash_mismatches\":%.0f,\"resyncs\":%.0f,\"clients\":%" PRIu32 "}\n",
+           ",\"hash_checks\":%.0f,\"hash_mismatches\":%.0f,\"resyncs\":%.0f,\"clients\":%" PRIu32 ",\"tier\":%.0f}\n",
            snapshots ? "snapshot" : "seed", floor(last.tick), last.particles, bytes, checks, mismatches, resyncs,
-           w->count);
+           w->count, last.tier);
     return MOTE_EXIT_OK;
 }
 
@@ -69,10 +95,12 @@ static const char *advance_clients(watch *w) {
     for (bool behind = true; behind && mote_client_now() < until;) {
         behind = false;
         for (uint32_t i = 0; i < w->count; i++) {
-            mote_client_advance(w->clients[i], TICKS_AT_ONCE);
-            if (mote_client_failure(w->clients[i]))
-                return mote_client_failure(w->clients[i]);
-            behind |= mote_replica_read_stats(mote_client_replica(w->clients[i]))->catching_up != 0;
+            client *viewer = &w->clients[i];
+            if (state_of(viewer)->open)
+                answer(viewer, mote_replica_advance(viewer->replica, mote_client_now(), TICKS_AT_ONCE));
+            if (state_of(viewer)->failure[0])
+                return state_of(viewer)->failure;
+            behind |= mote_replica_read_stats(w->clients[i].replica)->catching_up != 0;
         }
     }
     return NULL;
@@ -81,14 +109,17 @@ static const char *advance_clients(watch *w) {
 /* The watch's seconds count from when the last client is in. */
 static const char *connect_clients(watch *w) {
     double now = mote_client_now();
-    for (; w->open < w->count && mote_client_is_open(w->clients[w->open]); w->open++) {
+    for (; w->open < w->count && state_of(&w->clients[w->open])->open; w->open++) {
         w->connect_by = now + CONNECT_SECONDS;
         if (w->open + 1 == w->wanted)
             w->end = now + w->seconds;
     }
-    for (; w->count < w->wanted && w->count < w->open + CONNECTING_AT_ONCE; w->count++)
-        if (!(w->clients[w->count] = mote_client_connect(w->hub, &w->address)))
+    for (; w->count < w->wanted && w->count < w->open + CONNECTING_AT_ONCE; w->count++) {
+        client *viewer = &w->clients[w->count];
+        if (!(viewer->replica = mote_replica_create()) ||
+            !(viewer->connection = mote_open_connection(w->hub, &w->address, on_heard, viewer)))
             return "out of memory";
+    }
     return w->open < w->wanted && now > w->connect_by ? "the server did not answer in time" : NULL;
 }
 
@@ -126,7 +157,7 @@ static int run(watch *w, const char *authorities) {
     mote_error error;
     if (!claim_descriptors(w->wanted))
         return complain("the limit on open files (ulimit -n) is too low for so many clients");
-    if (!(w->hub = mote_client_hub_create(loop, authorities, &error)))
+    if (!(w->hub = mote_hub_create(loop, authorities, &error)))
         return complain(error.detail);
     w->connect_by = mote_client_now() + CONNECT_SECONDS;
     w->end = INFINITY;
@@ -136,7 +167,11 @@ static int run(watch *w, const char *authorities) {
     uv_timer_start(&w->beat, on_beat, 1, 0);
     uv_signal_start(&w->interrupt, on_interrupt, SIGINT);
     uv_run(loop, UV_RUN_DEFAULT);
-    mote_client_hub_destroy(w->hub);
+    mote_hub_destroy(w->hub);
+    for (uint32_t i = 0; i < w->wanted; i++) {
+        mote_connection_destroy(w->clients[i].connection);
+        mote_replica_destroy(w->clients[i].replica);
+    }
     uv_loop_close(loop);
     return w->status;
 }
@@ -144,10 +179,12 @@ static int run(watch *w, const char *authorities) {
 int mote_watch_command(int argc, char **argv) {
     static const char *const modes[] = {"seed", "snapshot", NULL};
     const char *url = NULL, *mode = NULL, *token = NULL, *authorities = NULL;
-    double seconds = 5, clients = 1;
+    double seconds = 5, clients = 1, tier = -1;
     const mote_option options[] = {
         {"URL", NULL, "The scene's link: http://HOST:PORT/s/SCENE.", .text = &url, .required = true},
         {"--mode", "M", "The stream to take. Default: the link's, or seed.", .text = &mode, .words = modes},
+        {"--tier", "N", "The snapshot stream's quality, from 0 (the best) to 3.", .number = &tier,
+         .max = MOTE_TIERS - 1, .whole = true},
         {"--seconds", "S", "How long to watch. Default: 5.", .number = &seconds, .max = 1e9},
         {"--clients", "N", "How many viewers to be. Default: 1.", .number = &clients, .min = 1, .max = 100000,
          .whole = true},
@@ -161,19 +198,19 @@ int mote_watch_command(int argc, char **argv) {
 
     watch w = {.wanted = (uint32_t)clients, .seconds = seconds};
     mote_error error;
-    if (!mote_address_parse(url, &w.address, &error))
+    if (!mote_address_parse(url, &w.address, &error) || !mote_address_set_token(&w.address, token, &error))
         return complain(error.detail);
+    if (tier >= 0) {
+        w.address.tier = (uint32_t)tier;
+        w.address.mode = MOTE_MODE_SNAPSHOT;
+    }
     if (mode)
         w.address.mode = strcmp(mode, "seed") == 0 ? MOTE_MODE_SEED : MOTE_MODE_SNAPSHOT;
-    if (!token && !w.address.token[0])
-        token = getenv("MOTE_TOKEN");
-    if (token && snprintf(w.address.token, sizeof w.address.token, "%s", token) >= (int)sizeof w.address.token)
-        return complain("the token is too long");
     if (authorities && access(authorities, R_OK) != 0) {
         fprintf(stderr, "mote watch: %s: %s\n", authorities, strerror(errno));
         return MOTE_EXIT_FAILED;
     }
-    if (!(w.clients = calloc(w.wanted, sizeof(mote_client *))))
+    if (!(w.clients = calloc(w.wanted, sizeof(client))))
         return complain("out of memory");
     status = run(&w, authorities);
     free(w.clients);

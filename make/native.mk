@@ -8,7 +8,9 @@ OPTIMIZE ?= -O2 -g
 EXACT := -ffp-contract=off -fno-math-errno -fno-strict-aliasing
 WARNINGS := -Wall -Wextra -Werror -Wshadow -Wvla
 COMMON_FLAGS := -std=c11 -I. $(EXACT) $(WARNINGS)
-NATIVE_FLAGS = $(COMMON_FLAGS) -D_GNU_SOURCE $(OPTIMIZE) $(if $(LANES),-DMOTE_LANES=$(LANES)) $(CFLAGS)
+# The shared library is linked from these objects too.
+RELOCATABLE := -fPIC -fno-semantic-interposition
+NATIVE_FLAGS = $(COMMON_FLAGS) -D_GNU_SOURCE $(RELOCATABLE) $(OPTIMIZE) $(if $(LANES),-DMOTE_LANES=$(LANES)) $(CFLAGS)
 LIBRARIES := -lwebsockets -lhttp_parser -luv -lcjson -lzstd -lsqlite3 -lssl -lcrypto -lutf8proc -llo -lm -pthread
 
 sources = $(sort $(shell find $(1) -name '*.c' 2>/dev/null))
@@ -24,7 +26,7 @@ ifeq ($(LANES)$(findstring x86_64,$(shell $(CC) -dumpmachine)),x86_64)
 CORE_OBJECTS += $(call objects,$(WIDE_SOURCES),.avx2)
 NATIVE_FLAGS += -DMOTE_HAS_AVX2
 endif
-HOSTED_OBJECTS := $(call objects,$(filter-out $(DRAWING_PATTERNS),$(call sources,protocol/document server native))) $(BUILD)/obj/presets.o
+HOSTED_OBJECTS := $(call objects,$(filter-out $(DRAWING_PATTERNS),$(call sources,protocol/document protocol/recording server native))) $(BUILD)/obj/presets.o
 ARCHIVES := $(BUILD)/libhosted.a $(BUILD)/libcore.a
 
 $(BUILD)/obj/%.o: %.c

@@ -17,6 +17,7 @@ typedef enum {
     MOTE_WITH_DEFAULTS, /* for readers that have none, or another version's */
 } mote_detail;
 
+bool mote_field_is_default(const mote_field *field, const void *value);
 void mote_encode_record(mote_buffer *out, const mote_type *type, const void *record, mote_detail detail);
 void mote_encode_field(mote_buffer *out, const mote_field *field, const void *value, mote_detail detail);
 /* A variant, or one entry of a map. */

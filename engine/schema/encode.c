@@ -1,16 +1,14 @@
 #include "engine/schema/binary.h"
 #include "engine/schema/cbor.h"
 
-static bool is_default(const mote_field *field, const void *value);
-
 static bool record_is_default(const mote_type *type, const void *record) {
     for (uint32_t i = 0; i < type->field_count; i++)
-        if (!is_default(&type->fields[i], mote_field_in(&type->fields[i], record)))
+        if (!mote_field_is_default(&type->fields[i], mote_field_in(&type->fields[i], record)))
             return false;
     return true;
 }
 
-static bool is_default(const mote_field *field, const void *value) {
+bool mote_field_is_default(const mote_field *field, const void *value) {
     const mote_variant *variant = value;
     switch (field->kind) {
     case MOTE_FIELD_RECORD:
@@ -69,7 +67,7 @@ static void put_record(mote_buffer *out, const mote_type *type, const void *reco
     for (uint32_t i = 0; i < type->field_count; i++) {
         const mote_field *field = &type->fields[i];
         const void *value = mote_field_in(field, record);
-        if (!mote_field_size(field) || (detail == MOTE_OMIT_DEFAULTS && is_default(field, value)))
+        if (!mote_field_size(field) || (detail == MOTE_OMIT_DEFAULTS && mote_field_is_default(field, value)))
             continue;
         mote_cbor_put_text(out, field->name);
         mote_encode_field(out, field, value, detail);

@@ -22,7 +22,13 @@ EXPORT bool mote_js_player_advance(mote_player *player, double tick, uint32_t ma
 }
 
 EXPORT double mote_js_player_tick(mote_player *player) {
-    return (double)mote_world_tick(mote_player_world(player));
+    return (double)mote_player_tick(player);
+}
+
+/* In ticks; -1 for a scene, which has no end. */
+EXPORT double mote_js_player_length(mote_player *player) {
+    const mote_reel *reel = mote_player_reel(player);
+    return reel->is_recording ? (double)mote_reel_length(reel) : -1;
 }
 
 EXPORT uint32_t mote_js_player_particles(mote_player *player) {

@@ -1,8 +1,11 @@
 #include "native/client/address.h"
 
+#include "protocol/wire/tiers.h"
+
 #include <ctype.h>
 #include <libwebsockets.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define URL_SIZE 2048
@@ -12,6 +15,12 @@ static bool read_arguments(char *arguments, mote_address *address) {
         const char *name = strsep(&value, "=");
         if (value && strcasecmp(name, "mode") == 0 && strcasecmp(value, "snapshot") == 0)
             address->mode = MOTE_MODE_SNAPSHOT;
+        if (value && strcasecmp(name, "tier") == 0) {
+            if (value[0] < '0' || value[0] >= '0' + MOTE_TIERS || value[1])
+                return false;
+            address->tier = (uint32_t)(value[0] - '0');
+            address->mode = MOTE_MODE_SNAPSHOT;
+        }
         if (value && strcasecmp(name, "token") == 0 && lws_urldecode(address->token, value, sizeof address->token - 1))
             return false;
     }
@@ -34,6 +43,8 @@ static bool read_url(char *text, mote_address *address) {
     char *authority = strstr(url, "://"), *path = authority ? strchr(authority += 3, '/') : NULL;
     if (!path || strpbrk(url, " \t\r\n") || path - authority >= (int)sizeof address->host || !read_path(path, address))
         return false;
+    for (const char *at = address->stream_path; (at = strstr(at, "/v1/scenes/")); at++)
+        address->prefix_length = (int)(at - address->stream_path);
     snprintf(address->authority, sizeof address->authority, "%.*s", (int)(path - authority), authority);
     for (char *at = url; at < authority; at++)
         *at = (char)tolower((unsigned char)*at);
@@ -58,4 +69,15 @@ bool mote_address_parse(const char *url, mote_address *address, mote_error *erro
     /* The URL is not quoted back, since it may hold a token. */
     return (length < sizeof text && read_url(text, address)) ||
            mote_fail(error, MOTE_MALFORMED, NULL, "the URL must look like http://HOST:PORT/s/SCENE");
+}
+
+bool mote_is_url(const char *text) {
+    return strstr(text, "://") != NULL;
+}
+
+bool mote_address_set_token(mote_address *address, const char *token, mote_error *error) {
+    if (!token && !address->token[0])
+        token = getenv("MOTE_TOKEN");
+    return !token || snprintf(address->token, sizeof address->token, "%s", token) < (int)sizeof address->token ||
+           mote_fail(error, MOTE_TOO_LARGE, NULL, "the token is too long");
 }

@@ -11,11 +11,19 @@ typedef struct {
     char authority[272]; /* as in a Host header */
     int port;
     char stream_path[1024]; /* with any prefix, without a query */
+    int prefix_length;      /* of what stands before /v1/ in that path */
+    char events[64];        /* to ask for, between commas */
     char token[1024];       /* from the fragment or the query; empty for none */
+    uint32_t tier;          /* of the snapshot stream; from the query */
     mote_mode mode;         /* from the query */
 } mote_address;
 
 /* Takes http(s)://HOST[:PORT][/PREFIX]/s/SCENE, or the stream's own URL. */
 bool mote_address_parse(const char *url, mote_address *address, mote_error *error);
+
+/* Whether `text` is meant as a URL, and not as a file or a preset. */
+bool mote_is_url(const char *text);
+/* `token` replaces the link's. With neither, it is $MOTE_TOKEN. */
+bool mote_address_set_token(mote_address *address, const char *token, mote_error *error);
 
 #endif

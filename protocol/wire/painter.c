@@ -186,6 +186,8 @@ const mote_picture *mote_paint(mote_painter *painter, const mote_subject *subjec
     if (is_described && picture->tick == subject->tick && mote_same_bytes(&limit, &painter->detail, sizeof limit))
         return NULL;
     painter->has_painted = (is_described || describe(painter, subject)) && paint_batches(painter, subject, detail);
+    if (!painter->has_painted)
+        picture->batch_count = picture->sprite_count = 0;
     painter->subject_revision = subject->revision;
     painter->detail = limit;
     picture->tick = subject->tick;

@@ -1,20 +1,34 @@
-/* Plays a compiled scene with no server. */
+/* Plays a compiled scene or recording with no server. Ticks here count from its start. */
 #ifndef MOTE_PLAYER_H
 #define MOTE_PLAYER_H
 
-#include "engine/world.h"
 #include "protocol/wire/picture.h"
+#include "protocol/wire/reel.h"
 
 typedef struct mote_player mote_player;
 
-/* `compiled` is a scene's binary form (engine/schema/binary.h). NULL when it is malformed or memory runs out. */
+/* Copies `compiled` (reel.h). NULL when it is malformed or another engine's, or memory runs out. */
 mote_player *mote_player_create(const uint8_t *compiled, size_t size);
 void mote_player_destroy(mote_player *player);
 
-/* Steps toward `tick`, for at most `max_ticks`. False when out of memory. */
+/* Works toward `tick`, earlier or later, for at most `max_ticks` steps. Past a recording's end its scene carries on
+ * unedited. False when the recording is damaged or memory runs out; the player is then fit only to destroy. */
 bool mote_player_advance(mote_player *player, uint64_t tick, uint32_t max_ticks);
+uint64_t mote_player_tick(const mote_player *player);
 /* As mote_replica_draw. */
 const mote_picture *mote_player_draw(mote_player *player, const mote_detail_limit *detail);
+/* Valid until the next advance. */
 mote_world *mote_player_world(mote_player *player);
+const mote_reel *mote_player_reel(const mote_player *player);
+/* For a scene that has been edited: seeking back will start from this one. The world is left as it is. */
+bool mote_player_replace_scene(mote_player *player, const uint8_t *compiled, size_t size);
+
+/* How the recording's hashes compared with the replay's. */
+typedef struct {
+    uint64_t checks, mismatches;
+    uint64_t tick, hash; /* of the last that matched; the tick is the world's own */
+} mote_hash_checks;
+
+mote_hash_checks mote_player_hash_checks(const mote_player *player);
 
 #endif

@@ -1,6 +1,8 @@
 /* Every string here is a name or static text, so none needs escaping. */
 #include "server/live/events.h"
 
+#include "protocol/document/notice.h"
+
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -35,14 +37,8 @@ void mote_tell_notices(mote_message_list *events, const mote_world *world, uint3
         if (!(wanted & audience))
             continue;
         mote_buffer text = {0};
-        print(&text, "{\"event\":\"%s\",\"effect\":\"%s\",\"one_shot\":%s,", finished ? "finished" : "notification",
-              notice->effect, notice->one_shot ? "true" : "false");
-        if (finished)
-            print(&text, "\"tick\":%" PRIu64 "}", mote_world_tick(world));
-        else
-            print(&text, "\"system\":\"%s\",\"rule\":\"%s\",\"position\":[%.7g,%.7g,%.7g],\"tick\":%.3f}",
-                  notice->system, notice->rule, notice->position.x, notice->position.y, notice->position.z,
-                  notice->tick);
+        char json[MOTE_NOTICE_SIZE];
+        mote_put_bytes(&text, json, mote_print_notice(notice, mote_world_tick(world), json));
         mote_message_list_add(events, finish_event(&text, audience));
     }
 }

@@ -1,0 +1,61 @@
+#include "cli/scene.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool write_all(FILE *file, const mote_buffer *bytes) {
+    bool written = file && fwrite(bytes->data, 1, bytes->size, file) == bytes->size;
+    return file && fclose(file) == 0 && written;
+}
+
+/* A file is replaced whole or not at all, since a web server may be handing it out. */
+static bool save(const char *path, const mote_buffer *bytes) {
+    struct stat status;
+    if (lstat(path, &status) == 0 && !S_ISREG(status.st_mode))
+        return write_all(fopen(path, "wb"), bytes);
+    char *draft;
+    if (asprintf(&draft, "%s.%d.part", path, getpid()) < 0)
+        return false;
+    bool saved = write_all(fopen(draft, "wbx"), bytes) && rename(draft, path) == 0;
+    int cause = errno;
+    if (!saved)
+        unlink(draft);
+    free(draft);
+    errno = cause;
+    return saved;
+}
+
+static bool is_same_file(const char *one, const char *other) {
+    struct stat a, b;
+    return stat(one, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
+int mote_compile_command(int argc, char **argv) {
+    const char *name = NULL, *out = NULL;
+    const mote_option options[] = {
+        mote_scene_option(&name),
+        {"--out", "FILE", "The file to write, or - for standard output.", .text = &out, .required = true},
+    };
+    int status;
+    if (!mote_parse_options(argc, argv,
+                            "Writes a scene or recording in the binary form, which a client plays with no server.",
+                            options, MOTE_COUNT_OF(options), &status))
+        return status;
+    if (is_same_file(name, out))
+        return mote_usage_error(argv[0], "--out would overwrite %s itself", name);
+    mote_playable playable;
+    if (!mote_load_playable(name, mote_default_limits.particles, &playable))
+        return MOTE_EXIT_FAILED;
+    if (strcmp(out, "-") == 0) {
+        fwrite(playable.compiled.data, 1, playable.compiled.size, stdout);
+    } else if (!save(out, &playable.compiled)) {
+        fprintf(stderr, "mote compile: cannot write %s: %s\n", out, strerror(errno));
+        status = MOTE_EXIT_FAILED;
+    }
+    mote_playable_free(&playable);
+    return status;
+}

@@ -1,0 +1,222 @@
+/* A source with no server: a scene or a recording on its own clock. A thread loads it, and the caller's plays it. */
+#include "native/library/parts.h"
+
+#include "native/client/errand.h"
+#include "native/library/requests.h"
+#include "protocol/document/notice.h"
+
+#include <math.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Time beyond this, in seconds, is skipped instead of simulated: nobody else is watching. */
+#define LONGEST_GAP 0.5
+
+typedef struct {
+    mote_errand errand;
+    char *name;
+    mote_parcel *bytes;
+    atomic_bool loaded; /* the thread has finished with the next three */
+    mote_playable playable;
+    mote_player *player;
+    mote_error error;
+
+    cJSON *requests;          /* a list of [id, method, path, body] for the next update */
+    double tick, time, speed; /* the clock */
+    bool seeking, tells_notifications, tells_finishes;
+} local;
+
+static void load(mote_errand *errand) {
+    local *l = (local *)errand;
+    mote_enter_c_locale();
+    mote_context context = {.limits = mote_default_limits};
+    bool is_read =
+        l->bytes ? mote_playable_read((const char *)l->bytes->bytes, l->bytes->size, &context, &l->playable, &l->error)
+                 : mote_playable_load(l->name, &context, &l->playable, &l->error);
+    if (is_read && !(l->player = mote_player_create(l->playable.compiled.data, l->playable.compiled.size)))
+        mote_fail(&l->error, MOTE_MALFORMED, NULL, "it is damaged, or there is no memory to play it");
+    mote_buffer_free(&l->playable.compiled);
+    free(l->bytes);
+    mote_errand_hold_up(errand, false);
+    atomic_store(&l->loaded, true);
+}
+
+static void release(mote_errand *errand) {
+    local *l = (local *)errand;
+    if (!atomic_load(&l->loaded))
+        free(l->bytes);
+    mote_player_destroy(l->player);
+    mote_playable_free(&l->playable);
+    cJSON_Delete(l->requests);
+    free(l->name);
+    free(l);
+}
+
+static void fail(mote_source *source, const mote_error *error) {
+    char complaint[MOTE_COMPLAINT_SIZE];
+    mote_complain(((local *)source->state)->name, error, complaint);
+    mote_source_fail(source, complaint);
+}
+
+static void answer_requests(mote_source *source) {
+    local *l = source->state;
+    for (cJSON *request; (request = cJSON_DetachItemFromArray(l->requests, 0)); cJSON_Delete(request)) {
+        const cJSON *id = request->child, *method = id->next, *path = method->next;
+        mote_error error = {.detail = "the source has failed"};
+        mote_local_answer answer = {0};
+        if (source->status.state != MOTE_SOURCE_FAILED &&
+            mote_answer_locally(&l->playable, l->player, method->valuestring, path->valuestring, path->next,
+                                (uint64_t)id->valuedouble, &answer, &error))
+            mote_source_tell(source, "answer", (uint64_t)id->valuedouble, answer.status, answer.body);
+        else
+            mote_source_refuse(source, (uint64_t)id->valuedouble, &error);
+        if (error.status == MOTE_NO_MEMORY)
+            fail(source, &error);
+        cJSON_Delete(answer.body);
+    }
+}
+
+static void tell_notices(mote_source *source) {
+    local *l = source->state;
+    uint32_t count;
+    const mote_notice *notices = mote_world_notices(mote_player_world(l->player), &count);
+    for (uint32_t i = 0; i < count; i++) {
+        bool is_rule = notices[i].kind == MOTE_RULE_NOTIFIED;
+        if (!(is_rule ? l->tells_notifications : l->tells_finishes))
+            continue;
+        char text[MOTE_NOTICE_SIZE];
+        size_t size = mote_print_notice(&notices[i], mote_world_tick(mote_player_world(l->player)), text);
+        cJSON *json = mote_json_parse(text, size, &l->error);
+        mote_source_tell(source, is_rule ? "notification" : "finished", 0, 0, json);
+        cJSON_Delete(json);
+    }
+}
+
+static bool work_toward(mote_source *source, uint64_t tick, double until) {
+    local *l = source->state;
+    while (mote_player_tick(l->player) != tick) {
+        if (!mote_player_advance(l->player, tick, 1))
+            return false;
+        if (!l->seeking)
+            tell_notices(source);
+        if (mote_client_now() >= until)
+            break;
+    }
+    return true;
+}
+
+static void copy_stats(mote_source *source) {
+    local *l = source->state;
+    mote_source_status *status = &source->status;
+    const mote_reel *reel = mote_player_reel(l->player);
+    mote_hash_checks hashes = mote_player_hash_checks(l->player);
+    status->mode = reel->is_recording ? "recording" : "local";
+    status->tick = mote_player_tick(l->player);
+    status->length = mote_reel_length(reel);
+    status->state = reel->is_recording && status->tick == status->length ? MOTE_SOURCE_ENDED : MOTE_SOURCE_PLAYING;
+    status->particles = mote_world_read_stats(mote_player_world(l->player)).particles;
+    status->speed = l->speed;
+    status->hash_checks = hashes.checks;
+    status->hash_mismatches = hashes.mismatches;
+    status->checked_tick = hashes.tick;
+    status->checked_hash = hashes.hash;
+    status->warning = l->playable.warning[0] ? l->playable.warning : NULL;
+}
+
+static const mote_picture *play(mote_source *source, double until, double *shown) {
+    local *l = source->state;
+    const mote_reel *reel = mote_player_reel(l->player);
+    double now = mote_client_now();
+    if (!l->seeking && source->status.state != MOTE_SOURCE_OPENING)
+        l->tick += fmin(now - l->time, LONGEST_GAP) * MOTE_TICK_RATE * l->speed;
+    l->time = now;
+    if (reel->is_recording)
+        l->tick = fmin(l->tick, (double)mote_reel_length(reel));
+    uint64_t due = (uint64_t)l->tick;
+    if (!work_toward(source, due, until)) {
+        fail(source, &(mote_error){.detail = "it is damaged, or there is no memory to play it"});
+        return NULL;
+    }
+    copy_stats(source);
+    source->status.catching_up = source->status.tick != due;
+    l->seeking &= source->status.catching_up;
+    if (l->seeking)
+        return NULL;
+    /* A scene too heavy for this machine slows down. */
+    if (source->status.catching_up)
+        l->tick = (double)source->status.tick;
+    *shown = l->tick;
+    answer_requests(source);
+    if (source->status.state == MOTE_SOURCE_FAILED)
+        return NULL;
+    return mote_player_draw(l->player, source->limits_detail ? &source->detail : NULL);
+}
+
+static const mote_picture *update(mote_source *source, double until, double *shown) {
+    local *l = source->state;
+    if (!atomic_load(&l->loaded))
+        return NULL;
+    if (!l->player)
+        fail(source, &l->error);
+    const mote_picture *picture = l->player ? play(source, until, shown) : NULL;
+    if (source->status.state == MOTE_SOURCE_FAILED)
+        answer_requests(source);
+    return picture;
+}
+
+static bool request(mote_source *source, uint64_t id, const char *method, const char *path, const cJSON *body) {
+    local *l = source->state;
+    cJSON *entry = cJSON_CreateArray();
+    if (entry && cJSON_AddItemToArray(entry, cJSON_CreateNumber((double)id)) &&
+        cJSON_AddItemToArray(entry, cJSON_CreateString(method)) &&
+        cJSON_AddItemToArray(entry, cJSON_CreateString(path)) &&
+        (!body || cJSON_AddItemToArray(entry, cJSON_Duplicate(body, true))))
+        return cJSON_AddItemToArray(l->requests, entry);
+    cJSON_Delete(entry);
+    return false;
+}
+
+static const void *get_asset(mote_source *source, const char *hash, size_t *size) {
+    local *l = source->state;
+    uint32_t found = 0;
+    const void *bytes =
+        atomic_load(&l->loaded) && l->player ? mote_reel_asset(mote_player_reel(l->player), hash, &found) : NULL;
+    *size = bytes ? found : 0;
+    return bytes;
+}
+
+static bool seek(mote_source *source, uint64_t tick) {
+    local *l = source->state;
+    l->tick = fmin((double)tick, 0x1p40);
+    l->seeking = true;
+    return true;
+}
+
+static bool set_speed(mote_source *source, double speed) {
+    ((local *)source->state)->speed = speed;
+    return true;
+}
+
+static void close_local(mote_source *source) {
+    mote_errand_end(source->state, NULL);
+}
+
+void mote_open_local(mote_source *source, const char *name, const void *bytes, size_t size,
+                     const mote_source_options *options) {
+    static const mote_feed feed = {update, request, get_asset, seek, set_speed, close_local};
+    local *l = calloc(1, sizeof *l);
+    if (l && (l->name = strdup(name)) && (l->requests = cJSON_CreateArray()) &&
+        (!bytes || (l->bytes = mote_parcel_create(MOTE_PARCEL_BINARY, bytes, size)))) {
+        l->speed = options->paused ? 0 : 1;
+        l->tells_notifications = options->events && strcasestr(options->events, "notifications");
+        l->tells_finishes = l->tells_notifications || (options->events && strcasestr(options->events, "edits"));
+        source->feed = mote_errand_start(&l->errand, load, release) ? &feed : NULL;
+        source->state = source->feed ? l : NULL;
+    } else if (l) {
+        release(&l->errand);
+    }
+    if (!source->feed)
+        mote_source_fail(source, "out of memory");
+}

@@ -1,0 +1,17 @@
+/* The requests that a scene with no server takes. */
+#ifndef MOTE_LOCAL_REQUESTS_H
+#define MOTE_LOCAL_REQUESTS_H
+
+#include "protocol/recording/playable.h"
+#include "protocol/wire/player.h"
+
+typedef struct {
+    int status;
+    cJSON *body; /* the caller deletes it */
+} mote_local_answer;
+
+/* Applies a request to the playable's document and to the player's world. `id` names a one-shot. */
+bool mote_answer_locally(mote_playable *playable, mote_player *player, const char *method, const char *path,
+                         const cJSON *body, uint64_t id, mote_local_answer *answer, mote_error *error);
+
+#endif

@@ -1,0 +1,14 @@
+/* What Mote's own programs may ask of a source, beyond mote.h. */
+#ifndef MOTE_SOURCE_H
+#define MOTE_SOURCE_H
+
+#include "native/include/mote.h"
+#include "protocol/wire/picture.h"
+
+/* The picture behind the last update's moment, or NULL before the first. */
+const mote_picture *mote_source_picture(const mote_source *source);
+
+/* Updates until the source has opened and finished any seek, or has failed. Unlike the rest, it blocks. */
+const mote_moment *mote_source_settle(mote_source *source);
+
+#endif

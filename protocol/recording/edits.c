@@ -1,0 +1,195 @@
+/* An edit (engine/world/edit.c) as a list of operations: {"set": "/effects/fire/scale", "value": 2, "over": 1}. */
+#include "protocol/recording/spelling.h"
+
+#include "engine/world/edit.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static const char *const operations[] = {
+    [MOTE_EDIT_SET] = "set",
+    [MOTE_EDIT_REMOVE] = "remove",
+    [MOTE_EDIT_RESTART] = "restart",
+    [MOTE_EDIT_BURST] = "burst",
+    [MOTE_EDIT_ONE_SHOT] = "one_shot",
+    [MOTE_EDIT_CLEAR] = "clear",
+    [MOTE_EDIT_REMOVE_EFFECT] = "remove_effect",
+    [MOTE_EDIT_STOP_ONE_SHOT] = "stop_one_shot",
+};
+
+static mote_place effect_place(void) {
+    return (mote_place){mote_type_field(&mote_scene_type, "effects"), NULL, true};
+}
+
+static bool is_typed(const mote_place *place) {
+    return place->field->family && (place->is_entry || place->field->kind == MOTE_FIELD_VARIANT);
+}
+
+/* Follows one name through the tables alone. `kind` is the type that `place` is taken to have. */
+static bool descend(mote_place *place, uint64_t kind, const char *name) {
+    const mote_field *field = place->field;
+    if (field->kind == MOTE_FIELD_MAP && !place->is_entry)
+        return (place->is_entry = true);
+    const mote_type *type = !is_typed(place)              ? field->type
+                            : kind < field->family->count ? field->family->types[kind]
+                                                          : NULL;
+    *place = (mote_place){.field = type ? mote_type_field(type, name) : NULL};
+    return place->field && mote_field_size(place->field);
+}
+
+/* "types" names the type of each typed thing that the path passes through. */
+static bool spell_path(mote_reader *in, const char *key, cJSON *json, mote_place *place) {
+    char path[MOTE_POINTER_SIZE] = "", name[MOTE_NAME_SIZE];
+    cJSON *text = cJSON_AddStringToObject(json, key, ""), *types = NULL;
+    *place = mote_place_root(NULL);
+    for (size_t used = 0; mote_get_text(in, name, sizeof name) && name[0];) {
+        uint64_t kind = mote_get_varint(in);
+        const mote_family *family = is_typed(place) ? place->field->family : NULL;
+        used += (size_t)snprintf(path + used, sizeof path - used, "/%s", name);
+        if (used >= sizeof path || !descend(place, kind, name))
+            return false;
+        if (family && !types)
+            types = cJSON_AddArrayToObject(json, "types");
+        if (family && !cJSON_AddItemToArray(types, cJSON_CreateString(family->types[kind]->name)))
+            return false;
+    }
+    return text && cJSON_SetValuestring(text, path) && !in->failed;
+}
+
+static bool spell_encoded(mote_speller *speller, mote_reader *in, mote_place place, cJSON *json) {
+    bool ok = mote_place_create(&place) &&
+              (place.is_entry ? mote_decode_item(in, place.field, place.value)
+                              : mote_decode_field(in, place.field, place.value)) &&
+              cJSON_AddItemToObject(json, "value", mote_spell_value(speller, place));
+    mote_place_destroy(&place);
+    return ok;
+}
+
+static bool spell_operation(mote_speller *speller, uint8_t operation, mote_reader *in, cJSON *json) {
+    const char *key = operations[operation];
+    char name[MOTE_NAME_SIZE];
+    mote_place place;
+    if (operation == MOTE_EDIT_CLEAR)
+        return cJSON_AddTrueToObject(json, key);
+    if (operation == MOTE_EDIT_REMOVE)
+        return spell_path(in, key, json, &place);
+    if (operation == MOTE_EDIT_SET) {
+        if (!spell_path(in, key, json, &place))
+            return false;
+        float over = mote_get_f32(in);
+        return spell_encoded(speller, in, place, json) &&
+               (over == 0 || cJSON_AddNumberToObject(json, "over", mote_json_float(over)));
+    }
+    return mote_get_text(in, name, sizeof name) && cJSON_AddStringToObject(json, key, name) &&
+           (operation != MOTE_EDIT_BURST || cJSON_AddNumberToObject(json, "count", (uint32_t)mote_get_varint(in))) &&
+           (operation != MOTE_EDIT_ONE_SHOT || spell_encoded(speller, in, effect_place(), json));
+}
+
+cJSON *mote_spell_edit(mote_speller *speller, mote_reader edit) {
+    cJSON *list = cJSON_CreateArray();
+    speller->failed |= !list;
+    while (mote_remaining(&edit) && !speller->failed) {
+        uint8_t operation = mote_get_u8(&edit);
+        mote_reader in = mote_get_block(&edit);
+        cJSON *json = cJSON_CreateObject();
+        if (!cJSON_AddItemToArray(list, json) || edit.failed || operation == 0 ||
+            operation >= MOTE_COUNT_OF(operations) || !spell_operation(speller, operation, &in, json) || in.failed)
+            speller->failed = true;
+    }
+    return list;
+}
+
+/* False when this engine has no such place. */
+static bool put_path(const char *path, const cJSON *types, mote_buffer *edit, mote_place *place) {
+    const cJSON *type = cJSON_IsArray(types) ? types->child : NULL;
+    *place = mote_place_root(NULL);
+    while (*path == '/') {
+        char name[MOTE_NAME_SIZE];
+        size_t length = strcspn(++path, "/");
+        if (length == 0 || length >= sizeof name)
+            return false;
+        snprintf(name, sizeof name, "%.*s", (int)length, path);
+        path += length;
+        uint32_t kind = 0;
+        if (is_typed(place)) {
+            if (!type || !cJSON_IsString(type))
+                return false;
+            kind = mote_kind_named(place->field, type->valuestring);
+            type = type->next;
+        }
+        mote_put_text(edit, name);
+        mote_put_varint(edit, kind);
+        if (!descend(place, kind, name))
+            return false;
+    }
+    mote_put_text(edit, "");
+    return !*path;
+}
+
+static bool put_value(const mote_unspeller *unspeller, const cJSON *json, mote_place place, mote_buffer *edit) {
+    bool ok = (mote_place_create(&place) || mote_fail_memory(unspeller->error)) &&
+              mote_unspell_value(unspeller, cJSON_GetObjectItem(json, "value"), place);
+    if (ok && place.is_entry)
+        mote_encode_item(edit, place.field, place.value, MOTE_OMIT_DEFAULTS);
+    else if (ok)
+        mote_encode_field(edit, place.field, place.value, MOTE_OMIT_DEFAULTS);
+    mote_place_destroy(&place);
+    return ok;
+}
+
+static bool get_number(const mote_unspeller *unspeller, const cJSON *json, const char *key, double most, double *out) {
+    const cJSON *member = cJSON_GetObjectItem(json, key);
+    *out = member ? cJSON_GetNumberValue(member) : 0;
+    return (*out >= 0 && *out <= most) ||
+           mote_fail(unspeller->error, MOTE_INVALID, NULL, "\"%s\" must be a number from 0 to %.0f", key, most);
+}
+
+static bool put_operation(const mote_unspeller *unspeller, const cJSON *json, mote_buffer *edit) {
+    size_t operation = 1;
+    while (operation < MOTE_COUNT_OF(operations) && !cJSON_GetObjectItem(json, operations[operation]))
+        operation++;
+    if (operation == MOTE_COUNT_OF(operations))
+        return mote_unspell_unknown(unspeller, "operation",
+                                    cJSON_IsObject(json) && json->child ? json->child->string : "");
+    if (operation == MOTE_EDIT_CLEAR) {
+        mote_edit_clear(edit);
+        return true;
+    }
+    const char *target = cJSON_GetStringValue(cJSON_GetObjectItem(json, operations[operation]));
+    bool has_path = operation == MOTE_EDIT_SET || operation == MOTE_EDIT_REMOVE;
+    double over, count;
+    if (!target || (!has_path && strlen(target) >= MOTE_NAME_SIZE))
+        return mote_fail(unspeller->error, MOTE_INVALID, NULL, "\"%s\" needs a %s", operations[operation],
+                         has_path ? "path" : "name");
+    if (!get_number(unspeller, json, "over", MOTE_MAX_SECONDS, &over) ||
+        !get_number(unspeller, json, "count", UINT32_MAX, &count))
+        return false;
+    uint32_t mark = edit->size;
+    mote_place place = effect_place();
+    mote_put_u8(edit, (uint8_t)operation);
+    if (!has_path) {
+        mote_put_text(edit, target);
+    } else if (!put_path(target, cJSON_GetObjectItem(json, "types"), edit, &place)) {
+        edit->size = mark;
+        return mote_unspell_unknown(unspeller, "path", target);
+    }
+    if (operation == MOTE_EDIT_SET)
+        mote_put_f32(edit, (float)over);
+    if (operation == MOTE_EDIT_BURST)
+        mote_put_varint(edit, (uint64_t)count);
+    if (operation == MOTE_EDIT_ONE_SHOT && !cJSON_IsObject(cJSON_GetObjectItem(json, "value")))
+        return mote_fail(unspeller->error, MOTE_INVALID, NULL, "a one-shot needs an effect as its value");
+    if ((operation == MOTE_EDIT_SET || operation == MOTE_EDIT_ONE_SHOT) && !put_value(unspeller, json, place, edit))
+        return false;
+    mote_close_block(edit, mark + 1);
+    return true;
+}
+
+bool mote_unspell_edit(const mote_unspeller *unspeller, const cJSON *json, mote_buffer *edit) {
+    if (!cJSON_IsArray(json))
+        return mote_fail(unspeller->error, MOTE_INVALID, NULL, "an edit is a list of operations");
+    for (const cJSON *operation = json->child; operation; operation = operation->next)
+        if (!put_operation(unspeller, operation, edit))
+            return false;
+    return !edit->failed || mote_fail_memory(unspeller->error);
+}

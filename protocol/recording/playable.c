@@ -1,0 +1,92 @@
+#include "protocol/recording/playable.h"
+
+#include "engine/schema/binary.h"
+#include "engine/schema/cbor.h"
+#include "protocol/wire/reel.h"
+
+/* Indented, a scene takes several times the room that it does when stored. */
+#define LARGEST_SCENE (16 << 20)
+
+static void put_byte_string(mote_buffer *out, const char *key, const void *bytes, size_t size) {
+    mote_cbor_put_text(out, key);
+    mote_cbor_put(out, MOTE_CBOR_BYTES, (uint32_t)size);
+    mote_put_bytes(out, bytes, size);
+}
+
+bool mote_asset_pack_add(mote_asset_pack *pack, const char *hash, const void *bytes, size_t size) {
+    if (mote_map_find(&pack->hashes, hash))
+        return true;
+    put_byte_string(&pack->pairs, hash, bytes, size);
+    return mote_map_insert(&pack->hashes, hash, (mote_variant){0}) && !pack->pairs.failed;
+}
+
+void mote_asset_pack_free(mote_asset_pack *pack) {
+    mote_release(pack->hashes.entries);
+    mote_buffer_free(&pack->pairs);
+    *pack = (mote_asset_pack){0};
+}
+
+bool mote_put_compiled(mote_buffer *out, const mote_scene *scene, const mote_asset_pack *assets,
+                       const mote_buffer *frames) {
+    mote_buffer record = {0};
+    mote_encode_record(&record, &mote_scene_type, scene, MOTE_OMIT_DEFAULTS);
+    mote_reader fields = mote_read(record.data, record.size);
+    mote_cbor_put(out, MOTE_CBOR_MAP, mote_cbor_get(&fields, MOTE_CBOR_MAP) + 2 + (frames != NULL));
+    mote_cbor_put_text(out, "engine");
+    mote_cbor_put(out, MOTE_CBOR_UNSIGNED, MOTE_ENGINE_VERSION);
+    mote_put_bytes(out, fields.at, mote_remaining(&fields));
+    mote_cbor_put_text(out, "assets");
+    mote_cbor_put(out, MOTE_CBOR_MAP, assets->hashes.count);
+    mote_put_bytes(out, assets->pairs.data, assets->pairs.size);
+    if (frames)
+        put_byte_string(out, "recording", frames->data, frames->size);
+    bool ok = !record.failed && !out->failed && !(frames && frames->failed);
+    mote_buffer_free(&record);
+    return ok;
+}
+
+bool mote_playable_compile(mote_playable *playable, mote_error *error) {
+    mote_buffer_free(&playable->compiled);
+    return mote_put_compiled(&playable->compiled, playable->document.scene, &(mote_asset_pack){0}, NULL) ||
+           mote_fail_memory(error);
+}
+
+static bool read_compiled(const char *bytes, size_t size, mote_playable *playable, mote_error *error) {
+    mote_reel reel;
+    bool is_sound = mote_reel_read(&reel, (const uint8_t *)bytes, size);
+    mote_reel_free(&reel);
+    if (!is_sound)
+        return mote_fail(error, MOTE_MALFORMED, NULL,
+                         "this compiled file is damaged, or is for another engine version: compile it again");
+    mote_put_bytes(&playable->compiled, bytes, size);
+    return !playable->compiled.failed || mote_fail_memory(error);
+}
+
+/* No UTF-8 text begins with the byte that opens a CBOR map. */
+static bool is_compiled(const char *bytes, size_t size) {
+    mote_reader start = mote_read(bytes, size);
+    return mote_cbor_next_is(&start, MOTE_CBOR_MAP);
+}
+
+size_t mote_largest_playable(const char *start, size_t size) {
+    return is_compiled(start, size) || mote_is_recording(start, size) ? MOTE_LARGEST_RECORDING : LARGEST_SCENE;
+}
+
+bool mote_playable_read(const char *bytes, size_t size, const mote_context *context, mote_playable *playable,
+                        mote_error *error) {
+    *playable = (mote_playable){0};
+    size_t limit = mote_largest_playable(bytes, size);
+    if (size > limit)
+        return mote_fail(error, MOTE_TOO_LARGE, NULL, "the file is larger than %zu MiB", limit >> 20);
+    if (is_compiled(bytes, size))
+        return read_compiled(bytes, size, playable, error);
+    if (mote_is_recording(bytes, size))
+        return mote_recording_compile(bytes, size, &playable->compiled, playable->warning, error);
+    return mote_document_read(bytes, size, context, &playable->document, error) &&
+           mote_playable_compile(playable, error);
+}
+
+void mote_playable_free(mote_playable *playable) {
+    mote_buffer_free(&playable->compiled);
+    mote_document_free(&playable->document);
+}

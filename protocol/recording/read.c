@@ -1,0 +1,203 @@
+#include "protocol/recording/recording.h"
+
+#include "protocol/recording/encodings.h"
+#include "protocol/recording/playable.h"
+#include "protocol/recording/spelling.h"
+#include "protocol/wire/frames.h"
+#include "protocol/wire/reel.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <zstd.h>
+
+#define LONGEST_HEADING 4096
+/* A recorder writes a line every few seconds, so a longer silence is a damaged tick, which could take years to
+ * simulate. */
+#define LONGEST_GAP ((uint64_t)3600 * MOTE_TICK_RATE)
+#define LAST_TICK 1e12
+
+typedef struct {
+    mote_unspeller unspeller; /* lenient when the recording is another engine's */
+    uint64_t engine, tick, ticks;
+    bool has_heading, has_ended;
+    mote_scene *first_scene;
+    mote_buffer frames, scratch;
+    mote_asset_pack assets;
+} reading;
+
+/* The next line that is not blank, without its ending. NULL after the last. */
+static const char *next_line(const char **at, const char *end, size_t *size, uint32_t *number) {
+    while (*at < end) {
+        const char *line = *at, *stop = memchr(line, '\n', (size_t)(end - line));
+        *at = stop ? stop + 1 : end;
+        *size = (size_t)((stop ? stop : end) - line);
+        ++*number;
+        for (size_t i = 0; i < *size; i++)
+            if (line[i] != ' ' && line[i] != '\t' && line[i] != '\r')
+                return line;
+    }
+    return NULL;
+}
+
+bool mote_is_recording(const char *text, size_t size) {
+    uint32_t number = 0;
+    mote_error error;
+    const char *line = next_line(&text, text + size, &size, &number);
+    cJSON *heading = line && size <= LONGEST_HEADING ? mote_json_parse(line, size, &error) : NULL;
+    bool is_recording = cJSON_GetObjectItem(heading, "recording") != NULL;
+    cJSON_Delete(heading);
+    return is_recording;
+}
+
+#define damaged(r, ...) mote_fail((r)->unspeller.error, MOTE_INVALID, NULL, __VA_ARGS__)
+
+static bool get_whole(reading *r, const cJSON *line, const char *key, uint64_t *value) {
+    double number = cJSON_GetNumberValue(cJSON_GetObjectItem(line, key));
+    bool is_whole = number >= 0 && number <= LAST_TICK && number == floor(number);
+    *value = is_whole ? (uint64_t)number : 0;
+    return is_whole || damaged(r, "\"%s\" must be a whole number", key);
+}
+
+static bool read_heading(reading *r, const cJSON *line) {
+    uint64_t format;
+    if (!get_whole(r, line, "recording", &format))
+        return false;
+    if (format < 1 || format > MOTE_RECORDING_VERSION)
+        return damaged(r, "this recording is in format %" PRIu64 ", and this release reads up to %d: upgrade Mote",
+                       format, MOTE_RECORDING_VERSION);
+    r->has_heading = get_whole(r, line, "engine", &r->engine);
+    r->unspeller.lenient = r->engine != MOTE_ENGINE_VERSION;
+    return r->has_heading;
+}
+
+static bool unpack(reading *r, const cJSON *state) {
+    mote_buffer *packed = &r->scratch;
+    if (!mote_bytes_from_json(state, packed))
+        return false;
+    unsigned long long size = ZSTD_getFrameContentSize(packed->data, packed->size);
+    uint8_t *room = size && size <= MOTE_LARGEST_RECORDING - r->frames.size ? mote_put_space(&r->frames, size) : NULL;
+    if (!room || ZSTD_decompress(room, size, packed->data, packed->size) != size)
+        return false;
+    mote_world *world = mote_world_from_seek(mote_read(room, size), false, NULL);
+    bool is_sound = world && mote_world_tick(world) == r->tick;
+    mote_world_destroy(world);
+    return is_sound;
+}
+
+static bool read_opening(reading *r, const cJSON *line) {
+    mote_scene *scene = mote_record_create(&mote_scene_type);
+    if (!scene)
+        return mote_fail_memory(r->unspeller.error);
+    bool ok = get_whole(r, line, "tick", &r->tick) &&
+              mote_unspell_value(&r->unspeller, cJSON_GetObjectItem(line, "scene"), mote_place_root(scene));
+    uint32_t frame = mote_frame_begin(&r->frames, MOTE_FRAME_OPENING);
+    mote_put_varint(&r->frames, r->tick);
+    uint32_t block = r->frames.size;
+    mote_encode_record(&r->frames, &mote_scene_type, scene, MOTE_OMIT_DEFAULTS);
+    mote_close_block(&r->frames, block);
+    block = r->frames.size;
+    const cJSON *state = r->unspeller.lenient ? NULL : cJSON_GetObjectItem(line, "state");
+    ok = ok && (!state || unpack(r, state) || damaged(r, "the opening state is damaged"));
+    mote_close_block(&r->frames, block);
+    mote_frame_end(&r->frames, frame);
+    if (r->first_scene)
+        mote_record_destroy(&mote_scene_type, scene);
+    else
+        r->first_scene = scene;
+    return ok;
+}
+
+static bool read_moment(reading *r, const cJSON *line) {
+    uint64_t tick;
+    if (!get_whole(r, line, "tick", &tick))
+        return false;
+    if (!r->first_scene)
+        return damaged(r, "a tick comes before the first scene");
+    if (tick < r->tick || tick > r->tick + LONGEST_GAP)
+        return damaged(r, "tick %" PRIu64 " cannot follow tick %" PRIu64, tick, r->tick);
+    r->ticks += tick - r->tick;
+    r->tick = tick;
+    const cJSON *edit = cJSON_GetObjectItem(line, "edit"), *hash = cJSON_GetObjectItem(line, "hash");
+    const char *digits = cJSON_GetStringValue(hash);
+    if (edit && !mote_unspell_edit(&r->unspeller, edit, &r->scratch))
+        return false;
+    if (hash && (!digits || strspn(digits, "0123456789abcdefABCDEF") != 16 || digits[16]))
+        return damaged(r, "a hash is 16 hex digits");
+    if (edit)
+        mote_put_edit(&r->frames, tick, r->scratch.data, r->scratch.size);
+    else if (hash && !r->unspeller.lenient)
+        mote_put_hash(&r->frames, tick, strtoull(digits, NULL, 16));
+    else
+        mote_put_confirm(&r->frames, tick);
+    return true;
+}
+
+static bool read_asset(reading *r, const cJSON *line) {
+    const char *hash = cJSON_GetStringValue(cJSON_GetObjectItem(line, "asset"));
+    if (!hash || !mote_bytes_from_json(cJSON_GetObjectItem(line, "bytes"), &r->scratch) ||
+        !mote_has_hash(r->scratch.data, r->scratch.size, hash))
+        return damaged(r, "an asset is damaged: its bytes do not have its hash");
+    return mote_asset_pack_add(&r->assets, hash, r->scratch.data, r->scratch.size) ||
+           mote_fail_memory(r->unspeller.error);
+}
+
+static bool read_line(reading *r, const cJSON *line) {
+    mote_buffer_clear(&r->scratch);
+    r->has_ended = cJSON_GetObjectItem(line, "end") != NULL;
+    if (!r->has_heading)
+        return read_heading(r, line);
+    if (cJSON_GetObjectItem(line, "recording"))
+        return damaged(r, "a second recording starts here");
+    if (cJSON_GetObjectItem(line, "asset"))
+        return read_asset(r, line);
+    return cJSON_GetObjectItem(line, "scene") ? read_opening(r, line) : read_moment(r, line);
+}
+
+static bool read_lines(reading *r, const char *text, const char *end) {
+    mote_error *error = r->unspeller.error;
+    uint32_t number = 0;
+    size_t size;
+    for (const char *line; (line = next_line(&text, end, &size, &number));) {
+        cJSON *json = mote_json_parse(line, size, error);
+        /* Only a last line with no ending can be one that a crash cut off. */
+        if (!json && line + size == end && error->status != MOTE_NO_MEMORY) {
+            r->has_ended = false;
+            break;
+        }
+        bool ok = json && read_line(r, json);
+        cJSON_Delete(json);
+        if (!ok) {
+            error->line = number;
+            return false;
+        }
+    }
+    return r->first_scene || damaged(r, "the recording ends before its first scene");
+}
+
+static void warn(const reading *r, char warning[MOTE_WARNING_SIZE]) {
+    int used = 0;
+    warning[0] = 0;
+    if (r->unspeller.lenient)
+        used = snprintf(warning, MOTE_WARNING_SIZE,
+                        "recorded with engine version %" PRIu64 " and played with %d, so it is alike but not identical",
+                        r->engine, MOTE_ENGINE_VERSION);
+    if (!r->has_ended)
+        snprintf(warning + used, MOTE_WARNING_SIZE - (size_t)used, "%sthe recording is cut off after %.1f s",
+                 used ? "; " : "", (double)r->ticks / MOTE_TICK_RATE);
+}
+
+bool mote_recording_compile(const char *text, size_t size, mote_buffer *compiled, char warning[MOTE_WARNING_SIZE],
+                            mote_error *error) {
+    reading r = {.unspeller.error = error};
+    bool ok = read_lines(&r, text, text + size) &&
+              (mote_put_compiled(compiled, r.first_scene, &r.assets, &r.frames) || mote_fail_memory(error));
+    warn(&r, warning);
+    mote_record_destroy(&mote_scene_type, r.first_scene);
+    mote_buffer_free(&r.frames);
+    mote_buffer_free(&r.scratch);
+    mote_asset_pack_free(&r.assets);
+    return ok;
+}
