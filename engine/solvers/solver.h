@@ -6,7 +6,7 @@
 #include "engine/wide/step.h"
 #include "engine/world/swarm.h"
 
-#define MOTE_SOLVERS(X) X(liquid)
+#define MOTE_SOLVERS(X) X(liquid) X(crowd)
 
 #define MOTE_GONE UINT32_MAX
 
