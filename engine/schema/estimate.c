@@ -166,13 +166,14 @@ static bool leads_to(const mote_effect *effect, node *nodes, uint32_t from, uint
     return nodes[to].reached;
 }
 
-/* Whether a cycle through `system` has a rule that does more than move, and so makes particles multiply. */
+/* Whether a cycle through `system` makes particles multiply: by a rule that does more than move, or by two moves
+ * out of one system, which one event can fire together. */
 static bool breeds_round_cycle(const mote_effect *effect, node *nodes, uint32_t system) {
     for (uint32_t s = 0; s < effect->systems.count; s++)
-        for (uint32_t r = 0; !nodes[s].done && r < system_at(effect, s)->rules.count; r++) {
+        for (uint32_t r = 0, moves = 0; !nodes[s].done && r < system_at(effect, s)->rules.count; r++) {
             int64_t target = mote_rule_target(effect, s, rule_at(effect, s, r));
-            if (target >= 0 && rule_at(effect, s, r)->action != MOTE_DO_MOVE &&
-                leads_to(effect, nodes, (uint32_t)target, system) && leads_to(effect, nodes, system, s))
+            if (target >= 0 && leads_to(effect, nodes, (uint32_t)target, system) &&
+                leads_to(effect, nodes, system, s) && (rule_at(effect, s, r)->action != MOTE_DO_MOVE || ++moves > 1))
                 return true;
         }
     return false;

@@ -9,7 +9,8 @@ void mote_births_begin(mote_births *births, mote_world *world, mote_effect_state
 }
 
 uint32_t mote_births_room(const mote_births *births) {
-    uint32_t capacity = births->system->definition->capacity, live = births->system->pool.live;
+    uint32_t capacity = births->system->definition->capacity,
+             live = births->system->pool.live + births->system->stillborn;
     uint32_t room = capacity > live ? capacity - live : 0;
     room = room < births->world->room ? room : births->world->room;
     return births->world->failed ? 0 : (room < MOTE_CHUNK_SIZE ? room : MOTE_CHUNK_SIZE) - births->nursery.chunk.count;

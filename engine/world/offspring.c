@@ -84,7 +84,10 @@ static void deliver(brood *family) {
         return;
     mote_births_draw(&family->births);
     inherit(family);
+    mote_system_state *system = family->births.system;
+    uint32_t if_all_lived = system->pool.live + family->births.nursery.chunk.count;
     mote_births_deliver(&family->births);
+    system->stillborn += if_all_lived - system->pool.live;
 }
 
 static void add_children(brood *family, const mote_event *event, uint32_t key) {
@@ -171,6 +174,8 @@ void mote_run_events(mote_world *world, mote_effect_state *effect) {
                     notify(world, effect, s, r);
             }
     }
+    for (uint32_t s = 0; s < effect->system_count; s++)
+        effect->systems[s].stillborn = 0;
     world->failed |= world->events.failed;
     world->events.count = 0;
 }

@@ -27,6 +27,7 @@ typedef struct {
     mote_swarm swarm; /* has a state only when the particles act on each other */
     mote_plan plan;
 
+    uint32_t stillborn; /* children of rules who were born and gone in this tick; they hold their room until it ends */
     uint64_t nanoseconds_now;
     float nanoseconds;
 } mote_system_state;

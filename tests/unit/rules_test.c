@@ -255,6 +255,25 @@ static void a_runaway_cycle_is_refused_or_capped(void **state) {
     assert_int_equal(test_particles_after(at_once, 2, NULL).count, 1000);
 }
 
+static void a_cycle_of_moves_is_refused_only_if_it_can_multiply(void **state) {
+    (void)state;
+    const char *one = "'emitters': {'e': {'bursts': {'b': {}}}}, 'rules': {'a': {'do': 'move', 'into': 's'}";
+    assert_int_equal(test_particles_after(test_format("{'systems': {'s': {%s}}}}", one), 200, NULL).count, 1);
+    assert_system_refused(test_format("%s, 'b': {'do': 'move', 'into': 's'}}", one), "/effects/x/systems/s",
+                          "capacity");
+}
+
+static void capacity_bounds_a_cycle_whose_children_never_outlive_their_tick(void **state) {
+    (void)state;
+    test_world world =
+        test_world_create("{'systems': {'s': {'capacity': 100, 'emitters': {'e': {'bursts': {'b': {}}}}, "
+                          "'rules': {'r': {'when': {'type': 'birth'}, 'do': 'split', 'count': 7}}}}}",
+                          NULL, NULL);
+    test_world_run(&world, 1);
+    assert_int_equal(mote_world_read_stats(world.world).emitted, 1 + 100);
+    test_world_destroy(&world);
+}
+
 static const char *rules_of_type(const char *type, int count) {
     const char *rules = "'emitters': {'e': {}}, 'rules': {";
     for (int i = 1; i <= count; i++)
@@ -306,6 +325,8 @@ int main(void) {
         cmocka_unit_test(chance_is_drawn_once_for_each_event),
         cmocka_unit_test(notify_gives_the_place_and_the_time),
         cmocka_unit_test(a_runaway_cycle_is_refused_or_capped),
+        cmocka_unit_test(a_cycle_of_moves_is_refused_only_if_it_can_multiply),
+        cmocka_unit_test(capacity_bounds_a_cycle_whose_children_never_outlive_their_tick),
         cmocka_unit_test(more_rules_than_a_particle_can_remember_are_refused),
         cmocka_unit_test(the_rocket_leaves_a_tail_and_bursts_into_stars),
     };
