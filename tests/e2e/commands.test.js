@@ -155,7 +155,7 @@ test("every command has help, and the manual has every command and option", () =
 
 test("the reference page is current, and the guide's examples are valid", () => {
   assert.ok(readFileSync("docs/reference.md", "utf8") === mote(["reference"]).stdout, "run `make docs`");
-  const manuals = ["scenes", "particles"].map((page) => readFileSync(`docs/${page}.md`, "utf8")).join("");
+  const manuals = ["scenes", "particles", "crowds"].map((page) => readFileSync(`docs/${page}.md`, "utf8")).join("");
   const examples = [...manuals.matchAll(/```json\n(.*?)```/gs)];
   assert.ok(examples.length >= 3);
   for (const [, input] of examples) assert.ok(moteJson(["simulate", "-", "--ticks", "150"], { input }).emitted > 0);

@@ -1,11 +1,11 @@
 /* Separation, alignment and cohesion. Each lane adds up its own member's neighbours in the grid's order, so the sums
  * do not depend on the lane width. */
 #include "engine/solvers/crowd/crowd.h"
+#include "engine/wide/gather.h"
 
-/* What others see of a member, in one cache line. */
+/* What others see of a member. */
 typedef struct mote_neighbour {
-    mote_vec3 position, heading;
-    float unused[2];
+    mote_record4 position, heading;
 } neighbour;
 
 /* For each lane, padded with the member itself, which counts for nothing. */
@@ -60,17 +60,12 @@ static void list_neighbours(const mote_grid *grid, mote_grid_search *search, con
     }
 }
 
-MOTE_INLINE floatw gather_word(const neighbour *all, const uint32_t slots[MOTE_LANES], size_t word) {
-    floatw words = {0};
-#pragma GCC unroll 8
-    for (int lane = 0; lane < MOTE_LANES; lane++)
-        words[lane] = ((const float *)&all[slots[lane]])[word];
-    return words;
-}
-
 MOTE_INLINE void gather(const neighbour *all, const uint32_t slots[MOTE_LANES], vec3w *position, vec3w *heading) {
-    *position = (vec3w){gather_word(all, slots, 0), gather_word(all, slots, 1), gather_word(all, slots, 2)};
-    *heading = (vec3w){gather_word(all, slots, 3), gather_word(all, slots, 4), gather_word(all, slots, 5)};
+    uint32_t offsets[MOTE_LANES];
+    for (int lane = 0; lane < MOTE_LANES; lane++)
+        offsets[lane] = slots[lane] * (uint32_t)sizeof *all;
+    *position = gather_records(&all->position, offsets).vector;
+    *heading = gather_records(&all->heading, offsets).vector;
 }
 
 static vec3w urge_of(const mote_crowd *crowd, const senses *sense, const neighbour *all, const uint32_t own[MOTE_LANES],
