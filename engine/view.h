@@ -2,6 +2,7 @@
 #ifndef MOTE_VIEW_H
 #define MOTE_VIEW_H
 
+#include "engine/bodies/knots.h"
 #include "engine/schema/scene.h"
 
 #define MOTE_CHUNK_SIZE 512
@@ -72,6 +73,7 @@ struct mote_view {
     /* The chunk is valid until the next call. Survivors keep their order from tick to tick, and births follow them. */
     void (*read_chunk)(const mote_view *view, uint32_t index, mote_chunk *chunk);
     void *source;
+    mote_knots knots; /* of bodies. Every chunk but the last is then full, so slots count straight through. */
 };
 
 /* One particle as it is drawn, in world space, with its look and tint applied. */

@@ -22,6 +22,15 @@ typedef struct {
     mote_keys color;
 } mote_trail;
 
+/* The part of `strands` and `surface` that shapes their geometry. A surface has no fibers. */
+typedef struct {
+    uint32_t fibers, flutes;
+    float spread, taper;
+} mote_body_look;
+
+/* NULL for any other look. */
+const mote_body_look *mote_look_of_body(const mote_variant *look);
+
 #define MOTE_MAX_TRAIL_POINTS 64
 
 extern const mote_type mote_blink_type;

@@ -72,6 +72,9 @@ typedef struct {
     mote_trail trail;
     cast_light light;
     mote_feedback feedback;
+    mote_body_look body;
+    float gloss, translucency;
+    mote_color accent;
 } any_look;
 
 #define BRIGHTNESS_AND_LIGHT                                                                                           \
@@ -142,14 +145,55 @@ static const mote_field liquid_fields[] = {
 
 static const mote_type liquid_type =
     MOTE_TYPE("liquid", any_look, liquid_fields, "One merged surface that reflects and refracts.", .roles = 0);
+
+#define GLOSS(share) MOTE_FIELD(NUMBER, any_look, gloss, "", "0 is matt; 1 shines.", .initial = {share}, .max = 1)
+
+static const mote_field strands_fields[] = {
+    MOTE_LOOK_FIELDS,
+    MOTE_FIELD_AS("fibers", COUNT, any_look, body.fibers, "", "Draws each strand as a lock of this many.",
+                  .initial = {1}, .min = 1, .max = 64),
+    MOTE_FIELD_AS("spread", NUMBER, any_look, body.spread, "", "A lock's width, times the particle's size.",
+                  .initial = {10}, .max = 1000),
+    MOTE_FIELD_AS("taper", NUMBER, any_look, body.taper, "", "The share of its width that the far end lacks.",
+                  .max = 1),
+    GLOSS(0.3f),
+    BRIGHTNESS_AND_LIGHT,
+    LIT(1),
+};
+
+static const mote_field surface_fields[] = {
+    MOTE_LOOK_FIELDS,
+    MOTE_FIELD(TEXT, any_look, texture, "", "A pattern in `accent`, or an uploaded image's hash. Absent: none.",
+               .flags = MOTE_ASSET | MOTE_OPTIONAL, MOTE_WORDS("stripes", "checks", "banner")),
+    MOTE_FIELD(COLOR, any_look, accent, "", "The pattern's second colour.", .initial = {1, 1, 1, 1}, .max = 1),
+    GLOSS(0.2f),
+    MOTE_FIELD(NUMBER, any_look, translucency, "", "The share of light that comes through it.", .initial = {0.25f},
+               .max = 1),
+    MOTE_FIELD_AS("flutes", COUNT, any_look, body.flutes, "", "Ribs down the sides of a soft body, as from a mould.",
+                  .max = 32),
+    BRIGHTNESS_AND_LIGHT,
+    LIT(1),
+};
+
+static const mote_type strands_type = MOTE_TYPE("strands", any_look, strands_fields,
+                                                "A body's bonds as lit lines, as wide as its particles.", .roles = 0);
+static const mote_type surface_type =
+    MOTE_TYPE("surface", any_look, surface_fields, "The lit skin of cloth or a soft body, which opens where it tears.",
+              .roles = 0);
 static const mote_type sprite_type = MOTE_TYPE("sprite", any_look, sprite_fields, "A flat picture.", .roles = 0);
 static const mote_type solid_type =
     MOTE_TYPE("solid", any_look, solid_fields, "A shaded body that spins about its own axis.", .roles = 0);
 static const mote_type ribbon_type =
     MOTE_TYPE("ribbon", any_look, ribbon_fields, "A band through the particles, in order of birth.", .roles = 0);
 
-static const mote_type *const types[] = {&sprite_type, &solid_type, &ribbon_type, &liquid_type};
+static const mote_type *const types[] = {&sprite_type, &solid_type,   &ribbon_type,
+                                         &liquid_type, &strands_type, &surface_type};
 const mote_family mote_looks = {"look", types, MOTE_COUNT_OF(types)};
+
+const mote_body_look *mote_look_of_body(const mote_variant *look) {
+    bool is_body = types[look->kind] == &strands_type || types[look->kind] == &surface_type;
+    return is_body ? &((const any_look *)look->value)->body : NULL;
+}
 
 const mote_trail *mote_look_trail(const mote_variant *look) {
     const any_look *value = look ? look->value : NULL;

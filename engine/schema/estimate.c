@@ -2,6 +2,7 @@
  * `rate` * T births in any T seconds", and never more than `total`; that bounds how many are alive at once. */
 #include "engine/schema/estimate.h"
 
+#include "engine/bodies/bodies.h"
 #include "engine/operators/operator.h"
 #include "engine/solvers/solver.h"
 #include "engine/triggers/trigger.h"
@@ -53,6 +54,7 @@ static double intensity_of(const mote_scene *scene, const mote_effect *effect) {
 
 static node describe_system(const mote_system *system, double intensity, double duration, mote_estimate *estimate) {
     node result = {.life = system->emitters.count ? 0 : 1, .shortest_life = system->emitters.count ? FOR_EVER : 1};
+    intensity *= mote_points_a_birth(&system->interaction);
     for (uint32_t e = 0; e < system->emitters.count; e++) {
         const mote_emitter *emitter = system->emitters.entries[e].item.value;
         double rate = (emitter->rate.mean + emitter->rate.var) * peak_of(&emitter->rate_curve) * intensity;
@@ -106,7 +108,7 @@ static flow flow_through(const mote_effect *effect, uint32_t source, const node 
     double children = rule->action == MOTE_DO_MOVE ? 1 : rule->count;
     if (rule->action == MOTE_DO_SPAWN)
         children *= system_at(effect, target)->emitters.count;
-    children *= rule->chance;
+    children *= rule->chance * (double)mote_points_a_birth(&system_at(effect, target)->interaction);
 
     const mote_trigger *trigger = mote_trigger_list[rule->when.kind];
     double first = from->life, period = 0, firings = 1, blur = from->life;
@@ -221,12 +223,14 @@ static double churn_of(const mote_system *system, const node *state) {
     return (births + events) / MOTE_TICK_RATE;
 }
 
-static double cost_of(const mote_scene *scene, const mote_map *operators) {
+static double cost_of(const mote_scene *scene, const mote_system *system, const mote_map *operators) {
+    const mote_body *body = mote_body_of(&system->interaction);
     double cost = 0;
     for (uint32_t i = 0; i < operators->count; i++) {
         const mote_variant *item = &operators->entries[i].item;
         const mote_operator *kind = mote_operator_list[item->kind];
-        cost += kind->cost + (scene && kind->scene_cost ? kind->scene_cost(item->value, scene) : 0);
+        double times = body && kind->phase == MOTE_PHASE_COLLIDE ? body->substeps : 1;
+        cost += times * (kind->cost + (scene && kind->scene_cost ? kind->scene_cost(item->value, scene) : 0));
     }
     return cost;
 }
@@ -250,8 +254,8 @@ mote_estimate mote_estimate_effect(const mote_scene *scene, const mote_effect *e
         const mote_system *system = system_at(effect, s);
         double alive = alive_in(system, &nodes[s]);
         estimate.particles += alive;
-        estimate.work += alive * (1 + system->rules.count + cost_of(scene, &system->operators) +
-                                  (scene ? cost_of(scene, &scene->operators) : 0));
+        estimate.work += alive * (1 + system->rules.count + cost_of(scene, system, &system->operators) +
+                                  (scene ? cost_of(scene, system, &scene->operators) : 0));
         if (system->interaction.value)
             estimate.work += alive * mote_solver_list[system->interaction.kind]->cost(system->interaction.value);
         estimate.work += BIRTH_COST * churn_of(system, &nodes[s]);

@@ -6,7 +6,7 @@
 #include "engine/wide/step.h"
 #include "engine/world/swarm.h"
 
-#define MOTE_SOLVERS(X) X(liquid) X(crowd)
+#define MOTE_SOLVERS(X) X(liquid) X(crowd) X(rope) X(cloth) X(soft)
 
 #define MOTE_GONE UINT32_MAX
 
@@ -14,7 +14,8 @@ typedef struct {
     mote_type type;
     /* In plain particles, for each of its own. It must bound the work however they crowd. */
     double (*cost)(const void *parameters);
-    uint32_t writes; /* a bit for each lazy channel that `solve` changes */
+    uint32_t writes;   /* a bit for each lazy channel that `solve` changes */
+    bool makes_bodies; /* its parameters and state are those of engine/bodies/bodies.h */
     size_t state_size;
     /* Moves positions and velocities on by one tick, colliders included. False when out of memory.
      * Sums across particles must not depend on the lane width: make them in fixed point, or in a fixed order. */
@@ -31,6 +32,8 @@ typedef struct {
 
 #define MOTE_SOLVER(name) const mote_solver MOTE_WIDE(mote_##name##_solver)
 extern const mote_solver *const MOTE_WIDE(mote_solver_list)[];
+
+bool MOTE_WIDE(mote_solve_bodies)(const mote_binding *binding, const mote_plan *plan, mote_swarm *swarm);
 
 /* Moves of `count` particles in any order, over `seconds`. Arrays are aligned, and padded to a multiple of 8. */
 typedef struct {

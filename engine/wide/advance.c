@@ -143,6 +143,10 @@ void MOTE_WIDE(mote_gather)(const mote_plan *plan, const mote_chunk *chunk, mote
         ((floatw *)swarm->acceleration[0])[at] = acceleration.x;
         ((floatw *)swarm->acceleration[1])[at] = acceleration.y;
         ((floatw *)swarm->acceleration[2])[at] = acceleration.z;
+        vec3w wind = i < step.vectors && step.has_wind ? vec3w_clamp(step.wind[i], MOTE_STATE_LIMIT) : (vec3w){0};
+        ((floatw *)swarm->wind[0])[at] = wind.x;
+        ((floatw *)swarm->wind[1])[at] = wind.y;
+        ((floatw *)swarm->wind[2])[at] = wind.z;
         ((floatw *)swarm->drag)[at] = i < step.vectors ? step.drag[i] : floatw_splat(0);
     }
 }

@@ -1,4 +1,4 @@
-/* Reads one record of four floats for each lane, from anywhere. */
+/* Reads or writes one record of four floats for each lane, anywhere. */
 #ifndef MOTE_GATHER_H
 #define MOTE_GATHER_H
 
@@ -12,22 +12,30 @@ typedef struct {
 } record4w;
 
 /* Records are named by their distance in bytes from the first, which saves a shift in every load. */
-#define GATHER_ONE(n) (*(const mote_record4 *)((const char *)records + offset[n]))
+#define GATHER_ONE(n) (*(mote_record4 *)((char *)records + offset[n]))
 
 #if MOTE_LANES == 1
 MOTE_INLINE record4w gather_records(const mote_record4 *records, const uint32_t *offset) {
     mote_record4 one = GATHER_ONE(0);
     return (record4w){{{one[0]}, {one[1]}, {one[2]}}, {one[3]}};
 }
+
+MOTE_INLINE void scatter_records(mote_record4 *records, const uint32_t *offset, vec3w vector, floatw extra) {
+    GATHER_ONE(0) = (mote_record4){vector.x[0], vector.y[0], vector.z[0], extra[0]};
+}
 #else
 #if MOTE_LANES == 8
 #define GATHER_ROW(n) __builtin_shufflevector(GATHER_ONE(n), GATHER_ONE((n) + 4), 0, 1, 2, 3, 4, 5, 6, 7)
+#define SCATTER_ROW(n, row)                                                                                            \
+    GATHER_ONE(n) = __builtin_shufflevector(row, row, 0, 1, 2, 3),                                                     \
+    GATHER_ONE((n) + 4) = __builtin_shufflevector(row, row, 4, 5, 6, 7)
 #define GATHER_ZIP(a, b, n)                                                                                            \
     __builtin_shufflevector(a, b, n, (n) + 8, (n) + 1, (n) + 9, (n) + 4, (n) + 12, (n) + 5, (n) + 13)
 #define GATHER_JOIN(a, b, n)                                                                                           \
     __builtin_shufflevector(a, b, n, (n) + 1, (n) + 8, (n) + 9, (n) + 4, (n) + 5, (n) + 12, (n) + 13)
 #else
 #define GATHER_ROW(n) GATHER_ONE(n)
+#define SCATTER_ROW(n, row) GATHER_ONE(n) = (row)
 #define GATHER_ZIP(a, b, n) __builtin_shufflevector(a, b, n, (n) + 4, (n) + 1, (n) + 5)
 #define GATHER_JOIN(a, b, n) __builtin_shufflevector(a, b, n, (n) + 1, (n) + 4, (n) + 5)
 #endif
@@ -40,6 +48,17 @@ MOTE_INLINE record4w gather_records(const mote_record4 *records, const uint32_t 
     return (record4w){
         {GATHER_JOIN(low_ab, low_cd, 0), GATHER_JOIN(low_ab, low_cd, 2), GATHER_JOIN(high_ab, high_cd, 0)},
         GATHER_JOIN(high_ab, high_cd, 2)};
+}
+
+MOTE_INLINE void scatter_records(mote_record4 *records, const uint32_t *offset, vec3w vector, floatw extra) {
+    floatw low_xy = GATHER_ZIP(vector.x, vector.y, 0), low_zw = GATHER_ZIP(vector.z, extra, 0);
+    floatw high_xy = GATHER_ZIP(vector.x, vector.y, 2), high_zw = GATHER_ZIP(vector.z, extra, 2);
+    floatw a = GATHER_JOIN(low_xy, low_zw, 0), b = GATHER_JOIN(low_xy, low_zw, 2);
+    floatw c = GATHER_JOIN(high_xy, high_zw, 0), d = GATHER_JOIN(high_xy, high_zw, 2);
+    SCATTER_ROW(0, a);
+    SCATTER_ROW(1, b);
+    SCATTER_ROW(2, c);
+    SCATTER_ROW(3, d);
 }
 #endif
 

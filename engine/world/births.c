@@ -1,5 +1,7 @@
 #include "engine/world/births.h"
 
+#include "engine/bodies/bodies.h"
+
 void mote_births_begin(mote_births *births, mote_world *world, mote_effect_state *effect, mote_system_state *system) {
     births->world = world;
     births->effect = effect;
@@ -13,6 +15,7 @@ uint32_t mote_births_room(const mote_births *births) {
              live = births->system->pool.live + births->system->stillborn;
     uint32_t room = capacity > live ? capacity - live : 0;
     room = room < births->world->room ? room : births->world->room;
+    room /= mote_points_a_birth(&births->system->definition->interaction);
     return births->world->failed ? 0 : (room < MOTE_CHUNK_SIZE ? room : MOTE_CHUNK_SIZE) - births->nursery.chunk.count;
 }
 
@@ -37,6 +40,8 @@ void mote_births_draw(mote_births *births) {
         nursery->chunk.channel[channel] = channel < MOTE_FIRST_LAZY ? nursery->storage[channel] : NULL;
         nursery->uniform[channel] = mote_channel_defaults[channel];
     }
+    if (mote_body_of(&births->system->definition->interaction))
+        mote_births_aim(births);
     births->world->options.kernels->emit(&births->source, nursery);
 }
 
@@ -48,14 +53,21 @@ mote_word *mote_births_channel(mote_births *births, mote_channel channel) {
 }
 
 void mote_births_deliver(mote_births *births) {
+    for (uint32_t rest = births->system->plan.writes; rest; rest &= rest - 1)
+        mote_births_channel(births, __builtin_ctz(rest));
+    if (mote_body_of(&births->system->definition->interaction))
+        mote_births_sprout(births);
+    else
+        mote_births_release(births, &births->nursery);
+}
+
+void mote_births_release(mote_births *births, mote_nursery *nursery) {
     mote_world *world = births->world;
     mote_system_state *system = births->system;
-    mote_chunk *chunk = &births->nursery.chunk;
-    for (uint32_t rest = system->plan.writes; rest; rest &= rest - 1)
-        mote_births_channel(births, __builtin_ctz(rest));
+    mote_chunk *chunk = &nursery->chunk;
     mote_chunk_seal(chunk);
     world->events.system = (uint32_t)(system - births->effect->systems);
-    world->options.kernels->advance(&system->plan, chunk, births->nursery.ticks_left, true, &world->events);
+    world->options.kernels->advance(&system->plan, chunk, nursery->ticks_left, true, &world->events);
     world->failed |= !mote_pool_append(&system->pool, world->options.kernels, chunk);
     world->emitted += chunk->count;
     world->room -= chunk->count;

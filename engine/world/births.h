@@ -10,6 +10,7 @@ typedef struct {
     mote_effect_state *effect;
     mote_system_state *system;
     mote_source source;
+    mote_vec3 headings[MOTE_CHUNK_SIZE]; /* of bodies: the way each was thrown, in the effect's frame */
 } mote_births;
 
 void mote_births_begin(mote_births *births, mote_world *world, mote_effect_state *effect, mote_system_state *system);
@@ -26,5 +27,11 @@ void mote_births_draw(mote_births *births);
 mote_word *mote_births_channel(mote_births *births, mote_channel channel);
 /* Steps the batch to the end of the tick, adds it to the pool and empties it. Its events go to `world->events`. */
 void mote_births_deliver(mote_births *births);
+/* The same for any nursery that has the channels which the step writes. */
+void mote_births_release(mote_births *births, mote_nursery *nursery);
+
+/* sprout.c, for a system of bodies: noting the headings before the batch is drawn, and delivering it. */
+void mote_births_aim(mote_births *births);
+void mote_births_sprout(mote_births *births);
 
 #endif

@@ -48,6 +48,7 @@ static bool step_the_living(mote_world *world, uint32_t first, uint32_t end, int
             if (system->plan.failed || !mote_pool_store(&system->pool, system->plan.writes) ||
                 !add_jobs(world, effect, system))
                 return false;
+            system->swarm.world = world;
             if (system->swarm.state)
                 effect->entangled_until = world->tick + 1;
             blocks += system->pool.block_count * (system->swarm.state ? BLOCKS_A_JOB : 1);

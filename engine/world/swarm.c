@@ -2,8 +2,8 @@
 
 #include "engine/solvers/solver.h"
 
-/* Acceleration, drag and touched. */
-#define EXTRA_ARRAYS 5
+/* Acceleration, wind, drag and touched. */
+#define EXTRA_ARRAYS 8
 
 void mote_swarm_free(mote_swarm *swarm) {
     if (swarm->state && mote_solver_list[swarm->kind]->free_state)
@@ -70,6 +70,8 @@ static bool lay_out(mote_swarm *swarm, const mote_pool *pool) {
         swarm->particles.channel[pool->order[i]] = next;
     for (int axis = 0; axis < 3; axis++, next += length)
         swarm->acceleration[axis] = (float *)next;
+    for (int axis = 0; axis < 3; axis++, next += length)
+        swarm->wind[axis] = (float *)next;
     swarm->drag = (float *)next;
     swarm->touched = (int32_t *)(next + length);
     mote_zero(swarm->touched, length * sizeof(int32_t));

@@ -10,6 +10,8 @@ typedef struct mote_swarm {
     mote_chunk particles; /* its count may be beyond MOTE_CHUNK_SIZE */
     /* What the operators do to each particle in this tick: dv/dt = acceleration - drag * v. */
     float *acceleration[3], *drag;
+    float *wind[3];                 /* the air's velocity */
+    const struct mote_world *world; /* for the poses of other effects */
     /* Cleared before the solver runs, which sets all the bits for a particle that touched a collider. */
     int32_t *touched;
 

@@ -1,4 +1,5 @@
 /* Making a world, and reading from it. */
+#include "engine/bodies/bodies.h"
 #include "engine/schema/binary.h"
 #include "engine/solvers/solver.h"
 #include "engine/world/state.h"
@@ -133,6 +134,8 @@ mote_view mote_world_view(const mote_world *world, uint32_t index) {
         .chunk_count = system->pool.block_count,
         .read_chunk = read_chunk,
         .source = &system->pool,
+        .knots =
+            mote_body_of(&system->definition->interaction) ? mote_bodies_knots(system->swarm.state) : (mote_knots){0},
     };
 }
 

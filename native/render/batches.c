@@ -102,7 +102,7 @@ void mote_batches_prepare(mote_gpu *gpu, mote_batches *batches, const mote_sight
 }
 
 static mote_block_kind block_for(const mote_drawn_batch *drawn) {
-    if (!mote_batch_is_solid(drawn))
+    if (drawn->material->kind != MOTE_LOOK_SOLID)
         return MOTE_QUADS;
     bool is_crowd = drawn->look->solid == MOTE_SOLID_SPHERE && drawn->batch.count > MOST_SMOOTH_SPHERES;
     return is_crowd ? MOTE_ROUGH_SPHERES : (mote_block_kind)drawn->look->solid;
@@ -111,7 +111,9 @@ static mote_block_kind block_for(const mote_drawn_batch *drawn) {
 void mote_batch_draw(mote_gpu *gpu, mote_batches *batches, const mote_drawn_batch *drawn, float strength) {
     static const char *const shaders[][2] = {[MOTE_LOOK_SPRITE] = {"sprite.vert", "sprite.frag"},
                                              [MOTE_LOOK_SOLID] = {"solid.vert", "solid.frag"},
-                                             [MOTE_LOOK_RIBBON] = {"ribbon.vert", "ribbon.frag"}};
+                                             [MOTE_LOOK_RIBBON] = {"ribbon.vert", "ribbon.frag"},
+                                             [MOTE_LOOK_STRANDS] = {"strands.vert", "strands.frag"},
+                                             [MOTE_LOOK_SURFACE] = {"surface.vert", "surface.frag"}};
     const mote_material *material = drawn->material;
     const mote_batch *batch = &drawn->batch;
     const mote_gpu_mesh *block = mote_blocks_get(gpu, &batches->blocks, block_for(drawn));
@@ -129,7 +131,7 @@ void mote_batch_draw(mote_gpu *gpu, mote_batches *batches, const mote_drawn_batc
     snprintf(flags, sizeof flags, "%s block=%d%s", material->flags, MOTE_QUADS_IN_BLOCK, stains ? " stain" : "");
     mote_gpu_blend(stains ? MOTE_STAIN : multiplies ? MOTE_MULTIPLY : MOTE_OVER);
     if (mote_gpu_use(gpu, shaders[material->kind][0], shaders[material->kind][1], flags))
-        mote_gpu_mesh_draw(block, batch->count);
+        mote_gpu_mesh_draw(block, material->kind == MOTE_LOOK_SURFACE ? batch->count / 4 : batch->count);
 }
 
 void mote_batches_free(mote_batches *batches) {

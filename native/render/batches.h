@@ -43,7 +43,8 @@ void mote_batches_free(mote_batches *batches);
 
 /* Whether it writes depth. */
 static inline bool mote_batch_is_solid(const mote_drawn_batch *drawn) {
-    return drawn->material->kind == MOTE_LOOK_SOLID;
+    mote_look_kind kind = drawn->material->kind;
+    return kind == MOTE_LOOK_SOLID || kind == MOTE_LOOK_STRANDS || kind == MOTE_LOOK_SURFACE;
 }
 
 #endif

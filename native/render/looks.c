@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-static const char *const kinds[] = {"sprite", "solid", "ribbon", NULL};
+static const char *const kinds[] = {"sprite", "solid", "ribbon", "strands", "surface", NULL};
 static const char *const blends[] = {"additive", "alpha", "premultiplied", "multiply", NULL};
 static const char *const solids[] = {"cube", "tetrahedron", "sphere", NULL};
 
@@ -17,7 +17,7 @@ static const struct {
     {"glow", 0.162f},     {"dot", 0.785f}, {"streak", 0.077f},  {"cross", 0.09f},  {"six-point", 0.11f},
     {"triangle", 0.325f}, {"square", 1},   {"ring", 0.2f},      {"spark", 0.056f}, {"smoke", 0.2f},
     {"cloud", 0.09f},     {"flame", 0.2f}, {"snowflake", 0.3f}, {"seed", 0.07f},   {"ink", 0.26f},
-    {"bubble", 0.2f},     {"leaf", 0.28f},
+    {"bubble", 0.2f},     {"leaf", 0.28f}, {"stripes", 1},      {"checks", 1},     {"banner", 1},
 };
 
 static uint32_t word_of(mote_datum look, const char *name, const char *const *words, uint32_t fallback) {
@@ -87,11 +87,14 @@ mote_drawn_look mote_look_read(mote_datum system) {
         .softness = mote_datum_number(look, "softness", 0),
         .lit = mote_datum_number(look, "lit", 0),
         .gap = mote_datum_number(look, "gap", 1e30f),
+        .gloss = mote_datum_number(look, "gloss", 0),
+        .translucency = mote_datum_number(look, "translucency", 0),
         .light_intensity = mote_datum_number(light, "intensity", 0),
         .light_range = mote_datum_number(light, "range", 1),
         .light_flicker = mote_datum_number(light, "flicker", 0),
         .feedback = mote_datum_number(feedback, "seconds", 0) > 0 ? feedback : (mote_datum){0},
     };
+    mote_datum_floats(mote_datum_member(look, "accent"), &drawn.accent.x, 4);
     drawn.trail = trail_material(look, &drawn.own);
     read_flipbook(&drawn, mote_datum_member(look, "flipbook"));
     return drawn;
@@ -105,6 +108,9 @@ void mote_look_set_uniforms(const mote_drawn_look *look, const mote_material *ma
     uniforms->uSoftness = look->softness;
     uniforms->uLit = look->lit;
     uniforms->uGap = look->gap;
+    uniforms->uGloss = look->gloss;
+    uniforms->uTranslucency = look->translucency;
+    uniforms->uAccent = look->accent;
     uniforms->uFlipbook = look->flipbook;
     uniforms->uFlipping = look->flipping;
 }

@@ -5,7 +5,14 @@
 #include "native/render/datum.h"
 #include "native/render/gpu.h"
 
-typedef enum { MOTE_LOOK_SPRITE, MOTE_LOOK_SOLID, MOTE_LOOK_RIBBON, MOTE_LOOK_UNKNOWN } mote_look_kind;
+typedef enum {
+    MOTE_LOOK_SPRITE,
+    MOTE_LOOK_SOLID,
+    MOTE_LOOK_RIBBON,
+    MOTE_LOOK_STRANDS,
+    MOTE_LOOK_SURFACE,
+    MOTE_LOOK_UNKNOWN
+} mote_look_kind;
 typedef enum { MOTE_BLEND_ADDITIVE, MOTE_BLEND_ALPHA, MOTE_BLEND_PREMULTIPLIED, MOTE_BLEND_MULTIPLY } mote_look_blend;
 typedef enum { MOTE_SOLID_CUBE, MOTE_SOLID_TETRAHEDRON, MOTE_SOLID_SPHERE } mote_solid;
 
@@ -24,8 +31,8 @@ typedef struct {
     mote_material own, trail;
     mote_solid solid;
     mote_vec3 axis;
-    float stretch, softness, lit, gap;
-    mote_vec4 flipbook;
+    float stretch, softness, lit, gap, gloss, translucency;
+    mote_vec4 flipbook, accent;
     mote_vec2 flipping;
     float light_intensity, light_range, light_flicker;
     mote_datum feedback; /* absent unless it has an afterimage of its own */

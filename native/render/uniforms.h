@@ -37,6 +37,7 @@ typedef struct {
     X(GLuint, uSprites) X(GLint, uCount) X(GLint, uBlock) X(float, uSeconds) X(float, uGain) X(GLuint, uImage) \
     X(float, uBrightness) X(float, uCoverage) X(mote_vec3, uAxis) X(float, uStretch) X(float, uSoftness) \
     X(float, uLit) X(float, uGap) X(mote_vec4, uFlipbook) X(mote_vec2, uFlipping) \
+    X(float, uGloss) X(float, uTranslucency) X(mote_vec4, uAccent) \
     /* Passes over the whole picture */ \
     X(GLuint, uOpaque) X(GLint, uHasOpaque) X(GLuint, uSource) X(mote_vec2, uTexel) \
     X(mote_vec2, uShape) X(mote_vec4, uMotion) X(float, uSpread) X(float, uKept) \

@@ -1,5 +1,6 @@
 #include "protocol/document/checks.h"
 
+#include "engine/bodies/bodies.h"
 #include "engine/operators/collide.h"
 #include "engine/triggers/trigger.h"
 #include "engine/world.h"
@@ -71,6 +72,18 @@ static bool check_rule_memory(mote_walk *walk, const mote_map *rules) {
     return true;
 }
 
+static bool check_pins(mote_walk *walk, const mote_scene *scene, const mote_body *body) {
+    for (uint32_t i = 0; scene && body && i < body->pins.count; i++) {
+        const mote_pin *pin = body->pins.entries[i].item.value;
+        if (!pin->effect || mote_map_find(&scene->effects, pin->effect))
+            continue;
+        enter_entry(walk, "interaction", "pins");
+        enter_entry(walk, body->pins.entries[i].name, "effect");
+        return refuse_reference(walk, "the scene has no effect", pin->effect, &scene->effects);
+    }
+    return true;
+}
+
 static bool check_system(mote_walk *walk, const mote_effect *effect, const mote_system *system) {
     for (uint32_t i = 0; i < system->rules.count; i++)
         if (!check_rule(walk, effect, &system->rules.entries[i]))
@@ -99,7 +112,8 @@ static bool check_names(mote_walk *walk, const mote_scene *scene, const mote_eff
     for (uint32_t i = 0; i < effect->systems.count; i++) {
         size_t mark = enter_entry(walk, "systems", effect->systems.entries[i].name);
         const mote_system *system = effect->systems.entries[i].item.value;
-        if (!check_system(walk, effect, system) || !check_props(walk, scene, &system->operators))
+        if (!check_system(walk, effect, system) || !check_props(walk, scene, &system->operators) ||
+            !check_pins(walk, scene, mote_body_of(&system->interaction)))
             return false;
         mote_leave(walk, mark);
     }

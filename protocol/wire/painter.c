@@ -24,6 +24,7 @@ void mote_painter_free(mote_painter *painter) {
     mote_buffer_free(&painter->description);
     mote_buffer_free(&painter->next_description);
     mote_trails_free(&painter->trails);
+    mote_tailor_free(&painter->tailor);
     *painter = (mote_painter){0};
 }
 
@@ -130,7 +131,7 @@ static bool paint_system(mote_painter *painter, const mote_kernels *kernels, con
     bounds box = no_bounds;
     uint32_t count = 0;
     float aspect = 0;
-    for (uint32_t i = 0; i < view->chunk_count; i++) {
+    for (uint32_t i = 0; !mote_look_of_body(view->look) && i < view->chunk_count; i++) {
         mote_chunk chunk;
         view->read_chunk(view, i, &chunk);
         uint32_t drawn = mote_draw_chunk(kernels, view, &chunk, sprites + count);
@@ -139,6 +140,19 @@ static bool paint_system(mote_painter *painter, const mote_kernels *kernels, con
         count += drawn;
     }
     add_batch(painter, view->serial, count, box, aspect);
+    return true;
+}
+
+/* A body cannot be thinned, so its batch is empty until the others have been. */
+static bool paint_body(mote_painter *painter, const mote_kernels *kernels, const mote_view *view, uint32_t batch) {
+    const mote_tailor *tailor = &painter->tailor;
+    if (!mote_look_of_body(view->look))
+        return true;
+    if (!mote_tailor_view(&painter->tailor, kernels, view) || !reserve_sprites(painter, tailor->count))
+        return false;
+    mote_copy(painter->sprites + painter->picture.sprite_count, tailor->vertices, tailor->count * sizeof(mote_sprite));
+    add_batch(painter, view->serial, tailor->count, widen(no_bounds, tailor->vertices, tailor->count), 1);
+    painter->batches[batch] = painter->batches[--painter->picture.batch_count];
     return true;
 }
 
@@ -172,7 +186,8 @@ static bool paint_batches(mote_painter *painter, const mote_subject *subject, co
         picture->sprite_count = mote_thin(painter->batches, picture->batch_count, painter->sprites, detail);
     for (uint32_t i = 0; i < subject->system_count; i++) {
         mote_view view = subject->view(subject->source, i, subject->tick);
-        if (!paint_trails(painter, &view, painter->batches[i], subject->tick))
+        if (!paint_body(painter, kernels, &view, i) ||
+            !paint_trails(painter, &view, painter->batches[i], subject->tick))
             return false;
     }
     mote_trails_sweep(&painter->trails);

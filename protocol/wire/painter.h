@@ -4,6 +4,7 @@
 
 #include "engine/world.h"
 #include "protocol/wire/picture.h"
+#include "protocol/wire/tailor.h"
 #include "protocol/wire/trails.h"
 
 typedef struct {
@@ -25,6 +26,7 @@ typedef struct {
     uint32_t sprite_capacity, batch_capacity;
     mote_buffer description, next_description;
     mote_trails trails;
+    mote_tailor tailor;
     /* What the last picture was of. */
     bool has_painted;
     uint32_t subject_revision;

@@ -4,7 +4,8 @@
 
 #include "engine/view.h"
 
-/* The sprites of one system, oldest first. Every member is 4 bytes, for JavaScript's sake. */
+/* The sprites of one system, oldest first, or the vertices of its bodies (tailor.h).
+ * Every member is 4 bytes, for JavaScript's sake. */
 typedef struct {
     uint32_t serial; /* as in the description */
     uint32_t first, count;

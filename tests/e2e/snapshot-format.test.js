@@ -13,12 +13,18 @@ const jet = { rate: 600, spread: 50, speed: { mean: 4, var: 1 }, life: { mean: 1
 const varied = { size: { mean: 0.2, var: 0.1 }, color: "#808080", color_var: "#404040", heat: { mean: 0.5, var: 0.5 } };
 const scatter = { rate: 300, shape: { type: "box", size: [100, 1, 1] } };
 const cull = { when: { type: "collision" }, do: "kill", chance: 0.3 };
+const hung = {
+  emitters: { loom: { bursts: { later: { at: 0.5 } }, speed: 0, life: 9 } },
+  interaction: { type: "cloth", columns: 4, rows: 4, strength: 20, pins: { corner: {} } },
+  operators: { gravity },
+};
 const scene = {
   title: "Format",
   effects: {
     near: {
       systems: {
         bouncing: { emitters: { jet }, operators: { gravity, floor }, rules: { cull } },
+        hung,
         drifting: {
           emitters: { jet: { ...jet, ...varied, rate: 3500 } },
           operators: { air: { type: "drag", rate: 0.5 }, wind: { type: "turbulence", strength: 6 } },
@@ -86,7 +92,7 @@ test("a second decoder follows the server, and agrees bit for bit with a late jo
   assert.deepEqual(late.viewer.living(), early.viewer.living());
   assert.equal(late.viewer.stage.title, "Format");
   assert.equal([...late.viewer.systems.values()][0].look.type, "sprite");
-  for (const section of ["fates", "kicks", "swerves", "births", "exact", "levels"]) {
+  for (const section of ["fates", "kicks", "swerves", "births", "exact", "levels", "makes", "breaks"]) {
     assert.ok(early.viewer.seen.has(section), `no snapshot had ${section}`);
   }
 });

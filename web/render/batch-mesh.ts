@@ -89,7 +89,7 @@ export class BatchMesh extends Mesh<Block, RawShaderMaterial> {
   }
 
   override onBeforeRender(): void {
-    this.geometry.cover(this.batch.count);
+    this.geometry.cover(this.program.kind === "surface" ? this.batch.count / 4 : this.batch.count);
     this.drawn = true;
   }
 

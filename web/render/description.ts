@@ -27,7 +27,7 @@ export interface Flipbook {
 
 /** Each type of look has only some of the optional members. */
 export interface Look {
-  type: "sprite" | "solid" | "ribbon" | "liquid";
+  type: "sprite" | "solid" | "ribbon" | "liquid" | "strands" | "surface";
   brightness: number;
   light: { intensity: number; range: number; flicker: number };
   blend?: Blend;
@@ -42,6 +42,9 @@ export interface Look {
   shape?: "cube" | "tetrahedron" | "sphere";
   clarity?: number;
   foam?: number | null;
+  gloss?: number;
+  translucency?: number;
+  accent?: Rgba;
   gap?: number | null;
   trail?: { seconds: number; brightness: number };
   feedback?: Feedback;

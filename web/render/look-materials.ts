@@ -8,6 +8,10 @@ import solidFragment from "../../shaders/solid.frag" with { type: "text" };
 import solidVertex from "../../shaders/solid.vert" with { type: "text" };
 import spriteFragment from "../../shaders/sprite.frag" with { type: "text" };
 import spriteVertex from "../../shaders/sprite.vert" with { type: "text" };
+import strandsFragment from "../../shaders/strands.frag" with { type: "text" };
+import strandsVertex from "../../shaders/strands.vert" with { type: "text" };
+import surfaceFragment from "../../shaders/surface.frag" with { type: "text" };
+import surfaceVertex from "../../shaders/surface.vert" with { type: "text" };
 import { QUADS_IN_BLOCK } from "./blocks.ts";
 import type { Blend, Look } from "./description.ts";
 import { createMaterial, flag, OVER, type Uniforms } from "./programs.ts";
@@ -33,11 +37,21 @@ const COVERAGE: Record<string, number> = {
   leaf: 0.28,
 };
 
+const PATTERNS = ["stripes", "checks", "banner"];
+
+const SHADERS = {
+  sprite: [spriteVertex, spriteFragment],
+  ribbon: [ribbonVertex, ribbonFragment],
+  trail: [ribbonVertex, ribbonFragment],
+  strands: [strandsVertex, strandsFragment],
+  surface: [surfaceVertex, surfaceFragment],
+};
+
 const MULTIPLY = { blendSrc: DstColorFactor, blendSrcAlpha: ZeroFactor, blendDstAlpha: OneFactor };
 
 /** What of a look needs a program of its own. */
 export interface Program {
-  kind: "sprite" | "solid" | "ribbon" | "liquid" | "trail";
+  kind: Look["type"] | "trail";
   blend: Blend;
   texture: string;
   facing: string;
@@ -55,7 +69,7 @@ export function programFor(look: Look, isTrail: boolean): Program {
   return {
     kind: look.type,
     blend,
-    texture: Object.hasOwn(COVERAGE, texture) ? texture : "image",
+    texture: Object.hasOwn(COVERAGE, texture) || PATTERNS.includes(texture) ? texture : "image",
     facing: look.facing ?? "camera",
     lit: (look.lit ?? 0) > 0,
   };
@@ -68,12 +82,12 @@ export function createLookMaterial(program: Program, uniforms: Uniforms): RawSha
     const options = { uniforms: { ...uniforms, uLayer: { value: 0 } }, defines: { BLOCK: QUADS_IN_BLOCK } };
     return createMaterial(liquidVertex, liquidFragment, options);
   }
-  const [vertex, fragment] = kind === "sprite" ? [spriteVertex, spriteFragment] : [ribbonVertex, ribbonFragment];
+  const [vertex, fragment] = SHADERS[kind];
   return createMaterial(vertex, fragment, {
     ...OVER,
     ...(blend === "multiply" && MULTIPLY),
     uniforms,
-    depthWrite: false,
+    depthWrite: kind === "strands" || kind === "surface",
     side: DoubleSide,
     forceSinglePass: true,
     defines: {
@@ -98,6 +112,9 @@ export function lookUniforms(look: Look, program: Program): Record<string, unkno
     uLit: look.lit ?? 0,
     uClarity: look.clarity ?? 1,
     uFoam: 1 / (look.foam ?? Infinity),
+    uGloss: look.gloss ?? 0,
+    uTranslucency: look.translucency ?? 0,
+    uAccent: look.accent ?? [1, 1, 1, 1],
     uGap: look.gap ?? 1e30,
     uFlipbook: [columns, rows, Math.min(frames ?? Infinity, columns * rows), rate ?? -1],
     uFlipping: [Number(blend ?? false), Number(random_start ?? false)],

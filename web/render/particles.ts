@@ -11,7 +11,7 @@ import { castLamp } from "./sampling.ts";
 
 /** When pictures stop coming, particles coast this long and then hold still. */
 const MOST_COASTING_SECONDS = 0.25;
-const KNOWN_LOOKS = ["sprite", "solid", "ribbon", "liquid"];
+const KNOWN_LOOKS = ["sprite", "solid", "ribbon", "liquid", "strands", "surface"];
 
 export class Particles extends Group {
   readonly environment = new Environment();
@@ -99,7 +99,7 @@ export class Particles extends Group {
     mesh = new BatchMesh(program, this.environment.uniforms, this.blocks);
     mesh.name = String(serial % TRAIL_SERIAL);
     if (program.kind === "liquid") this.liquids.add(mesh);
-    else (program.kind === "solid" ? this.solids : this.translucent).add(mesh);
+    else (mesh.material.depthWrite ? this.solids : this.translucent).add(mesh);
     this.meshes.set(serial, mesh);
     return mesh;
   }

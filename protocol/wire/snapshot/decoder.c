@@ -77,11 +77,12 @@ static bool get_look(mote_snapshot_decoder *decoder, known_system *system, mote_
 
 static mote_section_reader *reader_for(uint8_t type) {
     static mote_section_reader *const readers[] = {
-        [MOTE_SECTION_MODEL] = mote_get_model, [MOTE_SECTION_FATES] = mote_get_fates,
-        [MOTE_SECTION_KICKS] = mote_get_kicks, [MOTE_SECTION_SWERVES] = mote_get_swerves,
-        [MOTE_SECTION_USUAL] = mote_get_usual, [MOTE_SECTION_BIRTHS] = mote_get_births,
-        [MOTE_SECTION_EXACT] = mote_get_exact, [MOTE_SECTION_LEVELS] = mote_get_levels,
-        [MOTE_SECTION_STATE] = mote_get_state,
+        [MOTE_SECTION_MODEL] = mote_get_model,   [MOTE_SECTION_FATES] = mote_get_fates,
+        [MOTE_SECTION_KICKS] = mote_get_kicks,   [MOTE_SECTION_SWERVES] = mote_get_swerves,
+        [MOTE_SECTION_USUAL] = mote_get_usual,   [MOTE_SECTION_BIRTHS] = mote_get_births,
+        [MOTE_SECTION_EXACT] = mote_get_exact,   [MOTE_SECTION_LEVELS] = mote_get_levels,
+        [MOTE_SECTION_STATE] = mote_get_state,   [MOTE_SECTION_MAKES] = mote_get_makes,
+        [MOTE_SECTION_BREAKS] = mote_get_breaks,
     };
     return type < MOTE_COUNT_OF(readers) ? readers[type] : NULL;
 }
@@ -201,6 +202,7 @@ mote_view mote_snapshot_view(mote_snapshot_decoder *decoder, uint32_t index, dou
     double back = (double)decoder->tick - tick;
     decoder->between.track = track;
     decoder->between.ticks_back = back > 0 ? (float)(back < track->span ? back : track->span) : 0;
+    const uint32_t *site = (uint32_t *)track->column[MOTE_SITE], *corner = (uint32_t *)track->column[MOTE_CORNER];
     return (mote_view){
         .effect = system->effect,
         .system = system->name,
@@ -215,5 +217,6 @@ mote_view mote_snapshot_view(mote_snapshot_decoder *decoder, uint32_t index, dou
         .chunk_count = (track->count + MOTE_CHUNK_SIZE - 1) / MOTE_CHUNK_SIZE,
         .read_chunk = mote_between_read_chunk,
         .source = &decoder->between,
+        .knots = {site, corner, site && corner ? track->count : 0},
     };
 }

@@ -150,6 +150,7 @@ static void put_particles(mote_buffer *out, followed_system *system, mote_truth 
         return;
     mote_put_exact(out, track, truth);
     mote_put_levels(out, track, truth);
+    mote_put_bonds(out, track, truth);
 }
 
 /* Moves the system that `view` shows out of `list`. Those that stay keep their order, so the search starts at `*next`.

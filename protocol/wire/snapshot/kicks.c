@@ -124,7 +124,7 @@ bool mote_get_exact(mote_reader *in, mote_track *track) {
     for (uint32_t i = 0; i < count; i++) {
         for (uint32_t column = MOTE_X; column <= MOTE_VZ; column++)
             track->column[column][slots[i]].number = mote_get_f32(in);
-        for (uint32_t column = MOTE_HELD; column < MOTE_STATE_COLUMNS; column++)
+        for (uint32_t column = MOTE_HELD; column < MOTE_SITE; column++)
             if (track->column[column])
                 track->column[column][slots[i]].bits = 0;
     }

@@ -28,6 +28,8 @@ typedef enum {
     MOTE_SECTION_EXACT = 37,
     MOTE_SECTION_LEVELS = 38,
     MOTE_SECTION_STATE = 39,
+    MOTE_SECTION_MAKES = 40,
+    MOTE_SECTION_BREAKS = 41,
     MOTE_FIRST_PARTICLE_SECTION = MOTE_SECTION_FATES,
 } mote_section;
 
@@ -63,10 +65,11 @@ uint32_t mote_begin_usual(mote_buffer *out, uint32_t channel, mote_word value);
 void mote_put_births(mote_buffer *out, mote_track *track, mote_truth *truth);
 void mote_put_exact(mote_buffer *out, mote_track *track, mote_truth *truth);
 void mote_put_levels(mote_buffer *out, mote_track *track, mote_truth *truth);
+void mote_put_bonds(mote_buffer *out, mote_track *track, const mote_truth *truth);
 /* Every living particle, bit for bit. */
 void mote_put_state(mote_buffer *out, const mote_track *track);
 
 mote_section_reader mote_get_model, mote_get_fates, mote_get_kicks, mote_get_swerves, mote_get_usual, mote_get_births,
-    mote_get_exact, mote_get_levels, mote_get_state;
+    mote_get_exact, mote_get_levels, mote_get_state, mote_get_makes, mote_get_breaks;
 
 #endif

@@ -75,7 +75,7 @@ bool mote_track_set_model(mote_track *track, const mote_model *model) {
     track->model = *model;
     if (model->wanders != 0)
         mote_track_drop(track, MOTE_HELD);
-    for (uint32_t column = MOTE_SWERVE; column < MOTE_STATE_COLUMNS; column++) {
+    for (uint32_t column = MOTE_SWERVE; column < MOTE_SITE; column++) {
         if (model->wanders == 0)
             mote_track_drop(track, column);
         else if (!mote_track_need(track, column))

@@ -16,7 +16,10 @@ enum {
     MOTE_HELD = MOTE_FIRST_UNSEEN,
     /* The last three swerves from the model along each axis, newest first, in steps. */
     MOTE_SWERVE,
-    MOTE_STATE_COLUMNS = MOTE_SWERVE + 3 * MOTE_HISTORY,
+    /* The two words of a knot. */
+    MOTE_SITE = MOTE_SWERVE + 3 * MOTE_HISTORY,
+    MOTE_CORNER,
+    MOTE_STATE_COLUMNS,
     /* The previous snapshot's position, heat and energy. Only a viewer has them. */
     MOTE_FROM_X = MOTE_STATE_COLUMNS,
     MOTE_FROM_HEAT = MOTE_FROM_X + 3,

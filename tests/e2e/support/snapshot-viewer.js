@@ -7,6 +7,7 @@ import { Reader, signed } from "./snapshot-lists.js";
 export const [X, V, AGE, LIFE, ID, SIZE, COLOR, ANGLE, SPIN, ASPECT, HEAT, ENERGY, HELD, SWERVE] = [
   0, 3, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17,
 ];
+export const [SITE, CORNER] = [26, 27];
 const AXES = [0, 1, 2];
 const BATCH = 4096;
 
@@ -17,7 +18,7 @@ const isFloat = (column) => column < AGE || (column >= SIZE && column < HELD && 
 const valueFrom = (column, bits) => (isFloat(column) ? floatOf(bits) : column < SWERVE ? bits >>> 0 : bits);
 
 function newSystem(body) {
-  const usual = Object.assign(Array(26).fill(0), { [COLOR]: 0xffffffff, [ASPECT]: 1, [ENERGY]: 1 });
+  const usual = Object.assign(Array(28).fill(0), { [COLOR]: 0xffffffff, [ASPECT]: 1, [ENERGY]: 1 });
   return { effect: String(body.block()), name: String(body.block()), usual, slots: [] };
 }
 
@@ -57,7 +58,7 @@ function look(system, body) {
 function model(system, body) {
   const [wanders, x, y, z, drag, keep, reach, fall, gain, sizeScale] = Array.from({ length: 14 }, body.f32);
   system.model = { acceleration: [x, y, z], drag, keep, reach, fall, gain, sizeScale };
-  for (const p of system.slots) wanders ? p.fill(0, HELD, SWERVE) : p.fill(0, SWERVE);
+  for (const p of system.slots) wanders ? p.fill(0, HELD, SWERVE) : p.fill(0, SWERVE, SITE);
 }
 
 function fates(system, body) {
@@ -132,7 +133,7 @@ function births(system, body) {
 
 function exact(system, body) {
   for (const slot of body.slots())
-    system.slots[slot].fill(0, HELD).splice(X, 6, ...Array.from({ length: 6 }, body.f32));
+    system.slots[slot].fill(0, HELD, SITE).splice(X, 6, ...Array.from({ length: 6 }, body.f32));
 }
 
 function levels(system, body) {
@@ -143,13 +144,23 @@ function levels(system, body) {
 function state(system, body) {
   const added = append(system, body.varint());
   const mask = body.varint();
-  for (let column = 0; column < 26; column++) {
+  for (let column = 0; column < 28; column++) {
     if ((mask >> column) & 1) readInto(body, added, column, (bits) => valueFrom(column, bits));
   }
 }
 
+function makes(system, body) {
+  const points = body.slots().map((slot) => system.slots[slot]);
+  for (const column of [SITE, CORNER]) readInto(body, points, column, (bits) => bits);
+}
+
+function breaks(system, body) {
+  const points = body.slots().map((slot) => system.slots[slot]);
+  for (const [i, lost] of body.list(points.length).entries()) points[i][SITE] &= ~(lost << 24);
+}
+
 const SECTIONS = { 8: look, 9: model, 32: fates, 33: kicks, 34: swerves, 35: usual };
-Object.assign(SECTIONS, { 36: births, 37: exact, 38: levels, 39: state });
+Object.assign(SECTIONS, { 36: births, 37: exact, 38: levels, 39: state, 40: makes, 41: breaks });
 
 export class SnapshotViewer {
   tick = -1;

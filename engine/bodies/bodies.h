@@ -1,0 +1,116 @@
+/* Ropes, cloth and soft solids. Each is a lattice of particles, of one, two or three dimensions, made by one birth. */
+#ifndef MOTE_BODIES_H
+#define MOTE_BODIES_H
+
+#include "engine/bodies/knots.h"
+#include "engine/world/plan.h"
+
+typedef struct {
+    mote_vec3 from, to, offset;
+    uint32_t every;
+    char *effect;
+} mote_pin;
+
+/* The parameters of all three. What a type's table leaves out is 0. */
+typedef struct {
+    uint32_t points[3];
+    mote_random length;
+    float size[3];
+    mote_vec3 rotation;
+    float rounding, taper;
+    float stiffness, shear, bending, damping, sail;
+    float yield, bend_yield;
+    mote_random strength;
+    uint32_t substeps;
+    mote_map pins; /* mote_pin */
+} mote_body;
+
+/* NULL unless `interaction` makes bodies. */
+const mote_body *mote_body_of(const mote_variant *interaction);
+/* The particles that one birth makes in a system with this interaction. */
+uint32_t mote_points_a_birth(const mote_variant *interaction);
+/* The site of the last point. */
+uint32_t mote_body_corner(const mote_body *body);
+/* From the place of birth to `site`, in the effect's frame. A rope lies along `span`; other bodies turn by it. */
+mote_vec3 mote_body_offset(const mote_body *body, uint32_t site, const mote_frame *span);
+
+/* A tie is one constraint. A bond joins neighbours, a brace crosses a face whose four bonds hold, and a bend keeps the
+ * curve of two bonds in line. A particle owns those that start at it: one bond and bend an axis, two braces a face. */
+typedef enum { MOTE_TIE_BOND, MOTE_TIE_BRACE, MOTE_TIE_BEND } mote_tie_kind;
+#define MOTE_TIES_A_POINT 12
+#define MOTE_TIE_BATCH 8
+#define MOTE_POINT_BYTES 16 /* from one point to the next while they are solved */
+
+typedef struct {
+    _Alignas(MOTE_ALIGNMENT) uint32_t offset[3][MOTE_TIE_BATCH]; /* of its points; only a bend has a third */
+    float rest[MOTE_TIE_BATCH];    /* the length of `span` at rest, in the effect's units */
+    float span[3][MOTE_TIE_BATCH]; /* b - a, or a - 2b + c, as the tick began */
+    float pull[MOTE_TIE_BATCH];    /* summed over the tick's substeps, in kg m */
+} mote_ties;
+
+/* Ties that share no particle, so that the order within a set, and with it the lane width, changes nothing.
+ * The last batch is filled up with ties on a spare point, number `count` of the bodies. */
+typedef struct {
+    mote_tie_kind kind;
+    uint32_t which; /* of a point's ties */
+    uint32_t count;
+    mote_ties *batches;
+} mote_tie_set;
+
+#define MOTE_TIE_SETS 27
+
+typedef struct {
+    mote_vec3 home;               /* where it was born, in the effect's frame */
+    float set[MOTE_TIES_A_POINT]; /* what yielding has added to each tie's rest */
+} mote_point;
+
+typedef struct {
+    uint32_t key;
+    mote_frame frame;
+} mote_collider_pose;
+
+/* The solver's state. Particles from `count` on were born before the system made bodies, and are loose. */
+typedef struct {
+    uint32_t count;
+    uint32_t *site, *corner;
+    mote_point *points;
+    /* The colliders as they stood before tick `posed_for`. */
+    mote_collider_pose *poses;
+    uint32_t pose_count;
+    int64_t posed_for;
+
+    /* Worked out from the above, when not `tied`. */
+    bool tied;
+    uint32_t (*next)[3];
+    mote_tie_set sets[MOTE_TIE_SETS];
+    mote_ties *batches;
+
+    float *scratch;
+    uint32_t site_capacity, corner_capacity, point_capacity, pose_capacity, next_capacity, batch_capacity;
+    uint32_t scratch_capacity;
+} mote_bodies;
+
+static inline mote_knots mote_bodies_knots(const mote_bodies *bodies) {
+    return (mote_knots){bodies->site, bodies->corner, bodies->count};
+}
+
+/* state.c. Growing adds loose particles up to `count`. The rest are a solver's functions of those names. */
+bool mote_bodies_grow(mote_bodies *bodies, uint32_t count);
+void mote_bodies_free(void *state);
+bool mote_bodies_renumber(void *state, const uint32_t *now_at, uint32_t count);
+void mote_bodies_save(const void *state, mote_buffer *out);
+bool mote_bodies_load(void *state, mote_reader *in, uint32_t particles);
+uint32_t mote_bodies_hash(const void *state);
+
+/* ties.c. Tying is false when out of memory. */
+bool mote_bodies_tie(mote_bodies *bodies);
+/* Lets ties yield and bonds break after a tick that ended with `particles` as they are. */
+void mote_bodies_wear(mote_bodies *bodies, const mote_binding *binding, const mote_chunk *particles);
+
+/* pins.c. Calls `hold` with each pinned particle and the place, in the system's space, where this tick must leave it.
+ */
+struct mote_swarm;
+typedef void mote_pin_visitor(void *context, uint32_t particle, mote_vec3 place);
+void mote_visit_pinned(const mote_plan *plan, const struct mote_swarm *swarm, mote_pin_visitor *hold, void *context);
+
+#endif

@@ -1,0 +1,29 @@
+/* Where a particle sits in its body's lattice, and which of its bonds hold. This is all that a viewer knows of a body.
+ */
+#ifndef MOTE_KNOTS_H
+#define MOTE_KNOTS_H
+
+#include "engine/base/memory.h"
+
+#define MOTE_MAX_LATTICE 256
+#define MOTE_SITE_BITS 0xffffffU
+/* In a site: the bond to the next point along `axis` holds. */
+#define MOTE_BOND(axis) (1U << (24 + (axis)))
+#define MOTE_UNBONDED UINT32_MAX
+
+/* A column for each of `count` slots; any later slot belongs to no body, as does one whose words are 0.
+ * A body's particles are adjacent and in order of site, and a bond's far end is always among them. */
+typedef struct {
+    const uint32_t *site;   /* x | y << 8 | z << 16, and the bonds */
+    const uint32_t *corner; /* the site of the body's last point */
+    uint32_t count;
+} mote_knots;
+
+static inline uint32_t mote_site_along(uint32_t site, uint32_t axis) {
+    return site >> 8 * axis & 255;
+}
+
+/* Gives each slot the slot at the far end of its bond along each axis, or MOTE_UNBONDED. Any input is safe. */
+void mote_follow_bonds(const mote_knots *knots, uint32_t (*next)[3]);
+
+#endif

@@ -1,0 +1,148 @@
+/* Turns the bonds that hold into sets of ties, and wears them. A tie's set depends only on its site, so a viewer that
+ * ties afresh from a key frame solves in the same order as the server. */
+#include "engine/bodies/bodies.h"
+
+enum { FIRST_BRACE = 3, FIRST_BEND = 9 };
+
+typedef struct {
+    uint32_t point[3];
+} tie;
+
+/* Bonds and braces take two sets, by the parity of their first axis, and bends three. Bonds are solved last. */
+static uint32_t set_of(uint32_t which, uint32_t along) {
+    return which >= FIRST_BEND ? (which - FIRST_BEND) * 3 + along % 3 : 9 + (FIRST_BEND - 1 - which) * 2 + along % 2;
+}
+
+static mote_vec3 span_of(mote_tie_kind kind, mote_vec3 a, mote_vec3 b, mote_vec3 c) {
+    return kind == MOTE_TIE_BEND ? mote_sub(mote_sub(c, b), mote_sub(b, a)) : mote_sub(b, a);
+}
+
+static float length_at_birth(const mote_bodies *bodies, mote_tie_kind kind, tie ends) {
+    const mote_point *points = bodies->points;
+    return mote_length(
+        span_of(kind, points[ends.point[0]].home, points[ends.point[1]].home, points[ends.point[2]].home));
+}
+
+static inline void add_tie(mote_bodies *bodies, bool counting, uint32_t owner, uint32_t which, uint32_t axis,
+                           tie ends) {
+    mote_tie_set *set = &bodies->sets[set_of(which, mote_site_along(bodies->site[owner], axis))];
+    uint32_t at = set->count++;
+    set->which = which;
+    set->kind = which < FIRST_BRACE ? MOTE_TIE_BOND : which < FIRST_BEND ? MOTE_TIE_BRACE : MOTE_TIE_BEND;
+    if (counting)
+        return;
+    mote_ties *batch = &set->batches[at / MOTE_TIE_BATCH];
+    for (int end = 0; end < 3; end++)
+        batch->offset[end][at % MOTE_TIE_BATCH] = ends.point[end] * MOTE_POINT_BYTES;
+    batch->rest[at % MOTE_TIE_BATCH] = length_at_birth(bodies, set->kind, ends) + bodies->points[owner].set[which];
+}
+
+/* A bond or brace keeps its owner in the place of a third point. */
+static void add_ties(mote_bodies *bodies, bool counting) {
+    uint32_t(*next)[3] = bodies->next;
+    for (uint32_t i = 0; i < bodies->count; i++)
+        for (uint32_t axis = 0; axis < 3; axis++) {
+            uint32_t other = (axis + 1) % 3, ahead = next[i][axis], beside = next[i][other];
+            if (ahead == MOTE_UNBONDED)
+                continue;
+            add_tie(bodies, counting, i, axis, axis, (tie){{i, ahead, i}});
+            if (next[ahead][axis] != MOTE_UNBONDED)
+                add_tie(bodies, counting, i, FIRST_BEND + axis, axis, (tie){{i, ahead, next[ahead][axis]}});
+            if (beside == MOTE_UNBONDED || next[ahead][other] == MOTE_UNBONDED || next[beside][axis] == MOTE_UNBONDED)
+                continue;
+            add_tie(bodies, counting, i, FIRST_BRACE + 2 * axis, axis, (tie){{i, next[ahead][other], i}});
+            add_tie(bodies, counting, i, FIRST_BRACE + 2 * axis + 1, axis, (tie){{ahead, beside, i}});
+        }
+}
+
+static uint32_t batches_in(const mote_tie_set *set) {
+    return (set->count + MOTE_TIE_BATCH - 1) / MOTE_TIE_BATCH;
+}
+
+bool mote_bodies_tie(mote_bodies *bodies) {
+    if (bodies->tied)
+        return true;
+    mote_knots knots = mote_bodies_knots(bodies);
+    mote_follow_bonds(&knots, bodies->next);
+    mote_zero(bodies->sets, sizeof bodies->sets);
+    add_ties(bodies, true);
+    size_t batches = 1;
+    for (uint32_t s = 0; s < MOTE_TIE_SETS; s++)
+        batches += batches_in(&bodies->sets[s]);
+    if (!mote_reserve(&bodies->batches, &bodies->batch_capacity, batches, sizeof(mote_ties)))
+        return false;
+    mote_ties spare = {0}, *unused = bodies->batches;
+    for (uint32_t i = 0; i < 3 * MOTE_TIE_BATCH; i++)
+        spare.offset[i / MOTE_TIE_BATCH][i % MOTE_TIE_BATCH] = bodies->count * MOTE_POINT_BYTES;
+    for (mote_tie_set *set = bodies->sets; set < bodies->sets + MOTE_TIE_SETS; set++) {
+        set->batches = unused;
+        unused += batches_in(set);
+        if (set->count)
+            unused[-1] = spare;
+        set->count = 0;
+    }
+    add_ties(bodies, false);
+    return bodies->tied = true;
+}
+
+static mote_vec3 position_of(const mote_chunk *particles, uint32_t i) {
+    mote_word *const *channel = particles->channel;
+    return (mote_vec3){channel[MOTE_X][i].number, channel[MOTE_Y][i].number, channel[MOTE_Z][i].number};
+}
+
+/* Moves each rest length just far enough that the tie is within its elastic range. */
+static void yield(mote_bodies *bodies, const mote_tie_set *set, const mote_binding *binding,
+                  const mote_chunk *particles) {
+    const mote_body *body = binding->parameters;
+    /* Two bonds at an angle have a span of twice the sine of half of it, times their length. */
+    float kink = set->kind == MOTE_TIE_BEND ? 2 * (float)mote_sin_turns(body->bend_yield / 720.0) : 0;
+    for (uint32_t t = 0; t < set->count; t++) {
+        mote_ties *batch = &set->batches[t / MOTE_TIE_BATCH];
+        uint32_t lane = t % MOTE_TIE_BATCH;
+        tie ends;
+        for (int end = 0; end < 3; end++)
+            ends.point[end] = batch->offset[end][lane] / MOTE_POINT_BYTES;
+        mote_vec3 a = position_of(particles, ends.point[0]), b = position_of(particles, ends.point[1]);
+        float length = mote_length(span_of(set->kind, a, b, position_of(particles, ends.point[2])));
+        float range = set->kind == MOTE_TIE_BEND ? kink * mote_length(mote_sub(b, a)) / binding->frame.scale
+                                                 : body->yield * batch->rest[lane];
+        length /= binding->frame.scale;
+        float rest = mote_clamp(batch->rest[lane], length - range, length + range);
+        if (rest == batch->rest[lane])
+            continue;
+        float at_birth = length_at_birth(bodies, set->kind, ends);
+        float *given = &bodies->points[ends.point[set->kind == MOTE_TIE_BEND ? 0 : 2]].set[set->which];
+        *given = rest - at_birth;
+        batch->rest[lane] = at_birth + *given;
+    }
+}
+
+/* The pull that the solver summed is momentum passed along the bond, so it is the true load however far it stretched.
+ */
+static void break_overloaded(mote_bodies *bodies, const mote_tie_set *set, const mote_binding *binding,
+                             const mote_chunk *particles) {
+    const mote_body *body = binding->parameters;
+    float newtons = MOTE_TICK_RATE * MOTE_TICK_RATE * (float)body->substeps / binding->frame.scale;
+    for (uint32_t t = 0; t < set->count; t++) {
+        const mote_ties *batch = &set->batches[t / MOTE_TIE_BATCH];
+        float load = batch->pull[t % MOTE_TIE_BATCH] * newtons;
+        if (load <= body->strength.mean - body->strength.var)
+            continue;
+        uint32_t owner = batch->offset[0][t % MOTE_TIE_BATCH] / MOTE_POINT_BYTES;
+        float luck = 2 * mote_unit_random(binding->key + set->which, particles->channel[MOTE_ID][owner].bits) - 1;
+        if (load > mote_max(body->strength.mean + body->strength.var * luck, 0)) {
+            bodies->site[owner] &= ~MOTE_BOND(set->which);
+            bodies->tied = false;
+        }
+    }
+}
+
+void mote_bodies_wear(mote_bodies *bodies, const mote_binding *binding, const mote_chunk *particles) {
+    const mote_body *body = binding->parameters;
+    for (const mote_tie_set *set = bodies->sets; set < bodies->sets + MOTE_TIE_SETS; set++) {
+        if (mote_is_set(set->kind == MOTE_TIE_BEND ? body->bend_yield : body->yield))
+            yield(bodies, set, binding, particles);
+        if (set->kind == MOTE_TIE_BOND && mote_is_set(body->strength.mean))
+            break_overloaded(bodies, set, binding, particles);
+    }
+}

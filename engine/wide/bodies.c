@@ -1,0 +1,259 @@
+/* One tick of a system of bodies: forces and pins, then substeps of move, ties and colliders, then wear. */
+#include "engine/solvers/solver.h"
+#include "engine/wide/ties.h"
+
+/* Each costs a sweep of every particle, so any further ones that move in a tick are taken to stand still. */
+#define MOST_MOVING_COLLIDERS 16
+
+typedef int32_t record_mask __attribute__((vector_size(16)));
+
+typedef struct {
+    const mote_plan *plan;
+    const mote_body *body;
+    mote_swarm *swarm;
+    mote_bodies *bodies;
+    uint32_t count;
+    float substep;
+    float *position[3], *velocity[3];
+    /* `before` is first the velocity, then `moved` a substep ago. `push` is what forces add to a substep's move, and
+     * the share of the last move that drag leaves. */
+    mote_record4 *place, *moved, *before, *push;
+    float *from[3], *to[3];
+} tick;
+
+static bool lay_out(tick *t) {
+    size_t length = ((size_t)t->count + 8) / 8 * 8 + 16;
+    mote_bodies *bodies = t->bodies;
+    if (!mote_reserve(&bodies->scratch, &bodies->scratch_capacity, (4 * 4 + 6) * length, sizeof(float)))
+        return false;
+    t->place = (mote_record4 *)bodies->scratch;
+    t->moved = t->place + length;
+    t->before = t->moved + length;
+    t->push = t->before + length;
+    t->place[t->count] = t->moved[t->count] = t->before[t->count] = (mote_record4){0};
+    for (size_t axis = 0; axis < 3; axis++) {
+        t->position[axis] = &t->swarm->particles.channel[MOTE_X + axis]->number;
+        t->velocity[axis] = &t->swarm->particles.channel[MOTE_VX + axis]->number;
+        t->from[axis] = (float *)(t->push + length) + axis * length;
+        t->to[axis] = t->from[axis] + 3 * length;
+        mote_zero(t->from[axis] + t->count, 8 * sizeof(float));
+        mote_zero(t->to[axis] + t->count, 8 * sizeof(float));
+    }
+    return true;
+}
+
+MOTE_INLINE mote_vec3 vector_at(float *const arrays[3], uint32_t i) {
+    return (mote_vec3){arrays[0][i], arrays[1][i], arrays[2][i]};
+}
+
+MOTE_INLINE void set_vector(float *const arrays[3], uint32_t i, mote_vec3 value) {
+    arrays[0][i] = value.x;
+    arrays[1][i] = value.y;
+    arrays[2][i] = value.z;
+}
+
+MOTE_INLINE mote_record4 record_of(mote_vec3 a, float last) {
+    return (mote_record4){a.x, a.y, a.z, last};
+}
+
+MOTE_INLINE mote_vec3 vector_of(mote_record4 a) {
+    return (mote_vec3){a[0], a[1], a[2]};
+}
+
+MOTE_INLINE float channel_at(const tick *t, mote_channel channel, uint32_t i) {
+    const mote_chunk *particles = &t->swarm->particles;
+    return (particles->channel[channel] ? particles->channel[channel][i] : particles->uniform[channel]).number;
+}
+
+/* Sweeps `from` to `to` against `count` of the plan's colliders. */
+static void sweep(const tick *t, uint32_t first, uint32_t count, float seconds) {
+    mote_plan some = *t->plan;
+    some.colliders += first;
+    some.collider_count = count;
+    mote_moves moves = {t->count,
+                        seconds,
+                        {t->from[0], t->from[1], t->from[2]},
+                        {t->to[0], t->to[1], t->to[2]},
+                        &t->swarm->particles.channel[MOTE_ID]->bits,
+                        t->swarm->touched};
+    MOTE_WIDE(mote_confine)(&some, &moves);
+}
+
+/* Seen from a collider that has moved, it is the particles that came toward it, and that way is swept like any other.
+ */
+static void shove(const tick *t, uint32_t collider, const mote_frame *was) {
+    mote_frame back = mote_frame_inverse(was);
+    mote_frame carry = mote_frame_compose(&t->plan->colliders[collider].shape.frame, &back);
+    for (uint32_t i = 0; i < t->count; i++) {
+        set_vector(t->from, i, mote_frame_point(&carry, vector_at(t->position, i)));
+        set_vector(t->to, i, vector_at(t->position, i));
+    }
+    sweep(t, collider, 1, MOTE_TICK_SECONDS);
+    for (size_t axis = 0; axis < 3; axis++)
+        mote_copy(t->from[axis], t->position[axis], t->count * sizeof(float));
+    sweep(t, 0, collider, MOTE_TICK_SECONDS);
+    sweep(t, collider + 1, t->plan->collider_count - collider - 1, MOTE_TICK_SECONDS);
+    for (uint32_t i = 0; i < t->count; i++) {
+        mote_vec3 speed = mote_scale(mote_sub(vector_at(t->to, i), vector_at(t->position, i)), MOTE_TICK_RATE);
+        float squared = mote_dot(speed, speed);
+        if (!(squared > 0))
+            continue;
+        float lacking = mote_clamp(1 - mote_dot(vector_at(t->velocity, i), speed) / squared, 0, 1);
+        set_vector(t->position, i, vector_at(t->to, i));
+        set_vector(t->velocity, i, mote_add(vector_at(t->velocity, i), mote_scale(speed, lacking)));
+    }
+}
+
+static bool follow_colliders(const tick *t) {
+    mote_bodies *bodies = t->bodies;
+    uint32_t count = t->plan->collider_count, shoves = 0;
+    bool known = bodies->posed_for == t->plan->solver.tick && bodies->pose_count == count;
+    if (!mote_reserve(&bodies->poses, &bodies->pose_capacity, count, sizeof *bodies->poses))
+        return false;
+    for (uint32_t c = 0; c < count; c++) {
+        mote_collider_pose now = {t->plan->colliders[c].key, t->plan->colliders[c].shape.frame},
+                           *was = &bodies->poses[c];
+        if (known && was->key == now.key && !mote_same_bytes(was, &now, sizeof now) && shoves++ < MOST_MOVING_COLLIDERS)
+            shove(t, c, &was->frame);
+        *was = now;
+    }
+    bodies->pose_count = count;
+    bodies->posed_for = t->plan->solver.tick + 1;
+    return true;
+}
+
+/* Air pushes on a sheet along its normal, by the square of their relative speed. */
+static void catch_air(const tick *t) {
+    const uint32_t(*next)[3] = (const uint32_t(*)[3])t->bodies->next;
+    mote_record4 *normal = t->push;
+    mote_zero(normal, t->count * sizeof *normal);
+    for (uint32_t i = 0; i < t->count; i++) {
+        uint32_t right = next[i][0], up = next[i][1];
+        if (right == MOTE_UNBONDED || up == MOTE_UNBONDED || next[right][1] == MOTE_UNBONDED)
+            continue;
+        uint32_t corners[] = {i, right, up, next[right][1]};
+        mote_vec3 rising = vector_of(t->place[corners[3]] - t->place[i]);
+        mote_record4 face = record_of(mote_cross(rising, vector_of(t->place[up] - t->place[right])), 0);
+        for (int c = 0; c < 4; c++)
+            normal[corners[c]] += face;
+    }
+    float sail = t->body->sail / t->plan->solver.frame.scale;
+    for (uint32_t i = 0; i < t->count; i++) {
+        mote_vec3 across = mote_scale(vector_of(normal[i]), 1 / mote_max(mote_length(vector_of(normal[i])), 1e-18f));
+        mote_vec3 air = mote_sub(vector_at(t->swarm->wind, i), vector_at(t->velocity, i));
+        float rate =
+            sail * mote_length(air) * channel_at(t, MOTE_WIND_RESPONSE, i) * channel_at(t, MOTE_INVERSE_MASS, i);
+        /* However light it is, a tick can do no more than bring it to the air's speed. */
+        float pressure = mote_dot(air, across) * (rate / (1 + rate * MOTE_TICK_SECONDS));
+        set_vector(t->swarm->acceleration, i,
+                   mote_add(vector_at(t->swarm->acceleration, i), mote_scale(across, pressure)));
+    }
+}
+
+static void hold(void *context, uint32_t i, mote_vec3 place) {
+    const tick *t = context;
+    mote_vec3 way = mote_sub(place, vector_of(t->place[i]));
+    way = (mote_vec3){mote_clamp(way.x, -MOTE_STATE_LIMIT, MOTE_STATE_LIMIT),
+                      mote_clamp(way.y, -MOTE_STATE_LIMIT, MOTE_STATE_LIMIT),
+                      mote_clamp(way.z, -MOTE_STATE_LIMIT, MOTE_STATE_LIMIT)};
+    t->before[i] = record_of(mote_scale(way, MOTE_TICK_RATE), 0);
+    t->push[i] = (mote_record4){0, 0, 0, 1};
+}
+
+static float stiffness_of(const mote_body *body, const mote_tie_set *set) {
+    return set->kind == MOTE_TIE_BEND ? body->bending
+                                      : body->stiffness * (set->kind == MOTE_TIE_BOND ? 1 : body->shear);
+}
+
+static bool is_solved(const mote_body *body, const mote_tie_set *set) {
+    return set->count && stiffness_of(body, set) > 1e-9f;
+}
+
+static void begin(tick *t) {
+    float h = t->substep;
+    for (uint32_t i = 0; i < t->count; i++)
+        t->place[i] = record_of(vector_at(t->position, i), 0);
+    if (t->body->sail > 0)
+        catch_air(t);
+    for (uint32_t i = 0; i < t->count; i++) {
+        /* Drag slows the ties' pull as it does the forces, or it would shift where they balance. */
+        float keep = 1 / (1 + t->swarm->drag[i] * h);
+        t->before[i] = record_of(vector_at(t->velocity, i), channel_at(t, MOTE_INVERSE_MASS, i) * keep);
+        t->push[i] = record_of(mote_scale(vector_at(t->swarm->acceleration, i), h * h * keep), keep);
+    }
+    mote_visit_pinned(t->plan, t->swarm, hold, t);
+    float damping = (float)(1 - mote_decay(t->body->damping / (double)MOTE_TICK_RATE));
+    for (const mote_tie_set *set = t->bodies->sets; set < t->bodies->sets + MOTE_TIE_SETS; set++)
+        if (is_solved(t->body, set))
+            MOTE_WIDE(mote_open_ties)(set, t->place, t->before, damping);
+    for (uint32_t i = 0; i < t->count; i++) {
+        t->moved[i] = t->before[i] * (mote_record4){0, 0, 0, 1};
+        t->before[i] *= (mote_record4){-h, -h, -h, 1};
+    }
+    for (size_t axis = 0; axis < 3; axis++)
+        mote_copy(t->to[axis], t->position[axis], t->count * sizeof(float));
+}
+
+static void coast(const tick *t) {
+    mote_record4 *moved = t->moved, *before = t->before;
+    const mote_record4 *push = t->push;
+    for (uint32_t i = 0, count = t->count; i < count; i++) {
+        mote_record4 now = moved[i], force = (mote_record4)((record_mask)push[i] & (record_mask){-1, -1, -1, 0});
+        moved[i] = now + ((now - before[i]) * push[i][3] + force);
+        before[i] = now;
+    }
+}
+
+static void note_ends(const tick *t) {
+    for (uint32_t i = 0; i < t->count; i++)
+        set_vector(t->to, i, vector_of(t->place[i] + t->moved[i]));
+}
+
+static void collide(tick *t) {
+    for (size_t axis = 0; axis < 3; axis++) {
+        float *ended = t->to[axis];
+        t->to[axis] = t->from[axis];
+        t->from[axis] = ended;
+    }
+    note_ends(t);
+    sweep(t, 0, t->plan->collider_count, t->substep);
+    for (uint32_t i = 0; i < t->count; i++) {
+        if (!t->swarm->touched[i])
+            continue;
+        if (t->moved[i][3] > 0)
+            t->moved[i] = record_of(vector_at(t->to, i), t->moved[i][3]) - t->place[i];
+        else
+            set_vector(t->to, i, vector_of(t->place[i] + t->moved[i]));
+    }
+}
+
+static void finish(const tick *t) {
+    if (!t->plan->collider_count)
+        note_ends(t);
+    for (size_t axis = 0; axis < 3; axis++)
+        mote_copy(t->position[axis], t->to[axis], t->count * sizeof(float));
+    for (uint32_t i = 0; i < t->count; i++)
+        set_vector(t->velocity, i, vector_of((t->moved[i] - t->before[i]) * (1 / t->substep)));
+    mote_bodies_wear(t->bodies, &t->plan->solver, &t->swarm->particles);
+}
+
+bool MOTE_WIDE(mote_solve_bodies)(const mote_binding *binding, const mote_plan *plan, mote_swarm *swarm) {
+    const mote_body *body = binding->parameters;
+    tick t = {
+        plan, body, swarm, swarm->state, swarm->particles.count, .substep = MOTE_TICK_SECONDS / (float)body->substeps};
+    if (!mote_bodies_grow(t.bodies, t.count) || !mote_bodies_tie(t.bodies) || !lay_out(&t) || !follow_colliders(&t))
+        return false;
+    begin(&t);
+    for (uint32_t substep = 0; substep < body->substeps; substep++) {
+        coast(&t);
+        for (const mote_tie_set *set = t.bodies->sets; set < t.bodies->sets + MOTE_TIE_SETS; set++) {
+            float stiffness = stiffness_of(body, set) * t.substep * t.substep;
+            if (is_solved(body, set))
+                MOTE_WIDE(mote_solve_ties)(set, t.moved, 1 / stiffness, binding->frame.scale);
+        }
+        if (plan->collider_count)
+            collide(&t);
+    }
+    finish(&t);
+    return true;
+}

@@ -1,0 +1,21 @@
+#include "lib/sprites.glsl"
+#include "lib/bodies.glsl"
+
+out vec3 vPoint, vNormal, vFromEye;
+out vec4 vColor;
+out vec4 vPlace; // u, v, 0 at a torn edge, and 1 on a solid
+
+void main() {
+    int index = gl_InstanceID * BLOCK * 4 + gl_VertexID;
+    Sprite s = readSprite(min(index, uCount - 1));
+    vec3 point = toView(s.position);
+    vPoint = s.position;
+    vNormal = normalOf(min(index, uCount - 1));
+    vFromEye = point * mat3(modelViewMatrix);
+    vColor = s.color;
+    vPlace = vec4(s.progress, s.aspect * 256.0 / 65535.0, float(s.id & 255u) / 255.0, float(s.id >> 8));
+    // Only the points rest on a collider. Coming forward by its thickness keeps the sheet between them from sinking in.
+    vec3 toEye = projectionMatrix[3][3] == 0.0 ? -normalize(point) : vec3(0.0, 0.0, 1.0);
+    point += toEye * min(s.size * viewScale(), 0.1 * length(point));
+    gl_Position = index < uCount ? projectionMatrix * vec4(point, 1.0) : NOWHERE;
+}
