@@ -8,6 +8,7 @@ MAKEFLAGS += --no-builtin-rules -j$(shell nproc)
 all: $(BUILD)/mote
 
 include make/native.mk
+include make/convert.mk
 include make/web.mk
 include make/drawing.mk
 include make/library.mk

@@ -6,20 +6,21 @@
 #include <stdio.h>
 
 int mote_check_command(int argc, char **argv) {
-    const char *name = NULL;
+    const char *name = NULL, *assets = NULL;
     double budget = mote_default_limits.particles;
     bool print = false;
     const mote_option options[] = {
         mote_scene_option(&name),
         {"--print", NULL, "Print the scene as a server would store it.", .flag = &print},
         mote_budget_option(&budget),
+        mote_assets_option(&assets),
     };
     int status;
     if (!mote_parse_options(argc, argv, "Validates a scene, and names the place and cause of the first fault.", options,
                             MOTE_COUNT_OF(options), &status))
         return status;
     mote_document document;
-    if (!mote_load_scene(name, budget, &document))
+    if (!mote_load_scene(name, budget, assets, &document))
         return MOTE_EXIT_FAILED;
     uint32_t effects = document.scene->effects.count, cues = document.scene->cues.count;
     if (print) {

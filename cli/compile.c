@@ -35,9 +35,10 @@ static bool is_same_file(const char *one, const char *other) {
 }
 
 int mote_compile_command(int argc, char **argv) {
-    const char *name = NULL, *out = NULL;
+    const char *name = NULL, *assets = NULL, *out = NULL;
     const mote_option options[] = {
         mote_scene_option(&name),
+        mote_assets_option(&assets),
         {"--out", "FILE", "The file to write, or - for standard output.", .text = &out, .required = true},
     };
     int status;
@@ -48,7 +49,7 @@ int mote_compile_command(int argc, char **argv) {
     if (is_same_file(name, out))
         return mote_usage_error(argv[0], "--out would overwrite %s itself", name);
     mote_playable playable;
-    if (!mote_load_playable(name, mote_default_limits.particles, &playable))
+    if (!mote_load_playable(name, mote_default_limits.particles, assets, &playable))
         return MOTE_EXIT_FAILED;
     if (strcmp(out, "-") == 0) {
         fwrite(playable.compiled.data, 1, playable.compiled.size, stdout);

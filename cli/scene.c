@@ -2,6 +2,7 @@
 
 #include "cli/commands.h"
 #include "native/library/files.h"
+#include "server/convert/folder.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -13,12 +14,16 @@ static void report(const char *name, const mote_error *error) {
     fprintf(stderr, "%s\n", complaint);
 }
 
-bool mote_load_playable(const char *name, double particle_budget, mote_playable *playable) {
+bool mote_load_playable(const char *name, double particle_budget, const char *assets, mote_playable *playable) {
     mote_context context = {.limits = mote_default_limits};
     context.limits.work *= fmax(1, particle_budget / context.limits.particles);
     context.limits.particles = particle_budget;
     mote_error error;
-    if (!mote_playable_load(name, &context, playable, &error)) {
+    if (assets && !mote_open_asset_folder(assets, &context))
+        return false;
+    bool loaded = mote_playable_load(name, &context, playable, &error);
+    mote_close_asset_folder(&context);
+    if (!loaded) {
         report(name, &error);
         mote_playable_free(playable);
         return false;
@@ -28,9 +33,9 @@ bool mote_load_playable(const char *name, double particle_budget, mote_playable 
     return true;
 }
 
-bool mote_load_scene(const char *name, double particle_budget, mote_document *document) {
+bool mote_load_scene(const char *name, double particle_budget, const char *assets, mote_document *document) {
     mote_playable playable;
-    if (!mote_load_playable(name, particle_budget, &playable))
+    if (!mote_load_playable(name, particle_budget, assets, &playable))
         return false;
     *document = playable.document;
     mote_buffer_free(&playable.compiled);

@@ -16,11 +16,15 @@ static inline mote_option mote_budget_option(double *budget) {
                          .whole = true};
 }
 
+static inline mote_option mote_assets_option(const char **folder) {
+    return (mote_option){"--assets", "DIR", "A folder of the files that the scene names by hash.", .text = folder};
+}
+
 /* Reads the file `name` or, when there is none, the preset. When that fails, it says why on standard error. */
-bool mote_load_scene(const char *name, double particle_budget, mote_document *document);
+bool mote_load_scene(const char *name, double particle_budget, const char *assets, mote_document *document);
 
 /* The same for a scene, a recording or a compiled file. It prints a recording's warning too. */
-bool mote_load_playable(const char *name, double particle_budget, mote_playable *playable);
+bool mote_load_playable(const char *name, double particle_budget, const char *assets, mote_playable *playable);
 
 /* Prints readable JSON on standard output, and returns the exit status. */
 int mote_print_json(const cJSON *json);

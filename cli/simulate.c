@@ -93,7 +93,7 @@ static int replay(const char *name, mote_player *player, uint64_t ticks, bool du
 
 int mote_simulate_command(int argc, char **argv) {
     static const char *const formats[] = {"csv", NULL};
-    const char *name = NULL, *dump = NULL;
+    const char *name = NULL, *assets = NULL, *dump = NULL;
     double ticks = -1, budget = mote_default_limits.particles;
     const mote_option options[] = {
         mote_scene_option(&name),
@@ -101,6 +101,7 @@ int mote_simulate_command(int argc, char **argv) {
          .max = 1e12, .whole = true},
         {"--dump", "csv", "Print the living particles instead of the summary.", .text = &dump, .words = formats},
         mote_budget_option(&budget),
+        mote_assets_option(&assets),
     };
     int status;
     if (!mote_parse_options(
@@ -108,7 +109,7 @@ int mote_simulate_command(int argc, char **argv) {
             options, MOTE_COUNT_OF(options), &status))
         return status;
     mote_playable playable;
-    if (!mote_load_playable(name, budget, &playable))
+    if (!mote_load_playable(name, budget, assets, &playable))
         return MOTE_EXIT_FAILED;
     const mote_scene *scene = playable.document.scene;
     mote_player *player = scene ? NULL : mote_player_create(playable.compiled.data, playable.compiled.size);

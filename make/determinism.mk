@@ -3,7 +3,7 @@
 .PHONY: determinism pin-hashes always
 
 TRACES := $(BUILD)/determinism
-SCENE_COMPILER := $(BUILD)/tests/determinism/compile
+SCENE_COMPILER := $(BUILD)/compile-test-scene
 TRACED_SCENES := $(PRESETS) $(sort $(wildcard tests/scenes/*.json))
 COMPILED_SCENES := $(TRACED_SCENES:%.json=$(TRACES)/%.cbor)
 TRACER_SOURCES := $(call sources,engine protocol/wire/snapshot) protocol/wire/frames.c host/native.c \
@@ -50,9 +50,13 @@ $(TRACES)/tracer.wasm: build/wasm/tests/determinism/trace.o $(WASM_OBJECTS)
 $(TRACES)/wasm-4-lane.trace: $(TRACES)/tracer.wasm $(TRACES)/scenes.txt $(COMPILED_SCENES)
 	@node tests/determinism/wasm.js $< $(COMPILED_SCENES) > $@
 
+# It stands beside mote-convert, which reads the assets.
+$(SCENE_COMPILER): $(call objects,tests/determinism/compile.c) $(ARCHIVES) $(BUILD)/mote-convert
+	@$(CC) $(NATIVE_FLAGS) $(filter %.o %.a,$^) $(LDFLAGS) $(LIBRARIES) -o $@
+
 $(TRACES)/%.cbor: %.json $(SCENE_COMPILER)
 	@mkdir -p $(@D)
-	@$(SCENE_COMPILER) $< > $@
+	@$(SCENE_COMPILER) $< tests/scenes/assets > $@
 
 # Rewritten only when a scene comes or goes.
 $(TRACES)/scenes.txt: always

@@ -33,7 +33,7 @@ static int plan_frames(mote_film *film, timing given) {
 }
 
 int main(int argc, char **argv) {
-    const char *name = NULL, *size = "1280x720";
+    const char *name = NULL, *assets = NULL, *size = "1280x720";
     timing given = {0, UNSET, UNSET};
     double budget = mote_default_limits.particles;
     mote_film film = {.lead = MOTE_TICK_RATE};
@@ -53,6 +53,7 @@ int main(int argc, char **argv) {
         {"--lead", "N", "Ticks in which trails and afterimages build up beforehand. Default 60.", .number = &film.lead,
          .max = MOST_TICKS, .whole = true},
         mote_budget_option(&budget),
+        mote_assets_option(&assets),
     };
     int status;
     argv[0] = COMMAND;
@@ -62,7 +63,7 @@ int main(int argc, char **argv) {
     if (!mote_read_size(COMMAND, size, &film.width, &film.height) || plan_frames(&film, given) != MOTE_EXIT_OK)
         return MOTE_EXIT_USAGE;
     mote_document document;
-    if (!mote_load_scene(name, budget, &document))
+    if (!mote_load_scene(name, budget, assets, &document))
         return MOTE_EXIT_FAILED;
     mote_buffer compiled = {0};
     mote_encode_record(&compiled, &mote_scene_type, document.scene, MOTE_OMIT_DEFAULTS);

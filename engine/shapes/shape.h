@@ -2,12 +2,15 @@
 #ifndef MOTE_SHAPE_H
 #define MOTE_SHAPE_H
 
+#include "engine/wide/color.h"
 #include "engine/wide/sweep.h"
 
 /* The first with each role is that role's default. */
 #define MOTE_SHAPES(X)                                                                                                 \
     X(point)                                                                                                           \
-    X(plane) X(box) X(sphere) X(disc) X(ring) X(line) X(cylinder) X(cone) X(hemisphere) X(torus) X(curve) X(props)
+    X(plane)                                                                                                           \
+    X(box)                                                                                                             \
+    X(sphere) X(disc) X(ring) X(line) X(cylinder) X(cone) X(hemisphere) X(torus) X(curve) X(props) X(image) X(text)
 
 /* A shape's draws use the streams below this one. */
 #define MOTE_SHAPE_STREAMS 32
@@ -28,6 +31,8 @@ typedef struct {
     /* Optional. Works out what a batch of samples share, and returns what `sample` then takes as its parameters. */
     const void *(*prepare)(const void *parameters, mote_shape_scratch *scratch);
     mote_sample (*sample)(const void *parameters, uintw id, uint32_t key);
+    /* Optional. The colour where those samples lie. It returns false, for every id, when it has none. */
+    bool (*color)(const void *parameters, uintw id, uint32_t key, colorw *tint);
     void (*cross)(const void *parameters, MOTE_SWEEP);
     mote_vec3 (*extent)(const void *parameters); /* with `cross`: half the box round it */
     intw (*contains)(const void *parameters, const vec3w *point);

@@ -143,6 +143,21 @@ static void draw_colors(const mote_source *source, mote_nursery *nursery, uint32
     nursery->chunk.channel[MOTE_COLOR] = varies ? nursery->storage[MOTE_COLOR] : NULL;
 }
 
+static void tint_by_shape(const mote_source *source, mote_nursery *nursery, uint32_t vectors) {
+    const mote_variant *shape = &source->emitter->shape;
+    const mote_shape *kind = MOTE_WIDE(mote_shape_list)[shape->kind];
+    mote_chunk drawn = nursery->chunk;
+    colorw tint;
+    for (uint32_t i = 0;
+         kind->color && i < vectors && kind->color(shape->value, chunk_id(&drawn, i), source->key, &tint); i++) {
+        colorw color = colorw_unpack(chunk_bits(&drawn, MOTE_COLOR, i));
+        for (int c = 0; c < 4; c++)
+            color.channel[c] *= tint.channel[c];
+        ((uintw *)nursery->storage[MOTE_COLOR])[i] = colorw_pack(color);
+        nursery->chunk.channel[MOTE_COLOR] = nursery->storage[MOTE_COLOR];
+    }
+}
+
 typedef struct {
     mote_channel channel;
     mote_random quantity;
@@ -199,6 +214,7 @@ void MOTE_WIDE(mote_emit)(const mote_source *source, mote_nursery *nursery) {
     };
     throw_particles(source, nursery, vectors);
     draw_colors(source, nursery, vectors);
+    tint_by_shape(source, nursery, vectors);
     for (size_t i = 0; i < MOTE_COUNT_OF(attributes); i++)
         draw_attribute(&attributes[i], source->key, nursery, vectors);
 }

@@ -27,6 +27,20 @@ static bool same_structure(const mote_place *before, const mote_place *after) {
            (!new || (old->value && old->kind == new->kind));
 }
 
+/* Whether what the compiler made from a variant's fields, such as a mask, has changed. It then travels whole. */
+static bool is_rebaked(const mote_place *before, const mote_place *after) {
+    const mote_variant *old = mote_place_item(before), *new = mote_place_item(after);
+    const mote_type *type = after->field->kind == MOTE_FIELD_VARIANT ? mote_item_type(after->field, new) : NULL;
+    for (uint32_t i = 0; type && i < type->field_count; i++) {
+        const mote_buffer *was = mote_field_in(&type->fields[i], old->value),
+                          *is = mote_field_in(&type->fields[i], new->value);
+        if (type->fields[i].kind == MOTE_FIELD_BYTES &&
+            (was->size != is->size || !mote_same_bytes(was->data, is->data, is->size)))
+            return true;
+    }
+    return false;
+}
+
 void mote_edit_set(mote_buffer *edit, const mote_scene *before, const mote_scene *after, const char *pointer,
                    float over) {
     uint32_t mark = edit->size, start = begin_operation(edit, MOTE_EDIT_SET);
@@ -34,7 +48,7 @@ void mote_edit_set(mote_buffer *edit, const mote_scene *before, const mote_scene
     char name[MOTE_NAME_SIZE];
     while (same_structure(&old, &new) && next_name(&pointer, name)) {
         const mote_variant *item = mote_place_item(&new);
-        if (item && mote_text_compare(name, "type") == 0)
+        if (item && (mote_text_compare(name, "type") == 0 || is_rebaked(&old, &new)))
             break;
         mote_put_text(edit, name);
         mote_put_varint(edit, item ? item->kind : 0);

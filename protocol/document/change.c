@@ -8,18 +8,6 @@
 
 #include <stdlib.h>
 
-mote_scene *mote_document_compile(const cJSON *json) {
-    mote_error error;
-    mote_walk walk = {.error = &error};
-    mote_document whole = {.json = (cJSON *)json, .scene = mote_compile_record(&walk, &mote_scene_type, json)};
-    bool ok = whole.scene && mote_compile_cues(&walk, &whole, NULL, (mote_load){0});
-    free(whole.cue_memos);
-    if (ok)
-        return whole.scene;
-    mote_scene_destroy(whole.scene);
-    return NULL;
-}
-
 void mote_scene_destroy(mote_scene *scene) {
     mote_record_destroy(&mote_scene_type, scene);
 }

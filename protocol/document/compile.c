@@ -1,5 +1,6 @@
 #include "protocol/document/compile.h"
 
+#include "protocol/document/masks.h"
 #include "protocol/document/tables.h"
 #include "protocol/document/values.h"
 #include "protocol/document/words.h"
@@ -130,10 +131,9 @@ static bool fill_field(const mote_field *field, const cJSON *json, void *value) 
 
 void *mote_compile_record(mote_walk *walk, const mote_type *type, const cJSON *json) {
     void *record = mote_record_create(type);
-    if (fill_record(type, json, record))
+    if (fill_record(type, json, record) ? mote_bake_masks(walk, type, record) : mote_fail_memory(walk->error))
         return record;
     mote_record_destroy(type, record);
-    mote_fail_memory(walk->error);
     return NULL;
 }
 
@@ -148,9 +148,11 @@ bool mote_recompile(mote_walk *walk, mote_scene *scene, const cJSON *json, const
         return false;
     if (is_entry) {
         mote_map_remove(field, value, name);
-        return !part || fill_entry(field, part, value) || mote_fail_memory(walk->error);
+        return (!part || fill_entry(field, part, value) || mote_fail_memory(walk->error)) &&
+               mote_bake_entry(walk, field, mote_map_find(value, name));
     }
     mote_field_free(field, value);
-    return (mote_field_init(field, value) && (!part || fill_field(field, part, value))) ||
-           mote_fail_memory(walk->error);
+    if (!mote_field_init(field, value) || (part && !fill_field(field, part, value)))
+        return mote_fail_memory(walk->error);
+    return value != &scene->effects || mote_bake_masks(walk, &mote_scene_type, scene);
 }

@@ -8,6 +8,7 @@
 #include "protocol/document/values.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -22,6 +23,8 @@ const mote_limits mote_default_limits = {
     .cues = 1000,
     .bytes = 1 << 20,
 };
+
+const mote_limits mote_no_limits = {INFINITY, INFINITY, UINT32_MAX, UINT32_MAX, UINT32_MAX, SIZE_MAX};
 
 bool mote_is_name(const char *text) {
     size_t length = 0;

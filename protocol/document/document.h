@@ -13,13 +13,15 @@ typedef struct {
     size_t bytes; /* of the document as compact JSON */
 } mote_limits;
 
-extern const mote_limits mote_default_limits;
+extern const mote_limits mote_default_limits, mote_no_limits;
 
 /* Wherever a context is taken, NULL means no limits and any asset: right for a document that was accepted before. */
 typedef struct {
     mote_limits limits;
     bool (*has_asset)(void *owner, const char *hash); /* NULL accepts every hash */
     void *owner;
+    /* Appends an asset's mask set (convert/mask_set.h), or nothing if it is no image. NULL refuses `image` shapes. */
+    bool (*read_baked)(void *owner, const char *hash, mote_buffer *set);
 } mote_context;
 
 typedef struct mote_parts mote_parts;
@@ -40,8 +42,7 @@ bool mote_document_read(const char *text, size_t size, const mote_context *conte
 /* Leaves it zeroed. */
 void mote_document_free(mote_document *document);
 
-/* A compiled scene of the caller's own from a document's `json`, or NULL when out of memory. */
-mote_scene *mote_document_compile(const cJSON *json);
+/* For a scene of the caller's own, such as mote_record_clone makes of a document's. */
 void mote_scene_destroy(mote_scene *scene);
 
 /* The value at `pointer` ("" for all), which the caller deletes: as stored, else the default, else null. */

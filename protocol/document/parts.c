@@ -1,6 +1,7 @@
 #include "protocol/document/parts.h"
 
 #include "protocol/document/compile.h"
+#include "protocol/document/masks.h"
 #include "protocol/document/tables.h"
 
 #include <stdatomic.h>
@@ -133,6 +134,11 @@ bool mote_settle_parts(mote_walk *walk, mote_document *document, const mote_docu
             ok = settle_collection(document, collection, member, before ? before->parts : NULL, &cursor);
         if (!collection || collection->type == &mote_cue_type)
             ok = ok && mote_compile_member(&mote_scene_type, member, document->scene);
+    }
+    for (size_t i = 0; ok && i < document->parts->count; i++) {
+        part *held = document->parts->list[i];
+        if (atomic_load(&held->holders) == 1 && !mote_bake_entry(walk, held->collection, &held->entry))
+            return false;
     }
     return ok || mote_fail_memory(walk->error);
 }

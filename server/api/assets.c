@@ -1,5 +1,6 @@
-/* Uploading, reading and deleting assets. Hashing and reading happen off the loop thread. */
+/* Uploading, reading and deleting assets. Hashing, baking masks and reading happen off the loop thread. */
 #include "server/api/call.h"
+#include "server/convert/child.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -9,6 +10,8 @@
 
 /* Each asset counts as at least this much, so that the quota also bounds their number. */
 #define LEAST_BYTES 4096
+/* A tiny image can have large masks, so they have a quota of their own: the assets', and this much more. */
+#define SPARE_BAKED_BYTES (16 << 20)
 
 typedef struct {
     mote_step step;
@@ -18,6 +21,9 @@ typedef struct {
     const char *type;
     bool added; /* by this upload */
     void *bytes;
+    mote_buffer baked;
+    int baking; /* how the converter ended */
+    char reason[MOTE_REASON_SIZE];
 } asset_job;
 
 static cJSON *describe(const mote_asset *asset) {
@@ -60,8 +66,8 @@ static mote_asset *entry_of(const asset_job *job) {
 static void store_asset(const mote_step *step, mote_store *store) {
     const asset_job *job = (const asset_job *)step;
     const mote_asset *asset = &job->asset;
-    mote_store_save_asset(
-        store, &(mote_asset_row){asset->hash, asset->type, job->call->request->body, asset->size, asset->created});
+    mote_store_save_asset(store, &(mote_asset_row){asset->hash, asset->type, job->call->request->body, asset->size,
+                                                   asset->created, job->baked.data, job->baked.size});
 }
 
 static void finish_upload(mote_step *step, const mote_store_error *failure) {
@@ -74,6 +80,7 @@ static void finish_upload(mote_step *step, const mote_store_error *failure) {
         mote_answer_store_failure(job->call, failure);
     else
         mote_answer_json(job->call, job->added ? 201 : 200, describe(&job->asset));
+    mote_buffer_free(&job->baked);
     free(job);
 }
 
@@ -93,9 +100,17 @@ static bool admit_upload(asset_job *job) {
                            "%u assets take %zu bytes, and %zu more would pass the quota of %zu; "
                            "see --asset-quota",
                            catalog->assets.count, catalog->asset_bytes, size, quota);
+    if (!asset && job->baking != MOTE_CONVERTED)
+        return MOTE_REFUSE(call, job->baking == MOTE_CONVERT_NO_ROOM ? 507 : 500,
+                           "the image's masks could not be made: %s", job->reason);
+    if (!asset && catalog->baked_bytes + job->baked.size > quota + SPARE_BAKED_BYTES)
+        return MOTE_REFUSE(call, 507,
+                           "the images' masks take %zu bytes, and there is no room for more; see --asset-quota",
+                           catalog->baked_bytes);
     job->added = !asset;
     if (job->added)
-        asset = mote_asset_add(catalog, &(mote_asset_row){job->asset.hash, job->type, NULL, size, mote_wall_time()});
+        asset = mote_asset_add(catalog, &(mote_asset_row){job->asset.hash, job->type, NULL, size, mote_wall_time(),
+                                                          NULL, job->baked.size});
     if (!asset)
         return mote_fail_memory(&call->error);
     job->asset = *asset;
@@ -107,6 +122,8 @@ static void examine_upload(uv_work_t *work) {
     const mote_request *request = job->call->request;
     if (mote_digest(request->body, request->body_size, job->asset.hash))
         job->type = mote_asset_type(request->body, request->body_size);
+    if (mote_is_image(job->type))
+        job->baking = mote_make_mask_set(request->body, request->body_size, &job->baked, job->reason);
 }
 
 static void submit_upload(uv_work_t *work, int status) {
@@ -114,6 +131,7 @@ static void submit_upload(uv_work_t *work, int status) {
     asset_job *job = work->data;
     if (!admit_upload(job)) {
         mote_answer_error(job->call);
+        mote_buffer_free(&job->baked);
         free(job);
         return;
     }

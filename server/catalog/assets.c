@@ -9,7 +9,7 @@ mote_asset *mote_asset_add(mote_catalog *catalog, const mote_asset_row *row) {
     mote_asset *asset = malloc(sizeof *asset);
     if (!asset)
         return NULL;
-    *asset = (mote_asset){.size = row->size, .created = row->created};
+    *asset = (mote_asset){.size = row->size, .baked_size = row->baked_size, .created = row->created};
     snprintf(asset->hash, sizeof asset->hash, "%s", row->hash);
     snprintf(asset->type, sizeof asset->type, "%s", row->type);
     if (!mote_index_add(&catalog->assets, asset)) {
@@ -17,11 +17,13 @@ mote_asset *mote_asset_add(mote_catalog *catalog, const mote_asset_row *row) {
         return NULL;
     }
     catalog->asset_bytes += asset->size;
+    catalog->baked_bytes += asset->baked_size;
     return asset;
 }
 
 void mote_asset_remove(mote_catalog *catalog, mote_asset *asset) {
     catalog->asset_bytes -= asset->size;
+    catalog->baked_bytes -= asset->baked_size;
     mote_index_remove(&catalog->assets, asset);
     free(asset);
 }
@@ -29,6 +31,22 @@ void mote_asset_remove(mote_catalog *catalog, mote_asset *asset) {
 mote_asset *mote_asset_find(const mote_catalog *catalog, const char *hash) {
     mote_asset *asset = mote_index_find(&catalog->assets, hash);
     return asset && asset->committed && !asset->deleting ? asset : NULL;
+}
+
+bool mote_read_baked_asset(void *catalog, const char *hash, mote_buffer *set) {
+    const mote_asset *asset = mote_index_find(&((mote_catalog *)catalog)->assets, hash);
+    if (!asset || !asset->baked_size)
+        return asset != NULL;
+    void *bytes = mote_store_read_baked(((mote_catalog *)catalog)->store, hash, asset->baked_size);
+    if (!bytes)
+        return false;
+    mote_put_bytes(set, bytes, asset->baked_size);
+    free(bytes);
+    return true;
+}
+
+bool mote_is_image(const char *type) {
+    return type && strncmp(type, "image/", strlen("image/")) == 0;
 }
 
 /* In a signature, '?' stands for any byte. */

@@ -34,6 +34,7 @@ static bool load_asset(void *context, const mote_asset_row *row) {
 }
 
 bool mote_catalog_load(mote_catalog *catalog, mote_store *store, mote_store_error *error) {
+    catalog->store = store;
     mote_store_loader loader = {load_scene, load_link, load_asset, catalog};
     bool loaded = mote_store_load(store, &loader, &catalog->retired, error);
     catalog->reserved = catalog->retired;

@@ -24,7 +24,8 @@ typedef struct {
     uv_loop_t *loop;
     mote_theater *theater;
     mote_index scenes, links, assets;
-    size_t asset_bytes;
+    mote_store *store;
+    size_t asset_bytes, baked_bytes;
     uint64_t last_grant;
     /* A new scene starts above `retired`, which no scene that has gone exceeds. The store knows of `reserved`. */
     uint64_t retired, reserved;
@@ -65,7 +66,7 @@ struct mote_link {
 typedef struct {
     char hash[MOTE_DIGEST_SIZE];
     char type[64];
-    size_t size;
+    size_t size, baked_size;
     double created;
     bool committed, deleting;
 } mote_asset;
@@ -102,5 +103,9 @@ void mote_asset_remove(mote_catalog *catalog, mote_asset *asset);
 mote_asset *mote_asset_find(const mote_catalog *catalog, const char *hash);
 /* The media type that a file's first bytes declare, or NULL for a kind that is not accepted. */
 const char *mote_asset_type(const void *bytes, size_t size);
+/* `type` may be NULL. */
+bool mote_is_image(const char *type);
+/* A mote_context's `read_baked`. */
+bool mote_read_baked_asset(void *catalog, const char *hash, mote_buffer *set);
 
 #endif

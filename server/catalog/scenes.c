@@ -1,6 +1,8 @@
 /* The life of a hosted scene. */
 #include "server/catalog/catalog.h"
 
+#include "engine/schema/binary.h"
+
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -82,10 +84,12 @@ static mote_scene *compile(void *owner) {
     mote_hosted *scene = owner;
     mote_error error;
     const mote_document *document = mote_version_open(scene->committed, &error);
-    return document ? mote_document_compile(document->json) : NULL;
+    return document ? mote_record_clone(&mote_scene_type, document->scene) : NULL;
 }
 
 bool mote_hosted_commit(mote_hosted *scene, mote_version *version, double idle_seconds) {
+    version->context =
+        (mote_context){.limits = mote_no_limits, .owner = scene->catalog, .read_baked = mote_read_baked_asset};
     mote_version_assign(&scene->committed, version);
     if (scene->live)
         return true;

@@ -63,7 +63,8 @@ void mote_version_assign(mote_version **slot, mote_version *version) {
 
 const mote_document *mote_version_open(mote_version *version, mote_error *error) {
     mote_error cause;
-    if (version->document.json || mote_document_read(version->text, version->size, NULL, &version->document, &cause))
+    if (version->document.json ||
+        mote_document_read(version->text, version->size, &version->context, &version->document, &cause))
         return &version->document;
     mote_fail(error, 500, cause.has_pointer ? cause.pointer : NULL, "the stored scene cannot be read: %s",
               cause.detail);

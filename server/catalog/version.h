@@ -13,6 +13,7 @@ typedef struct {
     size_t size;
     bool transient; /* it has a ttl, so it is never stored */
     float ttl;
+    mote_context context;   /* for parsing `text`, once it is committed */
     mote_document document; /* parsed from `text` when needed: a sleeping scene holds only its text */
 } mote_version;
 

@@ -16,6 +16,7 @@ static const char *const steps[] = {
     "CREATE INDEX links_by_scene ON links (scene);"
     "CREATE TABLE assets (hash TEXT PRIMARY KEY, type TEXT NOT NULL, created REAL NOT NULL, bytes BLOB NOT NULL)"
     "  STRICT;",
+    "CREATE TABLE baked (hash TEXT PRIMARY KEY, bytes BLOB NOT NULL) STRICT;",
 };
 enum { NEWEST = sizeof steps / sizeof *steps };
 

@@ -5,7 +5,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef enum { SAVE_SCENE, DELETE_SCENE, SAVE_LINK, DELETE_LINK, DELETE_LINKS, SAVE_ASSET, DELETE_ASSET, RETIRE } verb;
+typedef enum {
+    SAVE_SCENE,
+    DELETE_SCENE,
+    SAVE_LINK,
+    DELETE_LINK,
+    DELETE_LINKS,
+    SAVE_ASSET,
+    DELETE_ASSET,
+    SAVE_BAKED,
+    DELETE_BAKED,
+    RETIRE
+} verb;
 
 static const char *const statement_texts[MOTE_STORE_STATEMENTS] = {
     [SAVE_SCENE] = ("INSERT INTO scenes (name, revision, written, title, document) VALUES (?1, ?2, ?3, ?4, ?5) "
@@ -16,6 +27,8 @@ static const char *const statement_texts[MOTE_STORE_STATEMENTS] = {
     [DELETE_LINKS] = "DELETE FROM links WHERE scene = ?",
     [SAVE_ASSET] = "INSERT INTO assets (hash, type, created, bytes) VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING",
     [DELETE_ASSET] = "DELETE FROM assets WHERE hash = ?",
+    [SAVE_BAKED] = "REPLACE INTO baked (hash, bytes) VALUES (?, ?)",
+    [DELETE_BAKED] = "DELETE FROM baked WHERE hash = ?",
     [RETIRE] = "UPDATE counters SET value = max(value, ?) WHERE name = 'retired_revision'",
 };
 
@@ -111,10 +124,17 @@ void mote_store_save_asset(mote_store *store, const mote_asset_row *row) {
     sqlite3_bind_double(statement, 3, row->created);
     sqlite3_bind_blob64(statement, 4, row->bytes, row->size, SQLITE_STATIC);
     run(store, statement);
+    if (!row->baked_size)
+        return;
+    statement = prepare(store, SAVE_BAKED);
+    bind_text(statement, 1, row->hash);
+    sqlite3_bind_blob64(statement, 2, row->baked, row->baked_size, SQLITE_STATIC);
+    run(store, statement);
 }
 
 void mote_store_delete_asset(mote_store *store, const char *hash) {
     run_with_key(store, DELETE_ASSET, hash);
+    run_with_key(store, DELETE_BAKED, hash);
 }
 
 void mote_store_retire_revisions(mote_store *store, uint64_t revision) {
@@ -136,10 +156,10 @@ bool mote_store_commit(mote_store *store, mote_store_error *error) {
     return false;
 }
 
-void *mote_store_read_asset(mote_store *store, const char *hash, size_t size) {
+static void *read_blob(mote_store *store, const char *query, const char *hash, size_t size) {
     sqlite3_stmt *statement = NULL;
     void *bytes = NULL;
-    if (sqlite3_prepare_v2(store->reader, "SELECT bytes FROM assets WHERE hash = ?", -1, &statement, NULL) != SQLITE_OK)
+    if (sqlite3_prepare_v2(store->reader, query, -1, &statement, NULL) != SQLITE_OK)
         return NULL;
     /* Reads that overlap on one connection share a snapshot, which could be older than the asset. */
     sqlite3_mutex_enter(sqlite3_db_mutex(store->reader));
@@ -152,6 +172,14 @@ void *mote_store_read_asset(mote_store *store, const char *hash, size_t size) {
     sqlite3_finalize(statement);
     sqlite3_mutex_leave(sqlite3_db_mutex(store->reader));
     return bytes;
+}
+
+void *mote_store_read_asset(mote_store *store, const char *hash, size_t size) {
+    return read_blob(store, "SELECT bytes FROM assets WHERE hash = ?", hash, size);
+}
+
+void *mote_store_read_baked(mote_store *store, const char *hash, size_t size) {
+    return read_blob(store, "SELECT bytes FROM baked WHERE hash = ?", hash, size);
 }
 
 static const char *text_at(sqlite3_stmt *row, int column) {
@@ -171,8 +199,13 @@ static bool load_link(const mote_store_loader *loader, sqlite3_stmt *row) {
 }
 
 static bool load_asset(const mote_store_loader *loader, sqlite3_stmt *row) {
-    mote_asset_row asset = {text_at(row, 0), text_at(row, 1), NULL, (size_t)sqlite3_column_int64(row, 2),
-                            sqlite3_column_double(row, 3)};
+    mote_asset_row asset = {text_at(row, 0),
+                            text_at(row, 1),
+                            NULL,
+                            (size_t)sqlite3_column_int64(row, 2),
+                            sqlite3_column_double(row, 3),
+                            NULL,
+                            (size_t)sqlite3_column_int64(row, 4)};
     return loader->asset(loader->context, &asset);
 }
 
@@ -183,7 +216,9 @@ bool mote_store_load(mote_store *store, const mote_store_loader *loader, uint64_
     } tables[] = {
         {"SELECT name, title, document, revision, written FROM scenes ORDER BY name", load_scene},
         {"SELECT id, scene, role, token_hash, title, created FROM links ORDER BY created", load_link},
-        {"SELECT hash, type, length(bytes), created FROM assets ORDER BY hash", load_asset},
+        {"SELECT hash, type, length(assets.bytes), created, length(baked.bytes) FROM assets "
+         "LEFT JOIN baked USING (hash) ORDER BY hash",
+         load_asset},
     };
     const char *path = sqlite3_db_filename(store->writer, "main");
     for (size_t i = 0; i < sizeof tables / sizeof *tables; i++) {

@@ -3,11 +3,12 @@
 
 #include "engine/schema/binary.h"
 #include "protocol/document/document.h"
+#include "server/convert/folder.h"
 
 int main(int argc, char **argv) {
     static char text[1 << 20];
-    if (argc != 2) {
-        fputs("usage: compile FILE\n", stderr);
+    if (argc != 3) {
+        fputs("usage: compile FILE ASSETS\n", stderr);
         return 2;
     }
     FILE *file = fopen(argv[1], "rb");
@@ -19,7 +20,12 @@ int main(int argc, char **argv) {
     fclose(file);
     mote_document document;
     mote_error error;
-    if (!mote_document_read(text, size, NULL, &document, &error)) {
+    mote_context context = {.limits = mote_no_limits};
+    if (!mote_open_asset_folder(argv[2], &context))
+        return 1;
+    bool is_read = mote_document_read(text, size, &context, &document, &error);
+    mote_close_asset_folder(&context);
+    if (!is_read) {
         fprintf(stderr, "%s: %s: %s\n", argv[1], error.pointer, error.detail);
         return 1;
     }

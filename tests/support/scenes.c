@@ -1,8 +1,10 @@
 #include "tests/support/scenes.h"
 
+#include "engine/schema/binary.h"
 #include "engine/world/edit.h"
 #include "protocol/document/presets.h"
 #include "protocol/document/request.h"
+#include "server/convert/folder.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -47,7 +49,7 @@ mote_document test_document(const char *json) {
 
 mote_scene *test_scene(const char *json) {
     mote_document document = test_document(json);
-    mote_scene *scene = mote_document_compile(document.json);
+    mote_scene *scene = mote_record_clone(&mote_scene_type, document.scene);
     mote_document_free(&document);
     return scene;
 }
@@ -82,10 +84,21 @@ bool test_request(const mote_document *document, const char *method, const char 
     return ok;
 }
 
+/* Any hash passes, and those that are needed are looked for among the test scenes' assets. */
+static const mote_context *lenient_context(void) {
+    static mote_context context;
+    if (!context.owner) {
+        assert_true(mote_open_asset_folder("tests/scenes/assets", &context));
+        context.limits = mote_no_limits;
+        context.has_asset = NULL;
+    }
+    return &context;
+}
+
 mote_buffer test_edit(mote_document *document, const char *method, const char *path, const char *body) {
     mote_change change;
     mote_error error;
-    require(test_request(document, method, path, body, NULL, &change, &error), &error);
+    require(test_request(document, method, path, body, lenient_context(), &change, &error), &error);
     if (change.document.json) {
         mote_document_free(document);
         *document = change.document;

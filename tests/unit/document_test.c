@@ -168,7 +168,7 @@ static void an_asset_must_have_been_uploaded(void **state) {
     const char *file =
         SYSTEM("'look': {'texture': '0123456789ABCDEF0123456789abcdef0123456789abcdef0123456789abcdef '}");
     bool uploaded = false;
-    mote_context context = {mote_default_limits, has_asset, &uploaded};
+    mote_context context = {mote_default_limits, has_asset, &uploaded, NULL};
     mote_change change;
     mote_error error;
     assert_false(test_request(NULL, "PUT", "", file, &context, &change, &error));

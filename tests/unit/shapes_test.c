@@ -1,5 +1,5 @@
 /* Emission shapes against the moments of the uniform distribution on each. */
-#include "tests/support/particles.h"
+#include "tests/support/births.h"
 
 #define DEGREES (M_PI / 180)
 /* Four standard errors of a share among this many births. */
@@ -7,30 +7,11 @@
 #define SHARE 0.0064
 #define EXACT 1e-5
 
-#define assert_all(particles, condition) assert_near(test_mean(particles, condition), 1, 0)
 #define ROUND(p) hypot((p).x, (p).z)
 #define REACH(p) hypot(ROUND(p), (p).y)
 
-/* Each particle where it was born, with its direction as its velocity. */
-static test_particles born_with(const char *shape, const char *aim, uint32_t count) {
-    test_particles all = test_particles_after(
-        test_format(
-            "{'systems': {'s': {'emitters': {'e': {'shape': {'type': %s}, %s, 'spread': 0, 'speed': 1, 'rate': 0, "
-            "'bursts': {'b': {'count': %u}}}}}}}",
-            shape, aim, count),
-        1, NULL);
-    assert_int_equal(all.count, count);
-    for (test_particle *p = (test_particle *)all.at; p < all.at + count; p++) {
-        p->x -= p->vx * p->age;
-        p->y -= p->vy * p->age;
-        p->z -= p->vz * p->age;
-    }
-    assert_all(all, fabs(p.speed - 1) < EXACT && isfinite(REACH(p)));
-    return all;
-}
-
 static test_particles born_in(const char *shape) {
-    return born_with(shape, "'direction': 'outward'", BIRTHS);
+    return test_born_with(shape, "'direction': 'outward'", BIRTHS);
 }
 
 static void assert_even_round_y(test_particles all) {
@@ -80,7 +61,7 @@ static void discs_and_rings_lie_flat(void **state) {
     all = born_in("'ring', 'radius': 2");
     assert_all(all, p.y == 0 && fabs(ROUND(p) - 2) < EXACT);
     assert_even_round_y(all);
-    all = born_with("'ring', 'points': 5", "'direction': 'outward'", 1000);
+    all = test_born_with("'ring', 'points': 5", "'direction': 'outward'", 1000);
     for (int nozzle = 0; nozzle < 5; nozzle++)
         assert_near(test_mean(all, hypot(p.x - cos(nozzle * 72 * DEGREES), p.z - sin(nozzle * 72 * DEGREES)) < EXACT),
                     0.2, 1e-9);
@@ -88,11 +69,11 @@ static void discs_and_rings_lie_flat(void **state) {
 
 static void inward_tilt_center_and_rotation(void **state) {
     (void)state;
-    test_particles all = born_with("'ring'", "'direction': 'inward', 'tilt': 30", 100);
+    test_particles all = test_born_with("'ring'", "'direction': 'inward', 'tilt': 30", 100);
     assert_all(all, fabs(p.vy - 0.5) < EXACT && fabs(p.x * p.vx + p.z * p.vz + cos(30 * DEGREES)) < EXACT);
-    all = born_with("'ring', 'center': [0, 5, 7], 'rotation': [90, 0, 0]", "'direction': 'outward'", 100);
+    all = test_born_with("'ring', 'center': [0, 5, 7], 'rotation': [90, 0, 0]", "'direction': 'outward'", 100);
     assert_all(all, fabs(p.z - 7) + fabs(p.x - p.vx) + fabs(p.y - 5 - p.vy) < EXACT);
-    all = born_with("'line', 'rotation': [0, 0, 30]", "'direction': [0, 1, 0]", 100);
+    all = test_born_with("'line', 'rotation': [0, 0, 30]", "'direction': [0, 1, 0]", 100);
     assert_all(all, fabs(p.y - p.x * tan(30 * DEGREES)) < EXACT && p.vy == 1);
 }
 
@@ -178,7 +159,7 @@ static void shapes_with_no_size_are_points(void **state) {
         "'curve', 'points': [[0, 0, 0], [0, 0, 0]], 'smooth': true, 'closed': true",
     };
     for (size_t i = 0; i < MOTE_COUNT_OF(shapes); i++) {
-        test_particles all = born_with(shapes[i], "'direction': 'outward'", 100);
+        test_particles all = test_born_with(shapes[i], "'direction': 'outward'", 100);
         assert_all(all, REACH(p) < EXACT);
     }
 }

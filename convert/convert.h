@@ -1,0 +1,21 @@
+/* mote-convert reads other people's files, so that a flaw in a decoder meets a process that can do nothing else. */
+#ifndef MOTE_CONVERT_H
+#define MOTE_CONVERT_H
+
+#include "engine/base/bytes.h"
+
+/* Exit statuses. After a refusal, standard error says what is wrong with the input. The last is the parent's own
+ * finding, that a limit on the size of files left no room for the input or the output. */
+enum { MOTE_CONVERTED, MOTE_CONVERT_REFUSED, MOTE_CONVERT_BROKE, MOTE_CONVERT_NO_ROOM };
+
+#define MOTE_LARGEST_CONVERT_INPUT (256 << 20)
+
+/* A subcommand. It returns NULL, or why the input will not do. */
+typedef const char *mote_converter(const mote_buffer *input, mote_buffer *output);
+
+mote_converter mote_convert_masks;
+
+/* Limits time and memory, and gives up every system call but reading input, writing output and getting memory. */
+bool mote_confine(void);
+
+#endif

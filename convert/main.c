@@ -1,0 +1,47 @@
+#include "convert/convert.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+static const struct {
+    const char *name, *help;
+    mote_converter *convert;
+} commands[] = {
+    {"masks", "Bakes a PNG, JPEG, WebP or GIF image into emitter masks.", mote_convert_masks},
+};
+
+static int finish(int status, const char *reason) {
+    fprintf(stderr, "%s\n", reason);
+    return status;
+}
+
+static int run(mote_converter *convert, mote_buffer *input, mote_buffer *output) {
+    if (!mote_confine())
+        return finish(MOTE_CONVERT_BROKE, "cannot set its limits, which need seccomp");
+    static char part[1 << 16];
+    for (ssize_t size; (size = read(STDIN_FILENO, part, sizeof part)) != 0;) {
+        if (size < 0)
+            return finish(MOTE_CONVERT_BROKE, "cannot read its input");
+        mote_put_bytes(input, part, (size_t)size);
+        if (input->failed || input->size > MOTE_LARGEST_CONVERT_INPUT)
+            return finish(MOTE_CONVERT_REFUSED, "the file is too large");
+    }
+    const char *fault = convert(input, output);
+    if (fault || output->failed)
+        return finish(MOTE_CONVERT_REFUSED, fault ? fault : "it needs too much memory");
+    if (fwrite(output->data, 1, output->size, stdout) != output->size || fflush(stdout) != 0)
+        return finish(MOTE_CONVERT_BROKE, "cannot write its output");
+    return MOTE_CONVERTED;
+}
+
+int main(int argc, char **argv) {
+    static mote_buffer input, output;
+    for (size_t i = 0; argc == 2 && i < MOTE_COUNT_OF(commands); i++)
+        if (strcmp(argv[1], commands[i].name) == 0)
+            return run(commands[i].convert, &input, &output);
+    fputs("usage: mote-convert COMMAND < INPUT > OUTPUT\nmote runs this itself. The commands are:\n", stderr);
+    for (size_t i = 0; i < MOTE_COUNT_OF(commands); i++)
+        fprintf(stderr, "  %-8s%s\n", commands[i].name, commands[i].help);
+    return MOTE_CONVERT_BROKE;
+}

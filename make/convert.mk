@@ -1,0 +1,30 @@
+# The child program that reads foreign files, and the font that text masks are set in.
+FONT ?= /usr/share/fonts/truetype/dejavu/DejaVuSans-Bold.ttf
+FREETYPE_FLAGS := -isystem /usr/include/freetype2
+
+# Sanitizers need more memory and system calls than the child allows itself, so it never takes OPTIMIZE.
+TOOL_FLAGS := $(COMMON_FLAGS) -D_GNU_SOURCE -O2 -g
+CONVERT_SOURCES := $(wildcard convert/*.c) engine/base/bytes.c engine/base/memory.c host/native.c
+
+$(BUILD)/mote-convert: $(CONVERT_SOURCES) $(wildcard convert/*.h engine/base/*.h) engine/shapes/mask.h
+	@mkdir -p $(@D)
+	@echo "  link $@" >&2
+	@$(CC) $(TOOL_FLAGS) $(CONVERT_SOURCES) -lstb -lwebp -lseccomp -lm -o $@
+
+$(BUILD)/mote: | $(BUILD)/mote-convert
+
+# Unit tests look for it beside themselves, as mote does.
+$(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*_test.c)): | $(BUILD)/tests/unit/mote-convert
+$(BUILD)/tests/unit/mote-convert: | $(BUILD)/mote-convert
+	@mkdir -p $(@D)
+	@ln -sf ../../mote-convert $@
+
+$(BUILD)/font/flatten: convert/font/flatten.c convert/font/table.h
+	@mkdir -p $(@D)
+	@$(CC) $(TOOL_FLAGS) $(FREETYPE_FLAGS) $< -lfreetype -o $@
+
+$(BUILD)/font.c: $(BUILD)/font/flatten $(FONT) scripts/embed.sh
+	@$< $(FONT) > $(BUILD)/font/table
+	@scripts/embed.sh mote_font_files $(BUILD)/font table > $@
+
+$(BUILD)/libhosted.a: $(BUILD)/obj/font.o
