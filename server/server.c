@@ -2,6 +2,7 @@
 #include "server/server.h"
 
 #include "server/api/api.h"
+#include "server/catalog/plays.h"
 #include "server/osc/osc.h"
 
 #include <float.h>
@@ -86,7 +87,9 @@ static void announce(const mote_api *api) {
     /* Browsers refuse the address that stands for every interface. */
     fputs("open ", stderr);
     print_address(stderr, api, strcmp(host, "0.0.0.0") == 0 || strcmp(host, "::") == 0 ? "localhost" : host);
-    fprintf(stderr, "/%s%s\n", mote_index_find(&api->catalog.scenes, FIRST_SCENE) ? "s/" FIRST_SCENE : "",
+    const char *scene = api->options->play_count ? api->options->plays[0].name : FIRST_SCENE;
+    bool has_scene = mote_index_find(&api->catalog.scenes, scene) != NULL;
+    fprintf(stderr, "/%s%s%s\n", has_scene ? "s/" : "", has_scene ? scene : "",
             api->options->token ? "#token=YOUR_TOKEN" : "");
 }
 
@@ -103,6 +106,14 @@ static bool start(server *self, const mote_server_options *options) {
         return refuse("out of memory or threads");
     if (!mote_catalog_load(&api->catalog, api->store, &error))
         return refuse(error.text);
+    for (mote_play *play = options->plays; play && play < options->plays + options->play_count; play++) {
+        mote_error cause;
+        if (!mote_catalog_add_play(&api->catalog, api->store, play, &cause)) {
+            fprintf(stderr, "mote serve: cannot play \"%s\": %s%s%s\n", play->name, cause.pointer,
+                    cause.pointer[0] ? ": " : "", cause.detail);
+            return false;
+        }
+    }
 
     mote_net_handler handler = {
         .handle = mote_api_handle, .admit = mote_api_admit, .body_limit = mote_api_body_limit, .context = api};

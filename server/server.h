@@ -26,6 +26,8 @@ typedef struct {
     mote_limits scene_limits;
     const char *token; /* NULL lets in whoever can reach the port */
     mote_allowed origins, hosts;
+    struct mote_play *plays;
+    uint32_t play_count;
     bool loopback; /* the listening address is; foreign Host names are then refused */
     size_t asset_limit, asset_quota;
     uint32_t scene_limit, one_shot_limit, link_limit;

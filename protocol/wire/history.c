@@ -14,6 +14,7 @@ typedef struct {
 struct mote_history {
     second seconds[CHECKPOINTS];
     uint64_t taken;
+    bool began_midway;
 };
 
 static second *newest(mote_history *history) {
@@ -36,6 +37,13 @@ mote_history *mote_history_create(const mote_world *world) {
         return history;
     mote_history_destroy(history);
     return NULL;
+}
+
+mote_history *mote_history_create_midway(const mote_world *world) {
+    mote_history *history = mote_history_create(world);
+    if (history)
+        history->began_midway = true;
+    return history;
 }
 
 void mote_history_destroy(mote_history *history) {
@@ -61,7 +69,8 @@ void mote_history_put_seek(const mote_history *history, const mote_world *world,
     uint32_t frame = mote_frame_begin(out, MOTE_FRAME_SEEK);
     mote_put_varint(out, mote_world_tick(world));
     uint32_t plan = out->size;
-    uint64_t latest = mote_world_plan_seek(world, history->seconds[oldest % CHECKPOINTS].tick, oldest == 0, out);
+    uint64_t latest = mote_world_plan_seek(world, history->seconds[oldest % CHECKPOINTS].tick,
+                                           oldest == 0 && !history->began_midway, out);
     mote_close_block(out, plan);
     while (from > oldest && history->seconds[from % CHECKPOINTS].tick > latest)
         from--;

@@ -8,6 +8,8 @@ typedef struct mote_history mote_history;
 
 /* Call on a newly created world, before its first prewarm, edit or step. NULL when out of memory. */
 mote_history *mote_history_create(const mote_world *world);
+/* For a world whose particles are older than any checkpoint that it will have. */
+mote_history *mote_history_create_midway(const mote_world *world);
 void mote_history_destroy(mote_history *history);
 
 /* Call after each edit that `world` took, and after each step. False when out of memory. */

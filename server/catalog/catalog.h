@@ -40,10 +40,11 @@ typedef struct {
     uint32_t holders;
     /* Readers and viewers see `committed`; writes build on `pending`. Each is NULL where there is no such scene. */
     mote_version *committed, *pending;
-    mote_live *live;    /* exists along with `committed` */
-    uint32_t lane;      /* see mote_step */
-    void *last_write;   /* the newest write that waits for its commit */
-    uv_timer_t *expiry; /* of a scene with a ttl */
+    mote_live *live;       /* exists along with `committed` */
+    uint32_t lane;         /* see mote_step */
+    void *last_write;      /* the newest write that waits for its commit */
+    uv_timer_t *expiry;    /* of a scene with a ttl */
+    const mote_reel *reel; /* the recording that it plays, or NULL */
     float speed_when_resumed;
     mote_ledger ledger;
     TAILQ_HEAD(, mote_link) links;

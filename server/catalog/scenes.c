@@ -40,6 +40,7 @@ static void free_handle(uv_handle_t *handle) {
 void mote_hosted_end(mote_hosted *scene) {
     mote_live *live = scene->live;
     scene->live = NULL;
+    scene->reel = NULL;
     mote_version_assign(&scene->committed, NULL);
     mote_ledger_free(&scene->ledger);
     if (scene->expiry)
@@ -94,7 +95,7 @@ bool mote_hosted_commit(mote_hosted *scene, mote_version *version, double idle_s
     if (scene->live)
         return true;
     mote_hosted_ledger(scene)->speed = scene->speed_when_resumed = 1;
-    mote_live_hooks hooks = {.compile = compile, .fell_asleep = fell_asleep, .owner = scene};
+    mote_live_hooks hooks = {.compile = compile, .fell_asleep = fell_asleep, .owner = scene, .reel = scene->reel};
     scene->live = mote_live_create(scene->catalog->theater, &hooks, idle_seconds);
     if (!scene->live)
         mote_version_assign(&scene->committed, NULL);

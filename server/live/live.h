@@ -5,6 +5,7 @@
 
 #include "engine/world.h"
 #include "protocol/wire/frames.h"
+#include "protocol/wire/reel.h"
 
 #include <uv.h>
 
@@ -39,6 +40,7 @@ typedef struct {
     mote_scene *(*compile)(void *owner);
     void (*fell_asleep)(void *owner);
     void *owner;
+    const mote_reel *reel; /* a recording to play instead, or NULL; it outlasts the theater */
 } mote_live_hooks;
 
 /* With `idle_seconds` below 0 the scene is new and starts now, at tick 0. Otherwise it starts asleep, as one that has

@@ -59,15 +59,21 @@ mote_runner *mote_runner_create(mote_pool *pool, mote_scene *scene, const mote_e
     return runner;
 }
 
+void mote_runner_drop_world(mote_runner *runner) {
+    for (uint32_t tier = 0; tier < MOTE_TIERS; tier++)
+        mote_snapshot_encoder_destroy(runner->tiers[tier].encoder);
+    mote_zero(runner->tiers, sizeof runner->tiers);
+    mote_history_destroy(runner->history);
+    mote_world_destroy(runner->world);
+    runner->history = NULL;
+    runner->world = NULL;
+    runner->confirmed_tick = runner->awaited_tick = 0;
+}
+
 void mote_runner_destroy(mote_runner *runner) {
     if (runner->scene)
         mote_record_destroy(&mote_scene_type, runner->scene);
-    for (uint32_t tier = 0; tier < MOTE_TIERS; tier++)
-        mote_snapshot_encoder_destroy(runner->tiers[tier].encoder);
-    if (runner->history)
-        mote_history_destroy(runner->history);
-    if (runner->world)
-        mote_world_destroy(runner->world);
+    mote_runner_drop_world(runner);
     for (uint32_t index = 0; index < MOTE_STREAMS; index++)
         mote_buffer_free(&runner->frames[index]);
     mote_buffer_free(&runner->checkpoint);
@@ -100,14 +106,13 @@ static double next_deadline(const mote_runner *runner) {
 static bool begin_epoch(mote_runner *runner) {
     mote_world_options options = {
         .run_jobs = mote_pool_run_jobs, .runner_context = runner->pool, .nanoseconds = mote_pool_nanoseconds};
-    runner->world = mote_world_create(runner->scene, &runner->epoch, &options);
+    bool begun = runner->reel ? mote_replay_begin(runner, &options)
+                              : (runner->world = mote_world_create(runner->scene, &runner->epoch, &options)) &&
+                                    (runner->history = mote_history_create(runner->world));
     mote_record_destroy(&mote_scene_type, runner->scene);
     runner->scene = NULL;
     mote_buffer_free(&runner->checkpoint);
-    if (!runner->world)
-        return false;
-    runner->history = mote_history_create(runner->world);
-    if (!runner->history || !mote_world_prewarm(runner->world))
+    if (!begun || !mote_world_prewarm(runner->world))
         return false;
     anchor_clock(runner, runner->clock.speed);
     return true;
@@ -118,6 +123,14 @@ static bool step(mote_runner *runner) {
         return false;
     runner->made.ticks++;
     mote_runner_tell_step(runner);
+    return mote_replay_note_step(runner);
+}
+
+bool mote_runner_edit(mote_runner *runner, const uint8_t *edit, size_t size) {
+    if (!mote_world_edit(runner->world, edit, size) ||
+        !mote_history_note_edit(runner->history, runner->world, edit, size))
+        return false;
+    mote_runner_tell_edit(runner, edit, size);
     return true;
 }
 
@@ -139,10 +152,8 @@ static bool obey(mote_runner *runner, mote_commands *inspections, double until) 
     for (mote_command *command; (command = runner->commands.first);) {
         switch (command->kind) {
         case MOTE_COMMAND_EDIT:
-            if (!mote_world_edit(runner->world, command->edit, command->edit_size) ||
-                !mote_history_note_edit(runner->history, runner->world, command->edit, command->edit_size))
+            if (!mote_runner_edit(runner, command->edit, command->edit_size))
                 return false;
-            mote_runner_tell_edit(runner, command);
             break;
         case MOTE_COMMAND_SPEED:
             anchor_clock(runner, command->speed);
@@ -189,6 +200,7 @@ void mote_runner_take_turn(mote_runner *runner) {
     uint64_t began = mote_pool_nanoseconds();
     double until = mote_now() + TURN_SECONDS;
     mote_commands inspections = {0};
+    mote_replay_cut_if_over(runner);
     made->failed =
         !((runner->world || begin_epoch(runner)) && obey(runner, &inspections, until) && run_due_ticks(runner, until));
     if (made->failed) {

@@ -4,6 +4,7 @@
 #define MOTE_RUNNER_H
 
 #include "protocol/wire/history.h"
+#include "protocol/wire/reel.h"
 #include "protocol/wire/snapshot.h"
 #include "server/live/message.h"
 #include "server/live/pool.h"
@@ -46,6 +47,7 @@ typedef struct {
 
 typedef struct {
     bool failed; /* the epoch is over */
+    bool cut;    /* a recording went on to its next take, so every viewer starts afresh */
     mote_message_list stream[MOTE_STREAMS], events;
     bool urgent; /* the seed messages hold more than confirmations and hashes */
     /* A fresh start that leads on to the messages after this turn's: HELLO, CLOCK, VIEWERS; then SEEK or KEY. */
@@ -76,6 +78,9 @@ typedef struct {
     mote_epoch epoch;
     mote_buffer checkpoint;
     uint32_t epoch_number;
+    const mote_reel *reel; /* a recording to play instead of `scene`, or NULL */
+    uint32_t take;
+    mote_reader recorded; /* the take's frames that are still to come */
 
     mote_world *world;
     mote_history *history;
@@ -99,8 +104,17 @@ void mote_runner_take_turn(mote_runner *runner);
 void mote_runner_abandon(mote_runner *runner);
 void mote_turn_results_clear(mote_turn_results *made);
 
+bool mote_runner_edit(mote_runner *runner, const uint8_t *edit, size_t size);
+/* The next turn makes another. */
+void mote_runner_drop_world(mote_runner *runner);
+
+/* replay.c: playing a recording. The last two do nothing without one. */
+bool mote_replay_begin(mote_runner *runner, const mote_world_options *options);
+bool mote_replay_note_step(mote_runner *runner);
+void mote_replay_cut_if_over(mote_runner *runner);
+
 /* runner_frames.c: what viewers are sent. */
-void mote_runner_tell_edit(mote_runner *runner, const mote_command *edit);
+void mote_runner_tell_edit(mote_runner *runner, const uint8_t *edit, size_t size);
 void mote_runner_tell_step(mote_runner *runner);
 void mote_runner_tell_turn(mote_runner *runner, double now);
 

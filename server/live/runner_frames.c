@@ -11,9 +11,9 @@ static void owe_snapshots(mote_runner *runner) {
         runner->tiers[tier].owed = true;
 }
 
-void mote_runner_tell_edit(mote_runner *runner, const mote_command *edit) {
+void mote_runner_tell_edit(mote_runner *runner, const uint8_t *edit, size_t size) {
     if (runner->wanted.stream[SEED])
-        mote_put_edit(&runner->frames[SEED], mote_world_tick(runner->world), edit->edit, edit->edit_size);
+        mote_put_edit(&runner->frames[SEED], mote_world_tick(runner->world), edit, size);
     runner->awaited_tick = mote_world_tick(runner->world) + 1;
     owe_snapshots(runner);
     runner->made.urgent = true;

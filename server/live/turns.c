@@ -47,6 +47,7 @@ void mote_live_begin_epoch(mote_live *live) {
     live->next_turn = live->runner ? 0 : live->epoch_began + RETRY_SECONDS;
     live->turn.brief = false;
     if (live->runner) {
+        live->runner->reel = live->hooks.reel;
         live->tick = epoch.tick;
         live->missed_ticks = 0;
         mote_buffer_free(&live->checkpoint);
@@ -88,8 +89,13 @@ static void pass_on(mote_live *live, mote_turn_results *made) {
     live->tick = made->tick;
     live->next_turn = made->next_turn;
     live->turn.brief = made->seconds < BRIEF_TURN;
-    for (uint32_t index = 0; index < MOTE_STREAMS; index++)
+    for (uint32_t index = 0; index < MOTE_STREAMS; index++) {
+        if (made->cut) {
+            mote_stream_reset(&live->streams[index]);
+            live->streams[index].start_wanted = !LIST_EMPTY(&live->streams[index].viewers);
+        }
         mote_stream_deliver(&live->streams[index], made, index);
+    }
     for (mote_message *event = made->events.first; event; event = event->next)
         mote_live_send_event(live, event);
 }

@@ -1,0 +1,90 @@
+/* Scenes and recordings that the command line names. They are hosted until the server stops, and never stored. */
+#include "server/catalog/plays.h"
+
+#include "engine/schema/cbor.h"
+#include "protocol/recording/spelling.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+static bool add_asset(mote_catalog *catalog, mote_store *store, const char *hash, const void *bytes, size_t size,
+                      mote_error *error) {
+    char digest[MOTE_DIGEST_SIZE];
+    mote_asset_row row = {hash, mote_asset_type(bytes, size), bytes, size, mote_wall_time()};
+    mote_store_error failure;
+    if (!row.type || !mote_digest(bytes, size, digest) || mote_text_compare(digest, hash) != 0)
+        return mote_fail(error, MOTE_INVALID, NULL, "asset %s is damaged, or is of no kind that a server takes", hash);
+    if (mote_asset_find(catalog, hash))
+        return true;
+    mote_store_begin(store);
+    mote_store_save_asset(store, &row);
+    if (!mote_store_commit(store, &failure))
+        return mote_fail(error, MOTE_NO_MEMORY, NULL, "%s", failure.text);
+    mote_asset *asset = mote_asset_add(catalog, &row);
+    if (asset)
+        asset->committed = true;
+    return asset || mote_fail_memory(error);
+}
+
+static bool add_assets(mote_catalog *catalog, mote_store *store, mote_reader in, mote_error *error) {
+    char hash[MOTE_NAME_SIZE];
+    for (uint32_t left = mote_cbor_get(&in, MOTE_CBOR_MAP); left && mote_cbor_get_text(&in, hash, sizeof hash);
+         left--) {
+        uint32_t size = mote_cbor_get(&in, MOTE_CBOR_BYTES);
+        const uint8_t *bytes = mote_get_bytes(&in, size);
+        if (bytes && !add_asset(catalog, store, hash, bytes, size, error))
+            return false;
+    }
+    return true;
+}
+
+/* What the API shows of a recording: its first scene, less its cues. */
+static cJSON *opening_document(const mote_reel *reel) {
+    mote_reader in = reel->takes[0].scene;
+    mote_scene *scene = mote_decode_new_record(&in, &mote_scene_type);
+    cJSON *json = scene ? mote_spell_value(&(mote_speller){.as_document = true}, mote_place_root(scene)) : NULL;
+    mote_scene_destroy(scene);
+    return json;
+}
+
+static mote_version *make_version(const mote_play *play, uint64_t revision, mote_error *error) {
+    cJSON *json = play->playable.document.json ? cJSON_Duplicate(play->playable.document.json, true)
+                                               : opening_document(&play->reel);
+    cJSON_DeleteItemFromObject(json, "ttl");
+    mote_change change = {0};
+    mote_version *version = NULL;
+    mote_fail_memory(error);
+    if (cJSON_AddNumberToObject(json, "ttl", mote_type_field(&mote_scene_type, "ttl")->max) &&
+        mote_document_write(NULL, &(mote_write){MOTE_PUT, "", json, 0}, NULL, &change, error))
+        version = mote_version_from_change(&change, revision);
+    mote_change_free(&change);
+    cJSON_Delete(json);
+    return version;
+}
+
+bool mote_catalog_add_play(mote_catalog *catalog, mote_store *store, mote_play *play, mote_error *error) {
+    if (mote_index_find(&catalog->scenes, play->name))
+        return mote_fail(error, MOTE_CONFLICT, NULL,
+                         "there is a scene of that name; give another, as in --play NAME=FILE");
+    if (!mote_reel_read(&play->reel, play->playable.compiled.data, play->playable.compiled.size))
+        return mote_fail_memory(error);
+    mote_buffer_free(&play->playable.compiled);
+    if (!play->playable.document.json && !play->reel.is_recording)
+        return mote_fail(error, MOTE_INVALID, NULL, "a compiled scene cannot be served; give its source");
+    if (!add_assets(catalog, store, play->reel.assets, error))
+        return false;
+    /* Or a restart would give the same revision to another file. */
+    mote_store_error failure;
+    mote_store_begin(store);
+    mote_store_retire_revisions(store, catalog->reserved = ++catalog->retired);
+    if (!mote_store_commit(store, &failure))
+        return mote_fail(error, MOTE_NO_MEMORY, NULL, "%s", failure.text);
+    mote_hosted *scene = mote_hosted_hold(catalog, play->name);
+    if (!scene)
+        return mote_fail_memory(error);
+    scene->reel = play->reel.is_recording ? &play->reel : NULL;
+    bool hosted = (scene->pending = make_version(play, catalog->retired, error)) &&
+                  (mote_hosted_commit(scene, scene->pending, scene->reel ? 0 : -1) || mote_fail_memory(error));
+    mote_hosted_release(scene);
+    return hosted;
+}
