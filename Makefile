@@ -12,6 +12,7 @@ include make/convert.mk
 include make/web.mk
 include make/drawing.mk
 include make/library.mk
+include make/install.mk
 include make/checks.mk
 include make/determinism.mk
 include make/bench.mk

@@ -31,7 +31,8 @@ static void print_usage(FILE *out) {
                  "Usage: mote COMMAND [ARGUMENTS]\n\n");
     for (const command *each = commands; each->name; each++)
         fprintf(out, "  %-10s %s\n", each->name, each->summary);
-    fprintf(out, "\n`mote COMMAND --help` explains a command, and `mote --version` names this release.\n");
+    fprintf(out, "\nTo begin, run `mote serve` and open the link that it prints.\n"
+                 "`mote COMMAND --help` explains a command, and `mote --version` names this release.\n");
 }
 
 static int run(int argc, char **argv) {

@@ -1,5 +1,7 @@
 #include "cli/options.h"
 
+#include "cli/examples.h"
+
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -45,6 +47,7 @@ static void print_help(const char *command, const char *summary, const mote_opti
         spell(&options[i], spelling, sizeof spelling);
         printf("  %-*s  %s\n", width, spelling, options[i].help);
     }
+    mote_print_examples(command);
 }
 
 static int take_number(const char *command, const mote_option *option, const char *value) {

@@ -26,14 +26,14 @@ test:
 	@$(MAKE) --no-print-directory all unit sanitized determinism
 	@$(MAKE) --no-print-directory end-to-end
 
-C_FOLDERS := cli convert engine host native protocol server tests
+C_FOLDERS := cli convert engine examples host native protocol server tests
 FORMATTED := $(shell find $(C_FOLDERS) -name '*.[ch]' -o -name '*.cpp' 2>/dev/null)
 
 # One file a run: given several, clang-tidy 14 reports va_lists that are not there.
 tidy: $(patsubst %.c,build/tidy/%.ok,$(call sources,$(C_FOLDERS)))
 build/tidy/%.ok: %.c .clang-tidy $(filter %.h,$(FORMATTED))
 	@mkdir -p $(@D)
-	@clang-tidy --quiet $< -- $(COMMON_FLAGS) $(if $(filter host/wasm/%,$<),$(WASM_FLAGS),-D_GNU_SOURCE $(TIDY_FLAGS)) 2>$@.log || \
+	@clang-tidy --quiet $< -- $(COMMON_FLAGS) $(if $(filter host/wasm/%,$<),$(WASM_FLAGS),-D_GNU_SOURCE -Inative/include $(TIDY_FLAGS)) 2>$@.log || \
 		{ cat $@.log; exit 1; }
 	@touch $@
 

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs the Debian packages that a job needs and that are missing: setup.sh build|test|lint|bench
+# Installs the Debian packages that a job needs and that are missing: setup.sh build|test|lint|bench|deb
 set -eu
 
 build="gcc libc6-dev clang-16 lld-16 nodejs npm libwebsockets-dev libwebsockets-evlib-uv libuv1-dev libcjson-dev libzstd-dev
@@ -7,6 +7,7 @@ build="gcc libc6-dev clang-16 lld-16 nodejs npm libwebsockets-dev libwebsockets-
 build="$build libegl-dev libgles-dev libgl1-mesa-dri libpng-dev libstb-dev" # for mote render and mote view
 build="$build libwebp-dev libseccomp-dev libfreetype-dev fonts-dejavu-core" # for mote-convert and text shapes
 test="libcmocka-dev chromium curl liblo-tools nginx-light openssl python3 sqlite3 qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross"
+test="$test pkg-config dpkg-dev groff-base" # for an install
 lint="libcmocka-dev clang-format clang-tidy"
 bench="g++ pkg-config libogre-1.12-dev"
 
@@ -14,8 +15,9 @@ case ${1:-} in
 build) wanted=$build ;;
 test) wanted="$build $test" ;;
 lint) wanted="$build $lint" ;;
+deb) wanted="$build dpkg-dev" ;;
 bench) wanted="$build $bench" ;;
-*) echo "usage: setup.sh build|test|lint|bench" >&2 && exit 2 ;;
+*) echo "usage: setup.sh build|test|lint|bench|deb" >&2 && exit 2 ;;
 esac
 
 if ! command -v dpkg-query >/dev/null; then
