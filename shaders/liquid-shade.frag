@@ -12,7 +12,7 @@ in vec2 vUv;
 out vec4 result;
 
 // The outline is where the body's sum crosses this, as a metaball's is.
-const float OUTLINE = 0.33;
+const float OUTLINE = 0.36;
 
 vec3 pointAt(vec2 pixel, float depth) {
     return uRays * vec3(pixel / vec2(textureSize(uFront, 0)) * 2.0 - 1.0, 1.0) * depth;
@@ -40,14 +40,15 @@ void main() {
     vec3 normal = directionOr(cross(tangent(vec2(span, 0.0), front), tangent(vec2(0.0, span), front)), -ray);
     vec3 right = normalize(uRays[0]), up = normalize(uRays[1]);
     // Toward its outline the surface rolls away from the eye.
-    float rim = square(saturated(1.0 - (body.a - OUTLINE) / 0.9));
-    normal = normalize(mix(normal, directionOr(-right * slope.x - up * slope.y, normal), rim * 0.75));
+    float rim = square(saturated(1.0 - (body.a - OUTLINE) / 1.1));
+    normal = normalize(mix(normal, directionOr(-right * slope.x - up * slope.y, normal), rim * 0.6));
 
     vec3 color = body.rgb / body.a, bent = refract(ray, normal, 0.75) - ray;
-    float depth = body.a * front.z;
+    float depth = (body.a + 1.0) * front.z;
     vec2 shift = vec2(dot(bent, right), dot(bent, up)) * radius * min(body.a + 2.0, 7.0);
     vec4 behind = texture(uBehind, vUv + shift / size);
-    vec3 tint = min(color, 1.0), kept = exp(-depth * (1.0 + 2.5 * (1.0 - tint)));
+    // Even a film shows a little of its colour.
+    vec3 tint = min(color, 1.0), kept = exp(-depth - (depth * 3.0 + front.z * 4.0) * (1.0 - tint));
     vec3 light = ambientOn(normal) + sunsOn(normal, 0.6, 0) + lampsOn(point, normal, 0.6);
     float cloud = 1.0 - exp(-depth);
     vec3 seen = behind.rgb * kept + (tint * light + color - tint) * cloud;
@@ -55,8 +56,10 @@ void main() {
     vec3 mirrored = reflect(ray, normal);
     float fresnel = 0.03 + 0.97 * pow(1.0 - saturated(-dot(ray, normal)), 4.0);
     vec3 sky = skyColor(mirrored) * smoothstep(-0.6, 0.1, mirrored.y) + uAmbientAbove * smoothstep(0.1, 0.7, mirrored.y);
-    seen = mix(seen, sky, fresnel) + glints(point, mirrored, 140.0) * (0.9 + 4.0 * fresnel);
-    seen = mix(seen, light * 0.9, front.w * 0.8);
-    float alpha = mix(max(max(cloud, fresnel), front.w), 1.0, behind.a);
+    seen = mix(seen, sky, fresnel) + glints(point, mirrored, 220.0) * (1.6 + 5.0 * fresnel);
+    // Air gets in where the liquid is thin.
+    float foam = front.w * (1.0 - smoothstep(0.5, 6.0, body.a)) * 0.6;
+    seen = mix(seen, light, foam);
+    float alpha = mix(max(max(cloud, fresnel), foam), 1.0, behind.a);
     result = mix(result, vec4(mix(seen, fogged(seen, ray, length(fromEye)), cloud), alpha), cover);
 }

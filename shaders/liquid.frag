@@ -23,7 +23,7 @@ void main() {
         result = vec4(-point.z, vBall.w, vColor.a, vFoam);
     } else if (uLayer == 2) {
         // A layer of particles at rest adds up to about 1.
-        result = vec4(vColor.rgb, 1.0) * inside * inside * 1.2;
+        result = vec4(vColor.rgb, 1.0) * inside * inside * 0.62;
     } else {
         normal = normalize(mix(normal * mat3(modelViewMatrix), vec3(0.0, 1.0, 0.0), 0.4));
         result = vec4(mix(vColor.rgb, vec3(1.0), vFoam) * (ambientOn(normal) + sunsOn(normal, 0.5, 0)), 1.0);

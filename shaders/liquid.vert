@@ -12,16 +12,16 @@ flat out vec4 vColor; // a: its optical depth
 flat out float vFoam;
 
 // Balls reach beyond the particles' size, so that neighbours merge before they touch.
-const float REACH = 1.8;
+const float REACH = 2.5;
 
 void main() {
     int index = gl_InstanceID * BLOCK + (gl_VertexID >> 2);
     Sprite s = readSprite(min(index, uCount - 1));
     float size = s.size * pow(uGain, 1.0 / 3.0);
     vCorner = vec2(gl_VertexID & 1, (gl_VertexID >> 1) & 1) * 2.0 - 1.0;
-    vBall = vec4(toView(s.position), size * viewScale() * (uLayer == 0 ? 0.7 : REACH * 0.5));
-    vColor = vec4(s.color.rgb * uBrightness, s.color.a * size / uClarity);
-    vFoam = smoothstep(0.4, 1.0, length(s.velocity) * uFoam);
+    vBall = vec4(toView(s.position), size * viewScale() * (uLayer == 0 ? 0.7 : uLayer == 1 ? REACH * 0.42 : REACH * 0.5));
+    vColor = vec4(s.color.rgb * uBrightness, s.color.a * size / (s.size * uClarity + 1e-12));
+    vFoam = smoothstep(0.3, 1.0, length(s.velocity) * uFoam);
     vec3 point = vBall.xyz + vec3(vCorner * vBall.w, 0.0);
     gl_Position = index < uCount && s.age >= 0.0 ? projectionMatrix * vec4(point, 1.0) : NOWHERE;
 }

@@ -136,9 +136,9 @@ static const mote_field ribbon_fields[] = {
 
 static const mote_field liquid_fields[] = {
     MOTE_LOOK_FIELDS,
-    MOTE_FIELD(NUMBER, any_look, clarity, "m", "How far one sees into it, at an alpha of 1. Less alpha is clearer.",
-               .initial = {1}, .min = 1e-4, .max = 1e4),
-    MOTE_FIELD(NUMBER, any_look, foam, "m/s", "It is white with foam at this speed. Absent: never.",
+    MOTE_FIELD(NUMBER, any_look, clarity, "", "How many particles deep one sees. Less alpha is clearer.",
+               .initial = {10}, .min = 0.01, .max = 1e4),
+    MOTE_FIELD(NUMBER, any_look, foam, "m/s", "Its thin parts are white with foam at this speed. Absent: never.",
                .flags = MOTE_OPTIONAL, .min = 1e-3, .max = 1e6),
     BRIGHTNESS_AND_LIGHT,
 };

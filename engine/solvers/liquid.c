@@ -9,6 +9,8 @@
 /* The most that one step can carry and stay stable. */
 #define MOST_MIXING 0.8f
 #define MOST_TENSION 0.04f
+/* A liquid that mixes less than this in a tick takes all its viscosity in one substep, which is quicker. */
+#define THIN 0.1f
 #define FAR_AWAY 1e15f
 
 typedef struct {
@@ -61,9 +63,9 @@ static bool lay_out(mote_flow *flow, uint32_t count) {
     flow->count = count;
     flow->vectors = (count + MOTE_WIDEST_VECTOR - 1) / MOTE_WIDEST_VECTOR * (MOTE_WIDEST_VECTOR / MOTE_LANES);
     flow->solid_count = 0;
-    /* The arrays below take 31 words for each slot. */
+    /* The arrays below take 32 words for each slot. */
     size_t length = flow->vectors + MOTE_WIDEST_VECTOR / MOTE_LANES;
-    if (!mote_reserve(&flow->memory, &flow->capacity, 31 * length, sizeof(floatw)))
+    if (!mote_reserve(&flow->memory, &flow->capacity, 32 * length, sizeof(floatw)))
         return false;
     floatw *next = flow->memory;
     vec3w **vectors[] = {&flow->origin, &flow->start, &flow->position, &flow->velocity, &flow->acceleration};
@@ -73,6 +75,7 @@ static bool lay_out(mote_flow *flow, uint32_t count) {
     flow->motions = take(&next, 4 * length);
     flow->keep = take(&next, length);
     flow->grown = take(&next, length);
+    flow->pressure = take(&next, length);
     flow->heat = take(&next, length);
     flow->frozen = take(&next, length);
     flow->id = take(&next, length);
@@ -202,6 +205,13 @@ static float mixing_for(const liquid *own, const mote_packing *rest, float diffu
     return mote_min(diffusivity * seconds / (reach * reach * rest->spread), MOST_MIXING / rest->contact);
 }
 
+static void take_substeps(mote_flow *flow, const liquid *own, const setting *tick) {
+    float whole = mixing_for(own, flow->packing, own->viscosity, MOTE_TICK_SECONDS);
+    float each = mixing_for(own, flow->packing, own->viscosity, tick->seconds);
+    for (uint32_t i = 0; i < own->substeps; i++)
+        take_substep(flow, whole > THIN ? each : i == 0 ? whole : 0);
+}
+
 static bool solve(const mote_binding *binding, const mote_plan *plan, mote_swarm *swarm) {
     const liquid *own = binding->parameters;
     const mote_packing *rest = &packings[own->dimensions - 2];
@@ -223,8 +233,7 @@ static bool solve(const mote_binding *binding, const mote_plan *plan, mote_swarm
         tension = mote_min(tension, MOST_TENSION) / (tick.substeps * tick.substeps);
         MOTE_WIDE(mote_flow_tense)(flow, tension, own->wetting, tick.substeps);
     }
-    for (uint32_t i = 0; i < own->substeps; i++)
-        take_substep(flow, mixing_for(own, rest, own->viscosity, tick.seconds));
+    take_substeps(flow, own, &tick);
     if (own->conduction > 0 || own->exposure > 0) {
         float conduction = mixing_for(own, rest, own->conduction, MOTE_TICK_SECONDS);
         MOTE_WIDE(mote_flow_conduct)(flow, conduction, own->exposure * MOTE_TICK_SECONDS, own->ambient);

@@ -6,6 +6,8 @@
 #define TICKS 180
 #define CHECK_EVERY 30
 #define SNAPSHOTS 5
+/* A particle that feels others costs a thousand plain ones, so a large swarm ends the run after this many steps. */
+#define SWARM_STEPS 40000
 
 static void absorb(uint64_t *digest, uint64_t value) {
     *digest = (*digest ^ value) * 0x9e3779b97f4a7c15u;
@@ -29,15 +31,30 @@ static void absorb_sprites(uint64_t *digest, const mote_world *world) {
     }
 }
 
-static bool run(mote_world *world, mote_snapshot_encoder *encoder, mote_buffer *frames, test_trace *trace) {
-    for (uint32_t tick = 1; tick <= TICKS; tick++) {
+static uint32_t swarm_size(const mote_scene *scene, const mote_world *world) {
+    uint32_t particles = 0;
+    for (uint32_t index = 0; index < mote_world_system_count(world); index++) {
+        mote_view view = mote_world_view(world, index);
+        const mote_entry *effect = mote_map_find(&scene->effects, view.effect);
+        const mote_entry *system =
+            effect ? mote_map_find(&((mote_effect *)effect->item.value)->systems, view.system) : NULL;
+        particles += system && ((mote_system *)system->item.value)->interaction.value ? view.live : 0;
+    }
+    return particles;
+}
+
+static bool run(const mote_scene *scene, mote_world *world, mote_snapshot_encoder *encoder, mote_buffer *frames,
+                test_trace *trace) {
+    for (uint32_t tick = 1, last = TICKS, steps = 0; tick <= last; tick++) {
         if (!mote_world_step(world))
             return false;
-        if (tick % CHECK_EVERY == 0) {
+        steps += swarm_size(scene, world);
+        last = steps > SWARM_STEPS && tick % MOTE_SNAPSHOT_TICKS == 0 ? tick : last;
+        if (tick % CHECK_EVERY == 0 || tick == last) {
             absorb(&trace->state, mote_world_hash(world));
             absorb_sprites(&trace->sprites, world);
         }
-        if (tick % MOTE_SNAPSHOT_TICKS == 0 && tick > TICKS - SNAPSHOTS * MOTE_SNAPSHOT_TICKS && !frames->failed)
+        if (tick % MOTE_SNAPSHOT_TICKS == 0 && tick + SNAPSHOTS * MOTE_SNAPSHOT_TICKS > last && !frames->failed)
             mote_snapshot_encode(encoder, world, frames);
     }
     if (frames->failed)
@@ -58,7 +75,7 @@ const test_trace *test_trace_scene(const uint8_t *compiled, size_t size) {
     mote_world *world = decoded ? mote_world_create(scene, NULL, NULL) : NULL;
     mote_snapshot_encoder *encoder = mote_snapshot_encoder_create();
     mote_buffer frames = {0};
-    bool ran = world && encoder && run(world, encoder, &frames, &trace);
+    bool ran = world && encoder && run(scene, world, encoder, &frames, &trace);
     mote_buffer_free(&frames);
     mote_snapshot_encoder_destroy(encoder);
     if (world)

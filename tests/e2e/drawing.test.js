@@ -349,3 +349,26 @@ test("the picture comes back after the WebGL context is lost", async () => {
   assert.ok(whole.total(1) > 1);
   assert.deepEqual(restored, whole.bytes);
 });
+
+test("liquid particles merge where they are close, and hide behind props", async () => {
+  const look = { type: "liquid", clarity: 0.01 };
+  const lights = [{ type: "ambient", color: [1, 1, 1, 1], ground: null, intensity: 1 }];
+  const pair = (gap) => [-1, 1].map((side) => ({ position: [(side * (1.5 + gap)) / 2, 0, 0], size: 1.5, color: RED }));
+  assert.ok((await draw(one(look, pair(0.5), { lights }))).at(0, 0)[0] > 200);
+  const apart = await draw(one(look, pair(2), { lights }));
+  assertColor(apart.at(0, 0), [0, 0, 0]);
+  assert.ok(apart.at(1.75, 0)[0] > 200);
+  const props = [{ type: "box", position: [0, 0, 3], size: [9, 9, 1] }];
+  assert.equal((await draw(one(look, pair(0), { lights, props }))).total(), 0);
+});
+
+test("clear liquid tints what lies behind it, and more where it is deeper", async () => {
+  const column = (layers) => Array.from({ length: layers }, () => ({ size: 3, color: BLUE }));
+  const through = async (layers) =>
+    (await draw(one({ type: "liquid", clarity: 10 }, column(layers), { lights: DARK, background: [1, 1, 1, 1] }))).at(
+      0,
+      0,
+    );
+  const [thin, deep] = [await through(1), await through(6)];
+  assert.ok(thin[2] > thin[0] + 50 && thin[0] > deep[0] + 30 && deep[2] > 150, `${thin} and ${deep}`);
+});

@@ -45,10 +45,10 @@ typedef struct {
     vec3w *start, *position, *velocity, *acceleration;
     floatw *keep;  /* the share of velocity that drag leaves */
     floatw *grown; /* rises from 0 to 1 in a particle's first ticks */
-    floatw *heat;
+    floatw *pressure, *heat;
     intw *frozen;
     uintw *id;
-    /* What neighbours read: such as a place, and a velocity with its pressure. One more record lies far away. */
+    /* What neighbours read: such as a place with its pressure, and a velocity. One more record lies far away. */
     mote_record4 *places, *motions;
 
     /* A vector's neighbours are rows of one record's offset for each lane, padded with the far record. */

@@ -17,6 +17,7 @@ bool MOTE_WIDE(mote_flow_find_neighbours)(mote_flow *flow) {
             for (; longest < found; longest++)
                 rows[longest] = uintw_splat(flow_far_slot(flow) * RECORD_BYTES);
             uint32_t *column = (uint32_t *)rows + lane;
+#pragma GCC unroll 4
             for (size_t row = 0; row < found; row++)
                 column[row * MOTE_LANES] = search.found[row] * RECORD_BYTES;
         }

@@ -9,7 +9,6 @@
 #define MOST_EXCESS 1.0f
 #define MOST_PUSH 0.25f
 
-/* Leaves each particle's pressure beside its velocity. */
 static void find_pressure(mote_flow *flow, uint32_t i) {
     const mote_packing *rest = flow->packing;
     vec3w here = own_records(flow->places, i).vector, wall_slope = {0};
@@ -29,32 +28,34 @@ static void find_pressure(mote_flow *flow, uint32_t i) {
         wall_slope = vec3w_along(wall_slope, wall->normal, weight);
     }
     slope = floatw_at_least(slope + vec3w_dot(wall_slope, wall_slope), rest->slope) * closeness * closeness;
-    floatw pressure = (STIFFNESS / 3) * floatw_clamp(density - rest->density, 0, MOST_EXCESS) / slope;
-    put_records(flow->motions + (size_t)i * MOTE_LANES, flow->velocity[i], pressure);
+    flow->pressure[i] = (STIFFNESS / 3) * floatw_clamp(density - rest->density, 0, MOST_EXCESS) / slope;
 }
 
-static void apply_forces(mote_flow *flow, uint32_t i, float viscosity) {
+MOTE_INLINE void apply_forces(mote_flow *flow, uint32_t i, bool mixes, float viscosity) {
     const mote_packing *rest = flow->packing;
-    vec3w here = own_records(flow->places, i).vector, push = {0}, carried = {0};
-    floatw pressure = own_records(flow->motions, i).extra, contact = {0};
+    record4w own = own_records(flow->places, i);
+    vec3w push = {0}, carried = {0}, velocity = flow->velocity[i];
+    floatw contact = {0};
     for (const uint32_t *row = flow_rows(flow, i), *end = flow_rows(flow, i + 1); row < end; row += MOTE_LANES) {
-        vec3w apart = vec3w_sub(here, gather_records(flow->places, row).vector);
+        record4w other = gather_records(flow->places, row);
+        vec3w apart = vec3w_sub(own.vector, other.vector);
         floatw r = floatw_sqrt(floatw_clamp(vec3w_dot(apart, apart), 1e-12f, 1)), t2 = (1 - r) * (1 - r);
-        record4w other = gather_records(flow->motions, row);
-        push = vec3w_along(push, apart, (pressure + other.extra) * t2 / r);
-        carried = vec3w_along(carried, other.vector, t2);
-        contact += t2;
+        push = vec3w_along(push, apart, (own.extra + other.extra) * t2 / r);
+        if (mixes) {
+            carried = vec3w_along(carried, gather_records(flow->motions, row).vector, t2);
+            contact += t2;
+        }
     }
     for (const mote_wall *wall = flow_walls(flow, i), *end = flow_walls(flow, i + 1); wall < end; wall++) {
-        floatw t = 1 - mirror_distance(wall, here), weight = 2 * wall->share * t * t;
-        push = vec3w_along(push, wall->normal, weight * pressure * rest->wall_density);
+        floatw t = 1 - mirror_distance(wall, own.vector), weight = 2 * wall->share * t * t;
+        push = vec3w_along(push, wall->normal, weight * own.extra * rest->wall_density);
         /* An image that moves the other way leaves no slip at the wall. */
         contact += weight * floatw_min(wall->friction, floatw_splat(1)) * rest->wall_contact;
     }
+    if (mixes)
+        velocity = vec3w_along(velocity, vec3w_along(carried, velocity, -contact),
+                               viscosity / floatw_at_least(viscosity * contact, 1));
     push = vec3w_scale(push, MOST_PUSH / floatw_at_least(vec3w_length(push), MOST_PUSH));
-    vec3w velocity = flow->velocity[i];
-    floatw mixing = viscosity / floatw_at_least(viscosity * contact, 1);
-    velocity = vec3w_along(velocity, vec3w_along(carried, velocity, -contact), mixing);
     /* Emitters place particles at random, some on top of others. The young move apart without gaining speed. */
     velocity = vec3w_add(vec3w_along(velocity, push, flow->grown[i]), flow->acceleration[i]);
     flow->velocity[i] = vec3w_scale(velocity, flow->keep[i]);
@@ -62,11 +63,22 @@ static void apply_forces(mote_flow *flow, uint32_t i, float viscosity) {
 }
 
 void MOTE_WIDE(mote_flow_accelerate)(mote_flow *flow, float viscosity) {
-    for (uint32_t i = 0; i < flow->vectors; i++)
+    for (uint32_t i = 0; i < flow->vectors; i++) {
         put_records(flow->places + (size_t)i * MOTE_LANES,
                     vec3w_along(flow->position[i], flow->velocity[i], floatw_splat(LOOK_AHEAD)), (floatw){0});
+        if (viscosity > 0)
+            put_records(flow->motions + (size_t)i * MOTE_LANES, flow->velocity[i], (floatw){0});
+    }
     for (uint32_t i = 0; i < flow->vectors; i++)
         find_pressure(flow, i);
-    for (uint32_t i = 0; i < flow->vectors; i++)
-        apply_forces(flow, i, viscosity);
+    for (uint32_t i = 0; i < flow->vectors; i++) {
+        for (uint32_t lane = 0; lane < MOTE_LANES; lane++)
+            flow->places[i * MOTE_LANES + lane][3] = flow->pressure[i][lane];
+    }
+    for (uint32_t i = 0; i < flow->vectors; i++) {
+        if (viscosity > 0)
+            apply_forces(flow, i, true, viscosity);
+        else
+            apply_forces(flow, i, false, 0);
+    }
 }

@@ -9,9 +9,12 @@
 /* In radians a substep. */
 #define MOST_SPIN 0.5f
 #define CONTACT_ROUNDS 2
+/* The share of its spin that a body on a wall loses in a substep. It would rock on its knobbly base for ever. */
+#define ROLLING_LOSS 0.08f
 
 struct mote_solid {
     float mass;
+    bool on_wall;
     mote_vec3 anchor;         /* one of its particles; sums are taken from here to keep their digits */
     mote_vec3 center;         /* from the anchor */
     mote_vec3 velocity, spin; /* while summing, momentum and angular momentum */
@@ -144,6 +147,7 @@ static void meet_walls(mote_flow *flow, uint32_t slot) {
         float leaving = mote_dot(velocity, normal), excess = -leaving - mote_max(room, 0);
         if (excess <= 0)
             continue;
+        solid->on_wall = true;
         float impulse = strike(solid, arm, normal, excess, MOTE_STATE_LIMIT);
         mote_vec3 back = mote_sub(mote_scale(normal, leaving), velocity);
         float sliding = mote_length(back);
@@ -172,7 +176,8 @@ void MOTE_WIDE(mote_flow_stiffen_solids)(mote_flow *flow) {
             if (is_frozen(flow, slot))
                 meet_walls(flow, slot);
     for (mote_solid *solid = flow->solids; solid < flow->solids + flow->solid_count; solid++)
-        solid->spin = mote_scale(solid->spin, MOST_SPIN / mote_max(mote_length(solid->spin), MOST_SPIN));
+        solid->spin = mote_scale(solid->spin, (solid->on_wall ? 1 - ROLLING_LOSS : 1) * MOST_SPIN /
+                                                  mote_max(mote_length(solid->spin), MOST_SPIN));
     for (uint32_t slot = 0; slot < flow->count; slot++) {
         if (!is_frozen(flow, slot))
             continue;
