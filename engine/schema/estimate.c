@@ -225,11 +225,12 @@ static double churn_of(const mote_system *system, const node *state) {
 
 static double cost_of(const mote_scene *scene, const mote_system *system, const mote_map *operators) {
     const mote_body *body = mote_body_of(&system->interaction);
-    double cost = 0;
+    uint32_t feelers = system->interaction.value ? mote_solver_list[system->interaction.kind]->feelers : 0;
+    double cost = 0, sweeps = body ? body->substeps : 1 + feelers;
     for (uint32_t i = 0; i < operators->count; i++) {
         const mote_variant *item = &operators->entries[i].item;
         const mote_operator *kind = mote_operator_list[item->kind];
-        double times = body && kind->phase == MOTE_PHASE_COLLIDE ? body->substeps : 1;
+        double times = kind->phase == MOTE_PHASE_COLLIDE ? sweeps : 1;
         cost += times * (kind->cost + (scene && kind->scene_cost ? kind->scene_cost(item->value, scene) : 0));
     }
     return cost;

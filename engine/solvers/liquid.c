@@ -256,6 +256,7 @@ MOTE_SOLVER(liquid) = {
               .roles = 0),
     cost,
     .writes = 1U << MOTE_HEAT,
+    .feelers = MOTE_FLOW_FEELERS,
     .state_size = sizeof(mote_flow),
     .solve = solve,
     .free_state = free_state,

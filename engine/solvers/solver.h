@@ -16,6 +16,7 @@ typedef struct {
     double (*cost)(const void *parameters);
     uint32_t writes;   /* a bit for each lazy channel that `solve` changes */
     bool makes_bodies; /* its parameters and state are those of engine/bodies/bodies.h */
+    uint32_t feelers;  /* segments that each particle tests against the colliders in a tick, besides its move */
     size_t state_size;
     /* Moves positions and velocities on by one tick, colliders included. False when out of memory.
      * Sums across particles must not depend on the lane width: make them in fixed point, or in a fixed order. */

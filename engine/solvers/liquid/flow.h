@@ -11,6 +11,7 @@
 
 /* This bounds the work however particles crowd. At rest each has about 24. */
 #define MOTE_FLOW_NEIGHBOURS 48
+#define MOTE_FLOW_FEELERS 6
 
 /* What a particle has round it deep in liquid at rest. Sums are over its neighbours, at distances r, with t = 1 - r. */
 typedef struct {

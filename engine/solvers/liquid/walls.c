@@ -3,7 +3,6 @@
 #include "engine/solvers/liquid/flow.h"
 #include "engine/wide/contact.h"
 
-#define MOST_FEELERS 6
 #define FAR_BELOW (-1e15f)
 /* The share of its way out that a particle too near a wall goes in a substep. */
 #define EASING 0.5f
@@ -54,11 +53,11 @@ bool MOTE_WIDE(mote_flow_find_walls)(mote_flow *flow, const mote_plan *plan, mot
     survey search;
     search.plan = plan;
     search.flat = flat;
-    search.feelers = mote_dot(flat, flat) > 0 ? 4 : MOST_FEELERS;
+    search.feelers = mote_dot(flat, flat) > 0 ? 4 : MOTE_FLOW_FEELERS;
     search.substeps = substeps;
     uint32_t used = 0;
     for (uint32_t i = 0; i < flow->vectors; i++) {
-        if (!mote_reserve(&flow->walls, &flow->wall_capacity, (size_t)used + MOST_FEELERS, sizeof(mote_wall)))
+        if (!mote_reserve(&flow->walls, &flow->wall_capacity, (size_t)used + MOTE_FLOW_FEELERS, sizeof(mote_wall)))
             return false;
         if (i % MOTE_VECTORS == 0)
             narrow(flow, &search, i, flow->vectors - i < MOTE_VECTORS ? flow->vectors - i : MOTE_VECTORS);
