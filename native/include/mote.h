@@ -57,13 +57,21 @@ typedef struct {
     uint16_t aspect;   /* width over height, in 256ths */
 } mote_particle;
 
-/* The particles of one system, oldest first; or its trails, as runs of points that share an id, from the head back. */
+/* What a layer's array holds. Skip a layer whose form you do not know. */
+typedef enum {
+    MOTE_LAYER_PARTICLES, /* oldest first */
+    MOTE_LAYER_TRAILS,    /* runs of points that share an id, from the head back */
+    MOTE_LAYER_STRANDS,   /* ropes and hair: likewise, from the root on */
+    MOTE_LAYER_QUADS,     /* cloth and soft bodies: four corners a quad, in the order of a strip */
+} mote_layer_form;
+
+/* What one system draws. A system with trails has two. */
 typedef struct {
     size_t size;
     const char *effect, *system;
     const char *look; /* JSON, with every default filled in */
     uint32_t serial;  /* names the system for as long as it exists */
-    bool is_trails;
+    mote_layer_form form;
     const mote_particle *particles;
     uint32_t count;
     float low[3], high[3]; /* a box round them, their size included */
@@ -90,6 +98,9 @@ const mote_moment *mote_source_update(mote_source *source);
  * A NULL `eye` ends the thinning. */
 void mote_source_limit_detail(mote_source *source, const float eye[3], float pixels_per_radian, float per_pixel,
                               uint32_t max_particles);
+
+/* The unit normal at a corner of a quad, whose `progress` and `aspect` are its u and v, from 0 to 65535. */
+void mote_corner_normal(const mote_particle *corner, float normal[3]);
 
 typedef enum {
     MOTE_SOURCE_OPENING,

@@ -53,6 +53,11 @@ static bool read_systems(mote_layering *layering, mote_reader *in, mote_speller 
         system->json = read_map(in, &mote_system_type, speller);
         if (!(system->look = print(cJSON_GetObjectItem(system->json, "look"))))
             return false;
+        const char *type = cJSON_GetStringValue(cJSON_GetObjectItem(cJSON_GetObjectItem(system->json, "look"), "type"));
+        if (type && strcmp(type, "strands") == 0)
+            system->form = MOTE_LAYER_STRANDS;
+        if (type && strcmp(type, "surface") == 0)
+            system->form = MOTE_LAYER_QUADS;
         system->serial = (uint32_t)cJSON_GetNumberValue(cJSON_GetObjectItem(system->json, "serial"));
     }
     return true;
@@ -124,7 +129,7 @@ bool mote_lay_out(mote_layering *layering, const mote_picture *picture) {
                               .system = cJSON_GetStringValue(cJSON_GetObjectItem(system->json, "system")),
                               .look = system->look,
                               .serial = system->serial,
-                              .is_trails = batch->serial & MOTE_TRAIL_SERIAL,
+                              .form = batch->serial & MOTE_TRAIL_SERIAL ? MOTE_LAYER_TRAILS : system->form,
                               .particles = (const mote_particle *)(picture->sprites + batch->first),
                               .count = batch->count,
                               .low = {batch->low.x, batch->low.y, batch->low.z},
@@ -137,4 +142,10 @@ void mote_layering_free(mote_layering *layering) {
     forget_description(layering);
     mote_release(layering->layers);
     mote_release(layering->pointers);
+}
+
+void mote_corner_normal(const mote_particle *corner, float normal[3]) {
+    mote_word packed = {.number = corner->angle};
+    for (int axis = 0; axis < 3; axis++)
+        normal[axis] = ((float)(packed.bits >> 10 * axis & 1023) - 512) / 511;
 }

@@ -8,6 +8,7 @@
 
 typedef struct {
     uint32_t serial;
+    mote_layer_form form;
     cJSON *json;
     char *look;
 } mote_named_system;

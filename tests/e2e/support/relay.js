@@ -24,7 +24,8 @@ export async function startRelay(server) {
   front.on("upgrade", (incoming, stream, head) => {
     stream.on("error", () => {});
     if (relay.behaviour === "cut") return stream.destroy();
-    const far = new WebSocket(inner(incoming).replace("http", "ws"));
+    const { authorization } = incoming.headers;
+    const far = new WebSocket(inner(incoming).replace("http", "ws"), { headers: authorization && { authorization } });
     far.on("error", () => stream.destroy());
     far.on("open", () =>
       upgrader.handleUpgrade(incoming, stream, head, (near) => {
