@@ -30,7 +30,7 @@ bool mote_load_plays(const mote_allowed *arguments, mote_server_options *server)
     for (; server->play_count < arguments->count; server->play_count++) {
         mote_play *play = &server->plays[server->play_count];
         const char *scene = read_name(arguments->items[server->play_count], play->name);
-        if (!mote_load_playable(scene, server->scene_limits.particles, &play->playable))
+        if (!mote_load_playable(scene, server->scene_limits.particles, NULL, &play->playable))
             return false;
     }
     return true;

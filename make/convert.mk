@@ -12,6 +12,7 @@ $(BUILD)/mote-convert: $(CONVERT_SOURCES) $(wildcard convert/*.h engine/base/*.h
 	@$(CC) $(TOOL_FLAGS) $(CONVERT_SOURCES) -lstb -lwebp -lseccomp -lm -o $@
 
 $(BUILD)/mote: | $(BUILD)/mote-convert
+HELPER_PROGRAMS += $(BUILD)/mote-convert
 
 # Unit tests look for it beside themselves, as mote does.
 $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*_test.c)): | $(BUILD)/tests/unit/mote-convert
