@@ -2,28 +2,41 @@
 #include "server/catalog/plays.h"
 
 #include "engine/schema/cbor.h"
+#include "protocol/recording/encodings.h"
 #include "protocol/recording/spelling.h"
+#include "server/convert/child.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
-static bool add_asset(mote_catalog *catalog, mote_store *store, const char *hash, const void *bytes, size_t size,
-                      mote_error *error) {
-    char digest[MOTE_DIGEST_SIZE];
-    mote_asset_row row = {hash, mote_asset_type(bytes, size), bytes, size, mote_wall_time()};
+static bool store_asset(mote_catalog *catalog, mote_store *store, const mote_asset_row *row, mote_error *error) {
     mote_store_error failure;
-    if (!row.type || !mote_digest(bytes, size, digest) || mote_text_compare(digest, hash) != 0)
-        return mote_fail(error, MOTE_INVALID, NULL, "asset %s is damaged, or is of no kind that a server takes", hash);
-    if (mote_asset_find(catalog, hash))
-        return true;
     mote_store_begin(store);
-    mote_store_save_asset(store, &row);
+    mote_store_save_asset(store, row);
     if (!mote_store_commit(store, &failure))
         return mote_fail(error, MOTE_NO_MEMORY, NULL, "%s", failure.text);
-    mote_asset *asset = mote_asset_add(catalog, &row);
+    mote_asset *asset = mote_asset_add(catalog, row);
     if (asset)
         asset->committed = true;
     return asset || mote_fail_memory(error);
+}
+
+static bool add_asset(mote_catalog *catalog, mote_store *store, const char *hash, const void *bytes, size_t size,
+                      mote_error *error) {
+    const char *type = mote_asset_type(bytes, size);
+    if (!type || !mote_has_hash(bytes, size, hash))
+        return mote_fail(error, MOTE_INVALID, NULL, "asset %s is damaged, or is of no kind that a server takes", hash);
+    if (mote_asset_find(catalog, hash))
+        return true;
+    mote_buffer baked = {0};
+    char reason[MOTE_REASON_SIZE];
+    bool added =
+        (!mote_is_image(type) || mote_make_mask_set(bytes, size, &baked, reason) == MOTE_CONVERTED ||
+         mote_fail(error, MOTE_INVALID, NULL, "asset %s: %s", hash, reason)) &&
+        store_asset(catalog, store,
+                    &(mote_asset_row){hash, type, bytes, size, mote_wall_time(), baked.data, baked.size}, error);
+    mote_buffer_free(&baked);
+    return added;
 }
 
 static bool add_assets(mote_catalog *catalog, mote_store *store, mote_reader in, mote_error *error) {
@@ -47,16 +60,17 @@ static cJSON *opening_document(const mote_reel *reel) {
     return json;
 }
 
-static mote_version *make_version(const mote_play *play, uint64_t revision, mote_error *error) {
+static mote_version *make_version(mote_catalog *catalog, const mote_play *play, mote_error *error) {
     cJSON *json = play->playable.document.json ? cJSON_Duplicate(play->playable.document.json, true)
                                                : opening_document(&play->reel);
     cJSON_DeleteItemFromObject(json, "ttl");
+    mote_context context = {.limits = mote_no_limits, .owner = catalog, .read_baked = mote_read_baked_asset};
     mote_change change = {0};
     mote_version *version = NULL;
     mote_fail_memory(error);
     if (cJSON_AddNumberToObject(json, "ttl", mote_type_field(&mote_scene_type, "ttl")->max) &&
-        mote_document_write(NULL, &(mote_write){MOTE_PUT, "", json, 0}, NULL, &change, error))
-        version = mote_version_from_change(&change, revision);
+        mote_document_write(NULL, &(mote_write){MOTE_PUT, "", json, 0}, &context, &change, error))
+        version = mote_version_from_change(&change, catalog->retired);
     mote_change_free(&change);
     cJSON_Delete(json);
     return version;
@@ -83,7 +97,7 @@ bool mote_catalog_add_play(mote_catalog *catalog, mote_store *store, mote_play *
     if (!scene)
         return mote_fail_memory(error);
     scene->reel = play->reel.is_recording ? &play->reel : NULL;
-    bool hosted = (scene->pending = make_version(play, catalog->retired, error)) &&
+    bool hosted = (scene->pending = make_version(catalog, play, error)) &&
                   (mote_hosted_commit(scene, scene->pending, scene->reel ? 0 : -1) || mote_fail_memory(error));
     mote_hosted_release(scene);
     return hosted;
