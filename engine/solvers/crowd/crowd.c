@@ -51,8 +51,13 @@ static vec3w whim(const mote_members *members, uint32_t i) {
 static void begin(mote_members *members, const mote_flock *flock, size_t first) {
     const mote_crowd *crowd = members->crowd;
     vec3w up = crowd_up(members->binding);
+    uint32_t offsets[MOTE_LANES];
+    for (uint32_t lane = 0; lane < MOTE_LANES; lane++)
+        offsets[lane] = lane * sizeof *flock->stances;
     for (uint32_t i = 0; i < members->vectors; i++) {
-        vec3w heading = vector_at(flock->heading, first + i), urge = vector_at(flock->urge, first + i);
+        const struct mote_stance *stances = flock->stances + (first + i) * MOTE_LANES;
+        vec3w heading = gather_records(&stances->heading, offsets).vector;
+        vec3w urge = members->urge[i] = gather_records(&stances->urge, offsets).vector;
         floatw speed = floatw_draw(crowd->speed, chunk_id(&members->chunk, i), members->binding->key, STREAM_SPEED);
         members->heading[i] = heading;
         members->cruise[i] = floatw_clamp(speed * members->binding->frame.scale, 0, MOTE_STATE_LIMIT);
@@ -64,7 +69,7 @@ static void begin(mote_members *members, const mote_flock *flock, size_t first) 
     }
 }
 
-static vec3w steered_velocity(const mote_members *members, uint32_t i, floatw speed, vec3w urge) {
+static vec3w steered_velocity(const mote_members *members, uint32_t i, floatw speed) {
     vec3w heading = members->heading[i], wish = crowd_flatten(members->crowd, members->binding, members->wish[i]);
     floatw ahead = vec3w_dot(wish, heading), most = floatw_splat(members->agility * MOTE_TICK_SECONDS);
     floatw effort = vec3w_length(vec3w_along(wish, heading, -ahead)) + floatw_at_least(-ahead, 0);
@@ -73,18 +78,18 @@ static vec3w steered_velocity(const mote_members *members, uint32_t i, floatw sp
     heading = vec3w_normalize(vec3w_along(heading, crowd_sideways(members, i, wish), turn), heading);
 
     /* Even one that has arrived moves on when it is frightened, or when others press on it. */
-    floatw pressed = floatw_clamp(vec3w_dot(urge, heading), -1, 1), cruise = members->cruise[i];
+    floatw pressed = floatw_clamp(vec3w_dot(members->urge[i], heading), -1, 1), cruise = members->cruise[i];
     floatw limit = floatw_max(members->limit[i], cruise * floatw_max(pressed, 2 * (members->haste[i] - 1)));
     floatw wanted = floatw_min(cruise * members->haste[i] * (1 + 0.5f * pressed), limit);
     floatw gain = floatw_max(floatw_min((wanted - speed) * (EAGERNESS * MOTE_TICK_SECONDS), most), -most);
     return vec3w_scale(heading, speed + gain);
 }
 
-static void accelerate(const mote_members *members, const mote_flock *flock, const mote_swarm *swarm, size_t first) {
+static void accelerate(const mote_members *members, const mote_swarm *swarm, size_t first) {
     for (uint32_t i = 0; i < members->vectors; i++) {
         vec3w before = chunk_vector(&members->chunk, MOTE_VX, i);
         vec3w own = crowd_flatten(members->crowd, members->binding, before);
-        vec3w velocity = steered_velocity(members, i, vec3w_length(own), vector_at(flock->urge, first + i));
+        vec3w velocity = steered_velocity(members, i, vec3w_length(own));
         velocity = vec3w_along(velocity, vector_at(swarm->acceleration, first + i), floatw_splat(MOTE_TICK_SECONDS));
         velocity = vec3w_scale(velocity, 1 / (1 + ((const floatw *)swarm->drag)[first + i] * MOTE_TICK_SECONDS));
         velocity = vec3w_add(crowd_flatten(members->crowd, members->binding, velocity), vec3w_sub(before, own));
@@ -105,21 +110,21 @@ static bool solve(const mote_binding *binding, const mote_plan *plan, mote_swarm
         begin(&members, flock, index * MOTE_VECTORS);
         MOTE_WIDE(mote_crowd_pursue)(&members);
         MOTE_WIDE(mote_crowd_avoid)(&members);
-        accelerate(&members, flock, swarm, index * MOTE_VECTORS);
+        accelerate(&members, swarm, index * MOTE_VECTORS);
         MOTE_WIDE(mote_crowd_move)(&members, swarm->touched + index * MOTE_CHUNK_SIZE);
     }
     return true;
 }
 
 static double cost(const void *parameters) {
-    return 300 + MOTE_WIDE(mote_crowd_goals_cost)(&((const mote_crowd *)parameters)->goals);
+    return 600 + MOTE_WIDE(mote_crowd_goals_cost)(&((const mote_crowd *)parameters)->goals);
 }
 
 static void free_state(void *state) {
     mote_flock *flock = state;
     mote_grid_free(&flock->grid);
     mote_release(flock->by_slot);
-    mote_release(flock->memory);
+    mote_release(flock->stances);
 }
 
 MOTE_SOLVER(crowd) = {MOTE_TYPE("crowd", mote_crowd, fields, "Members that steer by their neighbours and their goals."),

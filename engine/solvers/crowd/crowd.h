@@ -4,6 +4,7 @@
 
 #include "engine/solvers/grid.h"
 #include "engine/solvers/solver.h"
+#include "engine/wide/gather.h"
 
 /* The most neighbours that a member heeds. */
 #define MOTE_CROWD_NEIGHBOURS 32
@@ -25,6 +26,7 @@ typedef struct {
     uint32_t vectors;
     float agility, spacing;
     vec3w heading[MOTE_VECTORS]; /* unit vectors */
+    vec3w urge[MOTE_VECTORS];    /* its neighbours' part of the wish */
     vec3w wish[MOTE_VECTORS];    /* the way it would go; a length of 1 asks for all its agility */
     floatw cruise[MOTE_VECTORS]; /* its own speed */
     floatw haste[MOTE_VECTORS];  /* times that, what it wants now */
@@ -34,10 +36,12 @@ typedef struct {
 /* All scratch memory, zeroed at first. */
 typedef struct {
     mote_grid grid;
-    float *heading[3], *urge[3]; /* in birth order; `urge` is what its neighbours make it wish */
+    /* In birth order, which is no order in space, so each member's is one record and costs one cache miss. */
+    struct mote_stance {
+        mote_record4 heading, urge; /* `urge` is what its neighbours make it wish */
+    } * stances;
     struct mote_neighbour *by_slot;
-    uint32_t by_slot_capacity, capacity;
-    float *memory;
+    uint32_t stance_capacity, by_slot_capacity;
 } mote_flock;
 
 /* A length of the crowd's, kept where its square is finite and not 0. */
@@ -61,7 +65,7 @@ MOTE_INLINE vec3w crowd_sideways(const mote_members *members, uint32_t i, vec3w 
     return vec3w_normalize(side, vec3w_splat(members->binding->frame.axis[0]));
 }
 
-/* Fills in `heading` and `urge`. False when out of memory. */
+/* Fills in the stances. False when out of memory. */
 bool MOTE_WIDE(mote_flock_look)(mote_flock *flock, const mote_binding *binding, const mote_chunk *all);
 
 extern const mote_family MOTE_WIDE(mote_crowd_goals);

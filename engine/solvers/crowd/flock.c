@@ -1,7 +1,6 @@
 /* Separation, alignment and cohesion. Each lane adds up its own member's neighbours in the grid's order, so the sums
  * do not depend on the lane width. */
 #include "engine/solvers/crowd/crowd.h"
-#include "engine/wide/gather.h"
 
 /* What others see of a member. */
 typedef struct mote_neighbour {
@@ -17,19 +16,6 @@ typedef struct {
     float per_sight, per_spacing, view_cosine;
 } senses;
 
-static bool lay_out(mote_flock *flock, uint32_t count) {
-    size_t length = ((size_t)count + 7) / 8 * 8;
-    if (!mote_reserve(&flock->memory, &flock->capacity, 6 * length, sizeof(float)) ||
-        !mote_reserve(&flock->by_slot, &flock->by_slot_capacity, count, sizeof(neighbour)))
-        return false;
-    for (size_t axis = 0; axis < 3; axis++) {
-        flock->heading[axis] = flock->memory + axis * length;
-        flock->urge[axis] = flock->memory + (3 + axis) * length;
-        mote_zero(flock->urge[axis], length * sizeof(float));
-    }
-    return true;
-}
-
 /* A member that stands still faces a way of its own, which also parts those born at one point. */
 static void find_headings(mote_flock *flock, const mote_binding *binding, const mote_chunk *all) {
     const mote_crowd *crowd = binding->parameters;
@@ -41,9 +27,9 @@ static void find_headings(mote_flock *flock, const mote_binding *binding, const 
                                                        ? vec3w_around(floatw_random(chunk_id(all, i), binding->key, 0))
                                                        : vec3w_random_direction(chunk_id(all, i), binding->key, 0));
         vec3w heading = vec3w_select(still, own, vec3w_normalize(velocity, (vec3w){0}));
-        ((floatw *)flock->heading[0])[i] = heading.x;
-        ((floatw *)flock->heading[1])[i] = heading.y;
-        ((floatw *)flock->heading[2])[i] = heading.z;
+        for (int lane = 0; lane < MOTE_LANES; lane++)
+            flock->stances[i * MOTE_LANES + lane] =
+                (struct mote_stance){.heading = {heading.x[lane], heading.y[lane], heading.z[lane]}};
     }
 }
 
@@ -94,7 +80,9 @@ static vec3w urge_of(const mote_crowd *crowd, const senses *sense, const neighbo
 
 bool MOTE_WIDE(mote_flock_look)(mote_flock *flock, const mote_binding *binding, const mote_chunk *all) {
     const mote_crowd *crowd = binding->parameters;
-    if (!lay_out(flock, all->count))
+    if (!mote_reserve(&flock->stances, &flock->stance_capacity, (size_t)all->count + MOTE_LANES,
+                      sizeof *flock->stances) ||
+        !mote_reserve(&flock->by_slot, &flock->by_slot_capacity, all->count, sizeof *flock->by_slot))
         return false;
     find_headings(flock, binding, all);
     if (crowd->separation + crowd->alignment + crowd->cohesion == 0)
@@ -107,12 +95,9 @@ bool MOTE_WIDE(mote_flock_look)(mote_flock *flock, const mote_binding *binding, 
     if (!MOTE_WIDE(mote_grid_build)(grid, position, all->count,
                                     crowd_length(binding, mote_max(crowd->sight, crowd->spacing))))
         return false;
-    for (uint32_t slot = 0; slot < all->count; slot++) {
-        uint32_t i = grid->particle[slot];
-        flock->by_slot[slot] =
-            (neighbour){.position = {position[0][i], position[1][i], position[2][i]},
-                        .heading = {flock->heading[0][i], flock->heading[1][i], flock->heading[2][i]}};
-    }
+    for (uint32_t slot = 0; slot < all->count; slot++)
+        flock->by_slot[slot] = (neighbour){{grid->position[0][slot], grid->position[1][slot], grid->position[2][slot]},
+                                           flock->stances[grid->particle[slot]].heading};
 
     mote_grid_search search;
     mote_grid_begin(&search);
@@ -123,12 +108,8 @@ bool MOTE_WIDE(mote_flock_look)(mote_flock *flock, const mote_binding *binding, 
         neighbour_lists lists;
         list_neighbours(grid, &search, own, &lists);
         vec3w urge = crowd_flatten(crowd, binding, urge_of(crowd, &sense, flock->by_slot, own, &lists));
-        for (int lane = 0; lane < MOTE_LANES; lane++) {
-            uint32_t i = grid->particle[own[lane]];
-            flock->urge[0][i] = urge.x[lane];
-            flock->urge[1][i] = urge.y[lane];
-            flock->urge[2][i] = urge.z[lane];
-        }
+        for (int lane = 0; lane < MOTE_LANES; lane++)
+            flock->stances[grid->particle[own[lane]]].urge = (mote_record4){urge.x[lane], urge.y[lane], urge.z[lane]};
     }
     return true;
 }
