@@ -55,7 +55,7 @@ static void random_masses_are_each_blown_by_their_own(void **state) {
     test_particles all =
         test_many_after(60, BURST(2000) "'speed': 0, 'mass': {'mean': 2, 'var': 1}", "'o': {'type': 'wind'}");
     for (uint32_t i = 0; i < all.count; i++)
-        assert_near(all.at[i].vx, 1 - exp(-all.at[i].channel[MOTE_INVERSE_MASS].number), 1e-4);
+        assert_near(all.at[i].vx, 1 - expf(-all.at[i].channel[MOTE_INVERSE_MASS].number), 1e-4);
     assert_near(test_mean(all, -1 / log(1 - p.vx)), 2, 0.05);
 }
 
