@@ -8,6 +8,7 @@
 typedef struct {
     mote_vec3 from, to, offset;
     uint32_t every;
+    bool still;
     char *effect;
 } mote_pin;
 
@@ -92,6 +93,11 @@ typedef struct {
 
 static inline mote_knots mote_bodies_knots(const mote_bodies *bodies) {
     return (mote_knots){bodies->site, bodies->corner, bodies->count};
+}
+
+static inline mote_vec3 mote_vector_in(const mote_chunk *chunk, mote_channel first, uint32_t i) {
+    mote_word *const *channel = chunk->channel + first;
+    return (mote_vec3){channel[0][i].number, channel[1][i].number, channel[2][i].number};
 }
 
 /* state.c. Growing adds loose particles up to `count`. The rest are a solver's functions of those names. */

@@ -29,8 +29,9 @@ static bool holds(const block *held, uint32_t every, uint32_t site) {
     return true;
 }
 
-static void visit_pin(const mote_bodies *bodies, const mote_pin *pin, const mote_frame *frame, mote_pin_visitor *hold,
+static void visit_pin(const mote_swarm *swarm, const mote_pin *pin, const mote_frame *frame, mote_pin_visitor *hold,
                       void *context) {
+    const mote_bodies *bodies = swarm->state;
     block held = {0};
     mote_vec3 shift = pin->offset;
     for (uint32_t i = 0, corner = 0, last_held = UINT32_MAX; i < bodies->count; i++) {
@@ -43,7 +44,9 @@ static void visit_pin(const mote_bodies *bodies, const mote_pin *pin, const mote
         if (pin->effect && site <= last_held)
             shift = mote_sub(pin->offset, bodies->points[i].home);
         last_held = site;
-        hold(context, i, mote_frame_point(frame, mote_add(bodies->points[i].home, shift)));
+        hold(context, i,
+             pin->still ? mote_vector_in(&swarm->particles, MOTE_X, i)
+                        : mote_frame_point(frame, mote_add(bodies->points[i].home, shift)));
     }
 }
 
@@ -57,6 +60,6 @@ void mote_visit_pinned(const mote_plan *plan, const mote_swarm *swarm, mote_pin_
             frame = mote_frame_compose(&plan->from_world,
                                        &swarm->world->effects.items[other - plan->scene->effects.entries].to);
         if (other || !pin->effect)
-            visit_pin(swarm->state, pin, &frame, hold, context);
+            visit_pin(swarm, pin, &frame, hold, context);
     }
 }

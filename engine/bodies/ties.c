@@ -85,11 +85,6 @@ bool mote_bodies_tie(mote_bodies *bodies) {
     return bodies->tied = true;
 }
 
-static mote_vec3 position_of(const mote_chunk *particles, uint32_t i) {
-    mote_word *const *channel = particles->channel;
-    return (mote_vec3){channel[MOTE_X][i].number, channel[MOTE_Y][i].number, channel[MOTE_Z][i].number};
-}
-
 /* Moves each rest length just far enough that the tie is within its elastic range. */
 static void yield(mote_bodies *bodies, const mote_tie_set *set, const mote_binding *binding,
                   const mote_chunk *particles) {
@@ -102,8 +97,9 @@ static void yield(mote_bodies *bodies, const mote_tie_set *set, const mote_bindi
         tie ends;
         for (int end = 0; end < 3; end++)
             ends.point[end] = batch->offset[end][lane] / MOTE_POINT_BYTES;
-        mote_vec3 a = position_of(particles, ends.point[0]), b = position_of(particles, ends.point[1]);
-        float length = mote_length(span_of(set->kind, a, b, position_of(particles, ends.point[2])));
+        mote_vec3 a = mote_vector_in(particles, MOTE_X, ends.point[0]),
+                  b = mote_vector_in(particles, MOTE_X, ends.point[1]);
+        float length = mote_length(span_of(set->kind, a, b, mote_vector_in(particles, MOTE_X, ends.point[2])));
         float range = set->kind == MOTE_TIE_BEND ? kink * mote_length(mote_sub(b, a)) / binding->frame.scale
                                                  : body->yield * batch->rest[lane];
         length /= binding->frame.scale;

@@ -17,6 +17,7 @@ static const mote_field pin_fields[] = {
     MOTE_FIELD(COUNT, mote_pin, every, "", "Holds only one point in this many, like curtain rings.", .initial = {1},
                .min = 1, .max = MOTE_MAX_LATTICE),
     MOTE_FIELD(VECTOR, mote_pin, offset, "m", "Holds them this far from where they were born.", MOTE_ANY_PLACE),
+    MOTE_FIELD(BOOL, mote_pin, still, "", "Holds them wherever they are, and follows no effect.", .initial = {0}),
     MOTE_FIELD(TEXT, mote_pin, effect, "",
                "Another effect, at whose origin they are held. Absent: they follow their own.",
                .flags = MOTE_OPTIONAL | MOTE_REFERENCE),

@@ -2,11 +2,6 @@
 #include "engine/bodies/bodies.h"
 #include "engine/world/births.h"
 
-static mote_vec3 vector_in(const mote_chunk *chunk, mote_channel first, uint32_t i) {
-    mote_word *const *channel = chunk->channel + first;
-    return (mote_vec3){channel[0][i].number, channel[1][i].number, channel[2][i].number};
-}
-
 void mote_births_aim(mote_births *births) {
     mote_emitter aimed = *births->source.emitter;
     aimed.speed = (mote_random){1, 0};
@@ -14,7 +9,7 @@ void mote_births_aim(mote_births *births) {
     mote_source source = {&aimed, births->source.key, mote_frame_identity(), mote_frame_identity()};
     births->world->options.kernels->emit(&source, &births->nursery);
     for (uint32_t i = 0; i < births->nursery.chunk.count; i++)
-        births->headings[i] = vector_in(&births->nursery.chunk, MOTE_VX, i);
+        births->headings[i] = mote_vector_in(&births->nursery.chunk, MOTE_VX, i);
 }
 
 /* The effect's frame part of the way through the tick. */
@@ -68,7 +63,7 @@ static void sprout(mote_births *births, const poses *effect, uint32_t seed, uint
         span.scale = mote_max(body->length.mean + body->length.var * (2 * mote_unit_random(0, id) - 1), 1e-4f);
     }
     float left = births->nursery.ticks_left[seed];
-    mote_vec3 place = vector_in(&births->nursery.chunk, MOTE_X, seed);
+    mote_vec3 place = mote_vector_in(&births->nursery.chunk, MOTE_X, seed);
     place = between(mote_frame_point(&effect->to_inverse, place), mote_frame_point(&effect->from_inverse, place), left);
     for (uint32_t i = 0, site = 0, count = mote_points_a_birth(interaction); i < count; i++) {
         mote_vec3 offset = mote_body_offset(body, site, &span);

@@ -130,8 +130,13 @@ void mote_batch_draw(mote_gpu *gpu, mote_batches *batches, const mote_drawn_batc
     char flags[MOTE_FLAGS_SIZE + 24];
     snprintf(flags, sizeof flags, "%s block=%d%s", material->flags, MOTE_QUADS_IN_BLOCK, stains ? " stain" : "");
     mote_gpu_blend(stains ? MOTE_STAIN : multiplies ? MOTE_MULTIPLY : MOTE_OVER);
+    bool shows_its_back = material->kind == MOTE_LOOK_STRANDS || material->kind == MOTE_LOOK_SURFACE;
+    if (shows_its_back)
+        glDisable(GL_CULL_FACE);
     if (mote_gpu_use(gpu, shaders[material->kind][0], shaders[material->kind][1], flags))
         mote_gpu_mesh_draw(block, material->kind == MOTE_LOOK_SURFACE ? batch->count / 4 : batch->count);
+    if (shows_its_back)
+        glEnable(GL_CULL_FACE);
 }
 
 void mote_batches_free(mote_batches *batches) {

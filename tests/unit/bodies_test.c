@@ -182,6 +182,9 @@ static void pins_follow_their_effects_until_they_let_go(void **state) {
     test_world_request(&world, "DELETE", SYSTEM "/interaction/pins/far", NULL);
     test_particle free_end = tip_after(&world, 240);
     assert_near(hypot(free_end.y - 2, free_end.z), 0, 0.01);
+    test_world_request(&world, "PUT", SYSTEM "/interaction/pins/nail", "{'from': [1, 0, 0], 'still': true}");
+    test_world_request(&world, "PUT", "/effects/effect/position", "[0.5, 2.5, 0]");
+    assert_near(tip_after(&world, 10).y, free_end.y, 0);
     test_world_destroy(&world);
 }
 
