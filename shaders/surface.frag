@@ -38,8 +38,10 @@ vec3 lightOn(vec3 normal, float wrap) { return ambientOn(normal) + sunsOn(normal
 // Light that has come through a solid: it gathers opposite each lamp, and deepens in colour where the way is long.
 vec3 throughSolid(vec3 dye, vec3 ray, vec3 normal, float facing) {
     vec3 bent = refract(ray, normal, 0.72), inner = normalize(bent * 0.6 - normal * vec3(1.0, 0.7, 1.0));
-    vec3 focused = glints(vPoint, inner, 5.0) * 2.2 + glints(vPoint, reflect(bent, vec3(0.0, 1.0, 0.0)), 14.0) * 2.0;
-    return pow(dye + 1e-4, vec3(1.0 + facing * 0.6)) * ambientOn(-bent) * 0.45 + pow(dye + 1e-4, vec3(0.75)) * focused;
+    vec3 focused = glints(vPoint, inner, 7.0) * 1.5 + glints(vPoint, reflect(bent, vec3(0.0, 1.0, 0.0)), 40.0) * 2.0;
+    // Rays that bend down reach the bright ground under it, the sooner the lower they enter.
+    float thin = square(1.0 - facing) + square(1.0 - vPlace.y) * saturated(-bent.y * 2.5) * square(facing);
+    return pow(dye + 1e-4, vec3(1.6 - min(thin, 1.0))) * (uAmbientAbove * (0.25 + thin * 3.0) + focused);
 }
 
 void main() {

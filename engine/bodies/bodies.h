@@ -40,6 +40,7 @@ mote_vec3 mote_body_offset(const mote_body *body, uint32_t site, const mote_fram
 typedef enum { MOTE_TIE_BOND, MOTE_TIE_BRACE, MOTE_TIE_BEND } mote_tie_kind;
 #define MOTE_TIES_A_POINT 12
 #define MOTE_TIE_BATCH 8
+#define MOTE_TIES_AHEAD 16  /* batches that may be prefetched, past the last too */
 #define MOTE_POINT_BYTES 16 /* from one point to the next while they are solved */
 
 typedef struct {

@@ -66,7 +66,7 @@ bool mote_bodies_tie(mote_bodies *bodies) {
     mote_follow_bonds(&knots, bodies->next);
     mote_zero(bodies->sets, sizeof bodies->sets);
     add_ties(bodies, true);
-    size_t batches = 1;
+    size_t batches = MOTE_TIES_AHEAD + 1;
     for (uint32_t s = 0; s < MOTE_TIE_SETS; s++)
         batches += batches_in(&bodies->sets[s]);
     if (!mote_reserve(&bodies->batches, &bodies->batch_capacity, batches, sizeof(mote_ties)))

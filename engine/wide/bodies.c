@@ -19,6 +19,8 @@ typedef struct {
      * the share of the last move that drag leaves. */
     mote_record4 *place, *moved, *before, *push;
     float *from[3], *to[3];
+    bool swept;             /* `to` holds where the last substep ended */
+    mote_record4 low, high; /* a box round all the places that this tick has seen */
 } tick;
 
 static bool lay_out(tick *t) {
@@ -126,27 +128,34 @@ static bool follow_colliders(const tick *t) {
 static void catch_air(const tick *t) {
     const uint32_t(*next)[3] = (const uint32_t(*)[3])t->bodies->next;
     mote_record4 *normal = t->push;
-    mote_zero(normal, t->count * sizeof *normal);
+    mote_zero(normal, (t->count + MOTE_WIDEST_VECTOR) * sizeof *normal);
     for (uint32_t i = 0; i < t->count; i++) {
         uint32_t right = next[i][0], up = next[i][1];
         if (right == MOTE_UNBONDED || up == MOTE_UNBONDED || next[right][1] == MOTE_UNBONDED)
             continue;
-        uint32_t corners[] = {i, right, up, next[right][1]};
-        mote_vec3 rising = vector_of(t->place[corners[3]] - t->place[i]);
+        uint32_t far = next[right][1];
+        mote_vec3 rising = vector_of(t->place[far] - t->place[i]);
         mote_record4 face = record_of(mote_cross(rising, vector_of(t->place[up] - t->place[right])), 0);
-        for (int c = 0; c < 4; c++)
-            normal[corners[c]] += face;
+        normal[i] += face;
+        normal[right] += face;
+        normal[up] += face;
+        normal[far] += face;
     }
+    const mote_chunk *particles = &t->swarm->particles;
+    floatw **acceleration = (floatw **)t->swarm->acceleration, **wind = (floatw **)t->swarm->wind;
+    const uint32_t in_order[] = {0, 16, 32, 48, 64, 80, 96, 112};
     float sail = t->body->sail / t->plan->solver.frame.scale;
-    for (uint32_t i = 0; i < t->count; i++) {
-        mote_vec3 across = mote_scale(vector_of(normal[i]), 1 / mote_max(mote_length(vector_of(normal[i])), 1e-18f));
-        mote_vec3 air = mote_sub(vector_at(t->swarm->wind, i), vector_at(t->velocity, i));
-        float rate =
-            sail * mote_length(air) * channel_at(t, MOTE_WIND_RESPONSE, i) * channel_at(t, MOTE_INVERSE_MASS, i);
+    for (uint32_t i = 0; i < vectors_for(t->count); i++) {
+        vec3w across = gather_records(normal + (size_t)i * MOTE_LANES, in_order).vector;
+        across = vec3w_scale(across, 1 / floatw_at_least(vec3w_length(across), 1e-18f));
+        vec3w air = vec3w_sub((vec3w){wind[0][i], wind[1][i], wind[2][i]}, chunk_vector(particles, MOTE_VX, i));
+        floatw rate = sail * vec3w_length(air) * chunk_read(particles, MOTE_WIND_RESPONSE, i) *
+                      chunk_read(particles, MOTE_INVERSE_MASS, i);
         /* However light it is, a tick can do no more than bring it to the air's speed. */
-        float pressure = mote_dot(air, across) * (rate / (1 + rate * MOTE_TICK_SECONDS));
-        set_vector(t->swarm->acceleration, i,
-                   mote_add(vector_at(t->swarm->acceleration, i), mote_scale(across, pressure)));
+        vec3w push = vec3w_scale(across, vec3w_dot(air, across) * (rate / (1 + rate * MOTE_TICK_SECONDS)));
+        acceleration[0][i] += push.x;
+        acceleration[1][i] += push.y;
+        acceleration[2][i] += push.z;
     }
 }
 
@@ -167,6 +176,23 @@ static float stiffness_of(const mote_body *body, const mote_tie_set *set) {
 
 static bool is_solved(const mote_body *body, const mote_tie_set *set) {
     return set->count && stiffness_of(body, set) > 1e-9f;
+}
+
+static mote_record4 pick(record_mask mask, mote_record4 yes, mote_record4 no) {
+    return (mote_record4)((mask & (record_mask)yes) | (~mask & (record_mask)no));
+}
+
+static void widen_box(tick *t) {
+    mote_record4 low = t->low, high = t->high;
+    /* In pairs, which halves the chain of comparisons. */
+    for (uint32_t i = 0, last = t->count - 1; i <= last / 2; i++) {
+        mote_record4 a = t->place[i] + t->moved[i], b = t->place[last - i] + t->moved[last - i];
+        mote_record4 least = pick(a < b, a, b), most = pick(a < b, b, a);
+        low = pick(least < low, least, low);
+        high = pick(most > high, most, high);
+    }
+    t->low = low;
+    t->high = high;
 }
 
 static void begin(tick *t) {
@@ -190,8 +216,9 @@ static void begin(tick *t) {
         t->moved[i] = t->before[i] * (mote_record4){0, 0, 0, 1};
         t->before[i] *= (mote_record4){-h, -h, -h, 1};
     }
-    for (size_t axis = 0; axis < 3; axis++)
-        mote_copy(t->to[axis], t->position[axis], t->count * sizeof(float));
+    t->low = t->high = t->place[0];
+    if (t->plan->collider_count)
+        widen_box(t);
 }
 
 static void coast(const tick *t) {
@@ -204,18 +231,36 @@ static void coast(const tick *t) {
     }
 }
 
-static void note_ends(const tick *t) {
-    for (uint32_t i = 0; i < t->count; i++)
-        set_vector(t->to, i, vector_of(t->place[i] + t->moved[i]));
+static void note_ends(const tick *t, const mote_record4 *moved) {
+    float *const to[3] = {t->to[0], t->to[1], t->to[2]};
+    const mote_record4 *place = t->place;
+    for (uint32_t i = 0, count = t->count; i < count; i++)
+        set_vector(to, i, vector_of(place[i] + moved[i]));
 }
 
+static bool is_near_collider(const tick *t) {
+    for (const mote_collider *c = t->plan->colliders; c < t->plan->colliders + t->plan->collider_count; c++)
+        if (t->low[0] <= c->high.x && t->low[1] <= c->high.y && t->low[2] <= c->high.z && t->high[0] >= c->low.x &&
+            t->high[1] >= c->low.y && t->high[2] >= c->low.z)
+            return true;
+    return false;
+}
+
+/* Once the box has touched a collider's, every later substep of the tick is swept. */
 static void collide(tick *t) {
+    if (!t->swept) {
+        widen_box(t);
+        if (!is_near_collider(t))
+            return;
+        note_ends(t, t->before);
+        t->swept = true;
+    }
     for (size_t axis = 0; axis < 3; axis++) {
         float *ended = t->to[axis];
         t->to[axis] = t->from[axis];
         t->from[axis] = ended;
     }
-    note_ends(t);
+    note_ends(t, t->moved);
     sweep(t, 0, t->plan->collider_count, t->substep);
     for (uint32_t i = 0; i < t->count; i++) {
         if (!t->swarm->touched[i])
@@ -228,8 +273,8 @@ static void collide(tick *t) {
 }
 
 static void finish(const tick *t) {
-    if (!t->plan->collider_count)
-        note_ends(t);
+    if (!t->swept)
+        note_ends(t, t->moved);
     for (size_t axis = 0; axis < 3; axis++)
         mote_copy(t->position[axis], t->to[axis], t->count * sizeof(float));
     for (uint32_t i = 0; i < t->count; i++)
