@@ -34,6 +34,11 @@ static bool is_same_file(const char *one, const char *other) {
     return stat(one, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
 }
 
+static void note_asset(void *is_named, const char *hash) {
+    (void)hash;
+    *(bool *)is_named = true;
+}
+
 int mote_compile_command(int argc, char **argv) {
     const char *name = NULL, *assets = NULL, *out = NULL;
     const mote_option options[] = {
@@ -51,6 +56,11 @@ int mote_compile_command(int argc, char **argv) {
     mote_playable playable;
     if (!mote_load_playable(name, mote_default_limits.particles, assets, &playable))
         return MOTE_EXIT_FAILED;
+    bool lacks_assets = false;
+    if (!assets && playable.document.json)
+        mote_document_assets(&playable.document, note_asset, &lacks_assets);
+    if (lacks_assets)
+        fprintf(stderr, "mote compile: the scene names assets, which are left out; --assets DIR puts them in\n");
     if (strcmp(out, "-") == 0) {
         fwrite(playable.compiled.data, 1, playable.compiled.size, stdout);
     } else if (!save(out, &playable.compiled)) {

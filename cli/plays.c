@@ -22,7 +22,7 @@ static const char *read_name(const char *argument, char name[MOTE_NAME_SIZE]) {
     return argument;
 }
 
-bool mote_load_plays(const mote_allowed *arguments, mote_server_options *server) {
+bool mote_load_plays(const mote_allowed *arguments, const char *assets, mote_server_options *server) {
     if (!(server->plays = calloc(arguments->count + 1, sizeof(mote_play)))) {
         fputs("mote serve: out of memory\n", stderr);
         return false;
@@ -30,7 +30,7 @@ bool mote_load_plays(const mote_allowed *arguments, mote_server_options *server)
     for (; server->play_count < arguments->count; server->play_count++) {
         mote_play *play = &server->plays[server->play_count];
         const char *scene = read_name(arguments->items[server->play_count], play->name);
-        if (!mote_load_playable(scene, server->scene_limits.particles, NULL, &play->playable))
+        if (!mote_load_playable(scene, server->scene_limits.particles, assets, &play->playable))
             return false;
     }
     return true;

@@ -6,7 +6,7 @@
 #include "server/server.h"
 
 /* Each argument is [NAME=]SCENE. When that fails, it says why on standard error. Free them in either case. */
-bool mote_load_plays(const mote_allowed *arguments, mote_server_options *server);
+bool mote_load_plays(const mote_allowed *arguments, const char *assets, mote_server_options *server);
 void mote_free_plays(mote_server_options *server);
 
 #endif

@@ -34,7 +34,7 @@ bool mote_playable_load(const char *name, const mote_context *context, mote_play
         if (!mote_preset_find(name, &preset, error))
             return mote_fail(error, MOTE_NOT_FOUND, NULL, "no such file, and an %s", error->detail);
         return mote_preset_document(&preset, context, &playable->document, error) &&
-               mote_playable_compile(playable, error);
+               mote_playable_compile(playable, context, error);
     }
     FILE *file = fopen(name, "rbe");
     if (!file)

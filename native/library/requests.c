@@ -57,7 +57,7 @@ bool mote_answer_locally(mote_playable *playable, mote_player *player, const cha
         mote_document before = *document;
         *document = change.document;
         change.document = before;
-        ok = mote_playable_compile(playable, error) &&
+        ok = mote_playable_compile(playable, NULL, error) &&
              (mote_player_replace_scene(player, playable->compiled.data, playable->compiled.size) ||
               mote_fail_memory(error));
     }

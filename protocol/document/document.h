@@ -22,6 +22,8 @@ typedef struct {
     void *owner;
     /* Appends an asset's mask set (convert/mask_set.h), or nothing if it is no image. NULL refuses `image` shapes. */
     bool (*read_baked)(void *owner, const char *hash, mote_buffer *set);
+    /* Appends the asset itself, for a compiled file to hold. NULL leaves assets out. */
+    bool (*read_asset)(void *owner, const char *hash, mote_buffer *bytes);
 } mote_context;
 
 typedef struct mote_parts mote_parts;

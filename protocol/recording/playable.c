@@ -45,10 +45,33 @@ bool mote_put_compiled(mote_buffer *out, const mote_scene *scene, const mote_ass
     return ok;
 }
 
-bool mote_playable_compile(mote_playable *playable, mote_error *error) {
+typedef struct {
+    const mote_context *context;
+    mote_asset_pack pack;
+    mote_error *error;
+    bool ok;
+} packing;
+
+static void pack_asset(void *data, const char *hash) {
+    packing *p = data;
+    if (!p->ok || mote_map_find(&p->pack.hashes, hash))
+        return;
+    mote_buffer bytes = {0};
+    p->ok = (p->context->read_asset(p->context->owner, hash, &bytes) ||
+             mote_fail(p->error, MOTE_NOT_FOUND, NULL, "asset %s cannot be read", hash)) &&
+            (mote_asset_pack_add(&p->pack, hash, bytes.data, bytes.size) || mote_fail_memory(p->error));
+    mote_buffer_free(&bytes);
+}
+
+bool mote_playable_compile(mote_playable *playable, const mote_context *context, mote_error *error) {
+    packing p = {.context = context, .error = error, .ok = true};
+    if (context && context->read_asset)
+        mote_document_assets(&playable->document, pack_asset, &p);
     mote_buffer_free(&playable->compiled);
-    return mote_put_compiled(&playable->compiled, playable->document.scene, &(mote_asset_pack){0}, NULL) ||
-           mote_fail_memory(error);
+    bool ok = p.ok && (mote_put_compiled(&playable->compiled, playable->document.scene, &p.pack, NULL) ||
+                       mote_fail_memory(error));
+    mote_asset_pack_free(&p.pack);
+    return ok;
 }
 
 static bool read_compiled(const char *bytes, size_t size, mote_playable *playable, mote_error *error) {
@@ -83,7 +106,7 @@ bool mote_playable_read(const char *bytes, size_t size, const mote_context *cont
     if (mote_is_recording(bytes, size))
         return mote_recording_compile(bytes, size, &playable->compiled, playable->warning, error);
     return mote_document_read(bytes, size, context, &playable->document, error) &&
-           mote_playable_compile(playable, error);
+           mote_playable_compile(playable, context, error);
 }
 
 void mote_playable_free(mote_playable *playable) {

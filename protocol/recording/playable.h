@@ -17,8 +17,8 @@ size_t mote_largest_playable(const char *start, size_t size);
 /* Free it whether or not these succeed. */
 bool mote_playable_read(const char *bytes, size_t size, const mote_context *context, mote_playable *playable,
                         mote_error *error);
-/* Compiles the playable's document again. */
-bool mote_playable_compile(mote_playable *playable, mote_error *error);
+/* Compiles the playable's document again, with the assets that `context` can read. */
+bool mote_playable_compile(mote_playable *playable, const mote_context *context, mote_error *error);
 void mote_playable_free(mote_playable *playable);
 
 /* The assets that go into a compiled file. Zeroed, it is empty. */

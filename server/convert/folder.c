@@ -83,6 +83,11 @@ static bool read_baked(void *folder, const char *hash, mote_buffer *set) {
     return true;
 }
 
+static bool read_asset(void *folder, const char *hash, mote_buffer *bytes) {
+    const asset_file *file = find(folder, hash);
+    return file && read_file(folder, file->name, bytes);
+}
+
 bool mote_open_asset_folder(const char *path, mote_context *context) {
     asset_folder *folder = calloc(1, sizeof *folder);
     if (!folder || !(folder->entries = opendir(path))) {
@@ -93,6 +98,7 @@ bool mote_open_asset_folder(const char *path, mote_context *context) {
     context->owner = folder;
     context->has_asset = has_asset;
     context->read_baked = read_baked;
+    context->read_asset = read_asset;
     return true;
 }
 

@@ -3,7 +3,7 @@ import { spawn } from "node:child_process";
 import { createHash } from "node:crypto";
 import { once } from "node:events";
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { after, before, test } from "node:test";
 import { decode } from "cborg";
 import { mote, moteJson } from "./support/command.js";
@@ -161,6 +161,35 @@ test("a compiled scene simulates as its source does", () => {
   );
   assertOneLine(mote(["compile", "flame", "--out", join(folder, "no", "such")]), /cannot write/);
   assert.equal(mote(["compile", show, "--out", show]).status, 2);
+});
+
+test("a scene file's assets go into its compiled form, and to the server that plays it", async () => {
+  const scene = save("My scene.json", JSON.stringify(SCENE));
+  const assets = dirname(save("any name.png", PNG));
+  const compiled = join(folder, "scene.cbor");
+  assert.match(mote(["compile", scene, "--out", compiled]).stderr, /left out; --assets/);
+  assert.equal(mote(["compile", scene, "--out", compiled, "--assets", assets]).stderr, "");
+  assert.deepEqual(Buffer.from(decode(readFileSync(compiled)).assets[TEXTURE]), PNG);
+  const host = await startServer({ args: ["--play", scene, "--assets", assets] });
+  assert.equal(await call(host, "GET", "My-scene/title"), SCENE.title);
+  assert.deepEqual((await host.request("GET", `/v1/assets/${TEXTURE}`)).bytes, PNG);
+  await host.stop();
+});
+
+test("the browser's engine plays a recording to the live hashes, forward and back", async () => {
+  const { exports } = (await WebAssembly.instantiate(readFileSync("build/wasm/replica.wasm"))).instance;
+  const compiled = mote(["compile", show, "--out", "-"], { encoding: "buffer" }).stdout;
+  const at = exports.mote_allocate(compiled.length);
+  new Uint8Array(exports.memory.buffer).set(compiled, at);
+  const player = exports.mote_player_create(at, compiled.length);
+  const first = lines(show)[1].tick;
+  assert.equal(exports.mote_js_player_length(player), lines(show).at(-1).tick - first);
+  const edited = new Set(lines(show).map((line) => line.edit && line.tick));
+  const hashes = lines(show).filter((line) => line.hash && !edited.has(line.tick));
+  for (const { tick, hash } of [...hashes, ...hashes.toReversed()]) {
+    assert.ok(exports.mote_js_player_advance(player, tick - first, 10000));
+    assert.equal(BigInt.asUintN(64, exports.mote_js_player_hash(player)), BigInt(`0x${hash}`));
+  }
 });
 
 test("ten unedited minutes take under 50 KB", async () => {
