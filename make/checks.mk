@@ -18,7 +18,7 @@ unit: $(UNIT_PROGRAMS:%=%.run)
 sanitized:
 	@$(MAKE) --no-print-directory BUILD=build/sanitized OPTIMIZE='$(SANITIZERS)' unit
 
-end-to-end: all
+end-to-end: all package
 	MOTE=$(BUILD)/mote node --test --test-concurrency=2 --test-reporter=spec tests/e2e/*.test.js
 
 test:

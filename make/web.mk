@@ -1,5 +1,6 @@
 # The replica as wasm, and the pages that are built into the program. Every native variant shares them.
 WEB := build/web
+PACKAGE := build/mote-particles
 WASM := build/wasm/replica.wasm
 # Not an older one: its wasm back end can move a load that fills a vector past a store to the same place.
 CLANG ?= clang-16
@@ -10,7 +11,7 @@ WASM_EXPORTS := allocate release player_create player_destroy player_draw \
 WEB_SOURCES := $(sort $(shell find web shaders -type f 2>/dev/null))
 THUMBNAILS := $(sort $(wildcard docs/gallery/*.jpg))
 BUNDLE := node_modules/.bin/esbuild --bundle --minify --target=es2022 --log-level=warning
-.PHONY: wasm web gallery
+.PHONY: wasm web package gallery
 
 wasm: $(WASM)
 web: $(WEB).stamp
@@ -19,9 +20,14 @@ build/wasm/%.o: %.c make/web.mk
 	@mkdir -p $(@D)
 	@$(CLANG) $(COMMON_FLAGS) $(WASM_FLAGS) -MMD -MP -c $< -o $@
 
+# Code that runs once a system, and not once a particle, is built for size.
+$(filter $(addprefix build/wasm/,engine/schema/% engine/stage/% engine/looks/% host/%) \
+	$(patsubst %,build/wasm/engine/world/%.o,apply checkpoint cues eases edit plan pose roster seek wake world) \
+	$(patsubst %,build/wasm/protocol/wire/%.o,frames player playout replica),$(WASM_OBJECTS)): WASM_FLAGS += -Oz
+
 $(WASM): $(WASM_OBJECTS)
 	@echo "  link $@" >&2
-	@$(CLANG) --target=wasm32 -nostdlib -Wl,--no-entry,--export-dynamic,--strip-all,--stack-first,-z,stack-size=1048576 \
+	@$(CLANG) --target=wasm32 -nostdlib -Wl,--no-entry,--compress-relocations,--export-dynamic,--strip-all,--stack-first,-z,stack-size=1048576 \
 		$(WASM_EXPORTS:%=-Wl,--export=mote_%) $^ -o $@
 
 node_modules/.package-lock.json: package-lock.json
@@ -33,6 +39,7 @@ $(WEB).stamp: $(WEB_SOURCES) $(WASM) $(THUMBNAILS) $(wildcard docs/gallery/) mak
 	@echo "  bundle $(WEB)" >&2
 	@rm -rf $(WEB) && mkdir -p $(WEB)
 	@$(BUNDLE) $(addprefix web/pages/,gallery.ts gallery.css viewer.ts viewer.css) --outdir=$(WEB) --format=esm \
+		$(addprefix web/pages/,screen.ts screen.css trigger.ts trigger.css mote-view.ts) \
 		--splitting --loader:.glsl=text --external:*.svg --define:THUMBNAILS='"$(basename $(notdir $(THUMBNAILS)))"'
 	@$(BUNDLE) web/worker/main.ts --outfile=$(WEB)/worker.js
 	@cp web/pages/*.html web/pages/*.svg $(WASM) $(WEB)
@@ -43,6 +50,11 @@ $(WEB).stamp: $(WEB_SOURCES) $(WASM) $(THUMBNAILS) $(wildcard docs/gallery/) mak
 $(BUILD)/web.c: scripts/embed.sh $(WEB).stamp
 	@mkdir -p $(@D)
 	@scripts/embed.sh mote_web_files build $$(ls $(WEB) | sed 's|^|web/|') > $@
+
+package: $(PACKAGE).tgz
+$(PACKAGE).tgz: $(WEB_SOURCES) $(WASM) scripts/package.js node_modules/.package-lock.json
+	@echo "  pack $@" >&2
+	@node scripts/package.js $(WASM) $(PACKAGE)
 
 gallery: $(BUILD)/mote
 	MOTE=$(BUILD)/mote node scripts/gallery.js

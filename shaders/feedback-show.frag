@@ -1,12 +1,13 @@
 uniform sampler2D uSource, uPalette;
 uniform bool uHasPalette;
 uniform float uRoll;
+uniform vec4 uTile;
 
 in vec2 vUv;
 out vec4 result;
 
 void main() {
-    result = textureLod(uSource, vUv, 0.0);
+    result = textureLod(uSource, onWall(vUv, uTile), 0.0);
     result.a = min(result.a, 1.0);
     if (uHasPalette) {
         float strength = sqrt(saturated(brightest(result.rgb)));

@@ -2,6 +2,7 @@
 uniform sampler2D uSource, uBloom;
 uniform float uExposure, uBloomStrength, uVignette;
 uniform float uKnee; // light below this is shown as it is
+uniform vec4 uTile;
 
 in vec2 vUv;
 out vec4 result;
@@ -25,9 +26,10 @@ vec3 toned(vec3 light) {
 void main() {
     vec4 scene = clamp(texelFetch(uSource, ivec2(gl_FragCoord.xy), 0), 0.0, 6e4);
     vec3 light = scene.rgb * uExposure;
+    vec2 uv = onWall(vUv, uTile);
     if (uBloomStrength > 0.0)
-        light += textureLod(uBloom, vUv, 0.0).rgb * uBloomStrength;
-    light *= 1.0 - uVignette * smoothstep(0.08, 0.6, dot(vUv - 0.5, vUv - 0.5));
+        light += textureLod(uBloom, uv, 0.0).rgb * uBloomStrength;
+    light *= 1.0 - uVignette * smoothstep(0.08, 0.6, dot(uv - 0.5, uv - 0.5));
     // Less than half a step, so that a colour which the screen can show exactly stays exact.
     float dither = (randomInCell(gl_FragCoord.xy).x - 0.5) * (0.94 / 255.0);
 #ifdef BACKGROUND_NONE

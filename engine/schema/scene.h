@@ -11,6 +11,8 @@
 #define MOTE_MAX_INTENSITY 1e4
 #define MOTE_MAX_PREWARM 600
 #define MOTE_MAX_PARENTS 64
+/* Seconds for which an endless effect emits when it is played once. */
+#define MOTE_ONE_SHOT_DURATION 5
 
 /* What a shape can be used for. */
 enum { MOTE_SHAPE_EMITS = 1 << 0, MOTE_SHAPE_COLLIDES = 1 << 1, MOTE_SHAPE_CONTAINS = 1 << 2 };

@@ -42,7 +42,8 @@ typedef struct {
     X(GLuint, uOpaque) X(GLint, uHasOpaque) X(GLuint, uSource) X(mote_vec2, uTexel) \
     X(mote_vec2, uShape) X(mote_vec4, uMotion) X(float, uSpread) X(float, uKept) \
     X(GLuint, uPalette) X(GLint, uHasPalette) X(float, uRoll) \
-    X(GLuint, uBloom) X(float, uBloomStrength) X(float, uExposure) X(float, uVignette) X(float, uKnee)
+    X(GLuint, uBloom) X(float, uBloomStrength) X(float, uExposure) X(float, uVignette) X(float, uKnee) \
+    X(mote_vec4, uTile) /* all 0: the whole picture */
 /* clang-format on */
 
 #define MOTE_UNIFORM_MEMBER(type, name, ...) type name __VA_ARGS__;

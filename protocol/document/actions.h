@@ -5,9 +5,6 @@
 #include "engine/schema/estimate.h"
 #include "protocol/document/document.h"
 
-/* Seconds for which an endless effect emits when it is played once. */
-#define MOTE_ONE_SHOT_DURATION 5
-
 typedef enum {
     MOTE_START,
     MOTE_STOP,

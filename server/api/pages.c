@@ -93,9 +93,16 @@ bool mote_get_gallery(mote_call *call) {
     return answer_file(call, "/gallery.html");
 }
 
+/* A screen has a page of its own, so that no control or word can show on air, even while its script loads. */
+static const char *scene_page(const mote_call *call) {
+    if (mote_argument(call, "overlay") || mote_argument(call, "tile"))
+        return "/screen.html";
+    return mote_argument(call, "trigger") ? "/trigger.html" : "/viewer.html";
+}
+
 /* The page is the same whether or not the scene exists, so it tells a stranger nothing. */
 bool mote_get_viewer(mote_call *call) {
-    return mote_is_name(call->match.parts.name) ? answer_file(call, "/viewer.html")
+    return mote_is_name(call->match.parts.name) ? answer_file(call, scene_page(call))
                                                 : MOTE_REFUSE(call, 404, "no scene can have this name");
 }
 

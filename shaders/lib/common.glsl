@@ -39,6 +39,9 @@ vec3 directionOr(vec3 v, vec3 fallback) {
     return length2 > 1e-18 ? v * inversesqrt(length2) : fallback;
 }
 
+// Where a point of this screen lies on a wall of them. `tile` is its corner, then the share of the wall that it lacks.
+vec2 onWall(vec2 uv, vec4 tile) { return tile.xy + uv * (1.0 - tile.zw); }
+
 vec2 turned(vec2 p, float angle) {
     float c = cos(angle), s = sin(angle);
     return vec2(c * p.x - s * p.y, s * p.x + c * p.y);

@@ -89,8 +89,8 @@ test("both modes draw a moving picture, and the switch goes between them", async
   const hideControls = (hidden) => page.evaluate((on) => document.body.classList.toggle("bare", on), hidden);
   for (const mode of ["snapshot", "seed"]) {
     await page.click(`#modes label:has([value=${mode}])`);
-    await until(async () => (await page.textContent("#figures")).startsWith(mode));
-    assert.match(await page.textContent("#figures"), /particles.*B\/s.*viewer/);
+    await until(async () => (await stats(page)).mode === mode);
+    await until(async () => /particles.*B\/s.*viewer/.test(await page.textContent("#figures")));
     await hideControls(true);
     const seen = new Set();
     await until(async () => seen.add(brightPixels(await readPixels(page))).size >= 3, "three different pictures");

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { Worker } from "node:worker_threads";
 import { buildSync } from "esbuild";
-import { startServer, until } from "./support/server.js";
+import { killServers, startServer, until } from "./support/server.js";
 import { putScene, spray } from "./support/viewer.js";
 import { instantiate } from "./support/wasm.js";
 
@@ -12,9 +12,7 @@ const VIEWERS = 200;
 const CROWD = `
   import { parentPort, workerData } from "node:worker_threads";
   import { Connection } from "./web/worker/connection.ts";
-  globalThis.WebSocket = class extends require("ws") {
-    onerror = this.on("error", () => {});
-  };
+  Connection.WebSocket = require("ws");
   for (let viewer = 0; viewer < ${VIEWERS}; viewer++) {
     const tell = (news) => parentPort.postMessage({ viewer, ...news });
     const listener = { opened: () => tell({ opened: true }), changed: tell, received() {}, announced() {} };
@@ -22,6 +20,7 @@ const CROWD = `
   }`;
 
 test("when the server restarts, every viewer comes back, spread out, with one socket", async (t) => {
+  t.after(killServers);
   let server = await startServer();
   await putScene(server, "crowd", { effects: { a: spray() } });
   const bundle = { stdin: { contents: CROWD, resolveDir: "." }, bundle: true, platform: "node", external: ["ws"] };

@@ -1,12 +1,9 @@
 import { type Description, type DetailLimit, type Picture, TICK_RATE } from "../picture.ts";
-import type { Calls, FromWorker, Playout, Report } from "./messages.ts";
+import type { Calls, FromWorker, Playout, Report, ToWorker } from "./messages.ts";
+import { startWorker } from "./start-worker.ts";
 import { type ClientEvents, NO_STATS, type Stats, type Status } from "./types.ts";
 
-export interface ClientOptions {
-  /** Where the worker's script and the engine are. By default, beside this script. */
-  workerUrl?: string | URL;
-  wasmUrl?: string | URL;
-}
+const NO_WORKER = "The worker did not load. A content security policy needs worker-src blob: and 'wasm-unsafe-eval'.";
 
 type Listener<Name extends keyof ClientEvents> = (value: ClientEvents[Name]) => void;
 
@@ -22,13 +19,12 @@ export abstract class Client {
   #description?: Description;
   #spare?: ArrayBuffer;
 
-  protected constructor({ workerUrl, wasmUrl }: ClientOptions) {
-    this.#worker = new Worker(workerUrl ?? new URL("worker.js", import.meta.url));
-    this.#worker.onmessage = ({ data }) => this.#receive(data);
-    this.#worker.onerror = ({ message }) =>
-      this.#end({ state: "failed", detail: message ?? "The worker did not load." });
-    const wasm = wasmUrl ? new URL(wasmUrl, location.href) : new URL("replica.wasm", import.meta.url);
-    this.#worker.postMessage({ wasmUrl: wasm.href });
+  protected constructor() {
+    const { worker, wasm } = startWorker();
+    this.#worker = worker;
+    worker.onmessage = ({ data }) => this.#receive(data);
+    worker.onerror = ({ message }) => this.#end({ state: "failed", detail: message || NO_WORKER });
+    worker.postMessage({ wasm } satisfies ToWorker);
   }
 
   get status(): Status {
@@ -72,6 +68,7 @@ export abstract class Client {
     this.#end({ state: "closed", detail: "The client is closed." });
   }
 
+  /** @internal */
   protected call<Name extends keyof Calls>(
     name: Name,
     argument: Calls[Name][0],
@@ -85,7 +82,7 @@ export abstract class Client {
     });
   }
 
-  /** For a call that nobody awaits: its failure is the client's. */
+  /** For a call that nobody awaits: its failure is the client's. @internal */
   protected command<Name extends keyof Calls>(name: Name, argument: Calls[Name][0]): void {
     this.call(name, argument).catch((error) => this.#end({ state: "failed", detail: error.message }));
   }

@@ -1,5 +1,7 @@
 export * from "../picture.ts";
-export { Client, type ClientOptions } from "./client.ts";
-export { LiveClient, type LiveOptions } from "./live.ts";
-export { LocalClient, type LocalOptions } from "./local.ts";
-export type { ClientEvents, EventKind, Mode, Reply, ServerEvent, State, Stats, Status } from "./types.ts";
+export type { Link, LiveOptions } from "./address.ts";
+export { Client } from "./client.ts";
+export { LiveClient } from "./live.ts";
+export { type Compiled, LocalClient, type LocalOptions } from "./local.ts";
+export { Refused } from "./requests.ts";
+export type { ClientEvents, EffectFields, EventKind, Mode, Reply, ServerEvent, State, Stats, Status } from "./types.ts";

@@ -1,37 +1,25 @@
-import { Client, type ClientOptions } from "./client.ts";
+import { type Link, type LiveOptions, readLink, serverUrl } from "./address.ts";
+import { Client } from "./client.ts";
 import type { StreamAddress } from "./messages.ts";
-import type { EventKind, Mode, Reply } from "./types.ts";
+import { play, Refused, requestIn, set } from "./requests.ts";
+import type { EffectFields, Reply } from "./types.ts";
 
-export interface LiveOptions extends ClientOptions {
-  /** The server's root, with any path prefix. */
-  server: string | URL;
-  scene: string;
-  mode?: Mode;
-  /** Snapshots for a thin link, from 0 (full) to 3 (thinnest), whatever `mode` says. */
-  tier?: number;
-  token?: string;
-  /** What the server should tell of, as "event". */
-  events?: EventKind[];
-}
+type Changes = Pick<LiveOptions, "mode" | "tier" | "token" | "events">;
 
 /** Follows a scene on a server, and reconnects for as long as it is open. */
 export class LiveClient extends Client {
   #address: StreamAddress;
 
-  constructor(options: LiveOptions) {
-    super(options);
-    const { scene, mode = "seed", token, events = [] } = options;
-    const server = new URL(options.server, location.href);
-    if (!server.pathname.endsWith("/")) server.pathname += "/";
-    this.#address = { server: server.href, scene, mode, tier: options.tier, token, events };
+  constructor(link: Link, options?: Changes) {
+    const address = readLink(link, options);
+    super();
+    this.#address = address;
     this.reconnect();
   }
 
   /** Opens a new socket now, with any changes. The last picture stays until the new stream has one. */
-  reconnect(changes: Pick<LiveOptions, "mode" | "tier" | "token" | "events"> = {}): void {
-    const { mode = this.#address.mode, token = this.#address.token, events = this.#address.events } = changes;
-    const tier = changes.tier ?? (changes.mode ? undefined : this.#address.tier);
-    this.#address = { ...this.#address, mode, tier, token, events };
+  reconnect(changes: Changes = {}): void {
+    this.#address = readLink(this.#address, changes);
     this.command("connect", this.#address);
   }
 
@@ -45,13 +33,23 @@ export class LiveClient extends Client {
     body?: unknown,
     { ifMatch }: { ifMatch?: number } = {},
   ): Promise<Reply<Body>> {
-    const scene = `/v1/scenes/${encodeURIComponent(this.#address.scene)}`;
-    const inside = path === "" || path.startsWith("?") ? scene + path : `${scene}/${path}`;
-    return this.call("request", {
-      method,
-      path: path.startsWith("/") ? path : inside,
-      body,
-      if_match: ifMatch === undefined ? undefined : `"${ifMatch}"`,
-    }) as Promise<Reply<Body>>;
+    return this.call("request", requestIn(this.#address.scene, method, path, body, ifMatch)) as Promise<Reply<Body>>;
+  }
+
+  /** Plays a preset or an effect's document once, for every viewer, and gives its name. */
+  play(effect: string | object, fields?: EffectFields): Promise<string> {
+    return play(this, effect, fields);
+  }
+
+  /** Changes an effect, easing its numbers for `over` seconds. */
+  set(name: string, fields: EffectFields, over = 0): Promise<void> {
+    return set(this, name, fields, over);
+  }
+
+  /** An uploaded texture or model. */
+  async loadAsset(hash: string): Promise<Blob> {
+    const response = await fetch(serverUrl(this.#address, `v1/assets/${encodeURIComponent(hash)}`));
+    if (!response.ok) throw new Refused({ status: response.status, body: await response.json().catch(() => null) });
+    return response.blob();
   }
 }

@@ -1,17 +1,65 @@
-import { Client, type ClientOptions } from "./client.ts";
+import { Client } from "./client.ts";
+import { checkName, toNumbers } from "./fields.ts";
+import type { Direction } from "./messages.ts";
+import type { EffectFields } from "./types.ts";
 
-export interface LocalOptions extends ClientOptions {
-  /** What `mote compile` writes. */
-  compiled: Uint8Array;
+/** What `mote compile` writes. */
+export type Compiled = Uint8Array | ArrayBuffer;
+
+/** An empty CBOR map: a scene with nothing in it. */
+const EMPTY_SCENE = Uint8Array.of(0xa0);
+
+function bytesOf(compiled: Compiled): Uint8Array {
+  if (compiled instanceof Uint8Array) return compiled;
+  if (compiled instanceof ArrayBuffer) return new Uint8Array(compiled);
+  throw new TypeError("a local client takes the bytes that `mote compile` writes");
+}
+
+export interface LocalOptions {
+  /** A scene, an effect or a recording. Absent: an empty scene, to `play` and `add` effects in. */
+  compiled?: Compiled;
   paused?: boolean;
 }
 
 /** Plays a compiled scene with no server. Time passes only while pictures are asked for. */
 export class LocalClient extends Client {
-  constructor(options: LocalOptions) {
-    super(options);
-    this.command("load", options.compiled);
-    this.setSpeed(options.paused ? 0 : 1);
+  #shots = 0;
+
+  constructor({ compiled = EMPTY_SCENE, paused }: LocalOptions = {}) {
+    const bytes = bytesOf(compiled);
+    super();
+    this.command("load", bytes);
+    this.setSpeed(paused ? 0 : 1);
+  }
+
+  /** Plays a compiled effect once, and gives its name. `effect` picks one from a file that holds several. */
+  async play(compiled: Compiled, { effect, ...fields }: EffectFields & { effect?: string } = {}): Promise<string> {
+    const name = `shot-${++this.#shots}`;
+    await this.#direct({ action: "play", name, compiled: bytesOf(compiled), effect }, fields);
+    return name;
+  }
+
+  /** Adds or replaces an effect that stays, which `set` can change and an object can lead. */
+  async add(name: string, compiled: Compiled, { effect, ...fields }: EffectFields & { effect?: string } = {}) {
+    await this.#direct({ action: "add", name, compiled: bytesOf(compiled), effect }, fields);
+  }
+
+  /** Changes an effect, easing its numbers for `over` seconds. */
+  async set(name: string, fields: EffectFields, over = 0): Promise<void> {
+    if (!(over >= 0 && Number.isFinite(over))) throw new RangeError(`over is ${over}, and must be 0 or more`);
+    await this.#direct({ action: "set", name, over }, fields);
+  }
+
+  /** Removes an effect or a one-shot, and its particles. */
+  async remove(name: string): Promise<void> {
+    await this.#direct({ action: "remove", name }, {});
+  }
+
+  /** A texture or model that was compiled in. */
+  async loadAsset(hash: string): Promise<Blob> {
+    const bytes = await this.call("asset", hash);
+    if (!bytes) throw new Error(`The asset ${hash} was not compiled in.`);
+    return new Blob([bytes]);
   }
 
   /** 1 is real time and 0 pauses. */
@@ -20,9 +68,15 @@ export class LocalClient extends Client {
     this.command("setSpeed", speed);
   }
 
-  /** Goes to a tick, earlier or later, by simulating every tick up to it. */
+  /** Goes to a tick, earlier or later, by simulating every tick up to it. Going back forgets what was added. */
   async seek(tick: number): Promise<void> {
     if (!Number.isSafeInteger(tick) || tick < 0) throw new RangeError(`tick is ${tick}, and must be a whole number`);
     await this.call("seek", tick);
+  }
+
+  async #direct(direction: Direction, fields: EffectFields): Promise<void> {
+    checkName(direction.name);
+    const refusal = await this.call("direct", { ...direction, fields: toNumbers(fields) });
+    if (refusal) throw new Error(refusal);
   }
 }

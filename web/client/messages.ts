@@ -29,6 +29,17 @@ export interface Playout {
 /** The description is left out while it is unchanged. */
 export type SentPicture = Omit<Picture, "description"> & { description?: Description };
 
+/** A change to a local scene. Each field is its numbers. */
+export interface Direction {
+  action: "play" | "add" | "set" | "remove";
+  name: string;
+  fields?: [field: string, numbers: number[]][];
+  over?: number;
+  /** Where a new effect comes from. */
+  compiled?: Uint8Array;
+  effect?: string;
+}
+
 /** Each call's argument and result. */
 export interface Calls {
   connect: [StreamAddress, undefined];
@@ -36,12 +47,15 @@ export interface Calls {
   load: [Uint8Array, undefined];
   seek: [number, undefined];
   setSpeed: [number, undefined];
+  asset: [string, Uint8Array<ArrayBuffer> | undefined];
+  direct: [Direction, string | undefined];
   draw: [{ detail?: DetailLimit; spare?: ArrayBuffer }, SentPicture | null];
 }
 
 export type Call = { [Name in keyof Calls]: { name: Name; argument: Calls[Name][0] } }[keyof Calls];
 
-export type ToWorker = { wasmUrl: string } | (Call & { id: number; sentAt: number });
+/** The first message has the engine: its address, or its bytes compressed with zstd. */
+export type ToWorker = { wasm: string | Uint8Array } | (Call & { id: number; sentAt: number });
 
 export interface Report {
   stats: Stats;

@@ -85,6 +85,19 @@ export interface Reply<Body = unknown> {
   revision?: number;
 }
 
+/** Where and how an effect plays. Metres, seconds and degrees. */
+export interface EffectFields {
+  position?: readonly number[];
+  /** Euler XYZ. */
+  rotation?: readonly number[];
+  scale?: number;
+  intensity?: number;
+  /** "#rrggbb". */
+  tint?: string;
+  playing?: boolean;
+  duration?: number;
+}
+
 export type EventKind = "edits" | "presence" | "notifications";
 
 /** A message that the server starts. */

@@ -20,6 +20,8 @@ const HEADINGS: Partial<Record<State, string>> = {
   failed: "That did not work",
 };
 
+const NARROW = matchMedia("(max-width: 560px)");
+
 let status: Status = { state: "connecting", detail: "" };
 let retryAt: number | undefined;
 
@@ -53,7 +55,9 @@ export function showStats(stats: Stats, isReduced: boolean): void {
   if (status.state === "live") {
     const playing = stats.mode === "local" ? "Preview" : "Live";
     setText(find("#state"), stats.speed === 0 ? "Paused" : playing);
-    if (stats.mode !== "local") parts.push(`${stats.mode} mode${stats.tier ? `, tier ${stats.tier}` : ""}`);
+    // On a phone the switch just above it says the mode, and the line fits without.
+    if (stats.mode !== "local" && !NARROW.matches) parts.push(`${stats.mode} mode`);
+    if (stats.tier) parts.push(`tier ${stats.tier}`);
     parts.push(counted(stats.particles, "particle"));
     if (stats.mode !== "local") parts.push(traffic(stats.bytesPerSecond), counted(stats.viewers, "viewer"));
     if (isReduced) parts.push("less detail");

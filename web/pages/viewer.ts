@@ -1,19 +1,9 @@
 /** /s/{scene} follows a live scene; /p/{preset} plays a preset in the browser alone. */
-import { type Client, LiveClient, LocalClient, type Mode, TICK_RATE } from "../client/index.ts";
+import { readLink } from "../client/address.ts";
+import { type Client, LiveClient, LocalClient, type Mode, TICK_RATE } from "../index.ts";
 import { Viewport } from "../view/viewport.ts";
 import { presetExamples, sceneExamples, showExamples } from "./curl.ts";
-import {
-  api,
-  askForToken,
-  currentToken,
-  find,
-  loadAsset,
-  type Preset,
-  Refusal,
-  SERVER,
-  setText,
-  startScene,
-} from "./page.ts";
+import { api, askForToken, currentToken, find, loadAsset, type Preset, Refusal, setText, startScene } from "./page.ts";
 import { showStats, showStatus } from "./status.ts";
 
 declare global {
@@ -63,25 +53,17 @@ function offerModes(client: LiveClient, initial: Mode): void {
       client.reconnect({ mode: input.value as Mode });
       const address = new URL(location.href);
       address.searchParams.set("mode", input.value);
+      address.searchParams.delete("tier");
       history.replaceState(null, "", address);
     });
   }
 }
 
 function watchScene(): void {
-  const mode = query.get("mode")?.trim().toLowerCase() ?? "seed";
-  if (mode !== "seed" && mode !== "snapshot") throw new Error("“mode” in the address must be seed or snapshot.");
-  const tier = query.get("tier")?.trim();
-  if (tier && !/^[0-3]$/.test(tier)) throw new Error("“tier” in the address must be 0, 1, 2 or 3.");
-  const client = new LiveClient({
-    server: SERVER,
-    scene: name,
-    mode,
-    tier: tier ? Number(tier) : undefined,
-    token: currentToken(),
-  });
+  const address = readLink(location.href, { token: currentToken() });
+  const client = new LiveClient(address);
   openViewport(client).start();
-  offerModes(client, mode);
+  offerModes(client, address.tier === undefined ? address.mode : "snapshot");
   askForToken(find("#token"), () => client.reconnect({ token: currentToken() }));
   addEventListener("online", () => client.status.state === "offline" && client.reconnect());
   find("#curl").addEventListener("click", async () => {

@@ -49,6 +49,11 @@ export class Afterimage {
     const scale = Math.min(1, MOST_ROWS / scene.height);
     for (const target of this.targets) target.setSize(Math.ceil(scene.width * scale), Math.ceil(scene.height * scale));
     this.advance(renderer, Math.floor(tick), deposit);
+    this.drawOver(renderer, scene, tick, [0, 0, 0, 0]);
+  }
+
+  /** Draws the image as it stands, or a tile's part of it. */
+  drawOver(renderer: WebGLRenderer, scene: WebGLRenderTarget, tick: number, place: number[]): void {
     const { palette, cycle } = this.settings;
     if (palette?.length && palette !== this.painted) {
       paint(this.texels, palette);
@@ -57,6 +62,7 @@ export class Afterimage {
     }
     this.show.draw(renderer, scene, {
       uSource: this.targets[0].texture,
+      uTile: place,
       uPalette: this.palette,
       uHasPalette: Boolean(palette?.length),
       uRoll: MathUtils.euclideanModulo((tick * cycle) / TICK_RATE, 1),

@@ -1,5 +1,5 @@
 /** Draws pictures of a scene on a canvas. */
-import { Box3, PerspectiveCamera, Vector3, WebGLRenderer } from "three";
+import { Box3, MathUtils, PerspectiveCamera, Vector3, WebGLRenderer } from "three";
 import type { DetailLimit, Picture } from "../picture.ts";
 import type { ScenePicture, Stage, View } from "./description.ts";
 import { Framing } from "./framing.ts";
@@ -8,17 +8,28 @@ import { Particles } from "./particles.ts";
 import { Pipeline } from "./pipeline.ts";
 import { Props } from "./props.ts";
 import { SpriteBudget } from "./sprite-budget.ts";
+import { type Tile, Wall } from "./wall.ts";
 
-export type { View };
+export type { Tile, View };
 export { Particles };
 
 export interface RendererOptions {
   loadAsset: LoadAsset;
   /** Leaves out the background, so that the page shows through. */
   transparent?: boolean;
+  /** False leaves the props out. */
+  props?: boolean;
 }
 
 const SPRITES_PER_PIXEL = 4;
+/** Sees 16 by 9 metres at z = 0, from the ground up. */
+const DEFAULT_VIEW: View = { position: [0, 4.5, 12], target: [0, 4.5, 0], fov: 41.11 };
+
+/** Scenes are composed for wide screens, so a phone gives up some size to lose less of the sides. */
+function widened(fov: number, aspect: number): number {
+  if (aspect >= 1) return fov;
+  return 2 * MathUtils.radToDeg(Math.atan(Math.tan(MathUtils.degToRad(fov / 2)) / aspect ** 0.75));
+}
 
 export class SceneRenderer {
   readonly camera = new PerspectiveCamera(45, 1, 0.1, 5000);
@@ -28,10 +39,14 @@ export class SceneRenderer {
   private readonly pipeline: Pipeline;
   private readonly framing = new Framing();
   private readonly budget = new SpriteBudget();
+  private readonly options: RendererOptions;
+  private wall?: Wall;
   private stage?: Stage;
   private spriteCount = 0;
 
-  constructor(canvas: HTMLCanvasElement | OffscreenCanvas, { loadAsset, transparent = false }: RendererOptions) {
+  constructor(canvas: HTMLCanvasElement | OffscreenCanvas, options: RendererOptions) {
+    const { loadAsset, transparent = false } = options;
+    this.options = options;
     this.renderer = new WebGLRenderer({ canvas, alpha: true, depth: false, powerPreference: "high-performance" });
     this.renderer.autoClear = false;
     this.particles = new Particles(loadAsset);
@@ -44,7 +59,7 @@ export class SceneRenderer {
   /** Reads the picture's buffer until the next call. */
   setPicture(picture: Picture): void {
     const { stage } = (picture as ScenePicture).description;
-    if (stage !== this.stage) this.props.set(stage.props);
+    if (stage !== this.stage && this.options.props !== false) this.props.set(stage.props);
     this.stage = stage;
     this.spriteCount = picture.spriteCount;
     this.particles.setPicture(picture as ScenePicture);
@@ -55,17 +70,29 @@ export class SceneRenderer {
   render(tick: number): void {
     if (!this.stage || this.renderer.getContext().isContextLost()) return;
     this.budget.frame(performance.now(), this.spriteCount);
-    this.pipeline.draw(this.stage, tick);
+    this.pipeline.draw(this.stage, tick, this.wall?.draw(this.camera, this.stage, tick));
   }
 
   /** Takes the canvas's size in CSS pixels, and leaves its style alone. */
-  resize(width: number, height: number, pixelRatio: number): void {
+  resize(width: number, height: number, pixelRatio: number, tile?: Tile): void {
     const [columns, rows] = [width, height].map((length) => Math.max(1, Math.round(length * pixelRatio)));
     this.renderer.setSize(columns, rows, false);
     // A slow machine that has had to give up pixels gives up antialiasing too, which is a third of a frame in software.
     this.pipeline.resize(columns, rows, pixelRatio >= 1 || !this.budget.isSlow);
     this.camera.aspect = columns / rows;
     this.camera.updateProjectionMatrix();
+    if (!tile) return;
+    const transparent = this.options.transparent ?? false;
+    this.wall ??= new Wall((camera) => new Pipeline(this.renderer, camera, this.particles, this.props, transparent));
+    this.wall.place(this.camera, tile, columns, rows);
+  }
+
+  aim({ position, target, fov }: View): void {
+    this.camera.position.fromArray(position);
+    this.camera.lookAt(...target);
+    this.camera.fov = fov;
+    this.camera.updateProjectionMatrix();
+    this.camera.updateMatrixWorld();
   }
 
   /** How far the next pictures should be thinned, for this camera and this machine. */
@@ -78,17 +105,27 @@ export class SceneRenderer {
     };
   }
 
-  /** The camera `name`, or else `main`, or else the first. With no cameras, a framing of the last few seconds. */
+  /** The same on every screen: the scene's camera, or a default one. */
+  fixedView(name?: string): View {
+    return this.sceneCamera(name) ?? DEFAULT_VIEW;
+  }
+
+  /** The scene's camera, widened for an upright screen. With no cameras, a framing of the last few seconds. */
   view(name?: string): View {
-    const cameras = new Map(Object.entries(this.stage?.cameras ?? {}));
-    const camera = cameras.get(name ?? "main") ?? cameras.get("main") ?? [...cameras.values()].at(0);
-    if (camera) return camera;
+    const camera = this.sceneCamera(name);
+    if (camera) return { ...camera, fov: widened(camera.fov, this.camera.aspect) };
     const props = new Box3();
     for (const mesh of this.props.children) if (mesh.name !== "plane") props.expandByObject(mesh);
     return this.framing.view(props, this.camera.aspect);
   }
 
   dispose(): void {
-    for (const part of [this.pipeline, this.props, this.particles, this.renderer]) part.dispose();
+    for (const part of [this.wall, this.pipeline, this.props, this.particles, this.renderer]) part?.dispose();
+  }
+
+  /** The camera `name`, or else `main`, or else the first. */
+  private sceneCamera(name?: string): View | undefined {
+    const cameras = new Map(Object.entries(this.stage?.cameras ?? {}));
+    return cameras.get(name ?? "main") ?? cameras.get("main") ?? [...cameras.values()].at(0);
   }
 }

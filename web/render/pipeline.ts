@@ -1,5 +1,5 @@
 /** One frame: antialiased props and solids, the background, liquids, afterimages, translucent particles, bloom and tone. */
-import { DepthTexture, type PerspectiveCamera, type WebGLRenderer, type WebGLRenderTarget } from "three";
+import { DepthTexture, type PerspectiveCamera, type Texture, type WebGLRenderer, type WebGLRenderTarget } from "three";
 import finishShader from "../../shaders/finish.frag" with { type: "text" };
 import { Afterimage } from "./afterimage.ts";
 import { Backdrop } from "./backdrop.ts";
@@ -25,6 +25,14 @@ function kneeOf({ post, background }: Stage): number {
   return Math.max(SOFT_KNEE, ...(background.type === "color" ? background.color.slice(0, 3).map(toLinear) : []));
 }
 
+/** What a tile takes from a drawing of the whole wall, and where the tile lies in that, as `uTile` has it. */
+export interface Surroundings {
+  whole: Pipeline;
+  place: number[];
+}
+
+const UNTILED = [0, 0, 0, 0];
+
 export class Pipeline {
   private readonly opaque = createTarget({ depthBuffer: true, depthTexture: new DepthTexture(1, 1) });
   private readonly scene = createTarget();
@@ -34,6 +42,7 @@ export class Pipeline {
   private readonly backdrop: Backdrop;
   private readonly finish: Pass;
   private readonly afterimages = new Map<string, Afterimage>();
+  private halo: Texture | null = null;
   private hasOpaque = false;
 
   constructor(
@@ -58,7 +67,8 @@ export class Pipeline {
     this.bloom.resize(width, height);
   }
 
-  draw(stage: Stage, tick: number): void {
+  /** Draws a frame's linear light, and its halo unless that comes from the surroundings. */
+  gather(stage: Stage, tick: number, around?: Surroundings): void {
     const { renderer, scene } = this;
     const { post } = stage;
     this.particles.update(tick, this.camera, scene.height);
@@ -70,14 +80,22 @@ export class Pipeline {
       this.aimAt(scene);
       this.liquid.draw(renderer, scene, behind, this.camera, liquids);
     }
-    this.drawAfterimages(post.feedback, tick);
+    if (!around) this.drawAfterimages(post.feedback, tick);
+    else for (const image of around.whole.afterimages.values()) image.drawOver(renderer, scene, tick, around.place);
     this.drawTranslucent(scene, tick);
     // A halo would veil the page under a transparent canvas, far beyond the particles.
     const blooms = post.bloom > 0 && !this.transparent;
-    this.finish.draw(renderer, null, {
-      uSource: scene.texture,
-      uBloom: blooms ? this.bloom.draw(renderer, scene, post.exposure) : null,
-      uBloomStrength: blooms ? post.bloom * BLOOM_SCALE : 0,
+    this.halo = blooms ? (around?.whole.halo ?? this.bloom.draw(renderer, scene, post.exposure)) : null;
+  }
+
+  draw(stage: Stage, tick: number, around?: Surroundings): void {
+    const { post } = stage;
+    this.gather(stage, tick, around);
+    this.finish.draw(this.renderer, null, {
+      uSource: this.scene.texture,
+      uTile: around?.place ?? UNTILED,
+      uBloom: this.halo,
+      uBloomStrength: this.halo ? post.bloom * BLOOM_SCALE : 0,
       uExposure: post.exposure,
       uVignette: this.transparent ? 0 : post.vignette,
       uKnee: kneeOf(stage),

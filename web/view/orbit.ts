@@ -13,7 +13,8 @@ export class Orbit {
   #goal?: View;
   #taken = false;
 
-  constructor(camera: PerspectiveCamera, canvas: HTMLCanvasElement) {
+  /** With no canvas it only follows. */
+  constructor(camera: PerspectiveCamera, canvas: HTMLCanvasElement | null) {
     this.#camera = camera;
     this.#controls = new OrbitControls(camera, canvas);
     this.#controls.enableDamping = true;
@@ -22,7 +23,7 @@ export class Orbit {
     this.#controls.addEventListener("start", () => {
       this.#taken = true;
     });
-    canvas.addEventListener("keydown", (event) => this.#press(event), { signal: this.#listening.signal });
+    canvas?.addEventListener("keydown", (event) => this.#press(event), { signal: this.#listening.signal });
   }
 
   /** The first view, and any with `jump`, is taken at once. */
@@ -45,7 +46,7 @@ export class Orbit {
 
   dispose(): void {
     this.#listening.abort();
-    this.#controls.dispose();
+    if (this.#controls.domElement) this.#controls.dispose();
   }
 
   #approach({ position, target, fov }: View, share: number): void {

@@ -1,6 +1,7 @@
 import { type Client, type DetailLimit, LocalClient, type Picture, TICK_RATE } from "../client/index.ts";
-import type { SceneDescription, ScenePicture } from "../render/description.ts";
-import { SceneRenderer } from "../render/index.ts";
+import type { SceneDescription } from "../render/description.ts";
+import { SceneRenderer, type Tile } from "../render/index.ts";
+import { Feed } from "./feed.ts";
 import { Orbit } from "./orbit.ts";
 import { Quality } from "./quality.ts";
 
@@ -11,20 +12,26 @@ export interface ViewportOptions {
   /** False draws everything, however slow the machine. */
   adaptive?: boolean;
   transparent?: boolean;
+  /** False leaves the props out. */
+  props?: boolean;
+  /** "orbit", the default, follows the scene's camera until someone moves it; "follow" lets nobody; "fixed" is exact. */
+  steering?: "orbit" | "follow" | "fixed";
+  /** The part of the camera's picture to show, given the canvas's size in CSS pixels. */
+  tile?(width: number, height: number): Tile;
+  /** `start` draws no more often than this. */
+  framesPerSecond?: number;
   /** For a canvas that is in no page. Otherwise it follows the canvas's size. */
   size?: { width: number; height: number };
   onDescription?(description: SceneDescription): void;
 }
 
-/** Pictures come at about the tick rate at most; a faster display moves their sprites on between them. */
-const PICTURE_MILLISECONDS = 12;
-/** When pictures stop coming, sprites coast for this many ticks and then stand still. */
-const LONGEST_COAST = 15;
 const LARGEST_PIXEL_RATIO = 2;
 /** The camera's goal is renewed this often, and at first framed from this much of the past; both in ticks. */
 const AIM_TICKS = 15;
 const FRAMED_TICKS = 300;
 const EVERY_SPRITE = 1e9;
+/** An animation frame may come this many milliseconds before it is due, and still count. */
+const EARLY = 2;
 
 function hasFeedback(description?: SceneDescription): boolean {
   const feedbacks = [description?.stage.post, ...(description?.systems.map(({ look }) => look) ?? [])];
@@ -39,13 +46,11 @@ export class Viewport {
   readonly #canvas: HTMLCanvasElement;
   readonly #client: Client;
   readonly #options: ViewportOptions;
-  readonly #orbit: Orbit;
+  readonly #orbit?: Orbit;
+  readonly #feed: Feed;
   readonly #quality = new Quality();
-  #picture?: ScenePicture;
   #aimedAt = Number.NEGATIVE_INFINITY;
   #size = "";
-  #asking = false;
-  #askedAt = Number.NEGATIVE_INFINITY;
   #lastFrame?: number;
   #frameRequest = 0;
 
@@ -60,7 +65,12 @@ export class Viewport {
       if (canvas.getContext("webgl2")) throw cause;
       throw new Error("This browser has no WebGL 2, or it is switched off. Check hardware acceleration.", { cause });
     }
-    this.#orbit = new Orbit(this.renderer.camera, canvas);
+    const { steering = "orbit" } = options;
+    if (steering !== "fixed") this.#orbit = new Orbit(this.renderer.camera, steering === "orbit" ? canvas : null);
+    this.#feed = new Feed(client, (picture, previous) => {
+      this.renderer.setPicture(picture);
+      if (picture.description !== previous?.description) options.onDescription?.(picture.description);
+    });
   }
 
   /** The picture on show. */
@@ -75,8 +85,12 @@ export class Viewport {
 
   start(): void {
     this.stop();
+    const period = 1000 / (this.#options.framesPerSecond ?? Number.POSITIVE_INFINITY);
+    let due = 0;
     const loop = (time: number) => {
       this.#frameRequest = requestAnimationFrame(loop);
+      if (time < due - EARLY) return;
+      due = (time - due < period ? due : time) + period;
       this.frame(time);
     };
     this.#frameRequest = requestAnimationFrame(loop);
@@ -94,31 +108,15 @@ export class Viewport {
     if (this.#picture && this.#options.adaptive !== false) this.#quality.record(interval);
     this.#fit();
     if (time - this.#aimedAt >= (AIM_TICKS / TICK_RATE) * 1000 && this.#aim()) this.#aimedAt = time;
-    this.#orbit.update(interval / 1000);
-
-    // Asking first lets the worker make the next picture while this one is drawn.
-    if (!this.#asking && time - this.#askedAt >= PICTURE_MILLISECONDS) {
-      this.#asking = true;
-      this.#askedAt = time;
-      this.#client.draw(this.#detail()).then(
-        (picture) => {
-          this.#show(picture);
-          this.#asking = false;
-        },
-        (error) => {
-          if (!["closed", "failed"].includes(this.#client.status.state)) throw error;
-        },
-      );
-    }
-    if (!this.#picture) return;
-    const ahead = this.#client.playoutTick(time) - this.#picture.tick;
-    this.#render(this.#picture.tick + Math.max(-LONGEST_COAST, Math.min(LONGEST_COAST, ahead)));
+    this.#orbit?.update(interval / 1000);
+    this.#feed.ask(time, () => this.#detail());
+    if (this.#picture) this.#render(this.#feed.tickAt(time));
   }
 
   /** Draws the present moment once, in full. False when the client has no picture yet. */
   async still(): Promise<boolean> {
     this.#fit();
-    this.#show(await this.#client.draw());
+    this.#feed.take(await this.#client.draw());
     if (!this.#picture) return false;
     this.#aim(true);
     this.#render(this.#picture.tick);
@@ -143,17 +141,23 @@ export class Viewport {
   }
 
   resetCamera(): void {
-    this.#orbit.release();
+    this.#orbit?.release();
   }
 
   /** Leaves the client open. */
   dispose(): void {
     this.stop();
-    this.#orbit.dispose();
+    this.#feed.close();
+    this.#orbit?.dispose();
     this.renderer.dispose();
   }
 
+  get #picture() {
+    return this.#feed.picture;
+  }
+
   #render(tick: number): void {
+    if (!this.#orbit) this.renderer.aim(this.renderer.fixedView(this.#options.camera));
     this.drawnTick = tick;
     this.renderer.render(tick);
   }
@@ -167,7 +171,7 @@ export class Viewport {
     const size = [width, height, ratio * this.#quality.resolution] as const;
     if (size.join() === this.#size) return;
     this.#size = size.join();
-    this.renderer.resize(...size);
+    this.renderer.resize(...size, this.#options.tile?.(width, height));
   }
 
   /** Until the first picture there is no camera to thin it for. */
@@ -180,20 +184,11 @@ export class Viewport {
   async #visit(tick: number): Promise<void> {
     if (!(this.#client instanceof LocalClient)) throw new TypeError("only a local client can go to a tick");
     await this.#client.seek(tick);
-    this.#show(await this.#client.draw());
-  }
-
-  #show(picture: Picture | null): void {
-    if (!picture) return;
-    const previous = this.#picture;
-    this.#picture = picture as ScenePicture;
-    this.renderer.setPicture(this.#picture);
-    if (previous) this.#client.recycle(previous);
-    if (picture.description !== previous?.description) this.#options.onDescription?.(this.#picture.description);
+    this.#feed.take(await this.#client.draw());
   }
 
   #aim(jump = false): boolean {
-    if (this.#picture) this.#orbit.follow(this.renderer.view(this.#options.camera), jump);
+    if (this.#picture) this.#orbit?.follow(this.renderer.view(this.#options.camera), jump);
     return this.#picture !== undefined;
   }
 }

@@ -1,7 +1,6 @@
+import { sceneUrl } from "../client/address.ts";
 import type { SocketRequest, StreamAddress } from "../client/messages.ts";
 import type { Reply, ServerEvent, State, Status } from "../client/types.ts";
-import { seconds } from "./source.ts";
-import { unwrap } from "./zstd.ts";
 
 /** All in seconds. A socket must last for STEADY before the back-off starts over. */
 const FIRST_DELAY = 0.5;
@@ -10,11 +9,11 @@ const STEADY = 10;
 const PROBE_AFTER = 4;
 const DEAD_AFTER = 10;
 
+const UNREACHABLE = "The server cannot be reached.";
 const REFUSALS: Record<number, State> = { 401: "unauthorized", 403: "forbidden", 404: "missing" };
 
 export interface ConnectionListener {
   opened(): void;
-  /** A binary message, unwrapped. */
   received(message: Uint8Array): void;
   announced(event: ServerEvent): void;
   changed(status: Status): void;
@@ -28,9 +27,12 @@ interface Pending {
 
 /** One scene's WebSocket, opened again for ever, and the requests that travel on it. */
 export class Connection {
+  /** For hosts that have none of their own. */
+  static WebSocket = globalThis.WebSocket;
   bytes = 0;
   opens = 0;
-  readonly #engineVersion: number;
+  readonly #engineVersion?: number;
+  readonly #watchdog = setInterval(() => this.#watch(), 1000);
   readonly #listener: ConnectionListener;
   readonly #pending = new Map<number, Pending>();
   #address!: StreamAddress;
@@ -42,14 +44,13 @@ export class Connection {
   #retry?: number;
   #diagnosis?: AbortController;
 
-  constructor(engineVersion: number, listener: ConnectionListener) {
+  constructor(engineVersion: number | undefined, listener: ConnectionListener) {
     this.#engineVersion = engineVersion;
     this.#listener = listener;
-    setInterval(() => this.#watch(), 1000);
   }
 
   get isOpen(): boolean {
-    return this.#socket?.readyState === WebSocket.OPEN;
+    return this.#socket?.readyState === Connection.WebSocket.OPEN;
   }
 
   open(address: StreamAddress): void {
@@ -58,6 +59,11 @@ export class Connection {
     this.#discard("The client reconnected.");
     this.#listener.changed({ state: "connecting", detail: "" });
     this.#attempt();
+  }
+
+  close(): void {
+    clearInterval(this.#watchdog);
+    this.#discard("The client is closed.");
   }
 
   send(message: Uint8Array<ArrayBuffer>): void {
@@ -78,7 +84,7 @@ export class Connection {
   drop(detail: string): void {
     const openedAt = this.#openedAt;
     this.#discard(detail);
-    if (openedAt !== undefined && seconds() - openedAt > STEADY) this.#failures = 0;
+    if (openedAt !== undefined && performance.now() - openedAt > STEADY * 1000) this.#failures = 0;
     const retryIn = Math.min(LONGEST_DELAY, FIRST_DELAY * 2 ** this.#failures++) * (0.5 + Math.random() / 2);
     const wait = (status: Status) => {
       this.#retry = setTimeout(() => this.#attempt(), retryIn * 1000);
@@ -93,24 +99,22 @@ export class Connection {
     this.#diagnose(diagnosis).then((status) => this.#diagnosis === diagnosis && wait(status));
   }
 
-  #sceneUrl(rest: string): URL {
-    return new URL(`v1/scenes/${encodeURIComponent(this.#address.scene)}/${rest}`, this.#address.server);
-  }
-
   #attempt(): void {
-    const { mode, token, events } = this.#address;
-    const url = this.#sceneUrl(`stream?mode=${mode}&engine=${this.#engineVersion}`);
+    const { mode, events } = this.#address;
+    const url = sceneUrl(this.#address, `/stream?mode=${mode}`);
     url.protocol = url.protocol === "https:" ? "wss:" : "ws:";
     if (this.#address.tier !== undefined) url.searchParams.set("tier", String(this.#address.tier));
-    if (token) url.searchParams.set("token", token);
+    if (this.#engineVersion) url.searchParams.set("engine", String(this.#engineVersion));
     if (events.length) url.searchParams.set("events", events.join());
 
-    const socket = new WebSocket(url);
+    const socket = new Connection.WebSocket(url);
     this.#socket = socket;
     this.#silence = 0;
     socket.binaryType = "arraybuffer";
+    // A close follows every error, but Node throws one that nobody hears.
+    socket.onerror = () => {};
     socket.onopen = () => {
-      this.#openedAt = seconds();
+      this.#openedAt = performance.now();
       this.#silence = 0;
       this.opens++;
       for (const { text } of this.#pending.values()) socket.send(text);
@@ -133,15 +137,8 @@ export class Connection {
     this.#pending.clear();
   }
 
-  #takeBinary(wrapped: Uint8Array): void {
-    this.bytes += wrapped.length;
-    let message: Uint8Array;
-    try {
-      message = unwrap(wrapped);
-    } catch (error) {
-      this.drop(`The stream is malformed: ${(error as Error).message}.`);
-      return;
-    }
+  #takeBinary(message: Uint8Array): void {
+    this.bytes += message.length;
     this.#listener.received(message);
   }
 
@@ -173,18 +170,27 @@ export class Connection {
   /** A browser hides why an upgrade failed, so this asks for the smallest part of the scene over HTTP. */
   async #diagnose(control: AbortController): Promise<Status> {
     const timeout = setTimeout(() => control.abort(), PROBE_AFTER * 1000);
+    const url = sceneUrl(this.#address, "/version");
     try {
-      const url = this.#sceneUrl("version");
-      if (this.#address.token) url.searchParams.set("token", this.#address.token);
       const response = await fetch(url, { signal: control.signal, cache: "no-store" });
       if (response.ok) return { state: "offline", detail: "The server answers, but its WebSocket did not open." };
       const problem = await response.json().catch(() => null);
       const detail = String(problem?.detail ?? `The server answered ${response.status}.`);
       return { state: REFUSALS[response.status] ?? "offline", detail };
     } catch {
-      return { state: "offline", detail: "The server cannot be reached." };
+      if (!(await this.#refusesOrigin(control.signal))) return { state: "offline", detail: UNREACHABLE };
+      const detail = `The server answers, but not to pages from ${origin}. Start it with --allow-origin ${origin}`;
+      return { state: "forbidden", detail };
     } finally {
       clearTimeout(timeout);
     }
+  }
+
+  /** A page may not read a refusal of its origin, but it can tell that there was an answer. */
+  async #refusesOrigin(signal: AbortSignal): Promise<boolean> {
+    const url = new URL("healthz", this.#address.server);
+    if ((globalThis.origin ?? url.origin) === url.origin) return false;
+    const answers = (mode: RequestMode) => fetch(url, { mode, signal, cache: "no-store" }).then(Boolean, () => false);
+    return (await answers("no-cors")) && !(await answers("cors")) && !signal.aborted;
   }
 }

@@ -1,5 +1,6 @@
 /** The wasm module: its exports, and the structs that cross its memory. */
 import { decode } from "cborg";
+import { decompress } from "fzstd";
 import type { SentPicture } from "../client/messages.ts";
 import { type Batch, type DetailLimit, SPRITE_BYTES, type Vec3 } from "../picture.ts";
 
@@ -24,7 +25,12 @@ export interface Exports {
   mote_player_draw(player: Pointer, detail: Pointer): Pointer;
   mote_js_player_advance(player: Pointer, tick: number, maxTicks: number): number;
   mote_js_player_tick(player: Pointer): number;
+  mote_js_player_length(player: Pointer): number;
   mote_js_player_particles(player: Pointer): number;
+  mote_js_player_effect(player: Pointer, index: number): Pointer;
+  mote_js_player_set(player: Pointer, name: Pointer, field: Pointer, path: Pointer, at: Pointer, over: number): number;
+  mote_js_player_copy(player: Pointer, name: Pointer, path: Pointer, source: Pointer, index: number): number;
+  mote_js_player_remove(player: Pointer, name: Pointer): number;
 }
 
 const BATCH_BYTES = 40;
@@ -34,6 +40,12 @@ export function need(result: number): number {
   return result;
 }
 
+async function download(url: string): Promise<ArrayBuffer> {
+  const response = await fetch(url);
+  if (!response.ok) throw new Error(`The engine did not load: ${url} answered ${response.status}.`);
+  return response.arrayBuffer();
+}
+
 export class Engine {
   readonly exports: Exports;
   /** Room for one small argument or result. */
@@ -41,10 +53,8 @@ export class Engine {
   #description = new Uint8Array();
   #spare?: ArrayBuffer;
 
-  static async load(url: string): Promise<Engine> {
-    const response = await fetch(url);
-    if (!response.ok) throw new Error(`The engine did not load: ${url} answered ${response.status}.`);
-    const bytes = await response.arrayBuffer();
+  static async load(source: string | Uint8Array): Promise<Engine> {
+    const bytes = typeof source === "string" ? await download(source) : (decompress(source) as Uint8Array<ArrayBuffer>);
     if (typeof WebAssembly === "undefined" || !WebAssembly.validate(bytes)) {
       throw new Error(
         "This browser cannot run WebAssembly with SIMD. Chrome 91, Firefox 89, Safari 16.4 and later versions can.",

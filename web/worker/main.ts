@@ -38,6 +38,10 @@ async function perform(engine: Engine, { name, argument }: Call): Promise<unknow
       return player?.seek(argument);
     case "setSpeed":
       return player?.setSpeed(argument);
+    case "asset":
+      return player?.asset(argument);
+    case "direct":
+      return player?.direct(argument);
     case "draw": {
       if (argument.spare) engine.recycle(argument.spare);
       const picture = (stream ?? player)?.draw(() => engine.writeDetail(argument.detail));
@@ -51,8 +55,8 @@ function fail(error: Error): void {
 }
 
 self.onmessage = async ({ data }: MessageEvent<ToWorker>) => {
-  if ("wasmUrl" in data) {
-    loading = Engine.load(data.wasmUrl);
+  if ("wasm" in data) {
+    loading = Engine.load(data.wasm);
     loading.catch(fail);
     return;
   }

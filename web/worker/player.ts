@@ -1,5 +1,8 @@
+import { decode } from "cborg";
+import type { Direction } from "../client/messages.ts";
 import { NO_STATS, type Stats } from "../client/types.ts";
 import { TICK_RATE } from "../picture.ts";
+import { direct } from "./directing.ts";
 import { type Engine, need, type Pointer } from "./engine.ts";
 import { SLICE, type Source, seconds, soon } from "./source.ts";
 
@@ -10,6 +13,9 @@ const LONGEST_GAP = 0.5;
 export class Player implements Source {
   readonly #engine: Engine;
   readonly #compiled: Uint8Array;
+  readonly #assets = new Map<string, Uint8Array>();
+  /** The last tick: a recording has one. */
+  readonly #end: number;
   #player: Pointer = 0;
   #clock = { tick: 0, at: seconds(), speed: 0 };
   #seeking?: symbol;
@@ -18,6 +24,13 @@ export class Player implements Source {
     this.#engine = engine;
     this.#compiled = compiled;
     this.#rewind();
+    this.#keepAssets(compiled);
+    const length = engine.exports.mote_js_player_length(this.#player);
+    this.#end = length < 0 ? Number.POSITIVE_INFINITY : length;
+  }
+
+  asset(hash: string): Uint8Array | undefined {
+    return this.#assets.get(hash);
   }
 
   setSpeed(speed: number): void {
@@ -25,16 +38,27 @@ export class Player implements Source {
   }
 
   /** A later seek takes over from one that is under way. */
-  async seek(tick: number): Promise<void> {
+  async seek(wanted: number): Promise<void> {
+    const tick = Math.min(wanted, this.#end);
     const turn = Symbol();
     this.#seeking = turn;
-    if (tick < this.#tick) this.#rewind();
+    // A recording goes back by its bookmarks. A scene starts afresh, since its bookmarks may hold added effects.
+    if (tick < this.#tick && Number.isFinite(this.#end)) this.#step(tick);
+    else if (tick < this.#tick) this.#rewind();
     while (!this.#workToward(tick, SLICE)) {
       await new Promise<void>(soon);
       if (this.#seeking !== turn) return;
     }
     this.#seeking = undefined;
     this.setSpeed(this.#clock.speed);
+  }
+
+  /** Returns why it could not be done, if so. */
+  direct(direction: Direction): string | undefined {
+    if (Number.isFinite(this.#end)) return "A recording cannot be changed.";
+    const refusal = direct(this.#engine, this.#player, direction);
+    if (!refusal && direction.compiled) this.#keepAssets(direction.compiled);
+    return refusal;
   }
 
   draw(detail: () => Pointer): Pointer {
@@ -48,7 +72,7 @@ export class Player implements Source {
 
   playoutTick(now: number): number {
     const { tick, at, speed } = this.#clock;
-    return tick + (now - at) * TICK_RATE * speed;
+    return Math.min(this.#end, tick + (now - at) * TICK_RATE * speed);
   }
 
   stats(): Stats {
@@ -57,7 +81,7 @@ export class Player implements Source {
       mode: "local",
       tick: this.#tick,
       particles: this.#engine.exports.mote_js_player_particles(this.#player),
-      speed: this.#clock.speed,
+      speed: this.#tick < this.#end ? this.#clock.speed : 0,
       catchingUp: this.#seeking !== undefined,
       memoryBytes: this.#engine.memoryBytes,
     };
@@ -71,15 +95,24 @@ export class Player implements Source {
     const { exports } = this.#engine;
     if (this.#player) exports.mote_player_destroy(this.#player);
     this.#player = this.#engine.withCopy(this.#compiled, (at) => exports.mote_player_create(at, this.#compiled.length));
-    if (!this.#player) throw new Error("This is not a compiled scene, or there is no memory for it.");
+    if (!this.#player) throw new Error("This is not what this version's `mote compile` writes, or memory ran out.");
+  }
+
+  #keepAssets(compiled: Uint8Array): void {
+    const { assets = {} }: { assets?: Record<string, Uint8Array> } = decode(compiled);
+    for (const [hash, bytes] of Object.entries(assets)) this.#assets.set(hash, bytes);
+  }
+
+  #step(toward: number): void {
+    const stepped = this.#engine.exports.mote_js_player_advance(this.#player, toward, 1);
+    if (!stepped && Number.isFinite(this.#end)) throw new Error("The recording is damaged, or memory ran out.");
+    need(stepped);
   }
 
   /** False when `budget` seconds ran out first. */
   #workToward(tick: number, budget: number): boolean {
     const deadline = seconds() + budget;
-    while (this.#tick < tick && seconds() < deadline) {
-      need(this.#engine.exports.mote_js_player_advance(this.#player, tick, 1));
-    }
+    while (this.#tick < tick && seconds() < deadline) this.#step(tick);
     return this.#tick >= tick;
   }
 }

@@ -2,6 +2,7 @@ import type { ServerEvent, Stats, Status } from "../client/types.ts";
 import { Connection } from "./connection.ts";
 import { type Engine, need, type Pointer } from "./engine.ts";
 import { SLICE, type Source, seconds, soon } from "./source.ts";
+import { unwrap } from "./zstd.ts";
 
 /** The members of mote_replica_stats, in order. */
 const MEMBERS = [
@@ -101,7 +102,14 @@ export class Stream implements Source {
     while (at - this.#traffic[1].at >= RATE_SECONDS) this.#traffic.shift();
   }
 
-  #receive(message: Uint8Array): void {
+  #receive(wrapped: Uint8Array): void {
+    let message: Uint8Array;
+    try {
+      message = unwrap(wrapped);
+    } catch (error) {
+      this.connection.drop(`The stream is malformed: ${(error as Error).message}.`);
+      return;
+    }
     const { exports } = this.#engine;
     const now = seconds();
     if (this.#engine.withCopy(message, (at) => exports.mote_replica_receive(this.#replica, at, message.length, now))) {

@@ -1,0 +1,78 @@
+/** Controls a scene and hears its events, in Node or a page. It simulates and draws nothing. */
+import { Connection } from "../worker/connection.ts";
+import { type Link, type LiveOptions, readLink, sceneUrl } from "./address.ts";
+import type { StreamAddress } from "./messages.ts";
+import { accepted, play, requestIn, set } from "./requests.ts";
+import type { ClientEvents, EffectFields, Reply, Status } from "./types.ts";
+
+export type { Link, LiveOptions } from "./address.ts";
+export { Refused } from "./requests.ts";
+export type { EffectFields, EventKind, Reply, ServerEvent, State, Status } from "./types.ts";
+
+/** Reconnects until it is closed. Its methods are those of a LiveClient. */
+export class Remote {
+  readonly #address: StreamAddress;
+  readonly #connection: Connection;
+  readonly #events = new EventTarget();
+  #status: Status = { state: "connecting", detail: "" };
+
+  /** Unless `events` says otherwise, it hears notifications and the ends of effects. */
+  constructor(link: Link, options?: Pick<LiveOptions, "token" | "events">) {
+    const events = options?.events ?? (link as LiveOptions).events ?? ["notifications"];
+    this.#address = readLink(link, { ...options, events, mode: "seed" });
+    this.#connection = new Connection(undefined, {
+      opened: () => this.#change({ state: "live", detail: "" }),
+      changed: (status) => this.#change(status),
+      announced: (detail) => this.#events.dispatchEvent(new CustomEvent("event", { detail })),
+      received() {},
+    });
+    this.#connection.open(this.#address);
+  }
+
+  get status(): Status {
+    return this.#status;
+  }
+
+  /** Returns a function that stops listening. */
+  on<Name extends "status" | "event">(name: Name, listener: (value: ClientEvents[Name]) => void): () => void {
+    const unwrap = (event: Event) => listener((event as CustomEvent).detail);
+    this.#events.addEventListener(name, unwrap);
+    return () => this.#events.removeEventListener(name, unwrap);
+  }
+
+  /** Creates or replaces the whole scene. It needs no socket, so it works while the scene is missing. */
+  async create(scene: object): Promise<void> {
+    const response = await fetch(sceneUrl(this.#address, ""), { method: "PUT", body: JSON.stringify(scene) });
+    accepted({ status: response.status, body: await response.json().catch(() => null) });
+    if (!["live", "closed"].includes(this.#status.state)) this.#connection.open(this.#address);
+  }
+
+  request<Body = unknown>(
+    method: string,
+    path = "",
+    body?: unknown,
+    { ifMatch }: { ifMatch?: number } = {},
+  ): Promise<Reply<Body>> {
+    const request = requestIn(this.#address.scene, method, path, body, ifMatch);
+    return this.#connection.request(request) as Promise<Reply<Body>>;
+  }
+
+  play(effect: string | object, fields?: EffectFields): Promise<string> {
+    return play(this, effect, fields);
+  }
+
+  set(name: string, fields: EffectFields, over = 0): Promise<void> {
+    return set(this, name, fields, over);
+  }
+
+  /** Closes the socket, which lets Node exit. */
+  close(): void {
+    this.#connection.close();
+    this.#change({ state: "closed", detail: "The client is closed." });
+  }
+
+  #change(status: Status): void {
+    this.#status = status;
+    this.#events.dispatchEvent(new CustomEvent("status", { detail: status }));
+  }
+}

@@ -1,0 +1,85 @@
+import { Euler, MathUtils, Matrix4, type Object3D, Quaternion, Vector3 } from "three";
+import { LiveClient, type LocalClient, TICK_RATE } from "../client/index.ts";
+
+/** A server hears of a move this often, in seconds. Each eases for twice as long, so that jitter does not stop it. */
+const LIVE_INTERVAL = 0.05;
+const LONGEST_EASE = 0.25;
+/** More unanswered moves than this mean a stalled link, which more would only clog. */
+const MOST_UNANSWERED = 16;
+
+const matrix = new Matrix4();
+const position = new Vector3();
+const turn = new Quaternion();
+const scale = new Vector3();
+const euler = new Euler();
+
+/** Two triples of Euler angles give each turn. Easing to the far one would swing the effect round on the way. */
+function nearestAngles({ x, y, z }: Euler, previous: number[]): number[] {
+  const plain = [x, y, z].map(MathUtils.radToDeg);
+  const flipped = [plain[0] + 180, 180 - plain[1], plain[2] + 180];
+  const closeness = (angles: number[]) =>
+    angles.reduce((sum, angle, axis) => sum + Math.cos(MathUtils.degToRad(angle - previous[axis])), 0);
+  return closeness(flipped) > closeness(plain) ? flipped : plain;
+}
+
+/** An effect's hold on an object. */
+export interface Following {
+  /** Makes the next move a jump, which leaves no streak. Call it when the object teleports. */
+  jump(): void;
+  /** Leaves the effect where it is. */
+  stop(): void;
+}
+
+/** Sends an object's moves as eases, so that particles are born all along its way. @internal */
+export class Follower {
+  #rotation = [0, 0, 0];
+  /** The last pose sent. With none, the next is a jump. */
+  #sent?: string;
+  #lookedAt = Number.NEGATIVE_INFINITY;
+  #unanswered = 0;
+  #complaint = "";
+
+  constructor(
+    private readonly client: LiveClient | LocalClient,
+    private readonly effect: string,
+    private readonly leader: Object3D,
+  ) {}
+
+  jump(): void {
+    this.#sent = undefined;
+  }
+
+  /** `space` is what the effect's position is measured in. */
+  update(seconds: number, space: Object3D): void {
+    const isLive = this.client instanceof LiveClient;
+    const elapsed = seconds - this.#lookedAt;
+    const isAway = this.client.status.state !== "live";
+    if (isAway) this.jump();
+    if (isAway || (isLive && elapsed < LIVE_INTERVAL) || this.#unanswered >= MOST_UNANSWERED) return;
+    this.#lookedAt = seconds;
+
+    this.leader.updateWorldMatrix(true, false);
+    matrix.copy(space.matrixWorld).invert().multiply(this.leader.matrixWorld).decompose(position, turn, scale);
+    const rotation = nearestAngles(euler.setFromQuaternion(turn), this.#rotation);
+    if (rotation.every(Number.isFinite)) this.#rotation = rotation;
+    const pose = { position: position.toArray(), rotation: this.#rotation };
+    const text = JSON.stringify(pose);
+    if (text === this.#sent) return;
+
+    const over = this.#sent ? MathUtils.clamp(isLive ? 2 * elapsed : elapsed, 1 / TICK_RATE, LONGEST_EASE) : 0;
+    this.#sent = text;
+    this.#unanswered++;
+    this.client
+      .set(this.effect, pose, over)
+      .catch((error) => this.#fail(error))
+      .finally(() => this.#unanswered--);
+  }
+
+  /** The effect may yet be made, so it keeps trying. */
+  #fail({ message }: Error): void {
+    this.jump();
+    if (message === this.#complaint || this.client.status.state !== "live") return;
+    this.#complaint = message;
+    console.warn(`Mote cannot move “${this.effect}”: ${message}`);
+  }
+}

@@ -1,0 +1,99 @@
+import { type Camera, LOD, type Mesh, type Object3D, type RawShaderMaterial, Vector3 } from "three";
+import type { DetailLimit, LiveClient, LocalClient, Picture } from "../client/index.ts";
+import { Particles } from "../render/particles.ts";
+import { Feed } from "../view/feed.ts";
+import { Follower, type Following } from "./follower.ts";
+import { host } from "./hosting.ts";
+
+const SPRITES_PER_PIXEL = 4;
+
+/**
+ * A client's particles in your own scene. Add it, and render as usual. It is an LOD because the renderer shows those
+ * each camera before it draws them, so there is nothing to call in your loop.
+ */
+export class MoteObject<Source extends LiveClient | LocalClient = LiveClient | LocalClient> extends LOD {
+  readonly client: Source;
+  /** Beyond this many particles, fewer are drawn, each brighter. The simulation is never thinned. */
+  maxSprites = 500_000;
+  readonly #particles: Particles;
+  readonly #feed: Feed;
+  readonly #followers = new Map<string, Follower>();
+  #height = 1080;
+
+  /** It takes the client over, and closes it when it is disposed of. */
+  constructor(client: Source) {
+    super();
+    this.client = client;
+    this.#particles = new Particles((hash) => client.loadAsset(hash));
+    this.#feed = new Feed(client, (picture) => {
+      this.#particles.setPicture(picture);
+      // The haze belongs to the scene's own sky, which is not drawn here.
+      this.#particles.environment.uniforms.uFog.value = 0;
+    });
+    this.add(this.#particles);
+    let reported = "";
+    client.on("status", ({ state, detail }) => {
+      if (detail && detail !== reported && state !== "closed") console.warn(`Mote is ${state}: ${detail}`);
+      reported = detail;
+    });
+  }
+
+  /** The particles on show, as arrays. Its buffer is reused once the next arrives. */
+  get picture(): Picture | undefined {
+    return this.#feed.picture;
+  }
+
+  /** Keeps an effect's position and rotation on `leader`, with births all along the way. */
+  follow(effect: string, leader: Object3D): Following {
+    const follower = new Follower(this.client, effect, leader);
+    this.#followers.set(effect, follower);
+    return {
+      jump: () => follower.jump(),
+      stop: () => void (this.#followers.get(effect) === follower && this.#followers.delete(effect)),
+    };
+  }
+
+  /** The renderer calls this. */
+  override update(camera: Camera): void {
+    const time = performance.now();
+    for (const follower of this.#followers.values()) follower.update(time / 1000, this);
+    this.#feed.ask(time, () => this.#detailFor(camera));
+    if (!this.#feed.picture) return;
+    this.#particles.update(this.#feed.tickAt(time), camera, this.#height);
+    this.#particles.traverse((part) => {
+      part.layers.mask = this.layers.mask;
+      const { material } = part as Mesh<never, RawShaderMaterial>;
+      if (material) host(material, this.#setHeight);
+      else part.renderOrder = this.renderOrder;
+    });
+  }
+
+  /** Rays pass through particles. */
+  override raycast(): false {
+    return false;
+  }
+
+  /** Leaves its parent, closes the client and frees everything on the GPU. */
+  override dispose(): void {
+    this.removeFromParent();
+    this.#followers.clear();
+    this.#feed.close();
+    this.client.close();
+    this.#particles.dispose();
+  }
+
+  readonly #setHeight = (pixels: number): void => {
+    this.#height = pixels;
+    this.#particles.environment.uniforms.uHalfHeight.value = pixels / 2;
+  };
+
+  #detailFor(camera: Camera): DetailLimit | undefined {
+    if (!("isPerspectiveCamera" in camera)) return undefined;
+    return {
+      eye: this.worldToLocal(new Vector3().setFromMatrixPosition(camera.matrixWorld)).toArray(),
+      pixelsPerRadian: (camera.projectionMatrix.elements[5] * this.#height) / 2,
+      spritesPerPixel: SPRITES_PER_PIXEL,
+      maxSprites: this.maxSprites,
+    };
+  }
+}

@@ -1,0 +1,7 @@
+// Node has no WebSocket of its own before version 22.
+import WebSocket from "ws";
+import { Connection } from "../worker/connection.ts";
+
+Connection.WebSocket = WebSocket;
+
+export * from "../client/remote.ts";
