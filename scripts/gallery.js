@@ -17,7 +17,14 @@ const FOLDER = "docs/gallery";
 const COLUMNS = 3;
 const USUAL_TICK = 300;
 /** For presets that come and go. */
-const BEST_TICKS = { "dam-break": 90, "melting-ice": 420, explosion: 25, fireball: 265 };
+const BEST_TICKS = {
+  "tearing-cloth": 250,
+  jelly: 85,
+  "dam-break": 90,
+  "melting-ice": 420,
+  explosion: 25,
+  fireball: 265,
+};
 
 function readOptions() {
   const text = { type: "string" };

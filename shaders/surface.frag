@@ -45,7 +45,7 @@ vec3 throughSolid(vec3 dye, vec3 ray, vec3 normal, float facing) {
 }
 
 void main() {
-    vec3 dye = dyed(vPlace.xy), ray = normalize(vFromEye), normal = normalize(vNormal);
+    vec3 dye = dyed(vPlace.xy), ray = normalize(vFromEye), normal = directionOr(vNormal, -ray);
     float threads = texture(uNoise, vPlace.xy * vec2(2.0, 2.3)).a;
     if (vPlace.z < threads * 1.2 - 0.35)
         discard;

@@ -1,5 +1,7 @@
 #include "protocol/document/actions.h"
 
+#include "engine/bodies/bodies.h"
+#include "engine/solvers/solver.h"
 #include "engine/world/edit.h"
 #include "protocol/document/change.h"
 #include "protocol/document/checks.h"
@@ -82,13 +84,15 @@ static mote_load burst_load(const mote_effect *effect, uint32_t count) {
         const mote_system *system = effect->systems.entries[i].item.value;
         if (fed[i])
             continue;
-        load.particles += fmin((double)count * system->emitters.count, system->capacity);
+        const mote_variant *solver = &system->interaction;
+        double made = fmin((double)count * system->emitters.count * mote_points_a_birth(solver), system->capacity);
+        load.particles += made;
+        load.work += made * (1 + (solver->value ? mote_solver_list[solver->kind]->cost(solver->value) : 0));
         for (uint32_t j = 0; j < system->emitters.count; j++) {
             const mote_emitter *emitter = system->emitters.entries[j].item.value;
             load.seconds = fmax(load.seconds, emitter->life.mean + emitter->life.var);
         }
     }
-    load.work = load.particles;
     return load;
 }
 

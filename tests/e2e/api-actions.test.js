@@ -127,6 +127,14 @@ test("one-shots and bursts count toward the budget until they end", async () => 
   await expect(201, shot(90000));
 });
 
+test("a burst of bodies counts as all their points", async () => {
+  const sheets = { emitters: { loom: { life: 1 } }, interaction: { type: "cloth", columns: 20, rows: 20 } };
+  const { at, step } = await pausedScene("bodies", { effects: { laundry: { systems: { sheets } } } });
+  assert.match((await expect(422, at("POST", "/effects/laundry/burst?count=251"))).detail, /budget/);
+  await expect(200, at("POST", "/effects/laundry/burst?count=2"));
+  assert.equal((await step(1)).particles, 800);
+});
+
 test("prewarming counts as work, in a document, a one-shot and a cue", async () => {
   const strict = await startServer({ args: ["--max-work", "10000"] });
   try {

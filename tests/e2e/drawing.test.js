@@ -372,3 +372,20 @@ test("clear liquid tints what lies behind it, and more where it is deeper", asyn
   const [thin, deep] = [await through(1), await through(6)];
   assert.ok(thin[2] > thin[0] + 50 && thin[0] > deep[0] + 30 && deep[2] > 150, `${thin} and ${deep}`);
 });
+
+test("bodies are opaque, show from both sides, and are not joined across a tear", async () => {
+  const point = (x, y, z, rest) => ({ position: [x, y, z], size: 0, id: 255, ...rest });
+  const quad = (from, to, color) => [-3, 3].flatMap((y) => [from, to].map((x) => point(x, y, 0, { color })));
+  const strand = (from, to, id) => [from, to].map((x) => point(x, 0, -1, { size: 1, color: BLUE, id }));
+  const image = await draw({
+    systems: [
+      { look: { type: "surface", blend: "alpha" }, sprites: [...quad(-3, -2, RED), ...quad(3, 2, GREEN)] },
+      { look: { type: "strands", blend: "alpha" }, sprites: [...strand(-4, -0.5, 1), ...strand(0.5, 4, 2)] },
+    ],
+  });
+  assertColor(image.at(-2.5, 0), RED);
+  assertColor(image.at(2.5, 0), GREEN);
+  assertColor(image.at(1.2, 0), BLUE);
+  assertColor(image.at(0, 0), [0, 0, 0]);
+  assertColor(image.at(0, 2), [0, 0, 0]);
+});
