@@ -1,10 +1,11 @@
 #include "engine/solvers/grid.h"
 
+#include "engine/wide/gather.h"
+
 #define FEWEST_CELLS 1024
 /* Beyond the reach of any search, with a square that is still finite. */
 #define NOWHERE 1e18f
 
-typedef uint32_t four_slots __attribute__((vector_size(16), aligned(4)));
 typedef uint32_t eight_words __attribute__((vector_size(32), aligned(4)));
 
 static bool lay_out(mote_grid *grid, uint32_t count) {
@@ -142,23 +143,16 @@ uint32_t MOTE_WIDE(mote_grid_find)(const mote_grid *grid, mote_grid_search *sear
         enter_cell(grid, search, grid->cell[slot]);
     vec3w here = vec3w_splat((mote_vec3){grid->position[0][slot], grid->position[1][slot], grid->position[2][slot]});
     float reach2 = grid->radius * grid->radius;
-    uint32_t count = 0, *found = search->found, vectors = vectors_for(search->candidates);
-    four_slots base = {0};
-    for (uint32_t i = 0; i < vectors; i++) {
+    uint32_t others = 0, *found = search->found, vectors = vectors_for(search->candidates);
+    for (size_t i = 0; i < vectors; i++) {
         vec3w apart = vec3w_sub((vec3w){search->position[0][i], search->position[1][i], search->position[2][i]}, here);
-        uint32_t near = mask_bits(vec3w_dot(apart, apart) < reach2);
+        const uint32_t *slots = search->slot + i * MOTE_LANES;
+        uint32_t near = mask_bits((vec3w_dot(apart, apart) < reach2) & (*(const uintw *)slots != slot));
 #pragma GCC unroll 2
         for (uint32_t lane = 0; lane < MOTE_LANES; lane += 4, near >>= 4) {
-            *(four_slots *)(found + count) = base + set_lanes[near & 15];
-            count += set_count[near & 15];
-            base += MOTE_LANES < 4 ? MOTE_LANES : 4;
+            *(four_slots *)(found + others) = pick_four(slots + lane, set_lanes[near & 15]);
+            others += set_count[near & 15];
         }
-    }
-    uint32_t others = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        uint32_t other = search->slot[found[i]];
-        found[others] = other;
-        others += other != slot;
     }
     if (others <= most)
         return others;

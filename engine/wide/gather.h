@@ -70,11 +70,21 @@ MOTE_INLINE floatw gather_floats(const float *values, const uint32_t *index) {
     return result;
 }
 
-/* Writes one record for each lane, side by side. */
-MOTE_INLINE void put_records(mote_record4 *records, vec3w vector, floatw extra) {
-#pragma GCC unroll 8
-    for (int lane = 0; lane < MOTE_LANES; lane++)
-        records[lane] = (mote_record4){vector.x[lane], vector.y[lane], vector.z[lane], extra[lane]};
+typedef uint32_t four_slots __attribute__((vector_size(16), aligned(4)));
+
+/* The four `values` in the given order. */
+MOTE_INLINE four_slots pick_four(const uint32_t *values, four_slots order) {
+#if MOTE_LANES == 8
+    typedef int32_t four_ints __attribute__((vector_size(16)));
+    four_slots all = *(const four_slots *)values;
+    return (four_slots)__builtin_ia32_vpermilvarps((mote_record4)all, (four_ints)order);
+#elif defined(MOTE_WASM_SIMD)
+    typedef int8_t bytes __attribute__((vector_size(16)));
+    four_slots all = *(const four_slots *)values;
+    return (four_slots)__builtin_wasm_swizzle_i8x16((bytes)all, (bytes)(order * 0x04040404U + 0x03020100U));
+#else
+    return (four_slots){values[order[0]], values[order[1]], values[order[2]], values[order[3]]};
+#endif
 }
 
 #endif

@@ -89,8 +89,14 @@ MOTE_INLINE floatw mirror_distance(const mote_wall *wall, vec3w here) {
     return floatw_clamp(2 * wall_distance(wall, here), 0, 1);
 }
 
+static const uint32_t side_by_side[] = {0, 16, 32, 48, 64, 80, 96, 112};
+
 MOTE_INLINE record4w own_records(const mote_record4 *records, uint32_t i) {
-    return gather_records(records + (size_t)i * MOTE_LANES, (const uint32_t[]){0, 16, 32, 48, 64, 80, 96, 112});
+    return gather_records(records + (size_t)i * MOTE_LANES, side_by_side);
+}
+
+MOTE_INLINE void put_records(mote_record4 *records, uint32_t i, vec3w vector, floatw extra) {
+    scatter_records(records + (size_t)i * MOTE_LANES, side_by_side, vector, extra);
 }
 
 /* Without its part along `normal`, which is a unit vector or 0. */

@@ -7,7 +7,7 @@
 
 void MOTE_WIDE(mote_flow_conduct)(mote_flow *flow, float conduction, float exposure, float ambient) {
     for (uint32_t i = 0; i < flow->vectors; i++)
-        put_records(flow->places + (size_t)i * MOTE_LANES, flow->position[i], flow->heat[i]);
+        put_records(flow->places, i, flow->position[i], flow->heat[i]);
     for (uint32_t i = 0; i < flow->vectors; i++) {
         floatw heat = flow->heat[i], gained = {0}, contact = {0}, cover = {0};
         for (const uint32_t *row = flow_rows(flow, i), *end = flow_rows(flow, i + 1); row < end; row += MOTE_LANES) {

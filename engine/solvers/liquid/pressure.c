@@ -64,17 +64,15 @@ MOTE_INLINE void apply_forces(mote_flow *flow, uint32_t i, bool mixes, float vis
 
 void MOTE_WIDE(mote_flow_accelerate)(mote_flow *flow, float viscosity) {
     for (uint32_t i = 0; i < flow->vectors; i++) {
-        put_records(flow->places + (size_t)i * MOTE_LANES,
-                    vec3w_along(flow->position[i], flow->velocity[i], floatw_splat(LOOK_AHEAD)), (floatw){0});
+        put_records(flow->places, i, vec3w_along(flow->position[i], flow->velocity[i], floatw_splat(LOOK_AHEAD)),
+                    (floatw){0});
         if (viscosity > 0)
-            put_records(flow->motions + (size_t)i * MOTE_LANES, flow->velocity[i], (floatw){0});
+            put_records(flow->motions, i, flow->velocity[i], (floatw){0});
     }
     for (uint32_t i = 0; i < flow->vectors; i++)
         find_pressure(flow, i);
-    for (uint32_t i = 0; i < flow->vectors; i++) {
-        for (uint32_t lane = 0; lane < MOTE_LANES; lane++)
-            flow->places[i * MOTE_LANES + lane][3] = flow->pressure[i][lane];
-    }
+    for (uint32_t i = 0; i < flow->vectors; i++)
+        put_records(flow->places, i, own_records(flow->places, i).vector, flow->pressure[i]);
     for (uint32_t i = 0; i < flow->vectors; i++) {
         if (viscosity > 0)
             apply_forces(flow, i, true, viscosity);

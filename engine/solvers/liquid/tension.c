@@ -29,7 +29,7 @@ static void find_surface(mote_flow *flow, uint32_t i, float wetting) {
             vec3w_along(outward, wall->normal, wall->share * (flow->packing->wall_lean * wetting) * r * (1 - r * r));
     }
     floatw lean = vec3w_length(outward);
-    put_records(flow->motions + (size_t)i * MOTE_LANES, vec3w_scale(outward, 1 / floatw_at_least(lean, 1e-6f)),
+    put_records(flow->motions, i, vec3w_scale(outward, 1 / floatw_at_least(lean, 1e-6f)),
                 floatw_clamp(lean - CHANCE_LEAN, 0, MOST_LEAN));
 }
 
@@ -55,7 +55,7 @@ static void pull_surface(mote_flow *flow, uint32_t i, float tension, float wetti
 
 void MOTE_WIDE(mote_flow_tense)(mote_flow *flow, float tension, float wetting, float substeps) {
     for (uint32_t i = 0; i < flow->vectors; i++)
-        put_records(flow->places + (size_t)i * MOTE_LANES,
+        put_records(flow->places, i,
                     vec3w_along(flow->position[i], flow->velocity[i], floatw_splat(LOOK_AHEAD * substeps)),
                     (floatw){0});
     for (uint32_t i = 0; i < flow->vectors; i++)
