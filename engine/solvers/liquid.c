@@ -1,6 +1,8 @@
 /* A liquid's tick: sort the particles, find their neighbours and walls, take the substeps, and put the result back. */
 #include "engine/solvers/liquid/flow.h"
 
+/* In reaches. Only tension gives weight to neighbours further off. */
+#define SHORT_SEARCH 0.93f
 /* In reaches. A fixed offset of each particle's own gives two at one point a way to part. */
 #define JITTER 0.002f
 /* A particle starts to take speed from pressure at the first age, and takes all of it by the second. In ticks. */
@@ -105,14 +107,14 @@ MOTE_INLINE void put_spare(const mote_flow *flow, uint32_t i, vec3w value) {
 
 /* Neighbours are listed for the middle of the tick. Those that this misses are at the edge, and weigh almost nothing.
  */
-static bool sort(mote_flow *flow, const mote_chunk *particles, const setting *tick) {
+static bool sort(mote_flow *flow, const mote_chunk *particles, const setting *tick, float radius) {
     for (uint32_t i = 0; i < flow->vectors; i++) {
         vec3w halfway = vec3w_along(chunk_vector(particles, MOTE_X, i), chunk_vector(particles, MOTE_VX, i),
                                     floatw_splat(MOTE_TICK_SECONDS / 2));
         put_spare(flow, i, in_plane(tick, halfway));
     }
     const float *const halfway[3] = {spare_array(flow, 0), spare_array(flow, 1), spare_array(flow, 2)};
-    return MOTE_WIDE(mote_grid_build)(&flow->grid, halfway, flow->count, flow->reach);
+    return MOTE_WIDE(mote_grid_build)(&flow->grid, halfway, flow->count, radius * flow->reach);
 }
 
 MOTE_INLINE vec3w gather_vector(float *const arrays[3], const uint32_t *index) {
@@ -221,7 +223,8 @@ static bool solve(const mote_binding *binding, const mote_plan *plan, mote_swarm
     mote_flow *flow = swarm->state;
     flow->packing = rest;
     flow->reach = mote_clamp(reach * binding->frame.scale, 1e-6f, 1e6f);
-    if (!lay_out(flow, swarm->particles.count) || !sort(flow, &swarm->particles, &tick))
+    if (!lay_out(flow, swarm->particles.count) ||
+        !sort(flow, &swarm->particles, &tick, own->tension > 0 ? 1 : SHORT_SEARCH))
         return false;
     load(flow, swarm, &tick, own->melting_point);
     if (!MOTE_WIDE(mote_flow_find_neighbours)(flow) ||
