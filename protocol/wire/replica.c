@@ -15,6 +15,7 @@ struct mote_replica {
     mote_playout playout;
     mote_painter painter;
     mote_world *world;
+    mote_rewind *past; /* NULL unless asked for */
     mote_snapshot_decoder *decoder;
     mote_buffer pieces, queue, outgoing;
     uint32_t queue_start;
@@ -34,6 +35,8 @@ mote_replica *mote_replica_create(void) {
 
 static void drop_stream(mote_replica *replica) {
     mote_world_destroy(replica->world);
+    if (replica->past)
+        mote_rewind_forget(replica->past);
     if (replica->decoder)
         mote_snapshot_decoder_destroy(replica->decoder);
     replica->world = NULL;
@@ -60,6 +63,7 @@ void mote_replica_destroy(mote_replica *replica) {
     fail(replica);
     mote_buffer_free(&replica->outgoing);
     mote_painter_free(&replica->painter);
+    mote_rewind_destroy(replica->past);
     mote_release(replica);
 }
 
@@ -255,6 +259,8 @@ static bool take_frames_due(mote_replica *replica) {
                                              : mote_world_finish_seek(world));
         if (!is_taken)
             return false;
+        if (replica->past && frame.type == MOTE_FRAME_EDIT)
+            mote_rewind_note_edit(replica->past, world, frame.rest.at, mote_remaining(&frame.rest));
         replica->seeking &= frame.type != MOTE_FRAME_SEEK;
     }
     return true;
@@ -275,6 +281,8 @@ static bool simulate(mote_replica *replica, double shown, uint32_t max_ticks) {
             return true;
         if (!mote_world_step(replica->world))
             return false;
+        if (replica->past && !replica->seeking)
+            mote_rewind_note_step(replica->past, replica->world);
     }
 }
 
@@ -353,12 +361,25 @@ static bool is_ready(const mote_replica *replica) {
     return replica->decoder || (replica->world && !replica->seeking);
 }
 
+mote_rewind *mote_replica_keep_past(mote_replica *replica, size_t budget) {
+    if (!replica->past)
+        replica->past = mote_rewind_create(budget);
+    return replica->past;
+}
+
+mote_world *mote_replica_world_on_show(const mote_replica *replica) {
+    mote_world *past = replica->past ? mote_rewind_world(replica->past) : NULL;
+    return past ? past : replica->seeking ? NULL : replica->world;
+}
+
 const mote_picture *mote_replica_draw(mote_replica *replica, double now, const mote_detail_limit *detail) {
     mote_snapshot_decoder *decoder = replica->decoder;
     if (!is_ready(replica))
         return NULL;
     if (!decoder) {
-        mote_subject subject = mote_world_as_subject(replica->world);
+        if (replica->past && mote_rewind_take_switch(replica->past))
+            mote_painter_forget(&replica->painter);
+        mote_subject subject = mote_world_as_subject(mote_replica_world_on_show(replica));
         return mote_paint(&replica->painter, &subject, detail);
     }
     /* Whole ticks, as in seed mode: the renderer moves sprites the rest of the way. */

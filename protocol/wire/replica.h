@@ -5,6 +5,7 @@
 
 #include "protocol/wire/frames.h"
 #include "protocol/wire/picture.h"
+#include "protocol/wire/rewind.h"
 
 typedef struct mote_replica mote_replica;
 
@@ -32,6 +33,12 @@ const mote_picture *mote_replica_draw(mote_replica *replica, double now, const m
 
 /* The tick, with its fraction, that every viewer shows at `now`. */
 double mote_replica_playout_tick(const mote_replica *replica, double now);
+
+/* Starts recording a seed stream's past. While the result is looking back, that is what the replica draws. The replica
+ * owns it, and later calls give the same one. NULL when out of memory. */
+mote_rewind *mote_replica_keep_past(mote_replica *replica, size_t budget);
+/* The past or present world that a picture would be of. NULL in snapshot mode, and during a fresh start. */
+mote_world *mote_replica_world_on_show(const mote_replica *replica);
 
 /* All doubles, so that JavaScript reads it as one Float64Array. */
 typedef struct {

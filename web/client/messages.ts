@@ -1,5 +1,5 @@
 /** What a client and its worker say to each other. Times are milliseconds on the page's `performance.now()`. */
-import type { Description, DetailLimit, Picture } from "../picture.ts";
+import type { Description, DetailLimit, Picture, Vec3 } from "../picture.ts";
 import type { EventKind, Mode, Reply, ServerEvent, Stats, Status } from "./types.ts";
 
 export interface StreamAddress {
@@ -40,6 +40,21 @@ export interface Direction {
   effect?: string;
 }
 
+/** The ticks of the past that can be shown, and the one that is; -1 for none. */
+export interface Reach {
+  oldest: number;
+  newest: number;
+  shown: number;
+  bytes: number;
+}
+
+/** One particle as it is drawn, in world space. `angle` is in radians. */
+export interface Particle extends Record<"size" | "angle" | "age" | "life" | "heat" | "energy" | "mass", number> {
+  position: Vec3;
+  velocity: Vec3;
+  color: string;
+}
+
 /** Each call's argument and result. */
 export interface Calls {
   connect: [StreamAddress, undefined];
@@ -49,6 +64,8 @@ export interface Calls {
   setSpeed: [number, undefined];
   asset: [string, Uint8Array<ArrayBuffer> | undefined];
   direct: [Direction, string | undefined];
+  lookBack: [{ budget: number; tick?: number | null }, Reach];
+  probe: [{ system: number; id: number }, Particle | null];
   draw: [{ detail?: DetailLimit; spare?: ArrayBuffer }, SentPicture | null];
 }
 

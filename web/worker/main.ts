@@ -42,6 +42,10 @@ async function perform(engine: Engine, { name, argument }: Call): Promise<unknow
       return player?.asset(argument);
     case "direct":
       return player?.direct(argument);
+    case "lookBack":
+      return stream?.inspection.lookBack(argument);
+    case "probe":
+      return stream?.inspection.probe(argument);
     case "draw": {
       if (argument.spare) engine.recycle(argument.spare);
       const picture = (stream ?? player)?.draw(() => engine.writeDetail(argument.detail));

@@ -1,6 +1,7 @@
 import type { ServerEvent, Stats, Status } from "../client/types.ts";
 import { Connection } from "./connection.ts";
 import { type Engine, need, type Pointer } from "./engine.ts";
+import { Inspection } from "./inspection.ts";
 import { SLICE, type Source, seconds, soon } from "./source.ts";
 import { unwrap } from "./zstd.ts";
 
@@ -34,6 +35,7 @@ export type StreamListener = (news: { status?: Status; event?: ServerEvent }) =>
 /** Keeps a replica in step with a server. Its own timer drives it, so a hidden tab builds up no backlog. */
 export class Stream implements Source {
   readonly connection: Connection;
+  readonly inspection: Inspection;
   readonly #engine: Engine;
   readonly #tell: StreamListener;
   readonly #replica: Pointer;
@@ -47,6 +49,7 @@ export class Stream implements Source {
     this.#engine = engine;
     this.#tell = tell;
     this.#replica = need(exports.mote_replica_create());
+    this.inspection = new Inspection(engine, this.#replica);
     this.connection = new Connection(exports.mote_js_engine_version(), {
       opened: () => {
         exports.mote_replica_connected(this.#replica);
@@ -63,6 +66,7 @@ export class Stream implements Source {
 
   draw(detail: () => Pointer): Pointer {
     const now = this.#pump();
+    if (this.inspection.isSeeking) return 0;
     return this.#engine.exports.mote_replica_draw(this.#replica, now, detail());
   }
 
