@@ -69,6 +69,8 @@ uint32_t mote_world_system_count(const mote_world *world);
 mote_view mote_world_view(const mote_world *world, uint32_t index);
 /* A running mean of the system's time a tick; 0 without `nanoseconds` in the options. */
 float mote_world_system_nanoseconds(const mote_world *world, uint32_t index);
+/* Its share of `particle_bytes`. */
+size_t mote_world_system_bytes(const mote_world *world, uint32_t index);
 
 #define MOTE_MAX_NOTICES_A_TICK 64
 

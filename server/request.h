@@ -36,6 +36,7 @@ struct mote_request {
     const char *peer; /* the client's address */
     bool secure, over_websocket;
     bool over_osc; /* its sender and scene have been let in, so it may edit with no token */
+    uint64_t viewer; /* the number of the WebSocket's viewer; 0 over HTTP */
     /* Call exactly once, at once or later. It copies what it needs from `reply`, and frees the request. */
     void (*answer)(mote_request *request, const mote_reply *reply);
 };

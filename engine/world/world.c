@@ -143,6 +143,10 @@ float mote_world_system_nanoseconds(const mote_world *world, uint32_t index) {
     return world->systems[index].system->nanoseconds;
 }
 
+size_t mote_world_system_bytes(const mote_world *world, uint32_t index) {
+    return mote_pool_bytes(&world->systems[index].system->pool);
+}
+
 void mote_add_notice(mote_world *world, const mote_effect_state *effect, const mote_notice *notice) {
     if (!mote_reserve(&world->notices, &world->notice_capacity, world->notice_count + 1, sizeof *notice)) {
         world->failed = true;

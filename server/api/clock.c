@@ -33,6 +33,7 @@ static void read_world(void *data, const mote_world *world) {
         cJSON_AddStringToObject(system, "system", view.system);
         cJSON_AddNumberToObject(system, "particles", view.live);
         cJSON_AddNumberToObject(system, "milliseconds", round((double)mote_world_system_nanoseconds(world, i)) / 1e6);
+        cJSON_AddNumberToObject(system, "bytes", (double)mote_world_system_bytes(world, i));
         cJSON_AddItemToArray(systems, system);
     }
 }

@@ -1,6 +1,12 @@
 /* A scene's viewers taken together: counting them, telling them of events, and closing them. */
 #include "server/live/parts.h"
 
+#include <stdlib.h>
+#include <string.h>
+
+/* For each role, so that an audience can neither crowd the editors out nor swell an event without bound. */
+#define MOST_SHOWN 64
+
 void mote_live_count_viewer(mote_live *live, const mote_viewer *viewer, bool joined) {
     int change = joined ? 1 : -1;
     live->viewer_count += change;
@@ -13,6 +19,7 @@ void mote_live_count_viewer(mote_live *live, const mote_viewer *viewer, bool joi
                            viewer->terms.mode);
     else
         mote_message_release(mote_presence_take_event(&live->presence, 0));
+    live->newcomer_listens |= joined && (viewer->terms.events & MOTE_EVENTS_PRESENCE);
     live->turn_wanted = true;
     mote_live_touch(live);
     /* By the alarm, so that a caller who is walking the viewers does not have a turn start under it. */
@@ -60,7 +67,38 @@ void mote_live_publish(mote_live *live, uint32_t kind, const char *json, size_t 
     mote_message_release(event);
 }
 
+bool mote_live_set_presence(mote_live *live, uint64_t number, const char *json) {
+    mote_viewer *found = NULL;
+    for (uint32_t index = 0; index < MOTE_STREAMS; index++)
+        MOTE_EACH_VIEWER (viewer, &live->streams[index])
+            found = viewer->number == number ? viewer : found;
+    uint32_t shown = 0;
+    for (uint32_t index = 0; found && !found->presence && index < MOTE_STREAMS; index++)
+        MOTE_EACH_VIEWER (viewer, &live->streams[index])
+            shown += viewer->presence && strcmp(viewer->terms.role, found->terms.role) == 0;
+    char *copy = found && shown < MOST_SHOWN ? strdup(json) : NULL;
+    if (!copy)
+        return false;
+    free(found->presence);
+    found->presence = copy;
+    found->presence_changed = live->presence_changed = true;
+    return true;
+}
+
+static void gather_states(mote_live *live) {
+    for (uint32_t index = 0; index < MOTE_STREAMS; index++) {
+        MOTE_EACH_VIEWER (viewer, &live->streams[index]) {
+            if (viewer->presence && (viewer->presence_changed || live->newcomer_listens))
+                mote_presence_note_state(&live->presence, viewer->number, viewer->terms.role, viewer->presence);
+            viewer->presence_changed = false;
+        }
+    }
+    live->presence_changed = live->newcomer_listens = false;
+}
+
 void mote_live_send_presence(mote_live *live) {
+    if (live->presence_changed || live->newcomer_listens)
+        gather_states(live);
     mote_message *event = mote_presence_take_event(&live->presence, live->viewer_count);
     if (event)
         mote_live_send_event(live, event);

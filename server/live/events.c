@@ -1,4 +1,4 @@
-/* Every string here is a name or static text, so none needs escaping. */
+/* Every string here is a name, static text or JSON already, so none needs escaping. */
 #include "server/live/events.h"
 
 #include "protocol/document/notice.h"
@@ -6,6 +6,7 @@
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 __attribute__((format(printf, 2, 3))) static void print(mote_buffer *out, const char *format, ...) {
     char text[512];
@@ -48,6 +49,13 @@ void mote_presence_note(mote_buffer *joined_or_left, uint64_t viewer, const char
           viewer, role, mode == MOTE_MODE_SEED ? "seed" : "snapshot");
 }
 
+void mote_presence_note_state(mote_presence *presence, uint64_t viewer, const char *role, const char *json) {
+    mote_buffer *list = &presence->states;
+    print(list, "%s{\"viewer\":%" PRIu64 ",\"role\":\"%s\",\"state\":", list->size ? "," : "", viewer, role);
+    mote_put_bytes(list, json, strlen(json));
+    print(list, "}");
+}
+
 static void move_list(mote_buffer *text, const char *name, mote_buffer *list) {
     print(text, ",\"%s\":[", name);
     if (list->size)
@@ -59,12 +67,13 @@ static void move_list(mote_buffer *text, const char *name, mote_buffer *list) {
 }
 
 mote_message *mote_presence_take_event(mote_presence *presence, uint32_t viewers) {
-    if (!presence->joined.size && !presence->left.size)
+    if (!presence->joined.size && !presence->left.size && !presence->states.size)
         return NULL;
     mote_buffer text = {0};
     print(&text, "{\"event\":\"presence\",\"viewers\":%" PRIu32, viewers);
     move_list(&text, "joined", &presence->joined);
     move_list(&text, "left", &presence->left);
+    move_list(&text, "states", &presence->states);
     print(&text, "}");
     return finish_event(&text, MOTE_EVENTS_PRESENCE);
 }

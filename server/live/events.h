@@ -10,10 +10,11 @@ void mote_tell_notices(mote_message_list *events, const mote_world *world, uint3
 
 /* Who came and went since the last presence event. Zeroed, it is empty. */
 typedef struct {
-    mote_buffer joined, left;
+    mote_buffer joined, left, states;
 } mote_presence;
 
 void mote_presence_note(mote_buffer *joined_or_left, uint64_t viewer, const char *role, mote_mode mode);
+void mote_presence_note_state(mote_presence *presence, uint64_t viewer, const char *role, const char *json);
 /* Empties `presence`. NULL when nothing happened, or memory ran out. */
 mote_message *mote_presence_take_event(mote_presence *presence, uint32_t viewers);
 

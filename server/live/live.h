@@ -74,6 +74,9 @@ enum { MOTE_EVENTS_EDITS = 1 << 0, MOTE_EVENTS_PRESENCE = 1 << 1, MOTE_EVENTS_NO
 void mote_live_publish(mote_live *live, uint32_t kind, const char *json, size_t size);
 bool mote_live_has_listeners(const mote_live *live, uint32_t kind);
 uint32_t mote_live_viewer_count(const mote_live *live);
+/* Keeps `json` for the viewer of that number, to go out with the next presence event. False when there is no such
+ * viewer, or too many of its role are shown already. */
+bool mote_live_set_presence(mote_live *live, uint64_t number, const char *json);
 /* Closes the sockets that were admitted with `grant`. */
 void mote_live_close_viewers(mote_live *live, uint64_t grant, const char *reason);
 

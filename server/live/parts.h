@@ -56,6 +56,8 @@ struct mote_viewer {
     double blocked_since;     /* 0 while its socket takes writes */
     bool time_owed;
     double time_asked;
+    char *presence; /* JSON; NULL until it says something of itself */
+    bool presence_changed;
 };
 
 struct mote_live {
@@ -83,6 +85,8 @@ struct mote_live {
     mote_stream streams[MOTE_STREAMS];
     uint32_t viewer_count, listeners[3];
     mote_presence presence;
+    bool presence_changed; /* some viewer's has */
+    bool newcomer_listens; /* and has yet to be told of them all */
 };
 
 /* live.c */

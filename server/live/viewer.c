@@ -41,7 +41,12 @@ void mote_viewer_leave(mote_viewer *viewer) {
     mote_viewer_lose_place(viewer);
     LIST_REMOVE(viewer, link);
     mote_live_count_viewer(viewer->stream->live, viewer, false);
+    free(viewer->presence);
     free(viewer);
+}
+
+uint64_t mote_viewer_number(const mote_viewer *viewer) {
+    return viewer->number;
 }
 
 void mote_viewer_close(mote_viewer *viewer, uint16_t code, const char *reason) {

@@ -129,6 +129,7 @@ void mote_websocket_take_request(mote_websocket *socket, const char *text, size_
     }
     c->incoming.transport = socket;
     c->incoming.request.answer = answer;
+    c->incoming.request.viewer = socket->viewer ? mote_viewer_number(socket->viewer) : 0;
     c->size = size;
     STAILQ_INSERT_TAIL(&socket->calls, c, link);
     socket->call_count++;

@@ -30,6 +30,7 @@ const ROUTES = [
   ...["clear", "pause", "resume", "step", "speed"].map((verb) => ["edit", "POST", `${S}/${verb}`, 200]),
   ["view", "GET", `${S}/stats`, 200],
   ["view", "GET", `${S}/stream`, 426],
+  ["view", "PUT", `${S}/presence`, 200],
   ["owner", "POST", `${S}/links`, 201],
   ["owner", "GET", `${S}/links`, 200],
   ["owner", "DELETE", `${S}/links/{link}`, 204],

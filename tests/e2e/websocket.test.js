@@ -102,6 +102,31 @@ test("a malformed frame closes that connection only, with a code and a reason", 
   await bystander.close();
 });
 
+test("what viewers say of themselves reaches listeners and latecomers, for 64 of each role", async () => {
+  await server.request("PUT", "/v1/scenes/hall", spray(10));
+  const say = (client, state) => client.request("PUT", "/v1/scenes/hall/presence", state);
+  const heard = (client) => new Map(client.events.flatMap(({ states }) => states).map((each) => [each.viewer, each]));
+  const host = await server.connect("hall", { events: "presence" });
+  const state = { name: '"<b>\u00e9\n', camera: { position: [1, 2, 3] } };
+  const { viewer, ...reply } = (await say(host, state)).body;
+  assert.deepEqual(reply, { role: "owner", shown: true });
+  assert.deepEqual(await until(() => heard(host).get(viewer)), { viewer, role: "owner", state });
+  assert.equal((await say(host, [1])).status, 422);
+  assert.equal((await say(host, { name: "x".repeat(1024) })).status, 413);
+  assert.deepEqual((await server.request("PUT", "/v1/scenes/hall/presence", {})).body, { role: "owner", shown: false });
+
+  const { token } = (await server.request("POST", "/v1/scenes/hall/links", { role: "view" })).body;
+  const guests = await Promise.all(Array.from({ length: 65 }, () => server.connect("hall", { token })));
+  const replies = await Promise.all(guests.map((guest) => say(guest, {})));
+  assert.equal(replies.filter(({ body }) => body.role === "view" && body.shown).length, 64);
+  await until(() => heard(host).size === 65);
+  const latecomer = await server.connect("hall", { events: "presence" });
+  assert.equal((await say(latecomer, {})).body.shown, true);
+  await until(() => heard(latecomer).size === 66);
+  assert.deepEqual(heard(latecomer).get(viewer).state, state);
+  await Promise.all([host, latecomer, ...guests].map((client) => client.close()));
+});
+
 test("presence is batched, and only those who ask get events", async () => {
   await server.request("PUT", "/v1/scenes/party", spray(10));
   const host = await server.connect("party", { events: "presence" });
