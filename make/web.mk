@@ -40,9 +40,10 @@ $(WEB).stamp: $(WEB_SOURCES) $(WASM) $(THUMBNAILS) $(wildcard docs/gallery/) mak
 	@rm -rf $(WEB) && mkdir -p $(WEB)
 	@$(BUNDLE) $(addprefix web/pages/,gallery.ts gallery.css viewer.ts viewer.css) --outdir=$(WEB) --format=esm \
 		$(addprefix web/pages/,screen.ts screen.css trigger.ts trigger.css mote-view.ts) \
+		editor=web/editor/main.ts editor=web/editor/editor.css --entry-names='[name]' \
 		--splitting --loader:.glsl=text --external:*.svg --define:THUMBNAILS='"$(basename $(notdir $(THUMBNAILS)))"'
 	@$(BUNDLE) web/worker/main.ts --outfile=$(WEB)/worker.js
-	@cp web/pages/*.html web/pages/*.svg $(WASM) $(WEB)
+	@cp web/pages/*.html web/editor/editor.html web/pages/*.svg $(WASM) $(WEB)
 	@gzip -9nk $(WEB)/*.js $(WEB)/*.css $(WEB)/*.wasm
 	@for file in $(THUMBNAILS); do cp $$file $(WEB)/preset-$${file##*/}; done
 	@touch $@

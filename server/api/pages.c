@@ -97,6 +97,8 @@ bool mote_get_gallery(mote_call *call) {
 static const char *scene_page(const mote_call *call) {
     if (mote_argument(call, "overlay") || mote_argument(call, "tile"))
         return "/screen.html";
+    if (mote_argument(call, "edit"))
+        return "/editor.html";
     return mote_argument(call, "trigger") ? "/trigger.html" : "/viewer.html";
 }
 

@@ -10,10 +10,10 @@ function quote(word: string): string {
   return `'${word.replaceAll("'", `'\\''`)}'`;
 }
 
-function curl(method: string, path: string, body?: unknown): string {
+export function curl(method: string, path: string, body?: unknown): string {
   const words = ["curl", ...(method === "GET" ? [] : ["-X", method]), quote(new URL(`v1/${path}`, SERVER).href)];
   if (currentToken()) words.push('-H "Authorization: Bearer $MOTE_TOKEN"');
-  if (body) words.push(`-d ${quote(JSON.stringify(body))}`);
+  if (body !== undefined) words.push(`-d ${quote(JSON.stringify(body))}`);
   return words.join(" ");
 }
 

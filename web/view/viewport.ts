@@ -16,6 +16,8 @@ export interface ViewportOptions {
   props?: boolean;
   /** "orbit", the default, follows the scene's camera until someone moves it; "follow" lets nobody; "fixed" is exact. */
   steering?: "orbit" | "follow" | "fixed";
+  /** Moves the renderer's camera before each frame, in place of any steering. */
+  steer?(seconds: number): void;
   /** The part of the camera's picture to show, given the canvas's size in CSS pixels. */
   tile?(width: number, height: number): Tile;
   /** `start` draws no more often than this. */
@@ -66,7 +68,7 @@ export class Viewport {
       throw new Error("This browser has no WebGL 2, or it is switched off. Check hardware acceleration.", { cause });
     }
     const { steering = "orbit" } = options;
-    if (steering !== "fixed") this.#orbit = new Orbit(this.renderer.camera, steering === "orbit" ? canvas : null);
+    if (steering !== "fixed" && !options.steer) this.#orbit = new Orbit(this.renderer.camera, steering === "orbit" ? canvas : null);
     this.#feed = new Feed(client, (picture, previous) => {
       this.renderer.setPicture(picture);
       if (picture.description !== previous?.description) options.onDescription?.(picture.description);
@@ -109,6 +111,7 @@ export class Viewport {
     this.#fit();
     if (time - this.#aimedAt >= (AIM_TICKS / TICK_RATE) * 1000 && this.#aim()) this.#aimedAt = time;
     this.#orbit?.update(interval / 1000);
+    this.#options.steer?.(interval / 1000);
     this.#feed.ask(time, () => this.#detail());
     if (this.#picture) this.#render(this.#feed.tickAt(time));
   }
@@ -157,7 +160,7 @@ export class Viewport {
   }
 
   #render(tick: number): void {
-    if (!this.#orbit) this.renderer.aim(this.renderer.fixedView(this.#options.camera));
+    if (this.#options.steering === "fixed") this.renderer.aim(this.renderer.fixedView(this.#options.camera));
     this.drawnTick = tick;
     this.renderer.render(tick);
   }

@@ -1,0 +1,44 @@
+/** A texture or a model: a built-in one by its word, or a file that is dropped or chosen. */
+import { Upload } from "lucide";
+import { loadAsset } from "../../pages/page.ts";
+import { chooseFile, upload } from "../files.ts";
+import { h, iconButton, whenChanged } from "../ui/dom.ts";
+import { type Binding, type Control, choiceBox } from "./widgets.ts";
+
+const UPLOADED = "uploaded file";
+
+export function assetBox(binding: Binding): Control {
+  const { words } = binding.field;
+  const hash = () => (/^[0-9a-f]{64}$/.test(String(binding.read())) ? String(binding.read()) : undefined);
+  const take = (file: File) =>
+    upload(file).then(binding.write, (error) => binding.complain(`${file.name}: ${error.message}`));
+  const choices = [["none", ""], ...words.map((word) => [word, word])] as [string, string][];
+  const choice = choiceBox({ ...binding, read: () => (hash() ? UPLOADED : binding.read()) }, choices);
+  const picture: HTMLImageElement = h("img", {
+    alt: "",
+    hidden: true,
+    onload: () => picture.removeAttribute("hidden"),
+  });
+  const chooser = iconButton(Upload, `Upload a file for ${binding.label}`, () => chooseFile(take), {
+    "data-needs": "edit",
+  });
+  const element = h("div", { class: "parts asset", title: "Drop a file here." }, picture, choice.element, chooser);
+  element.addEventListener("drop", (event) => {
+    const file = event.dataTransfer?.files[0];
+    if (!file || element.closest(":disabled")) return;
+    event.preventDefault();
+    take(file);
+  });
+
+  const preview = whenChanged(async (wanted: string | undefined) => {
+    picture.hidden = true;
+    URL.revokeObjectURL(picture.src);
+    const blob = wanted ? await loadAsset(wanted).catch(() => undefined) : undefined;
+    if (blob?.type.startsWith("image/") && wanted === hash()) picture.src = URL.createObjectURL(blob);
+  });
+  const refresh = () => {
+    choice.refresh();
+    preview(hash());
+  };
+  return { element, refresh };
+}

@@ -1,0 +1,108 @@
+/** The control for each kind of field. */
+import { format, type Json } from "../model/json.ts";
+import { parse } from "../model/parse.ts";
+import { type Field, type Kind, meanAndVariance } from "../model/schema.ts";
+import { clamp, h } from "../ui/dom.ts";
+import { assetBox } from "./asset.ts";
+import { curveEditor } from "./curve.ts";
+import { gradientEditor } from "./gradient.ts";
+import { pointsEditor } from "./points.ts";
+import {
+  type Binding,
+  type Control,
+  checkBox,
+  choiceBox,
+  colorBox,
+  group,
+  numberBox,
+  partOf,
+  textBox,
+  vectorBox,
+  withUnit,
+} from "./widgets.ts";
+
+export function meanOf(binding: Binding): Binding {
+  return {
+    ...partOf(binding, "mean", "", () => meanAndVariance(binding.field, binding.read()).mean),
+    label: binding.label,
+  };
+}
+
+function randomBox(binding: Binding): Control {
+  const { field } = binding;
+  const variance = partOf(binding, "var", "variance", () => meanAndVariance(field, binding.read()).var);
+  const spread = numberBox({ ...variance, field: { ...field, min: 0, max: field.max - field.min } }, "±");
+  return group("parts", numberBox(meanOf(binding), ""), withUnit(spread, field.unit));
+}
+
+/** A vector, or one of the words that may stand for one. */
+function directionBox(binding: Binding): Control {
+  const { field, read, write } = binding;
+  if (field.words.length === 0) return vectorBox(binding);
+  const kind: Binding = {
+    ...binding,
+    read: () => (Array.isArray(read()) ? "vector" : read()),
+    write: (word) => write(word === "vector" ? [0, 1, 0] : word),
+  };
+  const choice = choiceBox(
+    kind,
+    ["vector", ...field.words].map((word) => [word, word]),
+  );
+  return Array.isArray(read()) ? group("stack", choice, vectorBox(binding)) : choice;
+}
+
+/** For a field of any shape that has no control of its own. */
+function jsonBox(binding: Binding): Control {
+  const onchange = () => {
+    try {
+      binding.write(element.value.trim() ? parse(element.value) : undefined);
+    } catch (error) {
+      binding.complain(`this is not JSON: ${(error as Error).message}`);
+    }
+  };
+  const element = h("textarea", { rows: 2, spellcheck: "false", "aria-label": binding.label, onchange });
+  const refresh = () => {
+    const value = binding.read();
+    if (document.activeElement !== element) element.value = value === undefined ? "" : format(value);
+  };
+  return { element, refresh };
+}
+
+function wordBox(binding: Binding): Control {
+  const { words, default: initial } = binding.field;
+  const choices = words.map((word): [string, string] => [word.replaceAll("_", " "), word]);
+  return choiceBox(binding, initial === undefined ? [["none", ""], ...choices] : choices);
+}
+
+const CONTROLS: Partial<Record<Kind, (binding: Binding) => Control>> = {
+  boolean: checkBox,
+  number: (binding) => withUnit(numberBox(binding), binding.field.unit),
+  random: randomBox,
+  vector: directionBox,
+  color: colorBox,
+  word: wordBox,
+  text: textBox,
+  name: textBox,
+  asset: assetBox,
+  curve: curveEditor,
+  gradient: gradientEditor,
+  list: pointsEditor,
+};
+
+export function controlFor(binding: Binding): Control {
+  return (CONTROLS[binding.field.kind] ?? jsonBox)(binding);
+}
+
+/** What an absent field starts as. Undefined for the kinds whose control can show that it is absent. */
+export function starterFor({ kind, min, max, whole }: Field): Json | undefined {
+  const number = clamp(whole && max > 1e6 ? 1000 : 1, min, max);
+  const starters: Partial<Record<Kind, Json>> = {
+    number,
+    random: number,
+    curve: number,
+    vector: [0, 1, 0],
+    color: "#ffb454",
+    gradient: "#ffffff",
+  };
+  return starters[kind];
+}

@@ -1,0 +1,104 @@
+/** The panel that shows the latest thing selected, or else the scene. */
+import { EllipsisVertical, Play, RotateCcw, Square, Zap } from "lucide";
+import { find, setText } from "../../pages/page.ts";
+import type { Editor } from "../editor.ts";
+import { thingEntries } from "../menus.ts";
+import { type Path, pointerOf } from "../model/json.ts";
+import { collectionOf, effectOf, nounOf, titleOf } from "../model/outline.ts";
+import { addressOf } from "../model/store.ts";
+import { withCurl } from "../ui/copy.ts";
+import { button, h, icon, iconButton, rebuild, whenChanged } from "../ui/dom.ts";
+import { iconOf } from "../ui/icons.ts";
+import { openMenu } from "../ui/menu.ts";
+import { Form, type Memory } from "./form.ts";
+
+const ACTIONS = [
+  ["Start", Play, "start"],
+  ["Stop", Square, "stop"],
+  ["Restart", RotateCcw, "restart"],
+  ["Burst", Zap, "burst?count=100"],
+] as const;
+
+function actionsOf(editor: Editor, effect: Path): HTMLElement {
+  const buttons = ACTIONS.map(([label, shape, verb]) => {
+    const address = `${addressOf(effect)}/${verb}`;
+    return withCurl(
+      button(label, () => editor.act("POST", address), { class: "slim" }, shape),
+      editor.scene,
+      () => ["POST", address],
+    );
+  });
+  return h(
+    "div",
+    { class: "actions", role: "group", "aria-label": "Play the effect", "data-needs": "trigger" },
+    ...buttons,
+  );
+}
+
+export function mountInspector(editor: Editor): void {
+  const memory: Memory = { opened: new Map(), problems: new Map() };
+  const head = h("div", { class: "subject" });
+  const filter = h("input", {
+    type: "search",
+    placeholder: "Find a field",
+    "aria-label": "Find a field",
+    oninput: () => render(),
+  });
+  const fields = h("fieldset", { role: "none" });
+  const scroller = h("div", { class: "scroller", tabindex: 0, role: "group", "aria-label": "Fields" }, fields);
+  const help = h("p", { class: "help" });
+  const panel = find("#inspector");
+  panel.append(head, filter, scroller, help);
+  for (const kind of ["pointerover", "focusin"]) {
+    panel.addEventListener(kind, ({ target }) => {
+      const text = (target as Element).closest("[data-help]")?.getAttribute("data-help");
+      if (text) setText(help, text);
+    });
+  }
+
+  const showHead = whenChanged(({ path, titles, count }: { path: Path; titles: string[]; count: number }) => {
+    const ancestors = titles
+      .slice(0, -1)
+      .map((title, index) => button(title, () => editor.select(path.slice(0, 2 * index)), { class: "crumb" }));
+    const effect = effectOf(path);
+    const kind = path.length === 1 ? "" : nounOf(collectionOf(path)) + (count > 1 ? `, last of ${count} selected` : "");
+    rebuild(
+      head,
+      ancestors.length > 0 && h("nav", { "aria-label": "Holders" }, ...ancestors),
+      h(
+        "div",
+        { class: "title", "data-kind": collectionOf(path) },
+        icon(iconOf(path)),
+        h("h2", {}, titles.at(-1)),
+        h("small", {}, kind),
+        iconButton(EllipsisVertical, "More for the selection", (event) => openMenu(event, thingEntries(editor, path))),
+      ),
+      effect && actionsOf(editor, effect),
+    );
+  });
+
+  let form: Form | undefined;
+  const begin = whenChanged(([path]: [Path, ...unknown[]]) => {
+    const slot = editor.schema.at(editor.document, path);
+    form = undefined;
+    scroller.scrollTop = 0;
+    memory.problems.clear();
+    setText(help, slot ? editor.schema.helpOf(slot.field, slot.value) : "");
+  });
+
+  function render(): void {
+    const { selection, document } = editor;
+    const path = selection.at(-1) ?? [];
+    const holders = Array.from({ length: Math.ceil(path.length / 2) + 1 }, (_, depth) => path.slice(0, 2 * depth));
+    showHead({ path, titles: holders.map((each) => titleOf(document, each)), count: selection.length });
+    begin([path, filter.value, editor.role]);
+    if (!form || form.isStale) {
+      form = new Form(editor, memory, path, filter.value);
+      fields.disabled = !editor.can("edit");
+      fields.dataset.path = pointerOf(path);
+      rebuild(fields, ...form.children);
+    }
+    form.refresh();
+  }
+  editor.changed.on(render);
+}

@@ -1,0 +1,76 @@
+/** /s/{scene}?edit */
+import { Plus } from "lucide";
+import { api, currentToken, find, SERVER } from "../pages/page.ts";
+import { EditorClient } from "./client.ts";
+import { Editor } from "./editor.ts";
+import { mountInspector } from "./inspector/inspector.ts";
+import { keysOf } from "./model/json.ts";
+import { Schema } from "./model/schema.ts";
+import { acceptDrops } from "./open.ts";
+import { mountDock, showTab } from "./panels/dock.ts";
+import { Flow } from "./panels/flow.ts";
+import { mountHeader } from "./panels/header.ts";
+import { mountJsonView } from "./panels/json-view.ts";
+import { openPalette } from "./panels/palette.ts";
+import { mountProfiler } from "./panels/profiler.ts";
+import { mountStatus, showNotice } from "./panels/status.ts";
+import { mountTools } from "./panels/tools.ts";
+import { Transport } from "./panels/transport.ts";
+import { Tree } from "./panels/tree.ts";
+import { People } from "./people.ts";
+import { mountShortcuts } from "./shortcuts.ts";
+import { Stage } from "./stage/stage.ts";
+import { button, whenChanged } from "./ui/dom.ts";
+
+function mount(editor: Editor): Stage {
+  const people = new People(editor);
+  const stage = new Stage(editor, people);
+  const tree = new Tree(editor, people);
+  const transport = new Transport(editor);
+  new Flow(editor);
+  mountInspector(editor);
+  mountProfiler(editor, stage);
+  mountJsonView(editor);
+  mountDock(editor);
+  mountTools(editor, stage);
+  mountStatus(editor);
+  mountHeader(editor, people, stage, mountShortcuts(editor, stage, tree, transport));
+  acceptDrops(editor);
+
+  const add = () => openPalette(editor, stage);
+  find("#outline .caption").append(
+    button("Add", add, { class: "slim primary", "data-needs": "edit", title: "Add to the scene (N)" }, Plus),
+  );
+  find("#welcome button").addEventListener("click", add);
+  find("#solo").addEventListener("click", () => editor.solo.forEach(editor.toggleSolo, editor));
+  tree.activated.on(() => stage.frameSelection());
+  stage.probe.chosen.on(() => showTab(editor, "profiler"));
+
+  // Those who cannot edit came to watch or to play, so they start with more picture and fewer panels.
+  const suitRole = whenChanged((role: string) => {
+    stage.set({ tool: role === "trigger" ? "trigger" : "translate" });
+    showTab(editor, editor.can("edit") ? "flow" : undefined);
+  });
+  editor.changed.on(() => {
+    find("#welcome").hidden = !editor.store.isCurrent || keysOf(editor.document.effects).length > 0;
+    queueMicrotask(() => suitRole(editor.role));
+  });
+  return stage;
+}
+
+async function open(): Promise<void> {
+  const scene = location.pathname.split("/").at(-1) as string;
+  // A share link pasted over this one differs only in its fragment, which loads nothing by itself.
+  addEventListener("hashchange", () => location.reload());
+  const schema = new Schema(await (await api("v1/schema.json")).json());
+  const client = new EditorClient({ server: SERVER, scene, token: currentToken(), events: ["edits", "presence"] });
+  Object.assign(window, { mote: client });
+  const editor = new Editor(scene, schema, client);
+  const stage = mount(editor);
+  Object.assign(window, { moteViewport: stage.viewport, moteEditor: editor });
+}
+
+open().catch((error) => {
+  window.mote?.close();
+  showNotice("failed", error.message);
+});

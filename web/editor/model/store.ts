@@ -1,0 +1,209 @@
+/**
+ * The scene's document: the server's copy, followed through its edit events, with this user's unanswered writes on top.
+ * A write only ever sets values, so one whose answer was lost can be sent again.
+ */
+import type { Reply, ServerEvent } from "../../client/types.ts";
+import {
+  type Change,
+  equal,
+  getIn,
+  type Json,
+  type JsonObject,
+  type Path,
+  patchOf,
+  pathOf,
+  pointerOf,
+  samePath,
+  setIn,
+  startsWith,
+} from "./json.ts";
+import type { Schema } from "./schema.ts";
+import { Signal } from "./signal.ts";
+
+/** The least time between writes, and the pause before one is tried again; in milliseconds. */
+const PACE = 33;
+const RETRY = 500;
+/** The document is read whole this long after an edit, which settles whatever an event left unsaid. */
+const RECHECK = 1000;
+
+export type Request = (method: string, path: string, body?: unknown) => Promise<Reply>;
+
+export interface Problem {
+  detail: string;
+  pointer?: string;
+}
+
+export interface WriteOptions {
+  /** Of a run of waiting writes with one gesture, only the last values are sent. */
+  gesture?: string;
+  /** Seconds to ease over. */
+  over?: number;
+  /** The values are as someone typed them, so they show only once the server has taken them. */
+  unchecked?: boolean;
+}
+
+interface Write extends WriteOptions {
+  changes: Change[];
+  isSent?: boolean;
+  callers: ((problem?: Problem) => void)[];
+}
+
+const pause = (milliseconds: number) => new Promise((done) => setTimeout(done, milliseconds));
+
+export function addressOf(path: Path): string {
+  return pointerOf(path).slice(1).split("/").map(encodeURIComponent).join("/");
+}
+
+export class Store {
+  readonly changed = new Signal();
+  /** What the user sees. */
+  document: JsonObject = {};
+  /** What the server has. */
+  confirmed: JsonObject = {};
+  readonly #schema: Schema;
+  readonly #request: Request;
+  readonly #outbox: Write[] = [];
+  /** Undefined until the document has been read over this connection. */
+  #revision?: number;
+  #latestHeard = 0;
+  #isOnline = false;
+  #isSending = false;
+  #reading?: Promise<void>;
+  #recheck?: ReturnType<typeof setTimeout>;
+
+  constructor(schema: Schema, request: Request) {
+    this.#schema = schema;
+    this.#request = request;
+  }
+
+  get unsaved(): number {
+    return this.#outbox.length;
+  }
+
+  get isCurrent(): boolean {
+    return this.#revision !== undefined;
+  }
+
+  setOnline(isOnline: boolean): void {
+    this.#isOnline = isOnline;
+    this.#revision = undefined;
+    this.#latestHeard = 0;
+    if (isOnline) this.#read().then(() => this.#send());
+  }
+
+  /** Resolves once the server has answered, however long it is away: with nothing, or with why it refused. */
+  write(changes: Change[], options: WriteOptions = {}): Promise<Problem | undefined> {
+    return new Promise((resolve) => {
+      const last = this.#outbox.at(-1);
+      if (last && !last.isSent && options.gesture && last.gesture === options.gesture) {
+        const kept = last.changes.filter((old) => !changes.some(({ path }) => samePath(path, old.path)));
+        last.changes = [...kept, ...changes];
+        last.callers.push(resolve);
+      } else {
+        this.#outbox.push({ ...options, changes, callers: [resolve] });
+      }
+      this.#publish();
+      this.#send();
+    });
+  }
+
+  hear({ event, revision, method, path, value }: ServerEvent): void {
+    if (event !== "edit" || typeof revision !== "number") return;
+    this.#latestHeard = Math.max(this.#latestHeard, revision);
+    if (this.#revision === undefined || revision <= this.#revision) return;
+    const change = { path: pathOf(String(path)).slice(3), value: (value ?? undefined) as Json | undefined };
+    const isNext = revision === this.#revision + 1 && method !== "POST";
+    const next = isNext ? this.#schema.apply(this.confirmed, change) : undefined;
+    if (!next) {
+      this.#read();
+      return;
+    }
+    this.confirmed = next;
+    this.#revision = revision;
+    this.#publish();
+    this.#recheck ??= setTimeout(() => {
+      this.#recheck = undefined;
+      this.#read();
+    }, RECHECK);
+  }
+
+  #publish(): void {
+    const shown = this.#outbox.flatMap(({ changes, unchecked }) => (unchecked ? [] : changes));
+    this.document = shown.reduce(
+      (document, change) => this.#schema.apply(document, change) ?? document,
+      this.confirmed,
+    );
+    this.changed.emit();
+  }
+
+  #read(): Promise<void> {
+    this.#reading ??= this.#readUntilCurrent().finally(() => {
+      this.#reading = undefined;
+    });
+    return this.#reading;
+  }
+
+  async #readUntilCurrent(): Promise<void> {
+    while (this.#isOnline) {
+      const reply = await this.#request("GET", "").catch(() => undefined);
+      if (reply?.status !== 200 || reply.revision === undefined) {
+        await pause(RETRY);
+      } else if (reply.revision >= this.#latestHeard) {
+        if (!equal(this.confirmed, reply.body as Json)) this.confirmed = reply.body as JsonObject;
+        this.#revision = reply.revision;
+        this.#publish();
+        return;
+      }
+    }
+  }
+
+  async #send(): Promise<void> {
+    if (this.#isSending) return;
+    this.#isSending = true;
+    while (this.#isOnline && this.#outbox.length > 0) {
+      if (!this.isCurrent) await this.#read();
+      const paced = pause(PACE);
+      await this.#sendFirst(this.#outbox[0]);
+      await paced;
+    }
+    this.#isSending = false;
+  }
+
+  async #sendFirst(write: Write): Promise<void> {
+    const { method, path, body } = this.#requestFor(write.changes);
+    write.isSent = true;
+    const address = addressOf(path) + (write.over ? `?over=${write.over}` : "");
+    const reply = await this.#request(method, address, body).catch(() => undefined);
+    if (!reply || reply.status === 429 || reply.status === 503) {
+      write.isSent = false;
+      await pause(RETRY);
+      return;
+    }
+    const isTaken = reply.status < 400 || (method === "DELETE" && reply.status === 404);
+    if (isTaken && (reply.revision ?? 0) > (this.#revision ?? 0)) await this.#read();
+    this.#outbox.shift();
+    this.#publish();
+    for (const resolve of write.callers) resolve(isTaken ? undefined : (reply.body as Problem));
+  }
+
+  /** Several changes go as one patch, so that they apply together or not at all. */
+  #requestFor(changes: Change[]): { method: string; path: Path; body?: Json } {
+    const [first] = changes;
+    if (changes.length === 1)
+      return { method: first.value === undefined ? "DELETE" : "PUT", path: first.path, body: first.value };
+    let document = this.confirmed;
+    const whole = changes.map((change) => {
+      const widened = this.#schema.widen(document, change);
+      document = this.#schema.apply(document, widened) ?? document;
+      return widened;
+    });
+    let path = whole[0].path;
+    while (!whole.every((change) => change.path.length > path.length && startsWith(change.path, path)))
+      path = path.slice(0, -1);
+    let body: Json | undefined;
+    for (const change of whole) {
+      body = setIn(body, change.path.slice(path.length), patchOf(getIn(this.confirmed, change.path), change.value));
+    }
+    return { method: "PATCH", path, body };
+  }
+}

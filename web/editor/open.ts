@@ -1,0 +1,87 @@
+/** What happens to a file that is dropped on the editor or opened from its menu. A new kind is one more opener. */
+import { freeName, nameFrom } from "./commands.ts";
+import type { Editor } from "./editor.ts";
+import { upload } from "./files.ts";
+import { isObject, type Json, keysOf } from "./model/json.ts";
+import { effectOf } from "./model/outline.ts";
+import { lineAt, parse, TextError } from "./model/parse.ts";
+import type { Problem } from "./model/store.ts";
+import { report, tell } from "./ui/toasts.ts";
+
+const LARGEST_DOCUMENT = 4 * 2 ** 20;
+
+interface Opener {
+  accepts(file: File): boolean;
+  /** Throws an Error that says why not. */
+  open(editor: Editor, file: File): Promise<void>;
+}
+
+/** The first that accepts a file opens it. */
+const OPENERS: Opener[] = [
+  { accepts: ({ type }) => type.startsWith("image/"), open: openTexture },
+  { accepts: () => true, open: openJson },
+];
+
+/** An effect joins the scene. A scene takes the place of this one, which undo brings back. */
+export async function openDocument(editor: Editor, fileName: string, value: Json): Promise<void> {
+  if (!isObject(value)) throw new Error("a scene or an effect is a JSON object");
+  const keys = keysOf(value).map((key) => key.trim().toLowerCase());
+  const sceneKeys = editor.schema.membersOf(editor.schema.root, {});
+  const isEffect =
+    keys.includes("systems") || (keys.includes("preset") && !keys.some((key) => key !== "title" && sceneKeys.has(key)));
+  const path = isEffect
+    ? ["effects", freeName(editor, ["effects"], nameFrom(fileName.replace(/\..*/, ""), "effect"))]
+    : [];
+  const { ttl } = editor.document;
+  const { ttl: _ttl, ...rest } = value;
+  const explain = ({ pointer = "", detail }: Problem) => {
+    const place = pointer.split("/").toSpliced(1, path.length).join("/");
+    report(`${fileName}: ${place && `${place}: `}${detail}`);
+    return true;
+  };
+  const change = { path, value: isEffect ? value : ttl === undefined ? rest : { ...rest, ttl } };
+  if (!(await editor.edit(`Open ${fileName}`, [change], { unchecked: true, explain }))) return;
+  editor.select(path);
+  if (!isEffect) tell(`The scene is now ${fileName}. Undo brings the last one back.`);
+}
+
+async function openJson(editor: Editor, file: File): Promise<void> {
+  if (file.size > LARGEST_DOCUMENT) throw new Error("this is too large to be a scene or an effect");
+  let text: string;
+  try {
+    text = new TextDecoder("utf-8", { fatal: true }).decode(await file.arrayBuffer());
+  } catch {
+    throw new Error("this is not JSON in UTF-8. Drop a model on the field that should use it");
+  }
+  try {
+    await openDocument(editor, file.name, parse(text));
+  } catch (error) {
+    throw error instanceof TextError ? new Error(`line ${lineAt(text, error.offset)}: ${error.message}`) : error;
+  }
+}
+
+async function openTexture(editor: Editor, file: File): Promise<void> {
+  const selected = editor.selection.at(-1) ?? [];
+  const path = [...selected.slice(0, 4), "look", "texture"];
+  if (!effectOf(selected) || !editor.schema.at(editor.document, path))
+    throw new Error("select a system whose look has a texture first");
+  await editor.edit("Change texture", [{ path, value: await upload(file) }]);
+}
+
+export async function openFile(editor: Editor, file: File): Promise<void> {
+  try {
+    if (!editor.can("edit")) throw new Error("this link may not change the scene");
+    await OPENERS.find(({ accepts }) => accepts(file))?.open(editor, file);
+  } catch (error) {
+    report(`${file.name}: ${(error as Error).message}`);
+  }
+}
+
+export function acceptDrops(editor: Editor): void {
+  addEventListener("dragover", (event) => event.dataTransfer?.types.includes("Files") && event.preventDefault());
+  addEventListener("drop", async (event) => {
+    const files = event.defaultPrevented ? [] : [...(event.dataTransfer?.files ?? [])];
+    if (files.length > 0) event.preventDefault();
+    for (const file of files) await openFile(editor, file);
+  });
+}

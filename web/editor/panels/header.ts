@@ -1,0 +1,118 @@
+/** The bar along the top: files, undo, who is here, sharing. */
+import { Download, FolderOpen, Keyboard, Menu, MonitorPlay, Redo2, Share2, Undo2 } from "lucide";
+import { find, setText } from "../../pages/page.ts";
+import type { Editor } from "../editor.ts";
+import { chooseFile, saveFile } from "../files.ts";
+import { effectOf } from "../model/outline.ts";
+import { openFile } from "../open.ts";
+import { COLORS, type Identity, LONGEST_NAME, type People } from "../people.ts";
+import type { Stage } from "../stage/stage.ts";
+import { openDialog } from "../ui/dialog.ts";
+import { button, h, iconButton, rebuild, whenChanged } from "../ui/dom.ts";
+import { openMenu } from "../ui/menu.ts";
+import { openShare } from "./share.ts";
+
+const MOST_AVATARS = 6;
+
+function askForIdentity(people: People): void {
+  const { name, color } = people.me;
+  const field = h("input", { value: name, maxlength: LONGEST_NAME, autofocus: true });
+  const swatches = COLORS.map((each, index) =>
+    h("input", {
+      type: "radio",
+      name: "color",
+      value: each,
+      checked: each === color,
+      "aria-label": `Colour ${index + 1}`,
+      "--color": each,
+    }),
+  );
+  const onsubmit = (event: Event) => {
+    event.preventDefault();
+    people.me = { name: field.value, color: swatches.find(({ checked }) => checked)?.value ?? color };
+    dialog.close();
+  };
+  const form = h(
+    "form",
+    { class: "ask", onsubmit },
+    h("label", {}, h("span", {}, "Your name"), field),
+    h("div", { class: "swatches", role: "radiogroup", "aria-label": "Your colour" }, ...swatches),
+    h("button", { class: "primary" }, "Done"),
+  );
+  const dialog = openDialog("How the others see you", form);
+  field.select();
+}
+
+function avatar({ name, color }: Identity, label: string, onclick: () => void): HTMLElement {
+  const initials = name
+    .split(/\s+/, 2)
+    .map((word) => [...word][0])
+    .join("")
+    .toUpperCase();
+  return h(
+    "button",
+    {
+      type: "button",
+      class: "avatar",
+      title: label,
+      "aria-label": label,
+      "data-key": label,
+      "--color": color,
+      onclick,
+    },
+    initials,
+  );
+}
+
+export function mountHeader(editor: Editor, people: People, stage: Stage, showShortcuts: () => void): void {
+  const fileMenu = (event: Event) => {
+    const effect = effectOf(editor.selection.at(-1));
+    openMenu(event, [
+      editor.can("edit") && {
+        label: "Open a scene or an effect…",
+        icon: FolderOpen,
+        note: "Ctrl+O",
+        run: () => chooseFile((file) => openFile(editor, file)),
+      },
+      { label: "Save scene file", icon: Download, note: "Ctrl+S", run: () => saveFile(editor, []) },
+      effect && { label: "Save effect file", icon: Download, run: () => saveFile(editor, effect) },
+      { label: "Open the viewer", icon: MonitorPlay, run: () => open(location.pathname + location.hash) },
+      { label: "Shortcuts", icon: Keyboard, note: "?", run: showShortcuts },
+    ]);
+  };
+  const undo = iconButton(Undo2, "Undo", () => editor.undo(), { "data-needs": "edit" });
+  const redo = iconButton(Redo2, "Redo", () => editor.redo(), { "data-needs": "edit" });
+  find("#file").append(iconButton(Menu, "File", fileMenu, { "aria-haspopup": "menu" }), undo, redo);
+  find("#company").after(
+    iconButton(Keyboard, "Shortcuts", showShortcuts, { keys: "?", class: "plain roomy" }),
+    button("Share", () => openShare(editor), { class: "primary", "data-needs": "owner" }, Share2),
+  );
+
+  editor.changed.on(() => {
+    const { undoLabel, redoLabel } = editor.history;
+    const title = String(editor.document.title || editor.scene);
+    Object.assign(undo, { disabled: !undoLabel, title: `Undo ${undoLabel?.toLowerCase() ?? ""} (Ctrl+Z)` });
+    Object.assign(redo, { disabled: !redoLabel, title: `Redo ${redoLabel?.toLowerCase() ?? ""} (Ctrl+Shift+Z)` });
+    setText(find("h1"), title);
+    if (document.title !== `${title} · Mote`) document.title = `${title} · Mote`;
+  });
+
+  const visit = (viewer: number) => {
+    const camera = people.others.find((each) => each.viewer === viewer)?.camera;
+    if (camera) stage.rig.goTo(camera);
+  };
+  const show = whenChanged(([me, others]: [Identity, (Identity & { viewer: number; role: string })[]]) => {
+    const rest = others.slice(MOST_AVATARS).map(({ name, viewer }) => ({ label: name, run: () => visit(viewer) }));
+    rebuild(
+      find("#company"),
+      ...others
+        .slice(0, MOST_AVATARS)
+        .map((each) => avatar(each, `${each.name} (${each.role}): go to their view`, () => visit(each.viewer))),
+      rest.length > 0 && button(`+${rest.length}`, (event) => openMenu(event, rest), { class: "slim" }),
+      avatar(me, `${me.name} (you): change your name`, () => askForIdentity(people)),
+    );
+  });
+  people.changed.on(() =>
+    show([people.me, people.others.map(({ name, color, viewer, role }) => ({ name, color, viewer, role }))]),
+  );
+}

@@ -1,0 +1,110 @@
+/** What each system costs the server, and the live values of a chosen particle. */
+import { Crosshair } from "lucide";
+import type { Particle } from "../../client/messages.ts";
+import { counted, find, setText } from "../../pages/page.ts";
+import { TICK_RATE } from "../../picture.ts";
+import type { Editor } from "../editor.ts";
+import { getIn } from "../model/json.ts";
+import { titleOf } from "../model/outline.ts";
+import type { Stage } from "../stage/stage.ts";
+import { button, type Child, h, rebuild } from "../ui/dom.ts";
+
+const POLL_MILLISECONDS = 500;
+
+interface SystemFigures {
+  effect: string;
+  system: string;
+  particles: number;
+  milliseconds: number;
+  bytes: number;
+}
+
+export function sizeText(bytes: number): string {
+  return bytes < 1e3
+    ? `${Math.round(bytes)} B`
+    : bytes < 1e6
+      ? `${(bytes / 1e3).toFixed(1)} kB`
+      : `${(bytes / 1e6).toFixed(1)} MB`;
+}
+
+const COLUMNS = [
+  ["Particles", "particles", (value: number) => value.toLocaleString("en")],
+  ["Time a tick", "milliseconds", (value: number) => `${value.toFixed(3)} ms`],
+  ["Memory", "bytes", sizeText],
+] as const;
+
+function valuesOf(particle: Particle): [string, ...Child[]][] {
+  const numbers = (...values: number[]) => values.map((value) => value.toFixed(2)).join(", ");
+  return [
+    ["Age", `${numbers(particle.age)} of ${numbers(particle.life)} s`],
+    ["Position", `${numbers(...particle.position)} m`],
+    ["Velocity", `${numbers(...particle.velocity)} m/s`],
+    ["Size, angle", `${particle.size.toFixed(3)} m, ${Math.round((particle.angle * 180) / Math.PI)}°`],
+    ["Colour", h("i", { class: "swatch", "--color": particle.color }), particle.color],
+    ["Heat, energy", numbers(particle.heat, particle.energy)],
+    ["Mass", `${numbers(particle.mass)} kg`],
+  ];
+}
+
+export function mountProfiler(editor: Editor, stage: Stage): void {
+  const panel = find("#profiler");
+  const [rows, totals, caption] = [h("tbody"), h("tfoot"), h("p", { class: "summary" })];
+  const heads = ["System", ...COLUMNS.map(([title]) => title)].map((title) => h("th", { scope: "col" }, title));
+  const [heading, values] = [h("h3", {}, "One particle"), h("dl")];
+  const follow = button(
+    "Follow the newest",
+    () => stage.probe.chooseNewest(),
+    { class: "slim", title: "Of the selection. The particle tool picks any other." },
+    Crosshair,
+  );
+  panel.append(
+    h(
+      "div",
+      { class: "scroller", tabindex: 0, role: "group", "aria-label": "Systems" },
+      h("table", {}, h("thead", {}, h("tr", {}, ...heads)), rows, totals),
+      caption,
+    ),
+    h("div", { class: "particle scroller" }, h("div", { class: "caption" }, heading, follow), values),
+  );
+
+  const show = (systems: SystemFigures[], dropped: number) => {
+    const sum = (key: (typeof COLUMNS)[number][1]) => systems.reduce((total, each) => total + each[key], 0);
+    const rowOf = (figures: SystemFigures) => {
+      const path = ["effects", figures.effect, "systems", figures.system];
+      const name = [path.slice(0, 2), path].map((each) => titleOf(editor.document, each)).join(" › ");
+      const label = getIn(editor.document, path)
+        ? button(name, () => editor.select(path), { class: "crumb", "data-key": path.join() })
+        : name;
+      const cells = COLUMNS.map(([, key, text]) =>
+        h("td", { "--share": figures[key] / (sum(key) || 1) }, text(figures[key])),
+      );
+      return h("tr", {}, h("th", { scope: "row" }, label), ...cells);
+    };
+    if (!rows.matches(":active")) rebuild(rows, ...systems.map(rowOf));
+    rebuild(
+      totals,
+      h("tr", {}, h("th", { scope: "row" }, "All"), ...COLUMNS.map(([, key, text]) => h("td", {}, text(sum(key))))),
+    );
+    const load = `${((sum("milliseconds") * TICK_RATE) / 10).toFixed(1)}% of one server core`;
+    const traffic = `${sizeText(editor.client.stats().bytesPerSecond)}/s to this screen`;
+    setText(caption, [load, traffic, `${counted(dropped, "birth")} dropped at capacity`].join(" · "));
+  };
+
+  const poll = async () => {
+    const isSeen = panel.checkVisibility() && !document.hidden;
+    const reply = isSeen
+      ? await editor.client
+          .request<{ systems: SystemFigures[]; dropped: number }>("GET", "stats")
+          .catch(() => undefined)
+      : undefined;
+    if (reply?.status === 200) show(reply.body.systems, reply.body.dropped);
+    setTimeout(poll, POLL_MILLISECONDS);
+  };
+  poll();
+
+  stage.probe.changed.on(({ system, id, particle, isAlive }) => {
+    setText(heading, `${system} #${id}${isAlive ? "" : " (gone)"}`);
+    if (particle)
+      rebuild(values, ...valuesOf(particle).flatMap(([name, ...value]) => [h("dt", {}, name), h("dd", {}, ...value)]));
+  });
+}

@@ -1,0 +1,61 @@
+/** Whether the editor is connected, and whether every edit has been saved. */
+import type { State } from "../../client/index.ts";
+import { api, askForToken, counted, currentToken, find, setText } from "../../pages/page.ts";
+import type { Editor } from "../editor.ts";
+import { report } from "../ui/toasts.ts";
+
+const LABELS: Partial<Record<State, string>> = {
+  connecting: "Connecting",
+  offline: "Offline",
+  missing: "Not found",
+  unauthorized: "Refused",
+  forbidden: "Refused",
+};
+const HEADINGS: Partial<Record<State, string>> = {
+  missing: "There is no such scene yet",
+  unauthorized: "This needs a token",
+  forbidden: "Not allowed here",
+  failed: "That did not work",
+};
+const ROLE_LABELS = { view: "View only", trigger: "Can set off effects" };
+
+/** A camera close enough for something the size of a campfire. */
+const EMPTY_SCENE = { cameras: { main: { position: [0, 1.8, 6], target: [0, 1, 0] } } };
+
+export function showNotice(state: State, detail: string): void {
+  document.body.dataset.state = state;
+  find("#notice").hidden = !HEADINGS[state];
+  find("#token").hidden = state !== "unauthorized" && state !== "forbidden";
+  find("#create").hidden = state !== "missing";
+  setText(find("#notice h2"), HEADINGS[state] ?? "");
+  setText(find("#notice p"), state === "missing" ? "" : detail);
+}
+
+export function mountStatus(editor: Editor): void {
+  const { client, store } = editor;
+  const render = () => {
+    const { state, detail } = client.status;
+    const { particles, speed } = client.stats();
+    const unsaved = store.unsaved > 0 && `${counted(store.unsaved, "edit")} waiting`;
+    const saved = ROLE_LABELS[editor.role as keyof typeof ROLE_LABELS] ?? (unsaved ? "Saving" : "Saved");
+    showNotice(state, detail);
+    setText(find("#state"), state === "live" ? (speed === 0 ? "Paused" : "Live") : (LABELS[state] ?? "Stopped"));
+    setText(find("#saved"), state === "live" ? saved : unsaved || "");
+    setText(find("#figures"), state === "live" ? counted(particles, "particle") : "");
+    find("#banner").hidden = state !== "offline";
+    document.body.dataset.unsaved = String(store.unsaved);
+  };
+  client.on("status", render);
+  editor.changed.on(render);
+  setInterval(render, 500);
+  askForToken(find("#token"), () => client.reconnect({ token: currentToken() }));
+  find("#create").addEventListener("click", () => {
+    const init = { method: "PUT", headers: { "if-none-match": "*" }, body: JSON.stringify(EMPTY_SCENE) };
+    api(`v1/scenes/${editor.scene}`, init).then(
+      () => client.reconnect(),
+      (error) => report(error.message),
+    );
+  });
+  addEventListener("online", () => client.status.state === "offline" && client.reconnect());
+  addEventListener("beforeunload", (event) => store.unsaved > 0 && event.preventDefault());
+}

@@ -1,0 +1,119 @@
+/** The buttons over the viewport, and the strip of presets that a click sets off. */
+import {
+  Axis3d,
+  BoxSelect,
+  Camera,
+  Crosshair,
+  Focus,
+  Footprints,
+  type IconNode,
+  Move,
+  PartyPopper,
+  RefreshCw,
+  Rotate3d,
+  Save,
+  Scaling,
+} from "lucide";
+import { find } from "../../pages/page.ts";
+import type { View } from "../../render/description.ts";
+import { add, nameFrom } from "../commands.ts";
+import type { Editor, Role } from "../editor.ts";
+import { getIn, type JsonObject, keysOf } from "../model/json.ts";
+import { pathsIn, titleOf } from "../model/outline.ts";
+import { listPresets, thumbnailOf } from "../presets.ts";
+import type { Stage, Tool } from "../stage/stage.ts";
+import { withCurl } from "../ui/copy.ts";
+import { ask } from "../ui/dialog.ts";
+import { h, iconButton, rebuild, whenChanged } from "../ui/dom.ts";
+import { openMenu } from "../ui/menu.ts";
+
+/** Each one's key is its place in the list, from 1. */
+export const TOOLS: [tool: Tool, label: string, icon: IconNode, needs: Role][] = [
+  ["translate", "Move", Move, "edit"],
+  ["rotate", "Rotate", Rotate3d, "edit"],
+  ["scale", "Scale", Scaling, "edit"],
+  ["box", "Select with a box", BoxSelect, "view"],
+  ["trigger", "Set off an effect", PartyPopper, "trigger"],
+  ["probe", "Follow a particle", Crosshair, "view"],
+];
+
+function cameraMenu(event: Event, editor: Editor, stage: Stage): void {
+  const { document, schema } = editor;
+  const cameras = pathsIn(document, ["cameras"]);
+  const view = () => ({ ...stage.rig.view }) as JsonObject;
+  const saveAs = (title: string) =>
+    add(editor, ["cameras"], nameFrom(title.toLowerCase(), "camera"), { title, ...view() }, false);
+  const main = ["cameras", "main"];
+  const saveMain = () =>
+    editor.edit("Save camera", [{ path: main, value: { ...(getIn(document, main) as JsonObject), ...view() } }]);
+  openMenu(event, [
+    ...cameras.map((path) => ({
+      label: titleOf(document, path),
+      icon: Camera,
+      run: () => stage.rig.goTo(schema.filled(document, path) as unknown as View),
+    })),
+    cameras.length === 0 && { label: "Frame the scene", icon: Focus, run: () => stage.frameAll() },
+    editor.can("edit") && {
+      label: "Save this view…",
+      icon: Save,
+      run: () => ask("Save this view", "Save", { Title: {} }, ([title]) => saveAs(title)),
+    },
+    editor.can("edit") && { label: "Start viewers here", icon: RefreshCw, run: saveMain },
+  ]);
+}
+
+export function mountTools(editor: Editor, stage: Stage): void {
+  const tools = TOOLS.map(([tool, label, shape, needs], index) =>
+    iconButton(shape, label, () => stage.set({ tool }), { keys: index + 1, "data-needs": needs }),
+  );
+  const walk = iconButton(Footprints, "Walk", () => stage.set({ walks: !stage.settings.walks }), { keys: "V" });
+  const guides = iconButton(
+    Axis3d,
+    "Show all shapes and forces",
+    () => stage.set({ showsAll: !stage.settings.showsAll }),
+    { keys: "G" },
+  );
+  find("#tools").append(
+    h("div", { class: "cluster", role: "group", "aria-label": "Tool" }, ...tools),
+    h(
+      "div",
+      { class: "cluster" },
+      guides,
+      iconButton(Focus, "Frame the selection", () => stage.frameSelection(), { keys: "F" }),
+      walk,
+      iconButton(Camera, "Cameras", (event) => cameraMenu(event, editor, stage), { "aria-haspopup": "menu" }),
+    ),
+  );
+
+  const strip = find("#shots");
+  const fill = whenChanged(async ([isShown, chosen]: [boolean, string, string[]]) => {
+    const choices = isShown ? await listPresets(editor) : [];
+    const isNew = !strip.firstChild;
+    const cards = choices.map((choice) => {
+      const attributes = {
+        type: "button",
+        class: "card",
+        "aria-pressed": choice.name === chosen,
+        "data-key": choice.name,
+        onclick: () => stage.set({ shot: choice.name }),
+      };
+      const card = h("button", attributes, thumbnailOf(choice), h("span", {}, choice.label));
+      return withCurl(card, editor.scene, () => [
+        "POST",
+        "effects",
+        { preset: choice.name, position: stage.groundInView() },
+      ]);
+    });
+    rebuild(strip, ...cards);
+    strip.hidden = stage.settings.tool !== "trigger";
+    if (isNew) strip.querySelector("[aria-pressed=true]")?.scrollIntoView({ inline: "center", block: "nearest" });
+  });
+  const render = () => {
+    const { tool, walks, showsAll, shot } = stage.settings;
+    for (const [index, each] of tools.entries()) each.setAttribute("aria-pressed", String(TOOLS[index][0] === tool));
+    walk.setAttribute("aria-pressed", String(walks));
+    guides.setAttribute("aria-pressed", String(showsAll));
+    fill([tool === "trigger", shot, keysOf(editor.document.presets)]);
+  };
+  editor.changed.on(render);
+}
