@@ -62,6 +62,10 @@ export class Editor {
     return this.store.document;
   }
 
+  get title(): string {
+    return String(this.document.title || this.scene);
+  }
+
   /** What is selected and still exists, the latest last. */
   get selection(): Path[] {
     return this.#selection.filter((path) => this.#exists(path));

@@ -90,7 +90,11 @@ export function mountInspector(editor: Editor): void {
     const { selection, document } = editor;
     const path = selection.at(-1) ?? [];
     const holders = Array.from({ length: Math.ceil(path.length / 2) + 1 }, (_, depth) => path.slice(0, 2 * depth));
-    showHead({ path, titles: holders.map((each) => titleOf(document, each)), count: selection.length });
+    showHead({
+      path,
+      titles: holders.map((each) => (each.length ? titleOf(document, each) : editor.title)),
+      count: selection.length,
+    });
     begin([path, filter.value, editor.role]);
     if (!form || form.isStale) {
       form = new Form(editor, memory, path, filter.value);

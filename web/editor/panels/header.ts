@@ -49,19 +49,16 @@ function avatar({ name, color }: Identity, label: string, onclick: () => void): 
     .map((word) => [...word][0])
     .join("")
     .toUpperCase();
-  return h(
-    "button",
-    {
-      type: "button",
-      class: "avatar",
-      title: label,
-      "aria-label": label,
-      "data-key": label,
-      "--color": color,
-      onclick,
-    },
-    initials,
-  );
+  return h("button", {
+    type: "button",
+    class: "avatar",
+    title: label,
+    "aria-label": label,
+    "data-key": label,
+    "data-initials": initials,
+    "--color": color,
+    onclick,
+  });
 }
 
 export function mountHeader(editor: Editor, people: People, stage: Stage, showShortcuts: () => void): void {
@@ -90,7 +87,7 @@ export function mountHeader(editor: Editor, people: People, stage: Stage, showSh
 
   editor.changed.on(() => {
     const { undoLabel, redoLabel } = editor.history;
-    const title = String(editor.document.title || editor.scene);
+    const { title } = editor;
     Object.assign(undo, { disabled: !undoLabel, title: `Undo ${undoLabel?.toLowerCase() ?? ""} (Ctrl+Z)` });
     Object.assign(redo, { disabled: !redoLabel, title: `Redo ${redoLabel?.toLowerCase() ?? ""} (Ctrl+Shift+Z)` });
     setText(find("h1"), title);

@@ -81,18 +81,18 @@ export class Tree {
   }
 
   #flatten({ path, children }: Item, level: number, siblings: number): Row[] {
-    const { document, solo, scene } = this.#editor;
+    const { document, solo } = this.#editor;
     const isOpen = children.length
       ? (this.#opened.get(pointerOf(path)) ?? this.#startsOpen(path, children, siblings))
       : undefined;
     const value = (key: string) => getIn(document, [...path, key]);
-    const title = path.length ? titleOf(document, path) : String(document.title || scene);
+    const title = path.length ? titleOf(document, path) : this.#editor.title;
     const note = path.length === 1 ? children.length : value("into") ? `→ ${value("into")}` : (value("type") ?? "");
     const row = {
       path,
       level,
       title,
-      note: note === title ? "" : String(note),
+      note: title.startsWith(String(note)) && path.length > 1 ? "" : String(note),
       isOpen,
       isStopped: value("playing") === false,
       isSolo: solo.some((each) => samePath(each, path)),
@@ -191,7 +191,7 @@ export class Tree {
         role: "treeitem",
         class: row.isStopped ? "stopped" : undefined,
         "aria-label": title,
-        "aria-description": path.length > 1 ? key : undefined,
+        "aria-description": path.length > 1 ? `${note} ${key}` : undefined,
         "aria-level": level,
         "aria-expanded": isOpen,
         "data-key": key || "scene",
@@ -207,7 +207,7 @@ export class Tree {
         tool(ChevronRight, isOpen ? "Fold" : "Unfold", () => this.#fold(row, !isOpen), { class: "tool fold" }),
       path.length !== 1 && icon(iconOf(path)),
       h("span", { class: "name" }, title),
-      h("small", {}, note),
+      h("small", { "data-note": note }),
       h("span", { class: "dots" }),
       effectOf(path) &&
         path.length <= 4 &&
