@@ -8,6 +8,8 @@
 #define SNAPSHOTS 5
 /* A particle that feels others costs a thousand plain ones, so a large swarm ends the run after this many steps. */
 #define SWARM_STEPS 40000
+/* The steps of a swarm over this size count four times. Small scenes are the ones that cover the code. */
+#define LARGE_SWARM 600
 
 static void absorb(uint64_t *digest, uint64_t value) {
     *digest = (*digest ^ value) * 0x9e3779b97f4a7c15u;
@@ -48,7 +50,8 @@ static bool run(const mote_scene *scene, mote_world *world, mote_snapshot_encode
     for (uint32_t tick = 1, last = TICKS, steps = 0; tick <= last; tick++) {
         if (!mote_world_step(world))
             return false;
-        steps += swarm_size(scene, world);
+        uint32_t size = swarm_size(scene, world);
+        steps += size > LARGE_SWARM ? 4 * size : size;
         last = steps > SWARM_STEPS && tick % MOTE_SNAPSHOT_TICKS == 0 ? tick : last;
         if (tick % CHECK_EVERY == 0 || tick == last) {
             absorb(&trace->state, mote_world_hash(world));
