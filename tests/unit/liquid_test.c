@@ -113,7 +113,8 @@ static void a_dam_break_front_follows_martin_and_moyce(void **state) {
 /* Nusselt's film: under a pull g along a floor, a layer of depth h flows at a mean speed of g h² / 3ν. */
 static void a_film_flows_as_its_viscosity_says(void **state) {
     (void)state;
-    for (double viscosity = 0.1; viscosity < 0.3; viscosity += 0.1) {
+    for (int tenths = 1; tenths <= 2; tenths++) {
+        double viscosity = tenths / 10.0;
         test_world world =
             pour(test_format("'dimensions': 2, 'viscosity': %g", viscosity), block(0, 0.3, 12, 0.6, 0, STILL), NULL,
                  "'pull': {'type': 'force', 'acceleration': [1, -1, 0]}, 'floor': {'type': 'collide', 'shape': "
