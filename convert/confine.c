@@ -10,16 +10,16 @@
 #define MEMORY_BYTES (768 << 20)
 #define OUTPUT_BYTES (64 << 20)
 
-/* A limit that is already lower stays. */
+/* A limit that is already lower stays. Time has a second to spare, so that its signal is SIGXCPU and not SIGKILL. */
 static bool limit(int resource, rlim_t most) {
     struct rlimit now;
     return getrlimit(resource, &now) == 0 &&
-           (now.rlim_max <= most || setrlimit(resource, &(struct rlimit){most, most}) == 0);
+           (now.rlim_max <= most || setrlimit(resource, &(struct rlimit){most, most + (resource == RLIMIT_CPU)}) == 0);
 }
 
 bool mote_confine(void) {
-    static const int allowed[] = {SCMP_SYS(read),   SCMP_SYS(write),  SCMP_SYS(brk),       SCMP_SYS(mmap),
-                                  SCMP_SYS(munmap), SCMP_SYS(mremap), SCMP_SYS(exit_group)};
+    static const int allowed[] = {SCMP_SYS(read),   SCMP_SYS(write),  SCMP_SYS(brk),   SCMP_SYS(mmap),
+                                  SCMP_SYS(munmap), SCMP_SYS(mremap), SCMP_SYS(futex), SCMP_SYS(exit_group)};
     alarm(WALL_SECONDS);
     scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ERRNO(EPERM));
     bool ok = filter && limit(RLIMIT_CPU, PROCESSOR_SECONDS) && limit(RLIMIT_AS, MEMORY_BYTES) &&

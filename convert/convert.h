@@ -13,7 +13,7 @@ enum { MOTE_CONVERTED, MOTE_CONVERT_REFUSED, MOTE_CONVERT_BROKE, MOTE_CONVERT_NO
 /* A subcommand. It returns NULL, or why the input will not do. */
 typedef const char *mote_converter(const mote_buffer *input, mote_buffer *output);
 
-mote_converter mote_convert_masks;
+mote_converter mote_convert_masks, mote_convert_model;
 
 /* Limits time and memory, and gives up every system call but reading input, writing output and getting memory. */
 bool mote_confine(void);

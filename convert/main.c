@@ -9,6 +9,7 @@ static const struct {
     mote_converter *convert;
 } commands[] = {
     {"masks", "Bakes a PNG, JPEG, WebP or GIF image into emitter masks.", mote_convert_masks},
+    {"model", "Bakes a glTF, OBJ, FBX, 3DS, PLY or STL model into a mesh.", mote_convert_model},
 };
 
 static int finish(int status, const char *reason) {

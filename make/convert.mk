@@ -4,12 +4,16 @@ FREETYPE_FLAGS := -isystem /usr/include/freetype2
 
 # Sanitizers need more memory and system calls than the child allows itself, so it never takes OPTIMIZE.
 TOOL_FLAGS := $(COMMON_FLAGS) -D_GNU_SOURCE -O2 -g
-CONVERT_SOURCES := $(wildcard convert/*.c) engine/base/bytes.c engine/base/memory.c host/native.c
+CONVERT_OBJECTS := $(patsubst %.c,$(BUILD)/obj/tools/%.o,$(wildcard convert/*.c) host/native.c \
+	$(addprefix engine/,base/bytes.c base/math.c base/memory.c models/bake.c models/mesh.c))
 
-$(BUILD)/mote-convert: $(CONVERT_SOURCES) $(wildcard convert/*.h engine/base/*.h) engine/shapes/mask.h
+$(BUILD)/obj/tools/%.o: %.c
 	@mkdir -p $(@D)
+	@$(CC) $(TOOL_FLAGS) -MMD -MP -c $< -o $@
+
+$(BUILD)/mote-convert: $(CONVERT_OBJECTS)
 	@echo "  link $@" >&2
-	@$(CC) $(TOOL_FLAGS) $(CONVERT_SOURCES) -lstb -lwebp -lseccomp -lm -o $@
+	@$(CC) $^ -lassimp -lmeshoptimizer -lstb -lwebp -lseccomp -lm -o $@
 
 $(BUILD)/mote: | $(BUILD)/mote-convert
 HELPER_PROGRAMS += $(BUILD)/mote-convert
@@ -28,4 +32,4 @@ $(BUILD)/font.c: $(BUILD)/font/flatten $(FONT) scripts/embed.sh
 	@$< $(FONT) > $(BUILD)/font/table
 	@scripts/embed.sh mote_font_files $(BUILD)/font table > $@
 
-$(BUILD)/libhosted.a: $(BUILD)/obj/font.o
+$(BUILD)/libhosted.a: $(BUILD)/obj/font.o $(call objects,convert/model_formats.c)

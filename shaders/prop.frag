@@ -8,6 +8,11 @@ uniform float uRadius; // 0 unless it is round
 uniform float uSeed;
 
 in vec3 vPoint, vNormal, vLocal, vLocalNormal;
+#ifdef MODEL
+in vec3 vPaint;
+#else
+const vec3 vPaint = vec3(1.0);
+#endif
 out vec4 result;
 
 // Metres across the surface, with y running uphill.
@@ -42,7 +47,7 @@ void main() {
     // Less of the sky reaches the foot of a wall.
     float open = 1.0 - 0.5 * (1.0 - abs(normal.y)) * exp2(-(vLocal.y + uSize.y * 0.5) * 1.5);
     vec3 light = ambientOn(normal) * open + sunsOn(normal, 0.0, 0) + lampsOn(vPoint, normal, 0.15);
-    vec3 color = uColor * surface.tint * light + uEmissive * surface.shine;
+    vec3 color = uColor * vPaint * surface.tint * light + uEmissive * surface.shine;
 #endif
     result = vec4(fogged(max(color, 0.0), ray, length(fromEye)), 1.0);
 }

@@ -48,6 +48,18 @@ export interface Description<Stage = unknown, Look = unknown> {
   systems: { serial: number; effect: string; system: string; look: Look }[];
 }
 
+export const MESH_ROW = 1024;
+
+/** A model, whole or in pieces, as shaders/lib/mesh.glsl reads it. */
+export interface DrawnMesh {
+  key: string;
+  /** Four to a texel, in rows of MESH_ROW texels. */
+  texels: Uint32Array;
+  indices: Uint32Array;
+}
+
+export const meshKey = (model: string, pieces: number) => `${model}/${pieces}`;
+
 /** Draw a sprite at position + velocity * seconds since `tick`, and not at all where that is before its birth. */
 export interface Picture<D = Description> {
   tick: number;
@@ -57,6 +69,8 @@ export interface Picture<D = Description> {
   batches: Batch[];
   /** The same object from picture to picture until it changes. */
   description: D;
+  /** Those that the description names. The same array from picture to picture until it changes. */
+  meshes?: DrawnMesh[];
 }
 
 /** Thins the picture, never the simulation. */

@@ -2,6 +2,7 @@
 #ifndef MOTE_LOOK_H
 #define MOTE_LOOK_H
 
+#include "engine/models/models.h"
 #include "engine/schema/scene.h"
 
 typedef struct {
@@ -37,6 +38,8 @@ extern const mote_type mote_blink_type;
 
 /* The trail that each particle of this look leaves, or NULL for none. */
 const mote_trail *mote_look_trail(const mote_variant *look);
+/* The model that this look shows and into how many pieces it is broken, or NULL for none. */
+mote_model_use *mote_look_model(const mote_variant *look, uint32_t *pieces);
 
 #define MOTE_LOOK_FIELDS                                                                                               \
     MOTE_FIELD(CURVE, mote_look, size, "", "Multiplies the particle's size over its life.", .initial = {1},            \

@@ -75,6 +75,12 @@ typedef struct {
     mote_body_look body;
     float gloss, translucency;
     mote_color accent;
+    mote_model_use model;
+    mote_vec3 rotation;
+    uint32_t pieces;
+    float stride, depth, glow;
+    bool stand;
+    mote_color inside;
 } any_look;
 
 #define BRIGHTNESS_AND_LIGHT                                                                                           \
@@ -123,6 +129,38 @@ static const mote_field solid_fields[] = {
     LIT(1),
     TRAIL,
 };
+
+#define MODEL                                                                                                          \
+    MOTE_LOOK_FIELDS, MOTE_MODEL_FIELDS(any_look, model),                                                              \
+        MOTE_FIELD(VECTOR, any_look, rotation, "°", "Turns the model first. Euler XYZ.", .min = -1e6, .max = 1e6,      \
+                   .flags = MOTE_WRAPS),                                                                               \
+        MOTE_FIELD(NUMBER, any_look, gloss, "", "How much it shines.", .initial = {0.3f}, .max = 10),                  \
+        BRIGHTNESS_AND_LIGHT, LIT(1), TRAIL
+
+static const mote_field model_fields[] = {
+    MODEL,
+    MOTE_FIELD(WORD, any_look, facing, "",
+               "Its +Z along its velocity; the same, but level; turned about Y by its angle; or tumbling.",
+               MOTE_WORDS("velocity", "level", "upright", "tumble")),
+    MOTE_FIELD(BOOL, any_look, stand, "", "Puts its foot at the particle, instead of its middle."),
+    MOTE_FIELD(NUMBER, any_look, stride, "Hz", "How fast a built-in animal swims or walks.", .initial = {2}, .max = 60),
+};
+
+static const mote_field fragments_fields[] = {
+    MODEL,
+    MOTE_FRAGMENT_COUNT(any_look),
+    MOTE_FIELD(NUMBER, any_look, depth, "", "How thick a piece is, in its own half widths.", .initial = {1},
+               .min = 0.05, .max = 10),
+    MOTE_FIELD(COLOR, any_look, inside, "", "The colour of the broken sides.", .initial = {0.45f, 0.42f, 0.4f, 1},
+               .max = 1),
+    MOTE_FIELD(NUMBER, any_look, glow, "", "How brightly they burn at first. They cool over life.", .max = 1000),
+};
+
+static const mote_type model_type = MOTE_TYPE("model", any_look, model_fields,
+                                              "A lit 3D model, whose longest side is the particle's size.", .roles = 0);
+static const mote_type fragments_type =
+    MOTE_TYPE("fragments", any_look, fragments_fields,
+              "The pieces of a broken model, for particles from a `fragments` shape.", .roles = 0);
 
 static const mote_field ribbon_fields[] = {
     MOTE_LOOK_FIELDS,
@@ -186,8 +224,8 @@ static const mote_type solid_type =
 static const mote_type ribbon_type =
     MOTE_TYPE("ribbon", any_look, ribbon_fields, "A band through the particles, in order of birth.", .roles = 0);
 
-static const mote_type *const types[] = {&sprite_type, &solid_type,   &ribbon_type,
-                                         &liquid_type, &strands_type, &surface_type};
+static const mote_type *const types[] = {&sprite_type,  &solid_type,   &ribbon_type, &liquid_type,
+                                         &strands_type, &surface_type, &model_type,  &fragments_type};
 const mote_family mote_looks = {"look", types, MOTE_COUNT_OF(types)};
 
 const mote_body_look *mote_look_of_body(const mote_variant *look) {
@@ -198,4 +236,12 @@ const mote_body_look *mote_look_of_body(const mote_variant *look) {
 const mote_trail *mote_look_trail(const mote_variant *look) {
     const any_look *value = look ? look->value : NULL;
     return value && types[look->kind] != &ribbon_type && value->trail.seconds > 0 ? &value->trail : NULL;
+}
+
+mote_model_use *mote_look_model(const mote_variant *look, uint32_t *pieces) {
+    any_look *value = look ? look->value : NULL;
+    if (!value || (types[look->kind] != &model_type && types[look->kind] != &fragments_type))
+        return NULL;
+    *pieces = types[look->kind] == &model_type ? 1 : value->pieces;
+    return &value->model;
 }

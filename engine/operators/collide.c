@@ -46,6 +46,8 @@ static void add_within(mote_plan *plan, mote_collider *collider, mote_vec3 exten
 static mote_vec3 prop_extent(mote_prop_kind kind, const mote_prop_body *body) {
     if (kind == MOTE_PROP_PLANE)
         return (mote_vec3){MOTE_ENDLESS, 0, MOTE_ENDLESS};
+    if (kind == MOTE_PROP_MODEL)
+        return mote_model_extent(&body->model, body->length);
     mote_vec3 round = {body->radius, kind == MOTE_PROP_SPHERE ? body->radius : body->height / 2, body->radius};
     return mote_add(round, mote_scale(body->size, 0.5f));
 }
@@ -64,8 +66,18 @@ static void add_props(mote_plan *plan, mote_collider *collider, const char *only
 }
 
 static float scene_cost(const void *parameters, const mote_scene *scene) {
-    const mote_props_choice *choice = mote_props_choice_of(&((const collide *)parameters)->shape);
-    return choice && !choice->prop ? PROP_COST * (float)scene->props.count : 0;
+    const mote_variant *shape = &((const collide *)parameters)->shape;
+    const mote_shape *kind = MOTE_WIDE(mote_shape_list)[shape->kind];
+    const mote_props_choice *choice = mote_props_choice_of(shape);
+    float cost = kind->cost ? kind->cost(shape->value, MOTE_SHAPE_COLLIDES) : 0, dearest_model = 0;
+    /* A particle is taken to be near one model at a time. */
+    for (uint32_t i = 0; choice && i < scene->props.count; i++) {
+        const mote_entry *entry = &scene->props.entries[i];
+        const mote_model_use *model = mote_prop_model(&entry->item);
+        if (model && (!choice->prop || mote_text_compare(entry->name, choice->prop) == 0))
+            dearest_model = mote_max(dearest_model, mote_sweep_cost(&model->baked));
+    }
+    return cost + dearest_model + (choice && !choice->prop ? PROP_COST * (float)scene->props.count : 0);
 }
 
 static bool fold(const mote_binding *binding, mote_plan *plan) {
@@ -91,9 +103,12 @@ static bool fold(const mote_binding *binding, mote_plan *plan) {
 MOTE_OPERATOR(collide) = {MOTE_TYPE("collide", collide, fields, "A surface that no speed carries a particle through."),
                           MOTE_PHASE_COLLIDE, .cost = 2, .fold = fold, .scene_cost = scene_cost};
 
+const mote_variant *MOTE_WIDE(mote_collider_shape)(const mote_variant *item) {
+    return MOTE_WIDE(mote_operator_list)[item->kind]->fold == fold ? &((const collide *)item->value)->shape : NULL;
+}
+
 const char *MOTE_WIDE(mote_named_prop)(const mote_variant *item) {
-    if (MOTE_WIDE(mote_operator_list)[item->kind]->fold != fold)
-        return NULL;
-    const mote_props_choice *choice = mote_props_choice_of(&((const collide *)item->value)->shape);
+    const mote_variant *shape = MOTE_WIDE(mote_collider_shape)(item);
+    const mote_props_choice *choice = shape ? mote_props_choice_of(shape) : NULL;
     return choice ? choice->prop : NULL;
 }

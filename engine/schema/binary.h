@@ -15,6 +15,7 @@
 typedef enum {
     MOTE_OMIT_DEFAULTS, /* for readers that have the same tables */
     MOTE_WITH_DEFAULTS, /* for readers that have none, or another version's */
+    MOTE_DESCRIBED,     /* the same, less compiled bytes, for readers that only draw */
 } mote_detail;
 
 bool mote_field_is_default(const mote_field *field, const void *value);

@@ -67,7 +67,8 @@ static void put_record(mote_buffer *out, const mote_type *type, const void *reco
     for (uint32_t i = 0; i < type->field_count; i++) {
         const mote_field *field = &type->fields[i];
         const void *value = mote_field_in(field, record);
-        if (!mote_field_size(field) || (detail == MOTE_OMIT_DEFAULTS && mote_field_is_default(field, value)))
+        if (!mote_field_size(field) || (detail == MOTE_OMIT_DEFAULTS && mote_field_is_default(field, value)) ||
+            (detail == MOTE_DESCRIBED && field->kind == MOTE_FIELD_BYTES))
             continue;
         mote_cbor_put_text(out, field->name);
         mote_encode_field(out, field, value, detail);

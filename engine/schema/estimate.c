@@ -223,6 +223,18 @@ static double churn_of(const mote_system *system, const node *state) {
     return (births + events) / MOTE_TICK_RATE;
 }
 
+/* What dear shapes add to births in a tick. A burst counts as though it were spread over a quarter of a second. */
+static double sampling_cost(const mote_system *system, const node *state) {
+    double dearest = 0, alive = alive_in(system, state);
+    for (uint32_t e = 0; e < system->emitters.count; e++) {
+        const mote_variant *shape = &((const mote_emitter *)system->emitters.entries[e].item.value)->shape;
+        if (mote_shape_list[shape->kind]->cost)
+            dearest = greater(dearest, mote_shape_list[shape->kind]->cost(shape->value, MOTE_SHAPE_EMITS));
+    }
+    return dearest * (lesser(state->all.rate, alive / state->shortest_life) + 4 * lesser(state->all.lump, alive)) /
+           MOTE_TICK_RATE;
+}
+
 static double cost_of(const mote_scene *scene, const mote_system *system, const mote_map *operators) {
     const mote_body *body = mote_body_of(&system->interaction);
     uint32_t feelers = system->interaction.value ? mote_solver_list[system->interaction.kind]->feelers : 0;
@@ -259,7 +271,7 @@ mote_estimate mote_estimate_effect(const mote_scene *scene, const mote_effect *e
                                   (scene ? cost_of(scene, system, &scene->operators) : 0));
         if (system->interaction.value)
             estimate.work += alive * mote_solver_list[system->interaction.kind]->cost(system->interaction.value);
-        estimate.work += BIRTH_COST * churn_of(system, &nodes[s]);
+        estimate.work += BIRTH_COST * churn_of(system, &nodes[s]) + sampling_cost(system, &nodes[s]);
         estimate.lifetime = greater(estimate.lifetime, nodes[s].all.born_by + nodes[s].life);
         pass_on(effect, nodes, (uint32_t)s);
     }

@@ -10,7 +10,10 @@
     X(point)                                                                                                           \
     X(plane)                                                                                                           \
     X(box)                                                                                                             \
-    X(sphere) X(disc) X(ring) X(line) X(cylinder) X(cone) X(hemisphere) X(torus) X(curve) X(props) X(image) X(text)
+    X(sphere)                                                                                                          \
+    X(disc)                                                                                                            \
+    X(ring) X(line) X(cylinder) X(cone) X(hemisphere) X(torus) X(curve) X(props) X(image) X(text) X(model)             \
+        X(fragments)
 
 /* A shape's draws use the streams below this one. */
 #define MOTE_SHAPE_STREAMS 32
@@ -36,6 +39,10 @@ typedef struct {
     void (*cross)(const void *parameters, MOTE_SWEEP);
     mote_vec3 (*extent)(const void *parameters); /* with `cross`: half the box round it */
     intw (*contains)(const void *parameters, const vec3w *point);
+    /* Optional. What a sample or a sweep, by `role`, costs beyond the usual, in steps of a plain particle. */
+    float (*cost)(const void *parameters, uint32_t role);
+    /* Its samples are parts of one body, which a look draws at the particles' size and cannot turn with the effect. */
+    bool is_assembled;
 } mote_shape;
 
 #define MOTE_SHAPE(name) const mote_shape MOTE_WIDE(mote_##name##_shape)

@@ -3,8 +3,9 @@
 #define PLACE                                                                                                          \
     MOTE_TITLE, MOTE_FIELD(VECTOR, mote_prop, position, "m", "Where its centre is.", MOTE_ANY_PLACE),                  \
         MOTE_FIELD(VECTOR, mote_prop, rotation, "°", "Euler XYZ.", .flags = MOTE_WRAPS, .min = -1e6, .max = 1e6)
-#define FINISH                                                                                                         \
-    MOTE_FIELD(COLOR, mote_prop_body, color, "", "Its colour in white light.", .initial = {0.6f, 0.6f, 0.6f, 1}),      \
+#define FINISH FINISH_IN(0.6f)
+#define FINISH_IN(grey)                                                                                                \
+    MOTE_FIELD(COLOR, mote_prop_body, color, "", "Its colour in white light.", .initial = {grey, grey, grey, 1}),      \
         MOTE_FIELD(COLOR, mote_prop_body, emissive, "",                                                                \
                    "The colour that it shines with; on a `facade`, the windows'.", .initial = {0, 0, 0, 1}),           \
         MOTE_FIELD(NUMBER, mote_prop_body, brightness, "", "Multiplies `emissive`. Above 1 it blooms.",                \
@@ -25,6 +26,8 @@ static const mote_field round_fields[] = {PLACE, RADIUS, HEIGHT, FINISH};
 static const mote_field roof_fields[] = {PLACE, SIZE("Along the ridge, up to it, and across it."), FINISH};
 static const mote_field tube_fields[] = {PLACE, RADIUS, HEIGHT, LENGTH(thickness, 0.1f, "Of its wall, inward."),
                                          FINISH};
+static const mote_field model_fields[] = {PLACE, MOTE_MODEL_FIELDS(mote_prop_body, model),
+                                          MOTE_MODEL_LENGTH(mote_prop_body), FINISH_IN(1)};
 static const mote_field water_fields[] = {
     PLACE,
     RADIUS,
@@ -43,6 +46,7 @@ static const mote_type *const types[] = {
     [MOTE_PROP_ROOF] = PROP("roof", roof_fields, "A gabled roof."),
     [MOTE_PROP_TUBE] = PROP("tube", tube_fields, "A round wall, such as a basin's."),
     [MOTE_PROP_WATER] = PROP("water", water_fields, "A rippling disc that mirrors the sky and the lights."),
+    [MOTE_PROP_MODEL] = PROP("model", model_fields, "A 3D model. Its own colours multiply `color`."),
 };
 
 const mote_family mote_props = {"prop", types, MOTE_COUNT_OF(types)};

@@ -2,6 +2,7 @@
 #ifndef MOTE_STAGE_H
 #define MOTE_STAGE_H
 
+#include "engine/models/models.h"
 #include "engine/schema/scene.h"
 
 /* Every prop's struct starts with one. */
@@ -19,6 +20,7 @@ typedef enum {
     MOTE_PROP_ROOF,     /* size; a triangular prism whose ridge runs along X at +size.y / 2 */
     MOTE_PROP_TUBE,     /* radius (outer), height, thickness; open at both ends */
     MOTE_PROP_WATER,    /* radius; a disc facing +Y */
+    MOTE_PROP_MODEL,    /* model, length */
 } mote_prop_kind;
 
 /* The struct of every kind of prop. Sizes that a kind does not use are 0. */
@@ -29,7 +31,14 @@ typedef struct {
     mote_color color, emissive;
     float brightness;
     uint32_t surface;
+    mote_model_use model;
+    float length;
 } mote_prop_body;
+
+/* NULL for any other kind of prop. */
+static inline mote_model_use *mote_prop_model(const mote_variant *prop) {
+    return prop->kind == MOTE_PROP_MODEL ? &((mote_prop_body *)prop->value)->model : NULL;
+}
 
 extern const mote_family mote_props, mote_lights, mote_backgrounds;
 extern const mote_type mote_camera_type;

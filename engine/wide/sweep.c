@@ -247,6 +247,9 @@ void MOTE_WIDE(mote_cross_prop)(mote_prop_kind kind, const mote_prop_body *body,
     case MOTE_PROP_TUBE:
         cross_tube(body, from, to, crossing);
         break;
+    case MOTE_PROP_MODEL:
+        MOTE_WIDE(mote_cross_model)(&body->model.baked, body->length, from, to, crossing);
+        break;
     case MOTE_PROP_WATER:
         MOTE_WIDE(mote_cross_disc)(body->radius, from, to, crossing);
         break;

@@ -25,6 +25,7 @@ void MOTE_WIDE(mote_cross_box)(mote_vec3 size, MOTE_SWEEP);
 void MOTE_WIDE(mote_cross_sphere)(float radius, MOTE_SWEEP);
 void MOTE_WIDE(mote_cross_cylinder)(float radius, float height, MOTE_SWEEP);
 void MOTE_WIDE(mote_cross_cone)(float radius, float height, MOTE_SWEEP);
+void MOTE_WIDE(mote_cross_model)(const mote_buffer *baked, float length, MOTE_SWEEP);
 void MOTE_WIDE(mote_cross_prop)(mote_prop_kind kind, const mote_prop_body *body, MOTE_SWEEP);
 
 #endif

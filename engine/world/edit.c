@@ -27,10 +27,10 @@ static bool same_structure(const mote_place *before, const mote_place *after) {
            (!new || (old->value && old->kind == new->kind));
 }
 
-/* Whether what the compiler made from a variant's fields, such as a mask, has changed. It then travels whole. */
+/* Whether what the compiler made from a variant's fields, a mask or a mesh, has changed. It then travels whole. */
 static bool is_rebaked(const mote_place *before, const mote_place *after) {
     const mote_variant *old = mote_place_item(before), *new = mote_place_item(after);
-    const mote_type *type = after->field->kind == MOTE_FIELD_VARIANT ? mote_item_type(after->field, new) : NULL;
+    const mote_type *type = after->field->family ? mote_item_type(after->field, new) : NULL;
     for (uint32_t i = 0; type && i < type->field_count; i++) {
         const mote_buffer *was = mote_field_in(&type->fields[i], old->value),
                           *is = mote_field_in(&type->fields[i], new->value);

@@ -4,8 +4,8 @@
 #include "engine/operators/collide.h"
 #include "engine/triggers/trigger.h"
 #include "engine/world.h"
+#include "protocol/document/baking.h"
 #include "protocol/document/compile.h"
-#include "protocol/document/masks.h"
 #include "protocol/document/words.h"
 
 #include <math.h>
@@ -178,13 +178,12 @@ static bool check_count(mote_walk *walk, const char *pointer, const char *things
 }
 
 static bool check_counts(mote_walk *walk, const mote_scene *scene, const mote_limits *limits) {
-    size_t systems = 0, parts = 0, masks = 0;
+    size_t systems = 0, parts = 0;
     for (uint32_t i = 0; i < scene->effects.count; i++) {
         const mote_effect *effect = scene->effects.entries[i].item.value;
         systems += effect->systems.count;
         for (uint32_t j = 0; j < effect->systems.count; j++) {
             const mote_system *system = effect->systems.entries[j].item.value;
-            masks += mote_mask_bytes(system);
             parts += system->emitters.count + system->operators.count + scene->operators.count + system->rules.count;
         }
     }
@@ -192,7 +191,7 @@ static bool check_counts(mote_walk *walk, const mote_scene *scene, const mote_li
            check_count(walk, "/effects", "systems", systems, limits->systems) &&
            check_count(walk, "/effects", "emitters, operators and rules", parts,
                        (size_t)limits->systems * PARTS_PER_SYSTEM) &&
-           check_count(walk, "/effects", "bytes of image and text masks", masks, limits->bytes) &&
+           check_count(walk, "", "bytes of masks and models", mote_baked_bytes(scene), limits->bytes) &&
            check_count(walk, "/cues", "cues", scene->cues.count, limits->cues) &&
            mote_charge(walk, scene->effects.count + systems + parts);
 }

@@ -1,6 +1,6 @@
 #include "protocol/document/compile.h"
 
-#include "protocol/document/masks.h"
+#include "protocol/document/baking.h"
 #include "protocol/document/tables.h"
 #include "protocol/document/values.h"
 #include "protocol/document/words.h"
@@ -131,7 +131,7 @@ static bool fill_field(const mote_field *field, const cJSON *json, void *value) 
 
 void *mote_compile_record(mote_walk *walk, const mote_type *type, const cJSON *json) {
     void *record = mote_record_create(type);
-    if (fill_record(type, json, record) ? mote_bake_masks(walk, type, record) : mote_fail_memory(walk->error))
+    if (fill_record(type, json, record) ? mote_bake_record(walk, type, record) : mote_fail_memory(walk->error))
         return record;
     mote_record_destroy(type, record);
     return NULL;
@@ -154,5 +154,5 @@ bool mote_recompile(mote_walk *walk, mote_scene *scene, const cJSON *json, const
     mote_field_free(field, value);
     if (!mote_field_init(field, value) || (part && !fill_field(field, part, value)))
         return mote_fail_memory(walk->error);
-    return value != &scene->effects || mote_bake_masks(walk, &mote_scene_type, scene);
+    return field->kind != MOTE_FIELD_MAP || mote_bake_collection(walk, field, value);
 }

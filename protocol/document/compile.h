@@ -1,5 +1,5 @@
 /* From clean JSON to the engine's structs. Clean JSON is valid, so these fail only when out of memory or, for those
- * that take a walk and so bake masks, when a mask cannot be made. */
+ * that take a walk and so bake masks and meshes, when one cannot be made. */
 #ifndef MOTE_COMPILE_H
 #define MOTE_COMPILE_H
 

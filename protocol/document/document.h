@@ -20,7 +20,7 @@ typedef struct {
     mote_limits limits;
     bool (*has_asset)(void *owner, const char *hash); /* NULL accepts every hash */
     void *owner;
-    /* Appends an asset's mask set (convert/mask_set.h), or nothing if it is no image. NULL refuses `image` shapes. */
+    /* Appends what was baked from an asset (convert/baked.h). NULL refuses uploaded masks and models. */
     bool (*read_baked)(void *owner, const char *hash, mote_buffer *set);
     /* Appends the asset itself, for a compiled file to hold. NULL leaves assets out. */
     bool (*read_asset)(void *owner, const char *hash, mote_buffer *bytes);

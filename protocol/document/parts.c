@@ -1,7 +1,7 @@
 #include "protocol/document/parts.h"
 
+#include "protocol/document/baking.h"
 #include "protocol/document/compile.h"
-#include "protocol/document/masks.h"
 #include "protocol/document/tables.h"
 
 #include <stdatomic.h>

@@ -15,7 +15,8 @@ mote_subject mote_world_as_subject(mote_world *world) {
                           mote_world_revision(world),
                           mote_world_system_count(world),
                           view_of_world,
-                          world};
+                          world,
+                          NULL};
 }
 
 void mote_painter_free(mote_painter *painter) {
@@ -25,6 +26,7 @@ void mote_painter_free(mote_painter *painter) {
     mote_buffer_free(&painter->next_description);
     mote_trails_free(&painter->trails);
     mote_tailor_free(&painter->tailor);
+    mote_meshes_free(&painter->meshes);
     *painter = (mote_painter){0};
 }
 
@@ -41,7 +43,7 @@ static void describe_stage(mote_buffer *out, const mote_scene *stage) {
     for (size_t i = 0; i < MOTE_COUNT_OF(names); i++) {
         const mote_field *field = mote_type_field(&mote_scene_type, names[i]);
         mote_cbor_put_text(out, names[i]);
-        mote_encode_field(out, field, mote_field_in(field, stage), MOTE_WITH_DEFAULTS);
+        mote_encode_field(out, field, mote_field_in(field, stage), MOTE_DESCRIBED);
     }
     mote_cbor_put_text(out, "systems");
 }
@@ -55,18 +57,22 @@ static void describe_system(mote_buffer *out, const mote_view *view) {
     mote_cbor_put_text(out, "system");
     mote_cbor_put_text(out, view->system);
     mote_cbor_put_text(out, "look");
-    mote_encode_field(out, mote_type_field(&mote_system_type, "look"), view->look, MOTE_WITH_DEFAULTS);
+    mote_encode_field(out, mote_type_field(&mote_system_type, "look"), view->look, MOTE_DESCRIBED);
 }
 
 static bool describe(mote_painter *painter, const mote_subject *subject) {
     mote_buffer *next = &painter->next_description, last = painter->description;
     mote_buffer_clear(next);
     describe_stage(next, subject->stage);
+    mote_meshes_begin(&painter->meshes);
+    next->failed |= !mote_meshes_add_stage(&painter->meshes, subject->stage, subject->uploads);
     mote_cbor_put(next, MOTE_CBOR_ARRAY, subject->system_count);
     for (uint32_t i = 0; i < subject->system_count; i++) {
         mote_view view = subject->view(subject->source, i, subject->tick);
         describe_system(next, &view);
+        next->failed |= !mote_meshes_add_look(&painter->meshes, view.look, subject->uploads);
     }
+    mote_meshes_end(&painter->meshes);
     if (next->failed)
         return false;
     if (next->size != last.size || !mote_same_bytes(next->data, last.data, last.size)) {
@@ -208,6 +214,8 @@ const mote_picture *mote_paint(mote_painter *painter, const mote_subject *subjec
     picture->tick = subject->tick;
     picture->batches = painter->batches;
     picture->sprites = painter->sprites;
+    picture->mesh_count = painter->meshes.count;
+    picture->meshes = painter->meshes.items;
     picture->description = painter->description.data;
     picture->description_size = painter->description.size;
     return painter->has_painted ? picture : NULL;

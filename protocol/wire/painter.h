@@ -3,7 +3,7 @@
 #define MOTE_PAINTER_H
 
 #include "engine/world.h"
-#include "protocol/wire/picture.h"
+#include "protocol/wire/meshes.h"
 #include "protocol/wire/tailor.h"
 #include "protocol/wire/trails.h"
 
@@ -14,6 +14,7 @@ typedef struct {
     uint32_t system_count;
     mote_view (*view)(void *source, uint32_t index, double tick);
     void *source;
+    const mote_map *uploads; /* a snapshot stream's models; NULL for a world */
 } mote_subject;
 
 mote_subject mote_world_as_subject(mote_world *world);
@@ -27,6 +28,7 @@ typedef struct {
     mote_buffer description, next_description;
     mote_trails trails;
     mote_tailor tailor;
+    mote_meshes meshes;
     /* What the last picture was of. */
     bool has_painted;
     uint32_t subject_revision;

@@ -13,6 +13,18 @@ typedef struct {
     mote_vec3 low, high; /* a box round the sprites, their size included */
 } mote_batch;
 
+#define MOTE_MESH_ROW 1024
+
+/* A model, whole or in pieces, for shaders/lib/mesh.glsl. `model` and `pieces` decide all the rest. */
+typedef struct {
+    uint32_t pieces; /* 1 when whole */
+    uint32_t rows, index_count;
+    const uint32_t *texels;  /* RGBA32UI, MOTE_MESH_ROW wide */
+    const uint32_t *indices; /* draw these triangles, with no attributes, once for each sprite */
+    uint32_t last_used;
+    char model[MOTE_NAME_SIZE];
+} mote_drawn_mesh;
+
 /* Draw a sprite at position + velocity * seconds since `tick`, and not at all where that is before its birth. */
 typedef struct {
     double tick;
@@ -23,6 +35,9 @@ typedef struct {
      * {"stage": {title, props, lights, cameras, background, post}, "systems": [{serial, effect, system, look}]} */
     uint32_t revision, description_size;
     const uint8_t *description;
+    /* Those that the description names, and perhaps others. They too change only with `revision`. */
+    uint32_t mesh_count;
+    const mote_drawn_mesh *meshes;
 } mote_picture;
 
 /* Thins the picture, never the simulation. Every member is a float. */

@@ -392,7 +392,8 @@ const mote_picture *mote_replica_draw(mote_replica *replica, double now, const m
                             mote_snapshot_revision(decoder),
                             mote_snapshot_system_count(decoder),
                             view_of_snapshot,
-                            decoder};
+                            decoder,
+                            mote_snapshot_uploads(decoder)};
     return mote_paint(&replica->painter, &subject, detail);
 }
 

@@ -34,6 +34,8 @@ uint64_t mote_snapshot_tick(const mote_snapshot_decoder *decoder);
 uint32_t mote_snapshot_particles(const mote_snapshot_decoder *decoder);
 /* The scene without its effects, operators and cues. */
 const mote_scene *mote_snapshot_stage(const mote_snapshot_decoder *decoder);
+/* The uploaded models that the stage and the looks name (protocol/wire/meshes.h). */
+const mote_map *mote_snapshot_uploads(const mote_snapshot_decoder *decoder);
 /* Changes whenever the stage, a look or the list of systems has. */
 uint32_t mote_snapshot_revision(const mote_snapshot_decoder *decoder);
 uint32_t mote_snapshot_system_count(const mote_snapshot_decoder *decoder);

@@ -1,4 +1,4 @@
-/* Uploading, reading and deleting assets. Hashing, baking masks and reading happen off the loop thread. */
+/* Uploading, reading and deleting assets. Hashing, baking and reading happen off the loop thread. */
 #include "server/api/call.h"
 #include "server/convert/child.h"
 
@@ -10,7 +10,7 @@
 
 /* Each asset counts as at least this much, so that the quota also bounds their number. */
 #define LEAST_BYTES 4096
-/* A tiny image can have large masks, so they have a quota of their own: the assets', and this much more. */
+/* A tiny image can have large masks, so what is baked has a quota of their own: the assets', and this much more. */
 #define SPARE_BAKED_BYTES (16 << 20)
 
 typedef struct {
@@ -89,9 +89,10 @@ static bool admit_upload(asset_job *job) {
     mote_catalog *catalog = &call->api->catalog;
     size_t size = call->request->body_size, quota = call->api->options->asset_quota;
     if (!job->type)
-        return MOTE_REFUSE(call, 415,
-                           "the body is not a PNG, JPEG, WebP or GIF image, or a glTF, OBJ, PLY or STL model; "
-                           "with curl, send a file with --data-binary");
+        return MOTE_REFUSE(
+            call, 415,
+            "the body is not a PNG, JPEG, WebP or GIF image, or a glTF, OBJ, FBX, 3DS, PLY or STL model; "
+            "with curl, send a file with --data-binary");
     const mote_asset *asset = entry_of(job);
     if (asset && asset->deleting)
         return MOTE_REFUSE(call, 409, "this asset is being deleted; try again");
@@ -100,13 +101,15 @@ static bool admit_upload(asset_job *job) {
                            "%u assets take %zu bytes, and %zu more would pass the quota of %zu; "
                            "see --asset-quota",
                            catalog->assets.count, catalog->asset_bytes, size, quota);
+    if (!asset && job->baking == MOTE_CONVERT_REFUSED)
+        return MOTE_REFUSE(call, 422, "the model cannot be used: %s", job->reason);
     if (!asset && job->baking != MOTE_CONVERTED)
-        return MOTE_REFUSE(call, job->baking == MOTE_CONVERT_NO_ROOM ? 507 : 500,
-                           "the image's masks could not be made: %s", job->reason);
+        return MOTE_REFUSE(call, job->baking == MOTE_CONVERT_NO_ROOM ? 507 : 500, "the file could not be read: %s",
+                           job->reason);
     if (!asset && catalog->baked_bytes + job->baked.size > quota + SPARE_BAKED_BYTES)
-        return MOTE_REFUSE(call, 507,
-                           "the images' masks take %zu bytes, and there is no room for more; see --asset-quota",
-                           catalog->baked_bytes);
+        return MOTE_REFUSE(
+            call, 507, "the assets' masks and meshes take %zu bytes, and there is no room for more; see --asset-quota",
+            catalog->baked_bytes);
     job->added = !asset;
     if (job->added)
         asset = mote_asset_add(catalog, &(mote_asset_row){job->asset.hash, job->type, NULL, size, mote_wall_time(),
@@ -122,8 +125,8 @@ static void examine_upload(uv_work_t *work) {
     const mote_request *request = job->call->request;
     if (mote_digest(request->body, request->body_size, job->asset.hash))
         job->type = mote_asset_type(request->body, request->body_size);
-    if (mote_is_image(job->type))
-        job->baking = mote_make_mask_set(request->body, request->body_size, &job->baked, job->reason);
+    if (job->type)
+        job->baking = mote_bake_asset(job->type, request->body, request->body_size, &job->baked, job->reason);
 }
 
 static void submit_upload(uv_work_t *work, int status) {

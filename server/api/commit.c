@@ -25,10 +25,10 @@ static bool has_asset(void *catalog, const char *hash) {
 }
 
 mote_context mote_call_context(const mote_call *call) {
-    return (mote_context){.limits = call->api->options->scene_limits,
-                          .has_asset = has_asset,
-                          .owner = &call->api->catalog,
-                          .read_baked = mote_read_baked_asset};
+    mote_context context = mote_stored_context(&call->api->catalog);
+    context.limits = call->api->options->scene_limits;
+    context.has_asset = has_asset;
+    return context;
 }
 
 cJSON *mote_done_reply(uint64_t revision) {

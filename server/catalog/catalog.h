@@ -104,9 +104,7 @@ void mote_asset_remove(mote_catalog *catalog, mote_asset *asset);
 mote_asset *mote_asset_find(const mote_catalog *catalog, const char *hash);
 /* The media type that a file's first bytes declare, or NULL for a kind that is not accepted. */
 const char *mote_asset_type(const void *bytes, size_t size);
-/* `type` may be NULL. */
-bool mote_is_image(const char *type);
-/* A mote_context's `read_baked`. */
-bool mote_read_baked_asset(void *catalog, const char *hash, mote_buffer *set);
+/* For a document that was accepted before: no limits, and the catalog's masks and meshes. */
+mote_context mote_stored_context(mote_catalog *catalog);
 
 #endif

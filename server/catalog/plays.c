@@ -31,7 +31,7 @@ static bool add_asset(mote_catalog *catalog, mote_store *store, const char *hash
     mote_buffer baked = {0};
     char reason[MOTE_REASON_SIZE];
     bool added =
-        (!mote_is_image(type) || mote_make_mask_set(bytes, size, &baked, reason) == MOTE_CONVERTED ||
+        (mote_bake_asset(type, bytes, size, &baked, reason) == MOTE_CONVERTED ||
          mote_fail(error, MOTE_INVALID, NULL, "asset %s: %s", hash, reason)) &&
         store_asset(catalog, store,
                     &(mote_asset_row){hash, type, bytes, size, mote_wall_time(), baked.data, baked.size}, error);
@@ -64,7 +64,7 @@ static mote_version *make_version(mote_catalog *catalog, const mote_play *play, 
     cJSON *json = play->playable.document.json ? cJSON_Duplicate(play->playable.document.json, true)
                                                : opening_document(&play->reel);
     cJSON_DeleteItemFromObject(json, "ttl");
-    mote_context context = {.limits = mote_no_limits, .owner = catalog, .read_baked = mote_read_baked_asset};
+    mote_context context = mote_stored_context(catalog);
     mote_change change = {0};
     mote_version *version = NULL;
     mote_fail_memory(error);

@@ -89,8 +89,7 @@ static mote_scene *compile(void *owner) {
 }
 
 bool mote_hosted_commit(mote_hosted *scene, mote_version *version, double idle_seconds) {
-    version->context =
-        (mote_context){.limits = mote_no_limits, .owner = scene->catalog, .read_baked = mote_read_baked_asset};
+    version->context = mote_stored_context(scene->catalog);
     mote_version_assign(&scene->committed, version);
     if (scene->live)
         return true;

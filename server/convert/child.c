@@ -1,7 +1,8 @@
 /* The child's three streams are files in memory, so neither side can ever wait on a full pipe. */
 #include "server/convert/child.h"
 
-#include "convert/mask_set.h"
+#include "convert/baked.h"
+#include "engine/models/mesh.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -17,7 +18,7 @@
 #define STREAMS 3
 
 static int fail(int status, char *reason, const char *what, const char *cause) {
-    snprintf(reason, MOTE_REASON_SIZE, "%.90s%.100s", what, cause);
+    snprintf(reason, MOTE_REASON_SIZE, "%s%.*s", what, (int)(MOTE_REASON_SIZE - 1 - strlen(what)), cause);
     return status;
 }
 
@@ -76,8 +77,11 @@ static void read_reason(int file, char *reason) {
 
 static int collect(int status, const int streams[STREAMS], mote_buffer *output, char *reason) {
     int signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
-    if (signal == SIGXCPU || signal == SIGSEGV || signal == SIGABRT || signal == SIGFPE)
-        return fail(MOTE_CONVERT_REFUSED, reason, "reading it ended with: ", sigdescr_np(signal));
+    if (signal == SIGXCPU || signal == SIGALRM)
+        return fail(MOTE_CONVERT_REFUSED, reason, "it takes too long to read", "");
+    if (signal == SIGBUS || signal == SIGSEGV || signal == SIGABRT || signal == SIGFPE)
+        return fail(MOTE_CONVERT_REFUSED, reason,
+                    "it is damaged or too large, and reading it ended with: ", sigdescr_np(signal));
     if (signal)
         return fail(signal == SIGXFSZ ? MOTE_CONVERT_NO_ROOM : MOTE_CONVERT_BROKE, reason,
                     PROGRAM " ended with: ", sigdescr_np(signal));
@@ -124,16 +128,27 @@ static bool parts_fit(const mote_buffer *set) {
     return !in.failed && mote_remaining(&in) == 0;
 }
 
-int mote_make_mask_set(const void *image, size_t size, mote_buffer *set, char reason[MOTE_REASON_SIZE]) {
-    mote_put_u8(set, MOTE_MASK_SET_BAKED);
-    int result = mote_run_converter("masks", image, size, set, reason);
-    if (result == MOTE_CONVERTED && !parts_fit(set))
-        result = fail(MOTE_CONVERT_BROKE, reason, PROGRAM, " gave masks that this Mote cannot use");
+static bool is_mesh(const mote_buffer *baked) {
+    mote_buffer aligned = {0};
+    mote_mesh mesh;
+    mote_put_bytes(&aligned, baked->data + 1, baked->size - 1);
+    bool fits = aligned.size <= MOTE_LARGEST_MESH && mote_open_mesh(&aligned, &mesh);
+    mote_buffer_free(&aligned);
+    return fits;
+}
+
+int mote_bake_asset(const char *type, const void *file, size_t size, mote_buffer *baked,
+                    char reason[MOTE_REASON_SIZE]) {
+    bool is_image = strncmp(type, "image/", strlen("image/")) == 0;
+    mote_put_u8(baked, is_image ? MOTE_BAKED_MASKS : MOTE_BAKED_MESH);
+    int result = mote_run_converter(is_image ? "masks" : "model", file, size, baked, reason);
+    if (result == MOTE_CONVERTED && !(is_image ? parts_fit(baked) : is_mesh(baked)))
+        result = fail(MOTE_CONVERT_BROKE, reason, PROGRAM, " gave something that this Mote cannot use");
     if (result == MOTE_CONVERT_REFUSED) {
-        mote_buffer_clear(set);
-        mote_put_u8(set, MOTE_MASK_SET_REFUSED);
-        mote_put_bytes(set, reason, strlen(reason));
-        result = MOTE_CONVERTED;
+        mote_buffer_clear(baked);
+        mote_put_u8(baked, MOTE_BAKED_REFUSAL);
+        mote_put_bytes(baked, reason, strlen(reason));
+        result = is_image ? MOTE_CONVERTED : result;
     }
-    return set->failed ? fail(MOTE_CONVERT_BROKE, reason, "", "out of memory") : result;
+    return baked->failed ? fail(MOTE_CONVERT_BROKE, reason, "", "out of memory") : result;
 }

@@ -11,8 +11,8 @@
 int mote_run_converter(const char *command, const void *input, size_t size, mote_buffer *output,
                        char reason[MOTE_REASON_SIZE]);
 
-/* Makes an image's mask set, which for a bad image holds the reason. It fails only for faults that are not the image's.
- */
-int mote_make_mask_set(const void *image, size_t size, mote_buffer *set, char reason[MOTE_REASON_SIZE]);
+/* Fills the empty `baked` (convert/baked.h) from a file of the media type `type`. An image is never refused, since a
+ * browser may still draw it as a texture: its refusal is what is baked. */
+int mote_bake_asset(const char *type, const void *file, size_t size, mote_buffer *baked, char reason[MOTE_REASON_SIZE]);
 
 #endif

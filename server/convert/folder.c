@@ -66,9 +66,10 @@ static bool has_asset(void *folder, const char *hash) {
 static bool bake(const asset_folder *folder, asset_file *file) {
     mote_buffer bytes = {0};
     char reason[MOTE_REASON_SIZE] = "it cannot be read";
-    bool ok = read_file(folder, file->name, &bytes) &&
-              (!mote_is_image(mote_asset_type(bytes.data, bytes.size)) ||
-               mote_make_mask_set(bytes.data, bytes.size, &file->baked, reason) == MOTE_CONVERTED);
+    bool ok = read_file(folder, file->name, &bytes);
+    const char *type = ok ? mote_asset_type(bytes.data, bytes.size) : NULL;
+    int result = type ? mote_bake_asset(type, bytes.data, bytes.size, &file->baked, reason) : MOTE_CONVERTED;
+    ok = ok && (result == MOTE_CONVERTED || result == MOTE_CONVERT_REFUSED);
     if (!ok)
         fprintf(stderr, "%s: %s\n", file->name, reason);
     mote_buffer_free(&bytes);

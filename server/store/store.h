@@ -32,7 +32,7 @@ typedef struct {
     const void *bytes; /* NULL when loading */
     size_t size;
     double created;
-    const void *baked; /* an image's mask set; NULL when loading */
+    const void *baked; /* see convert/baked.h; NULL when loading */
     size_t baked_size;
 } mote_asset_row;
 
@@ -69,7 +69,7 @@ bool mote_store_commit(mote_store *store, mote_store_error *error);
 
 /* Any thread; it does not wait for a transaction. The caller frees the result, which is NULL on failure. */
 void *mote_store_read_asset(mote_store *store, const char *hash, size_t size);
-/* The same, for its mask set. */
+/* The same, for what was baked from it. */
 void *mote_store_read_baked(mote_store *store, const char *hash, size_t size);
 
 /* Writes a consistent copy to the new file `path`, whether or not a server is using the folder. */

@@ -44,11 +44,13 @@ float pixelAt(vec3 point) {
     return max(w, 1e-6) / (projectionMatrix[1][1] * uHalfHeight);
 }
 
-// A turn by the sprite's angle about an axis of its own.
-mat3 tumble(Sprite s) {
+// A turn about an axis of the sprite's own.
+mat3 spun(Sprite s, float angle) {
     vec4 r = random4(s.id ^ 0x51ed270bu);
-    float y = r.x * 2.0 - 1.0, around = r.y * TAU, angle = s.angle + r.z * TAU;
+    float y = r.x * 2.0 - 1.0, around = r.y * TAU;
     vec3 a = vec3(vec2(cos(around), sin(around)) * sqrt(saturated(1.0 - y * y)), y).xzy;
     return mat3(cos(angle)) + (1.0 - cos(angle)) * outerProduct(a, a) +
            sin(angle) * mat3(0.0, a.z, -a.y, -a.z, 0.0, a.x, a.y, -a.x, 0.0);
 }
+
+mat3 tumble(Sprite s) { return spun(s, s.angle + random4(s.id ^ 0x51ed270bu).z * TAU); }

@@ -30,18 +30,11 @@ test("an upload is named by its SHA-256, typed by its bytes, and can never run a
   await expect(304, server.request("GET", `/v1/assets/${hash}`, undefined, { headers }));
 });
 
-test("images and models are known by their first bytes, and other files are refused", async () => {
-  const stl = Buffer.alloc(84 + 50);
-  stl.writeUInt32LE(1, 80);
+test("images are known by their first bytes, and other files are refused", async () => {
   const kinds = [
     ["image/jpeg", Buffer.from("ffd8ffe000104a464946", "hex")],
     ["image/webp", "RIFF\x10\0\0\0WEBPVP8L"],
     ["image/gif", "GIF89a\x01\0\x01\0"],
-    ["model/gltf-binary", "glTF\x02\0\0\0"],
-    ["model/gltf+json", '\ufeff {"asset": {"version": "2.0"}, "meshes": []}'],
-    ["model/obj", "# triangle\r\nv 0 0 0\r\nv 1 0 0\r\nv 0 1 0\r\nf 1 2 3\r\n"],
-    ["model/x-ply", "ply\nformat ascii 1.0\nend_header\n"],
-    ["model/stl", stl],
   ];
   for (const [type, bytes] of kinds) assert.equal((await expect(201, upload(bytes))).type, type);
   for (const bytes of ["", "RIFF", "<svg xmlns='http://www.w3.org/2000/svg'/>", "<html>\nv 1\nf 1", "{}"])

@@ -168,7 +168,7 @@ static void an_asset_must_have_been_uploaded(void **state) {
     const char *file =
         SYSTEM("'look': {'texture': '0123456789ABCDEF0123456789abcdef0123456789abcdef0123456789abcdef '}");
     bool uploaded = false;
-    mote_context context = {mote_default_limits, has_asset, &uploaded, NULL};
+    mote_context context = {.limits = mote_default_limits, .has_asset = has_asset, .owner = &uploaded};
     mote_change change;
     mote_error error;
     assert_false(test_request(NULL, "PUT", "", file, &context, &change, &error));

@@ -17,6 +17,7 @@ export abstract class Client {
   #stats: Stats = NO_STATS;
   #playout: Playout = { tick: 0, at: 0, speed: 0 };
   #description?: Description;
+  #meshes: Picture["meshes"];
   #spare?: ArrayBuffer;
 
   protected constructor() {
@@ -55,7 +56,8 @@ export abstract class Client {
     const sent = await this.call("draw", { detail, spare }, spare ? [spare] : []);
     if (!sent) return null;
     this.#description = sent.description ?? this.#description;
-    return { ...sent, description: this.#description as Description };
+    this.#meshes = sent.meshes ?? this.#meshes;
+    return { ...sent, meshes: this.#meshes, description: this.#description as Description };
   }
 
   /** Hands back a picture that is no longer needed, so that its buffer can carry a later one. */

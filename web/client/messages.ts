@@ -26,7 +26,7 @@ export interface Playout {
   speed: number;
 }
 
-/** The description is left out while it is unchanged. */
+/** The description and the meshes are left out while they are unchanged. */
 export type SentPicture = Omit<Picture, "description"> & { description?: Description };
 
 /** A change to a local scene. Each field is its numbers. */

@@ -4,7 +4,8 @@ import type { Batch } from "../picture.ts";
 import type { Block, BlockKind, Blocks } from "./blocks.ts";
 import type { Look } from "./description.ts";
 import type { Images } from "./images.ts";
-import { createLookMaterial, lookUniforms, type Program } from "./look-materials.ts";
+import { createLookMaterial, isModel, lookUniforms, type Program } from "./look-materials.ts";
+import type { ModelGeometry } from "./model-store.ts";
 import { setUniforms, type Uniforms } from "./programs.ts";
 import { sampleBatch } from "./sampling.ts";
 import { SpriteStore } from "./sprite-store.ts";
@@ -20,7 +21,7 @@ export interface Sight {
   forward: Vector3;
 }
 
-export class BatchMesh extends Mesh<Block, RawShaderMaterial> {
+export class BatchMesh extends Mesh<Block | ModelGeometry, RawShaderMaterial> {
   look!: Look;
   /** Batches are drawn in falling order of this. */
   depth = 0;
@@ -43,14 +44,15 @@ export class BatchMesh extends Mesh<Block, RawShaderMaterial> {
     this.frustumCulled = false;
   }
 
-  setBatch(sprites: ArrayBuffer, batch: Batch, look: Look): void {
+  setBatch(sprites: ArrayBuffer, batch: Batch, look: Look, model?: ModelGeometry): void {
     if (look !== this.look) setUniforms(this.material.uniforms, lookUniforms(look, this.program));
     this.look = look;
     this.sprites = sprites;
     this.batch = batch;
     this.loaded = false;
     this.gain = this.program.kind === "ribbon" ? 1 : Math.min(batch.live / batch.count, MOST_GAIN);
-    this.geometry = this.blocks.get(this.blockKind());
+    this.geometry = (isModel(this.program) && model) || this.blocks.get(this.blockKind());
+    setUniforms(this.material.uniforms, { uMesh: model?.texture ?? null });
     this.box.min.fromArray(batch.low);
     this.box.max.fromArray(batch.high);
     let reach = 0;

@@ -27,13 +27,13 @@ export interface Flipbook {
 
 /** Each type of look has only some of the optional members. */
 export interface Look {
-  type: "sprite" | "solid" | "ribbon" | "liquid" | "strands" | "surface";
+  type: "sprite" | "solid" | "ribbon" | "liquid" | "strands" | "surface" | "model" | "fragments";
   brightness: number;
   light: { intensity: number; range: number; flicker: number };
   blend?: Blend;
   texture?: string | null;
   flipbook?: Flipbook;
-  facing?: "camera" | "velocity" | "axis" | "flat" | "tumble";
+  facing?: "camera" | "velocity" | "axis" | "flat" | "tumble" | "level" | "upright";
   axis?: Vec3;
   stretch?: number;
   sort?: boolean;
@@ -48,10 +48,18 @@ export interface Look {
   gap?: number | null;
   trail?: { seconds: number; brightness: number };
   feedback?: Feedback;
+  model?: string | null;
+  pieces?: number;
+  rotation?: Vec3;
+  stride?: number;
+  stand?: boolean;
+  depth?: number;
+  inside?: Rgba;
+  glow?: number;
 }
 
 export interface Prop {
-  type: "box" | "plane" | "sphere" | "cylinder" | "cone" | "roof" | "tube" | "water";
+  type: "box" | "plane" | "sphere" | "cylinder" | "cone" | "roof" | "tube" | "water" | "model";
   position: Vec3;
   rotation: Vec3;
   color: Rgba;
@@ -62,6 +70,8 @@ export interface Prop {
   radius?: number;
   height?: number;
   thickness?: number;
+  model?: string | null;
+  length?: number;
 }
 
 export type Light = { color: Rgba; intensity: number } & (

@@ -50,7 +50,7 @@ export class SceneRenderer {
     this.renderer = new WebGLRenderer({ canvas, alpha: true, depth: false, powerPreference: "high-performance" });
     this.renderer.autoClear = false;
     this.particles = new Particles(loadAsset);
-    this.props = new Props(this.particles.environment.uniforms);
+    this.props = new Props(this.particles.environment.uniforms, this.particles.models);
     this.pipeline = new Pipeline(this.renderer, this.camera, this.particles, this.props, transparent);
     this.camera.position.set(0, 2, 10);
     this.resize(canvas.width, canvas.height, 1);
@@ -59,10 +59,10 @@ export class SceneRenderer {
   /** Reads the picture's buffer until the next call. */
   setPicture(picture: Picture): void {
     const { stage } = (picture as ScenePicture).description;
-    if (stage !== this.stage && this.options.props !== false) this.props.set(stage.props);
-    this.stage = stage;
     this.spriteCount = picture.spriteCount;
     this.particles.setPicture(picture as ScenePicture);
+    if (stage !== this.stage && this.options.props !== false) this.props.set(stage.props);
+    this.stage = stage;
     if (Object.keys(stage.cameras).length === 0) this.framing.watch(picture);
   }
 

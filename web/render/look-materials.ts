@@ -2,6 +2,8 @@
 import { DoubleSide, DstColorFactor, OneFactor, type RawShaderMaterial, ZeroFactor } from "three";
 import liquidFragment from "../../shaders/liquid.frag" with { type: "text" };
 import liquidVertex from "../../shaders/liquid.vert" with { type: "text" };
+import modelFragment from "../../shaders/model.frag" with { type: "text" };
+import modelVertex from "../../shaders/model.vert" with { type: "text" };
 import ribbonFragment from "../../shaders/ribbon.frag" with { type: "text" };
 import ribbonVertex from "../../shaders/ribbon.vert" with { type: "text" };
 import solidFragment from "../../shaders/solid.frag" with { type: "text" };
@@ -13,6 +15,7 @@ import strandsVertex from "../../shaders/strands.vert" with { type: "text" };
 import surfaceFragment from "../../shaders/surface.frag" with { type: "text" };
 import surfaceVertex from "../../shaders/surface.vert" with { type: "text" };
 import { QUADS_IN_BLOCK } from "./blocks.ts";
+import { linearColor } from "./color.ts";
 import type { Blend, Look } from "./description.ts";
 import { createMaterial, flag, OVER, type Uniforms } from "./programs.ts";
 
@@ -40,6 +43,8 @@ const COVERAGE: Record<string, number> = {
 const PATTERNS = ["stripes", "checks", "banner"];
 
 const SHADERS = {
+  model: [modelVertex, modelFragment],
+  fragments: [modelVertex, modelFragment],
   sprite: [spriteVertex, spriteFragment],
   ribbon: [ribbonVertex, ribbonFragment],
   trail: [ribbonVertex, ribbonFragment],
@@ -75,6 +80,8 @@ export function programFor(look: Look, isTrail: boolean): Program {
   };
 }
 
+export const isModel = ({ kind }: Program) => kind === "model" || kind === "fragments";
+
 export function createLookMaterial(program: Program, uniforms: Uniforms): RawShaderMaterial {
   const { kind, blend, texture, facing, lit } = program;
   if (kind === "solid") return createMaterial(solidVertex, solidFragment, { ...OVER, uniforms });
@@ -87,7 +94,7 @@ export function createLookMaterial(program: Program, uniforms: Uniforms): RawSha
     ...OVER,
     ...(blend === "multiply" && MULTIPLY),
     uniforms,
-    depthWrite: kind === "strands" || kind === "surface",
+    depthWrite: kind === "strands" || kind === "surface" || isModel(program),
     side: DoubleSide,
     forceSinglePass: true,
     defines: {
@@ -115,6 +122,13 @@ export function lookUniforms(look: Look, program: Program): Record<string, unkno
     uGloss: look.gloss ?? 0,
     uTranslucency: look.translucency ?? 0,
     uAccent: look.accent ?? [1, 1, 1, 1],
+    uPieces: look.pieces ?? 1,
+    uRotation: look.rotation ?? [0, 0, 0],
+    uStride: look.stride ?? 0,
+    uStand: Number(look.stand ?? false),
+    uDepthShare: look.depth ?? 1,
+    uInside: linearColor(look.inside ?? [0, 0, 0, 1]),
+    uBurning: look.glow ?? 0,
     uGap: look.gap ?? 1e30,
     uFlipbook: [columns, rows, Math.min(frames ?? Infinity, columns * rows), rate ?? -1],
     uFlipping: [Number(blend ?? false), Number(random_start ?? false)],

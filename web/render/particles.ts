@@ -7,11 +7,12 @@ import { type Look, type SceneDescription, type ScenePicture, TRAIL_SERIAL } fro
 import { Environment, type Lamp, seedOf } from "./environment.ts";
 import { Images, type LoadAsset } from "./images.ts";
 import { type Program, programFor } from "./look-materials.ts";
+import { type ModelGeometry, ModelStore } from "./model-store.ts";
 import { castLamp } from "./sampling.ts";
 
 /** When pictures stop coming, particles coast this long and then hold still. */
 const MOST_COASTING_SECONDS = 0.25;
-const KNOWN_LOOKS = ["sprite", "solid", "ribbon", "liquid", "strands", "surface"];
+const KNOWN_LOOKS = ["sprite", "solid", "ribbon", "liquid", "strands", "surface", "model", "fragments"];
 
 export class Particles extends Group {
   readonly environment = new Environment();
@@ -21,12 +22,13 @@ export class Particles extends Group {
   /** Beads, unless a pipeline merges them. */
   readonly liquids = new Group();
   readonly meshes = new Map<number, BatchMesh>();
+  readonly models = new ModelStore();
   private readonly blocks = new Blocks();
   private readonly images: Images;
   /** One spent material for each program, since three.js would otherwise compile it afresh for every firework. */
   private readonly keepers = new Map<string, Material>();
   private description?: SceneDescription;
-  private systems = new Map<number, { look: Look; seed: number }>();
+  private systems = new Map<number, { look: Look; seed: number; model?: ModelGeometry }>();
   private lamps: Lamp[] = [];
   private tick = 0;
 
@@ -37,7 +39,8 @@ export class Particles extends Group {
   }
 
   /** Reads the picture's buffer until the next call. */
-  setPicture({ tick, sprites, batches, description }: ScenePicture): void {
+  setPicture({ tick, sprites, batches, description, meshes }: ScenePicture): void {
+    this.models.set(meshes);
     if (description !== this.description) this.describe(description);
     this.tick = tick;
     this.lamps = [];
@@ -47,7 +50,7 @@ export class Particles extends Group {
       const system = this.systems.get(batch.serial % TRAIL_SERIAL);
       if (!system || batch.count === 0) continue;
       gone.delete(batch.serial);
-      this.meshFor(batch.serial, system.look, isTrail).setBatch(sprites, batch, system.look);
+      this.meshFor(batch.serial, system.look, isTrail).setBatch(sprites, batch, system.look, system.model);
       const lamp = !isTrail && castLamp(sprites, batch, system.look, system.seed);
       if (lamp) this.lamps.push(lamp);
     }
@@ -77,6 +80,7 @@ export class Particles extends Group {
     for (const material of this.keepers.values()) material.dispose();
     this.keepers.clear();
     this.blocks.dispose();
+    this.models.dispose();
     this.images.dispose();
     this.environment.dispose();
   }
@@ -86,7 +90,9 @@ export class Particles extends Group {
     this.environment.setStage(description.stage);
     this.systems = new Map();
     for (const { serial, effect, look } of description.systems) {
-      if (KNOWN_LOOKS.includes(look?.type)) this.systems.set(serial, { look, seed: seedOf(effect) });
+      if (!KNOWN_LOOKS.includes(look?.type)) continue;
+      const model = "model" in look ? this.models.get(look) : undefined;
+      if (model || !("model" in look)) this.systems.set(serial, { look, seed: seedOf(effect), model });
     }
   }
 

@@ -13,6 +13,7 @@ import blend from "../../shaders/lib/blend.glsl" with { type: "text" };
 import bodies from "../../shaders/lib/bodies.glsl" with { type: "text" };
 import common from "../../shaders/lib/common.glsl" with { type: "text" };
 import lighting from "../../shaders/lib/lighting.glsl" with { type: "text" };
+import mesh from "../../shaders/lib/mesh.glsl" with { type: "text" };
 import sky from "../../shaders/lib/sky.glsl" with { type: "text" };
 import sprites from "../../shaders/lib/sprites.glsl" with { type: "text" };
 import surfaces from "../../shaders/lib/surfaces.glsl" with { type: "text" };
@@ -20,7 +21,7 @@ import textures from "../../shaders/lib/textures.glsl" with { type: "text" };
 
 export type Uniforms = Record<string, IUniform>;
 
-const LIBRARY: Record<string, string> = { blend, bodies, lighting, sky, sprites, surfaces, textures };
+const LIBRARY: Record<string, string> = { blend, bodies, lighting, mesh, sky, sprites, surfaces, textures };
 
 function expand(source: string): string {
   return common + source.replace(/^#include "lib\/(\w+)\.glsl"$/gm, (_, name) => LIBRARY[name]);

@@ -5,19 +5,20 @@ import vertex from "../../shaders/prop.vert" with { type: "text" };
 import { linearColor } from "./color.ts";
 import type { Prop } from "./description.ts";
 import { seedOf } from "./environment.ts";
+import { ModelGeometry, type ModelStore } from "./model-store.ts";
 import { createMaterial, flag, setUniforms, type Uniforms } from "./programs.ts";
 import { propGeometry } from "./prop-shapes.ts";
 
 type PropMesh = Mesh<BufferGeometry, RawShaderMaterial>;
 
 /** What cannot change without a new mesh. */
-function formOf({ type, surface, size, radius, height, thickness }: Prop): string {
-  return [type, surface, size, radius, height, thickness].join();
+function formOf({ type, surface, size, radius, height, thickness, model, length }: Prop): string {
+  return [type, surface, size, radius, height, thickness, model, length].join();
 }
 
 function free(mesh: PropMesh): void {
   mesh.removeFromParent();
-  mesh.geometry.dispose();
+  if (!(mesh.geometry instanceof ModelGeometry)) mesh.geometry.dispose();
   mesh.material.dispose();
 }
 
@@ -26,7 +27,10 @@ export class Props extends Group {
   /** Freed after the next frame, by when their replacements hold the compiled programs. */
   private replaced: PropMesh[] = [];
 
-  constructor(private readonly shared: Uniforms) {
+  constructor(
+    private readonly shared: Uniforms,
+    private readonly models: ModelStore,
+  ) {
     super();
   }
 
@@ -54,11 +58,14 @@ export class Props extends Group {
   }
 
   private create(prop: Prop): PropMesh | undefined {
-    const geometry = propGeometry(prop);
+    const model = prop.type === "model" ? this.models.get(prop) : undefined;
+    const geometry = model ?? propGeometry(prop);
     if (!geometry) return undefined;
     const defines = prop.type === "water" ? flag("water") : flag("surface", prop.surface ?? "plain");
-    const side = prop.type === "tube" ? DoubleSide : FrontSide;
+    if (model) Object.assign(defines, flag("model"));
+    const side = prop.type === "tube" || model ? DoubleSide : FrontSide;
     const mesh = new Mesh(geometry, createMaterial(vertex, fragment, { defines, side, uniforms: { ...this.shared } }));
+    if (model) model.show(mesh, prop.length ?? 1);
     mesh.name = prop.type;
     // The ground is mostly hidden by what stands on it.
     mesh.renderOrder = prop.type === "plane" ? 1 : 0;
@@ -67,14 +74,14 @@ export class Props extends Group {
   }
 
   private dress(mesh: PropMesh, name: string, prop: Prop): void {
-    const { radius = 0 } = prop;
+    const { radius = 0, length } = prop;
     const [x, y, z] = prop.rotation.map(MathUtils.degToRad);
     mesh.position.fromArray(prop.position);
     mesh.rotation.set(x, y, z);
     setUniforms(mesh.material.uniforms, {
       uColor: linearColor(prop.color),
       uEmissive: linearColor(prop.emissive, prop.brightness),
-      uSize: prop.size ?? [radius * 2, prop.height ?? radius * 2, radius * 2],
+      uSize: length ? [length, length, length] : (prop.size ?? [radius * 2, prop.height ?? radius * 2, radius * 2]),
       uRadius: radius,
       uSeed: seedOf(name) & 255,
     });

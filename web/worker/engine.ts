@@ -2,7 +2,7 @@
 import { decode } from "cborg";
 import { decompress } from "fzstd";
 import type { SentPicture } from "../client/messages.ts";
-import { type Batch, type DetailLimit, SPRITE_BYTES, type Vec3 } from "../picture.ts";
+import { type Batch, type DetailLimit, MESH_ROW, meshKey, SPRITE_BYTES, type Vec3 } from "../picture.ts";
 
 /** An address in the module's memory. From 2 GiB up it arrives negative, so readers apply `>>> 0`. */
 export type Pointer = number;
@@ -34,6 +34,8 @@ export interface Exports {
 }
 
 const BATCH_BYTES = 40;
+const MESH_BYTES = 92;
+const MESH_NAME = 24;
 
 export function need(result: number): number {
   if (!result) throw new Error("The engine ran out of memory.");
@@ -51,6 +53,7 @@ export class Engine {
   /** Room for one small argument or result. */
   readonly scratch: Pointer;
   #description = new Uint8Array();
+  #meshKeys = "";
   #spare?: ArrayBuffer;
 
   static async load(source: string | Uint8Array): Promise<Engine> {
@@ -120,8 +123,28 @@ export class Engine {
     if (description.length !== known.length || description.some((byte, index) => byte !== known[index])) {
       this.#description = description.slice();
       picture.description = decode(this.#description);
+      picture.meshes = this.#readMeshes(word(40), word(36));
     }
     return picture;
+  }
+
+  /** Copies of the mote_drawn_mesh records, unless they are those last sent. */
+  #readMeshes(first: Pointer, count: number): SentPicture["meshes"] {
+    const meshes = Array.from({ length: count }, (_, index) => {
+      const at = first + index * MESH_BYTES;
+      const words = (start: Pointer, length: number) => new Uint32Array(this.exports.memory.buffer, start, length);
+      const [pieces, rows, indexCount, texels, indices] = words(at, 5);
+      const [model] = String.fromCharCode(...this.bytes(at + MESH_NAME, MESH_BYTES - MESH_NAME)).split("\0");
+      return {
+        key: meshKey(model, pieces),
+        texels: words(texels, rows * MESH_ROW * 4),
+        indices: words(indices, indexCount),
+      };
+    });
+    const keys = meshes.map(({ key }) => key).join();
+    if (keys === this.#meshKeys) return undefined;
+    this.#meshKeys = keys;
+    return meshes.map(({ key, texels, indices }) => ({ key, texels: texels.slice(), indices: indices.slice() }));
   }
 
   #readBatch(at: Pointer): Batch {

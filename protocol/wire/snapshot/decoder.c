@@ -1,6 +1,7 @@
 #include "protocol/wire/snapshot.h"
 
 #include "engine/schema/binary.h"
+#include "protocol/wire/meshes.h"
 #include "protocol/wire/snapshot/between.h"
 #include "protocol/wire/snapshot/sections.h"
 
@@ -23,6 +24,7 @@ struct mote_snapshot_decoder {
     uint64_t tick;
     uint32_t revision, particles;
     mote_scene *stage;
+    mote_map uploads;
     system_list systems, previous;
 };
 
@@ -56,6 +58,7 @@ void mote_snapshot_decoder_destroy(mote_snapshot_decoder *decoder) {
     mote_release(decoder->systems.items);
     mote_release(decoder->previous.items);
     mote_record_destroy(&mote_scene_type, decoder->stage);
+    mote_field_free(&mote_uploads_field, &decoder->uploads);
     mote_release(decoder);
 }
 
@@ -157,6 +160,8 @@ bool mote_snapshot_read(mote_snapshot_decoder *decoder, mote_reader payload) {
         bool valid = true;
         if (type == MOTE_SECTION_STAGE)
             valid = get_stage(decoder, &body);
+        else if (type == MOTE_SECTION_MESHES)
+            valid = mote_decode_field(&body, &mote_uploads_field, &decoder->uploads);
         else if (type == MOTE_SECTION_NEW_SYSTEM)
             valid = get_system(decoder, &body, true, &next, (uint32_t)span);
         else if (type == MOTE_SECTION_SYSTEM)
@@ -185,6 +190,10 @@ uint32_t mote_snapshot_particles(const mote_snapshot_decoder *decoder) {
 
 const mote_scene *mote_snapshot_stage(const mote_snapshot_decoder *decoder) {
     return decoder->stage;
+}
+
+const mote_map *mote_snapshot_uploads(const mote_snapshot_decoder *decoder) {
+    return &decoder->uploads;
 }
 
 uint32_t mote_snapshot_revision(const mote_snapshot_decoder *decoder) {

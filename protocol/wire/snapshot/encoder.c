@@ -2,6 +2,7 @@
 
 #include "engine/schema/binary.h"
 #include "protocol/wire/frames.h"
+#include "protocol/wire/meshes.h"
 #include "protocol/wire/snapshot/sample.h"
 #include "protocol/wire/snapshot/sections.h"
 
@@ -28,7 +29,8 @@ struct mote_snapshot_encoder {
     bool started;
     uint64_t tick;
     uint32_t revision, tier;
-    mote_buffer stage; /* as last sent */
+    mote_buffer stage, meshes; /* as last sent */
+    mote_buffer mesh_names;
     system_list systems, previous;
     mote_buffer scratch;
     mote_truth truth;
@@ -58,6 +60,8 @@ void mote_snapshot_encoder_destroy(mote_snapshot_encoder *encoder) {
     mote_release(encoder->systems.items);
     mote_release(encoder->previous.items);
     mote_buffer_free(&encoder->stage);
+    mote_buffer_free(&encoder->meshes);
+    mote_buffer_free(&encoder->mesh_names);
     mote_buffer_free(&encoder->scratch);
     mote_truth_free(&encoder->truth);
     mote_release(encoder);
@@ -84,8 +88,26 @@ static void put_if_changed(mote_buffer *out, mote_section type, mote_buffer *sen
 static void put_stage(mote_snapshot_encoder *encoder, const mote_scene *scene, mote_buffer *out) {
     mote_scene stage = *scene;
     stage.effects = stage.operators = stage.cues = (mote_map){0};
-    mote_encode_record(&encoder->scratch, &mote_scene_type, &stage, MOTE_WITH_DEFAULTS);
+    mote_encode_record(&encoder->scratch, &mote_scene_type, &stage, MOTE_DESCRIBED);
     put_if_changed(out, MOTE_SECTION_STAGE, &encoder->stage, &encoder->scratch);
+}
+
+/* Meshes travel apart, so that an ease of the stage or a look does not send them again and again. They are sent when
+ * one is new, so a one-shot that comes and goes sends its own once. */
+static void put_meshes(mote_snapshot_encoder *encoder, const mote_world *world, mote_buffer *out) {
+    mote_map uploads = {0};
+    out->failed |= !mote_list_uploads(world, &uploads);
+    const mote_map sent = {(mote_entry *)encoder->mesh_names.data, encoder->mesh_names.size / sizeof(mote_entry), 0};
+    uint32_t known = 0;
+    while (known < uploads.count && mote_map_find(&sent, uploads.entries[known].name))
+        known++;
+    if (known < uploads.count) {
+        mote_buffer_clear(&encoder->mesh_names);
+        mote_put_bytes(&encoder->mesh_names, uploads.entries, uploads.count * sizeof *uploads.entries);
+        mote_encode_field(&encoder->scratch, &mote_uploads_field, &uploads, MOTE_OMIT_DEFAULTS);
+        put_if_changed(out, MOTE_SECTION_MESHES, &encoder->meshes, &encoder->scratch);
+    }
+    mote_release(uploads.entries);
 }
 
 static uint32_t begin_system(mote_buffer *out, const followed_system *system, bool is_new) {
@@ -190,7 +212,7 @@ static void put_systems(mote_snapshot_encoder *encoder, const mote_world *world,
         uint32_t start = begin_system(out, system, is_new);
         if (is_new || revised) {
             const mote_field *look = mote_type_field(&mote_system_type, "look");
-            mote_encode_item(&encoder->scratch, look, view.look, MOTE_WITH_DEFAULTS);
+            mote_encode_item(&encoder->scratch, look, view.look, MOTE_DESCRIBED);
             put_if_changed(out, MOTE_SECTION_LOOK, &system->look, &encoder->scratch);
         }
         uint32_t most = view.interacts ? 0 : mote_tier_numbered(encoder->tier).halvings;
@@ -226,8 +248,10 @@ void mote_snapshot_encode(mote_snapshot_encoder *encoder, const mote_world *worl
     encoder->truth.tolerance = scene->precision * mote_tier_numbered(encoder->tier).coarseness * 0.9999f;
 
     uint32_t begun = begin_frame(out, MOTE_FRAME_SNAPSHOT, tick, (uint32_t)span);
-    if (revised)
+    if (revised) {
         put_stage(encoder, scene, out);
+        put_meshes(encoder, world, out);
+    }
     put_systems(encoder, world, (uint32_t)span, revised, out);
     mote_frame_end(out, begun);
 }
@@ -235,6 +259,7 @@ void mote_snapshot_encode(mote_snapshot_encoder *encoder, const mote_world *worl
 void mote_snapshot_put_key(const mote_snapshot_encoder *encoder, mote_buffer *out) {
     uint32_t begun = begin_frame(out, MOTE_FRAME_KEY, encoder->tick, 0);
     put_section(out, MOTE_SECTION_STAGE, &encoder->stage);
+    put_section(out, MOTE_SECTION_MESHES, &encoder->meshes);
     for (uint32_t i = 0; i < encoder->systems.count; i++) {
         const followed_system *system = &encoder->systems.items[i];
         uint32_t start = begin_system(out, system, true);

@@ -16,6 +16,7 @@ typedef enum {
     MOTE_SECTION_STAGE = 1,
     MOTE_SECTION_SYSTEM = 2,
     MOTE_SECTION_NEW_SYSTEM = 3,
+    MOTE_SECTION_MESHES = 4,
     /* In a system, before its particles advance. */
     MOTE_SECTION_LOOK = 8,
     MOTE_SECTION_MODEL = 9,

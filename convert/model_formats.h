@@ -1,0 +1,14 @@
+/* The kinds of model file that are read, told by their contents. The server and the child both ask. */
+#ifndef MOTE_MODEL_FORMATS_H
+#define MOTE_MODEL_FORMATS_H
+
+#include <stddef.h>
+
+typedef struct {
+    const char *type, *extension;
+} mote_model_format;
+
+/* NULL for anything else. */
+const mote_model_format *mote_find_model_format(const void *bytes, size_t size);
+
+#endif

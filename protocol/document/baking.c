@@ -1,0 +1,140 @@
+#include "protocol/document/baking.h"
+
+#include "engine/looks/look.h"
+#include "engine/operators/collide.h"
+#include "engine/shapes/model.h"
+#include "protocol/document/figures.h"
+#include "protocol/document/lettering.h"
+
+/* Making or reading this much is charged like one JSON value. */
+#define BYTES_PER_EFFORT 8
+
+/* One pass over everything that is baked. With no walk, it only counts the bytes. */
+typedef struct {
+    mote_walk *walk;
+    size_t bytes;
+} tour;
+
+/* Keys below the place where the tour began. The pointer is spelled out only for what has to be baked. */
+typedef struct path {
+    const struct path *parent;
+    const char *key;
+} path;
+
+#define BELOW(parent, key) (&(const path){parent, key})
+
+static size_t enter(mote_walk *walk, const path *at) {
+    size_t mark = walk->length;
+    if (at) {
+        enter(walk, at->parent);
+        mote_enter(walk, at->key);
+    }
+    return mark;
+}
+
+static bool leave(mote_walk *walk, size_t mark, size_t bytes) {
+    if (!mote_charge(walk, 64 + bytes / BYTES_PER_EFFORT))
+        return mote_fail(walk->error, MOTE_TOO_LARGE, walk->pointer,
+                         "this asks for too many masks and models at once; use fewer, or fewer cues that change them");
+    mote_leave(walk, mark);
+    return true;
+}
+
+/* `pieces` is 1 for the model whole. */
+static bool visit_model(tour *pass, const path *at, mote_model_use *use, uint32_t pieces) {
+    pass->bytes += use->baked.size;
+    if (!pass->walk)
+        return true;
+    size_t mark = enter(pass->walk, BELOW(at, "model")), handled;
+    return mote_bake_model(pass->walk, use, pieces, &handled) && leave(pass->walk, mark, handled);
+}
+
+static bool visit_shape(tour *pass, const path *at, const mote_variant *shape) {
+    const mote_shape *kind = shape ? mote_shape_list[shape->kind] : NULL;
+    if (kind == &mote_model_shape || kind == &mote_fragments_shape) {
+        mote_model_figure *figure = shape->value;
+        return visit_model(pass, at, &figure->model, kind == &mote_model_shape ? 1 : figure->pieces);
+    }
+    mote_image_figure *image = kind == &mote_image_shape ? shape->value : NULL;
+    mote_text_figure *text = kind == &mote_text_shape ? shape->value : NULL;
+    if (!(image && image->image) && !(text && text->text))
+        return true;
+    mote_figure *figure = shape->value;
+    pass->bytes += figure->mask.size + (image ? image->picture.size : 0);
+    if (!pass->walk)
+        return true;
+    size_t mark = enter(pass->walk, BELOW(at, image ? "image" : "text"));
+    return (image ? mote_bake_image(pass->walk, image) : mote_bake_text(pass->walk, text)) &&
+           leave(pass->walk, mark, figure->mask.size + (image ? image->picture.size : 0));
+}
+
+static bool visit_system(tour *pass, const path *at, const mote_system *system) {
+    bool ok = true;
+    for (uint32_t i = 0; ok && i < system->emitters.count; i++) {
+        const mote_entry *entry = &system->emitters.entries[i];
+        ok = visit_shape(pass, BELOW(BELOW(BELOW(at, "emitters"), entry->name), "shape"),
+                         &((const mote_emitter *)entry->item.value)->shape);
+    }
+    for (uint32_t i = 0; ok && i < system->operators.count; i++) {
+        const mote_entry *entry = &system->operators.entries[i];
+        ok = visit_shape(pass, BELOW(BELOW(BELOW(at, "operators"), entry->name), "shape"),
+                         mote_collider_shape(&entry->item));
+    }
+    uint32_t pieces;
+    mote_model_use *use = mote_look_model(&system->look, &pieces);
+    return ok && (!use || mote_is_built_in_model(mote_model_name(use)) || visit_model(pass, BELOW(at, "look"), use, 1));
+}
+
+static bool visit_effect(tour *pass, const path *at, const mote_effect *effect) {
+    for (uint32_t i = 0; i < effect->systems.count; i++) {
+        const mote_entry *entry = &effect->systems.entries[i];
+        if (!visit_system(pass, BELOW(BELOW(at, "systems"), entry->name), entry->item.value))
+            return false;
+    }
+    return true;
+}
+
+static bool visit_entry(tour *pass, const mote_field *collection, const mote_entry *entry) {
+    const path *at = BELOW(BELOW(NULL, collection->name), entry->name);
+    if (collection->type == &mote_effect_type)
+        return visit_effect(pass, at, entry->item.value);
+    if (collection->family == &mote_operators)
+        return visit_shape(pass, BELOW(at, "shape"), mote_collider_shape(&entry->item));
+    mote_model_use *use = collection->family == &mote_props ? mote_prop_model(&entry->item) : NULL;
+    return !use || visit_model(pass, at, use, 1);
+}
+
+bool mote_bake_entry(mote_walk *walk, const mote_field *collection, const mote_entry *entry) {
+    if (!entry || !entry->item.value)
+        return true;
+    mote_leave(walk, 0);
+    return visit_entry(&(tour){.walk = walk}, collection, entry);
+}
+
+bool mote_bake_collection(mote_walk *walk, const mote_field *collection, const mote_map *map) {
+    for (uint32_t i = 0; i < map->count; i++)
+        if (!mote_bake_entry(walk, collection, &map->entries[i]))
+            return false;
+    return true;
+}
+
+bool mote_bake_record(mote_walk *walk, const mote_type *type, void *record) {
+    if (type == &mote_effect_type)
+        return visit_effect(&(tour){.walk = walk}, NULL, record);
+    for (const mote_field *field = type->fields; type == &mote_scene_type && field < type->fields + type->field_count;
+         field++)
+        if (field->kind == MOTE_FIELD_MAP && !mote_bake_collection(walk, field, mote_field_in(field, record)))
+            return false;
+    return true;
+}
+
+size_t mote_baked_bytes(const mote_scene *scene) {
+    tour pass = {0};
+    for (uint32_t f = 0; f < mote_scene_type.field_count; f++) {
+        const mote_field *field = &mote_scene_type.fields[f];
+        const mote_map *map = mote_field_in(field, scene);
+        for (uint32_t i = 0; field->kind == MOTE_FIELD_MAP && i < map->count; i++)
+            visit_entry(&pass, field, &map->entries[i]);
+    }
+    return pass.bytes;
+}

@@ -1,0 +1,15 @@
+/* Gives newly compiled shapes, props and looks the masks and meshes that they name. */
+#ifndef MOTE_BAKING_H
+#define MOTE_BAKING_H
+
+#include "protocol/document/walk.h"
+
+/* With the walk at `record`. Only scenes and effects have anything to bake. */
+bool mote_bake_record(mote_walk *walk, const mote_type *type, void *record);
+/* The same for an entry of one of the scene's collections, or all of them, wherever the walk is. */
+bool mote_bake_entry(mote_walk *walk, const mote_field *collection, const mote_entry *entry);
+bool mote_bake_collection(mote_walk *walk, const mote_field *collection, const mote_map *map);
+/* What masks and meshes add to a scene's binary form. */
+size_t mote_baked_bytes(const mote_scene *scene);
+
+#endif

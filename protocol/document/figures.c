@@ -1,0 +1,70 @@
+#include "protocol/document/figures.h"
+
+#include "convert/baked.h"
+#include "engine/models/fragments.h"
+
+static bool read_baked(mote_walk *walk, const char *hash, mote_buffer *baked) {
+    const mote_context *context = walk->context;
+    if (!context || !context->read_baked)
+        return mote_refuse(walk, "the asset %s is not at hand; name the folder that holds it with --assets", hash);
+    if (!context->read_baked(context->owner, hash, baked))
+        return mote_fail(walk->error, 500, walk->pointer, "the asset %s could not be read", hash);
+    return !baked->failed || mote_fail_memory(walk->error);
+}
+
+static bool check_kind(mote_walk *walk, const char *hash, const mote_buffer *baked, uint8_t kind, const char *noun) {
+    if (baked->size && baked->data[0] == MOTE_BAKED_REFUSAL)
+        return mote_refuse(walk, "the asset %s cannot be used: %.*s", hash, (int)baked->size - 1, baked->data + 1);
+    return (baked->size && baked->data[0] == kind) || mote_refuse(walk, "the asset %s is not %s", hash, noun);
+}
+
+static bool copy_part(mote_walk *walk, const mote_buffer *set, uint32_t part, mote_buffer *into) {
+    mote_reader in = mote_read(set->data + 1, set->size - 1), block = mote_get_block(&in);
+    while (part--)
+        block = mote_get_block(&in);
+    mote_put_bytes(into, block.at, mote_remaining(&block));
+    return !into->failed || mote_fail_memory(walk->error);
+}
+
+bool mote_bake_image(mote_walk *walk, mote_image_figure *shape) {
+    mote_buffer set = {0};
+    bool ok = read_baked(walk, shape->image, &set) &&
+              check_kind(walk, shape->image, &set, MOTE_BAKED_MASKS, "an image") &&
+              copy_part(walk, &set, mote_mask_part(shape->by, shape->figure.outline), &shape->figure.mask) &&
+              (!shape->colors || copy_part(walk, &set, MOTE_PICTURE_PART, &shape->picture));
+    mote_buffer_free(&set);
+    return ok;
+}
+
+static bool find_mesh(mote_walk *walk, const char *name, mote_buffer *mesh) {
+    if (mote_is_built_in_model(name)) {
+        mote_build_model(name, mesh);
+    } else {
+        mote_buffer baked = {0};
+        bool found = read_baked(walk, name, &baked) && check_kind(walk, name, &baked, MOTE_BAKED_MESH, "a model");
+        if (found)
+            mote_put_bytes(mesh, baked.data + 1, baked.size - 1);
+        mote_buffer_free(&baked);
+        if (!found)
+            return false;
+    }
+    return !mesh->failed || mote_fail_memory(walk->error);
+}
+
+static void put_place(void *places, const mote_fragment *fragment) {
+    mote_mesh_vertex place = mote_pack_vertex(&(mote_loose_vertex){.position = fragment->middle});
+    mote_put_bytes(places, &place, sizeof place);
+}
+
+bool mote_bake_model(mote_walk *walk, mote_model_use *use, uint32_t pieces, size_t *handled) {
+    mote_buffer whole = {0}, *bytes = pieces == 1 ? &use->baked : &whole;
+    mote_mesh mesh;
+    bool ok = find_mesh(walk, mote_model_name(use), bytes);
+    if (ok && !mote_open_mesh(bytes, &mesh))
+        ok = mote_refuse(walk, "the stored model is damaged; delete the asset and upload it again");
+    if (ok && pieces > 1 && (!mote_shatter(&mesh, pieces, put_place, &use->baked) || use->baked.failed))
+        ok = mote_fail_memory(walk->error);
+    *handled = bytes->size + (pieces > 1 ? bytes->size + 128 * (size_t)pieces : 0);
+    mote_buffer_free(&whole);
+    return ok;
+}

@@ -1,0 +1,13 @@
+/* Takes masks and meshes from what was baked at upload. The walk is at the field that names the asset. */
+#ifndef MOTE_FIGURES_H
+#define MOTE_FIGURES_H
+
+#include "engine/models/models.h"
+#include "engine/shapes/mask.h"
+#include "protocol/document/walk.h"
+
+bool mote_bake_image(mote_walk *walk, mote_image_figure *shape);
+/* The mesh or, for more than one piece, the pieces' places. `handled` is a measure of the work, in bytes. */
+bool mote_bake_model(mote_walk *walk, mote_model_use *use, uint32_t pieces, size_t *handled);
+
+#endif
