@@ -15,6 +15,10 @@ typedef const char *mote_converter(const mote_buffer *input, mote_buffer *output
 
 mote_converter mote_convert_masks, mote_convert_model;
 
+/* Larger images are scaled down to this many pixels a side. */
+#define MOTE_LARGEST_TEXTURE 4096
+mote_converter mote_convert_texture, mote_convert_raw_texture;
+
 /* Limits time and memory, and gives up every system call but reading input, writing output and getting memory. */
 bool mote_confine(void);
 

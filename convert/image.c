@@ -6,7 +6,7 @@
 
 #define MOST_PIXELS 50000000
 
-const char *mote_decode_image(const mote_buffer *file, mote_image *image) {
+const char *mote_decode_raw_image(const mote_buffer *file, mote_image *image) {
     int size = (int)file->size, channels;
     bool is_webp = WebPGetInfo(file->data, file->size, &image->width, &image->height);
     if (!is_webp && !stbi_info_from_memory(file->data, size, &image->width, &image->height, &channels))
@@ -18,6 +18,13 @@ const char *mote_decode_image(const mote_buffer *file, mote_image *image) {
                          : stbi_load_from_memory(file->data, size, &image->width, &image->height, &channels, 4));
     if (!image->pixels || image->width < 1 || image->height < 1)
         return is_webp ? "it is damaged or animated" : "it is damaged or cut short";
+    return NULL;
+}
+
+const char *mote_decode_image(const mote_buffer *file, mote_image *image) {
+    const char *fault = mote_decode_raw_image(file, image);
+    if (fault)
+        return fault;
     for (size_t i = 0; i < (size_t)image->width * (size_t)image->height; i++)
         for (int c = 0; c < 3; c++)
             image->pixels[i][c] = (uint8_t)((image->pixels[i][c] * image->pixels[i][3] + 127) / 255);

@@ -11,6 +11,8 @@ typedef struct {
 
 /* Returns NULL, or why it cannot. */
 const char *mote_decode_image(const mote_buffer *file, mote_image *image);
+/* The same, with the colours as the file has them. */
+const char *mote_decode_raw_image(const mote_buffer *file, mote_image *image);
 /* Averages by area to a longer side of `side` pixels. Out of memory, it has no pixels. */
 mote_image mote_resize_image(const mote_image *image, int side);
 

@@ -10,6 +10,8 @@ static const struct {
 } commands[] = {
     {"masks", "Bakes a PNG, JPEG, WebP or GIF image into emitter masks.", mote_convert_masks},
     {"model", "Bakes a glTF, OBJ, FBX, 3DS, PLY or STL model into a mesh.", mote_convert_model},
+    {"texture", "Decodes such an image, and premultiplies it.", mote_convert_texture},
+    {"pixels", "Decodes it, and leaves its colours as they are.", mote_convert_raw_texture},
 };
 
 static int finish(int status, const char *reason) {

@@ -51,6 +51,7 @@ typedef struct {
     uint32_t count;
     mote_word *channel[MOTE_CHANNELS];
     const mote_word *uniform;
+    const mote_word *following; /* only to prefetch: the next chunk's first nine arrays, end to end; or NULL */
 } mote_chunk;
 
 /* Each channel's value in a particle that nothing has given one. */

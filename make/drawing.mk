@@ -1,6 +1,7 @@
 # The helper programs behind `mote render` and `mote view`. `make build/mote` needs none of their libraries.
-DRAWING_PROGRAMS := $(BUILD)/mote-render
+DRAWING_PROGRAMS := $(BUILD)/mote-render $(BUILD)/mote-view
 all: $(DRAWING_PROGRAMS)
+$(DRAWING_PROGRAMS): | $(BUILD)/mote-convert
 
 SHADERS := $(sort $(shell find shaders -type f))
 $(BUILD)/shaders.c: scripts/embed.sh $(SHADERS)
@@ -9,10 +10,20 @@ $(BUILD)/shaders.c: scripts/embed.sh $(SHADERS)
 
 $(BUILD)/libdrawing.a: $(call objects,$(filter $(DRAWING_PATTERNS),$(call sources,native))) $(BUILD)/obj/shaders.o
 
-DRAWING_LIBRARIES = -lGLESv2 -lstb $(LIBRARIES)
+DRAWING_LIBRARIES = -lGLESv2 $(LIBRARIES)
 LIBRARIES_render := -lEGL -lpng
+LIBRARIES_view := -lSDL2
 
 $(DRAWING_PROGRAMS): $(BUILD)/mote-%: $(BUILD)/obj/cli/drawing/%.o $(call objects,cli/options.c cli/scene.c) \
 		$(BUILD)/libdrawing.a $(ARCHIVES)
 	@echo "  link $@" >&2
 	@$(CC) $(NATIVE_FLAGS) $^ $(LDFLAGS) -Wl,--as-needed $(LIBRARIES_$*) $(DRAWING_LIBRARIES) -o $@
+
+$(BUILD)/tests/bench/viewer: $(BUILD)/obj/tests/bench/viewer.o $(BUILD)/libdrawing.a $(ARCHIVES)
+	@mkdir -p $(@D)
+	@$(CC) $(NATIVE_FLAGS) $^ $(LDFLAGS) -Wl,--wrap=glDrawArrays,--wrap=glDrawElementsInstanced -lEGL \
+		$(DRAWING_LIBRARIES) -o $@
+
+.PHONY: compare-renderers
+compare-renderers: all
+	MOTE=$(BUILD)/mote node scripts/compare-renderers.js

@@ -4,10 +4,11 @@ set -eu
 
 build="gcc libc6-dev clang-16 lld-16 nodejs npm libwebsockets-dev libwebsockets-evlib-uv libuv1-dev libcjson-dev libzstd-dev
   libhttp-parser-dev libsqlite3-dev libssl-dev libutf8proc-dev zstd liblo-dev"
-build="$build libegl-dev libgles-dev libgl1-mesa-dri libpng-dev libstb-dev" # for mote render and mote view
+build="$build libegl-dev libgles-dev libgl1-mesa-dri libpng-dev libsdl2-dev libstb-dev" # for mote render and mote view
 build="$build libassimp-dev libmeshoptimizer-dev libwebp-dev libseccomp-dev libfreetype-dev fonts-dejavu-core" # for mote-convert and text shapes
 test="libcmocka-dev chromium curl liblo-tools nginx-light openssl python3 sqlite3 qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross"
 test="$test pkg-config dpkg-dev groff-base" # for an install
+test="$test xdotool xvfb" # for mote view
 lint="libcmocka-dev clang-format clang-tidy"
 bench="g++ pkg-config libogre-1.12-dev"
 

@@ -1,6 +1,5 @@
 #include "cli/drawing/size.h"
 #include "cli/scene.h"
-#include "engine/schema/binary.h"
 #include "native/film/film.h"
 #include "native/film/frame_files.h"
 
@@ -57,21 +56,19 @@ int main(int argc, char **argv) {
     };
     int status;
     argv[0] = COMMAND;
-    if (!mote_parse_options(argc, argv, "Draws a scene to a PNG file or a numbered sequence, with no display.", options,
-                            MOTE_COUNT_OF(options), &status))
+    if (!mote_parse_options(argc, argv,
+                            "Draws a scene or recording to a PNG file or a numbered sequence, with no display.",
+                            options, MOTE_COUNT_OF(options), &status))
         return status;
     if (!mote_read_size(COMMAND, size, &film.width, &film.height) || plan_frames(&film, given) != MOTE_EXIT_OK)
         return MOTE_EXIT_USAGE;
-    mote_document document;
-    if (!mote_load_scene(name, budget, assets, &document))
+    mote_playable playable = {0};
+    if (!mote_load_playable(name, budget, assets, &playable))
         return MOTE_EXIT_FAILED;
-    mote_buffer compiled = {0};
-    mote_encode_record(&compiled, &mote_scene_type, document.scene, MOTE_OMIT_DEFAULTS);
-    mote_document_free(&document);
     signal(SIGXFSZ, SIG_IGN);
     mote_error error;
-    bool done = mote_film_shoot(&film, &compiled, &error);
-    mote_buffer_free(&compiled);
+    bool done = mote_film_shoot(&film, &playable.compiled, &error);
+    mote_playable_free(&playable);
     if (!done)
         fprintf(stderr, "mote " COMMAND ": %s\n", error.detail);
     return done ? MOTE_EXIT_OK : MOTE_EXIT_FAILED;

@@ -95,6 +95,22 @@ MOTE_INLINE mote_sprite *put_sprites(mote_sprite *out, const floatw words[SPRITE
 }
 #endif
 
+/* A large system does not fit in the cache, and a chunk's arrays are too short for the processor to foresee. */
+MOTE_INLINE void prefetch(const mote_chunk *chunk, uint32_t vector, const mote_sprite *out) {
+#if MOTE_LANES == 8
+#pragma GCC unroll 6
+    for (size_t line = 0; line < MOTE_LANES * sizeof *out; line += 64)
+        __builtin_prefetch((const char *)(out + 64) + line, 1);
+    if (!chunk->following)
+        return;
+#pragma GCC unroll 5
+    for (size_t line = 0; line < MOTE_FIRST_LAZY * sizeof(floatw); line += 64)
+        __builtin_prefetch((const char *)(chunk->following + vector * MOTE_FIRST_LAZY * MOTE_LANES) + line, 0, 2);
+#else
+    (void)chunk, (void)vector, (void)out;
+#endif
+}
+
 uint32_t MOTE_WIDE(mote_draw)(const mote_view *view, const mote_chunk *chunk, mote_sprite *sprites) {
     const mote_look *look = view->look->value;
     const floatw *age = chunk_array(chunk, MOTE_AGE), *life = chunk_array(chunk, MOTE_LIFE);
@@ -111,6 +127,7 @@ uint32_t MOTE_WIDE(mote_draw)(const mote_view *view, const mote_chunk *chunk, mo
 
     mote_sprite *out = sprites;
     for (uint32_t i = 0; i < vectors; i++) {
+        prefetch(chunk, i, out);
         colorw color = colorw_unpack(chunk_bits(chunk, MOTE_COLOR, i));
 #pragma GCC unroll 4
         for (int c = 0; c < 4; c++)

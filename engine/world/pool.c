@@ -44,6 +44,7 @@ void mote_pool_chunk(const mote_pool *pool, uint32_t block, mote_chunk *chunk) {
     *chunk = empty;
     chunk->count = pool->blocks[block].count;
     chunk->uniform = pool->uniform;
+    chunk->following = block + 1 < pool->block_count ? pool->blocks[block + 1].words : NULL;
     for (uint32_t i = 0; i < pool->width; i++)
         chunk->channel[pool->order[i]] = array_of(&pool->blocks[block], i);
 }

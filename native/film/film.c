@@ -9,9 +9,7 @@
 #include "protocol/wire/player.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 /* A still with no camera is framed from this much of its past, as in the browser. */
 #define FRAMED_TICKS 300
@@ -25,6 +23,7 @@ typedef struct {
     mote_target target;
     mote_frame_pixels frame;
     mote_progress progress;
+    bool lacks_asset;
     mote_error *error;
 } studio;
 
@@ -32,20 +31,39 @@ static double tick_of_frame(const mote_film *film, uint64_t frame) {
     return film->first + (double)frame * MOTE_TICK_RATE / film->rate;
 }
 
+static bool refuse_scene(studio *self) {
+    return mote_fail(self->error, MOTE_MALFORMED, NULL,
+                     "the scene or recording is damaged, or there is no memory to play it");
+}
+
+/* Also forgets the trails. */
 static bool rewind_player(studio *self) {
     mote_player_destroy(self->player);
     self->player = mote_player_create(self->compiled->data, self->compiled->size);
-    return self->player || mote_fail_memory(self->error);
+    return self->player || refuse_scene(self);
+}
+
+static void refuse_asset(void *owner, const char *hash, const char *reason) {
+    studio *self = owner;
+    self->lacks_asset = !mote_fail(self->error, MOTE_INVALID, NULL, "cannot draw the asset %s: %s", hash, reason);
+}
+
+static const uint8_t *find_asset(void *owner, const char *hash, size_t *size) {
+    studio *self = owner;
+    uint32_t found = 0;
+    const uint8_t *bytes = mote_reel_asset(mote_player_reel(self->player), hash, &found);
+    if (!bytes)
+        refuse_asset(self, hash, "it is not in the file; give its folder as --assets");
+    *size = found;
+    return bytes;
 }
 
 static bool visit(studio *self, uint64_t tick, const char *task, uint64_t goal) {
-    if (mote_world_tick(mote_player_world(self->player)) > tick && !rewind_player(self))
-        return false;
-    for (uint64_t at; (at = mote_world_tick(mote_player_world(self->player))) < tick;) {
+    while (mote_player_tick(self->player) != tick) {
         if (!mote_player_advance(self->player, tick, 1))
-            return mote_fail_memory(self->error);
+            return refuse_scene(self);
         if (task)
-            mote_progress_show(&self->progress, task, at + 1, goal);
+            mote_progress_show(&self->progress, task, mote_player_tick(self->player), goal);
     }
     const mote_picture *picture = mote_player_draw(self->player, NULL);
     if (picture)
@@ -53,23 +71,20 @@ static bool visit(studio *self, uint64_t tick, const char *task, uint64_t goal) 
     return true;
 }
 
-static bool refuse_camera(studio *self) {
-    char names[256] = "", name[MOTE_NAME_SIZE];
-    for (uint32_t i = 0; mote_renderer_camera_name(self->renderer, i, name); i++)
-        snprintf(names + strlen(names), sizeof names - strlen(names), "%s%s", i ? ", " : "", name);
-    return mote_fail(self->error, MOTE_NOT_FOUND, NULL, "the scene has no camera \"%s\"; it has %s", self->film->camera,
-                     names[0] ? names : "none");
-}
-
-/* A scene with no camera gets one that stands still and holds all that the film will show. */
+/* A scene with no camera gets one that stands still and holds all that the film will show. A recording's cameras may
+ * have come after its start. */
 static bool choose_camera(studio *self) {
     const mote_film *film = self->film;
-    if (!visit(self, 0, NULL, 0))
+    if (!visit(self, mote_player_reel(self->player)->is_recording ? (uint64_t)film->first : 0, "seeking",
+               (uint64_t)film->first))
         return false;
     if (mote_renderer_find_camera(self->renderer, film->camera, &self->shot.camera))
-        return true;
+        return rewind_player(self);
     if (film->camera)
-        return refuse_camera(self);
+        return mote_renderer_refuse_camera(self->renderer, film->camera, self->error);
+    mote_renderer_restart_framing(self->renderer);
+    if (!rewind_player(self))
+        return false;
     uint64_t last = (uint64_t)ceil(tick_of_frame(film, film->frames - 1));
     uint64_t span = (uint64_t)fmin((double)last, fmax(FRAMED_TICKS, (double)last - film->first));
     uint64_t stride = (uint64_t)fmax(MOTE_GLANCE_TICKS, ceil((double)span / (MOTE_GLANCES - 1)));
@@ -91,6 +106,8 @@ static bool save_frame(studio *self, uint64_t number) {
     const char *failure = mote_renderer_failure(self->renderer);
     if (failure)
         return mote_fail(self->error, MOTE_NO_MEMORY, NULL, "%s", failure);
+    if (self->lacks_asset)
+        return false;
     char name[PATH_MAX];
     mote_frame_name(self->film->out, number, name);
     return mote_frame_make_way(name, self->error) && mote_frame_write(name, &self->frame, self->error);
@@ -128,7 +145,8 @@ static bool set_up(studio *self) {
     self->shot = (mote_shot){.tick = -1, .width = film->width, .height = film->height};
     self->frame = (mote_frame_pixels){malloc((size_t)film->width * film->height * 4), film->width, film->height,
                                       film->transparent};
-    self->renderer = mote_renderer_create(&(mote_renderer_options){.transparent = film->transparent});
+    self->renderer =
+        mote_renderer_create(&(mote_renderer_options){{find_asset, refuse_asset, self}, film->transparent});
     if (!self->frame.pixels || !self->renderer)
         return mote_fail_memory(self->error);
     mote_gpu trial = {0};

@@ -82,7 +82,7 @@ static int far_first(const void *a, const void *b) {
 
 void mote_batches_prepare(mote_gpu *gpu, mote_batches *batches, const mote_sight *sight) {
     batches->shown_count = 0;
-    batches->has_solids = false;
+    batches->passes = 0;
     for (uint32_t i = 0; i < batches->count; i++) {
         mote_drawn_batch *drawn = &batches->items[i];
         const mote_material *material = drawn->material;
@@ -93,7 +93,7 @@ void mote_batches_prepare(mote_gpu *gpu, mote_batches *batches, const mote_sight
             continue;
         upload(batches, drawn, sight->forward);
         drawn->depth = depth_of(drawn, sight);
-        batches->has_solids |= mote_batch_is_solid(drawn);
+        batches->passes |= 1U << mote_batch_pass(drawn);
         batches->shown[batches->shown_count++] = drawn;
     }
     if (batches->shown_count)
@@ -109,12 +109,8 @@ static mote_block_kind block_for(const mote_drawn_batch *drawn) {
 }
 
 void mote_batch_draw(mote_gpu *gpu, mote_batches *batches, const mote_drawn_batch *drawn, float strength) {
-    static const char *const shaders[][2] = {[MOTE_LOOK_SPRITE] = {"sprite.vert", "sprite.frag"},
-                                             [MOTE_LOOK_SOLID] = {"solid.vert", "solid.frag"},
-                                             [MOTE_LOOK_RIBBON] = {"ribbon.vert", "ribbon.frag"},
-                                             [MOTE_LOOK_STRANDS] = {"strands.vert", "strands.frag"},
-                                             [MOTE_LOOK_SURFACE] = {"surface.vert", "surface.frag"}};
     const mote_material *material = drawn->material;
+    const mote_look_type *type = &mote_look_types[material->kind];
     const mote_batch *batch = &drawn->batch;
     const mote_gpu_mesh *block = mote_blocks_get(gpu, &batches->blocks, block_for(drawn));
     mote_uniforms *uniforms = &gpu->uniforms;
@@ -129,14 +125,11 @@ void mote_batch_draw(mote_gpu *gpu, mote_batches *batches, const mote_drawn_batc
     bool multiplies = material->blend == MOTE_BLEND_MULTIPLY, stains = multiplies && batches->has_matte;
     char flags[MOTE_FLAGS_SIZE + 24];
     snprintf(flags, sizeof flags, "%s block=%d%s", material->flags, MOTE_QUADS_IN_BLOCK, stains ? " stain" : "");
-    mote_gpu_blend(stains ? MOTE_STAIN : multiplies ? MOTE_MULTIPLY : MOTE_OVER);
-    bool shows_its_back = material->kind == MOTE_LOOK_STRANDS || material->kind == MOTE_LOOK_SURFACE;
-    if (shows_its_back)
-        glDisable(GL_CULL_FACE);
-    if (mote_gpu_use(gpu, shaders[material->kind][0], shaders[material->kind][1], flags))
+    (material->kind == MOTE_LOOK_SOLID ? glEnable : glDisable)(GL_CULL_FACE);
+    if (type->pass != MOTE_PASS_LIQUID)
+        mote_gpu_blend(stains ? MOTE_STAIN : multiplies ? MOTE_MULTIPLY : MOTE_OVER);
+    if (mote_gpu_use(gpu, type->vertex, type->fragment, flags))
         mote_gpu_mesh_draw(block, material->kind == MOTE_LOOK_SURFACE ? batch->count / 4 : batch->count);
-    if (shows_its_back)
-        glEnable(GL_CULL_FACE);
 }
 
 void mote_batches_free(mote_batches *batches) {

@@ -26,7 +26,8 @@ typedef struct {
     mote_drawn_batch *items, **shown; /* `shown` runs far to near */
     uint32_t count, capacity, shown_count, shown_capacity;
     const mote_sprite *sprites;
-    bool has_solids, has_matte;
+    uint32_t passes; /* a bit for each mote_pass that `shown` needs */
+    bool has_matte;
     mote_blocks blocks;
     mote_images images;
     mote_sorter sorter;
@@ -38,13 +39,12 @@ void mote_batches_describe(mote_gpu *gpu, mote_batches *batches, mote_datum syst
 void mote_batches_set(mote_gpu *gpu, mote_batches *batches, const mote_picture *picture, mote_lamps *lamps);
 /* Fills `shown` with those that are in sight and whose assets have come, and uploads them. */
 void mote_batches_prepare(mote_gpu *gpu, mote_batches *batches, const mote_sight *sight);
+/* Sets the blending, except for a liquid. */
 void mote_batch_draw(mote_gpu *gpu, mote_batches *batches, const mote_drawn_batch *drawn, float strength);
 void mote_batches_free(mote_batches *batches);
 
-/* Whether it writes depth. */
-static inline bool mote_batch_is_solid(const mote_drawn_batch *drawn) {
-    mote_look_kind kind = drawn->material->kind;
-    return kind == MOTE_LOOK_SOLID || kind == MOTE_LOOK_STRANDS || kind == MOTE_LOOK_SURFACE;
+static inline mote_pass mote_batch_pass(const mote_drawn_batch *drawn) {
+    return mote_look_types[drawn->material->kind].pass;
 }
 
 #endif

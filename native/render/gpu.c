@@ -63,6 +63,7 @@ bool mote_gpu_use(mote_gpu *gpu, const char *vertex, const char *fragment, const
 void mote_gpu_blend(mote_blending blending) {
     static const GLenum factors[][4] = {
         [MOTE_OVER] = {GL_ONE, GL_ONE_MINUS_SRC_ALPHA, GL_ONE, GL_ONE_MINUS_SRC_ALPHA},
+        [MOTE_ADD] = {GL_ONE, GL_ONE, GL_ONE, GL_ONE},
         [MOTE_MULTIPLY] = {GL_DST_COLOR, GL_ONE_MINUS_SRC_ALPHA, GL_ZERO, GL_ONE},
         [MOTE_STAIN] = {GL_ZERO, GL_SRC_COLOR, GL_ONE, GL_ONE_MINUS_SRC_ALPHA},
     };

@@ -1,21 +1,27 @@
 #include "native/render/images.h"
 
-#include <stb/stb_image.h>
+#include "server/convert/child.h"
+
 #include <stdio.h>
 #include <string.h>
 
 #define KEPT_FRAMES 600
 
-static GLuint upload(const uint8_t *file, size_t size, bool is_premultiplied) {
-    int width, height;
-    uint8_t *texels = stbi_load_from_memory(file, (int)size, &width, &height, NULL, 4);
-    if (!texels)
-        return 0;
-    for (size_t i = 0; !is_premultiplied && i < (size_t)width * height * 4; i++)
-        if (i % 4 != 3)
-            texels[i] = (uint8_t)((texels[i] * texels[i | 3] + 127) / 255);
-    GLuint texture = mote_texture_of(texels, width, height, GL_LINEAR_MIPMAP_LINEAR);
-    stbi_image_free(texels);
+/* Anyone may have uploaded the file, so the confined child decodes it. */
+static GLuint upload(const mote_asset_finder *assets, const char *hash, const uint8_t *file, size_t size,
+                     bool is_premultiplied) {
+    mote_buffer decoded = {0};
+    char reason[MOTE_REASON_SIZE] = "it has no pixels";
+    bool is_read =
+        mote_run_converter(is_premultiplied ? "pixels" : "texture", file, size, &decoded, reason) == MOTE_CONVERTED;
+    mote_reader in = mote_read(decoded.data, decoded.size);
+    uint32_t width = mote_get_u32(&in), height = mote_get_u32(&in);
+    is_read &= width && height && width <= MOTE_LARGEST_TEXTURE && height <= MOTE_LARGEST_TEXTURE &&
+               mote_remaining(&in) == (size_t)width * height * 4;
+    GLuint texture = is_read ? mote_texture_of(in.at, (GLsizei)width, (GLsizei)height, GL_LINEAR_MIPMAP_LINEAR) : 0;
+    mote_buffer_free(&decoded);
+    if (!is_read)
+        assets->refuse(assets->owner, hash, reason);
     return texture;
 }
 
@@ -33,7 +39,8 @@ GLuint mote_images_get(mote_gpu *gpu, mote_images *images, const char *hash, boo
         !mote_gpu_reserve(gpu, &images->entries, &images->capacity, images->count + 1, sizeof(mote_image_entry)))
         return 0;
     mote_image_entry *entry = &images->entries[images->count++];
-    *entry = (mote_image_entry){"", is_premultiplied, upload(file, size, is_premultiplied), images->frame};
+    *entry = (mote_image_entry){"", is_premultiplied, upload(&images->assets, hash, file, size, is_premultiplied),
+                                images->frame};
     snprintf(entry->hash, sizeof entry->hash, "%s", hash);
     return entry->texture;
 }

@@ -5,9 +5,11 @@
 #include "engine/schema/fields.h"
 #include "native/render/gpu.h"
 
-/* Gives an asset's bytes, valid until the next call; NULL while they have not come. It is asked again each frame. */
 typedef struct {
+    /* Gives an asset's bytes, or NULL while they have not come. It is then asked again each frame. */
     const uint8_t *(*find)(void *owner, const char *hash, size_t *size);
+    /* Hears why an asset cannot be drawn. What uses it stays hidden. */
+    void (*refuse)(void *owner, const char *hash, const char *reason);
     void *owner;
 } mote_asset_finder;
 

@@ -2,10 +2,19 @@
 
 #include "native/render/noise.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
-static const char *const kinds[] = {"sprite", "solid", "ribbon", "strands", "surface", NULL};
+const mote_look_type mote_look_types[] = {
+    [MOTE_LOOK_SPRITE] = {"sprite", "sprite.vert", "sprite.frag", MOTE_PASS_TRANSLUCENT},
+    [MOTE_LOOK_SOLID] = {"solid", "solid.vert", "solid.frag", MOTE_PASS_OPAQUE},
+    [MOTE_LOOK_RIBBON] = {"ribbon", "ribbon.vert", "ribbon.frag", MOTE_PASS_TRANSLUCENT},
+    [MOTE_LOOK_LIQUID] = {"liquid", "liquid.vert", "liquid.frag", MOTE_PASS_LIQUID},
+    [MOTE_LOOK_STRANDS] = {"strands", "strands.vert", "strands.frag", MOTE_PASS_OPAQUE},
+    [MOTE_LOOK_SURFACE] = {"surface", "surface.vert", "surface.frag", MOTE_PASS_OPAQUE},
+};
+
 static const char *const blends[] = {"additive", "alpha", "premultiplied", "multiply", NULL};
 static const char *const solids[] = {"cube", "tetrahedron", "sphere", NULL};
 
@@ -29,8 +38,15 @@ static uint32_t word_of(mote_datum look, const char *name, const char *const *wo
     return fallback;
 }
 
+static mote_look_kind kind_of(mote_datum look) {
+    mote_look_kind kind = 0;
+    while (kind < MOTE_LOOK_UNKNOWN && !mote_datum_is(look, "type", mote_look_types[kind].name))
+        kind++;
+    return kind;
+}
+
 static mote_material own_material(mote_datum look) {
-    mote_material material = {.kind = word_of(look, "type", kinds, MOTE_LOOK_UNKNOWN),
+    mote_material material = {.kind = kind_of(look),
                               .blend = word_of(look, "blend", blends, MOTE_BLEND_ALPHA),
                               .brightness = mote_datum_number(look, "brightness", 1),
                               .coverage = 1};
@@ -47,7 +63,7 @@ static mote_material own_material(mote_datum look) {
     }
     char facing[MOTE_NAME_SIZE];
     mote_datum_text(look, "facing", "camera", facing);
-    if (material.kind != MOTE_LOOK_SOLID)
+    if (material.kind != MOTE_LOOK_SOLID && material.kind != MOTE_LOOK_LIQUID)
         snprintf(material.flags, sizeof material.flags, "blend_%s texture_%s facing_%s%s", blends[material.blend],
                  texture, facing, mote_datum_number(look, "lit", 0) > 0 ? " lit" : "");
     return material;
@@ -89,6 +105,8 @@ mote_drawn_look mote_look_read(mote_datum system) {
         .gap = mote_datum_number(look, "gap", 1e30f),
         .gloss = mote_datum_number(look, "gloss", 0),
         .translucency = mote_datum_number(look, "translucency", 0),
+        .clarity = mote_datum_number(look, "clarity", 1),
+        .foam = 1 / mote_datum_number(look, "foam", INFINITY),
         .light_intensity = mote_datum_number(light, "intensity", 0),
         .light_range = mote_datum_number(light, "range", 1),
         .light_flicker = mote_datum_number(light, "flicker", 0),
@@ -108,6 +126,8 @@ void mote_look_set_uniforms(const mote_drawn_look *look, const mote_material *ma
     uniforms->uSoftness = look->softness;
     uniforms->uLit = look->lit;
     uniforms->uGap = look->gap;
+    uniforms->uClarity = look->clarity;
+    uniforms->uFoam = look->foam;
     uniforms->uGloss = look->gloss;
     uniforms->uTranslucency = look->translucency;
     uniforms->uAccent = look->accent;

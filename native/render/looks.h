@@ -9,12 +9,22 @@ typedef enum {
     MOTE_LOOK_SPRITE,
     MOTE_LOOK_SOLID,
     MOTE_LOOK_RIBBON,
+    MOTE_LOOK_LIQUID,
     MOTE_LOOK_STRANDS,
     MOTE_LOOK_SURFACE,
     MOTE_LOOK_UNKNOWN
 } mote_look_kind;
+/* The parts of a frame, in order. Only the first writes depth. */
+typedef enum { MOTE_PASS_OPAQUE, MOTE_PASS_LIQUID, MOTE_PASS_TRANSLUCENT } mote_pass;
 typedef enum { MOTE_BLEND_ADDITIVE, MOTE_BLEND_ALPHA, MOTE_BLEND_PREMULTIPLIED, MOTE_BLEND_MULTIPLY } mote_look_blend;
 typedef enum { MOTE_SOLID_CUBE, MOTE_SOLID_TETRAHEDRON, MOTE_SOLID_SPHERE } mote_solid;
+
+typedef struct {
+    const char *name, *vertex, *fragment;
+    mote_pass pass;
+} mote_look_type;
+
+extern const mote_look_type mote_look_types[MOTE_LOOK_UNKNOWN];
 
 /* How one batch is drawn: a system's particles, or their trails. */
 typedef struct {
@@ -31,8 +41,8 @@ typedef struct {
     mote_material own, trail;
     mote_solid solid;
     mote_vec3 axis;
-    float stretch, softness, lit, gap, gloss, translucency;
-    mote_vec4 flipbook, accent;
+    float stretch, softness, lit, gap, clarity, foam, gloss, translucency;
+    mote_vec4 accent, flipbook;
     mote_vec2 flipping;
     float light_intensity, light_range, light_flicker;
     mote_datum feedback; /* absent unless it has an afterimage of its own */

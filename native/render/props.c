@@ -3,6 +3,7 @@
 #include "native/render/noise.h"
 #include "native/render/prop_shapes.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -115,6 +116,30 @@ mote_box mote_props_box(const mote_drawn_props *props) {
         if (!is_a(&props->items[i], "plane"))
             box = mote_box_join(box, props->items[i].box);
     return box;
+}
+
+static float reach_to_box(mote_box box, mote_vec3 origin, mote_vec3 ray) {
+    mote_vec3 low = mote_sub(box.low, origin), high = mote_sub(box.high, origin);
+    const float slabs[][2] = {
+        {low.x / ray.x, high.x / ray.x}, {low.y / ray.y, high.y / ray.y}, {low.z / ray.z, high.z / ray.z}};
+    float enters = -INFINITY, leaves = INFINITY;
+    for (int axis = 0; axis < 3; axis++) {
+        enters = fmaxf(enters, fminf(slabs[axis][0], slabs[axis][1]));
+        leaves = fminf(leaves, fmaxf(slabs[axis][0], slabs[axis][1]));
+    }
+    return enters > 0 && enters <= leaves ? enters : INFINITY;
+}
+
+float mote_props_reach(const mote_drawn_props *props, mote_vec3 origin, mote_vec3 ray) {
+    float nearest = INFINITY;
+    for (uint32_t i = 0; i < props->count; i++) {
+        const mote_drawn_prop *prop = &props->items[i];
+        mote_frame inward = mote_frame_inverse(&prop->frame);
+        if (prop->mesh.indices)
+            nearest = fminf(nearest, reach_to_box(prop->mesh.box, mote_frame_point(&inward, origin),
+                                                  mote_frame_vector(&inward, ray)));
+    }
+    return nearest;
 }
 
 void mote_props_free(mote_drawn_props *props) {

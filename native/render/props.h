@@ -17,6 +17,8 @@ void mote_props_set(mote_gpu *gpu, mote_drawn_props *props, mote_datum described
 void mote_props_draw(mote_gpu *gpu, const mote_drawn_props *props, const mote_sight *sight);
 /* Round all but the endless ones. */
 mote_box mote_props_box(const mote_drawn_props *props);
+/* How far along a ray the first prop's box is, or INFINITY. A box that holds `origin` does not count. */
+float mote_props_reach(const mote_drawn_props *props, mote_vec3 origin, mote_vec3 ray);
 void mote_props_free(mote_drawn_props *props);
 
 #endif

@@ -1,13 +1,16 @@
-/* One frame: antialiased props and solids, the background, afterimages, translucent particles, bloom and tone. */
+/* One frame: antialiased props and solids, the background, liquids, afterimages, translucent particles, bloom and tone.
+ */
 #include "native/render/renderer.h"
 
 #include "native/render/afterimage.h"
 #include "native/render/batches.h"
 #include "native/render/bloom.h"
 #include "native/render/framing.h"
+#include "native/render/liquid.h"
 #include "native/render/noise.h"
 #include "native/render/props.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #define MOST_AFTERIMAGES 4
@@ -18,6 +21,8 @@
 #define BLOOM_SCALE 0.6f
 /* When pictures stop coming, particles coast this long and then hold still. */
 #define MOST_COASTING_SECONDS 0.25f
+/* Times the distance to the camera's target. What lies near the horizon is too far off to be meant. */
+#define FURTHEST_PICK 4
 
 struct mote_renderer {
     mote_gpu gpu;
@@ -35,6 +40,7 @@ struct mote_renderer {
     bool has_opaque;
     mote_deep_target opaque;
     mote_target scene;
+    mote_liquid_passes liquid;
     mote_bloom bloom;
     mote_afterimage afterimages[MOST_AFTERIMAGES];
 };
@@ -56,6 +62,7 @@ void mote_renderer_destroy(mote_renderer *self) {
     for (int i = 0; i < MOST_AFTERIMAGES; i++)
         mote_afterimage_free(&self->afterimages[i]);
     mote_bloom_free(&self->bloom);
+    mote_liquid_free(&self->liquid);
     mote_target_free(&self->scene);
     mote_deep_target_free(&self->opaque);
     mote_framing_free(&self->framing);
@@ -127,8 +134,29 @@ bool mote_renderer_find_camera(const mote_renderer *self, const char *name, mote
     return found.at != NULL;
 }
 
+bool mote_renderer_refuse_camera(const mote_renderer *self, const char *wanted, mote_error *error) {
+    char names[256] = "", name[MOTE_NAME_SIZE];
+    for (uint32_t i = 0; mote_renderer_camera_name(self, i, name); i++)
+        snprintf(names + strlen(names), sizeof names - strlen(names), "%s%s", i ? ", " : "", name);
+    return mote_fail(error, MOTE_NOT_FOUND, NULL, "the scene has no camera \"%s\"; it has %s", wanted,
+                     names[0] ? names : "none");
+}
+
+void mote_renderer_restart_framing(mote_renderer *self) {
+    self->framing.count = self->framing.glances = 0;
+}
+
 mote_camera mote_renderer_frame(mote_renderer *self, float aspect) {
     return mote_framing_camera(&self->framing, mote_props_box(&self->props), aspect);
+}
+
+mote_vec3 mote_renderer_pick(const mote_renderer *self, const mote_shot *shot, float x, float y) {
+    mote_sight sight = mote_sight_of(&shot->camera, (float)shot->width / (float)shot->height);
+    mote_vec3 eye = shot->camera.position, ray = mote_sight_ray(&sight, x, y);
+    float usual = mote_length(mote_sub(shot->camera.target, eye)) / mote_dot(ray, sight.forward);
+    float reach =
+        self->gpu.uniforms.uFloor && ray.y < 0 && eye.y > 0 ? eye.y / -ray.y : mote_props_reach(&self->props, eye, ray);
+    return mote_add(eye, mote_scale(ray, reach < usual * FURTHEST_PICK ? reach : usual));
 }
 
 static void look_through(mote_renderer *self, const mote_shot *shot) {
@@ -157,7 +185,7 @@ static void aim_batches(mote_renderer *self, const mote_target *target, double t
 
 static void draw_opaque(mote_renderer *self, const mote_shot *shot) {
     mote_batches *batches = &self->batches;
-    self->has_opaque = self->props.count || batches->has_solids;
+    self->has_opaque = self->props.count || batches->passes & 1U << MOTE_PASS_OPAQUE;
     if (!self->has_opaque)
         return;
     mote_deep_target_resize(&self->gpu, &self->opaque, MOTE_LIGHT_FORMAT, shot->width, shot->height,
@@ -166,7 +194,7 @@ static void draw_opaque(mote_renderer *self, const mote_shot *shot) {
     mote_props_draw(&self->gpu, &self->props, &self->sight);
     aim_batches(self, &self->scene, shot->tick);
     for (uint32_t i = 0; i < batches->shown_count; i++)
-        if (mote_batch_is_solid(batches->shown[i]))
+        if (mote_batch_pass(batches->shown[i]) == MOTE_PASS_OPAQUE)
             mote_batch_draw(&self->gpu, batches, batches->shown[i], 1);
     mote_deep_target_end(&self->opaque);
 }
@@ -175,7 +203,9 @@ static void draw_opaque(mote_renderer *self, const mote_shot *shot) {
 static mote_datum feedback_of(const mote_renderer *self, const mote_drawn_batch *drawn, uint32_t *owner) {
     bool has_own = drawn->look->feedback.at != NULL;
     *owner = has_own ? drawn->look->serial : SCENE_AFTERIMAGE;
-    return mote_batch_is_solid(drawn) ? (mote_datum){0} : has_own ? drawn->look->feedback : self->feedback;
+    return mote_batch_pass(drawn) != MOTE_PASS_TRANSLUCENT ? (mote_datum){0}
+           : has_own                                       ? drawn->look->feedback
+                                                           : self->feedback;
 }
 
 static void deposit(void *data, const mote_afterimage *image, const mote_target *target, double tick, float strength) {
@@ -235,7 +265,10 @@ void mote_renderer_pass_by(mote_renderer *self, const mote_shot *shot) {
 
 static void draw_scene(mote_renderer *self, double tick) {
     mote_gpu *gpu = &self->gpu;
-    mote_target_bind(&self->scene);
+    bool has_liquid = self->batches.passes & 1U << MOTE_PASS_LIQUID;
+    if (has_liquid)
+        mote_target_resize(gpu, &self->liquid.behind, MOTE_LIGHT_FORMAT, self->scene.width, self->scene.height);
+    mote_target_bind(has_liquid ? &self->liquid.behind : &self->scene);
     gpu->uniforms.uHasOpaque = self->has_opaque;
     gpu->uniforms.uOpaque = self->has_opaque ? self->opaque.color.texture : 0;
     bool is_sky = mote_datum_is(self->background, "type", "sky");
@@ -244,11 +277,13 @@ static void draw_scene(mote_renderer *self, double tick) {
                   : is_sky          ? "background_sky"
                                     : "background_color",
                   MOTE_REPLACE);
+    aim_batches(self, &self->scene, tick);
+    if (has_liquid)
+        mote_liquid_draw(gpu, &self->liquid, &self->batches, &self->scene);
     for (int i = 0; i < MOST_AFTERIMAGES && self->afterimages[i].in_use; i++)
         mote_afterimage_show(gpu, &self->afterimages[i], tick);
-    aim_batches(self, &self->scene, tick);
     for (uint32_t i = 0; i < self->batches.shown_count; i++)
-        if (!mote_batch_is_solid(self->batches.shown[i]))
+        if (mote_batch_pass(self->batches.shown[i]) == MOTE_PASS_TRANSLUCENT)
             mote_batch_draw(gpu, &self->batches, self->batches.shown[i], 1);
 }
 

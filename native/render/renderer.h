@@ -5,6 +5,7 @@
 
 #include "native/render/camera.h"
 #include "native/render/images.h"
+#include "protocol/document/error.h"
 #include "protocol/wire/picture.h"
 
 typedef struct mote_renderer mote_renderer;
@@ -39,7 +40,12 @@ void mote_renderer_pass_by(mote_renderer *renderer, const mote_shot *shot);
 bool mote_renderer_find_camera(const mote_renderer *renderer, const char *name, mote_camera *camera);
 /* The name of one of the scene's cameras. False past the last. */
 bool mote_renderer_camera_name(const mote_renderer *renderer, uint32_t index, char name[MOTE_NAME_SIZE]);
+/* Explains that there is no camera `wanted`, and returns false. */
+bool mote_renderer_refuse_camera(const mote_renderer *renderer, const char *wanted, mote_error *error);
 /* For a scene with no camera: one that holds the props and the particles of the last few seconds. */
 mote_camera mote_renderer_frame(mote_renderer *renderer, float aspect);
+void mote_renderer_restart_framing(mote_renderer *renderer);
+/* The place seen at (x, y), each from -1 to 1: on a prop or the hinted floor, or else as far away as the target. */
+mote_vec3 mote_renderer_pick(const mote_renderer *renderer, const mote_shot *shot, float x, float y);
 
 #endif

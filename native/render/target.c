@@ -16,8 +16,8 @@ void mote_target_resize(mote_gpu *gpu, mote_target *target, GLenum format, GLsiz
     if (target->width == width && target->height == height)
         return;
     mote_target_free(target);
-    *target =
-        (mote_target){bind_new_framebuffer(), mote_texture_create(format, width, height, GL_LINEAR), width, height};
+    GLint filter = format == GL_RGBA32F ? GL_NEAREST : GL_LINEAR;
+    *target = (mote_target){bind_new_framebuffer(), mote_texture_create(format, width, height, filter), width, height};
     glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, target->texture, 0);
     check(gpu, target);
     glClear(GL_COLOR_BUFFER_BIT);

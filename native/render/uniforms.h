@@ -43,7 +43,10 @@ typedef struct {
     X(mote_vec2, uShape) X(mote_vec4, uMotion) X(float, uSpread) X(float, uKept) \
     X(GLuint, uPalette) X(GLint, uHasPalette) X(float, uRoll) \
     X(GLuint, uBloom) X(float, uBloomStrength) X(float, uExposure) X(float, uVignette) X(float, uKnee) \
-    X(mote_vec4, uTile) /* all 0: the whole picture */
+    X(mote_vec4, uTile) /* all 0: the whole picture */ \
+    /* Liquids */ \
+    X(GLint, uLayer) X(float, uClarity) X(float, uFoam) X(GLuint, uFront) X(GLuint, uBody) X(GLuint, uBehind) \
+    X(mote_vec2, uStep) X(float, uFocal)
 /* clang-format on */
 
 #define MOTE_UNIFORM_MEMBER(type, name, ...) type name __VA_ARGS__;

@@ -92,7 +92,7 @@ static bool reserve_sprites(mote_painter *painter, uint32_t more) {
 typedef float corner __attribute__((vector_size(16)));
 typedef int32_t corner_mask __attribute__((vector_size(16)));
 
-static corner pick(corner_mask mask, corner yes, corner no) {
+__attribute__((unused)) static corner pick(corner_mask mask, corner yes, corner no) {
     return (corner)((mask & (corner_mask)yes) | (~mask & (corner_mask)no));
 }
 
@@ -105,8 +105,12 @@ static const bounds no_bounds = {{3e38f, 3e38f, 3e38f, 3e38f}, {-3e38f, -3e38f, 
 static bounds widen(bounds box, const mote_sprite *sprites, uint32_t count) {
     for (uint32_t i = 0; i < count; i++) {
         corner place = *(const corner *)&sprites[i];
+#ifdef __SSE__
+        box = (bounds){__builtin_ia32_minps(place, box.low), __builtin_ia32_maxps(place, box.high)};
+#else
         box.low = pick(place < box.low, place, box.low);
         box.high = pick(place > box.high, place, box.high);
+#endif
     }
     return box;
 }

@@ -1,0 +1,135 @@
+#include "cli/drawing/size.h"
+#include "cli/scene.h"
+#include "native/viewer/host.h"
+#include "native/viewer/viewer.h"
+
+#include <inttypes.h>
+
+#define COMMAND "view"
+#define EVERYWHERE "0.0.0.0:7420"
+
+typedef struct {
+    const char *what, *assets, *listen;
+    char name[MOTE_NAME_SIZE];
+    int width, height;
+    bool full_screen, hosts;
+    mote_source_options opening;
+    mote_viewer_options viewing;
+} wishes;
+
+static bool is_link(const char *what) {
+    return strstr(what, "://") != NULL;
+}
+
+/* "shows/My show.mote" becomes "My-show". A link's query and fragment, which may hold a token, are left out. */
+static void name_of(const char *what, char name[MOTE_NAME_SIZE]) {
+    size_t start = is_link(what) ? strcspn(what, "?#") : strlen(what);
+    while (start > 0 && what[start - 1] != '/')
+        start--;
+    int length = (int)strcspn(what + start, ".?#");
+    snprintf(name, MOTE_NAME_SIZE, "%.*s", length ? length : INT_MAX, length ? what + start : "scene");
+    for (char *at = name; *at; at++)
+        if (!mote_is_name((char[]){*at, '\0'}))
+            *at = '-';
+}
+
+static int check(wishes *given, const char *size) {
+    if (!mote_read_size(COMMAND, size, &given->width, &given->height))
+        return MOTE_EXIT_USAGE;
+    if (!mote_is_name(given->viewing.effect))
+        return mote_usage_error(COMMAND, "--effect takes a preset's name, not \"%s\"", given->viewing.effect);
+    if ((given->hosts || given->assets) && is_link(given->what))
+        return mote_usage_error(COMMAND, "--host and --assets take a file or a preset, not a link");
+    if (given->listen && !given->hosts)
+        return mote_usage_error(COMMAND, "--listen goes with --host");
+    if (given->hosts && given->assets)
+        return mote_usage_error(COMMAND,
+                                "--host takes no --assets; give it the file that `mote compile --assets` makes");
+    name_of(given->what, given->name);
+    return MOTE_EXIT_OK;
+}
+
+static bool read_wishes(int argc, char **argv, wishes *given, int *status) {
+    static const char *const modes[] = {"seed", "snapshot", NULL};
+    const char *size = "1280x720";
+    const mote_option options[] = {
+        {"SCENE", NULL, "A scene's link, a preset's name, or a scene, effect or recording file.", .text = &given->what,
+         .required = true},
+        {"--host", NULL, "Also serves the scene, and prints the link for others.", .flag = &given->hosts},
+        {"--listen", "HOST:PORT", "Where to serve it. Default " EVERYWHERE ".", .text = &given->listen},
+        {"--size", "WxH", "Of the window. Default 1280x720.", .text = &size},
+        {"--fullscreen", NULL, "Starts in full screen.", .flag = &given->full_screen},
+        {"--camera", "NAME", "Starts at one of the scene's cameras.", .text = &given->viewing.camera},
+        {"--walk", NULL, "Starts walking instead of orbiting.", .flag = &given->viewing.walks},
+        {"--effect", "NAME", "The preset that a click sets off. Default: explosion.", .text = &given->viewing.effect},
+        {"--seconds", "S", "Closes after this long.", .number = &given->viewing.seconds, .min = 0.001, .max = 1e9},
+        {"--mode", "M", "seed or snapshot. Default: the link's, or seed.", .text = &given->opening.mode,
+         .words = modes},
+        {"--token", "T", "Default: the link's, or $MOTE_TOKEN.", .text = &given->opening.token},
+        {"--ca", "FILE", "PEM certificates to trust for https.", .text = &given->opening.ca_file},
+        mote_assets_option(&given->assets),
+    };
+    return mote_parse_options(argc, argv, "Shows a live scene, a file or a preset in a window. F1 lists its keys.",
+                              options, MOTE_COUNT_OF(options), status) &&
+           (*status = check(given, size)) == MOTE_EXIT_OK;
+}
+
+static void print_report(const mote_source_status *status, const mote_viewer_report *report) {
+    printf("{\"mode\":\"%s\",\"tick\":%" PRIu64 ",\"particles\":%" PRIu32 ",\"frames\":%" PRIu64
+           ",\"hash_checks\":%" PRIu64 ",\"hash_mismatches\":%" PRIu64,
+           status->mode, status->tick, status->particles, report->frames, status->hash_checks, status->hash_mismatches);
+    if (status->hash_checks > status->hash_mismatches)
+        printf(",\"checked_tick\":%" PRIu64 ",\"checked_hash\":\"%016" PRIx64 "\"", status->checked_tick,
+               status->checked_hash);
+    mote_vec3 from = report->position, to = report->target;
+    printf(",\"camera\":{\"position\":[%.3f,%.3f,%.3f],\"target\":[%.3f,%.3f,%.3f]}}\n", from.x, from.y, from.z, to.x,
+           to.y, to.z);
+}
+
+static bool invite(const mote_host *host, mote_source *source, mote_error *error) {
+    char link[2 * MOTE_LINK_SIZE];
+    if (!mote_host_invite(host, source, link, error))
+        return false;
+    printf("hosting at %s\n", link);
+    fflush(stdout);
+    return true;
+}
+
+static bool show(wishes *given, const mote_host *host, const mote_buffer *compiled, mote_error *error) {
+    SDL_Window *window = mote_window_open(given->width, given->height, given->full_screen, error);
+    if (!window)
+        return false;
+    if (given->hosts)
+        given->opening.token = host->token;
+    mote_source *source = compiled->size ? mote_source_open_bytes(compiled->data, compiled->size, &given->opening)
+                                         : mote_source_open(given->hosts ? host->own : given->what, &given->opening);
+    mote_viewer_report report = {0};
+    bool shown = (source || mote_fail_memory(error)) && (!given->hosts || invite(host, source, error)) &&
+                 mote_viewer_run(window, source, &given->viewing, &report, error);
+    if (shown)
+        print_report(mote_source_read_status(source), &report);
+    mote_source_close(source);
+    mote_window_close(window);
+    return shown;
+}
+
+int main(int argc, char **argv) {
+    wishes given = {.opening = {.size = sizeof given.opening}, .viewing = {.name = given.name, .effect = "explosion"}};
+    int status;
+    argv[0] = COMMAND;
+    if (!read_wishes(argc, argv, &given, &status))
+        return status;
+    mote_playable playable = {0};
+    if (given.assets && !mote_load_playable(given.what, mote_default_limits.particles, given.assets, &playable))
+        return MOTE_EXIT_FAILED;
+    mote_host host = {0};
+    mote_error error;
+    bool shown = (!given.hosts ||
+                  mote_host_start(&host, given.what, given.name, given.listen ? given.listen : EVERYWHERE, &error)) &&
+                 show(&given, &host, &playable.compiled, &error);
+    mote_host_stop(&host);
+    mote_playable_free(&playable);
+    if (!shown)
+        fprintf(stderr, "mote " COMMAND ": %s\n", error.detail);
+    return shown ? MOTE_EXIT_OK : MOTE_EXIT_FAILED;
+}

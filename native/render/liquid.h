@@ -1,0 +1,18 @@
+/* Merges all the particles with a `liquid` look into one surface, on the screen. */
+#ifndef MOTE_RENDER_LIQUID_H
+#define MOTE_RENDER_LIQUID_H
+
+#include "native/render/batches.h"
+#include "native/render/target.h"
+
+/* Zeroed, it is ready. */
+typedef struct {
+    mote_target behind, between, body;
+    mote_deep_target front;
+} mote_liquid_passes;
+
+/* Fills `target` with `behind` and the liquid over it. The uniforms must be ready for drawing batches. */
+void mote_liquid_draw(mote_gpu *gpu, mote_liquid_passes *liquid, mote_batches *batches, const mote_target *target);
+void mote_liquid_free(mote_liquid_passes *liquid);
+
+#endif

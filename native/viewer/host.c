@@ -1,0 +1,147 @@
+#include "native/viewer/host.h"
+
+#include "native/library/source.h"
+#include "protocol/document/json.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <inttypes.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#include <uv.h>
+
+#define SERVER_PREFIX "mote serve: "
+
+static bool cannot(const char *what, mote_error *error) {
+    return mote_fail(error, MOTE_INVALID, NULL, "cannot %s: %s", what, strerror(errno));
+}
+
+/* The token goes in the environment, where other users cannot read it. */
+static void become_server(mote_host *host, char *play, const char *listen, int output, int log) {
+    char self[PATH_MAX] = "/", program[PATH_MAX];
+    uv_exepath(self, &(size_t){sizeof self});
+    snprintf(program, sizeof program, "%.*s/mote", (int)(strrchr(self, '/') - self), self);
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
+    dup2(output, STDOUT_FILENO);
+    dup2(log, STDERR_FILENO);
+    setenv("MOTE_TOKEN", host->token, 1);
+    execv(program, (char *[]){"mote", "serve", "--quiet", "--data", host->folder, "--listen", (char *)listen, "--play",
+                              play, NULL});
+    dprintf(STDERR_FILENO, "cannot run %s: %s\n", program, strerror(errno));
+    _exit(1);
+}
+
+static bool repeat_complaint(FILE *log, mote_error *error) {
+    char line[sizeof error->detail] = "the server stopped at once";
+    rewind(log);
+    if (fgets(line, sizeof line, log))
+        line[strcspn(line, "\n")] = '\0';
+    return mote_fail(error, MOTE_INVALID, NULL, "%s",
+                     line + (strncmp(line, SERVER_PREFIX, strlen(SERVER_PREFIX)) == 0 ? strlen(SERVER_PREFIX) : 0));
+}
+
+/* Leaves `address` alone when this machine is on no network. */
+static void find_own_address(char *address, size_t size) {
+    uv_interface_address_t *interfaces;
+    int count;
+    if (uv_interface_addresses(&interfaces, &count) != 0)
+        return;
+    for (int i = count - 1; i >= 0; i--)
+        if (!interfaces[i].is_internal && interfaces[i].address.address4.sin_family == AF_INET)
+            uv_ip4_name(&interfaces[i].address.address4, address, size);
+    uv_free_interface_addresses(interfaces, count);
+}
+
+static bool read_address(mote_host *host, const char *line, const char *name) {
+    char own[64], public[64];
+    char *port = sscanf(line, "listening on http://%63s", own) == 1 ? strrchr(own, ':') : NULL;
+    if (!port)
+        return false;
+    *port++ = '\0';
+    bool is_everywhere = strcmp(own, "0.0.0.0") == 0 || strcmp(own, "[::]") == 0;
+    const char *reached = !is_everywhere ? own : own[0] == '[' ? "[::1]" : "127.0.0.1";
+    snprintf(public, sizeof public, "%s", reached);
+    if (is_everywhere)
+        find_own_address(public, sizeof public);
+    snprintf(host->own, sizeof host->own, "http://%s:%s/s/%s", reached, port, name);
+    snprintf(host->public, sizeof host->public, "http://%s:%s/s/%s", public, port, name);
+    return true;
+}
+
+static bool launch(mote_host *host, char *play, const char *name, const char *listen, FILE *log, mote_error *error) {
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return cannot("start the server", error);
+    host->server = fork();
+    if (host->server == 0)
+        become_server(host, play, listen, ends[1], fileno(log));
+    bool is_started = host->server > 0 || cannot("start the server", error);
+    close(ends[1]);
+    char line[128] = "";
+    for (size_t size = 0; size < sizeof line - 1 && read(ends[0], line + size, 1) == 1 && line[size] != '\n';)
+        size++;
+    close(ends[0]);
+    return is_started && (read_address(host, line, name) || repeat_complaint(log, error));
+}
+
+bool mote_host_start(mote_host *host, const char *scene, const char *name, const char *listen, mote_error *error) {
+    uint64_t secret[2];
+    char temporary[PATH_MAX / 2] = "/tmp", play[PATH_MAX + 80];
+    if (getentropy(secret, sizeof secret) != 0)
+        return cannot("make a token", error);
+    snprintf(host->token, sizeof host->token, "%016" PRIx64 "%016" PRIx64, secret[0], secret[1]);
+    uv_os_tmpdir(temporary, &(size_t){sizeof temporary});
+    snprintf(host->folder, sizeof host->folder, "%s/mote-host-XXXXXX", temporary);
+    if (!mkdtemp(host->folder)) {
+        host->folder[0] = '\0';
+        return cannot("make a temporary folder", error);
+    }
+    FILE *log = tmpfile();
+    if (!log)
+        return cannot("make a temporary file", error);
+    snprintf(play, sizeof play, "%s=%s", name, scene);
+    bool is_up = launch(host, play, name, listen, log, error);
+    fclose(log);
+    return is_up;
+}
+
+bool mote_host_invite(const mote_host *host, mote_source *source, char link[2 * MOTE_LINK_SIZE], mote_error *error) {
+    mote_source_settle(source);
+    if (mote_source_read_status(source)->error)
+        return mote_fail(error, MOTE_INVALID, NULL, "%s", mote_source_read_status(source)->error);
+    uint64_t request = mote_source_request(source, "POST", "/links", "{\"role\": \"trigger\"}");
+    if (!request)
+        return mote_fail_memory(error);
+    const mote_source_event *answer = NULL;
+    while (!answer || answer->request != request) {
+        if ((answer = mote_source_next_event(source)))
+            continue;
+        uv_sleep(1);
+        mote_source_update(source);
+    }
+    cJSON *body = cJSON_Parse(answer->json);
+    const char *token = cJSON_GetStringValue(cJSON_GetObjectItem(body, "token"));
+    bool is_made = token && snprintf(link, 2 * (size_t)MOTE_LINK_SIZE, "%s#token=%s", host->public, token) > 0;
+    cJSON_Delete(body);
+    return is_made || mote_fail(error, MOTE_INVALID, NULL, "the server made no link: %s", answer->json);
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place) {
+    (void)status, (void)kind, (void)place;
+    return remove(path);
+}
+
+void mote_host_stop(mote_host *host) {
+    if (host->server > 0) {
+        kill(host->server, SIGTERM);
+        while (waitpid(host->server, NULL, 0) < 0 && errno == EINTR)
+            continue;
+    }
+    if (host->folder[0])
+        nftw(host->folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+}

@@ -1,0 +1,32 @@
+/* What the viewer's files share. */
+#ifndef MOTE_VIEWER_PARTS_H
+#define MOTE_VIEWER_PARTS_H
+
+#include "native/render/renderer.h"
+#include "native/viewer/pace.h"
+#include "native/viewer/rig.h"
+#include "native/viewer/status_line.h"
+#include "native/viewer/viewer.h"
+
+typedef struct {
+    SDL_Window *window;
+    mote_source *source;
+    mote_renderer *renderer;
+    const mote_viewer_options *options;
+    mote_rig rig;
+    mote_shot shot;
+    mote_pace pace;
+    mote_status_line status_line;
+    char camera[MOTE_NAME_SIZE]; /* empty for the scene's usual one */
+    char effect[MOTE_NAME_SIZE];
+    char message[MOTE_STATUS_SIZE]; /* stands in the status line for a while */
+    double now, message_until;
+    float dragged; /* pixels since a button went down */
+    bool hides_status, is_closing;
+} mote_viewer;
+
+__attribute__((format(printf, 2, 3))) void mote_viewer_say(mote_viewer *viewer, const char *format, ...);
+/* Takes the window's events, and the keys that have been held for `seconds`. */
+void mote_viewer_take_input(mote_viewer *viewer, float seconds);
+
+#endif
