@@ -20,7 +20,7 @@ $(CONTESTANTS)/ogre: tests/bench/engine/ogre.cpp tests/bench/engine/rounds.h
 		-DPLUGIN_DIRECTORY=\"$$(pkg-config --variable=plugindir OGRE)\" $< $$(pkg-config --libs OGRE) -o $@
 
 $(CONTESTANTS)/fountain.cbor: $(SCENE_COMPILER) tests/bench/engine/fountain.json
-	@$^ > $@
+	@$^ tests/bench/engine > $@
 
 bench-scalar:
 	@$(MAKE) --no-print-directory BUILD=build/scalar LANES=1 OPTIMIZE='-O2 -fno-tree-vectorize' \

@@ -16,7 +16,7 @@ export async function solverRaces(build, { native, wasm }) {
     const { particles, effect } = await import(`./solvers/${file}`);
     const json = JSON.stringify(effect(particles));
     writeFileSync(`${folder}/${name}.json`, json);
-    const compiled = execFileSync(`${build}/tests/determinism/compile`, [`${folder}/${name}.json`]);
+    const compiled = execFileSync(`${build}/compile-test-scene`, [`${folder}/${name}.json`, folder]);
     writeFileSync(`${folder}/${name}.cbor`, compiled);
     const [inWasm, tenfold] = [`${name}, wasm`, `${name}, ten times`];
     contestants[name] = ["solvers", native(json), particles];
