@@ -66,7 +66,7 @@ static int replay(const char *name, mote_player *player, uint64_t ticks, bool du
     const mote_reel *reel = player ? mote_player_reel(player) : NULL;
     if (reel && reel->is_recording && ticks > mote_reel_length(reel))
         ticks = mote_reel_length(reel);
-    bool ok = player != NULL;
+    bool ok = reel != NULL;
     while (ok && mote_player_tick(player) < ticks && !mote_player_hash_checks(player).mismatches)
         ok = mote_player_advance(player, mote_player_tick(player) + 1, 1);
     if (!ok) {
