@@ -3,7 +3,7 @@ BUILD ?= build
 MAKEFLAGS += --no-builtin-rules -j$(shell nproc)
 .DELETE_ON_ERROR:
 .SECONDARY:
-.PHONY: all run setup docs clean
+.PHONY: all run cluster setup docs clean
 
 all: $(BUILD)/mote
 
@@ -23,6 +23,11 @@ setup:
 run: setup
 	@$(MAKE) --no-print-directory all
 	$(BUILD)/mote serve $(ARGS)
+
+cluster:
+	@scripts/setup.sh cluster
+	@$(MAKE) --no-print-directory all
+	scripts/cluster.sh $(BUILD)/mote $(BUILD)/cluster $(ARGS)
 
 docs: $(BUILD)/mote
 	$(BUILD)/mote reference > docs/reference.md

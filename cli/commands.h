@@ -11,6 +11,7 @@ int mote_watch_command(int argc, char **argv);
 int mote_record_command(int argc, char **argv);
 int mote_compile_command(int argc, char **argv);
 int mote_backup_command(int argc, char **argv);
+int mote_migrate_command(int argc, char **argv);
 int mote_presets_command(int argc, char **argv);
 int mote_reference_command(int argc, char **argv);
 int mote_schema_command(int argc, char **argv);

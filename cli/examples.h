@@ -22,6 +22,8 @@ static inline void mote_print_examples(const char *command) {
         {"reference", "| less", "Pages through every field."},
         {"schema", "> mote.schema.json", "Gives an editor completion for scene files."},
         {"backup", "--out backup.db", "Copies the data of a running server."},
+        {"migrate", "--nats nats://127.0.0.1:4222", "Moves this machine's scenes into a cluster."},
+        {"migrate", "--nats nats://127.0.0.1:4222 --to-folder --data backup", "Backs a cluster up."},
         {"watch", "http://127.0.0.1:7420/s/village --seconds 10", "Counts the bytes and checks the hashes."},
         {"watch", "http://127.0.0.1:7420/s/village --clients 100", "Stands in for a crowd."},
         {"record", "http://127.0.0.1:7420/s/village --out show.mote", "Records until Ctrl-C."},

@@ -19,6 +19,7 @@ static const command commands[] = {
     {"reference", "Describe every field of a scene", mote_reference_command},
     {"schema", "Print the JSON Schema of a scene", mote_schema_command},
     {"backup", "Copy a server's data to one file", mote_backup_command},
+    {"migrate", "Copy a server's data into a cluster, or out of one", mote_migrate_command},
     {"watch", "Watch a scene with no window, and report what arrived", mote_watch_command},
     {"record", "Record a live scene to a file", mote_record_command},
     {"compile", "Write a scene or recording in the form that clients play", mote_compile_command},

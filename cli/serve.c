@@ -12,7 +12,7 @@
 
 /* Options arrive as doubles. */
 typedef struct {
-    double threads, sleep_after, request, unsent, asset, quota, connections, scenes, effects, one_shots, links;
+    double threads, sleep_after, request, unsent, asset, quota, connections, scenes, effects, one_shots, links, span;
 } numbers;
 
 static bool allow_host(void *data, const char *value) {
@@ -118,6 +118,7 @@ static void apply_numbers(const numbers *given, mote_server_options *server) {
     server->asset_quota = (size_t)given->quota;
     server->scene_limit = (uint32_t)given->scenes;
     server->one_shot_limit = (uint32_t)given->one_shots;
+    server->nats.log_span = (uint64_t)given->span;
     server->link_limit = (uint32_t)given->links;
 }
 
@@ -135,7 +136,8 @@ static bool read_options(int argc, char **argv, mote_server_options *server, end
                      .scenes = 100000,
                      .effects = mote_default_limits.effects,
                      .one_shots = 2000,
-                     .links = 1000};
+                     .links = 1000,
+                     .span = 50000};
     const mote_option options[] = {
         {"--listen", "HOST:PORT", "Default 127.0.0.1:7420. Port 0 picks a free one.", .text = &address->text},
         {"--data", "DIR", "The data folder. Default: mote in the XDG data folder.", .text = &server->data_folder},
@@ -154,6 +156,10 @@ static bool read_options(int argc, char **argv, mote_server_options *server, end
          .data = &server->osc.senders},
         {"--osc-scene", "NAME", "Opens a scene to OSC, or *. May repeat.", .each = allow_scene,
          .data = &server->osc.scenes},
+        {"--nats", "URL", "Joins a cluster on these NATS servers, between commas.", .text = &server->nats.urls},
+        {"--nats-creds", "FILE", "A NATS credentials file.", .text = &server->nats.credentials_file},
+        {"--nats-ca", "FILE", "Certificates to trust for TLS to NATS.", .text = &server->nats.authorities_file},
+        {"--nats-span", "N", "Entries that a shard's log may span. Default 50000.", LIMIT(given.span, 4, 1e9)},
         {"--threads", "N", "Threads that simulate. Default: one a core.", LIMIT(given.threads, 1, 256)},
         {"--sleep-after", "SECONDS", "Idle time before a scene sleeps. Default 10.", .number = &given.sleep_after,
          .min = 0.1, .max = 1e9},
@@ -209,6 +215,8 @@ int mote_serve_command(int argc, char **argv) {
                                 address.text);
     if (!server.net.certificate_file != !server.net.key_file)
         return mote_usage_error(argv[0], "--cert and --key go together");
+    if (server.nats.urls && files.count)
+        return mote_usage_error(argv[0], "--play is for a lone server; upload the scene to the cluster instead");
     if (!server.data_folder)
         return mote_usage_error(argv[0], "HOME is not set, so give --data");
     bool served = mote_load_plays(&files, assets, &server) && mote_serve(&server);

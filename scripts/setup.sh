@@ -1,12 +1,13 @@
 #!/bin/sh
-# Installs the Debian packages that a job needs and that are missing: setup.sh build|test|lint|bench|deb
+# Installs the Debian packages that a job needs and that are missing: setup.sh build|cluster|test|lint|bench|deb
 set -eu
 
 build="gcc libc6-dev clang-16 lld-16 nodejs npm libwebsockets-dev libwebsockets-evlib-uv libuv1-dev libcjson-dev libzstd-dev
   libhttp-parser-dev libsqlite3-dev libssl-dev libutf8proc-dev zstd liblo-dev"
 build="$build libegl-dev libgles-dev libgl1-mesa-dri libpng-dev libsdl2-dev libstb-dev" # for mote render and mote view
 build="$build libassimp-dev libmeshoptimizer-dev libwebp-dev libseccomp-dev libfreetype-dev fonts-dejavu-core" # for mote-convert and text shapes
-test="libcmocka-dev chromium curl liblo-tools nginx-light openssl python3 sqlite3 qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross"
+build="$build libnats-dev zlib1g-dev" # for clusters
+test="libcmocka-dev chromium curl liblo-tools nats-server nginx-light openssl python3 sqlite3 qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross"
 test="$test pkg-config dpkg-dev groff-base" # for an install
 test="$test xdotool xvfb" # for mote view
 lint="libcmocka-dev clang-format clang-tidy"
@@ -14,11 +15,12 @@ bench="g++ pkg-config libogre-1.12-dev"
 
 case ${1:-} in
 build) wanted=$build ;;
+cluster) wanted="$build nats-server" ;;
 test) wanted="$build $test" ;;
 lint) wanted="$build $lint" ;;
 deb) wanted="$build dpkg-dev" ;;
 bench) wanted="$build $bench" ;;
-*) echo "usage: setup.sh build|test|lint|bench|deb" >&2 && exit 2 ;;
+*) echo "usage: setup.sh build|cluster|test|lint|bench|deb" >&2 && exit 2 ;;
 esac
 
 if ! command -v dpkg-query >/dev/null; then

@@ -35,8 +35,12 @@ struct mote_request {
     const char *forwarded_proto, *forwarded_prefix, *accept_encoding;
     const char *peer; /* the client's address */
     bool secure, over_websocket;
-    bool over_osc; /* its sender and scene have been let in, so it may edit with no token */
     uint64_t viewer; /* the number of the WebSocket's viewer; 0 over HTTP */
+    /* For one that has been let in already, by OSC's lists or by another node: its mote_role, and its link's hash. Such
+     * a request is not logged. */
+    uint8_t vouched_role;
+    const char *link_hash;
+    struct mote_pipeline *pipeline; /* of its shard, for one that a node has forwarded to this one */
     /* Call exactly once, at once or later. It copies what it needs from `reply`, and frees the request. */
     void (*answer)(mote_request *request, const mote_reply *reply);
 };

@@ -1,17 +1,20 @@
 /* Starting and stopping, in the order that loses nothing. */
 #include "server/server.h"
 
-#include "server/api/api.h"
+#include "protocol/document/presets.h"
 #include "server/catalog/plays.h"
+#include "server/cluster/cluster.h"
 #include "server/osc/osc.h"
 
 #include <float.h>
+#include <limits.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define FIRST_SCENE "village"
+#define MOST_NODES_A_FOLDER 64
 
 static const int stop_signals[] = {SIGTERM, SIGINT};
 
@@ -21,6 +24,7 @@ typedef struct {
     uv_timer_t drain;
     mote_api api;
     mote_osc *osc;
+    bool is_leaving;
 } server;
 
 static bool refuse(const char *cause) {
@@ -41,6 +45,8 @@ static void close_everything(server *self) {
         mote_osc_close(self->osc);
     if (api->net)
         mote_net_stop(api->net);
+    if (api->cluster)
+        mote_cluster_close(api->cluster);
     mote_catalog_free(&api->catalog);
     if (api->catalog.theater)
         mote_theater_destroy(api->catalog.theater);
@@ -53,7 +59,8 @@ static void close_everything(server *self) {
 
 static void close_once_answered(uv_timer_t *timer) {
     server *self = timer->data;
-    if (self->api.open_calls)
+    self->api.stopping = self->api.stopping || mote_cluster_leave(self->api.cluster);
+    if (!self->api.stopping || self->api.open_calls)
         return;
     uv_close((uv_handle_t *)timer, NULL);
     close_everything(self);
@@ -63,9 +70,11 @@ static void close_once_answered(uv_timer_t *timer) {
 static void begin_stopping(uv_signal_t *handle, int number) {
     (void)number;
     server *self = handle->data;
-    if (self->api.stopping)
+    if (self->is_leaving)
         return;
-    self->api.stopping = true;
+    self->is_leaving = true;
+    /* A node goes on answering until others have its scenes. */
+    self->api.stopping = !self->api.cluster;
     for (size_t i = 0; i < MOTE_COUNT_OF(stop_signals); i++)
         uv_close((uv_handle_t *)&self->signals[i], NULL);
     uv_timer_init(&self->loop, &self->drain);
@@ -93,18 +102,64 @@ static void announce(const mote_api *api) {
             api->options->token ? "#token=YOUR_TOKEN" : "");
 }
 
+static void announce_when_made(mote_api *api, int status) {
+    if (status >= 400 && status != 412)
+        fprintf(stderr, "mote serve: starting without the scene " FIRST_SCENE ", which was refused with %d\n", status);
+    announce(api);
+}
+
+static void make_first_scene(mote_api *api) {
+    mote_store_error error;
+    mote_preset preset;
+    if (api->cluster && mote_preset_find(FIRST_SCENE, &preset, &(mote_error){0})) {
+        mote_api_request(api, "PUT", "/v1/scenes/" FIRST_SCENE, preset.text, announce_when_made);
+        return;
+    }
+    if (!mote_catalog_add_preset(&api->catalog, api->store, FIRST_SCENE, &error))
+        fprintf(stderr, "mote serve: starting without the scene " FIRST_SCENE ": %s\n", error.text);
+    announce(api);
+}
+
+static void delete_expired(void *api, const char *name) {
+    char path[2 * MOTE_NAME_SIZE];
+    snprintf(path, sizeof path, "/v1/scenes/%s", name);
+    mote_api_request(api, "DELETE", path, "", NULL);
+}
+
+/* A node keeps only a copy of the assets, apart from a lone server's database and from other nodes' copies. */
+static mote_store *open_store(const mote_server_options *options, mote_store_error *error) {
+    if (!options->nats.urls)
+        return mote_store_open(options->data_folder, error);
+    mote_store *store = NULL;
+    for (int number = 1; !store && number <= MOST_NODES_A_FOLDER; number++) {
+        char folder[PATH_MAX];
+        snprintf(folder, sizeof folder, "%s/node-%d", options->data_folder, number);
+        store = mote_store_open(folder, number == 1 ? error : &(mote_store_error){0});
+    }
+    return store;
+}
+
+static bool fill_catalog(mote_api *api, mote_store_error *error) {
+    if (!api->options->nats.urls)
+        return mote_catalog_load(&api->catalog, api->store, error);
+    api->catalog.store = api->store;
+    api->catalog.delete_expired = delete_expired;
+    api->catalog.context = api;
+    return mote_cluster_join(api, error);
+}
+
 static bool start(server *self, const mote_server_options *options) {
     mote_api *api = &self->api;
     mote_store_error error;
-    api->store = mote_store_open(options->data_folder, &error);
+    api->store = open_store(options, &error);
     if (!api->store)
         return refuse(error.text);
-    api->pipeline = mote_pipeline_create(&self->loop, api->store);
+    api->pipeline = mote_pipeline_create(&self->loop, mote_store_journal(api->store));
     api->catalog.theater = mote_theater_create(&self->loop, &options->theater);
     if (!api->pipeline || !api->catalog.theater ||
         (options->token && !mote_digest(options->token, strlen(options->token), api->token_hash)))
         return refuse("out of memory or threads");
-    if (!mote_catalog_load(&api->catalog, api->store, &error))
+    if (!fill_catalog(api, &error))
         return refuse(error.text);
     for (mote_play *play = options->plays; play && play < options->plays + options->play_count; play++) {
         mote_error cause;
@@ -122,15 +177,16 @@ static bool start(server *self, const mote_server_options *options) {
         return refuse(error.text);
     if (options->osc.host && !(self->osc = mote_osc_listen(&self->loop, api, error.text, sizeof error.text)))
         return refuse(error.text);
-    if (!api->catalog.scenes.count && !mote_catalog_add_preset(&api->catalog, api->store, FIRST_SCENE, &error))
-        fprintf(stderr, "mote serve: starting without the scene " FIRST_SCENE ": %s\n", error.text);
 
     for (size_t i = 0; i < MOTE_COUNT_OF(stop_signals); i++) {
         uv_signal_init(&self->loop, &self->signals[i]);
         self->signals[i].data = self;
         uv_signal_start(&self->signals[i], begin_stopping, stop_signals[i]);
     }
-    announce(api);
+    if (api->catalog.scenes.count)
+        announce(api);
+    else
+        make_first_scene(api);
     if (self->osc)
         fprintf(stderr, "taking OSC on UDP port %d\n", mote_osc_port(self->osc));
     return true;

@@ -3,6 +3,7 @@
 #define MOTE_SERVER_H
 
 #include "protocol/document/document.h"
+#include "server/cluster/bus.h"
 #include "server/net/net.h"
 
 #define MOTE_MAX_ALLOWED 64
@@ -22,6 +23,7 @@ typedef struct {
     const char *data_folder;
     mote_net_options net;
     mote_osc_options osc;
+    mote_bus_options nats;
     mote_theater_options theater;
     mote_limits scene_limits;
     const char *token; /* NULL lets in whoever can reach the port */

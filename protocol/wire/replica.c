@@ -87,7 +87,11 @@ static bool read_hello(mote_replica *replica, mote_reader *payload) {
     replica->greeted = true;
     replica->stats.mode = mode == MOTE_MODE_SEED ? MOTE_MODE_SEED : MOTE_MODE_SNAPSHOT;
     replica->stats.tier = 0;
-    replica->stats.epoch = (double)mote_get_varint(payload);
+    double epoch = (double)mote_get_varint(payload);
+    /* A new epoch may be another machine's, with another clock. */
+    if (replica->stats.epoch != 0 && epoch != replica->stats.epoch)
+        replica->playout.asked_count = 0;
+    replica->stats.epoch = epoch;
     return protocol == MOTE_PROTOCOL_VERSION &&
            (mode == MOTE_MODE_SNAPSHOT || (mode == MOTE_MODE_SEED && engine == MOTE_ENGINE_VERSION));
 }

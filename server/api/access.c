@@ -137,23 +137,31 @@ bool mote_require_role(mote_call *call, mote_role role, const char *deed) {
                        mote_role_names[call->role]);
 }
 
+static mote_role vouched_role(const mote_call *call, const mote_link **link) {
+    const mote_request *request = call->request;
+    *link = request->link_hash ? mote_index_find(&call->api->catalog.links, request->link_hash) : NULL;
+    return !request->link_hash || (*link && !(*link)->revoker) ? request->vouched_role : MOTE_ROLE_ANYONE;
+}
+
 bool mote_authorize(mote_call *call) {
     const char *token = call->request->token, *scene = call->match.parts.scene;
     const mote_link *link = NULL;
-    call->role = call->request->over_osc ? MOTE_ROLE_EDIT : mote_token_role(call->api, token, &link);
+    call->role = call->request->vouched_role ? vouched_role(call, &link) : mote_token_role(call->api, token, &link);
     if (link) {
         call->grant = link->grant;
         memcpy(call->link_id, link->id, sizeof link->id);
+        memcpy(call->link_hash, link->token_hash, sizeof link->token_hash);
     }
-    if (!check_rate(call))
+    if (!call->request->pipeline && !check_rate(call))
         return false;
     const mote_route *route = call->match.route;
     if (!route || route->role == MOTE_ROLE_ANYONE)
         return true;
     if (call->role == MOTE_ROLE_ANYONE)
         return MOTE_REFUSE(call, 401, "%s",
-                           token && token[0] ? "the token is wrong, or its link has been revoked"
-                                             : "this needs a token, as Authorization: Bearer or ?token=");
+                           call->request->link_hash || (token && token[0])
+                               ? "the token is wrong, or its link has been revoked"
+                               : "this needs a token, as Authorization: Bearer or ?token=");
     if (link && scene[0] && strcmp(link->scene->name, scene) != 0)
         return MOTE_REFUSE(call, 403, "this link is for another scene");
     return mote_require_role(call, route->role, "this");

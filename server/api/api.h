@@ -13,12 +13,15 @@
 
 extern const double mote_duration_bounds[MOTE_DURATION_BUCKETS];
 
+typedef struct mote_cluster mote_cluster;
+
 typedef struct {
     const mote_server_options *options;
     char token_hash[MOTE_DIGEST_SIZE];
     mote_catalog catalog;
     mote_store *store;
     mote_pipeline *pipeline;
+    mote_cluster *cluster; /* NULL on a lone server */
     mote_net *net;
     mote_log log;
     uint64_t open_calls, osc_packets, osc_refused;
@@ -35,5 +38,9 @@ typedef struct {
 void mote_api_handle(void *context, mote_request *request);
 bool mote_api_admit(void *context, mote_request *request, mote_admission *admission);
 size_t mote_api_body_limit(void *context, const mote_request *request);
+
+/* Makes a request of the server's own (own.c); a PUT only creates. `done`, which may be NULL, is told its status. */
+void mote_api_request(mote_api *api, const char *method, const char *path, const char *body,
+                      void (*done)(mote_api *api, int status));
 
 #endif

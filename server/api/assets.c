@@ -63,11 +63,12 @@ static mote_asset *entry_of(const asset_job *job) {
     return mote_index_find(&job->call->api->catalog.assets, job->asset.hash);
 }
 
-static void store_asset(const mote_step *step, mote_store *store) {
+static void store_asset(const mote_step *step, const mote_journal *journal) {
     const asset_job *job = (const asset_job *)step;
     const mote_asset *asset = &job->asset;
-    mote_store_save_asset(store, &(mote_asset_row){asset->hash, asset->type, job->call->request->body, asset->size,
-                                                   asset->created, job->baked.data, job->baked.size});
+    mote_asset_row row = {asset->hash,    asset->type,     job->call->request->body, asset->size,
+                          asset->created, job->baked.data, job->baked.size};
+    mote_journal_write(journal, (mote_row_change){MOTE_SAVE_ASSET, asset->hash, .asset = &row});
 }
 
 static void finish_upload(mote_step *step, const mote_store_error *failure) {
@@ -140,7 +141,7 @@ static void submit_upload(uv_work_t *work, int status) {
     }
     job->step =
         (mote_step){.store = job->added ? store_asset : NULL, .finish = finish_upload, .bytes = job->asset.size};
-    mote_pipeline_submit(job->call->api->pipeline, &job->step);
+    mote_pipeline_submit(job->call->pipeline, &job->step);
 }
 
 bool mote_upload_asset(mote_call *call) {
@@ -201,8 +202,8 @@ bool mote_get_asset(mote_call *call) {
     return job != NULL;
 }
 
-static void erase_asset(const mote_step *step, mote_store *store) {
-    mote_store_delete_asset(store, ((const asset_job *)step)->asset.hash);
+static void erase_asset(const mote_step *step, const mote_journal *journal) {
+    mote_journal_write(journal, (mote_row_change){MOTE_DELETE_ASSET, .name = ((const asset_job *)step)->asset.hash});
 }
 
 static void finish_deletion(mote_step *step, const mote_store_error *failure) {
@@ -233,6 +234,6 @@ bool mote_delete_asset(mote_call *call) {
         return false;
     asset->deleting = true;
     job->step = (mote_step){.store = erase_asset, .finish = finish_deletion};
-    mote_pipeline_submit(call->api->pipeline, &job->step);
+    mote_pipeline_submit(call->pipeline, &job->step);
     return true;
 }

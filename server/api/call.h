@@ -18,7 +18,8 @@ struct mote_call {
     mote_match match;
     mote_role role;
     uint64_t grant;
-    char link_id[MOTE_LINK_ID_DIGITS + 1];
+    char link_id[MOTE_LINK_ID_DIGITS + 1], link_hash[MOTE_DIGEST_SIZE];
+    mote_pipeline *pipeline;
     mote_hosted *scene;        /* held, for a route with {scene} */
     mote_admission *admission; /* set when the request is an upgrade */
     uint64_t began;
@@ -39,6 +40,8 @@ bool mote_answer_error(mote_call *call);
 bool mote_answer_store_failure(mote_call *call, const mote_store_error *failure);
 /* Both texts must last until the answer. */
 void mote_add_header(mote_call *call, const char *name, const char *value);
+/* Unless there is one of that name. */
+void mote_add_default_header(mote_call *call, const char *name, const char *value);
 void mote_send_revision(mote_call *call, const mote_version *version);
 /* Logs, counts and frees a call that needs no answer from here. */
 void mote_call_end(mote_call *call, int status);
@@ -102,6 +105,10 @@ mote_ledger_entry *mote_find_one_shot(mote_call *call);
 
 /* The scene's budget (budget.c): room for `load` beside what is playing. */
 bool mote_check_room(mote_call *call, const mote_scene *scene, mote_load load);
+
+/* Prometheus's text format (metrics.c). */
+void mote_introduce_metric(FILE *out, const char *name, const char *type, const char *help);
+void mote_print_metric(FILE *out, const char *name, double value, const char *help);
 
 /* What a trigger link may ask for (trigger.c). They pass every higher role. */
 bool mote_check_trigger_fields(mote_call *call, const cJSON *fields);

@@ -68,19 +68,20 @@ bool mote_send_edit(mote_call *call, mote_buffer *edit) {
     return whole || mote_fail_memory(&call->error);
 }
 
-static void store_scene(const mote_step *step, mote_store *store) {
+static void store_scene(const mote_step *step, const mote_journal *journal) {
     const scene_step *self = (const scene_step *)step;
     const char *name = self->call->scene->name;
     const mote_version *version = self->version;
     if (self->erases)
-        mote_store_delete_scene(store, name);
-    if (self->saves)
-        mote_store_save_scene(
-            store, &(mote_scene_row){name, version->title, version->text, version->revision, version->written});
+        mote_journal_write(journal, (mote_row_change){MOTE_DELETE_SCENE, .name = name});
+    if (self->saves) {
+        mote_scene_row row = {name, version->title, version->text, version->revision, version->written};
+        mote_journal_write(journal, (mote_row_change){MOTE_SAVE_SCENE, name, .scene = &row});
+    }
     for (size_t i = 0; i < self->link_count; i++)
-        mote_store_save_link(store, &self->links[i]);
+        mote_journal_write(journal, (mote_row_change){MOTE_SAVE_LINK, name, .link = &self->links[i]});
     if (self->retires)
-        mote_store_retire_revisions(store, self->retires);
+        mote_journal_write(journal, (mote_row_change){MOTE_RETIRE_REVISIONS, .revision = self->retires});
 }
 
 static void free_step(scene_step *self) {
@@ -163,15 +164,16 @@ static bool plan_write(scene_step *self) {
     mote_version *before = scene->pending;
     uint64_t revision = (before ? before->revision : scene->catalog->retired) + 1;
     mote_version *after = self->version = mote_version_from_change(&self->submission.change, revision);
-    if (!after || (before && before->transient && !after->transient && !gather_links(self, scene)))
+    bool was_stored = before && mote_is_stored(scene->catalog, before);
+    self->saves = after && mote_is_stored(scene->catalog, after);
+    if (!after || (before && !was_stored && self->saves && !gather_links(self, scene)))
         return mote_fail_memory(&call->error);
     /* A ttl deletes the scene, which a link may not do. */
     if (before && (before->transient != after->transient || (after->transient && before->ttl != after->ttl)) &&
         !mote_require_role(call, MOTE_ROLE_OWNER, "changing the ttl"))
         return false;
-    self->saves = !after->transient;
-    self->erases = after->transient && before && !before->transient;
-    if (after->transient && revision > scene->catalog->reserved)
+    self->erases = was_stored && !self->saves;
+    if (!self->saves && revision > scene->catalog->reserved)
         self->retires = revision + REVISIONS_RESERVED;
     self->step.bytes += after->size;
     return true;
@@ -183,7 +185,7 @@ static void submit(scene_step *self, bool writes) {
     if (writes) {
         /* Of the versions in one commit, only the last need reach the disk, or stay parsed. */
         scene_step *previous = scene->last_write;
-        if (previous && mote_pipeline_can_amend(call->api->pipeline, &previous->step))
+        if (previous && mote_pipeline_can_amend(call->pipeline, &previous->step))
             previous->saves = false;
         if (scene->pending && scene->pending != scene->committed)
             mote_version_close(scene->pending);
@@ -193,7 +195,7 @@ static void submit(scene_step *self, bool writes) {
     self->step.store = self->saves || self->erases || self->retires ? store_scene : NULL;
     self->step.lane = &scene->lane;
     self->step.bytes += sizeof *call + call->request->body_size;
-    mote_pipeline_submit(call->api->pipeline, &self->step);
+    mote_pipeline_submit(call->pipeline, &self->step);
 }
 
 bool mote_submit_change(mote_call *call, mote_submission *submission) {
@@ -235,7 +237,8 @@ bool mote_delete_scene(mote_call *call) {
     scene_step *self = malloc(sizeof *self);
     if (!self)
         return mote_fail_memory(&call->error);
-    *self = (scene_step){.step.finish = finish_deletion, .call = call, .erases = !scene->pending->transient};
+    *self = (scene_step){
+        .step.finish = finish_deletion, .call = call, .erases = mote_is_stored(scene->catalog, scene->pending)};
     self->retires = self->erases ? scene->pending->revision : 0;
     if (scene->catalog->retired < scene->pending->revision)
         scene->catalog->retired = scene->pending->revision;

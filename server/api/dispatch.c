@@ -1,5 +1,6 @@
 /* The way in for both transports: site, token, rate, route, scene, and then the handler. */
 #include "server/api/call.h"
+#include "server/cluster/cluster.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -57,7 +58,7 @@ bool mote_wait_turn(mote_call *call, mote_handler *handler) {
     call->turn = (mote_step){.finish = take_turn,
                              .lane = call->scene ? &call->scene->lane : NULL,
                              .bytes = sizeof *call + call->request->body_size};
-    mote_pipeline_submit(call->api->pipeline, &call->turn);
+    mote_pipeline_submit(call->pipeline, &call->turn);
     return true;
 }
 
@@ -100,20 +101,24 @@ static bool hold_scene(mote_call *call) {
 }
 
 static bool dispatch(mote_call *call) {
-    if (!mote_check_site(call))
+    if (!call->request->pipeline && !mote_check_site(call))
         return false;
     if (call->api->stopping)
         return MOTE_REFUSE(call, 503, "the server is stopping");
     if (call->match.allow[0] && mote_is_method(call, "OPTIONS") && !call->admission)
         return answer_options(call);
-    if (!mote_authorize(call) || !check_route(call) || !hold_scene(call))
+    if (!mote_authorize(call) || !check_route(call))
+        return false;
+    if (call->api->cluster && mote_cluster_takes(call->api->cluster, call))
+        return mote_cluster_forward(call);
+    if (!hold_scene(call))
         return false;
 
     const mote_route *route = call->match.route;
     /* Only a WebSocket promises that a read follows the writes sent before it, so other reads never wait. */
     if (mote_is_method(call, "GET") && (call->admission || !call->request->over_websocket))
         return run_on_committed(call, route->handler);
-    if (mote_pipeline_is_full(call->api->pipeline))
+    if (mote_pipeline_is_full(call->pipeline))
         return MOTE_REFUSE(call, 503, "too many changes are waiting for the disk");
     if (route->flags & MOTE_ROUTE_WRITES)
         return run(call, route->handler, call->scene ? call->scene->pending : NULL);
@@ -138,6 +143,7 @@ static void begin(mote_api *api, mote_request *request, mote_admission *admissio
     api->open_calls++;
     call->api = api;
     call->request = request;
+    call->pipeline = request->pipeline ? request->pipeline : api->pipeline;
     call->path = path;
     call->match = mote_match_route(request->method, path);
     call->admission = admission;

@@ -35,17 +35,19 @@ bool mote_list_links(mote_call *call) {
 }
 
 /* The links of a scene that is never stored are never stored either. */
-static bool submit(link_step *self, void (*store)(const mote_step *, mote_store *),
+static bool submit(link_step *self, void (*store)(const mote_step *, const mote_journal *),
                    void (*finish)(mote_step *, const mote_store_error *)) {
     mote_hosted *scene = self->call->scene;
     self->row = mote_link_to_row(self->link);
-    self->step = (mote_step){.store = scene->pending->transient ? NULL : store, .finish = finish, .lane = &scene->lane};
-    mote_pipeline_submit(self->call->api->pipeline, &self->step);
+    self->step = (mote_step){
+        .store = mote_is_stored(scene->catalog, scene->pending) ? store : NULL, .finish = finish, .lane = &scene->lane};
+    mote_pipeline_submit(self->call->pipeline, &self->step);
     return true;
 }
 
-static void store_link(const mote_step *step, mote_store *store) {
-    mote_store_save_link(store, &((const link_step *)step)->row);
+static void store_link(const mote_step *step, const mote_journal *journal) {
+    const mote_link_row *row = &((const link_step *)step)->row;
+    mote_journal_write(journal, (mote_row_change){MOTE_SAVE_LINK, row->scene, .link = row});
 }
 
 static cJSON *describe_new(const link_step *self) {
@@ -112,8 +114,9 @@ bool mote_create_link(mote_call *call) {
     return false;
 }
 
-static void erase_link(const mote_step *step, mote_store *store) {
-    mote_store_delete_link(store, ((const link_step *)step)->row.id);
+static void erase_link(const mote_step *step, const mote_journal *journal) {
+    const mote_link_row *row = &((const link_step *)step)->row;
+    mote_journal_write(journal, (mote_row_change){MOTE_DELETE_LINK, row->scene, .link = row});
 }
 
 static void finish_revocation(mote_step *step, const mote_store_error *failure) {

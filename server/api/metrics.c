@@ -2,6 +2,7 @@
 #include "server/api/call.h"
 
 #include "protocol/document/version.h"
+#include "server/cluster/cluster.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -15,63 +16,67 @@ bool mote_get_health(mote_call *call) {
     return mote_answer_json(call, 200, reply);
 }
 
-static void introduce(FILE *out, const char *name, const char *type, const char *help) {
+void mote_introduce_metric(FILE *out, const char *name, const char *type, const char *help) {
     fprintf(out, "# HELP %s %s\n# TYPE %s %s\n", name, help, name, type);
 }
 
-static void print_metric(FILE *out, const char *name, double value, const char *help) {
-    introduce(out, name, strstr(name, "_total") ? "counter" : "gauge", help);
+void mote_print_metric(FILE *out, const char *name, double value, const char *help) {
+    mote_introduce_metric(out, name, strstr(name, "_total") ? "counter" : "gauge", help);
     fprintf(out, "%s %.15g\n", name, value);
 }
 
 static void print_scenes(FILE *out, const mote_api *api) {
     const mote_catalog *catalog = &api->catalog;
     mote_theater_counters live = mote_theater_read_counters(catalog->theater);
-    print_metric(out, "mote_scenes", catalog->scenes.count, "Scenes, awake or asleep.");
-    print_metric(out, "mote_scenes_awake", (double)live.awake_scenes, "Scenes being simulated.");
-    print_metric(out, "mote_particles", (double)live.particles, "Living particles in all scenes.");
-    print_metric(out, "mote_ticks_total", (double)live.ticks, "Ticks simulated.");
-    print_metric(out, "mote_late_ticks_total", (double)live.late_ticks, "Ticks that missed their deadline.");
-    print_metric(out, "mote_tick_seconds_total", live.tick_seconds, "Time spent on ticks.");
-    print_metric(out, "mote_viewers", (double)live.viewers, "Open streams.");
-    print_metric(out, "mote_osc_packets_total", (double)api->osc_packets, "OSC packets received.");
-    print_metric(out, "mote_osc_refused_total", (double)api->osc_refused, "OSC packets and messages refused.");
-    print_metric(out, "mote_connections", mote_net_connection_count(api->net), "Open connections.");
-    print_metric(out, "mote_stream_bytes_total", (double)live.bytes_sent, "Bytes sent to viewers.");
-    print_metric(out, "mote_stream_messages_total", (double)live.messages_sent, "Messages sent to viewers.");
-    print_metric(out, "mote_fresh_starts_total", (double)live.fresh_starts, "Joins and resyncs served.");
-    print_metric(out, "mote_tier_changes_total", (double)live.tier_changes, "Viewers that asked for an easier stream.");
-    introduce(out, "mote_resyncs_total", "counter", "Viewers started afresh, by cause.");
+    mote_print_metric(out, "mote_scenes", catalog->scenes.count, "Scenes, awake or asleep.");
+    mote_print_metric(out, "mote_scenes_awake", (double)live.awake_scenes, "Scenes being simulated.");
+    mote_print_metric(out, "mote_particles", (double)live.particles, "Living particles in all scenes.");
+    mote_print_metric(out, "mote_ticks_total", (double)live.ticks, "Ticks simulated.");
+    mote_print_metric(out, "mote_late_ticks_total", (double)live.late_ticks, "Ticks that missed their deadline.");
+    mote_print_metric(out, "mote_tick_seconds_total", live.tick_seconds, "Time spent on ticks.");
+    mote_print_metric(out, "mote_viewers", (double)live.viewers, "Open streams.");
+    mote_print_metric(out, "mote_osc_packets_total", (double)api->osc_packets, "OSC packets received.");
+    mote_print_metric(out, "mote_osc_refused_total", (double)api->osc_refused, "OSC packets and messages refused.");
+    mote_print_metric(out, "mote_connections", mote_net_connection_count(api->net), "Open connections.");
+    mote_print_metric(out, "mote_stream_bytes_total", (double)live.bytes_sent, "Bytes sent to viewers.");
+    mote_print_metric(out, "mote_stream_messages_total", (double)live.messages_sent, "Messages sent to viewers.");
+    mote_print_metric(out, "mote_fresh_starts_total", (double)live.fresh_starts, "Joins and resyncs served.");
+    mote_print_metric(out, "mote_tier_changes_total", (double)live.tier_changes,
+                      "Viewers that asked for an easier stream.");
+    mote_introduce_metric(out, "mote_resyncs_total", "counter", "Viewers started afresh, by cause.");
     fprintf(out, "mote_resyncs_total{reason=\"mismatch\"} %" PRIu64 "\n", live.resyncs_mismatch);
     fprintf(out, "mote_resyncs_total{reason=\"behind\"} %" PRIu64 "\n", live.resyncs_behind);
 }
 
 static void print_requests(FILE *out, const mote_api *api) {
     uint64_t total = 0;
-    introduce(out, "mote_requests_total", "counter", "Requests answered over HTTP and WebSockets, by status.");
+    mote_introduce_metric(out, "mote_requests_total", "counter",
+                          "Requests answered over HTTP and WebSockets, by status.");
     for (int status = 0; status < MOTE_STATUS_LIMIT; status++) {
         if (api->answers[status] || status == 200)
             fprintf(out, "mote_requests_total{status=\"%d\"} %" PRIu64 "\n", status, api->answers[status]);
         total += api->answers[status];
     }
     const char *name = "mote_request_duration_seconds";
-    introduce(out, name, "histogram", "Time from a whole request to its answer.");
+    mote_introduce_metric(out, name, "histogram", "Time from a whole request to its answer.");
     for (int i = 0; i < MOTE_DURATION_BUCKETS; i++)
         fprintf(out, "%s_bucket{le=\"%g\"} %" PRIu64 "\n", name, mote_duration_bounds[i], api->answers_within[i]);
     fprintf(out, "%s_bucket{le=\"+Inf\"} %" PRIu64 "\n%s_sum %.15g\n%s_count %" PRIu64 "\n", name, total, name,
             api->answer_seconds, name, total);
-    print_metric(out, "mote_log_lines_dropped_total", (double)api->log.dropped, "Lines that the log had no room for.");
+    mote_print_metric(out, "mote_log_lines_dropped_total", (double)api->log.dropped,
+                      "Lines that the log had no room for.");
 }
 
 static void print_storage(FILE *out, const mote_api *api) {
-    mote_pipeline_counters store = mote_pipeline_read_counters(api->pipeline);
-    print_metric(out, "mote_commits_total", (double)store.commits, "Groups of changes made durable.");
-    print_metric(out, "mote_commit_failures_total", (double)store.failed_commits, "Groups that the disk refused.");
-    print_metric(out, "mote_commit_seconds_total", store.commit_seconds, "Time spent on commits.");
-    print_metric(out, "mote_requests_waiting", (double)store.waiting, "Requests waiting for a commit.");
-    print_metric(out, "mote_links", api->catalog.links.count, "Share links.");
-    print_metric(out, "mote_assets", api->catalog.assets.count, "Assets.");
-    print_metric(out, "mote_asset_bytes", (double)api->catalog.asset_bytes, "Size of all assets.");
+    mote_pipeline_counters store =
+        api->cluster ? mote_cluster_read_counters(api->cluster) : mote_pipeline_read_counters(api->pipeline);
+    mote_print_metric(out, "mote_commits_total", (double)store.commits, "Groups of changes made durable.");
+    mote_print_metric(out, "mote_commit_failures_total", (double)store.failed_commits, "Groups that the disk refused.");
+    mote_print_metric(out, "mote_commit_seconds_total", store.commit_seconds, "Time spent on commits.");
+    mote_print_metric(out, "mote_requests_waiting", (double)store.waiting, "Requests waiting for a commit.");
+    mote_print_metric(out, "mote_links", api->catalog.links.count, "Share links.");
+    mote_print_metric(out, "mote_assets", api->catalog.assets.count, "Assets.");
+    mote_print_metric(out, "mote_asset_bytes", (double)api->catalog.asset_bytes, "Size of all assets.");
 }
 
 static void print_process(FILE *out, const mote_api *api) {
@@ -81,15 +86,17 @@ static void print_process(FILE *out, const mote_api *api) {
     uv_resident_set_memory(&resident);
     double seconds = (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
                      (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
-    print_metric(out, "process_cpu_seconds_total", seconds, "User and system time.");
-    print_metric(out, "process_resident_memory_bytes", (double)resident, "Resident memory.");
-    print_metric(out, "process_start_time_seconds", api->started, "When the server started, since 1970.");
+    mote_print_metric(out, "process_cpu_seconds_total", seconds, "User and system time.");
+    mote_print_metric(out, "process_resident_memory_bytes", (double)resident, "Resident memory.");
+    mote_print_metric(out, "process_start_time_seconds", api->started, "When the server started, since 1970.");
 }
 
 static void print_metrics(FILE *out, const mote_api *api) {
     print_scenes(out, api);
     print_requests(out, api);
     print_storage(out, api);
+    if (api->cluster)
+        mote_cluster_print_metrics(api->cluster, out);
     print_process(out, api);
 }
 

@@ -10,13 +10,15 @@
 const double mote_duration_bounds[MOTE_DURATION_BUCKETS] = {0.001, 0.0025, 0.005, 0.01, 0.025, 0.1, 0.5, 2.5};
 
 static void record(const mote_call *call, int status) {
+    if (call->request->pipeline)
+        return;
     mote_api *api = call->api;
     double seconds = (double)(uv_hrtime() - call->began) / 1e9;
     api->answers[status % MOTE_STATUS_LIMIT]++;
     api->answer_seconds += seconds;
     for (int i = 0; i < MOTE_DURATION_BUCKETS; i++)
         api->answers_within[i] += seconds <= mote_duration_bounds[i];
-    if (api->options->quiet || call->request->over_osc)
+    if (api->options->quiet || call->request->vouched_role)
         return;
     /* The query is left out, since it may hold a token. */
     const mote_request *request = call->request;
@@ -46,7 +48,7 @@ void mote_add_header(mote_call *call, const char *name, const char *value) {
     call->headers[call->reply.header_count++] = (mote_pair){name, value};
 }
 
-static void add_default_header(mote_call *call, const char *name, const char *value) {
+void mote_add_default_header(mote_call *call, const char *name, const char *value) {
     for (size_t i = 0; i < call->reply.header_count; i++)
         if (strcmp(call->headers[i].name, name) == 0)
             return;
@@ -59,9 +61,9 @@ void mote_send_revision(mote_call *call, const mote_version *version) {
 }
 
 bool mote_answer(mote_call *call, int status, const char *content_type, const void *body, size_t size) {
-    add_default_header(call, "Cache-Control", "no-store");
-    add_default_header(call, "Vary", "Origin");
-    mote_add_header(call, "X-Content-Type-Options", "nosniff");
+    mote_add_default_header(call, "Cache-Control", "no-store");
+    mote_add_default_header(call, "Vary", "Origin");
+    mote_add_default_header(call, "X-Content-Type-Options", "nosniff");
     call->reply.status = status;
     call->reply.content_type = content_type;
     call->reply.body = body;
@@ -131,7 +133,10 @@ bool mote_answer_error(mote_call *call) {
 
 bool mote_answer_store_failure(mote_call *call, const mote_store_error *failure) {
     mote_log_line(&call->api->log, "cannot store a change: %s", failure->text);
-    if (failure->full)
+    if (failure->unsure)
+        MOTE_REFUSE(call, 503, "NATS did not confirm the change, so it may or may not have applied (%s)",
+                    failure->text);
+    else if (failure->full)
         MOTE_REFUSE(call, 507, "the server's disk is full, so nothing was changed");
     else
         MOTE_REFUSE(call, 500, "the change could not be stored, so nothing was changed (%s)", failure->text);

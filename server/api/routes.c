@@ -50,10 +50,10 @@ const mote_route mote_routes[] = {
      "Sets how fast the clock runs.", .takes = "Speed", .gives = "Stats", .arguments = "speed", .flags = OPTIONAL},
     {"GET", SCENE "/stream", MOTE_ROLE_VIEW, mote_open_stream, "openStream",
      "The WebSocket: binary messages carry the stream, and text messages carry requests and events.",
-     .arguments = "mode tier events engine", .status = 101},
+     .arguments = "mode tier events engine", .status = 101, .flags = MOTE_ROUTE_LOCAL},
     {"PUT", SCENE "/presence", MOTE_ROLE_VIEW, mote_put_presence, "putPresence",
      "Gives the caller's role. On a WebSocket, also shows the body to those who asked for presence.", .takes = "Value",
-     .gives = "Presence", .flags = OPTIONAL},
+     .gives = "Presence", .flags = OPTIONAL | MOTE_ROUTE_LOCAL},
 
     {"POST", SCENE "/links", MOTE_ROLE_OWNER, mote_create_link, "createLink",
      "Makes a share link. Its token is shown only in this reply.", .takes = "LinkRequest", .gives = "NewLink",

@@ -16,6 +16,7 @@ enum {
     MOTE_ROUTE_IN_DOCUMENT = 1 << 2, /* other methods on this path reach the document */
     MOTE_ROUTE_UPLOAD = 1 << 3,      /* the body is a file */
     MOTE_ROUTE_BODY_OPTIONAL = 1 << 4,
+    MOTE_ROUTE_LOCAL = 1 << 7, /* it is about a socket, so in a cluster it stays at the node that has the socket */
 };
 
 /* In a pattern, {scene} is a scene's name, a last {word...} takes the rest of the path, and any other {word} takes one

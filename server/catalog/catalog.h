@@ -29,7 +29,14 @@ typedef struct {
     uint64_t last_grant;
     /* A new scene starts above `retired`, which no scene that has gone exceeds. The store knows of `reserved`. */
     uint64_t retired, reserved;
+    /* In a cluster, where other nodes must know of scenes with a ttl too: deletes one whose time is up. */
+    void (*delete_expired)(void *context, const char *name);
+    void *context;
 } mote_catalog;
+
+static inline bool mote_is_stored(const mote_catalog *catalog, const mote_version *version) {
+    return !version->transient || catalog->delete_expired;
+}
 
 typedef struct mote_link mote_link;
 
@@ -85,6 +92,8 @@ void mote_hosted_release(mote_hosted *scene);
 bool mote_hosted_commit(mote_hosted *scene, mote_version *version, double idle_seconds);
 /* Ends the committed scene, and closes its viewers' sockets. */
 void mote_hosted_end(mote_hosted *scene);
+/* As mote_live_take_from. */
+void mote_hosted_take_from(mote_hosted *scene, uint64_t node);
 /* The ledger, brought up to date. */
 mote_ledger *mote_hosted_ledger(mote_hosted *scene);
 

@@ -54,8 +54,10 @@ static void expire(uv_timer_t *timer) {
     mote_hosted *scene = timer->data;
     if (mote_live_is_awake(scene->live) || !scene->committed->transient)
         return;
-    if (scene->holders) {
+    if (scene->holders || scene->catalog->delete_expired) {
         uv_timer_start(timer, expire, 1000, 0);
+        if (!scene->holders)
+            scene->catalog->delete_expired(scene->catalog->context, scene->name);
         return;
     }
     if (scene->catalog->retired < scene->committed->revision)
@@ -99,6 +101,16 @@ bool mote_hosted_commit(mote_hosted *scene, mote_version *version, double idle_s
     if (!scene->live)
         mote_version_assign(&scene->committed, NULL);
     return scene->live != NULL;
+}
+
+void mote_hosted_take_from(mote_hosted *scene, uint64_t node) {
+    mote_ledger_free(&scene->ledger);
+    mote_hosted_ledger(scene)->speed = scene->speed_when_resumed = 1;
+    if (scene->expiry)
+        uv_timer_stop(scene->expiry);
+    mote_live_take_from(scene->live, node);
+    if (!node && !mote_live_is_awake(scene->live))
+        fell_asleep(scene);
 }
 
 mote_ledger *mote_hosted_ledger(mote_hosted *scene) {

@@ -14,7 +14,8 @@ void mote_live_count_viewer(mote_live *live, const mote_viewer *viewer, bool joi
     for (size_t bit = 0; bit < MOTE_COUNT_OF(live->listeners); bit++)
         if (viewer->terms.events >> bit & 1)
             live->listeners[bit] += change;
-    if (mote_live_has_listeners(live, MOTE_EVENTS_PRESENCE))
+    /* A relayed scene may not have heard yet who listens elsewhere. */
+    if (mote_live_has_listeners(live, MOTE_EVENTS_PRESENCE) || live->upstream.node)
         mote_presence_note(joined ? &live->presence.joined : &live->presence.left, viewer->number, viewer->terms.role,
                            viewer->terms.mode);
     else
@@ -27,11 +28,15 @@ void mote_live_count_viewer(mote_live *live, const mote_viewer *viewer, bool joi
         mote_alarm_set(&live->theater->alarms, &live->alarm, 0);
 }
 
-uint32_t mote_live_wanted_events(const mote_live *live) {
+uint32_t mote_live_own_events(const mote_live *live) {
     uint32_t events = 0;
     for (size_t bit = 0; bit < MOTE_COUNT_OF(live->listeners); bit++)
         events |= live->listeners[bit] ? 1u << bit : 0;
     return events;
+}
+
+uint32_t mote_live_wanted_events(const mote_live *live) {
+    return mote_live_own_events(live) | live->elsewhere.events;
 }
 
 bool mote_live_has_listeners(const mote_live *live, uint32_t kind) {
@@ -39,10 +44,15 @@ bool mote_live_has_listeners(const mote_live *live, uint32_t kind) {
 }
 
 uint32_t mote_live_viewer_count(const mote_live *live) {
-    return live->viewer_count;
+    return live->viewer_count + live->elsewhere.viewers;
 }
 
 void mote_live_send_event(mote_live *live, mote_message *event) {
+    mote_relay_event(live, event, 0);
+    mote_live_send_event_here(live, event);
+}
+
+void mote_live_send_event_here(mote_live *live, mote_message *event) {
     mote_theater *theater = live->theater;
     for (uint32_t index = 0; index < MOTE_STREAMS; index++) {
         MOTE_EACH_VIEWER (viewer, &live->streams[index]) {
@@ -97,11 +107,16 @@ static void gather_states(mote_live *live) {
 }
 
 void mote_live_send_presence(mote_live *live) {
+    bool greets = live->newcomer_listens;
+    live->newcomer_listens |= live->newcomer_elsewhere;
+    live->newcomer_elsewhere = false;
     if (live->presence_changed || live->newcomer_listens)
         gather_states(live);
-    mote_message *event = mote_presence_take_event(&live->presence, live->viewer_count);
-    if (event)
-        mote_live_send_event(live, event);
+    mote_message *event = mote_presence_take_event(&live->presence, mote_live_viewer_count(live));
+    if (!event)
+        return;
+    event->greets = greets;
+    mote_live_send_event(live, event);
     mote_message_release(event);
 }
 

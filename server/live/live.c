@@ -33,14 +33,16 @@ static void fall_asleep(mote_live *live) {
         mote_world_save_checkpoint(live->runner->world, &live->checkpoint);
     stop_running(live);
     live->missed_until = mote_now();
-    if (live->hooks.fell_asleep)
+    live->elsewhere = (mote_elsewhere){0};
+    if (live->hooks.fell_asleep && !live->upstream.node)
         live->hooks.fell_asleep(live->hooks.owner);
 }
 
 static bool is_idle(const mote_live *live, double now) {
     bool busy = live->in_turn || live->commands.first || live->inspections ||
                 (live->runner && (!live->runner->world || live->runner->commands.first));
-    return !busy && !live->viewer_count && now >= live->touched_at + live->theater->options.sleep_after;
+    return !busy && !live->viewer_count && !live->followers &&
+           now >= live->touched_at + live->theater->options.sleep_after;
 }
 
 bool mote_live_sleep_if_idle(mote_live *live, double now) {
@@ -58,6 +60,7 @@ static void wake_up(void *data) {
         for (uint32_t index = 0; index < MOTE_STREAMS; index++)
             mote_stream_do_chores(&live->streams[index], now);
         mote_live_send_presence(live);
+        mote_relay_do_chores(live, now);
     }
     if (mote_live_sleep_if_idle(live, now))
         return;
@@ -96,6 +99,7 @@ void mote_live_destroy(mote_live *live) {
     for (uint32_t index = 0; index < MOTE_STREAMS; index++)
         MOTE_EACH_VIEWER (viewer, &live->streams[index])
             mote_viewer_close(viewer, MOTE_CLOSE_DELETED, "the scene was deleted");
+    mote_relay_drop_followers(live, INFINITY);
     stop_running(live);
     mote_live_answer_inspections(live, UINT32_MAX, false);
     mote_live_release(live);
@@ -103,6 +107,12 @@ void mote_live_destroy(mote_live *live) {
 
 bool mote_live_is_awake(const mote_live *live) {
     return live->awake;
+}
+
+double mote_live_take_work(mote_live *live) {
+    double seconds = live->work;
+    live->work = 0;
+    return seconds;
 }
 
 static void queue(mote_live *live, const mote_command *command, const uint8_t *edit) {

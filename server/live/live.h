@@ -79,5 +79,15 @@ uint32_t mote_live_viewer_count(const mote_live *live);
 bool mote_live_set_presence(mote_live *live, uint64_t number, const char *json);
 /* Closes the sockets that were admitted with `grant`. */
 void mote_live_close_viewers(mote_live *live, uint64_t grant, const char *reason);
+/* Seconds spent on its turns since this was last asked. */
+double mote_live_take_work(mote_live *live);
+
+/* For a node of a cluster (relay.c). `relay` carries a note to the scene of the same name at another node, in order. */
+typedef void mote_relay(void *context, void *owner, uint64_t node, const mote_buffer *note);
+void mote_theater_link(mote_theater *theater, uint64_t this_node, mote_relay *relay, void *context);
+/* `clock_ahead` is that node's clock less this one's. */
+void mote_live_hear(mote_live *live, uint64_t from, double clock_ahead, mote_reader note);
+/* Starts a new epoch for its viewers: one that `node` simulates, or with 0 one from the document. */
+void mote_live_take_from(mote_live *live, uint64_t node);
 
 #endif

@@ -15,7 +15,9 @@ struct mote_theater {
     mote_pool *pool;
     mote_alarms alarms;
     uint32_t scenes, last_epoch;
-    uint64_t last_viewer;
+    uint64_t last_viewer, last_start, last_sequence;
+    mote_relay *relay;
+    void *relay_context;
 };
 
 typedef struct mote_stream mote_stream;
@@ -60,6 +62,31 @@ struct mote_viewer {
     bool presence_changed;
 };
 
+/* Another node that has viewers of a scene simulated here. */
+typedef struct mote_follower {
+    uint64_t node, sequence;
+    double heard_at;
+    uint32_t viewers, events;
+    bool crowded;
+    /* For each stream, the number of a fresh start: the last that it asked for (0 when it wants none of the stream),
+     * the one that this turn makes, and the last that it was sent. */
+    uint64_t wants[MOTE_STREAMS], making[MOTE_STREAMS], made[MOTE_STREAMS];
+    struct mote_follower *next;
+} mote_follower;
+
+/* The node that simulates a scene relayed here. */
+typedef struct {
+    uint64_t node, sequence; /* 0 for a scene that is not relayed */
+    double clock_ahead;
+    uint64_t start[MOTE_STREAMS], got[MOTE_STREAMS]; /* the fresh starts asked for and received */
+} mote_upstream;
+
+/* A scene's viewers at other nodes. */
+typedef struct {
+    uint32_t viewers, events;
+    bool crowded;
+} mote_elsewhere;
+
 struct mote_live {
     mote_theater *theater;
     mote_live_hooks hooks;
@@ -71,8 +98,8 @@ struct mote_live {
 
     mote_runner *runner; /* NULL while asleep, and between an epoch that failed and the next */
     mote_task turn;
-    bool in_turn, turn_wanted, lost_command;
-    double next_turn, epoch_began;
+    bool in_turn, turn_wanted, lost_command, starts_over;
+    double next_turn, epoch_began, work;
     mote_commands commands;
     mote_inspection *inspections, *last_inspection;
     uint64_t tick;
@@ -82,11 +109,16 @@ struct mote_live {
     double missed_ticks, missed_until;
     mote_buffer checkpoint;
 
+    mote_follower *followers;
+    mote_upstream upstream;
+    mote_elsewhere elsewhere;
+
     mote_stream streams[MOTE_STREAMS];
     uint32_t viewer_count, listeners[3];
     mote_presence presence;
     bool presence_changed; /* some viewer's has */
     bool newcomer_listens; /* and has yet to be told of them all */
+    bool newcomer_elsewhere;
 };
 
 /* live.c */
@@ -98,6 +130,8 @@ void mote_live_release(mote_live *live);
 /* turns.c */
 void mote_live_begin_epoch(mote_live *live);
 void mote_live_end_epoch(mote_live *live);
+/* Ends the epoch, and forgets it but for its length. */
+void mote_live_start_over(mote_live *live);
 /* Starts a turn or sets the alarm, whichever is due. Call after anything that may bring either forward. */
 void mote_live_schedule(mote_live *live);
 
@@ -109,6 +143,8 @@ void mote_stream_reset(mote_stream *stream);
 void mote_stream_do_chores(mote_stream *stream, double now);
 /* How many ticks apart a seed viewer is sent confirmations; 1 when all get each as it is made. */
 uint32_t mote_stream_shifts(const mote_stream *stream);
+bool mote_live_is_crowded(const mote_live *live);
+bool mote_live_confirms_every_tick(const mote_live *live);
 void mote_fresh_start_release(mote_fresh_start *start);
 
 /* viewer.c */
@@ -117,9 +153,20 @@ void mote_viewer_close(mote_viewer *viewer, uint16_t code, const char *reason);
 
 /* audience.c */
 void mote_live_count_viewer(mote_live *live, const mote_viewer *viewer, bool joined);
+uint32_t mote_live_own_events(const mote_live *live);
 uint32_t mote_live_wanted_events(const mote_live *live);
 void mote_live_send_event(mote_live *live, mote_message *event);
+void mote_live_send_event_here(mote_live *live, mote_message *event);
 void mote_live_send_presence(mote_live *live);
+
+/* relay.c */
+void mote_relay_add_wishes(mote_live *live, mote_turn_wishes *wanted);
+void mote_relay_pass_on(mote_live *live, const mote_turn_results *made);
+void mote_relay_drop_followers(mote_live *live, double heard_before);
+void mote_relay_send_wishes(mote_live *live);
+/* `from` is the node that it came from, or 0. */
+void mote_relay_event(mote_live *live, const mote_message *event, uint64_t from);
+void mote_relay_do_chores(mote_live *live, double now);
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): `viewer` is declared */
 #define MOTE_EACH_VIEWER(viewer, stream)                                                                               \

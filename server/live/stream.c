@@ -12,11 +12,18 @@
 #define VIEWERS_A_SLOWDOWN 1000
 #define MOST_SLOWDOWNS 5
 
+bool mote_live_is_crowded(const mote_live *live) {
+    return live->viewer_count > CROWD || (live->viewer_count && live->theater->counters.viewers >= VIEWERS_A_SLOWDOWN);
+}
+
+bool mote_live_confirms_every_tick(const mote_live *live) {
+    return live->speed >= 1 && (mote_live_is_crowded(live) || live->elsewhere.crowded);
+}
+
 uint32_t mote_stream_shifts(const mote_stream *stream) {
     const mote_live *live = stream->live;
     uint64_t slowdowns = 1 + live->theater->counters.viewers / VIEWERS_A_SLOWDOWN;
-    if (stream != &live->streams[MOTE_SEED_STREAM] || live->speed < 1 ||
-        (slowdowns == 1 && live->viewer_count <= CROWD))
+    if (stream != &live->streams[MOTE_SEED_STREAM] || !mote_live_confirms_every_tick(live))
         return 1;
     return MOTE_SNAPSHOT_TICKS * (uint32_t)(slowdowns < MOST_SLOWDOWNS ? slowdowns : MOST_SLOWDOWNS);
 }
@@ -136,7 +143,7 @@ void mote_stream_deliver(mote_stream *stream, mote_turn_results *made, uint32_t 
                 mote_viewer_resume(viewer);
         trim(stream);
     }
-    if (made->greeting[index].size)
+    if (made->greeting[index].size && !LIST_EMPTY(&stream->viewers))
         offer_start(stream, &made->greeting[index], &made->state[index]);
 }
 

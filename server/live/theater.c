@@ -41,3 +41,11 @@ void mote_theater_destroy(mote_theater *theater) {
 mote_theater_counters mote_theater_read_counters(const mote_theater *theater) {
     return theater->counters;
 }
+
+void mote_theater_link(mote_theater *theater, uint64_t this_node, mote_relay *relay, void *context) {
+    theater->relay = relay;
+    theater->relay_context = context;
+    /* No two nodes give a viewer the same number, and JavaScript still holds it exactly. */
+    theater->last_viewer = this_node >> 44 << 32;
+    theater->last_epoch = (uint32_t)this_node;
+}

@@ -35,6 +35,9 @@ static void count_particles(mote_live *live, uint32_t particles) {
 
 void mote_live_begin_epoch(mote_live *live) {
     mote_theater *theater = live->theater;
+    live->next_turn = INFINITY;
+    if (live->upstream.node)
+        return;
     uint64_t missed = (uint64_t)live->missed_ticks;
     mote_epoch epoch = {.tick = live->tick + missed,
                         .budget = theater->options.budget,
@@ -58,6 +61,9 @@ void mote_live_begin_epoch(mote_live *live) {
 void mote_live_end_epoch(mote_live *live) {
     for (uint32_t index = 0; index < MOTE_STREAMS; index++)
         mote_stream_reset(&live->streams[index]);
+    /* A gap in the sequence tells other nodes to start their viewers afresh too. */
+    for (mote_follower *follower = live->followers; follower; follower = follower->next)
+        follower->sequence++;
     mote_commands_clear(&live->commands);
     live->lost_command = false;
     count_particles(live, 0);
@@ -67,6 +73,24 @@ void mote_live_end_epoch(mote_live *live) {
         discard_runner(live->theater->pool, live->runner);
         live->runner = NULL;
     }
+}
+
+void mote_live_start_over(mote_live *live) {
+    live->starts_over = live->in_turn;
+    if (live->in_turn)
+        return;
+    mote_live_end_epoch(live);
+    live->missed_ticks += (double)live->tick;
+    live->tick = 0;
+    live->speed = 1;
+    mote_buffer_free(&live->checkpoint);
+    live->checkpoint = (mote_buffer){0};
+    live->next_turn = live->upstream.node ? INFINITY : 0;
+    live->turn_wanted = true;
+    mote_live_answer_inspections(live, UINT32_MAX, false);
+    if (live->awake)
+        mote_live_begin_epoch(live);
+    mote_live_schedule(live);
 }
 
 /* The stored document has every edit, so the next epoch loses none. */
@@ -86,9 +110,11 @@ static void pass_on(mote_live *live, mote_turn_results *made) {
     counters->late_ticks += made->late_ticks;
     counters->tick_seconds += made->seconds;
     count_particles(live, made->particles);
+    live->work += made->seconds;
     live->tick = made->tick;
     live->next_turn = made->next_turn;
     live->turn.brief = made->seconds < BRIEF_TURN;
+    mote_relay_pass_on(live, made);
     for (uint32_t index = 0; index < MOTE_STREAMS; index++) {
         if (made->cut) {
             mote_stream_reset(&live->streams[index]);
@@ -109,7 +135,7 @@ static void finish_turn(void *data) {
     mote_live *live = data;
     mote_turn_results made = live->runner->made;
     live->runner->made = (mote_turn_results){0};
-    if (!live->destroyed && !made.failed) {
+    if (!live->destroyed && !live->starts_over && !made.failed) {
         pass_on(live, &made);
         mote_live_answer_inspections(live, made.inspections, true);
     }
@@ -117,6 +143,8 @@ static void finish_turn(void *data) {
     live->in_turn = false;
     if (live->destroyed)
         mote_live_end_epoch(live);
+    else if (live->starts_over)
+        mote_live_start_over(live);
     else if (made.failed || live->lost_command)
         recover(live);
     mote_turn_results_clear(&made);
@@ -127,9 +155,9 @@ static void finish_turn(void *data) {
 
 static void start_turn(mote_live *live) {
     mote_runner *runner = live->runner;
-    runner->wanted = (mote_turn_wishes){.viewers = live->viewer_count,
+    runner->wanted = (mote_turn_wishes){.viewers = mote_live_viewer_count(live),
                                         .events = mote_live_wanted_events(live),
-                                        .confirm_every_tick = mote_stream_shifts(&live->streams[MOTE_SEED_STREAM]) > 1};
+                                        .confirm_every_tick = mote_live_confirms_every_tick(live)};
     for (uint32_t index = 0; index < MOTE_STREAMS; index++) {
         mote_stream *stream = &live->streams[index];
         runner->wanted.stream[index] = !LIST_EMPTY(&stream->viewers);
@@ -137,6 +165,7 @@ static void start_turn(mote_live *live) {
             mote_stream_reset(stream);
         runner->wanted.fresh_start[index] = stream->start_wanted;
     }
+    mote_relay_add_wishes(live, &runner->wanted);
     mote_commands_append(&runner->commands, &live->commands);
     live->turn = (mote_task){.work = take_turn, .done = finish_turn, .data = live, .brief = live->turn.brief};
     live->in_turn = true;
@@ -149,13 +178,15 @@ void mote_live_schedule(mote_live *live) {
     if (!live->awake || live->destroyed)
         return;
     double now = mote_now();
+    if (live->upstream.node && live->turn_wanted && !live->starts_over)
+        mote_relay_send_wishes(live);
     /* Whatever is wanted can ride with a tick that is about to come. */
     bool cannot_wait = live->turn_wanted && live->next_turn > now + 1.5 / MOTE_TICK_RATE;
     if (live->runner && !live->in_turn && (live->next_turn <= now || cannot_wait))
         start_turn(live);
 
     double at = live->in_turn ? INFINITY : live->next_turn;
-    if (live->viewer_count)
+    if (live->viewer_count || live->followers || live->presence.left.size)
         at = fmin(at, live->chores_at);
     else if (!live->in_turn)
         at = fmin(at, live->touched_at + live->theater->options.sleep_after);

@@ -104,7 +104,7 @@ static void write_message(mote_viewer *viewer, mote_message *message) {
 
 static void tell_time(mote_viewer *viewer) {
     mote_buffer frame = {0};
-    mote_put_time(&frame, viewer->time_asked, mote_now());
+    mote_put_time(&frame, viewer->time_asked, mote_now() + viewer->stream->live->upstream.clock_ahead);
     mote_message *message = frame.failed ? NULL : mote_message_create(frame.data, frame.size);
     if (message)
         write_message(viewer, message);

@@ -158,6 +158,6 @@ mote_osc_outcome mote_osc_translate(const mote_api *api, const mote_osc_message 
     incoming->body = body ? mote_json_print(body, MOTE_JSON_COMPACT, &incoming->request.body_size) : NULL;
     cJSON_Delete(body);
     incoming->request.body = incoming->body;
-    incoming->request.over_osc = true;
+    incoming->request.vouched_role = MOTE_ROLE_EDIT;
     return incoming->body ? MOTE_OSC_REQUEST : MOTE_OSC_REFUSED;
 }

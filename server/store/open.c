@@ -19,7 +19,7 @@ bool mote_store_fail(mote_store_error *error, const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(error->text, sizeof error->text, format, arguments);
     va_end(arguments);
-    error->full = false;
+    error->full = error->unsure = false;
     return false;
 }
 

@@ -6,7 +6,7 @@
 #define MOST_WAITING_BYTES ((size_t)256 << 20)
 
 struct mote_pipeline {
-    mote_store *store;
+    mote_journal journal;
     uv_thread_t thread;
     uv_sem_t group_ready, group_stored;
     uv_async_t wake_loop;
@@ -27,17 +27,18 @@ struct mote_pipeline {
 
 static void store_groups(void *data) {
     mote_pipeline *pipeline = data;
+    const mote_journal *journal = &pipeline->journal;
     for (uv_sem_wait(&pipeline->group_ready); pipeline->group.count; uv_sem_wait(&pipeline->group_ready)) {
         uint64_t began = uv_hrtime();
-        mote_store_begin(pipeline->store);
+        journal->begin(journal->target);
         /* The last step's `next` belongs to the loop thread, which may be appending to it. */
         const mote_step *step = NULL;
         for (uint64_t i = 0; i < pipeline->group.count; i++) {
             step = step ? step->next : pipeline->group.first;
             if (step->store)
-                step->store(step, pipeline->store);
+                step->store(step, journal);
         }
-        pipeline->group.committed = mote_store_commit(pipeline->store, &pipeline->group.error);
+        pipeline->group.committed = journal->commit(journal->target, &pipeline->group.error);
         pipeline->group.seconds = (double)(uv_hrtime() - began) / 1e9;
         uv_sem_post(&pipeline->group_stored);
         uv_async_send(&pipeline->wake_loop);
@@ -114,14 +115,14 @@ static void free_pipeline(uv_handle_t *handle) {
     free(pipeline);
 }
 
-mote_pipeline *mote_pipeline_create(uv_loop_t *loop, mote_store *store) {
+mote_pipeline *mote_pipeline_create(uv_loop_t *loop, mote_journal journal) {
     mote_pipeline *pipeline = calloc(1, sizeof *pipeline);
     if (!pipeline || uv_sem_init(&pipeline->group_ready, 0) || uv_sem_init(&pipeline->group_stored, 0) ||
         uv_async_init(loop, &pipeline->wake_loop, finish_group)) {
         free(pipeline);
         return NULL;
     }
-    pipeline->store = store;
+    pipeline->journal = journal;
     pipeline->wake_loop.data = pipeline;
     if (uv_thread_create(&pipeline->thread, store_groups, pipeline) == 0)
         return pipeline;

@@ -3,7 +3,7 @@
 #ifndef MOTE_PIPELINE_H
 #define MOTE_PIPELINE_H
 
-#include "server/store/store.h"
+#include "server/store/journal.h"
 
 #include <uv.h>
 
@@ -13,7 +13,7 @@ typedef struct mote_pipeline mote_pipeline;
 typedef struct mote_step mote_step;
 struct mote_step {
     /* Runs inside a transaction, on the store's thread. NULL for a step that only waits its turn. */
-    void (*store)(const mote_step *step, mote_store *store);
+    void (*store)(const mote_step *step, const mote_journal *journal);
     /* `failure` is set when this step's commit, or one ahead of it, failed. It may free the step. */
     void (*finish)(mote_step *step, const mote_store_error *failure);
     /* Counts the unfinished steps about one subject. A step with nothing to store waits only when its lane is in use;
@@ -30,7 +30,7 @@ typedef struct {
     double commit_seconds;
 } mote_pipeline_counters;
 
-mote_pipeline *mote_pipeline_create(uv_loop_t *loop, mote_store *store);
+mote_pipeline *mote_pipeline_create(uv_loop_t *loop, mote_journal journal);
 /* No step may be waiting. Finishes closing as the loop runs dry. */
 void mote_pipeline_destroy(mote_pipeline *pipeline);
 

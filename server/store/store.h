@@ -11,7 +11,8 @@
 typedef struct mote_store mote_store;
 
 typedef struct {
-    bool full; /* the disk, or a limit on the file's size */
+    bool full;   /* the disk, or a limit on the file's size */
+    bool unsure; /* the change may have been stored after all */
     char text[512];
 } mote_store_error;
 

@@ -1,0 +1,40 @@
+/* Requests that the server makes of itself. */
+#include "server/api/api.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    mote_request request;
+    mote_api *api;
+    void (*done)(mote_api *api, int status);
+    char texts[];
+} own_request;
+
+static void answer(mote_request *request, const mote_reply *reply) {
+    own_request *own = (own_request *)request;
+    if (own->done)
+        own->done(own->api, reply->status);
+    free(own);
+}
+
+void mote_api_request(mote_api *api, const char *method, const char *path, const char *body,
+                      void (*done)(mote_api *api, int status)) {
+    size_t path_size = strlen(path) + 1, body_size = strlen(body);
+    own_request *own = malloc(sizeof *own + path_size + body_size + 1);
+    if (!own) {
+        if (done)
+            done(api, 500);
+        return;
+    }
+    own->api = api;
+    own->done = done;
+    own->request = (mote_request){.method = method,
+                                  .path = memcpy(own->texts, path, path_size),
+                                  .body = memcpy(own->texts + path_size, body, body_size + 1),
+                                  .body_size = body_size,
+                                  .if_none_match = strcmp(method, "PUT") == 0 ? "*" : NULL,
+                                  .vouched_role = MOTE_ROLE_OWNER,
+                                  .answer = answer};
+    mote_api_handle(api, &own->request);
+}

@@ -1,0 +1,43 @@
+/* A connection to NATS, and the streams that Mote keeps there. Calls block, so none is made on the loop thread. */
+#ifndef MOTE_BUS_H
+#define MOTE_BUS_H
+
+#include "server/store/store.h"
+
+#include <nats/nats.h>
+#include <stdatomic.h>
+
+/* Scenes hash to these. One more holds the assets. */
+#define MOTE_SCENE_SHARDS 16
+#define MOTE_ASSET_SHARD MOTE_SCENE_SHARDS
+#define MOTE_SHARDS (MOTE_SCENE_SHARDS + 1)
+/* Half of the largest message that NATS takes by default. */
+#define MOTE_BUS_PIECE (512 << 10)
+#define MOTE_BUS_WAIT_MILLISECONDS 1500
+
+#define MOTE_LOG_STREAM "MOTE_%u"
+#define MOTE_LOG_SUBJECT "mote.log.%u"
+#define MOTE_PARTS_STREAM "MOTE_parts"
+#define MOTE_PARTS_SUBJECT "mote.parts"
+
+typedef struct {
+    const char *urls; /* between commas; NULL for no cluster */
+    const char *credentials_file, *authorities_file;
+    uint64_t log_span; /* entries after which an unchanged item is written again, so that the log's start moves on */
+} mote_bus_options;
+
+typedef struct {
+    natsConnection *connection;
+    jsCtx *streams;
+    atomic_bool connected, closed;
+} mote_bus;
+
+/* Once connected, it reconnects for ever. */
+bool mote_bus_connect(mote_bus *bus, const mote_bus_options *options, mote_store_error *error);
+/* Creates those that are missing: with three replicas, or one on a lone NATS server. */
+bool mote_bus_prepare_streams(mote_bus *bus, mote_store_error *error);
+void mote_bus_close(mote_bus *bus);
+
+uint32_t mote_shard_of(const char *scene);
+
+#endif

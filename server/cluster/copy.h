@@ -1,0 +1,44 @@
+/* A node's copy of one shard: what its log holds, kept up to date by reading or by writing. Calls block. */
+#ifndef MOTE_COPY_H
+#define MOTE_COPY_H
+
+#include "server/catalog/index.h"
+#include "server/cluster/shard_log.h"
+#include "server/store/journal.h"
+
+/* With no bytes it is gone. Of an asset, only the description is kept in memory. */
+typedef struct mote_log_item {
+    char name[MOTE_ITEM_NAME_SIZE];
+    mote_buffer bytes;
+    bool seen;
+    struct mote_log_item *next;
+} mote_log_item;
+
+typedef struct {
+    mote_shard_log log;
+    mote_lease lease;
+    mote_index items;
+    mote_store *assets;   /* takes the content of assets; may be NULL */
+    uint64_t complete_at; /* the position at which it last had all of the log */
+    bool rereading;
+    /* Takes an item that reading has found changed. May be NULL. */
+    void (*changed)(void *context, mote_log_item *item);
+    void *context;
+    /* The transaction under way. */
+    mote_index staged;
+    bool out_of_memory;
+    bool is_news; /* it makes or removes a scene, a link or an asset, which other nodes must know of at once */
+} mote_copy_of_shard;
+
+/* Reads to the end of the log. */
+bool mote_copy_catch_up(mote_copy_of_shard *copy);
+void mote_copy_free(mote_copy_of_shard *copy);
+
+void mote_copy_stage(mote_copy_of_shard *copy, const mote_row_change *change);
+/* Appends what was staged. After a false, any of it may be in the log, and catching up will tell. */
+bool mote_copy_commit(mote_copy_of_shard *copy);
+void mote_copy_unstage(mote_copy_of_shard *copy);
+
+void mote_log_item_free(mote_log_item *item);
+
+#endif
