@@ -10,7 +10,7 @@ static const struct {
 } commands[] = {
     {"masks", "Bakes a PNG, JPEG, WebP or GIF image into emitter masks.", mote_convert_masks},
     {"model", "Bakes a glTF, OBJ, FBX, 3DS, PLY or STL model into a mesh.", mote_convert_model},
-    {"texture", "Decodes such an image, and premultiplies it.", mote_convert_texture},
+    {"texture", "Decodes an image, and premultiplies it.", mote_convert_texture},
     {"pixels", "Decodes it, and leaves its colours as they are.", mote_convert_raw_texture},
 };
 

@@ -42,9 +42,6 @@ static int check(wishes *given, const char *size) {
         return mote_usage_error(COMMAND, "--host and --assets take a file or a preset, not a link");
     if (given->listen && !given->hosts)
         return mote_usage_error(COMMAND, "--listen goes with --host");
-    if (given->hosts && given->assets)
-        return mote_usage_error(COMMAND,
-                                "--host takes no --assets; give it the file that `mote compile --assets` makes");
     name_of(given->what, given->name);
     return MOTE_EXIT_OK;
 }
@@ -120,13 +117,14 @@ int main(int argc, char **argv) {
     if (!read_wishes(argc, argv, &given, &status))
         return status;
     mote_playable playable = {0};
-    if (given.assets && !mote_load_playable(given.what, mote_default_limits.particles, given.assets, &playable))
+    if (given.assets && !given.hosts &&
+        !mote_load_playable(given.what, mote_default_limits.particles, given.assets, &playable))
         return MOTE_EXIT_FAILED;
+    mote_hosting hosting = {given.what, given.name, given.listen ? given.listen : EVERYWHERE, given.assets};
     mote_host host = {0};
     mote_error error;
-    bool shown = (!given.hosts ||
-                  mote_host_start(&host, given.what, given.name, given.listen ? given.listen : EVERYWHERE, &error)) &&
-                 show(&given, &host, &playable.compiled, &error);
+    bool shown =
+        (!given.hosts || mote_host_start(&host, &hosting, &error)) && show(&given, &host, &playable.compiled, &error);
     mote_host_stop(&host);
     mote_playable_free(&playable);
     if (!shown)

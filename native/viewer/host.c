@@ -22,16 +22,17 @@ static bool cannot(const char *what, mote_error *error) {
 }
 
 /* The token goes in the environment, where other users cannot read it. */
-static void become_server(mote_host *host, char *play, const char *listen, int output, int log) {
-    char self[PATH_MAX] = "/", program[PATH_MAX];
+static void become_server(mote_host *host, const mote_hosting *hosting, int output, int log) {
+    char self[PATH_MAX] = "/", program[PATH_MAX], play[PATH_MAX + 80];
+    snprintf(play, sizeof play, "%s=%s", hosting->name, hosting->scene);
     uv_exepath(self, &(size_t){sizeof self});
     snprintf(program, sizeof program, "%.*s/mote", (int)(strrchr(self, '/') - self), self);
     prctl(PR_SET_PDEATHSIG, SIGTERM);
     dup2(output, STDOUT_FILENO);
     dup2(log, STDERR_FILENO);
     setenv("MOTE_TOKEN", host->token, 1);
-    execv(program, (char *[]){"mote", "serve", "--quiet", "--data", host->folder, "--listen", (char *)listen, "--play",
-                              play, NULL});
+    execv(program, (char *[]){"mote", "serve", "--quiet", "--data", host->folder, "--listen", (char *)hosting->listen,
+                              "--play", play, hosting->assets ? "--assets" : NULL, (char *)hosting->assets, NULL});
     dprintf(STDERR_FILENO, "cannot run %s: %s\n", program, strerror(errno));
     _exit(1);
 }
@@ -73,25 +74,25 @@ static bool read_address(mote_host *host, const char *line, const char *name) {
     return true;
 }
 
-static bool launch(mote_host *host, char *play, const char *name, const char *listen, FILE *log, mote_error *error) {
+static bool launch(mote_host *host, const mote_hosting *hosting, FILE *log, mote_error *error) {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
         return cannot("start the server", error);
     host->server = fork();
     if (host->server == 0)
-        become_server(host, play, listen, ends[1], fileno(log));
+        become_server(host, hosting, ends[1], fileno(log));
     bool is_started = host->server > 0 || cannot("start the server", error);
     close(ends[1]);
     char line[128] = "";
     for (size_t size = 0; size < sizeof line - 1 && read(ends[0], line + size, 1) == 1 && line[size] != '\n';)
         size++;
     close(ends[0]);
-    return is_started && (read_address(host, line, name) || repeat_complaint(log, error));
+    return is_started && (read_address(host, line, hosting->name) || repeat_complaint(log, error));
 }
 
-bool mote_host_start(mote_host *host, const char *scene, const char *name, const char *listen, mote_error *error) {
+bool mote_host_start(mote_host *host, const mote_hosting *hosting, mote_error *error) {
     uint64_t secret[2];
-    char temporary[PATH_MAX / 2] = "/tmp", play[PATH_MAX + 80];
+    char temporary[PATH_MAX / 2] = "/tmp";
     if (getentropy(secret, sizeof secret) != 0)
         return cannot("make a token", error);
     snprintf(host->token, sizeof host->token, "%016" PRIx64 "%016" PRIx64, secret[0], secret[1]);
@@ -104,8 +105,7 @@ bool mote_host_start(mote_host *host, const char *scene, const char *name, const
     FILE *log = tmpfile();
     if (!log)
         return cannot("make a temporary file", error);
-    snprintf(play, sizeof play, "%s=%s", name, scene);
-    bool is_up = launch(host, play, name, listen, log, error);
+    bool is_up = launch(host, hosting, log, error);
     fclose(log);
     return is_up;
 }

@@ -10,6 +10,11 @@
 
 #define MOTE_LINK_SIZE 512
 
+/* As `mote serve` takes them. `assets` may be NULL. */
+typedef struct {
+    const char *scene, *name, *listen, *assets;
+} mote_hosting;
+
 typedef struct {
     pid_t server;
     char folder[PATH_MAX - 16];
@@ -19,7 +24,7 @@ typedef struct {
 } mote_host;
 
 /* `host` must be zeroed. Stop it whether or not this succeeds. */
-bool mote_host_start(mote_host *host, const char *scene, const char *name, const char *listen, mote_error *error);
+bool mote_host_start(mote_host *host, const mote_hosting *hosting, mote_error *error);
 /* Waits for `source`, which is open on `own` with `token`, and makes a link with which others can set off effects. */
 bool mote_host_invite(const mote_host *host, mote_source *source, char link[2 * MOTE_LINK_SIZE], mote_error *error);
 void mote_host_stop(mote_host *host);
