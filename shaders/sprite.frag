@@ -27,5 +27,10 @@ void main() {
     vec2 picture = mix(builtIn(p, vOwn, vState.x, vState.y, vSun.xy), vec2(1.0, speck), vState.w);
     vec4 texel = vec4(vec3(picture.x), 1.0) * picture.y;
 #endif
-    result = blended(texel, vec4(vColor.rgb * vLight, vColor.a), vState.z * clearance(vCorner.z, vSun.z));
+    float depth = vCorner.z;
+#ifdef FACING_FLAT
+    // A prop's depth is that of one sample, up to half a pixel off, which would cut pieces out of what lies on it.
+    depth -= fwidth(depth) * 0.5;
+#endif
+    result = blended(texel, vec4(vColor.rgb * vLight, vColor.a), vState.z * clearance(depth, vSun.z));
 }
