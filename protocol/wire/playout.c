@@ -5,6 +5,10 @@
 #define QUICK_ASKS 12
 #define QUICK_INTERVAL 0.1
 #define STEADY_INTERVAL 2.0
+/* Only the quickest trips each way tell the time well, and a jittery link has few of those. */
+#define JITTERY_INTERVAL 0.25
+#define JITTERY 0.02
+#define SAMPLE_SECONDS 64.0
 /* Corrections run the picture this much fast or slow, which no eye sees. Larger ones than MAX_SLEWED jump. */
 #define SLEW_RATE 0.04
 #define MAX_SLEWED 0.25
@@ -29,7 +33,9 @@ static void fix_offset(mote_playout *playout, double now) {
 }
 
 bool mote_playout_wants_time(mote_playout *playout, double now) {
-    double interval = playout->asked_count < QUICK_ASKS ? QUICK_INTERVAL : STEADY_INTERVAL;
+    double interval = playout->asked_count < QUICK_ASKS ? QUICK_INTERVAL
+                      : playout->jitter > JITTERY       ? JITTERY_INTERVAL
+                                                        : STEADY_INTERVAL;
     if (playout->asked_count && now >= playout->last_asked && now - playout->last_asked < interval)
         return false;
     playout->asked_count++;
@@ -45,16 +51,19 @@ void mote_playout_note_time(mote_playout *playout, double asked, double server_t
     uint32_t newest = playout->sample_count++;
     playout->samples[newest % MOTE_TIME_SAMPLES].least = least;
     playout->samples[newest % MOTE_TIME_SAMPLES].most = most;
+    playout->samples[newest % MOTE_TIME_SAMPLES].at = now;
     /* Older bounds count only while they agree with newer: clocks drift, and machines are suspended. */
     for (uint32_t back = 1; back <= newest && back < MOTE_TIME_SAMPLES; back++) {
         double older_least = playout->samples[(newest - back) % MOTE_TIME_SAMPLES].least;
         double older_most = playout->samples[(newest - back) % MOTE_TIME_SAMPLES].most;
-        if (older_least > most || older_most < least)
+        double age = now - playout->samples[(newest - back) % MOTE_TIME_SAMPLES].at;
+        if (age > SAMPLE_SECONDS || older_least > most || older_most < least)
             break;
         least = older_least > least ? older_least : least;
         most = older_most < most ? older_most : most;
     }
     playout->round_trip = now - asked;
+    playout->jitter += (playout->round_trip - (most - least) - playout->jitter) / 8;
     playout->estimate = (least + most) / 2;
     if (newest == 0)
         playout->offset = playout->estimate;

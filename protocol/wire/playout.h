@@ -4,17 +4,18 @@
 
 #include "protocol/wire/frames.h"
 
-#define MOTE_TIME_SAMPLES 32
+#define MOTE_TIME_SAMPLES 256
 #define MOTE_PENDING_CLOCKS 16
 
 /* Zeroed, it is ready. Offsets are the server's time less the viewer's. */
 typedef struct {
     /* An answer was written between the asking and its arrival, which bounds the offset from both sides. */
     struct {
-        double least, most;
+        double least, most, at;
     } samples[MOTE_TIME_SAMPLES];
     uint32_t sample_count, asked_count;
     double last_asked, round_trip;
+    double jitter; /* how much longer than the best a round trip has lately been */
     double estimate;
     double lag, last_lag_change; /* added to the delay on a link too slow for it */
     double offset, offset_time;  /* in use: it slews toward estimate - lag */

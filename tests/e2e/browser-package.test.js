@@ -1,0 +1,308 @@
+// The npm archive, installed in somebody else's project: in their three.js scene, in a plain page and in Node.
+import assert from "node:assert/strict";
+import { execFile, execFileSync } from "node:child_process";
+import { copyFileSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { after, afterEach, before, test } from "node:test";
+import { promisify } from "node:util";
+import { launchBrowser, openPage, readPixels } from "./support/browser.js";
+import { MOTE, startServer, until } from "./support/server.js";
+import { IMPORT_MAP, installPackage, serveFolder } from "./support/site.js";
+import { putScene, spray } from "./support/viewer.js";
+
+const run = promisify(execFile);
+const still = (emitter, look) => {
+  const one = { bursts: { once: { count: 1 } }, speed: 0, life: 600, size: 4, color: "#ff8000", ...emitter };
+  return { systems: { s: { emitters: { one }, look: { type: "sprite", texture: "square", blend: "alpha", ...look } } } };
+};
+const EFFECTS = {
+  square: still(),
+  flash: still({ life: 0.1 }),
+  trail: still({ bursts: {}, per_meter: 10, size: 1 }),
+  jet: spray(),
+};
+const ORANGE = [255, 128, 0];
+
+let folder;
+let site;
+let server;
+let browser;
+let page;
+
+before(async () => {
+  folder = installPackage();
+  copyFileSync("tests/e2e/support/game-page.js", join(folder, "game.js"));
+  writeFileSync(join(folder, "index.html"), `${IMPORT_MAP}<script type="module" src="game.js"></script><body>`);
+  for (const [name, effect] of Object.entries(EFFECTS)) {
+    execFileSync(MOTE, ["compile", "-", "--out", join(folder, `${name}.mote`)], { input: JSON.stringify(effect) });
+  }
+  site = await serveFolder(folder);
+  [server, browser] = await Promise.all([startServer({ args: ["--allow-origin", site.url] }), launchBrowser()]);
+  page = await openPage(browser, site.url, { width: 144, height: 96 });
+});
+afterEach(async () => {
+  await page.evaluate(() => game.clear());
+  assert.deepEqual(page.problems.splice(0), []);
+});
+after(async () => {
+  await browser.close();
+  site.close();
+  await server.stop();
+});
+
+function assertColor(actual, expected) {
+  assert.ok(
+    expected.every((value, index) => Math.abs(actual[index] - value) <= 2),
+    `${actual} is not ${expected}`,
+  );
+}
+
+test("a live scene is in its true colours in the game's scene, and behind its walls with any depth buffer", async () => {
+  await putScene(server, "walls", { effects: { a: EFFECTS.square } });
+  for (const options of [null, { logarithmicDepthBuffer: true }]) {
+    const look = async ([link, options]) => {
+      const own = options ? new Game(options) : game;
+      const wall = (x, z) =>
+        new THREE.Mesh(new THREE.PlaneGeometry(4, 8), new THREE.MeshBasicMaterial({ color: "#0000ff" }))
+          .translateX(x)
+          .translateZ(z);
+      own.scene.add(wall(-2, 1), wall(2, -1));
+      const object = own.add(new LiveClient(link));
+      await own.until(() => object.picture?.spriteCount);
+      const rays = new THREE.Raycaster(new THREE.Vector3(0.5, 0.5, 5), new THREE.Vector3(0, 0, -1));
+      const hits = rays.intersectObject(own.scene).map(({ point }) => point.z);
+      const seen = { left: own.colorAt(-1, 0), right: own.colorAt(1, 0), hits };
+      own.clear();
+      return seen;
+    };
+    const { left, right, hits } = await page.evaluate(look, [`${server.url}/s/walls`, options]);
+    assertColor(left, [0, 0, 255]);
+    assertColor(right, ORANGE);
+    assert.deepEqual(hits, [-1]);
+  }
+  await until(async () => (await server.request("GET", "/v1/scenes/walls/stats")).body.viewers === 0);
+});
+
+test("a compiled effect plays with no server, where it is told to, and is drawn wherever it has gone", async () => {
+  const { played, moved, away } = await page.evaluate(async () => {
+    const object = game.add(new LocalClient());
+    const name = await object.client.play(await load("square"), { position: [2, 2, 0], scale: 0.25, tint: "00ff00" });
+    await game.until(() => object.picture?.spriteCount);
+    const played = [game.colorAt(2, 2), game.colorAt(1, 1)];
+    await object.client.remove(name);
+
+    // Its emitter and its object are both far off screen, and its particle is not.
+    await object.client.add("a", await load("square"), { position: [-500, 0, 0] });
+    await game.until(() => positionsIn(object)[0]?.[0] === -500);
+    const away = game.colorAt(0, 0);
+    await object.client.set("a", { position: [900, 0, 0] });
+    object.position.x = 500;
+    return { played, away, moved: game.colorAt(0, 0) };
+  });
+  assertColor(played[0], [0, 255, 0]);
+  assertColor(played[1], [0, 0, 0]);
+  assertColor(away, [0, 0, 0]);
+  assertColor(moved, ORANGE);
+});
+
+test("a recording plays to its end and holds, and can be wound back", async () => {
+  await putScene(server, "take", { effects: { jet: EFFECTS.jet } });
+  const file = join(folder, "take.recording");
+  await run(MOTE, ["record", `${server.url}/s/take`, "--out", file, "--seconds", "1"]);
+  await run(MOTE, ["compile", file, "--out", join(folder, "take.mote")]);
+  const expected = JSON.parse(execFileSync(MOTE, ["simulate", file, "--ticks", "10"]));
+  const { end, early, refusal } = await page.evaluate(async () => {
+    const { client } = game.add(new LocalClient({ compiled: await load("take") }));
+    await game.until(() => client.stats().tick > 0 && client.stats().speed === 0);
+    const end = client.stats().tick;
+    client.setSpeed(0);
+    await client.seek(10);
+    return { end, early: client.stats(), refusal: await client.remove("jet").catch(String) };
+  });
+  assert.ok(end > 10);
+  assert.deepEqual([early.tick, early.particles], [10, expected.particles]);
+  assert.match(refusal, /recording cannot be changed/);
+});
+
+for (const kind of ["local", "live"]) {
+  test(`a ${kind} effect follows an object that leaps 2 m a frame with no gaps, and a jump leaves no streak`, async () => {
+    await putScene(server, kind, { effects: { trail: EFFECTS.trail } });
+    const follow = async (link) => {
+      const object = game.add(link ? new LiveClient(link) : new LocalClient());
+      if (!link) await object.client.add("trail", await load("trail"));
+      const leader = new THREE.Object3D();
+      game.scene.add(new THREE.Group().translateY(3).add(leader));
+      const following = object.follow("trail", leader);
+      const reached = (x) => positionsIn(object).some(([along]) => along > x - 0.11);
+      await game.until(() => object.picture?.tick > 30);
+      await game.until(() => (leader.position.x += 2) === 20);
+      await game.until(() => reached(20));
+      leader.position.x = 100;
+      following.jump();
+      const { tick } = object.picture;
+      await game.until(() => object.picture.tick > tick + 45);
+      leader.position.x = 101;
+      await game.until(() => reached(101));
+      return positionsIn(object);
+    };
+    const places = await page.evaluate(follow, kind === "live" ? `${server.url}/s/live` : null);
+    assert.ok(places.every(([x, y]) => Math.abs(y - 3) < 1e-3 && (x < 20.01 || x > 99.99)));
+    const trail = places.map(([x]) => x).filter((x) => x < 50);
+    assert.ok(Math.abs(trail.length - 200) <= 1, `${trail.length} births in 20 m`);
+    for (const [index, x] of trail.slice(1).entries()) assert.ok(Math.abs(x - trail[index] - 0.1) < 0.01, `at ${x}`);
+  });
+}
+
+test("an object that turns right round leads its effect with no swing of the other axes", async () => {
+  const rotations = await page.evaluate(async () => {
+    const object = game.add(new LocalClient());
+    const sent = [];
+    object.client.set = async (_name, { rotation }) => sent.push(rotation);
+    const leader = new THREE.Object3D();
+    object.follow("a", leader);
+    await game.until(() => {
+      leader.rotation.y = THREE.MathUtils.degToRad(sent.length * 40);
+      return sent.length === 9;
+    });
+    return sent;
+  });
+  const isSame = (a, b) => Math.cos(((a - b) * Math.PI) / 180) > 0.9999;
+  for (const [index, [x, y, z]] of rotations.entries()) {
+    assert.ok(isSame(x, 0) && isSame(y, index * 40) && isSame(z, 0), `${[x, y, z]} at step ${index}`);
+  }
+});
+
+test("1,000 one-shots, half removed before their first tick, and then the object itself, leave nothing", async () => {
+  const { empty, idle, busy, spent, disposed, state } = await page.evaluate(async () => {
+    const empty = game.memory;
+    const object = game.add(new LocalClient());
+    const { client } = object;
+    const flash = await load("flash");
+    const volley = async () => {
+      const shots = Array.from({ length: 100 }, () => client.play(flash, { scale: 0.05 }));
+      await Promise.all(shots.slice(50).map(async (name) => client.remove(await name)));
+      // Stepping by hand keeps the flashes from passing between two slow frames.
+      await client.seek(client.stats().tick + 2);
+      await game.until(() => object.picture?.spriteCount === 50);
+      game.colorAt(0, 0);
+      const busy = game.memory;
+      await client.seek(client.stats().tick + 20);
+      await game.until(() => object.picture.description.systems.length === 0);
+      return [busy, { ...game.memory, engine: client.stats().memoryBytes }];
+    };
+    client.setSpeed(0);
+    const [busy, idle] = await volley();
+    let spent;
+    for (let round = 1; round < 10; round++) [, spent] = await volley();
+    object.dispose();
+    return { empty, idle, busy, spent, disposed: game.memory, state: client.status.state };
+  });
+  assert.ok(busy.textures >= idle.textures + 50);
+  assert.deepEqual(spent, idle);
+  assert.deepEqual(disposed, empty);
+  assert.equal(state, "closed");
+  await until(() => page.workers().length === 0);
+});
+
+test("after the game's context is lost, the particles come back as they now are", async () => {
+  await putScene(server, "lost", { effects: { a: EFFECTS.square } });
+  const color = await page.evaluate(async (link) => {
+    const object = game.add(new LiveClient(link));
+    await game.until(() => object.picture?.spriteCount);
+    const event = (name) => new Promise((resolve) => game.renderer.domElement.addEventListener(name, resolve));
+    const loser = game.gl.getExtension("WEBGL_lose_context");
+    await Promise.all([event("webglcontextlost"), loser.loseContext()]);
+    await object.client.request("DELETE", "effects/a");
+    await object.client.play({ systems: { s: { emitters: { e: { bursts: { b: {} }, speed: 0, life: 99, size: 4 } } } } });
+    await Promise.all([event("webglcontextrestored"), loser.restoreContext()]);
+    await game.until(() => game.colorAt(0, 0)[2] > 100);
+    return game.colorAt(0, 0);
+  }, `${server.url}/s/lost`);
+  assert.ok(Math.max(...color) - Math.min(...color) <= 2, `${color} is not the new, white effect`);
+});
+
+test("bad input names its cause, and leaves the client playing", async () => {
+  const { messages, state } = await page.evaluate(async () => {
+    const { client } = game.add(new LocalClient());
+    const square = await load("square");
+    const attempts = [
+      () => client.play(new TextEncoder().encode('{"systems": {}}')),
+      () => client.play("square.mote"),
+      () => client.play(square, { positon: [0, 0, 0] }),
+      () => client.play(square, { position: [0, Number.NaN, 0] }),
+      () => client.play(square, { tint: "red" }),
+      () => client.play(square, { effect: "other" }),
+      () => client.add("a/b", square),
+      () => client.set("nobody", { scale: 2 }),
+      async () => new LiveClient("localhost:7420"),
+      async () => new LiveClient("/village"),
+    ];
+    const messages = await Promise.all(attempts.map((attempt) => attempt().catch(({ message }) => message)));
+    return { messages, state: client.status.state };
+  });
+  const causes = ["mote compile", "takes the bytes", "positon", "three numbers", "#rrggbb", "file's effects: "];
+  for (const [index, cause] of [...causes, "not a name", "no effect", "http://", "/s/SCENE"].entries()) {
+    assert.ok(messages[index].includes(cause), messages[index]);
+  }
+  assert.equal(state, "live");
+});
+
+test("<mote-view> shows a scene, says when its origin is refused, and lets go when it is removed", async (t) => {
+  const strict = await startServer();
+  t.after(() => strict.stop());
+  await putScene(server, "plain", { cameras: { main: {} }, effects: { a: still({ size: 10 }) } });
+  await page.evaluate(async (link) => {
+    await import("mote-particles/element");
+    document.body.innerHTML = `<mote-view src="${link}"></mote-view>`;
+  }, `${server.url}/s/plain`);
+  await until(async () => {
+    const [red, , blue] = (await readPixels(page)).data.subarray((44 * 144 + 72) * 4);
+    return red > 200 && blue < 60;
+  });
+
+  await page.$eval("mote-view", (view, link) => view.setAttribute("src", link), `${strict.url}/s/village`);
+  await until(async () => (await page.textContent("mote-view p")).includes(`--allow-origin ${site.url}`));
+  assert.equal(await page.$eval("mote-view", (view) => view.client.status.state), "forbidden");
+  await page.$eval("mote-view", (view) => view.remove());
+  await until(() => page.workers().length === 0);
+  page.problems = page.problems.filter((problem) => !problem.includes("CORS"));
+});
+
+test("the server's own copy of the element works from another origin with one script tag", async () => {
+  const tags = `<script type="module" src="${server.url}/static/mote-view.js"></script>`;
+  writeFileSync(join(folder, "plain.html"), `${tags}<mote-view src="${server.url}/p/flame"></mote-view>`);
+  const plain = await openPage(browser, `${site.url}/plain.html`, { width: 64, height: 48 });
+  await until(() => plain.$eval("mote-view", (view) => view.client?.stats().particles > 0), "particles", 60);
+  await plain.close();
+  assert.deepEqual(plain.problems, []);
+});
+
+test("Node makes a scene, controls it, hears its events and exits", async () => {
+  copyFileSync("examples/game/director.js", join(folder, "director.js"));
+  const { stdout } = await run("node", ["director.js", `${server.url}/s/show`], { cwd: folder, timeout: 60_000 });
+  const [, x, y] = /landed at (\S+) (\S+)/.exec(stdout).map(Number);
+  // Thrown sideways at 2 m/s from a height of 1 m.
+  assert.ok(Math.abs(x - 2 * Math.sqrt(2 / 9.81)) < 0.02 && Math.abs(y) < 0.02, stdout);
+  assert.match(stdout, /finished/);
+});
+
+test("the types accept right use and refuse wrong use", async () => {
+  const source = `
+    import { LiveClient, LocalClient, MoteObject } from "mote-particles";
+    import type {} from "mote-particles/element";
+    import { Remote } from "mote-particles/remote";
+    import { Object3D, Scene } from "three";
+    const live = new MoteObject(new LiveClient("http://host/s/a", { mode: "snapshot" }));
+    new Scene().add(live);
+    live.follow("a", new Object3D()).stop();
+    export const name: string = await live.client.play("flame", { position: [0, 1, 0] });
+    export const tick: number | undefined = document.querySelector("mote-view")?.client?.stats().tick;
+    new Remote("http://host/s/a").on("status", ({ state }) => state === "live");
+    // @ts-expect-error
+    new MoteObject(new LocalClient()).client.play("flame");
+    // @ts-expect-error
+    live.client.set("a", { scale: "big" });`;
+  writeFileSync(join(folder, "use.ts"), source);
+  const flags = ["--strict", "--noEmit", "--module", "nodenext", "--types", ""];
+  await run(resolve("node_modules/.bin/tsc"), [...flags, "use.ts"], { cwd: folder }).catch(({ stdout }) => assert.fail(stdout));
+});
