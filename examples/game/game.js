@@ -26,7 +26,11 @@ async function join({ state, detail }) {
   if (state === "missing") {
     await fetch(matchUrl, { method: "PUT", headers: { "if-none-match": "*" }, body: JSON.stringify(match) });
   } else if (state === "live") {
-    await shared.client.request("PUT", `effects/${name}`, { preset: "wisp", tint, position: player.position.toArray() });
+    await shared.client.request("PUT", `effects/${name}`, {
+      preset: "wisp",
+      tint,
+      position: player.position.toArray(),
+    });
     shared.follow(name, player);
   }
 }

@@ -8,13 +8,13 @@ import { installPackage, serveFolder } from "../e2e/support/site.js";
 
 const CHECKS = 3;
 
-/** Runs in Firefox, and writes its findings into the titles of the scene "report". */
+/** Runs in Firefox, and writes its findings as the titles of cameras in the scene "report". */
 async function visit(server, names, checks) {
   const { LiveClient } = await import("./node_modules/mote-particles/index.js");
   const send = (method, path, body) => fetch(`${server}/v1/scenes/${path}`, { method, body: JSON.stringify(body) });
   for (const name of names) {
     await send("PUT", name, await (await fetch(`${server}/v1/presets/${name}/scene`)).json());
-    await send("POST", `${name}/pause`);
+    let { tick } = await (await send("POST", `${name}/pause`)).json();
     const client = new LiveClient({ server, scene: name });
     const until = (condition) =>
       new Promise((resolve) => {
@@ -22,10 +22,13 @@ async function visit(server, names, checks) {
         setTimeout(resolve, 120_000);
       });
     // Stepping a paused scene keeps a slow machine from dropping to snapshots, which have no hash.
-    await until(({ hashChecks }) => hashChecks > 0);
+    await until(() => client.status.state === "live");
     const found = { matched: 0, particles: 0 };
     for (let check = 0; check < checks; check++) {
-      const { tick, hash } = await (await send("POST", `${name}/step`, { ticks: 60 })).json();
+      // The server announces a hash at each whole second.
+      const ticks = 60 - (tick % 60);
+      const { hash } = await (await send("POST", `${name}/step`, { ticks })).json();
+      tick += ticks;
       await until((stats) => stats.checkedTick >= tick || stats.hashMismatches > 0);
       found.matched += client.stats().checkedHash === hash;
       found.particles = Math.max(found.particles, client.stats().particles);

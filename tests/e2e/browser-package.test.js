@@ -13,7 +13,9 @@ import { putScene, spray } from "./support/viewer.js";
 const run = promisify(execFile);
 const still = (emitter, look) => {
   const one = { bursts: { once: { count: 1 } }, speed: 0, life: 600, size: 4, color: "#ff8000", ...emitter };
-  return { systems: { s: { emitters: { one }, look: { type: "sprite", texture: "square", blend: "alpha", ...look } } } };
+  return {
+    systems: { s: { emitters: { one }, look: { type: "sprite", texture: "square", blend: "alpha", ...look } } },
+  };
 };
 const EFFECTS = {
   square: still(),
@@ -135,7 +137,7 @@ for (const kind of ["local", "live"]) {
       const following = object.follow("trail", leader);
       const reached = (x) => positionsIn(object).some(([along]) => along > x - 0.11);
       await game.until(() => object.picture?.tick > 30);
-      await game.until(() => (leader.position.x += 2) === 20);
+      await game.until(() => leader.translateX(2).position.x === 20);
       await game.until(() => reached(20));
       leader.position.x = 100;
       following.jump();
@@ -213,7 +215,9 @@ test("after the game's context is lost, the particles come back as they now are"
     const loser = game.gl.getExtension("WEBGL_lose_context");
     await Promise.all([event("webglcontextlost"), loser.loseContext()]);
     await object.client.request("DELETE", "effects/a");
-    await object.client.play({ systems: { s: { emitters: { e: { bursts: { b: {} }, speed: 0, life: 99, size: 4 } } } } });
+    await object.client.play({
+      systems: { s: { emitters: { e: { bursts: { b: {} }, speed: 0, life: 99, size: 4 } } } },
+    });
     await Promise.all([event("webglcontextrestored"), loser.restoreContext()]);
     await game.until(() => game.colorAt(0, 0)[2] > 100);
     return game.colorAt(0, 0);
@@ -304,5 +308,7 @@ test("the types accept right use and refuse wrong use", async () => {
     live.client.set("a", { scale: "big" });`;
   writeFileSync(join(folder, "use.ts"), source);
   const flags = ["--strict", "--noEmit", "--module", "nodenext", "--types", ""];
-  await run(resolve("node_modules/.bin/tsc"), [...flags, "use.ts"], { cwd: folder }).catch(({ stdout }) => assert.fail(stdout));
+  await run(resolve("node_modules/.bin/tsc"), [...flags, "use.ts"], { cwd: folder }).catch(({ stdout }) =>
+    assert.fail(stdout),
+  );
 });

@@ -68,7 +68,8 @@ export class Viewport {
       throw new Error("This browser has no WebGL 2, or it is switched off. Check hardware acceleration.", { cause });
     }
     const { steering = "orbit" } = options;
-    if (steering !== "fixed" && !options.steer) this.#orbit = new Orbit(this.renderer.camera, steering === "orbit" ? canvas : null);
+    if (steering !== "fixed" && !options.steer)
+      this.#orbit = new Orbit(this.renderer.camera, steering === "orbit" ? canvas : null);
     this.#feed = new Feed(client, (picture, previous) => {
       this.renderer.setPicture(picture);
       if (picture.description !== previous?.description) options.onDescription?.(picture.description);

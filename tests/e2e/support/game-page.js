@@ -51,7 +51,9 @@ class Game {
 
 function positionsIn({ picture }) {
   const floats = new Float32Array(picture?.sprites ?? 0);
-  return Array.from({ length: picture?.spriteCount ?? 0 }, (_, index) => [...floats.subarray(index * 12, index * 12 + 3)]);
+  return Array.from({ length: picture?.spriteCount ?? 0 }, (_, index) => [
+    ...floats.subarray(index * 12, index * 12 + 3),
+  ]);
 }
 
 const load = async (name) => (await fetch(`${name}.mote`)).arrayBuffer();
