@@ -6,8 +6,8 @@ TRACES := $(BUILD)/determinism
 SCENE_COMPILER := $(BUILD)/compile-test-scene
 TRACED_SCENES := $(PRESETS) $(sort $(wildcard tests/scenes/*.json))
 COMPILED_SCENES := $(TRACED_SCENES:%.json=$(TRACES)/%.cbor)
-TRACER_SOURCES := $(call sources,engine protocol/wire/snapshot) protocol/wire/frames.c host/native.c \
-	tests/determinism/trace.c tests/determinism/native.c
+TRACER_SOURCES := $(call sources,engine protocol/wire/snapshot) protocol/wire/frames.c protocol/wire/meshes.c \
+	host/native.c tests/determinism/trace.c tests/determinism/native.c
 
 # Between them: both compilers, three optimisation levels, each lane width, and two processors that could fuse.
 HAS_AVX2 := $(shell grep -qsw avx2 /proc/cpuinfo && echo yes)
