@@ -1,5 +1,5 @@
 # Tests and linters.
-.PHONY: test unit sanitized end-to-end lint format tidy
+.PHONY: test unit sanitized end-to-end other-builds lint format tidy
 
 UNIT_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*_test.c))
 SUPPORT_OBJECTS := $(call objects,$(call sources,tests/support))
@@ -15,16 +15,21 @@ unit: $(UNIT_PROGRAMS:%=%.run)
 %.run: %
 	@$< > $<.log 2>&1; status=$$?; cat $<.log; exit $$status
 
+# Random scenes run twenty times slower under the sanitizers, which therefore take the first few seeds.
 sanitized:
-	@$(MAKE) --no-print-directory BUILD=build/sanitized OPTIMIZE='$(SANITIZERS)' unit
+	@MOTE_SEEDS=$${MOTE_SEEDS:-6} $(MAKE) --no-print-directory BUILD=build/sanitized OPTIMIZE='$(SANITIZERS)' unit
 
 end-to-end: all package
-	MOTE=$(BUILD)/mote node --test --test-concurrency=2 --test-reporter=spec tests/e2e/*.test.js
+	MOTE=$(BUILD)/mote node --test --test-concurrency=3 --test-reporter=spec tests/e2e/*.test.js
 
 test:
 	@scripts/setup.sh test
-	@$(MAKE) --no-print-directory all unit sanitized determinism
-	@$(MAKE) --no-print-directory end-to-end
+	@$(MAKE) --no-print-directory all package unit $(TRACES)/native.trace $(TRACES)/wasm-4-lane.trace
+	@$(MAKE) --no-print-directory end-to-end other-builds
+
+# End-to-end tests spend much of their time waiting, which these fill.
+other-builds:
+	@nice -n 19 $(MAKE) --no-print-directory sanitized determinism
 
 C_FOLDERS := cli convert engine examples host native protocol server tests
 FORMATTED := $(shell find $(C_FOLDERS) -name '*.[ch]' -o -name '*.cpp' 2>/dev/null)
