@@ -70,6 +70,16 @@ void main() {
     vec2 drawn = max(extent * mix(vec2(1.0), vec2(sqrt(max(uCoverage / SPECK_COVERAGE, 1.0))), small), SMALLEST * pixel);
     float fade = uGain * extent.x * extent.y / (drawn.x * drawn.y) * exp(-uFog * length(center));
     fade *= saturated(-center.z / max(size * 0.5, 1e-6));
+#ifdef FACING_TUMBLE
+    // Nearly edge-on it would fall between the pixels too, so it is drawn wider and fainter.
+    float squareOn = dot(turn[2], toEye), seen = abs(squareOn);
+    float widened = max(seen, SMALLEST * pixel / min(drawn.x, drawn.y));
+    vec3 hinge = directionOr(cross(turn[2], toEye), right), thin = cross(turn[2], hinge);
+    vec3 more = cross(toEye, hinge) * sign(squareOn) * (widened - seen);
+    right += more * dot(right, thin);
+    up += more * dot(up, thin);
+    fade *= seen / widened;
+#endif
 
     vec3 point = center + (right * corner.x * drawn.x + up * corner.y * (drawn.y - dot(wake, up)) + wake * (corner.y - 1.0)) * 0.5;
     vCorner = vec3(corner, -point.z);
