@@ -123,8 +123,9 @@ int main(int argc, char **argv) {
     printf("|---|--:|--:|--:|--:|--:|\n");
     double ratio = report("additive", measure("additive", frames, &target));
     report("alpha, sorted", measure("alpha", frames, &target));
-    printf("\n%s: the additive frame's CPU work is %.2f copies, and the target is at most %d.\n",
-           ratio <= TARGET ? "Met" : "MISSED", ratio, TARGET);
+    printf("\n| Target | Measured | Limit | Result |\n|---|--:|--:|---|\n");
+    printf("| The viewer's CPU work for a million sprites, over one copy | %.2f | at most %d | %s |\n", ratio, TARGET,
+           ratio <= TARGET ? "met" : "MISSED");
     mote_target_free(&target);
     mote_headless_close();
     return ratio > TARGET;

@@ -8,7 +8,7 @@ import { createInterface } from "node:readline";
 import { after, before, test } from "node:test";
 import { launchBrowser } from "./support/browser.js";
 import { mote } from "./support/command.js";
-import { bothPictures, DRAWING_ENVIRONMENT, difference } from "./support/likeness.js";
+import { bothPictures, DRAWING_ENVIRONMENT, difference, nativePicture } from "./support/likeness.js";
 import { MOTE, request, startServer, temporaryFolder, until } from "./support/server.js";
 import { openViewer, putScene, spray, withoutFrames } from "./support/viewer.js";
 
@@ -159,15 +159,15 @@ test("no display, a wrong token, a port in use and an unknown scene or camera ea
 });
 
 test("the two renderers' pictures agree, by a measure that tells one moment from the next", async () => {
-  const pictures = [];
-  for (const [preset, tick] of [
-    ["fountain", 100],
-    ["fountain", 104],
-    ["bouncing-balls", 100],
-  ]) {
-    pictures.push(await bothPictures(browser, server, preset, { tick, lead: 4, width: 192, height: 108 }));
-    const found = difference(pictures.at(-1).web, pictures.at(-1).native);
-    assert.ok(found.agrees, `${preset}: ${JSON.stringify(found)}`);
+  for (const preset of ["fountain", "bouncing-balls"]) {
+    const { web, native } = await bothPictures(browser, server, preset, {
+      tick: 100,
+      lead: 4,
+      width: 192,
+      height: 108,
+    });
+    assert.ok(difference(web, native).agrees, `${preset}: ${JSON.stringify(difference(web, native))}`);
+    const later = await nativePicture([preset, "--ticks", 102, "--lead", 4, "--size", "192x108"]);
+    assert.equal(difference(web, later).agrees, false, preset);
   }
-  assert.equal(difference(pictures[0].web, pictures[1].native).agrees, false);
 });
