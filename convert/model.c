@@ -6,7 +6,6 @@
 #include "convert/surface.h"
 
 #include <assimp/cimport.h>
-#include <assimp/config.h>
 #include <assimp/postprocess.h>
 #include <assimp/scene.h>
 #include <math.h>
@@ -15,7 +14,6 @@
 #include <string.h>
 
 #define MOST_TRIANGLES 500000
-#define SHARP_DEGREES 50
 
 typedef struct {
     const struct aiScene *scene;
@@ -128,6 +126,8 @@ static const char *explain(const char *said) {
         return "it needs too much memory";
     if (strstr(said, "could not open referenced file"))
         return "it refers to another file, which cannot be read; export it as one file, such as a .glb";
+    if (strstr(said, "No suitable reader"))
+        return "it is damaged or cut short";
     const char *name = strstr(said, "$$$___magic___$$$");
     int length = name ? (int)(name - said) : (int)strlen(said);
     snprintf(reason, sizeof reason, "%.*s%s%s", length, said, name ? "model" : "", name ? strrchr(name, '$') + 1 : "");
@@ -136,19 +136,8 @@ static const char *explain(const char *said) {
 
 static const struct aiScene *import(const mote_buffer *input, const char *extension) {
     size_t mark = input->size > 3 && memcmp(input->data, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
-    struct aiPropertyStore *settings = aiCreatePropertyStore();
-    aiSetImportPropertyFloat(settings, AI_CONFIG_PP_GSN_MAX_SMOOTHING_ANGLE, SHARP_DEGREES);
-    const struct aiScene *scene = aiImportFileFromMemoryWithProperties(
-        (const char *)input->data + mark, (unsigned)(input->size - mark),
-        aiProcess_ValidateDataStructure | aiProcess_Triangulate | aiProcess_SortByPType, extension, settings);
-    size_t triangles = 0;
-    for (unsigned i = 0; scene && i < scene->mNumMeshes; i++)
-        triangles += scene->mMeshes[i]->mNumFaces;
-    /* One that is to be simplified gets its normals then. */
-    if (scene && triangles <= MOTE_MOST_TRIANGLES)
-        scene = aiApplyPostProcessing(scene, aiProcess_GenSmoothNormals);
-    aiReleasePropertyStore(settings);
-    return scene;
+    return aiImportFileFromMemory((const char *)input->data + mark, (unsigned)(input->size - mark),
+                                  aiProcess_ValidateDataStructure | aiProcess_Triangulate, extension);
 }
 
 const char *mote_convert_model(const mote_buffer *input, mote_buffer *output) {

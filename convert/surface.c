@@ -1,11 +1,47 @@
-/* A surface with too many triangles is simplified by meshoptimizer, and shaded anew. */
+/* Fills in missing normals, and has meshoptimizer simplify a surface with too many triangles. */
 #include "convert/surface.h"
 
 #include <meshoptimizer.h>
 #include <stdlib.h>
 
-/* The cosine of the most that a triangle's normal may be bent toward its neighbours'. */
-#define SMOOTH 0.8f
+/* The cosine of the sharpest edge that is shaded as a curve: 50°. */
+#define SMOOTH 0.64f
+#define MOST_CORNERS (3 * (size_t)MOTE_MOST_TRIANGLES)
+
+/* Numbers the corners' different places, and returns how many there are. */
+static size_t find_places(const mote_loose_vertex *corners, size_t count, unsigned *place_of) {
+    struct meshopt_Stream positions = {&corners->position, sizeof corners->position, sizeof *corners};
+    return meshopt_generateVertexRemapMulti(place_of, NULL, count, count, &positions, 1);
+}
+
+static void shade(mote_loose_vertex *corners, size_t count) {
+    /* For each place, a list of 1 + the index of each corner there. */
+    static unsigned place_of[MOST_CORNERS], first[MOST_CORNERS], next[MOST_CORNERS];
+    static mote_vec3 facings[MOTE_MOST_TRIANGLES];
+    mote_zero(first, find_places(corners, count, place_of) * sizeof *first);
+    for (unsigned i = 0; i < count; i++) {
+        next[i] = first[place_of[i]];
+        first[place_of[i]] = i + 1;
+        facings[i / 3] = mote_normalize(mote_facing(&corners[i - i % 3]));
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (mote_length(corners[i].normal) > 0)
+            continue;
+        mote_vec3 sum = {0};
+        for (unsigned other = first[place_of[i]]; other; other = next[other - 1])
+            if (mote_dot(facings[(other - 1) / 3], facings[i / 3]) > SMOOTH)
+                sum = mote_add(sum, facings[(other - 1) / 3]);
+        corners[i].normal = sum;
+    }
+}
+
+static void bake(mote_loose_vertex *corners, size_t count, mote_buffer *out) {
+    mote_buffer_clear(out);
+    if (count == 0)
+        return;
+    shade(corners, count);
+    mote_bake_mesh((const void *)corners, (uint32_t)(count / 3), out);
+}
 
 /* Corners at one place are joined, since the simplifier keeps seams. Each place has the colour of one of them. */
 typedef struct {
@@ -20,56 +56,39 @@ static bool weld(const mote_loose_vertex *corners, welded *surface) {
     surface->kept = calloc(count, sizeof *surface->kept);
     if (!surface->place_of || !surface->kept)
         return false;
-    struct meshopt_Stream positions = {&corners->position, sizeof corners->position, sizeof *corners};
-    surface->place_count = meshopt_generateVertexRemapMulti(surface->place_of, NULL, count, count, &positions, 1);
+    surface->place_count = find_places(corners, count, surface->place_of);
     surface->places = calloc(surface->place_count, sizeof *surface->places);
     for (size_t i = 0; surface->places && i < count; i++)
-        surface->places[surface->place_of[i]] = corners[i];
+        surface->places[surface->place_of[i]] = (mote_loose_vertex){corners[i].position, .color = corners[i].color};
     return surface->places != NULL;
 }
 
-static void shade(welded *surface, mote_loose_vertex (*triangles)[3], size_t count) {
-    for (size_t i = 0; i < 3 * count; i++) {
-        surface->places[surface->kept[i]].normal = (mote_vec3){0};
-        triangles[i / 3][i % 3] = surface->places[surface->kept[i]];
-    }
-    for (size_t i = 0; i < 3 * count; i++) {
-        mote_vec3 *sum = &surface->places[surface->kept[i]].normal;
-        *sum = mote_add(*sum, mote_normalize(mote_facing(triangles[i / 3])));
-    }
-    for (size_t i = 0; i < 3 * count; i++) {
-        mote_vec3 own = mote_normalize(mote_facing(triangles[i / 3]));
-        mote_vec3 shared = mote_normalize(surface->places[surface->kept[i]].normal);
-        triangles[i / 3][i % 3].normal = mote_dot(own, shared) > SMOOTH ? shared : own;
-    }
-}
-
-static void bake_fewer(welded *surface, size_t most, mote_buffer *out) {
-    static mote_loose_vertex triangles[MOTE_MOST_TRIANGLES][3];
+static void bake_fewer(welded *surface, size_t most_triangles, mote_buffer *out) {
+    static mote_loose_vertex corners[MOST_CORNERS];
     const float *positions = &surface->places->position.x;
+    size_t most = 3 * most_triangles;
     size_t kept = meshopt_simplify(surface->kept, surface->place_of, surface->corner_count, positions,
-                                   surface->place_count, sizeof(mote_loose_vertex), 3 * most, 0.05f, 0, NULL);
+                                   surface->place_count, sizeof *corners, most, 0.05f, 0, NULL);
     /* That keeps the topology, which a heap of loose parts does not allow. */
-    if (kept > 3 * most)
+    if (kept > most)
         kept = meshopt_simplifySloppy(surface->kept, surface->place_of, surface->corner_count, positions,
-                                      surface->place_count, sizeof(mote_loose_vertex), 3 * most, 1, NULL);
-    size_t count = kept / 3 < most ? kept / 3 : most;
-    shade(surface, triangles, count);
-    mote_bake_mesh((const void *)triangles, (uint32_t)count, out);
+                                      surface->place_count, sizeof *corners, most, 1, NULL);
+    kept = kept < most ? kept : most;
+    for (size_t i = 0; i < kept; i++)
+        corners[i] = surface->places[surface->kept[i]];
+    bake(corners, kept, out);
 }
 
-void mote_fit_mesh(const mote_buffer *corners, mote_buffer *out) {
+void mote_fit_mesh(mote_buffer *corners, mote_buffer *out) {
     welded surface = {.corner_count = corners->size / sizeof(mote_loose_vertex)};
-    size_t most = surface.corner_count / 3;
-    if (most <= MOTE_MOST_TRIANGLES) {
-        mote_bake_mesh((const void *)corners->data, (uint32_t)most, out);
+    if (surface.corner_count <= MOST_CORNERS) {
+        bake((mote_loose_vertex *)corners->data, surface.corner_count, out);
         if (out->size <= MOTE_LARGEST_MESH)
             return;
     }
-    most = most < MOTE_MOST_TRIANGLES ? most : MOTE_MOST_TRIANGLES;
+    size_t most = (surface.corner_count < MOST_CORNERS ? surface.corner_count : MOST_CORNERS) / 3;
     bool ok = weld((const mote_loose_vertex *)corners->data, &surface);
     while (ok) {
-        mote_buffer_clear(out);
         bake_fewer(&surface, most, out);
         if (out->size <= MOTE_LARGEST_MESH)
             break;

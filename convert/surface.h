@@ -4,7 +4,8 @@
 
 #include "engine/models/mesh.h"
 
-/* Bakes mote_loose_vertex records, three to a triangle, with as many of their triangles as fit. */
-void mote_fit_mesh(const mote_buffer *corners, mote_buffer *out);
+/* Bakes mote_loose_vertex records, three to a triangle, with as many of their triangles as fit. A corner with no
+ * normal is given one. */
+void mote_fit_mesh(mote_buffer *corners, mote_buffer *out);
 
 #endif

@@ -22,7 +22,7 @@ const BEST_TICKS = {
   jelly: 85,
   "dam-break": 90,
   "melting-ice": 420,
-  "planet-explosion": 140,
+  "planet-explosion": 130,
   explosion: 25,
   fireball: 265,
 };

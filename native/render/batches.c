@@ -1,5 +1,6 @@
 #include "native/render/batches.h"
 
+#include "native/render/models.h"
 #include "protocol/wire/trails.h"
 
 #include <stdio.h>
@@ -128,7 +129,9 @@ void mote_batch_draw(mote_gpu *gpu, mote_batches *batches, const mote_drawn_batc
     (material->kind == MOTE_LOOK_SOLID ? glEnable : glDisable)(GL_CULL_FACE);
     if (type->pass != MOTE_PASS_LIQUID)
         mote_gpu_blend(stains ? MOTE_STAIN : multiplies ? MOTE_MULTIPLY : MOTE_OVER);
-    if (mote_gpu_use(gpu, type->vertex, type->fragment, flags))
+    if (material->kind == MOTE_LOOK_MODEL || material->kind == MOTE_LOOK_FRAGMENTS)
+        mote_model_draw(gpu, drawn->look->described, type->vertex, type->fragment, flags, batch->count);
+    else if (mote_gpu_use(gpu, type->vertex, type->fragment, flags))
         mote_gpu_mesh_draw(block, material->kind == MOTE_LOOK_SURFACE ? batch->count / 4 : batch->count);
 }
 

@@ -7,11 +7,14 @@
 #define MOTE_FLAGS_SIZE 160
 
 typedef struct mote_program mote_program;
+typedef struct mote_gpu_model mote_gpu_model;
 
 typedef struct {
     mote_uniforms uniforms;
     mote_program *programs;
     uint32_t program_count, program_capacity;
+    mote_gpu_model *models;
+    uint32_t model_count, model_capacity;
     GLuint no_vertices;
     char failure[512]; /* empty until something fails; drawing then does no more harm than a wrong picture */
 } mote_gpu;

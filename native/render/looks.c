@@ -13,6 +13,8 @@ const mote_look_type mote_look_types[] = {
     [MOTE_LOOK_LIQUID] = {"liquid", "liquid.vert", "liquid.frag", MOTE_PASS_LIQUID},
     [MOTE_LOOK_STRANDS] = {"strands", "strands.vert", "strands.frag", MOTE_PASS_OPAQUE},
     [MOTE_LOOK_SURFACE] = {"surface", "surface.vert", "surface.frag", MOTE_PASS_OPAQUE},
+    [MOTE_LOOK_MODEL] = {"model", "model.vert", "model.frag", MOTE_PASS_OPAQUE},
+    [MOTE_LOOK_FRAGMENTS] = {"fragments", "model.vert", "model.frag", MOTE_PASS_OPAQUE},
 };
 
 static const char *const blends[] = {"additive", "alpha", "premultiplied", "multiply", NULL};
@@ -63,7 +65,10 @@ static mote_material own_material(mote_datum look) {
     }
     char facing[MOTE_NAME_SIZE];
     mote_datum_text(look, "facing", "camera", facing);
-    if (material.kind != MOTE_LOOK_SOLID && material.kind != MOTE_LOOK_LIQUID)
+    if (material.kind == MOTE_LOOK_MODEL || material.kind == MOTE_LOOK_FRAGMENTS)
+        snprintf(material.flags, sizeof material.flags, "%sfacing_%s",
+                 material.kind == MOTE_LOOK_MODEL ? "" : "fragments ", facing);
+    else if (material.kind != MOTE_LOOK_SOLID && material.kind != MOTE_LOOK_LIQUID)
         snprintf(material.flags, sizeof material.flags, "blend_%s texture_%s facing_%s%s", blends[material.blend],
                  texture, facing, mote_datum_number(look, "lit", 0) > 0 ? " lit" : "");
     return material;
@@ -97,6 +102,7 @@ mote_drawn_look mote_look_read(mote_datum system) {
         .serial = mote_datum_count(system, "serial"),
         .seed = mote_seed_of(effect),
         .own = own_material(look),
+        .described = look,
         .solid = word_of(look, "shape", solids, MOTE_SOLID_CUBE),
         .axis = mote_datum_vector(look, "axis", (mote_vec3){0, 1, 0}),
         .stretch = mote_datum_is(look, "facing", "velocity") ? mote_datum_number(look, "stretch", 0) : 0,

@@ -12,6 +12,8 @@ typedef enum {
     MOTE_LOOK_LIQUID,
     MOTE_LOOK_STRANDS,
     MOTE_LOOK_SURFACE,
+    MOTE_LOOK_MODEL,
+    MOTE_LOOK_FRAGMENTS,
     MOTE_LOOK_UNKNOWN
 } mote_look_kind;
 /* The parts of a frame, in order. Only the first writes depth. */
@@ -46,6 +48,7 @@ typedef struct {
     mote_vec2 flipping;
     float light_intensity, light_range, light_flicker;
     mote_datum feedback; /* absent unless it has an afterimage of its own */
+    mote_datum described;
 } mote_drawn_look;
 
 /* `system` is one of a description's, which must outlive the result. */

@@ -1,5 +1,6 @@
 #include "native/render/props.h"
 
+#include "native/render/models.h"
 #include "native/render/noise.h"
 #include "native/render/prop_shapes.h"
 
@@ -14,6 +15,7 @@ struct mote_drawn_prop {
     mote_box box;
     mote_vec3 color, emissive;
     float seed;
+    mote_datum described;
     char flags[MOTE_FLAGS_SIZE];
 };
 
@@ -31,11 +33,17 @@ static void shape(mote_gpu *gpu, mote_drawn_prop *prop, mote_datum described) {
     form.height = mote_datum_number(described, "height", 2 * form.radius);
     form.thickness = mote_datum_number(described, "thickness", 0);
     form.size = mote_datum_vector(described, "size", (mote_vec3){2 * form.radius, form.height, 2 * form.radius});
+    if (mote_datum_is(described, "type", "model"))
+        form.size = mote_scale((mote_vec3){1, 1, 1}, mote_datum_number(described, "length", 1));
     if (mote_same_bytes(&form, &prop->form, sizeof form))
         return;
     mote_copy(&prop->form, &form, sizeof form);
     mote_draft draft = {0};
-    mote_draft_prop(&draft, &form);
+    /* A model is only measured by this box. */
+    if (is_a(prop, "model"))
+        mote_draft_box(&draft, form.size);
+    else
+        mote_draft_prop(&draft, &form);
     mote_gpu_mesh_free(&prop->mesh);
     prop->mesh = mote_gpu_mesh_create(gpu, &draft, 1);
 }
@@ -61,7 +69,11 @@ static void dress(mote_drawn_prop *prop, const char *name, mote_datum described)
     prop->seed = (float)(mote_seed_of(name) & 255);
     char surface[MOTE_NAME_SIZE];
     mote_datum_text(described, "surface", "plain", surface);
-    snprintf(prop->flags, sizeof prop->flags, "surface_%s%s", surface, is_a(prop, "water") ? " water" : "");
+    snprintf(prop->flags, sizeof prop->flags, "surface_%s%s", surface,
+             is_a(prop, "water")   ? " water"
+             : is_a(prop, "model") ? " model"
+                                   : "");
+    prop->described = described;
 }
 
 static void keep_first(mote_drawn_props *props, uint32_t count) {
@@ -94,7 +106,9 @@ static void draw(mote_gpu *gpu, const mote_drawn_prop *prop, const mote_sight *s
     uniforms->uSize = prop->form.size;
     uniforms->uRadius = prop->form.radius;
     uniforms->uSeed = prop->seed;
-    if (mote_gpu_use(gpu, "prop.vert", "prop.frag", prop->flags))
+    if (is_a(prop, "model"))
+        mote_model_draw(gpu, prop->described, "prop.vert", "prop.frag", prop->flags, 1);
+    else if (mote_gpu_use(gpu, "prop.vert", "prop.frag", prop->flags))
         mote_gpu_mesh_draw(&prop->mesh, 1);
 }
 

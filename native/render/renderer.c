@@ -7,6 +7,7 @@
 #include "native/render/bloom.h"
 #include "native/render/framing.h"
 #include "native/render/liquid.h"
+#include "native/render/models.h"
 #include "native/render/noise.h"
 #include "native/render/props.h"
 
@@ -70,6 +71,8 @@ void mote_renderer_destroy(mote_renderer *self) {
     mote_props_free(&self->props);
     mote_buffer_free(&self->description);
     glDeleteTextures(1, &self->gpu.uniforms.uNoise);
+    mote_models_set(&self->gpu, &(mote_picture){0});
+    mote_release(self->gpu.models);
     mote_gpu_close(&self->gpu);
     mote_release(self);
 }
@@ -97,6 +100,7 @@ static void describe(mote_renderer *self, const mote_picture *picture) {
     if (mote_datum_number(self->feedback, "seconds", 0) <= 0)
         self->feedback = (mote_datum){0};
     self->stage_lamps = mote_environment_set_stage(&self->gpu.uniforms, stage);
+    mote_models_set(&self->gpu, picture);
     mote_props_set(&self->gpu, &self->props, mote_datum_member(stage, "props"));
     mote_batches_describe(&self->gpu, &self->batches, mote_datum_member(description, "systems"));
 }

@@ -38,6 +38,9 @@ typedef struct {
     X(float, uBrightness) X(float, uCoverage) X(mote_vec3, uAxis) X(float, uStretch) X(float, uSoftness) \
     X(float, uLit) X(float, uGap) X(mote_vec4, uFlipbook) X(mote_vec2, uFlipping) \
     X(float, uGloss) X(float, uTranslucency) X(mote_vec4, uAccent) \
+    /* A model */ \
+    X(GLuint, uMesh) X(GLint, uPieces) X(mote_vec3, uRotation) X(float, uStride) X(float, uStand) \
+    X(float, uDepthShare) X(mote_vec3, uInside) X(float, uBurning) \
     /* Passes over the whole picture */ \
     X(GLuint, uOpaque) X(GLint, uHasOpaque) X(GLuint, uSource) X(mote_vec2, uTexel) \
     X(mote_vec2, uShape) X(mote_vec4, uMotion) X(float, uSpread) X(float, uKept) \

@@ -5,6 +5,8 @@
 #include "engine/stage/stage.h"
 
 #define KEPT_UNUSED 4
+/* A few bytes of a scene can ask for megabytes of fragments. Any beyond this are not drawn. */
+#define MOST_TEXEL_ROWS 4096
 /* A fragment's broken side goes from its rim to a smaller ring, and on to a point under its middle. */
 #define RING_WIDTH 0.72f
 #define RING_DEPTH 0.6f
@@ -109,11 +111,17 @@ static bool lay_out(const mote_mesh *mesh, mote_drawn_mesh *drawn) {
 
 static bool add(mote_meshes *meshes, const mote_model_use *use, uint32_t pieces, const mote_map *uploads) {
     const char *name = mote_model_name(use);
-    for (uint32_t i = 0; i < meshes->count; i++)
-        if (meshes->items[i].pieces == pieces && mote_text_compare(meshes->items[i].model, name) == 0) {
-            meshes->items[i].last_used = meshes->round;
+    uint32_t rows_in_use = 0;
+    for (uint32_t i = 0; i < meshes->count; i++) {
+        mote_drawn_mesh *known = &meshes->items[i];
+        if (known->pieces == pieces && mote_text_compare(known->model, name) == 0) {
+            known->last_used = meshes->round;
             return true;
         }
+        rows_in_use += known->last_used == meshes->round ? known->rows : 0;
+    }
+    if (rows_in_use > MOST_TEXEL_ROWS)
+        return true;
     const mote_entry *upload = uploads ? mote_map_find(uploads, name) : NULL;
     const mote_buffer *baked = upload ? &((const mote_model_use *)upload->item.value)->baked : &use->baked;
     mote_buffer built = {0};

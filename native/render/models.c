@@ -1,0 +1,84 @@
+#include "native/render/models.h"
+
+#include <string.h>
+
+/* A batch draws no more vertices than this, so that no scene can stall the GPU. */
+#define MOST_VERTICES 30000000
+
+struct mote_gpu_model {
+    char name[MOTE_NAME_SIZE];
+    uint32_t pieces, index_count;
+    GLuint texture, array, indices;
+    bool wanted;
+};
+
+static mote_gpu_model *find(const mote_gpu *gpu, const char *name, uint32_t pieces) {
+    for (uint32_t i = 0; i < gpu->model_count; i++)
+        if (gpu->models[i].pieces == pieces && strcmp(gpu->models[i].name, name) == 0)
+            return &gpu->models[i];
+    return NULL;
+}
+
+static mote_gpu_model *upload(mote_gpu *gpu, const mote_drawn_mesh *mesh) {
+    if (!mote_gpu_reserve(gpu, &gpu->models, &gpu->model_capacity, gpu->model_count + 1, sizeof *gpu->models))
+        return NULL;
+    mote_gpu_model *model = &gpu->models[gpu->model_count++];
+    *model = (mote_gpu_model){.pieces = mesh->pieces, .index_count = mesh->index_count};
+    memcpy(model->name, mesh->model, sizeof model->name);
+    model->texture = mote_texture_create(GL_RGBA32UI, MOTE_MESH_ROW, (GLsizei)mesh->rows, GL_NEAREST);
+    glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, MOTE_MESH_ROW, (GLsizei)mesh->rows, GL_RGBA_INTEGER, GL_UNSIGNED_INT,
+                    mesh->texels);
+    glGenVertexArrays(1, &model->array);
+    glBindVertexArray(model->array);
+    glGenBuffers(1, &model->indices);
+    glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, model->indices);
+    glBufferData(GL_ELEMENT_ARRAY_BUFFER, (GLsizeiptr)(mesh->index_count * sizeof(uint32_t)), mesh->indices,
+                 GL_STATIC_DRAW);
+    return model;
+}
+
+void mote_models_set(mote_gpu *gpu, const mote_picture *picture) {
+    for (const mote_drawn_mesh *mesh = picture->meshes; mesh && mesh < picture->meshes + picture->mesh_count; mesh++) {
+        mote_gpu_model *model = find(gpu, mesh->model, mesh->pieces);
+        if (model || (model = upload(gpu, mesh)))
+            model->wanted = true;
+    }
+    for (uint32_t i = gpu->model_count; i-- > 0;) {
+        mote_gpu_model *model = &gpu->models[i];
+        if (!model->wanted) {
+            glDeleteTextures(1, &model->texture);
+            glDeleteVertexArrays(1, &model->array);
+            glDeleteBuffers(1, &model->indices);
+            *model = gpu->models[--gpu->model_count];
+        }
+        model->wanted = false;
+    }
+}
+
+void mote_model_draw(mote_gpu *gpu, mote_datum described, const char *vertex, const char *fragment, const char *flags,
+                     uint32_t count) {
+    char name[MOTE_NAME_SIZE];
+    mote_datum_text(described, "model", "rock", name);
+    const mote_gpu_model *model = find(gpu, name, (uint32_t)mote_datum_number(described, "pieces", 1));
+    if (!model || !model->index_count)
+        return;
+    mote_uniforms *uniforms = &gpu->uniforms;
+    uniforms->uMesh = model->texture;
+    uniforms->uPieces = (GLint)model->pieces;
+    uniforms->uRotation = mote_datum_vector(described, "rotation", (mote_vec3){0});
+    uniforms->uStride = mote_datum_number(described, "stride", 0);
+    uniforms->uStand = mote_datum_number(described, "stand", 0);
+    uniforms->uDepthShare = mote_datum_number(described, "depth", 1);
+    uniforms->uInside = mote_datum_light(described, "inside", (mote_vec3){0});
+    uniforms->uBurning = mote_datum_number(described, "glow", 0);
+    if (!mote_gpu_use(gpu, vertex, fragment, flags))
+        return;
+    uint32_t most = 1 + MOST_VERTICES / model->index_count;
+    bool was_culling = glIsEnabled(GL_CULL_FACE);
+    glDisable(GL_CULL_FACE);
+    glBindVertexArray(model->array);
+    glDrawElementsInstanced(GL_TRIANGLES, (GLsizei)model->index_count, GL_UNSIGNED_INT, NULL,
+                            (GLsizei)(count < most ? count : most));
+    if (was_culling)
+        glEnable(GL_CULL_FACE);
+}
