@@ -150,6 +150,6 @@ static void take_held_keys(mote_rig *rig, float seconds) {
 void mote_viewer_take_input(mote_viewer *self, float seconds) {
     for (SDL_Event event; SDL_PollEvent(&event);)
         take_event(self, &event);
-    if (!(SDL_GetModState() & KMOD_CTRL))
+    if (!self->is_closing && !(SDL_GetModState() & KMOD_CTRL))
         take_held_keys(&self->rig, seconds);
 }
