@@ -11,7 +11,7 @@ WASM_EXPORTS := allocate release player_create player_destroy player_draw \
 WEB_SOURCES := $(sort $(shell find web shaders -type f 2>/dev/null))
 THUMBNAILS := $(sort $(wildcard docs/gallery/*.jpg))
 BUNDLE := node_modules/.bin/esbuild --bundle --minify --target=es2022 --log-level=warning
-.PHONY: wasm web package check-firefox check-package gallery
+.PHONY: wasm web package check-firefox check-wall check-package gallery
 
 wasm: $(WASM)
 web: $(WEB).stamp
@@ -62,6 +62,9 @@ $(PACKAGE).tgz: $(WEB_SOURCES) $(WASM) scripts/package.js node_modules/.package-
 check-firefox: $(BUILD)/mote package
 	@scripts/setup.sh firefox
 	MOTE=$(BUILD)/mote node tests/browsers/firefox.js
+
+check-wall: $(BUILD)/mote
+	MOTE=$(BUILD)/mote node tests/browsers/wall.js
 
 check-package: $(BUILD)/mote package
 	MOTE=$(BUILD)/mote node tests/browsers/projects.js
