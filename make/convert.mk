@@ -33,3 +33,5 @@ $(BUILD)/font.c: $(BUILD)/font/flatten $(FONT) scripts/embed.sh
 	@scripts/embed.sh mote_font_files $(BUILD)/font table > $@
 
 $(BUILD)/libhosted.a: $(BUILD)/obj/font.o $(call objects,convert/model_formats.c)
+
+build/tidy/convert/font/flatten.ok: TIDY_FLAGS += $(FREETYPE_FLAGS)

@@ -131,7 +131,7 @@ static const mote_field solid_fields[] = {
 };
 
 #define MODEL                                                                                                          \
-    MOTE_LOOK_FIELDS, MOTE_MODEL_FIELDS(any_look, model),                                                              \
+    MOTE_LOOK_FIELDS, MOTE_MODEL_FIELDS(any_look),                                                                     \
         MOTE_FIELD(VECTOR, any_look, rotation, "°", "Turns the model first. Euler XYZ.", .min = -1e6, .max = 1e6,      \
                    .flags = MOTE_WRAPS),                                                                               \
         MOTE_FIELD(NUMBER, any_look, gloss, "", "How much it shines.", .initial = {0.3f}, .max = 10),                  \

@@ -16,11 +16,11 @@ typedef struct {
     mote_buffer baked;
 } mote_model_use;
 
-#define MOTE_MODEL_FIELDS(owner, member)                                                                               \
-    MOTE_FIELD_AS("model", TEXT, owner, member.name, "",                                                               \
+#define MOTE_MODEL_FIELDS(owner)                                                                                       \
+    MOTE_FIELD_AS("model", TEXT, owner, model.name, "",                                                                \
                   "A built-in model, or an uploaded one's hash. Absent: `rock`.", .flags = MOTE_ASSET | MOTE_OPTIONAL, \
                   MOTE_WORDS(MOTE_BUILT_IN_MODELS)),                                                                   \
-        MOTE_FIELD_AS("baked", BYTES, owner, member.baked, "", "The compiled model.", .flags = MOTE_OPTIONAL)
+        MOTE_FIELD_AS("baked", BYTES, owner, model.baked, "", "The compiled model.", .flags = MOTE_OPTIONAL)
 #define MOTE_MODEL_LENGTH(owner)                                                                                       \
     MOTE_FIELD(NUMBER, owner, length, "m", "Its longest side.", .initial = {1}, .min = 1e-3, .max = MOTE_MAX_METERS)
 #define MOTE_FRAGMENT_COUNT(owner)                                                                                     \

@@ -1,7 +1,7 @@
 #include "engine/shapes/model.h"
 
 static const mote_field fields[] = {
-    MOTE_MODEL_FIELDS(mote_model_figure, model),
+    MOTE_MODEL_FIELDS(mote_model_figure),
     MOTE_FRAGMENT_COUNT(mote_model_figure),
     MOTE_SHAPE_FIELDS,
 };

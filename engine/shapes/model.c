@@ -4,7 +4,7 @@
 #define MOST_TRIES 256
 
 static const mote_field fields[] = {
-    MOTE_MODEL_FIELDS(mote_model_figure, model),
+    MOTE_MODEL_FIELDS(mote_model_figure),
     MOTE_MODEL_LENGTH(mote_model_figure),
     MOTE_FIELD(WORD, mote_model_figure, from, "", "Where it emits. Vertices are taken in turn.",
                MOTE_WORDS("surface", "volume", "vertices")),

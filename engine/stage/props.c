@@ -26,8 +26,8 @@ static const mote_field round_fields[] = {PLACE, RADIUS, HEIGHT, FINISH};
 static const mote_field roof_fields[] = {PLACE, SIZE("Along the ridge, up to it, and across it."), FINISH};
 static const mote_field tube_fields[] = {PLACE, RADIUS, HEIGHT, LENGTH(thickness, 0.1f, "Of its wall, inward."),
                                          FINISH};
-static const mote_field model_fields[] = {PLACE, MOTE_MODEL_FIELDS(mote_prop_body, model),
-                                          MOTE_MODEL_LENGTH(mote_prop_body), FINISH_IN(1)};
+static const mote_field model_fields[] = {PLACE, MOTE_MODEL_FIELDS(mote_prop_body), MOTE_MODEL_LENGTH(mote_prop_body),
+                                          FINISH_IN(1)};
 static const mote_field water_fields[] = {
     PLACE,
     RADIUS,

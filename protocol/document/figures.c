@@ -3,6 +3,12 @@
 #include "convert/baked.h"
 #include "engine/models/fragments.h"
 
+#include <pthread.h>
+#include <stdio.h>
+#include <string.h>
+
+#define REMEMBERED 16
+
 static bool read_baked(mote_walk *walk, const char *hash, mote_buffer *baked) {
     const mote_context *context = walk->context;
     if (!context || !context->read_baked)
@@ -56,7 +62,7 @@ static void put_place(void *places, const mote_fragment *fragment) {
     mote_put_bytes(places, &place, sizeof place);
 }
 
-bool mote_bake_model(mote_walk *walk, mote_model_use *use, uint32_t pieces, size_t *handled) {
+static bool bake_model(mote_walk *walk, mote_model_use *use, uint32_t pieces, size_t *handled) {
     mote_buffer whole = {0}, *bytes = pieces == 1 ? &use->baked : &whole;
     mote_mesh mesh;
     bool ok = find_mesh(walk, mote_model_name(use), bytes);
@@ -67,4 +73,51 @@ bool mote_bake_model(mote_walk *walk, mote_model_use *use, uint32_t pieces, size
     *handled = bytes->size + (pieces > 1 ? bytes->size + 128 * (size_t)pieces : 0);
     mote_buffer_free(&whole);
     return ok;
+}
+
+/* Building or breaking a model takes many milliseconds, and every write to its effect asks again. A name and a count
+ * decide the result, so the last few are kept. */
+typedef struct {
+    char name[MOTE_NAME_SIZE];
+    uint32_t pieces;
+    size_t handled;
+    mote_buffer baked;
+} memory;
+
+static memory memories[REMEMBERED];
+static uint32_t next_memory;
+static pthread_mutex_t memory_lock = PTHREAD_MUTEX_INITIALIZER;
+
+static bool recall(mote_model_use *use, uint32_t pieces, size_t *handled) {
+    pthread_mutex_lock(&memory_lock);
+    const memory *at = memories;
+    while (at < memories + REMEMBERED && (at->pieces != pieces || strcmp(at->name, mote_model_name(use)) != 0))
+        at++;
+    bool found = at < memories + REMEMBERED && !at->baked.failed;
+    if (found) {
+        mote_put_bytes(&use->baked, at->baked.data, at->baked.size);
+        *handled = at->handled;
+    }
+    pthread_mutex_unlock(&memory_lock);
+    return found;
+}
+
+static void remember(const mote_model_use *use, uint32_t pieces, size_t handled) {
+    pthread_mutex_lock(&memory_lock);
+    memory *at = &memories[next_memory++ % REMEMBERED];
+    mote_buffer_free(&at->baked);
+    *at = (memory){.pieces = pieces, .handled = handled};
+    snprintf(at->name, sizeof at->name, "%s", mote_model_name(use));
+    mote_put_bytes(&at->baked, use->baked.data, use->baked.size);
+    pthread_mutex_unlock(&memory_lock);
+}
+
+bool mote_bake_model(mote_walk *walk, mote_model_use *use, uint32_t pieces, size_t *handled) {
+    bool is_at_hand = mote_is_built_in_model(mote_model_name(use)) || (walk->context && walk->context->read_baked);
+    if (is_at_hand && recall(use, pieces, handled))
+        return !use->baked.failed || mote_fail_memory(walk->error);
+    if (!bake_model(walk, use, pieces, handled))
+        return false;
+    remember(use, pieces, *handled);
+    return true;
 }

@@ -85,6 +85,22 @@ test("nodes place their meshes, and materials colour them", () => {
   );
 });
 
+test("an embedded texture colours the vertices, the right way up", () => {
+  const image = new PNG({ width: 1, height: 2 });
+  image.data.set([255, 0, 0, 255, 0, 0, 255, 255]);
+  const { accessors, bufferViews } = JSON.parse(gltf());
+  // The texture's v is the corner's own y, and 0 is its top.
+  const file = gltf({
+    meshes: [{ primitives: [{ attributes: { POSITION: 0, TEXCOORD_0: 1 }, material: 0 }] }],
+    accessors: [...accessors, { bufferView: 0, componentType: 5126, count: 24, type: "VEC2" }],
+    bufferViews: [{ ...bufferViews[0], byteStride: 12 }],
+    materials: [{ pbrMetallicRoughness: { baseColorTexture: { index: 0 } } }],
+    textures: [{ source: 0 }],
+    images: [{ uri: `data:image/png;base64,${PNG.sync.write(image).toString("base64")}` }],
+  });
+  for (const { y, color } of birthsFrom(file)) assert.ok(Math.abs(color[2] - 0.5 - y) < 0.01, `${color} at ${y}`);
+});
+
 test("a fine model is simplified and keeps its shape", () => {
   const steps = 120;
   const cells = Array.from({ length: steps * steps }, (_, index) => [index % steps, Math.floor(index / steps)]);

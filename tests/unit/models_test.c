@@ -73,7 +73,7 @@ static void no_speed_leaks_through_a_closed_model(void **state) {
 static mote_mesh open_built_in(const char *name, mote_buffer *bytes) {
     mote_mesh mesh;
     mote_build_model(name, bytes);
-    assert_true(bytes->size <= MOTE_LARGEST_MESH && mote_open_mesh(bytes, &mesh));
+    assert_true(mote_open_mesh(bytes, &mesh) && bytes->size <= MOTE_LARGEST_MESH);
     return mesh;
 }
 
