@@ -87,16 +87,13 @@ describe("the connection", { concurrency: true }, () => {
       [Buffer.concat([twoZeros, twoZeros]), /exactly one/],
       ["{", /not JSON/],
     ];
-    for (const [index, [message, complaint]] of messages.entries()) {
-      relay.sockets[index].send(message);
+    for (const [message, complaint] of messages) {
+      const index = (await troubles()).length;
+      relay.sockets.at(-1).send(message);
       await until(async () => (await troubles()).length > index);
       assert.match((await troubles())[index].detail, complaint);
-      if (index === messages.length - 1) break;
-      if (index > 0) await page.evaluate(() => window.mote.reconnect());
-      await until(() => relay.sockets.length > index + 1);
       await untilState(page, "live");
     }
-    await untilState(page, "live");
     assert.equal((await bystander.request("GET", "/v1/scenes/malformed")).status, 200);
     await bystander.close();
   });
