@@ -5,6 +5,7 @@ import {
   counted,
   currentToken,
   find,
+  freshName,
   type Preset,
   Refusal,
   rememberToken,
@@ -148,6 +149,7 @@ function load(): void {
 }
 
 rememberToken(currentToken() ?? "");
+find<HTMLAnchorElement>("#new").href = `s/${freshName("scene")}?edit`;
 askForToken(find("#token"), load);
 filter.addEventListener("input", showScenes);
 setInterval(() => document.hidden || !find("#token").hidden || load(), REFRESH_MILLISECONDS);

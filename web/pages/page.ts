@@ -90,11 +90,14 @@ export async function loadAsset(hash: string): Promise<Blob> {
   return (await api(`v1/assets/${encodeURIComponent(hash)}`)).blob();
 }
 
+export function freshName(stem: string): string {
+  return `${stem}-${crypto.getRandomValues(new Uint32Array(1))[0].toString(36).padStart(5, "0").slice(-5)}`;
+}
+
 /** Makes a new scene from a preset, never replacing one, and returns its page. */
 export async function startScene(preset: Preset): Promise<URL> {
   const scene = { title: preset.title, ...(await (await api(`v1/presets/${preset.name}/scene`)).json()) };
-  const suffix = crypto.getRandomValues(new Uint32Array(1))[0].toString(36).padStart(5, "0").slice(-5);
-  const name = `${preset.name}-${suffix}`;
+  const name = freshName(preset.name);
   await api(`v1/scenes/${name}`, {
     method: "PUT",
     headers: { "content-type": "application/json", "if-none-match": "*" },

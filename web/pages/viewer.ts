@@ -63,6 +63,7 @@ function watchScene(): void {
   const address = readLink(location.href, { token: currentToken() });
   const client = new LiveClient(address);
   openViewport(client).start();
+  find<HTMLAnchorElement>("#edit").hash = location.hash;
   offerModes(client, address.tier === undefined ? address.mode : "snapshot");
   askForToken(find("#token"), () => client.reconnect({ token: currentToken() }));
   addEventListener("online", () => client.status.state === "offline" && client.reconnect());

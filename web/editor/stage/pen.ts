@@ -101,6 +101,7 @@ export class Pen {
       else if (Array.isArray(size)) this.box(vectorOf(size));
       else if (Array.isArray(points))
         this.line(...[...points, ...(values.closed ? points.slice(0, 1) : [])].map(vectorOf));
+      else if (typeof length === "number" && type !== "line") this.box(new Vector3().setScalar(length));
       else if (typeof length === "number") this.line(point(-length / 2), point(length / 2));
       else if (height) this.drum(radius, -height / 2, type === "cone" ? 0 : radius, height / 2);
       else if (tube)

@@ -1,0 +1,61 @@
+// node scripts/tutorial.js [FOLDER]: follows docs/tutorial.md in Chromium, and takes its pictures.
+import assert from "node:assert/strict";
+import { mkdirSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import { buildCampfire } from "../tests/e2e/support/campfire.js";
+import { launchForEditor, openEditor } from "../tests/e2e/support/editor.js";
+import { startServer } from "../tests/e2e/support/server.js";
+
+const folder = process.argv[2] ?? "docs/tutorial";
+const token = "a-token-for-the-tutorial";
+const desktop = { width: 1200, height: 720 };
+const phone = { ...desktop, width: 390, height: 720, hasTouch: true, isMobile: true };
+
+async function photograph(hands, name, seconds = 1.5) {
+  const { page } = hands;
+  await sleep(seconds * 1000);
+  const { tick } = await page.evaluate(() => mote.stats());
+  await hands.draw((wanted) => moteViewport.drawnTick >= wanted && moteViewport.picture.tick >= wanted, tick);
+  await page.screenshot({ path: `${folder}/${name}.jpg`, quality: 72 });
+  assert.deepEqual(page.problems, []);
+  console.error(`${folder}/${name}.jpg`);
+}
+
+async function follow(link, role, name, options) {
+  const hands = await openEditor(browser, link.replace("?edit", "?edit&detail=full"), options);
+  await hands.ready(role);
+  await hands.page.locator("#company button").last().click();
+  await hands.enter(name);
+  return hands;
+}
+
+mkdirSync(folder, { recursive: true });
+const server = await startServer({ token });
+const browser = await launchForEditor();
+try {
+  const host = await openEditor(browser, `${server.url}/s/campfire?edit&detail=full#token=${token}`, desktop);
+  await buildCampfire(host, (name) => photograph(host, name));
+  await host.click("Share");
+  for (const role of ["trigger", "edit"]) await host.click(`Make a link to ${role}`);
+  const [toTrigger, toEdit] = await Promise.all(
+    ["trigger", "edit"].map((role) => host.page.getByLabel(`The ${role} link`, { exact: true }).inputValue()),
+  );
+  await photograph(host, "share", 0);
+  await host.page.keyboard.press("Escape");
+
+  const friend = await follow(toEdit, "edit", "Friend");
+  await friend.select("sphere");
+  await host.select("Campfire");
+  await host.click("Profiler", host.page, "tab");
+  await host.click("Follow the newest");
+  await photograph(host, "together");
+  await Promise.all([friend.page.close(), host.page.close()]);
+
+  const guest = await follow(toTrigger, "trigger", "Guest", phone);
+  await guest.click("Confetti");
+  await guest.page.touchscreen.tap(...(await guest.placeOf([0, 0, -4])));
+  await photograph(guest, "phone", 2);
+} finally {
+  await browser.close();
+  await server.stop();
+}

@@ -1,0 +1,112 @@
+// The editor's document model against a real server, with no browser.
+import assert from "node:assert/strict";
+import { after, before, test } from "node:test";
+import { joinAsEditor, model } from "./support/editor-model.js";
+import { startServer, until } from "./support/server.js";
+
+const SYSTEM = ["effects", "e", "systems", "s"];
+const EMITTER = [...SYSTEM, "emitters", "m"];
+const SCENE = { effects: { e: { systems: { s: { emitters: { m: { rate: 5, speed: 2 } } } } } } };
+let server;
+let schema;
+before(async () => {
+  server = await startServer();
+  schema = new model.Schema((await server.request("GET", "/v1/schema.json")).body);
+});
+after(() => server.stop());
+
+async function editorsOf(scene, count) {
+  await server.request("PUT", `/v1/scenes/${scene}`, SCENE);
+  const editors = await Promise.all(Array.from({ length: count }, () => joinAsEditor(server, scene, schema)));
+  return [async () => (await server.request("GET", `/v1/scenes/${scene}`)).body, ...editors];
+}
+
+test("every field of every type in the schema has a control of its own kind, but for a cue's body", () => {
+  const [seen, kinds, asText] = [new Set(), new Set(), []];
+  const visit = (field, name) => {
+    kinds.add(field.kind);
+    if (field.kind === "json") asText.push(name);
+    if (field.item) visit(field.item, name);
+    for (const [type, definition] of field.types ?? (field.definition ? [[undefined, field.definition]] : [])) {
+      if (seen.has(definition)) continue;
+      seen.add(definition);
+      for (const [key, member] of schema.membersOf(field, { type })) visit(member, `${definition}.${key}`);
+    }
+  };
+  visit(schema.root, "scene");
+  assert.deepEqual(asText, ["cue.body"]);
+  assert.equal(kinds.size, 16);
+  const { kind, unit, min, max } = schema.at(SCENE, [...EMITTER, "spread"]).field;
+  assert.deepEqual([kind, unit, min, max], ["number", "°", 0, 180]);
+});
+
+test("three editors who edit, undo and redo at random all end with the server's document", async () => {
+  const [read, ...editors] = await editorsOf("random", 3);
+  let seed = 7;
+  const below = (limit) => {
+    seed = (seed * 48271) % 2147483647;
+    return seed % limit;
+  };
+  const moves = [
+    (n) => [{ path: ["effects", "e", "position", String(n % 3)], value: n / 10 }],
+    (n) => [{ path: [...EMITTER, "speed", n % 2 ? "mean" : "var"], value: n }],
+    (n) => [{ path: [...EMITTER, "spread"], value: n * 30 }],
+    () => [{ path: [...EMITTER, "spread"] }],
+    (n) => [{ path: [...SYSTEM, "operators", "constructor"], value: n % 2 ? { type: "drag" } : undefined }],
+    (n) => [{ path: [...SYSTEM, "operators", "constructor", "rate"], value: n }],
+    (n) => [
+      { path: [...SYSTEM, "look", "light", "intensity"], value: n },
+      { path: ["effects", "e", "rotation", "1"], value: n },
+    ],
+  ];
+  const work = async ({ history }) => {
+    for (let turn = 0; turn < 30; turn++) {
+      const choice = below(moves.length + 2);
+      await (moves[choice]
+        ? history.edit("edit", moves[choice](below(10)))
+        : choice % 2
+          ? history.undo()
+          : history.redo());
+    }
+  };
+  await Promise.all(editors.map(work));
+  const wanted = await read();
+  assert.notDeepEqual(wanted.effects, SCENE.effects);
+  await until(() => editors.every(({ store }) => model.equal(store.document, wanted)));
+});
+
+test("undoing everything leaves the scene as it was, but keeps a new thing that another has worked on", async () => {
+  const [read, { history }, other] = await editorsOf("undo", 2);
+  const first = await read();
+  const added = { path: ["effects", "new"], value: SCENE.effects.e };
+  await history.edit("add", [added]);
+  await history.edit("move", [{ path: ["effects", "new", "position", "1"], value: 0.1 }]);
+  await history.edit("vary", [
+    { path: ["effects", "new", "systems", "s", "emitters", "m", "life", "var"], value: 0.5 },
+  ]);
+  assert.ok(await history.edit("refused", [{ path: [...EMITTER, "spread"], value: 999 }]));
+  await history.edit("typed", [{ path: [...EMITTER, "Rate"], value: "9" }], { unchecked: true });
+  for (const label of ["typed", "vary", "move", "add"])
+    assert.deepEqual(await history.undo(), { label, skipped: [], problem: undefined });
+  assert.deepEqual(await read(), first);
+
+  await history.redo();
+  await until(() => other.store.document.effects.new);
+  await other.history.edit("theirs", [{ path: ["effects", "new", "scale"], value: 3 }]);
+  await history.edit("in turn", [{ path: ["seed"], value: 1 }]);
+  await history.undo();
+  assert.deepEqual(await history.undo(), { label: "add", skipped: [added.path] });
+  assert.equal((await read()).effects.new.scale, 3);
+});
+
+test("text that the server would refuse is refused at its place", () => {
+  for (const [text, offset, message] of [
+    ['{"a": 1, "a": 2}', 9, "“a” is given twice"],
+    ['{"a": 1,}', 8, "property name expected"],
+    ["[1e999]", 1, "this is too large"],
+    ["", 0, "value expected"],
+    ["[".repeat(99999), 0, "this is nested more than 32 deep"],
+  ]) {
+    assert.throws(() => model.parse(text), { offset, message });
+  }
+});

@@ -1,0 +1,364 @@
+// The editor in Chromium, worked with the mouse and the keys. What it did is read back from the server.
+import assert from "node:assert/strict";
+import { readFileSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { join } from "node:path";
+import { after, before, test } from "node:test";
+import { png } from "./support/api.js";
+import { openPage } from "./support/browser.js";
+import { buildCampfire } from "./support/campfire.js";
+import { launchForEditor, openEditor } from "./support/editor.js";
+import { killServers, startServer, temporaryFolder, until } from "./support/server.js";
+import { untilState, withoutFrames } from "./support/viewer.js";
+
+const token = "the-servers-own-token";
+const AXE = readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8");
+const EMITTER = "/effects/left/systems/drops/emitters/jet";
+const effect = (x) => ({ position: [x, 0, 0], systems: { drops: { emitters: { jet: { rate: 20, life: 2 } } } } });
+const SCENE = {
+  cameras: { main: { position: [0, 2, 8], target: [0, 0, 0] } },
+  effects: { left: effect(-2), right: effect(2) },
+  background: { type: "color" },
+  post: { bloom: 0 },
+};
+
+// Opening a page is the costly part, so the tests share two: the owner's, and one opened from an edit link.
+let server;
+let browser;
+let owner;
+let guest;
+const at = (method, path, body) => server.request(method, `/v1/scenes/campfire${path}`, body);
+const read = async (path = "") => (await at("GET", path)).body;
+const open = (url, options) => openEditor(browser, url, options);
+const linkTo = async (role) =>
+  `${server.url}/s/campfire?edit#token=${(await at("POST", "/links", { role })).body.token}`;
+const untilEqual = (get, wanted) =>
+  until(async () => JSON.stringify(await get()) === JSON.stringify(wanted)).catch(async () =>
+    assert.deepEqual(await get(), wanted),
+  );
+
+/** Gives everyone the plain scene, with nothing selected. */
+async function startOver(...editors) {
+  assert.ok((await at("PUT", "", SCENE)).status < 300);
+  for (const hands of editors) {
+    await hands.ready();
+    await untilEqual(() => hands.document(), await read());
+    await hands.select("campfire");
+  }
+}
+
+async function assertAccessible(page) {
+  await page.evaluate(`if (!window.axe) { ${AXE}\n}`);
+  const { violations } = await page.evaluate(() => axe.run({ resultTypes: ["violations"], preload: false }));
+  const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
+  assert.deepEqual(
+    serious.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`)),
+    [],
+  );
+}
+
+before(async () => {
+  [server, browser] = await Promise.all([startServer({ token }), launchForEditor()]);
+  owner = await open(`${server.url}/s/campfire?edit#token=${token}`);
+});
+after(async () => {
+  await browser.close();
+  await server.stop().finally(killServers);
+  assert.deepEqual([...owner.page.problems, ...(guest?.page.problems ?? [])], []);
+});
+
+test("the tutorial builds a campfire with sparks from nothing, in an editor that axe finds no serious fault in", async () => {
+  await buildCampfire(owner, (step) => ["palette", "look"].includes(step) && assertAccessible(owner.page));
+  const { effects, props } = await read();
+  const { particles: main, sparks } = effects.effect.systems;
+  assert.deepEqual([effects.effect.title, main.title], ["Campfire", "Flames"]);
+  assert.deepEqual(main.emitters.emitter.life, { mean: 0.9, var: 0.3 });
+  assert.deepEqual(main.emitters.emitter.shape, { type: "disc", radius: 0.25 });
+  assert.deepEqual(main.operators, { force: { type: "force", acceleration: [0, 2.5, 0] } });
+  assert.deepEqual(
+    main.look.color.map(([, color]) => color.slice(0, 7)),
+    ["#ff3008", "#ff8010", "#ffc020"],
+  );
+  assert.ok(Math.abs(main.look.color[1][0] - 0.4) < 0.01 && Math.abs(main.look.size[1][1] - 1.6) < 0.05);
+  assert.deepEqual(main.rules, { "to-sparks": { when: { type: "death" }, do: "spawn", into: "sparks", chance: 0.4 } });
+  assert.equal(sparks.look.facing, "velocity");
+  const stones = Object.values(props).filter(({ type }) => type === "sphere");
+  assert.equal(new Set(stones.map(({ position }) => position.join())).size, 12);
+  for (const {
+    position: [x, y, z],
+  } of stones)
+    assert.ok(Math.abs(Math.hypot(x, z) - 0.6) < 0.002 && y === 0.03);
+  // 100 flames die a second, two in five leave a spark, and a spark lives for a second.
+  await until(async () => Math.abs((await read("/stats")).systems[1].particles - 40) < 10, "about forty sparks");
+});
+
+test("two users drag at once, see each other as text, and end with one document and one hash", async () => {
+  await startOver(owner);
+  await owner.click("Share");
+  await owner.click("Make a link to edit");
+  guest = await open(await owner.page.getByLabel("The edit link", { exact: true }).inputValue());
+  await owner.page.keyboard.press("Escape");
+  await guest.ready("edit");
+  assert.equal(await guest.page.getByRole("button", { name: "Share" }).count(), 0);
+  await guest.page.locator("#company button").last().click();
+  await guest.enter("<img src=x>");
+
+  await Promise.all([owner.select("left"), guest.select("left")]);
+  await owner.row("left").locator('[title="<img src=x>"]').waitFor();
+  await owner.draw(() => document.querySelector("#labels .marker")?.textContent === "<img src=x>");
+  const scrub = async (hands, selector) => {
+    const [x, y] = await hands.placeIn(hands.inspector.locator(selector));
+    await hands.drag([x, y], [x + 50, y], 10);
+    await hands.saved();
+  };
+  const prefix = (axis) => `[data-path="/effects/left/position"] .lil-controller:nth-child(${axis}) .prefix`;
+  await Promise.all([scrub(owner, prefix(2)), scrub(guest, prefix(3))]);
+  assert.deepEqual(await read("/effects/left/position"), [-2, 0.5, 0.5]);
+
+  const wanted = await read();
+  for (const hands of [owner, guest]) await untilEqual(() => hands.document(), wanted);
+  const { tick } = await read("/stats");
+  const checks = () => Promise.all([owner, guest].map(({ page }) => page.evaluate(() => mote.stats())));
+  const [first, second] = await until(async () => {
+    const both = await checks();
+    return both[0].checkedTick > tick && both[0].checkedTick === both[1].checkedTick && both;
+  });
+  assert.deepEqual([first.checkedHash, first.hashMismatches, second.hashMismatches], [second.checkedHash, 0, 0]);
+});
+
+test("undo takes back a whole drag, and leaves the other's edits alone", async () => {
+  await owner.page.keyboard.press("Control+z");
+  await untilEqual(() => read("/effects/left/position"), [-2, 0, 0.5]);
+  await owner.page.keyboard.press("Control+Shift+z");
+  await untilEqual(() => read("/effects/left/position"), [-2, 0.5, 0.5]);
+
+  await owner.set({ Scale: 2, Intensity: 3 });
+  await owner.saved();
+  await guest.set({ Intensity: 4 });
+  await untilEqual(() => owner.field("Intensity").inputValue(), "4");
+  await owner.click("Undo");
+  await owner.page.getByText("Someone else has since changed /effects/left/intensity").waitFor();
+  await owner.click("Undo");
+  await untilEqual(() => read("/effects/left/scale"), 1);
+  assert.equal(await read("/effects/left/intensity"), 4);
+  await guest.page.close();
+});
+
+test("a refused value is explained at its field or its line, and the scene runs on", async () => {
+  await startOver(owner);
+  const { page } = owner;
+  await page.locator(`#tree [data-key="${EMITTER}"] .name`).click();
+  const problem = owner.inspector.locator(`[data-path="${EMITTER}/spread"] .problem`);
+  await owner.set({ Spread: 270 });
+  await problem.getByText("270 is above the largest allowed, 180").waitFor();
+  await owner.set({ Spread: "wide" });
+  await problem.getByText("“wide” is not a number").waitFor();
+  assert.deepEqual([await read(`${EMITTER}/spread`), await owner.field("Spread").inputValue()], [0, "0"]);
+
+  await owner.click("JSON", page, "tab");
+  const text = page.getByRole("textbox", { name: "JSON" });
+  await text.fill('{\n"rate": 30,\n"life" 2\n}');
+  await page.getByText("Line 3: colon expected").waitFor();
+  await text.fill('{\n"rate": 30,\n"life": 2,\n"spead": 4\n}');
+  await owner.click("Apply");
+  await page.getByText(/Line 4: unknown field "spead"/).waitFor();
+  await at("PUT", `${EMITTER}/life`, 3);
+  await text.fill('{"rate": 30, "life": 2, "speed": "4"}');
+  await text.press("Control+Enter");
+  await untilEqual(() => read(EMITTER), { rate: 30, life: 3, speed: 4 });
+  await owner.click("JSON", page, "tab");
+
+  await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
+  await owner.field("Rate").click({ button: "right" });
+  await owner.pick("Copy as curl");
+  const command = `curl -X PUT '${server.url}/v1/scenes/campfire${EMITTER}/rate' -H "Authorization: Bearer $MOTE_TOKEN" -d '30'`;
+  await untilEqual(() => page.evaluate(() => navigator.clipboard.readText()), command);
+});
+
+test("the viewport selects by click, box and Tab, and moves things by gizmo and by keys as the camera sees them", async () => {
+  await startOver(owner);
+  const { mouse, keyboard } = owner.page;
+  await owner.click("Cameras");
+  await owner.pick("main");
+  await mouse.click(...(await owner.placeOf([2, 0, 0])));
+  await untilEqual(() => owner.selection(), ["effects/right"]);
+  await keyboard.press("Shift+Tab");
+  await untilEqual(() => owner.selection(), ["effects/left"]);
+
+  await owner.draw(() => document.querySelector("#labels").textContent === "left");
+  await owner.drag(await owner.placeOf([-1.4, 0, 0]), await owner.placeOf([-0.4, 0, 0]));
+  await owner.saved();
+  const [x, ...rest] = await read("/effects/left/position");
+  assert.ok(Math.abs(x + 1) < 0.05, `x is ${x}`);
+  assert.deepEqual(rest, [0, 0]);
+
+  await keyboard.down("Shift");
+  await owner.drag(await owner.placeOf([-2, -1, 0]), await owner.placeOf([3, 1, 0]));
+  await keyboard.up("Shift");
+  await untilEqual(() => owner.selection(), ["effects/left", "effects/right"]);
+  // A quarter turn takes the camera to -X, from where "away" is +X.
+  for (const key of [...Array(16).fill("j"), "Shift+ArrowUp", "PageUp"]) await keyboard.press(key);
+  await untilEqual(() => read("/effects/right/position"), [3, 0.1, 0]);
+});
+
+test("the tree re-parents without moving, solos on one screen, and deletes in one undoable write", async () => {
+  await startOver(owner);
+  await owner.drag(await owner.placeIn(owner.row("right")), await owner.placeIn(owner.row("left")));
+  await untilEqual(() => read("/effects/right/position"), [4, 0, 0]);
+  assert.equal(await read("/effects/right/parent"), "left");
+  const before = await read();
+  await owner.select("right");
+  await owner.page.keyboard.press("o");
+  await owner.draw(() => moteViewport.picture.batches.map(({ count }) => count > 0).join() === "false,true");
+  await owner.click("End solo");
+  await owner.select("left");
+  await owner.page.keyboard.press("Delete");
+  await untilEqual(() => read("/effects"), {});
+  await owner.page.keyboard.press("Control+z");
+  await untilEqual(read, before);
+});
+
+test("files are saved and opened as people keep them, and a dropped image becomes a texture", async () => {
+  await startOver(owner);
+  const { page } = owner;
+  await owner.select("left");
+  await owner.click("File");
+  const [download] = await Promise.all([page.waitForEvent("download"), owner.pick("Save effect file")]);
+  const saved = readFileSync(await download.path(), "utf8");
+  assert.deepEqual(JSON.parse(saved), effect(-2));
+
+  const openFile = async (name, text) => {
+    const path = join(temporaryFolder(), name);
+    writeFileSync(path, text);
+    const [chooser] = await Promise.all([page.waitForEvent("filechooser"), page.keyboard.press("Control+o")]);
+    await chooser.setFiles(path);
+  };
+  await openFile("bad.json", saved.replace('"rate": 20', '"rate": -1'));
+  await page.getByText(/^bad.json: \/systems\/drops\/emitters\/jet\/rate: -1 is below/).waitFor();
+  await owner.click("Dismiss", page.locator(".toast[role=alert]"));
+  await openFile("Größe 2.JSON", `\ufeff${saved.replace("systems", "Systems").replaceAll("\n", "\r\n")}`);
+  await untilEqual(() => read("/effects/Gro-e-2/systems"), effect(-2).systems);
+
+  await page.locator('#tree [data-key="/effects/left/systems/drops"] .name').click();
+  const path = join(temporaryFolder(), "spark.png");
+  writeFileSync(path, png(7));
+  const [x, y] = await owner.placeIn(owner.inspector.locator(".asset"));
+  const session = await page.context().newCDPSession(page);
+  for (const type of ["dragEnter", "dragOver", "drop"]) {
+    await session.send("Input.dispatchDragEvent", {
+      type,
+      x,
+      y,
+      data: { items: [], files: [path], dragOperationsMask: 1 },
+    });
+  }
+  const hash = await until(() => read("/effects/left/systems/drops/look/texture"));
+  assert.deepEqual((await server.request("GET", `/v1/assets/${hash}`)).bytes, Buffer.from(png(7)));
+});
+
+test("the clock is everyone's, while looking back and following a particle are this screen's", async () => {
+  await startOver(owner);
+  const { page } = owner;
+  await until(async () => (await read("/stats")).particles > 60);
+  await owner.click("Pause");
+  await page.getByRole("button", { name: "Resume" }).waitFor();
+  const paused = (await read("/stats")).tick;
+  await owner.click("Step one tick");
+  const tick = paused + 1;
+  const untilShown = (wanted) => owner.draw((each) => moteViewport.picture?.tick === each, wanted);
+  await untilShown(tick);
+  await owner.click("Profiler", page, "tab");
+  await page.getByRole("row", { name: /left › drops \d+ [\d.]+ ms [\d.]+ kB/ }).waitFor();
+
+  const slider = page.getByRole("slider", { name: /Look back/ });
+  await slider.focus();
+  await page.keyboard.press("ArrowLeft");
+  await untilShown(tick - 1);
+  assert.equal((await read("/stats")).tick, tick);
+  await owner.click("Live");
+  await untilShown(tick);
+
+  await owner.click("Follow the newest");
+  await page.locator(".particle").getByText("0.00, 1.00, 0.00 m/s").waitFor();
+  await page.getByLabel("Speed for everyone").selectOption("0.25");
+  await untilEqual(async () => (await read("/stats")).speed, 0.25);
+  await page.getByLabel("Speed for everyone").selectOption("1");
+  await owner.click("Profiler", page, "tab");
+});
+
+test("a server killed mid-drag loses nothing acknowledged, and edits made while it is away are applied or reported", async () => {
+  await startOver(owner);
+  const { page } = owner;
+  await owner.select("left");
+  const [x, y] = await owner.placeIn(owner.inspector.locator('[data-path="/effects/left/prewarm"] > .name'));
+  await page.mouse.move(x, y);
+  await page.mouse.down();
+  await page.mouse.move(x + 10, y, { steps: 5 });
+  await owner.saved();
+  const acknowledged = await page.evaluate(() => moteEditor.store.confirmed.effects.left.prewarm);
+  await Promise.all([page.mouse.move(x + 20, y, { steps: 5 }), server.stop("SIGKILL")]);
+  await untilState(page, "offline");
+  await page.mouse.move(x + 60, y, { steps: 3 });
+  await page.mouse.up();
+  const last = Number(await owner.field("Prewarm").inputValue());
+  await owner.set({ Scale: 0, Intensity: 2 });
+  await page.getByText("3 edits waiting").waitFor();
+
+  // On another port first, where the editor cannot reach it to send anything again.
+  const { data, port } = server;
+  server = await startServer({ token, data });
+  const survived = await read("/effects/left/prewarm");
+  assert.ok(acknowledged > 0 && survived >= acknowledged && survived < last, `${acknowledged}, ${survived}, ${last}`);
+  await server.stop();
+  server = await startServer({ token, data, port });
+  await page
+    .locator(".toast[role=alert]")
+    .getByText(/Change scale was refused.*0 is below/)
+    .waitFor();
+  await owner.saved();
+  assert.deepEqual(await read("/effects/left"), { ...effect(-2), prewarm: last, intensity: 2 });
+  await page.close();
+});
+
+test("a viewer is offered no edit and can make none; on a phone, a trigger link sets off an effect", async () => {
+  const before = await at("GET", "");
+  const viewer = await (await open(await linkTo("view"))).ready("view");
+  await viewer.select("left");
+  assert.ok(await viewer.field("Scale").isDisabled());
+  for (const name of ["Add", "Undo", "Share", "Pause", "Move", "Set off an effect", "Stop"]) {
+    assert.equal(await viewer.page.getByRole("button", { name, exact: true }).count(), 0, name);
+  }
+  for (const key of ["Delete", "Control+d", "Space", "r"]) await viewer.page.keyboard.press(key);
+  await viewer.page.locator("#overlay").press("ArrowUp");
+  assert.equal((await viewer.page.evaluate(() => mote.request("DELETE", "effects/left"))).status, 403);
+  assert.equal((await at("GET", "")).headers.get("etag"), before.headers.get("etag"));
+  assert.deepEqual([(await read("/stats")).speed, viewer.page.problems], [1, []]);
+  await viewer.page.close();
+
+  const phone = await open(await linkTo("trigger"), { width: 360, height: 560, hasTouch: true, isMobile: true });
+  await phone.ready("trigger");
+  await phone.click("Flame");
+  await phone.page.touchscreen.tap(...(await phone.placeOf([0, 0, 0])));
+  await untilEqual(async () => (await read("/stats")).one_shots, 1);
+  assert.deepEqual(
+    [await phone.page.evaluate(() => document.documentElement.scrollWidth), phone.page.problems],
+    [360, []],
+  );
+  await phone.page.close();
+});
+
+test("axe finds no serious fault in the gallery or the viewer", async () => {
+  for (const [path, shown] of [
+    ["/", "#scenes li"],
+    ["/s/campfire", '[data-state="live"]'],
+  ]) {
+    const page = await openPage(browser, `${server.url}${path}#token=${token}`, {
+      width: 640,
+      height: 360,
+      prepare: withoutFrames,
+    });
+    await page.waitForSelector(shown, { state: "attached" });
+    await assertAccessible(page);
+    await page.close();
+  }
+});
