@@ -44,8 +44,8 @@ try {
   await host.page.keyboard.press("Escape");
 
   const friend = await follow(toEdit, "edit", "Friend");
-  await friend.select("sphere");
-  await host.select("Campfire");
+  await friend.select("Flames");
+  await host.select("sparks");
   await host.click("Profiler", host.page, "tab");
   await host.click("Follow the newest");
   await photograph(host, "together");

@@ -10,6 +10,7 @@ import { instantiate } from "../e2e/support/wasm.js";
 const SECONDS = Number(process.argv[2] ?? 10);
 const [EDITORS, VIEWERS] = [20, 5];
 const PAST_BYTES = 256e6;
+const now = () => performance.now() / 1000;
 
 function report(what, measured, target, met) {
   console.log(`${what.padEnd(34)} ${measured.padEnd(62)} ${met ? "meets" : "MISSES"} ${target}`);
@@ -81,22 +82,22 @@ async function lookingBack(server, particles) {
         const message = wrapped[0] === 0x28 ? decompress(wrapped) : wrapped;
         const copy = wasm.mote_allocate(message.length) >>> 0;
         new Uint8Array(wasm.memory.buffer, copy).set(message);
-        wasm.mote_replica_receive(replica, copy, message.length, 0);
+        wasm.mote_replica_receive(replica, copy, message.length, now());
         wasm.mote_release(copy);
       }
-      wasm.mote_replica_advance(replica, 0, 1000);
+      wasm.mote_replica_advance(replica, now(), 1000);
       return doubles(wasm.mote_replica_read_stats(replica), 3)[2] === tick;
     });
   };
   for (let second = 0; second < 2; second++) await step();
-  wasm.mote_replica_draw(replica, 0, 0);
+  wasm.mote_replica_draw(replica, now(), 0);
   const before = wasm.memory.buffer.byteLength;
   const past = wasm.mote_js_keep_past(replica, PAST_BYTES);
   for (let second = 0; second < 45; second++) await step();
   const [oldest, newest] = doubles(wasm.mote_js_rewind_reach(past), 2);
   for (const tick of [newest - 1, oldest]) {
     wasm.mote_js_rewind_seek(past, tick, 1e4);
-    wasm.mote_replica_draw(replica, 0, 0);
+    wasm.mote_replica_draw(replica, now(), 0);
   }
   const grown = wasm.memory.buffer.byteLength - before;
   const measured = `${((newest - oldest) / 60).toFixed(1)} s in reach, in ${Math.round(grown / 1e6)} MB`;

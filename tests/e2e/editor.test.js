@@ -199,6 +199,17 @@ test("the viewport selects by click, box and Tab, and moves things by gizmo and 
   // A quarter turn takes the camera to -X, from where "away" is +X.
   for (const key of [...Array(16).fill("j"), "Shift+ArrowUp", "PageUp"]) await keyboard.press(key);
   await untilEqual(() => read("/effects/right/position"), [3, 0.1, 0]);
+
+  await keyboard.press("Escape");
+  for (const key of ["Tab", "Shift+BracketLeft", "Shift+BracketLeft", "Shift+BracketLeft", "="])
+    await keyboard.press(key);
+  await untilEqual(
+    () => Promise.all([read("/effects/left/rotation"), read("/effects/left/scale")]),
+    [[0, 135, 0], 1.1],
+  );
+  await keyboard.down("w");
+  await owner.draw(() => moteViewport.renderer.camera.position.x > -7.5);
+  await keyboard.up("w");
 });
 
 test("the tree re-parents without moving, solos on one screen, and deletes in one undoable write", async () => {
@@ -218,7 +229,7 @@ test("the tree re-parents without moving, solos on one screen, and deletes in on
   await untilEqual(read, before);
 });
 
-test("files are saved and opened as people keep them, and a dropped image becomes a texture", async () => {
+test("files are saved and opened as people keep them, and images and models are uploaded", async () => {
   await startOver(owner);
   const { page } = owner;
   await owner.select("left");
@@ -230,7 +241,8 @@ test("files are saved and opened as people keep them, and a dropped image become
   const openFile = async (name, text) => {
     const path = join(temporaryFolder(), name);
     writeFileSync(path, text);
-    const [chooser] = await Promise.all([page.waitForEvent("filechooser"), page.keyboard.press("Control+o")]);
+    await owner.click("File");
+    const [chooser] = await Promise.all([page.waitForEvent("filechooser"), owner.pick("Open a scene or an effect…")]);
     await chooser.setFiles(path);
   };
   await openFile("bad.json", saved.replace('"rate": 20', '"rate": -1'));
@@ -254,6 +266,8 @@ test("files are saved and opened as people keep them, and a dropped image become
   }
   const hash = await until(() => read("/effects/left/systems/drops/look/texture"));
   assert.deepEqual((await server.request("GET", `/v1/assets/${hash}`)).bytes, Buffer.from(png(7)));
+  await openFile("Tent.OBJ", "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n");
+  await untilEqual(() => read("/props/Tent/type"), "model");
 });
 
 test("the clock is everyone's, while looking back and following a particle are this screen's", async () => {
@@ -328,7 +342,7 @@ test("a viewer is offered no edit and can make none; on a phone, a trigger link 
   for (const name of ["Add", "Undo", "Share", "Pause", "Move", "Set off an effect", "Stop"]) {
     assert.equal(await viewer.page.getByRole("button", { name, exact: true }).count(), 0, name);
   }
-  for (const key of ["Delete", "Control+d", "Space", "r"]) await viewer.page.keyboard.press(key);
+  for (const key of ["Delete", "Control+d", "Space", "0"]) await viewer.page.keyboard.press(key);
   await viewer.page.locator("#overlay").press("ArrowUp");
   assert.equal((await viewer.page.evaluate(() => mote.request("DELETE", "effects/left"))).status, 403);
   assert.equal((await at("GET", "")).headers.get("etag"), before.headers.get("etag"));
@@ -338,7 +352,7 @@ test("a viewer is offered no edit and can make none; on a phone, a trigger link 
   const phone = await open(await linkTo("trigger"), { width: 360, height: 560, hasTouch: true, isMobile: true });
   await phone.ready("trigger");
   await phone.click("Flame");
-  await phone.page.touchscreen.tap(...(await phone.placeOf([0, 0, 0])));
+  await phone.page.touchscreen.tap(180, 300);
   await untilEqual(async () => (await read("/stats")).one_shots, 1);
   assert.deepEqual(
     [await phone.page.evaluate(() => document.documentElement.scrollWidth), phone.page.problems],

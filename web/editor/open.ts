@@ -1,5 +1,5 @@
 /** What happens to a file that is dropped on the editor or opened from its menu. A new kind is one more opener. */
-import { freeName, nameFrom } from "./commands.ts";
+import { add, freeName, nameFrom } from "./commands.ts";
 import type { Editor } from "./editor.ts";
 import { upload } from "./files.ts";
 import { isObject, type Json, keysOf } from "./model/json.ts";
@@ -19,8 +19,11 @@ interface Opener {
 /** The first that accepts a file opens it. */
 const OPENERS: Opener[] = [
   { accepts: ({ type }) => type.startsWith("image/"), open: openTexture },
+  { accepts: ({ name }) => /\.(glb|gltf|obj|ply|stl)$/i.test(name), open: openModel },
   { accepts: () => true, open: openJson },
 ];
+
+const nameOf = (fileName: string, fallback: string) => nameFrom(fileName.replace(/\..*/, ""), fallback);
 
 /** An effect joins the scene. A scene takes the place of this one, which undo brings back. */
 export async function openDocument(editor: Editor, fileName: string, value: Json): Promise<void> {
@@ -29,9 +32,7 @@ export async function openDocument(editor: Editor, fileName: string, value: Json
   const sceneKeys = editor.schema.membersOf(editor.schema.root, {});
   const isEffect =
     keys.includes("systems") || (keys.includes("preset") && !keys.some((key) => key !== "title" && sceneKeys.has(key)));
-  const path = isEffect
-    ? ["effects", freeName(editor, ["effects"], nameFrom(fileName.replace(/\..*/, ""), "effect"))]
-    : [];
+  const path = isEffect ? ["effects", freeName(editor, ["effects"], nameOf(fileName, "effect"))] : [];
   const { ttl } = editor.document;
   const { ttl: _ttl, ...rest } = value;
   const explain = ({ pointer = "", detail }: Problem) => {
@@ -51,7 +52,7 @@ async function openJson(editor: Editor, file: File): Promise<void> {
   try {
     text = new TextDecoder("utf-8", { fatal: true }).decode(await file.arrayBuffer());
   } catch {
-    throw new Error("this is not JSON in UTF-8. Drop a model on the field that should use it");
+    throw new Error("this is not JSON in UTF-8");
   }
   try {
     await openDocument(editor, file.name, parse(text));
@@ -66,6 +67,10 @@ async function openTexture(editor: Editor, file: File): Promise<void> {
   if (!effectOf(selected) || !editor.schema.at(editor.document, path))
     throw new Error("select a system whose look has a texture first");
   await editor.edit("Change texture", [{ path, value: await upload(file) }]);
+}
+
+async function openModel(editor: Editor, file: File): Promise<void> {
+  add(editor, ["props"], nameOf(file.name, "model"), { type: "model", model: await upload(file) });
 }
 
 export async function openFile(editor: Editor, file: File): Promise<void> {

@@ -120,7 +120,7 @@ export function mountShortcuts(editor: Editor, stage: Stage, tree: Tree, transpo
     ],
     Time: [
       { keys: "Space", does: "Pause or resume, for everyone", needs: "edit", run: () => transport.togglePause() },
-      { keys: "R", does: "Restart, for everyone", needs: "edit", run: () => transport.restart() },
+      { keys: "0", does: "Restart, for everyone", needs: "edit", run: () => transport.restart() },
       {
         keys: ", .",
         does: "One tick back, on this screen; or on",

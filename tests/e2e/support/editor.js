@@ -10,11 +10,6 @@ export const launchForEditor = () => launchBrowser(["--disable-gpu-compositing",
 export async function openEditor(browser, url, options = {}) {
   const settings = { width: 1000, height: 620, reducedMotion: "reduce", prepare: withoutFrames, ...options };
   const page = await openPage(browser, url, settings);
-  if (process.env.QUICK) {
-    page.setDefaultTimeout(20000);
-    page.on("pageerror", (e) => console.log("PAGEERROR", e.stack));
-    page.on("console", (m) => m.type() === "error" && console.log("CONSOLE", m.text()));
-  } // TEMP
   return new Hands(page);
 }
 
@@ -34,7 +29,7 @@ export class Hands {
   /** Draws frames until `condition` holds in the page; by default, until the scene has been drawn. */
   draw(condition = () => moteViewport.drawnTick > 0, argument = undefined) {
     const step = `moteViewport.frame(performance.now()), (${condition})(${JSON.stringify(argument)})`;
-    return until(() => this.page.evaluate(step), String(condition), process.env.QUICK ? 40 : 120);
+    return until(() => this.page.evaluate(step), String(condition), 120);
   }
 
   /** Waits until the server has answered every edit. */

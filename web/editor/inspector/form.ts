@@ -270,6 +270,9 @@ export class Form {
       : controlFor(binding);
     const row = this.#layOut(path, binding, title, control);
     const name = row.firstElementChild as HTMLElement;
+    // With no title, a thing goes by its name.
+    if (path.at(-1) === "title")
+      row.querySelector("input")?.setAttribute("placeholder", path.at(-2) ?? this.#editor.scene);
     row.classList.toggle("wide", WIDE_KINDS.includes(field.kind));
     if (field.kind === "number" || field.kind === "random")
       scrubs(name, field.kind === "number" ? binding : meanOf(binding));

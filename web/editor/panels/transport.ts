@@ -51,7 +51,7 @@ export class Transport {
           () => ["POST", "step"],
         ),
         offer(
-          iconButton(RotateCcw, "Restart every effect", () => this.restart(), { keys: "R" }),
+          iconButton(RotateCcw, "Restart every effect", () => this.restart(), { keys: "0" }),
           () => this.#restartCalls()[0] ?? ["POST", "clear"],
         ),
         offer(speed, speedCall),

@@ -80,14 +80,17 @@ export class Tree {
     return this.#elements[this.#rows.findIndex((row) => samePath(row.path, path))];
   }
 
-  #flatten({ path, children }: Item, level: number, siblings: number): Row[] {
+  #flatten({ path, children }: Item, level: number, siblings: Item[]): Row[] {
     const { document, solo } = this.#editor;
     const isOpen = children.length
-      ? (this.#opened.get(pointerOf(path)) ?? this.#startsOpen(path, children, siblings))
+      ? (this.#opened.get(pointerOf(path)) ?? this.#startsOpen(path, children, siblings.length))
       : undefined;
     const value = (key: string) => getIn(document, [...path, key]);
     const title = path.length ? titleOf(document, path) : this.#editor.title;
-    const note = path.length === 1 ? children.length : value("into") ? `→ ${value("into")}` : (value("type") ?? "");
+    const isTwin =
+      path.length > 1 && siblings.some((each) => each.path !== path && titleOf(document, each.path) === title);
+    const about = value("into") ? `→ ${value("into")}` : (value("type") ?? "");
+    const note = path.length === 1 ? children.length : isTwin ? path.at(-1) : about;
     const row = {
       path,
       level,
@@ -97,7 +100,7 @@ export class Tree {
       isStopped: value("playing") === false,
       isSolo: solo.some((each) => samePath(each, path)),
     };
-    return [row, ...(isOpen ? children.flatMap((child) => this.#flatten(child, level + 1, children.length)) : [])];
+    return [row, ...(isOpen ? children.flatMap((child) => this.#flatten(child, level + 1, children)) : [])];
   }
 
   #startsOpen(path: Path, children: Item[], siblings: number): boolean {
@@ -126,7 +129,7 @@ export class Tree {
     const { schema, document, selection, role } = this.#editor;
     if (this.#held) return;
     this.#reveal(selection.at(-1));
-    this.#build([this.#flatten(outlineOf(schema, document), 1, 1), role]);
+    this.#build([this.#flatten(outlineOf(schema, document), 1, []), role]);
     const current = this.#elementOf(selection.at(-1) ?? []) ?? this.#elements[0];
     const others = this.#people.others;
     for (const [index, element] of this.#elements.entries()) {

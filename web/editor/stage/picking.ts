@@ -80,7 +80,7 @@ export class Picker {
     const hits = Object.entries((picture as ScenePicture | undefined)?.description.stage.props ?? {}).flatMap(
       ([name, prop]) => {
         // A model's triangles are only on the GPU, so a ball stands in for it.
-      const geometry = propGeometry(prop.length ? { ...prop, type: "sphere", radius: 0.4 * prop.length } : prop);
+        const geometry = propGeometry(prop.length ? { ...prop, type: "sphere", radius: 0.4 * prop.length } : prop);
         const mesh = new Mesh(geometry, material);
         mesh.matrixWorld = matrixOf(prop as unknown as Json);
         return geometry
