@@ -11,11 +11,16 @@ const token = "a-token-for-the-tutorial";
 const desktop = { width: 1200, height: 720 };
 const phone = { ...desktop, width: 390, height: 720, hasTouch: true, isMobile: true };
 
+/** Lets the scene run for a while, and then draws it. */
+async function catchUp(hands, seconds) {
+  await sleep(seconds * 1000);
+  const { tick } = await hands.page.evaluate(() => mote.stats());
+  await hands.draw((wanted) => moteViewport.drawnTick >= wanted && moteViewport.picture.tick >= wanted, tick);
+}
+
 async function photograph(hands, name, seconds = 1.5) {
   const { page } = hands;
-  await sleep(seconds * 1000);
-  const { tick } = await page.evaluate(() => mote.stats());
-  await hands.draw((wanted) => moteViewport.drawnTick >= wanted && moteViewport.picture.tick >= wanted, tick);
+  await catchUp(hands, seconds);
   await page.screenshot({ path: `${folder}/${name}.jpg`, quality: 72 });
   assert.deepEqual(page.problems, []);
   console.error(`${folder}/${name}.jpg`);
@@ -47,8 +52,11 @@ try {
   await friend.select("Flames");
   await host.select("sparks");
   await host.click("Profiler", host.page, "tab");
+  await host.click("Pause");
+  await catchUp(host, 1);
   await host.click("Follow the newest");
   await photograph(host, "together");
+  await host.click("Resume");
   await Promise.all([friend.page.close(), host.page.close()]);
 
   const guest = await follow(toTrigger, "trigger", "Guest", phone);

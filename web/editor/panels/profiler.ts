@@ -29,7 +29,7 @@ export function sizeText(bytes: number): string {
 
 const COLUMNS = [
   ["Particles", "particles", (value: number) => value.toLocaleString("en")],
-  ["Time a tick", "milliseconds", (value: number) => `${value.toFixed(3)} ms`],
+  ["A tick", "milliseconds", (value: number) => `${value.toFixed(3)} ms`],
   ["Memory", "bytes", sizeText],
 ] as const;
 
@@ -50,7 +50,7 @@ export function mountProfiler(editor: Editor, stage: Stage): void {
   const panel = find("#profiler");
   const [rows, totals, caption] = [h("tbody"), h("tfoot"), h("p", { class: "summary" })];
   const heads = ["System", ...COLUMNS.map(([title]) => title)].map((title) => h("th", { scope: "col" }, title));
-  const [heading, values] = [h("h3", {}, "One particle"), h("dl")];
+  const [heading, values] = [h("h3", {}, "Particle"), h("dl")];
   const follow = button(
     "Follow the newest",
     () => stage.probe.chooseNewest(),
@@ -73,7 +73,7 @@ export function mountProfiler(editor: Editor, stage: Stage): void {
       const path = ["effects", figures.effect, "systems", figures.system];
       const name = [path.slice(0, 2), path].map((each) => titleOf(editor.document, each)).join(" › ");
       const label = getIn(editor.document, path)
-        ? button(name, () => editor.select(path), { class: "crumb", "data-key": path.join() })
+        ? button(name, () => editor.select(path), { class: "crumb", title: name, "data-key": path.join() })
         : name;
       const cells = COLUMNS.map(([, key, text]) =>
         h("td", { "--share": figures[key] / (sum(key) || 1) }, text(figures[key])),
@@ -103,8 +103,14 @@ export function mountProfiler(editor: Editor, stage: Stage): void {
   poll();
 
   stage.probe.changed.on(({ system, id, particle, isAlive }) => {
-    setText(heading, `${system} #${id}${isAlive ? "" : " (gone)"}`);
+    setText(heading, isAlive ? "Particle" : "Gone");
     if (particle)
-      rebuild(values, ...valuesOf(particle).flatMap(([name, ...value]) => [h("dt", {}, name), h("dd", {}, ...value)]));
+      rebuild(
+        values,
+        ...[["Of", `${system}, #${id}`], ...valuesOf(particle)].flatMap(([name, ...value]) => [
+          h("dt", {}, name),
+          h("dd", {}, ...value),
+        ]),
+      );
   });
 }
