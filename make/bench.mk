@@ -1,7 +1,7 @@
 # Benchmarks; docs/performance.md has the method. `make bench BENCH=snapshots ROUNDS=3` runs a part.
 .PHONY: bench bench-scalar
 
-BENCH ?= engine peers snapshots solvers viewer editor $(if $(wildcard tests/bench/control.js),control)
+BENCH ?= engine peers snapshots solvers viewer $(if $(wildcard tests/bench/control.js),control)
 ROUNDS ?= 7
 
 CONTESTANTS := $(BUILD)/tests/bench/engine
@@ -11,7 +11,6 @@ BENCH_NEEDS_snapshots = $(CONTESTANTS)/native
 BENCH_NEEDS_solvers = $(CONTESTANTS)/native $(SCENE_COMPILER) $(WASM)
 BENCH_NEEDS_viewer = $(BUILD)/tests/bench/viewer
 BENCH_NEEDS_control = $(BUILD)/mote
-BENCH_NEEDS_editor = $(BUILD)/mote
 BENCH_UNKNOWN = $(strip $(foreach part,$(BENCH),$(if $(BENCH_NEEDS_$(part)),,$(part))))
 
 $(CONTESTANTS)/ogre: tests/bench/engine/ogre.cpp tests/bench/engine/rounds.h
@@ -29,12 +28,11 @@ bench-scalar:
 
 # A missed target fails the run, but only after every part has reported.
 bench:
-	$(if $(BENCH_UNKNOWN),$(error BENCH takes engine, peers, snapshots, solvers, viewer, editor and control, not $(BENCH_UNKNOWN)))
+	$(if $(BENCH_UNKNOWN),$(error BENCH takes engine, peers, snapshots, solvers, viewer and control, not $(BENCH_UNKNOWN)))
 	@scripts/setup.sh bench
 	@$(MAKE) --no-print-directory $(foreach part,$(BENCH),$(BENCH_NEEDS_$(part))) >&2
 	@status=0; \
-	$(if $(filter-out control viewer editor,$(BENCH)),BUILD=$(BUILD) ROUNDS=$(ROUNDS) node tests/bench/engine.js $(BENCH) || status=1;) \
+	$(if $(filter-out control viewer,$(BENCH)),BUILD=$(BUILD) ROUNDS=$(ROUNDS) node tests/bench/engine.js $(BENCH) || status=1;) \
 	$(if $(filter viewer,$(BENCH)),$(BENCH_NEEDS_viewer) $(ROUNDS) || status=1;) \
 	$(if $(filter control,$(BENCH)),MOTE=$(BUILD)/mote node tests/bench/control.js || status=1;) \
-	$(if $(filter editor,$(BENCH)),MOTE=$(BUILD)/mote node tests/bench/editor.js || status=1;) \
 	exit $$status

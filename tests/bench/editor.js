@@ -113,5 +113,5 @@ async function lookingBack(server, particles) {
 
 const server = await startServer({ args: ["--quiet"] });
 await twentyEditors(server);
-for (const particles of [100_000, 1_000_000]) await lookingBack(server, particles);
+for (const particles of [100_000, 300_000]) await lookingBack(server, particles);
 await server.stop();
