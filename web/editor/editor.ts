@@ -111,10 +111,12 @@ export class Editor {
   }
 
   async undo(): Promise<void> {
+    this.edited.emit();
     this.#tellOf("undo", await this.history.undo());
   }
 
   async redo(): Promise<void> {
+    this.edited.emit();
     this.#tellOf("redo", await this.history.redo());
   }
 

@@ -53,7 +53,8 @@ export function openMenu(event: Event, entries: MenuEntry[]): void {
   const box = (event.target as Element).getBoundingClientRect();
   const { clientX, clientY } = event as MouseEvent;
   const [left, top] = event.type === "contextmenu" && clientX > 0 ? [clientX, clientY] : [box.left - 6, box.bottom + 8];
-  document.body.append(menu);
+  // All outside a modal dialog is inert.
+  (document.querySelector("dialog[open]") ?? document.body).append(menu);
   menu.style.left = `${clamp(left, 8, innerWidth - menu.offsetWidth - 8)}px`;
   menu.style.top = `${clamp(top, 8, innerHeight - menu.offsetHeight - 8)}px`;
   items[0].focus();
