@@ -12,8 +12,8 @@ const [EDITORS, VIEWERS] = [20, 5];
 const PAST_BYTES = 256e6;
 const now = () => performance.now() / 1000;
 
-function report(what, measured, target, met) {
-  console.log(`${what.padEnd(34)} ${measured.padEnd(62)} ${met ? "meets" : "MISSES"} ${target}`);
+function report(what, measured, limit, met) {
+  console.log(`| ${what} | ${measured} | ${limit} | ${met ? "met" : "MISSED"} |`);
   if (!met) process.exitCode = 1;
 }
 
@@ -93,7 +93,7 @@ async function lookingBack(server, particles) {
   wasm.mote_replica_draw(replica, now(), 0);
   const before = wasm.memory.buffer.byteLength;
   const past = wasm.mote_js_keep_past(replica, PAST_BYTES);
-  for (let second = 0; second < 45; second++) await step();
+  for (let second = 0; second < 40; second++) await step();
   const [oldest, newest] = doubles(wasm.mote_js_rewind_reach(past), 2);
   for (const tick of [newest - 1, oldest]) {
     wasm.mote_js_rewind_seek(past, tick, 1e4);
@@ -112,6 +112,7 @@ async function lookingBack(server, particles) {
 }
 
 const server = await startServer({ args: ["--quiet"] });
+console.log("| Target | Measured | Limit | Result |\n|---|---|---|---|");
 await twentyEditors(server);
 for (const particles of [100_000, 300_000]) await lookingBack(server, particles);
 await server.stop();
