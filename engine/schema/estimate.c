@@ -12,6 +12,10 @@
 #define BIRTH_COST 20
 /* How often a particle is taken to set off a trigger that has no schedule, such as a collision. */
 #define UNSCHEDULED_FIRINGS 2
+/* And how soon, in seconds, such a trigger is taken to end a life. */
+#define UNSCHEDULED_END 0.1
+/* In m/s, of what the document does not say the speed of. The world's budget catches faster movement as it happens. */
+#define WALKING_PACE 1.0
 
 typedef struct {
     double lump, rate, total;
@@ -19,10 +23,11 @@ typedef struct {
 } flow;
 
 typedef struct {
-    flow own, all;
-    double life, shortest_life;
+    flow all;
+    double life, shortest_life, speed;
+    double most;      /* alive at once, whatever flows in */
     uint32_t waiting; /* rules into it whose own systems are not yet worked out */
-    bool done, reached;
+    bool done, reached, fed;
 } node;
 
 static double lesser(double a, double b) {
@@ -40,26 +45,70 @@ static double peak_of(const mote_keys *curve) {
     return peak;
 }
 
-static double intensity_of(const mote_scene *scene, const mote_effect *effect) {
-    double intensity = effect->intensity;
+/* An effect moves at most `top_speed`, and at most `length` + `lap_speed` * T metres in any T seconds. */
+typedef struct {
+    double intensity, top_speed, length, lap_speed;
+} lineage;
+
+static void add_path(lineage *sum, const mote_path *path) {
+    double length = 0, top_speed = 0, end = 0;
+    for (size_t i = 1; i < path->keys.count; i++) {
+        const float *from = path->keys.rows + 4 * (i - 1), *to = from + 4;
+        double chord = mote_length((mote_vec3){to[1] - from[1], to[2] - from[2], to[3] - from[3]});
+        chord *= path->smooth ? 2 : 1;
+        length += chord;
+        top_speed = greater(top_speed, chord / greater(to[0] - from[0], MOTE_TICK_SECONDS));
+        end = to[0];
+    }
+    sum->top_speed += top_speed;
+    sum->length += length;
+    sum->lap_speed += path->loop ? length / greater(end, MOTE_TICK_SECONDS) : 0;
+}
+
+static lineage lineage_of(const mote_scene *scene, const mote_effect *effect) {
+    lineage sum = {.intensity = effect->intensity};
+    add_path(&sum, &effect->path);
     for (uint32_t depth = 0; scene && effect->parent && depth < MOTE_MAX_PARENTS; depth++) {
         const mote_entry *parent = mote_map_find(&scene->effects, effect->parent);
         if (!parent)
             break;
         effect = parent->item.value;
-        intensity *= effect->intensity;
+        sum = (lineage){sum.intensity * effect->intensity, sum.top_speed * effect->scale, sum.length * effect->scale,
+                        sum.lap_speed * effect->scale};
+        add_path(&sum, &effect->path);
     }
-    return lesser(intensity, MOTE_MAX_INTENSITY);
+    sum.intensity = lesser(sum.intensity, MOTE_MAX_INTENSITY);
+    return sum;
 }
 
-static node describe_system(const mote_system *system, double intensity, double duration, mote_estimate *estimate) {
-    node result = {.life = system->emitters.count ? 0 : 1, .shortest_life = system->emitters.count ? FOR_EVER : 1};
-    intensity *= mote_points_a_birth(&system->interaction);
+/* Rules that end a life early make room under a capacity for more. */
+static double earliest_end(const mote_system *system) {
+    double earliest = FOR_EVER;
+    for (uint32_t r = 0; r < system->rules.count; r++) {
+        const mote_rule *rule = system->rules.entries[r].item.value;
+        if (!mote_rule_ends_life(rule) || rule->when.kind == MOTE_TRIGGER_DEATH)
+            continue;
+        double first = UNSCHEDULED_END, period = 0;
+        if (mote_trigger_list[rule->when.kind]->schedule)
+            mote_trigger_list[rule->when.kind]->schedule(rule->when.value, &first, &period);
+        earliest = lesser(earliest, greater(first, MOTE_TICK_SECONDS));
+    }
+    return earliest;
+}
+
+static node describe_system(const mote_system *system, const lineage *effect, double duration,
+                            mote_estimate *estimate) {
+    node result = {.life = system->emitters.count ? 0 : 1,
+                   .shortest_life = lesser(system->emitters.count ? FOR_EVER : 1, earliest_end(system)),
+                   .speed = WALKING_PACE,
+                   .most = system->capacity};
+    double intensity = effect->intensity * mote_points_a_birth(&system->interaction);
     for (uint32_t e = 0; e < system->emitters.count; e++) {
         const mote_emitter *emitter = system->emitters.entries[e].item.value;
         double rate = (emitter->rate.mean + emitter->rate.var) * peak_of(&emitter->rate_curve) * intensity;
-        /* The budget catches faster movement as it happens; here an effect is taken to move at walking pace. */
-        rate += emitter->per_meter * intensity;
+        double life = greater(emitter->life.mean + emitter->life.var, 0.001);
+        double pace = lesser(effect->top_speed, effect->length / life + effect->lap_speed);
+        rate += emitter->per_meter * greater(pace, WALKING_PACE) * intensity;
         estimate->endless |= emitter->rate.mean + emitter->rate.var + emitter->per_meter > 0;
         double lump = 0;
         for (uint32_t b = 0; b < emitter->bursts.count; b++) {
@@ -70,13 +119,13 @@ static node describe_system(const mote_system *system, double intensity, double 
             estimate->endless |= repeats;
             estimate->last_burst = greater(estimate->last_burst, burst->at);
         }
-        result.own.lump += lump;
-        result.own.rate += rate;
-        result.own.total += lump + rate * duration;
+        result.all.lump += lump;
+        result.all.rate += rate;
+        result.all.total += lump + rate * duration;
         result.life = greater(result.life, emitter->life.mean + emitter->life.var);
+        result.speed = greater(result.speed, greater(emitter->speed.mean, -emitter->speed.mean) + emitter->speed.var);
         result.shortest_life = lesser(result.shortest_life, greater(emitter->life.mean - emitter->life.var, 0.001));
     }
-    result.all = result.own;
     return result;
 }
 
@@ -97,14 +146,12 @@ static const mote_rule *rule_at(const mote_effect *effect, uint32_t system, uint
     return system_at(effect, system)->rules.entries[index].item.value;
 }
 
-static double alive_in(const mote_system *system, const node *state) {
-    return lesser(lesser(state->all.lump + state->all.rate * state->life, state->all.total), system->capacity);
+static double alive_in(const node *state) {
+    return lesser(lesser(state->all.lump + state->all.rate * state->life, state->all.total), state->most);
 }
 
 /* What one rule adds to its target. */
-static flow flow_through(const mote_effect *effect, uint32_t source, const node *from, const mote_rule *rule,
-                         int64_t target) {
-    const mote_system *system = system_at(effect, source);
+static flow flow_through(const mote_effect *effect, const node *from, const mote_rule *rule, int64_t target) {
     double children = rule->action == MOTE_DO_MOVE ? 1 : rule->count;
     if (rule->action == MOTE_DO_SPAWN)
         children *= system_at(effect, target)->emitters.count;
@@ -119,9 +166,10 @@ static flow flow_through(const mote_effect *effect, uint32_t source, const node 
         blur = from->life - from->shortest_life;
     } else if (rule->action == MOTE_DO_SPAWN) {
         firings = UNSCHEDULED_FIRINGS;
+        period = trigger->period_at_speed ? trigger->period_at_speed(rule->when.value, from->speed) : 0;
     }
-    double alive = alive_in(system, from), lump = lesser(from->all.lump + from->all.rate * blur, alive);
-    double rate = lesser(from->all.rate, system->capacity / from->shortest_life);
+    double alive = alive_in(from), lump = lesser(from->all.lump + from->all.rate * blur, alive);
+    double rate = lesser(from->all.rate, from->most / from->shortest_life);
     if (period > 0 && rule->action == MOTE_DO_SPAWN)
         return (flow){children * alive, children * alive / period, children * from->all.total * (from->life / period),
                       from->all.born_by + from->life};
@@ -136,7 +184,7 @@ static void pass_on(const mote_effect *effect, node *nodes, uint32_t source) {
         int64_t target = mote_rule_target(effect, source, rule_at(effect, source, r));
         if (target < 0 || nodes[target].done)
             continue;
-        flow added = flow_through(effect, source, &nodes[source], rule_at(effect, source, r), target),
+        flow added = flow_through(effect, &nodes[source], rule_at(effect, source, r), target),
              *all = &nodes[target].all;
         all->lump = lesser(all->lump + added.lump, FOR_EVER);
         all->rate = lesser(all->rate + added.rate, FOR_EVER);
@@ -168,14 +216,16 @@ static bool leads_to(const mote_effect *effect, node *nodes, uint32_t from, uint
     return nodes[to].reached;
 }
 
-/* Whether a cycle through `system` makes particles multiply: by a rule that does more than move, or by two moves
- * out of one system, which one event can fire together. */
+/* Whether a cycle through `system` makes particles multiply: by a rule that does more than move, by a move that makes
+ * a whole body, or by two moves out of one system, which one event can fire together. */
 static bool breeds_round_cycle(const mote_effect *effect, node *nodes, uint32_t system) {
     for (uint32_t s = 0; s < effect->systems.count; s++)
         for (uint32_t r = 0, moves = 0; !nodes[s].done && r < system_at(effect, s)->rules.count; r++) {
             int64_t target = mote_rule_target(effect, s, rule_at(effect, s, r));
             if (target >= 0 && leads_to(effect, nodes, (uint32_t)target, system) &&
-                leads_to(effect, nodes, system, s) && (rule_at(effect, s, r)->action != MOTE_DO_MOVE || ++moves > 1))
+                leads_to(effect, nodes, system, s) &&
+                (rule_at(effect, s, r)->action != MOTE_DO_MOVE || ++moves > 1 ||
+                 mote_points_a_birth(&system_at(effect, target)->interaction) > 1))
                 return true;
         }
     return false;
@@ -198,7 +248,8 @@ static int64_t next_system(const mote_effect *effect, node *nodes, mote_estimate
             nodes[s].all = (flow){FOR_EVER, FOR_EVER, FOR_EVER, FOR_EVER};
             return s;
         }
-        uncapped = uncapped < 0 ? s : uncapped;
+        /* A cycle that feeds another comes before it. */
+        uncapped = uncapped < 0 || nodes[uncapped].reached ? s : uncapped;
     }
     if (uncapped < 0)
         return -1;
@@ -206,13 +257,18 @@ static int64_t next_system(const mote_effect *effect, node *nodes, mote_estimate
         estimate->runaway = effect->systems.entries[uncapped].name;
         return -1;
     }
-    nodes[uncapped].all = (flow){waiting_particles, 0, waiting_particles, FOR_EVER};
+    /* They are few, but they arrive again, and fire rules again, for ever. */
+    for (uint32_t s = 0; s < effect->systems.count; s++)
+        if (!nodes[s].done && leads_to(effect, nodes, (uint32_t)uncapped, s) &&
+            leads_to(effect, nodes, s, (uint32_t)uncapped))
+            nodes[s].most = lesser(nodes[s].most, waiting_particles);
+    nodes[uncapped].all = (flow){FOR_EVER, FOR_EVER, FOR_EVER, FOR_EVER};
     return uncapped;
 }
 
 /* Births and events in a tick, on average. */
 static double churn_of(const mote_system *system, const node *state) {
-    double alive = alive_in(system, state), births = lesser(state->all.rate, alive / state->shortest_life), events = 0;
+    double alive = alive_in(state), births = lesser(state->all.rate, alive / state->shortest_life), events = 0;
     for (uint32_t r = 0; r < system->rules.count; r++) {
         const mote_variant *when = &((const mote_rule *)system->rules.entries[r].item.value)->when;
         double first = 0, period = 0;
@@ -225,7 +281,7 @@ static double churn_of(const mote_system *system, const node *state) {
 
 /* What dear shapes add to births in a tick. A burst counts as though it were spread over a quarter of a second. */
 static double sampling_cost(const mote_system *system, const node *state) {
-    double dearest = 0, alive = alive_in(system, state);
+    double dearest = 0, alive = alive_in(state);
     for (uint32_t e = 0; e < system->emitters.count; e++) {
         const mote_variant *shape = &((const mote_emitter *)system->emitters.entries[e].item.value)->shape;
         if (mote_shape_list[shape->kind]->cost)
@@ -248,24 +304,39 @@ static double cost_of(const mote_scene *scene, const mote_system *system, const 
     return cost;
 }
 
+static void add_burst(const mote_system *system, node *state, uint32_t count) {
+    double made = state->fed ? 0 : (double)count * system->emitters.count * mote_points_a_birth(&system->interaction);
+    state->all.lump += made;
+    state->all.total += made;
+}
+
 mote_estimate mote_estimate_effect(const mote_scene *scene, const mote_effect *effect) {
+    return mote_estimate_with_burst(scene, effect, 0);
+}
+
+mote_estimate mote_estimate_with_burst(const mote_scene *scene, const mote_effect *effect, uint32_t burst) {
     mote_estimate estimate = {0};
     uint32_t count = effect->systems.count;
     node *nodes = mote_allocate(sizeof(node) * count);
     if (!nodes)
         return (mote_estimate){FOR_EVER, FOR_EVER, FOR_EVER, .endless = true};
     double duration = mote_is_set(effect->duration) ? effect->duration : FOR_EVER;
+    lineage inherited = lineage_of(scene, effect);
     for (uint32_t s = 0; s < count; s++)
-        nodes[s] = describe_system(system_at(effect, s), intensity_of(scene, effect), duration, &estimate);
+        nodes[s] = describe_system(system_at(effect, s), &inherited, duration, &estimate);
     for (uint32_t s = 0; s < count; s++)
         for (uint32_t r = 0; r < system_at(effect, s)->rules.count; r++) {
             int64_t target = mote_rule_target(effect, s, rule_at(effect, s, r));
-            if (target >= 0)
-                nodes[target].waiting++;
+            if (target < 0)
+                continue;
+            nodes[target].waiting++;
+            nodes[target].fed |= target != s;
         }
+    for (uint32_t s = 0; s < count; s++)
+        add_burst(system_at(effect, s), &nodes[s], burst);
     for (int64_t s; (s = next_system(effect, nodes, &estimate)) >= 0;) {
         const mote_system *system = system_at(effect, s);
-        double alive = alive_in(system, &nodes[s]);
+        double alive = alive_in(&nodes[s]);
         estimate.particles += alive;
         estimate.work += alive * (1 + system->rules.count + cost_of(scene, system, &system->operators) +
                                   (scene ? cost_of(scene, system, &scene->operators) : 0));

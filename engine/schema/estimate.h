@@ -5,7 +5,7 @@
 #include "engine/schema/scene.h"
 
 typedef struct {
-    double particles;    /* an upper bound on those alive at once */
+    double particles;    /* those alive at once: an upper bound, unless it hangs on how they move */
     double lifetime;     /* seconds from an emitter's birth to the death of its last descendant */
     double work;         /* cost of a tick, in plain particles: noise and colliders count for several */
     bool endless;        /* emits for ever, unless it has a duration */
@@ -15,6 +15,8 @@ typedef struct {
 
 /* `scene` supplies the parents' intensity and the scene-wide operators; it may be NULL. */
 mote_estimate mote_estimate_effect(const mote_scene *scene, const mote_effect *effect);
+/* The same, once it has been asked for a burst of that count. */
+mote_estimate mote_estimate_with_burst(const mote_scene *scene, const mote_effect *effect, uint32_t burst);
 
 /* The index of the system that receives what `rule` of system number `system` makes, or -1 for none. */
 int64_t mote_rule_target(const mote_effect *effect, uint32_t system, const mote_rule *rule);

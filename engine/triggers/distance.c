@@ -39,5 +39,10 @@ static void track(const mote_binding *binding, mote_step *step) {
         chunk_array(&step->chunk, MOTE_TRAVELLED)[i] += path_length(step, i);
 }
 
+static double period_at_speed(const void *parameters, double speed) {
+    const distance *mark = parameters;
+    return mark->repeat ? mote_max(mark->meters / (float)speed, MOTE_TICK_SECONDS / (MAX_REPEATS + 1)) : 0;
+}
+
 MOTE_TRIGGER(distance) = {MOTE_TYPE("distance", distance, fields, "It has travelled a distance."), .detect = detect,
-                          .track = track, .writes = 1U << MOTE_TRAVELLED};
+                          .track = track, .period_at_speed = period_at_speed, .writes = 1U << MOTE_TRAVELLED};

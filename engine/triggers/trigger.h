@@ -38,6 +38,8 @@ typedef struct {
     bool placed; /* its struct starts with a mote_placement */
     /* Optional, for estimates. When it first fires in a life, and how often after that (0: never), in seconds. */
     void (*schedule)(const void *parameters, double *first, double *period);
+    /* Optional, for estimates of one that goes by distance. Seconds between firings, or 0 if it fires once. */
+    double (*period_at_speed)(const void *parameters, double speed);
 } mote_trigger;
 
 #define MOTE_TRIGGER(name) const mote_trigger MOTE_WIDE(mote_##name##_trigger)

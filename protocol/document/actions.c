@@ -1,7 +1,5 @@
 #include "protocol/document/actions.h"
 
-#include "engine/bodies/bodies.h"
-#include "engine/solvers/solver.h"
 #include "engine/world/edit.h"
 #include "protocol/document/change.h"
 #include "protocol/document/checks.h"
@@ -68,32 +66,10 @@ bool mote_burst_count(const cJSON *body, uint32_t *count, mote_error *error) {
     return ok;
 }
 
-/* What the emitters make. The world's own budget bounds what rules then make of those. */
-static mote_load burst_load(const mote_effect *effect, uint32_t count) {
-    bool fed[MOTE_MAX_ENTRIES] = {false};
-    for (uint32_t i = 0; i < effect->systems.count; i++) {
-        const mote_map *rules = &((const mote_system *)effect->systems.entries[i].item.value)->rules;
-        for (uint32_t j = 0; j < rules->count; j++) {
-            int64_t target = mote_rule_target(effect, i, rules->entries[j].item.value);
-            if (target >= 0 && target != i)
-                fed[target] = true;
-        }
-    }
-    mote_load load = {0};
-    for (uint32_t i = 0; i < effect->systems.count; i++) {
-        const mote_system *system = effect->systems.entries[i].item.value;
-        if (fed[i])
-            continue;
-        const mote_variant *solver = &system->interaction;
-        double made = fmin((double)count * system->emitters.count * mote_points_a_birth(solver), system->capacity);
-        load.particles += made;
-        load.work += made * (1 + (solver->value ? mote_solver_list[solver->kind]->cost(solver->value) : 0));
-        for (uint32_t j = 0; j < system->emitters.count; j++) {
-            const mote_emitter *emitter = system->emitters.entries[j].item.value;
-            load.seconds = fmax(load.seconds, emitter->life.mean + emitter->life.var);
-        }
-    }
-    return load;
+mote_load mote_burst_load(const mote_scene *scene, const mote_effect *effect, uint32_t count) {
+    mote_estimate without = mote_estimate_effect(scene, effect), with = mote_estimate_with_burst(scene, effect, count);
+    return (mote_load){with.particles - without.particles, with.work - without.work,
+                       fmin(with.lifetime, MOTE_MAX_SECONDS)};
 }
 
 bool mote_action_edit(mote_walk *walk, const mote_scene *scene, mote_action action, const char *effect,
@@ -107,7 +83,7 @@ bool mote_action_edit(mote_walk *walk, const mote_scene *scene, mote_action acti
         uint32_t count;
         if (!mote_burst_count(body, &count, walk->error))
             return false;
-        *load = burst_load(mote_map_find(&scene->effects, effect)->item.value, count);
+        *load = mote_burst_load(scene, mote_map_find(&scene->effects, effect)->item.value, count);
         mote_edit_burst(edit, effect, count);
     }
     return !edit->failed || mote_fail_memory(walk->error);

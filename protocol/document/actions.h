@@ -31,6 +31,9 @@ typedef struct {
     double seconds; /* from its start to the death of its last particle, at most */
 } mote_load;
 
+/* What a burst adds to the cost of `effect`, with all that rules make of it. */
+mote_load mote_burst_load(const mote_scene *scene, const mote_effect *effect, uint32_t count);
+
 /* Compiles `body` to an effect that ends, ready for mote_edit_one_shot, and checks that it fits in the budget beside
  * the document's own effects. `load` may be NULL. Free it with mote_record_destroy(&mote_effect_type, effect). */
 mote_effect *mote_one_shot_compile(const mote_document *document, const cJSON *body, const mote_context *context,

@@ -46,9 +46,9 @@ static bool burst(mote_call *call, const mote_scene *scene, uint32_t count) {
     mote_ledger_entry *one_shot = effect ? NULL : mote_find_one_shot(call);
     if (!effect && !one_shot)
         return false;
-    mote_load load = effect ? mote_burst_load(scene, effect->item.value) : one_shot->burst;
-    load.particles *= count;
-    load.work *= count;
+    mote_load load =
+        effect ? mote_burst_load(scene, effect->item.value, count)
+               : (mote_load){one_shot->burst.particles * count, one_shot->burst.work * count, one_shot->burst.seconds};
     if (!mote_check_room(call, scene, load))
         return false;
     if (one_shot && one_shot->until < ledger->scene_time + load.seconds)

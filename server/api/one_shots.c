@@ -20,7 +20,7 @@ static bool play(mote_call *call, const mote_scene *scene, const mote_effect *ef
         return mote_fail_memory(&call->error);
     mote_buffer edit = {0};
     mote_edit_one_shot(&edit, name, effect);
-    edit.failed = edit.failed || !mote_ledger_add_one_shot(ledger, name, load, mote_burst_load(scene, effect));
+    edit.failed = edit.failed || !mote_ledger_add_one_shot(ledger, name, load, mote_burst_load(scene, effect, 1));
     return mote_send_edit(call, &edit);
 }
 

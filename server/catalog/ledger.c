@@ -1,8 +1,5 @@
 #include "server/catalog/ledger.h"
 
-#include "engine/bodies/bodies.h"
-
-#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -64,17 +61,4 @@ mote_ledger_entry *mote_ledger_find(const mote_ledger *ledger, const char *name)
 
 void mote_ledger_remove(mote_ledger *ledger, mote_ledger_entry *entry) {
     *entry = ledger->entries[--ledger->count];
-}
-
-mote_load mote_burst_load(const mote_scene *scene, const mote_effect *effect) {
-    mote_estimate estimate = mote_estimate_effect(scene, effect);
-    double emitters = 0;
-    for (uint32_t i = 0; i < effect->systems.count; i++) {
-        const mote_entry *entry = &effect->systems.entries[i];
-        const mote_system *system = entry->item.value;
-        if (!mote_system_is_fed(effect, entry->name))
-            emitters += (double)system->emitters.count * mote_points_a_birth(&system->interaction);
-    }
-    double weight = estimate.particles > 0 ? fmax(1, estimate.work / estimate.particles) : 1;
-    return (mote_load){emitters, emitters * weight, fmin(estimate.lifetime, MOTE_MAX_SECONDS)};
 }

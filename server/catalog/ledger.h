@@ -38,7 +38,4 @@ bool mote_ledger_add_burst(mote_ledger *ledger, mote_load load);
 mote_ledger_entry *mote_ledger_find(const mote_ledger *ledger, const char *name);
 void mote_ledger_remove(mote_ledger *ledger, mote_ledger_entry *entry);
 
-/* What a burst of 1 on `effect` costs. */
-mote_load mote_burst_load(const mote_scene *scene, const mote_effect *effect);
-
 #endif
