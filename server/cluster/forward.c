@@ -97,8 +97,13 @@ static void refuse(mote_forwarded *request, const char *cause) {
     mote_answer_error(call);
 }
 
-static void give_up_on(mote_seat *seat, mote_forwarded *request) {
+static void take_as_begun(mote_seat *seat, mote_forwarded *request) {
     TAILQ_REMOVE(&seat->sent, request, link);
+    seat->last_begun = request->id > seat->last_begun ? request->id : seat->last_begun;
+}
+
+static void give_up_on(mote_seat *seat, mote_forwarded *request) {
+    take_as_begun(seat, request);
     refuse(request, "the node that holds the scene did not answer, so the request may or may not have applied");
 }
 
@@ -127,9 +132,10 @@ void mote_forward_pump(mote_seat *seat) {
         const mote_forwarded *ahead = TAILQ_FIRST(&seat->sent);
         /* One that was declined, or is for a new owner, waits for those under way, so that none overtakes another. */
         bool in_order = !ahead || (ahead->node == node && !next->sent_at);
-        if (now > next->came_at + HOLD_SECONDS) {
+        /* A later one that was on its way as this was declined may have applied, and this must not undo it. */
+        if (now > next->came_at + HOLD_SECONDS || next->id < seat->last_begun) {
             TAILQ_REMOVE(&seat->unsent, next, link);
-            refuse(next, "no node can write to the scene's log now, so nothing was changed");
+            refuse(next, "no node could write to the scene's log in time, so nothing was changed");
         } else if ((peer || node == cluster->node) && in_order && now >= next->sent_at + RETRY_SECONDS) {
             send_request(seat, next, node, peer ? peer->clock_ahead : 0);
         } else {
@@ -175,11 +181,12 @@ void mote_forward_hear(mote_seat *seat, mote_letter kind, uint64_t from, uint64_
         give_up_on(seat, request);
         return;
     }
-    TAILQ_REMOVE(&seat->sent, request, link);
     if (kind == MOTE_LETTER_DECLINE) {
+        TAILQ_REMOVE(&seat->sent, request, link);
         requeue(seat, request);
         return;
     }
+    take_as_begun(seat, request);
     mote_call *call = request->call;
     free(request);
     pass_reply(call, letter);

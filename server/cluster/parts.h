@@ -51,6 +51,7 @@ typedef struct {
 
     TAILQ_HEAD(, mote_forwarded) unsent, sent;      /* of this node's clients */
     TAILQ_HEAD(, mote_errand) waiting, begun, held; /* for any node's clients */
+    uint64_t last_begun;                            /* the latest of this node's requests that may have applied */
     uint64_t announced;
     double announced_at;
 } mote_seat;
