@@ -190,7 +190,8 @@ static bool deliver_stream(mote_live *live, mote_reader *note, bool urgent) {
 
 static void hear_turn(mote_live *live, mote_reader *note) {
     uint64_t sequence = mote_get_varint(note);
-    bool follows_on = sequence == live->upstream.sequence + 1 || !live->upstream.sequence;
+    /* A node that has heard nothing yet may have missed its fresh start too, unless this is the first note. */
+    bool follows_on = live->upstream.sequence ? sequence == live->upstream.sequence + 1 : (uint32_t)sequence == 1;
     live->upstream.sequence = sequence;
     live->missed_ticks = (double)mote_get_varint(note);
     live->missed_until = mote_now();

@@ -121,11 +121,56 @@ static void destroying_a_busy_scene_answers_its_inspections_at_once(void **state
     assert_int_equal(s->looks, 0);
 }
 
+enum { SIMULATING_NODE = 1, RELAYING_NODE };
+
+typedef struct {
+    mote_buffer notes; /* on their way: each a node and a block */
+    int to_lose;       /* of those for the relaying node */
+} post;
+
+static void send_note(void *context, void *owner, uint64_t node, const mote_buffer *note) {
+    (void)owner;
+    post *p = context;
+    if (node == RELAYING_NODE && p->to_lose-- > 0)
+        return;
+    mote_put_u8(&p->notes, (uint8_t)node);
+    mote_put_block(&p->notes, note->data, note->size);
+}
+
+static void deliver_notes(post *p, stage *simulating, stage *relaying) {
+    mote_buffer notes = p->notes;
+    p->notes = (mote_buffer){0};
+    for (mote_reader in = mote_read(notes.data, notes.size); mote_remaining(&in);) {
+        bool to_relay = mote_get_u8(&in) == RELAYING_NODE;
+        mote_live_hear((to_relay ? relaying : simulating)->live, to_relay ? SIMULATING_NODE : RELAYING_NODE, 0,
+                       mote_get_block(&in));
+    }
+    mote_buffer_free(&notes);
+}
+
+static void a_relayed_viewer_starts_though_the_first_notes_are_lost(void **state) {
+    (void)state;
+    post p = {.to_lose = 4};
+    stage *simulating = open_stage(&(stage){0}), *relaying = open_stage(&(stage){0});
+    mote_theater_link(simulating->theater, SIMULATING_NODE, send_note, &p);
+    mote_theater_link(relaying->theater, RELAYING_NODE, send_note, &p);
+    mote_live_take_from(relaying->live, SIMULATING_NODE);
+    seat reader = {0};
+    sit(relaying, &reader, 0);
+    RUN_UNTIL((deliver_notes(&p, simulating, relaying), reader.hellos == 1));
+    assert_true(p.to_lose < 0);
+    mote_live_destroy(relaying->live);
+    mote_theater_destroy(relaying->theater);
+    close_stage(simulating);
+    mote_buffer_free(&p.notes);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(stalled_viewers_are_closed_and_the_rest_are_not),
         cmocka_unit_test(world_that_fails_starts_a_new_epoch),
         cmocka_unit_test(destroying_a_busy_scene_answers_its_inspections_at_once),
+        cmocka_unit_test(a_relayed_viewer_starts_though_the_first_notes_are_lost),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
