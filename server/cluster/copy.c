@@ -50,7 +50,8 @@ static bool keep_asset(mote_copy_of_shard *copy, const char *hash, const uint8_t
     return mote_store_commit(copy->assets, &error);
 }
 
-static bool keep(mote_copy_of_shard *copy, const char *name, const uint8_t *bytes, size_t size, bool tells) {
+static bool keep(mote_copy_of_shard *copy, const char *name, const uint8_t *bytes, size_t size, uint64_t position,
+                 bool tells) {
     copy->log.cause = "this node's disk or memory is full";
     if (copy->log.shard == MOTE_ASSET_SHARD && !keep_asset(copy, name, bytes, &size))
         return false;
@@ -62,6 +63,8 @@ static bool keep(mote_copy_of_shard *copy, const char *name, const uint8_t *byte
         mote_log_item_free(fresh);
         return false;
     }
+    if (fresh)
+        fresh->position = position;
     if (old && fresh) {
         mote_buffer_free(&old->bytes);
         *old = *fresh;
@@ -78,7 +81,7 @@ static bool keep(mote_copy_of_shard *copy, const char *name, const uint8_t *byte
 static bool take_entry(mote_copy_of_shard *copy, const mote_entry_read *entry) {
     if (entry->kind == MOTE_ENTRY_LEASE)
         copy->lease = entry->lease;
-    else if (!keep(copy, entry->name, entry->bytes.data, entry->bytes.size, true))
+    else if (!keep(copy, entry->name, entry->bytes.data, entry->bytes.size, entry->position, true))
         return false;
     copy->log.position = entry->position;
     return true;
@@ -98,7 +101,7 @@ static bool read_to_end(mote_copy_of_shard *copy) {
 static bool drop_unseen(mote_copy_of_shard *copy) {
     for (uint32_t i = copy->items.count; i-- > 0;) {
         mote_log_item item = *(mote_log_item *)copy->items.items[i];
-        if (!item.seen && !keep(copy, item.name, NULL, 0, true))
+        if (!item.seen && !keep(copy, item.name, NULL, 0, 0, true))
             return false;
     }
     return true;
@@ -119,6 +122,16 @@ bool mote_copy_catch_up(mote_copy_of_shard *copy) {
         ((mote_log_item *)copy->items.items[i])->seen = false;
     copy->log.position = 0;
     return mote_copy_catch_up(copy);
+}
+
+static uint64_t *find_position(void *items, const char *name) {
+    mote_log_item *item = mote_index_find(items, name);
+    return item ? &item->position : NULL;
+}
+
+bool mote_copy_tidy(mote_copy_of_shard *copy, uint64_t span) {
+    return mote_shard_log_tidy(&copy->log, span + 2 * (uint64_t)copy->items.count, &copy->lease, find_position,
+                               &copy->items);
 }
 
 void mote_copy_free(mote_copy_of_shard *copy) {
@@ -179,7 +192,7 @@ bool mote_copy_commit(mote_copy_of_shard *copy) {
     for (uint32_t i = 0; sound && i < copy->staged.count; i++) {
         const mote_log_item *item = copy->staged.items[i];
         sound = mote_shard_log_put_item(&copy->log, item->name, item->bytes.data, item->bytes.size) &&
-                keep(copy, item->name, item->bytes.data, item->bytes.size, false);
+                keep(copy, item->name, item->bytes.data, item->bytes.size, copy->log.position, false);
     }
     copy->complete_at = copy->log.position = sound ? copy->log.position : began;
     return sound;

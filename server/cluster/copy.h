@@ -10,6 +10,7 @@
 typedef struct mote_log_item {
     char name[MOTE_ITEM_NAME_SIZE];
     mote_buffer bytes;
+    uint64_t position; /* of its newest entry */
     bool seen;
     struct mote_log_item *next;
 } mote_log_item;
@@ -32,6 +33,8 @@ typedef struct {
 
 /* Reads to the end of the log. */
 bool mote_copy_catch_up(mote_copy_of_shard *copy);
+/* For the holder: writes again what is more than `span` entries old. False when an append failed. */
+bool mote_copy_tidy(mote_copy_of_shard *copy, uint64_t span);
 void mote_copy_free(mote_copy_of_shard *copy);
 
 void mote_copy_stage(mote_copy_of_shard *copy, const mote_row_change *change);

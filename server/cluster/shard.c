@@ -103,8 +103,7 @@ static double hold(mote_shard *shard) {
         return 0;
     if (mote_now() >= shard->tidied_at + TIDY_SECONDS) {
         shard->tidied_at = mote_now();
-        uint64_t span = shard->options.log_span + 2 * (uint64_t)copy->items.count;
-        if (!settle(shard, mote_shard_log_tidy(&copy->log, span, &copy->lease), shard->renewed_at))
+        if (!settle(shard, mote_copy_tidy(copy, shard->options.log_span), shard->renewed_at))
             return 0;
     }
     return shard->renewed_at + RENEW_SECONDS - mote_now();

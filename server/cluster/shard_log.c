@@ -70,13 +70,17 @@ static bool gather_parts(mote_shard_log *log, mote_reader *in, mote_buffer *byte
     return true;
 }
 
+static const char *name_of(const message *entry) {
+    const char *dot = strrchr(entry->subject, '.');
+    return dot ? dot + 1 : "";
+}
+
 static bool read_entry(mote_shard_log *log, const message *found, mote_entry_read *entry) {
     mote_reader in = mote_read(found->data.data, found->data.size);
     if (mote_get_u8(&in) != FORMAT)
         return fail(log, "the log was written by a newer release of Mote");
     uint8_t shape = mote_get_u8(&in);
-    const char *name = strrchr(found->subject, '.');
-    snprintf(entry->name, sizeof entry->name, "%s", name ? name + 1 : "");
+    snprintf(entry->name, sizeof entry->name, "%s", name_of(found));
     entry->position = found->position;
     entry->kind = shape == LEASE ? MOTE_ENTRY_LEASE : shape == GONE ? MOTE_ENTRY_GONE : MOTE_ENTRY_ITEM;
     if (shape == LEASE) {
@@ -199,24 +203,42 @@ bool mote_shard_log_put_item(mote_shard_log *log, const char *name, const uint8_
     return true;
 }
 
-static bool drop_deletion(mote_shard_log *log, uint64_t position, mote_lease *lease) {
+static void drop_entry(mote_shard_log *log, uint64_t position) {
     char stream[SUBJECT_SIZE];
     snprintf(stream, sizeof stream, MOTE_LOG_STREAM, log->shard);
+    js_DeleteMsg(log->bus->streams, stream, position, NULL, NULL);
+}
+
+static bool drop_deletion(mote_shard_log *log, uint64_t position, mote_lease *lease) {
     lease->horizon = position > lease->horizon ? position : lease->horizon;
     if (!mote_shard_log_put_lease(log, lease))
         return false;
-    js_DeleteMsg(log->bus->streams, stream, position, NULL, NULL);
+    drop_entry(log, position);
     return true;
 }
 
-bool mote_shard_log_tidy(mote_shard_log *log, uint64_t span, mote_lease *lease) {
+/* A leader that has been deposed, or a stream set to keep more, may offer an entry that a later one has replaced. */
+static bool renew_entry(mote_shard_log *log, message *entry, uint64_t *newest) {
+    if (!newest || *newest > entry->position) {
+        drop_entry(log, entry->position);
+        return true;
+    }
+    if (!append(log, entry->subject, &entry->data))
+        return false;
+    *newest = log->position;
+    return true;
+}
+
+bool mote_shard_log_tidy(mote_shard_log *log, uint64_t span, mote_lease *lease,
+                         uint64_t *(*newest)(void *context, const char *name), void *context) {
     bool sound = true, is_old = log->position > span;
     for (int count = 0; sound && is_old && count < TIDIED_AT_ONCE; count++) {
         message first = {0};
         is_old = get_next(log, 1, &first) && first.data.size >= 2 && first.position + span < log->position;
-        if (is_old)
-            sound = first.data.data[1] == GONE ? drop_deletion(log, first.position, lease)
-                                               : append(log, first.subject, &first.data);
+        if (is_old && first.data.data[1] == GONE)
+            sound = drop_deletion(log, first.position, lease);
+        else if (is_old)
+            sound = renew_entry(log, &first, first.data.data[1] == LEASE ? NULL : newest(context, name_of(&first)));
         mote_buffer_free(&first.data);
     }
     return sound;

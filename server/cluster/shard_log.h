@@ -38,7 +38,9 @@ bool mote_shard_log_put_lease(mote_shard_log *log, const mote_lease *lease);
 bool mote_shard_log_put_item(mote_shard_log *log, const char *name, const uint8_t *bytes, size_t size);
 
 /* NATS remembers every gap after a stream's first message, so entries more than `span` back are written again, and old
- * deletions dropped. False when an append failed. */
-bool mote_shard_log_tidy(mote_shard_log *log, uint64_t span, mote_lease *lease);
+ * deletions dropped. `newest` finds where the caller keeps the position of an item's newest entry, or NULL when there
+ * is no such item. False when an append failed. */
+bool mote_shard_log_tidy(mote_shard_log *log, uint64_t span, mote_lease *lease,
+                         uint64_t *(*newest)(void *context, const char *name), void *context);
 
 #endif

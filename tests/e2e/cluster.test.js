@@ -191,6 +191,29 @@ test("a node that was away while the log was tidied brings back no deleted scene
   await absent.stop();
 });
 
+test("tidying never brings back an entry that a later one replaced, though NATS still offers it", async (t) => {
+  const nats = await startNats(1);
+  t.after(() => nats.stop());
+  const config = { name: "MOTE_0", subjects: ["mote.log.0.>"], max_msgs_per_subject: 100 };
+  assert.equal((await nats.askStream("CREATE", 0, config)).error, undefined);
+  const node = await startNode(nats, 0, { args: ["--nats-span", "4"] });
+  const [edited, busy] = scenesIn(0);
+  for (const name of [edited, busy]) await createScene(node, name);
+  await expect(200, node.request("PUT", `/v1/scenes/${edited}${RATE}`, 7));
+  const { last_seq } = (await nats.askStream("INFO", 0, {})).state;
+  for (let rate = 0; rate < 12; rate++) await expect(200, node.request("PUT", `/v1/scenes/${busy}${RATE}`, rate));
+  await until(async () => (await nats.askStream("INFO", 0, {})).state.first_seq > last_seq, "the log to be tidied");
+  await node.stop();
+  const next = await startNode(nats, 0);
+  const read = (name) =>
+    expect(
+      200,
+      patiently(() => next.request("GET", `/v1/scenes/${name}${RATE}`)),
+    );
+  assert.deepEqual([await read(edited), await read(busy)], [7, 11]);
+  await next.stop();
+});
+
 test("mote migrate moves a server's data into a running cluster, and back out", async (t) => {
   const nats = await startNats(1, ["-js", "--auth", "hunter2"]);
   t.after(() => nats.stop());

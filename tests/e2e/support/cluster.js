@@ -44,18 +44,18 @@ function natsServer(args) {
   };
 }
 
-/** What a stream holds, asked in NATS's own text protocol. */
-async function subjectsOf(port, stream) {
+/** A request about a shard's stream, in NATS's own text protocol. */
+async function askStream(port, verb, shard, body) {
   const socket = connect(port, "127.0.0.1");
-  const request = '{"subjects_filter":">"}';
+  const request = JSON.stringify(body);
   socket.write(
-    `CONNECT {}\r\nSUB reply 1\r\nPUB $JS.API.STREAM.INFO.${stream} reply ${request.length}\r\n${request}\r\n`,
+    `CONNECT {}\r\nSUB reply 1\r\nPUB $JS.API.STREAM.${verb}.MOTE_${shard} reply ${request.length}\r\n${request}\r\n`,
   );
   let text = "";
   for await (const chunk of socket) {
     text += chunk;
     const reply = /MSG reply .*\r\n(.*)\r\n/.exec(text);
-    if (reply) return Object.keys(JSON.parse(reply[1]).state.subjects);
+    if (reply) return JSON.parse(reply[1]);
   }
 }
 
@@ -82,7 +82,9 @@ export async function startNats(count, extra = ["-js"]) {
     servers,
     /** Every server, starting with the one that a node of that number should try first. */
     url: (number = 0) => urls.map((_, i) => urls[(number + i) % count]).join(),
-    subjects: (shard) => subjectsOf(ports[0], `MOTE_${shard}`),
+    askStream: (...request) => askStream(ports[0], ...request),
+    subjects: async (shard) =>
+      Object.keys((await askStream(ports[0], "INFO", shard, { subjects_filter: ">" })).state.subjects),
     stop: () => Promise.all(servers.map((server) => server.stop())),
   };
 }
