@@ -38,6 +38,8 @@ bool mote_list_links(mote_call *call) {
 static bool submit(link_step *self, void (*store)(const mote_step *, const mote_journal *),
                    void (*finish)(mote_step *, const mote_store_error *)) {
     mote_hosted *scene = self->call->scene;
+    /* A cluster keeps a link inside its scene's entry, so no later write may stand in for the one that makes it. */
+    scene->last_write = NULL;
     self->row = mote_link_to_row(self->link);
     self->step = (mote_step){
         .store = mote_is_stored(scene->catalog, scene->pending) ? store : NULL, .finish = finish, .lane = &scene->lane};

@@ -49,7 +49,7 @@ typedef struct {
     mote_version *committed, *pending;
     mote_live *live;       /* exists along with `committed` */
     uint32_t lane;         /* see mote_step */
-    void *last_write;      /* the newest write that waits for its commit */
+    void *last_write;      /* the newest write that waits for its commit, while the next may stand in for it */
     uv_timer_t *expiry;    /* of a scene with a ttl */
     const mote_reel *reel; /* the recording that it plays, or NULL */
     float speed_when_resumed;

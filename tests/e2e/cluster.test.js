@@ -68,6 +68,29 @@ describe("three nodes", () => {
     for (const socket of sockets) assert.equal((await socket.closed).code, 4401);
   });
 
+  test("a link is kept when it shares a commit with its scene's creation and an edit", async () => {
+    const [first, ...names] = scenesIn(5).slice(0, 4);
+    await createScene(nodes[0], first);
+    const socket = await nodes[0].connect(first);
+    const replies = names.map((name) => [
+      socket.request("PUT", `/v1/scenes/${name}`, scene()),
+      socket.request("POST", `/v1/scenes/${name}/links`, {}),
+      socket.request("PUT", `/v1/scenes/${name}${RATE}`, 7),
+    ]);
+    for (const [i, name] of names.entries()) {
+      const [, link] = await Promise.all(replies[i]);
+      assert.equal(link.status, 201);
+      for (const node of nodes)
+        await until(
+          async () =>
+            (await node.request("GET", `/v1/scenes/${name}`, undefined, { token: link.body.token })).status === 200,
+          "the link to work",
+          10,
+        );
+    }
+    await socket.close();
+  });
+
   test("viewers anywhere match the owner and hear its events, and frames cross once for each node", async () => {
     const at = await createScene(nodes[0], "watched", spray(2000));
     const owner = await ownerOf(nodes, "watched");
