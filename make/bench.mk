@@ -1,17 +1,27 @@
 # Benchmarks; docs/performance.md has the method. `make bench BENCH=snapshots ROUNDS=3` runs a part.
-.PHONY: bench bench-scalar
+# A part prints Markdown tables. It is tests/bench/PART.js unless BENCH_RUN_PART says otherwise.
+.PHONY: bench bench-report bench-scalar
 
-BENCH ?= engine peers snapshots solvers viewer $(if $(wildcard tests/bench/control.js),control)
+BENCH_PARTS := engine workloads threads snapshots fanout solvers viewer control editor
+BENCH ?= $(BENCH_PARTS)
 ROUNDS ?= 7
+BENCH_RESULTS := $(BUILD)/bench
+# A part that hangs is ended after this many seconds.
+BENCH_LIMIT ?= 600
 
 CONTESTANTS := $(BUILD)/tests/bench/engine
-BENCH_NEEDS_engine = $(addprefix $(CONTESTANTS)/,native memory fountain.cbor) $(WASM) bench-scalar
-BENCH_NEEDS_peers = $(CONTESTANTS)/ogre node_modules/.package-lock.json
-BENCH_NEEDS_snapshots = $(CONTESTANTS)/native
-BENCH_NEEDS_solvers = $(CONTESTANTS)/native $(SCENE_COMPILER) $(WASM)
+SOCKET_PROGRAMS := $(addprefix $(BUILD)/tests/bench/network/,audience epoll)
+# Bun is large, so peers that no test needs have a lockfile of their own.
+PEER_PACKAGES := tests/bench/peers/node_modules/.package-lock.json
+BENCH_NEEDS_engine = $(addprefix $(CONTESTANTS)/,native memory ogre) bench-scalar
+BENCH_NEEDS_workloads = $(CONTESTANTS)/native
+BENCH_NEEDS_threads = $(SOCKET_PROGRAMS)
+BENCH_NEEDS_snapshots = $(CONTESTANTS)/native $(PEER_PACKAGES)
+BENCH_NEEDS_fanout = $(SOCKET_PROGRAMS) $(PEER_PACKAGES)
+BENCH_NEEDS_solvers = $(CONTESTANTS)/native
 BENCH_NEEDS_viewer = $(BUILD)/tests/bench/viewer
-BENCH_NEEDS_control = $(BUILD)/mote
-BENCH_UNKNOWN = $(strip $(foreach part,$(BENCH),$(if $(BENCH_NEEDS_$(part)),,$(part))))
+BENCH_RUN_viewer = $(BENCH_NEEDS_viewer) $(ROUNDS)
+BENCH_UNKNOWN = $(filter-out $(BENCH_PARTS),$(BENCH))
 
 $(CONTESTANTS)/ogre: tests/bench/engine/ogre.cpp tests/bench/engine/rounds.h
 	@mkdir -p $(@D)
@@ -19,20 +29,30 @@ $(CONTESTANTS)/ogre: tests/bench/engine/ogre.cpp tests/bench/engine/rounds.h
 	@$(CXX) -O2 -Wall -Wextra -Werror -I. $$(pkg-config --cflags OGRE | sed 's/-I/-isystem /g') \
 		-DPLUGIN_DIRECTORY=\"$$(pkg-config --variable=plugindir OGRE)\" $< $$(pkg-config --libs OGRE) -o $@
 
-$(CONTESTANTS)/fountain.cbor: $(SCENE_COMPILER) tests/bench/engine/fountain.json
-	@$^ tests/bench/engine > $@
+$(SOCKET_PROGRAMS): $(BUILD)/%: $(BUILD)/obj/%.o
+	@mkdir -p $(@D)
+	@$(CC) $(NATIVE_FLAGS) $< -o $@
+
+$(PEER_PACKAGES): tests/bench/peers/package-lock.json
+	cd $(<D) && npm ci --no-audit --no-fund >&2
+	@touch $@
 
 bench-scalar:
 	@$(MAKE) --no-print-directory BUILD=build/scalar LANES=1 OPTIMIZE='-O2 -fno-tree-vectorize' \
 		build/scalar/tests/bench/engine/native
 
-# A missed target fails the run, but only after every part has reported.
+# A part that does not build, fails or misses a target fails the run, but only after every part has had its turn.
 bench:
-	$(if $(BENCH_UNKNOWN),$(error BENCH takes engine, peers, snapshots, solvers, viewer and control, not $(BENCH_UNKNOWN)))
+	$(if $(BENCH_UNKNOWN),$(error BENCH takes any of "$(BENCH_PARTS)", not $(BENCH_UNKNOWN)))
 	@scripts/setup.sh bench
-	@$(MAKE) --no-print-directory $(foreach part,$(BENCH),$(BENCH_NEEDS_$(part))) >&2
-	@status=0; \
-	$(if $(filter-out control viewer,$(BENCH)),BUILD=$(BUILD) ROUNDS=$(ROUNDS) node tests/bench/engine.js $(BENCH) || status=1;) \
-	$(if $(filter viewer,$(BENCH)),$(BENCH_NEEDS_viewer) $(ROUNDS) || status=1;) \
-	$(if $(filter control,$(BENCH)),MOTE=$(BUILD)/mote node tests/bench/control.js || status=1;) \
+	@mkdir -p $(BENCH_RESULTS)
+	@status=0; $(MAKE) --no-print-directory -k all $(foreach part,$(BENCH),$(BENCH_NEEDS_$(part))) >&2 || status=1; \
+	export BUILD=$(BUILD) MOTE=$(BUILD)/mote ROUNDS=$(ROUNDS); \
+	$(foreach part,$(BENCH),began=$$(date +%s); \
+		timeout --foreground $(BENCH_LIMIT) $(or $(BENCH_RUN_$(part)),node tests/bench/$(part).js) \
+			> $(BENCH_RESULTS)/$(part).md || status=1; \
+		printf '\n## $(part), in %d s\n\n' $$(($$(date +%s) - began)); cat $(BENCH_RESULTS)/$(part).md;) \
 	exit $$status
+
+bench-report:
+	@node tests/bench/report.js $(BENCH_RESULTS) docs/performance.md $(BENCH_PARTS)

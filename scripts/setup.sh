@@ -11,7 +11,7 @@ test="libcmocka-dev chromium curl liblo-tools nats-server nginx-light openssl py
 test="$test pkg-config dpkg-dev groff-base" # for an install
 test="$test xdotool xvfb" # for mote view
 lint="libcmocka-dev clang-format clang-tidy"
-bench="g++ pkg-config libogre-1.12-dev"
+bench="g++ pkg-config libogre-1.12-dev libcmocka-dev chromium"
 
 case ${1:-} in
 build) wanted=$build ;;

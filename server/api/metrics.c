@@ -25,6 +25,15 @@ void mote_print_metric(FILE *out, const char *name, double value, const char *he
     fprintf(out, "%s %.15g\n", name, value);
 }
 
+static void print_lateness(FILE *out, const mote_lateness *lateness) {
+    const char *name = "mote_tick_lateness_seconds";
+    mote_introduce_metric(out, name, "histogram", "Time from a tick's deadline to its end.");
+    for (int i = 0; i < MOTE_LATENESS_BUCKETS; i++)
+        fprintf(out, "%s_bucket{le=\"%g\"} %" PRIu64 "\n", name, (1 << i) / 1000.0, lateness->within[i]);
+    fprintf(out, "%s_bucket{le=\"+Inf\"} %" PRIu64 "\n%s_sum %.15g\n%s_count %" PRIu64 "\n", name, lateness->count,
+            name, lateness->seconds, name, lateness->count);
+}
+
 static void print_scenes(FILE *out, const mote_api *api) {
     const mote_catalog *catalog = &api->catalog;
     mote_theater_counters live = mote_theater_read_counters(catalog->theater);
@@ -33,6 +42,7 @@ static void print_scenes(FILE *out, const mote_api *api) {
     mote_print_metric(out, "mote_particles", (double)live.particles, "Living particles in all scenes.");
     mote_print_metric(out, "mote_ticks_total", (double)live.ticks, "Ticks simulated.");
     mote_print_metric(out, "mote_late_ticks_total", (double)live.late_ticks, "Ticks that missed their deadline.");
+    print_lateness(out, &live.lateness);
     mote_print_metric(out, "mote_tick_seconds_total", live.tick_seconds, "Time spent on ticks.");
     mote_print_metric(out, "mote_viewers", (double)live.viewers, "Open streams.");
     mote_print_metric(out, "mote_osc_packets_total", (double)api->osc_packets, "OSC packets received.");

@@ -24,10 +24,19 @@ typedef struct {
     double stall_after;  /* seconds for which a viewer may take nothing before it is closed; 0 for 90 */
 } mote_theater_options;
 
+/* Bucket n counts the ticks that finished within 2^n ms of their deadline. */
+#define MOTE_LATENESS_BUCKETS 5
+
+typedef struct {
+    uint64_t within[MOTE_LATENESS_BUCKETS], count;
+    double seconds;
+} mote_lateness;
+
 typedef struct {
     uint64_t ticks, late_ticks, resyncs_mismatch, resyncs_behind, fresh_starts, tier_changes, bytes_sent, messages_sent;
     uint64_t awake_scenes, viewers, particles;
     double tick_seconds;
+    mote_lateness lateness;
 } mote_theater_counters;
 
 mote_theater *mote_theater_create(uv_loop_t *loop, const mote_theater_options *options);

@@ -182,13 +182,21 @@ static bool obey(mote_runner *runner, mote_commands *inspections, double until) 
     return true;
 }
 
+static void note_lateness(mote_turn_results *made, double seconds) {
+    made->late_ticks += seconds > 1.0 / MOTE_TICK_RATE;
+    made->lateness.count++;
+    made->lateness.seconds += seconds;
+    for (uint32_t bucket = 0; bucket < MOTE_LATENESS_BUCKETS; bucket++)
+        made->lateness.within[bucket] += seconds * 1000 <= 1 << bucket;
+}
+
 static bool run_due_ticks(mote_runner *runner, double until) {
     double now = mote_now();
     for (double deadline; (deadline = next_deadline(runner)) <= now && (!runner->made.ticks || now < until);) {
         if (!step(runner))
             return false;
         now = mote_now();
-        runner->made.late_ticks += now > deadline + 1.0 / MOTE_TICK_RATE;
+        note_lateness(&runner->made, now - deadline);
         if (now > deadline + CATCH_UP_SECONDS)
             anchor_clock(runner, runner->clock.speed);
     }

@@ -6,6 +6,7 @@
 #include "protocol/wire/history.h"
 #include "protocol/wire/reel.h"
 #include "protocol/wire/snapshot.h"
+#include "server/live/live.h"
 #include "server/live/message.h"
 #include "server/live/pool.h"
 
@@ -53,6 +54,7 @@ typedef struct {
     /* A fresh start that leads on to the messages after this turn's: HELLO, CLOCK, VIEWERS; then SEEK or KEY. */
     mote_buffer greeting[MOTE_STREAMS], state[MOTE_STREAMS];
     uint32_t ticks, late_ticks, inspections, particles;
+    mote_lateness lateness;
     uint64_t tick;
     double seconds; /* spent working */
     double next_turn;

@@ -108,6 +108,10 @@ static void pass_on(mote_live *live, mote_turn_results *made) {
     mote_theater_counters *counters = &live->theater->counters;
     counters->ticks += made->ticks;
     counters->late_ticks += made->late_ticks;
+    counters->lateness.count += made->lateness.count;
+    counters->lateness.seconds += made->lateness.seconds;
+    for (uint32_t bucket = 0; bucket < MOTE_LATENESS_BUCKETS; bucket++)
+        counters->lateness.within[bucket] += made->lateness.within[bucket];
     counters->tick_seconds += made->seconds;
     count_particles(live, made->particles);
     live->work += made->seconds;

@@ -3,13 +3,16 @@ import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
 import { createScene, expect, metrics, RATE, scene } from "../e2e/support/api.js";
 import { startServer, until } from "../e2e/support/server.js";
+import { printTable, TARGET_HEADING } from "./figures.js";
 
-const SECONDS = Number(process.argv[2] ?? 10);
+const SECONDS = Number(process.argv[2] ?? 5);
 const EDIT_FRAME = 9;
 const percentile = (values, share) => values.toSorted((a, b) => a - b)[Math.ceil(values.length * share) - 1];
 
+const verdicts = [];
+
 function report(what, measured, target, met) {
-  console.log(`${what.padEnd(34)} ${measured.padEnd(62)} ${met ? "meets" : "MISSES"} ${target}`);
+  verdicts.push([what, measured, target, met ? "met" : "MISSED"]);
   if (!met) process.exitCode = 1;
 }
 
@@ -123,3 +126,4 @@ await throughput("20 writers, the village, paced", undefined, "/effects/fountain
 await throughput("20 writers, one effect, flat out", scene({ rate: 1000 }), RATE, Infinity);
 await oneShots();
 await sleepingScenes();
+printTable(TARGET_HEADING, verdicts);

@@ -5,7 +5,7 @@ import { Validator } from "@seriousme/openapi-schema-validator";
 import Ajv from "ajv/dist/2020.js";
 import { decode } from "cborg";
 import { createScene, expect, metrics, png, scene } from "./support/api.js";
-import { startServer } from "./support/server.js";
+import { startServer, until } from "./support/server.js";
 
 let server;
 let openapi;
@@ -136,4 +136,21 @@ test("metrics are in Prometheus's format, and count what happens", async () => {
   const names = ["mote_scenes", "mote_viewers", "mote_commits_total", 'mote_requests_total{status="201"}'];
   assert.deepEqual(names.map(grown), [1, 1, 1, 1]);
   await viewer.close();
+});
+
+test("every tick that ran on the clock is in the histogram of lateness", async () => {
+  await createScene(server, "punctual");
+  const counts = await until(async () => {
+    const now = await metrics(server);
+    return now.mote_tick_lateness_seconds_count > 0 && now;
+  });
+  const within = ["0.001", "0.002", "0.004", "0.008", "0.016", "+Inf"].map(
+    (bound) => counts[`mote_tick_lateness_seconds_bucket{le="${bound}"}`],
+  );
+  assert.ok(
+    within.every((count, i) => count >= (within[i - 1] ?? 0)),
+    String(within),
+  );
+  assert.equal(within[5], counts.mote_tick_lateness_seconds_count);
+  assert.ok(within[5] - within[4] >= counts.mote_late_ticks_total && within[5] <= counts.mote_ticks_total);
 });

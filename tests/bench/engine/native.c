@@ -1,5 +1,6 @@
 /* Mote on one thread: stepping a scene, stepping it and making its sprites, or coding its snapshots. */
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "tests/bench/engine/rounds.h"
@@ -8,6 +9,21 @@
 /* A round is long enough to hold the engine's periodic work, such as closing up dead slots. */
 #define ROUND_TICKS 96
 #define ROUND_SNAPSHOTS 16
+/* A round of slow ticks ends early, after this long. */
+#define ROUND_NANOSECONDS 3e8
+
+static unsigned allocations;
+
+/* These two stand in for host/native.c, so as to count. */
+void *mote_allocate(size_t size) {
+    void *memory = NULL;
+    allocations++;
+    return posix_memalign(&memory, MOTE_ALIGNMENT, size ? size : 1) == 0 ? memory : NULL;
+}
+
+void mote_release(void *memory) {
+    free(memory);
+}
 
 static void draw(const mote_view *view, mote_sprite *sprites) {
     for (uint32_t index = 0; index < view->chunk_count; index++) {
@@ -19,7 +35,8 @@ static void draw(const mote_view *view, mote_sprite *sprites) {
 
 static void time_ticks(test_world *source, mote_sprite *sprites) {
     double elapsed = 0, particles = 0, worst_bytes = 0;
-    for (int i = 0; i < ROUND_TICKS; i++) {
+    int ticks = 0;
+    for (allocations = 0; ticks < ROUND_TICKS && elapsed < ROUND_NANOSECONDS; ticks++) {
         double start = thread_nanoseconds();
         test_world_run(source, 1);
         if (sprites) {
@@ -31,8 +48,8 @@ static void time_ticks(test_world *source, mote_sprite *sprites) {
         particles += stats.particles;
         worst_bytes = fmax(worst_bytes, (double)stats.particle_bytes / stats.particles);
     }
-    printf("{\"ns\": %g, \"live\": %g, \"bytes\": %g, \"lanes\": %u}\n", elapsed / particles, particles / ROUND_TICKS,
-           worst_bytes, mote_kernels_lanes(mote_kernels_best()));
+    printf("{\"ns\": %g, \"live\": %g, \"bytes\": %g, \"allocations\": %g}\n", elapsed / particles, particles / ticks,
+           worst_bytes, (double)allocations / ticks);
 }
 
 static bool time_snapshots(test_stream *stream) {
@@ -61,11 +78,14 @@ static bool time_snapshots(test_stream *stream) {
 
 int main(int argc, char **argv) {
     bool draws = argc == 3 && !strcmp(argv[1], "draw"), streams = argc == 3 && !strcmp(argv[1], "snapshot");
-    if (argc != 3 || !(draws || streams || !strcmp(argv[1], "step"))) {
-        fputs("usage: native step|draw|snapshot JSON\n", stderr);
+    FILE *file = argc == 3 && (draws || streams || !strcmp(argv[1], "step")) ? fopen(argv[2], "r") : NULL;
+    char *json = NULL;
+    if (!file || getdelim(&json, &(size_t){0}, '\0', file) < 0 || fclose(file)) {
+        fputs("usage: native step|draw|snapshot FILE\n", stderr);
         return 2;
     }
-    test_stream stream = test_stream_create(argv[2]);
+    test_stream stream = test_stream_create(json);
+    free(json);
     test_world_run(&stream.source, WARM_UP_TICKS);
     for (int i = 0; streams && i < ROUND_SNAPSHOTS; i++)
         test_stream_send(&stream, MOTE_SNAPSHOT_TICKS);

@@ -1,7 +1,6 @@
 // The fountain in three.quarks, with no renderer.
 import { MeshBasicMaterial, Scene } from "three";
 import * as quarks from "three.quarks";
-import { answerRounds } from "./rounds.js";
 
 const { ConstantValue, IntervalValue, Vector3 } = quarks;
 const DRAG = 0.1;
@@ -12,7 +11,7 @@ const overLife = (first, last) => [
 const fade = new quarks.Gradient(overLife(new Vector3(0.81, 0.91, 1), new Vector3(0.19, 0.44, 1)), overLife(1, 0));
 
 // Its cone points along +Z, so that is up here.
-const fountain = new quarks.ParticleSystem({
+const settings = () => ({
   duration: 1000,
   looping: true,
   worldSpace: true,
@@ -29,7 +28,10 @@ const fountain = new quarks.ParticleSystem({
     new quarks.ColorOverLife(fade),
   ],
 });
-// A system outside a scene disposes of itself.
-new Scene().add(fountain.emitter);
 
-await answerRounds({ step: () => fountain.update(1 / 60), live: () => fountain.particleNum, roundTicks: 6 });
+export function quarksFountain() {
+  const fountain = new quarks.ParticleSystem(settings());
+  // A system outside a scene disposes of itself.
+  new Scene().add(fountain.emitter);
+  return { step: () => fountain.update(1 / 60), live: () => fountain.particleNum, ticks: 8 };
+}

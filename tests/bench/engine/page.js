@@ -1,0 +1,58 @@
+// What runs inside Chromium. chromium.js bundles it, and defines WASM_URL.
+import { Connection } from "../../../web/worker/connection.ts";
+import { Engine, need } from "../../../web/worker/engine.ts";
+import { Stream } from "../../../web/worker/stream.ts";
+import { quarksFountain } from "./quarks.js";
+
+const WARM_UP_TICKS = 160;
+
+async function mote(compiled, draws) {
+  const engine = await Engine.load(WASM_URL);
+  const wasm = engine.exports;
+  const player = need(engine.withCopy(Uint8Array.from(compiled), (at) => wasm.mote_player_create(at, compiled.length)));
+  function step() {
+    need(wasm.mote_js_player_advance(player, wasm.mote_js_player_tick(player) + 1, 1));
+    if (draws) need(wasm.mote_player_draw(player, 0));
+  }
+  return { step, live: () => wasm.mote_js_player_particles(player), ticks: draws ? 96 : 480 };
+}
+
+const contestants = {
+  mote: (compiled) => mote(compiled, false),
+  moteWithSprites: (compiled) => mote(compiled, true),
+  quarks: quarksFountain,
+};
+
+window.warmUp = async (name, argument) => {
+  const { step, live, ticks } = await contestants[name](argument);
+  for (let i = 0; i < WARM_UP_TICKS; i++) step();
+  window.round = () => {
+    let particles = 0;
+    for (let i = 0; i < ticks; i++) {
+      step();
+      particles += live();
+    }
+    return { particles, ticks };
+  };
+};
+
+window.joinLate = async (scene) => {
+  const engine = await Engine.load(WASM_URL);
+  let firstMessage;
+  Connection.WebSocket = class extends WebSocket {
+    constructor(url) {
+      super(url);
+      this.addEventListener("message", () => {
+        firstMessage ??= performance.now();
+      });
+    }
+  };
+  return new Promise((done, fail) => {
+    const stream = new Stream(engine, () => {
+      const { hashChecks, hashMismatches, particles } = stream.stats();
+      if (hashMismatches) fail(new Error("the late joiner's hash differs"));
+      else if (hashChecks && particles) done(performance.now() - firstMessage);
+    });
+    stream.connection.open({ server: `${location.origin}/`, scene, mode: "seed", events: [] });
+  });
+};
