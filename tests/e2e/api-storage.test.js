@@ -165,7 +165,8 @@ test("a full disk refuses writes and those behind them, unseen by viewers, and t
   await until(() => viewer.frames.length > frames + 3);
   assert.deepEqual(viewer.events, []);
   await expect(201, at("POST", "/effects?preset=flame"));
-  assert.ok((await metrics(server)).mote_commit_failures_total >= 6);
+  // The three writes may share a commit, and the upload finds no room before it reaches one.
+  assert.ok((await metrics(server)).mote_commit_failures_total >= 5);
   await until(() => /cannot store/.test(server.log()));
 
   limitFiles("unlimited");
