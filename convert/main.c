@@ -12,6 +12,7 @@ static const struct {
     {"model", "Bakes a glTF, OBJ, FBX, 3DS, PLY or STL model into a mesh.", mote_convert_model},
     {"texture", "Decodes an image, and premultiplies it.", mote_convert_texture},
     {"pixels", "Decodes it, and leaves its colours as they are.", mote_convert_raw_texture},
+    {"import", "Turns an OGRE, Particle Designer or three.quarks effect into Mote's.", mote_convert_import},
 };
 
 static int finish(int status, const char *reason) {

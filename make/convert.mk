@@ -4,7 +4,7 @@ FREETYPE_FLAGS := -isystem /usr/include/freetype2
 
 # Sanitizers need more memory and system calls than the child allows itself, so it never takes OPTIMIZE.
 TOOL_FLAGS := $(COMMON_FLAGS) -D_GNU_SOURCE -O2 -g
-CONVERT_OBJECTS := $(patsubst %.c,$(BUILD)/obj/tools/%.o,$(wildcard convert/*.c) host/native.c \
+CONVERT_OBJECTS := $(patsubst %.c,$(BUILD)/obj/tools/%.o,$(wildcard convert/*.c convert/import/*.c) host/native.c \
 	$(addprefix engine/,base/bytes.c base/math.c base/memory.c models/bake.c models/mesh.c))
 
 $(BUILD)/obj/tools/%.o: %.c
@@ -13,7 +13,8 @@ $(BUILD)/obj/tools/%.o: %.c
 
 $(BUILD)/mote-convert: $(CONVERT_OBJECTS)
 	@echo "  link $@" >&2
-	@$(CC) $^ -lassimp -lmeshoptimizer -lstb -lwebp -lseccomp -lm -o $@
+	@$(CC) $^ -lassimp -lmeshoptimizer -lstb -lwebp -lcjson -lexpat -lplist-2.0 -ltiff -lz -lcrypto -lutf8proc \
+		-lseccomp -lm -o $@
 
 $(BUILD)/mote: | $(BUILD)/mote-convert
 HELPER_PROGRAMS += $(BUILD)/mote-convert

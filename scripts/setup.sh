@@ -7,6 +7,7 @@ build="gcc libc6-dev clang-16 lld-16 nodejs npm libwebsockets-dev libwebsockets-
 build="$build libegl-dev libgles-dev libgl1-mesa-dri libpng-dev libsdl2-dev libstb-dev" # for mote render and mote view
 build="$build libassimp-dev libmeshoptimizer-dev libwebp-dev libseccomp-dev libfreetype-dev fonts-dejavu-core" # for mote-convert and text shapes
 build="$build libnats-dev zlib1g-dev" # for clusters
+build="$build libexpat1-dev libplist-dev libtiff-dev zlib1g-dev" # for mote import
 test="libcmocka-dev chromium curl liblo-tools nats-server nginx-light openssl python3 sqlite3 qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross"
 test="$test pkg-config dpkg-dev groff-base" # for an install
 test="$test xdotool xvfb" # for mote view

@@ -2,7 +2,7 @@
 
 typedef struct {
     mote_pose pose;
-    float radius;
+    float radius, arc;
     uint32_t points;
 } ring;
 
@@ -10,6 +10,8 @@ static const mote_field fields[] = {
     MOTE_FIELD(NUMBER, ring, radius, "m", "From the middle to the ring.", .initial = {1}, .max = MOTE_MAX_METERS),
     MOTE_FIELD(COUNT, ring, points, "",
                "Makes it this many nozzles, the first on +X, which take turns. 0: the whole circle.", .max = 65536),
+    MOTE_FIELD(NUMBER, ring, arc, "°", "How much of the circle it covers, from +X toward +Z.", .initial = {360},
+               .max = 360),
     MOTE_SHAPE_FIELDS,
 };
 
@@ -17,7 +19,7 @@ static mote_sample sample(const void *parameters, uintw id, uint32_t key) {
     const ring *circle = parameters;
     floatw turns = circle->points ? floatw_from_int((intw)(id % circle->points)) / (float)circle->points
                                   : floatw_random(id, key, 0);
-    vec3w outward = vec3w_around(turns);
+    vec3w outward = vec3w_around(turns * (circle->arc / 360));
     return (mote_sample){vec3w_scale(outward, floatw_splat(circle->radius)), outward};
 }
 

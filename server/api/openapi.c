@@ -67,7 +67,7 @@ static void add_responses(cJSON *operation, const mote_route *route) {
         add_response(responses, route, 201, "Created.");
     if (route->handler == mote_get_document)
         add_response(responses, route, 304, "Still at the revision in If-None-Match.");
-    if (route->flags & MOTE_ROUTE_UPLOAD)
+    if (route->handler == mote_upload_asset)
         add_response(responses, route, 200, "Already stored.");
     cJSON *refusal = cJSON_AddObjectToObject(responses, "default");
     cJSON_AddStringToObject(refusal, "description", "Refused, with nothing changed.");

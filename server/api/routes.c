@@ -92,6 +92,9 @@ const mote_route mote_routes[] = {
      "Reads an asset, which may be cached for good.", .gives = "*/*"},
     {"DELETE", "/v1/assets/{hash}", MOTE_ROLE_OWNER, mote_delete_asset, "deleteAsset",
      "Deletes an asset that no scene uses.", .status = 204, .flags = WRITES},
+    {"POST", "/v1/import", MOTE_ROLE_EDIT, mote_post_import, "importEffect",
+     "Converts an OGRE, Particle Designer or three.quarks file, and stores nothing.", .takes = "application/octet-stream",
+     .gives = "Import", .arguments = "name scale up", .flags = MOTE_ROUTE_UPLOAD | MOTE_ROUTE_LOCAL},
 
     {"GET", "/v1/openapi.json", MOTE_ROLE_ANYONE, mote_get_openapi, "getOpenApi",
      "This API, as OpenAPI 3.1.", .gives = "Value"},
@@ -119,7 +122,7 @@ const size_t mote_route_count = MOTE_COUNT_OF(mote_routes);
 static const mote_parameter parameters[] = {
     {"scene", "string", "A scene's name."},
     {"effect", "string", "The name of an effect, or of a playing one-shot."},
-    {"name", "string", "The name of the preset or scene."},
+    {"name", "string", "The name of the preset, scene or imported file."},
     {"link", "string", "A link's id."},
     {"hash", "string", "SHA-256 of the file, in lower-case hex."},
     {"file", "string", "A file's name."},
@@ -131,6 +134,7 @@ static const mote_parameter parameters[] = {
     {"position", "string", "x,y,z in metres."},
     {"rotation", "string", "x,y,z in degrees."},
     {"scale", "number", "Multiplies lengths, speeds and accelerations."},
+    {"up", "string", "The axis that is up in the file: y, -y or z."},
     {"tint", "string", "A colour, as rrggbb."},
     {"intensity", "number", "Multiplies rates and burst counts."},
     {"duration", "number", "Seconds of emission."},

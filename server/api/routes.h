@@ -16,7 +16,7 @@ enum {
     MOTE_ROUTE_IN_DOCUMENT = 1 << 2, /* other methods on this path reach the document */
     MOTE_ROUTE_UPLOAD = 1 << 3,      /* the body is a file */
     MOTE_ROUTE_BODY_OPTIONAL = 1 << 4,
-    MOTE_ROUTE_LOCAL = 1 << 7, /* it is about a socket, so in a cluster it stays at the node that has the socket */
+    MOTE_ROUTE_LOCAL = 1 << 7, /* in a cluster it stays at its node: it is about a socket, or touches no state */
 };
 
 /* In a pattern, {scene} is a scene's name, a last {word...} takes the rest of the path, and any other {word} takes one
@@ -62,6 +62,7 @@ mote_handler mote_play_one_shot, mote_put_presence;
 mote_handler mote_get_stats, mote_pause_scene, mote_resume_scene, mote_step_scene, mote_set_speed, mote_open_stream;
 mote_handler mote_create_link, mote_list_links, mote_revoke_link;
 mote_handler mote_upload_asset, mote_list_assets, mote_get_asset, mote_delete_asset;
+mote_handler mote_post_import;
 mote_handler mote_list_presets, mote_get_preset, mote_get_preset_scene, mote_get_compiled_preset;
 mote_handler mote_get_gallery, mote_get_viewer, mote_get_preset_viewer, mote_get_static, mote_get_reference;
 mote_handler mote_get_openapi, mote_get_schema, mote_get_health, mote_get_metrics;

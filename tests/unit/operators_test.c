@@ -249,6 +249,7 @@ static const char *const placed_operators[] = {
     "'type': 'vortex', 'center': [1, 0, 0], 'pull': 1, 'lift': 1",
     "'type': 'orbit', 'center': [2, 0, 0], 'radius': 1.5",
     "'type': 'turn'",
+    "'type': 'swirl', 'center': [1, 0, 0], 'radial': {'mean': 1, 'var': 1}",
     "'type': 'curl_noise'",
     "'type': 'wobble'",
     "'type': 'kick', 'rate': 10",
