@@ -16,6 +16,7 @@ include make/install.mk
 include make/checks.mk
 include make/determinism.mk
 include make/bench.mk
+include make/imports.mk
 
 setup:
 	@scripts/setup.sh build

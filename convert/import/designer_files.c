@@ -70,6 +70,8 @@ static mote_setting *read_xml(const mote_foreign_file *file, bool *is_pex) {
     xml_reader reader = {.parser = XML_ParserCreate(NULL), .lines_skipped = mote_line_at(file, start) - 1};
     if (!reader.parser)
         mote_refuse(0, "it needs too much memory");
+    /* Expat would ask the kernel for a random one, which the child may not. Its time limit bounds collisions. */
+    XML_SetHashSalt(reader.parser, 1);
     XML_SetUserData(reader.parser, &reader);
     XML_SetElementHandler(reader.parser, open_element, close_element);
     XML_SetCharacterDataHandler(reader.parser, add_text);

@@ -44,13 +44,11 @@ static void add_plane(const mote_ogre_part *part, const mote_statement *block) {
     if (mote_length(normal) == 0)
         return;
     cJSON *plane = mote_add_operator(part->system, "deflector", "collide");
-    /* Its region is its front, since what is behind it passes freely. */
-    for (int side = 0; side < 2; side++) {
-        cJSON *shape = mote_part(plane, side ? "region" : "shape");
-        mote_set_text(shape, "type", "plane");
-        mote_set_vector(shape, "normal", mote_scale(mote_normalize(normal), side ? -1 : 1));
-        mote_set_vector(shape, "center", side ? mote_sub(point, mote_scale(mote_normalize(normal), 1e-3f)) : point);
-    }
+    cJSON *shape = mote_part(plane, "shape");
+    mote_set_text(shape, "type", "plane");
+    mote_set_vector(shape, "normal", mote_normalize(normal));
+    mote_set_vector(shape, "center", point);
+    cJSON_AddTrueToObject(plane, "one_sided");
     mote_set_number(plane, "bounce", bounce);
     if (bounce == 0) {
         mote_set_number(plane, "stick", 1);
@@ -106,8 +104,7 @@ static mote_vec3 add_motion(const mote_ogre_part *part) {
     } else {
         speed = (mote_range){0, 0};
     }
-    /* Until late 2020, when most files were written, the angle itself was uniform. */
-    mote_set_range(part->emitter, "ejection", (mote_range){0, fmin(fabs(mote_ogre_number(source, "angle", 0)), 180)});
+    mote_set_number(part->emitter, "spread", fmin(fabs(mote_ogre_number(source, "angle", 0)), 180));
     mote_set_range(part->emitter, "speed", speed);
     mote_set_range(part->emitter, "life", part->life);
     for (mote_statement *each = part->script->children; (each = mote_next_block(each, "affector", NULL)); each = each->next) {

@@ -57,7 +57,7 @@ static void multiply(cJSON *value, double factor) {
 static void scale_fields(cJSON *owner, double scale) {
     const char *type = cJSON_GetStringValue(cJSON_GetObjectItem(owner, "type"));
     for (cJSON *field = owner->child; field; field = field->next)
-        if (is_among(field->string, " shape region "))
+        if (is_among(field->string, " shape "))
             scale_fields(field, scale);
         else if (is_among(field->string, " strength ") && is_among(type, " attract "))
             multiply(field, scale * scale * scale);

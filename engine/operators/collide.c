@@ -11,6 +11,7 @@ typedef struct {
     mote_placement placement;
     mote_variant shape;
     float bounce, friction, stick, pass, energy_loss;
+    bool one_sided;
 } collide;
 
 static const mote_field fields[] = {
@@ -25,6 +26,7 @@ static const mote_field fields[] = {
     MOTE_FIELD(NUMBER, collide, pass, "", "The share of particles that go through as if it were not there.", .max = 1),
     MOTE_FIELD(NUMBER, collide, energy_loss, "",
                "The share of its energy, which is its alpha, that a particle loses in each collision.", .max = 1),
+    MOTE_FIELD(BOOL, collide, one_sided, "", "Lets through what comes from behind a plane, or from inside a solid."),
     MOTE_OPERATOR_FIELDS,
 };
 
@@ -91,6 +93,7 @@ static bool fold(const mote_binding *binding, mote_plan *plan) {
         .stick = surface->stick,
         .pass = surface->pass,
         .energy_loss = surface->energy_loss,
+        .one_sided = surface->one_sided,
     };
     const mote_props_choice *choice = mote_props_choice_of(&surface->shape);
     if (choice)

@@ -93,6 +93,8 @@ bool MOTE_WIDE(mote_find_contact)(const mote_nearby *nearby, const mote_step *st
         uintw id = chunk_id(&step->chunk, i);
         if (collider->pass > 0)
             hit &= floatw_random(id, collider->key, STREAM_PASS) >= collider->pass;
+        if (collider->one_sided && !collider->is_prop && shape_of(&collider->shape)->contains)
+            hit &= ~shape_contains(&collider->shape, *from);
         if (collider->region.parameters && mask_any(hit))
             hit &= shape_contains(&collider->region, vec3w_lerp(*from, *to, crossing.share));
         if (!mask_any(hit))

@@ -37,6 +37,7 @@ typedef struct {
     mote_vec3 low, high; /* a box round it, with room for rounding */
     uint32_t key;
     float bounce, friction, stick, pass, energy_loss;
+    bool one_sided;
 } mote_collider;
 
 typedef struct {

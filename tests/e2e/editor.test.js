@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { after, before, test } from "node:test";
 import { png } from "./support/api.js";
 import { openPage } from "./support/browser.js";
@@ -268,6 +268,15 @@ test("files are saved and opened as people keep them, and images and models are 
   assert.deepEqual((await server.request("GET", `/v1/assets/${hash}`)).bytes, Buffer.from(png(7)));
   await openFile("Tent.OBJ", "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n");
   await untilEqual(() => read("/props/Tent/type"), "model");
+
+  const files = ["embers.material", "embers.particle"].map((name) => resolve("tests/e2e/fixtures", name));
+  for (const type of ["dragEnter", "dragOver", "drop"]) {
+    const data = { items: [], files: [path, ...files], dragOperationsMask: 1 };
+    await session.send("Input.dispatchDragEvent", { type, x: 5, y: 5, data });
+  }
+  await untilEqual(() => read("/effects/embers/systems/particles/look/texture"), hash);
+  await page.getByText("embers.particle: line 17: affector Magnet is unknown, and ignored").waitFor();
+  await owner.click("Dismiss", page.locator(".toast[role=alert]"));
 });
 
 test("the clock is everyone's, while looking back and following a particle are this screen's", async () => {

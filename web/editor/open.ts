@@ -2,6 +2,7 @@
 import { add, freeName, nameFrom } from "./commands.ts";
 import type { Editor } from "./editor.ts";
 import { upload } from "./files.ts";
+import { importFile, isForeign } from "./import.ts";
 import { isObject, type Json, keysOf } from "./model/json.ts";
 import { effectOf } from "./model/outline.ts";
 import { lineAt, parse, TextError } from "./model/parse.ts";
@@ -9,6 +10,7 @@ import type { Problem } from "./model/store.ts";
 import { report, tell } from "./ui/toasts.ts";
 
 const LARGEST_DOCUMENT = 4 * 2 ** 20;
+const MOST_NOTES = 8;
 
 interface Opener {
   accepts(file: File): boolean;
@@ -73,10 +75,20 @@ async function openModel(editor: Editor, file: File): Promise<void> {
   add(editor, ["props"], nameOf(file.name, "model"), { type: "model", model: await upload(file) });
 }
 
-export async function openFile(editor: Editor, file: File): Promise<void> {
+/** Its effects join the scene. */
+async function openForeign(editor: Editor, file: File, others: File[]): Promise<void> {
+  const { effects, notes } = await importFile(file, others);
+  for (const [name, effect] of Object.entries(effects)) await openDocument(editor, name, effect);
+  const more = notes.length > MOST_NOTES ? [`… and ${notes.length - MOST_NOTES} more, which mote import lists`] : [];
+  if (notes.length > 0) report([...notes.slice(0, MOST_NOTES), ...more].join("\n"));
+}
+
+/** `others` came with it: the materials and images of another program's effect. */
+export async function openFile(editor: Editor, file: File, others: File[] = []): Promise<void> {
   try {
     if (!editor.can("edit")) throw new Error("this link may not change the scene");
-    await OPENERS.find(({ accepts }) => accepts(file))?.open(editor, file);
+    if (await isForeign(file)) await openForeign(editor, file, others);
+    else await OPENERS.find(({ accepts }) => accepts(file))?.open(editor, file);
   } catch (error) {
     report(`${file.name}: ${(error as Error).message}`);
   }
@@ -87,6 +99,8 @@ export function acceptDrops(editor: Editor): void {
   addEventListener("drop", async (event) => {
     const files = event.defaultPrevented ? [] : [...(event.dataTransfer?.files ?? [])];
     if (files.length > 0) event.preventDefault();
-    for (const file of files) await openFile(editor, file);
+    const foreign = await Promise.all(files.map(isForeign));
+    for (const [index, file] of files.entries())
+      if (foreign[index] || !foreign.includes(true)) await openFile(editor, file, files.toSpliced(index, 1));
   });
 }

@@ -1,11 +1,11 @@
 // The fountain in OGRE's ParticleFX, with no window and no drawing.
 #include <Ogre.h>
-#include <OgreDefaultHardwareBufferManager.h>
 #include <OgreParticleAffectorFactory.h>
 
 #include <cmath>
 #include <cstdlib>
 
+#include "tests/bench/engine/ogre.h"
 #include "tests/bench/engine/rounds.h"
 
 namespace {
@@ -35,23 +35,8 @@ struct DragFactory : Ogre::ParticleAffectorFactory {
     }
 };
 
-// What opening a window would otherwise set up.
-Ogre::SceneManager *startWithoutWindow() {
-    (new Ogre::LogManager)->createLog("", true, false, true);
-    auto *root = new Ogre::Root("", "", "");
-    new Ogre::DefaultHardwareBufferManager;
-    root->loadPlugin(PLUGIN_DIRECTORY "/Plugin_ParticleFX");
-    auto &materials = Ogre::MaterialManager::getSingleton();
-    materials.initialise();
-    for (bool lit : {true, false})
-        materials.getDefaultMaterial(lit)->removeAllTechniques();
-    new Ogre::ControllerManager;
-    Ogre::ParticleSystemManager::getSingleton()._initialise();
-    Ogre::ParticleSystemManager::getSingleton().addAffectorFactory(new DragFactory);
-    return root->createSceneManager();
-}
-
 Ogre::ParticleSystem *createFountain(Ogre::SceneManager *scene) {
+    Ogre::ParticleSystemManager::getSingleton().addAffectorFactory(new DragFactory);
     auto *system = scene->createParticleSystem("fountain", 110000);
     scene->getRootSceneNode()->attachObject(system);
     system->setDefaultDimensions(0.03f, 0.03f);
