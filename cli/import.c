@@ -69,7 +69,8 @@ static bool add_file(mote_buffer *bundle, const char *path) {
     mote_buffer bytes = {0};
     char part[1 << 16];
     bool fits = true;
-    for (size_t size; file && fits && !feof(file) && !ferror(file); fits = bundle->size + bytes.size <= MOTE_LARGEST_IMPORT) {
+    for (size_t size; file && fits && !feof(file) && !ferror(file);
+         fits = bundle->size + bytes.size <= MOTE_LARGEST_IMPORT) {
         size = fread(part, 1, sizeof part, file);
         mote_put_bytes(&bytes, part, size);
     }
@@ -93,7 +94,8 @@ static bool add_wanted(mote_buffer *bundle, const listing *list, const cJSON *wa
         bool takes_all = strcmp(name, "*.material") == 0;
         for (listed *entry = list->first; entry; entry = entry->next) {
             const char *own = strrchr(entry->path, '/') + 1, *ending = strrchr(own, '.');
-            if (entry->is_folder || entry->sent || strcasecmp(name + takes_all, takes_all && ending ? ending : own) != 0)
+            if (entry->is_folder || entry->sent ||
+                strcasecmp(name + takes_all, takes_all && ending ? ending : own) != 0)
                 continue;
             entry->sent = true;
             found |= add_file(bundle, entry->path);
@@ -116,7 +118,8 @@ static bool save_texture(const char *folder, const cJSON *texture) {
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s/%s", folder, text_of(texture, "name"));
     FILE *file = bytes && (mkdir(folder, 0777) == 0 || errno == EEXIST) ? fopen(path, "wb") : NULL;
-    bool ok = file && EVP_DecodeBlock(bytes, (const uint8_t *)data, (int)length) >= 0 && fwrite(bytes, size, 1, file) == 1;
+    bool ok =
+        file && EVP_DecodeBlock(bytes, (const uint8_t *)data, (int)length) >= 0 && fwrite(bytes, size, 1, file) == 1;
     ok = file && fclose(file) == 0 && ok;
     if (ok)
         fprintf(stderr, "wrote the texture %s\n", path);
@@ -129,7 +132,8 @@ static bool save_texture(const char *folder, const cJSON *texture) {
 }
 
 static int deliver(const cJSON *result, const char *assets) {
-    const cJSON *notes = cJSON_GetObjectItem(result, "notes"), *textures = cJSON_GetObjectItem(result, "textures"), *each;
+    const cJSON *notes = cJSON_GetObjectItem(result, "notes"), *textures = cJSON_GetObjectItem(result, "textures"),
+                *each;
     cJSON_ArrayForEach(each, notes) {
         const cJSON *line = cJSON_GetObjectItem(each, "line");
         fprintf(stderr, "%s: ", text_of(each, "file"));
@@ -155,7 +159,8 @@ static int import(const char *name, mote_buffer *bundle, listing *list, const ch
     cJSON *result = mote_run_import(bundle, &error);
     if (cJSON_GetArraySize(cJSON_GetObjectItem(result, "wants")))
         list_folders(list);
-    for (int round = 0; round < MOST_ROUNDS && add_wanted(bundle, list, cJSON_GetObjectItem(result, "wants")); round++) {
+    for (int round = 0; round < MOST_ROUNDS && add_wanted(bundle, list, cJSON_GetObjectItem(result, "wants"));
+         round++) {
         cJSON_Delete(result);
         result = mote_run_import(bundle, &error);
     }

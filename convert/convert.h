@@ -20,8 +20,8 @@ mote_converter mote_convert_masks, mote_convert_model;
 mote_converter mote_convert_texture, mote_convert_raw_texture;
 
 /* In: the scale as 64 bits (0 picks one), the up axis as text ("" picks one), then each file's name and bytes as
- * blocks, the effect first. Out: a block of JSON {document, notes, wants}, then each texture's name and bytes as blocks.
- * The document names a texture by its index, and `wants` lists the files that were looked for in vain. */
+ * blocks, the effect first. Out: a block of JSON {document, notes, wants}, then each texture's name and bytes as
+ * blocks. The document names a texture by its index, and `wants` lists the files that were looked for in vain. */
 mote_converter mote_convert_import;
 
 /* Limits time and memory, and gives up every system call but reading input, writing output and getting memory. */

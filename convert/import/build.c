@@ -4,6 +4,7 @@
 #include <ctype.h>
 
 #define MOST_ENTRIES 1000
+#define SLOW_RATE 5
 #define KEY_TOLERANCE 0.004
 
 void mote_set(cJSON *owner, const char *key, cJSON *value) {
@@ -161,6 +162,17 @@ cJSON *mote_set_shape(cJSON *emitter, const char *type, mote_vec3 center, mote_v
     if (mote_length(angles) > 1e-4f && strcmp(type, "point") != 0 && strcmp(type, "sphere") != 0)
         mote_set_vector(shape, "rotation", mote_scale(angles, (float)(180 / M_PI)));
     return shape;
+}
+
+void mote_set_steady_rate(cJSON *emitter, double rate, double wait) {
+    bool is_slow = rate * MOTE_FOREVER > 1 && rate < SLOW_RATE;
+    mote_set_number(emitter, "rate", is_slow ? 0 : rate);
+    if (is_slow) {
+        cJSON *drip = mote_add_entry(emitter, "bursts", "drip", NULL);
+        mote_set_number(drip, "count", 1);
+        mote_set_number(drip, "at", fmax(wait / rate - 1e-3, 0));
+        mote_set_number(drip, "every", 1 / rate);
+    }
 }
 
 void mote_split_emitter(cJSON *system, cJSON *emitter, int parts, cJSON **copies) {

@@ -93,9 +93,9 @@ static void add_size_and_spin(design *d) {
     mote_range first = varied(d, "rotationStart"), last = varied(d, "rotationEnd");
     double life = fmax(mote_middle(d->life), 0.05), wander = (first.high - first.low) / 2;
     mote_set_range(d->emitter, "angle", mote_around(-fmod(mote_middle(first), 360), fmin(wander, 180)));
-    mote_set_range(d->emitter, "spin",
-                   mote_around((mote_middle(first) - mote_middle(last)) / life,
-                               hypot(wander, (last.high - last.low) / 2) / life));
+    mote_set_range(
+        d->emitter, "spin",
+        mote_around((mote_middle(first) - mote_middle(last)) / life, hypot(wander, (last.high - last.low) / 2) / life));
     if (number(d, "rotationIsDir") != 0) {
         mote_set_text(d->look, "facing", "velocity");
         mote_set_number(d->look, "stretch", 0);
@@ -142,10 +142,9 @@ static void add_colors(design *d, bool ignores_alpha) {
 }
 
 static int blend_factor(const design *d, const char *name, int usual) {
-    static const char *const words[] = {"SOURCE_COLOR",      "ONE_MINUS_SOURCE_COLOR",
-                                        "SOURCE_ALPHA",      "ONE_MINUS_SOURCE_ALPHA",
-                                        "DESTINATION_ALPHA", "ONE_MINUS_DESTINATION_ALPHA",
-                                        "DESTINATION_COLOR", "ONE_MINUS_DESTINATION_COLOR"};
+    static const char *const words[] = {
+        "SOURCE_COLOR",      "ONE_MINUS_SOURCE_COLOR",      "SOURCE_ALPHA",      "ONE_MINUS_SOURCE_ALPHA",
+        "DESTINATION_ALPHA", "ONE_MINUS_DESTINATION_ALPHA", "DESTINATION_COLOR", "ONE_MINUS_DESTINATION_COLOR"};
     const char *word = text(d, name);
     int code = !*word ? usual : strcasecmp(word, "ONE") == 0 ? ONE : strcasecmp(word, "ZERO") == 0 ? ZERO : -1;
     for (int i = 0; i < (int)MOTE_COUNT_OF(words); i++)
@@ -218,7 +217,8 @@ static void add_radius_motion(design *d) {
     bool varies = from.low != from.high || to.low != to.high || d->life.low != d->life.high;
     int choices = varies ? RADIUS_CHOICES : 1;
     if (varies)
-        mote_note(d->import, spot(d, "maxRadius"), "maxRadius: radii and life vary in %d steps, an emitter each", choices);
+        mote_note(d->import, spot(d, "maxRadius"), "maxRadius: radii and life vary in %d steps, an emitter each",
+                  choices);
     cJSON *emitters[RADIUS_CHOICES];
     mote_split_emitter(d->system, d->emitter, choices, emitters);
     double arc = 2 * fmin(fabs(number(d, "angleVariance")), 180), first = number(d, "angle") + 180 - arc / 2;
@@ -240,8 +240,9 @@ static void add_radius_motion(design *d) {
 
 /* Every file holds both modes' settings, and the editor's own. */
 static void note_unknown(const design *d) {
-    static const char *const idle[] = {"sourcePosition", "speed",     "gravity",         "radialAccel", "tangentialAccel",
-                                       "maxRadius",      "minRadius", "rotatePerSecond", "configName",  "yCoordFlipped"};
+    static const char *const idle[] = {"sourcePosition",  "speed",        "gravity",   "radialAccel",
+                                       "tangentialAccel", "maxRadius",    "minRadius", "rotatePerSecond",
+                                       "configName",      "yCoordFlipped"};
     for (const mote_setting *each = d->settings; each; each = each->next) {
         bool is_known = each->used;
         for (size_t i = 0; i < MOTE_COUNT_OF(idle); i++)

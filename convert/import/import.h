@@ -128,6 +128,9 @@ void mote_set_colors(cJSON *emitter, const double mean[4], const double variance
 void mote_set_keys(cJSON *owner, const char *key, const mote_samples *samples, int channels, double end);
 /* The emitter's shape, at `center`, with its X and Y along those unit vectors. */
 cJSON *mote_set_shape(cJSON *emitter, const char *type, mote_vec3 center, mote_vec3 x, mote_vec3 y);
+/* A steady, endless rate. A slow one becomes a repeating burst, since then it shows when the first particle comes,
+ * which is after `wait` of the time between two. */
+void mote_set_steady_rate(cJSON *emitter, double rate, double wait);
 /* Shares the emitter's births among `parts` copies of it, which take its place and are returned in `copies`. */
 void mote_split_emitter(cJSON *system, cJSON *emitter, int parts, cJSON **copies);
 

@@ -33,7 +33,8 @@ static mote_range read_range(const mote_statement *block, const char *name, doub
 static double in_frames(mote_range range) {
     double frames = 0;
     for (int i = 0; i < MOTE_STEPS; i++)
-        frames += fmax(ceil((range.low + (range.high - range.low) * (i + 0.5) / MOTE_STEPS) * MOTE_FRAME_RATE - 1e-4), 1);
+        frames +=
+            fmax(ceil((range.low + (range.high - range.low) * (i + 0.5) / MOTE_STEPS) * MOTE_FRAME_RATE - 1e-4), 1);
     return fmin(frames / MOTE_STEPS / MOTE_FRAME_RATE, MOTE_FOREVER);
 }
 
@@ -54,7 +55,8 @@ static void add_plane(const mote_ogre_part *part, const mote_statement *block) {
         mote_set_number(plane, "stick", 1);
     } else if (bounce < 1) {
         mote_set_number(plane, "friction", (1 - bounce) / (1 + bounce) / 2);
-        mote_note(part->scripts->import, block->spot, "DeflectorPlane: friction stands in for the loss of sideways speed");
+        mote_note(part->scripts->import, block->spot,
+                  "DeflectorPlane: friction stands in for the loss of sideways speed");
     }
 }
 
@@ -98,7 +100,8 @@ static mote_vec3 add_motion(const mote_ogre_part *part) {
     mote_range speed = read_range(source, "velocity", 1);
     if (mote_word_number(reference, 4, 0) != 0) {
         mote_set_text(part->emitter, "direction", "outward");
-        mote_note(part->scripts->import, reference->spot, "direction_position_reference: particles leave the shape's middle");
+        mote_note(part->scripts->import, reference->spot,
+                  "direction_position_reference: particles leave the shape's middle");
     } else if (mote_length(direction) > 0) {
         mote_set_vector(part->emitter, "direction", mote_normalize(direction));
     } else {
@@ -107,7 +110,8 @@ static mote_vec3 add_motion(const mote_ogre_part *part) {
     mote_set_number(part->emitter, "spread", fmin(fabs(mote_ogre_number(source, "angle", 0)), 180));
     mote_set_range(part->emitter, "speed", speed);
     mote_set_range(part->emitter, "life", part->life);
-    for (mote_statement *each = part->script->children; (each = mote_next_block(each, "affector", NULL)); each = each->next) {
+    for (mote_statement *each = part->script->children; (each = mote_next_block(each, "affector", NULL));
+         each = each->next) {
         if (mote_says(each, 1, "LinearForce"))
             add_force(part, each);
         else if (mote_says(each, 1, "DeflectorPlane"))
@@ -132,9 +136,11 @@ static double add_schedule(const emitter *e) {
             mote_set_number(burst, "every", in_frames(e->delay));
         return repeats ? INFINITY : 1 / MOTE_FRAME_RATE;
     }
-    mote_set_number(json, "rate", e->rate);
-    if (e->duration.high == 0)
+    if (e->duration.high == 0) {
+        mote_set_steady_rate(json, e->rate, 1);
         return INFINITY;
+    }
+    mote_set_number(json, "rate", e->rate);
     mote_set_number(mote_part(json, "cycle"), "on", in_frames(e->duration));
     mote_set_number(mote_part(json, "cycle"), "off", repeats ? in_frames(e->delay) : MOTE_FOREVER);
     if (e->duration.low != e->duration.high || e->delay.low != e->delay.high)
@@ -165,7 +171,8 @@ static void add_emitted(cJSON *effect, const emitter *launcher, const emitter *e
         double start = cycle * (on + off) + off;
         cJSON *from = flying;
         if (cycle == 0 && e->delay.low != e->delay.high && e->delay.low < life) {
-            mote_range wait = {fmax(fmin(e->delay.low, e->delay.high), 0.001), fmin(fmax(e->delay.low, e->delay.high), life)};
+            mote_range wait = {fmax(fmin(e->delay.low, e->delay.high), 0.001),
+                               fmin(fmax(e->delay.low, e->delay.high), life)};
             from = mote_add_carrier(effect, mote_format("%s-fuse", e->name), wait, flying);
             pass_on_velocity(mote_add_spawn(flying, "birth", 0, from, 1));
         } else if (start >= life) {
@@ -183,7 +190,8 @@ static void add_emitted(cJSON *effect, const emitter *launcher, const emitter *e
 
 /* The most that it would keep alive with no quota. */
 static double demand(const emitter *e) {
-    double life = e->part.life.high, on = in_frames(e->duration), off = e->delay.high > 0 ? in_frames(e->delay) : INFINITY;
+    double life = e->part.life.high, on = in_frames(e->duration),
+           off = e->delay.high > 0 ? in_frames(e->delay) : INFINITY;
     if (e->duration.high == 0)
         return e->rate * mote_middle(e->part.life);
     return fmin(e->duration.high < 0 ? INFINITY : e->rate * life,
@@ -283,7 +291,8 @@ static void import_system(mote_scripts *scripts, const mote_statement *script, c
         else
             mote_add_ogre_look(&e->part);
         if (*e->emits && !e->is_carrier)
-            mote_note(scripts->import, e->part.source->spot, "emit_emitter: no other emitter is named \"%.60s\"", e->emits);
+            mote_note(scripts->import, e->part.source->spot, "emit_emitter: no other emitter is named \"%.60s\"",
+                      e->emits);
         mote_add_ogre_shape(&e->part, direction, !e->is_emitted);
         if (mote_ogre_flag(script, "local_space"))
             mote_set_text(e->part.system, "space", "local");

@@ -41,7 +41,8 @@ static void add_texture(const mote_ogre_part *part, cJSON *look, const mote_stat
     bool starts_anywhere = mote_ogre_flag(animator, "random_offset");
     mote_import *import = part->scripts->import;
     if (texture)
-        mote_set_texture(import, texture->spot, look, texture->words[1], mote_find_file(import, texture->words[1]), tiles);
+        mote_set_texture(import, texture->spot, look, texture->words[1], mote_find_file(import, texture->words[1]),
+                         tiles);
     cJSON *flipbook = cJSON_GetObjectItem(look, "flipbook");
     if (flipbook && seconds != 0)
         mote_set_number(flipbook, "rate", mote_between(tiles.count / seconds, 0, 240));
@@ -111,9 +112,11 @@ static void add_size_and_spin(const mote_ogre_part *part, cJSON *look) {
         share = (mote_range){share.low * mote_word_number(range, 1, 1), share.high * mote_word_number(range, 2, 1)};
         growth += mote_ogre_number(scaler, "rate", 0) * mote_middle(part->life);
         if (width != height || part->life.low != part->life.high)
-            mote_note(part->scripts->import, scaler->spot, "Scaler: all grow as one of mean life does, and keep their shape");
+            mote_note(part->scripts->import, scaler->spot,
+                      "Scaler: all grow as one of mean life does, and keep their shape");
     }
-    double start = fmax(height * mote_middle(share), 1e-3), size = fmax(start, start + growth), half = fmax(growth, 0) / 2;
+    double start = fmax(height * mote_middle(share), 1e-3), size = fmax(start, start + growth),
+           half = fmax(growth, 0) / 2;
     mote_samples curve;
     for (int i = 0; i <= MOTE_STEPS; i++)
         curve.at[i][0] = fmax(start + growth * i / MOTE_STEPS, 0) / size;
@@ -122,8 +125,10 @@ static void add_size_and_spin(const mote_ogre_part *part, cJSON *look) {
     mote_set_number(part->emitter, "aspect", mote_between((width + half) / (height + half), 0.01, 100));
 
     const mote_statement *rotator = affector(part, "Rotator");
-    mote_range angle = {mote_ogre_number(rotator, "rotation_range_start", 0), mote_ogre_number(rotator, "rotation_range_end", 0)};
-    mote_set_range(part->emitter, "angle", mote_around(fmod(mote_middle(angle), 360), fmin(fabs(angle.high - angle.low) / 2, 180)));
+    mote_range angle = {mote_ogre_number(rotator, "rotation_range_start", 0),
+                        mote_ogre_number(rotator, "rotation_range_end", 0)};
+    mote_set_range(part->emitter, "angle",
+                   mote_around(fmod(mote_middle(angle), 360), fmin(fabs(angle.high - angle.low) / 2, 180)));
     mote_set_range(part->emitter, "spin",
                    (mote_range){mote_ogre_number(rotator, "rotation_speed_range_start", 0),
                                 mote_ogre_number(rotator, "rotation_speed_range_end", 0)});
@@ -152,8 +157,8 @@ static void read_image(mote_import *import, const mote_statement *block, mote_sa
     const mote_statement *line = mote_attribute(block, "image");
     mote_bitmap image = mote_read_bitmap(line ? mote_find_file(import, line->words[1]) : NULL);
     if (!image.pixels)
-        mote_note(import, (line ? line : block)->spot, "ColourImage: \"%.80s\" is missing or damaged; a fading grey stands in",
-                  line ? line->words[1] : "");
+        mote_note(import, (line ? line : block)->spot,
+                  "ColourImage: \"%.80s\" is missing or damaged; a fading grey stands in", line ? line->words[1] : "");
     for (int i = 0; i <= MOTE_STEPS; i++) {
         double t = (double)i / MOTE_STEPS, x = t * (image.width - 1), share = x - floor(x);
         for (int c = 0; c < 4; c++)
@@ -171,7 +176,8 @@ static void read_fader(const mote_ogre_part *part, const mote_statement *block, 
         double early = mote_ogre_number(block, mote_format("%s%s", channels[c], has_two ? "1" : ""), 0);
         double late = has_two ? mote_ogre_number(block, mote_format("%s2", channels[c]), 0) : early;
         for (int i = 0; i < MOTE_STEPS; i++)
-            changes->at[i][c] += (life * (1 - (i + 0.5) / MOTE_STEPS) > last_seconds ? early : late) * life / MOTE_STEPS;
+            changes->at[i][c] +=
+                (life * (1 - (i + 0.5) / MOTE_STEPS) > last_seconds ? early : late) * life / MOTE_STEPS;
     }
     if (part->life.low != part->life.high)
         mote_note(part->scripts->import, block->spot, "%s: all fade as one of mean life does", block->words[1]);

@@ -113,7 +113,8 @@ static mote_statement *read_block(lexer *in, int depth) {
     if (depth > 0 && *in->at)
         in->at++;
     else if (depth > 0 || *in->at)
-        fault(in, depth ? opened : in->line, depth ? "this { is never closed: is the file cut short?" : "this } closes nothing");
+        fault(in, depth ? opened : in->line,
+              depth ? "this { is never closed: is the file cut short?" : "this } closes nothing");
     return first;
 }
 
@@ -189,7 +190,8 @@ static mote_statement *inherit(mote_scripts *scripts, const mote_statement *obje
     if (parent)
         copy->children = inherit(scripts, parent, depth + 1)->children;
     else if (object->parent)
-        mote_note(scripts->import, object->spot, "the parent \"%.80s\" is missing, so nothing is inherited", object->parent);
+        mote_note(scripts->import, object->spot, "the parent \"%.80s\" is missing, so nothing is inherited",
+                  object->parent);
     overlay(copy, own);
     return copy;
 }
@@ -278,8 +280,8 @@ mote_vec3 mote_ogre_vector(const mote_statement *block, const char *name, mote_v
 
 bool mote_ogre_flag(const mote_statement *block, const char *name) {
     const mote_statement *line = mote_attribute(block, name);
-    return line &&
-           (mote_says(line, 1, "true") || mote_says(line, 1, "yes") || mote_says(line, 1, "on") || mote_says(line, 1, "1"));
+    return line && (mote_says(line, 1, "true") || mote_says(line, 1, "yes") || mote_says(line, 1, "on") ||
+                    mote_says(line, 1, "1"));
 }
 
 void mote_ogre_color(const mote_statement *line, double rgba[4]) {

@@ -44,7 +44,8 @@ static void set_ellipse(cJSON *emitter, const area *a, double width_share, doubl
 
 /* Returns what was lost, or NULL. */
 static const char *add_hollow(const mote_ogre_part *part, const area *a, bool is_ring, bool may_split) {
-    double inner[] = {mote_ogre_number(part->source, "inner_width", 0.5), mote_ogre_number(part->source, "inner_height", 0.5),
+    double inner[] = {mote_ogre_number(part->source, "inner_width", 0.5),
+                      mote_ogre_number(part->source, "inner_height", 0.5),
                       mote_ogre_number(part->source, "inner_depth", 0.5)};
     double hole = mote_between(is_ring ? (inner[0] + inner[1]) / 2 : (inner[0] + inner[1] + inner[2]) / 3, 0, 1);
     bool is_round = is_near(a->width, a->height) && (is_ring || is_near(a->width, a->depth));
@@ -53,7 +54,8 @@ static const char *add_hollow(const mote_ogre_part *part, const area *a, bool is
         set_box(part->emitter, a, sqrt(0.75 * square), sqrt(1.5 * square));
         return "a box of the same spread stands in, as Mote has no stretched shell";
     }
-    int layers = may_split && hole < 0.9 ? LAYERS : 1;
+    bool is_slow = cJSON_HasObjectItem(cJSON_GetObjectItem(part->emitter, "bursts"), "drip");
+    int layers = may_split && hole < 0.9 && !is_slow ? LAYERS : 1;
     cJSON *emitters[LAYERS];
     mote_split_emitter(part->system, part->emitter, layers, emitters);
     for (int i = 0; i < layers; i++) {

@@ -43,19 +43,26 @@ static void gather(tree *all, const cJSON *node, const mote_frame *outer) {
     all->text = at ? at + 1 : all->text;
     if (mote_has_type(node, "ParticleEmitter") && cJSON_IsObject(settings)) {
         if (++all->count > MOST_EMITTERS)
-            mote_refuse(mote_line_at(all->import->files, all->text), "a file may have at most %d emitters", MOST_EMITTERS);
+            mote_refuse(mote_line_at(all->import->files, all->text), "a file may have at most %d emitters",
+                        MOST_EMITTERS);
         mote_quarks_part *part = *all->end = mote_take(sizeof *part);
-        *part = (mote_quarks_part){.import = all->import, .root = all->root, .node = node, .settings = settings,
-                                   .text = all->text, .frame = frame,
-                                   .is_child = cJSON_IsTrue(mote_member(settings, "onlyUsedByOther")),
-                                   .is_local = !cJSON_IsTrue(mote_member(settings, "worldSpace")),
-                                   .duration = mote_between(mote_number_of(settings, "duration", 1), 0.001, MOTE_FOREVER)};
+        *part =
+            (mote_quarks_part){.import = all->import,
+                               .root = all->root,
+                               .node = node,
+                               .settings = settings,
+                               .text = all->text,
+                               .frame = frame,
+                               .is_child = cJSON_IsTrue(mote_member(settings, "onlyUsedByOther")),
+                               .is_local = !cJSON_IsTrue(mote_member(settings, "worldSpace")),
+                               .duration = mote_between(mote_number_of(settings, "duration", 1), 0.001, MOTE_FOREVER)};
         part->system = mote_add_entry(all->effect, "systems", mote_text_of(node, "name"), NULL);
         part->emitter = mote_add_entry(part->system, "emitters", "source", NULL);
         all->end = &part->next;
     } else if (mote_member(node, "geometry") || mote_member(node, "animationData")) {
         mote_note(all->import, (mote_spot){all->import->files, mote_line_at(all->import->files, all->text)},
-                  "%.40s: its %s is left out", mote_text_of(node, "type"), mote_member(node, "geometry") ? "geometry" : "timeline");
+                  "%.40s: its %s is left out", mote_text_of(node, "type"),
+                  mote_member(node, "geometry") ? "geometry" : "timeline");
     }
     for (const cJSON *child = mote_first_of(node, "children"); child; child = child->next)
         gather(all, child, &frame);
@@ -76,7 +83,10 @@ static double burst_count(const cJSON *burst) {
 static void add_schedule(const mote_quarks_part *part, bool loops) {
     const cJSON *rate = mote_member(part->settings, "emissionOverTime");
     double mean = fmax(mean_of(part->settings, "emissionOverTime"), 0);
-    mote_set_number(part->emitter, "rate", mean);
+    if (loops && !mote_changes_with_time(rate))
+        mote_set_steady_rate(part->emitter, mean, 0);
+    else
+        mote_set_number(part->emitter, "rate", mean);
     mote_set_number(part->emitter, "per_meter", fmax(mean_of(part->settings, "emissionOverDistance"), 0));
     if (mean > 0 && mote_changes_with_time(rate)) {
         mote_samples curve;
@@ -90,7 +100,8 @@ static void add_schedule(const mote_quarks_part *part, bool loops) {
         mote_set_number(mote_part(part->emitter, "cycle"), "off", MOTE_FOREVER);
     }
     for (const cJSON *each = mote_first_of(part->settings, "emissionBursts"); each; each = each->next) {
-        double chance = mote_between(mote_number_of(each, "probability", 1), 0, 1), at = mote_number_of(each, "time", 0);
+        double chance = mote_between(mote_number_of(each, "probability", 1), 0, 1),
+               at = mote_number_of(each, "time", 0);
         if (at > part->duration)
             continue;
         cJSON *burst = mote_add_entry(part->emitter, "bursts", "burst", NULL);
@@ -127,7 +138,8 @@ static double add_speed_curve(mote_quarks_part *part) {
     bool slows = start > mean * 1.01 && mean > 0;
     part->speed = mote_times(part->speed, slows ? start : mean);
     if (slows)
-        mote_set_number(mote_add_operator(part->system, "slowing", "drag"), "rate", drag_for(mean / start, mote_middle(part->life)));
+        mote_set_number(mote_add_operator(part->system, "slowing", "drag"), "rate",
+                        drag_for(mean / start, mote_middle(part->life)));
     if (mote_changes_with_time(curve))
         mote_quarks_note(part, "SpeedOverLife", "a drag or a steady speed that goes as far stands in");
     return slows ? start : mean;
@@ -141,7 +153,8 @@ static void add_speed_limit(const mote_quarks_part *part, const cJSON *behavior,
     if (limit > speed / 2)
         mote_set_number(mote_add_operator(part->system, "limit", "speed_limit"), "max", limit);
     else
-        mote_set_number(mote_add_operator(part->system, "limit", "drag"), "rate", rate * (1 - limit / fmax(speed * 0.4, limit * 1.5 + 1e-9)));
+        mote_set_number(mote_add_operator(part->system, "limit", "drag"), "rate",
+                        rate * (1 - limit / fmax(speed * 0.4, limit * 1.5 + 1e-9)));
     if (limit > 0)
         mote_quarks_note(part, "LimitSpeedOverLife", limit > speed / 2 ? "the limit is hard" : "a drag stands in");
 }
@@ -151,7 +164,8 @@ static void add_noise(const mote_quarks_part *part, const cJSON *behavior, doubl
     float reach = (float)fabs(0.6 * mean_of(behavior, "power") * amount * scale);
     cJSON *wobble = mote_add_operator(part->system, "noise", "wobble");
     mote_set_vector(wobble, "amplitude", (mote_vec3){reach, reach, reach});
-    mote_set_range(wobble, "frequency", mote_times((mote_range){0.5, 1}, fmin(fabs(mean_of(behavior, "frequency")), 15)));
+    mote_set_range(wobble, "frequency",
+                   mote_times((mote_range){0.5, 1}, fmin(fabs(mean_of(behavior, "frequency")), 15)));
     mote_quarks_note(part, "Noise", "a wobble of the same size stands in");
 }
 
@@ -170,8 +184,9 @@ static void add_force(const mote_quarks_part *part, mote_vec3 acceleration) {
 }
 
 static void add_behavior(const mote_quarks_part *part, const cJSON *behavior, float pace) {
-    static const char *const elsewhere = " ColorOverLife SizeOverLife RotationOverLife Rotation3DOverLife FrameOverLife "
-                                         "WidthOverLength SpeedOverLife EmitSubParticleSystem ";
+    static const char *const elsewhere =
+        " ColorOverLife SizeOverLife RotationOverLife Rotation3DOverLife FrameOverLife "
+        "WidthOverLength SpeedOverLife EmitSubParticleSystem ";
     const char *type = mote_text_of(behavior, "type");
     mote_frame space = space_of(part);
     if (mote_has_type(behavior, "ApplyForce")) {
@@ -179,7 +194,9 @@ static void add_behavior(const mote_quarks_part *part, const cJSON *behavior, fl
         add_force(part, mote_scale(mote_frame_vector(&space, mote_vector_of(behavior, "direction")),
                                    pace * (float)mote_middle(mote_generated_range(magnitude))));
     } else if (mote_has_type(behavior, "ForceOverLife")) {
-        add_force(part, mote_scale((mote_vec3){(float)mean_of(behavior, "x"), (float)mean_of(behavior, "y"), (float)mean_of(behavior, "z")}, pace));
+        add_force(part, mote_scale((mote_vec3){(float)mean_of(behavior, "x"), (float)mean_of(behavior, "y"),
+                                               (float)mean_of(behavior, "z")},
+                                   pace));
         for (const cJSON *axis = behavior->child; axis; axis = axis->next)
             if (mote_changes_with_time(axis) || mote_has_type(axis, "IntervalValue"))
                 mote_quarks_note(part, type, "every particle feels its mean");
@@ -192,7 +209,8 @@ static void add_behavior(const mote_quarks_part *part, const cJSON *behavior, fl
         cJSON *orbit = mote_add_operator(part->system, "orbit", "orbit");
         mote_set_vector(orbit, "center", space.origin);
         mote_set_vector(orbit, "axis", mote_length(axis) > 0 ? mote_frame_direction(&space, axis) : space.axis[1]);
-        mote_set_range(orbit, "rate", mote_times(mote_generated_range(mote_member(behavior, "orbitSpeed")), 180 / M_PI));
+        mote_set_range(orbit, "rate",
+                       mote_times(mote_generated_range(mote_member(behavior, "orbitSpeed")), 180 / M_PI));
         mote_quarks_note(part, type, "a steady orbit replaces any other motion round its axis");
     } else if (mote_has_type(behavior, "LimitSpeedOverLife")) {
         add_speed_limit(part, behavior, space.scale);
@@ -202,7 +220,8 @@ static void add_behavior(const mote_quarks_part *part, const cJSON *behavior, fl
         add_turbulence(part, behavior, space.scale);
     } else if (mote_has_type(behavior, "ChangeEmitDirection")) {
         mote_range angle = mote_times(mote_generated_range(mote_member(behavior, "angle")), 180 / M_PI);
-        mote_set_range(part->emitter, "ejection", (mote_range){mote_between(angle.low, 0, 180), mote_between(angle.high, 0, 180)});
+        mote_set_range(part->emitter, "ejection",
+                       (mote_range){mote_between(angle.low, 0, 180), mote_between(angle.high, 0, 180)});
         mote_quarks_note(part, type, "its angle replaces the shape's own");
     } else if (!strcasestr(elsewhere, mote_format(" %s ", type))) {
         mote_quarks_note(part, type, "ignored");
@@ -216,7 +235,8 @@ static void add_particles(mote_quarks_part *part) {
             mote_quarks_note(part, starts[i], "its mean stands in for the curve");
     const cJSON *life = mote_member(part->settings, "startLife");
     mote_range seconds = life ? mote_generated_range(life) : (mote_range){5, 5};
-    part->life = (mote_range){mote_between(seconds.low, 0.001, MOTE_FOREVER), mote_between(seconds.high, 0.001, MOTE_FOREVER)};
+    part->life =
+        (mote_range){mote_between(seconds.low, 0.001, MOTE_FOREVER), mote_between(seconds.high, 0.001, MOTE_FOREVER)};
     part->speed = mote_times(mote_generated_range(mote_member(part->settings, "startSpeed")), space_of(part).scale);
     mote_add_quarks_shape(part);
     float pace = (float)add_speed_curve(part);
@@ -246,24 +266,28 @@ static void add_sub_emitter(const tree *all, const mote_quarks_part *parent, con
     int mode = (int)mote_number_of(behavior, "mode", EACH_FRAME);
     const char *trigger = mode == ON_DEATH ? "death" : mode == ON_BIRTH ? "birth" : "every";
     double chance = mote_between(mote_number_of(behavior, "emitProbability", 1), 0, 1);
-    double rate = mean_of(child->settings, "emissionOverTime"), per_meter = mean_of(child->settings, "emissionOverDistance");
+    double rate = mean_of(child->settings, "emissionOverTime"),
+           per_meter = mean_of(child->settings, "emissionOverDistance");
     const cJSON *bursts = mote_first_of(child->settings, "emissionBursts");
     bool is_instant = rate <= 0 && per_meter <= 0;
     for (const cJSON *each = bursts; each; each = each->next)
         is_instant &= mote_number_of(each, "time", 0) <= 0;
     cJSON *from = parent->system;
     if (!is_instant) {
-        from = mote_add_carrier(all->effect, mote_format("%s-source", child->system->string),
-                                (mote_range){child->duration, child->duration}, mode == ON_DEATH ? NULL : parent->system);
+        /* It ends short of the duration, as the first birth is at the start and none is at the end. */
+        double life = fmax(child->duration - 0.5 / MOTE_FRAME_RATE, 0.001);
+        life = mode == ON_DEATH ? life : fmin(life, parent->life.high);
+        from = mote_add_carrier(all->effect, mote_format("%s-source", child->system->string), (mote_range){life, life},
+                                mode == ON_DEATH ? NULL : parent->system);
         cJSON *rule = mote_add_spawn(parent->system, trigger, 1 / MOTE_FRAME_RATE, from, 1);
         mote_set_number(rule, "chance", chance);
         mote_set_number(mote_part(rule, "inherit"), "velocity", mode != ON_DEATH);
-        if (mode != ON_DEATH)
-            mote_set_number(mote_part(from, "emitters")->child, "life", fmin(child->duration, parent->life.high));
     }
     double batch = ceil(rate / MOTE_FRAME_RATE);
-    if (rate > 0)
+    if (rate > 0) {
+        mote_add_spawn(from, "birth", 0, child->system, 1);
         mote_add_spawn(from, "every", batch / rate, child->system, batch);
+    }
     if (per_meter > 0) {
         cJSON *when = mote_part(mote_add_spawn(from, "distance", 0, child->system, 1), "when");
         mote_set_number(when, "meters", fmax(all->import->scale / per_meter, 0.001));
@@ -272,7 +296,8 @@ static void add_sub_emitter(const tree *all, const mote_quarks_part *parent, con
     for (const cJSON *each = bursts; each; each = each->next) {
         double seconds = is_instant ? 1 / MOTE_FRAME_RATE : mote_number_of(each, "time", 0);
         cJSON *rule = mote_add_spawn(from, is_instant ? trigger : "age", seconds, child->system, burst_count(each));
-        mote_set_number(rule, "chance", (is_instant ? chance : 1) * mote_between(mote_number_of(each, "probability", 1), 0, 1));
+        mote_set_number(rule, "chance",
+                        (is_instant ? chance : 1) * mote_between(mote_number_of(each, "probability", 1), 0, 1));
     }
 }
 

@@ -36,8 +36,8 @@ static void add_colors(const mote_quarks_part *part, cJSON *look, const cJSON *m
         mote_quarks_note(part, "startColor", "each particle takes a random blend of the gradient's ends");
     long tint = (long)mote_number_of(material, "color", 0xffffff);
     mote_set_color(part->emitter, "color",
-                   (double[]){(double)(tint >> 16 & 255) / 255, (double)(tint >> 8 & 255) / 255, (double)(tint & 255) / 255,
-                              mote_number_of(material, "opacity", 1)});
+                   (double[]){(double)(tint >> 16 & 255) / 255, (double)(tint >> 8 & 255) / 255,
+                              (double)(tint & 255) / 255, mote_number_of(material, "opacity", 1)});
 }
 
 /* Returns the mean size at birth. */
@@ -103,7 +103,8 @@ static const mote_foreign_file *find_image(const mote_quarks_part *part, const c
 
 static void add_texture(const mote_quarks_part *part, cJSON *look, const cJSON *material) {
     const cJSON *settings = part->settings;
-    const cJSON *texture = mote_linked(part, "textures", material ? mote_text_of(material, "map") : mote_text_of(settings, "texture"));
+    const cJSON *texture =
+        mote_linked(part, "textures", material ? mote_text_of(material, "map") : mote_text_of(settings, "texture"));
     if (!texture) {
         mote_set_text(look, "texture", "square");
         return;
@@ -117,8 +118,10 @@ static void add_texture(const mote_quarks_part *part, cJSON *look, const cJSON *
     int first = (int)fmin(used.low, used.high);
     mote_tiles tiles = {(int)mote_number_of(settings, "uTileCount", 1), (int)mote_number_of(settings, "vTileCount", 1),
                         first, (int)mote_between(floor(fmax(used.low, used.high)) - first + 1, 1, 4096)};
-    const char *name = mote_text_of(texture, "name"), *at = strstr(part->import->files->text, mote_text_of(texture, "uuid"));
-    const mote_foreign_file *file = find_image(part, mote_linked(part, "images", mote_text_of(texture, "image")), &name);
+    const char *name = mote_text_of(texture, "name"),
+               *at = strstr(part->import->files->text, mote_text_of(texture, "uuid"));
+    const mote_foreign_file *file =
+        find_image(part, mote_linked(part, "images", mote_text_of(texture, "image")), &name);
     mote_spot spot = {part->import->files, at ? mote_line_at(part->import->files, at) : 0};
     mote_set_texture(part->import, spot, look, name, file, tiles);
     cJSON *flipbook = cJSON_GetObjectItem(look, "flipbook");
@@ -131,7 +134,8 @@ static void add_texture(const mote_quarks_part *part, cJSON *look, const cJSON *
 }
 
 static void add_trail(const mote_quarks_part *part, cJSON *look, const cJSON *extras) {
-    const cJSON *length = mote_member(extras, "startLength"), *widths = mote_member(mote_behavior(part, "WidthOverLength"), "width");
+    const cJSON *length = mote_member(extras, "startLength"),
+                *widths = mote_member(mote_behavior(part, "WidthOverLength"), "width");
     cJSON *trail = mote_part(look, "trail");
     double frames = length ? mote_middle(mote_generated_range(length)) : 30;
     mote_set_number(trail, "seconds", mote_between(frames / MOTE_FRAME_RATE, 0, 30));
@@ -151,7 +155,8 @@ static void add_facing(const mote_quarks_part *part, cJSON *look, int mode, doub
         mote_set_number(look, "stretch", mote_between(by_speed * size, 0, 10));
         mote_set_number(part->emitter, "aspect", 1 / length);
         mote_range width = mote_generated_range(mote_member(part->settings, "startSize"));
-        mote_set_range(part->emitter, "size", mote_times((mote_range){fabs(width.low), fabs(width.high)}, length * part->frame.scale));
+        mote_set_range(part->emitter, "size",
+                       mote_times((mote_range){fabs(width.low), fabs(width.high)}, length * part->frame.scale));
     } else if (mode == MESH) {
         bool tumbles = mote_has_type(mote_member(part->settings, "startRotation"), "RandomQuat");
         mote_set_text(look, "facing", tumbles ? "tumble" : "flat");

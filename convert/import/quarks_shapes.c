@@ -21,7 +21,8 @@ static void place_round(const mote_quarks_part *part, const cJSON *source, const
         cJSON_AddTrueToObject(shape, "surface");
     if (is_ring && is_part) {
         /* Mote's arc turns the other way about the axis, so it starts at the far end. */
-        mote_vec3 end = mote_add(mote_scale(part->frame.axis[0], (float)cos(arc)), mote_scale(part->frame.axis[1], (float)sin(arc)));
+        mote_vec3 end = mote_add(mote_scale(part->frame.axis[0], (float)cos(arc)),
+                                 mote_scale(part->frame.axis[1], (float)sin(arc)));
         shape = mote_set_shape(part->emitter, thin, part->frame.origin, end, part->frame.axis[2]);
         mote_set_number(shape, "radius", radius * sqrt(square) * part->frame.scale);
         mote_set_number(shape, "arc", fmax(arc, 0) * 180 / M_PI);
@@ -60,11 +61,13 @@ static void add_cone(mote_quarks_part *part, const cJSON *source, double thickne
 }
 
 static void add_mesh(const mote_quarks_part *part, const cJSON *source) {
-    const cJSON *geometry = mote_linked(part, "geometries", mote_text_of(source, mote_member(source, "mesh") ? "mesh" : "geometry"));
+    const cJSON *geometry =
+        mote_linked(part, "geometries", mote_text_of(source, mote_member(source, "mesh") ? "mesh" : "geometry"));
     const cJSON *attributes = mote_member(mote_member(geometry, "data"), "attributes");
     double side = 2 * mote_number_of(geometry, "radius", 0.5), low[3] = {0}, high[3] = {0};
     int count = 0;
-    for (const cJSON *each = mote_first_of(mote_member(attributes, "position"), "array"); each; each = each->next, count++) {
+    for (const cJSON *each = mote_first_of(mote_member(attributes, "position"), "array"); each;
+         each = each->next, count++) {
         double value = mote_between(each->valuedouble, -1e9, 1e9);
         low[count % 3] = count < 3 ? value : fmin(low[count % 3], value);
         high[count % 3] = count < 3 ? value : fmax(high[count % 3], value);
@@ -82,7 +85,8 @@ static void add_mesh(const mote_quarks_part *part, const cJSON *source) {
 }
 
 static void add_sheet(const mote_quarks_part *part, const cJSON *source) {
-    mote_vec3 size = {(float)fabs(mote_number_of(source, "width", 1)), 0, (float)fabs(mote_number_of(source, "height", 1))};
+    mote_vec3 size = {(float)fabs(mote_number_of(source, "width", 1)), 0,
+                      (float)fabs(mote_number_of(source, "height", 1))};
     mote_set_vector(place(part, "box", -1), "size", mote_scale(size, part->frame.scale));
     if (mote_has_type(source, "grid")) {
         mote_set_vector(part->emitter, "direction", part->frame.axis[2]);

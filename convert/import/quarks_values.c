@@ -17,8 +17,9 @@ mote_vec3 mote_vector_of(const cJSON *owner, const char *key) {
     const cJSON *vector = mote_member(owner, key);
     float parts[3];
     for (int i = 0; i < 3; i++)
-        parts[i] = (float)number_or(
-            cJSON_IsArray(vector) ? cJSON_GetArrayItem(vector, i) : mote_member(vector, (char[]){(char)('x' + i), 0}), 0);
+        parts[i] = (float)number_or(cJSON_IsArray(vector) ? cJSON_GetArrayItem(vector, i)
+                                                          : mote_member(vector, (char[]){(char)('x' + i), 0}),
+                                    0);
     return (mote_vec3){parts[0], parts[1], parts[2]};
 }
 

@@ -109,7 +109,8 @@ static mote_bitmap gather_tiles(mote_bitmap sheet, mote_tiles tiles, int columns
         size_t left = (size_t)(tile % tiles.columns * sheet.width / tiles.columns);
         size_t top = (size_t)(tile / tiles.columns) * (size_t)sheet.height / (size_t)tiles.rows;
         for (size_t y = 0; y < height; y++)
-            memcpy(out.pixels + ((size_t)(i / columns) * height + y) * (size_t)out.width + (size_t)(i % columns) * width,
+            memcpy(out.pixels + ((size_t)(i / columns) * height + y) * (size_t)out.width +
+                       (size_t)(i % columns) * width,
                    sheet.pixels + (top + y) * (size_t)sheet.width + left, width * 4);
     }
     return out;
@@ -167,8 +168,8 @@ bool mote_set_texture(mote_import *import, mote_spot spot, cJSON *look, const ch
 
 const char *mote_guess_texture(const char *name) {
     static const char *const hints[][2] = {
-        {"smoke", "smoke"}, {"dust", "smoke"},    {"cloud", "cloud"},  {"fog", "cloud"},    {"bubble", "bubble"},
-        {"ring", "ring"},   {"aureola", "ring"},  {"star", "cross"},   {"leaf", "leaf"},    {"leaves", "leaf"},
+        {"smoke", "smoke"}, {"dust", "smoke"},      {"cloud", "cloud"}, {"fog", "cloud"}, {"bubble", "bubble"},
+        {"ring", "ring"},   {"aureola", "ring"},    {"star", "cross"},  {"leaf", "leaf"}, {"leaves", "leaf"},
         {"circle", "dot"},  {"flake", "snowflake"}, {"spark", "spark"},
     };
     for (size_t i = 0; i < MOTE_COUNT_OF(hints); i++)

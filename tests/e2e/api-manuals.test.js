@@ -47,6 +47,7 @@ test("every operation's real reply matches its schema, and has no field that the
     playOneShot: { preset: "flame" },
     createLink: { role: "edit", title: "Ana" },
     uploadAsset: png(2),
+    importEffect: "Rain {\nemitter Point {\n}\n}",
   };
   const check = (reply, described, what) => {
     assert.ok(described, `${what}: ${reply.status} is not described`);

@@ -63,9 +63,24 @@ test("particles fan out in the plane from a rectangle, and fall along parabolas"
     assert.equal(z, 0);
     return { x: x - vx * age, angle: degrees(vx, vy + 3 * age), speed: Math.hypot(vx, vy + 3 * age) };
   });
-  spans(starts.map(({ x }) => x), -0.4, 0.4, 0.01);
-  spans(starts.map(({ angle }) => angle), 10, 50, 0.5);
-  spans(starts.map(({ speed }) => speed), 0.5, 1.5, 0.02);
+  spans(
+    starts.map(({ x }) => x),
+    -0.4,
+    0.4,
+    0.01,
+  );
+  spans(
+    starts.map(({ angle }) => angle),
+    10,
+    50,
+    0.5,
+  );
+  spans(
+    starts.map(({ speed }) => speed),
+    0.5,
+    1.5,
+    0.02,
+  );
   near(run(1, { yCoordFlipped: -1 })[0].vy, -1, 1e-5);
 });
 
@@ -85,7 +100,14 @@ test("radial and tangential acceleration follow cocos2d's own step", () => {
 });
 
 test("radius mode goes from maxRadius to minRadius, at minus the cosine and sine of a turning angle", () => {
-  const settings = { emitterType: 1, maxRadius: 200, minRadius: 40, rotatePerSecond: 50, angle: 200, angleVariance: 15 };
+  const settings = {
+    emitterType: 1,
+    maxRadius: 200,
+    minRadius: 40,
+    rotatePerSecond: 50,
+    angle: 200,
+    angleVariance: 15,
+  };
   const starts = run(2, settings).map(({ x, y, age }) => {
     near(Math.hypot(x, y), 2 - 0.8 * age, 0.01);
     return (degrees(-x, -y) - 50 * age + 720) % 360;
@@ -104,7 +126,12 @@ test("colour and size go straight from start to finish", () => {
     near(size, 0.2 + 0.2 * age, 0.002);
   }
   const young = particles.filter(({ age }) => age < 1);
-  spans(young.map(({ b, age }) => b / (1 - age / 2)), 0.25, 0.75, 0.02);
+  spans(
+    young.map(({ b, age }) => b / (1 - age / 2)),
+    0.25,
+    0.75,
+    0.02,
+  );
 });
 
 test("a pex has y down, one particle fewer, and may spell its blend", () => {
@@ -122,7 +149,8 @@ test("a pex has y down, one particle fewer, and may spell its blend", () => {
 
 test("a binary plist, a byte order mark, CRLF, capitals and decimal commas make no difference", () => {
   const text = plist({ angle: 12.5 });
-  const toBinary = "import plistlib as p, sys; sys.stdout.buffer.write(p.dumps(p.loads(sys.stdin.buffer.read()), fmt=p.FMT_BINARY))";
+  const toBinary =
+    "import plistlib as p, sys; sys.stdout.buffer.write(p.dumps(p.loads(sys.stdin.buffer.read()), fmt=p.FMT_BINARY))";
   const binary = execFileSync("python3", ["-c", toBinary], { input: text });
   const typed = `\ufeff\n${text.replace("maxParticles", " MAXPARTICLES ").replace("12.5", " 12,5 ").replaceAll("\n", "\r\n")}`;
   for (const bytes of [binary, typed])
@@ -133,7 +161,20 @@ test("a binary plist, a byte order mark, CRLF, capitals and decimal commas make 
 /** Big-endian and uncompressed, two pixels wide, with premultiplied alpha. */
 function tiff(pixels) {
   const tags = { 256: 2, 257: 1, 258: 8, 262: 2, 273: 8, 277: 4, 279: 8, 338: 1 };
-  const entries = Object.entries(tags).flatMap(([tag, value]) => [tag >> 8, tag & 255, 0, 3, 0, 0, 0, 1, 0, value, 0, 0]);
+  const entries = Object.entries(tags).flatMap(([tag, value]) => [
+    tag >> 8,
+    tag & 255,
+    0,
+    3,
+    0,
+    0,
+    0,
+    1,
+    0,
+    value,
+    0,
+    0,
+  ]);
   return Buffer.from([77, 77, 0, 42, 0, 0, 0, 16, ...pixels, 0, 8, ...entries, 0, 0, 0, 0]);
 }
 

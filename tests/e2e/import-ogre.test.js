@@ -17,7 +17,11 @@ const run = (seconds, body, others) =>
   particlesAfter(seconds, imported({ "a.particle": system(body), ...others }, "--scale", "1").document);
 
 test("a material gives the blend and texture, and what is unknown or missing is named by line", () => {
-  const { document, notes, textures } = imported({ "e.particle": EMBERS, "m/e.material": MATERIAL, "t/spark.png": SPARK });
+  const { document, notes, textures } = imported({
+    "e.particle": EMBERS,
+    "m/e.material": MATERIAL,
+    "t/spark.png": SPARK,
+  });
   assert.equal(document.title, "Camp/Embers");
   assert.equal(document.systems.particles.look.blend, "alpha");
   assert.deepEqual([...textures()[0].data], [9, 8, 7, 255]);
@@ -50,19 +54,48 @@ test("a child overlays its imported parent by position, with its own variables",
   const particles = particlesAfter(4, document);
   const [one, two] = ["One", "Two"].map((name) => particles.filter(({ effect }) => effect === name));
   near(one.length, 120, 1);
-  spans(one.map(({ vz }) => vz), 1, 5, 0.2);
+  spans(
+    one.map(({ vz }) => vz),
+    1,
+    5,
+    0.2,
+  );
   for (const { vx, vy, age } of one) near(Math.hypot(vx - 3 * age, vy + 8 * age), 0, 1e-3);
   for (const { vx, vy, age } of two) near(Math.hypot(vx - 1 - 3 * age, vy + 2 * age), 0, 1e-3);
 });
 
 test("an area's depth lies along its direction", () => {
-  const area = (type, height = 4) => run(1, `emitter ${type} {|direction 0 1 0|velocity 0|emission_rate 2000|width 8|height ${height}|depth 2|position 0 9 0|}`);
+  const area = (type, height = 4) =>
+    run(
+      1,
+      `emitter ${type} {|direction 0 1 0|velocity 0|emission_rate 2000|width 8|height ${height}|depth 2|position 0 9 0|}`,
+    );
   const box = area("Box");
-  spans(box.map(({ x }) => x), -4, 4, 0.05);
-  spans(box.map(({ y }) => y), 8, 10, 0.05);
-  spans(box.map(({ z }) => z), -2, 2, 0.05);
+  spans(
+    box.map(({ x }) => x),
+    -4,
+    4,
+    0.05,
+  );
+  spans(
+    box.map(({ y }) => y),
+    8,
+    10,
+    0.05,
+  );
+  spans(
+    box.map(({ z }) => z),
+    -2,
+    2,
+    0.05,
+  );
   // The mean of x² over half the width squared: a disc's, a ball's, and radii even from a half to 1.
-  for (const [type, share] of Object.entries({ Cylinder: 1 / 4, Ellipsoid: 1 / 5, Ring: 7 / 24, HollowEllipsoid: 7 / 48 }))
+  for (const [type, share] of Object.entries({
+    Cylinder: 1 / 4,
+    Ellipsoid: 1 / 5,
+    Ring: 7 / 24,
+    HollowEllipsoid: 7 / 48,
+  }))
     near(mean(area(type, type === "Ring" ? 8 : 4).map(({ x }) => x * x)) / 16, share, 0.08 * share);
 });
 
@@ -80,7 +113,10 @@ test("faders and the scaler work by the second, and stops and images by the life
     near(g, age < 3 ? 0.2 * age : 0.6 - 0.4 * (age - 3), 0.015);
     near(size, 1 + 3 * age, 0.02);
   }
-  for (const { b, a, age } of run(4, `${source}|affector ColourInterpolator {|time0 0|colour0 0 0 1|time1 0.5|colour1 0 0 0|}`)) {
+  for (const { b, a, age } of run(
+    4,
+    `${source}|affector ColourInterpolator {|time0 0|colour0 0 0 1|time1 0.5|colour1 0 0 0|}`,
+  )) {
     near(b, age < 2 ? 1 - age / 2 : (age - 2) / 4, 0.015);
     near(a, Math.min(1, 2 - age / 2), 0.015);
   }
@@ -89,13 +125,15 @@ test("faders and the scaler work by the second, and stops and images by the life
 });
 
 test("a deflector turns back what comes from its front, and lets the rest through", () => {
-  const toward = (side) => run(3, `emitter Point {|position 0 ${side} 0|direction 0 ${-side} 0|}|affector DeflectorPlane {|}`);
+  const toward = (side) =>
+    run(3, `emitter Point {|position 0 ${side} 0|direction 0 ${-side} 0|}|affector DeflectorPlane {|}`);
   for (const { y, age } of toward(1)) near(y, Math.abs(1 - age), 0.01);
   for (const { y, age } of toward(-1)) near(y, age - 1, 0.01);
 });
 
 test("an emitted emitter flies unseen, and starts after its delay", () => {
-  const rocket = "emit_emitter_quota 1|emitter Point {|emit_emitter bang|direction 0 1 0|velocity 10|emission_rate 600|}";
+  const rocket =
+    "emit_emitter_quota 1|emitter Point {|emit_emitter bang|direction 0 1 0|velocity 10|emission_rate 600|}";
   const body = `${rocket}|emitter Point {|name bang|velocity 0|emission_rate 40|duration -1|repeat_delay 2|}`;
   assert.equal(run(1.9, body).length, 0);
   const stars = run(2.5, body);
@@ -130,7 +168,11 @@ test("the API converts a file or a bundle, stores nothing, and its reply makes a
   const post = (query, body) => server.request("POST", `/v1/import${query}`, body);
   const alone = await expect(200, post("?name=e.particle&scale=2&up=Z", EMBERS));
   assert.deepEqual(alone.document, imported({ "e.particle": EMBERS }, "--scale", "2", "--up", "z").document);
-  assert.deepEqual(alone.notes.at(-1), { file: "e.particle", line: 17, text: "affector Magnet is unknown, and ignored" });
+  assert.deepEqual(alone.notes.at(-1), {
+    file: "e.particle",
+    line: 17,
+    text: "affector Magnet is unknown, and ignored",
+  });
 
   const [effect, material, spark] = [EMBERS, MATERIAL, SPARK].map((bytes) => Buffer.from(bytes).toString("base64"));
   const files = { "e.particle": effect, "e.material": material, "spark.png": spark };

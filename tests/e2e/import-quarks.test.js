@@ -6,7 +6,10 @@ import { imported, mean, near, particlesAfter, picture, tryImport } from "./supp
 
 const constant = (value) => ({ type: "ConstantValue", value });
 const interval = (a, b) => ({ type: "IntervalValue", a, b });
-const bezier = (p0, p1, p2, p3) => ({ type: "PiecewiseBezier", functions: [{ function: { p0, p1, p2, p3 }, start: 0 }] });
+const bezier = (p0, p1, p2, p3) => ({
+  type: "PiecewiseBezier",
+  functions: [{ function: { p0, p1, p2, p3 }, start: 0 }],
+});
 const round = (type, more) => ({ type, radius: 2, arc: 2 * Math.PI, thickness: 1, ...more });
 /** Turns +Z up, and stands at 1, 2, 3. */
 const UPRIGHT = [1, 0, 0, 0, 0, 0, -1, 0, 0, 1, 0, 0, 1, 2, 3, 1];
@@ -34,11 +37,18 @@ function emitter(name, settings) {
 }
 
 const file = (children, tables) =>
-  JSON.stringify({ metadata: { type: "Object" }, ...tables, object: { type: "Group", matrix: UPRIGHT, children } }, null, 1);
+  JSON.stringify(
+    { metadata: { type: "Object" }, ...tables, object: { type: "Group", matrix: UPRIGHT, children } },
+    null,
+    1,
+  );
 
 function measure(places) {
   const centre = [0, 1, 2].map((axis) => mean(places.map((place) => place[axis])));
-  return { centre, spread: Math.sqrt(mean(places.map((place) => Math.hypot(...place.map((v, i) => v - centre[i])) ** 2))) };
+  return {
+    centre,
+    spread: Math.sqrt(mean(places.map((place) => Math.hypot(...place.map((v, i) => v - centre[i])) ** 2))),
+  };
 }
 
 test("shapes, forces, bursts and sub-emitters put particles where three.quarks does", (t) => {
@@ -56,7 +66,10 @@ test("shapes, forces, bursts and sub-emitters put particles where three.quarks d
     emitter("point"),
     emitter("cone", { shape: round("cone", { angle: 0.6 }), behaviors: [push] }),
     emitter("local", { shape: round("hemisphere", { thickness: 0 }), behaviors: [push], worldSpace: false }),
-    emitter("arc", { shape: round("circle", { arc: 2, thickness: 0 }), emissionOverTime: bezier(300, 300, 1500, 1500) }),
+    emitter("arc", {
+      shape: round("circle", { arc: 2, thickness: 0 }),
+      emissionOverTime: bezier(300, 300, 1500, 1500),
+    }),
     emitter("donut", { shape: round("donut", { donutRadius: 0.5 }), looping: false }),
     emitter("bursts", burst),
     // One burst: three.quarks reuses a dead particle at once, and its children would start at the newborn.
@@ -71,16 +84,30 @@ test("shapes, forces, bursts and sub-emitters put particles where three.quarks d
     const [real, mine] = [measure(places), measure(own)];
     const offset = Math.hypot(...mine.centre.map((value, axis) => value - real.centre[axis]));
     const errors = [own.length / places.length - 1, offset / real.spread, mine.spread / real.spread - 1];
-    assert.ok(errors.every((error) => Math.abs(error) < 0.1), `${name}: ${errors}`);
+    assert.ok(
+      errors.every((error) => Math.abs(error) < 0.1),
+      `${name}: ${errors}`,
+    );
   });
 });
 
 test("size and colour over life multiply the start's, in either form of gradient", () => {
-  const [red, clear] = [{ r: 1, g: 0, b: 0, a: 1 }, { r: 0, g: 0, b: 0, a: 0 }];
-  const keys = (first, last) => ({ keys: [{ value: first, pos: 0 }, { value: last, pos: 1 }] });
+  const [red, clear] = [
+    { r: 1, g: 0, b: 0, a: 1 },
+    { r: 0, g: 0, b: 0, a: 0 },
+  ];
+  const keys = (first, last) => ({
+    keys: [
+      { value: first, pos: 0 },
+      { value: last, pos: 1 },
+    ],
+  });
   const old = { type: "Gradient", functions: [{ function: { type: "ColorRange", a: red, b: clear }, start: 0 }] };
   for (const color of [old, { type: "Gradient", color: keys(red, clear), alpha: keys(1, 0) }]) {
-    const behaviors = [{ type: "ColorOverLife", color }, { type: "SizeOverLife", size: bezier(0, 0, 0, 1) }];
+    const behaviors = [
+      { type: "ColorOverLife", color },
+      { type: "SizeOverLife", size: bezier(0, 0, 0, 1) },
+    ];
     const { document } = imported({ "a.json": file([emitter("a", { behaviors, startSize: constant(3) })]) });
     for (const { r, a, size, age, life } of particlesAfter(1, document).filter((each) => each.age < 0.9 * each.life)) {
       near(((r + 0.055) / 1.055) ** 2.4, 1 - age / life, 0.02);
@@ -98,7 +125,11 @@ test("the tile in use is cut from its sheet, a trail is kept, and what is lost i
     images: [{ uuid: "i", url: `data:image/png;base64,${sheet.toString("base64")}` }],
   };
   const tile = emitter("tile", { material: "m", uTileCount: 2, vTileCount: 2, startTileIndex: 2 });
-  const trail = { renderMode: 3, rendererEmitterSettings: { startLength: constant(45) }, behaviors: [{ type: "Mystery" }] };
+  const trail = {
+    renderMode: 3,
+    rendererEmitterSettings: { startLength: constant(45) },
+    behaviors: [{ type: "Mystery" }],
+  };
   const text = file([tile, emitter("comet", trail)], tables);
   const { document, notes, textures } = imported({ "a.json": `\ufeff${text.replaceAll("\n", "\r\n")}` });
   assert.deepEqual([...textures()[0].data], [3, 3, 3, 255]);

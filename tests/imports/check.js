@@ -27,7 +27,9 @@ function runMote({ position: _position, ...effect }, runs, ticks) {
   const { status, stdout, stderr } = mote(args, { input: JSON.stringify({ effects }) });
   if (status !== 0) throw new Error(stderr);
   const rows = stdout.trim().split("\n").slice(1);
-  const particles = rows.map((row) => row.split(",")).map((cells) => ({ system: cells[1], place: cells.slice(3, 6).map(Number) }));
+  const particles = rows
+    .map((row) => row.split(","))
+    .map((cells) => ({ system: cells[1], place: cells.slice(3, 6).map(Number) }));
   return particles.filter(({ system }) => effect.systems[system].look);
 }
 
@@ -44,7 +46,13 @@ function measure(places, runs) {
 }
 
 function compare(name, real, ours, runs) {
-  const [theirs, mine] = [measure(real, runs), measure(ours.map(({ place }) => place), runs)];
+  const [theirs, mine] = [
+    measure(real, runs),
+    measure(
+      ours.map(({ place }) => place),
+      runs,
+    ),
+  ];
   const share = (difference, whole) => (difference === 0 ? 0 : difference / whole);
   const errors = [
     share(mine.count - theirs.count, theirs.count),
@@ -81,13 +89,21 @@ function compareFile(name, file) {
   }
   const ours = runMote(effect, runs, TICKS);
   return systems.map((system, index) =>
-    compare(`${name} ${system}`, real[index], ours.filter((each) => each.system === system), runs),
+    compare(
+      `${name} ${system}`,
+      real[index],
+      ours.filter((each) => each.system === system),
+      runs,
+    ),
   );
 }
 
 /** The tick at which it has most particles, of a few, and those particles. */
 function fullest(effect) {
-  const moments = (effect.duration < 3 ? [25, 12, 4] : [230, 150, 40]).map((tick) => ({ tick, particles: runMote(effect, 1, tick) }));
+  const moments = (effect.duration < 3 ? [25, 12, 4] : [230, 150, 40]).map((tick) => ({
+    tick,
+    particles: runMote(effect, 1, tick),
+  }));
   const most = Math.max(...moments.map(({ particles }) => particles.length));
   return moments.find(({ particles }) => particles.length >= most / 3);
 }
@@ -96,24 +112,35 @@ function draw({ position: _position, ...effect }, tick) {
   const picture = join(out, "tile.png");
   const input = JSON.stringify({ effects: { effect }, background: { type: "color", color: "#14161c" } });
   const size = `${TILE.width}x${TILE.height}`;
-  const { status, stderr } = mote(["render", "-", "--ticks", String(tick), "--size", size, "--assets", assets, "--out", picture], { input });
+  const { status, stderr } = mote(
+    ["render", "-", "--ticks", String(tick), "--size", size, "--assets", assets, "--out", picture],
+    { input },
+  );
   if (status !== 0) throw new Error(stderr);
   return PNG.sync.read(readFileSync(picture));
 }
 
 function writeSheet(tiles) {
-  const sheet = new PNG({ width: TILE.width * TILE.columns, height: TILE.height * Math.ceil(tiles.length / TILE.columns) });
+  const sheet = new PNG({
+    width: TILE.width * TILE.columns,
+    height: TILE.height * Math.ceil(tiles.length / TILE.columns),
+  });
   const corner = (index) => [(index % TILE.columns) * TILE.width, Math.floor(index / TILE.columns) * TILE.height];
   for (const [index, { picture }] of tiles.entries())
     PNG.bitblt(picture, sheet, 1, 1, TILE.width - 2, TILE.height - 2, ...corner(index));
   writeFileSync(join(out, "sheet.png"), PNG.sync.write(sheet));
-  const labels = tiles.map(({ label }, index) => `row ${Math.floor(index / TILE.columns) + 1}, column ${(index % TILE.columns) + 1}: ${label}\n`);
+  const labels = tiles.map(
+    ({ label }, index) =>
+      `row ${Math.floor(index / TILE.columns) + 1}, column ${(index % TILE.columns) + 1}: ${label}\n`,
+  );
   writeFileSync(join(out, "sheet.txt"), labels.join(""));
 }
 
 rmSync(out, { recursive: true, force: true });
 mkdirSync(assets, { recursive: true });
-const names = readdirSync(folder, { recursive: true }).filter((name) => /\.(particle|plist|pex|json)$/i.test(name)).sort();
+const names = readdirSync(folder, { recursive: true })
+  .filter((name) => /\.(particle|plist|pex|json)$/i.test(name))
+  .sort();
 const [tiles, matches, failures] = [[], [], []];
 console.log("| System | Live in the original | Count | Centre | Spread | Result |\n|---|---|---|---|---|---|");
 for (const name of names) {
@@ -141,5 +168,7 @@ const loaded = matches.filter((match) => match !== null);
 const met = loaded.filter(Boolean).length;
 console.log(["", ...failures].join("\n"));
 console.log(`${names.length - failures.length} of ${names.length} files import, pass the check and emit. See ${out}/.`);
-console.log(`${met} of ${loaded.length} systems match their engine, which could not load ${matches.length - loaded.length} more.`);
+console.log(
+  `${met} of ${loaded.length} systems match their engine, which could not load ${matches.length - loaded.length} more.`,
+);
 process.exitCode = failures.length > 0 || names.length === 0 || met < PASS_SHARE * loaded.length ? 1 : 0;

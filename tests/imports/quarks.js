@@ -1,5 +1,5 @@
 // Runs a file in three.quarks itself, with no renderer.
-import { Scene, Texture, Vector3 } from "three";
+import { Scene, setConsoleFunction, Texture, Vector3 } from "three";
 import { QuarksLoader } from "three.quarks";
 
 /** Images need a browser, and are not compared. */
@@ -14,6 +14,8 @@ class BlindLoader extends QuarksLoader {
 
 /** For each emitter, in the file's order, the places of its living particles in all the runs. */
 export function runQuarks(text, runs, ticks) {
+  // Each prefab would warn of a deprecated clock.
+  setConsoleFunction(() => {});
   const places = [];
   for (let run = 0; run < runs; run++) {
     const root = new BlindLoader().parse(JSON.parse(text));

@@ -29,7 +29,10 @@ export function particlesAfter(seconds, document) {
   const args = ["simulate", "-", "--ticks", String(Math.round(seconds * 60)), "--dump", "csv"];
   const { status, stdout, stderr } = mote(args, { input: JSON.stringify(document) });
   assert.equal(status, 0, stderr);
-  const [names, ...rows] = stdout.trim().split("\n").map((row) => row.split(","));
+  const [names, ...rows] = stdout
+    .trim()
+    .split("\n")
+    .map((row) => row.split(","));
   return rows
     .map((row) => Object.fromEntries(names.map((name, i) => [name, i < 2 ? row[i] : Number(row[i])])))
     .filter(({ size }) => size > 0);
