@@ -14,7 +14,7 @@ SOCKET_PROGRAMS := $(addprefix $(BUILD)/tests/bench/network/,audience epoll)
 # Bun is large, so peers that no test needs have a lockfile of their own.
 PEER_PACKAGES := tests/bench/peers/node_modules/.package-lock.json
 BENCH_NEEDS_engine = $(addprefix $(CONTESTANTS)/,native memory ogre) bench-scalar
-BENCH_NEEDS_workloads = $(CONTESTANTS)/native
+BENCH_NEEDS_workloads = $(CONTESTANTS)/native $(CONTESTANTS)/memory
 BENCH_NEEDS_threads = $(SOCKET_PROGRAMS)
 BENCH_NEEDS_snapshots = $(CONTESTANTS)/native $(PEER_PACKAGES)
 BENCH_NEEDS_fanout = $(SOCKET_PROGRAMS) $(PEER_PACKAGES)

@@ -61,6 +61,13 @@ typedef struct {
 
 #define MOTE_TIE_SETS 27
 
+/* The points from `first`, a multiple of MOTE_TIE_BATCH, up to `end`. No tie leaves them, so they take all their
+ * substeps together, while they are in the cache. */
+typedef struct {
+    uint32_t first, end;
+    mote_tie_set sets[MOTE_TIE_SETS];
+} mote_tie_group;
+
 typedef struct {
     mote_vec3 home;               /* where it was born, in the effect's frame */
     float set[MOTE_TIES_A_POINT]; /* what yielding has added to each tie's rest */
@@ -84,12 +91,13 @@ typedef struct {
     /* Worked out from the above, when not `tied`. */
     bool tied;
     uint32_t (*next)[3];
-    mote_tie_set sets[MOTE_TIE_SETS];
+    mote_tie_group *groups;
+    uint32_t group_count;
     mote_ties *batches;
 
     float *scratch;
     uint32_t site_capacity, corner_capacity, point_capacity, pose_capacity, next_capacity, batch_capacity;
-    uint32_t scratch_capacity;
+    uint32_t group_capacity, scratch_capacity;
 } mote_bodies;
 
 static inline mote_knots mote_bodies_knots(const mote_bodies *bodies) {
@@ -112,7 +120,8 @@ uint32_t mote_bodies_hash(const void *state);
 /* ties.c. Tying is false when out of memory. */
 bool mote_bodies_tie(mote_bodies *bodies);
 /* Lets ties yield and bonds break after a tick that ended with `particles` as they are. */
-void mote_bodies_wear(mote_bodies *bodies, const mote_binding *binding, const mote_chunk *particles);
+void mote_bodies_wear(mote_bodies *bodies, const mote_tie_group *group, const mote_binding *binding,
+                      const mote_chunk *particles);
 
 /* pins.c. Calls `hold` with each pinned particle and the place, in the system's space, where this tick must leave it.
  */

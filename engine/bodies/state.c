@@ -24,8 +24,8 @@ bool mote_bodies_grow(mote_bodies *bodies, uint32_t count) {
 
 void mote_bodies_free(void *state) {
     mote_bodies *bodies = state;
-    void *arrays[] = {bodies->site, bodies->corner,  bodies->points, bodies->poses,
-                      bodies->next, bodies->batches, bodies->scratch};
+    void *arrays[] = {bodies->site, bodies->corner, bodies->points,  bodies->poses,
+                      bodies->next, bodies->groups, bodies->batches, bodies->scratch};
     for (size_t i = 0; i < MOTE_COUNT_OF(arrays); i++)
         mote_release(arrays[i]);
 }

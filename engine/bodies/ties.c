@@ -4,6 +4,9 @@
 
 enum { FIRST_BRACE = 3, FIRST_BEND = 9 };
 
+/* A group ends as soon after this many points as it can. */
+#define GROUP_POINTS 4096
+
 typedef struct {
     uint32_t point[3];
 } tie;
@@ -23,9 +26,9 @@ static float length_at_birth(const mote_bodies *bodies, mote_tie_kind kind, tie 
         span_of(kind, points[ends.point[0]].home, points[ends.point[1]].home, points[ends.point[2]].home));
 }
 
-static inline void add_tie(mote_bodies *bodies, bool counting, uint32_t owner, uint32_t which, uint32_t axis,
-                           tie ends) {
-    mote_tie_set *set = &bodies->sets[set_of(which, mote_site_along(bodies->site[owner], axis))];
+static inline void add_tie(const mote_bodies *bodies, mote_tie_group *group, bool counting, uint32_t owner,
+                           uint32_t which, uint32_t axis, tie ends) {
+    mote_tie_set *set = &group->sets[set_of(which, mote_site_along(bodies->site[owner], axis))];
     uint32_t at = set->count++;
     set->which = which;
     set->kind = which < FIRST_BRACE ? MOTE_TIE_BOND : which < FIRST_BEND ? MOTE_TIE_BRACE : MOTE_TIE_BEND;
@@ -38,20 +41,20 @@ static inline void add_tie(mote_bodies *bodies, bool counting, uint32_t owner, u
 }
 
 /* A bond or brace keeps its owner in the place of a third point. */
-static void add_ties(mote_bodies *bodies, bool counting) {
+static void add_ties(const mote_bodies *bodies, mote_tie_group *group, bool counting) {
     uint32_t(*next)[3] = bodies->next;
-    for (uint32_t i = 0; i < bodies->count; i++)
+    for (uint32_t i = group->first; i < group->end; i++)
         for (uint32_t axis = 0; axis < 3; axis++) {
             uint32_t other = (axis + 1) % 3, ahead = next[i][axis], beside = next[i][other];
             if (ahead == MOTE_UNBONDED)
                 continue;
-            add_tie(bodies, counting, i, axis, axis, (tie){{i, ahead, i}});
+            add_tie(bodies, group, counting, i, axis, axis, (tie){{i, ahead, i}});
             if (next[ahead][axis] != MOTE_UNBONDED)
-                add_tie(bodies, counting, i, FIRST_BEND + axis, axis, (tie){{i, ahead, next[ahead][axis]}});
+                add_tie(bodies, group, counting, i, FIRST_BEND + axis, axis, (tie){{i, ahead, next[ahead][axis]}});
             if (beside == MOTE_UNBONDED || next[ahead][other] == MOTE_UNBONDED || next[beside][axis] == MOTE_UNBONDED)
                 continue;
-            add_tie(bodies, counting, i, FIRST_BRACE + 2 * axis, axis, (tie){{i, next[ahead][other], i}});
-            add_tie(bodies, counting, i, FIRST_BRACE + 2 * axis + 1, axis, (tie){{ahead, beside, i}});
+            add_tie(bodies, group, counting, i, FIRST_BRACE + 2 * axis, axis, (tie){{i, next[ahead][other], i}});
+            add_tie(bodies, group, counting, i, FIRST_BRACE + 2 * axis + 1, axis, (tie){{ahead, beside, i}});
         }
 }
 
@@ -59,29 +62,52 @@ static uint32_t batches_in(const mote_tie_set *set) {
     return (set->count + MOTE_TIE_BATCH - 1) / MOTE_TIE_BATCH;
 }
 
+static bool form_groups(mote_bodies *bodies) {
+    bodies->group_count = 0;
+    for (uint32_t first = 0, end = 1, furthest = 0; end <= bodies->count; end++) {
+        for (uint32_t axis = 0; axis < 3; axis++) {
+            uint32_t far = bodies->next[end - 1][axis];
+            furthest = far != MOTE_UNBONDED && far > furthest ? far : furthest;
+        }
+        if (end < bodies->count && (furthest >= end || end - first < GROUP_POINTS || end % MOTE_TIE_BATCH))
+            continue;
+        if (!mote_reserve(&bodies->groups, &bodies->group_capacity, bodies->group_count + 1, sizeof(mote_tie_group)))
+            return false;
+        bodies->groups[bodies->group_count++] = (mote_tie_group){.first = first, .end = end};
+        first = end;
+    }
+    return true;
+}
+
 bool mote_bodies_tie(mote_bodies *bodies) {
     if (bodies->tied)
         return true;
     mote_knots knots = mote_bodies_knots(bodies);
     mote_follow_bonds(&knots, bodies->next);
-    mote_zero(bodies->sets, sizeof bodies->sets);
-    add_ties(bodies, true);
+    if (!form_groups(bodies))
+        return false;
     size_t batches = MOTE_TIES_AHEAD + 1;
-    for (uint32_t s = 0; s < MOTE_TIE_SETS; s++)
-        batches += batches_in(&bodies->sets[s]);
+    for (uint32_t g = 0; g < bodies->group_count; g++) {
+        add_ties(bodies, &bodies->groups[g], true);
+        for (uint32_t s = 0; s < MOTE_TIE_SETS; s++)
+            batches += batches_in(&bodies->groups[g].sets[s]);
+    }
     if (!mote_reserve(&bodies->batches, &bodies->batch_capacity, batches, sizeof(mote_ties)))
         return false;
     mote_ties spare = {0}, *unused = bodies->batches;
     for (uint32_t i = 0; i < 3 * MOTE_TIE_BATCH; i++)
         spare.offset[i / MOTE_TIE_BATCH][i % MOTE_TIE_BATCH] = bodies->count * MOTE_POINT_BYTES;
-    for (mote_tie_set *set = bodies->sets; set < bodies->sets + MOTE_TIE_SETS; set++) {
-        set->batches = unused;
-        unused += batches_in(set);
-        if (set->count)
-            unused[-1] = spare;
-        set->count = 0;
+    for (uint32_t g = 0; g < bodies->group_count; g++) {
+        mote_tie_group *group = &bodies->groups[g];
+        for (mote_tie_set *set = group->sets; set < group->sets + MOTE_TIE_SETS; set++) {
+            set->batches = unused;
+            unused += batches_in(set);
+            if (set->count)
+                unused[-1] = spare;
+            set->count = 0;
+        }
+        add_ties(bodies, group, false);
     }
-    add_ties(bodies, false);
     return bodies->tied = true;
 }
 
@@ -133,9 +159,10 @@ static void break_overloaded(mote_bodies *bodies, const mote_tie_set *set, const
     }
 }
 
-void mote_bodies_wear(mote_bodies *bodies, const mote_binding *binding, const mote_chunk *particles) {
+void mote_bodies_wear(mote_bodies *bodies, const mote_tie_group *group, const mote_binding *binding,
+                      const mote_chunk *particles) {
     const mote_body *body = binding->parameters;
-    for (const mote_tie_set *set = bodies->sets; set < bodies->sets + MOTE_TIE_SETS; set++) {
+    for (const mote_tie_set *set = group->sets; set < group->sets + MOTE_TIE_SETS; set++) {
         if (mote_is_set(set->kind == MOTE_TIE_BEND ? body->bend_yield : body->yield))
             yield(bodies, set, binding, particles);
         if (set->kind == MOTE_TIE_BOND && mote_is_set(body->strength.mean))

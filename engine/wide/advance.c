@@ -54,10 +54,10 @@ static void run_phase(const mote_plan *plan, mote_phase phase, mote_step *step) 
 }
 
 static void keep_within_limits(mote_step *step) {
-    for (mote_channel channel = MOTE_X; channel <= MOTE_VZ; channel++) {
-        floatw *array = chunk_array(&step->chunk, channel);
-        for (uint32_t i = 0; i < step->vectors; i++)
-            array[i] = floatw_clamp(array[i], -MOTE_STATE_LIMIT, MOTE_STATE_LIMIT);
+    const mote_chunk chunk = step->chunk;
+    for (uint32_t i = 0, vectors = step->vectors; i < vectors; i++) {
+        chunk_set_vector(&chunk, MOTE_X, i, vec3w_clamp(chunk_vector(&chunk, MOTE_X, i), MOTE_STATE_LIMIT));
+        chunk_set_vector(&chunk, MOTE_VX, i, vec3w_clamp(chunk_vector(&chunk, MOTE_VX, i), MOTE_STATE_LIMIT));
     }
 }
 
@@ -74,9 +74,11 @@ static void open_step(const mote_plan *plan, mote_step *step, const mote_chunk *
 static void run_before_move(const mote_plan *plan, mote_step *step) {
     if (plan->operator_count || plan->collider_count || plan->solver.parameters)
         keep_within_limits(step);
-    for (uint32_t i = 0; (plan->has_forces || step->newborn) && i < step->vectors; i++) {
-        step->acceleration[i] = vec3w_splat(plan->acceleration);
-        step->drag[i] = floatw_splat(plan->drag);
+    vec3w acceleration = vec3w_splat(plan->acceleration);
+    floatw drag = floatw_splat(plan->drag);
+    for (uint32_t i = 0, vectors = plan->has_forces || step->newborn ? step->vectors : 0; i < vectors; i++) {
+        step->acceleration[i] = acceleration;
+        step->drag[i] = drag;
     }
     run_phase(plan, MOTE_PHASE_STEER, step);
     run_phase(plan, MOTE_PHASE_FORCE, step);

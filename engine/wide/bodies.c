@@ -14,6 +14,7 @@ typedef struct {
     mote_bodies *bodies;
     uint32_t count;
     float substep;
+    uint32_t first; /* Every array below starts at this particle, and has `count` of them. */
     float *position[3], *velocity[3];
     /* `before` is first the velocity, then `moved` a substep ago. `push` is what forces add to a substep's move, and
      * the share of the last move that drag leaves. */
@@ -76,8 +77,8 @@ static void sweep(const tick *t, uint32_t first, uint32_t count, float seconds) 
                         seconds,
                         {t->from[0], t->from[1], t->from[2]},
                         {t->to[0], t->to[1], t->to[2]},
-                        &t->swarm->particles.channel[MOTE_ID]->bits,
-                        t->swarm->touched};
+                        &t->swarm->particles.channel[MOTE_ID][t->first].bits,
+                        t->swarm->touched + t->first};
     MOTE_WIDE(mote_confine)(&some, &moves);
 }
 
@@ -195,7 +196,7 @@ static void widen_box(tick *t) {
     t->high = high;
 }
 
-static void begin(tick *t) {
+static void apply_forces(tick *t) {
     float h = t->substep;
     for (uint32_t i = 0; i < t->count; i++)
         t->place[i] = record_of(vector_at(t->position, i), 0);
@@ -208,10 +209,27 @@ static void begin(tick *t) {
         t->push[i] = record_of(mote_scale(vector_at(t->swarm->acceleration, i), h * h * keep), keep);
     }
     mote_visit_pinned(t->plan, t->swarm, hold, t);
-    float damping = (float)(1 - mote_decay(t->body->damping / (double)MOTE_TICK_RATE));
-    for (const mote_tie_set *set = t->bodies->sets; set < t->bodies->sets + MOTE_TIE_SETS; set++)
-        if (is_solved(t->body, set))
-            MOTE_WIDE(mote_open_ties)(set, t->place, t->before, damping);
+}
+
+static tick part_of(const tick *whole, const mote_tie_group *group) {
+    tick t = *whole;
+    t.first = group->first;
+    t.count = group->end - group->first;
+    t.place += t.first;
+    t.moved += t.first;
+    t.before += t.first;
+    t.push += t.first;
+    for (size_t axis = 0; axis < 3; axis++) {
+        t.position[axis] += t.first;
+        t.velocity[axis] += t.first;
+        t.from[axis] += t.first;
+        t.to[axis] += t.first;
+    }
+    return t;
+}
+
+static void begin(tick *t) {
+    float h = t->substep;
     for (uint32_t i = 0; i < t->count; i++) {
         t->moved[i] = t->before[i] * (mote_record4){0, 0, 0, 1};
         t->before[i] *= (mote_record4){-h, -h, -h, 1};
@@ -263,7 +281,7 @@ static void collide(tick *t) {
     note_ends(t, t->moved);
     sweep(t, 0, t->plan->collider_count, t->substep);
     for (uint32_t i = 0; i < t->count; i++) {
-        if (!t->swarm->touched[i])
+        if (!t->swarm->touched[t->first + i])
             continue;
         if (t->moved[i][3] > 0)
             t->moved[i] = record_of(vector_at(t->to, i), t->moved[i][3]) - t->place[i];
@@ -279,7 +297,30 @@ static void finish(const tick *t) {
         mote_copy(t->position[axis], t->to[axis], t->count * sizeof(float));
     for (uint32_t i = 0; i < t->count; i++)
         set_vector(t->velocity, i, vector_of((t->moved[i] - t->before[i]) * (1 / t->substep)));
-    mote_bodies_wear(t->bodies, &t->plan->solver, &t->swarm->particles);
+}
+
+/* Ties name their points within the whole. */
+static void solve_group(const tick *whole, const mote_tie_group *group) {
+    const mote_body *body = whole->body;
+    const mote_binding *binding = &whole->plan->solver;
+    float damping = (float)(1 - mote_decay(body->damping / (double)MOTE_TICK_RATE));
+    for (const mote_tie_set *set = group->sets; set < group->sets + MOTE_TIE_SETS; set++)
+        if (is_solved(body, set))
+            MOTE_WIDE(mote_open_ties)(set, whole->place, whole->before, damping);
+    tick t = part_of(whole, group);
+    begin(&t);
+    for (uint32_t substep = 0; substep < body->substeps; substep++) {
+        coast(&t);
+        for (const mote_tie_set *set = group->sets; set < group->sets + MOTE_TIE_SETS; set++) {
+            float stiffness = stiffness_of(body, set) * t.substep * t.substep;
+            if (is_solved(body, set))
+                MOTE_WIDE(mote_solve_ties)(set, whole->moved, 1 / stiffness, binding->frame.scale);
+        }
+        if (t.plan->collider_count)
+            collide(&t);
+    }
+    finish(&t);
+    mote_bodies_wear(t.bodies, group, binding, &t.swarm->particles);
 }
 
 bool MOTE_WIDE(mote_solve_bodies)(const mote_binding *binding, const mote_plan *plan, mote_swarm *swarm) {
@@ -288,17 +329,8 @@ bool MOTE_WIDE(mote_solve_bodies)(const mote_binding *binding, const mote_plan *
         plan, body, swarm, swarm->state, swarm->particles.count, .substep = MOTE_TICK_SECONDS / (float)body->substeps};
     if (!mote_bodies_grow(t.bodies, t.count) || !mote_bodies_tie(t.bodies) || !lay_out(&t) || !follow_colliders(&t))
         return false;
-    begin(&t);
-    for (uint32_t substep = 0; substep < body->substeps; substep++) {
-        coast(&t);
-        for (const mote_tie_set *set = t.bodies->sets; set < t.bodies->sets + MOTE_TIE_SETS; set++) {
-            float stiffness = stiffness_of(body, set) * t.substep * t.substep;
-            if (is_solved(body, set))
-                MOTE_WIDE(mote_solve_ties)(set, t.moved, 1 / stiffness, binding->frame.scale);
-        }
-        if (plan->collider_count)
-            collide(&t);
-    }
-    finish(&t);
+    apply_forces(&t);
+    for (uint32_t group = 0; group < t.bodies->group_count; group++)
+        solve_group(&t, &t.bodies->groups[group]);
     return true;
 }

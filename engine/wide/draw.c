@@ -69,9 +69,14 @@ MOTE_INLINE mote_sprite *put_sprites(mote_sprite *out, const floatw words[SPRITE
     __builtin_shufflevector(a, b, LANE(p), LANE(q), LANE(r), LANE(s), LANE(p) + 4, LANE(q) + 4, LANE(r) + 4,           \
                             LANE(s) + 4)
 #define LANE(n) ((n) / 4 * 8 + (n) % 4)
+#define QUARTER(row, n)                                                                                                \
+    ((n) ? __builtin_shufflevector(row, row, 4, 5, 6, 7) : __builtin_shufflevector(row, row, 0, 1, 2, 3))
 #else
 #define SHUFFLE __builtin_shufflevector
+#define QUARTER(row, n) (row)
 #endif
+
+typedef float quarter __attribute__((vector_size(16), aligned(4)));
 
 /* Transposes four words at a time, so that a sprite is three 16-byte stores instead of twelve small ones. */
 MOTE_INLINE mote_sprite *put_sprites(mote_sprite *out, const floatw words[SPRITE_WORDS], uint32_t alive) {
@@ -85,29 +90,28 @@ MOTE_INLINE mote_sprite *put_sprites(mote_sprite *out, const floatw words[SPRITE
         rows[w + 2] = SHUFFLE(c, d, 0, 1, 4, 5);
         rows[w + 3] = SHUFFLE(c, d, 2, 3, 6, 7);
     }
-    for (; alive; alive &= alive - 1, out++) {
-        size_t lane = (size_t)__builtin_ctz(alive);
+    /* A dead slot's sprite goes nowhere, which needs no branch that could be mispredicted. */
+    mote_sprite nowhere;
+#pragma GCC unroll 8
+    for (size_t lane = 0; lane < MOTE_LANES; lane++) {
+        uint32_t lives = alive >> lane & 1;
+        quarter *to = (quarter *)(lives ? out : &nowhere);
 #pragma GCC unroll 3
         for (size_t w = 0; w < SPRITE_WORDS; w += 4)
-            __builtin_memcpy((float *)out + w, (const float *)&rows[w + lane % 4] + lane / 4 * 4, 4 * sizeof(float));
+            to[w / 4] = QUARTER(rows[w + lane % 4], lane / 4);
+        out += lives;
     }
     return out;
 }
 #endif
 
-/* A large system does not fit in the cache, and a chunk's arrays are too short for the processor to foresee. */
-MOTE_INLINE void prefetch(const mote_chunk *chunk, uint32_t vector, const mote_sprite *out) {
+MOTE_INLINE void prefetch_sprites(const mote_sprite *out) {
 #if MOTE_LANES == 8
 #pragma GCC unroll 6
     for (size_t line = 0; line < MOTE_LANES * sizeof *out; line += 64)
         __builtin_prefetch((const char *)(out + 64) + line, 1);
-    if (!chunk->following)
-        return;
-#pragma GCC unroll 5
-    for (size_t line = 0; line < MOTE_FIRST_LAZY * sizeof(floatw); line += 64)
-        __builtin_prefetch((const char *)(chunk->following + vector * MOTE_FIRST_LAZY * MOTE_LANES) + line, 0, 2);
 #else
-    (void)chunk, (void)vector, (void)out;
+    (void)out;
 #endif
 }
 
@@ -127,7 +131,8 @@ uint32_t MOTE_WIDE(mote_draw)(const mote_view *view, const mote_chunk *chunk, mo
 
     mote_sprite *out = sprites;
     for (uint32_t i = 0; i < vectors; i++) {
-        prefetch(chunk, i, out);
+        prefetch_following(chunk, MOTE_FIRST_LAZY, i);
+        prefetch_sprites(out);
         colorw color = colorw_unpack(chunk_bits(chunk, MOTE_COLOR, i));
 #pragma GCC unroll 4
         for (int c = 0; c < 4; c++)

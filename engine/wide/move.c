@@ -9,6 +9,7 @@ void MOTE_WIDE(mote_coast)(const mote_plan *plan, const mote_chunk *chunk) {
     mote_vec3 fall = mote_scale(plan->acceleration, plan->sweep), gain = mote_scale(plan->acceleration, plan->reach);
     float keep = plan->keep, reach = plan->reach;
     for (size_t i = 0, vectors = vectors_for(chunk->count); i < vectors; i++) {
+        prefetch_following(chunk, MOTE_LIFE, i);
         vec3w velocity = {vx[i], vy[i], vz[i]};
         x[i] += velocity.x * reach + fall.x;
         y[i] += velocity.y * reach + fall.y;
@@ -45,22 +46,26 @@ MOTE_INLINE factors factors_for(floatw drag, floatw seconds) {
     return (factors){keep, first * seconds, second * seconds * seconds};
 }
 
-MOTE_INLINE void move_vector(mote_step *step, uint32_t i, factors by) {
-    vec3w velocity = step_velocity(step, i), acceleration = step->acceleration[i];
+MOTE_INLINE void move_vector(const mote_chunk *chunk, const mote_step *step, uint32_t i, factors by) {
+    vec3w velocity = chunk_vector(chunk, MOTE_VX, i), acceleration = step->acceleration[i];
     vec3w travel = vec3w_along(vec3w_scale(velocity, by.reach), acceleration, by.sweep);
-    chunk_set_vector(&step->chunk, MOTE_X, i, vec3w_add(step_position(step, i), travel));
-    chunk_set_vector(&step->chunk, MOTE_VX, i, vec3w_along(vec3w_scale(velocity, by.keep), acceleration, by.reach));
-    chunk_array(&step->chunk, MOTE_AGE)[i] += step->ticks[i];
+    prefetch_following(chunk, MOTE_LIFE, i);
+    chunk_set_vector(chunk, MOTE_X, i, vec3w_add(chunk_vector(chunk, MOTE_X, i), travel));
+    chunk_set_vector(chunk, MOTE_VX, i, vec3w_along(vec3w_scale(velocity, by.keep), acceleration, by.reach));
+    chunk_array(chunk, MOTE_AGE)[i] += step->ticks[i];
 }
 
 void MOTE_WIDE(mote_move)(const mote_plan *plan, mote_step *step) {
+    /* No store can change a copy, so its pointers stay in registers. */
+    const mote_chunk chunk = step->chunk;
+    uint32_t vectors = step->vectors;
     if (step->newborn || step->drag_varies) {
-        for (uint32_t i = 0; i < step->vectors; i++)
-            move_vector(step, i, factors_for(step->drag[i], step_seconds(step, i)));
+        for (uint32_t i = 0; i < vectors; i++)
+            move_vector(&chunk, step, i, factors_for(step->drag[i], step_seconds(step, i)));
     } else if (plan->has_forces) {
         factors by = {floatw_splat(plan->keep), floatw_splat(plan->reach), floatw_splat(plan->sweep)};
-        for (uint32_t i = 0; i < step->vectors; i++)
-            move_vector(step, i, by);
+        for (uint32_t i = 0; i < vectors; i++)
+            move_vector(&chunk, step, i, by);
     } else {
         MOTE_WIDE(mote_coast)(plan, &step->chunk);
     }

@@ -9,7 +9,8 @@
 
 static void run_block_job(void *data, uint32_t index) {
     mote_world *world = data;
-    mote_block_job *job = &world->jobs[index];
+    /* Every other tick runs backward, and so begins with the blocks that are still in the cache. */
+    mote_block_job *job = &world->jobs[world->tick % 2 ? world->job_count - 1 - index : index];
     uint64_t started = mote_now(world);
     mote_system_state *system = job->system;
     if (system->swarm.state)

@@ -1,11 +1,10 @@
 // The fountain beside its floor and its peers, natively and in Chromium.
 import { inChromium, joinLate, withChromium } from "./engine/chromium.js";
 import { printTable, printTargets } from "./figures.js";
-import { BUILD, compiled, native, program, race } from "./race.js";
+import { BUILD, compiled, memoryPass, native, program, race } from "./race.js";
 import { fountain, turbulence } from "./scenes.js";
 
 const [LIVE, MILLION] = [100_000, 1_000_000];
-const memoryPass = (live) => program([`${BUILD}/tests/bench/engine/memory`, String(live)], live);
 
 const [best, joins] = await withChromium(async (chromium) => [
   await race({

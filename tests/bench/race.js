@@ -43,6 +43,8 @@ export const compiled = (scene) => execFileSync(MOTE, ["compile", saved(scene), 
 export const native = (task, scene, live, build = BUILD) =>
   program([`${build}/tests/bench/engine/native`, task, saved(scene)], live);
 
+export const memoryPass = (live) => program([`${BUILD}/tests/bench/engine/memory`, String(live)], live);
+
 export const inNode = (args, live) => program([process.execPath, "--single-threaded", ...args], live);
 
 /** Times keep their best round, sizes their worst, and the rest their last. */

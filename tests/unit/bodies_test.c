@@ -279,6 +279,22 @@ static void extremes_stay_finite(void **state) {
     }
 }
 
+/* So many are solved in several groups. */
+static void each_of_many_ropes_falls_as_one_does_alone(void **state) {
+    (void)state;
+    const char *rope = "'type': 'rope', 'length': 1, 'points': 21, " HUNG;
+    const char *floor = GRAVITY ", 'floor': {'type': 'collide', 'shape': {'type': 'plane', 'center': [0, -0.3, 0]}}";
+    test_world alone = body(rope, LEVEL, floor), many = body(rope, LEVEL, floor);
+    test_world_request(&many, "PUT", SYSTEM "/emitters/one/bursts/b/count", "450");
+    test_particles one = after(&alone, 25), all = after(&many, 25);
+    assert_int_equal(all.count, 450 * one.count);
+    assert_near(one.at[one.count - 1].y, -0.3, 0.01);
+    for (uint32_t i = 0; i < all.count; i++)
+        assert_memory_equal(all.at[i].channel, one.at[i % one.count].channel, MOTE_AGE * sizeof(mote_word));
+    test_world_destroy(&alone);
+    test_world_destroy(&many);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_hanging_chain_is_a_catenary),
@@ -294,6 +310,7 @@ int main(void) {
         cmocka_unit_test(rules_cut_bodies_and_make_them),
         cmocka_unit_test(a_body_counts_as_all_its_points),
         cmocka_unit_test(extremes_stay_finite),
+        cmocka_unit_test(each_of_many_ropes_falls_as_one_does_alone),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

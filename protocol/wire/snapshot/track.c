@@ -135,8 +135,11 @@ static void forget_the_dead(mote_track *track) {
         }
         for (uint32_t column = 0; column < MOTE_STATE_COLUMNS; column++) {
             mote_word *words = track->column[column];
-            for (uint32_t i = 0; words && i < count; i++)
-                words[to + i] = words[kept[i]];
+            if (!words)
+                continue;
+#pragma GCC unroll 4
+            for (size_t i = 0; i < count; i++)
+                (words + to)[i] = words[kept[i]];
         }
         to += count;
     }
