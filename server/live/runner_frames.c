@@ -121,10 +121,13 @@ static void make_fresh_start(mote_runner *runner, uint32_t index) {
     mote_put_viewers(greeting, runner->viewers);
     if (index > MOTE_FIRST_TIER_STREAM)
         mote_put_tier(greeting, MOTE_FRAME_TIER, index - MOTE_FIRST_TIER_STREAM);
-    if (index == SEED)
+    if (index == SEED) {
         mote_history_put_seek(runner->history, runner->world, state);
-    else
+        /* So that a joiner knows at once that it is right, and not up to a second later. */
+        mote_put_hash(state, mote_world_tick(runner->world), mote_world_hash(runner->world));
+    } else {
         mote_snapshot_put_key(runner->tiers[index - MOTE_FIRST_TIER_STREAM].encoder, state);
+    }
 }
 
 void mote_runner_tell_turn(mote_runner *runner, double now) {

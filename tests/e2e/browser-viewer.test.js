@@ -58,7 +58,8 @@ test("two pages, one joining late during edits, match the server's hash at every
     const page = await openViewer(t, browser, `${server.url}/s/pair`, FRAMELESS);
     await page.evaluate(() => {
       window.checks = [];
-      window.mote.on("check", (check) => window.checks.push(check));
+      // The hash that comes with a fresh start is one that the witness never gets.
+      window.mote.on("check", (check) => check.tick % 60 === 0 && window.checks.push(check));
     });
     await until(() => page.evaluate((count) => window.checks.length >= count, checks));
     return page;

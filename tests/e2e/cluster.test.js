@@ -112,7 +112,7 @@ describe("three nodes", () => {
     assert.ok((await at("GET", "/stats")).body.viewers >= 21);
 
     const { report } = await watching;
-    assert.ok(report.hash_checks > 0 && report.hash_mismatches === 0, JSON.stringify(report));
+    assert.ok(report.hash_checks > 1 && report.hash_mismatches === 0, JSON.stringify(report));
     await until(() => crowd.every((viewer) => received(viewer, FRAME.SNAPSHOT).length >= 20));
     const delivered = crowd.flatMap((viewer) => viewer.frames).reduce((sum, frame) => sum + frame.length, 0);
     assert.ok((await sent()) - before < delivered / 4);
@@ -146,7 +146,7 @@ describe("three nodes", () => {
       const owner = await ownerOf(nodes, signal);
       const [node] = others(owner);
       const viewer = await node.connect(signal);
-      await until(() => received(viewer, FRAME.HASH).length > 0);
+      await until(() => received(viewer, FRAME.HASH).length > 1);
       const watching = watch(`${node.url}/s/${signal}`, ["--seconds", signal === "SIGTERM" ? 3 : 5, "--token", token]);
       await until(async () => (await node.request("GET", `/v1/scenes/${signal}/stats`)).body.viewers === 2);
       await owner.stop(signal);
@@ -155,7 +155,7 @@ describe("three nodes", () => {
       if (signal === "SIGTERM") assert.match(owner.log(), /is now held by node/);
       await until(() => received(viewer, FRAME.SEEK).length >= 2);
       const { code, report } = await watching;
-      assert.ok(code === 0 && report.hash_checks > 0 && report.hash_mismatches === 0, JSON.stringify(report));
+      assert.ok(code === 0 && report.hash_checks > 1 && report.hash_mismatches === 0, JSON.stringify(report));
       await viewer.close();
       nodes[nodes.indexOf(owner)] = await startNode(nats, 0, options);
     });

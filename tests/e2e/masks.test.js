@@ -26,7 +26,7 @@ test("masks outlast a restart, and a viewer simulates them as the server does", 
   await server.stop();
   server = await startServer({ data: server.data });
   const { report } = await watch(`${server.url}/s/sign`, ["--seconds", 2.5]);
-  assert.ok(report.particles > 0 && report.hash_checks > 0, JSON.stringify(report));
+  assert.ok(report.particles > 0 && report.hash_checks > 1, JSON.stringify(report));
   assert.equal(report.hash_mismatches, 0);
   await expect(409, server.request("DELETE", `/v1/assets/${image}`));
 });

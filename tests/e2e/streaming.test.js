@@ -41,7 +41,13 @@ describe("one server", { concurrency: true }, () => {
       server.connect("order", { mode: "snapshot" }),
     ]);
     await until(() => seed.frames.length > 2 && snapshot.frames.length > 2);
-    assert.deepEqual(seed.frames.slice(0, 2).flatMap(types), [FRAME.HELLO, FRAME.CLOCK, FRAME.VIEWERS, FRAME.SEEK]);
+    assert.deepEqual(seed.frames.slice(0, 2).flatMap(types), [
+      FRAME.HELLO,
+      FRAME.CLOCK,
+      FRAME.VIEWERS,
+      FRAME.SEEK,
+      FRAME.HASH,
+    ]);
     assert.deepEqual(snapshot.frames.slice(0, 2).flatMap(types), [FRAME.HELLO, FRAME.CLOCK, FRAME.VIEWERS, FRAME.KEY]);
     await scene("PUT", "/delay", 0.75);
     const frames = framesOf(await until(() => seed.frames.find((message) => types(message).includes(FRAME.EDIT))));
@@ -66,7 +72,7 @@ describe("one server", { concurrency: true }, () => {
       await until(() => edits > 15);
       const url = `${server.url}/s/edited`;
       const [, snapshots] = await Promise.all([
-        watchUntil(url, ["--clients", 3], (report) => report.hash_checks >= 6),
+        watchUntil(url, ["--clients", 3], (report) => report.hash_checks >= 9),
         watchUntil(url, ["--mode", "snapshot"], (report) => report.particles > 2000),
       ]);
       assert.equal(snapshots.mode, "snapshot");
@@ -190,7 +196,7 @@ for (const particles of [1000, 1000000]) {
     const server = await startServer();
     await server.request("PUT", "/v1/scenes/s", spray(particles, { life: 0.5 }));
     const viewer = await server.connect("s");
-    await until(() => received(viewer, FRAME.HASH).length);
+    await until(() => received(viewer, FRAME.HASH).length > 1);
     const [from, mark] = [confirmed(viewer), viewer.socket._socket.bytesRead];
     const [began, skipped] = [performance.now(), viewer.frames.length];
     // More often than a replica asks once it has settled.
