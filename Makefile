@@ -17,6 +17,7 @@ include make/checks.mk
 include make/determinism.mk
 include make/bench.mk
 include make/imports.mk
+include make/robustness.mk
 
 setup:
 	@scripts/setup.sh build

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs the Debian packages that a job needs and that are missing: setup.sh build|cluster|test|lint|firefox|bench|deb
+# Installs the Debian packages that a job needs and that are missing: setup.sh build|cluster|test|lint|firefox|bench|deb|fuzz
 set -eu
 
 build="gcc libc6-dev clang-16 lld-16 nodejs npm libwebsockets-dev libwebsockets-evlib-uv libuv1-dev libcjson-dev libzstd-dev
@@ -22,7 +22,8 @@ lint) wanted="$build $lint" ;;
 deb) wanted="$build dpkg-dev" ;;
 firefox) wanted="$build firefox-esr" ;;
 bench) wanted="$build $bench" ;;
-*) echo "usage: setup.sh build|cluster|test|lint|firefox|bench|deb" >&2 && exit 2 ;;
+fuzz) wanted="$build libcmocka-dev clang libclang-rt-dev" ;;
+*) echo "usage: setup.sh build|cluster|test|lint|firefox|bench|deb|fuzz" >&2 && exit 2 ;;
 esac
 
 if ! command -v dpkg-query >/dev/null; then

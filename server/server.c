@@ -139,12 +139,17 @@ static mote_store *open_store(const mote_server_options *options, mote_store_err
     return store;
 }
 
+static void log_news(void *api, const char *name, const char *news) {
+    mote_log_line(&((mote_api *)api)->log, "the scene %s %s", name, news);
+}
+
 static bool fill_catalog(mote_api *api, mote_store_error *error) {
+    api->catalog.say = log_news;
+    api->catalog.context = api;
     if (!api->options->nats.urls)
         return mote_catalog_load(&api->catalog, api->store, error);
     api->catalog.store = api->store;
     api->catalog.delete_expired = delete_expired;
-    api->catalog.context = api;
     return mote_cluster_join(api, error);
 }
 
@@ -200,6 +205,7 @@ bool mote_serve(const mote_server_options *options) {
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
 
+    mote_watch_json_memory();
     static server self;
     self = (server){.api = {.options = options, .catalog = {.loop = &self.loop}, .started = mote_wall_time()}};
     if (uv_loop_init(&self.loop) != 0)

@@ -23,11 +23,16 @@ typedef struct {
 } flow;
 
 typedef struct {
+    uint64_t words[MOTE_MAX_ENTRIES / 64];
+} system_set;
+
+typedef struct {
     flow all;
+    system_set targets, reached; /* by one rule, and by any number while `knows_reach` */
     double life, shortest_life, speed;
     double most;      /* alive at once, whatever flows in */
     uint32_t waiting; /* rules into it whose own systems are not yet worked out */
-    bool done, reached, fed;
+    bool done, fed, knows_reach, on_no_cycle;
 } node;
 
 static double lesser(double a, double b) {
@@ -198,32 +203,52 @@ static bool is_capped(const mote_effect *effect, int64_t system) {
     return system_at(effect, system)->capacity != MOTE_UNSET_COUNT;
 }
 
-/* Marks the unfinished systems that rules lead to from `system`. */
-static void mark_reached(const mote_effect *effect, node *nodes, uint32_t system) {
-    for (uint32_t r = 0; r < system_at(effect, system)->rules.count; r++) {
-        int64_t target = mote_rule_target(effect, system, rule_at(effect, system, r));
-        if (target < 0 || nodes[target].done || nodes[target].reached)
-            continue;
-        nodes[target].reached = true;
-        mark_reached(effect, nodes, (uint32_t)target);
+static bool has(const system_set *set, uint32_t system) {
+    return set->words[system / 64] >> system % 64 & 1;
+}
+
+static void add(system_set *set, uint32_t system) {
+    set->words[system / 64] |= 1ULL << system % 64;
+}
+
+/* Adds the systems that rules lead to from `system`, by way of unfinished ones. */
+static void reach(const node *nodes, uint32_t system, system_set *reached) {
+    for (uint32_t word = 0; !nodes[system].done && word < MOTE_COUNT_OF(reached->words); word++) {
+        if (nodes[system].knows_reach)
+            reached->words[word] |= nodes[system].reached.words[word];
+        for (uint64_t fresh; (fresh = nodes[system].targets.words[word] & ~reached->words[word]);) {
+            uint32_t target = 64 * word + (uint32_t)__builtin_ctzll(fresh);
+            add(reached, target);
+            reach(nodes, target, reached);
+        }
     }
 }
 
-static bool leads_to(const mote_effect *effect, node *nodes, uint32_t from, uint32_t to) {
-    for (uint32_t s = 0; s < effect->systems.count; s++)
-        nodes[s].reached = false;
-    mark_reached(effect, nodes, from);
-    return nodes[to].reached;
+static bool leads_to(node *nodes, uint32_t from, uint32_t to) {
+    if (!nodes[from].knows_reach) {
+        nodes[from].reached = (system_set){0};
+        reach(nodes, from, &nodes[from].reached);
+        nodes[from].knows_reach = true;
+    }
+    return has(&nodes[from].reached, to);
+}
+
+static void forget_ways_through(node *nodes, uint32_t count, uint32_t finished) {
+    for (uint32_t s = 0; s < count; s++)
+        nodes[s].knows_reach &= !has(&nodes[s].reached, finished);
 }
 
 /* Whether a cycle through `system` makes particles multiply: by a rule that does more than move, by a move that makes
  * a whole body, or by two moves out of one system, which one event can fire together. */
 static bool breeds_round_cycle(const mote_effect *effect, node *nodes, uint32_t system) {
+    system_set cycle = {0};
     for (uint32_t s = 0; s < effect->systems.count; s++)
-        for (uint32_t r = 0, moves = 0; !nodes[s].done && r < system_at(effect, s)->rules.count; r++) {
+        if (!nodes[s].done && leads_to(nodes, system, s) && leads_to(nodes, s, system))
+            add(&cycle, s);
+    for (uint32_t s = 0; s < effect->systems.count; s++)
+        for (uint32_t r = 0, moves = 0; has(&cycle, s) && r < system_at(effect, s)->rules.count; r++) {
             int64_t target = mote_rule_target(effect, s, rule_at(effect, s, r));
-            if (target >= 0 && leads_to(effect, nodes, (uint32_t)target, system) &&
-                leads_to(effect, nodes, system, s) &&
+            if (target >= 0 && has(&cycle, (uint32_t)target) &&
                 (rule_at(effect, s, r)->action != MOTE_DO_MOVE || ++moves > 1 ||
                  mote_points_a_birth(&system_at(effect, target)->interaction) > 1))
                 return true;
@@ -242,14 +267,17 @@ static int64_t next_system(const mote_effect *effect, node *nodes, mote_estimate
     }
     int64_t uncapped = -1;
     for (uint32_t s = 0; s < effect->systems.count; s++) {
-        if (nodes[s].done || !leads_to(effect, nodes, s, s))
+        if (nodes[s].done || nodes[s].on_no_cycle)
+            continue;
+        nodes[s].on_no_cycle = !leads_to(nodes, s, s);
+        if (nodes[s].on_no_cycle)
             continue;
         if (is_capped(effect, s)) {
             nodes[s].all = (flow){FOR_EVER, FOR_EVER, FOR_EVER, FOR_EVER};
             return s;
         }
         /* A cycle that feeds another comes before it. */
-        uncapped = uncapped < 0 || nodes[uncapped].reached ? s : uncapped;
+        uncapped = uncapped < 0 || leads_to(nodes, s, (uint32_t)uncapped) ? s : uncapped;
     }
     if (uncapped < 0)
         return -1;
@@ -259,8 +287,7 @@ static int64_t next_system(const mote_effect *effect, node *nodes, mote_estimate
     }
     /* They are few, but they arrive again, and fire rules again, for ever. */
     for (uint32_t s = 0; s < effect->systems.count; s++)
-        if (!nodes[s].done && leads_to(effect, nodes, (uint32_t)uncapped, s) &&
-            leads_to(effect, nodes, s, (uint32_t)uncapped))
+        if (!nodes[s].done && leads_to(nodes, (uint32_t)uncapped, s) && leads_to(nodes, s, (uint32_t)uncapped))
             nodes[s].most = lesser(nodes[s].most, waiting_particles);
     nodes[uncapped].all = (flow){FOR_EVER, FOR_EVER, FOR_EVER, FOR_EVER};
     return uncapped;
@@ -317,8 +344,9 @@ mote_estimate mote_estimate_effect(const mote_scene *scene, const mote_effect *e
 mote_estimate mote_estimate_with_burst(const mote_scene *scene, const mote_effect *effect, uint32_t burst) {
     mote_estimate estimate = {0};
     uint32_t count = effect->systems.count;
-    node *nodes = mote_allocate(sizeof(node) * count);
-    if (!nodes)
+    /* Not allocated: a world's bits depend on the result, so it must not depend on memory. */
+    node nodes[MOTE_MAX_ENTRIES];
+    if (count > MOTE_MAX_ENTRIES)
         return (mote_estimate){FOR_EVER, FOR_EVER, FOR_EVER, .endless = true};
     double duration = mote_is_set(effect->duration) ? effect->duration : FOR_EVER;
     lineage inherited = lineage_of(scene, effect);
@@ -331,6 +359,7 @@ mote_estimate mote_estimate_with_burst(const mote_scene *scene, const mote_effec
                 continue;
             nodes[target].waiting++;
             nodes[target].fed |= target != s;
+            add(&nodes[s].targets, (uint32_t)target);
         }
     for (uint32_t s = 0; s < count; s++)
         add_burst(system_at(effect, s), &nodes[s], burst);
@@ -344,9 +373,11 @@ mote_estimate mote_estimate_with_burst(const mote_scene *scene, const mote_effec
             estimate.work += alive * mote_solver_list[system->interaction.kind]->cost(system->interaction.value);
         estimate.work += BIRTH_COST * churn_of(system, &nodes[s]) + sampling_cost(system, &nodes[s]);
         estimate.lifetime = greater(estimate.lifetime, nodes[s].all.born_by + nodes[s].life);
+        /* With nothing left that leads to it, it is on no way. */
+        if (nodes[s].waiting)
+            forget_ways_through(nodes, count, (uint32_t)s);
         pass_on(effect, nodes, (uint32_t)s);
     }
-    mote_release(nodes);
     return estimate;
 }
 

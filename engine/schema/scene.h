@@ -11,6 +11,8 @@
 #define MOTE_MAX_INTENSITY 1e4
 #define MOTE_MAX_PREWARM 600
 #define MOTE_MAX_PARENTS 64
+/* The most entries in a collection below the scene's own. */
+#define MOTE_MAX_ENTRIES 256
 /* Seconds for which an endless effect emits when it is played once. */
 #define MOTE_ONE_SHOT_DURATION 5
 

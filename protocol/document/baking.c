@@ -111,6 +111,13 @@ bool mote_bake_entry(mote_walk *walk, const mote_field *collection, const mote_e
     return visit_entry(&(tour){.walk = walk}, collection, entry);
 }
 
+bool mote_bake_system(mote_walk *walk, const char *effect, const mote_entry *system) {
+    mote_leave(walk, 0);
+    return !system || visit_system(&(tour){.walk = walk},
+                                   BELOW(BELOW(BELOW(BELOW(NULL, "effects"), effect), "systems"), system->name),
+                                   system->item.value);
+}
+
 bool mote_bake_collection(mote_walk *walk, const mote_field *collection, const mote_map *map) {
     for (uint32_t i = 0; i < map->count; i++)
         if (!mote_bake_entry(walk, collection, &map->entries[i]))

@@ -8,6 +8,7 @@
 bool mote_bake_record(mote_walk *walk, const mote_type *type, void *record);
 /* The same for an entry of one of the scene's collections, or all of them, wherever the walk is. */
 bool mote_bake_entry(mote_walk *walk, const mote_field *collection, const mote_entry *entry);
+bool mote_bake_system(mote_walk *walk, const char *effect, const mote_entry *system);
 bool mote_bake_collection(mote_walk *walk, const mote_field *collection, const mote_map *map);
 /* What masks and meshes add to a scene's binary form. */
 size_t mote_baked_bytes(const mote_scene *scene);

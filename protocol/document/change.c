@@ -41,7 +41,7 @@ static void touch_changed_cues(mote_walk *walk, const mote_scene *before, const 
 
 bool mote_change_finish(mote_walk *walk, const mote_document *document, float over, mote_change *change) {
     mote_document *next = &change->document;
-    if (!mote_settle_parts(walk, next, document))
+    if (!mote_check_before_compiling(walk, next->json) || !mote_settle_parts(walk, next, document))
         return false;
     change->text = mote_print_parts(next, &change->text_size);
     if (!change->text)

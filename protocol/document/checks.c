@@ -13,6 +13,8 @@
 
 /* Each emitter, operator and rule costs memory and time in every viewer, even when it makes no particle. */
 #define PARTS_PER_SYSTEM 16
+/* Estimating follows each rule several times. */
+#define EFFORT_PER_RULE 4
 /* Prewarming, and a joiner's replay, come all at once. Together they may take as long as this many full ticks. */
 #define CATCH_UP_TICKS 180
 
@@ -177,23 +179,60 @@ static bool check_count(mote_walk *walk, const char *pointer, const char *things
                                        "the scene has %zu %s, and the most allowed is %zu", count, things, limit);
 }
 
+bool mote_check_entry_count(mote_walk *walk, const mote_field *collection, const cJSON *patch) {
+    if (!walk->context || (collection->type != &mote_effect_type && collection->type != &mote_cue_type))
+        return true;
+    size_t count = 0;
+    for (const cJSON *entry = patch->child; entry; entry = entry->next)
+        count += !cJSON_IsNull(entry);
+    return collection->type == &mote_cue_type
+               ? check_count(walk, "/cues", "cues", count, walk->context->limits.cues)
+               : check_count(walk, "/effects", "effects", count, walk->context->limits.effects);
+}
+
+static bool check_parts(mote_walk *walk, size_t systems, size_t parts) {
+    size_t most = walk->context->limits.systems;
+    return check_count(walk, "/effects", "systems", systems, most) &&
+           check_count(walk, "/effects", "emitters, operators and rules", parts, most * PARTS_PER_SYSTEM);
+}
+
+static size_t size_of(const cJSON *json, const char *key) {
+    return (size_t)cJSON_GetArraySize(mote_member(json, key));
+}
+
+static bool check_json_parts(mote_walk *walk, const cJSON *json, bool only_written) {
+    size_t systems = 0, parts = 0, shared = size_of(json, "operators");
+    const cJSON *effects = mote_member(json, "effects"), *effect, *system;
+    cJSON_ArrayForEach(effect, effects) {
+        const cJSON *own = only_written && (effect->type & cJSON_IsReference) ? NULL : mote_member(effect, "systems");
+        cJSON_ArrayForEach(system, own) {
+            systems++;
+            parts += size_of(system, "emitters") + size_of(system, "operators") + shared + size_of(system, "rules");
+        }
+    }
+    return check_parts(walk, systems, parts);
+}
+
+bool mote_check_before_compiling(mote_walk *walk, const cJSON *json) {
+    return !walk->context || check_json_parts(walk, json, true) || check_json_parts(walk, json, false);
+}
+
 static bool check_counts(mote_walk *walk, const mote_scene *scene, const mote_limits *limits) {
-    size_t systems = 0, parts = 0;
+    size_t systems = 0, parts = 0, rules = 0;
     for (uint32_t i = 0; i < scene->effects.count; i++) {
         const mote_effect *effect = scene->effects.entries[i].item.value;
         systems += effect->systems.count;
         for (uint32_t j = 0; j < effect->systems.count; j++) {
             const mote_system *system = effect->systems.entries[j].item.value;
             parts += system->emitters.count + system->operators.count + scene->operators.count + system->rules.count;
+            rules += system->rules.count;
         }
     }
     return check_count(walk, "/effects", "effects", scene->effects.count, limits->effects) &&
-           check_count(walk, "/effects", "systems", systems, limits->systems) &&
-           check_count(walk, "/effects", "emitters, operators and rules", parts,
-                       (size_t)limits->systems * PARTS_PER_SYSTEM) &&
+           check_parts(walk, systems, parts) &&
            check_count(walk, "", "bytes of masks and models", mote_baked_bytes(scene), limits->bytes) &&
            check_count(walk, "/cues", "cues", scene->cues.count, limits->cues) &&
-           mote_charge(walk, scene->effects.count + systems + parts);
+           mote_charge(walk, scene->effects.count + systems + parts + EFFORT_PER_RULE * rules);
 }
 
 bool mote_check_load(mote_walk *walk, const char *subject, mote_load load) {

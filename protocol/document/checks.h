@@ -24,4 +24,9 @@ static inline mote_load mote_add_load(mote_load load, mote_load more, double tim
     return (mote_load){load.particles + more.particles * times, load.work + more.work * times, load.seconds};
 }
 
+/* Two early looks, which refuse an oversized scene before time goes into it: at what a write gives one of the scene's
+ * collections, and at the scene's JSON once written. */
+bool mote_check_entry_count(mote_walk *walk, const mote_field *collection, const cJSON *patch);
+bool mote_check_before_compiling(mote_walk *walk, const cJSON *json);
+
 #endif

@@ -5,7 +5,11 @@
 #include "protocol/document/values.h"
 #include "protocol/document/words.h"
 
+#include <stdio.h>
 #include <string.h>
+
+/* Most objects become a record, and all its defaults are filled in. */
+#define EFFORT_PER_OBJECT 14
 
 static bool fill_field(const mote_field *field, const cJSON *json, void *value);
 
@@ -137,22 +141,72 @@ void *mote_compile_record(mote_walk *walk, const mote_type *type, const cJSON *j
     return NULL;
 }
 
-bool mote_recompile(mote_walk *walk, mote_scene *scene, const cJSON *json, const char *key, const char *name) {
-    const mote_field *field = mote_type_field(&mote_scene_type, key);
-    if (!field || field->kind == MOTE_FIELD_NOTE || field->kind == MOTE_FIELD_JSON)
+static size_t count_objects(const cJSON *json) {
+    size_t count = (size_t)cJSON_IsObject(json);
+    for (const cJSON *child = json ? json->child : NULL; child; child = child->next)
+        count += count_objects(child);
+    return count;
+}
+
+static bool spend_on(mote_walk *walk, const cJSON *json) {
+    return mote_spend(walk, json) && mote_charge(walk, EFFORT_PER_OBJECT * count_objects(json));
+}
+
+static bool recompile_entry(mote_walk *walk, const mote_field *field, mote_map *map, const char *name,
+                            const cJSON *json) {
+    mote_map_remove(field, map, name);
+    return spend_on(walk, json) && (!json || fill_entry(field, json, map) || mote_fail_memory(walk->error));
+}
+
+static bool recompile_field(mote_walk *walk, const mote_field *field, void *value, const cJSON *json) {
+    if (field->kind == MOTE_FIELD_NOTE || field->kind == MOTE_FIELD_JSON)
+        return true;
+    mote_field_free(field, value);
+    if (!mote_field_init(field, value))
+        return mote_fail_memory(walk->error);
+    return spend_on(walk, json) && (!json || fill_field(field, json, value) || mote_fail_memory(walk->error));
+}
+
+/* An effect may be large, so only its field or system is made again. */
+static bool recompile_in_effect(mote_walk *walk, const mote_entry *effect, const cJSON *json, const mote_part *part) {
+    const mote_field *field = mote_type_field(&mote_effect_type, part->effect_field);
+    if (!field)
+        return true;
+    void *value = mote_field_in(field, effect->item.value);
+    json = mote_member(json, field->name);
+    if (!*part->system)
+        return recompile_field(walk, field, value, json);
+    return recompile_entry(walk, field, value, part->system, mote_member(json, part->system)) &&
+           mote_bake_system(walk, effect->name, mote_map_find(value, part->system));
+}
+
+mote_part mote_part_at(const char *pointer) {
+    mote_part part = {0};
+    sscanf(pointer, "/%64[^/]/%64[^/]/%64[^/]/%64[^/]", part.field, part.entry, part.effect_field, part.system);
+    bool in_systems = strcmp(part.effect_field, "systems") == 0;
+    if (!in_systems)
+        mote_zero(part.system, sizeof part.system);
+    if (strcmp(part.field, "effects") != 0 || (in_systems && !*part.system)) {
+        mote_zero(part.effect_field, sizeof part.effect_field);
+        mote_zero(part.system, sizeof part.system);
+    }
+    return part;
+}
+
+bool mote_recompile(mote_walk *walk, mote_scene *scene, const cJSON *json, const mote_part *part) {
+    const mote_field *field = mote_type_field(&mote_scene_type, part->field);
+    if (!field)
         return true;
     void *value = mote_field_in(field, scene);
-    bool is_entry = *name && field->kind == MOTE_FIELD_MAP;
-    const cJSON *part = is_entry ? mote_member(mote_member(json, key), name) : mote_member(json, key);
-    if (!mote_spend(walk, part))
-        return false;
-    if (is_entry) {
-        mote_map_remove(field, value, name);
-        return (!part || fill_entry(field, part, value) || mote_fail_memory(walk->error)) &&
-               mote_bake_entry(walk, field, mote_map_find(value, name));
-    }
-    mote_field_free(field, value);
-    if (!mote_field_init(field, value) || (part && !fill_field(field, part, value)))
-        return mote_fail_memory(walk->error);
-    return field->kind != MOTE_FIELD_MAP || mote_bake_collection(walk, field, value);
+    json = mote_member(json, part->field);
+    if (field->kind != MOTE_FIELD_MAP)
+        return recompile_field(walk, field, value, json);
+    if (!*part->entry)
+        return recompile_field(walk, field, value, json) && mote_bake_collection(walk, field, value);
+    json = mote_member(json, part->entry);
+    const mote_entry *entry = mote_map_find(value, part->entry);
+    if (*part->effect_field && entry && json)
+        return recompile_in_effect(walk, entry, json, part);
+    return recompile_entry(walk, field, value, part->entry, json) &&
+           mote_bake_entry(walk, field, mote_map_find(value, part->entry));
 }

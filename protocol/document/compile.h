@@ -13,8 +13,14 @@ bool mote_compile_member(const mote_type *type, const cJSON *member, void *recor
 /* Makes `item` a variant, or an entry of the map, in `field`. */
 bool mote_compile_item(const mote_field *field, const cJSON *json, mote_variant *item);
 
-/* Makes the field `key` of `scene` agree with `json` again. In a collection, `name` narrows that to one entry, unless
- * it is empty. */
-bool mote_recompile(mote_walk *walk, mote_scene *scene, const cJSON *json, const char *key, const char *name);
+/* What is compiled again after a write: a field of the scene, an entry of it, and in an effect a field or a system.
+ * The rest are empty. */
+typedef struct {
+    char field[MOTE_NAME_SIZE], entry[MOTE_NAME_SIZE], effect_field[MOTE_NAME_SIZE], system[MOTE_NAME_SIZE];
+} mote_part;
+
+mote_part mote_part_at(const char *pointer);
+/* Makes that part of `scene` agree with `json` again. */
+bool mote_recompile(mote_walk *walk, mote_scene *scene, const cJSON *json, const mote_part *part);
 
 #endif

@@ -65,15 +65,12 @@ static bool check_reach(mote_walk *walk) {
 }
 
 static bool catch_up(rehearsal *stage, mote_scene *scene) {
-    char part[2 * MOTE_NAME_SIZE + 1] = "-";
+    mote_part last = {.field = "-"};
     for (const char *touched = NULL; (touched = mote_next_touched(&stage->walk, touched));) {
-        if (mote_is_within(touched, part))
-            continue;
-        char collection[MOTE_NAME_SIZE] = "", name[MOTE_NAME_SIZE] = "";
-        sscanf(touched, "/%64[^/]/%64[^/]", collection, name);
-        snprintf(part, sizeof part, "/%s%s%s", collection, *name ? "/" : "", name);
-        if (!mote_recompile(&stage->walk, scene, stage->json, collection, name))
+        mote_part part = mote_part_at(touched);
+        if (memcmp(&part, &last, sizeof part) != 0 && !mote_recompile(&stage->walk, scene, stage->json, &part))
             return false;
+        last = part;
     }
     return true;
 }

@@ -1,5 +1,6 @@
 #include "protocol/document/merge.h"
 
+#include "protocol/document/checks.h"
 #include "protocol/document/parts.h"
 #include "protocol/document/tables.h"
 #include "protocol/document/values.h"
@@ -121,12 +122,23 @@ static bool merge_preset(mote_walk *walk, const mote_field *field, cJSON *target
     return merge_entry(walk, field, target, member, replace);
 }
 
+/* For a name that `target` cannot have, which a search through thousands would be slow to confirm. */
+static bool merge_new_entry(mote_walk *walk, const mote_field *field, cJSON *target, const cJSON *member, int replace) {
+    cJSON alone = {.type = cJSON_Object};
+    bool ok = merge_entry(walk, field, &alone, member, replace);
+    if (alone.child)
+        cJSON_AddItemToArray(target, cJSON_DetachItemViaPointer(&alone, alone.child));
+    return ok;
+}
+
 static bool merge_map(mote_walk *walk, const mote_field *field, cJSON *target, const cJSON *patch, int replace) {
     bool of_presets = target == mote_member(walk->scene, "presets");
     bool of_scene = !of_presets && target == mote_member(walk->scene, field->name);
     int most = of_scene ? MOTE_JSON_KEYS : MOTE_MAX_ENTRIES;
     bool done[MOTE_MAX_ENTRIES] = {false}, fits = cJSON_GetArraySize(patch) <= most;
-    if (!check_names(walk, patch, (size_t)cJSON_GetArraySize(patch)))
+    bool was_empty = !target->child;
+    if (!check_names(walk, patch, (size_t)cJSON_GetArraySize(patch)) ||
+        (of_scene && !mote_check_entry_count(walk, field, patch)))
         return false;
     size_t index = 0;
     for (const cJSON *member = patch->child; fits && member; member = member->next, index++) {
@@ -135,7 +147,7 @@ static bool merge_map(mote_walk *walk, const mote_field *field, cJSON *target, c
         if (of_presets)
             done[index] = true;
         if (!(of_presets ? merge_preset(walk, field, target, patch, member, done, replace)
-                         : merge_entry(walk, field, target, member, replace)))
+                         : (was_empty ? merge_new_entry : merge_entry)(walk, field, target, member, replace)))
             return false;
     }
     return (fits && cJSON_GetArraySize(target) <= most) ||

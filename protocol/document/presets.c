@@ -6,7 +6,9 @@
 #include "protocol/document/values.h"
 #include "protocol/document/words.h"
 
+#include <stdatomic.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static void describe(const mote_embedded_file *file, mote_preset *preset) {
@@ -76,16 +78,43 @@ bool mote_preset_document(const mote_preset *preset, const mote_context *context
     return mote_document_read(text, strlen(text), context, document, error);
 }
 
-static cJSON *expand_built_in(mote_walk *walk, const mote_preset *preset) {
-    cJSON *json = mote_json_parse(preset->text, preset->size, walk->error), *clean = NULL;
-    /* A built-in preset means the same in every scene. */
-    const cJSON *scene = walk->scene;
-    walk->scene = NULL;
-    if (json && mote_spend(walk, json))
-        clean = mote_clean_record(walk, preset->is_scene ? &mote_scene_field : &mote_effect_field, json);
-    walk->scene = scene;
+typedef struct cleaned {
+    const char *text;
+    cJSON *json;
+    struct cleaned *next;
+} cleaned;
+
+/* A built-in preset means the same in every scene, so it is read once and kept. */
+static const cJSON *clean_built_in(const mote_preset *preset, mote_error *error) {
+    static cleaned *_Atomic kept;
+    for (const cleaned *each = kept; each; each = each->next)
+        if (each->text == preset->text)
+            return each->json;
+    mote_walk walk = {.error = error};
+    cJSON *json = mote_json_parse(preset->text, preset->size, error);
+    cJSON *clean =
+        json ? mote_clean_record(&walk, preset->is_scene ? &mote_scene_field : &mote_effect_field, json) : NULL;
     cJSON_Delete(json);
+    cleaned *made = clean ? malloc(sizeof *made) : NULL;
+    if (!made) {
+        if (clean)
+            mote_fail_memory(error);
+        cJSON_Delete(clean);
+        return NULL;
+    }
+    *made = (cleaned){preset->text, clean, kept};
+    while (!atomic_compare_exchange_weak(&kept, &made->next, made))
+        continue;
     return clean;
+}
+
+static cJSON *copy_of(mote_walk *walk, const cJSON *preset) {
+    if (!preset || !mote_spend(walk, preset))
+        return NULL;
+    cJSON *copy = cJSON_Duplicate(preset, true);
+    if (!copy)
+        mote_fail_memory(walk->error);
+    return copy;
 }
 
 static void refuse_name(mote_walk *walk, const mote_type *type, const char *name, const cJSON *own, const cJSON *self) {
@@ -113,17 +142,11 @@ cJSON *mote_expand_preset(mote_walk *walk, const mote_type *type, const cJSON *n
     const cJSON *found = mote_member(own, trimmed);
     found = found ? found : mote_loose_member(own, trimmed);
     /* One without systems is still being written: presets that start from each other in a circle. */
-    if (found != self && mote_member(found, "systems")) {
-        if (!mote_spend(walk, found))
-            return NULL;
-        cJSON *copy = cJSON_Duplicate(found, true);
-        if (!copy)
-            mote_fail_memory(walk->error);
-        return copy;
-    }
+    if (found != self && mote_member(found, "systems"))
+        return copy_of(walk, found);
     mote_preset preset;
     if (find(trimmed, type, &preset))
-        return expand_built_in(walk, &preset);
+        return copy_of(walk, clean_built_in(&preset, walk->error));
     refuse_name(walk, type, trimmed, own, self);
     return NULL;
 }

@@ -76,7 +76,7 @@ static bool take_query(mote_scene_request *request, char *query, mote_error *err
         if (!percent_decode(name, true, error) || !percent_decode(value, true, error))
             return false;
         if (*name && !take_argument(request, name, value, error))
-            return bad_path(error, "%s", error->detail);
+            return error->status != MOTE_NO_MEMORY && bad_path(error, "%s", error->detail);
     }
     return true;
 }

@@ -4,9 +4,6 @@
 
 #include "protocol/document/walk.h"
 
-/* The most entries in a collection below the scene's own. */
-#define MOTE_MAX_ENTRIES 256
-
 /* The whole scene, and one effect. */
 extern const mote_field mote_scene_field, mote_effect_field;
 /* Keys that steer a write, and so are in no table. */

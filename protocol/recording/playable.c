@@ -4,6 +4,8 @@
 #include "engine/schema/cbor.h"
 #include "protocol/wire/reel.h"
 
+#include <errno.h>
+
 /* Indented, a scene takes several times the room that it does when stored. */
 #define LARGEST_SCENE (16 << 20)
 
@@ -95,8 +97,8 @@ size_t mote_largest_playable(const char *start, size_t size) {
     return is_compiled(start, size) || mote_is_recording(start, size) ? MOTE_LARGEST_RECORDING : LARGEST_SCENE;
 }
 
-bool mote_playable_read(const char *bytes, size_t size, const mote_context *context, mote_playable *playable,
-                        mote_error *error) {
+static bool read_any(const char *bytes, size_t size, const mote_context *context, mote_playable *playable,
+                     mote_error *error) {
     *playable = (mote_playable){0};
     size_t limit = mote_largest_playable(bytes, size);
     if (size > limit)
@@ -107,6 +109,14 @@ bool mote_playable_read(const char *bytes, size_t size, const mote_context *cont
         return mote_recording_compile(bytes, size, &playable->compiled, playable->warning, error);
     return mote_document_read(bytes, size, context, &playable->document, error) &&
            mote_playable_compile(playable, context, error);
+}
+
+bool mote_playable_read(const char *bytes, size_t size, const mote_context *context, mote_playable *playable,
+                        mote_error *error) {
+    errno = 0;
+    bool ok = read_any(bytes, size, context, playable, error);
+    /* The engine's decoders give one answer for bad bytes and for no memory, and a sound file must not be blamed. */
+    return (!ok || playable->warning[0]) && errno == ENOMEM ? mote_fail_memory(error) : ok;
 }
 
 void mote_playable_free(mote_playable *playable) {

@@ -78,7 +78,8 @@ static cJSON *spell_record(mote_speller *speller, const mote_type *type, const v
     cJSON *json = cJSON_CreateObject();
     if (tagged)
         add(speller, json, "type", cJSON_CreateString(type->name));
-    for (const mote_field *field = type->fields; field < type->fields + type->field_count; field++) {
+    for (uint32_t i = 0; i < type->field_count; i++) {
+        const mote_field *field = &type->fields[i];
         void *value = mote_field_in(field, record);
         bool is_compiled = field->kind == MOTE_FIELD_BYTES || field->type == &mote_cue_type;
         if (!mote_field_size(field) || (speller->as_document && is_compiled) ||

@@ -34,6 +34,9 @@ typedef struct {
     double answer_seconds;
 } mote_api;
 
+/* Call once, before any thread starts. */
+void mote_watch_json_memory(void);
+
 /* The members of a mote_net_handler whose context is a mote_api. */
 void mote_api_handle(void *context, mote_request *request);
 bool mote_api_admit(void *context, mote_request *request, mote_admission *admission);

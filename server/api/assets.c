@@ -19,6 +19,7 @@ typedef struct {
     mote_call *call;
     mote_asset asset;
     const char *type;
+    bool hashed;
     bool added; /* by this upload */
     void *bytes;
     mote_buffer baked;
@@ -89,6 +90,8 @@ static bool admit_upload(asset_job *job) {
     mote_call *call = job->call;
     mote_catalog *catalog = &call->api->catalog;
     size_t size = call->request->body_size, quota = call->api->options->asset_quota;
+    if (!job->hashed)
+        return mote_fail_memory(&call->error);
     if (!job->type)
         return MOTE_REFUSE(
             call, 415,
@@ -124,7 +127,8 @@ static bool admit_upload(asset_job *job) {
 static void examine_upload(uv_work_t *work) {
     asset_job *job = work->data;
     const mote_request *request = job->call->request;
-    if (mote_digest(request->body, request->body_size, job->asset.hash))
+    job->hashed = mote_digest(request->body, request->body_size, job->asset.hash);
+    if (job->hashed)
         job->type = mote_asset_type(request->body, request->body_size);
     if (job->type)
         job->baking = mote_bake_asset(job->type, request->body, request->body_size, &job->baked, job->reason);

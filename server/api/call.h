@@ -23,6 +23,7 @@ struct mote_call {
     mote_hosted *scene;        /* held, for a route with {scene} */
     mote_admission *admission; /* set when the request is an upgrade */
     uint64_t began;
+    unsigned json_losses; /* when it began */
     mote_error error;
     mote_reply reply;
     mote_pair headers[MOTE_MAX_REPLY_HEADERS];
@@ -30,7 +31,9 @@ struct mote_call {
 
 /* Replying (reply.c). Each mote_answer frees the call and returns true, so that a handler can end with one. */
 bool mote_answer(mote_call *call, int status, const char *content_type, const void *body, size_t size);
-/* Deletes `json`, which is NULL when memory ran out. */
+/* cJSON leaves out what it has no memory for, so a tree built while this count rose may have holes. */
+unsigned mote_json_losses(void);
+/* Deletes `json`, which is NULL when memory ran out. A change that has been made is still acknowledged then. */
 bool mote_answer_json(mote_call *call, int status, cJSON *json);
 /* Answers 200 with what `print` writes, which is kept in `kept` for the next time unless that is NULL. */
 bool mote_answer_printed(mote_call *call, const char *content_type, void (*print)(FILE *out, const mote_api *api),

@@ -61,6 +61,7 @@ bool mote_get_stats(mote_call *call) {
     *seen = (inspection){call, cJSON_CreateObject()};
     cJSON_AddNumberToObject(seen->stats, "viewers", mote_live_viewer_count(live));
     cJSON_AddNumberToObject(seen->stats, "speed", mote_json_float(mote_live_speed(live)));
+    cJSON_AddNumberToObject(seen->stats, "pace", floor(mote_live_pace(live) * 1000.0) / 1000);
     mote_live_inspect(live, read_world, answer_stats, seen);
     return true;
 }

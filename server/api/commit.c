@@ -41,6 +41,7 @@ void mote_publish_edit(const mote_call *call, const char *key, const cJSON *valu
     const mote_hosted *scene = call->scene;
     if (!mote_live_has_listeners(scene->live, MOTE_EVENTS_EDITS))
         return;
+    unsigned losses = mote_json_losses();
     cJSON *event = cJSON_CreateObject();
     cJSON_AddStringToObject(event, "event", "edit");
     cJSON_AddNumberToObject(event, "revision", (double)scene->committed->revision);
@@ -53,7 +54,7 @@ void mote_publish_edit(const mote_call *call, const char *key, const cJSON *valu
     if (key && value)
         cJSON_AddItemReferenceToObject(event, key, (cJSON *)value);
     size_t size = 0;
-    char *text = event ? mote_json_print(event, MOTE_JSON_COMPACT, &size) : NULL;
+    char *text = event && losses == mote_json_losses() ? mote_json_print(event, MOTE_JSON_COMPACT, &size) : NULL;
     if (text)
         mote_live_publish(scene->live, MOTE_EVENTS_EDITS, text, size);
     free(text);
@@ -166,7 +167,8 @@ static bool plan_write(scene_step *self) {
     mote_version *after = self->version = mote_version_from_change(&self->submission.change, revision);
     bool was_stored = before && mote_is_stored(scene->catalog, before);
     self->saves = after && mote_is_stored(scene->catalog, after);
-    if (!after || (before && !was_stored && self->saves && !gather_links(self, scene)))
+    if (!after || (!before && !mote_hosted_reserve(scene)) ||
+        (before && !was_stored && self->saves && !gather_links(self, scene)))
         return mote_fail_memory(&call->error);
     /* A ttl deletes the scene, which a link may not do. */
     if (before && (before->transient != after->transient || (after->transient && before->ttl != after->ttl)) &&

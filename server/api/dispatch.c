@@ -148,6 +148,7 @@ static void begin(mote_api *api, mote_request *request, mote_admission *admissio
     call->match = mote_match_route(request->method, path);
     call->admission = admission;
     call->began = uv_hrtime();
+    call->json_losses = mote_json_losses();
     if (!dispatch(call))
         mote_answer_error(call);
 }

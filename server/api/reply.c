@@ -4,10 +4,28 @@
 #include "server/net/incoming.h"
 
 #include <assert.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
 const double mote_duration_bounds[MOTE_DURATION_BUCKETS] = {0.001, 0.0025, 0.005, 0.01, 0.025, 0.1, 0.5, 2.5};
+
+static atomic_uint json_losses;
+
+static void *allocate_json(size_t size) {
+    void *memory = malloc(size);
+    if (!memory)
+        json_losses++;
+    return memory;
+}
+
+void mote_watch_json_memory(void) {
+    cJSON_InitHooks(&(cJSON_Hooks){allocate_json, free});
+}
+
+unsigned mote_json_losses(void) {
+    return json_losses;
+}
 
 static void record(const mote_call *call, int status) {
     if (call->request->pipeline)
@@ -78,8 +96,10 @@ bool mote_answer(mote_call *call, int status, const char *content_type, const vo
 bool mote_answer_json(mote_call *call, int status, cJSON *json) {
     static const char no_memory[] = "{\"title\":\"Internal Server Error\",\"status\":500,\"detail\":\"out of memory\"}";
     size_t size = 0;
-    char *text = json ? mote_json_print(json, MOTE_JSON_COMPACT, &size) : NULL;
+    char *text = json && call->json_losses == json_losses ? mote_json_print(json, MOTE_JSON_COMPACT, &size) : NULL;
     cJSON_Delete(json);
+    if (!text && status < 400 && !mote_is_method(call, "GET") && !mote_is_method(call, "HEAD"))
+        return mote_answer(call, status, NULL, NULL, 0);
     if (!text)
         return mote_answer(call, 500, "application/problem+json", no_memory, sizeof no_memory - 1);
     /* The terminator's place takes a newline, which keeps a shell's prompt on its own line. */

@@ -34,6 +34,7 @@ static const property properties[] = {
     {"Speed", "speed", "number", "From 0 (paused) to 4; 1 when absent.", true},
     {"Stats", "tick", "integer", "The scene's clock; 60 ticks make a second.", false},
     {"Stats", "speed", "number", "How fast the clock runs; 0 when paused.", false},
+    {"Stats", "pace", "number", "The share of that speed that the server manages; 1 unless it cannot keep up.", false},
     {"SystemStats", "effect", "string", "The effect or one-shot.", false},
     {"SystemStats", "system", "string", "The system.", false},
     {"Stats SystemStats", "particles", "integer", "Living particles.", false},

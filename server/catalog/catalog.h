@@ -31,6 +31,7 @@ typedef struct {
     uint64_t retired, reserved;
     /* In a cluster, where other nodes must know of scenes with a ttl too: deletes one whose time is up. */
     void (*delete_expired)(void *context, const char *name);
+    void (*say)(void *context, const char *name, const char *news); /* may be NULL */
     void *context;
 } mote_catalog;
 
@@ -48,6 +49,7 @@ typedef struct {
     /* Readers and viewers see `committed`; writes build on `pending`. Each is NULL where there is no such scene. */
     mote_version *committed, *pending;
     mote_live *live;       /* exists along with `committed` */
+    mote_live *reserved;   /* for a scene that is about to be created */
     uint32_t lane;         /* see mote_step */
     void *last_write;      /* the newest write that waits for its commit, while the next may stand in for it */
     uv_timer_t *expiry;    /* of a scene with a ttl */
@@ -88,7 +90,9 @@ void mote_catalog_free(mote_catalog *catalog);
 /* Finds or makes the place for the scene `name`. NULL when out of memory. */
 mote_hosted *mote_hosted_hold(mote_catalog *catalog, const char *name);
 void mote_hosted_release(mote_hosted *scene);
-/* Shows `version` to readers, starting the scene if it is new (see mote_live_create). False when out of memory. */
+/* Sets aside what starting the scene needs, so that it cannot fail once it is stored. False when out of memory. */
+bool mote_hosted_reserve(mote_hosted *scene);
+/* Shows `version` to readers, starting the scene if it is new (see mote_live_begin). False when out of memory. */
 bool mote_hosted_commit(mote_hosted *scene, mote_version *version, double idle_seconds);
 /* Ends the committed scene, and closes its viewers' sockets. */
 void mote_hosted_end(mote_hosted *scene);

@@ -28,6 +28,8 @@ mote_hosted *mote_hosted_hold(mote_catalog *catalog, const char *name) {
 void mote_hosted_release(mote_hosted *scene) {
     if (--scene->holders || scene->committed || scene->pending)
         return;
+    if (scene->reserved)
+        mote_live_destroy(scene->reserved);
     mote_links_settle(scene, NULL, true);
     mote_index_remove(&scene->catalog->scenes, scene);
     free(scene);
@@ -83,11 +85,23 @@ static void fell_asleep(void *owner) {
     uv_timer_start(scene->expiry, expire, (uint64_t)ceil(scene->committed->ttl * 1000.0), 0);
 }
 
+static void say(void *owner, const char *news) {
+    const mote_hosted *scene = owner;
+    if (scene->catalog->say)
+        scene->catalog->say(scene->catalog->context, scene->name, news);
+}
+
 static mote_scene *compile(void *owner) {
     mote_hosted *scene = owner;
     mote_error error;
     const mote_document *document = mote_version_open(scene->committed, &error);
     return document ? mote_record_clone(&mote_scene_type, document->scene) : NULL;
+}
+
+bool mote_hosted_reserve(mote_hosted *scene) {
+    if (!scene->reserved)
+        scene->reserved = mote_live_reserve(scene->catalog->theater);
+    return scene->reserved != NULL;
 }
 
 bool mote_hosted_commit(mote_hosted *scene, mote_version *version, double idle_seconds) {
@@ -96,11 +110,16 @@ bool mote_hosted_commit(mote_hosted *scene, mote_version *version, double idle_s
     if (scene->live)
         return true;
     mote_hosted_ledger(scene)->speed = scene->speed_when_resumed = 1;
-    mote_live_hooks hooks = {.compile = compile, .fell_asleep = fell_asleep, .owner = scene, .reel = scene->reel};
-    scene->live = mote_live_create(scene->catalog->theater, &hooks, idle_seconds);
-    if (!scene->live)
+    mote_live_hooks hooks = {
+        .compile = compile, .fell_asleep = fell_asleep, .say = say, .owner = scene, .reel = scene->reel};
+    if (!mote_hosted_reserve(scene)) {
         mote_version_assign(&scene->committed, NULL);
-    return scene->live != NULL;
+        return false;
+    }
+    scene->live = scene->reserved;
+    scene->reserved = NULL;
+    mote_live_begin(scene->live, &hooks, idle_seconds);
+    return true;
 }
 
 void mote_hosted_take_from(mote_hosted *scene, uint64_t node) {

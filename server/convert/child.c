@@ -142,7 +142,7 @@ int mote_bake_asset(const char *type, const void *file, size_t size, mote_buffer
     bool is_image = strncmp(type, "image/", strlen("image/")) == 0;
     mote_put_u8(baked, is_image ? MOTE_BAKED_MASKS : MOTE_BAKED_MESH);
     int result = mote_run_converter(is_image ? "masks" : "model", file, size, baked, reason);
-    if (result == MOTE_CONVERTED && !(is_image ? parts_fit(baked) : is_mesh(baked)))
+    if (result == MOTE_CONVERTED && !baked->failed && !(is_image ? parts_fit(baked) : is_mesh(baked)))
         result = fail(MOTE_CONVERT_BROKE, reason, PROGRAM, " gave something that this Mote cannot use");
     if (result == MOTE_CONVERT_REFUSED) {
         mote_buffer_clear(baked);

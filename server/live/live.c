@@ -69,19 +69,23 @@ static void wake_up(void *data) {
     mote_live_schedule(live);
 }
 
-mote_live *mote_live_create(mote_theater *theater, const mote_live_hooks *hooks, double idle_seconds) {
+mote_live *mote_live_reserve(mote_theater *theater) {
     mote_live *live = mote_alarms_reserve(&theater->alarms, theater->scenes + 1) ? malloc(sizeof *live) : NULL;
     if (!live)
         return NULL;
     theater->scenes++;
-    *live = (mote_live){.theater = theater, .hooks = *hooks, .holders = 1, .alarm = {.ring = wake_up, .data = live}};
+    *live = (mote_live){.theater = theater, .holders = 1, .alarm = {.ring = wake_up, .data = live}};
     for (uint32_t index = 0; index < MOTE_STREAMS; index++)
         live->streams[index].live = live;
-    live->speed = 1;
+    live->speed = live->pace = 1;
+    return live;
+}
+
+void mote_live_begin(mote_live *live, const mote_live_hooks *hooks, double idle_seconds) {
+    live->hooks = *hooks;
     live->missed_until = idle_seconds < 0 ? INFINITY : mote_now() - idle_seconds;
     if (idle_seconds < 0)
         mote_live_touch(live);
-    return live;
 }
 
 void mote_live_release(mote_live *live) {
@@ -144,6 +148,10 @@ void mote_live_set_speed(mote_live *live, float speed) {
 
 float mote_live_speed(const mote_live *live) {
     return live->speed;
+}
+
+float mote_live_pace(const mote_live *live) {
+    return live->pace;
 }
 
 void mote_live_step(mote_live *live, uint32_t ticks) {

@@ -34,7 +34,7 @@ typedef struct {
 
 typedef struct {
     uint64_t ticks, late_ticks, resyncs_mismatch, resyncs_behind, fresh_starts, tier_changes, bytes_sent, messages_sent;
-    uint64_t awake_scenes, viewers, particles;
+    uint64_t awake_scenes, slowed_scenes, viewers, particles;
     double tick_seconds;
     mote_lateness lateness;
 } mote_theater_counters;
@@ -48,13 +48,16 @@ typedef struct {
     /* The scene with every edit so far passed to mote_live_edit, for starting an epoch. The callee destroys it. */
     mote_scene *(*compile)(void *owner);
     void (*fell_asleep)(void *owner);
+    void (*say)(void *owner, const char *news); /* for the log; may be NULL */
     void *owner;
     const mote_reel *reel; /* a recording to play instead, or NULL; it outlasts the theater */
 } mote_live_hooks;
 
+/* A scene to begin or destroy, or NULL when out of memory. */
+mote_live *mote_live_reserve(mote_theater *theater);
 /* With `idle_seconds` below 0 the scene is new and starts now, at tick 0. Otherwise it starts asleep, as one that has
  * been for that long. */
-mote_live *mote_live_create(mote_theater *theater, const mote_live_hooks *hooks, double idle_seconds);
+void mote_live_begin(mote_live *live, const mote_live_hooks *hooks, double idle_seconds);
 /* Closes its viewers' sockets and answers pending inspections with NULL. No hook is called afterwards. */
 void mote_live_destroy(mote_live *live);
 
@@ -68,6 +71,8 @@ void mote_live_edit(mote_live *live, const uint8_t *edit, size_t size);
 /* 0 pauses. A paused scene stays paused through sleep. */
 void mote_live_set_speed(mote_live *live, float speed);
 float mote_live_speed(const mote_live *live);
+/* The share of that speed that it manages: 1 unless it cannot keep up. */
+float mote_live_pace(const mote_live *live);
 /* Pauses, then advances by `ticks`. */
 void mote_live_step(mote_live *live, uint32_t ticks);
 

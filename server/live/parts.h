@@ -92,7 +92,9 @@ struct mote_live {
     mote_live_hooks hooks;
     uint32_t holders; /* its owner, a turn, and a callback under way */
     bool destroyed, awake;
-    float speed;
+    float speed, pace;
+    bool said_slow;
+    double said_at;
     double touched_at, chores_at;
     mote_alarm alarm;
 

@@ -7,8 +7,6 @@
 
 /* A turn starts no more work after this many seconds, so that scenes take turns. */
 #define TURN_SECONDS 0.008
-/* A scene further behind than this gives up the lost time. */
-#define CATCH_UP_SECONDS 0.25
 
 void mote_commands_append(mote_commands *to, mote_commands *from) {
     if (!from->first)
@@ -51,7 +49,8 @@ mote_runner *mote_runner_create(mote_pool *pool, mote_scene *scene, const mote_e
     runner->scene = scene;
     runner->epoch = *epoch;
     runner->epoch_number = epoch_number;
-    runner->clock.speed = speed;
+    runner->speed = speed;
+    runner->pace.share = 1;
     if (epoch->asleep_size)
         mote_put_bytes(&runner->checkpoint, epoch->asleep, epoch->asleep_size);
     runner->epoch.asleep = runner->checkpoint.data;
@@ -92,7 +91,9 @@ void mote_runner_abandon(mote_runner *runner) {
 static void anchor_clock(mote_runner *runner, float speed) {
     runner->clock.tick = mote_world_tick(runner->world);
     runner->clock.time = mote_now();
-    runner->clock.speed = speed;
+    runner->clock.speed = speed * runner->pace.share;
+    runner->speed = speed;
+    mote_pace_begin(&runner->pace, runner->clock.time);
     runner->clock_owed = true;
 }
 
@@ -114,7 +115,7 @@ static bool begin_epoch(mote_runner *runner) {
     mote_buffer_free(&runner->checkpoint);
     if (!begun || !mote_world_prewarm(runner->world))
         return false;
-    anchor_clock(runner, runner->clock.speed);
+    anchor_clock(runner, runner->speed);
     return true;
 }
 
@@ -156,6 +157,7 @@ static bool obey(mote_runner *runner, mote_commands *inspections, double until) 
                 return false;
             break;
         case MOTE_COMMAND_SPEED:
+            runner->pace = (mote_pace){.share = 1};
             anchor_clock(runner, command->speed);
             break;
         case MOTE_COMMAND_STEP:
@@ -197,8 +199,8 @@ static bool run_due_ticks(mote_runner *runner, double until) {
             return false;
         now = mote_now();
         note_lateness(&runner->made, now - deadline);
-        if (now > deadline + CATCH_UP_SECONDS)
-            anchor_clock(runner, runner->clock.speed);
+        if (mote_pace_note_tick(&runner->pace, runner->speed, now, now - deadline))
+            anchor_clock(runner, runner->speed);
     }
     return true;
 }
@@ -222,4 +224,6 @@ void mote_runner_take_turn(mote_runner *runner) {
     made->tick = stats.tick;
     made->particles = stats.particles;
     made->seconds = (double)(mote_pool_nanoseconds() - began) / 1e9;
+    runner->pace.busy += made->seconds;
+    made->pace = runner->pace.share;
 }

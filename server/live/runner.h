@@ -8,6 +8,7 @@
 #include "protocol/wire/snapshot.h"
 #include "server/live/live.h"
 #include "server/live/message.h"
+#include "server/live/pace.h"
 #include "server/live/pool.h"
 
 /* A scene's streams: the seed stream, then one of snapshots for each tier. */
@@ -58,6 +59,7 @@ typedef struct {
     uint64_t tick;
     double seconds; /* spent working */
     double next_turn;
+    float pace;
 } mote_turn_results;
 
 typedef struct {
@@ -87,6 +89,8 @@ typedef struct {
     mote_world *world;
     mote_history *history;
     mote_tier_encoder tiers[MOTE_TIERS];
+    float speed; /* as asked for; the clock's is this at the pace */
+    mote_pace pace;
     mote_clock clock;
     mote_buffer frames[MOTE_STREAMS];
     uint64_t confirmed_tick;

@@ -62,14 +62,14 @@ static void put_clock_and_viewers(mote_runner *runner, double now) {
 }
 
 /* The ticks that pass in the time of `usual` ones at normal speed. */
-static uint64_t beat(const mote_runner *runner, uint32_t usual) {
-    return (uint64_t)fmaxf(1, roundf((float)usual * runner->clock.speed));
+static uint64_t beat(float speed, uint32_t usual) {
+    return (uint64_t)fmaxf(1, roundf((float)usual * speed));
 }
 
 static void send_seed(mote_runner *runner) {
     mote_buffer *frames = &runner->frames[SEED];
     uint64_t tick = mote_world_tick(runner->world),
-             interval = runner->wanted.confirm_every_tick ? 1 : beat(runner, MOTE_SNAPSHOT_TICKS);
+             interval = runner->wanted.confirm_every_tick ? 1 : beat(runner->clock.speed, MOTE_SNAPSHOT_TICKS);
     bool only_confirms = frames->size == 0;
     bool awaited = runner->confirmed_tick < runner->awaited_tick && runner->awaited_tick <= tick;
     if (only_confirms && !awaited && tick / interval == runner->confirmed_tick / interval)
@@ -108,7 +108,8 @@ static void send_snapshot(mote_runner *runner, uint32_t number) {
         runner->made.failed |= !tier->encoder || frames->failed;
     } else {
         uint64_t since = mote_world_tick(runner->world) - tier->tick;
-        if (runner->clock.speed == 0 ? tier->owed : since >= beat(runner, mote_tier_numbered(number).ticks))
+        /* Not by the pace, which would give a scene that is too slow more snapshots to make. */
+        if (runner->speed == 0 ? tier->owed : since >= beat(runner->speed, mote_tier_numbered(number).ticks))
             encode_snapshot(tier, runner->world, frames);
         mote_pack_frames(&runner->made.stream[index], frames);
     }

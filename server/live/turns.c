@@ -8,6 +8,7 @@
 /* A turn shorter than this, in seconds, may interrupt a heavy scene's. */
 #define BRIEF_TURN 0.002
 #define RETRY_SECONDS 1
+#define SECONDS_BETWEEN_NEWS 10
 
 static void destroy_runner(void *runner) {
     mote_runner_destroy(*(mote_runner **)runner);
@@ -31,6 +32,27 @@ static void discard_runner(mote_pool *pool, mote_runner *runner) {
 static void count_particles(mote_live *live, uint32_t particles) {
     live->theater->counters.particles += (uint64_t)particles - live->particles;
     live->particles = particles;
+}
+
+static void say(const mote_live *live, const char *news) {
+    if (live->hooks.say)
+        live->hooks.say(live->hooks.owner, news);
+}
+
+static void set_pace(mote_live *live, float pace) {
+    live->theater->counters.slowed_scenes += (uint64_t)((pace < 1) - (live->pace < 1));
+    live->pace = pace;
+}
+
+static void tell_pace(mote_live *live) {
+    bool is_slow = live->pace < 1;
+    if (is_slow == live->said_slow || mote_now() < live->said_at + SECONDS_BETWEEN_NEWS)
+        return;
+    char news[64];
+    snprintf(news, sizeof news, "cannot keep up, and runs at %.0f%% of its speed", floor(live->pace * 100.0));
+    say(live, is_slow ? news : "keeps up again");
+    live->said_slow = is_slow;
+    live->said_at = mote_now();
 }
 
 void mote_live_begin_epoch(mote_live *live) {
@@ -67,6 +89,7 @@ void mote_live_end_epoch(mote_live *live) {
     mote_commands_clear(&live->commands);
     live->lost_command = false;
     count_particles(live, 0);
+    set_pace(live, 1);
     if (live->in_turn) {
         mote_runner_abandon(live->runner);
     } else if (live->runner) {
@@ -95,7 +118,7 @@ void mote_live_start_over(mote_live *live) {
 
 /* The stored document has every edit, so the next epoch loses none. */
 static void recover(mote_live *live) {
-    fputs("mote: a scene ran out of memory, and starts again from its document\n", stderr);
+    say(live, "ran out of memory, and starts again from its document");
     mote_live_end_epoch(live);
     live->missed_ticks = 1;
     live->next_turn = live->epoch_began + RETRY_SECONDS;
@@ -114,6 +137,8 @@ static void pass_on(mote_live *live, mote_turn_results *made) {
         counters->lateness.within[bucket] += made->lateness.within[bucket];
     counters->tick_seconds += made->seconds;
     count_particles(live, made->particles);
+    set_pace(live, made->pace);
+    tell_pace(live);
     live->work += made->seconds;
     live->tick = made->tick;
     live->next_turn = made->next_turn;

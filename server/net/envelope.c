@@ -48,15 +48,16 @@ static char *copy_span(const char *text, span part) {
     return copy;
 }
 
-/* As the client wrote it, so that a 64-bit number comes back whole. */
-static char *read_id(const char *text, size_t size) {
+/* As the client wrote it, so that a 64-bit number comes back whole. False when out of memory. */
+static bool read_id(const char *text, size_t size, char **copy) {
     span id = find_member(text, size, "id");
-    mote_error ignored;
+    mote_error error = {0};
     cJSON *json =
-        id.to > id.from && text[id.from] != '\xef' ? mote_json_parse(text + id.from, id.to - id.from, &ignored) : NULL;
-    char *copy = json ? copy_span(text, id) : NULL;
+        id.to > id.from && text[id.from] != '\xef' ? mote_json_parse(text + id.from, id.to - id.from, &error) : NULL;
+    *copy = json ? copy_span(text, id) : NULL;
+    bool had_memory = json ? *copy != NULL : error.status != MOTE_NO_MEMORY;
     cJSON_Delete(json);
-    return copy;
+    return had_memory;
 }
 
 /* The body is blanked out, to be judged by the same reader as a body that came over HTTP. */
@@ -115,7 +116,8 @@ static bool read_members(const cJSON *json, bool found_body, mote_incoming *inco
 }
 
 bool mote_envelope_read(const char *text, size_t size, mote_incoming *incoming, char **id, mote_error *error) {
-    *id = read_id(text, size);
+    if (!read_id(text, size, id))
+        return mote_fail_memory(error);
     span body = find_member(text, size, "body");
     size_t body_size = body.to - body.from;
     cJSON *json = parse_without(text, size, body, error);

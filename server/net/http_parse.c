@@ -192,6 +192,8 @@ static void explain(mote_http *http, enum http_errno fault, char first_byte) {
         return;
     if (fault == HPE_HEADER_OVERFLOW)
         mote_fail(&http->refusal, 431, NULL, "the URL and headers are longer than %d bytes", MOTE_HEAD_LIMIT);
+    else if (fault >= HPE_CB_message_begin && fault <= HPE_CB_chunk_complete)
+        mote_fail_memory(&http->refusal);
     else if (fault == HPE_INVALID_METHOD && first_byte == 0x16) /* a TLS handshake */
         mote_fail(&http->refusal, 400, NULL, "this port speaks plain HTTP, not HTTPS");
     else

@@ -176,7 +176,7 @@ void mote_incoming_refuse(mote_incoming *incoming, const mote_error *error) {
         cJSON_AddNumberToObject(problem, "line", error->line);
         cJSON_AddNumberToObject(problem, "column", error->column);
     }
-    char *text = cJSON_PrintUnformatted(problem);
+    char *text = cJSON_GetArraySize(problem) == (error->line ? 6 : 4) ? cJSON_PrintUnformatted(problem) : NULL;
     cJSON_Delete(problem);
     mote_reply reply = {.status = error->status};
     if (text) {

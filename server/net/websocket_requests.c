@@ -121,6 +121,15 @@ static bool inherit(mote_incoming *incoming, const mote_incoming *upgrade, mote_
     return true;
 }
 
+static void refuse(call *c, const mote_error *error) {
+    mote_websocket *socket = c->incoming.transport;
+    /* Its sender would wait for ever for an answer with the id. */
+    bool lost_id = error->status == MOTE_NO_MEMORY && !c->id;
+    mote_incoming_refuse(&c->incoming, error);
+    if (lost_id)
+        mote_websocket_close(socket, MOTE_CLOSE_SERVER_ERROR, "the server is out of memory");
+}
+
 void mote_websocket_take_request(mote_websocket *socket, const char *text, size_t size) {
     call *c = calloc(1, sizeof *c);
     if (!c) {
@@ -138,5 +147,5 @@ void mote_websocket_take_request(mote_websocket *socket, const char *text, size_
     if (inherit(&c->incoming, socket->upgrade, &error) && mote_envelope_read(text, size, &c->incoming, &c->id, &error))
         socket->net->handler.handle(socket->net->handler.context, &c->incoming.request);
     else
-        mote_incoming_refuse(&c->incoming, &error);
+        refuse(c, &error);
 }

@@ -17,20 +17,20 @@ typedef struct {
     const char *text; /* may come first */
 } arguments;
 
-static bool read_number(char type, lo_arg *value, double *number) {
-    if (type == LO_FLOAT)
-        *number = isfinite(value->f) ? mote_json_float(value->f) : NAN;
-    else if (type == LO_INT32)
-        *number = value->i;
-    else if (type == LO_TRUE || type == LO_FALSE || type == LO_INFINITUM)
+/* OSC aligns arguments to four bytes, and a lo_arg needs eight, so each is copied out. */
+static bool read_number(char type, const void *bytes, double *number) {
+    lo_arg value;
+    if (type == LO_FLOAT || type == LO_INT32) {
+        memcpy(&value, bytes, sizeof value.f);
+        *number = type == LO_INT32 ? value.i : isfinite(value.f) ? mote_json_float(value.f) : NAN;
+    } else if (type == LO_DOUBLE || type == LO_INT64) {
+        memcpy(&value, bytes, sizeof value.d);
+        *number = type == LO_DOUBLE ? value.d : (double)value.h;
+    } else if (type == LO_TRUE || type == LO_FALSE || type == LO_INFINITUM) {
         *number = type != LO_FALSE;
-    else if (type == LO_DOUBLE || type == LO_INT64) {
-        /* OSC aligns these to only four bytes. */
-        lo_arg wide;
-        memcpy(&wide, value, sizeof wide.d);
-        *number = type == LO_DOUBLE ? wide.d : (double)wide.h;
-    } else
+    } else {
         return false;
+    }
     return isfinite(*number);
 }
 

@@ -149,9 +149,10 @@ bool mote_store_commit(mote_store *store, mote_store_error *error) {
     if (!store->failed)
         return true;
     sqlite3_exec(store->writer, "ROLLBACK", NULL, NULL, NULL);
-    /* Emptying the log gives back its room, so that smaller writes, deletions above all, can go on. */
-    if (store->failure.full)
-        sqlite3_wal_checkpoint_v2(store->writer, NULL, SQLITE_CHECKPOINT_PASSIVE, NULL, NULL);
+    /* On a full disk, emptying the log gives back its room, so that smaller writes, deletions above all, can go on.
+     * After a failed sync the log may hold the whole commit, which a crash would bring back unless it is cut off. */
+    int mode = store->failure.full ? SQLITE_CHECKPOINT_PASSIVE : SQLITE_CHECKPOINT_TRUNCATE;
+    sqlite3_wal_checkpoint_v2(store->writer, NULL, mode, NULL, NULL);
     *error = store->failure;
     return false;
 }

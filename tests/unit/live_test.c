@@ -59,7 +59,8 @@ static void sit(stage *s, seat *socket, uint32_t events) {
 static stage *open_stage(stage *s) {
     mote_theater_options options = {.threads = 2, .sleep_after = 60, .unsent_limit = 1 << 20, .stall_after = 0.1};
     s->theater = mote_theater_create(uv_default_loop(), &options);
-    s->live = mote_live_create(s->theater, &(mote_live_hooks){.compile = compile, .owner = s}, -1);
+    s->live = mote_live_reserve(s->theater);
+    mote_live_begin(s->live, &(mote_live_hooks){.compile = compile, .owner = s}, -1);
     return s;
 }
 

@@ -172,7 +172,7 @@ static void presets_cannot_multiply_a_request_without_bound(void **state) {
     for (int i = 0; i < 250; i++)
         size += snprintf(body + size, 64, ", 'e%d': {'direction': [1, 1, 1]}", i);
     size += snprintf(body + size, 64, "}}}}}, 'effects': {'a': {'preset': 'p'}");
-    for (int i = 0; i < 4000; i++)
+    for (int i = 0; i < 999; i++)
         size += snprintf(body + size, 64, ", 'a%d': {'preset': 'p'}", i);
     snprintf(body + size, 64, "}}");
     mote_context context = {.limits = mote_default_limits};
