@@ -178,7 +178,7 @@ void mote_set_steady_rate(cJSON *emitter, double rate, double wait) {
 void mote_split_emitter(cJSON *system, cJSON *emitter, int parts, cJSON **copies) {
     copies[0] = emitter;
     cJSON *rate = cJSON_GetObjectItem(emitter, "rate");
-    if (cJSON_IsNumber(rate))
+    if (rate)
         cJSON_SetNumberValue(rate, rate->valuedouble / parts);
     for (int i = parts - 1; i >= 0; i--) {
         if (i > 0) {

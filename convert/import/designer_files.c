@@ -14,16 +14,9 @@ typedef struct {
     mote_buffer text;
 } xml_reader;
 
-static const char *trimmed(const char *text, size_t length) {
-    while (length && strchr(" \t\r\n", text[length - 1]))
-        length--;
-    const char *copy = mote_copy_text(length ? text : "", length);
-    return copy + strspn(copy, " \t\r\n");
-}
-
 static void add(mote_setting **settings, const char *name, const char *value, size_t length, int line) {
     mote_setting *setting = mote_take(sizeof *setting);
-    *setting = (mote_setting){*settings, name, trimmed(value, length), line, false};
+    *setting = (mote_setting){*settings, name, mote_trim(value, length), line, false};
     *settings = setting;
 }
 
@@ -55,7 +48,7 @@ static void close_element(void *data, const char *name) {
     if (reader->depth-- != 3 || strcasecmp(reader->root, "plist") != 0)
         return;
     if (strcasecmp(name, "key") == 0) {
-        reader->key = trimmed(text, reader->text.size);
+        reader->key = mote_trim(text, reader->text.size);
         reader->key_line = line_now(reader);
     } else if (reader->key) {
         bool is_true = strcasecmp(name, "true") == 0;

@@ -37,6 +37,13 @@ char *mote_copy_text(const char *text, size_t length) {
     return memcpy(mote_take(length + 1), text, length);
 }
 
+const char *mote_trim(const char *text, size_t length) {
+    while (length && strchr(" \t\r\n", text[length - 1]))
+        length--;
+    const char *copy = mote_copy_text(length ? text : "", length);
+    return copy + strspn(copy, " \t\r\n");
+}
+
 char *mote_format(const char *format, ...) {
     char text[2 * LONGEST_TEXT];
     va_list values;
@@ -148,13 +155,27 @@ static const char *first_mark(const mote_foreign_file *file) {
     return text + strspn(text, " \t\r\n");
 }
 
+/* Hand editing leaves commas before a closing bracket. They become spaces, so every line stays where it is. */
+static const char *without_stray_commas(const mote_foreign_file *file) {
+    char *text = mote_copy_text(file->text, file->size);
+    bool is_quoted = false;
+    for (char *at = text; *at; at++)
+        if (*at == '\\' && at[1])
+            at++;
+        else if (*at == '"')
+            is_quoted = !is_quoted;
+        else if (*at == ',' && !is_quoted && strchr(",]}", at[1 + strspn(at + 1, " \t\r\n")]))
+            *at = ' ';
+    return text;
+}
+
 static cJSON *parse_json(const mote_foreign_file *file) {
-    const char *end = file->text;
     if (*first_mark(file) != '{')
         return NULL;
-    cJSON *json = cJSON_ParseWithOpts(file->text, &end, true);
+    const char *text = without_stray_commas(file), *end = text;
+    cJSON *json = cJSON_ParseWithOpts(text, &end, true);
     if (!json)
-        mote_refuse(mote_line_at(file, end), "the JSON is damaged or cut short here");
+        mote_refuse(mote_line_at(file, file->text + (end - text)), "the JSON is damaged or cut short here");
     return json;
 }
 

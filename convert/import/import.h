@@ -43,6 +43,8 @@ void mote_import_quarks(mote_import *import, const cJSON *root);
 /* import.c. All memory, cJSON's too, is zeroed and lasts until the import ends. Running out of it is a refusal. */
 void *mote_take(size_t size);
 char *mote_copy_text(const char *text, size_t length);
+/* Without the spaces round it. */
+const char *mote_trim(const char *text, size_t length);
 __attribute__((format(printf, 1, 2))) char *mote_format(const char *format, ...);
 __attribute__((format(printf, 2, 3))) _Noreturn void mote_refuse(int line, const char *format, ...);
 __attribute__((format(printf, 3, 4))) void mote_note(mote_import *import, mote_spot spot, const char *format, ...);

@@ -91,13 +91,13 @@ static mote_statement *read_block(lexer *in, int depth) {
         if (*in->at == '\r' || *in->at == '\n') {
             advance(in, in->at + 1);
             starts_line = true;
-        } else if (*in->at == '{' && (!last || last->is_block || depth == MOST_DEPTH)) {
-            fault(in, in->line, depth == MOST_DEPTH ? "blocks nest too deeply" : "this { has no name before it");
-        } else if (*in->at == '{') {
+        } else if (*in->at == '{' && last && !last->is_block && depth < MOST_DEPTH) {
             in->at++;
             read_header(last);
             last->children = read_block(in, depth + 1);
             starts_line = true;
+        } else if (*in->at == '{') {
+            fault(in, in->line, depth == MOST_DEPTH ? "blocks nest too deeply" : "this { has no name before it");
         } else {
             if (starts_line) {
                 mote_statement *fresh = mote_take(sizeof *fresh);

@@ -41,7 +41,7 @@ static void gather(tree *all, const cJSON *node, const mote_frame *outer) {
     /* cJSON keeps no lines, but nodes come in the order of the text. */
     const char *at = strstr(all->text, mote_format("\"%s\"", mote_text_of(node, "type")));
     all->text = at ? at + 1 : all->text;
-    if (mote_has_type(node, "ParticleEmitter") && cJSON_IsObject(settings)) {
+    if (cJSON_IsObject(settings)) {
         if (++all->count > MOST_EMITTERS)
             mote_refuse(mote_line_at(all->import->files, all->text), "a file may have at most %d emitters",
                         MOST_EMITTERS);
@@ -341,6 +341,8 @@ void mote_import_quarks(mote_import *import, const cJSON *root) {
         for (const cJSON *each = mote_first_of(part->settings, "behaviors"); each; each = each->next)
             if (mote_has_type(each, "EmitSubParticleSystem"))
                 add_sub_emitter(&all, part, each);
+    if (seconds == 0)
+        mote_quarks_note(all.parts, "onlyUsedByOther", "no emitter runs by itself, so nothing is emitted");
     if (seconds < MOTE_FOREVER)
         mote_set_number(all.effect, "duration", ceil(seconds * 100) / 100);
     if (prewarm > 0)

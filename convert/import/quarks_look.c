@@ -107,6 +107,8 @@ static void add_texture(const mote_quarks_part *part, cJSON *look, const cJSON *
         mote_linked(part, "textures", material ? mote_text_of(material, "map") : mote_text_of(settings, "texture"));
     if (!texture) {
         mote_set_text(look, "texture", "square");
+        if (mote_member(material, "map") || mote_member(settings, "texture"))
+            mote_quarks_note(part, material ? "material" : "texture", "its texture is not in the file");
         return;
     }
     const cJSON *frames = mote_member(mote_behavior(part, "FrameOverLife"), "frame");

@@ -1,12 +1,20 @@
 #include "convert/import/quarks.h"
 
+#include <stdlib.h>
+
 const char *mote_text_of(const cJSON *owner, const char *key) {
     const char *text = cJSON_GetStringValue(mote_member(owner, key));
-    return text ? text : "";
+    if (!text || !*text)
+        return "";
+    size_t length = strlen(text);
+    return *text == ' ' || text[length - 1] == ' ' ? mote_trim(text, length) : text;
 }
 
 static double number_or(const cJSON *value, double usual) {
-    return cJSON_IsNumber(value) ? mote_between(value->valuedouble, -1e9, 1e9) : usual;
+    const char *text = cJSON_GetStringValue(value);
+    char *end = NULL;
+    double number = text ? strtod(text, &end) : cJSON_GetNumberValue(value);
+    return isnan(number) || (text && end == text) ? usual : mote_between(number, -1e9, 1e9);
 }
 
 double mote_number_of(const cJSON *owner, const char *key, double usual) {

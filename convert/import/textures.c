@@ -168,9 +168,9 @@ bool mote_set_texture(mote_import *import, mote_spot spot, cJSON *look, const ch
 
 const char *mote_guess_texture(const char *name) {
     static const char *const hints[][2] = {
-        {"smoke", "smoke"}, {"dust", "smoke"},      {"cloud", "cloud"}, {"fog", "cloud"}, {"bubble", "bubble"},
-        {"ring", "ring"},   {"aureola", "ring"},    {"star", "cross"},  {"leaf", "leaf"}, {"leaves", "leaf"},
-        {"circle", "dot"},  {"flake", "snowflake"}, {"spark", "spark"},
+        {"smoke", "smoke"},   {"dust", "smoke"},   {"cloud", "cloud"},     {"fog", "cloud"},
+        {"bubble", "bubble"}, {"aureola", "ring"}, {"star", "cross"},      {"leaf", "leaf"},
+        {"leaves", "leaf"},   {"circle", "dot"},   {"flake", "snowflake"}, {"spark", "spark"},
     };
     for (size_t i = 0; i < MOTE_COUNT_OF(hints); i++)
         if (strcasestr(name, hints[i][0]))

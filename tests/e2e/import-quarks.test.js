@@ -138,6 +138,10 @@ test("the tile in use is cut from its sheet, a trail is kept, and what is lost i
   const line = text.split("\n").findIndex((each) => each.includes("Mystery")) + 1;
   assert.ok(notes.includes(`a.json: line ${line}: comet: Mystery: ignored\n`), notes);
 
+  const typed = text.replaceAll('"value": 4\n', '"Value": " 4",\n').replaceAll('"ConstantColor"', '" constantcolor "');
+  assert.notEqual(typed, text);
+  assert.deepEqual(imported({ "a.json": typed }).document, document);
+
   const cut = text.split("\n").slice(0, 30).join("\n");
   assert.match(tryImport({ "a.json": cut }).stderr, /^a.json: line 30: the JSON is damaged or cut short/);
   assert.match(tryImport({ "a.json": '{"effects": {}}' }).stderr, /not a three.quarks effect/);
