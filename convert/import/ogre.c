@@ -3,6 +3,7 @@
 #include "convert/import/ogre.h"
 
 #define MOST_EMITTERS 64
+#define FEW_PARTICLES 20
 #define MOST_CYCLES 16
 /* An emitted emitter that is on for no longer than this is one burst. */
 #define BURST_SECONDS 0.2
@@ -141,6 +142,9 @@ static double add_schedule(const emitter *e) {
         return INFINITY;
     }
     mote_set_number(json, "rate", e->rate);
+    /* Mote's first birth comes after half an interval and OGRE's after a whole one, which shows among few. */
+    if (e->rate > 0.5 && e->rate * e->part.life.high < FEW_PARTICLES)
+        mote_set(json, "rate_curve", cJSON_Parse(mote_format("[[0, 0], [%g, 1]]", 1 / e->rate)));
     mote_set_number(mote_part(json, "cycle"), "on", in_frames(e->duration));
     mote_set_number(mote_part(json, "cycle"), "off", repeats ? in_frames(e->delay) : MOTE_FOREVER);
     if (e->duration.low != e->duration.high || e->delay.low != e->delay.high)

@@ -256,6 +256,20 @@ static mote_quarks_part *child_named(const tree *all, const cJSON *behavior) {
     return child;
 }
 
+/* A child in local space rides with its parent until its emitter ends, and a basis of velocity stretches that space by
+ * the parent's speed. Both become a share of the parent's velocity. */
+static void pass_on_motion(const mote_quarks_part *child, const cJSON *behavior, cJSON *from, bool rides) {
+    double share = rides ? fmin(child->duration / mote_middle(child->life), 1) : 0;
+    if (cJSON_IsTrue(mote_member(behavior, "useVelocityAsBasis")))
+        share += mote_middle(child->speed);
+    if (!child->is_local || share == 0)
+        return;
+    for (cJSON *rule = mote_part(from, "rules")->child; rule; rule = rule->next)
+        if (strcmp(mote_text_of(rule, "into"), child->system->string) == 0)
+            mote_set_number(mote_part(rule, "inherit"), "velocity", mote_between(share, -10, 10));
+    mote_quarks_note(child, "worldSpace", "a steady share of its parent's velocity stands in for moving with it");
+}
+
 /* A sub-emitter runs once through its duration from the event, so anything but a burst at its start needs a carrier. */
 static void add_sub_emitter(const tree *all, const mote_quarks_part *parent, const cJSON *behavior) {
     const mote_quarks_part *child = child_named(all, behavior);
@@ -299,6 +313,7 @@ static void add_sub_emitter(const tree *all, const mote_quarks_part *parent, con
         mote_set_number(rule, "chance",
                         (is_instant ? chance : 1) * mote_between(mote_number_of(each, "probability", 1), 0, 1));
     }
+    pass_on_motion(child, behavior, from, mode != ON_DEATH);
 }
 
 /* A sub-emitter stands at its parent's particle, wherever its own node is. */

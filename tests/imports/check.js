@@ -80,7 +80,7 @@ function compareFile(name, file) {
   const systems = Object.keys(effect.systems).filter((system) => effect.systems[system].look);
   const once = runMote(effect, 1, TICKS);
   const fewest = Math.min(...systems.map((system) => once.filter((each) => each.system === system).length));
-  const runs = runsFor(Math.max(fewest, once.length / 20));
+  const runs = runsFor(Math.max(fewest, once.length / MOST_RUNS));
   let real;
   try {
     real = runQuarks(readFileSync(file, "utf8"), runs, TICKS);
