@@ -73,7 +73,7 @@ static void read_header(mote_statement *block) {
     clear_words(block, 0);
     block->is_block = true;
     block->is_abstract = mote_says(&was, 0, "abstract");
-    for (int i = block->is_abstract; i < was.count && !block->parent; i++) {
+    for (int i = block->is_abstract; i < was.count && was.words[i] && !block->parent; i++) {
         const char *word = was.words[i], *colon = strrchr(word, ':');
         bool inherits = colon && (colon == word || !colon[1]);
         if (inherits)

@@ -103,6 +103,8 @@ static void tidy_system(cJSON *system, double scale, mote_vec3 rotation) {
                             "\"tilt\":0,\"rate\":0,\"per_meter\":0,\"aspect\":1,\"color\":\"#ffffff\",\"angle\":0,"
                             "\"spin\":0}");
     }
+    cJSON *rules = cJSON_GetObjectItem(system, "rules");
+    cJSON_ArrayForEach(each, rules) drop_defaults(each, "{\"count\":1,\"chance\":1,\"inherit\":{\"velocity\":0}}");
     turn_axis(look, rotation);
     if (cJSON_Compare(cJSON_GetObjectItem(look, "size"), cJSON_GetObjectItem(look, "size_alt"), true))
         cJSON_DeleteItemFromObject(look, "size_alt");
