@@ -1,4 +1,4 @@
-// Takes a screenshot of presets in Chromium. With no names and no --out, it also rewrites docs/gallery.md.
+// Takes a screenshot of presets in Chromium. With no --out, it also rewrites docs/gallery.md.
 import { mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
@@ -88,7 +88,7 @@ async function main(options) {
     mkdirSync(options.out ?? FOLDER, { recursive: true });
     browser = await launchBrowser();
     for (const name of options.names.length ? options.names : known) await photograph(browser, server, name, options);
-    if (options.names.length || options.out || options.png || options.ticks?.length > 1) return;
+    if (options.out || options.png || options.ticks?.length > 1) return;
     writeFileSync(`${FOLDER}.md`, markdown(presets));
     for (const file of readdirSync(FOLDER)) {
       if (file.endsWith(".jpg") && !known.includes(file.slice(0, -4))) rmSync(join(FOLDER, file));
