@@ -1,5 +1,5 @@
 # Tests and linters.
-.PHONY: test unit sanitized end-to-end other-builds lint format tidy
+.PHONY: test test-packages unit sanitized end-to-end other-builds lint format tidy
 
 UNIT_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*_test.c))
 SUPPORT_OBJECTS := $(call objects,$(call sources,tests/support))
@@ -23,9 +23,13 @@ end-to-end: all package
 	MOTE=$(BUILD)/mote node --test --test-concurrency=3 --test-reporter=spec tests/e2e/*.test.js
 
 test:
-	@scripts/setup.sh test
-	@$(MAKE) --no-print-directory all package unit $(TRACES)/native.trace $(TRACES)/wasm-4-lane.trace
+	@scripts/setup.sh build
+	@$(MAKE) --no-print-directory test-packages all package
+	@$(MAKE) --no-print-directory unit $(TRACES)/native.trace $(TRACES)/wasm-4-lane.trace
 	@$(MAKE) --no-print-directory end-to-end other-builds
+
+test-packages:
+	@scripts/setup.sh test
 
 # End-to-end tests spend much of their time waiting, which these fill.
 other-builds:

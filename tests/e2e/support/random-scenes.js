@@ -1,9 +1,23 @@
 // Seeded random scenes, drawn from the JSON Schema so that every field gets used.
 
 /** Fields that must agree with something elsewhere in the scene, or that change how it is kept. */
-const LEFT_OUT = new Set(["$schema", "preset", "parent", "into", "prop", "cues", "ttl"]);
+const LEFT_OUT = new Set(["$schema", "preset", "parent", "into", "prop", "effect", "cues", "ttl"]);
 /** Small values for these keep a scene within its budget. */
-const COSTLY = new Set(["rate", "count", "life", "per_meter", "intensity", "rate_curve", "prewarm", "points"]);
+const COSTLY = new Set([
+  "rate",
+  "count",
+  "life",
+  "per_meter",
+  "intensity",
+  "rate_curve",
+  "prewarm",
+  "points",
+  "columns",
+  "rows",
+  "layers",
+  "segments",
+  "substeps",
+]);
 
 export function randomScenes(schema, seed) {
   let state = seed;
