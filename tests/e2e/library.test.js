@@ -10,6 +10,7 @@ import { createInterface } from "node:readline";
 import { after, before, test } from "node:test";
 import { WebSocketServer } from "ws";
 import { shell } from "./support/installed.js";
+import { obj } from "./support/model-files.js";
 import { startRelay } from "./support/relay.js";
 import { killServers, MOTE, startServer, temporaryFolder, until } from "./support/server.js";
 
@@ -294,6 +295,29 @@ test("cloth comes as quads with unit normals, and trails as a layer of their own
     [0, 1],
   );
   await source.close();
+});
+
+test("model looks come as particles that name their model, which is an asset when it was uploaded", async () => {
+  const { hash } = (await server.request("POST", "/v1/assets", Buffer.from(obj()))).body;
+  const shown = (type, model) => ({ systems: { s: { emitters: { e: { rate: 60 } }, look: { type, model } } } });
+  const effects = { a: shown("model", "fish"), b: shown("model", hash), c: shown("fragments", hash) };
+  await server.request("PUT", "/v1/scenes/models", { effects, props: { crate: { type: "model", model: hash } } });
+  for (const mode of ["seed", "snapshot"]) {
+    const source = open(`${server.url}/s/models`, { token: TOKEN, mode });
+    const { layers, stage } = await source.when((status) => status.layers.filter(({ count }) => count).length === 3);
+    assert.deepEqual(
+      layers.map(({ form, look }) => [form, look.type, look.model]),
+      [
+        [0, "model", "fish"],
+        [0, "model", hash],
+        [0, "fragments", hash],
+      ],
+    );
+    assert.deepEqual(stage.props.crate, { ...stage.props.crate, model: hash });
+    assert.doesNotMatch(JSON.stringify([layers, stage]), /baked/);
+    assert.equal(await until(() => source.ask(`asset ${hash}`)), Buffer.from(obj()).toString("hex"));
+    await source.close();
+  }
 });
 
 test("a recording plays to its end with the live hashes, seeks back, and has its assets", async () => {
