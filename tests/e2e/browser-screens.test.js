@@ -144,12 +144,15 @@ test("four tiles stitched together match one whole picture, halos and bezels inc
 test("a phone with a trigger link plays the example's alerts and switches its effects, and may not clear", async (t) => {
   await putScene(server, "alerts", readFileSync("examples/stream/alerts.json"));
   await server.request("PUT", "/v1/scenes/alerts/presets/neon/title", '"<b>Neon</b>"');
+  await server.request("PUT", "/v1/scenes/alerts/presets/confetti/title", '"Raid: small"');
+  await server.request("PUT", "/v1/scenes/alerts/presets/fireworks/title", '"Raid: big"');
   await server.request("POST", "/v1/scenes/alerts/pause");
   const { token } = (await server.request("POST", "/v1/scenes/alerts/links", { role: "trigger" })).body;
   const phone = { width: 320, height: 568, hasTouch: true, reducedMotion: "reduce" };
   const page = await openViewer(t, browser, `${server.url}/s/alerts?trigger#token=${token}`, phone);
   await page.waitForSelector("#switches button");
   assert.equal(await page.textContent("#shots [value=neon]"), "<b>Neon</b>");
+  assert.equal(await page.textContent("#shots [value=fireworks]"), "Raid: big");
   assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth));
   const pads = await page.locator("#shots button").all();
   for (const pad of pads) await pad.tap();

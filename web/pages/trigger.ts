@@ -37,11 +37,13 @@ async function act(path: string, body: object | undefined, done: string): Promis
 function showPads(section: HTMLElement, items: [name: string, title?: string][]): HTMLButtonElement[] {
   const list = find(".pads", section);
   const existing = [...list.querySelectorAll("button")];
+  // A built-in title goes on to describe the effect after a colon. That part shows only where it tells buttons apart.
+  const heads = items.map(([name, title]) => title?.split(": ")[0] || name);
   const pads = items.map(([name, title], index) => {
     const pad = existing.find(({ value }) => value === name) ?? document.createElement("button");
     pad.value = name;
-    // A built-in title goes on to describe the effect after a colon.
-    setText(pad, title?.split(": ")[0] || name);
+    const isClear = heads.indexOf(heads[index]) === heads.lastIndexOf(heads[index]);
+    setText(pad, isClear ? heads[index] : title || name);
     pad.style.setProperty("--hue", String((20 + index * GOLDEN_ANGLE) % 360));
     return pad;
   });
