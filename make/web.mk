@@ -36,7 +36,8 @@ node_modules/.package-lock.json: package-lock.json
 	@touch $@
 
 # Shared chunks are named by their content, so the folder is made afresh.
-$(WEB).stamp: $(WEB_SOURCES) $(WASM) $(THUMBNAILS) $(wildcard docs/gallery/) make/web.mk node_modules/.package-lock.json
+$(WEB).stamp: $(WEB_SOURCES) $(WASM) $(THUMBNAILS) $(wildcard docs/gallery/) make/web.mk scripts/icons.js \
+		node_modules/.package-lock.json
 	@echo "  bundle $(WEB)" >&2
 	@rm -rf $(WEB) && mkdir -p $(WEB)
 	@$(BUNDLE) $(addprefix web/pages/,gallery.ts gallery.css viewer.ts viewer.css) --outdir=$(WEB) --format=esm \
@@ -44,7 +45,8 @@ $(WEB).stamp: $(WEB_SOURCES) $(WASM) $(THUMBNAILS) $(wildcard docs/gallery/) mak
 		editor=web/editor/main.ts editor=web/editor/editor.css --entry-names='[name]' \
 		--splitting --loader:.glsl=text --external:*.svg --define:THUMBNAILS='"$(basename $(notdir $(THUMBNAILS)))"'
 	@$(BUNDLE) web/worker/main.ts --outfile=$(WEB)/worker.js
-	@cp web/pages/*.html web/editor/editor.html web/pages/*.svg $(WASM) $(WEB)
+	@cp web/pages/*.html web/pages/*.svg $(WASM) $(WEB)
+	@node scripts/icons.js > $(WEB)/editor.html
 	@gzip -9nk $(WEB)/*.js $(WEB)/*.css $(WEB)/*.wasm
 	@for file in $(THUMBNAILS); do cp $$file $(WEB)/preset-$${file##*/}; done
 	@touch $@

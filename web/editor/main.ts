@@ -1,5 +1,5 @@
 /** /s/{scene}?edit */
-import { Plus } from "lucide";
+
 import { api, currentToken, find, SERVER } from "../pages/page.ts";
 import { EditorClient } from "./client.ts";
 import { Editor } from "./editor.ts";
@@ -21,6 +21,7 @@ import { People } from "./people.ts";
 import { mountShortcuts } from "./shortcuts.ts";
 import { Stage } from "./stage/stage.ts";
 import { button, whenChanged } from "./ui/dom.ts";
+import { Plus } from "./ui/glyphs.ts";
 
 function mount(editor: Editor): Stage {
   const people = new People(editor);

@@ -1,5 +1,5 @@
 /** What can be done with a thing, the same in the tree, the inspector and the flow view. */
-import { Bookmark, CircleDashed, Copy, Download, Eye, FolderInput, Pencil, Trash2 } from "lucide";
+import { Bookmark, CircleDashed, Copy, Download, Eye, FolderInput, Pencil, Trash2 } from "./ui/glyphs.ts";
 import { add, canMove, canRing, duplicate, move, nameFrom, remove, rename, ring, saveAsPreset } from "./commands.ts";
 import type { Editor } from "./editor.ts";
 import { saveFile } from "./files.ts";

@@ -1,5 +1,5 @@
 /** The effects that can be added or set off: the scene's own, then the server's. */
-import { Sparkles } from "lucide";
+import { Sparkles } from "./ui/glyphs.ts";
 import { api, type Preset } from "../pages/page.ts";
 import type { Editor } from "./editor.ts";
 import { getIn, type JsonObject, keysOf } from "./model/json.ts";

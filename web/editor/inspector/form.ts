@@ -1,5 +1,5 @@
 /** The controls of one record, from its schema. Values are refreshed in place; `isStale` asks for a new form. */
-import { EllipsisVertical, Link, Plus, RotateCcw, SquareArrowOutUpRight } from "lucide";
+
 import { setText } from "../../pages/page.ts";
 import { companionsOf } from "../commands.ts";
 import type { Editor } from "../editor.ts";
@@ -10,6 +10,7 @@ import type { Field } from "../model/schema.ts";
 import { addressOf, type Problem } from "../model/store.ts";
 import { copy, curlItem } from "../ui/copy.ts";
 import { button, type Child, h, icon, iconButton, present } from "../ui/dom.ts";
+import { EllipsisVertical, Link, Plus, RotateCcw, SquareArrowOutUpRight } from "../ui/glyphs.ts";
 import { iconOf } from "../ui/icons.ts";
 import { openMenu } from "../ui/menu.ts";
 import { controlFor, meanOf, starterFor } from "./controls.ts";

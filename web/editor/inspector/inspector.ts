@@ -1,5 +1,5 @@
 /** The panel that shows the latest thing selected, or else the scene. */
-import { EllipsisVertical, Play, RotateCcw, Square, Zap } from "lucide";
+
 import { find, setText } from "../../pages/page.ts";
 import type { Editor } from "../editor.ts";
 import { thingEntries } from "../menus.ts";
@@ -8,6 +8,7 @@ import { collectionOf, effectOf, nounOf, titleOf } from "../model/outline.ts";
 import { addressOf } from "../model/store.ts";
 import { withCurl } from "../ui/copy.ts";
 import { button, h, icon, iconButton, rebuild, whenChanged } from "../ui/dom.ts";
+import { EllipsisVertical, Play, RotateCcw, Square, Zap } from "../ui/glyphs.ts";
 import { iconOf } from "../ui/icons.ts";
 import { openMenu } from "../ui/menu.ts";
 import { Form, type Memory } from "./form.ts";

@@ -1,8 +1,9 @@
 /** What the curve and gradient editors share: keys that are added, dragged, nudged and removed on a board. */
-import { Minus, Plus } from "lucide";
+
 import type { Json } from "../model/json.ts";
 import { rounded } from "../model/poses.ts";
 import { clamp, drag, h, hasMoved, iconButton } from "../ui/dom.ts";
+import { Minus, Plus } from "../ui/glyphs.ts";
 import { type Binding, type Control, group, numberBox } from "./widgets.ts";
 
 export type Key<Value> = [time: number, value: Value];

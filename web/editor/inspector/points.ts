@@ -1,8 +1,9 @@
 /** A list of places, each perhaps with a time: a path's keys, or a curve's points. */
-import { Minus, Plus } from "lucide";
+
 import type { Json } from "../model/json.ts";
 import type { Field } from "../model/schema.ts";
 import { button, h, iconButton, whenChanged } from "../ui/dom.ts";
+import { Minus, Plus } from "../ui/glyphs.ts";
 import { type Binding, type Control, group, numberBox, vectorBox } from "./widgets.ts";
 
 type Point = { time: number; place: number[] };

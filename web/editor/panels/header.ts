@@ -1,5 +1,5 @@
 /** The bar along the top: files, undo, who is here, sharing. */
-import { Download, FolderOpen, Keyboard, Menu, MonitorPlay, Redo2, Share2, Undo2 } from "lucide";
+
 import { find, setText } from "../../pages/page.ts";
 import type { Editor } from "../editor.ts";
 import { chooseFile, saveFile } from "../files.ts";
@@ -9,6 +9,7 @@ import { COLORS, type Identity, LONGEST_NAME, type People } from "../people.ts";
 import type { Stage } from "../stage/stage.ts";
 import { openDialog } from "../ui/dialog.ts";
 import { button, h, iconButton, rebuild, whenChanged } from "../ui/dom.ts";
+import { Download, FolderOpen, Keyboard, Menu, MonitorPlay, Redo2, Share2, Undo2 } from "../ui/glyphs.ts";
 import { openMenu } from "../ui/menu.ts";
 import { openShare } from "./share.ts";
 

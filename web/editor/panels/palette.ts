@@ -1,5 +1,5 @@
 /** Everything that can be added to the scene. */
-import { Plus } from "lucide";
+
 import { add } from "../commands.ts";
 import type { Editor } from "../editor.ts";
 import { addEntries } from "../menus.ts";
@@ -9,6 +9,7 @@ import { type Choice, listPresets, readPreset, thumbnailOf } from "../presets.ts
 import type { Stage } from "../stage/stage.ts";
 import { openDialog } from "../ui/dialog.ts";
 import { button, h, icon } from "../ui/dom.ts";
+import { Plus } from "../ui/glyphs.ts";
 import { iconOf } from "../ui/icons.ts";
 import { report } from "../ui/toasts.ts";
 

@@ -1,5 +1,5 @@
 /** What each system costs the server, and the live values of a chosen particle. */
-import { Crosshair } from "lucide";
+import { Crosshair } from "../ui/glyphs.ts";
 import type { Particle } from "../../client/messages.ts";
 import { counted, find, setText } from "../../pages/page.ts";
 import { TICK_RATE } from "../../picture.ts";

@@ -1,10 +1,11 @@
 /** A link for each role. The server shows a token only once, so those made here are kept for as long as the page is open. */
-import { Copy, Link } from "lucide";
+
 import { currentToken, SERVER } from "../../pages/page.ts";
 import type { Editor } from "../editor.ts";
 import { copy, withCurl } from "../ui/copy.ts";
 import { openDialog } from "../ui/dialog.ts";
 import { button, h, rebuild } from "../ui/dom.ts";
+import { Copy, Link } from "../ui/glyphs.ts";
 
 interface ShareLink {
   id: string;

@@ -1,19 +1,5 @@
 /** The buttons over the viewport, and the strip of presets that a click sets off. */
-import {
-  Axis3d,
-  BoxSelect,
-  Camera,
-  Crosshair,
-  Focus,
-  Footprints,
-  type IconNode,
-  Move,
-  PartyPopper,
-  RefreshCw,
-  Rotate3d,
-  Save,
-  Scaling,
-} from "lucide";
+
 import { find } from "../../pages/page.ts";
 import type { View } from "../../render/description.ts";
 import { add, nameFrom } from "../commands.ts";
@@ -25,10 +11,25 @@ import type { Stage, Tool } from "../stage/stage.ts";
 import { withCurl } from "../ui/copy.ts";
 import { ask } from "../ui/dialog.ts";
 import { h, iconButton, rebuild, whenChanged } from "../ui/dom.ts";
+import {
+  Axis3d,
+  BoxSelect,
+  Camera,
+  Crosshair,
+  Focus,
+  Footprints,
+  type Glyph,
+  Move,
+  PartyPopper,
+  RefreshCw,
+  Rotate3d,
+  Save,
+  Scaling,
+} from "../ui/glyphs.ts";
 import { openMenu } from "../ui/menu.ts";
 
 /** Each one's key is its place in the list, from 1. */
-export const TOOLS: [tool: Tool, label: string, icon: IconNode, needs: Role][] = [
+export const TOOLS: [tool: Tool, label: string, icon: Glyph, needs: Role][] = [
   ["translate", "Move", Move, "edit"],
   ["rotate", "Rotate", Rotate3d, "edit"],
   ["scale", "Scale", Scaling, "edit"],

@@ -1,5 +1,5 @@
 /** The scene's clock, which is everyone's, and the scrubber, which is this screen's alone. */
-import { Pause, Play, RotateCcw, StepForward } from "lucide";
+import { Pause, Play, RotateCcw, StepForward } from "../ui/glyphs.ts";
 import type { Reach } from "../../client/messages.ts";
 import { find, setText } from "../../pages/page.ts";
 import { TICK_RATE } from "../../picture.ts";

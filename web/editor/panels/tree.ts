@@ -1,5 +1,5 @@
 /** The scene's things as a tree, after the ARIA tree pattern. */
-import { ChevronRight, EllipsisVertical, Eye, type IconNode, Plus } from "lucide";
+
 import { find } from "../../pages/page.ts";
 import { canMove, move, rename } from "../commands.ts";
 import type { Editor } from "../editor.ts";
@@ -9,6 +9,7 @@ import { collectionOf, collectionsIn, effectOf, type Item, labelOf, outlineOf, t
 import { Signal } from "../model/signal.ts";
 import type { People } from "../people.ts";
 import { type Attributes, h, icon, rebuild, whenChanged } from "../ui/dom.ts";
+import { ChevronRight, EllipsisVertical, Eye, type Glyph, Plus } from "../ui/glyphs.ts";
 import { iconOf } from "../ui/icons.ts";
 import { openMenu } from "../ui/menu.ts";
 
@@ -170,7 +171,7 @@ export class Tree {
       );
     const onAdd = (event: Event) => openMenu(event, this.#additionsTo(path));
     // The keyboard has these through the row itself, so they are not stops of their own.
-    const tool = (shape: IconNode, name: string, run: (event: Event) => void, attributes: Attributes = {}) => {
+    const tool = (shape: Glyph, name: string, run: (event: Event) => void, attributes: Attributes = {}) => {
       const onclick = (event: Event) => {
         event.stopPropagation();
         run(event);

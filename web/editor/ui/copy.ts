@@ -1,7 +1,7 @@
-import { Terminal } from "lucide";
 import { curl } from "../../pages/curl.ts";
 import { openDialog } from "./dialog.ts";
 import { h } from "./dom.ts";
+import { Terminal } from "./glyphs.ts";
 import { type MenuItem, openMenu } from "./menu.ts";
 import { tell } from "./toasts.ts";
 

@@ -1,5 +1,5 @@
-import { X } from "lucide";
 import { type Attributes, type Child, h, iconButton } from "./dom.ts";
+import { X } from "./glyphs.ts";
 
 export function openDialog(title: string, ...children: Child[]): HTMLDialogElement {
   const heading = h(

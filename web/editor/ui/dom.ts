@@ -1,5 +1,5 @@
 /** Elements, made without markup, so that nobody's text is ever read as HTML. */
-import { createElement, type IconNode } from "lucide";
+import type { Glyph } from "./glyphs.ts";
 
 export type Child = Node | string | false | null | undefined;
 /** An attribute; a listener, for a name that starts with "on"; or a CSS variable, for one that starts with "--". */
@@ -38,22 +38,22 @@ export function svg<Tag extends keyof SVGElementTagNameMap>(
   return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }
 
-export function icon(shape: IconNode): SVGElement {
-  return createElement(shape, { class: "icon", "aria-hidden": "true" });
+export function icon(shape: Glyph): SVGElement {
+  return svg("svg", { class: "icon", "aria-hidden": true }, svg("use", { href: `#icon-${shape}` }));
 }
 
 export function button(
   label: string,
   onclick: (event: MouseEvent) => unknown,
   attributes: Attributes = {},
-  shape?: IconNode,
+  shape?: Glyph,
 ) {
   return h("button", { type: "button", onclick, ...attributes }, shape && icon(shape), h("span", {}, label));
 }
 
 /** `keys` is its shortcut, for the tooltip. */
 export function iconButton(
-  shape: IconNode,
+  shape: Glyph,
   label: string,
   onclick: (event: MouseEvent) => unknown,
   { keys, ...attributes }: Attributes = {},

@@ -1,3 +1,5 @@
+import type { Path } from "../model/json.ts";
+import { collectionOf } from "../model/outline.ts";
 import {
   Bookmark,
   Box,
@@ -5,18 +7,16 @@ import {
   Clapperboard,
   Folder,
   GitBranch,
-  type IconNode,
+  type Glyph,
   Lightbulb,
   Orbit,
   Sparkles,
   SprayCan,
   Timer,
   Wind,
-} from "lucide";
-import type { Path } from "../model/json.ts";
-import { collectionOf } from "../model/outline.ts";
+} from "./glyphs.ts";
 
-const ICONS: Record<string, IconNode> = {
+const ICONS: Record<string, Glyph> = {
   "": Clapperboard,
   effects: Sparkles,
   systems: Orbit,
@@ -31,6 +31,6 @@ const ICONS: Record<string, IconNode> = {
   presets: Bookmark,
 };
 
-export function iconOf(path: Path): IconNode {
+export function iconOf(path: Path): Glyph {
   return ICONS[collectionOf(path)] ?? Folder;
 }

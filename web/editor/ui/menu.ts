@@ -1,10 +1,10 @@
-import type { IconNode } from "lucide";
 import { clamp, h, icon } from "./dom.ts";
+import type { Glyph } from "./glyphs.ts";
 
 export interface MenuItem {
   label: string;
   run(): unknown;
-  icon?: IconNode;
+  icon?: Glyph;
   /** A shortcut, or a few words on what it is. */
   note?: string;
 }

@@ -1,6 +1,6 @@
-import { X } from "lucide";
 import { find } from "../../pages/page.ts";
 import { h, iconButton } from "./dom.ts";
+import { X } from "./glyphs.ts";
 
 const SHOWN_MILLISECONDS = 5000;
 
