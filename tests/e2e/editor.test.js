@@ -212,6 +212,69 @@ test("the viewport selects by click, box and Tab, and moves things by gizmo and 
   await keyboard.up("w");
 });
 
+test("gizmos turn and scale, wires are redirected, cameras and presets are saved, and links revoked", async () => {
+  await startOver(owner);
+  const { page } = owner;
+  await at("PUT", "/effects/left/position", [0, 0, 0]);
+  await at("PUT", "/cameras/main", { position: [0, 0, 8], target: [0, 0, 0], title: "Front" });
+  await untilEqual(() => owner.document(), await read());
+  await owner.click("Cameras");
+  await owner.pick("Front");
+  await owner.select("left");
+  // three.js sizes a gizmo by its distance and the field of view.
+  const reach = 0.5 * 8 * 1.9 * Math.tan((Math.PI * (await read("/cameras/main/fov"))) / 360) * 0.25;
+  const pull = async (tool, from, to) => {
+    await owner.click(tool);
+    await until(() => page.getByRole("button", { name: tool, exact: true, pressed: true }).count());
+    await owner.drag(await owner.placeOf(from), await owner.placeOf(to), 2);
+    await owner.saved();
+  };
+  await pull("Scale", [0.9 * reach, 0, 0], [1.8 * reach, 0, 0]);
+  const scale = await read("/effects/left/scale");
+  assert.ok(Math.abs(scale - 2) < 0.1, `the scale is ${scale}`);
+  // Pulling the near side of the level ring to the right is a positive turn about Y alone.
+  await pull("Rotate", [0.4 * reach, 0, 0], [0.8 * reach, 0, 0]);
+  const [x, y, z] = await read("/effects/left/rotation");
+  assert.ok(x === 0 && y > 20 && y < 90 && z === 0, `the rotation is ${[x, y, z]}`);
+  await owner.click("Move");
+
+  await owner.click("Cameras");
+  await owner.pick("Save this view…");
+  await owner.enter("Close up");
+  await untilEqual(() => read("/cameras/close-up/position"), [0, 0, 8]);
+
+  for (const title of ["炎", "水", "炎"]) {
+    await owner.row("left").click({ button: "right" });
+    await owner.pick("Save as preset…");
+    await owner.enter(title);
+    await owner.saved();
+  }
+  const presets = Object.values(await read("/presets"));
+  assert.deepEqual(
+    presets.map(({ title }) => title),
+    ["炎", "水"],
+  );
+  assert.deepEqual(presets[0].systems, effect(0).systems);
+
+  const fed = { emitters: { e: {} } };
+  const drops = { rules: { splash: { when: { type: "death" }, do: "spawn", into: "mist" } } };
+  await at("PATCH", "/effects/left/systems", { drops, mist: fed, foam: fed });
+  if (!(await page.isVisible("#flow"))) await owner.click("Flow", page, "tab");
+  const [arrowhead, foam] = ["[data-rule=splash]", "[data-system=foam]"].map((selector) => page.locator(selector));
+  await owner.drag(await owner.placeIn(arrowhead), await owner.placeIn(foam), 2);
+  await untilEqual(() => read("/effects/left/systems/drops/rules/splash/into"), "foam");
+
+  await owner.click("Share");
+  await owner.click("Make a link to view");
+  const [, secret] = (await page.getByLabel("The view link", { exact: true }).inputValue()).split("#token=");
+  const answer = async () => (await fetch(`${server.url}/v1/scenes/campfire?token=${secret}`)).status;
+  assert.equal(await answer(), 200);
+  await page.getByRole("button", { name: /^Revoke view link/ }).click();
+  await page.getByRole("button", { name: "Make a link to view" }).waitFor();
+  assert.equal(await answer(), 401);
+  await page.keyboard.press("Escape");
+});
+
 test("the tree re-parents without moving, solos on one screen, and deletes in one undoable write", async () => {
   await startOver(owner);
   await owner.drag(await owner.placeIn(owner.row("right")), await owner.placeIn(owner.row("left")));
@@ -268,6 +331,8 @@ test("files are saved and opened as people keep them, and images and models are 
   assert.deepEqual((await server.request("GET", `/v1/assets/${hash}`)).bytes, Buffer.from(png(7)));
   await openFile("Tent.OBJ", "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n");
   await untilEqual(() => read("/props/Tent/type"), "model");
+  await openFile("match.json", '{"TTL": 5, "Title": "A match"}');
+  await untilEqual(read, { title: "A match" });
 
   const files = ["embers.material", "embers.particle"].map((name) => resolve("tests/e2e/fixtures", name));
   for (const type of ["dragEnter", "dragOver", "drop"]) {

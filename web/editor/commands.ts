@@ -238,12 +238,12 @@ export function companionsOf(editor: Editor, { path, value }: Change): Change[] 
   return !now.into && other ? [{ path: into, value: other }] : [];
 }
 
-export function saveAsPreset(editor: Editor, effect: Path, name: string): Promise<boolean> {
-  const {
-    position: _position,
-    parent: _parent,
-    playing: _playing,
-    ...value
-  } = getIn(editor.document, effect) as JsonObject;
-  return editor.edit("Save preset", [{ path: ["presets", name], value }]);
+/** Gives the preset's name once it is saved. It replaces only a preset that has the very same title. */
+export async function saveAsPreset(editor: Editor, effect: Path, title: string): Promise<string | undefined> {
+  const { document } = editor;
+  const same = pathsIn(document, ["presets"]).find((path) => titleOf(document, path) === title);
+  const name = same?.[1] ?? freeName(editor, ["presets"], nameFrom(title, "preset"));
+  const { position: _position, parent: _parent, playing: _playing, ...value } = getIn(document, effect) as JsonObject;
+  const isSaved = await editor.edit("Save preset", [{ path: ["presets", name], value: { ...value, title } }]);
+  return isSaved ? name : undefined;
 }

@@ -1,6 +1,6 @@
 /** What can be done with a thing, the same in the tree, the inspector and the flow view. */
-import { Bookmark, CircleDashed, Copy, Download, Eye, FolderInput, Pencil, Trash2 } from "./ui/glyphs.ts";
-import { add, canMove, canRing, duplicate, move, nameFrom, remove, rename, ring, saveAsPreset } from "./commands.ts";
+
+import { add, canMove, canRing, duplicate, move, remove, rename, ring, saveAsPreset } from "./commands.ts";
 import type { Editor } from "./editor.ts";
 import { saveFile } from "./files.ts";
 import { getIn, type Path, samePath } from "./model/json.ts";
@@ -9,6 +9,7 @@ import { addressOf } from "./model/store.ts";
 import { curlItem } from "./ui/copy.ts";
 import { ask, openDialog } from "./ui/dialog.ts";
 import { button, h } from "./ui/dom.ts";
+import { Bookmark, CircleDashed, Copy, Download, Eye, FolderInput, Pencil, Trash2 } from "./ui/glyphs.ts";
 import { iconOf } from "./ui/icons.ts";
 import type { MenuEntry, MenuItem } from "./ui/menu.ts";
 import { tell } from "./ui/toasts.ts";
@@ -46,9 +47,8 @@ function askForRing(editor: Editor, path: Path): void {
 
 function askForPresetName(editor: Editor, effect: Path): void {
   ask("Save as a preset of this scene", "Save", { Name: { value: `my-${effect[1]}` } }, async ([typed]) => {
-    const name = nameFrom(typed, "preset");
-    if (await saveAsPreset(editor, effect, name))
-      tell(`Saved. It is in the palette, and scripts can ask for “${name}”.`);
+    const name = await saveAsPreset(editor, effect, typed.trim() || effect[1]);
+    if (name) tell(`Saved. It is in the palette, and scripts can ask for “${name}”.`);
   });
 }
 

@@ -36,7 +36,8 @@ export async function openDocument(editor: Editor, fileName: string, value: Json
     keys.includes("systems") || (keys.includes("preset") && !keys.some((key) => key !== "title" && sceneKeys.has(key)));
   const path = isEffect ? ["effects", freeName(editor, ["effects"], nameOf(fileName, "effect"))] : [];
   const { ttl } = editor.document;
-  const { ttl: _ttl, ...rest } = value;
+  // A file's `ttl` would have this scene deleted.
+  const rest = Object.fromEntries(Object.entries(value).filter((_, index) => keys[index] !== "ttl"));
   const explain = ({ pointer = "", detail }: Problem) => {
     const place = pointer.split("/").toSpliced(1, path.length).join("/");
     report(`${fileName}: ${place && `${place}: `}${detail}`);

@@ -1,10 +1,11 @@
 /** The effects that can be added or set off: the scene's own, then the server's. */
-import { Sparkles } from "./ui/glyphs.ts";
+
 import { api, type Preset } from "../pages/page.ts";
 import type { Editor } from "./editor.ts";
 import { getIn, type JsonObject, keysOf } from "./model/json.ts";
-import { labelOf } from "./model/outline.ts";
+import { labelOf, titleOf } from "./model/outline.ts";
 import { h, icon } from "./ui/dom.ts";
+import { Sparkles } from "./ui/glyphs.ts";
 
 declare const THUMBNAILS: string;
 
@@ -25,7 +26,12 @@ export async function listPresets(editor: Editor): Promise<Choice[]> {
   const own = keysOf(editor.document.presets);
   const others = (builtIn ?? []).filter(({ kind, name }) => kind === "effect" && !own.includes(name));
   return [
-    ...own.map((name) => ({ name, label: name, about: "This scene’s own", isOwn: true })),
+    ...own.map((name) => ({
+      name,
+      label: titleOf(editor.document, ["presets", name]),
+      about: "This scene’s own",
+      isOwn: true,
+    })),
     ...others.map(({ name, title = name }) => ({
       name,
       label: labelOf(name.replaceAll("-", " ")),

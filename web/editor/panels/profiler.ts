@@ -1,5 +1,5 @@
 /** What each system costs the server, and the live values of a chosen particle. */
-import { Crosshair } from "../ui/glyphs.ts";
+
 import type { Particle } from "../../client/messages.ts";
 import { counted, find, setText } from "../../pages/page.ts";
 import { TICK_RATE } from "../../picture.ts";
@@ -8,6 +8,7 @@ import { getIn } from "../model/json.ts";
 import { titleOf } from "../model/outline.ts";
 import type { Stage } from "../stage/stage.ts";
 import { button, type Child, h, rebuild } from "../ui/dom.ts";
+import { Crosshair } from "../ui/glyphs.ts";
 
 const POLL_MILLISECONDS = 500;
 
@@ -52,9 +53,13 @@ export function mountProfiler(editor: Editor, stage: Stage): void {
   const heads = ["System", ...COLUMNS.map(([title]) => title)].map((title) => h("th", { scope: "col" }, title));
   const [heading, values] = [h("h3", {}, "Particle"), h("dl")];
   const follow = button(
-    "Follow the newest",
+    "Newest",
     () => stage.probe.chooseNewest(),
-    { class: "slim", title: "Of the selection. The particle tool picks any other." },
+    {
+      class: "slim",
+      "aria-label": "Follow the newest",
+      title: "Follow the selection’s newest particle. The particle tool picks any other.",
+    },
     Crosshair,
   );
   panel.append(

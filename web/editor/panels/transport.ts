@@ -1,5 +1,5 @@
 /** The scene's clock, which is everyone's, and the scrubber, which is this screen's alone. */
-import { Pause, Play, RotateCcw, StepForward } from "../ui/glyphs.ts";
+
 import type { Reach } from "../../client/messages.ts";
 import { find, setText } from "../../pages/page.ts";
 import { TICK_RATE } from "../../picture.ts";
@@ -7,6 +7,7 @@ import type { Editor } from "../editor.ts";
 import { entriesOf, getIn } from "../model/json.ts";
 import { type Call, withCurl } from "../ui/copy.ts";
 import { button, h, icon, iconButton, whenChanged } from "../ui/dom.ts";
+import { Pause, Play, RotateCcw, StepForward } from "../ui/glyphs.ts";
 import { sizeText } from "./profiler.ts";
 
 const SPAN = 30 * TICK_RATE;
@@ -137,7 +138,7 @@ export class Transport {
     slider.style.setProperty("--reach", String((newest - oldest) / SPAN));
     if (!slider.matches(":active")) slider.value = String(-back);
     slider.setAttribute("aria-valuetext", shown < 0 ? "Live" : `${secondsText(back)} ago`);
-    setText(this.#time, shown < 0 ? `${Math.floor((newest - oldest) / TICK_RATE)} s back` : `−${secondsText(back)}`);
+    setText(this.#time, shown < 0 ? `${Math.floor((newest - oldest) / TICK_RATE)} s kept` : `−${secondsText(back)}`);
     this.#live.setAttribute("aria-pressed", String(shown < 0));
     document.body.classList.toggle("past", shown >= 0);
   }
