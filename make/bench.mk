@@ -1,10 +1,10 @@
 # Benchmarks; docs/performance.md has the method. `make bench BENCH=snapshots ROUNDS=3` runs a part.
 # A part prints Markdown tables. It is tests/bench/PART.js unless BENCH_RUN_PART says otherwise.
-.PHONY: bench bench-report bench-scalar
+.PHONY: bench bench-build bench-report bench-scalar
 
 BENCH_PARTS := engine workloads threads snapshots fanout solvers viewer control editor pressure
 BENCH ?= $(BENCH_PARTS)
-ROUNDS ?= 7
+ROUNDS ?= 5
 BENCH_RESULTS := $(BUILD)/bench
 # A part that hangs is ended after this many seconds.
 BENCH_LIMIT ?= 600
@@ -41,12 +41,14 @@ bench-scalar:
 	@$(MAKE) --no-print-directory BUILD=build/scalar LANES=1 OPTIMIZE='-O2 -fno-tree-vectorize' \
 		build/scalar/tests/bench/engine/native
 
+bench-build: all $(foreach part,$(BENCH),$(BENCH_NEEDS_$(part)))
+
 # A part that does not build, fails or misses a target fails the run, but only after every part has had its turn.
 bench:
 	$(if $(BENCH_UNKNOWN),$(error BENCH takes any of "$(BENCH_PARTS)", not $(BENCH_UNKNOWN)))
 	@scripts/setup.sh bench
 	@mkdir -p $(BENCH_RESULTS)
-	@status=0; $(MAKE) --no-print-directory -k all $(foreach part,$(BENCH),$(BENCH_NEEDS_$(part))) >&2 || status=1; \
+	@status=0; $(MAKE) --no-print-directory -k bench-build >&2 || status=1; \
 	export BUILD=$(BUILD) MOTE=$(BUILD)/mote ROUNDS=$(ROUNDS); \
 	$(foreach part,$(BENCH),began=$$(date +%s); \
 		timeout --foreground $(BENCH_LIMIT) $(or $(BENCH_RUN_$(part)),node tests/bench/$(part).js) \

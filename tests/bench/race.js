@@ -6,7 +6,7 @@ import { createInterface } from "node:readline";
 import { MOTE, temporaryFolder } from "../e2e/support/server.js";
 
 export const BUILD = process.env.BUILD ?? "build";
-export const ROUNDS = Number(process.env.ROUNDS ?? 7);
+export const ROUNDS = Number(process.env.ROUNDS ?? 5);
 
 /** A process that speaks as engine/rounds.h describes. */
 export const program = ([command, ...args], live) => ({

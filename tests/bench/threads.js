@@ -75,7 +75,7 @@ async function watchedScenes(count, live) {
   const megabytes = (ownBytes(pid) - empty) / 1e6;
   await audience.stop();
   await server.stop();
-  return { pool, scheduling, network: loop - scheduling, megabytes, cost: pool + scheduling };
+  return { pool, scheduling, loop, megabytes, cost: pool + scheduling };
 }
 
 const [many, heavy] = [await speedUps(20, fountain(10_000), 600), await speedUps(1, curlNoise(100_000), 120)];
@@ -92,9 +92,9 @@ const [one, hundred, thousand] = [
   await watchedScenes(100, 1000),
   await watchedScenes(1000, 1000),
 ];
-const row = (name, { pool, scheduling, network, megabytes }) => [name, pool, scheduling, network, megabytes];
+const row = (name, { pool, scheduling, loop, megabytes }) => [name, pool, scheduling, loop, megabytes];
 printTable(
-  ["Watched scenes, ms of CPU a tick", "Simulating", "Scheduling", "Network", "Memory, MB"],
+  ["Watched scenes, ms of CPU a tick", "Simulating", "Scheduling", "Scheduling and network", "Memory, MB"],
   [row("1 of a million", one), row("100 of 1,000", hundred), row("1,000 of 1,000", thousand)],
 );
 printTargets([
