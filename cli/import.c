@@ -156,14 +156,15 @@ static int import(const char *name, mote_buffer *bundle, listing *list, const ch
     if (strcmp(name, "-") != 0)
         add_folder(list, dirname(own));
     mote_error error;
-    cJSON *result = mote_run_import(bundle, &error);
-    if (cJSON_GetArraySize(cJSON_GetObjectItem(result, "wants")))
+    cJSON *wants, *result = mote_run_import(bundle, &wants, &error);
+    if (cJSON_GetArraySize(wants))
         list_folders(list);
-    for (int round = 0; round < MOST_ROUNDS && add_wanted(bundle, list, cJSON_GetObjectItem(result, "wants"));
-         round++) {
+    for (int round = 0; round < MOST_ROUNDS && add_wanted(bundle, list, wants); round++) {
         cJSON_Delete(result);
-        result = mote_run_import(bundle, &error);
+        cJSON_Delete(wants);
+        result = mote_run_import(bundle, &wants, &error);
     }
+    cJSON_Delete(wants);
     if (!result)
         fprintf(stderr, "%s: %s\n", name, error.detail);
     int status = result ? deliver(result, assets) : MOTE_EXIT_FAILED;

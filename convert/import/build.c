@@ -5,6 +5,7 @@
 
 #define MOST_ENTRIES 1000
 #define SLOW_RATE 5
+#define FASTEST_SPIN 1e5
 #define KEY_TOLERANCE 0.004
 
 void mote_set(cJSON *owner, const char *key, cJSON *value) {
@@ -36,6 +37,12 @@ void mote_set_range(cJSON *owner, const char *key, mote_range range) {
     mote_set_number(random, "mean", mote_middle(range));
     mote_set_number(random, "var", fabs(range.high - range.low) / 2);
     mote_set(owner, key, random);
+}
+
+void mote_set_spin(cJSON *emitter, mote_range spin) {
+    mote_set_range(emitter, "spin",
+                   (mote_range){mote_between(spin.low, -FASTEST_SPIN, FASTEST_SPIN),
+                                mote_between(spin.high, -FASTEST_SPIN, FASTEST_SPIN)});
 }
 
 static cJSON *create_color(const double rgba[4]) {
@@ -164,22 +171,29 @@ cJSON *mote_set_shape(cJSON *emitter, const char *type, mote_vec3 center, mote_v
     return shape;
 }
 
+static void add_drip(cJSON *emitter, double rate, double wait) {
+    cJSON *drip = mote_add_entry(emitter, "bursts", "drip", NULL);
+    mote_set_number(drip, "count", 1);
+    mote_set_number(drip, "at", fmax(wait / rate - 1e-3, 0));
+    mote_set_number(drip, "every", 1 / rate);
+}
+
 void mote_set_steady_rate(cJSON *emitter, double rate, double wait) {
     bool is_slow = rate * MOTE_FOREVER > 1 && rate < SLOW_RATE;
     mote_set_number(emitter, "rate", is_slow ? 0 : rate);
-    if (is_slow) {
-        cJSON *drip = mote_add_entry(emitter, "bursts", "drip", NULL);
-        mote_set_number(drip, "count", 1);
-        mote_set_number(drip, "at", fmax(wait / rate - 1e-3, 0));
-        mote_set_number(drip, "every", 1 / rate);
-    }
+    if (is_slow)
+        add_drip(emitter, rate, wait);
 }
 
 void mote_split_emitter(cJSON *system, cJSON *emitter, int parts, cJSON **copies) {
     copies[0] = emitter;
     cJSON *rate = cJSON_GetObjectItem(emitter, "rate");
+    double share = rate ? rate->valuedouble / parts : 0;
+    /* Equal rates give birth in step, which shows as clumps when they are slow. Those take turns instead. */
+    bool takes_turns =
+        parts > 1 && share * MOTE_FOREVER > 1 && share < MOTE_FRAME_RATE / 2 && !cJSON_HasObjectItem(emitter, "cycle");
     if (rate)
-        cJSON_SetNumberValue(rate, rate->valuedouble / parts);
+        mote_set_number(emitter, "rate", takes_turns ? 0 : share);
     for (int i = parts - 1; i >= 0; i--) {
         if (i > 0) {
             copies[i] = mote_add_entry(system, "emitters", emitter->string, NULL);
@@ -189,5 +203,7 @@ void mote_split_emitter(cJSON *system, cJSON *emitter, int parts, cJSON **copies
         cJSON_ArrayForEach(burst, bursts) {
             mote_set_number(burst, "count", floor((cJSON_GetObjectItem(burst, "count")->valuedouble + i) / parts));
         }
+        if (takes_turns)
+            add_drip(copies[i], share, (i + 0.5) / parts);
     }
 }

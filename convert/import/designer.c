@@ -93,9 +93,8 @@ static void add_size_and_spin(design *d) {
     mote_range first = varied(d, "rotationStart"), last = varied(d, "rotationEnd");
     double life = fmax(mote_middle(d->life), 0.05), wander = (first.high - first.low) / 2;
     mote_set_range(d->emitter, "angle", mote_around(-fmod(mote_middle(first), 360), fmin(wander, 180)));
-    mote_set_range(
-        d->emitter, "spin",
-        mote_around((mote_middle(first) - mote_middle(last)) / life, hypot(wander, (last.high - last.low) / 2) / life));
+    mote_set_spin(d->emitter, mote_around((mote_middle(first) - mote_middle(last)) / life,
+                                          hypot(wander, (last.high - last.low) / 2) / life));
     if (number(d, "rotationIsDir") != 0) {
         mote_set_text(d->look, "facing", "velocity");
         mote_set_number(d->look, "stretch", 0);

@@ -65,6 +65,12 @@ void mote_refuse(int line, const char *format, ...) {
     longjmp(refusal, 1);
 }
 
+void mote_refuse_at(mote_spot spot, const char *cause) {
+    if (spot.file->is_effect)
+        mote_refuse(spot.line, "%s", cause);
+    mote_refuse(0, "%.60s: line %d: %s", spot.file->name, spot.line, cause);
+}
+
 const char *mote_printable(const char *text) {
     char *copy = mote_copy_text(text, strnlen(text, LONGEST_TEXT));
     for (char *at = copy; *at;) {
@@ -142,6 +148,7 @@ static void add_file(mote_import *import, mote_foreign_file file) {
     *end = mote_take(sizeof **end);
     **end = file;
     (*end)->name = mote_base_name(file.name);
+    (*end)->is_effect = end == &import->files;
 }
 
 static char *take_block(mote_reader *in, size_t *size) {
@@ -229,7 +236,10 @@ static void convert(mote_import *import, const mote_buffer *input, mote_buffer *
     import->notes = cJSON_AddArrayToObject(result, "notes");
     import->wants = cJSON_AddArrayToObject(result, "wants");
     read_effects(import);
-    mote_set(result, "document", mote_finish_document(import));
+    if (import->lack)
+        mote_set_text(result, "lack", mote_printable(import->lack));
+    else
+        mote_set(result, "document", mote_finish_document(import));
     mote_put_text(output, cJSON_PrintUnformatted(result));
     if (import->textures.size)
         mote_put_bytes(output, import->textures.data, import->textures.size);

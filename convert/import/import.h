@@ -19,7 +19,7 @@ typedef struct mote_foreign_file {
     struct mote_foreign_file *next;
     const char *name, *text; /* a NUL follows the text */
     size_t size;
-    bool opened;
+    bool opened, is_effect;
 } mote_foreign_file;
 
 typedef struct {
@@ -34,6 +34,7 @@ typedef struct {
     cJSON *effects, *notes, *wants, *known_textures;
     mote_buffer textures;
     int texture_count;
+    const char *lack; /* why nothing came of it, when a wanted file may put that right */
 } mote_import;
 
 void mote_import_ogre(mote_import *import);
@@ -47,6 +48,8 @@ char *mote_copy_text(const char *text, size_t length);
 const char *mote_trim(const char *text, size_t length);
 __attribute__((format(printf, 1, 2))) char *mote_format(const char *format, ...);
 __attribute__((format(printf, 2, 3))) _Noreturn void mote_refuse(int line, const char *format, ...);
+/* Names the file too, unless it is the effect's own. */
+_Noreturn void mote_refuse_at(mote_spot spot, const char *cause);
 __attribute__((format(printf, 3, 4))) void mote_note(mote_import *import, mote_spot spot, const char *format, ...);
 int mote_line_at(const mote_foreign_file *file, const char *at);
 const char *mote_base_name(const char *path);
@@ -123,6 +126,8 @@ void mote_set_number(cJSON *owner, const char *key, double value);
 void mote_set_text(cJSON *owner, const char *key, const char *text);
 void mote_set_vector(cJSON *owner, const char *key, mote_vec3 vector);
 void mote_set_range(cJSON *owner, const char *key, mote_range range);
+/* Degrees a second, held within what an emitter allows. */
+void mote_set_spin(cJSON *emitter, mote_range spin);
 void mote_set_color(cJSON *owner, const char *key, const double rgba[4]);
 /* Sets `color` and `color_var`. */
 void mote_set_colors(cJSON *emitter, const double mean[4], const double variance[4]);

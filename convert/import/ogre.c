@@ -2,6 +2,8 @@
  * colour decide its gradients. */
 #include "convert/import/ogre.h"
 
+#include <ctype.h>
+
 #define MOST_EMITTERS 64
 #define FEW_PARTICLES 20
 #define MOST_CYCLES 16
@@ -226,6 +228,9 @@ static void note_unused(mote_import *import, const mote_statement *block) {
     /* These change nothing that is seen, or only how OGRE gets there. */
     static const char *const idle = " cull_each sorted renderer iteration_interval nonvisible_update_timeout "
                                     "accurate_facing point_rendering billboard_rotation_type common_up_vector ";
+    /* 1,0,0 is three numbers, but 1,5 and 0,5 1 0 were probably meant as decimals. */
+    if (block->tight_commas && (block->count == 3 || block->tight_commas < block->count - 2))
+        mote_note(import, block->spot, "%.40s: a comma separates numbers; a decimal needs a point", block->words[0]);
     for (const mote_statement *each = block->children; each; each = each->next)
         if (each->used)
             note_unused(import, each);
@@ -274,6 +279,11 @@ static void import_system(mote_scripts *scripts, const mote_statement *script, c
         *end++ = read_emitter(scripts, script, each);
     }
     if (end == emitters) {
+        if (!scripts->import->lack && (script->parent || script->count > 1))
+            scripts->import->lack = mote_format(
+                "line %d: \"%.80s\" has no emitter%s", script->spot.line, title,
+                script->parent ? mote_format(", and inherits none from \"%.80s\": is a file missing?", script->parent)
+                               : "");
         mote_note(scripts->import, script->spot, "\"%.80s\" has no emitter, and is left out", title);
         return;
     }
@@ -319,13 +329,19 @@ void mote_import_ogre(mote_import *import) {
         bool has_keyword = mote_says(each, 0, "particle_system");
         if (!each->is_block && has_keyword)
             mote_refuse(each->spot.line, "particle_system has no block: is the file cut short?");
+        bool is_last = !each->next || each->next->spot.file != import->files;
+        if (!each->is_block && is_last && each->count == 1 && import->effects->child &&
+            isalpha((uint8_t)*each->words[0]))
+            mote_refuse(each->spot.line, "%.60s has no block: is the file cut short?", each->words[0]);
         if (!each->is_block && !mote_says(each, 0, "import") && !mote_says(each, 0, "set"))
             mote_note(import, each->spot, "%.60s stands outside any system, and is ignored", each->words[0]);
         bool is_old = !has_keyword && mote_next_block(each->children, "emitter", NULL);
         if (each->is_block && !each->is_abstract && (has_keyword || is_old || each->count == 1))
             import_system(&scripts, mote_resolve_object(&scripts, each), each->words[has_keyword]);
     }
-    if (!import->effects->child)
+    if (import->effects->child)
+        import->lack = NULL;
+    else if (!import->lack)
         mote_refuse(scripts.known ? scripts.known->spot.line : 1,
                     "there is no particle system here: Mote imports OGRE .particle, Particle Designer .plist and .pex, "
                     "and three.quarks JSON");

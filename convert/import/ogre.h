@@ -13,7 +13,8 @@ typedef struct mote_statement {
     int count;
     const char *parent;
     mote_spot spot;
-    bool is_block, is_abstract, used;
+    int tight_commas; /* those between two digits */
+    bool is_block, is_abstract, has_quotes, used;
 } mote_statement;
 
 typedef struct {

@@ -31,6 +31,34 @@ static const mote_statement *first_inside(const mote_statement *block, const cha
     return block ? mote_next_block(block->children, kind, NULL) : NULL;
 }
 
+/* A line whose second word names the unit's image, or NULL. */
+static const mote_statement *find_texture(mote_import *import, const mote_statement *material,
+                                          const mote_statement *unit) {
+    if (!unit)
+        return NULL;
+    const mote_statement *alias = mote_attribute(unit, "texture_alias"), *frames = mote_attribute(unit, "anim_texture");
+    const mote_statement *texture = mote_attribute(unit, "texture");
+    mote_statement *made = mote_take(sizeof *made);
+    for (const mote_statement *each = material->children; each; each = each->next)
+        if (mote_says(each, 0, "set_texture_alias") && mote_says(each, 1, (alias ? alias : unit)->words[1])) {
+            *made = (mote_statement){.words = {"", each->words[2]}, .spot = each->spot};
+            texture = made;
+        }
+    if (texture)
+        return texture;
+    if (!frames) {
+        mote_note(import, unit->spot, "texture_unit names no image, so the built-in `square` stands in");
+        return NULL;
+    }
+    mote_note(import, frames->spot, "anim_texture: only its first frame is used");
+    *made = *frames;
+    /* `flame.png 5 2` is short for flame_0.png to flame_4.png. */
+    const char *name = frames->words[1], *dot = strrchr(name, '.');
+    if (dot && frames->count == 4 && !strchr(frames->words[2], '.'))
+        made->words[1] = mote_format("%.*s_0%s", (int)(dot - name), name, dot);
+    return made;
+}
+
 static void add_texture(const mote_ogre_part *part, cJSON *look, const mote_statement *texture) {
     const mote_statement *sheet = mote_attribute(part->script, "texture_sheet_size");
     const mote_statement *animator = affector(part, "TextureAnimator");
@@ -55,8 +83,9 @@ static bool add_material(const mote_ogre_part *part, cJSON *look) {
     mote_import *import = part->scripts->import;
     const mote_statement *named = mote_attribute(part->script, "material");
     const char *name = named ? named->words[1] : "";
-    const mote_statement *pass = first_inside(first_inside(find_material(part->scripts, name), "technique"), "pass");
-    const mote_statement *texture = mote_attribute(first_inside(pass, "texture_unit"), "texture");
+    const mote_statement *material = find_material(part->scripts, name);
+    const mote_statement *pass = first_inside(first_inside(material, "technique"), "pass");
+    const mote_statement *texture = find_texture(import, material, first_inside(pass, "texture_unit"));
     mote_set_text(look, "texture", pass ? "square" : mote_guess_texture(name));
     add_texture(part, look, texture);
     if (!pass) {
@@ -129,9 +158,8 @@ static void add_size_and_spin(const mote_ogre_part *part, cJSON *look) {
                         mote_ogre_number(rotator, "rotation_range_end", 0)};
     mote_set_range(part->emitter, "angle",
                    mote_around(fmod(mote_middle(angle), 360), fmin(fabs(angle.high - angle.low) / 2, 180)));
-    mote_set_range(part->emitter, "spin",
-                   (mote_range){mote_ogre_number(rotator, "rotation_speed_range_start", 0),
-                                mote_ogre_number(rotator, "rotation_speed_range_end", 0)});
+    mote_set_spin(part->emitter, (mote_range){mote_ogre_number(rotator, "rotation_speed_range_start", 0),
+                                              mote_ogre_number(rotator, "rotation_speed_range_end", 0)});
 }
 
 static void read_stops(const mote_statement *block, mote_samples *colors) {
@@ -218,6 +246,11 @@ static void add_colors(const mote_ogre_part *part, cJSON *look, bool ignores_alp
     }
     if (!is_replaced)
         fade((const double(*)[4])ends, &changes, &colors);
+    for (mote_statement *each = affector(part, NULL); each && is_replaced;
+         each = mote_next_block(each->next, "affector", NULL))
+        if (mote_says(each, 1, "ColourFader") || mote_says(each, 1, "ColourFader2"))
+            mote_note(part->scripts->import, each->spot, "%s is ignored beside ColourInterpolator or ColourImage",
+                      each->words[1]);
     /* A gradient can only darken, so a particle's own colour is its brightest. */
     for (int c = 0; c < 4; c++) {
         bool is_fixed = c == 3 && ignores_alpha;

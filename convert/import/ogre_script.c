@@ -1,5 +1,6 @@
 #include "convert/import/ogre.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 
 #define MOST_DEPTH 16
@@ -75,7 +76,8 @@ static void read_header(mote_statement *block) {
     block->is_abstract = mote_says(&was, 0, "abstract");
     for (int i = block->is_abstract; i < was.count && was.words[i] && !block->parent; i++) {
         const char *word = was.words[i], *colon = strrchr(word, ':');
-        bool inherits = colon && (colon == word || !colon[1]);
+        bool is_tight = colon && !was.has_quotes && colon == strchr(word, ':') && colon[1] != '/';
+        bool inherits = colon && (colon == word || !colon[1] || is_tight);
         if (inherits)
             block->parent = colon[1] ? colon + 1 : was.words[i + 1];
         if (!inherits || colon > word)
@@ -106,7 +108,9 @@ static mote_statement *read_block(lexer *in, int depth) {
                 *(last ? &last->next : &first) = fresh;
                 last = fresh;
             }
+            last->has_quotes |= *in->at == '"';
             add_word(last, read_word(in));
+            last->tight_commas += *in->at == ',' && isdigit((uint8_t)in->at[-1]) && isdigit((uint8_t)in->at[1]);
             starts_line = false;
         }
     }
@@ -151,14 +155,21 @@ mote_statement *mote_find_object(const mote_scripts *scripts, const char *kind, 
 
 static mote_statement *inherit(mote_scripts *scripts, const mote_statement *object, int depth);
 
-/* Lines follow the base's, so they win. A block overlays the base's block of the same kind and position. */
+/* The word after `emitter` or `affector` is a type. After any other kind it is a name. */
+static bool lies_under(const mote_statement *under, const mote_statement *block) {
+    bool is_named = block->count > 1 && !mote_says(block, 0, "emitter") && !mote_says(block, 0, "affector");
+    return under->is_block && !under->used && mote_says(under, 0, block->words[0]) &&
+           (!is_named || mote_says(under, 1, block->words[1]));
+}
+
+/* Lines follow the base's, so they win. A block overlays the base's block of the same kind, and name or position. */
 static void overlay(mote_statement *base, mote_statement *children) {
     mote_statement **end = &base->children, *added = NULL, **added_end = &added;
     for (mote_statement *child = children, *next; child; child = next) {
         next = child->next;
         child->next = NULL;
         mote_statement *under = child->is_block ? base->children : NULL;
-        while (under && (!under->is_block || under->used || !mote_says(under, 0, child->words[0])))
+        while (under && !lies_under(under, child))
             under = under->next;
         if (under) {
             under->used = true;
@@ -177,7 +188,7 @@ static void overlay(mote_statement *base, mote_statement *children) {
 
 static mote_statement *inherit(mote_scripts *scripts, const mote_statement *object, int depth) {
     if (depth > 4 * MOST_DEPTH || ++scripts->copies > MOST_COPIES)
-        mote_refuse(object->spot.line, "inheritance goes round in a circle, or makes too much");
+        mote_refuse_at(object->spot, "inheritance goes round in a circle, or makes too much");
     mote_statement *copy = mote_take(sizeof *copy), *own = NULL, **end = &own;
     *copy = *object;
     copy->next = copy->children = NULL;
@@ -227,11 +238,19 @@ static void expand_line(const mote_scripts *scripts, mote_statement *line, const
     }
 }
 
+static bool has_variable(const mote_statement *line) {
+    for (int i = 0; i < line->count; i++)
+        if (line->words[i][0] == '$')
+            return true;
+    return false;
+}
+
 static void expand(const mote_scripts *scripts, mote_statement *block, const scope *outer) {
     scope inner = {outer, block->children};
     for (mote_statement *line = block->children; line; line = line->next) {
         line->used = mote_says(line, 0, "set");
-        if (!line->used)
+        /* A value may name another variable. */
+        for (int round = 0; round < MOST_DEPTH && !line->used && has_variable(line); round++)
             expand_line(scripts, line, &inner);
         expand(scripts, line, &inner);
     }
@@ -267,7 +286,8 @@ double mote_word_number(const mote_statement *line, int word, double usual) {
     char *end;
     double value = strtod(line->words[word], &end);
     if (end == line->words[word] || !(fabs(value) < 1e9))
-        mote_refuse(line->spot.line, "%.40s: \"%.40s\" is not a usable number", line->words[0], line->words[word]);
+        mote_refuse_at(line->spot,
+                       mote_format("%.40s: \"%.40s\" is not a usable number", line->words[0], line->words[word]));
     return value;
 }
 

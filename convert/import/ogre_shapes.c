@@ -54,7 +54,8 @@ static const char *add_hollow(const mote_ogre_part *part, const area *a, bool is
         set_box(part->emitter, a, sqrt(0.75 * square), sqrt(1.5 * square));
         return "a box of the same spread stands in, as Mote has no stretched shell";
     }
-    bool is_slow = cJSON_HasObjectItem(cJSON_GetObjectItem(part->emitter, "bursts"), "drip");
+    bool is_slow = cJSON_HasObjectItem(cJSON_GetObjectItem(part->emitter, "bursts"), "drip") ||
+                   cJSON_HasObjectItem(part->emitter, "rate_curve");
     int layers = may_split && hole < 0.9 && !is_slow ? LAYERS : 1;
     cJSON *emitters[LAYERS];
     mote_split_emitter(part->system, part->emitter, layers, emitters);

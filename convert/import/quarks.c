@@ -225,6 +225,8 @@ static void add_behavior(const mote_quarks_part *part, const cJSON *behavior, fl
         mote_quarks_note(part, type, "its angle replaces the shape's own");
     } else if (!strcasestr(elsewhere, mote_format(" %s ", type))) {
         mote_quarks_note(part, type, "ignored");
+    } else if (!mote_has_type(behavior, "EmitSubParticleSystem") && behavior != mote_behavior(part, type)) {
+        mote_quarks_note(part, type, "only the first is used");
     }
 }
 

@@ -73,8 +73,7 @@ static double add_size_and_spin(const mote_quarks_part *part, cJSON *look) {
         degrees[0] = (mote_range){-180, 180};
     mote_set_range(part->emitter, "angle",
                    mote_around(fmod(mote_middle(degrees[0]), 360), fmin((degrees[0].high - degrees[0].low) / 2, 180)));
-    mote_set_range(part->emitter, "spin",
-                   (mote_range){mote_between(degrees[1].low, -1e5, 1e5), mote_between(degrees[1].high, -1e5, 1e5)});
+    mote_set_spin(part->emitter, degrees[1]);
     if (mote_changes_with_time(spin))
         mote_quarks_note(part, "RotationOverLife", "it turns steadily, at its mean rate");
     return fabs(mote_middle(size));

@@ -14,13 +14,12 @@ typedef struct {
 
 static void convert(uv_work_t *work) {
     import_job *job = work->data;
-    job->result = mote_run_import(&job->bundle, &job->call->error);
+    job->result = mote_run_import(&job->bundle, NULL, &job->call->error);
 }
 
 static void answer(uv_work_t *work, int status) {
     (void)status;
     import_job *job = work->data;
-    cJSON_DeleteItemFromObject(job->result, "wants");
     if (job->result)
         mote_answer_json(job->call, 200, job->result);
     else

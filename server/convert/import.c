@@ -67,10 +67,15 @@ static bool check_document(const cJSON *json, mote_error *error) {
     return true;
 }
 
-static cJSON *read_result(const mote_buffer *output, mote_error *error) {
+static cJSON *read_result(const mote_buffer *output, cJSON **wants, mote_error *error) {
     mote_reader in = mote_read(output->data, output->size), text = mote_get_block(&in);
     cJSON *result = mote_json_parse((const char *)text.at, mote_remaining(&text), error);
-    cJSON *document = cJSON_GetObjectItem(result, "document");
+    cJSON *document = cJSON_GetObjectItem(result, "document"), *wanted = cJSON_DetachItemFromObject(result, "wants");
+    const char *lack = cJSON_GetStringValue(cJSON_GetObjectItem(result, "lack"));
+    if (wants)
+        *wants = wanted;
+    else
+        cJSON_Delete(wanted);
     cJSON *textures = document ? cJSON_AddArrayToObject(result, "textures") : NULL;
     bool ok = textures != NULL;
     while (ok && mote_remaining(&in))
@@ -78,14 +83,16 @@ static cJSON *read_result(const mote_buffer *output, mote_error *error) {
     if (ok)
         name_textures(document, textures);
     else
-        mote_fail(error, MOTE_INVALID, NULL, "what it becomes is too large, or not a document");
+        mote_fail(error, MOTE_INVALID, NULL, "%s", lack ? lack : "what it becomes is too large, or not a document");
     if (ok && check_document(document, error))
         return result;
     cJSON_Delete(result);
     return NULL;
 }
 
-cJSON *mote_run_import(const mote_buffer *bundle, mote_error *error) {
+cJSON *mote_run_import(const mote_buffer *bundle, cJSON **wants, mote_error *error) {
+    if (wants)
+        *wants = NULL;
     if (bundle->failed) {
         mote_fail_memory(error);
         return NULL;
@@ -93,7 +100,7 @@ cJSON *mote_run_import(const mote_buffer *bundle, mote_error *error) {
     mote_buffer output = {0};
     char reason[MOTE_REASON_SIZE];
     int status = mote_run_converter("import", bundle->data, bundle->size, &output, reason);
-    cJSON *result = status == MOTE_CONVERTED ? read_result(&output, error) : NULL;
+    cJSON *result = status == MOTE_CONVERTED ? read_result(&output, wants, error) : NULL;
     if (status != MOTE_CONVERTED)
         mote_fail(error, status == MOTE_CONVERT_REFUSED ? MOTE_INVALID : MOTE_NO_MEMORY, NULL, "%s", reason);
     mote_buffer_free(&output);

@@ -16,8 +16,8 @@ void mote_begin_import(mote_buffer *bundle, double scale, const char *up);
 /* The effect's own file goes first. */
 void mote_add_import_file(mote_buffer *bundle, const char *name, const void *bytes, size_t size);
 
-/* {document, notes: [{file, line, text}], textures: [{name, hash, data}], wants: [file name patterns]}, which the
- * caller deletes, or NULL. It waits for the child. */
-cJSON *mote_run_import(const mote_buffer *bundle, mote_error *error);
+/* {document, notes: [{file, line, text}], textures: [{name, hash, data}]}, or NULL. Either way `wants`, unless NULL,
+ * may get the names of files that would help. The caller deletes both. It waits for the child. */
+cJSON *mote_run_import(const mote_buffer *bundle, cJSON **wants, mote_error *error);
 
 #endif

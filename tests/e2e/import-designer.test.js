@@ -49,6 +49,15 @@ test("the rate is maxParticles over the lifespan, for the duration", () => {
   near(run(6, { particleLifespan: 1, particleLifespanVariance: 3 }).length, 600, 12);
 });
 
+test("in radius mode a few particles come one by one, and a wild spin is no refusal", () => {
+  const few = { emitterType: 1, maxParticles: 8, maxRadius: 100, maxRadiusVariance: 20, rotationEnd: 1e6 };
+  const ages = run(1.5, few)
+    .map(({ age }) => age)
+    .sort();
+  assert.equal(ages.length, 6);
+  for (let i = 1; i < ages.length; i++) near(ages[i] - ages[i - 1], 0.25, 0.02);
+});
+
 test("a lifespan of 0 fills the pool at once, and the half that draw a life are seen", () => {
   const burst = { particleLifespan: 0, particleLifespanVariance: 2, duration: 0.01 };
   near(run(1 / 60, burst).length, 300, 6);

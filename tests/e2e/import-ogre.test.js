@@ -64,6 +64,38 @@ test("a child overlays its imported parent by position, with its own variables",
   for (const { vx, vy, age } of two) near(Math.hypot(vx - 1 - 3 * age, vy + 2 * age), 0, 1e-3);
 });
 
+test("a system may take every emitter from an imported file, whose faults are named as its own", () => {
+  const base = script("set $slow 7|set $speed $slow|particle_system Base {|emitter Point {|velocity $speed|}|}");
+  const own = { "a.particle": script('import Base from "base.particle"|particle_system Child:Base {|}') };
+  const { document } = imported({ ...own, "base.particle": base }, "--scale", "1");
+  assert.deepEqual([document.title, document.systems.particles.emitters.source.speed], ["Child", 7]);
+  assert.match(tryImport(own).stderr, /^a.particle: line 2: "Child" has no emitter, and inherits none from "Base"/);
+  const mistyped = tryImport({ ...own, "base.particle": base.replace("7", "x") });
+  assert.match(mistyped.stderr, /base.particle: line 5: velocity: "x" is not/);
+});
+
+test("a material's image may come by an alias, an animation or an inherited unit", () => {
+  const pass = (units) => `{|technique {|pass {|${units}|}|}|}|`;
+  for (const material of [
+    `material base ${pass("texture_unit {|texture_alias Main|}")}material m : base {|set_texture_alias Main s_0.png|}`,
+    `material m ${pass("texture_unit {|anim_texture s.png 4 1.5|}")}`,
+    `material base ${pass("texture_unit A {|texture s_0.png|}|texture_unit B {|}")}
+     material m : base ${pass("texture_unit B {|texture other.png|}")}`,
+  ]) {
+    const files = { "a.particle": system("material m|emitter Point {|}"), "m.material": script(material) };
+    assert.deepEqual([...imported({ ...files, "s_0.png": SPARK }).textures()[0].data], [9, 8, 7, 255]);
+  }
+});
+
+test("a decimal comma and a fader that does nothing are noted", () => {
+  const body =
+    "emitter Point {|direction 0,5 1 0|position 1,2,3|}|affector ColourInterpolator {|}|affector ColourFader {|}";
+  const { notes } = imported({ "a.particle": system(body) });
+  assert.match(notes, /line 6: direction: a comma separates numbers/);
+  assert.doesNotMatch(notes, /position/);
+  assert.match(notes, /line 11: ColourFader is ignored beside/);
+});
+
 test("an area's depth lies along its direction", () => {
   const area = (type, height = 4) =>
     run(
@@ -152,6 +184,7 @@ test("a file that is cut short, mistyped or of another kind is refused with its 
     [EMBERS.slice(0, EMBERS.indexOf("velocity")), /^a.particle: line 10: this { is never closed/],
     [EMBERS.replace("velocity 2", "velocity fast"), /line 13: velocity: "fast" is not a usable number/],
     ["particle_system a : a {\n}", /line 1: inheritance goes round in a circle/],
+    [script("One|{|emitter Point {|}|}|Two|"), /line 6: Two has no block/],
     [MATERIAL, /line 1: there is no particle system here/],
     [SPARK, /line 1: this is not text/],
     ["", /there is no particle system here/],
