@@ -15,7 +15,7 @@ flat out vec4 vState; // age, progress, fade, and how far it has become a speck
 flat out vec3 vSun;   // xy: toward the sun across the sprite; z: the reach of the soft edge
 flat out vec3 vFrames;
 
-const float SMALLEST = 3.0, SPECK_COVERAGE = 0.2618;
+const float SMALLEST = 3.0, CUT_PIXELS = 4.0, SPECK_COVERAGE = 0.2618;
 
 // The two frames on show, and the share of the second.
 vec3 framesOf(Sprite s, float random) {
@@ -65,7 +65,7 @@ void main() {
 #endif
 
     // Too small to sample well, a sprite becomes a smooth speck a few pixels wide that gives the same light.
-    float pixel = pixelAt(center);
+    float pixel = pixelAt(center), sunk = 0.0;
     vec2 small = 1.0 - smoothstep(2.0, 5.0, extent / pixel);
     vec2 drawn = max(extent * mix(vec2(1.0), vec2(sqrt(max(uCoverage / SPECK_COVERAGE, 1.0))), small), SMALLEST * pixel);
     float fade = uGain * extent.x * extent.y / (drawn.x * drawn.y) * exp(-uFog * length(center));
@@ -79,10 +79,13 @@ void main() {
     right += more * dot(right, thin);
     up += more * dot(up, thin);
     fade *= seen / widened;
+    // Where a prop cuts through a hard piece, the cut is blurred evenly to both sides, so that it is not jagged.
+    sunk = max(CUT_PIXELS * pixel - vSun.z, 0.0);
+    vSun.z += sunk;
 #endif
 
     vec3 point = center + (right * corner.x * drawn.x + up * corner.y * (drawn.y - dot(wake, up)) + wake * (corner.y - 1.0)) * 0.5;
-    vCorner = vec3(corner, -point.z);
+    vCorner = vec3(corner, -point.z - sunk * 0.5);
     vColor = s.color;
     vOwn = random4(s.id);
     vState = vec4(s.age, s.progress, fade, max(small.x, small.y));
