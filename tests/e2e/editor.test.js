@@ -273,6 +273,7 @@ test("gizmos turn and scale, wires are redirected, cameras and presets are saved
   await page.getByRole("button", { name: "Make a link to view" }).waitFor();
   assert.equal(await answer(), 401);
   await page.keyboard.press("Escape");
+  assert.equal(await page.locator("dialog[open]").count(), 0);
 });
 
 test("the tree re-parents without moving, solos on one screen, and deletes in one undoable write", async () => {

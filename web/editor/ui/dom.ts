@@ -113,8 +113,10 @@ export function clamp(value: number, low: number, high: number): number {
 
 /** Whether a key belongs to the element that has the focus, and is no shortcut. */
 export function isTyping({ target }: Event): boolean {
+  // A dialog keeps the keys even when the control that had the focus has gone.
+  if (document.querySelector("dialog[open]")) return true;
   return (
     target instanceof Element &&
-    target.closest("input:not([type=range], [type=checkbox], [type=color]), textarea, select, dialog, .menu") !== null
+    target.closest("input:not([type=range], [type=checkbox], [type=color]), textarea, select, .menu") !== null
   );
 }
