@@ -11,6 +11,8 @@
 /* Each further thousand viewers on the server slow confirmations, from 20 a second down to 4. */
 #define VIEWERS_A_SLOWDOWN 1000
 #define MOST_SLOWDOWNS 5
+/* A walk over a crowd misses the cache at every viewer, so a ring this small waits for the chores to trim it. */
+#define UNTRIMMED_BYTES 4096
 
 bool mote_live_is_crowded(const mote_live *live) {
     return live->viewer_count > CROWD || (live->viewer_count && live->theater->counters.viewers >= VIEWERS_A_SLOWDOWN);
@@ -41,6 +43,10 @@ static void withdraw_start(mote_stream *stream) {
     stream->start->stream = NULL;
     mote_fresh_start_release(stream->start);
     stream->start = NULL;
+}
+
+static uint64_t ring_bytes(const mote_stream *stream) {
+    return stream->newest->end - stream->oldest->end;
 }
 
 static void trim(mote_stream *stream) {
@@ -112,6 +118,9 @@ static void offer_start(mote_stream *stream, mote_buffer *greeting, mote_buffer 
 static void drop_laggards(mote_stream *stream, size_t coming) {
     mote_theater *theater = stream->live->theater;
     size_t limit = 2 * coming > theater->options.unsent_limit ? 2 * coming : theater->options.unsent_limit;
+    /* No viewer is further behind than the ring is long. */
+    if (ring_bytes(stream) <= limit / 2)
+        return;
     MOTE_EACH_VIEWER (viewer, stream) {
         if (viewer->cursor && stream->newest->end - viewer->cursor->end > limit + viewer->allowance) {
             theater->counters.resyncs_behind++;
@@ -141,7 +150,8 @@ void mote_stream_deliver(mote_stream *stream, mote_turn_results *made, uint32_t 
         MOTE_EACH_VIEWER (viewer, stream)
             if ((viewer->number + stream->round) % shifts == 0)
                 mote_viewer_resume(viewer);
-        trim(stream);
+        if (shifts == 1 || ring_bytes(stream) > UNTRIMMED_BYTES)
+            trim(stream);
     }
     if (made->greeting[index].size && !LIST_EMPTY(&stream->viewers))
         offer_start(stream, &made->greeting[index], &made->state[index]);
