@@ -6,14 +6,11 @@
 #include "engine/wide/sweep.h"
 
 /* The first with each role is that role's default. */
-#define MOTE_SHAPES(X)                                                                                                 \
-    X(point)                                                                                                           \
-    X(plane)                                                                                                           \
-    X(box)                                                                                                             \
-    X(sphere)                                                                                                          \
-    X(disc)                                                                                                            \
-    X(ring) X(line) X(cylinder) X(cone) X(hemisphere) X(torus) X(curve) X(props) X(image) X(text) X(model)             \
-        X(fragments)
+// clang-format off
+#define MOTE_SHAPES(X) \
+    X(point) X(plane) X(box) X(sphere) X(disc) X(ring) X(line) X(cylinder) X(cone) X(hemisphere) X(torus) X(curve) \
+    X(props) X(image) X(text) X(model) X(fragments)
+// clang-format on
 
 /* A shape's draws use the streams below this one. */
 #define MOTE_SHAPE_STREAMS 32

@@ -7,6 +7,7 @@ void mote_births_begin(mote_births *births, mote_world *world, mote_effect_state
     births->effect = effect;
     births->system = system;
     births->nursery.chunk.count = 0;
+    births->nursery.chunk.following = NULL;
     births->nursery.chunk.uniform = births->nursery.uniform;
 }
 
