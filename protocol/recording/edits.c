@@ -60,7 +60,7 @@ static bool spell_encoded(mote_speller *speller, mote_reader *in, mote_place pla
     bool ok = mote_place_create(&place) &&
               (place.is_entry ? mote_decode_item(in, place.field, place.value)
                               : mote_decode_field(in, place.field, place.value)) &&
-              cJSON_AddItemToObject(json, "value", mote_spell_value(speller, place));
+              cJSON_AddItemToObjectCS(json, "value", mote_spell_value(speller, place));
     mote_place_destroy(&place);
     return ok;
 }
