@@ -1,18 +1,21 @@
 # The long checks of docs/robustness.md, and what their short versions need.
 .PHONY: fuzz fuzzer races soak
 
-FUZZ ?= document request seed snapshot recording mesh
+FUZZ ?= document request seed snapshot recording mesh import
 FUZZ_SECONDS ?= 600
 # libFuzzer's runtime is Debian's for this compiler.
 FUZZ_BUILD := BUILD=build/fuzz CC=clang LANES=4 \
 	OPTIMIZE='-O1 -g1 -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all'
 TARGET_OBJECTS := $(call objects,$(call sources,tests/fuzz/targets))
+IMPORT_SOURCES := $(wildcard convert/import/*.c) convert/image.c
+TARGET_LIBRARIES = -lcmocka -lstb -lwebp -lexpat -lplist-2.0 -ltiff $(LIBRARIES)
 ALLOCATORS := malloc calloc realloc strdup open_memstream posix_memalign
 COMMA := ,
 
-$(BUILD)/fuzzer: $(call objects,tests/fuzz/main.c) $(TARGET_OBJECTS) $(BUILD)/libsupport.a $(ARCHIVES) | $(BUILD)/mote-convert
+$(BUILD)/fuzzer: $(call objects,tests/fuzz/main.c $(IMPORT_SOURCES)) $(TARGET_OBJECTS) $(BUILD)/libsupport.a \
+		$(ARCHIVES) | $(BUILD)/mote-convert
 	@echo "  link $@" >&2
-	@$(CC) $(NATIVE_FLAGS) -fsanitize=fuzzer $^ $(LDFLAGS) -lcmocka $(LIBRARIES) -o $@
+	@$(CC) $(NATIVE_FLAGS) -fsanitize=fuzzer $^ $(LDFLAGS) $(TARGET_LIBRARIES) -o $@
 
 fuzzer:
 	@scripts/setup.sh fuzz
@@ -22,9 +25,10 @@ fuzz: $(FUZZ:%=fuzz-%)
 fuzz-%: fuzzer
 	@scripts/fuzz.sh $* $(FUZZ_SECONDS)
 
-$(BUILD)/tests/unit/parsers_test: $(call objects,tests/unit/parsers_test.c) $(TARGET_OBJECTS) $(BUILD)/libsupport.a $(ARCHIVES)
+$(BUILD)/tests/unit/parsers_test: $(call objects,tests/unit/parsers_test.c) $(TARGET_OBJECTS) \
+		$(IMPORT_SOURCES:%.c=$(BUILD)/obj/tools/%.o) $(BUILD)/libsupport.a $(ARCHIVES)
 	@mkdir -p $(@D)
-	@$(CC) $(NATIVE_FLAGS) $^ $(LDFLAGS) $(patsubst %,-Wl$(COMMA)--wrap=%,$(ALLOCATORS)) -lcmocka $(LIBRARIES) -o $@
+	@$(CC) $(NATIVE_FLAGS) $^ $(LDFLAGS) $(patsubst %,-Wl$(COMMA)--wrap=%,$(ALLOCATORS)) $(TARGET_LIBRARIES) -o $@
 
 end-to-end: $(BUILD)/mishaps.so
 $(BUILD)/mishaps.so: tests/e2e/support/mishaps.c

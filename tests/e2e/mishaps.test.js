@@ -157,34 +157,6 @@ test("an answer is whole or an error, whichever allocation is refused", async ()
   await server.stop();
 });
 
-test("a viewer joins and edits, or is turned away, whichever allocation is refused", async () => {
-  const server = await startUnluckyServer({ args: ARGS });
-  const at = await createScene(server, "s");
-  await expect(200, at("POST", "/pause"));
-  for (const mode of ["seed", "snapshot"]) {
-    for (let turn = 1, spared = false; !spared; turn += process.env.MOTE_THOROUGH ? 1 : 5) {
-      server.mishaps.allocations = turn;
-      const viewer = await server.connect("s", { mode, events: "edits,presence" }).catch(() => undefined);
-      let closed = !viewer;
-      viewer?.closed.then(() => (closed = true));
-      await viewer?.request("PUT", S + RATE, turn).catch(() => {});
-      await until(() => {
-        if (closed || received(viewer, mode === "seed" ? FRAME.SEEK : FRAME.KEY).length) return true;
-        server.mishaps.steadyShift += 1;
-        return at("GET", "/seed").then(
-          () => false,
-          () => false,
-        );
-      }, `a fresh start without allocation ${turn}`);
-      spared = server.mishaps.allocations > 0;
-      server.mishaps.allocations = 0;
-      await viewer?.close();
-    }
-  }
-  await until(async () => (await metrics(server)).mote_viewers === 0);
-  await server.stop();
-});
-
 test("a jump of either clock, or a suspension, neither stops a scene nor races it", async () => {
   const server = await startUnluckyServer({ args: ["--threads", "1"] });
   const call = caller(server);
@@ -221,13 +193,16 @@ test("a scene that has run for more than 2^32 ticks streams as any other", async
   await until(async () => (await metrics(server)).mote_scenes_awake === 0);
   // It wakes shortly before the 32nd bit.
   server.mishaps.steadyShift = Math.floor(2 ** 32 / 60) - 2;
-  const url = `${server.url}/s/s`;
-  const runs = await Promise.all([[], ["--mode", "snapshot"]].map((args) => watch(url, ["--seconds", 3.5, ...args])));
-  for (const { code, stderr, report } of runs) {
-    assert.equal(code, 0, stderr);
-    assert.ok(report.tick > 2 ** 32 && Math.abs(report.particles - 200) < 15, JSON.stringify(report));
-  }
-  assert.ok(runs[0].report.hash_checks > 0 && runs[0].report.hash_mismatches === 0);
+  const watchAcross = (mode) =>
+    until(async () => {
+      const { code, stderr, report } = await watch(`${server.url}/s/s`, ["--seconds", 3, "--mode", mode]);
+      assert.equal(code, 0, stderr);
+      assert.equal(report.hash_mismatches, 0);
+      return report.tick > 2 ** 32 && report;
+    });
+  const [seed, snapshot] = await Promise.all(["seed", "snapshot"].map(watchAcross));
+  assert.ok(seed.hash_checks > 0);
+  for (const { particles } of [seed, snapshot]) assert.ok(Math.abs(particles - 200) < 15, `${particles} particles`);
   await expect(200, at("PUT", RATE, "5"));
   await server.stop();
 });

@@ -54,9 +54,8 @@ void test_check_stored(const mote_document *document) {
     mote_error error = {0};
     bool is_read = text && mote_document_read(text, size, NULL, &again, &error);
     test_require(is_read, error.detail);
-    char *second = is_read ? mote_json_print(again.json, MOTE_JSON_COMPACT, NULL) : NULL;
-    test_require(second && strcmp(text, second) == 0, "a stored document reads back unchanged");
-    free(second);
+    /* Reading puts a scene's presets first, so the keys may come in another order. */
+    test_require(cJSON_Compare(document->json, again.json, true), "a stored document reads back unchanged");
     free(text);
     mote_document_free(&again);
 }
