@@ -389,9 +389,9 @@ test("a server killed mid-drag loses nothing acknowledged, and edits made while 
   await untilState(page, "offline");
   await page.mouse.move(x + 60, y, { steps: 3 });
   await page.mouse.up();
-  const last = Number(await owner.field("Prewarm").inputValue());
   await owner.set({ Scale: 0, Intensity: 2 });
   await page.getByText("3 edits waiting").waitFor();
+  const last = Number(await owner.field("Prewarm").inputValue());
 
   // On another port first, where the editor cannot reach it to send anything again.
   const { data, port } = server;

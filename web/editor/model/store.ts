@@ -76,8 +76,9 @@ export class Store {
     this.#request = request;
   }
 
+  /** A drag is one edit, even when a write of it was under way as the connection fell. */
   get unsaved(): number {
-    return this.#outbox.length;
+    return new Set(this.#outbox.map((write) => write.gesture ?? write)).size;
   }
 
   get isCurrent(): boolean {
