@@ -16,7 +16,7 @@ typedef struct {
 
 static void add(mote_setting **settings, const char *name, const char *value, size_t length, int line) {
     mote_setting *setting = mote_take(sizeof *setting);
-    *setting = (mote_setting){*settings, name, mote_trim(value, length), line, false};
+    *setting = (mote_setting){*settings, name, mote_trim_copy(value, length), line, false};
     *settings = setting;
 }
 
@@ -48,7 +48,7 @@ static void close_element(void *data, const char *name) {
     if (reader->depth-- != 3 || strcasecmp(reader->root, "plist") != 0)
         return;
     if (strcasecmp(name, "key") == 0) {
-        reader->key = mote_trim(text, reader->text.size);
+        reader->key = mote_trim_copy(text, reader->text.size);
         reader->key_line = line_now(reader);
     } else if (reader->key) {
         bool is_true = strcasecmp(name, "true") == 0;

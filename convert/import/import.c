@@ -37,7 +37,7 @@ char *mote_copy_text(const char *text, size_t length) {
     return memcpy(mote_take(length + 1), text, length);
 }
 
-const char *mote_trim(const char *text, size_t length) {
+const char *mote_trim_copy(const char *text, size_t length) {
     while (length && strchr(" \t\r\n", text[length - 1]))
         length--;
     const char *copy = mote_copy_text(length ? text : "", length);

@@ -45,7 +45,7 @@ void mote_import_quarks(mote_import *import, const cJSON *root);
 void *mote_take(size_t size);
 char *mote_copy_text(const char *text, size_t length);
 /* Without the spaces round it. */
-const char *mote_trim(const char *text, size_t length);
+const char *mote_trim_copy(const char *text, size_t length);
 __attribute__((format(printf, 1, 2))) char *mote_format(const char *format, ...);
 __attribute__((format(printf, 2, 3))) _Noreturn void mote_refuse(int line, const char *format, ...);
 /* Names the file too, unless it is the effect's own. */

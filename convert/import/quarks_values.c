@@ -7,7 +7,7 @@ const char *mote_text_of(const cJSON *owner, const char *key) {
     if (!text || !*text)
         return "";
     size_t length = strlen(text);
-    return *text == ' ' || text[length - 1] == ' ' ? mote_trim(text, length) : text;
+    return *text == ' ' || text[length - 1] == ' ' ? mote_trim_copy(text, length) : text;
 }
 
 static double number_or(const cJSON *value, double usual) {
