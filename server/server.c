@@ -15,6 +15,8 @@
 
 #define FIRST_SCENE "village"
 #define MOST_NODES_A_FOLDER 64
+/* Longer than sockets are given to close. */
+#define LAST_WAIT_MILLISECONDS 5000
 
 static const int stop_signals[] = {SIGTERM, SIGINT};
 
@@ -24,7 +26,7 @@ typedef struct {
     uv_timer_t drain;
     mote_api api;
     mote_osc *osc;
-    bool is_leaving;
+    bool is_leaving, is_stuck;
 } server;
 
 static bool refuse(const char *cause) {
@@ -57,12 +59,19 @@ static void close_everything(server *self) {
     free(api->reference);
 }
 
+/* libwebsockets can lose a handle when it has no memory, and the loop then never runs dry. */
+static void stop_waiting(uv_timer_t *timer) {
+    ((server *)timer->data)->is_stuck = true;
+    uv_stop(timer->loop);
+}
+
 static void close_once_answered(uv_timer_t *timer) {
     server *self = timer->data;
     self->api.stopping = self->api.stopping || mote_cluster_leave(self->api.cluster);
     if (!self->api.stopping || self->api.open_calls)
         return;
-    uv_close((uv_handle_t *)timer, NULL);
+    uv_timer_start(timer, stop_waiting, LAST_WAIT_MILLISECONDS, 0);
+    uv_unref((uv_handle_t *)timer);
     close_everything(self);
 }
 
@@ -215,7 +224,11 @@ bool mote_serve(const mote_server_options *options) {
     if (!started)
         close_everything(&self);
     uv_run(&self.loop, UV_RUN_DEFAULT);
-    if (self.api.net)
+    if (self.is_leaving && !self.is_stuck) {
+        uv_close((uv_handle_t *)&self.drain, NULL);
+        uv_run(&self.loop, UV_RUN_NOWAIT);
+    }
+    if (self.api.net && !self.is_stuck)
         mote_net_destroy(self.api.net);
     uv_loop_close(&self.loop);
     mote_store_close(self.api.store);

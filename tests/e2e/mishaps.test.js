@@ -157,6 +157,27 @@ test("an answer is whole or an error, whichever allocation is refused", async ()
   await server.stop();
 });
 
+test("a viewer's request is answered or its socket closes, whichever allocation is refused, and the server stops", {
+  timeout: 90_000,
+}, async () => {
+  const server = await startUnluckyServer({ args: ARGS });
+  const call = caller(server);
+  await call("PUT", S, BEFORE);
+  await call("POST", `${S}/pause`);
+  const lost = () => ({ status: 0, text: "" });
+  const joinAndRead = async () => {
+    const viewer = await server.connect("s").catch(() => undefined);
+    const reply = await (viewer?.request("GET", S + RATE).catch(lost) ?? lost());
+    await viewer?.close();
+    return { text: "", ...reply };
+  };
+  await refuseEach(server, "allocations", joinAndRead, async (reply, done, turn) => {
+    if (done) assert.equal(reply.body, 60, `${turn}`);
+    await settledDocument(server, call);
+  });
+  await server.stop();
+});
+
 test("a jump of either clock, or a suspension, neither stops a scene nor races it", async () => {
   const server = await startUnluckyServer({ args: ["--threads", "1"] });
   const call = caller(server);
