@@ -43,6 +43,7 @@ const ROUTES = [
   ["view", "GET", "/v1/presets/{name}/scene", 200],
   ["anyone", "GET", "/v1/presets/{name}/compiled", "file"],
   ["edit", "POST", "/v1/assets", "file", png(9)],
+  ["edit", "POST", "/v1/import", "file", "particle_system Jet\n{\nemitter Point\n{\n}\n}\n"],
   ["owner", "GET", "/v1/assets", 200],
   ["view", "GET", "/v1/assets/{hash}", "file"],
   ["owner", "DELETE", "/v1/assets/{hash}", 204],
