@@ -164,7 +164,7 @@ static void finish_turn(void *data) {
     mote_live *live = data;
     mote_turn_results made = live->runner->made;
     live->runner->made = (mote_turn_results){0};
-    if (!live->destroyed && !live->starts_over && !made.failed) {
+    if (!live->destroyed && !live->starts_over && !made.failed && !live->lost_command) {
         pass_on(live, &made);
         mote_live_answer_inspections(live, made.inspections, true);
     }
