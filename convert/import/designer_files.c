@@ -56,6 +56,12 @@ static void close_element(void *data, const char *name) {
     }
 }
 
+static void close_reader(void *data) {
+    xml_reader *reader = data;
+    XML_ParserFree(reader->parser);
+    mote_buffer_free(&reader->text);
+}
+
 static mote_setting *read_xml(const mote_foreign_file *file, bool *is_pex) {
     /* XML allows nothing before its declaration, but the engines do. */
     const char *start = file->text + (strncmp(file->text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0);
@@ -63,6 +69,7 @@ static mote_setting *read_xml(const mote_foreign_file *file, bool *is_pex) {
     xml_reader reader = {.parser = XML_ParserCreate(NULL), .lines_skipped = mote_line_at(file, start) - 1};
     if (!reader.parser)
         mote_refuse(0, "it needs too much memory");
+    mote_hold(close_reader, &reader);
     /* Expat would ask the kernel for a random one, which the child may not. Its time limit bounds collisions. */
     XML_SetHashSalt(reader.parser, 1);
     XML_SetUserData(reader.parser, &reader);
@@ -71,8 +78,7 @@ static mote_setting *read_xml(const mote_foreign_file *file, bool *is_pex) {
     XML_Parse(reader.parser, start, (int)(file->text + file->size - start), true);
     enum XML_Error fault = XML_GetErrorCode(reader.parser);
     int line = line_now(&reader);
-    XML_ParserFree(reader.parser);
-    mote_buffer_free(&reader.text);
+    mote_let_go();
     if (fault)
         mote_refuse(line, "the XML is damaged or cut short: %s", XML_ErrorString(fault));
     *is_pex = strcasecmp(reader.root, "particleEmitterConfig") == 0;
@@ -93,8 +99,9 @@ mote_setting *mote_read_settings(const mote_foreign_file *file, bool *is_pex) {
     plist_free(root);
     if (!xml)
         mote_refuse(0, "the binary plist is damaged or cut short");
+    mote_hold(free, xml);
     mote_foreign_file spelled = {.text = mote_copy_text(xml, size), .size = size};
-    free(xml);
+    mote_let_go();
     mote_setting *settings = read_xml(&spelled, is_pex);
     for (mote_setting *each = settings; each; each = each->next)
         each->line = 0;

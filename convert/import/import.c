@@ -19,6 +19,19 @@ typedef union allocation {
 static allocation *allocations;
 static jmp_buf refusal;
 static char reason[200];
+static void (*release_held)(void *held);
+static void *held;
+
+void mote_hold(void (*release)(void *held), void *data) {
+    release_held = release;
+    held = data;
+}
+
+void mote_let_go(void) {
+    if (release_held)
+        release_held(held);
+    release_held = NULL;
+}
 
 void *mote_take(size_t size) {
     allocation *fresh = calloc(1, sizeof *fresh + size);
@@ -62,6 +75,7 @@ void mote_refuse(int line, const char *format, ...) {
     for (char *at = reason; *at; at++)
         if (*at < ' ' || *at > '~')
             *at = '?';
+    mote_let_go();
     longjmp(refusal, 1);
 }
 

@@ -43,6 +43,9 @@ void mote_import_quarks(mote_import *import, const cJSON *root);
 
 /* import.c. All memory, cJSON's too, is zeroed and lasts until the import ends. Running out of it is a refusal. */
 void *mote_take(size_t size);
+/* For one thing at a time that a library owns: a refusal releases it, or else mote_let_go. */
+void mote_hold(void (*release)(void *held), void *data);
+void mote_let_go(void);
 char *mote_copy_text(const char *text, size_t length);
 /* Without the spaces round it. */
 const char *mote_trim_copy(const char *text, size_t length);
