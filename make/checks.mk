@@ -33,7 +33,7 @@ test-packages:
 
 # End-to-end tests spend much of their time waiting, which these fill.
 other-builds:
-	@nice -n 19 $(MAKE) --no-print-directory sanitized determinism
+	@nice -n 19 $(MAKE) --no-print-directory determinism sanitized
 
 C_FOLDERS := cli convert engine examples host native protocol server tests
 FORMATTED := $(shell find $(C_FOLDERS) -name '*.[ch]' -o -name '*.cpp' 2>/dev/null)

@@ -12,7 +12,7 @@ TRACER_SOURCES := $(call sources,engine protocol/wire/snapshot) protocol/wire/fr
 # With the two that ship: both compilers, each lane width, and a processor that could fuse. EVERY_BUILD=1 adds the
 # lowest and highest optimisation levels.
 HAS_AVX2 := $(shell grep -qsw avx2 /proc/cpuinfo && echo yes)
-VARIANTS := clang-O2-1-lane aarch64-O2-4-lane $(if $(EVERY_BUILD),gcc-O0-4-lane $(if $(HAS_AVX2),clang-O3-8-lane))
+VARIANTS := aarch64-O2-4-lane clang-O2-1-lane $(if $(EVERY_BUILD),gcc-O0-4-lane $(if $(HAS_AVX2),clang-O3-8-lane))
 COMPILE_gcc-O0-4-lane := gcc -O0 -DMOTE_LANES=4
 COMPILE_clang-O2-1-lane := $(CLANG) -O2 -DMOTE_LANES=1
 COMPILE_clang-O3-8-lane := $(CLANG) -O3 -mavx2 -mfma -mpopcnt -DMOTE_LANES=8
