@@ -208,9 +208,11 @@ for (const particles of [1000, 1000000]) {
     const sceneSeconds = (confirmed(viewer) - from) / 60;
     const perSecond = bytes / Math.max(sceneSeconds, (performance.now() - began) / 1000);
     assert.ok(perSecond <= 300, `${perSecond} bytes a second`);
-    // A machine too busy for 60 ticks a second also sends new clocks, which go by the second and not by the tick.
-    const clocks = viewer.frames.slice(skipped).filter((message) => types(message).includes(FRAME.CLOCK));
-    const per60Ticks = clocks.reduce((rest, message) => rest - 2 - message.length, bytes) / sceneSeconds;
+    // On a machine too busy for 60 ticks a second the scene slows, and its clocks and confirmations go by the second.
+    const slowed = received(viewer, FRAME.CLOCK).length > 1;
+    const isTimed = (message) => types(message).every((type) => type === FRAME.CLOCK || type === FRAME.CONFIRM);
+    const timed = slowed ? viewer.frames.slice(skipped).filter(isTimed) : [];
+    const per60Ticks = timed.reduce((rest, message) => rest - 2 - message.length, bytes) / sceneSeconds;
     assert.ok(per60Ticks <= 300, `${per60Ticks} bytes in 60 ticks`);
     const stats = (await server.request("GET", "/v1/scenes/s/stats")).body;
     assert.ok(Math.abs(stats.particles / particles - 1) < 0.02, `${stats.particles}`);
