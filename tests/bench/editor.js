@@ -1,4 +1,5 @@
 // node tests/bench/editor.js [SECONDS]: twenty editors dragging at once, and the memory that looking back takes.
+import { setPriority } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { decompress } from "fzstd";
 import { createScene, metrics } from "../e2e/support/api.js";
@@ -112,6 +113,8 @@ async function lookingBack(server, particles) {
 }
 
 const server = await startServer({ args: ["--quiet"] });
+// Real editors and viewers are on other machines, so here they give way to the server.
+setPriority(19);
 console.log("| Target | Measured | Limit | Result |\n|---|---|---|---|");
 await twentyEditors(server);
 for (const particles of [100_000, 300_000]) await lookingBack(server, particles);
