@@ -29,10 +29,16 @@ function reloadWhenServed(): void {
 
 /** Hides a picture that the stream has left behind, so that no alert freezes on air or shows a second time. */
 function hideWhileStale(client: LiveClient, viewport: Viewport): void {
-  let leftOver: Picture | undefined;
+  const leftOver = new WeakSet<Picture>();
+  let wasLive = false;
   const check = () => {
-    if (client.status.state !== "live") leftOver = viewport.picture;
-    const isStale = viewport.picture === leftOver || Math.abs(client.playoutTick() - viewport.drawnTick) > STALE_TICKS;
+    const { picture, drawnPicture } = viewport;
+    const isLive = client.status.state === "live";
+    // The last picture of the old stream can arrive just before the new one is announced.
+    for (const each of isLive && wasLive ? [] : [picture, drawnPicture]) if (each) leftOver.add(each);
+    wasLive = isLive;
+    const isOld = !drawnPicture || leftOver.has(drawnPicture);
+    const isStale = isOld || Math.abs(client.playoutTick() - viewport.drawnTick) > STALE_TICKS;
     document.body.classList.toggle("off-air", isStale);
   };
   // Frames stop while a source is hidden, and status changes do not.

@@ -45,6 +45,8 @@ export class Viewport {
   readonly renderer: SceneRenderer;
   /** The tick, with its fraction, of the last frame drawn. */
   drawnTick = 0;
+  /** The picture that the canvas holds, which lags `picture` until the next frame. */
+  drawnPicture?: Picture;
   readonly #canvas: HTMLCanvasElement;
   readonly #client: Client;
   readonly #options: ViewportOptions;
@@ -163,6 +165,7 @@ export class Viewport {
   #render(tick: number): void {
     if (this.#options.steering === "fixed") this.renderer.aim(this.renderer.fixedView(this.#options.camera));
     this.drawnTick = tick;
+    this.drawnPicture = this.#picture;
     this.renderer.render(tick);
   }
 
