@@ -21,11 +21,6 @@ static void discard(mote_errand *errand) {
     free(errand);
 }
 
-static void tell(mote_seat *seat, mote_letter kind, uint64_t node, uint64_t id) {
-    mote_buffer letter = mote_begin_letter(kind, seat, id);
-    mote_mail_send(seat->cluster->mail, node, &letter);
-}
-
 static void send_reply(mote_errand *errand) {
     mote_mail_send(errand->seat->cluster->mail, errand->from, &errand->reply);
     discard(errand);
@@ -100,7 +95,7 @@ void mote_errands_take(mote_seat *seat, uint64_t from, uint64_t id, mote_reader 
         mote_errands_pump(seat);
         return;
     }
-    tell(seat, MOTE_LETTER_DECLINE, from, id);
+    mote_tell_node(seat, MOTE_LETTER_DECLINE, from, id);
     if (errand)
         discard(errand);
 }
@@ -108,7 +103,7 @@ void mote_errands_take(mote_seat *seat, uint64_t from, uint64_t id, mote_reader 
 static void decline_waiting(mote_seat *seat) {
     for (mote_errand *errand = TAILQ_FIRST(&seat->waiting), *next; errand; errand = next) {
         next = TAILQ_NEXT(errand, link);
-        tell(seat, MOTE_LETTER_DECLINE, errand->from, errand->id);
+        mote_tell_node(seat, MOTE_LETTER_DECLINE, errand->from, errand->id);
         discard(errand);
     }
     TAILQ_INIT(&seat->waiting);
@@ -146,7 +141,7 @@ void mote_errands_account(mote_seat *seat, uint64_t from, uint64_t id) {
         for (const mote_errand *errand = lists[i]; errand; errand = TAILQ_NEXT(errand, link))
             if (errand->from == from && errand->id == id)
                 return;
-    tell(seat, MOTE_LETTER_UNKNOWN, from, id);
+    mote_tell_node(seat, MOTE_LETTER_UNKNOWN, from, id);
 }
 
 void mote_errands_drop(mote_seat *seat) {

@@ -23,6 +23,11 @@ mote_buffer mote_begin_letter(mote_letter kind, const mote_seat *seat, uint64_t 
     return letter;
 }
 
+void mote_tell_node(mote_seat *seat, mote_letter kind, uint64_t node, uint64_t number) {
+    mote_buffer letter = mote_begin_letter(kind, seat, number);
+    mote_mail_send(seat->cluster->mail, node, &letter);
+}
+
 static bool is_connected(const mote_cluster *cluster) {
     return cluster->bus.connected && mote_mail_is_connected(cluster->mail);
 }
@@ -118,8 +123,7 @@ static void watch_sent(mote_seat *seat, double now) {
         if (now < first->asked_at + MOTE_ERRAND_SECONDS)
             continue;
         first->asked_at = now;
-        mote_buffer letter = mote_begin_letter(MOTE_LETTER_ASK, seat, first->id);
-        mote_mail_send(cluster->mail, first->node, &letter);
+        mote_tell_node(seat, MOTE_LETTER_ASK, first->node, first->id);
     }
 }
 

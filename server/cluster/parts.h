@@ -94,6 +94,8 @@ void mote_cluster_give_all_away(mote_cluster *cluster);
 
 /* forward.c */
 mote_buffer mote_begin_letter(mote_letter kind, const mote_seat *seat, uint64_t number);
+/* Sends a letter that holds only its shard and `number`. */
+void mote_tell_node(mote_seat *seat, mote_letter kind, uint64_t node, uint64_t number);
 void mote_forward_pump(mote_seat *seat);
 void mote_forward_hear(mote_seat *seat, mote_letter kind, uint64_t from, uint64_t id, mote_reader *letter);
 

@@ -59,8 +59,7 @@ void mote_announce(mote_seat *seat, uint64_t position) {
         return;
     seat->announced = position;
     seat->announced_at = mote_now();
-    mote_buffer letter = mote_begin_letter(MOTE_LETTER_NEWS, seat, position);
-    mote_mail_send(seat->cluster->mail, MOTE_EVERY_NODE, &letter);
+    mote_tell_node(seat, MOTE_LETTER_NEWS, MOTE_EVERY_NODE, position);
 }
 
 bool mote_is_news_spread(const mote_seat *seat) {
