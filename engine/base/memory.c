@@ -29,7 +29,14 @@ bool mote_reserve(void *array, uint32_t *capacity, size_t needed, size_t item_si
 
 bool mote_same_bytes(const void *a, const void *b, size_t size) {
     const uint8_t *left = a, *right = b;
-    for (size_t i = 0; i < size; i++)
+    size_t i = 0;
+    for (uint64_t words[2]; i + 8 <= size; i += 8) {
+        mote_copy(&words[0], left + i, 8);
+        mote_copy(&words[1], right + i, 8);
+        if (words[0] != words[1])
+            return false;
+    }
+    for (; i < size; i++)
         if (left[i] != right[i])
             return false;
     return true;

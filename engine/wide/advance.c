@@ -104,11 +104,6 @@ bool MOTE_WIDE(mote_advance)(const mote_plan *plan, const mote_chunk *chunk, con
                              mote_events *events) {
     bool has_rules = plan->rule_count && (may_die || !plan->only_death_rules);
     bool has_stuck = chunk->channel[MOTE_STUCK] || chunk->uniform[MOTE_STUCK].bits;
-    if (!plan->operator_count && !plan->collider_count && !has_rules && !has_stuck && !ticks_left) {
-        MOTE_WIDE(mote_coast)(plan, chunk);
-        return false;
-    }
-
     mote_step step;
     open_step(plan, &step, chunk, ticks_left);
     run_before_move(plan, &step);

@@ -131,7 +131,7 @@ uint32_t MOTE_WIDE(mote_draw)(const mote_view *view, const mote_chunk *chunk, mo
 
     mote_sprite *out = sprites;
     for (uint32_t i = 0; i < vectors; i++) {
-        prefetch_following(chunk, MOTE_FIRST_LAZY, i);
+        prefetch_following(chunk->following, MOTE_FIRST_LAZY, i);
         prefetch_sprites(out);
         colorw color = colorw_unpack(chunk_bits(chunk, MOTE_COLOR, i));
 #pragma GCC unroll 4

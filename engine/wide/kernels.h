@@ -6,6 +6,8 @@
 #include "engine/world/plan.h"
 
 #define MOTE_WIDEST_VECTOR 8
+/* How many ticks ahead deaths are counted. */
+#define MOTE_FORESIGHT 7
 
 /* A rule fired for a particle, whose channels are as they were at that moment. */
 typedef struct {
@@ -39,17 +41,26 @@ typedef struct {
 typedef struct {
     uint32_t live;
     uint32_t safe_ticks; /* whole ticks that all the living are sure to outlast */
+    /* How many die of age in each of the next `foreseen` ticks, the nearest last. */
+    uint32_t foreseen;
+    uint16_t deaths[MOTE_FORESIGHT];
 } mote_census;
 
 /* Steps a chunk by a tick, or newborns by their `ticks_left`. `may_die` is false when no life can run out in it.
  * Returns whether a rule ended a life early. */
 typedef bool mote_advance_kernel(const mote_plan *plan, const mote_chunk *chunk, const float *ticks_left, bool may_die,
                                  mote_events *events);
+/* Moves `count` slots by `ticks` of the shared motion. `x` is the first slot's, and the arrays up to MOTE_AGE follow
+ * each other MOTE_CHUNK_SIZE apart. `following` is as in a chunk. */
+typedef void mote_coast_kernel(const mote_coasting *motion, mote_word *x, uint32_t count, uint32_t ticks,
+                               const mote_word *following);
 /* Writes ids and `ticks_left` for `count` more particles after the nursery's own count. */
 typedef void mote_enrol_kernel(mote_nursery *nursery, uint32_t id, uint32_t count, float ticks_left, float gap);
 /* Fills in every channel of a nursery that has its count, ids and `ticks_left`. */
 typedef void mote_emit_kernel(const mote_source *source, mote_nursery *nursery);
 typedef mote_census mote_census_kernel(const mote_chunk *chunk);
+/* Adds the next ticks' deaths to a census that was just taken. */
+typedef void mote_foresee_kernel(const mote_chunk *chunk, mote_census *census);
 /* Closes up the living, in order, and returns how many there are. */
 typedef uint32_t mote_compact_kernel(const mote_chunk *chunk);
 /* Adds the living to two sums. */
@@ -68,12 +79,14 @@ typedef void mote_scatter_kernel(const mote_plan *plan, const mote_chunk *chunk,
 struct mote_kernels {
     uint32_t lanes;
     mote_advance_kernel *advance;
+    mote_coast_kernel *coast;
     mote_gather_kernel *gather;
     mote_solve_kernel *solve;
     mote_scatter_kernel *scatter;
     mote_enrol_kernel *enrol;
     mote_emit_kernel *emit;
     mote_census_kernel *take_census;
+    mote_foresee_kernel *foresee;
     mote_compact_kernel *compact;
     mote_hash_kernel *hash;
     mote_draw_kernel *draw;

@@ -1,23 +1,24 @@
 /* Moves particles by the exact solution of dv/dt = acceleration - drag * v, so no result depends on the step. */
 #include "engine/wide/step.h"
 
-void MOTE_WIDE(mote_coast)(const mote_plan *plan, const mote_chunk *chunk) {
-    floatw *restrict x = chunk_array(chunk, MOTE_X), *restrict vx = chunk_array(chunk, MOTE_VX);
-    floatw *restrict y = chunk_array(chunk, MOTE_Y), *restrict vy = chunk_array(chunk, MOTE_VY);
-    floatw *restrict z = chunk_array(chunk, MOTE_Z), *restrict vz = chunk_array(chunk, MOTE_VZ);
-    floatw *restrict age = chunk_array(chunk, MOTE_AGE);
-    mote_vec3 fall = mote_scale(plan->acceleration, plan->sweep), gain = mote_scale(plan->acceleration, plan->reach);
-    float keep = plan->keep, reach = plan->reach;
-    for (size_t i = 0, vectors = vectors_for(chunk->count); i < vectors; i++) {
-        prefetch_following(chunk, MOTE_LIFE, i);
-        vec3w velocity = {vx[i], vy[i], vz[i]};
-        x[i] += velocity.x * reach + fall.x;
-        y[i] += velocity.y * reach + fall.y;
-        z[i] += velocity.z * reach + fall.z;
-        vx[i] = velocity.x * keep + gain.x;
-        vy[i] = velocity.y * keep + gain.y;
-        vz[i] = velocity.z * keep + gain.z;
-        age[i] += 1;
+void MOTE_WIDE(mote_coast)(const mote_coasting *motion, mote_word *x, uint32_t count, uint32_t ticks,
+                           const mote_word *following) {
+    floatw(*array)[MOTE_VECTORS] = (floatw(*)[MOTE_VECTORS])x;
+    vec3w fall = vec3w_splat(motion->fall), gain = vec3w_splat(motion->gain);
+    floatw keep = floatw_splat(motion->keep), reach = floatw_splat(motion->reach);
+    for (size_t i = 0, vectors = vectors_for(count); i < vectors; i++) {
+        prefetch_following(following, MOTE_LIFE, i);
+        vec3w position = {array[MOTE_X][i], array[MOTE_Y][i], array[MOTE_Z][i]};
+        vec3w velocity = {array[MOTE_VX][i], array[MOTE_VY][i], array[MOTE_VZ][i]};
+        floatw age = array[MOTE_AGE][i];
+        for (uint32_t tick = 0; tick < ticks; tick++) {
+            position = vec3w_add(position, vec3w_along(fall, velocity, reach));
+            velocity = vec3w_along(gain, velocity, keep);
+            age += 1;
+        }
+        array[MOTE_X][i] = position.x, array[MOTE_Y][i] = position.y, array[MOTE_Z][i] = position.z;
+        array[MOTE_VX][i] = velocity.x, array[MOTE_VY][i] = velocity.y, array[MOTE_VZ][i] = velocity.z;
+        array[MOTE_AGE][i] = age;
     }
 }
 
@@ -49,7 +50,7 @@ MOTE_INLINE factors factors_for(floatw drag, floatw seconds) {
 MOTE_INLINE void move_vector(const mote_chunk *chunk, const mote_step *step, uint32_t i, factors by) {
     vec3w velocity = chunk_vector(chunk, MOTE_VX, i), acceleration = step->acceleration[i];
     vec3w travel = vec3w_along(vec3w_scale(velocity, by.reach), acceleration, by.sweep);
-    prefetch_following(chunk, MOTE_LIFE, i);
+    prefetch_following(chunk->following, MOTE_LIFE, i);
     chunk_set_vector(chunk, MOTE_X, i, vec3w_add(chunk_vector(chunk, MOTE_X, i), travel));
     chunk_set_vector(chunk, MOTE_VX, i, vec3w_along(vec3w_scale(velocity, by.keep), acceleration, by.reach));
     chunk_array(chunk, MOTE_AGE)[i] += step->ticks[i];
@@ -63,10 +64,10 @@ void MOTE_WIDE(mote_move)(const mote_plan *plan, mote_step *step) {
         for (uint32_t i = 0; i < vectors; i++)
             move_vector(&chunk, step, i, factors_for(step->drag[i], step_seconds(step, i)));
     } else if (plan->has_forces) {
-        factors by = {floatw_splat(plan->keep), floatw_splat(plan->reach), floatw_splat(plan->sweep)};
+        factors by = {floatw_splat(plan->coasting.keep), floatw_splat(plan->coasting.reach), floatw_splat(plan->sweep)};
         for (uint32_t i = 0; i < vectors; i++)
             move_vector(&chunk, step, i, by);
     } else {
-        MOTE_WIDE(mote_coast)(plan, &step->chunk);
+        MOTE_WIDE(mote_coast)(&plan->coasting, chunk.channel[MOTE_X], chunk.count, 1, chunk.following);
     }
 }

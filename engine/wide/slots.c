@@ -1,6 +1,13 @@
 /* Counting, closing up and hashing the living in a chunk. */
 #include "engine/wide/step.h"
 
+MOTE_INLINE uint32_t intw_sum(intw a) {
+    uint32_t sum = 0;
+    for (int lane = 0; lane < MOTE_LANES; lane++)
+        sum += (uint32_t)a[lane];
+    return sum;
+}
+
 mote_census MOTE_WIDE(mote_take_census)(const mote_chunk *chunk) {
     const floatw *age = chunk_array(chunk, MOTE_AGE), *life = chunk_array(chunk, MOTE_LIFE);
     const float far = 1e6f;
@@ -11,15 +18,33 @@ mote_census MOTE_WIDE(mote_take_census)(const mote_chunk *chunk) {
         living -= alive;
         least = floatw_min(least, floatw_select(alive, life[i] - age[i], floatw_splat(far)));
     }
-    mote_census census = {0};
     float soonest = far;
-    for (int lane = 0; lane < MOTE_LANES; lane++) {
-        census.live += (uint32_t)living[lane];
+    for (int lane = 0; lane < MOTE_LANES; lane++)
         soonest = mote_min(soonest, least[lane]);
-    }
     /* Two ticks of margin cover the rounding of ages as they grow. */
-    census.safe_ticks = (uint32_t)mote_max(soonest - 2, 0);
-    return census;
+    return (mote_census){.live = intw_sum(living), .safe_ticks = (uint32_t)mote_max(soonest - 2, 0)};
+}
+
+void MOTE_WIDE(mote_foresee)(const mote_chunk *chunk, mote_census *census) {
+    const floatw *ages = chunk_array(chunk, MOTE_AGE), *life = chunk_array(chunk, MOTE_LIFE);
+    intw living[MOTE_FORESIGHT] = {0};
+    for (uint32_t i = 0, vectors = vectors_for(chunk->count); i < vectors; i++) {
+        /* Ages grow by one at a time, as they will, so that they round the same. */
+        floatw age = ages[i];
+#pragma GCC unroll 8
+        for (int tick = 0; tick < MOTE_FORESIGHT; tick++) {
+            age += 1;
+            living[tick] -= age < life[i];
+        }
+    }
+    uint32_t before = census->live;
+#pragma GCC unroll 8
+    for (int tick = 0; tick < MOTE_FORESIGHT; tick++) {
+        uint32_t after = intw_sum(living[tick]);
+        census->deaths[MOTE_FORESIGHT - 1 - tick] = (uint16_t)(before - after);
+        before = after;
+    }
+    census->foreseen = MOTE_FORESIGHT;
 }
 
 uint32_t MOTE_WIDE(mote_compact)(const mote_chunk *chunk) {

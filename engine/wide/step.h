@@ -55,19 +55,20 @@ MOTE_INLINE void step_carry(mote_step *step, uint32_t i, vec3w flow, floatw rate
 }
 
 /* The stages of a step, each in the file of its name. */
-void MOTE_WIDE(mote_coast)(const mote_plan *plan, const mote_chunk *chunk);
 void MOTE_WIDE(mote_move)(const mote_plan *plan, mote_step *step);
 void MOTE_WIDE(mote_collide)(const mote_plan *plan, mote_step *step);
 /* Returns whether it ended any life early. */
 bool MOTE_WIDE(mote_fire_rules)(const mote_plan *plan, mote_step *step, mote_events *events);
 
 mote_advance_kernel MOTE_WIDE(mote_advance);
+mote_coast_kernel MOTE_WIDE(mote_coast);
 mote_gather_kernel MOTE_WIDE(mote_gather);
 mote_solve_kernel MOTE_WIDE(mote_solve);
 mote_scatter_kernel MOTE_WIDE(mote_scatter);
 mote_enrol_kernel MOTE_WIDE(mote_enrol);
 mote_emit_kernel MOTE_WIDE(mote_emit);
 mote_census_kernel MOTE_WIDE(mote_take_census);
+mote_foresee_kernel MOTE_WIDE(mote_foresee);
 mote_compact_kernel MOTE_WIDE(mote_compact);
 mote_hash_kernel MOTE_WIDE(mote_hash);
 mote_draw_kernel MOTE_WIDE(mote_draw);

@@ -289,15 +289,15 @@ MOTE_INLINE intw chunk_alive(const mote_chunk *chunk, uint32_t i) {
 
 /* A large system does not fit in the nearest caches, and a chunk's arrays are too short for the processor to foresee.
  * So a pass that is at vector `i` asks for as much of the next chunk's first `channels` arrays. */
-MOTE_INLINE void prefetch_following(const mote_chunk *chunk, size_t channels, size_t i) {
+MOTE_INLINE void prefetch_following(const mote_word *following, size_t channels, size_t i) {
 #if MOTE_LANES > 1 && !defined(MOTE_WASM_SIMD)
-    if (!chunk->following)
+    if (!following)
         return;
 #pragma GCC unroll 5
     for (size_t line = 0; line < channels * sizeof(floatw); line += 64)
-        __builtin_prefetch((const char *)chunk->following + i * channels * sizeof(floatw) + line, 0, 2);
+        __builtin_prefetch((const char *)following + i * channels * sizeof(floatw) + line, 0, 2);
 #else
-    (void)chunk, (void)channels, (void)i;
+    (void)following, (void)channels, (void)i;
 #endif
 }
 

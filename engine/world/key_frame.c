@@ -63,8 +63,10 @@ bool mote_get_key_frame(mote_reader *in, mote_pool *pool, const mote_kernels *ke
     for (; left; left -= run.chunk.count) {
         uint64_t count = mote_get_varint(in);
         run.chunk.count = (uint32_t)count;
-        if (count == 0 || count > left || count > MOTE_CHUNK_SIZE || !get_run(in, &run.chunk) ||
-            !mote_pool_append(pool, kernels, &run.chunk))
+        if (count == 0 || count > left || count > MOTE_CHUNK_SIZE || !get_run(in, &run.chunk))
+            return false;
+        mote_chunk_seal(&run.chunk);
+        if (!mote_pool_append(pool, kernels, &run.chunk))
             return false;
     }
     return true;

@@ -98,9 +98,10 @@ static void solve_tick(mote_plan *plan) {
     /* For weak drag the closed forms lose their digits, and the series' first terms are exact enough. */
     double first = x > 1e-3 ? (1 - keep) / x : 1 - x / 2 + x * x / 6;
     double second = x > 1e-3 ? (1 - first) / x : 0.5 - x / 6 + x * x / 24;
-    plan->keep = (float)keep;
-    plan->reach = (float)(first * seconds);
+    float reach = (float)(first * seconds);
     plan->sweep = (float)(second * seconds * seconds);
+    plan->coasting = (mote_coasting){(float)keep, reach, mote_scale(plan->acceleration, plan->sweep),
+                                     mote_scale(plan->acceleration, reach)};
 }
 
 void mote_plan_build(mote_plan *plan, const mote_scene *scene, const mote_system *system, uint32_t key, int64_t tick,
@@ -128,6 +129,14 @@ void mote_plan_build(mote_plan *plan, const mote_scene *scene, const mote_system
     add_rules(plan, &system->rules, key + 2, tick, &own);
     add_solver(plan, &system->interaction, key + 3, tick, &own.effect);
     solve_tick(plan);
+}
+
+void mote_plan_set_tick(mote_plan *plan, int64_t tick) {
+    for (uint32_t i = 0; i < plan->operator_count; i++)
+        plan->operators[i].tick = tick;
+    for (uint32_t i = 0; i < plan->rule_count; i++)
+        plan->rules[i].trigger.tick = tick;
+    plan->solver.tick = tick;
 }
 
 void mote_plan_free(mote_plan *plan) {

@@ -1,4 +1,4 @@
-/* What the kernels need to step one system for one tick. It is worked out afresh from the parameters each tick. */
+/* What the kernels need to step one system for one tick. It is worked out afresh when a parameter changes. */
 #ifndef MOTE_PLAN_H
 #define MOTE_PLAN_H
 
@@ -50,13 +50,21 @@ static inline bool mote_rule_ends_life(const mote_rule *rule) {
     return rule->action == MOTE_DO_KILL || rule->action == MOTE_DO_MOVE || rule->action == MOTE_DO_SPLIT;
 }
 
+/* A whole tick of the motion that a system's particles share. Position gains velocity * `reach` + `fall`, and velocity
+ * becomes velocity * `keep` + `gain`. */
+typedef struct {
+    float keep, reach;
+    mote_vec3 fall, gain;
+} mote_coasting;
+
 typedef struct {
     const mote_scene *scene;
     mote_frame from_world; /* into the system's space */
-    /* What every particle feels alike, and what that does in a whole tick: velocity is multiplied by `keep` and
-     * gains acceleration * `reach`; position gains velocity * `reach` and acceleration * `sweep`. */
+    /* What every particle feels alike. */
     mote_vec3 acceleration;
-    float drag, keep, reach, sweep;
+    float drag;
+    mote_coasting coasting;
+    float sweep;             /* what a tick adds to position for each m/s² */
     mote_binding solver;     /* no parameters when there is none; its frame is the effect's */
     mote_binding *operators; /* in the order they run */
     mote_collider *colliders;
@@ -69,8 +77,16 @@ typedef struct {
     bool failed;  /* out of memory */
 } mote_plan;
 
+/* Whether particles feel nothing but the shared motion. `may_die` is false when no life can run out in the tick. */
+static inline bool mote_plan_coasts(const mote_plan *plan, bool may_die) {
+    return !plan->operator_count && !plan->collider_count &&
+           (!plan->rule_count || (plan->only_death_rules && !may_die));
+}
+
 void mote_plan_build(mote_plan *plan, const mote_scene *scene, const mote_system *system, uint32_t key, int64_t tick,
                      const mote_frame *effect_frame);
+/* Makes a plan, whose parameters have not changed, serve another tick. */
+void mote_plan_set_tick(mote_plan *plan, int64_t tick);
 void mote_plan_free(mote_plan *plan);
 
 /* `frame` is the one that the shape's `center` and `rotation` are given in. */

@@ -1,6 +1,8 @@
 #include "engine/world/pool.h"
 
 #define CHANNEL_BYTES (MOTE_CHUNK_SIZE * sizeof(mote_word))
+/* A block in which lives end is read when its forecast runs out, so waiting longer would save little. */
+#define MOST_OWED (MOTE_FORESIGHT + 1)
 
 void mote_pool_init(mote_pool *pool) {
     *pool = (mote_pool){.stored = (1U << MOTE_FIRST_LAZY) - 1, .width = MOTE_FIRST_LAZY};
@@ -39,12 +41,19 @@ static mote_word *array_of(const mote_block *block, size_t position) {
     return block->words + position * MOTE_CHUNK_SIZE;
 }
 
+static void catch_up(const mote_pool *pool, mote_block *block, const mote_word *following) {
+    if (block->owed)
+        pool->coast(&pool->coasting, block->words, block->lagging, block->owed, following);
+    block->owed = 0;
+}
+
 void mote_pool_chunk(const mote_pool *pool, uint32_t block, mote_chunk *chunk) {
     static const mote_chunk empty;
     *chunk = empty;
     chunk->count = pool->blocks[block].count;
     chunk->uniform = pool->uniform;
     chunk->following = block + 1 < pool->block_count ? pool->blocks[block + 1].words : NULL;
+    catch_up(pool, &pool->blocks[block], chunk->following);
     for (uint32_t i = 0; i < pool->width; i++)
         chunk->channel[pool->order[i]] = array_of(&pool->blocks[block], i);
 }
@@ -119,17 +128,29 @@ static mote_block *block_with_room(mote_pool *pool) {
     mote_word *words = pool->spare ? take_spare(pool) : mote_allocate_zeroed(pool->width * CHANNEL_BYTES);
     if (!words)
         return NULL;
-    pool->blocks[pool->block_count] = (mote_block){.words = words};
+    pool->blocks[pool->block_count] = (mote_block){.words = words, .beat = (uint8_t)pool->block_count};
     return &pool->blocks[pool->block_count++];
+}
+
+/* Counts in `live` more particles, which are sure to outlast `safe_ticks`. */
+static void add_census(mote_census *census, uint32_t live, uint32_t safe_ticks) {
+    if (!census->live || safe_ticks < census->safe_ticks)
+        census->safe_ticks = safe_ticks;
+    if (!census->live || safe_ticks < census->foreseen)
+        census->foreseen = 0;
+    census->live += live;
 }
 
 bool mote_pool_append(mote_pool *pool, const mote_kernels *kernels, const mote_chunk *births) {
     if (births->count && !mote_pool_store(pool, varying_channels(pool, births)))
         return false;
+    mote_census born = kernels->take_census(births);
     for (uint32_t done = 0, count; done < births->count; done += count) {
         mote_block *block = block_with_room(pool);
         if (!block)
             return false;
+        if (block->lagging % MOTE_WIDEST_VECTOR)
+            catch_up(pool, block, NULL);
         count = MOTE_CHUNK_SIZE - block->count;
         count = count < births->count - done ? count : births->count - done;
         for (uint32_t i = 0; i < pool->width; i++) {
@@ -140,38 +161,79 @@ bool mote_pool_append(mote_pool *pool, const mote_kernels *kernels, const mote_c
                 fill(array_of(block, i) + block->count, births->uniform[pool->order[i]], count);
         }
         set_count(block, block->count + count);
-        mote_chunk chunk;
-        mote_pool_chunk(pool, pool->block_count - 1, &chunk);
         pool->live -= block->census.live;
-        block->census = kernels->take_census(&chunk);
+        if (born.live == births->count) {
+            add_census(&block->census, count, born.safe_ticks);
+        } else {
+            mote_chunk chunk;
+            mote_pool_chunk(pool, pool->block_count - 1, &chunk);
+            block->census = kernels->take_census(&chunk);
+        }
         pool->live += block->census.live;
     }
     return true;
 }
 
-void mote_pool_advance(mote_pool *pool, uint32_t index, const mote_kernels *kernels, const mote_plan *plan,
-                       mote_events *events) {
+void mote_pool_set_coasting(mote_pool *pool, const mote_kernels *kernels, const mote_coasting *coasting) {
+    bool changes = !mote_same_bytes(&pool->coasting, coasting, sizeof *coasting);
+    for (uint32_t i = 0; changes && i < pool->block_count; i++)
+        catch_up(pool, &pool->blocks[i], NULL);
+    pool->coasting = *coasting;
+    pool->coast = kernels->coast;
+}
+
+static void owe_tick(const mote_pool *pool, mote_block *block) {
+    /* Births will join the last block's final vector, so from there on it keeps pace. */
+    bool is_last = block == &pool->blocks[pool->block_count - 1];
+    if (!block->owed++)
+        block->lagging = (uint16_t)(block->count - (is_last ? block->count % MOTE_WIDEST_VECTOR : 0));
+    if (block->count > block->lagging)
+        pool->coast(&pool->coasting, block->words + block->lagging, block->count - block->lagging, 1, NULL);
+    if (++block->beat % MOST_OWED == 0)
+        catch_up(pool, block, NULL);
+}
+
+static void recount(mote_pool *pool, uint32_t index, const mote_kernels *kernels, const mote_plan *plan) {
     mote_block *block = &pool->blocks[index];
     mote_chunk chunk;
     mote_pool_chunk(pool, index, &chunk);
-    bool may_die = block->census.safe_ticks == 0;
-    if (!kernels->advance(plan, &chunk, NULL, may_die, events) && !may_die) {
-        block->census.safe_ticks--;
-        return;
-    }
     block->census = kernels->take_census(&chunk);
+    /* A rule would spoil the forecast with the first life that it ends. */
+    if (!plan->rule_count && !block->census.safe_ticks)
+        kernels->foresee(&chunk, &block->census);
+    block->beat = 0;
     /* At this share, moving the survivors costs about what stepping the dead would. */
     if (block->census.live * 8 <= block->count * 5)
         set_count(block, block->census.live ? kernels->compact(&chunk) : 0);
 }
 
-static void join(const mote_pool *pool, mote_block *into, const mote_block *next) {
+void mote_pool_advance(mote_pool *pool, uint32_t index, const mote_kernels *kernels, const mote_plan *plan,
+                       mote_events *events) {
+    mote_census *census = &pool->blocks[index].census;
+    bool may_die = census->safe_ticks == 0, ended_early = false;
+    bool may_be_stuck = pool->stored & 1U << MOTE_STUCK || pool->uniform[MOTE_STUCK].bits;
+    if (mote_plan_coasts(plan, may_die) && !may_be_stuck) {
+        owe_tick(pool, &pool->blocks[index]);
+    } else {
+        mote_chunk chunk;
+        mote_pool_chunk(pool, index, &chunk);
+        ended_early = kernels->advance(plan, &chunk, NULL, may_die, events);
+    }
+    if (ended_early || (may_die && !census->foreseen))
+        recount(pool, index, kernels, plan);
+    else if (may_die)
+        census->live -= census->deaths[--census->foreseen];
+    else
+        census->safe_ticks--;
+}
+
+static void join(const mote_pool *pool, mote_block *into, mote_block *next) {
+    catch_up(pool, into, NULL);
+    catch_up(pool, next, NULL);
     for (uint32_t i = 0; i < pool->width; i++)
         mote_copy(array_of(into, i) + into->count, array_of(next, i), next->count * sizeof(mote_word));
     set_count(into, into->count + next->count);
-    into->census.live += next->census.live;
-    if (next->census.safe_ticks < into->census.safe_ticks)
-        into->census.safe_ticks = next->census.safe_ticks;
+    add_census(&into->census, next->census.live, next->census.safe_ticks);
 }
 
 void mote_pool_settle(mote_pool *pool) {

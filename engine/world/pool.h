@@ -1,5 +1,7 @@
 /* A system's particles, in birth order, in blocks of up to MOTE_CHUNK_SIZE. Each block is a struct of arrays.
- * The dead stay in place until a block is worth closing up, so where they lie is each copy's own affair. */
+ * The dead stay in place until a block is worth closing up, so where they lie is each copy's own affair.
+ * So is when they move: a block that only coasts owes its ticks until it is read, and then takes them all in one pass
+ * over its memory, with the same arithmetic. */
 #ifndef MOTE_POOL_H
 #define MOTE_POOL_H
 
@@ -8,6 +10,9 @@
 typedef struct {
     mote_word *words;
     uint32_t count;
+    uint16_t lagging; /* the first this many slots are `owed` ticks behind */
+    uint8_t owed;
+    uint8_t beat; /* counts ticks, so that blocks take turns at catching up */
     mote_census census;
 } mote_block;
 
@@ -20,11 +25,14 @@ typedef struct {
     mote_word uniform[MOTE_CHANNELS];
     void *spare; /* a list of empty blocks, so that a steady tick allocates nothing */
     uint32_t spare_count;
+    mote_coasting coasting; /* of the ticks that are owed */
+    mote_coast_kernel *coast;
 } mote_pool;
 
 void mote_pool_init(mote_pool *pool);
 /* Removes every particle and frees everything. The pool stays usable. */
 void mote_pool_clear(mote_pool *pool);
+/* Brings the block up to date, so one thread at a time may ask for it. */
 void mote_pool_chunk(const mote_pool *pool, uint32_t block, mote_chunk *chunk);
 size_t mote_pool_bytes(const mote_pool *pool);
 
@@ -32,6 +40,8 @@ size_t mote_pool_bytes(const mote_pool *pool);
 bool mote_pool_store(mote_pool *pool, uint32_t channels);
 bool mote_pool_append(mote_pool *pool, const mote_kernels *kernels, const mote_chunk *births);
 
+/* Says how a tick's particles will coast, before any block takes that tick. */
+void mote_pool_set_coasting(mote_pool *pool, const mote_kernels *kernels, const mote_coasting *coasting);
 /* Steps one block. Different blocks may be stepped at once; then call mote_pool_settle. */
 void mote_pool_advance(mote_pool *pool, uint32_t block, const mote_kernels *kernels, const mote_plan *plan,
                        mote_events *events);

@@ -26,6 +26,8 @@ typedef struct {
     mote_pool pool;
     mote_swarm swarm; /* has a state only when the particles act on each other */
     mote_plan plan;
+    uint32_t planned_revision; /* the world's, and the effect's frame, when the plan was built */
+    mote_frame planned_frame;
 
     uint32_t stillborn; /* children of rules who were born and gone in this tick; they hold their room until it ends */
     uint64_t nanoseconds_now;

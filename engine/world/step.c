@@ -3,8 +3,9 @@
 #include "engine/schema/estimate.h"
 #include "engine/world/state.h"
 
-/* Enough particles to outweigh handing a job to another thread. */
-#define BLOCKS_A_JOB 16
+/* Enough work, in blocks that only coast, to outweigh handing a job to another thread; and a block that does more. */
+#define JOB_WEIGHT 128
+#define STEPPED_WEIGHT 8
 #define TIMING_MEMORY 0.05f
 
 static void run_block_job(void *data, uint32_t index) {
@@ -22,8 +23,13 @@ static void run_block_job(void *data, uint32_t index) {
     job->nanoseconds = mote_now(world) - started;
 }
 
+/* What one of the system's blocks costs, in blocks that coast. */
+static uint32_t weight_of(const mote_system_state *system) {
+    return system->swarm.state ? JOB_WEIGHT : mote_plan_coasts(&system->plan, true) ? 1 : STEPPED_WEIGHT;
+}
+
 static bool add_jobs(mote_world *world, const mote_effect_state *effect, mote_system_state *system) {
-    uint32_t blocks = system->pool.block_count, each = system->swarm.state ? blocks : BLOCKS_A_JOB;
+    uint32_t blocks = system->pool.block_count, each = system->swarm.state ? blocks : JOB_WEIGHT / weight_of(system);
     for (uint32_t first = 0; first < blocks; first += each) {
         uint32_t capacity = world->job_capacity;
         if (!mote_reserve(&world->jobs, &world->job_capacity, world->job_count + 1, sizeof *world->jobs))
@@ -38,24 +44,37 @@ static bool add_jobs(mote_world *world, const mote_effect_state *effect, mote_sy
     return true;
 }
 
+static void update_plan(const mote_world *world, const mote_effect_state *effect, mote_system_state *system,
+                        int64_t tick) {
+    if (system->plan.scene && system->planned_revision == world->revision &&
+        mote_same_bytes(&system->planned_frame, &effect->to, sizeof effect->to)) {
+        mote_plan_set_tick(&system->plan, tick);
+        return;
+    }
+    mote_plan_build(&system->plan, world->scene, system->definition, system->key, tick, &effect->to);
+    system->planned_revision = world->revision;
+    system->planned_frame = effect->to;
+}
+
 static bool step_the_living(mote_world *world, uint32_t first, uint32_t end, int64_t tick) {
-    uint32_t blocks = 0;
+    uint32_t weight = 0;
     world->job_count = 0;
     for (uint32_t i = first; i < end; i++) {
         mote_effect_state *effect = mote_effect_at(world, i);
         for (uint32_t s = 0; mote_is_simulated(world, effect) && s < effect->system_count; s++) {
             mote_system_state *system = &effect->systems[s];
-            mote_plan_build(&system->plan, world->scene, system->definition, system->key, tick, &effect->to);
+            update_plan(world, effect, system, tick);
+            mote_pool_set_coasting(&system->pool, world->options.kernels, &system->plan.coasting);
             if (system->plan.failed || !mote_pool_store(&system->pool, system->plan.writes) ||
                 !add_jobs(world, effect, system))
                 return false;
             system->swarm.world = world;
             if (system->swarm.state)
                 effect->entangled_until = world->tick + 1;
-            blocks += system->pool.block_count * (system->swarm.state ? BLOCKS_A_JOB : 1);
+            weight += system->pool.block_count * weight_of(system);
         }
     }
-    if (world->options.run_jobs && blocks > BLOCKS_A_JOB)
+    if (world->options.run_jobs && weight > JOB_WEIGHT)
         world->options.run_jobs(world->options.runner_context, run_block_job, world, world->job_count);
     else
         for (uint32_t i = 0; i < world->job_count; i++)

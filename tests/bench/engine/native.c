@@ -8,6 +8,8 @@
 
 /* A round is long enough to hold the engine's periodic work, such as closing up dead slots. */
 #define ROUND_TICKS 96
+/* Reading the clock is a system call, which would show in a small scene's tick. */
+#define TIMED_TICKS 8
 #define ROUND_SNAPSHOTS 16
 /* A round of slow ticks ends early, after this long. */
 #define ROUND_NANOSECONDS 3e8
@@ -25,28 +27,33 @@ void mote_release(void *memory) {
     free(memory);
 }
 
-static void draw(const mote_view *view, mote_sprite *sprites) {
-    for (uint32_t index = 0; index < view->chunk_count; index++) {
-        mote_chunk chunk;
-        view->read_chunk(view, index, &chunk);
-        sprites += mote_draw_chunk(mote_kernels_best(), view, &chunk, sprites);
+typedef enum { STEP, READ, SHADE, DRAW, SNAPSHOT, TASKS } task;
+static const char *const task_names[TASKS] = {"step", "read", "shade", "draw", "snapshot"};
+
+static void look_at(const mote_world *world, task what, mote_sprite *sprites) {
+    for (uint32_t system = 0; system < mote_world_system_count(world); system++) {
+        mote_view view = mote_world_view(world, system);
+        for (uint32_t index = 0; index < view.chunk_count; index++) {
+            mote_chunk chunk;
+            view.read_chunk(&view, index, &chunk);
+            if (what == DRAW)
+                sprites += mote_draw_chunk(mote_kernels_best(), &view, &chunk, sprites);
+        }
     }
 }
 
-static void time_ticks(test_world *source, mote_sprite *sprites) {
-    double elapsed = 0, particles = 0, worst_bytes = 0;
+static void time_ticks(test_world *source, task what, mote_sprite *sprites) {
+    double start = thread_nanoseconds(), elapsed = 0, particles = 0, worst_bytes = 0;
     int ticks = 0;
-    for (allocations = 0; ticks < ROUND_TICKS && elapsed < ROUND_NANOSECONDS; ticks++) {
-        double start = thread_nanoseconds();
+    for (allocations = 0; ticks < ROUND_TICKS && elapsed < ROUND_NANOSECONDS;) {
         test_world_run(source, 1);
-        if (sprites) {
-            mote_view view = mote_world_view(source->world, 0);
-            draw(&view, sprites);
-        }
-        elapsed += thread_nanoseconds() - start;
+        if (what != STEP)
+            look_at(source->world, what, sprites);
         mote_world_stats stats = mote_world_read_stats(source->world);
         particles += stats.particles;
         worst_bytes = fmax(worst_bytes, (double)stats.particle_bytes / stats.particles);
+        if (++ticks % TIMED_TICKS == 0)
+            elapsed = thread_nanoseconds() - start;
     }
     printf("{\"ns\": %g, \"live\": %g, \"bytes\": %g, \"allocations\": %g}\n", elapsed / particles, particles / ticks,
            worst_bytes, (double)allocations / ticks);
@@ -77,11 +84,14 @@ static bool time_snapshots(test_stream *stream) {
 }
 
 int main(int argc, char **argv) {
-    bool draws = argc == 3 && !strcmp(argv[1], "draw"), streams = argc == 3 && !strcmp(argv[1], "snapshot");
-    FILE *file = argc == 3 && (draws || streams || !strcmp(argv[1], "step")) ? fopen(argv[2], "r") : NULL;
+    task what = STEP;
+    while (what < TASKS && (argc != 3 || strcmp(argv[1], task_names[what]) != 0))
+        what++;
+    bool draws = what == SHADE || what == DRAW, streams = what == SNAPSHOT;
+    FILE *file = what < TASKS ? fopen(argv[2], "r") : NULL;
     char *json = NULL;
     if (!file || getdelim(&json, &(size_t){0}, '\0', file) < 0 || fclose(file)) {
-        fputs("usage: native step|draw|snapshot FILE\n", stderr);
+        fputs("usage: native step|read|shade|draw|snapshot FILE\n", stderr);
         return 2;
     }
     test_stream stream = test_stream_create(json);
@@ -96,7 +106,7 @@ int main(int argc, char **argv) {
         if (streams)
             working = time_snapshots(&stream);
         else
-            time_ticks(&stream.source, sprites);
+            time_ticks(&stream.source, what, sprites);
     }
     mote_release(sprites);
     test_stream_destroy(&stream);
