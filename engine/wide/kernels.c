@@ -13,5 +13,6 @@ const mote_kernels MOTE_WIDE(mote_built_kernels) = {
     .foresee = MOTE_WIDE(mote_foresee),
     .compact = MOTE_WIDE(mote_compact),
     .hash = MOTE_WIDE(mote_hash),
+    .shade = MOTE_WIDE(mote_shade),
     .draw = MOTE_WIDE(mote_draw),
 };

@@ -46,12 +46,19 @@ typedef struct {
     uint16_t deaths[MOTE_FORESIGHT];
 } mote_census;
 
+/* What a look makes of each slot of a chunk: the first stage of drawing. */
+typedef struct {
+    _Alignas(MOTE_ALIGNMENT) float progress[MOTE_CHUNK_SIZE]; /* age / life */
+    float size[MOTE_CHUNK_SIZE];                              /* in the system's space */
+    uint32_t color[MOTE_CHUNK_SIZE];                          /* as a sprite's */
+} mote_shades;
+
 /* Steps a chunk by a tick, or newborns by their `ticks_left`. `may_die` is false when no life can run out in it.
  * Returns whether a rule ended a life early. */
 typedef bool mote_advance_kernel(const mote_plan *plan, const mote_chunk *chunk, const float *ticks_left, bool may_die,
                                  mote_events *events);
-/* Moves `count` slots by `ticks` of the shared motion. `x` is the first slot's, and the arrays up to MOTE_AGE follow
- * each other MOTE_CHUNK_SIZE apart. `following` is as in a chunk. */
+/* Moves `count` slots by `ticks`, at least 1, of the shared motion. `x` is the first slot's, and the arrays up to
+ * MOTE_AGE follow each other MOTE_CHUNK_SIZE apart. `following` is as in a chunk. */
 typedef void mote_coast_kernel(const mote_coasting *motion, mote_word *x, uint32_t count, uint32_t ticks,
                                const mote_word *following);
 /* Writes ids and `ticks_left` for `count` more particles after the nursery's own count. */
@@ -65,6 +72,7 @@ typedef void mote_foresee_kernel(const mote_chunk *chunk, mote_census *census);
 typedef uint32_t mote_compact_kernel(const mote_chunk *chunk);
 /* Adds the living to two sums. */
 typedef void mote_hash_kernel(const mote_chunk *chunk, uint32_t sums[2]);
+typedef void mote_shade_kernel(const mote_view *view, const mote_chunk *chunk, mote_shades *shades);
 typedef uint32_t mote_draw_kernel(const mote_view *view, const mote_chunk *chunk, mote_sprite *sprites);
 
 /* A swarm's step. Gathering runs the operators before the move on block `index` and copies it out; scattering takes the
@@ -89,6 +97,7 @@ struct mote_kernels {
     mote_foresee_kernel *foresee;
     mote_compact_kernel *compact;
     mote_hash_kernel *hash;
+    mote_shade_kernel *shade;
     mote_draw_kernel *draw;
 };
 

@@ -1,25 +1,66 @@
 /* Moves particles by the exact solution of dv/dt = acceleration - drag * v, so no result depends on the step. */
 #include "engine/wide/step.h"
 
+/* Each tick of a vector waits for the one before, so this many take their ticks side by side. */
+#define ABREAST 4
+
+typedef struct {
+    floatw keep, reach, fall, gain;
+} axis_motion;
+
+MOTE_INLINE void coast_abreast(axis_motion by, floatw *positions, floatw *velocities, size_t vectors, uint32_t ticks) {
+    floatw position[ABREAST], velocity[ABREAST];
+#pragma GCC unroll 4
+    for (size_t i = 0; i < vectors; i++)
+        position[i] = positions[i], velocity[i] = velocities[i];
+    do {
+#pragma GCC unroll 4
+        for (size_t i = 0; i < vectors; i++) {
+            position[i] += velocity[i] * by.reach + by.fall;
+            velocity[i] = velocity[i] * by.keep + by.gain;
+        }
+    } while (--ticks);
+#pragma GCC unroll 4
+    for (size_t i = 0; i < vectors; i++)
+        positions[i] = position[i], velocities[i] = velocity[i];
+}
+
+MOTE_INLINE void age_abreast(floatw *ages, size_t vectors, uint32_t ticks) {
+    floatw age[ABREAST];
+#pragma GCC unroll 4
+    for (size_t i = 0; i < vectors; i++)
+        age[i] = ages[i];
+    do {
+#pragma GCC unroll 4
+        for (size_t i = 0; i < vectors; i++)
+            age[i] += 1;
+    } while (--ticks);
+#pragma GCC unroll 4
+    for (size_t i = 0; i < vectors; i++)
+        ages[i] = age[i];
+}
+
 void MOTE_WIDE(mote_coast)(const mote_coasting *motion, mote_word *x, uint32_t count, uint32_t ticks,
                            const mote_word *following) {
     floatw(*array)[MOTE_VECTORS] = (floatw(*)[MOTE_VECTORS])x;
-    vec3w fall = vec3w_splat(motion->fall), gain = vec3w_splat(motion->gain);
-    floatw keep = floatw_splat(motion->keep), reach = floatw_splat(motion->reach);
-    for (size_t i = 0, vectors = vectors_for(count); i < vectors; i++) {
-        prefetch_following(following, MOTE_LIFE, i);
-        vec3w position = {array[MOTE_X][i], array[MOTE_Y][i], array[MOTE_Z][i]};
-        vec3w velocity = {array[MOTE_VX][i], array[MOTE_VY][i], array[MOTE_VZ][i]};
-        floatw age = array[MOTE_AGE][i];
-        for (uint32_t tick = 0; tick < ticks; tick++) {
-            position = vec3w_add(position, vec3w_along(fall, velocity, reach));
-            velocity = vec3w_along(gain, velocity, keep);
-            age += 1;
+    size_t vectors = vectors_for(count), grouped = vectors - vectors % ABREAST;
+    for (size_t axis = 0; axis < 3; axis++) {
+        floatw *position = array[MOTE_X + axis], *velocity = array[MOTE_VX + axis];
+        axis_motion by = {floatw_splat(motion->keep), floatw_splat(motion->reach),
+                          floatw_splat((&motion->fall.x)[axis]), floatw_splat((&motion->gain.x)[axis])};
+        for (size_t i = 0; i < grouped; i += ABREAST) {
+            prefetch_following(following, 2 * (axis * MOTE_VECTORS + i), 2 * ABREAST);
+            coast_abreast(by, position + i, velocity + i, ABREAST, ticks);
         }
-        array[MOTE_X][i] = position.x, array[MOTE_Y][i] = position.y, array[MOTE_Z][i] = position.z;
-        array[MOTE_VX][i] = velocity.x, array[MOTE_VY][i] = velocity.y, array[MOTE_VZ][i] = velocity.z;
-        array[MOTE_AGE][i] = age;
+        for (size_t i = grouped; i < vectors; i++)
+            coast_abreast(by, position + i, velocity + i, 1, ticks);
     }
+    for (size_t i = 0; i < grouped; i += ABREAST) {
+        prefetch_following(following, MOTE_AGE * MOTE_VECTORS + i, ABREAST);
+        age_abreast(array[MOTE_AGE] + i, ABREAST, ticks);
+    }
+    for (size_t i = grouped; i < vectors; i++)
+        age_abreast(array[MOTE_AGE] + i, 1, ticks);
 }
 
 typedef struct {
@@ -50,7 +91,7 @@ MOTE_INLINE factors factors_for(floatw drag, floatw seconds) {
 MOTE_INLINE void move_vector(const mote_chunk *chunk, const mote_step *step, uint32_t i, factors by) {
     vec3w velocity = chunk_vector(chunk, MOTE_VX, i), acceleration = step->acceleration[i];
     vec3w travel = vec3w_along(vec3w_scale(velocity, by.reach), acceleration, by.sweep);
-    prefetch_following(chunk->following, MOTE_LIFE, i);
+    prefetch_following(chunk->following, (size_t)i * MOTE_LIFE, MOTE_LIFE);
     chunk_set_vector(chunk, MOTE_X, i, vec3w_add(chunk_vector(chunk, MOTE_X, i), travel));
     chunk_set_vector(chunk, MOTE_VX, i, vec3w_along(vec3w_scale(velocity, by.keep), acceleration, by.reach));
     chunk_array(chunk, MOTE_AGE)[i] += step->ticks[i];

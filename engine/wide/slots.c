@@ -47,23 +47,35 @@ void MOTE_WIDE(mote_foresee)(const mote_chunk *chunk, mote_census *census) {
     census->foreseen = MOTE_FORESIGHT;
 }
 
+/* The lanes whose bits are set in `alive`, in order, and then any. */
+MOTE_INLINE uintw lanes_of(uint32_t alive) {
+    /* For each four bits, their numbers as hexadecimal digits, the lowest last. */
+    static const uint16_t digits[16] = {0,   0x0,  0x1,  0x10,  0x2,  0x20,  0x21,  0x210,
+                                        0x3, 0x30, 0x31, 0x310, 0x32, 0x320, 0x321, 0x3210};
+    uint32_t order = digits[alive & 15];
+    if (MOTE_LANES > 4)
+        order |= (digits[alive >> 4] + 0x4444U) << 4 * __builtin_popcount(alive & 15);
+    uintw shifts;
+    for (uint32_t lane = 0; lane < MOTE_LANES; lane++)
+        shifts[lane] = 4 * lane;
+    return uintw_splat(order) >> shifts & (MOTE_LANES - 1);
+}
+
 uint32_t MOTE_WIDE(mote_compact)(const mote_chunk *chunk) {
-    uint32_t survivors[MOTE_CHUNK_SIZE], count = 0;
-    for (uint32_t i = 0, vectors = vectors_for(chunk->count); i < vectors; i++) {
+    uint32_t vectors = vectors_for(chunk->count), count = 0, places[MOTE_VECTORS];
+    uintw survivors[MOTE_VECTORS];
+    for (uint32_t i = 0; i < vectors; i++) {
         uint32_t alive = mask_bits(chunk_alive(chunk, i));
-#pragma GCC unroll 8
-        for (uint32_t lane = 0; lane < MOTE_LANES; lane++) {
-            survivors[count] = i * MOTE_LANES + lane;
-            count += alive >> lane & 1;
-        }
+        survivors[i] = lanes_of(alive);
+        places[i] = count;
+        count += (uint32_t)__builtin_popcount(alive);
     }
     for (mote_channel channel = 0; channel < MOTE_CHANNELS; channel++) {
         mote_word *array = chunk->channel[channel];
-        if (!array)
-            continue;
-#pragma GCC unroll 4
-        for (uint32_t i = 0; i < count; i++)
-            array[i].bits = array[survivors[i]].bits;
+        for (uint32_t i = 0; array && i < vectors; i++) {
+            uintw kept = uintw_permute(((const uintw *)array)[i], survivors[i]);
+            __builtin_memcpy(array + places[i], &kept, sizeof kept);
+        }
     }
     return count;
 }

@@ -71,6 +71,7 @@ mote_census_kernel MOTE_WIDE(mote_take_census);
 mote_foresee_kernel MOTE_WIDE(mote_foresee);
 mote_compact_kernel MOTE_WIDE(mote_compact);
 mote_hash_kernel MOTE_WIDE(mote_hash);
+mote_shade_kernel MOTE_WIDE(mote_shade);
 mote_draw_kernel MOTE_WIDE(mote_draw);
 
 #endif

@@ -108,6 +108,22 @@ MOTE_INLINE uint32_t mask_bits(intw mask) {
 #endif
 }
 
+/* Lane n is lane from[n] of `a`. */
+MOTE_INLINE uintw uintw_permute(uintw a, uintw from) {
+#if MOTE_LANES == 8
+    return (uintw)__builtin_ia32_permvarsi256((intw)a, (intw)from);
+#elif defined(MOTE_WASM_SIMD)
+    typedef signed char bytes __attribute__((vector_size(16)));
+    return (uintw)__builtin_wasm_swizzle_i8x16((bytes)a, (bytes)(from * 0x04040404U + 0x03020100U));
+#elif defined(MOTE_NEON)
+    return (uintw)vqtbl1q_u8((uint8x16_t)a, (uint8x16_t)(from * 0x04040404U + 0x03020100U));
+#else
+    for (int lane = 0; lane < MOTE_LANES; lane++)
+        from[lane] = a[from[lane]];
+    return from;
+#endif
+}
+
 MOTE_INLINE bool mask_any(intw mask) {
     return mask_bits(mask) != 0;
 }
@@ -279,6 +295,20 @@ MOTE_INLINE floatw chunk_read(const mote_chunk *chunk, mote_channel channel, uin
     return (floatw)chunk_bits(chunk, channel, i);
 }
 
+/* A channel that may be uniform, looked up once for a whole loop. */
+typedef struct {
+    const floatw *array;
+    floatw uniform;
+} lazy_column;
+
+MOTE_INLINE lazy_column chunk_column(const mote_chunk *chunk, mote_channel channel) {
+    return (lazy_column){chunk_array(chunk, channel), (floatw)uintw_splat(chunk->uniform[channel].bits)};
+}
+
+MOTE_INLINE floatw column_read(const lazy_column *column, uint32_t i) {
+    return column->array ? column->array[i] : column->uniform;
+}
+
 MOTE_INLINE uintw chunk_id(const mote_chunk *chunk, uint32_t i) {
     return (uintw)chunk_array(chunk, MOTE_ID)[i];
 }
@@ -288,16 +318,16 @@ MOTE_INLINE intw chunk_alive(const mote_chunk *chunk, uint32_t i) {
 }
 
 /* A large system does not fit in the nearest caches, and a chunk's arrays are too short for the processor to foresee.
- * So a pass that is at vector `i` asks for as much of the next chunk's first `channels` arrays. */
-MOTE_INLINE void prefetch_following(const mote_word *following, size_t channels, size_t i) {
+ * So a pass asks for the next chunk as it goes: `count` vectors of it, from `first`. */
+MOTE_INLINE void prefetch_following(const mote_word *following, size_t first, size_t count) {
 #if MOTE_LANES > 1 && !defined(MOTE_WASM_SIMD)
     if (!following)
         return;
 #pragma GCC unroll 5
-    for (size_t line = 0; line < channels * sizeof(floatw); line += 64)
-        __builtin_prefetch((const char *)following + i * channels * sizeof(floatw) + line, 0, 2);
+    for (size_t line = 0; line < count * sizeof(floatw); line += 64)
+        __builtin_prefetch((const char *)following + first * sizeof(floatw) + line, 0, 2);
 #else
-    (void)following, (void)channels, (void)i;
+    (void)following, (void)first, (void)count;
 #endif
 }
 

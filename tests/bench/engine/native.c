@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "engine/wide/kernels.h"
 #include "tests/bench/engine/rounds.h"
 #include "tests/support/snapshots.h"
 
@@ -31,11 +32,14 @@ typedef enum { STEP, READ, SHADE, DRAW, SNAPSHOT, TASKS } task;
 static const char *const task_names[TASKS] = {"step", "read", "shade", "draw", "snapshot"};
 
 static void look_at(const mote_world *world, task what, mote_sprite *sprites) {
+    mote_shades shades;
     for (uint32_t system = 0; system < mote_world_system_count(world); system++) {
         mote_view view = mote_world_view(world, system);
         for (uint32_t index = 0; index < view.chunk_count; index++) {
             mote_chunk chunk;
             view.read_chunk(&view, index, &chunk);
+            if (what == SHADE)
+                mote_kernels_best()->shade(&view, &chunk, &shades);
             if (what == DRAW)
                 sprites += mote_draw_chunk(mote_kernels_best(), &view, &chunk, sprites);
         }
@@ -87,7 +91,7 @@ int main(int argc, char **argv) {
     task what = STEP;
     while (what < TASKS && (argc != 3 || strcmp(argv[1], task_names[what]) != 0))
         what++;
-    bool draws = what == SHADE || what == DRAW, streams = what == SNAPSHOT;
+    bool draws = what == DRAW, streams = what == SNAPSHOT;
     FILE *file = what < TASKS ? fopen(argv[2], "r") : NULL;
     char *json = NULL;
     if (!file || getdelim(&json, &(size_t){0}, '\0', file) < 0 || fclose(file)) {
