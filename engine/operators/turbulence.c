@@ -48,17 +48,26 @@ static void apply(const mote_binding *binding, mote_step *step) {
     }
     vec3w origin = vec3w_splat(binding->frame.origin);
     floatw per_meter = floatw_splat(1 / (binding->frame.scale * field->wavelength));
-    for (uint32_t i = 0; i < step->vectors; i++) {
-        vec3w place = vec3w_clamp(vec3w_scale(vec3w_sub(step_position(step, i), origin), per_meter), 1e6f);
+    /* In one loop the sums would wait on a chain too long for the processor to look past. */
+    uint32_t vectors = step->vectors;
+    vec3w places[MOTE_VECTORS];
+    floatw offsets[MOTE_VECTORS][WAVES];
+    for (uint32_t i = 0; i < vectors; i++)
+        places[i] = vec3w_clamp(vec3w_scale(vec3w_sub(step_position(step, i), origin), per_meter), 1e6f);
+    for (uint32_t i = 0; i < vectors; i++) {
+#pragma GCC unroll 6
+        for (uint32_t w = 0; w < WAVES; w++)
+            offsets[i][w] = floatw_past_whole(vec3w_dot(places[i], vec3w_splat(numbers[w])) + phases[w]);
+    }
+    for (uint32_t i = 0; i < vectors; i++) {
+        prefetch_following(step->chunk.following, (size_t)i * MOTE_LIFE, MOTE_LIFE);
         vec3w sum = step->acceleration[i];
 #pragma GCC unroll 6
-        for (uint32_t w = 0; w < WAVES; w++) {
-            floatw turns = vec3w_dot(place, vec3w_splat(numbers[w])) + phases[w];
-            floatw t = turns - floatw_round(turns);
-            sum = vec3w_along(sum, vec3w_splat(pushes[w]), t * (0.5f - floatw_abs(t)));
-        }
+        for (uint32_t w = 0; w < WAVES; w++)
+            sum = vec3w_along(sum, vec3w_splat(pushes[w]), offsets[i][w] * (0.5f - floatw_abs(offsets[i][w])));
         step->acceleration[i] = sum;
     }
+    step->chunk.following = NULL;
 }
 
 MOTE_OPERATOR(turbulence) = {

@@ -55,7 +55,18 @@ static void run_phase(const mote_plan *plan, mote_phase phase, mote_step *step) 
 
 static void keep_within_limits(mote_step *step) {
     const mote_chunk chunk = step->chunk;
-    for (uint32_t i = 0, vectors = step->vectors; i < vectors; i++) {
+    uint32_t vectors = step->vectors;
+    /* Hardly anything is ever that far out, and looking costs less than writing. */
+    uintw sizes[2] = {0};
+    for (uint32_t i = 0; i < vectors; i++) {
+#pragma GCC unroll 6
+        for (mote_channel channel = MOTE_X; channel <= MOTE_VZ; channel++)
+            sizes[channel % 2] |=
+                (uintw)floatw_abs(chunk_array(&chunk, channel)[i]) + (0x7fffffffU - (mote_word){MOTE_STATE_LIMIT}.bits);
+    }
+    if (!mask_any((intw)(sizes[0] | sizes[1]) < 0))
+        return;
+    for (uint32_t i = 0; i < vectors; i++) {
         chunk_set_vector(&chunk, MOTE_X, i, vec3w_clamp(chunk_vector(&chunk, MOTE_X, i), MOTE_STATE_LIMIT));
         chunk_set_vector(&chunk, MOTE_VX, i, vec3w_clamp(chunk_vector(&chunk, MOTE_VX, i), MOTE_STATE_LIMIT));
     }

@@ -163,6 +163,15 @@ MOTE_INLINE floatw floatw_round(floatw a) {
     return (a + 0x1.8p23f) - 0x1.8p23f;
 }
 
+/* `a` less the nearest whole number, for |a| below 2^22. Not for -0, where the two ways differ in sign. */
+MOTE_INLINE floatw floatw_past_whole(floatw a) {
+#if MOTE_LANES == 8
+    return a - __builtin_ia32_roundps256(a, 8);
+#else
+    return a - floatw_round(a);
+#endif
+}
+
 /* For |a| below 2^31. */
 MOTE_INLINE floatw floatw_floor(floatw a) {
     intw whole = floatw_to_int(a);
