@@ -185,9 +185,7 @@ static void draw_attribute(const attribute *what, uint32_t key, mote_nursery *nu
 void MOTE_WIDE(mote_enrol)(mote_nursery *nursery, uint32_t id, uint32_t count, float ticks_left, float gap) {
     mote_word *ids = nursery->storage[MOTE_ID] + nursery->chunk.count;
     float *times = nursery->ticks_left + nursery->chunk.count;
-    uintw order;
-    for (uint32_t lane = 0; lane < MOTE_LANES; lane++)
-        order[lane] = lane;
+    uintw order = uintw_lanes();
     for (uint32_t done = 0; done < count; done += MOTE_LANES, order += MOTE_LANES) {
         uintw next = order + id;
         /* Never quite 0, since triggers divide by the length of a step. */

@@ -6,6 +6,7 @@
 
 typedef struct {
     floatw keep, reach, fall, gain;
+    bool level; /* `fall` and `gain` are +0 */
 } axis_motion;
 
 MOTE_INLINE void coast_abreast(axis_motion by, floatw *positions, floatw *velocities, size_t vectors, uint32_t ticks) {
@@ -13,6 +14,14 @@ MOTE_INLINE void coast_abreast(axis_motion by, floatw *positions, floatw *veloci
 #pragma GCC unroll 4
     for (size_t i = 0; i < vectors; i++)
         position[i] = positions[i], velocity[i] = velocities[i];
+    /* Adding +0 changes only -0, and no other result depends on that sign, so the last tick can do it for all. */
+    for (; by.level && ticks > 1; ticks--) {
+#pragma GCC unroll 4
+        for (size_t i = 0; i < vectors; i++) {
+            position[i] += velocity[i] * by.reach;
+            velocity[i] *= by.keep;
+        }
+    }
     do {
 #pragma GCC unroll 4
         for (size_t i = 0; i < vectors; i++) {
@@ -46,8 +55,9 @@ void MOTE_WIDE(mote_coast)(const mote_coasting *motion, mote_word *x, uint32_t c
     size_t vectors = vectors_for(count), grouped = vectors - vectors % ABREAST;
     for (size_t axis = 0; axis < 3; axis++) {
         floatw *position = array[MOTE_X + axis], *velocity = array[MOTE_VX + axis];
-        axis_motion by = {floatw_splat(motion->keep), floatw_splat(motion->reach),
-                          floatw_splat((&motion->fall.x)[axis]), floatw_splat((&motion->gain.x)[axis])};
+        mote_word fall = {(&motion->fall.x)[axis]}, gain = {(&motion->gain.x)[axis]};
+        axis_motion by = {floatw_splat(motion->keep), floatw_splat(motion->reach), floatw_splat(fall.number),
+                          floatw_splat(gain.number), .level = !fall.bits && !gain.bits};
         for (size_t i = 0; i < grouped; i += ABREAST) {
             prefetch_following(following, 2 * (axis * MOTE_VECTORS + i), 2 * ABREAST);
             coast_abreast(by, position + i, velocity + i, ABREAST, ticks);

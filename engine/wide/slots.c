@@ -1,13 +1,6 @@
 /* Counting, closing up and hashing the living in a chunk. */
 #include "engine/wide/step.h"
 
-MOTE_INLINE uint32_t intw_sum(intw a) {
-    uint32_t sum = 0;
-    for (int lane = 0; lane < MOTE_LANES; lane++)
-        sum += (uint32_t)a[lane];
-    return sum;
-}
-
 mote_census MOTE_WIDE(mote_take_census)(const mote_chunk *chunk) {
     const floatw *age = chunk_array(chunk, MOTE_AGE), *life = chunk_array(chunk, MOTE_LIFE);
     const float far = 1e6f;
@@ -19,10 +12,11 @@ mote_census MOTE_WIDE(mote_take_census)(const mote_chunk *chunk) {
         least = floatw_min(least, floatw_select(alive, life[i] - age[i], floatw_splat(far)));
     }
     float soonest = far;
+#pragma GCC unroll 8
     for (int lane = 0; lane < MOTE_LANES; lane++)
         soonest = mote_min(soonest, least[lane]);
     /* Two ticks of margin cover the rounding of ages as they grow. */
-    return (mote_census){.live = intw_sum(living), .safe_ticks = (uint32_t)mote_max(soonest - 2, 0)};
+    return (mote_census){.live = uintw_sum((uintw)living), .safe_ticks = (uint32_t)mote_max(soonest - 2, 0)};
 }
 
 void MOTE_WIDE(mote_foresee)(const mote_chunk *chunk, mote_census *census) {
@@ -40,7 +34,7 @@ void MOTE_WIDE(mote_foresee)(const mote_chunk *chunk, mote_census *census) {
     uint32_t before = census->live;
 #pragma GCC unroll 8
     for (int tick = 0; tick < MOTE_FORESIGHT; tick++) {
-        uint32_t after = intw_sum(living[tick]);
+        uint32_t after = uintw_sum((uintw)living[tick]);
         census->deaths[MOTE_FORESIGHT - 1 - tick] = (uint16_t)(before - after);
         before = after;
     }
@@ -55,14 +49,12 @@ MOTE_INLINE uintw lanes_of(uint32_t alive) {
     uint32_t order = digits[alive & 15];
     if (MOTE_LANES > 4)
         order |= (digits[alive >> 4] + 0x4444U) << 4 * __builtin_popcount(alive & 15);
-    uintw shifts;
-    for (uint32_t lane = 0; lane < MOTE_LANES; lane++)
-        shifts[lane] = 4 * lane;
-    return uintw_splat(order) >> shifts & (MOTE_LANES - 1);
+    return lane_order(order);
 }
 
 uint32_t MOTE_WIDE(mote_compact)(const mote_chunk *chunk) {
     uint32_t vectors = vectors_for(chunk->count), count = 0, places[MOTE_VECTORS];
+    typedef uintw unaligned __attribute__((aligned(4)));
     uintw survivors[MOTE_VECTORS];
     for (uint32_t i = 0; i < vectors; i++) {
         uint32_t alive = mask_bits(chunk_alive(chunk, i));
@@ -73,8 +65,8 @@ uint32_t MOTE_WIDE(mote_compact)(const mote_chunk *chunk) {
     for (mote_channel channel = 0; channel < MOTE_CHANNELS; channel++) {
         mote_word *array = chunk->channel[channel];
         for (uint32_t i = 0; array && i < vectors; i++) {
-            uintw kept = uintw_permute(((const uintw *)array)[i], survivors[i]);
-            __builtin_memcpy(array + places[i], &kept, sizeof kept);
+            uintw kept = uintw_reorder(((const uintw *)array)[i], survivors[i]);
+            *(unaligned *)(array + places[i]) = kept;
         }
     }
     return count;
@@ -100,8 +92,6 @@ void MOTE_WIDE(mote_hash)(const mote_chunk *chunk, uint32_t sums[2]) {
         first += particle;
         second += (particle ^ (particle >> 13)) * (particle | 1);
     }
-    for (int lane = 0; lane < MOTE_LANES; lane++) {
-        sums[0] += first[lane];
-        sums[1] += second[lane];
-    }
+    sums[0] += uintw_sum(first);
+    sums[1] += uintw_sum(second);
 }

@@ -53,6 +53,20 @@ MOTE_INLINE uintw uintw_splat(uint32_t value) {
     return value + (uintw){0};
 }
 
+/* 0, 1, 2 and so on. */
+MOTE_INLINE uintw uintw_lanes(void) {
+    static const _Alignas(MOTE_ALIGNMENT) uint32_t numbers[] = {0, 1, 2, 3, 4, 5, 6, 7};
+    return *(const uintw *)numbers;
+}
+
+MOTE_INLINE uint32_t uintw_sum(uintw a) {
+    uint32_t sum = 0;
+#pragma GCC unroll 8
+    for (int lane = 0; lane < MOTE_LANES; lane++)
+        sum += a[lane];
+    return sum;
+}
+
 MOTE_INLINE floatw floatw_select(intw mask, floatw yes, floatw no) {
     return (floatw)((mask & (intw)yes) | (~mask & (intw)no));
 }
@@ -108,19 +122,27 @@ MOTE_INLINE uint32_t mask_bits(intw mask) {
 #endif
 }
 
-/* Lane n is lane from[n] of `a`. */
-MOTE_INLINE uintw uintw_permute(uintw a, uintw from) {
+/* An order of lanes, in the form that the processor's shuffle takes: lane n is to get lane `digits` >> 4 * n & 15. */
+MOTE_INLINE uintw lane_order(uint32_t digits) {
+    uintw from = uintw_splat(digits) >> 4 * uintw_lanes() & (MOTE_LANES - 1);
+#if defined(MOTE_WASM_SIMD) || defined(MOTE_NEON)
+    from = from * 0x04040404U + 0x03020100U;
+#endif
+    return from;
+}
+
+MOTE_INLINE uintw uintw_reorder(uintw a, uintw order) {
 #if MOTE_LANES == 8
-    return (uintw)__builtin_ia32_permvarsi256((intw)a, (intw)from);
+    return (uintw)__builtin_ia32_permvarsi256((intw)a, (intw)order);
 #elif defined(MOTE_WASM_SIMD)
     typedef signed char bytes __attribute__((vector_size(16)));
-    return (uintw)__builtin_wasm_swizzle_i8x16((bytes)a, (bytes)(from * 0x04040404U + 0x03020100U));
+    return (uintw)__builtin_wasm_swizzle_i8x16((bytes)a, (bytes)order);
 #elif defined(MOTE_NEON)
-    return (uintw)vqtbl1q_u8((uint8x16_t)a, (uint8x16_t)(from * 0x04040404U + 0x03020100U));
+    return (uintw)vqtbl1q_u8((uint8x16_t)a, (uint8x16_t)order);
 #else
     for (int lane = 0; lane < MOTE_LANES; lane++)
-        from[lane] = a[from[lane]];
-    return from;
+        order[lane] = a[order[lane]];
+    return order;
 #endif
 }
 
