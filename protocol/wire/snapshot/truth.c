@@ -45,32 +45,44 @@ static void mark_dead(mote_truth *truth, const mote_track *track, uint32_t slot)
         truth->position[axis][slot] = track->column[MOTE_X + axis][slot].number;
 }
 
+/* Where the dead lie is random, so they are left out with no branch. */
+static uint32_t list_living(const mote_chunk *chunk, uint32_t first, uint32_t *living) {
+    const mote_word *age = chunk->channel[MOTE_AGE], *life = chunk->channel[MOTE_LIFE];
+    uint32_t found = 0;
+    for (uint32_t i = first, count = chunk->count; i < count; i++) {
+        living[found] = i;
+        found += !(age[i].number >= life[i].number);
+    }
+    return found;
+}
+
 /* Survivors keep their order and births follow them, so one walk down both lists pairs them all. */
 static void match_chunk(mote_truth *truth, const mote_track *track, const mote_chunk *chunk, uint32_t base) {
     const mote_word *age = chunk->channel[MOTE_AGE], *life = chunk->channel[MOTE_LIFE], *id = chunk->channel[MOTE_ID];
+    const mote_word *x = chunk->channel[MOTE_X], *y = chunk->channel[MOTE_Y], *z = chunk->channel[MOTE_Z];
     const mote_word *tracked_age = track->column[MOTE_AGE], *tracked_id = track->column[MOTE_ID];
-    uint32_t slot = truth->count, tracked = track->count, count = chunk->count;
-    for (uint32_t i = 0; i < count;) {
-        if (i + 4 <= count && slot + 4 <= tracked &&
-            !int4_any((UINT4(id + i) != UINT4(tracked_id + slot)) | (FLOAT4(age + i) >= FLOAT4(life + i)) |
-                      ~same_age(FLOAT4(age + i), UINT4(tracked_age + slot)))) {
-            for (uint32_t axis = 0; axis < 3; axis++)
-                FLOAT4(truth->position[axis] + slot) = FLOAT4(chunk->channel[MOTE_X + axis] + i);
-            UINT4(truth->source + slot) = (uint4){0, 1, 2, 3} + (base + i);
-            i += 4;
-            slot += 4;
-            continue;
-        }
-        for (uint32_t end = i + 4 < count ? i + 4 : count; i < end; i++) {
-            if (age[i].number >= life[i].number)
-                continue;
-            while (slot < tracked && !(id[i].bits == tracked_id[slot].bits &&
-                                       same_age(float4_splat(age[i].number), (uint4){tracked_age[slot].bits})[0]))
-                mark_dead(truth, track, slot++);
-            for (uint32_t axis = 0; axis < 3; axis++)
-                truth->position[axis][slot] = chunk->channel[MOTE_X + axis][i].number;
-            truth->source[slot++] = base + i;
-        }
+    float *true_x = truth->position[0], *true_y = truth->position[1], *true_z = truth->position[2];
+    uint32_t *source = truth->source, slot = truth->count, tracked = track->count, first = 0;
+    /* Most chunks have lost nobody, and lie in the track just as they are. */
+    for (uint32_t count = chunk->count; first + 4 <= count && slot + 4 <= tracked; first += 4, slot += 4) {
+        if (int4_any((UINT4(id + first) != UINT4(tracked_id + slot)) | (FLOAT4(age + first) >= FLOAT4(life + first)) |
+                     ~same_age(FLOAT4(age + first), UINT4(tracked_age + slot))))
+            break;
+        FLOAT4(true_x + slot) = FLOAT4(x + first);
+        FLOAT4(true_y + slot) = FLOAT4(y + first);
+        FLOAT4(true_z + slot) = FLOAT4(z + first);
+        UINT4(source + slot) = (uint4){0, 1, 2, 3} + (base + first);
+    }
+    uint32_t living[MOTE_CHUNK_SIZE];
+    for (uint32_t n = 0, count = list_living(chunk, first, living); n < count; n++) {
+        uint32_t i = living[n];
+        while (slot < tracked && !(id[i].bits == tracked_id[slot].bits &&
+                                   same_age(float4_splat(age[i].number), (uint4){tracked_age[slot].bits})[0]))
+            mark_dead(truth, track, slot++);
+        true_x[slot] = x[i].number;
+        true_y[slot] = y[i].number;
+        true_z[slot] = z[i].number;
+        source[slot++] = base + i;
     }
     truth->count = slot;
 }
@@ -118,9 +130,10 @@ void mote_truth_velocity(mote_truth *truth, uint32_t slot, float velocity[3]) {
 }
 
 uint32_t mote_truth_find_strays(const mote_truth *truth, const mote_track *track, uint32_t *next, uint32_t *slots) {
-    uint32_t found = 0, i = *next;
-    for (; i < track->count && found + 4 <= MOTE_BATCH; i += 4) {
+    uint32_t found = 0, i = *next, count = track->count;
+    for (; i < count && found + 4 <= MOTE_BATCH; i += 4) {
         int4 near = {-1, -1, -1, -1};
+#pragma GCC unroll 3
         for (uint32_t axis = 0; axis < 3; axis++)
             near &= float4_abs(FLOAT4(truth->position[axis] + i) - FLOAT4(track->column[axis] + i)) <= truth->tolerance;
         if (!int4_any(~near))

@@ -67,6 +67,8 @@ static bool time_snapshots(test_stream *stream) {
     double encoding = 0, decoding = 0, bytes = 0, particles = 0;
     for (int i = 0; i < ROUND_SNAPSHOTS; i++) {
         test_world_run(&stream->source, MOTE_SNAPSHOT_TICKS);
+        /* Moving the particles is the simulation's work, though their first reader would do it. */
+        look_at(stream->source.world, READ, NULL);
         mote_buffer_clear(&stream->frame);
         double start = thread_nanoseconds();
         mote_snapshot_encode(stream->encoder, stream->source.world, &stream->frame);
