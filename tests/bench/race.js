@@ -39,9 +39,9 @@ export function saved(contents) {
 
 export const compiled = (scene) => execFileSync(MOTE, ["compile", saved(scene), "--out", "-"]);
 
-/** `task` is step, draw or snapshot. */
-export const native = (task, scene, live, build = BUILD) =>
-  program([`${build}/tests/bench/engine/native`, task, saved(scene)], live);
+/** `task` is step, read, shade, draw or snapshot. `live` counts all the copies, which are stepped in turn. */
+export const native = (task, scene, live, { build = BUILD, copies = 1 } = {}) =>
+  program([`${build}/tests/bench/engine/native`, task, saved(scene), String(copies)], live);
 
 export const memoryPass = (live) => program([`${BUILD}/tests/bench/engine/memory`, String(live)], live);
 

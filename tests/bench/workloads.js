@@ -15,8 +15,11 @@ const workloads = {
 
 const results = [];
 for (const [name, scene] of Object.entries(workloads)) {
-  const best = await race(Object.fromEntries(SIZES.map((n) => [`${name}, ${n}`, native("step", scene(n), n)])));
-  results.push([name, Object.values(best)]);
+  const whole = SIZES.map((n) => [`${name}, ${n}`, native("step", scene(n), n)]);
+  // Ten copies of the size before fill the caches as the whole does, which sets their effect aside.
+  const split = SIZES.slice(1).map((n) => [`${name}, ${n} in ten`, native("step", scene(n / 10), n, { copies: 10 })]);
+  const best = Object.values(await race(Object.fromEntries([...whole, ...split])));
+  results.push([name, best.slice(0, SIZES.length), best.slice(SIZES.length)]);
 }
 
 const floor = Object.values(await race(Object.fromEntries(SIZES.map((n) => [`Memory pass, ${n}`, memoryPass(n)]))));
@@ -30,15 +33,19 @@ printTable(
   ],
 );
 
-/** The largest growth from one size to the next, in any workload, leaving out what `aside` gives for that step. */
-function growth(key, aside = () => 0) {
-  const steps = (sizes) => [1, 2].map((to) => (10 * (sizes[to][key] - aside(to))) / sizes[to - 1][key]);
-  return Math.max(...results.flatMap(([, sizes]) => steps(sizes)));
-}
-const cacheEffect = (to) => floor[to].ns - floor[to - 1].ns;
+const growth = (key, smaller, larger) => Math.max(...larger.map((size, i) => (10 * size[key]) / smaller[i][key]));
+const growths = results.map(([name, sizes, inTen]) => [
+  name,
+  growth("ns", sizes, sizes.slice(1)),
+  growth("ns", inTen, sizes.slice(1)),
+  growth("bytes", sizes, sizes.slice(1)),
+]);
+printTable(["Worst growth at ten times the size", "Time", "Time, cache effects aside", "Memory"], growths);
+
+const worst = (column) => Math.max(...growths.map((row) => row[column]));
 const everyRun = results.flatMap(([, sizes]) => sizes);
 printTargets([
   ["Allocations in a steady tick, worst workload", most(everyRun, "allocations"), "at most", 0],
-  ["Ten times the particles or effects: worst growth in time", growth("ns", cacheEffect), "at most", 12],
-  ["Ten times the particles or effects: worst growth in memory", growth("bytes"), "at most", 12],
+  ["Ten times the particles or effects: worst growth in time", worst(2), "at most", 12],
+  ["Ten times the particles or effects: worst growth in memory", worst(3), "at most", 12],
 ]);

@@ -1,21 +1,7 @@
 /* Once a flow is steady, neither a tick nor its snapshot allocates. */
+#include "tests/support/counting_allocator.h"
 #include "tests/support/particles.h"
 #include "tests/support/snapshots.h"
-
-#include <stdlib.h>
-
-static unsigned allocations;
-
-/* These two stand in for host/native.c, so as to count. */
-void *mote_allocate(size_t size) {
-    void *memory = NULL;
-    allocations++;
-    return posix_memalign(&memory, MOTE_ALIGNMENT, size ? size : 1) == 0 ? memory : NULL;
-}
-
-void mote_release(void *memory) {
-    free(memory);
-}
 
 #define JET "'emitters': {'jet': {'rate': 5000, 'spread': 15, 'speed': 3, 'life': {'mean': 1, 'var': 0.3}}}"
 #define WEIGHT "'weight': {'type': 'force', 'acceleration': [0, -9.81, 0]}"

@@ -47,14 +47,16 @@ export const inChromium = ({ open }, name, argument, live) => ({
   },
 });
 
-/** Each new page's wall time, in milliseconds. */
+/** Each new page's wall times, in milliseconds: for its first join, and for another with the engine warm. */
 export async function joinLate({ server, open }, scene) {
   await createScene(server, "late", scene);
   const times = [];
   for (let i = 0; i < ROUNDS; i++) {
     const page = await open();
     await sleep(i ? BETWEEN_JOINS_MS : FILL_MS);
-    times.push(await page.evaluate(() => window.joinLate("late")));
+    const first = await page.evaluate(() => window.joinLate("late"));
+    await sleep(BETWEEN_JOINS_MS);
+    times.push([first, await page.evaluate(() => window.joinLate("late"))]);
     await page.close();
   }
   return times;

@@ -1,10 +1,11 @@
-/* Mote on one thread: stepping a scene, stepping it and making its sprites, or coding its snapshots. */
+/* Mote on one thread: stepping copies of a scene in turn and reading, shading or drawing them, or coding snapshots. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "engine/wide/kernels.h"
 #include "tests/bench/engine/rounds.h"
+#include "tests/support/counting_allocator.h"
 #include "tests/support/snapshots.h"
 
 /* A round is long enough to hold the engine's periodic work, such as closing up dead slots. */
@@ -12,21 +13,9 @@
 /* Reading the clock is a system call, which would show in a small scene's tick. */
 #define TIMED_TICKS 8
 #define ROUND_SNAPSHOTS 16
+#define MOST_COPIES 10
 /* A round of slow ticks ends early, after this long. */
 #define ROUND_NANOSECONDS 3e8
-
-static unsigned allocations;
-
-/* These two stand in for host/native.c, so as to count. */
-void *mote_allocate(size_t size) {
-    void *memory = NULL;
-    allocations++;
-    return posix_memalign(&memory, MOTE_ALIGNMENT, size ? size : 1) == 0 ? memory : NULL;
-}
-
-void mote_release(void *memory) {
-    free(memory);
-}
 
 typedef enum { STEP, READ, SHADE, DRAW, SNAPSHOT, TASKS } task;
 static const char *const task_names[TASKS] = {"step", "read", "shade", "draw", "snapshot"};
@@ -46,16 +35,18 @@ static void look_at(const mote_world *world, task what, mote_sprite *sprites) {
     }
 }
 
-static void time_ticks(test_world *source, task what, mote_sprite *sprites) {
+static void time_ticks(test_stream *copies, int count, task what, mote_sprite *sprites) {
     double start = thread_nanoseconds(), elapsed = 0, particles = 0, worst_bytes = 0;
     int ticks = 0;
     for (allocations = 0; ticks < ROUND_TICKS && elapsed < ROUND_NANOSECONDS;) {
-        test_world_run(source, 1);
-        if (what != STEP)
-            look_at(source->world, what, sprites);
-        mote_world_stats stats = mote_world_read_stats(source->world);
-        particles += stats.particles;
-        worst_bytes = fmax(worst_bytes, (double)stats.particle_bytes / stats.particles);
+        for (test_stream *copy = copies; copy < copies + count; copy++) {
+            test_world_run(&copy->source, 1);
+            if (what != STEP)
+                look_at(copy->source.world, what, sprites);
+            mote_world_stats stats = mote_world_read_stats(copy->source.world);
+            particles += stats.particles;
+            worst_bytes = fmax(worst_bytes, (double)stats.particle_bytes / stats.particles);
+        }
         if (++ticks % TIMED_TICKS == 0)
             elapsed = thread_nanoseconds() - start;
     }
@@ -91,30 +82,34 @@ static bool time_snapshots(test_stream *stream) {
 
 int main(int argc, char **argv) {
     task what = STEP;
-    while (what < TASKS && (argc != 3 || strcmp(argv[1], task_names[what]) != 0))
+    while (what < TASKS && (argc < 3 || strcmp(argv[1], task_names[what]) != 0))
         what++;
-    bool draws = what == DRAW, streams = what == SNAPSHOT;
-    FILE *file = what < TASKS ? fopen(argv[2], "r") : NULL;
+    int count = argc > 3 ? (int)strtol(argv[3], NULL, 10) : 1;
+    FILE *file = what < TASKS && count >= 1 && count <= MOST_COPIES ? fopen(argv[2], "r") : NULL;
     char *json = NULL;
     if (!file || getdelim(&json, &(size_t){0}, '\0', file) < 0 || fclose(file)) {
-        fputs("usage: native step|read|shade|draw|snapshot FILE\n", stderr);
+        fputs("usage: native step|read|shade|draw|snapshot FILE [COPIES]\n", stderr);
         return 2;
     }
-    test_stream stream = test_stream_create(json);
+    test_stream copies[MOST_COPIES];
+    for (int i = 0; i < count; i++) {
+        copies[i] = test_stream_create(json);
+        test_world_run(&copies[i].source, WARM_UP_TICKS);
+    }
     free(json);
-    test_world_run(&stream.source, WARM_UP_TICKS);
-    for (int i = 0; streams && i < ROUND_SNAPSHOTS; i++)
-        test_stream_send(&stream, MOTE_SNAPSHOT_TICKS);
-    size_t room = 2 * (size_t)mote_world_read_stats(stream.source.world).particles + MOTE_CHUNK_SIZE;
-    mote_sprite *sprites = draws ? mote_allocate_zeroed(room * sizeof *sprites) : NULL;
-    bool working = sprites || !draws;
+    for (int i = 0; what == SNAPSHOT && i < ROUND_SNAPSHOTS; i++)
+        test_stream_send(copies, MOTE_SNAPSHOT_TICKS);
+    size_t room = 2 * (size_t)mote_world_read_stats(copies->source.world).particles + MOTE_CHUNK_SIZE;
+    mote_sprite *sprites = what == DRAW ? mote_allocate_zeroed(room * sizeof *sprites) : NULL;
+    bool working = sprites || what != DRAW;
     while (working && another_round()) {
-        if (streams)
-            working = time_snapshots(&stream);
+        if (what == SNAPSHOT)
+            working = time_snapshots(copies);
         else
-            time_ticks(&stream.source, what, sprites);
+            time_ticks(copies, count, what, sprites);
     }
     mote_release(sprites);
-    test_stream_destroy(&stream);
+    for (int i = 0; i < count; i++)
+        test_stream_destroy(&copies[i]);
     return !working;
 }

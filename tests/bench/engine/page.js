@@ -36,23 +36,31 @@ window.warmUp = async (name, argument) => {
   };
 };
 
+let stream;
+let firstMessage;
+let hear;
+
+Connection.WebSocket = class extends WebSocket {
+  constructor(url) {
+    super(url);
+    this.addEventListener("message", () => {
+      firstMessage ??= performance.now();
+    });
+  }
+};
+
 window.joinLate = async (scene) => {
-  const engine = await Engine.load(WASM_URL);
-  let firstMessage;
-  Connection.WebSocket = class extends WebSocket {
-    constructor(url) {
-      super(url);
-      this.addEventListener("message", () => {
-        firstMessage ??= performance.now();
-      });
-    }
-  };
-  return new Promise((done, fail) => {
-    const stream = new Stream(engine, () => {
+  stream ??= new Stream(await Engine.load(WASM_URL), () => hear());
+  const checksBefore = stream.stats().hashChecks;
+  firstMessage = undefined;
+  const time = await new Promise((done, fail) => {
+    hear = () => {
       const { hashChecks, hashMismatches, particles } = stream.stats();
       if (hashMismatches) fail(new Error("the late joiner's hash differs"));
-      else if (hashChecks && particles) done(performance.now() - firstMessage);
-    });
+      else if (hashChecks > checksBefore && particles) done(performance.now() - firstMessage);
+    };
     stream.connection.open({ server: `${location.origin}/`, scene, mode: "seed", events: [] });
   });
+  stream.connection.close();
+  return time;
 };
