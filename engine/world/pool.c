@@ -24,6 +24,17 @@ static void give_spare(mote_pool *pool, mote_word *words) {
     pool->spare_count++;
 }
 
+/* A steady flow still sets a new record now and then, so a large pool grows by more than it needs. */
+static bool add_spares(mote_pool *pool) {
+    for (uint32_t i = 0; i <= pool->block_count / 32; i++) {
+        mote_word *words = mote_allocate_zeroed(pool->width * CHANNEL_BYTES);
+        if (!words)
+            break;
+        give_spare(pool, words);
+    }
+    return pool->spare != NULL;
+}
+
 static void trim_spares(mote_pool *pool, uint32_t keep) {
     while (pool->spare_count > keep)
         mote_release(take_spare(pool));
@@ -125,10 +136,9 @@ static mote_block *block_with_room(mote_pool *pool) {
         return &pool->blocks[pool->block_count - 1];
     if (!mote_reserve(&pool->blocks, &pool->block_capacity, pool->block_count + 1, sizeof(mote_block)))
         return NULL;
-    mote_word *words = pool->spare ? take_spare(pool) : mote_allocate_zeroed(pool->width * CHANNEL_BYTES);
-    if (!words)
+    if (!pool->spare && !add_spares(pool))
         return NULL;
-    pool->blocks[pool->block_count] = (mote_block){.words = words, .beat = (uint8_t)pool->block_count};
+    pool->blocks[pool->block_count] = (mote_block){.words = take_spare(pool), .beat = (uint8_t)pool->block_count};
     return &pool->blocks[pool->block_count++];
 }
 

@@ -92,10 +92,32 @@ static void a_world_that_is_seldom_read_matches_one_read_every_tick(void **state
     test_world_destroy(&seldom);
 }
 
+/* The block that they join has owed ticks since it was not the last, and ends in the middle of a vector. */
+static void births_that_join_an_older_block_owe_nothing(void **state) {
+    (void)state;
+    for (uint32_t wait = 0; wait < 8; wait++) {
+        test_world world = test_world_create("{'systems': {'s': {'emitters': {"
+                                             " 'a': {'speed': 1, 'life': 9, 'bursts': {'b': {'count': 301}}},"
+                                             " 'b': {'life': 0.1, 'bursts': {'b': {'count': 211}}},"
+                                             " 'c': {'life': 0.5, 'bursts': {'b': {'count': 400}}},"
+                                             " 'd': {'speed': 1, 'life': 9}}}}}",
+                                             NULL, NULL);
+        test_world_run(&world, 30 + wait);
+        test_world_request(&world, "PUT", SYSTEM "/emitters/d/rate", "60");
+        test_world_run(&world, 3);
+        test_particles all = test_particles_of(&world, NULL);
+        assert_int_equal(all.count, 304);
+        for (uint32_t i = 0; i < 3; i++)
+            assert_near(all.at[301 + i].age * MOTE_TICK_RATE, 2.5 - i, 1e-4);
+        test_world_destroy(&world);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(ticks_taken_together_give_the_bits_of_ticks_taken_singly),
         cmocka_unit_test(a_world_that_is_seldom_read_matches_one_read_every_tick),
+        cmocka_unit_test(births_that_join_an_older_block_owe_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
