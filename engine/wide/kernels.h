@@ -7,7 +7,7 @@
 
 #define MOTE_WIDEST_VECTOR 8
 /* How many ticks ahead deaths are counted. */
-#define MOTE_FORESIGHT 7
+#define MOTE_FORESIGHT 15
 
 /* A rule fired for a particle, whose channels are as they were at that moment. */
 typedef struct {

@@ -25,14 +25,14 @@ void MOTE_WIDE(mote_foresee)(const mote_chunk *chunk, mote_census *census) {
     for (uint32_t i = 0, vectors = vectors_for(chunk->count); i < vectors; i++) {
         /* Ages grow by one at a time, as they will, so that they round the same. */
         floatw age = ages[i];
-#pragma GCC unroll 8
+#pragma GCC unroll 16
         for (int tick = 0; tick < MOTE_FORESIGHT; tick++) {
             age += 1;
             living[tick] -= age < life[i];
         }
     }
     uint32_t before = census->live;
-#pragma GCC unroll 8
+#pragma GCC unroll 16
     for (int tick = 0; tick < MOTE_FORESIGHT; tick++) {
         uint32_t after = uintw_sum((uintw)living[tick]);
         census->deaths[MOTE_FORESIGHT - 1 - tick] = (uint16_t)(before - after);

@@ -37,7 +37,7 @@ static void ticks_taken_together_give_the_bits_of_ticks_taken_singly(void **stat
         for (mote_channel channel = 0; channel < MOTE_LIFE; channel++)
             for (uint32_t i = 0; i < MOTE_CHUNK_SIZE; i++)
                 together.at[channel][i].number = singly.at[channel][i].number = awkward_number(&dice);
-        uint32_t count = MOTE_WIDEST_VECTOR * test_roll(&dice, 65), ticks = 1 + test_roll(&dice, 8);
+        uint32_t count = MOTE_WIDEST_VECTOR * test_roll(&dice, 65), ticks = 1 + test_roll(&dice, MOTE_FORESIGHT + 1);
         kernels->coast(&motion, together.at[MOTE_X], count, ticks, NULL);
         for (uint32_t i = 0; i < count * ticks; i++)
             take_one_tick(&motion, &singly, i % count);
@@ -95,7 +95,7 @@ static void a_world_that_is_seldom_read_matches_one_read_every_tick(void **state
 /* The block that they join has owed ticks since it was not the last, and ends in the middle of a vector. */
 static void births_that_join_an_older_block_owe_nothing(void **state) {
     (void)state;
-    for (uint32_t wait = 0; wait < 8; wait++) {
+    for (uint32_t wait = 0; wait <= MOTE_FORESIGHT; wait++) {
         test_world world = test_world_create("{'systems': {'s': {'emitters': {"
                                              " 'a': {'speed': 1, 'life': 9, 'bursts': {'b': {'count': 301}}},"
                                              " 'b': {'life': 0.1, 'bursts': {'b': {'count': 211}}},"
