@@ -19,23 +19,23 @@ double mote_now(void) {
     return boot_time + (double)uv_hrtime() / 1e9;
 }
 
-static void place(mote_alarms *alarms, mote_alarm *alarm, uint32_t slot) {
-    alarms->heap[slot] = alarm;
-    alarm->slot = slot;
+static void place(mote_alarms *alarms, mote_alarm_entry entry, uint32_t slot) {
+    alarms->heap[slot] = entry;
+    entry.alarm->slot = slot;
 }
 
-static void settle(mote_alarms *alarms, mote_alarm *alarm, uint32_t slot) {
-    mote_alarm **heap = alarms->heap;
-    for (; slot > 1 && heap[slot / 2]->at > alarm->at; slot /= 2)
+static void settle(mote_alarms *alarms, mote_alarm_entry entry, uint32_t slot) {
+    const mote_alarm_entry *heap = alarms->heap;
+    for (; slot > 1 && heap[slot / 2].at > entry.at; slot /= 2)
         place(alarms, heap[slot / 2], slot);
     for (uint32_t child; (child = slot * 2) <= alarms->count; slot = child) {
-        if (child < alarms->count && heap[child + 1]->at < heap[child]->at)
+        if (child < alarms->count && heap[child + 1].at < heap[child].at)
             child++;
-        if (heap[child]->at >= alarm->at)
+        if (heap[child].at >= entry.at)
             break;
         place(alarms, heap[child], slot);
     }
-    place(alarms, alarm, slot);
+    place(alarms, entry, slot);
 }
 
 static void ring_due(uv_timer_t *timer);
@@ -47,15 +47,15 @@ static void arm(mote_alarms *alarms) {
     }
     uv_update_time(alarms->timer.loop);
     /* Never 0 ms: libuv would run the timer again and again without polling for I/O. */
-    double wait = fmax(1, fmin(ceil((alarms->heap[1]->at - mote_now()) * 1000), 1e9));
+    double wait = fmax(1, fmin(ceil((alarms->heap[1].at - mote_now()) * 1000), 1e9));
     uv_timer_start(&alarms->timer, ring_due, (uint64_t)wait, 0);
 }
 
 static void ring_due(uv_timer_t *timer) {
     mote_alarms *alarms = timer->data;
     double now = mote_now();
-    for (uint32_t left = alarms->count; left && alarms->count && alarms->heap[1]->at <= now; left--) {
-        mote_alarm *alarm = alarms->heap[1];
+    for (uint32_t left = alarms->count; left && alarms->count && alarms->heap[1].at <= now; left--) {
+        mote_alarm *alarm = alarms->heap[1].alarm;
         mote_alarm_cancel(alarms, alarm);
         alarm->ring(alarm->data);
     }
@@ -69,14 +69,14 @@ void mote_alarms_init(mote_alarms *alarms, uv_loop_t *loop) {
 }
 
 bool mote_alarms_reserve(mote_alarms *alarms, uint32_t count) {
-    return mote_reserve(&alarms->heap, &alarms->capacity, (size_t)count + 1, sizeof(mote_alarm *));
+    return mote_reserve(&alarms->heap, &alarms->capacity, (size_t)count + 1, sizeof *alarms->heap);
 }
 
 void mote_alarm_set(mote_alarms *alarms, mote_alarm *alarm, double at) {
     if (alarm->slot && alarm->at == at)
         return;
     alarm->at = at;
-    settle(alarms, alarm, alarm->slot ? alarm->slot : ++alarms->count);
+    settle(alarms, (mote_alarm_entry){at, alarm}, alarm->slot ? alarm->slot : ++alarms->count);
     if (alarm->slot == 1)
         arm(alarms);
 }
@@ -84,8 +84,8 @@ void mote_alarm_set(mote_alarms *alarms, mote_alarm *alarm, double at) {
 void mote_alarm_cancel(mote_alarms *alarms, mote_alarm *alarm) {
     if (!alarm->slot)
         return;
-    mote_alarm *last = alarms->heap[alarms->count--];
-    if (last != alarm)
+    mote_alarm_entry last = alarms->heap[alarms->count--];
+    if (last.alarm != alarm)
         settle(alarms, last, alarm->slot);
     alarm->slot = 0;
 }

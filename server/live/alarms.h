@@ -13,9 +13,15 @@ typedef struct {
     uint32_t slot; /* from 1; 0 when not set */
 } mote_alarm;
 
+/* The time is repeated here, so that ordering the heap reads nothing else. */
+typedef struct {
+    double at;
+    mote_alarm *alarm;
+} mote_alarm_entry;
+
 typedef struct {
     uv_timer_t timer;
-    mote_alarm **heap;
+    mote_alarm_entry *heap;
     uint32_t count, capacity;
 } mote_alarms;
 

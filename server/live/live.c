@@ -1,5 +1,6 @@
 /* A scene's life: creation, sleep, waking, and the commands that it is given. */
 #include "server/live/parts.h"
+#include "server/prefetch.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -31,6 +32,7 @@ static void stop_running(mote_live *live) {
 static void fall_asleep(mote_live *live) {
     if (live->runner)
         mote_world_save_checkpoint(live->runner->world, &live->checkpoint);
+    live->missed_ticks += mote_stride_passed(&live->stride, mote_now());
     stop_running(live);
     live->missed_until = mote_now();
     live->elsewhere = (mote_elsewhere){0};
@@ -39,10 +41,11 @@ static void fall_asleep(mote_live *live) {
 }
 
 static bool is_idle(const mote_live *live, double now) {
+    if (live->viewer_count || live->followers || now < live->touched_at + live->theater->options.sleep_after)
+        return false;
     bool busy = live->in_turn || live->commands.first || live->inspections ||
                 (live->runner && (!live->runner->world || live->runner->commands.first));
-    return !busy && !live->viewer_count && !live->followers &&
-           now >= live->touched_at + live->theater->options.sleep_after;
+    return !busy;
 }
 
 bool mote_live_sleep_if_idle(mote_live *live, double now) {
@@ -54,7 +57,9 @@ bool mote_live_sleep_if_idle(mote_live *live, double now) {
 
 static void wake_up(void *data) {
     mote_live *live = data;
+    mote_prefetch(live, sizeof *live);
     double now = mote_now();
+    mote_pool_gather(live->theater->pool);
     if (now >= live->chores_at) {
         live->chores_at = now + MOTE_PRESENCE_INTERVAL;
         for (uint32_t index = 0; index < MOTE_STREAMS; index++)

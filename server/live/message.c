@@ -70,8 +70,13 @@ static mote_message *smallest_message(const mote_buffer *plain) {
 }
 
 void mote_pack_frames(mote_message_list *list, const mote_buffer *frames) {
-    mote_buffer plain = {0};
     list->failed |= frames->failed;
+    if (frames->size <= MOTE_MAX_MESSAGE) {
+        if (frames->size && !list->failed)
+            mote_message_list_add(list, smallest_message(frames));
+        return;
+    }
+    mote_buffer plain = {0};
     for (size_t offset = 0; offset < frames->size && !list->failed;) {
         mote_buffer_clear(&plain);
         mote_put_message(&plain, frames->data, frames->size, &offset);

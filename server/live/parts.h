@@ -102,6 +102,7 @@ struct mote_live {
     mote_task turn;
     bool in_turn, turn_wanted, lost_command, starts_over;
     double next_turn, epoch_began, work;
+    mote_stride stride;
     mote_commands commands;
     mote_inspection *inspections, *last_inspection;
     uint64_t tick;
@@ -147,6 +148,8 @@ void mote_stream_do_chores(mote_stream *stream, double now);
 uint32_t mote_stream_shifts(const mote_stream *stream);
 bool mote_live_is_crowded(const mote_live *live);
 bool mote_live_confirms_every_tick(const mote_live *live);
+/* How many times further apart than usual a busy server puts the scene's confirmations. */
+uint32_t mote_live_slowdown(const mote_live *live);
 void mote_fresh_start_release(mote_fresh_start *start);
 
 /* viewer.c */

@@ -6,6 +6,8 @@
 /* Less work than this is done before another thread could wake to help. */
 #define WORTH_SHARING_NS 100000
 #define LEND_AFTER_NS 3000000
+/* While tasks wait, the threads do not wake the loop for each brief one that they finish. It looks this often. */
+#define COLLECT_MS 2
 
 typedef struct batch {
     mote_job *job;
@@ -28,7 +30,10 @@ struct mote_pool {
     bool quitting;
     /* The rest belongs to the loop thread. */
     uv_async_t async;
-    uint32_t outstanding;
+    uv_prepare_t before_waiting;
+    uv_timer_t collector;
+    task_queue gathered;
+    uint32_t gathered_count, outstanding, brief_outstanding, open_handles;
     void (*closed)(void *data);
     void *closed_data;
     uint32_t thread_count;
@@ -68,7 +73,8 @@ static bool run_task(mote_pool *pool, bool only_brief) {
     task->work(task->data);
     uv_mutex_lock(&pool->lock);
     enqueue(&pool->finished, task);
-    uv_async_send(&pool->async);
+    if (!task->brief || !pool->waiting.first)
+        uv_async_send(&pool->async);
     return true;
 }
 
@@ -150,17 +156,50 @@ void mote_pool_run_jobs(void *context, mote_job *job, void *data, uint32_t count
         await_helpers(pool, &jobs);
 }
 
-void mote_pool_submit(mote_pool *pool, mote_task *task) {
-    pool->outstanding++;
-    uv_mutex_lock(&pool->lock);
-    enqueue(&pool->waiting, task);
-    pool->waiting_count++;
-    uv_mutex_unlock(&pool->lock);
-    uv_cond_signal(&pool->work_came);
+static void collect(uv_timer_t *collector);
+
+static void set_collector(mote_pool *pool) {
+    if (!pool->brief_outstanding || pool->outstanding < 2)
+        uv_timer_stop(&pool->collector);
+    else if (!uv_is_active((uv_handle_t *)&pool->collector))
+        uv_timer_start(&pool->collector, collect, COLLECT_MS, 0);
 }
 
-static void free_pool(uv_handle_t *async) {
-    mote_pool *pool = async->data;
+static void hand_over(uv_prepare_t *before_waiting) {
+    mote_pool *pool = before_waiting->data;
+    uint32_t count = pool->gathered_count;
+    uv_prepare_stop(before_waiting);
+    if (!count)
+        return;
+    uv_mutex_lock(&pool->lock);
+    *pool->waiting.end = pool->gathered.first;
+    pool->waiting.end = pool->gathered.end;
+    pool->waiting_count += count;
+    uv_mutex_unlock(&pool->lock);
+    pool->gathered = (task_queue){.end = &pool->gathered.first};
+    pool->gathered_count = 0;
+    for (uint32_t i = 0; i < count && i < pool->thread_count; i++)
+        uv_cond_signal(&pool->work_came);
+    set_collector(pool);
+}
+
+void mote_pool_gather(mote_pool *pool) {
+    uv_prepare_start(&pool->before_waiting, hand_over);
+}
+
+void mote_pool_submit(mote_pool *pool, mote_task *task) {
+    pool->outstanding++;
+    pool->brief_outstanding += task->brief;
+    pool->gathered_count++;
+    enqueue(&pool->gathered, task);
+    if (!uv_is_active((uv_handle_t *)&pool->before_waiting))
+        hand_over(&pool->before_waiting);
+}
+
+static void free_pool(uv_handle_t *handle) {
+    mote_pool *pool = handle->data;
+    if (--pool->open_handles)
+        return;
     if (pool->closed)
         pool->closed(pool->closed_data);
     uv_cond_destroy(&pool->work_came);
@@ -176,22 +215,36 @@ static void quit(mote_pool *pool) {
     uv_cond_broadcast(&pool->work_came);
     for (uint32_t i = 0; i < pool->thread_count; i++)
         uv_thread_join(&pool->threads[i]);
+    pool->open_handles = 3;
     uv_close((uv_handle_t *)&pool->async, free_pool);
+    uv_close((uv_handle_t *)&pool->before_waiting, free_pool);
+    uv_close((uv_handle_t *)&pool->collector, free_pool);
 }
 
-static void report_finished(uv_async_t *async) {
-    mote_pool *pool = async->data;
+static void report_finished(mote_pool *pool) {
+    hand_over(&pool->before_waiting);
     uv_mutex_lock(&pool->lock);
     mote_task *task = pool->finished.first;
     pool->finished = (task_queue){.end = &pool->finished.first};
     uv_mutex_unlock(&pool->lock);
     for (mote_task *next; task; task = next) {
         next = task->next;
+        __builtin_prefetch(next);
+        pool->brief_outstanding -= task->brief;
         task->done(task->data);
         pool->outstanding--;
     }
+    set_collector(pool);
     if (pool->closed && !pool->outstanding)
         quit(pool);
+}
+
+static void collect(uv_timer_t *collector) {
+    report_finished(collector->data);
+}
+
+static void wake_loop(uv_async_t *async) {
+    report_finished(async->data);
 }
 
 void mote_pool_close(mote_pool *pool, void (*closed)(void *data), void *data) {
@@ -205,11 +258,14 @@ mote_pool *mote_pool_create(uv_loop_t *loop, uint32_t threads) {
     if (!pool)
         return NULL;
     if (uv_mutex_init(&pool->lock) || uv_cond_init(&pool->work_came) || uv_cond_init(&pool->helper_left) ||
-        uv_async_init(loop, &pool->async, report_finished)) {
+        uv_async_init(loop, &pool->async, wake_loop)) {
         free(pool);
         return NULL;
     }
-    pool->async.data = pool;
+    uv_prepare_init(loop, &pool->before_waiting);
+    uv_timer_init(loop, &pool->collector);
+    pool->async.data = pool->before_waiting.data = pool->collector.data = pool;
+    pool->gathered.end = &pool->gathered.first;
     pool->waiting.end = &pool->waiting.first;
     pool->finished.end = &pool->finished.first;
     for (; pool->thread_count < threads; pool->thread_count++) {

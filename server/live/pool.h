@@ -22,6 +22,8 @@ mote_pool *mote_pool_create(uv_loop_t *loop, uint32_t threads);
 void mote_pool_close(mote_pool *pool, void (*closed)(void *data), void *data);
 /* Loop thread only. */
 void mote_pool_submit(mote_pool *pool, mote_task *task);
+/* Holds back what is submitted until the loop is about to wait, so that the threads are woken once for all of it. */
+void mote_pool_gather(mote_pool *pool);
 
 /* A mote_job_runner, for use inside a task. */
 void mote_pool_run_jobs(void *pool, mote_job *job, void *data, uint32_t count);

@@ -46,7 +46,7 @@ static void total_followers(mote_live *live) {
         total.events |= follower->events;
         total.crowded |= follower->crowded;
     }
-    live->turn_wanted |= total.viewers != live->elsewhere.viewers;
+    live->turn_wanted |= total.viewers != live->elsewhere.viewers || total.events != live->elsewhere.events;
     live->elsewhere = total;
 }
 

@@ -7,6 +7,10 @@
 
 /* A turn starts no more work after this many seconds, so that scenes take turns. */
 #define TURN_SECONDS 0.008
+/* The most work that is put off, in seconds, since the tick that it runs with is that much later. */
+#define PUT_OFF_SECONDS 0.001
+/* Clocks start on a grid of this many moments a second, so that scenes share their threads' wake-ups. */
+#define GRID_RATE (4 * MOTE_TICK_RATE)
 
 void mote_commands_append(mote_commands *to, mote_commands *from) {
     if (!from->first)
@@ -89,11 +93,12 @@ void mote_runner_abandon(mote_runner *runner) {
 }
 
 static void anchor_clock(mote_runner *runner, float speed) {
+    double now = mote_now();
     runner->clock.tick = mote_world_tick(runner->world);
-    runner->clock.time = mote_now();
+    runner->clock.time = ceil(now * GRID_RATE) / GRID_RATE;
     runner->clock.speed = speed * runner->pace.share;
     runner->speed = speed;
-    mote_pace_begin(&runner->pace, runner->clock.time);
+    mote_pace_begin(&runner->pace, now);
     runner->clock_owed = true;
 }
 
@@ -184,12 +189,23 @@ static bool obey(mote_runner *runner, mote_commands *inspections, double until) 
     return true;
 }
 
-static void note_lateness(mote_turn_results *made, double seconds) {
-    made->late_ticks += seconds > 1.0 / MOTE_TICK_RATE;
-    made->lateness.count++;
-    made->lateness.seconds += seconds;
+static void note_lateness(mote_turn_results *made, uint32_t ticks, double seconds) {
+    made->late_ticks += seconds > 1.0 / MOTE_TICK_RATE ? ticks : 0;
+    made->lateness.count += ticks;
+    made->lateness.seconds += ticks * seconds;
     for (uint32_t bucket = 0; bucket < MOTE_LATENESS_BUCKETS; bucket++)
-        made->lateness.within[bucket] += seconds * 1000 <= 1 << bucket;
+        made->lateness.within[bucket] += seconds * 1000 <= 1 << bucket ? ticks : 0;
+}
+
+static bool run_put_off_ticks(mote_runner *runner) {
+    uint32_t ticks = runner->wanted.put_off;
+    for (uint32_t i = 0; i < ticks; i++)
+        if (!step(runner))
+            return false;
+    if (ticks)
+        note_lateness(&runner->made, ticks, mote_now() - runner->wanted.due);
+    runner->pace.ticks += ticks;
+    return true;
 }
 
 static bool run_due_ticks(mote_runner *runner, double until) {
@@ -198,28 +214,44 @@ static bool run_due_ticks(mote_runner *runner, double until) {
         if (!step(runner))
             return false;
         now = mote_now();
-        note_lateness(&runner->made, now - deadline);
+        note_lateness(&runner->made, 1, now - deadline);
         if (mote_pace_note_tick(&runner->pace, runner->speed, now, now - deadline))
             anchor_clock(runner, runner->speed);
     }
     return true;
 }
 
+static void plan_stride(mote_runner *runner) {
+    mote_turn_results *made = &runner->made;
+    if (runner->clock.speed == 0 || runner->pace.share < 1 || runner->commands.first || runner->reel)
+        return;
+    made->stride =
+        (mote_stride){.first = next_deadline(runner),
+                      .period = 1.0 / MOTE_TICK_RATE / runner->clock.speed,
+                      .put_off = (uint32_t)fmin(mote_runner_silent_ticks(runner), PUT_OFF_SECONDS / runner->tick_cost)};
+    if (made->stride.put_off)
+        made->next_turn = mote_stride_end(&made->stride);
+}
+
 void mote_runner_take_turn(mote_runner *runner) {
     mote_turn_results *made = &runner->made;
     uint64_t began = mote_pool_nanoseconds();
-    double until = mote_now() + TURN_SECONDS;
+    double began_at = mote_now(), until = began_at + TURN_SECONDS;
     mote_commands inspections = {0};
     mote_replay_cut_if_over(runner);
-    made->failed =
-        !((runner->world || begin_epoch(runner)) && obey(runner, &inspections, until) && run_due_ticks(runner, until));
+    made->failed = !((runner->world || begin_epoch(runner)) && run_put_off_ticks(runner) &&
+                     obey(runner, &inspections, until) && run_due_ticks(runner, until));
     if (made->failed) {
         mote_commands_clear(&inspections);
         return;
     }
     inspect_all(runner, &inspections);
     made->next_turn = runner->commands.first ? 0 : next_deadline(runner);
-    mote_runner_tell_turn(runner, mote_now());
+    double now = mote_now();
+    if (made->ticks)
+        runner->tick_cost = (now - began_at) / made->ticks;
+    mote_runner_tell_turn(runner, now);
+    plan_stride(runner);
     mote_world_stats stats = mote_world_read_stats(runner->world);
     made->tick = stats.tick;
     made->particles = stats.particles;

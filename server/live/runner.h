@@ -10,6 +10,7 @@
 #include "server/live/message.h"
 #include "server/live/pace.h"
 #include "server/live/pool.h"
+#include "server/live/stride.h"
 
 /* A scene's streams: the seed stream, then one of snapshots for each tier. */
 enum { MOTE_SEED_STREAM, MOTE_FIRST_TIER_STREAM, MOTE_STREAMS = MOTE_FIRST_TIER_STREAM + MOTE_TIERS };
@@ -44,7 +45,10 @@ void mote_commands_clear(mote_commands *commands);
 typedef struct {
     bool stream[MOTE_STREAMS], fresh_start[MOTE_STREAMS];
     bool confirm_every_tick; /* a crowd takes its confirmations in shifts */
+    uint32_t slowdown;       /* otherwise they are this many times further apart than usual */
     uint32_t viewers, events;
+    uint32_t put_off; /* ticks whose time came before any of the commands did */
+    double due;       /* their deadline */
 } mote_turn_wishes;
 
 typedef struct {
@@ -59,6 +63,7 @@ typedef struct {
     uint64_t tick;
     double seconds; /* spent working */
     double next_turn;
+    mote_stride stride; /* that ends at `next_turn`, if it puts anything off */
     float pace;
 } mote_turn_results;
 
@@ -91,6 +96,7 @@ typedef struct {
     mote_tier_encoder tiers[MOTE_TIERS];
     float speed; /* as asked for; the clock's is this at the pace */
     mote_pace pace;
+    double tick_cost; /* seconds, lately */
     mote_clock clock;
     mote_buffer frames[MOTE_STREAMS];
     uint64_t confirmed_tick;
@@ -123,5 +129,7 @@ void mote_replay_cut_if_over(mote_runner *runner);
 void mote_runner_tell_edit(mote_runner *runner, const uint8_t *edit, size_t size);
 void mote_runner_tell_step(mote_runner *runner);
 void mote_runner_tell_turn(mote_runner *runner, double now);
+/* How many ticks will pass before the next that has something to tell. */
+uint32_t mote_runner_silent_ticks(const mote_runner *runner);
 
 #endif

@@ -66,10 +66,19 @@ static uint64_t beat(float speed, uint32_t usual) {
     return (uint64_t)fmaxf(1, roundf((float)usual * speed));
 }
 
+static uint64_t confirmation_beat(const mote_runner *runner) {
+    const mote_turn_wishes *wanted = &runner->wanted;
+    return wanted->confirm_every_tick ? 1 : beat(runner->clock.speed, MOTE_SNAPSHOT_TICKS * wanted->slowdown);
+}
+
+/* Not by the pace, which would give a scene that is too slow more snapshots to make. */
+static uint64_t next_snapshot_tick(const mote_runner *runner, uint32_t number) {
+    return runner->tiers[number].tick + beat(runner->speed, mote_tier_numbered(number).ticks);
+}
+
 static void send_seed(mote_runner *runner) {
     mote_buffer *frames = &runner->frames[SEED];
-    uint64_t tick = mote_world_tick(runner->world),
-             interval = runner->wanted.confirm_every_tick ? 1 : beat(runner->clock.speed, MOTE_SNAPSHOT_TICKS);
+    uint64_t tick = mote_world_tick(runner->world), interval = confirmation_beat(runner);
     bool only_confirms = frames->size == 0;
     bool awaited = runner->confirmed_tick < runner->awaited_tick && runner->awaited_tick <= tick;
     if (only_confirms && !awaited && tick / interval == runner->confirmed_tick / interval)
@@ -107,9 +116,7 @@ static void send_snapshot(mote_runner *runner, uint32_t number) {
         }
         runner->made.failed |= !tier->encoder || frames->failed;
     } else {
-        uint64_t since = mote_world_tick(runner->world) - tier->tick;
-        /* Not by the pace, which would give a scene that is too slow more snapshots to make. */
-        if (runner->speed == 0 ? tier->owed : since >= beat(runner->speed, mote_tier_numbered(number).ticks))
+        if (runner->speed == 0 ? tier->owed : mote_world_tick(runner->world) >= next_snapshot_tick(runner, number))
             encode_snapshot(tier, runner->world, frames);
         mote_pack_frames(&runner->made.stream[index], frames);
     }
@@ -143,4 +150,19 @@ void mote_runner_tell_turn(mote_runner *runner, double now) {
         if (runner->wanted.fresh_start[index] && !made->failed)
             make_fresh_start(runner, index);
     }
+}
+
+uint32_t mote_runner_silent_ticks(const mote_runner *runner) {
+    uint64_t tick = mote_world_tick(runner->world), interval = confirmation_beat(runner), next = UINT64_MAX;
+    if (runner->wanted.events & (MOTE_EVENTS_EDITS | MOTE_EVENTS_NOTIFICATIONS) || runner->awaited_tick > tick ||
+        runner->viewers_owed)
+        return 0;
+    for (uint32_t tier = 0; tier < MOTE_TIERS; tier++)
+        if (runner->tiers[tier].encoder && next_snapshot_tick(runner, tier) < next)
+            next = next_snapshot_tick(runner, tier);
+    /* A scene that nobody watches keeps the beat of confirmations. */
+    uint64_t confirmation = (tick / interval + 1) * interval;
+    if (next == UINT64_MAX || (runner->wanted.stream[SEED] && confirmation < next))
+        next = confirmation;
+    return next > tick ? (uint32_t)(next - tick - 1) : 0;
 }

@@ -19,15 +19,26 @@ bool mote_live_is_crowded(const mote_live *live) {
 }
 
 bool mote_live_confirms_every_tick(const mote_live *live) {
-    return live->speed >= 1 && (mote_live_is_crowded(live) || live->elsewhere.crowded);
+    /* Each node slows its own viewers' confirmations, so a scene that spans nodes leaves that to their shifts. */
+    bool spans_nodes = live->followers || live->upstream.node;
+    return live->speed >= 1 &&
+           (live->elsewhere.crowded || (spans_nodes ? mote_live_is_crowded(live) : live->viewer_count > CROWD));
+}
+
+static uint32_t slowdowns(const mote_theater *theater) {
+    uint64_t count = 1 + theater->counters.viewers / VIEWERS_A_SLOWDOWN;
+    return (uint32_t)(count < MOST_SLOWDOWNS ? count : MOST_SLOWDOWNS);
+}
+
+uint32_t mote_live_slowdown(const mote_live *live) {
+    return live->speed >= 1 && !live->followers ? slowdowns(live->theater) : 1;
 }
 
 uint32_t mote_stream_shifts(const mote_stream *stream) {
     const mote_live *live = stream->live;
-    uint64_t slowdowns = 1 + live->theater->counters.viewers / VIEWERS_A_SLOWDOWN;
     if (stream != &live->streams[MOTE_SEED_STREAM] || !mote_live_confirms_every_tick(live))
         return 1;
-    return MOTE_SNAPSHOT_TICKS * (uint32_t)(slowdowns < MOST_SLOWDOWNS ? slowdowns : MOST_SLOWDOWNS);
+    return MOTE_SNAPSHOT_TICKS * slowdowns(live->theater);
 }
 
 void mote_fresh_start_release(mote_fresh_start *start) {

@@ -1,5 +1,6 @@
 /* Hands a scene's runner to the pool, one turn at a time, and passes on what comes back. */
 #include "server/live/parts.h"
+#include "server/prefetch.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -8,6 +9,8 @@
 /* A turn shorter than this, in seconds, may interrupt a heavy scene's. */
 #define BRIEF_TURN 0.002
 #define RETRY_SECONDS 1
+/* Chores wait this many seconds for a turn, to save a wake-up of their own. */
+#define CHORES_PATIENCE 0.05
 #define SECONDS_BETWEEN_NEWS 10
 
 static void destroy_runner(void *runner) {
@@ -88,6 +91,7 @@ void mote_live_end_epoch(mote_live *live) {
         follower->sequence++;
     mote_commands_clear(&live->commands);
     live->lost_command = false;
+    live->stride.put_off = 0;
     count_particles(live, 0);
     set_pace(live, 1);
     if (live->in_turn) {
@@ -142,6 +146,7 @@ static void pass_on(mote_live *live, mote_turn_results *made) {
     live->work += made->seconds;
     live->tick = made->tick;
     live->next_turn = made->next_turn;
+    live->stride = made->stride;
     live->turn.brief = made->seconds < BRIEF_TURN;
     mote_relay_pass_on(live, made);
     for (uint32_t index = 0; index < MOTE_STREAMS; index++) {
@@ -156,37 +161,44 @@ static void pass_on(mote_live *live, mote_turn_results *made) {
 }
 
 static void take_turn(void *data) {
-    mote_live *live = data;
-    mote_runner_take_turn(live->runner);
+    mote_runner *runner = ((mote_live *)data)->runner;
+    mote_prefetch(runner, sizeof *runner);
+    mote_runner_take_turn(runner);
 }
 
 static void finish_turn(void *data) {
     mote_live *live = data;
-    mote_turn_results made = live->runner->made;
-    live->runner->made = (mote_turn_results){0};
-    if (!live->destroyed && !live->starts_over && !made.failed && !live->lost_command) {
-        pass_on(live, &made);
-        mote_live_answer_inspections(live, made.inspections, true);
+    mote_turn_results *made = &live->runner->made;
+    mote_prefetch(live, sizeof *live);
+    mote_prefetch(made, sizeof *made);
+    bool failed = made->failed;
+    if (!live->destroyed && !live->starts_over && !failed && !live->lost_command) {
+        pass_on(live, made);
+        mote_live_answer_inspections(live, made->inspections, true);
     }
+    mote_turn_results_clear(made);
     /* Only now: the callbacks above must not start the next turn. */
     live->in_turn = false;
     if (live->destroyed)
         mote_live_end_epoch(live);
     else if (live->starts_over)
         mote_live_start_over(live);
-    else if (made.failed || live->lost_command)
+    else if (failed || live->lost_command)
         recover(live);
-    mote_turn_results_clear(&made);
     if (!live->destroyed && !mote_live_sleep_if_idle(live, mote_now()))
         mote_live_schedule(live);
     mote_live_release(live);
 }
 
-static void start_turn(mote_live *live) {
+static void start_turn(mote_live *live, double now) {
     mote_runner *runner = live->runner;
     runner->wanted = (mote_turn_wishes){.viewers = mote_live_viewer_count(live),
                                         .events = mote_live_wanted_events(live),
-                                        .confirm_every_tick = mote_live_confirms_every_tick(live)};
+                                        .confirm_every_tick = mote_live_confirms_every_tick(live),
+                                        .slowdown = mote_live_slowdown(live),
+                                        .put_off = live->stride.put_off,
+                                        .due = fmin(live->next_turn, now)};
+    live->stride.put_off = 0;
     for (uint32_t index = 0; index < MOTE_STREAMS; index++) {
         mote_stream *stream = &live->streams[index];
         runner->wanted.stream[index] = !LIST_EMPTY(&stream->viewers);
@@ -209,14 +221,18 @@ void mote_live_schedule(mote_live *live) {
     double now = mote_now();
     if (live->upstream.node && live->turn_wanted && !live->starts_over)
         mote_relay_send_wishes(live);
+    if (live->turn_wanted && live->stride.put_off && !live->in_turn) {
+        live->stride.put_off = mote_stride_passed(&live->stride, now);
+        live->next_turn = mote_stride_end(&live->stride);
+    }
     /* Whatever is wanted can ride with a tick that is about to come. */
     bool cannot_wait = live->turn_wanted && live->next_turn > now + 1.5 / MOTE_TICK_RATE;
     if (live->runner && !live->in_turn && (live->next_turn <= now || cannot_wait))
-        start_turn(live);
+        start_turn(live, now);
 
     double at = live->in_turn ? INFINITY : live->next_turn;
     if (live->viewer_count || live->followers || live->presence.left.size)
-        at = fmin(at, live->chores_at);
+        at = at < live->chores_at + CHORES_PATIENCE ? at : live->chores_at;
     else if (!live->in_turn)
         at = fmin(at, live->touched_at + live->theater->options.sleep_after);
     if (isinf(at))
