@@ -10,6 +10,7 @@ import { BUILD, ROUNDS } from "./race.js";
 import { fountain } from "./scenes.js";
 
 const ROUND_SECONDS = 0.5;
+const SETTLE_MS = 150;
 const FILL_MS = 2600;
 const PEERS = {
   "Bare epoll": [`${BUILD}/tests/bench/network/epoll`],
@@ -19,38 +20,49 @@ const PEERS = {
 
 async function startMote(live) {
   const server = await startServer({ args: ["--quiet", "--max-rate", "1000000"] });
-  return { ...server, at: await createScene(server, "s0", fountain(live)) };
+  const at = await createScene(server, "s0", fountain(live));
+  const run = (running) => expect(200, at("POST", running ? "/resume" : "/pause"));
+  return { ...server, at, run, busy: ({ first }) => first };
 }
 
 async function startPeer([command, ...args], bytes) {
   const child = spawn(command, [...args, String(bytes)], { stdio: ["ignore", "pipe", "inherit"] });
-  process.on("exit", () => child.kill());
+  const stop = () => child.kill("SIGKILL");
+  process.on("exit", stop);
   const [port] = await once(child.stdout, "data");
-  return { process: child, port: Number(String(port)), stop: () => child.kill() };
+  const run = (running) => child.kill(running ? "SIGCONT" : "SIGSTOP");
+  return { process: child, port: Number(String(port)), stop, run, busy: ({ first, others }) => first + others };
 }
 
-/** The median round's microseconds a message, and the messages' mean size. `busy` picks the threads that count. */
-async function broadcast(server, viewers, mode, busy, settle) {
+/** A server and its viewers. It sends only during a `round`, which gives microseconds and bytes a message. */
+async function contestant(server, viewers, mode, warmUp) {
   const audience = await gatherAudience(server.port, viewers, { mode });
-  await sleep(settle);
-  const read = async () => ({ ...(await audience.round()), ns: busy(threadTimes(server.process.pid)) });
-  const rounds = [];
-  for (let i = 0; i < ROUNDS; i++) rounds.push(await growthOver(ROUND_SECONDS, read));
-  const total = (key) => rounds.reduce((sum, round) => sum + round[key], 0);
-  const costs = rounds.map(({ ns, messages }) => ns / messages / 1000).toSorted((a, b) => a - b);
-  await audience.stop();
-  await server.stop();
-  return { microseconds: costs[ROUNDS >> 1], bytes: Math.round(total("bytes") / total("messages")) };
+  await sleep(warmUp);
+  await server.run(false);
+  const read = async () => ({ ...(await audience.round()), ns: server.busy(threadTimes(server.process.pid)) });
+  async function round() {
+    await server.run(true);
+    await sleep(SETTLE_MS);
+    const { ns, bytes, messages } = await growthOver(ROUND_SECONDS, read);
+    await server.run(false);
+    return { microseconds: ns / messages / 1000, bytes: Math.round(bytes / messages) };
+  }
+  return { round, stop: () => audience.stop().then(() => server.stop()) };
 }
 
-/** The peers send messages of the size that Mote's turn out to have. */
+/** They take turns, so a busy spell on the machine falls on all alike. Peers send messages of the size of Mote's. */
 async function compare(viewers, mode, live) {
-  const costs = { Mote: await broadcast(await startMote(live), viewers, mode, ({ first }) => first, FILL_MS) };
-  for (const [name, command] of Object.entries(PEERS)) {
-    const peer = await startPeer(command, costs.Mote.bytes);
-    costs[name] = await broadcast(peer, viewers, mode, ({ first, others }) => first + others, 500);
-  }
-  return costs;
+  const contestants = { Mote: await contestant(await startMote(live), viewers, mode, FILL_MS) };
+  const { bytes } = await contestants.Mote.round();
+  for (const [name, command] of Object.entries(PEERS))
+    contestants[name] = await contestant(await startPeer(command, bytes), viewers, mode, 500);
+  const costs = {};
+  for (let i = 0; i < 2 * ROUNDS - 1; i++)
+    for (const [name, { round }] of Object.entries(contestants))
+      costs[name] = [...(costs[name] ?? []), (await round()).microseconds];
+  for (const { stop } of Object.values(contestants)) await stop();
+  const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+  return { bytes, costs: Object.fromEntries(Object.entries(costs).map(([name, values]) => [name, median(values)])) };
 }
 
 async function crowd(viewers) {
@@ -60,7 +72,7 @@ async function crowd(viewers) {
   const empty = ownBytes(pid);
   const audience = await gatherAudience(server.port, viewers);
   const bytes = (ownBytes(pid) - empty) / viewers;
-  await expect(200, server.at("POST", "/resume"));
+  await server.run(true);
   await sleep(1000);
   const seconds = 5;
   const grown = await growthOver(seconds, async () => ({ ...(await metrics(server)), ...(await audience.round()) }));
@@ -79,12 +91,8 @@ const [small, large] = [await compare(900, "seed", 1000), await compare(100, "sn
 const [few, many] = [await crowd(500), await crowd(5000)];
 
 printTable(
-  [
-    "µs of CPU a message",
-    `900 viewers, ${small.Mote.bytes} B`,
-    `100 viewers, ${Math.round(large.Mote.bytes / 1000)} KB`,
-  ],
-  Object.keys(small).map((name) => [name, small[name].microseconds, large[name].microseconds]),
+  ["µs of CPU a message", `900 viewers, ${small.bytes} B`, `100 viewers, ${Math.round(large.bytes / 1000)} KB`],
+  Object.keys(small.costs).map((name) => [name, small.costs[name], large.costs[name]]),
 );
 printTable(
   [
@@ -102,7 +110,7 @@ printTable(
     run.punctual,
   ]),
 );
-const overFloor = (costs) => costs.Mote.microseconds / costs["Bare epoll"].microseconds;
+const overFloor = ({ costs }) => costs.Mote / costs["Bare epoll"];
 printTargets([
   ["CPU a small message, over bare epoll's", overFloor(small), "at most", 1.2],
   ["CPU a large message, over bare epoll's", overFloor(large), "at most", 1.2],

@@ -2,6 +2,7 @@
  * and its handshake is only what audience.c needs. */
 #include "tests/bench/network/sockets.h"
 
+#include <errno.h>
 #include <signal.h>
 #include <sys/timerfd.h>
 
@@ -31,8 +32,12 @@ int main(int argc, char **argv) {
     printf("%d\n", ntohs(address.sin_port));
     fflush(stdout);
 
-    for (struct epoll_event event; epoll_wait(poll, &event, 1, -1) == 1;) {
+    for (struct epoll_event event;;) {
         uint64_t expiries;
+        if (epoll_wait(poll, &event, 1, -1) != 1) {
+            need(errno == EINTR, "epoll failed"); /* It was stopped while another contestant ran. */
+            continue;
+        }
         if (event.data.u32 == 0) {
             need(count < MOST_SOCKETS, "too many sockets");
             sockets[count] = accept(listener, NULL, NULL);
@@ -43,5 +48,4 @@ int main(int argc, char **argv) {
                     return 0;
         }
     }
-    return 1;
 }
