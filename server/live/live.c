@@ -96,6 +96,8 @@ void mote_live_begin(mote_live *live, const mote_live_hooks *hooks, double idle_
 void mote_live_release(mote_live *live) {
     if (--live->holders)
         return;
+    for (uint32_t index = 0; index < MOTE_STREAMS; index++)
+        mote_release(live->streams[index].viewers);
     mote_buffer_free(&live->checkpoint);
     mote_buffer_free(&live->presence.joined);
     mote_buffer_free(&live->presence.left);

@@ -7,8 +7,6 @@
 #include "server/live/runner.h"
 #include "server/live/viewer.h"
 
-#include <sys/queue.h>
-
 struct mote_theater {
     mote_theater_options options;
     mote_theater_counters counters;
@@ -38,7 +36,8 @@ typedef struct {
 /* One stream's viewers, and the ring of messages from the slowest one's cursor to the newest. */
 struct mote_stream {
     mote_live *live;
-    LIST_HEAD(, mote_viewer) viewers;
+    mote_viewer **viewers;
+    uint32_t viewer_count, viewer_capacity;
     mote_message *oldest, *newest;
     mote_fresh_start *start;
     bool start_wanted;
@@ -46,8 +45,8 @@ struct mote_stream {
 };
 
 struct mote_viewer {
-    LIST_ENTRY(mote_viewer) link;
     mote_stream *stream;
+    uint32_t seat; /* its index among the stream's viewers */
     mote_viewer_terms terms;
     uint64_t number;
     mote_message *cursor; /* the last message of the ring that it has; NULL while it waits for a fresh start */
@@ -173,10 +172,12 @@ void mote_relay_send_wishes(mote_live *live);
 void mote_relay_event(mote_live *live, const mote_message *event, uint64_t from);
 void mote_relay_do_chores(mote_live *live, double now);
 
+/* Backward, so that the viewer in hand may leave. */
 /* NOLINTBEGIN(bugprone-macro-parentheses): `viewer` is declared */
 #define MOTE_EACH_VIEWER(viewer, stream)                                                                               \
-    for (mote_viewer *viewer = LIST_FIRST(&(stream)->viewers), *following;                                             \
-         (viewer) && (following = LIST_NEXT(viewer, link), true); (viewer) = following)
+    for (mote_viewer * viewer,                                                                                         \
+         **place = (stream)->viewer_count ? (stream)->viewers + (stream)->viewer_count : (stream)->viewers;            \
+         place != (stream)->viewers && ((viewer) = *--place, true);)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 #endif

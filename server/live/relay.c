@@ -146,7 +146,7 @@ void mote_relay_send_wishes(mote_live *live) {
     mote_put_u8(&note, mote_live_is_crowded(live));
     for (uint32_t index = 0; index < MOTE_STREAMS; index++) {
         mote_stream *stream = &live->streams[index];
-        if (LIST_EMPTY(&stream->viewers)) {
+        if (!stream->viewer_count) {
             mote_stream_reset(stream);
             upstream->start[index] = upstream->got[index] = 0;
         } else if (!upstream->start[index] ||

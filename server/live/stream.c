@@ -1,5 +1,6 @@
 /* One stream's ring of messages, and the fresh start that leads into it. */
 #include "server/live/parts.h"
+#include "server/prefetch.h"
 
 #include <stdlib.h>
 
@@ -13,6 +14,7 @@
 #define MOST_SLOWDOWNS 5
 /* A walk over a crowd misses the cache at every viewer, so a ring this small waits for the chores to trim it. */
 #define UNTRIMMED_BYTES 4096
+#define WARMED_AT_ONCE 32
 
 bool mote_live_is_crowded(const mote_live *live) {
     return live->viewer_count > CROWD || (live->viewer_count && live->theater->counters.viewers >= VIEWERS_A_SLOWDOWN);
@@ -153,18 +155,36 @@ static void extend_ring(mote_stream *stream, mote_message_list *messages) {
     *messages = (mote_message_list){0};
 }
 
+/* A write waits for each cache miss in turn, while these loops let many viewers' misses overlap. */
+static void warm_up(mote_viewer *const *viewers, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        mote_prefetch(viewers[i], sizeof(mote_viewer));
+    for (size_t i = 0; i < count; i++)
+        __builtin_prefetch(viewers[i]->terms.socket);
+    for (size_t i = 0; i < count; i++)
+        viewers[i]->terms.outlet->ready(viewers[i]->terms.socket);
+}
+
+/* A shift is viewers who sit together, since their memory and the kernel's for them lie together too. */
+static void resume_shift(mote_stream *stream, uint32_t shifts) {
+    size_t shift = stream->round++ % shifts, count = stream->viewer_count;
+    size_t first = shift * count / shifts, end = (shift + 1) * count / shifts;
+    for (size_t seat = first; seat < end; seat++) {
+        if ((seat - first) % WARMED_AT_ONCE == 0)
+            warm_up(stream->viewers + seat, end - seat < WARMED_AT_ONCE ? end - seat : WARMED_AT_ONCE);
+        mote_viewer_resume(stream->viewers[seat]);
+    }
+}
+
 void mote_stream_deliver(mote_stream *stream, mote_turn_results *made, uint32_t index) {
     if (made->stream[index].first && stream->newest) {
         extend_ring(stream, &made->stream[index]);
         uint32_t shifts = made->urgent ? 1 : mote_stream_shifts(stream);
-        stream->round++;
-        MOTE_EACH_VIEWER (viewer, stream)
-            if ((viewer->number + stream->round) % shifts == 0)
-                mote_viewer_resume(viewer);
+        resume_shift(stream, shifts);
         if (shifts == 1 || ring_bytes(stream) > UNTRIMMED_BYTES)
             trim(stream);
     }
-    if (made->greeting[index].size && !LIST_EMPTY(&stream->viewers))
+    if (made->greeting[index].size && stream->viewer_count > 0)
         offer_start(stream, &made->greeting[index], &made->state[index]);
 }
 

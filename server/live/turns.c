@@ -127,7 +127,7 @@ static void recover(mote_live *live) {
     live->missed_ticks = 1;
     live->next_turn = live->epoch_began + RETRY_SECONDS;
     for (uint32_t index = 0; index < MOTE_STREAMS; index++)
-        live->streams[index].start_wanted = !LIST_EMPTY(&live->streams[index].viewers);
+        live->streams[index].start_wanted = live->streams[index].viewer_count > 0;
     mote_live_answer_inspections(live, UINT32_MAX, false);
 }
 
@@ -152,7 +152,7 @@ static void pass_on(mote_live *live, mote_turn_results *made) {
     for (uint32_t index = 0; index < MOTE_STREAMS; index++) {
         if (made->cut) {
             mote_stream_reset(&live->streams[index]);
-            live->streams[index].start_wanted = !LIST_EMPTY(&live->streams[index].viewers);
+            live->streams[index].start_wanted = live->streams[index].viewer_count > 0;
         }
         mote_stream_deliver(&live->streams[index], made, index);
     }
@@ -201,7 +201,7 @@ static void start_turn(mote_live *live, double now) {
     live->stride.put_off = 0;
     for (uint32_t index = 0; index < MOTE_STREAMS; index++) {
         mote_stream *stream = &live->streams[index];
-        runner->wanted.stream[index] = !LIST_EMPTY(&stream->viewers);
+        runner->wanted.stream[index] = stream->viewer_count > 0;
         if (!runner->wanted.stream[index])
             mote_stream_reset(stream);
         runner->wanted.fresh_start[index] = stream->start_wanted;

@@ -7,20 +7,33 @@
 #define FAIR_SHARE (256 << 10)
 #define SECONDS_BETWEEN_STARTS 1.0
 
-static void enter_stream(mote_viewer *viewer, mote_live *live) {
-    bool is_seed = viewer->terms.mode == MOTE_MODE_SEED;
-    mote_stream *stream = &live->streams[is_seed ? MOTE_SEED_STREAM : MOTE_FIRST_TIER_STREAM + viewer->terms.tier];
+static bool make_room(mote_stream *stream) {
+    return mote_reserve(&stream->viewers, &stream->viewer_capacity, stream->viewer_count + 1, sizeof(mote_viewer *));
+}
+
+static void enter_stream(mote_viewer *viewer, mote_stream *stream) {
     viewer->stream = stream;
-    LIST_INSERT_HEAD(&stream->viewers, viewer, link);
+    viewer->seat = stream->viewer_count++;
+    stream->viewers[viewer->seat] = viewer;
+}
+
+static void leave_stream(mote_viewer *viewer) {
+    mote_stream *stream = viewer->stream;
+    mote_viewer *last = stream->viewers[--stream->viewer_count];
+    mote_viewer_lose_place(viewer);
+    last->seat = viewer->seat;
+    stream->viewers[last->seat] = last;
 }
 
 mote_viewer *mote_viewer_join(mote_live *live, const mote_viewer_terms *terms) {
-    mote_viewer *viewer = malloc(sizeof *viewer);
+    bool is_seed = terms->mode == MOTE_MODE_SEED;
+    mote_stream *stream = &live->streams[is_seed ? MOTE_SEED_STREAM : MOTE_FIRST_TIER_STREAM + terms->tier];
+    mote_viewer *viewer = make_room(stream) ? malloc(sizeof *viewer) : NULL;
     if (!viewer)
         return NULL;
     *viewer = (mote_viewer){.terms = *terms, .number = ++live->theater->last_viewer};
-    enter_stream(viewer, live);
-    viewer->stream->start_wanted |= !viewer->stream->start;
+    enter_stream(viewer, stream);
+    stream->start_wanted |= !stream->start;
     mote_live_count_viewer(live, viewer, true);
     return viewer;
 }
@@ -38,8 +51,7 @@ void mote_viewer_lose_place(mote_viewer *viewer) {
 }
 
 void mote_viewer_leave(mote_viewer *viewer) {
-    mote_viewer_lose_place(viewer);
-    LIST_REMOVE(viewer, link);
+    leave_stream(viewer);
     mote_live_count_viewer(viewer->stream->live, viewer, false);
     free(viewer->presence);
     free(viewer);
@@ -143,13 +155,17 @@ static void resync(mote_viewer *viewer, uint8_t reason) {
     mote_viewer_lose_place(viewer);
 }
 
-static void change_tier(mote_viewer *viewer, uint32_t tier) {
-    viewer->stream->live->theater->counters.tier_changes++;
-    mote_viewer_lose_place(viewer);
-    LIST_REMOVE(viewer, link);
+static bool change_tier(mote_viewer *viewer, uint32_t tier) {
+    mote_live *live = viewer->stream->live;
+    mote_stream *stream = &live->streams[MOTE_FIRST_TIER_STREAM + tier];
+    if (!make_room(stream))
+        return false;
+    live->theater->counters.tier_changes++;
+    leave_stream(viewer);
     viewer->terms.mode = MOTE_MODE_SNAPSHOT;
     viewer->terms.tier = tier;
-    enter_stream(viewer, viewer->stream->live);
+    enter_stream(viewer, stream);
+    return true;
 }
 
 const char *mote_viewer_receive(mote_viewer *viewer, const uint8_t *message, size_t size) {
@@ -169,7 +185,10 @@ const char *mote_viewer_receive(mote_viewer *viewer, const uint8_t *message, siz
             uint8_t tier = mote_get_u8(&payload);
             if (payload.failed || tier >= MOTE_TIERS)
                 return "ASK_TIER needs a tier from 0 to 3";
-            change_tier(viewer, tier);
+            if (!change_tier(viewer, tier)) {
+                mote_viewer_close(viewer, MOTE_CLOSE_SERVER_ERROR, "the server is out of memory");
+                return NULL;
+            }
         } else if (type < MOTE_FRAME_ASK_TIME) {
             return "a viewer may send only frame types from 64 up";
         }

@@ -44,7 +44,7 @@ mote_viewer *mote_viewer_join(mote_live *live, const mote_viewer_terms *terms);
 void mote_viewer_leave(mote_viewer *viewer);
 uint64_t mote_viewer_number(const mote_viewer *viewer);
 void mote_viewer_resume(mote_viewer *viewer);
-/* Takes a binary message from the viewer. Returns NULL, or why it is malformed. */
+/* Takes a binary message from the viewer. Returns NULL, or why it is malformed. It may close the viewer. */
 const char *mote_viewer_receive(mote_viewer *viewer, const uint8_t *message, size_t size);
 
 #endif

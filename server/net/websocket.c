@@ -6,7 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
-_Static_assert(LWS_PRE <= MOTE_MESSAGE_HEADROOM, "libwebsockets writes its frame header before the payload");
+/* The first byte of a frame (RFC 6455). */
+enum { TEXT = 1, BINARY = 2, CLOSE = 8, FINAL = 0x80 };
 
 /* Past any of these, the socket is not read until answers have gone out. */
 #define MOST_CALLS 256
@@ -37,8 +38,24 @@ static bool can_write(mote_websocket *socket) {
     return !socket->waiting;
 }
 
-static void write_message(mote_websocket *socket, mote_message *message, enum lws_write_protocol kind) {
-    if (lws_write(socket->wsi, message->payload, message->size, kind) < 0) {
+/* Writes the frame's header just before the payload, and returns its size. */
+static size_t put_header(mote_message *message, uint8_t opcode) {
+    size_t extra = message->size < 126 ? 0 : message->size <= UINT16_MAX ? 2 : 8;
+    uint8_t *header = message->headroom + MOTE_MESSAGE_HEADROOM - 2 - extra;
+    header[0] = FINAL | opcode;
+    header[1] = extra == 0 ? (uint8_t)message->size : extra == 2 ? 126 : 127;
+    for (size_t i = 0; i < extra; i++)
+        header[2 + i] = (uint8_t)((uint64_t)message->size >> 8 * (extra - 1 - i));
+    return 2 + extra;
+}
+
+/* Straight to the socket, since lws_write misses the cache several times. It gets only what the kernel did not take. */
+static void write_message(mote_websocket *socket, mote_message *message, uint8_t opcode) {
+    size_t header = put_header(message, opcode), size = header + message->size;
+    uint8_t *frame = (uint8_t *)message + offsetof(mote_message, payload) - header;
+    ssize_t result = send(socket->descriptor, frame, size, MSG_NOSIGNAL);
+    size_t sent = result > 0 ? (size_t)result : 0;
+    if (sent < size && lws_write(socket->wsi, frame + sent, size - sent, LWS_WRITE_RAW) < 0) {
         socket->mute = true;
         set_timeout(socket, LWS_TO_KILL_ASYNC);
     }
@@ -65,7 +82,7 @@ static void regulate_reading(mote_websocket *socket) {
 
 static void write_texts(mote_websocket *socket) {
     for (; !STAILQ_EMPTY(&socket->texts) && can_write(socket); drop_first_text(socket))
-        write_message(socket, STAILQ_FIRST(&socket->texts)->message, LWS_WRITE_TEXT);
+        write_message(socket, STAILQ_FIRST(&socket->texts)->message, TEXT);
     regulate_reading(socket);
 }
 
@@ -115,7 +132,7 @@ static bool is_ready(void *socket) {
 }
 
 static void write_binary(void *socket, mote_message *message) {
-    write_message(socket, message, LWS_WRITE_BINARY);
+    write_message(socket, message, BINARY);
 }
 
 static bool send_event(void *data, mote_message *text, size_t limit) {
@@ -134,7 +151,7 @@ static const mote_outlet outlet = {is_ready, await_writable, write_binary, send_
 static void write_close_frame(mote_websocket *socket) {
     uint8_t room[LWS_PRE + 4 + sizeof socket->close_reason], *frame = room + LWS_PRE;
     size_t length = strlen(socket->close_reason);
-    frame[0] = 0x88;
+    frame[0] = FINAL | CLOSE;
     frame[1] = (uint8_t)(2 + length);
     frame[2] = (uint8_t)(socket->close_code >> 8);
     frame[3] = (uint8_t)socket->close_code;
@@ -247,6 +264,7 @@ void mote_websocket_open(mote_net *net, int descriptor, mote_incoming *upgrade, 
         return;
     }
     socket->net = net;
+    socket->descriptor = descriptor;
     socket->upgrade = upgrade;
     STAILQ_INIT(&socket->texts);
     STAILQ_INIT(&socket->calls);

@@ -12,9 +12,15 @@ typedef struct mote_text {
 } mote_text;
 
 struct mote_websocket {
+    /* All that a write reads comes first, in one cache line. */
+    struct lws *wsi;
+    int descriptor;
+    bool established;
+    bool waiting; /* for WRITEABLE */
+    bool paused;  /* it is not being read */
+    bool mute;    /* nothing more may be written */
     LIST_ENTRY(mote_websocket) link;
     mote_net *net;
-    struct lws *wsi;
     mote_viewer *viewer;
     mote_incoming *upgrade;
     mote_buffer received;
@@ -22,10 +28,6 @@ struct mote_websocket {
     STAILQ_HEAD(, mote_call) calls;
     uint32_t call_count;
     size_t call_bytes, reply_bytes, event_bytes;
-    bool established;
-    bool waiting;        /* for WRITEABLE */
-    bool paused;         /* it is not being read */
-    bool mute;           /* nothing more may be written */
     uint16_t close_code; /* not 0 once it is closing */
     char close_reason[124];
 };
