@@ -52,22 +52,13 @@ static void answer(mote_request *request, const mote_reply *reply) {
 
 static bool read_request(mote_errand *errand, mote_reader in) {
     mote_request *request = &errand->request;
-    const char **const texts[] = {&request->method,
-                                  &request->path,
-                                  &request->host,
-                                  &request->if_match,
-                                  &request->if_none_match,
-                                  &request->content_type,
-                                  &request->forwarded_proto,
-                                  &request->forwarded_prefix,
-                                  &request->link_hash};
     errand->deadline = mote_get_f64(&in);
     request->vouched_role = mote_get_u8(&in);
     uint8_t flags = mote_get_u8(&in);
     request->secure = flags & 1;
     request->over_websocket = flags >> 1 & 1;
-    for (size_t i = 0; i < MOTE_COUNT_OF(texts); i++)
-        *texts[i] = mote_get_string(&in);
+    for (size_t i = 0; mote_forwarded_text(request, i); i++)
+        *mote_forwarded_text(request, i) = mote_get_string(&in);
     request->query_count = mote_get_varint(&in);
     if (request->query_count > mote_remaining(&in) ||
         !(errand->query = calloc(request->query_count + 1, sizeof(mote_pair))))

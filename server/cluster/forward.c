@@ -60,22 +60,27 @@ bool mote_cluster_forward(mote_call *call) {
     return true;
 }
 
+const char **mote_forwarded_text(mote_request *request, size_t index) {
+    const char **const texts[] = {&request->method,
+                                  &request->path,
+                                  &request->host,
+                                  &request->if_match,
+                                  &request->if_none_match,
+                                  &request->content_type,
+                                  &request->forwarded_proto,
+                                  &request->forwarded_prefix,
+                                  &request->link_hash};
+    return index < MOTE_COUNT_OF(texts) ? texts[index] : NULL;
+}
+
 /* No token crosses NATS: the role that it gave here does, and its link's hash, which the owner checks again. */
 static void put_request(mote_buffer *letter, const mote_call *call) {
-    const mote_request *request = call->request;
-    const char *const texts[] = {request->method,
-                                 request->path,
-                                 request->host,
-                                 request->if_match,
-                                 request->if_none_match,
-                                 request->content_type,
-                                 request->forwarded_proto,
-                                 request->forwarded_prefix,
-                                 call->link_hash[0] ? call->link_hash : NULL};
+    mote_request vouched = *call->request, *request = &vouched;
+    request->link_hash = call->link_hash[0] ? call->link_hash : NULL;
     mote_put_u8(letter, (uint8_t)call->role);
     mote_put_u8(letter, (uint8_t)(request->secure | request->over_websocket << 1));
-    for (size_t i = 0; i < MOTE_COUNT_OF(texts); i++)
-        mote_put_string(letter, texts[i]);
+    for (size_t i = 0; mote_forwarded_text(request, i); i++)
+        mote_put_string(letter, *mote_forwarded_text(request, i));
     mote_put_varint(letter, request->query_count);
     for (size_t i = 0; i < request->query_count; i++) {
         mote_put_string(letter, request->query[i].name);

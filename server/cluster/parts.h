@@ -93,6 +93,8 @@ void mote_cluster_balance(mote_cluster *cluster);
 void mote_cluster_give_all_away(mote_cluster *cluster);
 
 /* forward.c */
+/* The request's texts, in their order in a letter; NULL past the last. */
+const char **mote_forwarded_text(mote_request *request, size_t index);
 mote_buffer mote_begin_letter(mote_letter kind, const mote_seat *seat, uint64_t number);
 /* Sends a letter that holds only its shard and `number`. */
 void mote_tell_node(mote_seat *seat, mote_letter kind, uint64_t node, uint64_t number);
