@@ -8,6 +8,7 @@
 
 #include <float.h>
 #include <limits.h>
+#include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -214,6 +215,10 @@ bool mote_serve(const mote_server_options *options) {
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
 
+#ifdef M_MXFAST
+    /* Glibc's fast bins put off merging a freed document's nodes until they have left the cache. */
+    mallopt(M_MXFAST, 0);
+#endif
     mote_watch_json_memory();
     static server self;
     self = (server){.api = {.options = options, .catalog = {.loop = &self.loop}, .started = mote_wall_time()}};
