@@ -56,6 +56,18 @@ test("the path has a query, if_match guards a write, and an id comes back as wri
   await client.close();
 });
 
+test("messages arrive whole on each side of the sizes at which a frame's header grows", async () => {
+  const client = await server.connect("s");
+  const sizes = [];
+  client.socket.on("message", (data, binary) => binary || sizes.push(data.length));
+  const ask = (id) => sendText(client, JSON.stringify({ id, method: "GET", path: "/healthz" }));
+  await ask("");
+  const wanted = [125, 126, 65535, 65536];
+  for (const size of wanted) await ask("x".repeat(size - sizes[0]));
+  assert.deepEqual(sizes.slice(1), wanted);
+  await client.close();
+});
+
 test("a bad request gets its error, and the socket stays open", async () => {
   const client = await server.connect("s");
   for (const [text, id, detail] of [

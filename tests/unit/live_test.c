@@ -1,5 +1,5 @@
-/* What a running scene does when things go wrong, in cases that a socket would take minutes to reach. */
-#include "server/live/viewer.h"
+/* What a running scene does in cases that a socket would take minutes to reach, or could not time. */
+#include "server/live/parts.h"
 #include "tests/support/scenes.h"
 
 #include <setjmp.h>
@@ -14,6 +14,7 @@
 typedef struct {
     bool stalled;
     int hellos, messages, close_code;
+    uint64_t confirmed, edited; /* ticks */
 } seat;
 
 static bool is_ready(void *socket) {
@@ -27,6 +28,13 @@ static void yield(void *socket) {
 static void take(void *socket, mote_message *message) {
     ((seat *)socket)->messages++;
     ((seat *)socket)->hellos += message->payload[0] == MOTE_FRAME_HELLO;
+    mote_reader frames = mote_read(message->payload, message->size), payload;
+    for (uint8_t type; message->payload[0] < MOTE_FRAME_KEY && mote_frame_next(&frames, &type, &payload);) {
+        if (type == MOTE_FRAME_CONFIRM)
+            ((seat *)socket)->confirmed = mote_get_varint(&payload);
+        else if (type == MOTE_FRAME_EDIT)
+            ((seat *)socket)->edited = mote_get_varint(&payload);
+    }
 }
 
 static bool take_event(void *socket, mote_message *text, size_t limit) {
@@ -96,6 +104,72 @@ static void world_that_fails_starts_a_new_epoch(void **state) {
     mote_live_edit(s->live, (const uint8_t[]){0xff, 0xff}, 2);
     RUN_UNTIL(reader.hellos == 2);
     assert_int_equal(s->epochs, 2);
+    close_stage(s);
+}
+
+static void an_edit_among_ticks_put_off_falls_on_the_tick_of_its_time(void **state) {
+    (void)state;
+    stage *s = open_stage(&(stage){0});
+    mote_document document = test_document("{'systems': {}}");
+    mote_buffer edit = test_edit(&document, "POST", "/clear", NULL);
+    seat reader = {0};
+    sit(s, &reader, 0);
+    for (uint32_t passed = 0; passed < MOTE_SNAPSHOT_TICKS; passed++) {
+        RUN_UNTIL(reader.hellos && s->live->stride.put_off == MOTE_SNAPSHOT_TICKS - 1);
+        mote_stride stride = s->live->stride;
+        uint64_t tick = s->live->tick;
+        while (mote_stride_passed(&stride, mote_now()) < passed)
+            uv_sleep(1);
+        mote_live_edit(s->live, edit.data, edit.size);
+        double now = mote_now();
+        assert_true(s->live->next_turn <= fmax(now + stride.period, stride.first));
+        RUN_UNTIL(reader.edited >= tick && reader.confirmed > reader.edited);
+        assert_in_range(reader.edited, tick + passed, tick + mote_stride_passed(&stride, now));
+    }
+    mote_theater_counters counters = mote_theater_read_counters(s->theater);
+    assert_int_equal(counters.lateness.count, counters.ticks);
+    close_stage(s);
+    mote_buffer_free(&edit);
+    mote_document_free(&document);
+}
+
+static void no_tick_is_put_off_for_one_who_listens_for_events(void **state) {
+    (void)state;
+    stage *s = open_stage(&(stage){0});
+    RUN_UNTIL(s->live->stride.put_off);
+    seat listener = {0};
+    sit(s, &listener, MOTE_EVENTS_NOTIFICATIONS);
+    RUN_UNTIL(listener.hellos);
+    for (uint64_t end = s->live->tick + MOTE_SNAPSHOT_TICKS; s->live->tick < end;
+         uv_run(uv_default_loop(), UV_RUN_ONCE))
+        assert_int_equal(s->live->stride.put_off, 0);
+    close_stage(s);
+}
+
+static bool all_confirmed(const seat *seats, size_t count, uint64_t tick) {
+    while (count && seats[count - 1].confirmed >= tick)
+        count--;
+    return !count;
+}
+
+static void a_crowd_all_get_their_shifts_and_slow_a_small_scenes_confirmations(void **state) {
+    (void)state;
+    static seat crowd[1003];
+    stage *s = open_stage(&(stage){0}), small = {.live = mote_live_reserve(s->theater)};
+    mote_live_begin(small.live, &(mote_live_hooks){.compile = compile, .owner = &small}, -1);
+    for (size_t i = 0; i < MOTE_COUNT_OF(crowd); i++)
+        sit(s, &crowd[i], 0);
+    seat reader = {0};
+    sit(&small, &reader, 0);
+    RUN_UNTIL(reader.confirmed && crowd[0].confirmed);
+    seat before = reader;
+    uint64_t tick = s->live->tick + 20;
+    RUN_UNTIL(all_confirmed(crowd, MOTE_COUNT_OF(crowd), tick) && reader.confirmed >= before.confirmed + 24);
+    /* Beside one every six ticks, a count of viewers and each hash may have a message of their own. */
+    uint64_t ticks = reader.confirmed - before.confirmed;
+    if (!mote_theater_read_counters(s->theater).late_ticks)
+        assert_in_range(reader.messages - before.messages, 1, ticks / 6 + ticks / MOTE_TICK_RATE + 3);
+    mote_live_destroy(small.live);
     close_stage(s);
 }
 
@@ -170,6 +244,9 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(stalled_viewers_are_closed_and_the_rest_are_not),
         cmocka_unit_test(world_that_fails_starts_a_new_epoch),
+        cmocka_unit_test(an_edit_among_ticks_put_off_falls_on_the_tick_of_its_time),
+        cmocka_unit_test(no_tick_is_put_off_for_one_who_listens_for_events),
+        cmocka_unit_test(a_crowd_all_get_their_shifts_and_slow_a_small_scenes_confirmations),
         cmocka_unit_test(destroying_a_busy_scene_answers_its_inspections_at_once),
         cmocka_unit_test(a_relayed_viewer_starts_though_the_first_notes_are_lost),
     };

@@ -90,6 +90,29 @@ static void heavy_task_lends_the_only_thread_to_a_brief_one(void **state) {
     assert_true(r.heavy_saw_it);
 }
 
+static void await_flag(void *flag) {
+    while (!*(atomic_bool *)flag)
+        uv_sleep(1);
+}
+
+static void raise_flag(void *flag) {
+    *(atomic_bool *)flag = true;
+}
+
+static void a_gathered_task_is_reported_while_the_next_still_runs(void **state) {
+    (void)state;
+    atomic_bool reported = false;
+    mote_pool *pool = mote_pool_create(uv_default_loop(), 1);
+    mote_task first = {.work = do_nothing, .done = raise_flag, .data = &reported, .brief = true};
+    mote_task second = {.work = await_flag, .done = do_nothing, .data = &reported, .brief = true};
+    mote_pool_gather(pool);
+    mote_pool_submit(pool, &first);
+    mote_pool_submit(pool, &second);
+    while (!reported)
+        uv_run(uv_default_loop(), UV_RUN_ONCE);
+    finish(pool);
+}
+
 static double last_rung;
 static int rung;
 
@@ -126,6 +149,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_job_of_every_task_runs_once),
         cmocka_unit_test(heavy_task_lends_the_only_thread_to_a_brief_one),
+        cmocka_unit_test(a_gathered_task_is_reported_while_the_next_still_runs),
         cmocka_unit_test(alarms_ring_in_order_and_never_early),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
