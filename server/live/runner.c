@@ -209,6 +209,8 @@ static bool run_put_off_ticks(mote_runner *runner) {
 }
 
 static bool run_due_ticks(mote_runner *runner, double until) {
+    if (runner->wanted.only_put_off)
+        return true;
     double now = mote_now();
     for (double deadline; (deadline = next_deadline(runner)) <= now && (!runner->made.ticks || now < until);) {
         if (!step(runner))
@@ -223,7 +225,8 @@ static bool run_due_ticks(mote_runner *runner, double until) {
 
 static void plan_stride(mote_runner *runner) {
     mote_turn_results *made = &runner->made;
-    if (runner->clock.speed == 0 || runner->pace.share < 1 || runner->commands.first || runner->reel)
+    if (runner->clock.speed == 0 || runner->pace.share < 1 || runner->commands.first || runner->reel ||
+        runner->wanted.only_put_off)
         return;
     made->stride =
         (mote_stride){.first = next_deadline(runner),

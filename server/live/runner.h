@@ -47,8 +47,9 @@ typedef struct {
     bool confirm_every_tick; /* a crowd takes its confirmations in shifts */
     uint32_t slowdown;       /* otherwise they are this many times further apart than usual */
     uint32_t viewers, events;
-    uint32_t put_off; /* ticks whose time came before any of the commands did */
-    double due;       /* their deadline */
+    uint32_t put_off;  /* ticks whose time came before any of the commands did */
+    double due;        /* their deadline */
+    bool only_put_off; /* commands are on their way for the next tick, so it is left for them */
 } mote_turn_wishes;
 
 typedef struct {

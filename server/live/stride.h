@@ -6,6 +6,10 @@
 #include <math.h>
 #include <stdint.h>
 
+/* An alarm rings up to this many seconds after its time, so a tick that is no older than this can still take an edit.
+ */
+#define MOTE_STRIDE_GRACE 0.001
+
 typedef struct {
     double first, period; /* the next tick's time by the clock, and the seconds between ticks */
     uint32_t put_off;
@@ -18,9 +22,10 @@ static inline double mote_stride_end(const mote_stride *stride) {
 
 /* How many of the ticks put off would have run by `now`. */
 static inline uint32_t mote_stride_passed(const mote_stride *stride, double now) {
-    if (!stride->put_off || now <= stride->first)
+    double since = now - MOTE_STRIDE_GRACE - stride->first;
+    if (!stride->put_off || since <= 0)
         return 0;
-    return (uint32_t)fmin(ceil((now - stride->first) / stride->period), stride->put_off);
+    return (uint32_t)fmin(ceil(since / stride->period), stride->put_off);
 }
 
 #endif

@@ -190,14 +190,15 @@ static void finish_turn(void *data) {
     mote_live_release(live);
 }
 
-static void start_turn(mote_live *live, double now) {
+static void start_turn(mote_live *live, double now, bool only_put_off) {
     mote_runner *runner = live->runner;
     runner->wanted = (mote_turn_wishes){.viewers = mote_live_viewer_count(live),
                                         .events = mote_live_wanted_events(live),
                                         .confirm_every_tick = mote_live_confirms_every_tick(live),
                                         .slowdown = mote_live_slowdown(live),
                                         .put_off = live->stride.put_off,
-                                        .due = fmin(live->next_turn, now)};
+                                        .due = fmin(live->next_turn, now),
+                                        .only_put_off = only_put_off};
     live->stride.put_off = 0;
     for (uint32_t index = 0; index < MOTE_STREAMS; index++) {
         mote_stream *stream = &live->streams[index];
@@ -207,10 +208,12 @@ static void start_turn(mote_live *live, double now) {
         runner->wanted.fresh_start[index] = stream->start_wanted;
     }
     mote_relay_add_wishes(live, &runner->wanted);
-    mote_commands_append(&runner->commands, &live->commands);
+    if (!only_put_off) {
+        mote_commands_append(&runner->commands, &live->commands);
+        live->turn_wanted = false;
+    }
     live->turn = (mote_task){.work = take_turn, .done = finish_turn, .data = live, .brief = live->turn.brief};
     live->in_turn = true;
-    live->turn_wanted = false;
     live->holders++;
     mote_pool_submit(live->theater->pool, &live->turn);
 }
@@ -228,7 +231,9 @@ void mote_live_schedule(mote_live *live) {
     /* Whatever is wanted can ride with a tick that is about to come. */
     bool cannot_wait = live->turn_wanted && live->next_turn > now + 1.5 / MOTE_TICK_RATE;
     if (live->runner && !live->in_turn && (live->next_turn <= now || cannot_wait))
-        start_turn(live, now);
+        start_turn(live, now, false);
+    else if (live->turn_wanted && live->stride.put_off && !live->in_turn && live->next_turn > now + BRIEF_TURN)
+        start_turn(live, now, true); /* so that the tick it rides with has no more to do than usual */
 
     double at = live->in_turn ? INFINITY : live->next_turn;
     if (live->viewer_count || live->followers || live->presence.left.size)
