@@ -230,10 +230,11 @@ void mote_live_schedule(mote_live *live) {
     }
     /* Whatever is wanted can ride with a tick that is about to come. */
     bool cannot_wait = live->turn_wanted && live->next_turn > now + 1.5 / MOTE_TICK_RATE;
-    if (live->runner && !live->in_turn && (live->next_turn <= now || cannot_wait))
-        start_turn(live, now, false);
-    else if (live->turn_wanted && live->stride.put_off && !live->in_turn && live->next_turn > now + BRIEF_TURN)
-        start_turn(live, now, true); /* so that the tick it rides with has no more to do than usual */
+    bool is_due = live->next_turn <= now || cannot_wait;
+    /* Ticks that were put off run meanwhile, so that this one has no more to do than usual. */
+    bool catches_up = live->turn_wanted && live->stride.put_off && live->next_turn > now + BRIEF_TURN;
+    if (live->runner && !live->in_turn && (is_due || catches_up))
+        start_turn(live, now, !is_due);
 
     double at = live->in_turn ? INFINITY : live->next_turn;
     if (live->viewer_count || live->followers || live->presence.left.size)
