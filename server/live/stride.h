@@ -1,13 +1,11 @@
-/* A scene's next ticks. Those that nobody waits for are put off, and run in one turn with the first that somebody does.
- */
+/* A scene's next ticks. Those that nobody waits for are put off, and run with the first that is awaited. */
 #ifndef MOTE_STRIDE_H
 #define MOTE_STRIDE_H
 
 #include <math.h>
 #include <stdint.h>
 
-/* An alarm rings up to this many seconds after its time, so a tick that is no older than this can still take an edit.
- */
+/* An alarm rings up to this many seconds late, so a tick that is no older can still take an edit. */
 #define MOTE_STRIDE_GRACE 0.001
 
 typedef struct {
