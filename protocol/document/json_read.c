@@ -24,14 +24,15 @@ static int peek(const scanner *scan) {
 }
 
 static bool accept(scanner *scan, int character) {
-    bool found = peek(scan) == character;
-    scan->at += found;
-    return found;
+    if (peek(scan) != character)
+        return false;
+    scan->at++;
+    return true;
 }
 
 static void skip_spaces(scanner *scan) {
-    while (accept(scan, ' ') || accept(scan, '\n') || accept(scan, '\r') || accept(scan, '\t'))
-        continue;
+    for (int next; (next = peek(scan)) == ' ' || next == '\n' || next == '\r' || next == '\t';)
+        scan->at++;
 }
 
 static bool malformed(scanner *scan, const char *cause) {
