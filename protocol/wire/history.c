@@ -22,11 +22,14 @@ static second *newest(mote_history *history) {
 }
 
 static bool take_checkpoint(mote_history *history, const mote_world *world) {
+    uint32_t last_size = history->taken ? newest(history)->checkpoint.size : 0;
     history->taken++;
     second *now = newest(history);
     now->tick = mote_world_tick(world);
-    mote_buffer_clear(&now->checkpoint);
     mote_buffer_clear(&now->edits);
+    /* One allocation, where growing would take several. If it fails, so does the save. */
+    (void)mote_reserve(&now->checkpoint.data, &now->checkpoint.capacity, last_size, 1);
+    mote_buffer_clear(&now->checkpoint);
     mote_world_save_checkpoint(world, &now->checkpoint);
     return !now->checkpoint.failed;
 }

@@ -231,8 +231,10 @@ void mote_live_schedule(mote_live *live) {
     /* Whatever is wanted can ride with a tick that is about to come. */
     bool cannot_wait = live->turn_wanted && live->next_turn > now + 1.5 / MOTE_TICK_RATE;
     bool is_due = live->next_turn <= now || cannot_wait;
-    /* Ticks that were put off run meanwhile, so that this one has no more to do than usual. */
-    bool catches_up = live->turn_wanted && live->stride.put_off && live->next_turn > now + BRIEF_TURN;
+    /* Ticks that were put off run meanwhile, so that this one has no more to do than usual; and a joiner can begin
+     * its replay. */
+    bool has_early_work = live->stride.put_off || live->streams[MOTE_SEED_STREAM].start_wanted;
+    bool catches_up = live->turn_wanted && has_early_work && live->next_turn > now + BRIEF_TURN;
     if (live->runner && !live->in_turn && (is_due || catches_up))
         start_turn(live, now, !is_due);
 
