@@ -78,8 +78,11 @@ static void open_step(const mote_plan *plan, mote_step *step, const mote_chunk *
     step->newborn = ticks_left != NULL;
     step->drag_varies = step->has_wind = false;
     step->has_colliders = plan->collider_count > 0;
-    for (uint32_t i = 0; i < step->vectors; i++)
-        step->ticks[i] = ticks_left ? ((const floatw *)ticks_left)[i] : floatw_splat(1);
+    if (ticks_left)
+        mote_copy(step->ticks, ticks_left, step->vectors * sizeof(floatw));
+#pragma GCC unroll 4
+    for (uint32_t i = 0, vectors = ticks_left ? 0 : step->vectors; i < vectors; i++)
+        step->ticks[i] = floatw_splat(1);
 }
 
 static void run_before_move(const mote_plan *plan, mote_step *step) {
@@ -96,10 +99,11 @@ static void run_before_move(const mote_plan *plan, mote_step *step) {
 }
 
 static void note_start(mote_step *step) {
-    for (uint32_t i = 0; i < step->vectors; i++) {
-        step->from[i] = step_position(step, i);
-        step->from_velocity[i] = step_velocity(step, i);
-        step->from_age[i] = chunk_array(&step->chunk, MOTE_AGE)[i];
+    const mote_chunk chunk = step->chunk;
+    for (uint32_t i = 0, vectors = step->vectors; i < vectors; i++) {
+        step->from[i] = chunk_vector(&chunk, MOTE_X, i);
+        step->from_velocity[i] = chunk_vector(&chunk, MOTE_VX, i);
+        step->from_age[i] = chunk_array(&chunk, MOTE_AGE)[i];
     }
 }
 
