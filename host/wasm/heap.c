@@ -3,7 +3,6 @@
 #include "engine/base/memory.h"
 
 #define PAGE_SIZE 65536u
-#define AMPLE_PAGES 16u
 #define HEADER_SIZE 8u
 #define LARGEST_REQUEST (1u << 31)
 #define BINS (32 * 4)
@@ -81,11 +80,8 @@ static bool grow(uint32_t size) {
         spare = top->size & IN_USE ? 0 : top->size;
     }
     uint32_t pages = (size - spare + MOTE_ALIGNMENT + PAGE_SIZE - 1) / PAGE_SIZE;
-    /* Growing is slow whatever the amount, and pages cost nothing until they are touched. */
-    size_t old_pages = pages < AMPLE_PAGES ? __builtin_wasm_memory_grow(0, AMPLE_PAGES) : SIZE_MAX;
-    if (old_pages != SIZE_MAX)
-        pages = AMPLE_PAGES;
-    else if ((old_pages = __builtin_wasm_memory_grow(0, pages)) == SIZE_MAX)
+    size_t old_pages = __builtin_wasm_memory_grow(0, pages);
+    if (old_pages == SIZE_MAX)
         return false;
 
     uint32_t added = pages * PAGE_SIZE;
