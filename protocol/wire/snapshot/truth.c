@@ -51,7 +51,7 @@ static uint32_t list_living(const mote_chunk *chunk, uint32_t first, uint32_t *l
     uint32_t found = 0;
     for (uint32_t i = first, count = chunk->count; i < count; i++) {
         living[found] = i;
-        found += !(age[i].number >= life[i].number);
+        found += age[i].number < life[i].number ? 1 : 0;
     }
     return found;
 }
