@@ -133,11 +133,6 @@ static void enter_cell(const mote_grid *grid, mote_grid_search *search, uint32_t
     }
 }
 
-/* For each mask of four lanes, the lanes that are set, and how many. Appending by table avoids a branch a candidate. */
-static const four_slots set_lanes[16] = {{0}, {0},    {1},    {0, 1},    {2},    {0, 2},    {1, 2},    {0, 1, 2},
-                                         {3}, {0, 3}, {1, 3}, {0, 1, 3}, {2, 3}, {0, 2, 3}, {1, 2, 3}, {0, 1, 2, 3}};
-static const uint8_t set_count[16] = {0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4};
-
 uint32_t MOTE_WIDE(mote_grid_find)(const mote_grid *grid, mote_grid_search *search, uint32_t slot, uint32_t most) {
     if (search->cell != grid->cell[slot])
         enter_cell(grid, search, grid->cell[slot]);
@@ -149,10 +144,8 @@ uint32_t MOTE_WIDE(mote_grid_find)(const mote_grid *grid, mote_grid_search *sear
         const uint32_t *slots = search->slot + i * MOTE_LANES;
         uint32_t near = mask_bits((vec3w_dot(apart, apart) < reach2) & (*(const uintw *)slots != slot));
 #pragma GCC unroll 2
-        for (uint32_t lane = 0; lane < MOTE_LANES; lane += 4, near >>= 4) {
-            *(four_slots *)(found + others) = pick_four(slots + lane, set_lanes[near & 15]);
-            others += set_count[near & 15];
-        }
+        for (uint32_t lane = 0; lane < MOTE_LANES; lane += 4, near >>= 4)
+            others += keep_of_four(found + others, slots + lane, near & 15);
     }
     if (others <= most)
         return others;

@@ -72,19 +72,30 @@ MOTE_INLINE floatw gather_floats(const float *values, const uint32_t *index) {
 
 typedef uint32_t four_slots __attribute__((vector_size(16), aligned(4)));
 
-/* The four `values` in the given order. */
-MOTE_INLINE four_slots pick_four(const uint32_t *values, four_slots order) {
+/* Writes four slots at `to`, first those of four `values` whose bits are set in `mask`, and returns how many those are.
+ * A table of orders avoids a branch for each value. */
+MOTE_INLINE uint32_t keep_of_four(uint32_t *to, const uint32_t *values, uint32_t mask) {
+#if defined(MOTE_WASM_SIMD)
+    enum { A = 0x03020100, B = 0x07060504, C = 0x0b0a0908, D = 0x0f0e0d0c };
+#else
+    enum { A, B, C, D };
+#endif
+    static const four_slots orders[16] = {{A}, {A},    {B},    {A, B},    {C},    {A, C},    {B, C},    {A, B, C},
+                                          {D}, {A, D}, {B, D}, {A, B, D}, {C, D}, {A, C, D}, {B, C, D}, {A, B, C, D}};
+    static const uint8_t counts[16] = {0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4};
+    four_slots order = orders[mask];
 #if MOTE_LANES == 8
     typedef int32_t four_ints __attribute__((vector_size(16)));
     four_slots all = *(const four_slots *)values;
-    return (four_slots)__builtin_ia32_vpermilvarps((mote_record4)all, (four_ints)order);
+    *(four_slots *)to = (four_slots)__builtin_ia32_vpermilvarps((mote_record4)all, (four_ints)order);
 #elif defined(MOTE_WASM_SIMD)
     typedef int8_t bytes __attribute__((vector_size(16)));
     four_slots all = *(const four_slots *)values;
-    return (four_slots)__builtin_wasm_swizzle_i8x16((bytes)all, (bytes)(order * 0x04040404U + 0x03020100U));
+    *(four_slots *)to = (four_slots)__builtin_wasm_swizzle_i8x16((bytes)all, (bytes)order);
 #else
-    return (four_slots){values[order[0]], values[order[1]], values[order[2]], values[order[3]]};
+    *(four_slots *)to = (four_slots){values[order[0]], values[order[1]], values[order[2]], values[order[3]]};
 #endif
+    return counts[mask];
 }
 
 #endif

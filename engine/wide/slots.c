@@ -1,4 +1,5 @@
 /* Counting, closing up and hashing the living in a chunk. */
+#include "engine/wide/gather.h"
 #include "engine/wide/step.h"
 
 mote_census MOTE_WIDE(mote_take_census)(const mote_chunk *chunk) {
@@ -41,32 +42,20 @@ void MOTE_WIDE(mote_foresee)(const mote_chunk *chunk, mote_census *census) {
     census->foreseen = MOTE_FORESIGHT;
 }
 
-/* The lanes whose bits are set in `alive`, in order, and then any. */
-MOTE_INLINE uintw lanes_of(uint32_t alive) {
-    /* For each four bits, their numbers as hexadecimal digits, the lowest last. */
-    static const uint16_t digits[16] = {0,   0x0,  0x1,  0x10,  0x2,  0x20,  0x21,  0x210,
-                                        0x3, 0x30, 0x31, 0x310, 0x32, 0x320, 0x321, 0x3210};
-    uint32_t order = digits[alive & 15];
-    if (MOTE_LANES > 4)
-        order |= (digits[alive >> 4] + 0x4444U) << 4 * __builtin_popcount(alive & 15);
-    return lane_order(order);
-}
-
 uint32_t MOTE_WIDE(mote_compact)(const mote_chunk *chunk) {
-    uint32_t vectors = vectors_for(chunk->count), count = 0, places[MOTE_VECTORS];
-    typedef uintw unaligned __attribute__((aligned(4)));
-    uintw survivors[MOTE_VECTORS];
-    for (uint32_t i = 0; i < vectors; i++) {
-        uint32_t alive = mask_bits(chunk_alive(chunk, i));
-        survivors[i] = lanes_of(alive);
-        places[i] = count;
-        count += (uint32_t)__builtin_popcount(alive);
-    }
+    uint8_t alive[MOTE_CHUNK_SIZE / 8] = {0};
+    for (uint32_t i = 0, vectors = vectors_for(chunk->count); i < vectors; i++)
+        alive[i * MOTE_LANES / 8] |= (uint8_t)(mask_bits(chunk_alive(chunk, i)) << i * MOTE_LANES % 8);
+    uint32_t count = 0;
     for (mote_channel channel = 0; channel < MOTE_CHANNELS; channel++) {
-        mote_word *array = chunk->channel[channel];
-        for (uint32_t i = 0; array && i < vectors; i++) {
-            uintw kept = uintw_reorder(((const uintw *)array)[i], survivors[i]);
-            *(unaligned *)(array + places[i]) = kept;
+        uint32_t *array = (uint32_t *)chunk->channel[channel];
+        if (!array)
+            continue;
+        count = 0;
+        for (size_t i = 0, eights = (chunk->count + 7) / 8; i < eights; i++) {
+            uint32_t mask = alive[i];
+            count += keep_of_four(array + count, array + 8 * i, mask & 15);
+            count += keep_of_four(array + count, array + 8 * i + 4, mask >> 4);
         }
     }
     return count;

@@ -122,30 +122,6 @@ MOTE_INLINE uint32_t mask_bits(intw mask) {
 #endif
 }
 
-/* An order of lanes, in the form that the processor's shuffle takes: lane n is to get lane `digits` >> 4 * n & 15. */
-MOTE_INLINE uintw lane_order(uint32_t digits) {
-    uintw from = uintw_splat(digits) >> 4 * uintw_lanes() & (MOTE_LANES - 1);
-#if defined(MOTE_WASM_SIMD) || defined(MOTE_NEON)
-    from = from * 0x04040404U + 0x03020100U;
-#endif
-    return from;
-}
-
-MOTE_INLINE uintw uintw_reorder(uintw a, uintw order) {
-#if MOTE_LANES == 8
-    return (uintw)__builtin_ia32_permvarsi256((intw)a, (intw)order);
-#elif defined(MOTE_WASM_SIMD)
-    typedef signed char bytes __attribute__((vector_size(16)));
-    return (uintw)__builtin_wasm_swizzle_i8x16((bytes)a, (bytes)order);
-#elif defined(MOTE_NEON)
-    return (uintw)vqtbl1q_u8((uint8x16_t)a, (uint8x16_t)order);
-#else
-    for (int lane = 0; lane < MOTE_LANES; lane++)
-        order[lane] = a[order[lane]];
-    return order;
-#endif
-}
-
 MOTE_INLINE bool mask_any(intw mask) {
     return mask_bits(mask) != 0;
 }
