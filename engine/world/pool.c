@@ -185,8 +185,8 @@ bool mote_pool_append(mote_pool *pool, const mote_kernels *kernels, const mote_c
 }
 
 void mote_pool_set_coasting(mote_pool *pool, const mote_kernels *kernels, const mote_coasting *coasting) {
-    bool changes = !mote_same_bytes(&pool->coasting, coasting, sizeof *coasting);
-    for (uint32_t i = 0; changes && i < pool->block_count; i++)
+    pool->unsteady = !mote_same_bytes(&pool->coasting, coasting, sizeof *coasting);
+    for (uint32_t i = 0; pool->unsteady && i < pool->block_count; i++)
         catch_up(pool, &pool->blocks[i], NULL);
     pool->coasting = *coasting;
     pool->coast = kernels->coast;
@@ -199,6 +199,9 @@ static void owe_tick(const mote_pool *pool, mote_block *block) {
         block->lagging = (uint16_t)(block->count - (is_last ? block->count % MOTE_WIDEST_VECTOR : 0));
     if (block->count > block->lagging)
         pool->coast(&pool->coasting, block->words + block->lagging, block->count - block->lagging, 1, NULL);
+    /* A motion that changed will likely change again, and a debt would then be settled on one thread. */
+    if (pool->unsteady)
+        catch_up(pool, block, is_last ? NULL : block[1].words);
     if (++block->beat % MOST_OWED == 0)
         catch_up(pool, block, NULL);
 }

@@ -27,6 +27,7 @@ typedef struct {
     uint32_t spare_count;
     mote_coasting coasting; /* of the ticks that are owed */
     mote_coast_kernel *coast;
+    bool unsteady; /* `coasting` changed in this tick */
 } mote_pool;
 
 void mote_pool_init(mote_pool *pool);

@@ -1,5 +1,6 @@
 /* Particles that only coast take their ticks late, several at a time, and nobody can tell. */
 #include "engine/wide/kernels.h"
+#include "engine/world/pool.h"
 #include "tests/support/particles.h"
 #include "tests/support/random_scenes.h"
 
@@ -113,11 +114,28 @@ static void births_that_join_an_older_block_owe_nothing(void **state) {
     }
 }
 
+/* The next tick would settle the debt on one thread, outside the jobs and their timing. */
+static void nothing_is_owed_while_the_motion_keeps_changing(void **state) {
+    (void)state;
+    test_world world = test_world_create("{'systems': {'s': {'emitters': {'jet': {'rate': 6000, 'life': 9}},"
+                                         " 'operators': {'weight': {'type': 'force'}}}}}",
+                                         NULL, NULL);
+    test_world_run(&world, 20);
+    test_world_request(&world, "PUT", SYSTEM "/operators/weight/acceleration?over=1", "[5, 0, 0]");
+    test_world_run(&world, 3);
+    const mote_pool *pool = mote_world_view(world.world, 0).source;
+    assert_true(pool->block_count > 2);
+    for (uint32_t i = 0; i < pool->block_count; i++)
+        assert_int_equal(pool->blocks[i].owed, 0);
+    test_world_destroy(&world);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(ticks_taken_together_give_the_bits_of_ticks_taken_singly),
         cmocka_unit_test(a_world_that_is_seldom_read_matches_one_read_every_tick),
         cmocka_unit_test(births_that_join_an_older_block_owe_nothing),
+        cmocka_unit_test(nothing_is_owed_while_the_motion_keeps_changing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
