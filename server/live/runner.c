@@ -226,7 +226,7 @@ static bool run_due_ticks(mote_runner *runner, double until) {
 static void plan_stride(mote_runner *runner) {
     mote_turn_results *made = &runner->made;
     if (runner->clock.speed == 0 || runner->pace.share < 1 || runner->commands.first || runner->reel ||
-        runner->wanted.only_put_off)
+        runner->wanted.only_put_off || runner->tick_cost == 0)
         return;
     made->stride =
         (mote_stride){.first = next_deadline(runner),

@@ -97,7 +97,7 @@ typedef struct {
     mote_tier_encoder tiers[MOTE_TIERS];
     float speed; /* as asked for; the clock's is this at the pace */
     mote_pace pace;
-    double tick_cost; /* seconds, lately */
+    double tick_cost; /* seconds, lately; 0 before the first tick */
     mote_clock clock;
     mote_buffer frames[MOTE_STREAMS];
     uint64_t confirmed_tick;

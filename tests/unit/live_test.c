@@ -146,6 +146,14 @@ static void no_tick_is_put_off_for_one_who_listens_for_events(void **state) {
     close_stage(s);
 }
 
+static void no_tick_is_put_off_before_one_has_been_timed(void **state) {
+    (void)state;
+    stage *s = open_stage(&(stage){0});
+    for (; !s->live->tick; uv_run(uv_default_loop(), UV_RUN_ONCE))
+        assert_int_equal(s->live->stride.put_off, 0);
+    close_stage(s);
+}
+
 static bool all_confirmed(const seat *seats, size_t count, uint64_t tick) {
     while (count && seats[count - 1].confirmed >= tick)
         count--;
@@ -246,6 +254,7 @@ int main(void) {
         cmocka_unit_test(world_that_fails_starts_a_new_epoch),
         cmocka_unit_test(an_edit_among_ticks_put_off_falls_on_the_tick_of_its_time),
         cmocka_unit_test(no_tick_is_put_off_for_one_who_listens_for_events),
+        cmocka_unit_test(no_tick_is_put_off_before_one_has_been_timed),
         cmocka_unit_test(a_crowd_all_get_their_shifts_and_slow_a_small_scenes_confirmations),
         cmocka_unit_test(destroying_a_busy_scene_answers_its_inspections_at_once),
         cmocka_unit_test(a_relayed_viewer_starts_though_the_first_notes_are_lost),
