@@ -9,7 +9,7 @@
 /* A turn shorter than this, in seconds, may interrupt a heavy scene's. */
 #define BRIEF_TURN 0.002
 #define RETRY_SECONDS 1
-/* Chores wait this many seconds for a turn, to save a wake-up of their own. */
+/* Chores wait this many seconds for a turn, to save a wake-up of their own, unless presence is awaited. */
 #define CHORES_PATIENCE 0.05
 #define SECONDS_BETWEEN_NEWS 10
 
@@ -239,8 +239,9 @@ void mote_live_schedule(mote_live *live) {
         start_turn(live, now, !is_due);
 
     double at = live->in_turn ? INFINITY : live->next_turn;
+    double patience = mote_live_has_listeners(live, MOTE_EVENTS_PRESENCE) ? 0 : CHORES_PATIENCE;
     if (live->viewer_count || live->followers || live->presence.left.size)
-        at = at < live->chores_at + CHORES_PATIENCE ? at : live->chores_at;
+        at = at < live->chores_at + patience ? at : live->chores_at;
     else if (!live->in_turn)
         at = fmin(at, live->touched_at + live->theater->options.sleep_after);
     if (isinf(at))

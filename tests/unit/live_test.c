@@ -154,6 +154,18 @@ static void no_tick_is_put_off_before_one_has_been_timed(void **state) {
     close_stage(s);
 }
 
+static void presence_does_not_wait_for_a_turn(void **state) {
+    (void)state;
+    stage *s = open_stage(&(stage){0});
+    seat listener = {0};
+    sit(s, &listener, MOTE_EVENTS_PRESENCE);
+    RUN_UNTIL(listener.hellos && !s->live->in_turn && s->live->next_turn > mote_now() + 0.01);
+    s->live->chores_at = s->live->next_turn - 0.001;
+    mote_live_schedule(s->live);
+    assert_true(s->live->alarm.at <= s->live->chores_at);
+    close_stage(s);
+}
+
 static bool all_confirmed(const seat *seats, size_t count, uint64_t tick) {
     while (count && seats[count - 1].confirmed >= tick)
         count--;
@@ -255,6 +267,7 @@ int main(void) {
         cmocka_unit_test(an_edit_among_ticks_put_off_falls_on_the_tick_of_its_time),
         cmocka_unit_test(no_tick_is_put_off_for_one_who_listens_for_events),
         cmocka_unit_test(no_tick_is_put_off_before_one_has_been_timed),
+        cmocka_unit_test(presence_does_not_wait_for_a_turn),
         cmocka_unit_test(a_crowd_all_get_their_shifts_and_slow_a_small_scenes_confirmations),
         cmocka_unit_test(destroying_a_busy_scene_answers_its_inspections_at_once),
         cmocka_unit_test(a_relayed_viewer_starts_though_the_first_notes_are_lost),
