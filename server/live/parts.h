@@ -41,7 +41,7 @@ struct mote_stream {
     mote_message *oldest, *newest;
     mote_fresh_start *start;
     bool start_wanted;
-    uint64_t round;
+    uint32_t shift, served; /* the next shift, and the seats that those before it have served */
 };
 
 struct mote_viewer {

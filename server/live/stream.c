@@ -165,10 +165,7 @@ static void warm_up(mote_viewer *const *viewers, size_t count) {
         viewers[i]->terms.outlet->ready(viewers[i]->terms.socket);
 }
 
-/* A shift is viewers who sit together, since their memory and the kernel's for them lie together too. */
-static void resume_shift(mote_stream *stream, uint32_t shifts) {
-    size_t shift = stream->round++ % shifts, count = stream->viewer_count;
-    size_t first = shift * count / shifts, end = (shift + 1) * count / shifts;
+static void resume_seats(mote_stream *stream, size_t first, size_t end) {
     for (size_t seat = first; seat < end; seat++) {
         if ((seat - first) % WARMED_AT_ONCE == 0)
             warm_up(stream->viewers + seat, end - seat < WARMED_AT_ONCE ? end - seat : WARMED_AT_ONCE);
@@ -176,11 +173,25 @@ static void resume_shift(mote_stream *stream, uint32_t shifts) {
     }
 }
 
+/* A shift is viewers who sit together, since their memory and the kernel's for them lie together too. It starts where
+ * the last one ended, so that nobody is passed over as the crowd changes. */
+static void resume_shift(mote_stream *stream, uint32_t shifts) {
+    bool is_last = ++stream->shift >= shifts;
+    uint32_t first = stream->served;
+    uint32_t end = is_last ? stream->viewer_count : (uint32_t)((uint64_t)stream->viewer_count * stream->shift / shifts);
+    resume_seats(stream, first, end);
+    stream->served = is_last ? 0 : end > first ? end : first;
+    stream->shift = is_last ? 0 : stream->shift;
+}
+
 void mote_stream_deliver(mote_stream *stream, mote_turn_results *made, uint32_t index) {
     if (made->stream[index].first && stream->newest) {
         extend_ring(stream, &made->stream[index]);
         uint32_t shifts = made->urgent ? 1 : mote_stream_shifts(stream);
-        resume_shift(stream, shifts);
+        if (shifts == 1)
+            resume_seats(stream, 0, stream->viewer_count);
+        else
+            resume_shift(stream, shifts);
         if (shifts == 1 || ring_bytes(stream) > UNTRIMMED_BYTES)
             trim(stream);
     }

@@ -17,12 +17,23 @@ static void enter_stream(mote_viewer *viewer, mote_stream *stream) {
     stream->viewers[viewer->seat] = viewer;
 }
 
+static void change_seat(mote_stream *stream, uint32_t from, uint32_t to) {
+    if (from == to)
+        return;
+    stream->viewers[to] = stream->viewers[from];
+    stream->viewers[to]->seat = to;
+}
+
+/* A viewer who still waits for its shift must not land among those who have had theirs. */
 static void leave_stream(mote_viewer *viewer) {
     mote_stream *stream = viewer->stream;
-    mote_viewer *last = stream->viewers[--stream->viewer_count];
+    uint32_t empty = viewer->seat;
     mote_viewer_lose_place(viewer);
-    last->seat = viewer->seat;
-    stream->viewers[last->seat] = last;
+    if (empty < stream->served) {
+        change_seat(stream, --stream->served, empty);
+        empty = stream->served;
+    }
+    change_seat(stream, --stream->viewer_count, empty);
 }
 
 mote_viewer *mote_viewer_join(mote_live *live, const mote_viewer_terms *terms) {

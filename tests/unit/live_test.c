@@ -193,6 +193,28 @@ static void a_crowd_all_get_their_shifts_and_slow_a_small_scenes_confirmations(v
     close_stage(s);
 }
 
+static void nobody_misses_a_shift_while_a_crowd_thins(void **state) {
+    (void)state;
+    static seat crowd[300];
+    stage *s = open_stage(&(stage){0});
+    for (size_t i = 0; i < MOTE_COUNT_OF(crowd); i++)
+        sit(s, &crowd[i], 0);
+    RUN_UNTIL(all_confirmed(crowd, MOTE_COUNT_OF(crowd), 1));
+    mote_stream *stream = &s->live->streams[MOTE_SEED_STREAM];
+    for (uint64_t tick = 1000; tick < 1100; tick++) {
+        mote_viewer_leave(stream->viewers[mote_mix(1, (uint32_t)tick) % stream->viewer_count]);
+        mote_buffer frames = {0};
+        mote_put_confirm(&frames, tick);
+        mote_turn_results made = {.urgent = tick == 1000 || tick % 17 == 0};
+        mote_pack_frames(&made.stream[MOTE_SEED_STREAM], &frames);
+        mote_stream_deliver(stream, &made, MOTE_SEED_STREAM);
+        mote_buffer_free(&frames);
+        MOTE_EACH_VIEWER (viewer, stream)
+            assert_in_range(((seat *)viewer->terms.socket)->confirmed, tick - mote_stream_shifts(stream), tick);
+    }
+    close_stage(s);
+}
+
 static void look(void *data, const mote_world *world) {
     (void)world;
     stage *s = data;
@@ -268,6 +290,7 @@ int main(void) {
         cmocka_unit_test(no_tick_is_put_off_for_one_who_listens_for_events),
         cmocka_unit_test(no_tick_is_put_off_before_one_has_been_timed),
         cmocka_unit_test(presence_does_not_wait_for_a_turn),
+        cmocka_unit_test(nobody_misses_a_shift_while_a_crowd_thins),
         cmocka_unit_test(a_crowd_all_get_their_shifts_and_slow_a_small_scenes_confirmations),
         cmocka_unit_test(destroying_a_busy_scene_answers_its_inspections_at_once),
         cmocka_unit_test(a_relayed_viewer_starts_though_the_first_notes_are_lost),
