@@ -24,6 +24,13 @@ typedef struct {
     bool failed;     /* out of memory */
 } mote_events;
 
+/* Room for `more`. The count varies from tick to tick, so a list that must grow leaves room for the next record. */
+static inline bool mote_events_reserve(mote_events *events, uint32_t more) {
+    size_t needed = (size_t)events->count + more;
+    return needed <= events->capacity ||
+           mote_reserve(&events->items, &events->capacity, needed + needed / 2 + 64, sizeof(mote_event));
+}
+
 /* Particles on their way from an emitter to a pool. */
 typedef struct {
     _Alignas(MOTE_ALIGNMENT) mote_word storage[MOTE_CHANNELS][MOTE_CHUNK_SIZE];

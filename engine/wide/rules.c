@@ -58,7 +58,7 @@ static void locate(const mote_step *step, uint32_t i, int lane, float share, mot
 
 static void add_event(mote_events *events, const mote_step *step, uint32_t i, int lane, uint32_t rule,
                       uint32_t occurrence, float share) {
-    if (!mote_reserve(&events->items, &events->capacity, (size_t)events->count + 1, sizeof(mote_event))) {
+    if (!mote_events_reserve(events, 1)) {
         events->failed = true;
         return;
     }

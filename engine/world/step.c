@@ -89,8 +89,7 @@ static bool step_the_living(mote_world *world, uint32_t first, uint32_t end, int
 }
 
 static bool gather_events(mote_events *all, const mote_events *part) {
-    if (part->failed ||
-        !mote_reserve(&all->items, &all->capacity, (size_t)all->count + part->count, sizeof(mote_event)))
+    if (part->failed || !mote_events_reserve(all, part->count))
         return false;
     if (part->count)
         mote_copy(all->items + all->count, part->items, part->count * sizeof(mote_event));
