@@ -10,6 +10,8 @@
 
 /* A round is long enough to hold the engine's periodic work, such as closing up dead slots. */
 #define ROUND_TICKS 96
+/* It is also as many particle steps as the memory pass's and Chromium's, or a quiet spell would favour it. */
+#define ROUND_STEPS 5e7
 /* Reading the clock is a system call, which would show in a small scene's tick. */
 #define TIMED_TICKS 8
 #define ROUND_SNAPSHOTS 16
@@ -38,7 +40,7 @@ static void look_at(const mote_world *world, task what, mote_sprite *sprites) {
 static void time_ticks(test_stream *copies, int count, task what, mote_sprite *sprites) {
     double start = thread_nanoseconds(), elapsed = 0, particles = 0, worst_bytes = 0;
     int ticks = 0;
-    for (allocations = 0; ticks < ROUND_TICKS && elapsed < ROUND_NANOSECONDS;) {
+    for (allocations = 0; (ticks % ROUND_TICKS || particles < ROUND_STEPS) && elapsed < ROUND_NANOSECONDS;) {
         for (test_stream *copy = copies; copy < copies + count; copy++) {
             test_world_run(&copy->source, 1);
             if (what != STEP)
