@@ -103,10 +103,13 @@ typedef struct {
 static const bounds no_bounds = {{3e38f, 3e38f, 3e38f, 3e38f}, {-3e38f, -3e38f, -3e38f, 0}};
 
 static bounds widen(bounds box, const mote_sprite *sprites, uint32_t count) {
+#pragma GCC unroll 4
     for (uint32_t i = 0; i < count; i++) {
         corner place = *(const corner *)&sprites[i];
 #ifdef __SSE__
         box = (bounds){__builtin_ia32_minps(place, box.low), __builtin_ia32_maxps(place, box.high)};
+#elif defined(__wasm_simd128__)
+        box = (bounds){__builtin_wasm_pmin_f32x4(box.low, place), __builtin_wasm_pmax_f32x4(box.high, place)};
 #else
         box.low = pick(place < box.low, place, box.low);
         box.high = pick(place > box.high, place, box.high);
