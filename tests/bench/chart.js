@@ -9,7 +9,7 @@ const PANELS = [
     table: "The fountain",
     column: 2,
     value: (ns) => 1000 / ns,
-    rows: /^(?!.*(million|scalar|turbulence))/,
+    rows: /^(?!.*(million|scalar))/,
     mine: /^Mote/,
   },
   {
