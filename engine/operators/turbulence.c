@@ -67,6 +67,7 @@ static void apply(const mote_binding *binding, mote_step *step) {
             sum = vec3w_along(sum, vec3w_splat(pushes[w]), offsets[i][w] * (0.5f - floatw_abs(offsets[i][w])));
         step->acceleration[i] = sum;
     }
+    /* It has been asked for, so the move need not. */
     step->chunk.following = NULL;
 }
 

@@ -53,18 +53,24 @@ static void run_phase(const mote_plan *plan, mote_phase phase, mote_step *step) 
     }
 }
 
+/* As integers, sizes keep their order with NaN above them all, so this sum carries into the sign just past the limit.
+ */
+MOTE_INLINE bool is_past_limits(const mote_chunk *chunk, uint32_t vectors) {
+    const uint32_t headroom = INT32_MAX - (mote_word){MOTE_STATE_LIMIT}.bits;
+    uintw carries[2] = {0};
+    for (uint32_t i = 0; i < vectors; i++) {
+#pragma GCC unroll 6
+        for (mote_channel channel = MOTE_X; channel <= MOTE_VZ; channel++)
+            carries[channel % 2] |= (uintw)floatw_abs(chunk_array(chunk, channel)[i]) + headroom;
+    }
+    return mask_any((intw)(carries[0] | carries[1]) < 0);
+}
+
 static void keep_within_limits(mote_step *step) {
     const mote_chunk chunk = step->chunk;
     uint32_t vectors = step->vectors;
     /* Hardly anything is ever that far out, and looking costs less than writing. */
-    uintw sizes[2] = {0};
-    for (uint32_t i = 0; i < vectors; i++) {
-#pragma GCC unroll 6
-        for (mote_channel channel = MOTE_X; channel <= MOTE_VZ; channel++)
-            sizes[channel % 2] |=
-                (uintw)floatw_abs(chunk_array(&chunk, channel)[i]) + (0x7fffffffU - (mote_word){MOTE_STATE_LIMIT}.bits);
-    }
-    if (!mask_any((intw)(sizes[0] | sizes[1]) < 0))
+    if (!is_past_limits(&chunk, vectors))
         return;
     for (uint32_t i = 0; i < vectors; i++) {
         chunk_set_vector(&chunk, MOTE_X, i, vec3w_clamp(chunk_vector(&chunk, MOTE_X, i), MOTE_STATE_LIMIT));
@@ -78,10 +84,12 @@ static void open_step(const mote_plan *plan, mote_step *step, const mote_chunk *
     step->newborn = ticks_left != NULL;
     step->drag_varies = step->has_wind = false;
     step->has_colliders = plan->collider_count > 0;
-    if (ticks_left)
+    if (ticks_left) {
         mote_copy(step->ticks, ticks_left, step->vectors * sizeof(floatw));
+        return;
+    }
 #pragma GCC unroll 4
-    for (uint32_t i = 0, vectors = ticks_left ? 0 : step->vectors; i < vectors; i++)
+    for (uint32_t i = 0, vectors = step->vectors; i < vectors; i++)
         step->ticks[i] = floatw_splat(1);
 }
 
@@ -117,7 +125,7 @@ static void hold_the_stuck(mote_step *step) {
 
 bool MOTE_WIDE(mote_advance)(const mote_plan *plan, const mote_chunk *chunk, const float *ticks_left, bool may_die,
                              mote_events *events) {
-    bool has_rules = plan->rule_count && (may_die || !plan->only_death_rules);
+    bool has_rules = mote_plan_may_fire(plan, may_die);
     bool has_stuck = chunk->channel[MOTE_STUCK] || chunk->uniform[MOTE_STUCK].bits;
     mote_step step;
     open_step(plan, &step, chunk, ticks_left);

@@ -75,8 +75,6 @@ uint32_t MOTE_WIDE(mote_draw)(const mote_view *view, const mote_chunk *given, mo
     /* No store can change a copy, so its pointers need not be read again. */
     const mote_chunk copy = *given, *chunk = &copy;
     const floatw *age = chunk_array(chunk, MOTE_AGE), *life = chunk_array(chunk, MOTE_LIFE);
-    const lazy_column angle = chunk_column(chunk, MOTE_ANGLE), spin = chunk_column(chunk, MOTE_SPIN);
-    const lazy_column aspects = chunk_column(chunk, MOTE_ASPECT);
     const bool local = view->local;
     mote_sprite *out = sprites;
     for (uint32_t i = 0, vectors = vectors_for(chunk->count); i < vectors; i++) {
@@ -88,8 +86,8 @@ uint32_t MOTE_WIDE(mote_draw)(const mote_view *view, const mote_chunk *given, mo
             velocity = frame_vector(&view->frame, velocity);
             height *= view->frame.scale;
         }
-        floatw turns = column_read(&angle, i) + column_read(&spin, i) * age[i];
-        uintw aspect = (uintw)floatw_to_int(floatw_clamp(column_read(&aspects, i) * 256 + 0.5f, 1, 65535));
+        floatw turns = chunk_read(chunk, MOTE_ANGLE, i) + chunk_read(chunk, MOTE_SPIN, i) * age[i];
+        uintw aspect = (uintw)floatw_to_int(floatw_clamp(chunk_read(chunk, MOTE_ASPECT, i) * 256 + 0.5f, 1, 65535));
         const floatw words[SPRITE_WORDS] = {
             position.x,
             position.y,

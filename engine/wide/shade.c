@@ -74,7 +74,6 @@ void MOTE_WIDE(mote_shade)(const mote_view *view, const mote_chunk *chunk, mote_
 
     const uintw *own_colors = (const uintw *)chunk->channel[MOTE_COLOR];
     const colorw shared_color = colorw_unpack(uintw_splat(chunk->uniform[MOTE_COLOR].bits));
-    const lazy_column energy = chunk_column(chunk, MOTE_ENERGY), own_size = chunk_column(chunk, MOTE_SIZE);
     const mote_color tint = view->tint;
     for (uint32_t i = 0; i < vectors; i++) {
         prefetch_following(chunk->following, (size_t)i * MOTE_FIRST_LAZY, MOTE_FIRST_LAZY);
@@ -82,10 +81,10 @@ void MOTE_WIDE(mote_shade)(const mote_view *view, const mote_chunk *chunk, mote_
 #pragma GCC unroll 4
         for (int c = 0; c < 4; c++)
             color.channel[c] *= shade[c][i];
-        color.channel[3] *= column_read(&energy, i);
+        color.channel[3] *= chunk_read(chunk, MOTE_ENERGY, i);
         if (mote_is_set(tint.r))
             color = apply_tint(color, &tint);
         ((uintw *)shades->color)[i] = colorw_pack(color);
-        (*size)[i] *= column_read(&own_size, i);
+        (*size)[i] *= chunk_read(chunk, MOTE_SIZE, i);
     }
 }

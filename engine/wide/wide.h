@@ -302,20 +302,6 @@ MOTE_INLINE floatw chunk_read(const mote_chunk *chunk, mote_channel channel, uin
     return (floatw)chunk_bits(chunk, channel, i);
 }
 
-/* A channel that may be uniform, looked up once for a whole loop. */
-typedef struct {
-    const floatw *array;
-    floatw uniform;
-} lazy_column;
-
-MOTE_INLINE lazy_column chunk_column(const mote_chunk *chunk, mote_channel channel) {
-    return (lazy_column){chunk_array(chunk, channel), (floatw)uintw_splat(chunk->uniform[channel].bits)};
-}
-
-MOTE_INLINE floatw column_read(const lazy_column *column, uint32_t i) {
-    return column->array ? column->array[i] : column->uniform;
-}
-
 MOTE_INLINE uintw chunk_id(const mote_chunk *chunk, uint32_t i) {
     return (uintw)chunk_array(chunk, MOTE_ID)[i];
 }

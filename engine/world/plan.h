@@ -77,10 +77,14 @@ typedef struct {
     bool failed;  /* out of memory */
 } mote_plan;
 
-/* Whether particles feel nothing but the shared motion. `may_die` is false when no life can run out in the tick. */
+/* Whether a rule could fire in a tick. `may_die` is false when no life can run out in it. */
+static inline bool mote_plan_may_fire(const mote_plan *plan, bool may_die) {
+    return plan->rule_count && (may_die || !plan->only_death_rules);
+}
+
+/* Whether particles feel nothing but the shared motion in that tick. */
 static inline bool mote_plan_coasts(const mote_plan *plan, bool may_die) {
-    return !plan->operator_count && !plan->collider_count &&
-           (!plan->rule_count || (plan->only_death_rules && !may_die));
+    return !plan->operator_count && !plan->collider_count && !mote_plan_may_fire(plan, may_die);
 }
 
 void mote_plan_build(mote_plan *plan, const mote_scene *scene, const mote_system *system, uint32_t key, int64_t tick,

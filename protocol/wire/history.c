@@ -27,7 +27,7 @@ static bool take_checkpoint(mote_history *history, const mote_world *world) {
     second *now = newest(history);
     now->tick = mote_world_tick(world);
     mote_buffer_clear(&now->edits);
-    /* One allocation, where growing would take several. If it fails, so does the save. */
+    /* One allocation, where growing would take several. The save reports any lack of memory. */
     (void)mote_reserve(&now->checkpoint.data, &now->checkpoint.capacity, last_size, 1);
     mote_buffer_clear(&now->checkpoint);
     mote_world_save_checkpoint(world, &now->checkpoint);
