@@ -3,7 +3,7 @@
 
 UNIT_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*_test.c))
 SUPPORT_OBJECTS := $(call objects,$(call sources,tests/support))
-SANITIZERS := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
+SANITIZERS := -O1 -g1 -DMOTE_ASSERTIONS -fsanitize=address,undefined -fno-sanitize-recover=all
 
 $(BUILD)/libsupport.a: $(SUPPORT_OBJECTS)
 

@@ -5,7 +5,7 @@ FUZZ ?= document request seed snapshot recording mesh import
 FUZZ_SECONDS ?= 600
 # libFuzzer's runtime is Debian's for this compiler.
 FUZZ_BUILD := BUILD=build/fuzz CC=clang LANES=4 \
-	OPTIMIZE='-O1 -g1 -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all'
+	OPTIMIZE='-O1 -g1 -DMOTE_ASSERTIONS -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all'
 TARGET_OBJECTS := $(call objects,$(call sources,tests/fuzz/targets))
 IMPORT_SOURCES := $(wildcard convert/import/*.c) convert/image.c
 TARGET_LIBRARIES = -lcmocka -lstb -lwebp -lexpat -lplist-2.0 -ltiff $(LIBRARIES)
@@ -35,7 +35,7 @@ $(BUILD)/mishaps.so: tests/e2e/support/mishaps.c
 	@mkdir -p $(@D)
 	@$(CC) $(TOOL_FLAGS) -fPIC -shared $< -o $@
 
-RACE_BUILD := BUILD=build/races LANES=4 OPTIMIZE='-O1 -g1 -fsanitize=thread'
+RACE_BUILD := BUILD=build/races LANES=4 OPTIMIZE='-O1 -g1 -DMOTE_ASSERTIONS -fsanitize=thread'
 RACE_UNITS ?= live scheduling
 RACE_FILES ?= streaming websocket api-actions api-assets cluster
 RACE_LOGS := $(CURDIR)/build/races/report
