@@ -6,7 +6,7 @@
 #include "engine/view.h"
 
 /* Rises whenever the same scene would give other bits, or edits and checkpoints change form. */
-#define MOTE_ENGINE_VERSION 1
+#define MOTE_ENGINE_VERSION 2
 #define MOTE_DEFAULT_BUDGET 4000000
 /* An effect whose living particles go back further than this travels as a key frame. */
 #define MOTE_REPLAY_TICKS (15 * MOTE_TICK_RATE)
@@ -51,6 +51,8 @@ typedef struct {
     uint64_t emitted, dropped; /* since this copy of the world was made */
     uint32_t particles, one_shots;
     size_t particle_bytes; /* memory held for particles, dead and spare slots included */
+    /* Ticks into the show's present round; and the same with the whole rounds before it. */
+    uint64_t show_place, show_clock;
 } mote_world_stats;
 
 mote_world_stats mote_world_read_stats(const mote_world *world);

@@ -76,14 +76,21 @@ static void start_family(mote_world *world, const mote_effect_state *head, bool 
     }
 }
 
-static bool write_value(mote_world *world, mote_reader *in, bool removes, bool from_cue) {
+static bool write_value(mote_world *world, mote_reader *in, uint8_t operation, mote_edit_source source) {
     target at;
-    if (!read_path(world, in, &at))
+    mote_reader write = *in;
+    if (!read_path(world, in, &at) || (source == MOTE_FROM_REQUEST && !mote_amend_undo(world, operation, write)))
         return false;
+    bool removes = operation == MOTE_EDIT_REMOVE;
     bool touches_show = at.depth == 0 || is(at.first, "cues") || is(at.first, "loop");
-    if (!at.place.field || (from_cue && touches_show) || (removes && !at.place.is_entry))
+    world->schedule.is_current &= source != MOTE_FROM_REQUEST;
+    if (!at.place.field || (source != MOTE_FROM_REQUEST && touches_show) || (removes && !at.place.is_entry))
         return true;
-    uint32_t ticks = removes ? 0 : (uint32_t)mote_ticks_in(mote_clamp(mote_get_f32(in), 0, MOTE_MAX_SECONDS));
+    if (source == MOTE_FROM_CUE && !mote_keep_for_undo(world, (mote_reader){write.at, in->at, false}, &at.place))
+        return false;
+    float over = removes ? 0 : mote_clamp(mote_get_f32(in), 0, MOTE_MAX_SECONDS);
+    uint32_t ticks = source == MOTE_FROM_UNDO ? 0 : (uint32_t)mote_ticks_in(over);
+    uint64_t show_place = touches_show ? mote_show_place(world) : 0;
     if (at.place.is_entry) {
         mote_variant item = {0};
         if (!removes && !mote_decode_item(in, at.place.field, &item)) {
@@ -95,10 +102,11 @@ static bool write_value(mote_world *world, mote_reader *in, bool removes, bool f
     } else if (!set_field(world, &at.place, in, ticks)) {
         return false;
     }
-    if (touches_show)
-        world->show_clock = 0;
-    /* States point at records, never at numbers, so a patch of many numbers need not walk them each time. */
-    if (mote_float_count(at.place.field) || mote_key_width(at.place.field))
+    if (touches_show && !mote_keep_show_place(world, show_place))
+        return false;
+    /* States point at records, never at numbers, so a patch of many numbers need not walk them each time. An undo
+     * is followed once, so that no effect starts or loses a system on the way. */
+    if (source == MOTE_FROM_UNDO || mote_float_count(at.place.field) || mote_key_width(at.place.field))
         return true;
     if (!mote_follow_definitions(world))
         return false;
@@ -148,6 +156,23 @@ static bool clear(mote_world *world) {
     return mote_follow_definitions(world);
 }
 
+static bool restart_show(mote_world *world) {
+    mote_advance_eases(world, MOTE_NO_TICK);
+    if (!mote_undo_cues(world) || !clear(world))
+        return false;
+    world->show_clock = world->cue_shots = 0;
+    for (uint32_t i = 0; i < world->system_count; i++)
+        world->systems[i].system->births = 0;
+    for (uint32_t i = 0; i < world->effects.count; i++) {
+        mote_effect_state *effect = &world->effects.items[i];
+        if (effect->playing)
+            mote_start_effect(effect);
+        else
+            effect->clock = 0;
+    }
+    return true;
+}
+
 static bool remove_effect(mote_world *world, const char *name) {
     mote_place root = mote_place_root(world->scene);
     target at = {.parent = mote_place_child(&root, "effects")};
@@ -184,17 +209,25 @@ static bool act_on_effect(mote_world *world, uint8_t operation, mote_reader *in)
     }
 }
 
-bool mote_apply_edit(mote_world *world, mote_reader edit, bool from_cue) {
+static bool operate(mote_world *world, uint8_t operation, mote_reader *in, mote_edit_source source) {
+    if (operation == MOTE_EDIT_SET || operation == MOTE_EDIT_REMOVE)
+        return write_value(world, in, operation, source);
+    if (source == MOTE_FROM_UNDO)
+        return false;
+    if (operation == MOTE_EDIT_RESTART_SHOW)
+        return source != MOTE_FROM_REQUEST || restart_show(world);
+    return operation == MOTE_EDIT_CLEAR ? clear(world) : act_on_effect(world, operation, in);
+}
+
+bool mote_apply_edit(mote_world *world, mote_reader edit, mote_edit_source source) {
     while (mote_remaining(&edit)) {
         uint8_t operation = mote_get_u8(&edit);
         mote_reader in = mote_get_block(&edit);
-        bool writes = operation == MOTE_EDIT_SET || operation == MOTE_EDIT_REMOVE;
-        if (edit.failed || world->failed ||
-            !(writes                         ? write_value(world, &in, operation == MOTE_EDIT_REMOVE, from_cue)
-              : operation == MOTE_EDIT_CLEAR ? clear(world)
-                                             : act_on_effect(world, operation, &in)))
+        if (edit.failed || world->failed || !operate(world, operation, &in, source))
             return false;
     }
+    if (source == MOTE_FROM_UNDO && !mote_follow_definitions(world))
+        return false;
     world->revision++;
     for (uint32_t i = 0; i < mote_effect_count(world); i++)
         mote_pose_effect(mote_effect_at(world, i), 0);
@@ -202,5 +235,5 @@ bool mote_apply_edit(mote_world *world, mote_reader edit, bool from_cue) {
 }
 
 bool mote_world_edit(mote_world *world, const uint8_t *edit, size_t size) {
-    return mote_world_prewarm(world) && mote_apply_edit(world, mote_read(edit, size), false);
+    return mote_world_prewarm(world) && mote_apply_edit(world, mote_read(edit, size), MOTE_FROM_REQUEST);
 }

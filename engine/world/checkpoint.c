@@ -1,4 +1,5 @@
-/* The control state as bytes: the definitions, then the counters of each state in their order, then the eases. */
+/* The control state as bytes: the definitions, then the counters of each state in their order, the eases, and the edit
+ * that undoes the cues. */
 #include "engine/schema/binary.h"
 #include "engine/world/state.h"
 
@@ -30,6 +31,7 @@ void mote_world_save_checkpoint(const mote_world *world, mote_buffer *out) {
     for (uint32_t i = 0; i < mote_effect_count(world); i++)
         save_effect(mote_effect_at(world, i), out);
     mote_save_eases(world, out);
+    mote_put_block(out, world->undo.data, world->undo.size);
 }
 
 static uint64_t get_ticks(mote_reader *in) {
@@ -71,7 +73,11 @@ static bool restore(mote_world *world, mote_reader *in) {
         restore_effect(mote_effect_at(world, i), in);
     for (uint32_t i = 0; i < mote_effect_count(world); i++)
         mote_pose_effect(mote_effect_at(world, i), 0);
-    return mote_restore_eases(world, in);
+    if (!mote_restore_eases(world, in))
+        return false;
+    mote_reader undo = mote_get_block(in);
+    mote_put_bytes(&world->undo, undo.at, mote_remaining(&undo));
+    return !in->failed && !world->undo.failed;
 }
 
 mote_world *mote_world_restore(const uint8_t *checkpoint, size_t size, const mote_world_options *options) {

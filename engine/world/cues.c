@@ -2,34 +2,99 @@
  */
 #include "engine/world/state.h"
 
-static bool is_due(const mote_cue *cue, uint64_t clock) {
+/* No period is shorter than a tick, so a cue fires at most once in one. */
+static uint64_t period_of(const mote_cue *cue) {
+    int64_t every = mote_units_in(cue->every);
+    return every > MOTE_UNITS_A_TICK ? (uint64_t)every : MOTE_UNITS_A_TICK;
+}
+
+static uint64_t origin_of(const mote_cue *cue) {
+    return (uint64_t)mote_units_in(cue->at) + MOTE_UNITS_A_TICK / 2;
+}
+
+uint64_t mote_firings_before(const mote_cue *cue, uint64_t place) {
     if (!mote_is_set(cue->every))
-        return clock == mote_ticks_in(cue->at);
-    double since = ((double)clock + 0.5) / MOTE_TICK_RATE - cue->at;
-    double firings = since > 0 ? mote_floor(since / cue->every) : -1;
-    return firings >= 0 && clock == mote_ticks_in(cue->at + firings * cue->every);
+        return mote_ticks_in(cue->at) < place;
+    uint64_t end = place * MOTE_UNITS_A_TICK, origin = origin_of(cue);
+    return end > origin ? (end - origin - 1) / period_of(cue) + 1 : 0;
+}
+
+uint64_t mote_place_of_firing(const mote_cue *cue, uint64_t number) {
+    if (!mote_is_set(cue->every))
+        return number ? MOTE_NO_TICK : mote_ticks_in(cue->at);
+    return (origin_of(cue) + number * period_of(cue)) / MOTE_UNITS_A_TICK;
+}
+
+uint64_t mote_round_length(const mote_scene *scene) {
+    return mote_is_set(scene->loop) ? mote_ticks_in(scene->loop) : MOTE_NO_TICK;
+}
+
+uint64_t mote_show_place(const mote_world *world) {
+    return world->show_clock % mote_round_length(world->scene);
+}
+
+bool mote_keep_show_place(mote_world *world, uint64_t place) {
+    uint64_t length = mote_round_length(world->scene);
+    world->show_clock = world->show_clock / length * length + (place < length ? place : 0);
+    return place < length || mote_undo_cues(world);
+}
+
+static bool comes_first(const mote_firing *a, const mote_firing *b) {
+    return a->place != b->place ? a->place < b->place : a->at != b->at ? a->at < b->at : a->cue < b->cue;
+}
+
+static void sift_down(mote_schedule *schedule, uint32_t at) {
+    mote_firing *heap = schedule->heap, moving = heap[at];
+    for (uint32_t child; (child = 2 * at + 1) < schedule->count; at = child) {
+        child += child + 1 < schedule->count && comes_first(&heap[child + 1], &heap[child]);
+        if (!comes_first(&heap[child], &moving))
+            break;
+        heap[at] = heap[child];
+    }
+    heap[at] = moving;
+}
+
+static void update_schedule(mote_world *world) {
+    mote_schedule *schedule = &world->schedule;
+    const mote_map *cues = &world->scene->cues;
+    if (schedule->is_current)
+        return;
+    schedule->is_current = mote_reserve(&schedule->heap, &schedule->capacity, cues->count, sizeof(mote_firing));
+    schedule->count = schedule->is_current ? cues->count : 0;
+    world->failed |= !schedule->is_current;
+    uint64_t place = mote_show_place(world);
+    for (uint32_t i = 0; i < schedule->count; i++) {
+        const mote_cue *cue = cues->entries[i].item.value;
+        uint64_t number = mote_firings_before(cue, place);
+        schedule->heap[i] = (mote_firing){mote_place_of_firing(cue, number), number, cue->at, i, MOTE_FROM_CUE};
+    }
+    for (uint32_t i = schedule->count / 2; i-- > 0;)
+        sift_down(schedule, i);
+}
+
+uint64_t mote_ticks_to_next_cue(mote_world *world) {
+    uint64_t place = mote_show_place(world), next = mote_round_length(world->scene);
+    if (!world->scene->cues.count && !world->undo.size)
+        return MOTE_NO_TICK;
+    update_schedule(world);
+    if (world->schedule.count && world->schedule.heap[0].place < next)
+        next = world->schedule.heap[0].place;
+    return place ? next - place : 0;
 }
 
 bool mote_run_cues(mote_world *world) {
-    const mote_map *cues = &world->scene->cues;
-    uint64_t clock = world->show_clock++;
-    if (mote_is_set(world->scene->loop))
-        clock %= mote_ticks_in(world->scene->loop);
-    for (float done = -1;;) {
-        float next = 2 * MOTE_MAX_SECONDS;
-        for (uint32_t i = 0; i < cues->count; i++) {
-            const mote_cue *cue = cues->entries[i].item.value;
-            if (cue->at > done && cue->at < next && is_due(cue, clock))
-                next = cue->at;
-        }
-        if (next > MOTE_MAX_SECONDS)
-            return true;
-        for (uint32_t i = 0; i < cues->count; i++) {
-            const mote_cue *cue = cues->entries[i].item.value;
-            if (cue->at == next && is_due(cue, clock) &&
-                !mote_apply_edit(world, mote_read(cue->edit.data, cue->edit.size), true))
-                return false;
-        }
-        done = next;
+    mote_schedule *schedule = &world->schedule;
+    uint64_t place = mote_show_place(world);
+    if (place == 0 && !mote_undo_cues(world))
+        return false;
+    update_schedule(world);
+    world->show_clock++;
+    for (mote_firing *next = schedule->heap; schedule->count && next->place == place; sift_down(schedule, 0)) {
+        const mote_cue *cue = world->scene->cues.entries[next->cue].item.value;
+        if (!mote_apply_edit(world, mote_read(cue->edit.data, cue->edit.size), next->source))
+            return false;
+        next->source = MOTE_FROM_REPEAT;
+        next->place = mote_place_of_firing(cue, ++next->number);
     }
+    return true;
 }

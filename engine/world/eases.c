@@ -49,27 +49,42 @@ bool mote_replace_eases(mote_world *world, const mote_place *place, const mote_p
     return !world->failed;
 }
 
-void mote_advance_eases(mote_world *world) {
+void mote_advance_eases(mote_world *world, uint64_t ticks) {
     uint32_t kept = 0;
     world->revision += world->ease_count > 0;
     for (uint32_t i = 0; i < world->ease_count; i++) {
         mote_ease ease = world->eases[i];
-        if (++ease.elapsed >= ease.length) {
+        if (ticks >= ease.length || ease.elapsed + ticks >= ease.length) {
             *ease.number = ease.to;
             continue;
         }
+        ease.elapsed += (uint32_t)ticks;
         *ease.number = (float)(ease.from + ((double)ease.to - ease.from) * ease.elapsed / ease.length);
         world->eases[kept++] = ease;
     }
     world->ease_count = kept;
 }
 
-/* A checkpoint names each eased number by its place in the order of a visit, counting from 1; 0 ends the list. */
+/* A checkpoint names each eased number by the path of its field, a list of names that ends with an empty one, and by
+ * its index in the field. An empty path ends the list. */
+typedef struct path_link {
+    const char *name;
+    const struct path_link *parent;
+} path_link;
+
 typedef struct {
     const mote_ease **table; /* by address, open addressing */
-    uint32_t mask, visited;
+    uint32_t mask, index;
+    const path_link *path;
     mote_buffer *out;
 } saving;
+
+static void put_names(mote_buffer *out, const path_link *path) {
+    if (!path)
+        return;
+    put_names(out, path->parent);
+    mote_put_text(out, path->name);
+}
 
 static const mote_ease **slot_for(const saving *save, const float *number) {
     uint32_t at = mote_mix(0, (uint32_t)(uintptr_t)number) & save->mask;
@@ -82,14 +97,36 @@ static void save_ease(void *context, const mote_field *field, float *number, con
     (void)field, (void)twin;
     saving *save = context;
     const mote_ease *ease = *slot_for(save, number);
-    save->visited++;
+    uint32_t index = save->index++;
     if (!ease)
         return;
-    mote_put_varint(save->out, save->visited);
+    put_names(save->out, save->path);
+    mote_put_text(save->out, "");
+    mote_put_varint(save->out, index);
     mote_put_f32(save->out, ease->from);
     mote_put_f32(save->out, ease->to);
     mote_put_varint(save->out, ease->elapsed);
     mote_put_varint(save->out, ease->length);
+}
+
+static void save_eases_in(saving *save, const mote_place *place, const path_link *path) {
+    const mote_field *field = place->field;
+    const mote_variant *item = mote_place_item(place);
+    if (!mote_place_has_children(place)) {
+        save->path = path;
+        save->index = 0;
+        mote_visit_numbers(place, NULL, save_ease, save);
+    } else if (field->kind == MOTE_FIELD_MAP && !item) {
+        const mote_map *map = place->value;
+        for (uint32_t i = 0; i < map->count; i++)
+            save_eases_in(save, &(mote_place){field, &map->entries[i].item, true},
+                          &(path_link){map->entries[i].name, path});
+    } else {
+        const mote_type *type = item ? mote_item_type(field, item) : field->type;
+        for (const mote_field *row = type->fields; row < type->fields + type->field_count; row++)
+            save_eases_in(save, &(mote_place){row, mote_field_in(row, item ? item->value : place->value), false},
+                          &(path_link){row->name, path});
+    }
 }
 
 void mote_save_eases(const mote_world *world, mote_buffer *out) {
@@ -100,43 +137,54 @@ void mote_save_eases(const mote_world *world, mote_buffer *out) {
         for (uint32_t i = 0; i < world->ease_count; i++)
             *slot_for(&save, world->eases[i].number) = &world->eases[i];
         mote_place root = mote_place_root(world->scene);
-        mote_visit_numbers(&root, NULL, save_ease, &save);
+        save_eases_in(&save, &root, NULL);
         mote_release(save.table);
     } else if (world->ease_count) {
         out->failed = true;
     }
-    mote_put_varint(out, 0);
+    mote_put_text(out, "");
 }
 
 typedef struct {
-    mote_world *world;
-    mote_reader *in;
-    uint64_t visited, next;
-} restoring;
+    uint64_t index;
+    float *number;
+} finding;
 
-static void restore_ease(void *context, const mote_field *field, float *number, const float *twin) {
+static void find_number(void *context, const mote_field *field, float *number, const float *twin) {
     (void)field, (void)twin;
-    restoring *restore = context;
-    if (++restore->visited != restore->next)
-        return;
-    mote_ease ease = {.number = number};
-    ease.from = mote_get_f32(restore->in);
-    ease.to = mote_get_f32(restore->in);
-    ease.elapsed = (uint32_t)mote_get_varint(restore->in);
-    ease.length = (uint32_t)mote_get_varint(restore->in);
-    float widest = mote_max((float)field->max, MOTE_MAX_SECONDS), least = mote_min((float)field->min, 0);
-    if (field->kind == MOTE_FIELD_NUMBER)
-        least = (float)field->min;
-    if (mote_min(ease.from, ease.to) < least || mote_max(ease.from, ease.to) > widest)
-        mote_reject(restore->in);
-    add_ease(restore->world, ease);
-    restore->next = mote_get_varint(restore->in);
+    finding *find = context;
+    if (find->index-- == 0)
+        find->number = number;
+}
+
+static bool is_in_range(const mote_field *field, const mote_ease *ease) {
+    float least = field->kind == MOTE_FIELD_NUMBER ? (float)field->min : mote_min((float)field->min, 0);
+    return mote_min(ease->from, ease->to) >= least &&
+           mote_max(ease->from, ease->to) <= mote_max((float)field->max, MOTE_MAX_SECONDS);
+}
+
+/* As in a record, a field that the tables lack is skipped. */
+static void restore_ease(mote_world *world, const mote_place *place, mote_reader *in) {
+    finding find = {mote_get_varint(in), NULL};
+    if (!mote_place_has_children(place))
+        mote_visit_numbers(place, NULL, find_number, &find);
+    mote_ease ease = {.number = find.number};
+    ease.from = mote_get_f32(in);
+    ease.to = mote_get_f32(in);
+    ease.elapsed = (uint32_t)mote_get_varint(in);
+    ease.length = (uint32_t)mote_get_varint(in);
+    if (ease.number && (is_in_range(place->field, &ease) || mote_reject(in)))
+        add_ease(world, ease);
 }
 
 bool mote_restore_eases(mote_world *world, mote_reader *in) {
-    restoring restore = {world, in, 0, mote_get_varint(in)};
-    mote_place root = mote_place_root(world->scene);
-    if (restore.next)
-        mote_visit_numbers(&root, NULL, restore_ease, &restore);
-    return !restore.next && !in->failed && !world->failed;
+    char name[MOTE_NAME_SIZE];
+    while (mote_get_text(in, name, sizeof name) && name[0]) {
+        mote_place place = mote_place_root(world->scene);
+        do
+            place = mote_place_child(&place, name);
+        while (mote_get_text(in, name, sizeof name) && name[0]);
+        restore_ease(world, &place, in);
+    }
+    return !in->failed && !world->failed;
 }

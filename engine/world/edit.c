@@ -107,3 +107,7 @@ void mote_edit_stop_one_shot(mote_buffer *edit, const char *name) {
 void mote_edit_clear(mote_buffer *edit) {
     mote_close_block(edit, begin_operation(edit, MOTE_EDIT_CLEAR));
 }
+
+void mote_edit_restart_show(mote_buffer *edit) {
+    mote_close_block(edit, begin_operation(edit, MOTE_EDIT_RESTART_SHOW));
+}

@@ -14,6 +14,7 @@ typedef enum {
     MOTE_EDIT_CLEAR,
     MOTE_EDIT_REMOVE_EFFECT,
     MOTE_EDIT_STOP_ONE_SHOT,
+    MOTE_EDIT_RESTART_SHOW,
 } mote_edit_operation;
 
 /* Makes the world's value at the JSON `pointer` ("" for the whole scene) what it is in `after`, easing numbers for
@@ -37,5 +38,7 @@ void mote_edit_stop_one_shot(mote_buffer *edit, const char *name);
 
 /* Removes every one-shot and living particle. */
 void mote_edit_clear(mote_buffer *edit);
+/* Does that too, goes back to the document's values, and starts the show and every effect again. Not for a cue. */
+void mote_edit_restart_show(mote_buffer *edit);
 
 #endif

@@ -2,16 +2,6 @@
 #include "engine/schema/estimate.h"
 #include "engine/world/births.h"
 
-/* Times are whole thirds of a microsecond. Both a tick and any time typed to six places are then exact, so a burst
- * falls in exactly one tick however long the effect has run. */
-#define UNITS_A_TICK 50000
-
-static int64_t units_in(float seconds) {
-    /* A float has seven digits; what lies beyond them is not what was typed. */
-    int64_t grain = seconds < 8 ? 1 : seconds < 80 ? 10 : seconds < 800 ? 100 : 1000;
-    return 3 * grain * (int64_t)(seconds * 1e6 / (double)grain + 0.5);
-}
-
 /* A stretch of the effect's time. */
 typedef struct {
     int64_t start, end;
@@ -48,19 +38,19 @@ static void emit_evenly(emission *run, double *owed, double amount, span when) {
     *owed = before + amount - count;
     if (count < 1)
         return;
-    double gap = (double)(when.end - when.start) / UNITS_A_TICK / amount;
+    double gap = (double)(when.end - when.start) / MOTE_UNITS_A_TICK / amount;
     emit(run, (uint64_t)(count < 1e15 ? count : 1e15),
-         (double)(when.start - run->tick_start) / UNITS_A_TICK + (1 - before) * gap, gap);
+         (double)(when.start - run->tick_start) / MOTE_UNITS_A_TICK + (1 - before) * gap, gap);
 }
 
 static double rate_now(const mote_emitter_state *state, span when) {
     const mote_emitter *emitter = state->definition;
     double rate = emitter->rate.mean;
     if (emitter->rate.var > 0)
-        rate += emitter->rate.var * (2 * mote_unit_random(state->key, (uint32_t)(when.start / UNITS_A_TICK)) - 1);
+        rate += emitter->rate.var * (2 * mote_unit_random(state->key, (uint32_t)(when.start / MOTE_UNITS_A_TICK)) - 1);
     const mote_keys *curve = &emitter->rate_curve;
     if (curve->count) {
-        double seconds = (double)(when.start + when.end) / (2.0 * UNITS_A_TICK * MOTE_TICK_RATE);
+        double seconds = (double)(when.start + when.end) / (2.0 * MOTE_UNITS_A_TICK * MOTE_TICK_RATE);
         float length = curve->rows[2 * curve->count - 2], factor;
         if (emitter->rate_loop && length > 0)
             seconds -= length * mote_floor(seconds / length);
@@ -72,7 +62,7 @@ static double rate_now(const mote_emitter_state *state, span when) {
 
 static void emit_flow(emission *run, mote_emitter_state *state, span when) {
     const mote_effect_state *effect = run->births.effect;
-    double ticks = (double)(when.end - when.start) / UNITS_A_TICK * effect->intensity;
+    double ticks = (double)(when.end - when.start) / MOTE_UNITS_A_TICK * effect->intensity;
     emit_evenly(run, &state->owed, rate_now(state, when) * ticks / MOTE_TICK_RATE, when);
     if (state->definition->per_meter > 0) {
         mote_vec3 center = *(const mote_vec3 *)state->definition->shape.value;
@@ -88,9 +78,9 @@ static void emit_in_cycle(emission *run, mote_emitter_state *state, span when) {
         emit_flow(run, state, when);
         return;
     }
-    int64_t on = units_in(cycle->on), period = on + units_in(cycle->off);
-    period = period > UNITS_A_TICK / 16 ? period : UNITS_A_TICK / 16;
-    int64_t phase = ((when.start - units_in(cycle->offset)) % period + period) % period;
+    int64_t on = mote_units_in(cycle->on), period = on + mote_units_in(cycle->off);
+    period = period > MOTE_UNITS_A_TICK / 16 ? period : MOTE_UNITS_A_TICK / 16;
+    int64_t phase = ((when.start - mote_units_in(cycle->offset)) % period + period) % period;
     for (int64_t start = when.start - phase; start < when.end; start += period) {
         span lit = {start > when.start ? start : when.start, start + on < when.end ? start + on : when.end};
         if (lit.start < lit.end)
@@ -99,24 +89,24 @@ static void emit_in_cycle(emission *run, mote_emitter_state *state, span when) {
 }
 
 static void emit_burst(emission *run, const mote_burst *burst, span when) {
-    int64_t at = units_in(burst->at), every = mote_is_set(burst->every) ? units_in(burst->every) : 0;
+    int64_t at = mote_units_in(burst->at), every = mote_is_set(burst->every) ? mote_units_in(burst->every) : 0;
     if (every && at < when.start)
         at += (when.start - at + every - 1) / every * every;
     for (; at >= when.start && at < when.end; at = every ? at + every : -1)
         emit(run, (uint64_t)(burst->count * (double)run->births.effect->intensity + 0.5),
-             (double)(at - run->tick_start) / UNITS_A_TICK, 0);
+             (double)(at - run->tick_start) / MOTE_UNITS_A_TICK, 0);
 }
 
 static int64_t end_of(const mote_effect *effect) {
-    return mote_is_set(effect->duration) ? units_in(effect->duration) : INT64_MAX;
+    return mote_is_set(effect->duration) ? mote_units_in(effect->duration) : INT64_MAX;
 }
 
 void mote_run_emitters(mote_world *world, mote_effect_state *effect, mote_system_state *system) {
     emission run;
     mote_births_begin(&run.births, world, effect, system);
     run.simulated = mote_is_simulated(world, effect);
-    run.tick_start = ((int64_t)effect->clock - 1) * UNITS_A_TICK;
-    span when = {run.tick_start, run.tick_start + UNITS_A_TICK};
+    run.tick_start = ((int64_t)effect->clock - 1) * MOTE_UNITS_A_TICK;
+    span when = {run.tick_start, run.tick_start + MOTE_UNITS_A_TICK};
     if (end_of(effect->definition) < when.end)
         when.end = end_of(effect->definition);
     bool takes_burst = effect->burst && !world->prewarming && !mote_system_is_fed(effect->definition, system->name);
@@ -140,14 +130,14 @@ void mote_run_emitters(mote_world *world, mote_effect_state *effect, mote_system
 static bool emits_from(const mote_emitter *emitter, int64_t now) {
     for (uint32_t b = 0; b < emitter->bursts.count; b++) {
         const mote_burst *burst = emitter->bursts.entries[b].item.value;
-        if (mote_is_set(burst->every) || units_in(burst->at) >= now)
+        if (mote_is_set(burst->every) || mote_units_in(burst->at) >= now)
             return true;
     }
     return emitter->rate.mean + emitter->rate.var + emitter->per_meter > 0;
 }
 
 bool mote_emits_again(const mote_effect_state *effect) {
-    int64_t now = (int64_t)effect->clock * UNITS_A_TICK;
+    int64_t now = (int64_t)effect->clock * MOTE_UNITS_A_TICK;
     if (!effect->playing || now >= end_of(effect->definition))
         return false;
     for (uint32_t s = 0; s < effect->system_count; s++)

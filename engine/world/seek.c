@@ -4,8 +4,6 @@
 #include "engine/world/key_frame.h"
 #include "engine/world/state.h"
 
-#define NEVER UINT64_MAX
-
 /* Ticks since the oldest birth, by an emitter, that a living particle descends from. */
 static uint64_t reach_of(const mote_effect_state *effect) {
     float oldest = -1;
@@ -24,15 +22,15 @@ static uint64_t reach_of(const mote_effect_state *effect) {
     return oldest < 0 ? 0 : (uint64_t)(oldest + 1.01f);
 }
 
-/* NEVER when it cannot be replayed. */
+/* MOTE_NO_TICK when it cannot be replayed. */
 static uint64_t replay_start(const mote_world *world, const mote_effect_state *effect, uint64_t oldest,
                              bool oldest_is_first) {
     uint64_t reach = reach_of(effect), at_hand = world->tick - oldest;
     if (reach > MOTE_REPLAY_TICKS + 1 || (reach > at_hand && !oldest_is_first))
-        return NEVER;
+        return MOTE_NO_TICK;
     uint64_t start = reach < at_hand ? world->tick - reach : oldest;
     /* A replay lacks the older particles, which decide what is dropped and push their neighbours. */
-    return reach && effect->entangled_until <= start ? start : NEVER;
+    return reach && effect->entangled_until <= start ? start : MOTE_NO_TICK;
 }
 
 static void put_system(mote_buffer *out, const mote_system_state *system) {
@@ -58,8 +56,8 @@ uint64_t mote_world_plan_seek(const mote_world *world, uint64_t oldest, bool old
         mote_put_u8(plan, effect->one_shot);
         mote_put_text(plan, effect->name);
         uint32_t block = plan->size;
-        mote_put_varint(plan, start == NEVER ? 0 : start + 1);
-        for (uint32_t s = 0; start == NEVER && s < effect->system_count; s++)
+        mote_put_varint(plan, start == MOTE_NO_TICK ? 0 : start + 1);
+        for (uint32_t s = 0; start == MOTE_NO_TICK && s < effect->system_count; s++)
             put_system(plan, &effect->systems[s]);
         mote_close_block(plan, block);
     }
@@ -79,7 +77,7 @@ uint64_t mote_first_simulated_tick(const mote_world *world, const mote_effect_st
         return 0;
     mote_reader plan = plan_for(world, effect);
     uint64_t start = mote_get_varint(&plan);
-    return start ? start - 1 : NEVER;
+    return start ? start - 1 : MOTE_NO_TICK;
 }
 
 bool mote_world_begin_seek(mote_world *world, const uint8_t *plan, size_t size) {

@@ -7,6 +7,11 @@
 #include "engine/world.h"
 #include "engine/world/swarm.h"
 
+#define MOTE_NO_TICK UINT64_MAX
+/* Times are whole thirds of a microsecond. Both a tick and any time typed to six places are then exact, so a burst or a
+ * cue falls in exactly one tick however long the scene has run. */
+#define MOTE_UNITS_A_TICK 50000
+
 /* Each of these three follows the map entry of the same name. */
 typedef struct {
     char name[MOTE_NAME_SIZE];
@@ -66,6 +71,24 @@ typedef struct {
     uint32_t elapsed, length;
 } mote_ease;
 
+/* Who makes an edit. A repeat is a cue whose changes the undo edit already covers. */
+typedef enum { MOTE_FROM_REQUEST, MOTE_FROM_CUE, MOTE_FROM_REPEAT, MOTE_FROM_UNDO } mote_edit_source;
+
+/* A cue's next firing: its tick in the round, and how many came before it. */
+typedef struct {
+    uint64_t place, number;
+    float at;
+    uint32_t cue;
+    mote_edit_source source;
+} mote_firing;
+
+/* Derived from the cues and the show's clock. */
+typedef struct {
+    mote_firing *heap;
+    uint32_t count, capacity;
+    bool is_current;
+} mote_schedule;
+
 typedef struct {
     mote_effect_state *effect;
     mote_system_state *system;
@@ -89,7 +112,9 @@ struct mote_world {
     mote_map one_shot_definitions;
     mote_ease *eases;
     uint32_t ease_count, ease_capacity;
+    mote_buffer undo; /* the edit that puts back what cues have changed */
 
+    mote_schedule schedule;
     mote_roster effects, one_shots;
     mote_system_place *systems;
     uint32_t system_count, system_capacity;
@@ -130,6 +155,12 @@ static inline uint64_t mote_ticks_in(double seconds) {
     return (uint64_t)((seconds < 1e15 ? seconds : 1e15) * MOTE_TICK_RATE + 0.5);
 }
 
+static inline int64_t mote_units_in(float seconds) {
+    /* A float has seven digits; what lies beyond them is not what was typed. */
+    int64_t grain = seconds < 8 ? 1 : seconds < 80 ? 10 : seconds < 800 ? 100 : 1000;
+    return 3 * grain * (int64_t)(seconds * 1e6 / (double)grain + 0.5);
+}
+
 /* world.c */
 mote_world *mote_world_allocate(const mote_world_options *options);
 const mote_field *mote_effects_field(void);
@@ -154,12 +185,27 @@ void mote_transform_particle(const mote_frame *frame, mote_word *particle);
 
 /* eases.c. `old` holds what `place` held before it was overwritten, and is about to be freed. */
 bool mote_replace_eases(mote_world *world, const mote_place *place, const mote_place *old, uint32_t ticks);
-void mote_advance_eases(mote_world *world);
+void mote_advance_eases(mote_world *world, uint64_t ticks);
 void mote_save_eases(const mote_world *world, mote_buffer *out);
 bool mote_restore_eases(mote_world *world, mote_reader *in);
 
-/* apply.c and cues.c */
-bool mote_apply_edit(mote_world *world, mote_reader edit, bool from_cue);
+/* apply.c */
+bool mote_apply_edit(mote_world *world, mote_reader edit, mote_edit_source source);
+
+/* undo.c. Call the first before a cue writes `place`, and the second with the block of each write by a request. */
+bool mote_keep_for_undo(mote_world *world, mote_reader path, const mote_place *place);
+bool mote_amend_undo(mote_world *world, uint8_t operation, mote_reader write);
+bool mote_undo_cues(mote_world *world);
+
+/* cues.c. A place is a tick counted from the start of a round. A show with no loop has one round, MOTE_NO_TICK long. */
+uint64_t mote_round_length(const mote_scene *scene);
+uint64_t mote_show_place(const mote_world *world);
+/* After a write to the loop. A round that is now over gives way to the next. */
+bool mote_keep_show_place(mote_world *world, uint64_t place);
+uint64_t mote_firings_before(const mote_cue *cue, uint64_t place);
+uint64_t mote_place_of_firing(const mote_cue *cue, uint64_t number);
+/* The start of a round counts as a cue. */
+uint64_t mote_ticks_to_next_cue(mote_world *world);
 bool mote_run_cues(mote_world *world);
 
 /* emission.c. The tick is the one that ends at the effect's clock. */

@@ -179,7 +179,7 @@ bool mote_world_step(mote_world *world) {
         return false;
     bool eases = world->ease_count > 0;
     uint32_t count = mote_effect_count(world);
-    mote_advance_eases(world);
+    mote_advance_eases(world, 1);
     for (uint32_t i = 0; i < count; i++)
         mote_effect_at(world, i)->clock += mote_effect_at(world, i)->playing;
     for (uint32_t i = 0; i < count; i++)

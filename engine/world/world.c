@@ -50,6 +50,8 @@ void mote_world_destroy(mote_world *world) {
     mote_release(world->events.items);
     mote_release(world->due_events.items);
     mote_release(world->eases);
+    mote_buffer_free(&world->undo);
+    mote_release(world->schedule.heap);
     mote_release(world->notices);
     mote_release(world);
 }
@@ -62,7 +64,12 @@ uint32_t mote_effect_particles(const mote_effect_state *effect) {
 }
 
 mote_world_stats mote_world_read_stats(const mote_world *world) {
-    mote_world_stats stats = {world->tick, world->emitted, world->dropped, .one_shots = world->one_shots.count};
+    mote_world_stats stats = {world->tick,
+                              world->emitted,
+                              world->dropped,
+                              .one_shots = world->one_shots.count,
+                              .show_place = mote_show_place(world),
+                              .show_clock = world->show_clock};
     for (uint32_t i = 0; i < world->system_count; i++) {
         stats.particles += world->systems[i].system->pool.live;
         stats.particle_bytes += mote_pool_bytes(&world->systems[i].system->pool);

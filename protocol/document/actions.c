@@ -43,7 +43,7 @@ static cJSON *set_playing(mote_walk *walk, cJSON *effects, cJSON *effect, bool p
 
 bool mote_action_write(mote_walk *walk, cJSON *json, mote_action action, const char *effect) {
     cJSON *effects = mote_member(json, "effects");
-    if (!is_clear(action))
+    if (action < MOTE_RESTART_SHOW)
         return find_effect(walk, json, effect) &&
                (action == MOTE_BURST
                     ? mote_spend(walk, mote_member(effects, effect))
@@ -77,6 +77,8 @@ bool mote_action_edit(mote_walk *walk, const mote_scene *scene, mote_action acti
     *load = (mote_load){0};
     if (is_clear(action)) {
         mote_edit_clear(edit);
+    } else if (action == MOTE_RESTART_SHOW) {
+        mote_edit_restart_show(edit);
     } else if (action == MOTE_RESTART) {
         mote_edit_restart(edit, effect);
     } else if (action == MOTE_BURST) {
@@ -102,7 +104,7 @@ bool mote_document_act(const mote_document *document, mote_action action, const 
     bool ok = true;
     if (action == MOTE_BURST)
         ok = find_effect(&walk, document->json, effect);
-    else if (action != MOTE_CLEAR)
+    else if (action != MOTE_CLEAR && action != MOTE_RESTART_SHOW)
         ok = mote_change_begin(&walk, document, change) &&
              mote_action_write(&walk, change->document.json, action, effect) &&
              mote_change_finish(&walk, document, 0, change);

@@ -10,12 +10,14 @@ typedef enum {
     MOTE_STOP,
     MOTE_RESTART,
     MOTE_BURST,
+    MOTE_RESTART_SHOW,
     MOTE_CLEAR,
     MOTE_CLEAR_AND_STOP,
 } mote_action;
 
-/* Acts on the document's `effect` (404 without it), or for a clear on the whole scene. Only a burst reads `body`, which
- * may be NULL. Actions that set `playing` are writes; for the others, `change` holds only an edit. */
+/* Acts on the document's `effect` (404 without it), or from MOTE_RESTART_SHOW on, on the whole scene. Only a burst
+ * reads `body`, which may be NULL. Actions that set `playing` are writes; for the others, `change` holds only an edit.
+ */
 bool mote_document_act(const mote_document *document, mote_action action, const char *effect, const cJSON *body,
                        const mote_context *context, mote_change *change, mote_error *error);
 

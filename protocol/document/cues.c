@@ -105,6 +105,8 @@ static bool perform(rehearsal *stage, const mote_scene_request *request, rehears
     bool created;
     if (request->kind == MOTE_REQUEST_ONE_SHOT)
         return record_one_shot(stage, request->body, cue);
+    if (request->kind == MOTE_REQUEST_ACTION && request->action == MOTE_RESTART_SHOW)
+        return mote_fail(walk->error, MOTE_INVALID, "", "a cue cannot restart the show; give the scene a \"loop\"");
     if (!begin(stage))
         return false;
     if (request->kind == MOTE_REQUEST_WRITE)
@@ -158,7 +160,7 @@ static double plays_at(const rehearsed_cue *cue, double time, double loop) {
 static bool check_peak(mote_walk *walk, const rehearsed_cue *cues, uint32_t count, mote_load first, double loop) {
     mote_load standing = first;
     for (uint32_t i = 0; i < count; i++) {
-        /* The particles of a busier moment outlast it, and a loop may begin as the last cue left things. */
+        /* The particles of a busier moment outlast it. */
         standing.particles = fmax(standing.particles, cues[i].standing.particles);
         standing.work = fmax(standing.work, cues[i].standing.work);
     }

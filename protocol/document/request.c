@@ -41,9 +41,11 @@ static bool route_post(char *path, mote_scene_request *request, mote_error *erro
     int action = in_effects && count == 3 ? mote_word_index(segments[2], actions) : -1;
     if (count == 1 && mote_is_word(segments[0], "clear"))
         action = MOTE_CLEAR;
+    if (count == 1 && mote_is_word(segments[0], "restart"))
+        action = MOTE_RESTART_SHOW;
     if (action < 0 && !(in_effects && count == 1))
-        return bad_path(error, "POST takes /effects, /clear, or /effects/NAME/ and then start, stop, restart or burst; "
-                               "to set a value, use the method PUT or PATCH");
+        return bad_path(error, "POST takes /effects, /clear, /restart, or /effects/NAME/ and then start, stop, restart "
+                               "or burst; to set a value, use the method PUT or PATCH");
     request->kind = action < 0 ? MOTE_REQUEST_ONE_SHOT : MOTE_REQUEST_ACTION;
     request->action = action < 0 ? MOTE_START : (mote_action)action;
     request->effect = segments[1];

@@ -15,7 +15,12 @@ static const char *const operations[] = {
     [MOTE_EDIT_CLEAR] = "clear",
     [MOTE_EDIT_REMOVE_EFFECT] = "remove_effect",
     [MOTE_EDIT_STOP_ONE_SHOT] = "stop_one_shot",
+    [MOTE_EDIT_RESTART_SHOW] = "restart_show",
 };
+
+static bool is_bare(size_t operation) {
+    return operation == MOTE_EDIT_CLEAR || operation == MOTE_EDIT_RESTART_SHOW;
+}
 
 static mote_place effect_place(void) {
     return (mote_place){mote_type_field(&mote_scene_type, "effects"), NULL, true};
@@ -69,7 +74,7 @@ static bool spell_operation(mote_speller *speller, uint8_t operation, mote_reade
     const char *key = operations[operation];
     char name[MOTE_NAME_SIZE];
     mote_place place;
-    if (operation == MOTE_EDIT_CLEAR)
+    if (is_bare(operation))
         return cJSON_AddTrueToObject(json, key);
     if (operation == MOTE_EDIT_REMOVE)
         return spell_path(in, key, json, &place);
@@ -151,8 +156,8 @@ static bool put_operation(const mote_unspeller *unspeller, const cJSON *json, mo
     if (operation == MOTE_COUNT_OF(operations))
         return mote_unspell_unknown(unspeller, "operation",
                                     cJSON_IsObject(json) && json->child ? json->child->string : "");
-    if (operation == MOTE_EDIT_CLEAR) {
-        mote_edit_clear(edit);
+    if (is_bare(operation)) {
+        (operation == MOTE_EDIT_CLEAR ? mote_edit_clear : mote_edit_restart_show)(edit);
         return true;
     }
     const char *target = cJSON_GetStringValue(cJSON_GetObjectItem(json, operations[operation]));
