@@ -1,5 +1,6 @@
 # `make determinism`: every preset and every scene in tests/scenes/ must give the same bits in each build below.
-# `make pin-hashes` records the hashes of those in tests/scenes/, which the first command also checks.
+# `make pin-hashes` records the hashes of those in tests/scenes/, which the first command also checks. It refuses to
+# change the hash of an unchanged scene unless the engine version has risen.
 .PHONY: determinism pin-hashes always
 
 TRACES := $(BUILD)/determinism

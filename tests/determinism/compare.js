@@ -1,11 +1,9 @@
 // Compares the traces that make/determinism.mk collects: node compare.js check|pin SCENES TRACE...
 // SCENES lists the scene files, a line each, and every TRACE has a line for each of them.
-import { readFileSync, writeFileSync } from "node:fs";
 import { basename } from "node:path";
+import { digestOf, engineVersion, forbiddenChanges, linesOf, readPins, stalePins, writePins } from "./pins.js";
 
-const PINS = "tests/scenes/hashes.txt";
 const [action, list, ...traceFiles] = process.argv.slice(2);
-const linesOf = (path) => readFileSync(path, "utf8").split(/\r?\n/).filter(Boolean);
 const scenes = linesOf(list);
 const isPinned = (scene) => scene.startsWith("tests/scenes/");
 
@@ -29,25 +27,21 @@ function* disagreements() {
   }
 }
 
-function* stalePins() {
-  const pins = new Map(linesOf(PINS).map((line) => line.split("  ").reverse()));
-  for (const [i, scene] of scenes.entries()) {
-    if (!isPinned(scene)) continue;
-    const { state, emitted } = reference.traces[i];
-    if (emitted === 0) yield `${scene} makes no particles, so its hash shows nothing`;
-    if (!pins.has(scene)) yield `${scene} has no pinned hash: run \`make pin-hashes\``;
-    else if (pins.get(scene) !== state) {
-      yield `${scene} no longer gives its pinned hash. If that is meant, run \`make pin-hashes\`, and unless the ` +
-        "scene itself changed, raise MOTE_ENGINE_VERSION";
-    }
-  }
-}
-
-if (action === "pin") {
-  const lines = scenes.flatMap((scene, i) => (isPinned(scene) ? [`${reference.traces[i].state}  ${scene}\n`] : []));
-  writeFileSync(PINS, lines.join(""));
-}
-const faults = [...disagreements(), ...stalePins()];
+const traced = scenes.map((scene, i) => ({ scene, ...reference.traces[i] })).filter(({ scene }) => isPinned(scene));
+const pinned = readPins();
+const now = {
+  engine: engineVersion(),
+  scenes: new Map(traced.map(({ scene, state }) => [scene, { hash: state, digest: digestOf(scene) }])),
+};
+const faults = [
+  ...disagreements(),
+  ...traced
+    .filter(({ emitted }) => !emitted)
+    .map(({ scene }) => `${scene} makes no particles, so its hash shows nothing`),
+  ...forbiddenChanges(pinned, now),
+  ...(action === "pin" ? [] : stalePins(pinned, now)),
+];
 for (const fault of faults) console.error(fault);
 if (faults.length > 0) process.exit(1);
+if (action === "pin") writePins(now);
 console.log(`${scenes.length} scenes give the same bits in ${builds.map(({ name }) => name).join(", ")}`);
