@@ -5,6 +5,7 @@
 #include "protocol/wire/reel.h"
 
 #include <errno.h>
+#include <inttypes.h>
 
 /* Indented, a scene takes several times the room that it does when stored. */
 #define LARGEST_SCENE (16 << 20)
@@ -79,12 +80,20 @@ bool mote_playable_compile(mote_playable *playable, const mote_context *context,
 static bool read_compiled(const char *bytes, size_t size, mote_playable *playable, mote_error *error) {
     mote_reel reel;
     bool is_sound = mote_reel_read(&reel, (const uint8_t *)bytes, size);
+    uint64_t engine = reel.engine;
+    if (is_sound) {
+        if (reel.is_recording)
+            mote_warn_of_engine(engine, playable->warning);
+        playable->compiled = reel.bytes;
+        reel.bytes = (mote_buffer){0};
+    }
     mote_reel_free(&reel);
-    if (!is_sound)
-        return mote_fail(error, MOTE_MALFORMED, NULL,
-                         "this compiled file is damaged, or is for another engine version: compile it again");
-    mote_put_bytes(&playable->compiled, bytes, size);
-    return !playable->compiled.failed || mote_fail_memory(error);
+    if (engine > MOTE_ENGINE_VERSION)
+        return mote_fail(error, MOTE_INVALID, NULL,
+                         "this file was compiled for engine version %" PRIu64
+                         ", and this release reads up to %d: upgrade Mote",
+                         engine, MOTE_ENGINE_VERSION);
+    return is_sound || mote_fail(error, MOTE_MALFORMED, NULL, "this compiled file is damaged");
 }
 
 /* No UTF-8 text begins with the byte that opens a CBOR map. */

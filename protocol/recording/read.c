@@ -5,6 +5,7 @@
 #include "protocol/recording/spelling.h"
 #include "protocol/wire/frames.h"
 #include "protocol/wire/reel.h"
+#include "protocol/wire/upgrade.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -20,7 +21,7 @@
 #define LAST_TICK 1e12
 
 typedef struct {
-    mote_unspeller unspeller; /* lenient when the recording is another engine's */
+    mote_unspeller unspeller; /* lenient when the recording's engine is unknown, as a later one is */
     uint64_t engine, tick, ticks;
     bool has_heading, has_ended;
     mote_scene *first_scene;
@@ -69,22 +70,32 @@ static bool read_heading(reading *r, const cJSON *line) {
         return damaged(r, "this recording is in format %" PRIu64 ", and this release reads up to %d: upgrade Mote",
                        format, MOTE_RECORDING_VERSION);
     r->has_heading = get_whole(r, line, "engine", &r->engine);
-    r->unspeller.lenient = r->engine != MOTE_ENGINE_VERSION;
+    r->unspeller.lenient = r->engine != MOTE_ENGINE_VERSION && !mote_is_earlier_engine(r->engine);
     return r->has_heading;
 }
 
-static bool unpack(reading *r, const cJSON *state) {
-    mote_buffer *packed = &r->scratch;
+static bool unpack(const cJSON *state, size_t most, mote_buffer *packed, mote_buffer *out) {
     if (!mote_bytes_from_json(state, packed))
         return false;
     unsigned long long size = ZSTD_getFrameContentSize(packed->data, packed->size);
-    uint8_t *room = size && size <= MOTE_LARGEST_RECORDING - r->frames.size ? mote_put_space(&r->frames, size) : NULL;
-    if (!room || ZSTD_decompress(room, size, packed->data, packed->size) != size)
-        return false;
-    mote_world *world = mote_world_from_seek(mote_read(room, size), false, NULL);
+    uint8_t *room = size && size <= most ? mote_put_space(out, size) : NULL;
+    return room && ZSTD_decompress(room, size, packed->data, packed->size) == size;
+}
+
+/* Appends the payload of a SEEK, in today's form, to the frames. */
+static bool read_state(reading *r, const cJSON *state) {
+    uint32_t start = r->frames.size;
+    bool is_old = mote_is_earlier_engine(r->engine);
+    mote_buffer old = {0};
+    bool is_read = start < MOTE_LARGEST_RECORDING &&
+                   unpack(state, MOTE_LARGEST_RECORDING - start, &r->scratch, is_old ? &old : &r->frames) &&
+                   (!is_old || mote_upgrade_seek(r->engine, mote_read(old.data, old.size), &r->frames));
+    mote_buffer_free(&old);
+    mote_world *world =
+        is_read ? mote_world_from_seek(mote_read(r->frames.data + start, r->frames.size - start), false, NULL) : NULL;
     bool is_sound = world && mote_world_tick(world) == r->tick;
     mote_world_destroy(world);
-    return is_sound;
+    return is_sound || damaged(r, "the opening state is damaged");
 }
 
 static bool read_opening(reading *r, const cJSON *line) {
@@ -100,7 +111,7 @@ static bool read_opening(reading *r, const cJSON *line) {
     mote_close_block(&r->frames, block);
     block = r->frames.size;
     const cJSON *state = r->unspeller.lenient ? NULL : cJSON_GetObjectItem(line, "state");
-    ok = ok && (!state || unpack(r, state) || damaged(r, "the opening state is damaged"));
+    ok = ok && (!state || read_state(r, state));
     mote_close_block(&r->frames, block);
     mote_frame_end(&r->frames, frame);
     if (r->first_scene)
@@ -128,7 +139,7 @@ static bool read_moment(reading *r, const cJSON *line) {
         return damaged(r, "a hash is 16 hex digits");
     if (edit)
         mote_put_edit(&r->frames, tick, r->scratch.data, r->scratch.size);
-    else if (hash && !r->unspeller.lenient)
+    else if (hash && r->engine == MOTE_ENGINE_VERSION)
         mote_put_hash(&r->frames, tick, strtoull(digits, NULL, 16));
     else
         mote_put_confirm(&r->frames, tick);
@@ -177,16 +188,21 @@ static bool read_lines(reading *r, const char *text, const char *end) {
     return r->first_scene || damaged(r, "the recording ends before its first scene");
 }
 
-static void warn(const reading *r, char warning[MOTE_WARNING_SIZE]) {
-    int used = 0;
+void mote_warn_of_engine(uint64_t engine, char warning[MOTE_WARNING_SIZE]) {
     warning[0] = 0;
-    if (r->unspeller.lenient)
-        used = snprintf(warning, MOTE_WARNING_SIZE,
-                        "recorded with engine version %" PRIu64 " and played with %d, so it is alike but not identical",
-                        r->engine, MOTE_ENGINE_VERSION);
+    if (engine != MOTE_ENGINE_VERSION)
+        snprintf(warning, MOTE_WARNING_SIZE,
+                 "recorded with engine version %" PRIu64 " and played with %d, so it is alike but not identical%s",
+                 engine, MOTE_ENGINE_VERSION,
+                 engine > MOTE_ENGINE_VERSION ? ", and lacks what was under way when it began: upgrade Mote" : "");
+}
+
+static void warn(const reading *r, char warning[MOTE_WARNING_SIZE]) {
+    mote_warn_of_engine(r->has_heading ? r->engine : MOTE_ENGINE_VERSION, warning);
+    size_t used = strlen(warning);
     if (!r->has_ended)
-        snprintf(warning + used, MOTE_WARNING_SIZE - (size_t)used, "%sthe recording is cut off after %.1f s",
-                 used ? "; " : "", (double)r->ticks / MOTE_TICK_RATE);
+        snprintf(warning + used, MOTE_WARNING_SIZE - used, "%sthe recording is cut off after %.1f s", used ? "; " : "",
+                 (double)r->ticks / MOTE_TICK_RATE);
 }
 
 bool mote_recording_compile(const char *text, size_t size, mote_buffer *compiled, char warning[MOTE_WARNING_SIZE],

@@ -114,7 +114,7 @@ static bool put_opening(mote_recorder *recorder, mote_reader seek, mote_buffer *
     mote_world *world = recorder->awaits_opening ? mote_world_from_seek(seek, false, NULL) : NULL;
     if (!world)
         return false;
-    /* Another engine starts from the scene alone, so that shows where its eases were going. */
+    /* An earlier engine starts from the scene alone, so that shows where its eases were going. */
     for (uint32_t i = 0; i < world->ease_count; i++)
         *world->eases[i].number = world->eases[i].to;
     mote_speller speller = {.note_asset = note_asset, .data = recorder};

@@ -5,7 +5,7 @@
 #include "engine/base/bytes.h"
 #include "protocol/document/error.h"
 
-/* The newest format that this release reads. Every older one must still open: tests/e2e/fixtures has one of each. */
+/* The newest format that this release reads. Every older one must still open: tests/fixtures has one of each. */
 #define MOTE_RECORDING_VERSION 1
 /* Of a file, and of the particles that one of its openings holds. */
 #define MOTE_LARGEST_RECORDING (1U << 30)
@@ -16,6 +16,8 @@ bool mote_is_recording(const char *text, size_t size);
 /* Writes the compiled form (protocol/wire/reel.h) to the empty `compiled`. `warning` gets one line, or nothing. */
 bool mote_recording_compile(const char *text, size_t size, mote_buffer *compiled, char warning[MOTE_WARNING_SIZE],
                             mote_error *error);
+/* Says how a recording by `engine` differs from what was recorded; nothing for today's. */
+void mote_warn_of_engine(uint64_t engine, char warning[MOTE_WARNING_SIZE]);
 
 /* Turns a seed stream into a recording, without simulating it. No I/O. */
 typedef struct mote_recorder mote_recorder;

@@ -7,7 +7,7 @@
 
 typedef struct mote_player mote_player;
 
-/* Copies `compiled` (reel.h). NULL when it is malformed or another engine's, or memory runs out. */
+/* Copies `compiled` (reel.h). NULL when it is malformed or a later engine's, or memory runs out. */
 mote_player *mote_player_create(const uint8_t *compiled, size_t size);
 void mote_player_destroy(mote_player *player);
 

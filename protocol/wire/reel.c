@@ -3,12 +3,13 @@
 #include "engine/schema/binary.h"
 #include "engine/schema/cbor.h"
 #include "protocol/wire/frames.h"
+#include "protocol/wire/upgrade.h"
 
 /* A server's history is shorter than this, so a longer replay is damage. */
 #define LONGEST_REPLAY ((uint64_t)2 * MOTE_REPLAY_TICKS)
 #define LAST_TICK ((uint64_t)1 << 40)
 
-static mote_reader get_byte_string(mote_reader *in) {
+mote_reader mote_get_byte_string(mote_reader *in) {
     uint32_t size = mote_cbor_get(in, MOTE_CBOR_BYTES);
     return mote_read(mote_get_bytes(in, size), size);
 }
@@ -39,22 +40,37 @@ static bool index_takes(mote_reel *reel, mote_reader frames) {
     return take && !frames.failed;
 }
 
+static uint64_t engine_of(mote_reader in) {
+    char key[MOTE_NAME_SIZE];
+    for (uint32_t left = mote_cbor_get(&in, MOTE_CBOR_MAP); left && mote_cbor_get_text(&in, key, sizeof key); left--) {
+        if (mote_text_compare(key, "engine") == 0)
+            return mote_cbor_get(&in, MOTE_CBOR_UNSIGNED);
+        mote_cbor_skip(&in, 1);
+    }
+    return MOTE_ENGINE_VERSION;
+}
+
+static bool take_bytes(mote_reel *reel, mote_reader file) {
+    reel->engine = engine_of(file);
+    if (reel->engine != MOTE_ENGINE_VERSION)
+        return mote_is_earlier_engine(reel->engine) && mote_upgrade_compiled(reel->engine, file, &reel->bytes);
+    mote_put_bytes(&reel->bytes, file.at, mote_remaining(&file));
+    return !reel->bytes.failed;
+}
+
 bool mote_reel_read(mote_reel *reel, const uint8_t *compiled, size_t size) {
-    *reel = (mote_reel){.bytes = mote_allocate(size)};
-    if (!reel->bytes)
+    *reel = (mote_reel){0};
+    if (!take_bytes(reel, mote_read(compiled, size)))
         return false;
-    mote_copy(reel->bytes, compiled, size);
-    mote_reader in = mote_read(reel->bytes, size), frames = {0};
+    mote_reader file = mote_read(reel->bytes.data, reel->bytes.size), in = file, frames = {0};
     char key[MOTE_NAME_SIZE];
     for (uint32_t left = mote_cbor_get(&in, MOTE_CBOR_MAP); left && mote_cbor_get_text(&in, key, sizeof key); left--) {
         mote_reader value = in;
         mote_cbor_skip(&in, 1);
         if (mote_text_compare(key, "assets") == 0)
             reel->assets = value;
-        if (mote_text_compare(key, "engine") == 0 && mote_cbor_get(&value, MOTE_CBOR_UNSIGNED) != MOTE_ENGINE_VERSION)
-            return false;
         if (mote_text_compare(key, "recording") == 0) {
-            frames = get_byte_string(&value);
+            frames = mote_get_byte_string(&value);
             reel->is_recording = true;
         }
     }
@@ -62,12 +78,12 @@ bool mote_reel_read(mote_reel *reel, const uint8_t *compiled, size_t size) {
         return !in.failed && index_takes(reel, frames);
     mote_take *whole = add_take(reel, 0);
     if (whole)
-        whole->scene = mote_read(reel->bytes, size);
+        whole->scene = file;
     return whole != NULL;
 }
 
 void mote_reel_free(mote_reel *reel) {
-    mote_release(reel->bytes);
+    mote_buffer_free(&reel->bytes);
     mote_release(reel->takes);
     *reel = (mote_reel){0};
 }
@@ -80,7 +96,7 @@ const uint8_t *mote_reel_asset(const mote_reel *reel, const char *hash, uint32_t
     mote_reader in = reel->assets;
     char key[MOTE_NAME_SIZE];
     for (uint32_t left = mote_cbor_get(&in, MOTE_CBOR_MAP); left && mote_cbor_get_text(&in, key, sizeof key); left--) {
-        mote_reader bytes = get_byte_string(&in);
+        mote_reader bytes = mote_get_byte_string(&in);
         *size = (uint32_t)mote_remaining(&bytes);
         if (!in.failed && mote_text_compare(key, hash) == 0)
             return bytes.at;

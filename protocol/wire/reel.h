@@ -1,6 +1,6 @@
 /* A compiled scene or recording, as `mote compile` writes it: a scene's CBOR map, with these keys beside its fields.
  *
- *   "engine"      the engine version that it is for
+ *   "engine"      the engine version whose forms it holds
  *   "assets"      a map from hash to bytes
  *   "recording"   bytes: frames. Each take is an OPENING, then EDIT, HASH and CONFIRM frames as in a seed stream. */
 #ifndef MOTE_REEL_H
@@ -8,7 +8,7 @@
 
 #include "engine/world.h"
 
-/* A tick, a block with a scene, and a block with the payload of a SEEK, empty when another engine made that. */
+/* A tick, a block with a scene, and a block with the payload of a SEEK, empty when an unknown engine made that. */
 #define MOTE_FRAME_OPENING 32
 
 /* An unbroken run of one epoch. */
@@ -19,14 +19,16 @@ typedef struct {
 } mote_take;
 
 typedef struct {
-    uint8_t *bytes;
+    mote_buffer bytes; /* the whole file, in today's forms */
+    uint64_t engine;   /* the version that wrote it */
     mote_reader assets;
     mote_take *takes; /* a scene is one take, of length 0 */
     uint32_t take_count, take_capacity;
     bool is_recording;
 } mote_reel;
 
-/* Copies `compiled`. False when it is malformed or another engine's, or memory runs out. Free it in either case. */
+/* Copies `compiled`, upgrading an earlier engine's. False when it is malformed or a later engine's, which `engine` then
+ * shows, or when memory runs out. Free it in either case. */
 bool mote_reel_read(mote_reel *reel, const uint8_t *compiled, size_t size);
 void mote_reel_free(mote_reel *reel);
 
@@ -40,5 +42,7 @@ mote_world *mote_take_open(const mote_take *take, const mote_world_options *opti
 mote_world *mote_world_from_seek(mote_reader seek, bool particles, const mote_world_options *options);
 /* Takes the next of `frames` if it is due at `tick`. `payload` is what follows its tick. */
 bool mote_next_due(mote_reader *frames, uint64_t tick, uint8_t *type, mote_reader *payload);
+/* The contents of a CBOR byte string. */
+mote_reader mote_get_byte_string(mote_reader *in);
 
 #endif

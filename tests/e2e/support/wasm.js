@@ -24,6 +24,8 @@ export function playInWasm(compiled, wasm = instantiate()) {
       if (!wasm.mote_js_player_advance(player, this.tick() + ticks, ticks)) throw new Error("out of memory");
       return this;
     },
+    /** Goes to `tick`, earlier or later. False when that fails. */
+    seek: (tick) => Boolean(wasm.mote_js_player_advance(player, tick, 2 ** 31)),
     /** Makes a picture, and returns how many sprites it has. */
     draw() {
       const picture = wasm.mote_player_draw(player, 0) >>> 0;

@@ -108,6 +108,8 @@ static void seed_recording(const char *scene, test_seed_taker *take) {
     mote_recorder_destroy(recorder);
     mote_buffer_free(&frames);
     hand_over(&text, take);
+    /* These lead into protocol/wire/upgrade/. */
+    test_each_file("tests/fuzz/corpus/recording-engine-*", take);
 }
 
 /* The recorder reads the seed stream too, without simulating it. */

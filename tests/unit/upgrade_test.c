@@ -1,0 +1,106 @@
+/* The fixtures of earlier engines, from the inside. tests/e2e/upgrade-played.test.js plays them as users do. */
+#include "engine/schema/binary.h"
+#include "engine/world/state.h"
+#include "protocol/recording/playable.h"
+#include "protocol/wire/player.h"
+#include "tests/support/particles.h"
+#include "tests/support/random_scenes.h"
+
+#include <glob.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static mote_buffer read_file(const char *folder, const char *name) {
+    char path[512], chunk[4096];
+    snprintf(path, sizeof path, "%s%s", folder, name);
+    FILE *file = fopen(path, "rb");
+    assert_non_null(file);
+    mote_buffer bytes = {0};
+    for (size_t size; (size = fread(chunk, 1, sizeof chunk, file));)
+        mote_put_bytes(&bytes, chunk, size);
+    fclose(file);
+    return bytes;
+}
+
+static void for_each(const char *pattern, void (*check)(const char *path)) {
+    glob_t found;
+    assert_int_equal(glob(pattern, 0, NULL, &found), 0);
+    for (size_t i = 0; i < found.gl_pathc; i++)
+        check(found.gl_pathv[i]);
+    globfree(&found);
+}
+
+static mote_player *open_player(const char *folder, const char *name) {
+    mote_buffer bytes = read_file(folder, name);
+    mote_playable playable;
+    mote_error error;
+    if (!mote_playable_read((const char *)bytes.data, bytes.size, NULL, &playable, &error))
+        fail_msg("%s%s: %s", folder, name, error.detail);
+    mote_player *player = mote_player_create(playable.compiled.data, playable.compiled.size);
+    assert_non_null(player);
+    mote_playable_free(&playable);
+    mote_buffer_free(&bytes);
+    return player;
+}
+
+static bool has_scene(mote_player *player, mote_reader expected) {
+    mote_buffer bytes = {0};
+    mote_encode_record(&bytes, &mote_scene_type, mote_world_scene(mote_player_world(player)), MOTE_OMIT_DEFAULTS);
+    bool is_same = bytes.size == mote_remaining(&expected) && mote_same_bytes(bytes.data, expected.at, bytes.size);
+    mote_buffer_free(&bytes);
+    return is_same;
+}
+
+/* A recording's opening line spells its scene by name, with each ease at its end, and no frozen table reads that. The
+ * state beside it names the same eases, and the types in the same cues, by the engine's own numbers. */
+static void check_every_type(const char *folder) {
+    const char *names[] = {"every-type.mote", "every-type.cbor"};
+    mote_player *spelled = open_player(folder, names[0]);
+    mote_reader expected = mote_player_reel(spelled)->takes[0].scene;
+    for (size_t i = 0; i < MOTE_COUNT_OF(names); i++) {
+        mote_player *player = open_player(folder, names[i]);
+        assert_true(mote_player_world(player)->ease_count > 400);
+        /* The eases have 2.5 s to go. */
+        assert_true(mote_player_advance(player, 149, 149));
+        assert_false(has_scene(player, expected));
+        assert_true(mote_player_advance(player, 150, 1));
+        assert_true(has_scene(player, expected));
+        mote_player_destroy(player);
+    }
+    mote_player_destroy(spelled);
+}
+
+static void the_eases_and_cues_of_every_type_keep_their_targets(void **state) {
+    (void)state;
+    for_each("tests/fixtures/*-engine-*/", check_every_type);
+}
+
+/* The sanitizers are what judge this; the count shows that the damage went deep, and was noticed. */
+static void check_damage(const char *path) {
+    mote_buffer bytes = read_file("", path);
+    test_dice dice = {.seed = 5};
+    uint32_t read = 0, rounds = 1500;
+    for (uint32_t round = 0; round < rounds; round++) {
+        uint8_t *at = bytes.data + test_roll(&dice, bytes.size), bit = (uint8_t)(1 << test_roll(&dice, 8));
+        *at ^= bit;
+        mote_reel reel;
+        read += mote_reel_read(&reel, bytes.data, bytes.size);
+        mote_reel_free(&reel);
+        *at ^= bit;
+    }
+    assert_in_range(read, 1, rounds - 1);
+    mote_buffer_free(&bytes);
+}
+
+static void damage_to_an_old_file_is_survived(void **state) {
+    (void)state;
+    for_each("tests/fuzz/corpus/recording-engine-*", check_damage);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_eases_and_cues_of_every_type_keep_their_targets),
+        cmocka_unit_test(damage_to_an_old_file_is_survived),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
