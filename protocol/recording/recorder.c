@@ -118,6 +118,8 @@ static bool put_opening(mote_recorder *recorder, mote_reader seek, mote_buffer *
     for (uint32_t i = 0; i < world->ease_count; i++)
         *world->eases[i].number = world->eases[i].to;
     mote_speller speller = {.note_asset = note_asset, .data = recorder};
+    /* These are spelled only to find their assets: the one-shots, and what the next round or a restart puts back. */
+    cJSON_Delete(mote_spell_edit(&speller, mote_read(world->undo.data, world->undo.size)));
     cJSON_Delete(mote_spell_value(&speller, (mote_place){mote_effects_field(), &world->one_shot_definitions, false}));
     recorder->confirmed = recorder->touched = mote_world_tick(world);
     cJSON *line = begin_line(recorder);

@@ -176,6 +176,16 @@ test("a scene file's assets go into its compiled form, and to the server that pl
   await host.stop();
 });
 
+test("a recording has an asset that a cue had replaced when it began, since the next round puts that back", async () => {
+  const swap = { at: 0.1, method: "PUT", path: "/effects/jet/systems/water/look/texture", body: "square" };
+  await call(server, "PUT", "swap", { loop: 600, effects: { jet: SCENE.effects.jet }, cues: { swap } });
+  await call(server, "POST", "swap/step", { ticks: 30 });
+  const file = join(folder, "swap.mote");
+  assert.equal(mote(["record", `${server.url}/s/swap#token=${TOKEN}`, "--seconds", "0", "--out", file]).status, 0);
+  assert.equal(lines(file)[1].scene.effects.jet.systems.water.look.texture, "square");
+  assert.equal(lines(file).find((line) => line.asset)?.asset, TEXTURE);
+});
+
 test("the browser's engine plays a recording to the live hashes, forward and back", async () => {
   const { exports } = (await WebAssembly.instantiate(readFileSync("build/wasm/replica.wasm"))).instance;
   const compiled = mote(["compile", show, "--out", "-"], { encoding: "buffer" }).stdout;
