@@ -80,7 +80,7 @@ static void check_damage(const char *path) {
     mote_buffer bytes = read_file("", path);
     test_dice dice = {.seed = 5};
     uint32_t read = 0, rounds = 1500;
-    for (uint32_t round = 0; round < rounds; round++) {
+    for (uint32_t round = 0; bytes.data && round < rounds; round++) {
         uint8_t *at = bytes.data + test_roll(&dice, bytes.size), bit = (uint8_t)(1 << test_roll(&dice, 8));
         *at ^= bit;
         mote_reel reel;
