@@ -2,6 +2,7 @@
 
 #include "server/osc/translate.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,6 +12,7 @@
 /* A time further ahead than this is taken for a sender whose clock is wrong, and its message acts at once. */
 #define LONGEST_WAIT 10.0
 #define MOST_WAITING 4096
+#define SECONDS_1900_TO_1970 2208988800.0
 
 typedef struct osc_request {
     mote_incoming incoming;
@@ -27,7 +29,7 @@ struct mote_osc {
     uint32_t waiting_count;
     uint64_t quiet_until, unlogged;
     mote_osc_packet packet;
-    _Alignas(8) char bytes[LARGEST_PACKET];
+    char bytes[LARGEST_PACKET];
 };
 
 static void complain(mote_osc *osc, const char *peer, const char *address, const char *cause) {
@@ -88,14 +90,19 @@ static void put_off(mote_osc *osc, osc_request *request, double seconds) {
     perform_due(&osc->timer);
 }
 
-static void take_message(mote_osc *osc, const mote_osc_message *message, const char *peer, lo_timetag now) {
+/* Time tags wrap round in 2036. */
+static double seconds_until(uint64_t time_tag, double now) {
+    return remainder((double)time_tag / 0x1p32 - SECONDS_1900_TO_1970 - now, 0x1p32);
+}
+
+static void take_message(mote_osc *osc, const mote_osc_message *message, const char *peer, double now) {
     mote_error error;
     osc_request *request = calloc(1, sizeof *request);
     if (!request) {
         complain(osc, peer, message->address, "out of memory");
         return;
     }
-    double wait = message->time.sec ? lo_timetag_diff(message->time, now) : 0;
+    double wait = message->time ? seconds_until(message->time, now) : 0;
     bool waits = wait > 0 && wait <= LONGEST_WAIT;
     mote_osc_outcome outcome = mote_osc_translate(osc->api, message, &request->incoming, &error);
     if (outcome != MOTE_OSC_REQUEST || (waits && osc->waiting_count == MOST_WAITING)) {
@@ -150,8 +157,7 @@ static void take_packet(uv_udp_t *socket, ssize_t size, const uv_buf_t *buffer, 
     } else if (!mote_osc_read_packet(buffer->base, (size_t)size, &osc->packet, &error)) {
         complain(osc, peer, "packet", error.detail);
     } else {
-        lo_timetag now;
-        lo_timetag_now(&now);
+        double now = mote_wall_time();
         for (uint32_t i = 0; i < osc->packet.count; i++)
             take_message(osc, &osc->packet.messages[i], peer, now);
         mote_osc_clear_packet(&osc->packet);

@@ -1,6 +1,7 @@
 #include "server/osc/translate.h"
 
 #include "server/api/routes.h"
+#include "server/osc/whole.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -8,47 +9,28 @@
 
 /* Three messages of a 60 Hz sender, so that a late one makes no kink. */
 #define EASE_SECONDS "0.05"
-#define MOST_ARGUMENTS 4
+#define MOST_NUMBERS 4
 #define TARGET_SIZE 1024
 
+/* A message's values with its arrays opened, for an action or a colour. */
 typedef struct {
-    int count, numbers;
-    double number[MOST_ARGUMENTS];
-    const char *text; /* may come first */
+    int numbers, others;
+    double number[MOST_NUMBERS];
+    const char *text, *color;
 } arguments;
 
-/* OSC aligns arguments to four bytes, and a lo_arg needs eight, so each is copied out. */
-static bool read_number(char type, const void *bytes, double *number) {
-    lo_arg value;
-    if (type == LO_FLOAT || type == LO_INT32) {
-        memcpy(&value, bytes, sizeof value.f);
-        *number = type == LO_INT32 ? value.i : isfinite(value.f) ? mote_json_float(value.f) : NAN;
-    } else if (type == LO_DOUBLE || type == LO_INT64) {
-        memcpy(&value, bytes, sizeof value.d);
-        *number = type == LO_DOUBLE ? value.d : (double)value.h;
-    } else if (type == LO_TRUE || type == LO_FALSE || type == LO_INFINITUM) {
-        *number = type != LO_FALSE;
-    } else {
-        return false;
+static void gather(const cJSON *list, arguments *given) {
+    for (const cJSON *value = list->child; value; value = value->next) {
+        const char *text = cJSON_GetStringValue(value), **place = text && *text == '#' ? &given->color : &given->text;
+        if (cJSON_IsArray(value))
+            gather(value, given);
+        else if (text && !*place)
+            *place = text;
+        else if (!text && given->numbers < MOST_NUMBERS)
+            given->number[given->numbers++] = value->valuedouble;
+        else
+            given->others++;
     }
-    return isfinite(*number);
-}
-
-static bool read_arguments(lo_message message, arguments *given, mote_error *error) {
-    const char *types = lo_message_get_types(message);
-    lo_arg **values = lo_message_get_argv(message);
-    *given = (arguments){.count = lo_message_get_argc(message)};
-    if (given->count > MOST_ARGUMENTS)
-        return mote_fail(error, MOTE_INVALID, NULL, "a message may have %d arguments", MOST_ARGUMENTS);
-    if (given->count && !values)
-        return mote_fail_memory(error);
-    for (int i = 0; i < given->count; i++) {
-        if (i == 0 && (types[i] == LO_STRING || types[i] == LO_SYMBOL))
-            given->text = (const char *)values[i];
-        else if (!read_number(types[i], values[i], &given->number[given->numbers++]))
-            return mote_fail(error, MOTE_INVALID, NULL, "argument %d is not a finite number", i + 1);
-    }
-    return true;
 }
 
 static bool is_scene_open(const mote_api *api, const char *scene) {
@@ -65,7 +47,7 @@ static bool is_color(const char *pointer) {
 }
 
 static cJSON *color_of(const arguments *given, mote_error *error) {
-    char text[2 * MOST_ARGUMENTS + 2] = "#";
+    char text[2 * MOST_NUMBERS + 2] = "#";
     for (int i = 0; i < given->numbers; i++) {
         if (given->number[i] < 0 || given->number[i] > 1) {
             mote_fail(error, MOTE_INVALID, NULL, "a colour's parts run from 0 to 1");
@@ -76,17 +58,22 @@ static cJSON *color_of(const arguments *given, mote_error *error) {
     return cJSON_CreateString(text);
 }
 
-static cJSON *value_of(const char *pointer, const arguments *given, mote_error *error) {
-    if (!given->count || (given->text && given->numbers)) {
-        mote_fail(error, MOTE_INVALID, NULL, "a field takes one text, or one to four numbers");
+/* Several arguments are a list, with or without brackets round them. */
+static cJSON *value_of(const char *pointer, const cJSON *list, const arguments *given, mote_error *error) {
+    if (list->child && !list->child->next && cJSON_IsArray(list->child))
+        list = list->child;
+    bool has_text = given->text || given->color;
+    if (!has_text && !given->numbers) {
+        mote_fail(error, MOTE_INVALID, NULL, "a field takes a number, a text, a colour or a list");
         return NULL;
     }
-    if (given->text)
-        return cJSON_CreateString(given->text);
-    if (given->numbers >= 3 && is_color(pointer))
+    if (!has_text && given->numbers == 1)
+        return cJSON_CreateNumber(mote_osc_is_whole(pointer) ? round(given->number[0]) : given->number[0]);
+    if (!has_text && given->numbers >= 3 && !given->others && is_color(pointer) && !cJSON_IsArray(list->child))
         return color_of(given, error);
-    return given->numbers == 1 ? cJSON_CreateNumber(given->number[0])
-                               : cJSON_CreateDoubleArray(given->number, given->numbers);
+    if (!given->numbers && !given->others && !(given->text && given->color))
+        return cJSON_CreateString(given->text ? given->text : given->color);
+    return cJSON_Duplicate(list, true);
 }
 
 static bool has_argument(const mote_request *request, const char *name) {
@@ -96,8 +83,26 @@ static bool has_argument(const mote_request *request, const char *name) {
     return false;
 }
 
-/* A one-shot takes a preset and a position. Another action takes its one number, or else the number is a press. */
-static cJSON *fields_of(const mote_route *route, const mote_request *request, const arguments *given) {
+static bool takes_number(const mote_route *route, const mote_request *request) {
+    return route->handler != mote_play_one_shot && route->takes && !has_argument(request, route->arguments);
+}
+
+/* A button sends 0 when it is let go. To `speed`, 0 is a fader at its lowest, and to a count it asks for nothing. */
+static bool is_release(const mote_route *route, const mote_request *request, const arguments *given) {
+    if (given->numbers != 1)
+        return false;
+    if (!takes_number(route, request))
+        return given->number[0] == 0;
+    return route->handler != mote_set_speed && round(given->number[0]) == 0;
+}
+
+/* A one-shot takes a preset, a position and a tint. Another action takes its one number, or else that is a press. */
+static cJSON *fields_of(const mote_route *route, const mote_request *request, const arguments *given,
+                        mote_error *error) {
+    if (given->others) {
+        mote_fail(error, MOTE_INVALID, NULL, "an action takes at most a text, a colour and %d numbers", MOST_NUMBERS);
+        return NULL;
+    }
     cJSON *fields = cJSON_CreateObject();
     bool made = fields != NULL;
     if (route->handler == mote_play_one_shot) {
@@ -105,8 +110,11 @@ static cJSON *fields_of(const mote_route *route, const mote_request *request, co
             made = cJSON_AddStringToObject(fields, "preset", given->text);
         if (made && given->numbers > 1)
             made = cJSON_AddItemToObjectCS(fields, "position", cJSON_CreateDoubleArray(given->number, given->numbers));
-    } else if (made && route->takes && given->numbers && !has_argument(request, route->arguments)) {
-        made = cJSON_AddNumberToObject(fields, route->arguments, given->number[0]);
+        if (made && given->color)
+            made = cJSON_AddStringToObject(fields, "tint", given->color);
+    } else if (made && given->numbers && takes_number(route, request)) {
+        double number = route->handler == mote_set_speed ? given->number[0] : round(given->number[0]);
+        made = cJSON_AddNumberToObject(fields, route->arguments, number);
     }
     if (made)
         return fields;
@@ -136,9 +144,13 @@ static bool check_match(const mote_api *api, const mote_match *match, mote_error
 
 mote_osc_outcome mote_osc_translate(const mote_api *api, const mote_osc_message *message, mote_incoming *incoming,
                                     mote_error *error) {
-    arguments given;
-    if (!read_arguments(message->arguments, &given, error) ||
-        !mote_incoming_describe(incoming, "POST", message->address, error))
+    if (message->fault) {
+        mote_fail(error, MOTE_INVALID, NULL, "%s", message->fault);
+        return MOTE_OSC_REFUSED;
+    }
+    arguments given = {0};
+    gather(message->arguments, &given);
+    if (!mote_incoming_describe(incoming, "POST", message->address, error))
         return MOTE_OSC_REFUSED;
     mote_match match = mote_match_route("POST", incoming->request.path);
     bool is_action = match.route != NULL;
@@ -149,12 +161,12 @@ mote_osc_outcome mote_osc_translate(const mote_api *api, const mote_osc_message 
     }
     if (!check_match(api, &match, error))
         return MOTE_OSC_REFUSED;
-    if (is_action && given.numbers == 1 && given.number[0] == 0)
+    if (is_action && (message->is_note_off || is_release(match.route, &incoming->request, &given)))
         return MOTE_OSC_IGNORED;
 
     mote_fail_memory(error);
-    cJSON *body =
-        is_action ? fields_of(match.route, &incoming->request, &given) : value_of(match.parts.rest, &given, error);
+    cJSON *body = is_action ? fields_of(match.route, &incoming->request, &given, error)
+                            : value_of(match.parts.rest, message->arguments, &given, error);
     incoming->body = body ? mote_json_print(body, MOTE_JSON_COMPACT, &incoming->request.body_size) : NULL;
     cJSON_Delete(body);
     incoming->request.body = incoming->body;

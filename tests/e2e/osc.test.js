@@ -11,7 +11,7 @@ let port;
 const sockets = [];
 
 before(async () => {
-  const scenes = ["show", "sweep", "bundles", "bad"].flatMap((name) => ["--osc-scene", name]);
+  const scenes = ["show", "sweep", "bundles", "bad", "types", "faders"].flatMap((name) => ["--osc-scene", name]);
   server = await startServer({
     token: "secret",
     args: ["--osc", "127.0.0.1:0", "--osc-sender", "127.0.0.1", ...scenes],
@@ -36,6 +36,13 @@ function bundle(parts, milliseconds) {
   const sized = parts.flatMap((part) => [Buffer.from([0, 0, part.length >> 8, part.length & 255]), part]);
   return Buffer.concat([head, ...sized]);
 }
+
+const padded = (text) => Buffer.from(text.padEnd((text.length & ~3) + 4, "\0"), "latin1");
+const hex = (digits) => Buffer.from(digits, "hex");
+const floats = (...values) => Buffer.from(Float32Array.from(values).buffer).swap32();
+/** For what liblo cannot write. With `types` null, it has no type tags. */
+const raw = (address, types, ...data) =>
+  Buffer.concat([padded(`/v1/scenes/${address}`), ...(types === null ? [] : [padded(`,${types}`)]), ...data]);
 
 async function sender(address = "127.0.0.1") {
   const socket = createSocket("udp4");
@@ -122,6 +129,98 @@ test("bad messages, other senders and other scenes change nothing, and fill no l
   await until(() => /127\.0\.0\.2 OSC packet refused: .*--osc-sender/.test(server.log()));
   assert.ok(server.log().split("refused:").length - lines <= 1 + (Date.now() - began) / 1000);
   assert.doesNotMatch(server.log(), /^forged/m);
+});
+
+test("every type of OSC 1.0 is read, alone or in a bundle", async () => {
+  const at = await createScene(server, "types");
+  const send = await sender();
+  const refused = await counted("refused");
+  const ignored = [hex("0000000561626364650000000000000000000001"), hex("00903c40")];
+  const cases = [
+    ["/effects/jet/tint", "#ff8000", "r", hex("ff8000ff")],
+    ["/effects/jet/tint", "#10203040", "r", hex("10203040")],
+    ["/effects/jet/tint", "#00ff00", "[fff]", floats(0, 1, 0)],
+    ["/effects/jet/position", [1, 2, 3], "[fff]", floats(1, 2, 3)],
+    ["/effects/jet/position", [-2, 0.5, 1], "hdT", hex("fffffffffffffffe3fe0000000000000")],
+    ["/effects/jet/intensity", 4, "[f]", floats(4)],
+    ["/effects/jet/intensity", 5, "Nbtmf", ...ignored, floats(5)],
+    [
+      `${RATE}_curve`,
+      [
+        [0, 1],
+        [2, 3],
+      ],
+      "[[ff][ff]]",
+      floats(0, 1, 2, 3),
+    ],
+    ["/title", "x", "c", hex("00000078")],
+    ["/title", "Symbol", "S", padded("Symbol")],
+    ["/title", "Finale", null, padded("Finale")],
+    ["/effects/jet/position", [0.5, 7, -1], null, floats(0.5), hex("00000007"), floats(-1)],
+  ];
+  for (const wrap of [(bytes) => bytes, (bytes) => bundle([bytes])]) {
+    for (const [path, value, types, ...data] of cases) {
+      await send(wrap(raw(`types${path}`, types, ...data)));
+      await becomes(at, path, value);
+    }
+    for (const press of [[null], ["N"], ["I"], ["m", hex("00903c40")]]) {
+      await at("POST", "/effects/jet/start");
+      await send(wrap(raw("types/effects/jet/stop", ...press)));
+      await becomes(at, "/effects/jet/playing", false);
+    }
+  }
+  await send(raw("types/effects/jet/start", "m", hex("00803c00")));
+  await send(raw("types/effects", "s[fff]r", padded("smoke"), floats(0, 1, 0), hex("ff0000ff")));
+  await until(async () => (await at("GET", "/stats")).body.one_shots === 1);
+  assert.equal((await at("GET", "/effects/jet/playing")).body, false);
+  assert.equal(await counted("refused"), refused);
+
+  const strays = [
+    raw(`types${RATE}`, "Q", floats(1)),
+    raw(`types${RATE}`, "[f", floats(1)),
+    raw(`types${RATE}?ovr=2`, "f", floats(1)),
+  ];
+  await send(
+    bundle([raw("types/title", "s", padded("Before")), ...strays, raw("types/effects/jet/scale", "f", floats(2))]),
+  );
+  await becomes(at, "/effects/jet/scale", 2);
+  assert.deepEqual([(await at("GET", "/title")).body, (await at("GET", RATE)).body], ["Before", 60]);
+  assert.equal(await counted("refused"), refused + strays.length);
+});
+
+test("a fader reaches speed 0, and every whole number", async () => {
+  const source = { life: 100, shape: { type: "ring" }, bursts: { late: { at: 1000 } } };
+  const at = await createScene(server, "faders", scene(source));
+  const send = await sender();
+  const fade = (path, value) => send(raw(`faders${path}`, "f", floats(value)));
+  const stats = async () => (await at("GET", "/stats")).body;
+  for (const speed of [0.5, 0]) {
+    await fade("/speed", speed);
+    await until(async () => (await stats()).speed === speed);
+  }
+  const { tick } = await stats();
+  await fade("/effects/jet/burst", 12.7);
+  await fade("/step", 2.6);
+  await until(async () => (await stats()).tick === tick + 3);
+  assert.equal((await stats()).particles, 13);
+
+  await fade("/speed?speed=2", 1);
+  await fade("/speed?speed=3", 0);
+  const emitter = RATE.replace("/rate", "");
+  const cases = [
+    [`${emitter}/bursts/late/count`, 12.7, 13],
+    [`${emitter}/shape/points`, 5.4, 5],
+    [`${emitter}/shape/radius`, 5.4, 5.4],
+    ["/effects/jet/systems/main/capacity", 999.5, 1000],
+    ["/effects/jet/systems/main/look/flipbook/columns", 2.2, 2],
+    ["/effects/jet/playing", 0.2, false],
+    ["/seed", 41.9, 42],
+  ];
+  for (const [path, sent, value] of cases) {
+    await fade(path, sent);
+    await becomes(at, path, value);
+  }
+  assert.equal((await stats()).speed, 2);
 });
 
 test("with a token, OSC needs its scenes named", () => {
