@@ -1,5 +1,6 @@
 #include "protocol/document/request.h"
 
+#include "protocol/document/tables.h"
 #include "protocol/document/words.h"
 
 #include <ctype.h>
@@ -57,15 +58,34 @@ static bool takes_fields(const mote_scene_request *request) {
            (request->kind == MOTE_REQUEST_ACTION && request->action == MOTE_BURST);
 }
 
+/* The arguments besides `over`: a one-shot's fields, a burst's count and a clear's stop. */
+static bool check_argument(const mote_scene_request *request, const char *name, mote_error *error) {
+    bool is_one_shot = request->kind == MOTE_REQUEST_ONE_SHOT;
+    const char *own = is_one_shot                     ? mote_preset_key.name
+                      : request->action == MOTE_BURST ? "count"
+                      : request->action >= MOTE_CLEAR ? "stop"
+                                                      : "over";
+    bool is_field = mote_find_field(&mote_effect_type, name) || strcmp(name, "$schema") == 0;
+    if (mote_is_word(name, own) || (is_one_shot && is_field))
+        return true;
+    mote_nearest nearest = {.typed = name};
+    mote_consider(&nearest, own);
+    for (uint32_t i = 0; is_one_shot && i < mote_effect_type.field_count; i++)
+        if (mote_document_field(&mote_effect_type, i))
+            mote_consider(&nearest, mote_document_field(&mote_effect_type, i)->name);
+    mote_consider(&nearest, "over");
+    return bad_path(error, "unknown query argument \"%.64s\"%s", name, nearest.hint);
+}
+
 static bool take_argument(mote_scene_request *request, const char *name, const char *value, mote_error *error) {
     if (mote_is_word(name, "over"))
         return mote_parse_over(value, &request->write.over, error);
     if (mote_is_word(name, "token"))
         return bad_path(error, "a cue needs no token, and anyone who can read the scene would see it");
+    if (!check_argument(request, name, error))
+        return false;
     if (takes_fields(request))
         return mote_add_argument(request->body, name, value, error);
-    if (request->action < MOTE_CLEAR || !mote_is_word(name, "stop"))
-        return bad_path(error, "unknown query argument \"%.64s\"", name);
     bool declined = mote_is_word(value, "false") || mote_is_word(value, "0");
     request->action = declined ? MOTE_CLEAR : MOTE_CLEAR_AND_STOP;
     return true;

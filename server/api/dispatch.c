@@ -1,4 +1,5 @@
-/* The way in for both transports: site, token, rate, route, scene, and then the handler. */
+/* The way in for both transports: site, token, rate, route, scene, arguments, and then the handler. */
+#include "server/api/arguments.h"
 #include "server/api/call.h"
 #include "server/cluster/cluster.h"
 
@@ -111,7 +112,7 @@ static bool dispatch(mote_call *call) {
         return false;
     if (call->api->cluster && mote_cluster_takes(call->api->cluster, call))
         return mote_cluster_forward(call);
-    if (!hold_scene(call))
+    if (!hold_scene(call) || !mote_check_arguments(call))
         return false;
 
     const mote_route *route = call->match.route;

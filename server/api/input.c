@@ -1,6 +1,8 @@
 /* Reading a request's query, body and headers. */
 #include "server/api/call.h"
 
+#include "protocol/document/words.h"
+
 #include <stdio.h>
 #include <string.h>
 
@@ -51,13 +53,14 @@ cJSON *mote_read_fields(mote_call *call) {
 bool mote_check_fields(mote_call *call, const cJSON *fields, const char *const *names) {
     for (const cJSON *field = fields->child; field; field = field->next) {
         const char *const *name = names;
+        mote_nearest nearest = {.typed = field->string};
         while (*name && strcasecmp(*name, field->string) != 0)
-            name++;
+            mote_consider(&nearest, *name++);
         char pointer[MOTE_NAME_SIZE + 1];
         snprintf(pointer, sizeof pointer, "/%s", field->string);
         if (!*name)
-            return mote_fail(&call->error, 422, mote_is_name(field->string) ? pointer : "",
-                             "unknown field \"%s\"; did you mean \"%s\"?", field->string, names[0]);
+            return mote_fail(&call->error, 422, mote_is_name(field->string) ? pointer : "", "unknown field \"%s\"%s",
+                             field->string, nearest.hint);
         if (cJSON_GetObjectItem(fields, *name) != field)
             return mote_fail(&call->error, 422, pointer, "\"%s\" is given twice", *name);
     }
