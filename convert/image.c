@@ -1,12 +1,14 @@
 #include "convert/image.h"
 
+#include "convert/exif.h"
+
 #include <stb/stb_image.h>
 #include <stdlib.h>
 #include <webp/decode.h>
 
 #define MOST_PIXELS 50000000
 
-const char *mote_decode_raw_image(const mote_buffer *file, mote_image *image) {
+const char *mote_decode_stored_image(const mote_buffer *file, mote_image *image) {
     int size = (int)file->size, channels;
     bool is_webp = WebPGetInfo(file->data, file->size, &image->width, &image->height);
     if (!is_webp && !stbi_info_from_memory(file->data, size, &image->width, &image->height, &channels))
@@ -19,6 +21,19 @@ const char *mote_decode_raw_image(const mote_buffer *file, mote_image *image) {
     if (!image->pixels || image->width < 1 || image->height < 1)
         return is_webp ? "it is damaged or animated" : "it is damaged or cut short";
     return NULL;
+}
+
+const char *mote_decode_raw_image(const mote_buffer *file, mote_image *image) {
+    const char *fault = mote_decode_stored_image(file, image);
+    int orientation = fault ? MOTE_UPRIGHT : mote_exif_orientation(file);
+    if (orientation == MOTE_UPRIGHT)
+        return fault;
+    void *stored = image->pixels;
+    image->pixels = calloc((size_t)image->width * (size_t)image->height, sizeof *image->pixels);
+    if (image->pixels)
+        mote_orient_pixels(stored, orientation, image->pixels, &image->width, &image->height);
+    free(stored);
+    return image->pixels ? NULL : "it needs too much memory";
 }
 
 const char *mote_decode_image(const mote_buffer *file, mote_image *image) {

@@ -71,3 +71,7 @@ const mote_model_format *mote_find_model_format(const void *bytes, size_t size) 
         return &fbx;
     return is_binary_stl(bytes, size) ? &stl : is_3ds(bytes, size) ? &studio : text_format(bytes, size);
 }
+
+bool mote_is_gltf(const mote_model_format *format) {
+    return format == &glb || format == &gltf;
+}

@@ -2,6 +2,7 @@
 #ifndef MOTE_MODEL_FORMATS_H
 #define MOTE_MODEL_FORMATS_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 typedef struct {
@@ -10,5 +11,6 @@ typedef struct {
 
 /* NULL for anything else. */
 const mote_model_format *mote_find_model_format(const void *bytes, size_t size);
+bool mote_is_gltf(const mote_model_format *format);
 
 #endif

@@ -4,17 +4,21 @@ FREETYPE_FLAGS := -isystem /usr/include/freetype2
 
 # Sanitizers need more memory and system calls than the child allows itself, so it never takes OPTIMIZE.
 TOOL_FLAGS := $(COMMON_FLAGS) -D_GNU_SOURCE -O2 -g
-CONVERT_OBJECTS := $(patsubst %.c,$(BUILD)/obj/tools/%.o,$(wildcard convert/*.c convert/import/*.c) host/native.c \
-	$(addprefix engine/,base/bytes.c base/math.c base/memory.c models/bake.c models/mesh.c))
+CONVERT_OBJECTS := $(patsubst %.c,$(BUILD)/obj/tools/%.o,$(wildcard convert/*.c convert/gltf/*.c convert/import/*.c) \
+	host/native.c $(addprefix engine/,base/bytes.c base/math.c base/memory.c models/bake.c models/mesh.c))
 
 $(BUILD)/obj/tools/%.o: %.c
 	@mkdir -p $(@D)
 	@$(CC) $(TOOL_FLAGS) -MMD -MP -c $< -o $@
 
-$(BUILD)/mote-convert: $(CONVERT_OBJECTS)
+$(BUILD)/obj/tools/%.o: %.cpp
+	@mkdir -p $(@D)
+	@$(CXX) -std=c++17 -I. $(WARNINGS) -O2 -MMD -MP -c $< -o $@
+
+$(BUILD)/mote-convert: $(CONVERT_OBJECTS) $(BUILD)/obj/tools/convert/gltf/draco.o
 	@echo "  link $@" >&2
-	@$(CC) $^ -lassimp -lmeshoptimizer -lstb -lwebp -lcjson -lexpat -lplist-2.0 -ltiff -lz -lcrypto -lutf8proc \
-		-lseccomp -lm -o $@
+	@$(CXX) $^ -lassimp -ldraco -lmeshoptimizer -lstb -lwebp -lexif -lcjson -lexpat -lplist-2.0 -ltiff -lz -lcrypto \
+		-lutf8proc -lseccomp -lm -o $@
 
 $(BUILD)/mote: | $(BUILD)/mote-convert
 HELPER_PROGRAMS += $(BUILD)/mote-convert
@@ -24,6 +28,11 @@ $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*_test.c)): | $(BUILD)/tests/uni
 $(BUILD)/tests/unit/mote-convert: | $(BUILD)/mote-convert
 	@mkdir -p $(@D)
 	@ln -sf ../../mote-convert $@
+
+# These link the importers, which stand images upright.
+$(BUILD)/fuzzer: $(call objects,convert/exif.c)
+$(BUILD)/tests/unit/parsers_test: $(BUILD)/obj/tools/convert/exif.o
+$(BUILD)/fuzzer $(BUILD)/tests/unit/parsers_test: override LDFLAGS += -lexif
 
 $(BUILD)/font/flatten: convert/font/flatten.c convert/font/table.h
 	@mkdir -p $(@D)

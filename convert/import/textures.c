@@ -1,4 +1,5 @@
 /* Turns the images that effects bring, embedded or beside them, into PNG files. */
+#include "convert/exif.h"
 #include "convert/image.h"
 #include "convert/import/import.h"
 
@@ -69,7 +70,11 @@ static mote_bitmap read_tiff(const mote_foreign_file *file) {
     if (tiff && TIFFGetField(tiff, TIFFTAG_IMAGEWIDTH, &width) && TIFFGetField(tiff, TIFFTAG_IMAGELENGTH, &height) &&
         width && height && (uint64_t)width * height <= MOST_TIFF_PIXELS)
         raster = mote_take((size_t)width * height * sizeof *raster);
-    if (raster && !TIFFReadRGBAImageOriented(tiff, width, height, raster, ORIENTATION_TOPLEFT, 1))
+    /* libtiff can mirror but not transpose, so it is asked for the rows as they are stored. */
+    uint16_t orientation = MOTE_UPRIGHT;
+    if (raster)
+        TIFFGetField(tiff, TIFFTAG_ORIENTATION, &orientation);
+    if (raster && !TIFFReadRGBAImageOriented(tiff, width, height, raster, orientation, 1))
         raster = NULL;
     if (tiff)
         TIFFClose(tiff);
@@ -82,6 +87,10 @@ static mote_bitmap read_tiff(const mote_foreign_file *file) {
         for (int c = 0; c < 3; c++)
             bitmap.pixels[i][c] = (uint8_t)(alpha ? fmin(255, round((pixel >> 8 * c & 255) * 255.0 / alpha)) : 0);
         bitmap.pixels[i][3] = (uint8_t)alpha;
+    }
+    if (raster && orientation != MOTE_UPRIGHT) {
+        bitmap.pixels = mote_take((size_t)width * height * sizeof *bitmap.pixels);
+        mote_orient_pixels((void *)raster, orientation, bitmap.pixels, &bitmap.width, &bitmap.height);
     }
     return bitmap;
 }

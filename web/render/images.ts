@@ -1,5 +1,6 @@
 /** Uploaded textures, fetched once by hash and kept while they are in use and for a while after. */
 import { LinearMipmapLinearFilter, Texture } from "three";
+import { decodeUpright } from "./upright.ts";
 
 export type LoadAsset = (hash: string) => Promise<Blob>;
 
@@ -53,7 +54,7 @@ export class Images {
     entry.dueAt = Infinity;
     try {
       const premultiplyAlpha = isPremultiplied ? "none" : "premultiply";
-      const bitmap = await createImageBitmap(await this.loadAsset(hash), { premultiplyAlpha });
+      const bitmap = await decodeUpright(await this.loadAsset(hash), premultiplyAlpha);
       if (this.entries.get(key) !== entry) return bitmap.close();
       entry.texture = new Texture(bitmap);
       entry.texture.minFilter = LinearMipmapLinearFilter;

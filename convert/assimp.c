@@ -1,0 +1,141 @@
+#include "convert/assimp.h"
+
+#include "convert/triangles.h"
+
+#include <assimp/cimport.h>
+#include <assimp/postprocess.h>
+#include <assimp/scene.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    const struct aiScene *scene;
+    bool is_linear; /* glTF's colours are; the older formats' are as they look */
+    mote_image_cache images;
+    mote_buffer *corners;
+    const char *fault;
+} reading;
+
+typedef struct {
+    struct aiColor4D color;
+    mote_sampler sampler;
+    const struct aiVector3D *uvs;
+    struct aiUVTransform transform;
+} paint;
+
+static const mote_image *find_texture(reading *job, const char *path) {
+    for (unsigned i = 0; i < job->scene->mNumTextures; i++) {
+        const struct aiTexture *texture = job->scene->mTextures[i];
+        if (!texture->mHeight &&
+            (path[0] == '*' ? strtoul(path + 1, NULL, 10) == i : strcmp(path, texture->mFilename.data) == 0))
+            return mote_cached_image(&job->images, i,
+                                     &(mote_buffer){.data = (uint8_t *)texture->pcData, .size = texture->mWidth});
+    }
+    return NULL;
+}
+
+static paint paint_of(reading *job, const struct aiMesh *mesh) {
+    const struct aiMaterial *material = job->scene->mMaterials[mesh->mMaterialIndex];
+    paint found = {.color = {1, 1, 1, 1}, .transform.mScaling = {1, 1}};
+    struct aiString text;
+    /* Assimp makes up a grey material where a file has none. */
+    if (aiGetMaterialString(material, AI_MATKEY_NAME, &text) != aiReturn_SUCCESS ||
+        strcmp(text.data, AI_DEFAULT_MATERIAL_NAME) != 0)
+        aiGetMaterialColor(material, AI_MATKEY_COLOR_DIFFUSE, &found.color);
+    unsigned set = 0;
+    if (aiGetMaterialTexture(material, aiTextureType_DIFFUSE, 0, &text, NULL, &set, NULL, NULL, NULL, NULL) !=
+        aiReturn_SUCCESS)
+        return found;
+    found.uvs = mesh->mTextureCoords[set < AI_MAX_NUMBER_OF_TEXTURECOORDS && mesh->mTextureCoords[set] ? set : 0];
+    found.sampler.image = found.uvs ? find_texture(job, text.data) : NULL;
+    aiGetMaterialUVTransform(material, AI_MATKEY_UVTRANSFORM(aiTextureType_DIFFUSE, 0), &found.transform);
+    return found;
+}
+
+static mote_vec3 vector_of(struct aiVector3D vector) {
+    return (mote_vec3){vector.x, vector.y, vector.z};
+}
+
+static mote_loose_vertex corner_at(const reading *job, const struct aiMesh *mesh, const paint *coat, unsigned vertex) {
+    struct aiColor4D own = mesh->mColors[0] ? mesh->mColors[0][vertex] : (struct aiColor4D){1, 1, 1, 1};
+    mote_vec3 color = {own.r * coat->color.r, own.g * coat->color.g, own.b * coat->color.b};
+    return (mote_loose_vertex){vector_of(mesh->mVertices[vertex]),
+                               mesh->mNormals ? vector_of(mesh->mNormals[vertex]) : (mote_vec3){0},
+                               .color = job->is_linear ? mote_encode_srgb(color) : color};
+}
+
+/* Assimp's v runs up from the bottom. */
+static void apply_texture(const paint *coat, const struct aiFace *face, mote_loose_vertex triangle[3]) {
+    const struct aiUVTransform *by = &coat->transform;
+    float uv[3][2];
+    for (int c = 0; c < 3; c++) {
+        struct aiVector3D at = coat->uvs[face->mIndices[c]];
+        uv[c][0] = at.x * by->mScaling.x + by->mTranslation.x;
+        uv[c][1] = 1 - (at.y * by->mScaling.y + by->mTranslation.y);
+    }
+    mote_texture_triangle(&coat->sampler, uv, triangle);
+}
+
+static void add_mesh(reading *job, const struct aiMesh *mesh, const struct aiMatrix4x4 *m) {
+    const mote_affine transform = {{{m->a1, m->b1, m->c1}, {m->a2, m->b2, m->c2}, {m->a3, m->b3, m->c3}},
+                                   {m->a4, m->b4, m->c4}};
+    paint coat = paint_of(job, mesh);
+    for (const struct aiFace *face = mesh->mFaces; face < mesh->mFaces + mesh->mNumFaces && !job->fault; face++) {
+        if (face->mNumIndices != 3)
+            continue;
+        mote_loose_vertex triangle[3];
+        for (int c = 0; c < 3; c++) {
+            triangle[c] = corner_at(job, mesh, &coat, face->mIndices[c]);
+            mote_place_corner(&transform, &triangle[c]);
+        }
+        if (coat.sampler.image)
+            apply_texture(&coat, face, triangle);
+        job->fault = mote_put_triangle(job->corners, triangle, mote_is_mirror(&transform));
+    }
+}
+
+static void add_node(reading *job, const struct aiNode *node, struct aiMatrix4x4 frame) {
+    aiMultiplyMatrix4(&frame, &node->mTransformation);
+    for (unsigned i = 0; i < node->mNumMeshes; i++)
+        add_mesh(job, job->scene->mMeshes[node->mMeshes[i]], &frame);
+    for (unsigned i = 0; i < node->mNumChildren; i++)
+        add_node(job, node->mChildren[i], frame);
+}
+
+/* Assimp's own words, less the name that it gives a file in memory. */
+static const char *explain(const char *said) {
+    static char reason[400];
+    if (strstr(said, "bad_alloc"))
+        return "it needs too much memory";
+    if (strstr(said, "could not open referenced file"))
+        return "it refers to another file, which cannot be read; export it as one file, such as a .glb";
+    if (strstr(said, "No suitable reader"))
+        return "it is damaged or cut short";
+    const char *name = strstr(said, "$$$___magic___$$$");
+    int length = name ? (int)(name - said) : (int)strlen(said);
+    snprintf(reason, sizeof reason, "%.*s%s%s", length, said, name ? "model" : "", name ? strrchr(name, '$') + 1 : "");
+    return *reason ? reason : "it is damaged";
+}
+
+static const struct aiScene *import(const mote_buffer *input, const char *extension) {
+    size_t mark = input->size > 3 && memcmp(input->data, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    return aiImportFileFromMemory((const char *)input->data + mark, (unsigned)(input->size - mark),
+                                  aiProcess_ValidateDataStructure | aiProcess_Triangulate, extension);
+}
+
+const char *mote_read_with_assimp(const mote_buffer *file, const mote_model_format *format, mote_buffer *corners) {
+    reading job = {.scene = import(file, format->extension), .is_linear = mote_is_gltf(format), .corners = corners};
+    if (!job.scene)
+        return explain(aiGetErrorString());
+    job.images.count = job.scene->mNumTextures;
+    if (!(job.images.images = calloc(job.images.count + 1, sizeof *job.images.images)))
+        return "it needs too much memory";
+    struct aiMatrix4x4 identity;
+    aiIdentityMatrix4(&identity);
+    add_node(&job, job.scene->mRootNode, identity);
+    aiReleaseImport(job.scene);
+    mote_empty_image_cache(&job.images);
+    free(job.images.images);
+    return job.fault;
+}

@@ -1,0 +1,11 @@
+/* Reads OBJ, FBX, 3DS, PLY, STL and glTF 1 with Assimp. */
+#ifndef MOTE_CONVERT_ASSIMP_H
+#define MOTE_CONVERT_ASSIMP_H
+
+#include "convert/model_formats.h"
+#include "engine/base/bytes.h"
+
+/* Appends the file's triangles to `corners`. Returns NULL, or why it cannot. */
+const char *mote_read_with_assimp(const mote_buffer *file, const mote_model_format *format, mote_buffer *corners);
+
+#endif
