@@ -1,7 +1,5 @@
 #include "convert/assimp.h"
 
-#include "convert/triangles.h"
-
 #include <assimp/cimport.h>
 #include <assimp/postprocess.h>
 #include <assimp/scene.h>
@@ -12,8 +10,7 @@
 typedef struct {
     const struct aiScene *scene;
     bool is_linear; /* glTF's colours are; the older formats' are as they look */
-    mote_image_cache images;
-    mote_buffer *corners;
+    mote_triangles *triangles;
     const char *fault;
 } reading;
 
@@ -29,8 +26,8 @@ static const mote_image *find_texture(reading *job, const char *path) {
         const struct aiTexture *texture = job->scene->mTextures[i];
         if (!texture->mHeight &&
             (path[0] == '*' ? strtoul(path + 1, NULL, 10) == i : strcmp(path, texture->mFilename.data) == 0))
-            return mote_cached_image(&job->images, i,
-                                     &(mote_buffer){.data = (uint8_t *)texture->pcData, .size = texture->mWidth});
+            return mote_model_image(job->triangles, i,
+                                    &(mote_buffer){.data = (uint8_t *)texture->pcData, .size = texture->mWidth});
     }
     return NULL;
 }
@@ -66,15 +63,10 @@ static mote_loose_vertex corner_at(const reading *job, const struct aiMesh *mesh
 }
 
 /* Assimp's v runs up from the bottom. */
-static void apply_texture(const paint *coat, const struct aiFace *face, mote_loose_vertex triangle[3]) {
+static void map_corner(const paint *coat, unsigned vertex, float uv[2]) {
     const struct aiUVTransform *by = &coat->transform;
-    float uv[3][2];
-    for (int c = 0; c < 3; c++) {
-        struct aiVector3D at = coat->uvs[face->mIndices[c]];
-        uv[c][0] = at.x * by->mScaling.x + by->mTranslation.x;
-        uv[c][1] = 1 - (at.y * by->mScaling.y + by->mTranslation.y);
-    }
-    mote_texture_triangle(&coat->sampler, uv, triangle);
+    uv[0] = coat->uvs[vertex].x * by->mScaling.x + by->mTranslation.x;
+    uv[1] = 1 - (coat->uvs[vertex].y * by->mScaling.y + by->mTranslation.y);
 }
 
 static void add_mesh(reading *job, const struct aiMesh *mesh, const struct aiMatrix4x4 *m) {
@@ -84,14 +76,14 @@ static void add_mesh(reading *job, const struct aiMesh *mesh, const struct aiMat
     for (const struct aiFace *face = mesh->mFaces; face < mesh->mFaces + mesh->mNumFaces && !job->fault; face++) {
         if (face->mNumIndices != 3)
             continue;
-        mote_loose_vertex triangle[3];
+        mote_mapped_triangle triangle = {.sampler = coat.sampler};
         for (int c = 0; c < 3; c++) {
-            triangle[c] = corner_at(job, mesh, &coat, face->mIndices[c]);
-            mote_place_corner(&transform, &triangle[c]);
+            triangle.corners[c] = corner_at(job, mesh, &coat, face->mIndices[c]);
+            mote_place_corner(&transform, &triangle.corners[c]);
+            if (coat.uvs)
+                map_corner(&coat, face->mIndices[c], triangle.uv[c]);
         }
-        if (coat.sampler.image)
-            apply_texture(&coat, face, triangle);
-        job->fault = mote_put_triangle(job->corners, triangle, mote_is_mirror(&transform));
+        job->fault = mote_add_triangle(job->triangles, triangle, mote_is_mirror(&transform));
     }
 }
 
@@ -124,18 +116,15 @@ static const struct aiScene *import(const mote_buffer *input, const char *extens
                                   aiProcess_ValidateDataStructure | aiProcess_Triangulate, extension);
 }
 
-const char *mote_read_with_assimp(const mote_buffer *file, const mote_model_format *format, mote_buffer *corners) {
-    reading job = {.scene = import(file, format->extension), .is_linear = mote_is_gltf(format), .corners = corners};
+const char *mote_read_with_assimp(const mote_buffer *file, const mote_model_format *format, mote_triangles *triangles) {
+    reading job = {.scene = import(file, format->extension), .is_linear = mote_is_gltf(format), .triangles = triangles};
     if (!job.scene)
         return explain(aiGetErrorString());
-    job.images.count = job.scene->mNumTextures;
-    if (!(job.images.images = calloc(job.images.count + 1, sizeof *job.images.images)))
+    if (!mote_reserve_images(triangles, job.scene->mNumTextures))
         return "it needs too much memory";
     struct aiMatrix4x4 identity;
     aiIdentityMatrix4(&identity);
     add_node(&job, job.scene->mRootNode, identity);
     aiReleaseImport(job.scene);
-    mote_empty_image_cache(&job.images);
-    free(job.images.images);
     return job.fault;
 }

@@ -3,9 +3,9 @@
 #define MOTE_CONVERT_ASSIMP_H
 
 #include "convert/model_formats.h"
-#include "engine/base/bytes.h"
+#include "convert/triangles.h"
 
-/* Appends the file's triangles to `corners`. Returns NULL, or why it cannot. */
-const char *mote_read_with_assimp(const mote_buffer *file, const mote_model_format *format, mote_buffer *corners);
+/* Adds the file's triangles. Returns NULL, or why it cannot. */
+const char *mote_read_with_assimp(const mote_buffer *file, const mote_model_format *format, mote_triangles *triangles);
 
 #endif

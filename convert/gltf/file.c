@@ -76,7 +76,7 @@ size_t gltf_size(gltf_reader *reader, const cJSON *object, const char *key) {
 
 void gltf_numbers(const cJSON *object, const char *key, float *numbers, int count) {
     const cJSON *list = gltf_member(object, key), *number = cJSON_IsArray(list) ? list->child : NULL;
-    for (int i = 0; i < count && cJSON_IsNumber(number); i++, number = number->next)
+    for (int i = 0; i < count && number && cJSON_IsNumber(number); i++, number = number->next)
         numbers[i] = (float)number->valuedouble;
 }
 
@@ -141,20 +141,19 @@ bool mote_is_gltf_2(const mote_buffer *file) {
     return !is_first;
 }
 
-const char *mote_read_gltf(const mote_buffer *file, mote_buffer *corners) {
+const char *mote_read_gltf(const mote_buffer *file, mote_triangles *triangles) {
     static gltf_reader reader;
-    reader = (gltf_reader){.corners = corners};
+    reader = (gltf_reader){.triangles = triangles};
     if (setjmp(reader.refusal))
         return reason;
     parse(&reader, file);
     check_extensions(&reader);
     for (gltf_list list = 0; list < GLTF_LISTS; list++)
         index_list(&reader, list);
-    reader.images.count = reader.lists[GLTF_IMAGES].count;
-    reader.images.images = gltf_allocate(&reader, reader.images.count, sizeof(mote_image));
+    if (!mote_reserve_images(triangles, reader.lists[GLTF_IMAGES].count))
+        return "it needs too much memory";
     gltf_add_scene(&reader);
     /* Simplifying needs the room. */
-    mote_empty_image_cache(&reader.images);
     for (size_t i = 0; i < reader.lists[GLTF_ACCESSORS].count; i++)
         free(reader.lists[GLTF_ACCESSORS].items[i].values.numbers);
     return NULL;

@@ -3,12 +3,12 @@
 #ifndef MOTE_CONVERT_GLTF_H
 #define MOTE_CONVERT_GLTF_H
 
-#include "engine/base/bytes.h"
+#include "convert/triangles.h"
 
 /* False for glTF 1, which is another format, and which Assimp reads. */
 bool mote_is_gltf_2(const mote_buffer *file);
 
-/* Appends the triangles of the file's scene, at rest, to `corners`. Returns NULL, or why it cannot. */
-const char *mote_read_gltf(const mote_buffer *file, mote_buffer *corners);
+/* Adds the triangles of the file's scene, at rest. Returns NULL, or why it cannot. */
+const char *mote_read_gltf(const mote_buffer *file, mote_triangles *triangles);
 
 #endif

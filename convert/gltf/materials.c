@@ -13,7 +13,7 @@ static mote_wrap wrap_of(gltf_reader *reader, const gltf_item *sampler, const ch
 static const mote_image *read_source(gltf_reader *reader, const cJSON *holder) {
     gltf_item *image = gltf_find(reader, GLTF_IMAGES, gltf_member(holder, "source"));
     const mote_buffer *file = image ? gltf_image_bytes(reader, image) : NULL;
-    return file && file->size ? mote_cached_image(&reader->images, image->index, file) : NULL;
+    return file && file->size ? mote_model_image(reader->triangles, image->index, file) : NULL;
 }
 
 static void read_texture(gltf_reader *reader, const gltf_item *texture, mote_sampler *out) {

@@ -83,7 +83,7 @@ static void read_targets(primitive *self) {
     const cJSON *weight = self->pose->weights ? self->pose->weights->child : NULL;
     self->targets = gltf_allocate(self->reader, (size_t)cJSON_GetArraySize(targets), sizeof *self->targets);
     cJSON_ArrayForEach(target, targets) {
-        if (cJSON_IsNumber(weight) && weight->valuedouble != 0)
+        if (weight && cJSON_IsNumber(weight) && weight->valuedouble != 0)
             self->targets[self->target_count++] =
                 (morph_target){if_complete(self, gltf_read_accessor(self->reader, gltf_member(target, "POSITION"), 3)),
                                if_complete(self, gltf_read_accessor(self->reader, gltf_member(target, "NORMAL"), 3)),
@@ -165,32 +165,30 @@ static mote_affine skin_at(const primitive *self, size_t vertex) {
     return mean;
 }
 
-static void apply_texture(const primitive *self, const size_t vertices[3], mote_loose_vertex triangle[3]) {
-    float uv[3][2];
-    for (int c = 0; c < 3; c++)
-        for (int axis = 0; axis < 2; axis++) {
-            const float *row = self->material.uv_rows[axis], *at = element(&self->uvs, vertices[c]);
-            uv[c][axis] = row[0] * at[0] + row[1] * at[1] + row[2];
-        }
-    mote_texture_triangle(&self->material.sampler, uv, triangle);
+static void map_corner(const primitive *self, size_t vertex, float uv[2]) {
+    for (int axis = 0; axis < 2; axis++) {
+        const float *row = self->material.uv_rows[axis], *at = element(&self->uvs, vertex);
+        uv[axis] = row[0] * at[0] + row[1] * at[1] + row[2];
+    }
 }
 
 /* A skin places its vertices by itself: glTF ignores the transform of a skinned mesh's node. */
 static void add_triangle(const primitive *self, const size_t vertices[3]) {
-    mote_loose_vertex triangle[3];
-    for (int c = 0; c < 3; c++)
-        triangle[c] = corner_at(self, vertices[c]);
-    if (self->uvs.numbers)
-        apply_texture(self, vertices, triangle);
+    mote_mapped_triangle triangle = {.sampler = self->uvs.numbers ? self->material.sampler : (mote_sampler){0}};
+    for (int c = 0; c < 3; c++) {
+        triangle.corners[c] = corner_at(self, vertices[c]);
+        if (self->uvs.numbers)
+            map_corner(self, vertices[c], triangle.uv[c]);
+    }
     for (size_t i = 0; i < (self->joint_sets ? 1 : self->pose->instance_count); i++) {
-        mote_loose_vertex placed[3] = {triangle[0], triangle[1], triangle[2]};
+        mote_mapped_triangle placed = triangle;
         int mirrored = 0;
         for (int c = 0; c < 3; c++) {
             mote_affine transform = self->joint_sets ? skin_at(self, vertices[c]) : self->pose->instances[i];
-            mote_place_corner(&transform, &placed[c]);
+            mote_place_corner(&transform, &placed.corners[c]);
             mirrored += mote_is_mirror(&transform);
         }
-        const char *fault = mote_put_triangle(self->reader->corners, placed, mirrored >= 2);
+        const char *fault = mote_add_triangle(self->reader->triangles, placed, mirrored >= 2);
         if (fault)
             gltf_refuse(self->reader, "%s", fault);
     }

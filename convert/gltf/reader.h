@@ -49,8 +49,7 @@ typedef struct {
         gltf_item *items;
         size_t count;
     } lists[GLTF_LISTS];
-    mote_image_cache images;
-    mote_buffer *corners;
+    mote_triangles *triangles;
     jmp_buf refusal;
 } gltf_reader;
 

@@ -40,13 +40,13 @@ function gltf(describe) {
   return JSON.stringify({ ...parts, ...describe(accessor), accessors, bufferViews, buffers });
 }
 
-/** Births at every vertex of a model whose longest side is 1. */
-function verticesOf(file) {
+/** Births from a model whose longest side is 1. */
+function birthsFrom(file, from, count) {
   const folder = temporaryFolder();
   writeFileSync(join(folder, "model"), file);
   const model = createHash("sha256").update(file).digest("hex");
-  const shape = { type: "model", model, length: 1, from: "vertices", colors: true };
-  const source = { shape, direction: "outward", speed: 0.001, bursts: { all: { count: 200 } } };
+  const shape = { type: "model", model, length: 1, from, colors: true };
+  const source = { shape, direction: "outward", speed: 0.001, bursts: { all: { count } } };
   const args = ["simulate", "-", "--assets", folder, "--ticks", "1", "--dump", "csv"];
   const { status, stdout, stderr } = mote(args, { input: JSON.stringify(effect(source)) });
   assert.equal(status, 0, stderr);
@@ -67,7 +67,7 @@ const isNear = (a, b, tolerance = 0.01) => a.every((value, i) => Math.abs(value 
 
 /** The model's vertices are `points` and no others. `colors` and `normals` go with them. */
 function assertModel(file, points, { colors, normals, label = "" } = {}) {
-  const [vertices, places] = [verticesOf(file), fitted(points)];
+  const [vertices, places] = [birthsFrom(file, "vertices", 200), fitted(points)];
   const met = new Set();
   for (const { at, color, normal } of vertices) {
     const index = places.findIndex((place) => isNear(place, at));
@@ -241,6 +241,27 @@ test("a texture follows its UV set, transform and sampler, and not its EXIF orie
   ];
   for (const [index, [options, colors]] of cases.entries()) {
     assertModel(textured(options), QUAD, { colors, label: `case ${index}` });
+  }
+});
+
+test("a coarse mesh keeps its texture's detail, packed or not", () => {
+  // A red frame round a blue square, with a green patch in that.
+  const colorAt = (u, v) =>
+    Math.max(Math.abs(u - 0.5), Math.abs(v - 0.5)) > 0.375 ? RED : u > 0.6 && v < 0.4 ? GREEN : BLUE;
+  const texels = Array.from({ length: 80 * 80 }, (_, i) => [
+    ...colorAt(((i % 80) + 0.5) / 80, (Math.floor(i / 80) + 0.5) / 80),
+    1,
+  ]);
+  const file = textured({
+    image: picture(
+      80,
+      texels.flat().map((share) => share * 255),
+    ),
+  });
+  for (const model of [file, converted(file, "gltfpack", "-c")]) {
+    const births = birthsFrom(model, "surface", 2000);
+    const right = births.filter(({ at: [x, y], color }) => isNear(color, colorAt(0.5 + x, 0.5 - 2 * y), 0.25));
+    assert.ok(right.length > 0.95 * births.length, `${right.length} of ${births.length}`);
   }
 });
 
