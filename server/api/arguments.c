@@ -27,7 +27,7 @@ static void offer_words(search *found, const char *words) {
 
 /* Whatever a cue can do takes `over`, even with no number to ease. */
 static bool takes_over(const mote_route *route) {
-    return strstr(route->pattern, "/effects") || route->handler == mote_post_clear;
+    return route->handler == mote_play_one_shot || (route->gives && strcmp(route->gives, "Done") == 0);
 }
 
 static search look_up(const mote_route *route, const char *typed) {
