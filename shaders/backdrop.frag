@@ -28,12 +28,12 @@ vec3 stars(vec3 ray) {
 // A dim floor with a faint metre grid, which the effects' own lights fall on.
 vec3 floorColor(vec3 ray, vec3 sky) {
     float reach = max(uEye.y, 1e-3) / max(-ray.y, 1e-4);
-    vec3 point = uEye + ray * reach;
-    vec2 blur = fwidth(point.xz) + 1e-5;
-    vec2 lines = clamp(1.0 - abs(fract(point.xz + 0.5) - 0.5) / blur, 0.0, 1.0) * clamp(1.0 - blur * 6.0, 0.0, 1.0);
+    vec3 fromEye = ray * reach, point = uEye + fromEye;
+    vec2 blur = fwidth(fromEye.xz) + 1e-5;
+    vec2 lines = clamp(1.0 - abs(fract(fract(uEye.xz) + fromEye.xz + 0.5) - 0.5) / blur, 0.0, 1.0) * clamp(1.0 - blur * 6.0, 0.0, 1.0);
     float pool = exp2(-dot(point.xz, point.xz) / (dot(uEye, uEye) * 0.3 + 1.0));
     vec3 ground = uHorizon * (0.42 + pool * (0.45 + max(lines.x, lines.y) * 0.55));
-    ground += lampsOn(point, vec3(0.0, 1.0, 0.0), 0.1) * 0.03;
+    ground += lampsOn(fromEye, vec3(0.0, 1.0, 0.0), 0.1) * 0.03;
     return mix(sky, ground, smoothstep(0.0, 0.12, -ray.y) * smoothstep(0.0, 0.05, uEye.y));
 }
 

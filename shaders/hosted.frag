@@ -16,9 +16,12 @@ void main() {
 #elif defined(REVERSED_DEPTH)
     gl_FragDepth = gl_FragCoord.z; // in place of any that the shader worked out the usual way round
 #endif
-    if (!uOnScreen)
-        return;
-    float cover = min(result.a, 1.0);
-    vec3 covering = clamp(result.rgb, 0.0, cover), adding = max(result.rgb - covering, 0.0);
-    result.rgb = toSrgb(covering / max(cover, 1e-5)) * cover + glow(adding / (1.0 + 0.5 * brightest(adding)));
+    if (uOnScreen) {
+        float cover = min(result.a, 1.0);
+        vec3 covering = clamp(result.rgb, 0.0, cover), adding = max(result.rgb - covering, 0.0);
+        result.rgb = toSrgb(covering / max(cover, 1e-5)) * cover + glow(adding / (1.0 + 0.5 * brightest(adding)));
+    }
+#ifdef HAS_SHARE
+    result = shareOf(result); // after the encoding, in which the shares will be added up
+#endif
 }

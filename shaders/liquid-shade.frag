@@ -5,7 +5,6 @@
 uniform highp sampler2D uFront;
 uniform sampler2D uBody, uBehind;
 uniform mat3 uRays; // from (x, y, 1), each -1 to 1, to the direction seen there, one unit deep
-uniform vec3 uEye;
 uniform float uFocal;
 
 in vec2 vUv;
@@ -36,7 +35,7 @@ void main() {
         return;
 
     float radius = front.y * uFocal / front.x, span = max(floor(radius * 0.25), 1.0);
-    vec3 fromEye = pointAt(gl_FragCoord.xy, front.x), ray = normalize(fromEye), point = uEye + fromEye;
+    vec3 point = pointAt(gl_FragCoord.xy, front.x), ray = normalize(point);
     vec3 normal = directionOr(cross(tangent(vec2(span, 0.0), front), tangent(vec2(0.0, span), front)), -ray);
     vec3 right = normalize(uRays[0]), up = normalize(uRays[1]);
     // Toward its outline the surface rolls away from the eye.
@@ -61,5 +60,5 @@ void main() {
     float foam = front.w * (1.0 - smoothstep(0.5, 6.0, body.a)) * 0.6;
     seen = mix(seen, light, foam);
     float alpha = mix(max(max(cloud, fresnel), foam), 1.0, behind.a);
-    result = mix(result, vec4(mix(seen, fogged(seen, ray, length(fromEye)), cloud), alpha), cover);
+    result = mix(result, vec4(mix(seen, fogged(seen, ray, length(point)), cloud), alpha), cover);
 }

@@ -2,7 +2,7 @@
 #include "lib/blend.glsl"
 #include "lib/lighting.glsl"
 
-uniform mat4 modelViewMatrix, projectionMatrix;
+uniform mat4 modelViewMatrix;
 uniform int uLayer;
 
 in vec2 vCorner;
@@ -17,7 +17,7 @@ void main() {
     vec3 point = vBall.xyz + normal * vec3(1.0, 1.0, 0.6) * vBall.w;
     if (inside <= 0.0 || clearance(-point.z, 0.0) < 0.5)
         discard;
-    vec4 clip = projectionMatrix * vec4(point, 1.0);
+    vec4 clip = projectOpaque(point);
     gl_FragDepth = clip.z / clip.w * 0.5 + 0.5;
     if (uLayer == 1) {
         result = vec4(-point.z, vBall.w, vColor.a, vFoam);

@@ -23,5 +23,5 @@ void main() {
     vColor = vec4(s.color.rgb * uBrightness, s.color.a * size / (s.size * uClarity + 1e-12));
     vFoam = smoothstep(0.3, 1.0, length(s.velocity) * uFoam);
     vec3 point = vBall.xyz + vec3(vCorner * vBall.w, 0.0);
-    gl_Position = index < uCount && s.age >= 0.0 ? projectionMatrix * vec4(point, 1.0) : NOWHERE;
+    gl_Position = index < uCount && s.age >= 0.0 ? projectOpaque(point) : NOWHERE;
 }

@@ -61,5 +61,5 @@ void main() {
     vPaint = v.color;
     vColor = s.color;
     bool shows = gl_VertexID < piece.count && s.age >= 0.0 && s.color.a > 0.0;
-    gl_Position = shows ? projectionMatrix * vec4(point, 1.0) : NOWHERE;
+    gl_Position = shows ? projectOpaque(point) : NOWHERE;
 }

@@ -2,7 +2,6 @@
 #include "lib/sky.glsl"
 #include "lib/surfaces.glsl"
 
-uniform vec3 cameraPosition;
 uniform vec3 uColor, uEmissive, uSize;
 uniform float uRadius; // 0 unless it is round
 uniform float uSeed;
@@ -37,7 +36,7 @@ vec3 water(vec3 ray, vec3 normal) {
 }
 
 void main() {
-    vec3 fromEye = vPoint - cameraPosition, ray = normalize(fromEye);
+    vec3 ray = normalize(vPoint);
     vec3 normal = normalize(gl_FrontFacing ? vNormal : -vNormal);
 #ifdef WATER
     vec3 color = water(ray, normal);
@@ -49,5 +48,10 @@ void main() {
     vec3 light = ambientOn(normal) * open + sunsOn(normal, 0.0, 0) + lampsOn(vPoint, normal, 0.15);
     vec3 color = uColor * vPaint * surface.tint * light + uEmissive * surface.shine;
 #endif
-    result = vec4(fogged(max(color, 0.0), ray, length(fromEye)), 1.0);
+    color = fogged(max(color, 0.0), ray, length(vPoint));
+#ifdef PLANE
+    // It melts into the sky just short of its mesh's rim, which is 1,200 times the eye's height away.
+    color = mix(color, skyColor(ray), smoothstep(200.0, 1000.0, 1.0 / max(abs(dot(ray, normal)), 1e-4)));
+#endif
+    result = vec4(color, 1.0);
 }

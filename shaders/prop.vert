@@ -1,4 +1,7 @@
-uniform mat4 modelMatrix, modelViewMatrix, projectionMatrix;
+#include "lib/depth.glsl"
+
+uniform mat4 modelMatrix, modelViewMatrix; // only their rotations are used
+uniform vec3 uLocalEye;                    // in the prop's own space
 
 #ifdef MODEL
 #include "lib/mesh.glsl"
@@ -7,7 +10,7 @@ out vec3 vPaint;
 #else
 in vec3 position, normal;
 #endif
-out vec3 vPoint, vNormal, vLocal, vLocalNormal;
+out vec3 vPoint, vNormal, vLocal, vLocalNormal; // vPoint is from the eye
 
 void main() {
 #ifdef MODEL
@@ -15,9 +18,16 @@ void main() {
     vec3 position = v.position * uSize, normal = v.normal;
     vPaint = v.color;
 #endif
+#ifdef PLANE
+    // It has no end: it lies under the eye, and spreads as the eye rises.
+    vec3 fromEye = position * (abs(uLocalEye.y) * 0.5) - vec3(0.0, uLocalEye.y, 0.0);
+    vLocal = uLocalEye + fromEye;
+#else
+    vec3 fromEye = position - uLocalEye;
     vLocal = position;
+#endif
     vLocalNormal = normal;
-    vPoint = (modelMatrix * vec4(position, 1.0)).xyz;
+    vPoint = mat3(modelMatrix) * fromEye;
     vNormal = mat3(modelMatrix) * normal;
-    gl_Position = projectionMatrix * (modelViewMatrix * vec4(position, 1.0));
+    gl_Position = projectProp(mat3(modelViewMatrix) * fromEye);
 }

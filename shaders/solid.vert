@@ -18,5 +18,5 @@ void main() {
     vec3 point = toView(vPoint);
     vFromEye = point * mat3(modelViewMatrix);
     vColor = s.color;
-    gl_Position = index < uCount && s.age >= 0.0 && s.color.a > 0.0 ? projectionMatrix * vec4(point, 1.0) : NOWHERE;
+    gl_Position = index < uCount && s.age >= 0.0 && s.color.a > 0.0 ? projectOpaque(point) : NOWHERE;
 }

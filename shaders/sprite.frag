@@ -9,19 +9,46 @@ flat in vec4 vColor, vOwn, vState;
 flat in vec3 vSun, vFrames;
 out vec4 result;
 
-vec4 frameAt(float frame) {
+// A smaller copy of an image mixes in what lies up to this many of its texels away, when its size is odd.
+const float MIP_REACH = 2.25;
+
+// Reads one frame and nothing of its neighbours: toward its edges it takes the finer copies of the image, down to the
+// full one. Positions and `extent`, the frame's size, are in texels.
+vec4 tap(vec2 at, vec2 corner, vec2 extent, float level) {
+    vec2 low = ceil(corner - 1e-3), high = max(floor(corner + extent + 1e-3), low + 1.0);
+    at = clamp(corner + at, low + 0.5, high - 0.5);
+    vec2 room = mix(min(at - low, high - at), vec2(1e6), equal(uFlipbook.xy, vec2(1.0)));
+    float coarsest = floor(log2(max(min(room.x, room.y) / MIP_REACH, 1.0)));
+    return textureLod(uImage, at / (extent * uFlipbook.xy), min(level, coarsest));
+}
+
+// Four taps share the pixel, whose sides are `dx` and `dy`, so that the finer copies do not shimmer.
+vec4 frameAt(float frame, vec2 uv, vec2 dx, vec2 dy) {
+    vec2 extent = vec2(textureSize(uImage, 0)) / uFlipbook.xy;
     float row = floor((frame + 0.5) / uFlipbook.x);
-    // Half a texel in, so that a frame never shows its neighbour.
-    vec2 margin = min(0.5 * uFlipbook.xy / vec2(textureSize(uImage, 0)), 0.5);
-    vec2 within = clamp(vCorner.xy * vec2(0.5, -0.5) + 0.5, margin, 1.0 - margin);
-    return imageAt((vec2(frame - row * uFlipbook.x, row) + within) / uFlipbook.xy);
+    vec2 corner = vec2(frame - row * uFlipbook.x, row) * extent, at = uv * extent;
+    float level = log2(max(max(length(dx * extent), length(dy * extent)), 1.0));
+    if (level == 0.0)
+        return linearTexel(tap(at, corner, extent, 0.0));
+    vec2 a = (dx + dy) * extent * 0.25 * min(level, 1.0), b = (dx - dy) * extent * 0.25 * min(level, 1.0);
+    level = max(level - 1.0, 0.0);
+    return linearTexel(0.25 * (tap(at + a, corner, extent, level) + tap(at - a, corner, extent, level) +
+                               tap(at + b, corner, extent, level) + tap(at - b, corner, extent, level)));
+}
+
+vec4 imageAt(vec2 uv) {
+    vec2 dx = dFdx(uv), dy = dFdy(uv);
+    if (uFlipbook.xy == vec2(1.0))
+        return linearTexel(texture(uImage, uv));
+    vec4 texel = frameAt(vFrames.x, uv, dx, dy);
+    return vFrames.z > 0.0 ? mix(texel, frameAt(vFrames.y, uv, dx, dy), vFrames.z) : texel;
 }
 
 void main() {
     vec2 p = vCorner.xy;
     float speck = square(saturated(1.0 - dot(p, p))) * uCoverage / 0.2618;
 #ifdef TEXTURE_IMAGE
-    vec4 texel = mix(frameAt(vFrames.x), frameAt(vFrames.y), vFrames.z);
+    vec4 texel = imageAt(p * vec2(0.5, -0.5) + 0.5);
     texel *= mix(1.0, speck, vState.w);
 #else
     vec2 picture = mix(builtIn(p, vOwn, vState.x, vState.y, vSun.xy), vec2(1.0, speck), vState.w);

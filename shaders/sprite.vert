@@ -2,6 +2,8 @@
 #include "lib/lighting.glsl"
 
 uniform vec3 uAxis;
+uniform vec2 uAnchor; // the point of the sprite that lies at its particle, from -1 to 1
+uniform vec2 uLength; // of a stretched one, in sizes: at rest, and more for each m/s
 uniform float uStretch, uSoftness, uLit;
 uniform float uGain;     // makes up for sprites that were thinned away
 uniform float uCoverage; // the texture's mean cover
@@ -36,7 +38,7 @@ void main() {
     mat3 rotation = mat3(modelViewMatrix) / scale;
     vec3 center = toView(s.position), toEye = directionOr(-center, vec3(0.0, 0.0, 1.0));
     vec2 extent = vec2(size * s.aspect, size);
-    vec3 right, up, wake = vec3(0.0);
+    vec3 right, up, wake = vec3(0.0), span = vec3(0.0);
     vSun.z = uSoftness * size;
 
 #if defined(FACING_VELOCITY)
@@ -46,6 +48,13 @@ void main() {
     right = cross(up, toEye);
     wake = velocity * min(uStretch, s.age);
     extent.y += dot(wake, up);
+#elif defined(FACING_STRETCHED)
+    // From its left edge to its right is `span`, which lies back along the velocity in space, not on the screen.
+    vec3 heading = rotation * directionOr(s.velocity, vec3(0.0, 1.0, 0.0));
+    span = -heading * size * (uLength.x + uLength.y * length(s.velocity));
+    up = directionOr(cross(heading, toEye), vec3(1.0, 0.0, 0.0));
+    right = directionOr(span - toEye * dot(span, toEye), cross(up, toEye));
+    extent.x = dot(span, right);
 #elif defined(FACING_AXIS)
     up = normalize(rotation * uAxis);
     right = directionOr(cross(up, toEye), vec3(1.0, 0.0, 0.0));
@@ -69,7 +78,7 @@ void main() {
     vec2 small = 1.0 - smoothstep(2.0, 5.0, extent / pixel);
     vec2 drawn = max(extent * mix(vec2(1.0), vec2(sqrt(max(uCoverage / SPECK_COVERAGE, 1.0))), small), SMALLEST * pixel);
     float fade = uGain * extent.x * extent.y / (drawn.x * drawn.y) * exp(-uFog * length(center));
-    fade *= saturated(-center.z / max(size * 0.5, 1e-6));
+    fade *= saturated(-center.z / max(size * 0.5, 1e-12));
 #ifdef FACING_TUMBLE
     // Nearly edge-on it would fall between the pixels too, so it is drawn wider and fainter.
     float squareOn = dot(turn[2], toEye), seen = abs(squareOn);
@@ -84,7 +93,10 @@ void main() {
     vSun.z += sunk;
 #endif
 
-    vec3 point = center + (right * corner.x * drawn.x + up * corner.y * (drawn.y - dot(wake, up)) + wake * (corner.y - 1.0)) * 0.5;
+    // What runs through space, `wake` or `span`, takes the place of as much of the flat sprite.
+    vec2 through = vec2(dot(span, right), dot(wake, up));
+    vec2 offset = corner * (drawn - through) - uAnchor * (extent - through);
+    vec3 point = center + (right * offset.x + up * offset.y + wake * (corner.y - 1.0) + span * (corner.x + 1.0)) * 0.5;
     vCorner = vec3(corner, -point.z - sunk * 0.5);
     vColor = s.color;
     vOwn = random4(s.id);
@@ -108,5 +120,5 @@ void main() {
 #endif
     sun = rotation * sun;
     vSun.xy = vec2(dot(sun, right), dot(sun, up));
-    gl_Position = index < uCount && s.age >= 0.0 && fade > 0.0 ? projectionMatrix * vec4(point, 1.0) : NOWHERE;
+    gl_Position = index < uCount && s.age >= 0.0 && fade > 0.0 ? projectTranslucent(point) : NOWHERE;
 }

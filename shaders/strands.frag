@@ -3,9 +3,9 @@
 
 uniform float uBrightness, uLit, uGloss;
 
-in vec3 vPoint, vAlong, vNormal, vFromEye;
+in vec3 vPoint, vAlong, vAcross, vNormal, vFromEye;
 in vec4 vColor;
-in vec2 vPlace;
+in vec2 vPlace, vCaps;
 out vec4 result;
 
 // A fiber mirrors light into a cone (Kajiya and Kay, 1989): once off its skin, and once, tinted, from within.
@@ -17,9 +17,11 @@ vec3 highlights(vec3 toward, vec3 along, vec3 ray, vec3 normal) {
 
 void main() {
     vec3 ray = normalize(vFromEye), along = directionOr(vAlong, vec3(0.0, 1.0, 0.0));
-    vec3 across = directionOr(cross(along, -ray), vec3(1.0, 0.0, 0.0));
-    float side = clamp(vPlace.x, -1.0, 1.0);
-    vec3 tube = across * side + cross(across, along) * sqrt(1.0 - side * side);
+    vec3 across = directionOr(vAcross, vec3(1.0, 0.0, 0.0));
+    float side = clamp(vPlace.x, -1.0, 1.0), cap = min(vCaps.x, 0.0) + max(vCaps.y, 0.0);
+    if (cap != 0.0 && side * side + cap * cap > 1.0)
+        discard;
+    vec3 tube = across * side + directionOr(along * dot(along, ray) - ray, -ray) * sqrt(1.0 - side * side);
     vec3 normal = directionOr(vNormal * 2.0 + tube, tube), shine = vec3(0.0), toward;
     for (int i = 0; i < uSunCount; i++)
         shine += uSunColor[i] * highlights(uSunToward[i], along, ray, normal);

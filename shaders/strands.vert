@@ -1,27 +1,32 @@
 #include "lib/sprites.glsl"
 #include "lib/bodies.glsl"
 
-out vec3 vPoint, vAlong, vNormal, vFromEye;
+out vec3 vPoint, vAlong, vAcross, vNormal, vFromEye;
 out vec4 vColor;
 out vec2 vPlace; // across from -1 to 1, and a random number of the strand's own
+out vec2 vCaps;
 
 const float NARROWEST = 0.8;
 
+bool joined(Sprite a, Sprite b) { return a.id == b.id; }
+
+#include "lib/bands.glsl"
+
 void main() {
     int segment = gl_InstanceID * BLOCK + (gl_VertexID >> 2), last = uCount - 1;
-    int end = (gl_VertexID >> 1) & 1, index = min(segment + end, last);
-    float side = float(gl_VertexID & 1) * 2.0 - 1.0;
-    Sprite before = readSprite(max(index - 1, 0)), s = readSprite(index), after = readSprite(min(index + 1, last));
-    bool behind = before.id == s.id, ahead = after.id == s.id;
+    int index = min(segment + ((gl_VertexID >> 1) & 1), last);
+    BandVertex v;
+    bool shows = bandVertex(segment, NARROWEST, v);
+    Sprite before = readSprite(max(index - 1, 0)), s = v.sprite, after = readSprite(min(index + 1, last));
 
-    vAlong = directionOr((ahead ? after.position : s.position) - (behind ? before.position : s.position), vec3(0.0, 1.0, 0.0));
-    vec3 center = toView(s.position);
-    vec3 across = directionOr(cross(mat3(modelViewMatrix) * vAlong, -center), vec3(1.0, 0.0, 0.0));
-    vec3 point = center + across * (side * 0.5 * max(s.size * viewScale(), NARROWEST * pixelAt(center)));
+    vAlong = (joined(s, after) ? after.position : s.position) - (joined(before, s) ? before.position : s.position);
+    vAlong = directionOr(vAlong, vec3(0.0, 1.0, 0.0));
+    vAcross = v.across * mat3(modelViewMatrix);
     vPoint = s.position;
     vNormal = normalOf(index);
-    vFromEye = center * mat3(modelViewMatrix);
+    vFromEye = v.center * mat3(modelViewMatrix);
     vColor = s.color;
-    vPlace = vec2(side, random4(s.id).x);
-    gl_Position = segment < last && (end == 0 ? ahead : behind) ? projectionMatrix * vec4(point, 1.0) : NOWHERE;
+    vPlace = vec2(v.side, random4(s.id).x);
+    vCaps = v.caps;
+    gl_Position = shows ? projectOpaque(v.point) : NOWHERE;
 }

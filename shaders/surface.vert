@@ -17,5 +17,5 @@ void main() {
     // Only the points rest on a collider. Coming forward by its thickness keeps the sheet between them from sinking in.
     vec3 toEye = projectionMatrix[3][3] == 0.0 ? -normalize(point) : vec3(0.0, 0.0, 1.0);
     point += toEye * min(s.size * viewScale(), 0.1 * length(point));
-    gl_Position = index < uCount ? projectionMatrix * vec4(point, 1.0) : NOWHERE;
+    gl_Position = index < uCount ? projectOpaque(point) : NOWHERE;
 }

@@ -79,7 +79,7 @@ static void print_report(const mote_source_status *status, const mote_viewer_rep
         printf(",\"checked_tick\":%" PRIu64 ",\"checked_hash\":\"%016" PRIx64 "\"", status->checked_tick,
                status->checked_hash);
     mote_vec3 from = report->position, to = report->target;
-    printf(",\"camera\":{\"position\":[%.3f,%.3f,%.3f],\"target\":[%.3f,%.3f,%.3f]}}\n", from.x, from.y, from.z, to.x,
+    printf(",\"camera\":{\"position\":[%.7g,%.7g,%.7g],\"target\":[%.7g,%.7g,%.7g]}}\n", from.x, from.y, from.z, to.x,
            to.y, to.z);
 }
 

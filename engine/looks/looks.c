@@ -62,9 +62,9 @@ static const mote_type flipbook_type =
 /* One struct serves every type of look; each type's table shows the members that it uses. */
 typedef struct {
     mote_look look;
-    uint32_t blend, facing, shape;
+    uint32_t blend, facing, anchor, shape;
     char *texture;
-    float brightness, lit, softness, stretch, gap;
+    float brightness, lit, softness, stretch, length, length_per_speed, gap;
     float clarity, foam;
     mote_vec3 axis;
     bool sort;
@@ -107,12 +107,20 @@ static const mote_field sprite_fields[] = {
                           "cloud", "flame", "snowflake", "seed", "ink", "bubble", "leaf")),
     MOTE_FIELD(RECORD, any_look, flipbook, "", "Plays an uploaded image as frames.", .type = &flipbook_type),
     MOTE_FIELD(WORD, any_look, facing, "",
-               "Toward the camera; long along its velocity; upright along `axis`; lying across `axis`; or tumbling.",
-               MOTE_WORDS("camera", "velocity", "axis", "flat", "tumble")),
+               "Toward the camera; long along its velocity; upright along `axis`; lying across `axis`; tumbling; or "
+               "trailing from its left edge.",
+               MOTE_WORDS("camera", "velocity", "axis", "flat", "tumble", "stretched")),
+    MOTE_FIELD(
+        WORD, any_look, anchor, "", "The point of the sprite that lies at its particle.",
+        MOTE_WORDS("center", "top", "bottom", "left", "right", "top-left", "top-right", "bottom-left", "bottom-right")),
     MOTE_FIELD(VECTOR, any_look, axis, "", "For `axis` and `flat` facing, in world space.", .initial = {0, 1, 0},
                .flags = MOTE_NONZERO, MOTE_ANY_PLACE),
     MOTE_FIELD(NUMBER, any_look, stretch, "s", "For `velocity` facing: longer by the way it came in this time.",
                .initial = {0.03f}, .max = 10),
+    MOTE_FIELD(NUMBER, any_look, length, "", "For `stretched` facing: times its size. Below 0 it reaches ahead.",
+               .initial = {2}, .min = -1e4, .max = 1e4),
+    MOTE_FIELD(NUMBER, any_look, length_per_speed, "s/m", "For `stretched` facing: adds to `length` for each m/s.",
+               .min = -1e6, .max = 1e6),
     MOTE_FIELD(BOOL, any_look, sort, "", "Draws `alpha` and `premultiplied` sprites far to near, not old to young.",
                .initial = {1}),
     TRANSLUCENT,

@@ -47,8 +47,7 @@ void mote_batches_set(mote_gpu *gpu, mote_batches *batches, const mote_picture *
         bool is_trail = batch->serial != serial;
         mote_drawn_batch *drawn = &batches->items[count++];
         *drawn = (mote_drawn_batch){*batch, look, is_trail ? &look->trail : &look->own,
-                                    mote_batch_reach(picture->sprites, batch, is_trail ? 0 : look->stretch),
-                                    .store = drawn->store};
+                                    mote_batch_reach(picture->sprites, batch, look), .store = drawn->store};
         if (!is_trail)
             mote_cast_lamp(lamps, picture->sprites, batch, look);
     }

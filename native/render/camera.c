@@ -8,17 +8,13 @@ mote_sight mote_sight_of(const mote_camera *camera, float aspect) {
     /* Looking straight up or down, +X stays to the right. */
     mote_vec3 right =
         hypotf(back.x, back.z) > 1e-6f ? mote_normalize((mote_vec3){back.z, 0, -back.x}) : (mote_vec3){1, 0, 0};
-    float reach = tanf(MOTE_RADIANS(camera->fov) / 2), depth = MOTE_FAR - MOTE_NEAR;
+    float reach = tanf(MOTE_RADIANS(camera->fov) / 2);
     return (mote_sight){
         .frame = {camera->position, {right, mote_cross(back, right), back}, 1},
         .forward = mote_scale(back, -1),
         .reach_x = reach * aspect,
         .reach_y = reach,
-        .projection = {{[0] = 1 / (reach * aspect),
-                        [5] = 1 / reach,
-                        [10] = -(MOTE_FAR + MOTE_NEAR) / depth,
-                        [11] = -1,
-                        [14] = -2 * MOTE_FAR * MOTE_NEAR / depth}},
+        .projection = {{[0] = 1 / (reach * aspect), [5] = 1 / reach, [11] = -1}},
     };
 }
 
@@ -48,6 +44,7 @@ mote_matrix mote_model_view(const mote_sight *sight, const mote_frame *model) {
     mote_frame view = mote_frame_inverse(&sight->frame);
     if (model)
         view = mote_frame_compose(&view, model);
+    view.origin = (mote_vec3){0, 0, 0};
     return mote_matrix_of(&view);
 }
 
@@ -58,6 +55,16 @@ mote_box mote_box_join(mote_box a, mote_box b) {
 
 mote_vec3 mote_box_center(mote_box box) {
     return mote_scale(mote_add(box.low, box.high), 0.5f);
+}
+
+float mote_box_nearest(mote_box box, mote_vec3 point) {
+    mote_vec3 low = mote_sub(box.low, point), high = mote_sub(box.high, point);
+    return mote_length(
+        (mote_vec3){mote_clamp(0, low.x, high.x), mote_clamp(0, low.y, high.y), mote_clamp(0, low.z, high.z)});
+}
+
+float mote_box_furthest(mote_box box, mote_vec3 point) {
+    return mote_length(mote_sub(mote_box_center(box), point)) + mote_length(mote_sub(box.high, box.low)) / 2;
 }
 
 float mote_box_thickness(mote_box box, mote_vec3 direction) {

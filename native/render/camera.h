@@ -4,8 +4,6 @@
 
 #include "engine/base/math.h"
 
-#define MOTE_NEAR 0.1f
-#define MOTE_FAR 5000.0f
 #define MOTE_RADIANS(degrees) ((degrees) * (MOTE_TAU / 360))
 
 typedef struct {
@@ -29,7 +27,7 @@ typedef struct {
     mote_frame frame; /* its axes are right, up and backward */
     mote_vec3 forward;
     float reach_x, reach_y; /* half the viewport, a metre away */
-    mote_matrix projection;
+    mote_matrix projection; /* of x, y and w; shaders/lib/depth.glsl works out z */
 } mote_sight;
 
 mote_sight mote_sight_of(const mote_camera *camera, float aspect);
@@ -38,11 +36,14 @@ bool mote_sight_sees(const mote_sight *sight, mote_box box);
 mote_vec3 mote_sight_ray(const mote_sight *sight, float x, float y);
 
 mote_matrix mote_matrix_of(const mote_frame *frame);
-/* From `model`'s space, or the world's when it is NULL, to the camera's. */
+/* Turns `model`'s axes, or the world's when it is NULL, into the camera's. Shaders measure from the eye themselves. */
 mote_matrix mote_model_view(const mote_sight *sight, const mote_frame *model);
 
 mote_box mote_box_join(mote_box a, mote_box b);
 mote_vec3 mote_box_center(mote_box box);
+/* To the box's nearest point, which is 0 from inside, and to its furthest. */
+float mote_box_nearest(mote_box box, mote_vec3 point);
+float mote_box_furthest(mote_box box, mote_vec3 point);
 /* How far `box` extends along a unit `direction`, from end to end. */
 float mote_box_thickness(mote_box box, mote_vec3 direction);
 

@@ -91,7 +91,7 @@ void mote_environment_set_moment(mote_uniforms *uniforms, const mote_lamps *lamp
     for (uint32_t i = 0; i < lamps->count; i++) {
         const mote_lamp *lamp = &lamps->items[i];
         float level = 1 + lamp->flicker * (0.6 * waver(tick, 5, lamp->seed) + 0.4 * waver(tick, 13, ~lamp->seed));
-        mote_vec3 at = lamp->position, color = mote_scale(lamp->color, level);
+        mote_vec3 at = mote_sub(lamp->position, uniforms->uOrigin), color = mote_scale(lamp->color, level);
         uniforms->uLampPlace[i] = (mote_vec4){at.x, at.y, at.z, lamp->radius * lamp->radius};
         uniforms->uLampColor[i] = (mote_vec4){color.x, color.y, color.z, 1 / (lamp->range * lamp->range)};
     }

@@ -22,6 +22,7 @@ void mote_lamps_add(mote_lamps *lamps, mote_lamp lamp);
 
 /* Sets the sky, the ambient light and the suns, and returns the stage's own lamps. */
 mote_lamps mote_environment_set_stage(mote_uniforms *uniforms, mote_datum stage);
+/* Set uOrigin first. */
 void mote_environment_set_moment(mote_uniforms *uniforms, const mote_lamps *lamps, double tick);
 
 #endif

@@ -10,6 +10,8 @@
 #define SAMPLES 48
 /* This share of a system may lie beyond each side, so that a few strays do not shrink the rest. */
 #define STRAYS 0.03
+/* A ball is the bright middle of a sprite, which is this many radii across. */
+#define WHOLE_SPRITE 3
 
 struct mote_ball {
     uint32_t serial, glance;
@@ -77,10 +79,13 @@ static mote_vec3 corner(mote_framing *framing, float side) {
 
 mote_camera mote_framing_camera(mote_framing *framing, mote_box props, float aspect) {
     mote_box box = mote_box_join(props, (mote_box){corner(framing, -1), corner(framing, 1)});
-    if (box.high.x < box.low.x)
+    if (box.high.x <= box.low.x)
         box = (mote_box){{-2, 0, -2}, {2, 4, 2}};
     mote_vec3 target = mote_box_center(box), size = mote_sub(box.high, box.low);
-    size = (mote_vec3){mote_max(size.x, 0.2f), mote_max(size.y, 0.2f), size.z};
+    float least = mote_length(size) / 1000;
+    for (uint32_t i = 0; i < framing->count; i++)
+        least = mote_max(least, framing->balls[i].radius * WHOLE_SPRITE);
+    size = (mote_vec3){mote_max(size.x, least), mote_max(size.y, least), size.z};
     /* Face what is flat like a wall, and look down on what is flat like a floor. */
     float pitch = size.z < 0.1f * size.y ? 0 : MOTE_RADIANS(26 - 19 * mote_min(size.y / size.z, 1));
     float height = size.y * cosf(pitch) + size.z * sinf(pitch) * 0.6f;

@@ -93,6 +93,17 @@ static void read_flipbook(mote_drawn_look *look, mote_datum flipbook) {
         (mote_vec2){mote_datum_number(flipbook, "blend", 0), mote_datum_number(flipbook, "random_start", 0)};
 }
 
+static mote_vec2 anchor_of(mote_datum look) {
+    char word[MOTE_NAME_SIZE];
+    mote_datum_text(look, "anchor", "center", word);
+    return (mote_vec2){strstr(word, "left")    ? -1
+                       : strstr(word, "right") ? 1
+                                               : 0,
+                       strstr(word, "bottom") ? -1
+                       : strstr(word, "top")  ? 1
+                                              : 0};
+}
+
 mote_drawn_look mote_look_read(mote_datum system) {
     char effect[MOTE_NAME_SIZE];
     mote_datum_text(system, "effect", "", effect);
@@ -106,6 +117,7 @@ mote_drawn_look mote_look_read(mote_datum system) {
         .solid = word_of(look, "shape", solids, MOTE_SOLID_CUBE),
         .axis = mote_datum_vector(look, "axis", (mote_vec3){0, 1, 0}),
         .stretch = mote_datum_is(look, "facing", "velocity") ? mote_datum_number(look, "stretch", 0) : 0,
+        .anchor = anchor_of(look),
         .softness = mote_datum_number(look, "softness", 0),
         .lit = mote_datum_number(look, "lit", 0),
         .gap = mote_datum_number(look, "gap", 1e30f),
@@ -119,6 +131,9 @@ mote_drawn_look mote_look_read(mote_datum system) {
         .feedback = mote_datum_number(feedback, "seconds", 0) > 0 ? feedback : (mote_datum){0},
     };
     mote_datum_floats(mote_datum_member(look, "accent"), &drawn.accent.x, 4);
+    if (mote_datum_is(look, "facing", "stretched"))
+        drawn.length =
+            (mote_vec2){mote_datum_number(look, "length", 0), mote_datum_number(look, "length_per_speed", 0)};
     drawn.trail = trail_material(look, &drawn.own);
     read_flipbook(&drawn, mote_datum_member(look, "flipbook"));
     return drawn;
@@ -129,6 +144,8 @@ void mote_look_set_uniforms(const mote_drawn_look *look, const mote_material *ma
     uniforms->uCoverage = material->coverage;
     uniforms->uAxis = look->axis;
     uniforms->uStretch = look->stretch;
+    uniforms->uAnchor = look->anchor;
+    uniforms->uLength = look->length;
     uniforms->uSoftness = look->softness;
     uniforms->uLit = look->lit;
     uniforms->uGap = look->gap;

@@ -45,7 +45,7 @@ typedef struct {
     mote_vec3 axis;
     float stretch, softness, lit, gap, clarity, foam, gloss, translucency;
     mote_vec4 accent, flipbook;
-    mote_vec2 flipping;
+    mote_vec2 flipping, anchor, length; /* as their uniforms */
     float light_intensity, light_range, light_flicker;
     mote_datum feedback; /* absent unless it has an afterimage of its own */
     mote_datum described;

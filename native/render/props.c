@@ -8,6 +8,9 @@
 #include <stdio.h>
 #include <string.h>
 
+/* From inside a prop's box, its surface is taken to be this share of the box's shortest side away. */
+#define INNER_CLEARANCE (1.0f / 2048)
+
 struct mote_drawn_prop {
     mote_prop_form form;
     mote_gpu_mesh mesh;
@@ -71,6 +74,7 @@ static void dress(mote_drawn_prop *prop, const char *name, mote_datum described)
     mote_datum_text(described, "surface", "plain", surface);
     snprintf(prop->flags, sizeof prop->flags, "surface_%s%s", surface,
              is_a(prop, "water")   ? " water"
+             : is_a(prop, "plane") ? " plane"
              : is_a(prop, "model") ? " model"
                                    : "");
     prop->described = described;
@@ -97,10 +101,40 @@ void mote_props_set(mote_gpu *gpu, mote_drawn_props *props, mote_datum described
     }
 }
 
+static mote_vec3 local_eye(const mote_drawn_prop *prop, const mote_sight *sight) {
+    mote_frame inward = mote_frame_inverse(&prop->frame);
+    return mote_frame_vector(&inward, mote_sub(sight->frame.origin, prop->frame.origin));
+}
+
+static bool is_in_sight(const mote_drawn_prop *prop, const mote_sight *sight) {
+    return prop->mesh.indices && (is_a(prop, "plane") || mote_sight_sees(sight, prop->box));
+}
+
+mote_span mote_props_span(const mote_drawn_props *props, const mote_sight *sight) {
+    mote_span span = {INFINITY, 0};
+    for (uint32_t i = 0; i < props->count; i++) {
+        const mote_drawn_prop *prop = &props->items[i];
+        if (!is_in_sight(prop, sight))
+            continue;
+        mote_vec3 eye = local_eye(prop, sight), size = mote_sub(prop->mesh.box.high, prop->mesh.box.low);
+        float nearest = fabsf(eye.y);
+        if (!is_a(prop, "plane")) {
+            nearest =
+                fmaxf(mote_box_nearest(prop->mesh.box, eye), fminf(size.x, fminf(size.y, size.z)) * INNER_CLEARANCE);
+            span.furthest = fmaxf(span.furthest, mote_box_furthest(prop->mesh.box, eye));
+        }
+        /* What is flat does not show from within its own plane. */
+        if (nearest > 1e-6f * mote_length(eye))
+            span.nearest = fminf(span.nearest, nearest);
+    }
+    return span;
+}
+
 static void draw(mote_gpu *gpu, const mote_drawn_prop *prop, const mote_sight *sight) {
     mote_uniforms *uniforms = &gpu->uniforms;
     uniforms->modelMatrix = mote_matrix_of(&prop->frame);
     uniforms->modelViewMatrix = mote_model_view(sight, &prop->frame);
+    uniforms->uLocalEye = local_eye(prop, sight);
     uniforms->uColor = prop->color;
     uniforms->uEmissive = prop->emissive;
     uniforms->uSize = prop->form.size;
@@ -118,7 +152,7 @@ void mote_props_draw(mote_gpu *gpu, const mote_drawn_props *props, const mote_si
     for (int ground = 0; ground < 2; ground++) {
         for (uint32_t i = 0; i < props->count; i++) {
             const mote_drawn_prop *prop = &props->items[i];
-            if (is_a(prop, "plane") == ground && prop->mesh.indices && mote_sight_sees(sight, prop->box))
+            if (is_a(prop, "plane") == ground && is_in_sight(prop, sight))
                 draw(gpu, prop, sight);
         }
     }

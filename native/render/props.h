@@ -14,6 +14,12 @@ typedef struct {
 } mote_drawn_props;
 
 void mote_props_set(mote_gpu *gpu, mote_drawn_props *props, mote_datum described);
+/* How close and how far the props in sight lie. */
+typedef struct {
+    float nearest, furthest; /* INFINITY and 0 for none; a plane counts only as near */
+} mote_span;
+
+mote_span mote_props_span(const mote_drawn_props *props, const mote_sight *sight);
 void mote_props_draw(mote_gpu *gpu, const mote_drawn_props *props, const mote_sight *sight);
 /* Round all but the endless ones. */
 mote_box mote_props_box(const mote_drawn_props *props);

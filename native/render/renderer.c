@@ -11,6 +11,7 @@
 #include "native/render/noise.h"
 #include "native/render/props.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -24,10 +25,12 @@
 #define MOST_COASTING_SECONDS 0.25f
 /* Times the distance to the camera's target. What lies near the horizon is too far off to be meant. */
 #define FURTHEST_PICK 4
+/* The furthest thing in sight over uNear, unless a prop is closer. It leaves depth exact to 1 part in 20,000. */
+#define DEPTH_RATIO 512
 
 struct mote_renderer {
     mote_gpu gpu;
-    bool transparent;
+    bool transparent, hides_props;
     /* What is on show. */
     mote_buffer description;
     mote_datum background, post, cameras, feedback;
@@ -53,6 +56,7 @@ mote_renderer *mote_renderer_create(const mote_renderer_options *options) {
     mote_gpu_open(&self->gpu);
     self->gpu.uniforms.uNoise = mote_noise_create(&self->gpu);
     self->transparent = self->batches.has_matte = options->transparent;
+    self->hides_props = options->hides_props;
     self->batches.images.assets = options->assets;
     return self;
 }
@@ -101,7 +105,8 @@ static void describe(mote_renderer *self, const mote_picture *picture) {
         self->feedback = (mote_datum){0};
     self->stage_lamps = mote_environment_set_stage(&self->gpu.uniforms, stage);
     mote_models_set(&self->gpu, picture);
-    mote_props_set(&self->gpu, &self->props, mote_datum_member(stage, "props"));
+    if (!self->hides_props)
+        mote_props_set(&self->gpu, &self->props, mote_datum_member(stage, "props"));
     mote_batches_describe(&self->gpu, &self->batches, mote_datum_member(description, "systems"));
 }
 
@@ -168,7 +173,7 @@ static void look_through(mote_renderer *self, const mote_shot *shot) {
     const mote_sight *sight = &self->sight;
     self->sight = mote_sight_of(&shot->camera, (float)shot->width / (float)shot->height);
     uniforms->projectionMatrix = sight->projection;
-    uniforms->cameraPosition = uniforms->uEye = sight->frame.origin;
+    uniforms->uOrigin = uniforms->uEye = sight->frame.origin;
     uniforms->uRays[0] = mote_scale(sight->frame.axis[0], sight->reach_x);
     uniforms->uRays[1] = mote_scale(sight->frame.axis[1], sight->reach_y);
     uniforms->uRays[2] = sight->forward;
@@ -183,8 +188,20 @@ static void aim_batches(mote_renderer *self, const mote_target *target, double t
     uniforms->uSeconds = mote_clamp((tick - self->tick) / MOTE_TICK_RATE, -1, MOST_COASTING_SECONDS);
     uniforms->uHalfHeight = (float)target->height / 2;
     uniforms->uDepth = self->has_opaque ? self->opaque.depth : 0;
-    uniforms->uDepthMapping =
-        (mote_vec4){1.0f / target->width, 1.0f / target->height, MOTE_NEAR, self->has_opaque ? MOTE_FAR : 0};
+    uniforms->uDepthTexel =
+        self->has_opaque ? (mote_vec2){1.0f / target->width, 1.0f / target->height} : (mote_vec2){0};
+}
+
+/* For shaders/lib/depth.glsl. */
+static float choose_near(const mote_renderer *self) {
+    const mote_sight *sight = &self->sight;
+    mote_span span = mote_props_span(&self->props, sight);
+    for (uint32_t i = 0; i < self->batches.shown_count; i++)
+        span.furthest = fmaxf(span.furthest, mote_box_furthest(self->batches.shown[i]->box, sight->frame.origin));
+    /* Depth is less than distance, most of all in the picture's corners. */
+    float clear = span.nearest / mote_length((mote_vec3){sight->reach_x, sight->reach_y, 1});
+    float near = fminf(clear, span.furthest > 0 ? span.furthest / DEPTH_RATIO : INFINITY);
+    return isfinite(near) ? near : 1;
 }
 
 static void draw_opaque(mote_renderer *self, const mote_shot *shot) {
@@ -255,6 +272,7 @@ static void begin_frame(mote_renderer *self, const mote_shot *shot) {
     mote_target_resize(&self->gpu, &self->scene, MOTE_LIGHT_FORMAT, shot->width, shot->height);
     look_through(self, shot);
     mote_batches_prepare(&self->gpu, &self->batches, &self->sight);
+    self->gpu.uniforms.uNear = choose_near(self);
     draw_opaque(self, shot);
     advance_afterimages(self, shot->tick);
 }

@@ -13,6 +13,7 @@ typedef struct mote_renderer mote_renderer;
 typedef struct {
     mote_asset_finder assets;
     bool transparent; /* leaves out the background, and writes straight alpha */
+    bool hides_props;
 } mote_renderer_options;
 
 /* One frame. */

@@ -5,12 +5,14 @@
 #define REACH_SAMPLES 16
 #define LAMP_SAMPLES 400
 
-mote_box mote_batch_reach(const mote_sprite *sprites, const mote_batch *batch, float stretch) {
+mote_box mote_batch_reach(const mote_sprite *sprites, const mote_batch *batch, const mote_drawn_look *look) {
     float reach = 0;
     for (uint32_t i = 0, count = mote_sample_count(batch, REACH_SAMPLES); i < count; i++) {
         const mote_sprite *sprite = mote_sample(sprites, batch, i, count);
         float speed = mote_length((mote_vec3){sprite->vx, sprite->vy, sprite->vz});
-        reach = mote_max(reach, sprite->size + 2 * speed * (0.1f + stretch));
+        float sizes =
+            1 + fabsf(look->anchor.x) * sprite->aspect / 256 + 2 * fabsf(look->length.x + look->length.y * speed);
+        reach = mote_max(reach, sprite->size * sizes + 2 * speed * (0.1f + look->stretch));
     }
     mote_vec3 margin = {reach, reach, reach};
     return (mote_box){mote_sub(batch->low, margin), mote_add(batch->high, margin)};
@@ -45,7 +47,7 @@ void mote_cast_lamp(mote_lamps *lamps, const mote_sprite *sprites, const mote_ba
         return;
     offset = mote_scale(offset, 1 / total);
     color = mote_scale(color, look->light_intensity * look->own.brightness * batch->live / count);
-    float radius = sqrtf(mote_max(squares / total - mote_dot(offset, offset), 1e-4f));
+    float radius = sqrtf(mote_max(squares / total - mote_dot(offset, offset), 1e-20f));
     mote_lamps_add(lamps, (mote_lamp){mote_add(middle, offset), color, radius, look->light_range, look->light_flicker,
                                       look->seed});
 }

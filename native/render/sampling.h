@@ -16,8 +16,8 @@ static inline const mote_sprite *mote_sample(const mote_sprite *sprites, const m
     return &sprites[batch->first + (2 * (uint64_t)index + 1) * batch->count / (2 * (uint64_t)count)];
 }
 
-/* The batch's own box is of one tick and of upright squares; this allows for motion, stretch and turning. */
-mote_box mote_batch_reach(const mote_sprite *sprites, const mote_batch *batch, float stretch);
+/* The batch's own box is of one tick and of upright squares; this allows for motion, stretch, anchors and turning. */
+mote_box mote_batch_reach(const mote_sprite *sprites, const mote_batch *batch, const mote_drawn_look *look);
 /* Adds one lamp that gives the light of all the batch's sprites, as wide as they are spread. */
 void mote_cast_lamp(mote_lamps *lamps, const mote_sprite *sprites, const mote_batch *batch,
                     const mote_drawn_look *look);

@@ -23,8 +23,8 @@ typedef struct {
 #define MOTE_UNIFORMS(X) \
     /* The camera */ \
     X(mote_matrix, projectionMatrix) X(mote_matrix, modelViewMatrix) X(mote_matrix, modelMatrix) \
-    X(mote_vec3, cameraPosition) X(mote_vec3, uEye) X(mote_vec3, uRays, [3]) X(float, uPixelAngle) \
-    X(float, uHalfHeight) X(GLuint, uDepth) X(mote_vec4, uDepthMapping) \
+    X(mote_vec3, uOrigin) X(mote_vec3, uEye) X(mote_vec3, uRays, [3]) X(float, uPixelAngle) \
+    X(float, uHalfHeight) X(GLuint, uDepth) X(mote_vec2, uDepthTexel) X(float, uNear) \
     /* The sky and the lights */ \
     X(GLuint, uNoise) X(float, uPhase) X(mote_vec3, uZenith) X(mote_vec3, uHorizon) X(mote_vec3, uGlow) \
     X(mote_vec3, uSun) X(float, uFog) X(float, uStars) X(float, uClouds) X(GLint, uFloor) \
@@ -33,11 +33,12 @@ typedef struct {
     X(GLint, uLampCount) X(mote_vec4, uLampPlace, [MOTE_MAX_LAMPS]) X(mote_vec4, uLampColor, [MOTE_MAX_LAMPS]) \
     /* A prop */ \
     X(mote_vec3, uColor) X(mote_vec3, uEmissive) X(mote_vec3, uSize) X(float, uRadius) X(float, uSeed) \
+    X(mote_vec3, uLocalEye) \
     /* A batch */ \
     X(GLuint, uSprites) X(GLint, uCount) X(GLint, uBlock) X(float, uSeconds) X(float, uGain) X(GLuint, uImage) \
     X(float, uBrightness) X(float, uCoverage) X(mote_vec3, uAxis) X(float, uStretch) X(float, uSoftness) \
     X(float, uLit) X(float, uGap) X(mote_vec4, uFlipbook) X(mote_vec2, uFlipping) \
-    X(float, uGloss) X(float, uTranslucency) X(mote_vec4, uAccent) \
+    X(float, uGloss) X(float, uTranslucency) X(mote_vec4, uAccent) X(mote_vec2, uAnchor) X(mote_vec2, uLength) \
     /* A model */ \
     X(GLuint, uMesh) X(GLint, uPieces) X(mote_vec3, uRotation) X(float, uStride) X(float, uStand) \
     X(float, uDepthShare) X(mote_vec3, uInside) X(float, uBurning) \

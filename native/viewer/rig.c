@@ -5,7 +5,8 @@
 /* How fast the camera closes on its goal, a second. */
 #define EASE_RATE 1.8f
 #define STEEPEST MOTE_RADIANS(89.0f)
-#define CLOSEST 0.05f
+#define CLOSEST 1e-5f
+#define FURTHEST 1e8f
 
 static mote_vec3 toward(mote_vec3 from, mote_vec3 to, float share) {
     return mote_add(from, mote_scale(mote_sub(to, from), share));
@@ -20,8 +21,13 @@ void mote_rig_follow(mote_rig *rig, const mote_camera *goal, float seconds) {
     rig->has_view = true;
 }
 
+/* Any closer, floats could not tell which way the target lies. */
+static float closest(const mote_rig *rig) {
+    return CLOSEST * mote_max(mote_length(rig->camera.target), 1);
+}
+
 static float distance_of(const mote_rig *rig) {
-    return mote_max(mote_length(mote_sub(rig->camera.position, rig->camera.target)), CLOSEST);
+    return mote_max(mote_length(mote_sub(rig->camera.position, rig->camera.target)), closest(rig));
 }
 
 static mote_frame frame_of(const mote_rig *rig) {
@@ -53,7 +59,7 @@ void mote_rig_pan(mote_rig *rig, float right, float up) {
 }
 
 void mote_rig_zoom(mote_rig *rig, float factor) {
-    float distance = mote_clamp(distance_of(rig) * factor, CLOSEST, MOTE_FAR / 2);
+    float distance = mote_clamp(distance_of(rig) * factor, closest(rig), FURTHEST);
     rig->camera.position = mote_add(rig->camera.target, mote_scale(frame_of(rig).axis[2], distance));
     rig->is_taken = true;
 }

@@ -1,23 +1,22 @@
 // What sprites and ribbons share: fading against props, uploaded images, and the four ways to blend.
+#include "lib/depth.glsl"
+
 uniform highp sampler2D uDepth;
-uniform vec4 uDepthMapping; // xy: 1 / the viewport; zw: near and far, or 0 when there is no depth to read
+uniform vec2 uDepthTexel; // 1 / the viewport, or 0 when there is no depth to read
 uniform sampler2D uImage;
 uniform float uBrightness;
 
 // 0 behind a prop, rising to 1 at `reach` metres in front of it.
 float clearance(float depth, float reach) {
-    float near = uDepthMapping.z, far = uDepthMapping.w;
-    if (far == 0.0)
+    if (uDepthTexel.x == 0.0)
         return 1.0;
-    float stored = textureLod(uDepth, gl_FragCoord.xy * uDepthMapping.xy, 0.0).r;
-    float behind = near * far / (far - stored * (far - near));
-    // The margin keeps what lies flat on a prop from fighting with it.
-    return stored == 1.0 ? 1.0 : smoothstep(0.0, 1.0, (behind - depth * 0.9995) / max(reach, 1e-5));
+    // Two margins keep what lies flat on a prop from fighting with it: the buffer's rounding, and a share of the depth.
+    float stored = textureLod(uDepth, gl_FragCoord.xy * uDepthTexel, 0.0).r + 1.2e-7;
+    return stored >= 1.0 ? 1.0 : smoothstep(0.0, 1.0, (depthOf(stored) - depth * 0.9995) / max(reach, abs(depth) * 1e-6));
 }
 
 // Images are premultiplied before they are filtered, so clear texels leave no dark fringe.
-vec4 imageAt(vec2 uv) {
-    vec4 texel = texture(uImage, uv);
+vec4 linearTexel(vec4 texel) {
 #ifdef BLEND_PREMULTIPLIED
     return vec4(toLinear(texel.rgb), texel.a);
 #else

@@ -36,7 +36,7 @@ vec4 randomInCell(vec2 cell) {
 
 vec3 directionOr(vec3 v, vec3 fallback) {
     float length2 = dot(v, v);
-    return length2 > 1e-18 ? v * inversesqrt(length2) : fallback;
+    return length2 > 1e-30 ? v * inversesqrt(length2) : fallback;
 }
 
 // Where a point of this screen lies on a wall of them. `tile` is its corner, then the share of the wall that it lacks.

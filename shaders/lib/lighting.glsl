@@ -3,7 +3,7 @@ const int MAX_SUNS = 3, MAX_LAMPS = 12;
 uniform vec3 uAmbientAbove, uAmbientBelow;
 uniform int uSunCount, uLampCount;
 uniform vec3 uSunToward[MAX_SUNS], uSunColor[MAX_SUNS]; // brightest first
-uniform vec4 uLampPlace[MAX_LAMPS];                     // w: its radius, squared
+uniform vec4 uLampPlace[MAX_LAMPS];                     // from the eye, as the points below are; w: its radius, squared
 uniform vec4 uLampColor[MAX_LAMPS];                     // a: 1 / range²
 
 vec3 ambientOn(vec3 normal) { return mix(uAmbientBelow, uAmbientAbove, normal.y * 0.5 + 0.5); }
@@ -15,7 +15,7 @@ float facingShare(vec3 normal, vec3 toward, float wrap) {
 
 vec3 lampAt(int lamp, vec3 point, out vec3 toward) {
     toward = uLampPlace[lamp].xyz - point;
-    float distance2 = dot(toward, toward) + 1e-8;
+    float distance2 = dot(toward, toward) + 1e-20;
     toward *= inversesqrt(distance2);
     float reach = square(saturated(1.0 - distance2 * uLampColor[lamp].a));
     return uLampColor[lamp].rgb * (reach / (distance2 + uLampPlace[lamp].w));

@@ -11,9 +11,8 @@ vec3 skyColor(vec3 ray) {
     return base + uGlow * nearSun * nearSun * exp2(-height * vec3(15.0, 20.0, 17.0));
 }
 
-// Fog takes the colour of the horizon behind it, so that the ground melts into the sky.
+// Fog takes the colour of the horizon behind it.
 vec3 fogged(vec3 color, vec3 ray, float distance) {
-    float kept = exp(-uFog * distance) * (1.0 - smoothstep(500.0, 2500.0, distance));
     vec3 haze = mix(uHorizon * 0.7, skyColor(ray), smoothstep(40.0, 900.0, distance));
-    return mix(haze, color, kept);
+    return mix(haze, color, exp(-uFog * distance));
 }

@@ -1,11 +1,15 @@
 // Reads mote_sprite (engine/view.h) straight from a texture: three texels each, 512 to a row.
 // An instance is a block of many sprites, because GPUs, and software ones above all, are slow at tiny instances.
+#include "lib/depth.glsl"
+
 uniform highp usampler2D uSprites;
 uniform int uCount;
 uniform float uSeconds;   // since the picture's tick
 uniform float uHalfHeight; // of the viewport, in pixels
 uniform float uFog;
-uniform mat4 modelViewMatrix, projectionMatrix;
+// Positions are measured from here, which is at the eye, so that floats are as fine far from the world's origin as near it.
+uniform vec3 uOrigin;
+uniform mat4 modelViewMatrix;
 
 const vec4 NOWHERE = vec4(2.0, 2.0, 2.0, 1.0);
 
@@ -24,7 +28,7 @@ Sprite readSprite(int index) {
     Sprite s;
     s.velocity = uintBitsToFloat(b.xyz);
     s.age = uintBitsToFloat(c.x) + uSeconds;
-    s.position = uintBitsToFloat(a.xyz) + s.velocity * (uSeconds - min(s.age, 0.0));
+    s.position = (uintBitsToFloat(a.xyz) - uOrigin) + s.velocity * (uSeconds - min(s.age, 0.0));
     s.size = uintBitsToFloat(a.w);
     s.color = unpackBytes(b.w);
     s.color.rgb = toLinear(s.color.rgb);
@@ -41,7 +45,7 @@ float viewScale() { return length(modelViewMatrix[0].xyz); }
 // The width of one pixel at a point in view space.
 float pixelAt(vec3 point) {
     float w = projectionMatrix[2][3] * point.z + projectionMatrix[3][3];
-    return max(w, 1e-6) / (projectionMatrix[1][1] * uHalfHeight);
+    return max(w, 1e-9) / (projectionMatrix[1][1] * uHalfHeight);
 }
 
 // A turn about an axis of the sprite's own.

@@ -10,7 +10,7 @@ const viewport = new Vector4();
 export function host(material: RawShaderMaterial, onHeight: (pixels: number) => void): void {
   if (hosted.has(material)) return;
   hosted.add(material);
-  material.fragmentShader = `#define main shade\n${material.fragmentShader}\n#undef main\n${ending}`;
+  material.fragmentShader = `#define HOSTED\n#define main shade\n${material.fragmentShader}\n#undef main\n${ending}`;
   setUniforms(material.uniforms, { uOnScreen: true, uLogDepthScale: 0 });
   material.onBeforeRender = (renderer: WebGLRenderer, _scene, camera: Camera) => {
     const target = renderer.getRenderTarget() as { isXRRenderTarget?: boolean } | null;

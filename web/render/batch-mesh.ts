@@ -27,7 +27,7 @@ export class BatchMesh extends Mesh<Block | ModelGeometry, RawShaderMaterial> {
   depth = 0;
   drawn = false;
   private readonly store = new SpriteStore();
-  private readonly box = new Box3();
+  readonly box = new Box3();
   private readonly sortedAlong = new Vector3();
   private sprites!: ArrayBuffer;
   private batch!: Batch;
@@ -56,10 +56,12 @@ export class BatchMesh extends Mesh<Block | ModelGeometry, RawShaderMaterial> {
     this.box.min.fromArray(batch.low);
     this.box.max.fromArray(batch.high);
     let reach = 0;
-    const seconds = 0.1 + (this.program.facing === "velocity" ? (look.stretch ?? 0) : 0);
-    // The box is of the picture's own tick and of upright squares, so allow for motion, stretch and turning.
-    sampleBatch(sprites, batch, 16, ({ size, speed }) => {
-      reach = Math.max(reach, size + 2 * speed * seconds);
+    const seconds = 0.1 + (look.facing === "velocity" ? (look.stretch ?? 0) : 0);
+    const { uAnchor, uLength } = this.material.uniforms;
+    // The box is of the picture's own tick and of upright squares, so allow for motion, stretch, anchors and turning.
+    sampleBatch(sprites, batch, 16, ({ size, aspect, speed }) => {
+      const sizes = 1 + Math.abs(uAnchor.value[0]) * aspect + 2 * Math.abs(uLength.value[0] + uLength.value[1] * speed);
+      reach = Math.max(reach, size * sizes + 2 * speed * seconds);
     });
     this.box.expandByScalar(reach);
     setUniforms(this.material.uniforms, { uCount: batch.count, uBlock: this.geometry.copies, uGain: this.gain });

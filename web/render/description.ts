@@ -33,9 +33,12 @@ export interface Look {
   blend?: Blend;
   texture?: string | null;
   flipbook?: Flipbook;
-  facing?: "camera" | "velocity" | "axis" | "flat" | "tumble" | "level" | "upright";
+  facing?: "camera" | "velocity" | "axis" | "flat" | "tumble" | "stretched" | "level" | "upright";
   axis?: Vec3;
+  anchor?: string;
   stretch?: number;
+  length?: number;
+  length_per_speed?: number;
   sort?: boolean;
   softness?: number;
   lit?: number;

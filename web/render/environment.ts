@@ -1,5 +1,5 @@
 /** The uniforms that every material of one scene shares: lights, sky, noise and the target being drawn into. */
-import { type Texture, Vector3, Vector4 } from "three";
+import { type Texture, Vector2, Vector3 } from "three";
 import { TICK_RATE } from "../picture.ts";
 import { linearColor } from "./color.ts";
 import type { Light, Stage } from "./description.ts";
@@ -48,7 +48,9 @@ export class Environment {
     uSeconds: { value: 0 },
     uHalfHeight: { value: 1 },
     uDepth: { value: null as Texture | null },
-    uDepthMapping: { value: new Vector4(0, 0, 0, 0) },
+    uDepthTexel: { value: new Vector2() },
+    uNear: { value: 0 },
+    uOrigin: { value: new Vector3() },
     uZenith: { value: new Vector3() },
     uHorizon: { value: new Vector3() },
     uGlow: { value: new Vector3() },
@@ -76,15 +78,15 @@ export class Environment {
     this.setLights(Object.entries(Object.keys(lights).length ? lights : DEFAULT_LIGHTS));
   }
 
-  /** Lights the moment `tick` with the brightest of the scene's own lamps and those that particles `cast`. */
+  /** Lights the moment `tick` with the brightest of the scene's own lamps and those that particles `cast`. Set uOrigin first. */
   setMoment(tick: number, cast: Lamp[]): void {
-    const { uPhase, uLampCount, uLampPlace, uLampColor } = this.uniforms;
+    const { uPhase, uLampCount, uLampPlace, uLampColor, uOrigin } = this.uniforms;
     uPhase.value = (tick % PHASE_TICKS) / PHASE_TICKS;
     const lamps = [...this.placed, ...cast].sort((a, b) => peak(b.color) - peak(a.color)).slice(0, MAX_LAMPS);
     uLampCount.value = lamps.length;
     lamps.forEach(({ position, color, radius, range, flicker, seed }, i) => {
       const level = 1 + flicker * (0.6 * waver(tick, 5, seed) + 0.4 * waver(tick, 13, ~seed));
-      uLampPlace.value.set([position.x, position.y, position.z, radius ** 2], i * 4);
+      uLampPlace.value.set([...position.clone().sub(uOrigin.value), radius ** 2], i * 4);
       uLampColor.value.set([color.x * level, color.y * level, color.z * level, range ** -2], i * 4);
     });
   }

@@ -10,6 +10,8 @@ const GLANCES = 32;
 const SAMPLES = 48;
 /** This share of a system may lie beyond each side, so that a few strays do not shrink the rest. */
 const STRAYS = 0.03;
+/** A ball is the bright middle of a sprite, which is this many radii across. */
+const WHOLE_SPRITE = 3;
 
 interface Ball {
   center: Vector3;
@@ -49,9 +51,12 @@ export class Framing {
     for (const serial of new Set(this.glances.flatMap(({ systems }) => [...systems.keys()]))) {
       box.union(boxRound(this.glances.flatMap(({ systems }) => systems.get(serial) ?? [])));
     }
-    if (box.isEmpty()) box.set(new Vector3(-2, 0, -2), new Vector3(2, 4, 2));
+    if (box.max.x <= box.min.x) box.set(new Vector3(-2, 0, -2), new Vector3(2, 4, 2));
     const target = box.getCenter(new Vector3());
-    const size = box.getSize(new Vector3()).max(new Vector3(0.2, 0.2, 0));
+    const size = box.getSize(new Vector3());
+    const balls = this.glances.flatMap(({ systems }) => [...systems.values()].flat());
+    const least = balls.reduce((most, { radius }) => Math.max(most, radius * WHOLE_SPRITE), size.length() / 1000);
+    size.max(new Vector3(least, least, 0));
     // Face what is flat like a wall, and look down on what is flat like a floor.
     const degrees = size.z < 0.1 * size.y ? 0 : MathUtils.lerp(26, 7, Math.min(size.y / size.z, 1));
     const pitch = MathUtils.degToRad(degrees);

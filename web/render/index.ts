@@ -1,6 +1,7 @@
 /** Draws pictures of a scene on a canvas. */
 import { Box3, MathUtils, PerspectiveCamera, Vector3, WebGLRenderer } from "three";
 import type { DetailLimit, Picture } from "../picture.ts";
+import { CAMERA_PLANES } from "./depth.ts";
 import type { ScenePicture, Stage, View } from "./description.ts";
 import { Framing } from "./framing.ts";
 import type { LoadAsset } from "./images.ts";
@@ -32,7 +33,7 @@ function widened(fov: number, aspect: number): number {
 }
 
 export class SceneRenderer {
-  readonly camera = new PerspectiveCamera(45, 1, 0.1, 5000);
+  readonly camera = new PerspectiveCamera(45, 1, ...CAMERA_PLANES);
   readonly particles: Particles;
   readonly renderer: WebGLRenderer;
   private readonly props: Props;

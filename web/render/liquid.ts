@@ -6,7 +6,6 @@ import {
   NoBlending,
   OneFactor,
   type PerspectiveCamera,
-  Vector3,
   type WebGLRenderer,
   type WebGLRenderTarget,
 } from "three";
@@ -66,7 +65,6 @@ export class Liquid {
       uBody: body.texture,
       uBehind: behind.texture,
       uRays: raysOf(camera),
-      uEye: new Vector3().setFromMatrixPosition(camera.matrixWorld),
       uFocal,
     });
   }

@@ -110,11 +110,14 @@ export function createLookMaterial(program: Program, uniforms: Uniforms): RawSha
 
 export function lookUniforms(look: Look, program: Program): Record<string, unknown> {
   const { columns = 1, rows = 1, frames, rate, blend, random_start } = look.flipbook ?? {};
+  const anchorsAt = (side: string) => Number(look.anchor?.includes(side) ?? false);
   return {
     uBrightness: look.brightness * (program.kind === "trail" ? (look.trail?.brightness ?? 1) : 1),
     uCoverage: COVERAGE[program.texture] ?? 1,
     uAxis: look.axis ?? [0, 1, 0],
     uStretch: look.stretch ?? 0,
+    uAnchor: [anchorsAt("right") - anchorsAt("left"), anchorsAt("top") - anchorsAt("bottom")],
+    uLength: look.facing === "stretched" ? [look.length, look.length_per_speed] : [0, 0],
     uSoftness: look.softness ?? 0,
     uLit: look.lit ?? 0,
     uClarity: look.clarity ?? 1,

@@ -3,6 +3,7 @@ import { type Camera, Frustum, Group, type Material, Matrix4, Vector3 } from "th
 import { TICK_RATE } from "../picture.ts";
 import { BatchMesh, type Sight } from "./batch-mesh.ts";
 import { Blocks } from "./blocks.ts";
+import { furthestOf } from "./depth.ts";
 import { type Look, type SceneDescription, type ScenePicture, TRAIL_SERIAL } from "./description.ts";
 import { Environment, type Lamp, seedOf } from "./environment.ts";
 import { Images, type LoadAsset } from "./images.ts";
@@ -61,12 +62,21 @@ export class Particles extends Group {
   update(tick: number, camera: Camera, height: number): void {
     this.setTick(tick);
     this.environment.uniforms.uHalfHeight.value = height / 2;
-    this.environment.setMoment(tick, this.lamps);
     const sight = this.sightOf(camera);
+    this.measureFrom(sight.eye);
+    this.environment.setMoment(tick, this.lamps);
     const meshes = [...this.meshes.values()];
     for (const mesh of meshes) mesh.prepare(sight, this.images);
     for (const [order, mesh] of meshes.sort((a, b) => b.depth - a.depth).entries()) mesh.renderOrder = order;
     this.images.sweep();
+  }
+
+  /** How far the particles in sight reach from `eye`, which is in their own space; 0 for none. */
+  furthestFrom(eye: Vector3): number {
+    let furthest = 0;
+    for (const { visible, box } of this.meshes.values())
+      if (visible) furthest = Math.max(furthest, furthestOf(box, eye));
+    return furthest;
   }
 
   /** Moves each sprite along its velocity to where it is at `tick`. */
@@ -83,6 +93,15 @@ export class Particles extends Group {
     this.models.dispose();
     this.images.dispose();
     this.environment.dispose();
+  }
+
+  /** Shaders subtract uOrigin from each position, and the groups add it back here, in double precision. */
+  private measureFrom({ x, y, z }: Vector3): void {
+    const origin = this.environment.uniforms.uOrigin.value.set(Math.fround(x), Math.fround(y), Math.fround(z));
+    for (const group of this.children) {
+      group.position.copy(origin);
+      group.updateMatrixWorld();
+    }
   }
 
   private describe(description: SceneDescription): void {

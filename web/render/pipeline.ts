@@ -1,11 +1,19 @@
 /** One frame: antialiased props and solids, the background, liquids, afterimages, translucent particles, bloom and tone. */
-import { DepthTexture, type PerspectiveCamera, type Texture, type WebGLRenderer, type WebGLRenderTarget } from "three";
+import {
+  DepthTexture,
+  type PerspectiveCamera,
+  type Texture,
+  Vector3,
+  type WebGLRenderer,
+  type WebGLRenderTarget,
+} from "three";
 import finishShader from "../../shaders/finish.frag" with { type: "text" };
 import { Afterimage } from "./afterimage.ts";
 import { Backdrop } from "./backdrop.ts";
 import type { BatchMesh } from "./batch-mesh.ts";
 import { Bloom } from "./bloom.ts";
 import { toLinear } from "./color.ts";
+import { chooseNear } from "./depth.ts";
 import type { Feedback, Stage } from "./description.ts";
 import { Liquid } from "./liquid.ts";
 import type { Particles } from "./particles.ts";
@@ -72,6 +80,7 @@ export class Pipeline {
     const { renderer, scene } = this;
     const { post } = stage;
     this.particles.update(tick, this.camera, scene.height);
+    this.fitDepth();
     this.drawOpaque();
     const { liquids } = this.particles;
     const behind = liquids.children.some((mesh) => mesh.visible) ? this.behindLiquid : scene;
@@ -110,6 +119,13 @@ export class Pipeline {
     this.liquid.dispose();
   }
 
+  private fitDepth(): void {
+    const { camera, particles } = this;
+    const { nearest, furthest } = this.props.prepare(camera);
+    const reach = Math.max(furthest, particles.furthestFrom(camera.getWorldPosition(new Vector3())));
+    particles.environment.uniforms.uNear.value = chooseNear(camera, nearest, reach);
+  }
+
   private drawOpaque(): void {
     const { renderer, camera, props } = this;
     const groups = [props, this.particles.solids].filter((group) => group.children.length > 0);
@@ -124,10 +140,10 @@ export class Pipeline {
 
   /** Readies the particles that test their own depth against the props. */
   private aimAt(target: WebGLRenderTarget): void {
-    const { camera, particles, hasOpaque } = this;
-    const { uDepth, uDepthMapping, uHalfHeight } = particles.environment.uniforms;
+    const { particles, hasOpaque } = this;
+    const { uDepth, uDepthTexel, uHalfHeight } = particles.environment.uniforms;
     uDepth.value = hasOpaque ? this.opaque.depthTexture : null;
-    uDepthMapping.value.set(1 / target.width, 1 / target.height, camera.near, hasOpaque ? camera.far : 0);
+    uDepthTexel.value.set(1 / target.width, 1 / target.height).multiplyScalar(Number(hasOpaque));
     uHalfHeight.value = target.height / 2;
   }
 

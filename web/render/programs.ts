@@ -9,9 +9,11 @@ import {
   RawShaderMaterial,
   type ShaderMaterialParameters,
 } from "three";
+import bands from "../../shaders/lib/bands.glsl" with { type: "text" };
 import blend from "../../shaders/lib/blend.glsl" with { type: "text" };
 import bodies from "../../shaders/lib/bodies.glsl" with { type: "text" };
 import common from "../../shaders/lib/common.glsl" with { type: "text" };
+import depth from "../../shaders/lib/depth.glsl" with { type: "text" };
 import lighting from "../../shaders/lib/lighting.glsl" with { type: "text" };
 import mesh from "../../shaders/lib/mesh.glsl" with { type: "text" };
 import sky from "../../shaders/lib/sky.glsl" with { type: "text" };
@@ -21,10 +23,21 @@ import textures from "../../shaders/lib/textures.glsl" with { type: "text" };
 
 export type Uniforms = Record<string, IUniform>;
 
-const LIBRARY: Record<string, string> = { blend, bodies, lighting, mesh, sky, sprites, surfaces, textures };
+const LIBRARY: Record<string, string> = {
+  bands,
+  blend,
+  bodies,
+  depth,
+  lighting,
+  mesh,
+  sky,
+  sprites,
+  surfaces,
+  textures,
+};
 
 function expand(source: string): string {
-  return common + source.replace(/^#include "lib\/(\w+)\.glsl"$/gm, (_, name) => LIBRARY[name]);
+  return source.replace(/^#include "lib\/(\w+)\.glsl"$/gm, (_, name) => expand(LIBRARY[name]));
 }
 
 /** Premultiplied "over". A shader that writes no alpha adds. */
@@ -44,8 +57,8 @@ export function flag(...words: string[]): Record<string, string> {
 export function createMaterial(vertex: string, fragment: string, options: ShaderMaterialParameters): RawShaderMaterial {
   return new RawShaderMaterial({
     glslVersion: GLSL3,
-    vertexShader: expand(vertex),
-    fragmentShader: expand(fragment),
+    vertexShader: common + expand(vertex),
+    fragmentShader: common + expand(fragment),
     ...options,
   });
 }

@@ -1,15 +1,33 @@
 /** The scene's props as meshes. An edit rebuilds only what it changed. */
-import { type BufferGeometry, DoubleSide, FrontSide, Group, MathUtils, Mesh, type RawShaderMaterial } from "three";
+import {
+  type Box3,
+  type BufferGeometry,
+  type Camera,
+  DoubleSide,
+  FrontSide,
+  Frustum,
+  Group,
+  MathUtils,
+  Matrix4,
+  Mesh,
+  type RawShaderMaterial,
+  Vector3,
+} from "three";
 import fragment from "../../shaders/prop.frag" with { type: "text" };
 import vertex from "../../shaders/prop.vert" with { type: "text" };
 import { linearColor } from "./color.ts";
+import { furthestOf } from "./depth.ts";
 import type { Prop } from "./description.ts";
 import { seedOf } from "./environment.ts";
 import { ModelGeometry, type ModelStore } from "./model-store.ts";
 import { createMaterial, flag, setUniforms, type Uniforms } from "./programs.ts";
 import { propGeometry } from "./prop-shapes.ts";
 
-type PropMesh = Mesh<BufferGeometry, RawShaderMaterial>;
+/** A model's box is its mesh's own. */
+type PropMesh = Mesh<BufferGeometry, RawShaderMaterial> & { boundingBox?: Box3 };
+
+/** From inside a prop's box, its surface is taken to be this share of the box's shortest side away. */
+const INNER_CLEARANCE = 1 / 2048;
 
 /** What cannot change without a new mesh. */
 function formOf({ type, surface, size, radius, height, thickness, model, length }: Prop): string {
@@ -48,6 +66,26 @@ export class Props extends Group {
     for (const mesh of before.values()) this.replaced.push(mesh.removeFromParent());
   }
 
+  /** Readies them for a camera, and gives how close and how far those in sight lie. A plane counts only as near. */
+  prepare(camera: Camera): { nearest: number; furthest: number } {
+    const toClip = new Matrix4().multiplyMatrices(camera.projectionMatrix, camera.matrixWorldInverse);
+    const frustum = new Frustum().setFromProjectionMatrix(toClip);
+    const span = { nearest: Infinity, furthest: 0 };
+    for (const mesh of this.meshes.values()) {
+      const eye = mesh.worldToLocal(mesh.material.uniforms.uLocalEye.value.setFromMatrixPosition(camera.matrixWorld));
+      let nearest = Math.abs(eye.y);
+      if (mesh.name !== "plane") {
+        const box = mesh.boundingBox ?? (mesh.geometry.boundingBox as Box3);
+        if (!frustum.intersectsObject(mesh)) continue;
+        nearest = Math.max(box.distanceToPoint(eye), Math.min(...box.getSize(new Vector3())) * INNER_CLEARANCE);
+        span.furthest = Math.max(span.furthest, furthestOf(box, eye));
+      }
+      // What is flat does not show from within its own plane.
+      if (nearest > 1e-6 * eye.length()) span.nearest = Math.min(span.nearest, nearest);
+    }
+    return span;
+  }
+
   afterFrame(): void {
     for (const mesh of this.replaced.splice(0)) free(mesh);
   }
@@ -62,10 +100,13 @@ export class Props extends Group {
     const geometry = model ?? propGeometry(prop);
     if (!geometry) return undefined;
     const defines = prop.type === "water" ? flag("water") : flag("surface", prop.surface ?? "plain");
-    if (model) Object.assign(defines, flag("model"));
+    if (model || prop.type === "plane") Object.assign(defines, flag(prop.type));
     const side = prop.type === "tube" || model ? DoubleSide : FrontSide;
-    const mesh = new Mesh(geometry, createMaterial(vertex, fragment, { defines, side, uniforms: { ...this.shared } }));
+    const uniforms = { ...this.shared, uLocalEye: { value: new Vector3() } };
+    const mesh = new Mesh(geometry, createMaterial(vertex, fragment, { defines, side, uniforms }));
     if (model) model.show(mesh, prop.length ?? 1);
+    else geometry.computeBoundingBox();
+    mesh.frustumCulled = prop.type !== "plane";
     mesh.name = prop.type;
     // The ground is mostly hidden by what stands on it.
     mesh.renderOrder = prop.type === "plane" ? 1 : 0;

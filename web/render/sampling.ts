@@ -11,6 +11,7 @@ const LAMP_SAMPLES = 400;
 export interface Sample {
   position: Vector3;
   size: number;
+  aspect: number;
   speed: number;
   /** Linear, times alpha. */
   light: Vector3;
@@ -21,13 +22,14 @@ export interface Sample {
 export function sampleBatch(sprites: ArrayBuffer, batch: Batch, limit: number, visit: (sample: Sample) => void): void {
   const data = new DataView(sprites, batch.first * SPRITE_BYTES, batch.count * SPRITE_BYTES);
   const count = Math.min(limit, batch.count);
-  const sample = { position: new Vector3(), size: 0, speed: 0, light: new Vector3(), alpha: 0 };
+  const sample = { position: new Vector3(), size: 0, aspect: 1, speed: 0, light: new Vector3(), alpha: 0 };
   const velocity = new Vector3();
   const read = (vector: Vector3, at: number) =>
     vector.set(data.getFloat32(at, true), data.getFloat32(at + 4, true), data.getFloat32(at + 8, true));
   for (let i = 0; i < count; i++) {
     const at = Math.floor(((i + 0.5) * batch.count) / count) * SPRITE_BYTES;
     const color = data.getUint32(at + SPRITE_OFFSET.color, true);
+    sample.aspect = data.getUint16(at + SPRITE_OFFSET.aspect, true) / 256;
     sample.speed = read(velocity, at + SPRITE_OFFSET.velocity).length();
     read(sample.position, at + SPRITE_OFFSET.position);
     sample.size = data.getFloat32(at + SPRITE_OFFSET.size, true);
@@ -57,6 +59,6 @@ export function castLamp(sprites: ArrayBuffer, batch: Batch, look: Look, seed: n
   if (!(total > 0)) return undefined;
   position.divideScalar(total);
   color.multiplyScalar((intensity * look.brightness * batch.live) / Math.min(LAMP_SAMPLES, batch.count));
-  const radius = Math.sqrt(Math.max(squares / total - position.lengthSq(), 1e-4));
+  const radius = Math.sqrt(Math.max(squares / total - position.lengthSq(), 1e-20));
   return { position, color, radius, range, flicker, seed };
 }

@@ -19,7 +19,7 @@ export class Orbit {
     this.#controls = new OrbitControls(camera, canvas);
     this.#controls.enableDamping = true;
     this.#controls.dampingFactor = 0.12;
-    this.#controls.minDistance = 0.05;
+    this.#controls.minDistance = 10 * camera.near;
     this.#controls.addEventListener("start", () => {
       this.#taken = true;
     });

@@ -1,6 +1,6 @@
 // How alike two pictures look, and the browser's and the native renderer's pictures of one preset.
 import { execFile } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { PNG } from "pngjs";
@@ -58,6 +58,15 @@ export const DRAWING_ENVIRONMENT = {
 };
 
 export const readPng = (path) => PNG.sync.read(readFileSync(path));
+
+/** A stage that shows every colour exactly, on black. */
+export const PLAIN = { background: { type: "color", color: "#000000" }, post: { tone: "clip", bloom: 0 } };
+
+export function sceneFile(scene) {
+  const path = join(temporaryFolder(), "scene.json");
+  writeFileSync(path, JSON.stringify(scene));
+  return path;
+}
 
 /** Runs `mote render` with `args`, into a file of its own. */
 export async function nativePicture(args) {

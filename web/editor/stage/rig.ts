@@ -29,7 +29,7 @@ export class Rig {
   constructor(camera: PerspectiveCamera, surface: HTMLElement) {
     this.#camera = camera;
     this.controls = new OrbitControls(camera, surface);
-    this.controls.minDistance = 0.05;
+    this.controls.minDistance = 10 * camera.near;
     this.controls.addEventListener("start", () => {
       this.#flight = undefined;
     });

@@ -1,0 +1,231 @@
+// What must hold in the browser's renderer and the desktop's alike: any scale, clean flipbooks and smooth bands.
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { createHash } from "node:crypto";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { after, before, test } from "node:test";
+import { PNG } from "pngjs";
+import { launchBrowser, openStill, readPixels } from "./support/browser.js";
+import { difference, nativePicture, PLAIN, sceneFile } from "./support/likeness.js";
+import { MOTE, startServer, temporaryFolder, until } from "./support/server.js";
+
+const SIZE = 128;
+const assets = temporaryFolder();
+
+let server;
+let browser;
+before(async () => {
+  [server, browser] = await Promise.all([startServer(), launchBrowser()]);
+});
+after(async () => {
+  await browser.close();
+  await server.stop();
+});
+
+const RENDERERS = {
+  native: (file, tick) =>
+    nativePicture([file, "--ticks", tick, "--lead", 0, "--size", `${SIZE}x${SIZE}`, "--assets", assets]),
+  /** A preset's page holds at an exact tick, so it is handed the scene in place of its preset. */
+  async web(file, tick) {
+    const body = execFileSync(MOTE, ["compile", file, "--assets", assets, "--out", "-"]);
+    for (const hash of readdirSync(assets))
+      await server.request("POST", "/v1/assets", readFileSync(join(assets, hash)));
+    const prepare = (page) => page.route("**/compiled", (route) => route.fulfill({ body }));
+    const page = await openStill(browser, server.url, "flame", { tick, lead: 0, width: SIZE, height: SIZE, prepare });
+    // An image is shown from the frame after it has loaded.
+    const isLoaded = async () => {
+      await moteViewport.still();
+      return [...moteViewport.renderer.particles.meshes.values()].every(
+        (mesh) => mesh.material.uniforms.uImage.value || mesh.program.texture !== "image",
+      );
+    };
+    await until(() => page.evaluate(isLoaded));
+    const picture = await readPixels(page);
+    assert.deepEqual(page.problems, []);
+    await page.close();
+    return picture;
+  },
+};
+
+/** Seen from (0, 0, 10), with 16 pixels to the metre at z = 0. */
+const FRONT = { main: { position: [0, 0, 10], target: [0, 0, 0], fov: (Math.atan(0.4) * 360) / Math.PI } };
+const at = ({ data }, x, y) => [
+  ...data.subarray((Math.floor(64 - y * 16) * SIZE + Math.floor(64 + x * 16)) * 4).subarray(0, 3),
+];
+const channel = ({ data }, index) => [...data].filter((_, i) => i % 4 === index);
+const linear = (byte) => (byte < 11 ? byte / 255 / 12.92 : ((byte / 255 + 0.055) / 1.055) ** 2.4);
+
+const still = (center, size, look, more) => ({
+  emitters: {
+    it: { bursts: { once: { count: 1 } }, speed: 0, life: 100, size, shape: { type: "point", center }, ...more },
+  },
+  look,
+});
+
+/** Props that nearly touch, a soft sprite, solids and a liquid, all grown by `scale` and moved by `offset`. */
+function stillLife(scale, offset = [0, 0, 0]) {
+  const grown = (lengths) => lengths.map((length) => length * scale);
+  const placed = (point) => grown(point).map((length, axis) => length + offset[axis]);
+  const glowing = (emissive) => ({ color: "#000000", emissive });
+  const systems = {
+    haze: still([-2, 0.5, 0], 3, { texture: "square", blend: "alpha" }),
+    ball: still([2, 0.25, 2], 1.5, { type: "solid", shape: "sphere" }),
+    drop: still([0, 0.25, 3], 1, { type: "liquid" }, { color: "#40a0ff" }),
+    moon: still([0, 60, -400], 60, { type: "solid", lit: 0 }),
+  };
+  return {
+    ...PLAIN,
+    effects: { it: { scale, position: offset, systems } },
+    props: {
+      ground: { type: "plane", position: offset, ...glowing("#004000") },
+      wall: { type: "box", position: placed([1, 1, -2]), size: grown([4, 2, 1]), ...glowing("#ff0000") },
+      poster: { type: "box", position: placed([1, 1, -1.98]), size: grown([2, 1, 1]), ...glowing("#0000ff") },
+    },
+    cameras: { main: { position: placed([4, 3, 10]), target: placed([0, 1, 0]), fov: 50 } },
+  };
+}
+
+function assertAlike(first, second, what) {
+  const found = difference(first, second);
+  assert.ok(found.agrees, `${what}: ${JSON.stringify(found)}`);
+}
+
+/** A sheet whose frames are red, but for one that is blue. */
+function saveSheet(side, columns, blue) {
+  const image = new PNG({ width: side, height: side });
+  const cell = (along) => Math.floor(((along + 0.5) * columns) / side);
+  for (let i = 0; i < side * side; i++) {
+    image.data.set(
+      cell(Math.floor(i / side)) * columns + cell(i % side) === blue ? [0, 0, 255, 255] : [255, 0, 0, 255],
+      i * 4,
+    );
+  }
+  const bytes = PNG.sync.write(image);
+  const hash = createHash("sha256").update(bytes).digest("hex");
+  writeFileSync(join(assets, hash), bytes);
+  return hash;
+}
+
+for (const [name, render] of Object.entries(RENDERERS)) {
+  const draw = (scene, tick = 2) => render(sceneFile(scene), tick);
+
+  test(`${name}: a scene looks the same when tiny, when huge, and 20 km from the origin`, async () => {
+    const usual = await draw(stillLife(1));
+    const shareOf = (index) => channel(usual, index).filter((value) => value === 255).length / SIZE ** 2;
+    assert.ok(shareOf(0) > 0.02 && shareOf(2) > 0.01);
+    assertAlike(await draw(stillLife(0.001)), usual, "tiny");
+    assertAlike(await draw(stillLife(2000)), usual, "huge");
+    assertAlike(await draw(stillLife(1 / 8, [20_000, 0, -20_000])), usual, "far away");
+  });
+
+  test(`${name}: a scene with no camera is framed alike at any scale`, async () => {
+    const cloud = still(
+      [0, 0, 0],
+      0.5,
+      { texture: "dot" },
+      { bursts: { once: { count: 50 } }, shape: { type: "sphere", radius: 3 } },
+    );
+    const framed = (scale) => draw({ ...PLAIN, effects: { it: { scale, systems: { cloud } } } });
+    const [tiny, huge] = [await framed(1e-4), await framed(1e4)];
+    assert.ok(channel(huge, 0).filter((value) => value > 200).length > 1000);
+    assertAlike(tiny, huge, "tiny and huge");
+  });
+
+  test(`${name}: particles 9 cm from the camera show and hide each other, before a wall 10 km away`, async () => {
+    const solid = { type: "solid", shape: "sphere", lit: 0 };
+    const square = { texture: "square", blend: "alpha", softness: 0 };
+    const systems = {
+      front: still([0, 0, 9.91], 0.012, solid, { color: "#ff0000" }),
+      behind: still([0.008, 0, 9.89], 0.02, solid, { color: "#00ff00" }),
+      hidden: still([-0.008, 0, 9.89], 0.02, square),
+    };
+    const wall = { type: "box", position: [0, 0, -1e4], size: [2e4, 2e4, 1], color: "#000000", emissive: "#0000ff" };
+    const picture = await draw({ ...PLAIN, cameras: FRONT, props: { wall }, effects: { it: { systems } } });
+    const seen = [-1.2, -0.3, 0.3, 1.2, 3].map((x) => at(picture, x, 0));
+    assert.deepEqual(seen, [
+      [255, 255, 255],
+      [255, 0, 0],
+      [255, 0, 0],
+      [0, 255, 0],
+      [0, 0, 255],
+    ]);
+  });
+
+  test(`${name}: a flipbook's frame shows nothing of its neighbours at any size, in even and odd sheets`, async () => {
+    const systems = {};
+    [
+      [256, 4],
+      [250, 3],
+      [333, 7],
+    ].forEach(([side, columns], row) => {
+      // After a second it has come to the second frame of the second row.
+      const flipbook = { columns, rows: columns, blend: false, rate: columns + 1.5 };
+      const look = { texture: saveSheet(side, columns, columns + 1), blend: "alpha", flipbook };
+      const cards = [0.05, 0.2, 0.4, 0.9, 1.7].map((size, i) => [
+        `at${i}`,
+        still([i * 1.4 - 3.1, row * 2.5 - 2.5, 0], size, look, { angle: i * 10 }).emitters.it,
+      ]);
+      systems[`row${row}`] = { look, emitters: Object.fromEntries(cards) };
+    });
+    const picture = await draw({ ...PLAIN, cameras: FRONT, effects: { it: { systems } } }, 60);
+    assert.equal(Math.max(...channel(picture, 0)), 0);
+    for (const y of [-2.5, 0, 2.5]) for (const x of [-0.3, 1.1, 2.5]) assert.deepEqual(at(picture, x, y), [0, 0, 255]);
+  });
+
+  test(`${name}: an anchor puts that point of a sprite at its particle`, async () => {
+    const systems = {
+      a: still([0, 0, 0], 2, { texture: "square", anchor: "bottom-left" }),
+      // Its particle is out of sight.
+      b: still([-12, -2, 0], 1, { texture: "square", anchor: "left" }, { aspect: 10 }),
+    };
+    const picture = await draw({ ...PLAIN, cameras: FRONT, effects: { it: { systems } } });
+    const lit = [
+      [0.3, 0.3],
+      [1.7, 1.7],
+      [-0.3, 1],
+      [1, -0.3],
+      [-2.4, -2],
+      [-1.8, -2],
+    ].map(([x, y]) => at(picture, x, y)[0] > 128);
+    assert.deepEqual(lit, [true, true, false, false, true, false]);
+  });
+
+  test(`${name}: a rope that points at the camera is a disc`, async () => {
+    const rope = {
+      ...still([0, 0, 0], 2, { type: "strands", lit: 0 }, { direction: [0, 0, -1] }),
+      interaction: { type: "rope", length: 20, points: 8 },
+    };
+    const picture = await draw({ ...PLAIN, cameras: FRONT, effects: { it: { systems: { rope } } } });
+    for (let angle = 0; angle < 6.3; angle += Math.PI / 4) {
+      const seen = [0.8, 1.2].map((radius) => at(picture, radius * Math.cos(angle), radius * Math.sin(angle))[0]);
+      assert.deepEqual(seen, [255, 0]);
+    }
+  });
+
+  test(`${name}: where a ribbon or a trail points at the camera it is no brighter than its two layers`, async () => {
+    const circling = (y, look, emitter) => ({
+      position: [0, y, 0],
+      systems: {
+        it: {
+          emitters: {
+            it: { speed: 0, life: 100, size: 1, shape: { type: "point", center: [2.5, y / 4, 0] }, ...emitter },
+          },
+          operators: { round: { type: "orbit", axis: [0, 1, 0], rate: 360, frame: "effect" } },
+          look: { brightness: 0.1, ...look },
+        },
+      },
+    });
+    const trail = { seconds: 0.9, width: 1, points: 32 };
+    const effects = {
+      ribbon: circling(0.2, { type: "ribbon" }, { rate: 300 }),
+      trail: circling(-0.1, { trail, brightness: 0.001 }, { bursts: { once: { count: 1 } } }),
+    };
+    effects.trail.systems.it.look.trail.brightness = 100;
+    for (const [kind, effect] of Object.entries(effects)) {
+      const light = channel(await draw({ ...PLAIN, cameras: FRONT, effects: { effect } }, 55), 0).map(linear);
+      const [peak, lit] = [Math.max(...light), light.filter((value) => value > 0.02).length];
+      assert.ok(peak > 0.07 && peak < 0.215 && lit > 150, `${kind}: ${peak} over ${lit} pixels`);
+    }
+  });
+}
