@@ -173,7 +173,7 @@ static void add_texture(design *d) {
     /* Most files call it texture.png, so one that lies beside may be another effect's. */
     bool embeds = *data && (embedded.text || !beside);
     mote_set_texture(d->import, spot(d, embeds ? data_key : name_key), d->look, name, embeds ? &embedded : beside,
-                     (mote_tiles){0});
+                     (mote_tiles){.points_right = number(d, "rotationIsDir") != 0});
 }
 
 static mote_vec3 heading(const design *d, double degrees) {

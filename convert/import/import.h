@@ -69,6 +69,8 @@ cJSON *mote_finish_document(mote_import *import);
 /* textures.c */
 typedef struct {
     int columns, rows, first, count;
+    bool is_upside_down; /* the whole image, before its tiles are counted */
+    bool points_right;   /* it is turned to point up, as `velocity` facing needs; only for an image of one tile */
 } mote_tiles;
 
 typedef struct {

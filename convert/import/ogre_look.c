@@ -64,7 +64,7 @@ static void add_texture(const mote_ogre_part *part, cJSON *look, const mote_stat
     const mote_statement *animator = affector(part, "TextureAnimator");
     mote_tiles tiles = {(int)mote_word_number(sheet, 2, 1), (int)mote_word_number(sheet, 1, 1),
                         (int)mote_ogre_number(animator, "texcoord_start", 0),
-                        (int)mote_ogre_number(animator, "texcoord_count", 1)};
+                        .count = (int)mote_ogre_number(animator, "texcoord_count", 1)};
     double seconds = mote_ogre_number(animator, "duration", 0);
     bool starts_anywhere = mote_ogre_flag(animator, "random_offset");
     mote_import *import = part->scripts->import;
@@ -113,11 +113,18 @@ static bool add_material(const mote_ogre_part *part, cJSON *look) {
 }
 
 static void add_facing(const mote_ogre_part *part, cJSON *look) {
+    static const char *const anchors[][2] = {
+        {"top_left", "top-left"},    {"top_center", "top"},
+        {"top_right", "top-right"},  {"center_left", "left"},
+        {"center_right", "right"},   {"bottom_left", "bottom-left"},
+        {"bottom_center", "bottom"}, {"bottom_right", "bottom-right"},
+    };
     const mote_statement *type = mote_attribute(part->script, "billboard_type");
     const mote_statement *origin = mote_attribute(part->script, "billboard_origin");
     mote_vec3 axis = mote_ogre_vector(part->script, "common_direction", (mote_vec3){0, 0, 1});
-    if (origin && !mote_says(origin, 1, "center"))
-        mote_note(part->scripts->import, origin->spot, "billboard_origin is ignored: sprites are centred");
+    for (size_t i = 0; origin && i < MOTE_COUNT_OF(anchors); i++)
+        if (mote_says(origin, 1, anchors[i][0]))
+            mote_set_text(look, "anchor", anchors[i][1]);
     if (!type || mote_says(type, 1, "point"))
         return;
     if (mote_says(type, 1, "oriented_self")) {
@@ -132,8 +139,8 @@ static void add_facing(const mote_ogre_part *part, cJSON *look) {
 }
 
 static void add_size_and_spin(const mote_ogre_part *part, cJSON *look) {
-    double width = fmax(mote_ogre_number(part->script, "particle_width", 100), 1e-3), growth = 0;
-    double height = fmax(mote_ogre_number(part->script, "particle_height", 100), 1e-3);
+    double width = fmax(fabs(mote_ogre_number(part->script, "particle_width", 100)), 1e-3), growth = 0;
+    double height = fmax(fabs(mote_ogre_number(part->script, "particle_height", 100)), 1e-3);
     mote_range share = {1, 1};
     for (mote_statement *scaler = affector(part, "Scaler"); scaler;
          scaler = mote_next_block(scaler->next, "affector", "Scaler")) {

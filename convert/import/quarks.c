@@ -14,7 +14,7 @@ typedef struct {
     int count;
 } tree;
 
-/* Uneven scales become their mean, since a Mote frame has one. */
+/* As the file has it: its axes may be of any length, askew or mirrored. */
 static mote_frame read_matrix(const cJSON *node) {
     float m[16];
     const cJSON *cell = mote_first_of(node, "matrix");
@@ -23,20 +23,27 @@ static mote_frame read_matrix(const cJSON *node) {
             return mote_frame_identity();
         m[i] = (float)mote_between(cell->valuedouble, -1e6, 1e6);
     }
-    mote_vec3 x = {m[0], m[1], m[2]}, y = {m[4], m[5], m[6]}, z = {m[8], m[9], m[10]};
+    return (mote_frame){{m[12], m[13], m[14]}, {{m[0], m[1], m[2]}, {m[4], m[5], m[6]}, {m[8], m[9], m[10]}}, 1};
+}
+
+/* Uneven scales become their mean, since a Mote frame has one. A mirrored matrix gives left-handed axes. */
+static mote_frame nearest_frame(const mote_frame *matrix) {
+    mote_vec3 x = matrix->axis[0], y = matrix->axis[1], z = matrix->axis[2];
     mote_frame frame = mote_frame_identity();
-    frame.origin = (mote_vec3){m[12], m[13], m[14]};
+    frame.origin = matrix->origin;
     frame.scale = (mote_length(x) + mote_length(y) + mote_length(z)) / 3;
     if (mote_length(mote_cross(z, x)) > 1e-12f) {
         frame.axis[2] = mote_normalize(z);
         frame.axis[1] = mote_normalize(mote_cross(z, x));
         frame.axis[0] = mote_cross(frame.axis[1], frame.axis[2]);
     }
+    if (mote_is_mirrored(matrix))
+        frame.axis[1] = mote_scale(frame.axis[1], -1);
     return frame;
 }
 
 static void gather(tree *all, const cJSON *node, const mote_frame *outer) {
-    mote_frame own = read_matrix(node), frame = mote_frame_compose(outer, &own);
+    mote_frame own = read_matrix(node), matrix = mote_frame_compose(outer, &own);
     const cJSON *settings = mote_member(node, "ps");
     /* cJSON keeps no lines, but nodes come in the order of the text. */
     const char *at = strstr(all->text, mote_format("\"%s\"", mote_text_of(node, "type")));
@@ -52,7 +59,7 @@ static void gather(tree *all, const cJSON *node, const mote_frame *outer) {
                                .node = node,
                                .settings = settings,
                                .text = all->text,
-                               .frame = frame,
+                               .frame = nearest_frame(&matrix),
                                .is_child = cJSON_IsTrue(mote_member(settings, "onlyUsedByOther")),
                                .is_local = !cJSON_IsTrue(mote_member(settings, "worldSpace")),
                                .duration = mote_between(mote_number_of(settings, "duration", 1), 0.001, MOTE_FOREVER)};
@@ -65,7 +72,7 @@ static void gather(tree *all, const cJSON *node, const mote_frame *outer) {
                   mote_member(node, "geometry") ? "geometry" : "timeline");
     }
     for (const cJSON *child = mote_first_of(node, "children"); child; child = child->next)
-        gather(all, child, &frame);
+        gather(all, child, &matrix);
 }
 
 static double mean_of(const cJSON *owner, const char *key) {
@@ -183,6 +190,15 @@ static void add_force(const mote_quarks_part *part, mote_vec3 acceleration) {
         mote_set_vector(mote_add_operator(part->system, "force", "force"), "acceleration", acceleration);
 }
 
+/* ForceOverLife is meant for the world's axes. three.quarks takes it into local space by undoing the scale before the
+ * rotation, which does not quite undo a mirror. */
+static mote_vec3 force_in_world(const mote_frame *space, mote_vec3 force) {
+    if (!mote_is_mirrored(space))
+        return force;
+    mote_frame rotation = mote_rotation_of(space), inward = mote_frame_inverse(&rotation);
+    return mote_frame_direction(space, mote_frame_direction(&inward, (mote_vec3){-force.x, force.y, force.z}));
+}
+
 static void add_behavior(const mote_quarks_part *part, const cJSON *behavior, float pace) {
     static const char *const elsewhere =
         " ColorOverLife SizeOverLife RotationOverLife Rotation3DOverLife FrameOverLife "
@@ -194,9 +210,8 @@ static void add_behavior(const mote_quarks_part *part, const cJSON *behavior, fl
         add_force(part, mote_scale(mote_frame_vector(&space, mote_vector_of(behavior, "direction")),
                                    pace * (float)mote_middle(mote_generated_range(magnitude))));
     } else if (mote_has_type(behavior, "ForceOverLife")) {
-        add_force(part, mote_scale((mote_vec3){(float)mean_of(behavior, "x"), (float)mean_of(behavior, "y"),
-                                               (float)mean_of(behavior, "z")},
-                                   pace));
+        mote_vec3 force = {(float)mean_of(behavior, "x"), (float)mean_of(behavior, "y"), (float)mean_of(behavior, "z")};
+        add_force(part, mote_scale(force_in_world(&space, force), pace));
         for (const cJSON *axis = behavior->child; axis; axis = axis->next)
             if (mote_changes_with_time(axis) || mote_has_type(axis, "IntervalValue"))
                 mote_quarks_note(part, type, "every particle feels its mean");
@@ -208,7 +223,8 @@ static void add_behavior(const mote_quarks_part *part, const cJSON *behavior, fl
         mote_vec3 axis = mote_vector_of(behavior, "axis");
         cJSON *orbit = mote_add_operator(part->system, "orbit", "orbit");
         mote_set_vector(orbit, "center", space.origin);
-        mote_set_vector(orbit, "axis", mote_length(axis) > 0 ? mote_frame_direction(&space, axis) : space.axis[1]);
+        axis = mote_length(axis) > 0 ? mote_frame_direction(&space, axis) : space.axis[1];
+        mote_set_vector(orbit, "axis", mote_scale(axis, mote_is_mirrored(&space) ? -1 : 1));
         mote_set_range(orbit, "rate",
                        mote_times(mote_generated_range(mote_member(behavior, "orbitSpeed")), 180 / M_PI));
         mote_quarks_note(part, type, "a steady orbit replaces any other motion round its axis");
@@ -249,6 +265,7 @@ static void add_particles(mote_quarks_part *part) {
     mote_add_quarks_look(part);
     if (part->is_local && !part->is_child)
         mote_set_text(part->system, "space", "local");
+    mote_finish_quarks_shape(part);
 }
 
 static mote_quarks_part *child_named(const tree *all, const cJSON *behavior) {

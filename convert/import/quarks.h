@@ -11,6 +11,7 @@ typedef struct mote_quarks_part {
     const char *text; /* where its node starts in the file */
     mote_frame frame;
     bool is_child, is_local;
+    bool leaves_askew; /* see quarks_shapes.c */
     double duration;
     mote_range life, speed;
     cJSON *system, *emitter;
@@ -22,6 +23,17 @@ static inline const cJSON *mote_member(const cJSON *owner, const char *key) {
 
 static inline const cJSON *mote_first_of(const cJSON *owner, const char *key) {
     return cJSON_IsArray(mote_member(owner, key)) ? mote_member(owner, key)->child : NULL;
+}
+
+static inline bool mote_is_mirrored(const mote_frame *frame) {
+    return mote_dot(mote_cross(frame->axis[0], frame->axis[1]), frame->axis[2]) < 0;
+}
+
+/* What three.js takes for a frame's rotation: it puts any mirror down to a negative scale of X. */
+static inline mote_frame mote_rotation_of(const mote_frame *frame) {
+    mote_frame rotation = *frame;
+    rotation.axis[0] = mote_scale(frame->axis[0], mote_is_mirrored(frame) ? -1 : 1);
+    return rotation;
 }
 
 /* "" when it is absent. */
@@ -46,6 +58,8 @@ bool mote_changes_with_time(const cJSON *generator);
 void mote_generate_color(const cJSON *generator, double t, double draw, double rgba[4]);
 
 void mote_add_quarks_shape(mote_quarks_part *part);
+/* Call once the emitter has all its other settings. */
+void mote_finish_quarks_shape(const mote_quarks_part *part);
 void mote_add_quarks_look(const mote_quarks_part *part);
 
 #endif

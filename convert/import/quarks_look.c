@@ -40,8 +40,7 @@ static void add_colors(const mote_quarks_part *part, cJSON *look, const cJSON *m
                               (double)(tint & 255) / 255, mote_number_of(material, "opacity", 1)});
 }
 
-/* Returns the mean size at birth. */
-static double add_size_and_spin(const mote_quarks_part *part, cJSON *look) {
+static void add_size_and_spin(const mote_quarks_part *part, cJSON *look) {
     const cJSON *start = mote_member(part->settings, "startSize");
     const cJSON *over_life = mote_member(mote_behavior(part, "SizeOverLife"), "size");
     mote_range size = mote_times(mote_generated_range(start), part->frame.scale);
@@ -76,7 +75,6 @@ static double add_size_and_spin(const mote_quarks_part *part, cJSON *look) {
     mote_set_spin(part->emitter, degrees[1]);
     if (mote_changes_with_time(spin))
         mote_quarks_note(part, "RotationOverLife", "it turns steadily, at its mean rate");
-    return fabs(mote_middle(size));
 }
 
 static const mote_foreign_file *find_image(const mote_quarks_part *part, const cJSON *image, const char **name) {
@@ -118,7 +116,8 @@ static void add_texture(const mote_quarks_part *part, cJSON *look, const cJSON *
         mote_quarks_note(part, "FrameOverLife", "frames play forward at an even pace");
     int first = (int)fmin(used.low, used.high);
     mote_tiles tiles = {(int)mote_number_of(settings, "uTileCount", 1), (int)mote_number_of(settings, "vTileCount", 1),
-                        first, (int)mote_between(floor(fmax(used.low, used.high)) - first + 1, 1, 4096)};
+                        first, (int)mote_between(floor(fmax(used.low, used.high)) - first + 1, 1, 4096),
+                        .is_upside_down = cJSON_IsFalse(mote_member(texture, "flipY"))};
     const char *name = mote_text_of(texture, "name"),
                *at = strstr(part->import->files->text, mote_text_of(texture, "uuid"));
     const mote_foreign_file *file =
@@ -147,17 +146,28 @@ static void add_trail(const mote_quarks_part *part, cJSON *look, const cJSON *ex
     mote_quarks_note(part, "renderMode", "its trail tapers evenly, and has no texture");
 }
 
-static void add_facing(const mote_quarks_part *part, cJSON *look, int mode, double size) {
+/* It is as wide as the mean of its sizes in x and y, and `lengthFactor` plus `speedFactor` times its speed as long. */
+static void add_stretch(const mote_quarks_part *part, cJSON *look, const cJSON *extras) {
+    double by_speed = mote_number_of(part->settings, "speedFactor", mote_number_of(extras, "speedFactor", 0));
+    /* The oldest files have no `lengthFactor`, and were drawn square when they had neither. */
+    double length = mote_number_of(extras, "lengthFactor", by_speed == 0);
+    const cJSON *start = mote_member(part->settings, "startSize");
+    if (mote_has_type(start, "Vector3Function")) {
+        mote_range x = mote_generated_range(mote_member(start, "x")), y = mote_generated_range(mote_member(start, "y"));
+        mote_range sum = {fabs(x.low) + fabs(y.low), fabs(x.high) + fabs(y.high)};
+        mote_set_range(part->emitter, "size", mote_times(sum, part->frame.scale / 2));
+        mote_set_number(part->emitter, "aspect", 1);
+    }
+    double sign = by_speed < 0 ? -1 : 1;
+    mote_set_text(look, "facing", "stretched");
+    mote_set_number(look, "length", mote_between(sign * length, -1e4, 1e4));
+    mote_set_number(look, "length_per_speed", mote_between(by_speed / part->import->scale, -1e6, 1e6));
+}
+
+static void add_facing(const mote_quarks_part *part, cJSON *look, int mode) {
     const cJSON *extras = mote_member(part->settings, "rendererEmitterSettings");
     if (mode == STRETCHED) {
-        double by_speed = mote_number_of(extras, "speedFactor", mote_number_of(part->settings, "speedFactor", 0));
-        double length = mote_between(mote_number_of(extras, "lengthFactor", 1), 1, 100);
-        mote_set_text(look, "facing", "velocity");
-        mote_set_number(look, "stretch", mote_between(by_speed * size, 0, 10));
-        mote_set_number(part->emitter, "aspect", 1 / length);
-        mote_range width = mote_generated_range(mote_member(part->settings, "startSize"));
-        mote_set_range(part->emitter, "size",
-                       mote_times((mote_range){fabs(width.low), fabs(width.high)}, length * part->frame.scale));
+        add_stretch(part, look, extras);
     } else if (mode == MESH) {
         bool tumbles = mote_has_type(mote_member(part->settings, "startRotation"), "RandomQuat");
         mote_set_text(look, "facing", tumbles ? "tumble" : "flat");
@@ -185,10 +195,10 @@ void mote_add_quarks_look(const mote_quarks_part *part) {
         add_texture(part, look, material);
     }
     add_colors(part, look, material);
-    double size = add_size_and_spin(part, look);
+    add_size_and_spin(part, look);
     if (is_solid)
         return;
-    add_facing(part, look, mode, size);
+    add_facing(part, look, mode);
     bool is_bare = !material && !mote_member(part->settings, "texture");
     int blend = (int)mote_number_of(material ? material : part->settings, "blending", is_bare ? ADDITIVE : 1);
     mote_set_text(look, "blend", blend == ADDITIVE ? "additive" : blend == MULTIPLY ? "multiply" : "alpha");

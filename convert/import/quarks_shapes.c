@@ -1,5 +1,10 @@
-/* three.quarks' emitter shapes. They lie in their XY plane, so their Z is the Y of Mote's shapes. */
+/* three.quarks' emitter shapes. They lie in their XY plane, so their Z is the Y of Mote's shapes.
+ *
+ * In world space three.quarks mirrors the places of a mirrored emitter's births, but only rotates their velocities. Its
+ * particles then leave askew: outward along Y and Z, but inward along X. */
 #include "convert/import/quarks.h"
+
+#define SECTORS 4
 
 static cJSON *place(const mote_quarks_part *part, const char *type, double radius) {
     cJSON *shape = mote_set_shape(part->emitter, type, part->frame.origin, part->frame.axis[0], part->frame.axis[2]);
@@ -7,6 +12,10 @@ static cJSON *place(const mote_quarks_part *part, const char *type, double radiu
         mote_set_number(shape, "radius", radius * part->frame.scale);
     mote_set_text(part->emitter, "direction", "outward");
     return shape;
+}
+
+static mote_vec3 heading(const mote_frame *frame, double angle) {
+    return mote_frame_direction(frame, (mote_vec3){(float)cos(angle), (float)sin(angle), 0});
 }
 
 /* Mote's round shapes are thin or evenly filled. This takes the nearer, with the same mean square radius, where
@@ -20,9 +29,8 @@ static void place_round(const mote_quarks_part *part, const cJSON *source, const
     if (is_thin && !is_ring)
         cJSON_AddTrueToObject(shape, "surface");
     if (is_ring && is_part) {
-        /* Mote's arc turns the other way about the axis, so it starts at the far end. */
-        mote_vec3 end = mote_add(mote_scale(part->frame.axis[0], (float)cos(arc)),
-                                 mote_scale(part->frame.axis[1], (float)sin(arc)));
+        /* Mote's arc turns the other way about the axis, so it starts at the far end, unless a mirror turns it back. */
+        mote_vec3 end = heading(&part->frame, mote_is_mirrored(&part->frame) ? 0 : arc);
         shape = mote_set_shape(part->emitter, thin, part->frame.origin, end, part->frame.axis[2]);
         mote_set_number(shape, "radius", radius * sqrt(square) * part->frame.scale);
         mote_set_number(shape, "arc", fmax(arc, 0) * 180 / M_PI);
@@ -31,6 +39,19 @@ static void place_round(const mote_quarks_part *part, const cJSON *source, const
     }
     if (radius > 0 && fabs(square - (is_thin ? 1 : filled_square)) > 0.01)
         mote_quarks_note(part, "thickness", "births are spread evenly, at the same mean distance");
+}
+
+/* `tilt` leans only toward +Y. In place of a disc, the side of a low cone faces `lean` degrees away from any axis. */
+static void place_low_cone(const mote_quarks_part *part, double radius, double lean) {
+    double height = radius * tan(lean * M_PI / 180);
+    /* The side's mean lies a sixth of the height below its middle. */
+    mote_vec3 middle = mote_add(part->frame.origin, mote_scale(part->frame.axis[2], (float)height / 6));
+    cJSON *shape = mote_set_shape(part->emitter, "cone", middle, part->frame.axis[0], part->frame.axis[2]);
+    mote_set_number(shape, "radius", radius);
+    mote_set_number(shape, "height", height);
+    cJSON_AddTrueToObject(shape, "surface");
+    cJSON_AddFalseToObject(shape, "caps");
+    mote_quarks_note(part, "cone", "as it is not upright, births lie on a low cone in place of its disc");
 }
 
 /* A cone's particles lean out further the further out they start. */
@@ -49,14 +70,20 @@ static void add_cone(mote_quarks_part *part, const cJSON *source, double thickne
     place_round(part, source, "disc", "ring", 1 - thickness / 2, 0.5);
     mote_vec3 axis = part->frame.axis[2];
     bool is_wide = mote_number_of(source, "radius", 10) * part->frame.scale > 0.05 * flight && flight > 0;
-    if (is_wide && fabsf(axis.y) > 0.999f) {
+    if (is_wide && fabsf(axis.y) > 0.999f && !part->leaves_askew) {
         mote_set_number(part->emitter, "tilt", remainder(axis.y > 0 ? 90 - lean : lean - 90, 360));
+        mote_set_number(part->emitter, "spread", fmin(M_SQRT2 * scatter, 180));
+        return;
+    }
+    const cJSON *disc = mote_member(part->emitter, "shape");
+    if (is_wide && !part->leaves_askew && mote_has_type(disc, "disc") && lean > 0 && lean <= 45) {
+        place_low_cone(part, mote_number_of(disc, "radius", 0), lean);
         mote_set_number(part->emitter, "spread", fmin(M_SQRT2 * scatter, 180));
         return;
     }
     mote_set_vector(part->emitter, "direction", axis);
     mote_set_range(part->emitter, "ejection", mote_around(fabs(lean), fmin(sqrt(3) * scatter, fabs(lean))));
-    if (is_wide)
+    if (is_wide && !part->leaves_askew)
         mote_quarks_note(part, "cone", "as it is not upright, particles lean any way, not away from its axis");
 }
 
@@ -99,10 +126,65 @@ static void add_sheet(const mote_quarks_part *part, const cJSON *source) {
     }
 }
 
+/* The same directions as three.quarks' own, but drawn apart from the places, which spreads them as far. */
+static void leave_askew(const mote_quarks_part *part, const cJSON *source) {
+    mote_frame rotation = mote_rotation_of(&part->frame);
+    if (mote_has_type(source, "circle")) {
+        double arc = mote_between(mote_number_of(source, "arc", 2 * M_PI), 0, 2 * M_PI);
+        mote_set_vector(part->emitter, "direction", heading(&rotation, arc / 2));
+        mote_set_range(part->emitter, "ejection", (mote_range){0, arc * 90 / M_PI});
+        mote_set_vector(part->emitter, "flat", rotation.axis[2]);
+    } else if (!mote_has_type(source, "cone")) {
+        mote_set_vector(part->emitter, "direction", rotation.axis[2]);
+        mote_set_number(part->emitter, "spread", mote_has_type(source, "sphere") ? 180 : 90);
+    }
+    mote_quarks_note(part, "shape", "as it is mirrored, particles leave in directions that do not follow their places");
+}
+
+static void split(const mote_quarks_part *part, int count, cJSON **copies) {
+    mote_set_number(part->emitter, "per_meter", mote_number_of(part->emitter, "per_meter", 0) / count);
+    mote_split_emitter(part->system, part->emitter, count, copies);
+}
+
+/* Where directions drawn apart from places would spread too far or too little, several emitters share the births. */
+void mote_finish_quarks_shape(const mote_quarks_part *part) {
+    const cJSON *source = mote_member(part->settings, "shape"), *shape = mote_member(part->emitter, "shape");
+    cJSON *copies[SECTORS];
+    if (!part->leaves_askew || part->is_child)
+        return;
+    if (mote_has_type(source, "sphere")) {
+        /* Two axes outward and one inward come, on the whole, to one particle in three that leaves outward. */
+        split(part, 3, copies);
+        mote_set_text(copies[0], "direction", "outward");
+        mote_set_number(copies[0], "spread", 0);
+    } else if (mote_has_type(source, "circle") && mote_member(shape, "arc")) {
+        double radius = mote_number_of(shape, "radius", 0), degrees = mote_number_of(shape, "arc", 0) / SECTORS;
+        mote_frame rotation = mote_rotation_of(&part->frame);
+        split(part, SECTORS, copies);
+        for (int i = 0; i < SECTORS; i++) {
+            cJSON *sector = mote_set_shape(copies[i], "ring", part->frame.origin,
+                                           heading(&part->frame, i * degrees * M_PI / 180), part->frame.axis[2]);
+            mote_set_number(sector, "radius", radius);
+            mote_set_number(sector, "arc", degrees);
+            mote_set_vector(copies[i], "direction", heading(&rotation, (i + 0.5) * degrees * M_PI / 180));
+            mote_set_range(copies[i], "ejection", (mote_range){0, degrees / 2});
+        }
+    }
+}
+
 void mote_add_quarks_shape(mote_quarks_part *part) {
     const cJSON *source = mote_member(part->settings, "shape");
     double thickness = mote_between(mote_number_of(source, "thickness", 1), 0, 1);
     double square = 1 - thickness + thickness * thickness / 3, radius = fabs(mote_number_of(source, "radius", 10));
+    if (!part->is_local && mote_is_mirrored(&part->frame)) {
+        /* Where the shape is small beside the flight, only the velocities show. */
+        if (radius * part->frame.scale <= 0.05 * fabs(mote_middle(part->speed) * mote_middle(part->life)))
+            part->frame = mote_rotation_of(&part->frame);
+        else
+            part->leaves_askew =
+                mote_middle(part->speed) != 0 &&
+                strcasestr(" cone circle sphere hemisphere ", mote_format(" %s ", mote_text_of(source, "type")));
+    }
     if (mote_has_type(source, "cone")) {
         add_cone(part, source, thickness);
     } else if (mote_has_type(source, "sphere") || mote_has_type(source, "hemisphere")) {
@@ -127,6 +209,8 @@ void mote_add_quarks_shape(mote_quarks_part *part) {
         if (!mote_has_type(source, "point"))
             mote_quarks_note(part, "shape", "this type is unknown, so a point stands in");
     }
+    if (part->leaves_askew)
+        leave_askew(part, source);
     if (mote_number_of(source, "mode", 0) != 0)
         mote_quarks_note(part, "mode", "ignored: births fall at random round the shape");
 }

@@ -125,6 +125,17 @@ static mote_bitmap gather_tiles(mote_bitmap sheet, mote_tiles tiles, int columns
     return out;
 }
 
+static mote_bitmap upright(mote_bitmap image, mote_tiles tiles) {
+    size_t width = (size_t)image.width, height = (size_t)image.height;
+    mote_bitmap out = {tiles.points_right ? image.height : image.width, tiles.points_right ? image.width : image.height,
+                       mote_take(width * height * 4)};
+    for (size_t y = 0; y < height; y++)
+        for (size_t x = 0; x < width; x++)
+            memcpy(out.pixels[tiles.points_right ? (width - 1 - x) * height + y : y * width + x],
+                   image.pixels[(tiles.is_upside_down ? height - 1 - y : y) * width + x], 4);
+    return out;
+}
+
 static void put_png(void *textures, void *bytes, int size) {
     mote_put_block(textures, bytes, (size_t)size);
 }
@@ -135,11 +146,14 @@ static int add_texture(mote_import *import, const char *name, const mote_foreign
     mote_bitmap bitmap = mote_read_bitmap(file);
     if (!bitmap.pixels || bitmap.width < tiles.columns || bitmap.height < tiles.rows)
         return -1;
-    bool is_whole = tiles.count == tiles.columns * tiles.rows;
+    bool is_whole = tiles.count == tiles.columns * tiles.rows,
+         is_upright = !tiles.is_upside_down && !tiles.points_right;
+    if (!is_upright)
+        bitmap = upright(bitmap, tiles);
     if (!is_whole)
         bitmap = gather_tiles(bitmap, tiles, columns, rows);
     mote_put_text(&import->textures, mote_printable(mote_base_name(name)));
-    if (is_whole && memcmp(file->text, "\x89PNG", 4) == 0)
+    if (is_whole && is_upright && memcmp(file->text, "\x89PNG", 4) == 0)
         put_png(&import->textures, (void *)file->text, (int)file->size);
     else if (!stbi_write_png_to_func(put_png, &import->textures, bitmap.width, bitmap.height, 4, bitmap.pixels, 0))
         mote_refuse(0, "it needs too much memory");
@@ -153,8 +167,8 @@ bool mote_set_texture(mote_import *import, mote_spot spot, cJSON *look, const ch
     tiles.first = (int)mote_between(tiles.first, 0, tiles.columns * tiles.rows - 1);
     tiles.count = (int)mote_between(tiles.count, 1, tiles.columns * tiles.rows - tiles.first);
     int columns = tiles.count < tiles.columns ? tiles.count : tiles.columns, rows = (tiles.count - 1) / columns + 1;
-    const char *key = mote_format("%p %d %d %d %d", file ? (const void *)file->text : NULL, tiles.columns, tiles.rows,
-                                  tiles.first, tiles.count);
+    const char *key = mote_format("%p %d %d %d %d %d %d", file ? (const void *)file->text : NULL, tiles.columns,
+                                  tiles.rows, tiles.first, tiles.count, tiles.is_upside_down, tiles.points_right);
     if (!cJSON_HasObjectItem(import->known_textures, key))
         mote_set_number(import->known_textures, key, add_texture(import, name, file, tiles, columns, rows));
     int index = cJSON_GetObjectItem(import->known_textures, key)->valueint;

@@ -40,6 +40,19 @@ const PEX = `<?xml version="1.0"?>
 const run = (seconds, settings) => particlesAfter(seconds, imported({ "a.plist": plist(settings) }).document);
 const degrees = (x, y) => (Math.atan2(y, x) * 180) / Math.PI;
 
+test("with rotationIsDir the image's right side leads, which for Mote is its top", () => {
+  const image = picture(2, [1, 1, 1, 255, 2, 2, 2, 255, 3, 3, 3, 255, 4, 4, 4, 255]);
+  const { document, textures } = imported({
+    "a.plist": plist({ rotationIsDir: 1, textureFileName: "a.png" }),
+    "a.png": image,
+  });
+  assert.equal(document.systems.particles.look.facing, "velocity");
+  assert.deepEqual(
+    [...textures()[0].data].filter((_, i) => i % 4 === 0),
+    [2, 4, 1, 3],
+  );
+});
+
 test("the rate is maxParticles over the lifespan, for the duration", () => {
   near(run(1, {}).length, 300, 1);
   near(run(3, {}).length, 600, 1);

@@ -29,6 +29,13 @@ test("a material gives the blend and texture, and what is unknown or missing is 
   assert.match(imported({ "e.particle": EMBERS }).notes, /line 4: material "Camp\/Ember" is missing/);
 });
 
+test("billboard_origin becomes the sprite's anchor", () => {
+  const lookOf = (origin) =>
+    imported({ "a.particle": system(`billboard_origin ${origin}|emitter Point {|}`) }).document.systems.particles.look;
+  const anchors = ["bottom_center", "center_left", "top_right", "center"].map((origin) => lookOf(origin).anchor);
+  assert.deepEqual(anchors, ["bottom", "left", "top-right", undefined]);
+});
+
 test("a file reaches nothing outside its folder, unless --with names it", () => {
   const material = MATERIAL.replace("spark.png", "../art/spark.png");
   const files = { "fx/e.particle": EMBERS, "fx/e.material": material, "art/spark.png": SPARK };

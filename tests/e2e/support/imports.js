@@ -15,13 +15,13 @@ export function tryImport(files, ...args) {
   }
   const textures = () =>
     readdirSync(join(cwd, "assets")).map((name) => PNG.sync.read(readFileSync(join(cwd, "assets", name))));
-  return { ...mote(["import", Object.keys(files)[0], ...args], { cwd }), textures };
+  return { ...mote(["import", Object.keys(files)[0], ...args], { cwd }), textures, assets: join(cwd, "assets") };
 }
 
 export function imported(files, ...args) {
-  const { status, stdout, stderr, textures } = tryImport(files, ...args);
+  const { status, stdout, stderr, textures, assets } = tryImport(files, ...args);
   assert.equal(status, 0, stderr);
-  return { document: JSON.parse(stdout), notes: stderr, textures };
+  return { document: JSON.parse(stdout), notes: stderr, textures, assets };
 }
 
 /** The living particles that have a size, as rows of `mote simulate --dump csv`. */
