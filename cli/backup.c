@@ -11,7 +11,8 @@ int mote_backup_command(int argc, char **argv) {
     const char *path = NULL;
     const mote_option options[] = {
         {"--data", "DIR", "The data folder. Default: mote in the XDG data folder.", .text = &folder},
-        {"--out", "FILE", "The copy, which must not exist yet.", .text = &path, .required = true},
+        {"--out", "FILE", "The copy, which must not exist yet.", .text = &path, .endings = "db sqlite sqlite3",
+         .required = true},
     };
     int status = MOTE_EXIT_OK;
     if (!mote_parse_options(argc, argv,

@@ -44,7 +44,8 @@ int mote_compile_command(int argc, char **argv) {
     const mote_option options[] = {
         mote_scene_option(&name),
         mote_assets_option(&assets),
-        {"--out", "FILE", "The file to write, or - for standard output.", .text = &out, .required = true},
+        {"--out", "FILE", "The file to write, or - for standard output.", .text = &out, .endings = "mote cbor",
+         .required = true},
     };
     int status;
     if (!mote_parse_options(argc, argv,

@@ -74,6 +74,27 @@ static int take_word(const char *command, const mote_option *option, const char 
     return mote_usage_error(command, "%s takes %s, not \"%s\"", option->name, list, value);
 }
 
+static bool is_among(const char *word, const char *words) {
+    size_t length = strlen(word);
+    for (const char *at = words; *at; at += strcspn(at, " "), at += *at == ' ')
+        if (strcspn(at, " ") == length && strncasecmp(at, word, length) == 0)
+            return true;
+    return false;
+}
+
+/* Endings that promise a format. Any other, such as .bak or .2024, is only a part of the name. */
+static bool promises_other_format(const char *path, const char *endings) {
+    static const char formats[] =
+        "png apng gif jpg jpeg jpe jfif jxl jp2 webp avif heic heif bmp tif tiff tga exr hdr dds ktx ktx2 psd ico svg "
+        "pdf eps ps ppm pgm pbm pnm pam pfm qoi dpx "
+        "mp4 m4v mov webm mkv avi wmv flv mpg mpeg ts mts ogv ogg 3gp mxf y4m yuv h264 hevc m3u8 mp3 wav flac "
+        "zip gz tgz bz2 xz zst lz4 br 7z rar tar "
+        "json jsonl ndjson cbor mote xml yaml yml toml csv tsv txt md html htm js mjs wasm sql db sqlite sqlite3 "
+        "glb gltf obj fbx ply stl abc usd usdz vdb pex plist particle efk";
+    const char *dot = strrchr(path, '.');
+    return dot && is_among(dot + 1, formats) && !is_among(dot + 1, endings);
+}
+
 static int take(const char *command, const mote_option *option, const char *value) {
     if (option->flag) {
         *option->flag = true;
@@ -85,6 +106,9 @@ static int take(const char *command, const mote_option *option, const char *valu
         return take_number(command, option, value);
     if (option->words)
         return take_word(command, option, value);
+    if (option->endings && promises_other_format(value, option->endings))
+        return mote_usage_error(command, "%s cannot write a %s file; end its name in .%.*s", option->name,
+                                strrchr(value, '.'), (int)strcspn(option->endings, " "), option->endings);
     if (option->text)
         *option->text = value;
     else if (!option->each(option->data, value))

@@ -20,6 +20,8 @@ typedef struct {
     bool (*each)(void *data, const char *value); /* for an option that may repeat; false refuses the value */
     void *data;
     const char *const *words; /* if given, `text` becomes one of these; ends with NULL */
+    /* For a file to write: the endings of its format, with spaces between. One that means another format is refused. */
+    const char *endings;
     double min, max;
     bool whole, required;
 } mote_option;

@@ -160,7 +160,7 @@ int mote_record_command(int argc, char **argv) {
     session s = {.file = -1, .error.detail = "out of memory"};
     const mote_option options[] = {
         {"URL", NULL, "The scene's link: http://HOST:PORT/s/SCENE.", .text = &url, .required = true},
-        {"--out", "FILE", "The recording to write.", .text = &s.path, .required = true},
+        {"--out", "FILE", "The recording to write.", .text = &s.path, .endings = "mote jsonl ndjson", .required = true},
         {"--seconds", "S", "How long to record. Default: until Ctrl-C.", .number = &seconds, .max = 1e9},
         {"--force", NULL, "Replaces FILE if it exists.", .flag = &s.replaces},
         {"--token", "T", "The token to send. Default: the link's, or $MOTE_TOKEN.", .text = &token},

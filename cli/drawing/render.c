@@ -2,6 +2,7 @@
 #include "cli/scene.h"
 #include "native/film/film.h"
 #include "native/film/frame_files.h"
+#include "native/library/files.h"
 
 #include <math.h>
 #include <signal.h>
@@ -41,9 +42,10 @@ int main(int argc, char **argv) {
         {"--ticks", "N", "The tick to draw, at 60 a second; or where a sequence ends.", .number = &given.ticks,
          .max = MOST_TICKS, .whole = true, .required = true},
         {"--out", "FILE", "A PNG file; or, with a number as in frames/%04d.png, a sequence.", .text = &film.out,
-         .required = true},
+         .endings = "png", .required = true},
         {"--size", "WxH", "Default 1280x720.", .text = &size},
-        {"--transparent", NULL, "Leaves out the background, and writes an alpha channel.", .flag = &film.transparent},
+        {"--transparent", NULL, "Leaves out the background and a preset's props, and writes an alpha channel.",
+         .flag = &film.transparent},
         {"--camera", "NAME", "One of the scene's cameras.", .text = &film.camera},
         {"--from", "N", "The tick where a sequence starts. Default 0.", .number = &given.from, .max = MOST_TICKS,
          .whole = true},
@@ -65,6 +67,7 @@ int main(int argc, char **argv) {
     mote_playable playable = {0};
     if (!mote_load_playable(name, budget, assets, &playable))
         return MOTE_EXIT_FAILED;
+    film.hides_props = film.transparent && mote_names_preset(name);
     signal(SIGXFSZ, SIG_IGN);
     mote_error error;
     bool done = mote_film_shoot(&film, &playable.compiled, &error);

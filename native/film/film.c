@@ -145,8 +145,8 @@ static bool set_up(studio *self) {
     self->shot = (mote_shot){.tick = -1, .width = film->width, .height = film->height};
     self->frame = (mote_frame_pixels){malloc((size_t)film->width * film->height * 4), film->width, film->height,
                                       film->transparent};
-    self->renderer =
-        mote_renderer_create(&(mote_renderer_options){{find_asset, refuse_asset, self}, film->transparent});
+    self->renderer = mote_renderer_create(
+        &(mote_renderer_options){{find_asset, refuse_asset, self}, film->transparent, film->hides_props});
     if (!self->frame.pixels || !self->renderer)
         return mote_fail_memory(self->error);
     mote_gpu trial = {0};

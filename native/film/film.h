@@ -9,7 +9,7 @@ typedef struct {
     const char *out;    /* a pattern (frame_files.h) */
     const char *camera; /* NULL for the scene's usual one */
     int width, height;
-    bool transparent;
+    bool transparent, hides_props;
     /* Frame n shows the tick first + n * 60 / rate. */
     double first, rate;
     uint64_t frames;

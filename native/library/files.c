@@ -24,12 +24,16 @@ static bool read_stream(FILE *file, const mote_context *context, mote_playable *
     return ok;
 }
 
+bool mote_names_preset(const char *name) {
+    struct stat status;
+    return strcmp(name, "-") != 0 && mote_is_name(name) && (stat(name, &status) != 0 || S_ISDIR(status.st_mode));
+}
+
 bool mote_playable_load(const char *name, const mote_context *context, mote_playable *playable, mote_error *error) {
     *playable = (mote_playable){0};
     if (strcmp(name, "-") == 0)
         return read_stream(stdin, context, playable, error);
-    struct stat status;
-    if (mote_is_name(name) && (stat(name, &status) != 0 || S_ISDIR(status.st_mode))) {
+    if (mote_names_preset(name)) {
         mote_preset preset;
         if (!mote_preset_find(name, &preset, error))
             return mote_fail(error, MOTE_NOT_FOUND, NULL, "no such file, and an %s", error->detail);

@@ -272,6 +272,43 @@ test("<mote-view> shows a scene, says when its origin is refused, and lets go wh
   page.problems = page.problems.filter((problem) => !problem.includes("CORS"));
 });
 
+test("a transparent <mote-view> leaves out a preset's props", async () => {
+  await page.evaluate(async (link) => {
+    await import("mote-particles/element");
+    document.body.innerHTML = `<mote-view transparent src="${link}" style="position: fixed; inset: 0; aspect-ratio: auto"></mote-view>`;
+  }, `${server.url}/p/flag`);
+  // The flag is drawn over the white page, and the ground under it is not.
+  const { data } = await until(async () => {
+    const picture = await readPixels(page);
+    return picture.data.subarray(0, 144 * 4 * 60).some((value) => value < 200) && picture;
+  });
+  assert.ok(data.subarray(144 * 4 * 94).every((value) => value === 255));
+  await page.$eval("mote-view", (view) => view.remove());
+  await until(() => page.workers().length === 0);
+});
+
+test("a game's camera 20 km from the origin sees what it would at the origin", async () => {
+  const [home, away] = await page.evaluate(async () => {
+    const compiled = await load("square");
+    const rows = [];
+    for (const x of [0, 20_000]) {
+      const own = new Game();
+      Object.assign(own.camera, { near: 0.001 }).updateProjectionMatrix();
+      own.camera.position.set(x + 0.0071, 0, 0.0071);
+      own.camera.lookAt(x, 0, 0);
+      const object = own.add(new LocalClient());
+      await object.client.play(compiled, { position: [x, 0, 0], scale: 0.001 });
+      await own.until(() => object.picture?.spriteCount);
+      rows.push([-2.5, -1.5, 1.5, 2.5].map((across) => own.colorAt(across, 0)));
+      own.clear();
+    }
+    return rows;
+  });
+  assert.deepEqual(home, [[0, 0, 0], home[1], home[1], [0, 0, 0]]);
+  assert.ok(home[1][0] > 200);
+  assert.deepEqual(away, home);
+});
+
 test("the server's own copy of the element works from another origin with one script tag", async () => {
   const tags = `<script type="module" src="${server.url}/static/mote-view.js"></script>`;
   writeFileSync(join(folder, "plain.html"), `${tags}<mote-view src="${server.url}/p/flame"></mote-view>`);

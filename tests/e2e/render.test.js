@@ -138,6 +138,8 @@ test("bad input gives one line, and no file", () => {
     [2, /--size takes/, { "--size": "0x10" }],
     [2, /--out needs a number/, { "--fps": 30 }],
     [2, /at most one number/, { "--out": `${out}/%d-%d.png` }],
+    [2, /cannot write a .gif file; end its name in .png/, { "--out": `${out}/new/a.gif` }],
+    [2, /cannot write a .JPG file/, { "--out": `${out}/%04d.JPG` }],
     [2, /must be above --from \(5\)/, { "--out": `${out}/%d.png`, "--from": 5 }],
     [1, /cannot write .*: Not a directory/, { "--out": `${scene}/a.png` }],
     [1, /cannot write .*: Is a directory/, { "--out": out }],
@@ -159,6 +161,33 @@ test("bad input gives one line, and no file", () => {
   assert.equal(driverless.status, 1);
   assert.match(driverless.stderr, /^mote render: no EGL driver.*\n$/);
   assert.deepEqual(readdirSync(out), []);
+});
+
+test("every command refuses a name that promises another format, before it starts", () => {
+  const out = temporaryFolder();
+  const commands = {
+    "a.json": ["compile", "flame"],
+    "a.mp4": ["record", "unread"],
+    "a.db.gz": ["backup", "--data", out],
+  };
+  for (const [name, args] of Object.entries(commands)) {
+    const { status, stderr } = mote([...args, "--out", join(out, name)]);
+    assert.equal(status, 2);
+    assert.match(stderr, /--out cannot write a \.(json|mp4|gz) file; end its name in \.(mote|db)\n/);
+  }
+  assert.deepEqual(readdirSync(out), []);
+  for (const name of ["a.gif.PNG", "v1.2"]) {
+    assert.equal(render("flame", "--ticks", 1, "--size", "8x8", "--out", join(out, name)).status, 0);
+    assert.equal(readPng(join(out, name)).width, 8);
+  }
+});
+
+test("a transparent frame leaves out a preset's props, and keeps a user's own", async () => {
+  const args = ["--ticks", 30, "--lead", 0, "--size", "64x36", "--transparent"];
+  const preset = await nativePicture(["explosion", ...args]);
+  const own = await nativePicture(["presets/stages/explosion.json", ...args]);
+  assert.ok(pixel(preset, 0, 20)[3] < 128 && pixel(preset, 0, 35)[3] < 128 && pixel(preset, 32, 22)[3] > 200);
+  assert.equal(pixel(own, 0, 35)[3], 255);
 });
 
 test("the server's program links no graphics library", () => {

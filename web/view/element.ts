@@ -17,11 +17,13 @@ async function download(url: URL): Promise<Response> {
   return response;
 }
 
+const PRESET_PAGE = /\/p\/([\w-]+)$/;
+
 /** A scene's link is live. A preset's page, or the address of a compiled file, plays in this browser alone. */
 async function clientFor(url: URL): Promise<LiveClient | LocalClient> {
   if (/\/s\/[\w-]+\/?$/.test(url.pathname)) return new LiveClient(url);
   const file = new URL(url);
-  file.pathname = url.pathname.replace(/\/p\/([\w-]+)$/, "/v1/presets/$1/compiled");
+  file.pathname = url.pathname.replace(PRESET_PAGE, "/v1/presets/$1/compiled");
   return new LocalClient({ compiled: await (await download(file)).arrayBuffer() });
 }
 
@@ -87,10 +89,13 @@ export class MoteView extends HTMLElement {
     this.client = client;
     this.#root.prepend(canvas);
     if (this.hasAttribute("controls")) canvas.tabIndex = 0;
+    const transparent = this.hasAttribute("transparent");
     const viewport = new Viewport(canvas, client, {
       loadAsset: (hash) => client.loadAsset(hash),
       camera: this.getAttribute("camera") ?? undefined,
-      transparent: this.hasAttribute("transparent"),
+      transparent,
+      // A preset's props only set it off, and would hide the page.
+      props: !(transparent && PRESET_PAGE.test(url.pathname)),
       steering: this.hasAttribute("controls") ? "orbit" : "follow",
     });
     const watcher = new IntersectionObserver((seen) =>
