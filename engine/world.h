@@ -29,10 +29,7 @@ typedef struct {
 typedef struct {
     uint64_t tick;
     uint32_t budget;  /* living particles in all; births beyond it are dropped */
-    uint64_t elapsed; /* ticks for which the scene went unsimulated: looping effects are then in full flow */
-    /* The checkpoint saved when it fell asleep, if any. Effects' clocks and unfinished one-shots carry on from it. */
-    const uint8_t *asleep;
-    size_t asleep_size;
+    uint64_t elapsed; /* ticks since the show began: the world is made as it was then, and woken */
 } mote_epoch;
 
 /* Copies what it needs from `scene`. `epoch` and `options` may be NULL. Returns NULL when out of memory. */
@@ -46,6 +43,12 @@ bool mote_world_step(mote_world *world);
 /* Runs the prewarming that the next step would begin with, so that its particles show before any tick. */
 bool mote_world_prewarm(mote_world *world);
 
+/* Called at each of the last ticks of a waking, which viewers can replay. False stops the waking. */
+typedef bool mote_step_listener(void *context, const mote_world *world);
+/* Advances by `ticks`, however many, in bounded time. The control state ends as steps would leave it, and so do the
+ * particles that a bounded replay reaches. The others go on from where they are. `listener` may be NULL. */
+bool mote_world_wake(mote_world *world, uint64_t ticks, mote_step_listener *listener, void *context);
+
 typedef struct {
     uint64_t tick;
     uint64_t emitted, dropped; /* since this copy of the world was made */
@@ -57,6 +60,9 @@ typedef struct {
 
 mote_world_stats mote_world_read_stats(const mote_world *world);
 uint64_t mote_world_tick(const mote_world *world);
+/* What a write that changes the scene's `loop` makes of `show_clock`. The show keeps its place in the round, unless the
+ * new round is over by then. */
+uint64_t mote_carry_show_clock(uint64_t show_clock, float loop_before, float loop_after);
 /* Of the living particles, whatever their order. */
 uint64_t mote_world_hash(const mote_world *world);
 
@@ -74,17 +80,18 @@ float mote_world_system_nanoseconds(const mote_world *world, uint32_t index);
 /* Its share of `particle_bytes`. */
 size_t mote_world_system_bytes(const mote_world *world, uint32_t index);
 
-#define MOTE_MAX_NOTICES_A_TICK 64
+#define MOTE_MAX_NOTIFICATIONS_A_TICK 1000
 
 /* Something that happened in the last step. */
 typedef struct {
-    enum { MOTE_EFFECT_FINISHED, MOTE_RULE_NOTIFIED } kind;
+    enum { MOTE_EFFECT_FINISHED, MOTE_RULE_NOTIFIED, MOTE_NOTIFICATIONS_DROPPED } kind;
     char effect[MOTE_NAME_SIZE];
     bool one_shot;
-    /* For a rule: where, in world space, and when, in ticks. Those past MOTE_MAX_NOTICES_A_TICK are not listed. */
+    /* For a rule: where, in world space, and when, in ticks. */
     char system[MOTE_NAME_SIZE], rule[MOTE_NAME_SIZE];
     mote_vec3 position;
     double tick;
+    uint32_t count; /* of those dropped: the notifications past MOTE_MAX_NOTIFICATIONS_A_TICK */
 } mote_notice;
 
 const mote_notice *mote_world_notices(const mote_world *world, uint32_t *count);

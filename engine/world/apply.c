@@ -90,7 +90,7 @@ static bool write_value(mote_world *world, mote_reader *in, uint8_t operation, m
         return false;
     float over = removes ? 0 : mote_clamp(mote_get_f32(in), 0, MOTE_MAX_SECONDS);
     uint32_t ticks = source == MOTE_FROM_UNDO ? 0 : (uint32_t)mote_ticks_in(over);
-    uint64_t show_place = touches_show ? mote_show_place(world) : 0;
+    float loop = world->scene->loop;
     if (at.place.is_entry) {
         mote_variant item = {0};
         if (!removes && !mote_decode_item(in, at.place.field, &item)) {
@@ -102,8 +102,8 @@ static bool write_value(mote_world *world, mote_reader *in, uint8_t operation, m
     } else if (!set_field(world, &at.place, in, ticks)) {
         return false;
     }
-    if (touches_show && !mote_keep_show_place(world, show_place))
-        return false;
+    if (touches_show)
+        world->show_clock = mote_carry_show_clock(world->show_clock, loop, world->scene->loop);
     /* States point at records, never at numbers, so a patch of many numbers need not walk them each time. An undo
      * is followed once, so that no effect starts or loses a system on the way. */
     if (source == MOTE_FROM_UNDO || mote_float_count(at.place.field) || mote_key_width(at.place.field))

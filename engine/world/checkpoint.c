@@ -6,7 +6,7 @@
 /* Keeps clocks small enough that no sum or product of them overflows: 557 years. */
 #define MAX_TICK ((uint64_t)1 << 40)
 
-static void save_effect(const mote_effect_state *effect, mote_buffer *out) {
+void mote_save_counters(const mote_effect_state *effect, mote_buffer *out) {
     mote_put_varint(out, effect->clock);
     mote_put_varint(out, effect->warm);
     mote_put_varint(out, effect->burst);
@@ -29,7 +29,7 @@ void mote_world_save_checkpoint(const mote_world *world, mote_buffer *out) {
     mote_encode_record(out, &mote_scene_type, world->scene, MOTE_OMIT_DEFAULTS);
     mote_encode_field(out, mote_effects_field(), &world->one_shot_definitions, MOTE_OMIT_DEFAULTS);
     for (uint32_t i = 0; i < mote_effect_count(world); i++)
-        save_effect(mote_effect_at(world, i), out);
+        mote_save_counters(mote_effect_at(world, i), out);
     mote_save_eases(world, out);
     mote_put_block(out, world->undo.data, world->undo.size);
 }
@@ -44,7 +44,7 @@ static double get_owed(mote_reader *in) {
     return owed >= 0 && owed < 1 ? owed : mote_reject(in);
 }
 
-static void restore_effect(mote_effect_state *effect, mote_reader *in) {
+void mote_restore_counters(mote_effect_state *effect, mote_reader *in) {
     effect->clock = get_ticks(in);
     effect->warm = get_ticks(in);
     effect->burst = (uint32_t)mote_get_varint(in);
@@ -70,7 +70,7 @@ static bool restore(mote_world *world, mote_reader *in) {
         !mote_follow_definitions(world))
         return false;
     for (uint32_t i = 0; i < mote_effect_count(world); i++)
-        restore_effect(mote_effect_at(world, i), in);
+        mote_restore_counters(mote_effect_at(world, i), in);
     for (uint32_t i = 0; i < mote_effect_count(world); i++)
         mote_pose_effect(mote_effect_at(world, i), 0);
     if (!mote_restore_eases(world, in))

@@ -1,6 +1,6 @@
 /* The scene's show. Each cue fires at the start of the tick nearest its time; those of one tick go by time, then name.
  */
-#include "engine/world/state.h"
+#include "engine/world/waking.h"
 
 /* No period is shorter than a tick, so a cue fires at most once in one. */
 static uint64_t period_of(const mote_cue *cue) {
@@ -25,18 +25,21 @@ uint64_t mote_place_of_firing(const mote_cue *cue, uint64_t number) {
     return (origin_of(cue) + number * period_of(cue)) / MOTE_UNITS_A_TICK;
 }
 
+static uint64_t length_of(float loop) {
+    return mote_is_set(loop) ? mote_ticks_in(loop) : MOTE_NO_TICK;
+}
+
 uint64_t mote_round_length(const mote_scene *scene) {
-    return mote_is_set(scene->loop) ? mote_ticks_in(scene->loop) : MOTE_NO_TICK;
+    return length_of(scene->loop);
 }
 
 uint64_t mote_show_place(const mote_world *world) {
     return world->show_clock % mote_round_length(world->scene);
 }
 
-bool mote_keep_show_place(mote_world *world, uint64_t place) {
-    uint64_t length = mote_round_length(world->scene);
-    world->show_clock = world->show_clock / length * length + (place < length ? place : 0);
-    return place < length || mote_undo_cues(world);
+uint64_t mote_carry_show_clock(uint64_t show_clock, float loop_before, float loop_after) {
+    uint64_t place = show_clock % length_of(loop_before), length = length_of(loop_after);
+    return (show_clock - place) / length * length + (place < length ? place : 0);
 }
 
 static bool comes_first(const mote_firing *a, const mote_firing *b) {
@@ -82,6 +85,23 @@ uint64_t mote_ticks_to_next_cue(mote_world *world) {
     return place ? next - place : 0;
 }
 
+/* A one-shot that will be over before a waking ends is only counted, since the count names those after it. */
+static bool fire(mote_world *world, mote_firing *firing) {
+    const mote_cue *cue = world->scene->cues.entries[firing->cue].item.value;
+    const mote_waking *waking = world->waking;
+    uint64_t span = waking ? waking->cues[firing->cue].span : 0, next = firing->number + 1;
+    if (span && world->tick + span < waking->end)
+        world->cue_shots++;
+    else if (!mote_apply_edit(world, mote_read(cue->edit.data, cue->edit.size), firing->source))
+        return false;
+    uint64_t thinned = waking ? mote_firings_before(cue, waking->thin_until) : 0;
+    firing->number = thinned > next ? thinned - 1 : next;
+    world->cue_shots += span ? (uint32_t)(firing->number - next) : 0;
+    firing->place = mote_place_of_firing(cue, firing->number);
+    firing->source = MOTE_FROM_REPEAT;
+    return true;
+}
+
 bool mote_run_cues(mote_world *world) {
     mote_schedule *schedule = &world->schedule;
     uint64_t place = mote_show_place(world);
@@ -89,12 +109,8 @@ bool mote_run_cues(mote_world *world) {
         return false;
     update_schedule(world);
     world->show_clock++;
-    for (mote_firing *next = schedule->heap; schedule->count && next->place == place; sift_down(schedule, 0)) {
-        const mote_cue *cue = world->scene->cues.entries[next->cue].item.value;
-        if (!mote_apply_edit(world, mote_read(cue->edit.data, cue->edit.size), next->source))
+    for (; schedule->count && schedule->heap[0].place == place; sift_down(schedule, 0))
+        if (!fire(world, &schedule->heap[0]))
             return false;
-        next->source = MOTE_FROM_REPEAT;
-        next->place = mote_place_of_firing(cue, ++next->number);
-    }
     return true;
 }

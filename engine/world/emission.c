@@ -18,6 +18,8 @@ static void emit(emission *run, uint64_t count, double first, double gap) {
     mote_births *births = &run->births;
     uint32_t id = births->system->key + births->system->births;
     births->system->births += (uint32_t)count;
+    if (count)
+        births->effect->born_until = births->world->tick + 1;
     for (uint64_t made = 0; run->simulated && made < count;) {
         uint32_t batch = mote_births_room(births);
         if (batch == 0) {
@@ -33,9 +35,23 @@ static void emit(emission *run, uint64_t count, double first, double gap) {
     }
 }
 
+/* Parts of a particle are whole multiples of 2^-32, so their sums are exact and many ticks can be added at once. */
+static uint64_t fixed_fraction(double amount) {
+    return (uint64_t)((amount - mote_floor(amount)) * 0x1p32 + 0.5);
+}
+
+uint32_t mote_add_owed(double *owed, double amount, uint64_t times) {
+    uint64_t whole = (uint64_t)(int64_t)mote_floor(amount < 1e15 ? amount : 1e15);
+    uint64_t sum = ((whole << 32) + fixed_fraction(amount)) * times + (uint64_t)(*owed * 0x1p32);
+    *owed = (uint32_t)sum * 0x1p-32;
+    return (uint32_t)(sum >> 32);
+}
+
 static void emit_evenly(emission *run, double *owed, double amount, span when) {
-    double before = *owed, count = mote_floor(before + amount);
-    *owed = before + amount - count;
+    double before = *owed, whole = mote_floor(amount), part = (double)fixed_fraction(amount) * 0x1p-32;
+    double carried = mote_floor(before + part), count = whole + carried;
+    *owed = before + part - carried;
+    amount = whole + part;
     if (count < 1)
         return;
     double gap = (double)(when.end - when.start) / MOTE_UNITS_A_TICK / amount;
@@ -60,9 +76,13 @@ static double rate_now(const mote_emitter_state *state, span when) {
     return rate > 0 ? rate : 0;
 }
 
+static double intense_ticks(const mote_effect_state *effect, span when) {
+    return (double)(when.end - when.start) / MOTE_UNITS_A_TICK * effect->intensity;
+}
+
 static void emit_flow(emission *run, mote_emitter_state *state, span when) {
     const mote_effect_state *effect = run->births.effect;
-    double ticks = (double)(when.end - when.start) / MOTE_UNITS_A_TICK * effect->intensity;
+    double ticks = intense_ticks(effect, when);
     emit_evenly(run, &state->owed, rate_now(state, when) * ticks / MOTE_TICK_RATE, when);
     if (state->definition->per_meter > 0) {
         mote_vec3 center = *(const mote_vec3 *)state->definition->shape.value;
@@ -88,13 +108,16 @@ static void emit_in_cycle(emission *run, mote_emitter_state *state, span when) {
     }
 }
 
+static uint64_t size_of(const mote_burst *burst, const mote_effect_state *effect) {
+    return (uint64_t)(burst->count * (double)effect->intensity + 0.5);
+}
+
 static void emit_burst(emission *run, const mote_burst *burst, span when) {
     int64_t at = mote_units_in(burst->at), every = mote_is_set(burst->every) ? mote_units_in(burst->every) : 0;
     if (every && at < when.start)
         at += (when.start - at + every - 1) / every * every;
     for (; at >= when.start && at < when.end; at = every ? at + every : -1)
-        emit(run, (uint64_t)(burst->count * (double)run->births.effect->intensity + 0.5),
-             (double)(at - run->tick_start) / MOTE_UNITS_A_TICK, 0);
+        emit(run, size_of(burst, run->births.effect), (double)(at - run->tick_start) / MOTE_UNITS_A_TICK, 0);
 }
 
 static int64_t end_of(const mote_effect *effect) {
@@ -145,4 +168,67 @@ bool mote_emits_again(const mote_effect_state *effect) {
             if (emits_from(effect->systems[s].emitters[e].definition, now))
                 return true;
     return false;
+}
+
+uint64_t mote_ticks_left_to_emit(const mote_effect_state *effect) {
+    uint64_t end = (uint64_t)end_of(effect->definition) / MOTE_UNITS_A_TICK + 1;
+    return mote_emits_again(effect) ? end - effect->clock : 0;
+}
+
+static bool varies(const mote_emitter *emitter, const mote_effect_state *effect) {
+    const mote_keys *curve = &emitter->rate_curve;
+    bool on_curve =
+        curve->count && (emitter->rate_loop || effect->clock <= mote_ticks_in(curve->rows[2 * curve->count - 2]));
+    return emitter->rate.var > 0 || on_curve || emitter->cycle.off != 0 ||
+           (emitter->per_meter > 0 && (effect->parent || effect->definition->path.keys.count));
+}
+
+bool mote_emission_varies(const mote_effect_state *effect) {
+    for (uint32_t s = 0; s < effect->system_count; s++)
+        for (uint32_t e = 0; e < effect->systems[s].emitter_count; e++)
+            if (varies(effect->systems[s].emitters[e].definition, effect))
+                return mote_emits_again(effect);
+    return false;
+}
+
+static uint32_t count_flow(const mote_effect_state *effect, mote_emitter_state *state, span when) {
+    int64_t ticks = (when.end - when.start) / MOTE_UNITS_A_TICK;
+    span first = {when.start, when.start + MOTE_UNITS_A_TICK},
+         rest = {when.start + ticks * MOTE_UNITS_A_TICK, when.end};
+    uint32_t count = mote_add_owed(&state->owed, rate_now(state, first) * intense_ticks(effect, first) / MOTE_TICK_RATE,
+                                   (uint64_t)ticks);
+    return count + mote_add_owed(&state->owed, rate_now(state, rest) * intense_ticks(effect, rest) / MOTE_TICK_RATE, 1);
+}
+
+static int64_t bursts_before(const mote_burst *burst, int64_t time) {
+    int64_t at = mote_units_in(burst->at), every = mote_is_set(burst->every) ? mote_units_in(burst->every) : 0;
+    return time <= at ? 0 : every ? (time - at - 1) / every + 1 : 1;
+}
+
+/* Returns the time of the last birth, or -1. */
+static int64_t skip_emitter(const mote_effect_state *effect, mote_system_state *system, mote_emitter_state *state,
+                            span when) {
+    uint32_t flowed = count_flow(effect, state, when);
+    int64_t last = flowed || varies(state->definition, effect) ? when.end - 1 : -1;
+    system->births += flowed;
+    for (uint32_t b = 0; b < state->definition->bursts.count; b++) {
+        const mote_burst *burst = state->definition->bursts.entries[b].item.value;
+        int64_t all = bursts_before(burst, when.end), count = all - bursts_before(burst, when.start);
+        int64_t at = mote_units_in(burst->at) + (all > 1 ? (all - 1) * mote_units_in(burst->every) : 0);
+        system->births += (uint32_t)((uint64_t)count * size_of(burst, effect));
+        last = count && at > last ? at : last;
+    }
+    return last;
+}
+
+void mote_skip_emitters(const mote_world *world, mote_effect_state *effect, uint64_t ticks) {
+    span when = {(int64_t)effect->clock * MOTE_UNITS_A_TICK, (int64_t)(effect->clock + ticks) * MOTE_UNITS_A_TICK};
+    if (end_of(effect->definition) < when.end)
+        when.end = end_of(effect->definition);
+    for (uint32_t s = 0; effect->playing && when.start < when.end && s < effect->system_count; s++)
+        for (uint32_t e = 0; e < effect->systems[s].emitter_count; e++) {
+            int64_t last = skip_emitter(effect, &effect->systems[s], &effect->systems[s].emitters[e], when);
+            uint64_t until = last < 0 ? 0 : world->tick + (uint64_t)(last - when.start) / MOTE_UNITS_A_TICK + 1;
+            effect->born_until = until > effect->born_until ? until : effect->born_until;
+        }
 }

@@ -143,12 +143,24 @@ static void breed(mote_world *world, mote_effect_state *effect, uint32_t source,
     system->nanoseconds_now += mote_now(world) - started;
 }
 
+/* Effects finish later in the tick, so the list holds only notifications, and then their count. */
+static void drop_notification(mote_world *world, const mote_effect_state *effect) {
+    if (world->notice_count == MOTE_MAX_NOTIFICATIONS_A_TICK)
+        mote_add_notice(world, effect, &(mote_notice){.kind = MOTE_NOTIFICATIONS_DROPPED});
+    if (!world->failed)
+        world->notices[MOTE_MAX_NOTIFICATIONS_A_TICK].count++;
+}
+
 static void notify(mote_world *world, const mote_effect_state *effect, uint32_t source, uint32_t rule) {
     const mote_system_state *system = &effect->systems[source];
-    for (uint32_t i = 0; i < world->due_events.count && world->notice_count < MOTE_MAX_NOTICES_A_TICK; i++) {
+    for (uint32_t i = 0; i < world->due_events.count; i++) {
         const mote_event *event = &world->due_events.items[i];
         if (event->system != source || event->rule != rule)
             continue;
+        if (world->notice_count >= MOTE_MAX_NOTIFICATIONS_A_TICK) {
+            drop_notification(world, effect);
+            continue;
+        }
         mote_notice notice = {MOTE_RULE_NOTIFIED, .position = *(const mote_vec3 *)&event->particle[MOTE_X],
                               .tick = (double)world->tick + 1 - event->ticks_left};
         if (system->local)

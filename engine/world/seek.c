@@ -2,7 +2,7 @@
  * and a block with either the tick to replay it from, or 0 and a key frame. Ticks are written plus one. */
 #include "engine/solvers/solver.h"
 #include "engine/world/key_frame.h"
-#include "engine/world/state.h"
+#include "engine/world/waking.h"
 
 /* Ticks since the oldest birth, by an emitter, that a living particle descends from. */
 static uint64_t reach_of(const mote_effect_state *effect) {
@@ -73,6 +73,8 @@ static mote_reader plan_for(const mote_world *world, const mote_effect_state *ef
 }
 
 uint64_t mote_first_simulated_tick(const mote_world *world, const mote_effect_state *effect) {
+    if (world->waking)
+        return mote_first_replayed_tick(world, effect->name);
     if (!world->seeking)
         return 0;
     mote_reader plan = plan_for(world, effect);

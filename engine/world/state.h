@@ -57,6 +57,7 @@ struct mote_effect_state {
     uint32_t system_count;
     bool finished;
     uint64_t entangled_until; /* one past the last tick that dropped a birth or ran a solver */
+    uint64_t born_until;      /* one past the last tick in which an emitter gave birth; only waking reads it */
     uint64_t simulate_from;   /* while seeking, only the control state runs before this tick */
 };
 
@@ -103,6 +104,8 @@ typedef struct {
     uint64_t nanoseconds;
 } mote_block_job;
 
+typedef struct mote_waking mote_waking;
+
 struct mote_world {
     mote_world_options options;
     /* Control. */
@@ -129,6 +132,7 @@ struct mote_world {
     mote_notice *notices;
     uint32_t notice_count, notice_capacity;
     bool prewarming, seeking, failed;
+    mote_waking *waking; /* only while it wakes, which is a kind of seeking */
     mote_buffer seek_plan;
     mote_map seek_index[2]; /* for effects and one-shots: each `kind` is an offset into the plan */
 };
@@ -164,6 +168,8 @@ static inline int64_t mote_units_in(float seconds) {
 /* world.c */
 mote_world *mote_world_allocate(const mote_world_options *options);
 const mote_field *mote_effects_field(void);
+/* Of the document's effect of that name, or else of the one-shot, which must exist. */
+const mote_effect *mote_definition_of(const mote_world *world, const char *name);
 uint32_t mote_effect_particles(const mote_effect_state *effect);
 void mote_add_notice(mote_world *world, const mote_effect_state *effect, const mote_notice *notice);
 
@@ -200,8 +206,6 @@ bool mote_undo_cues(mote_world *world);
 /* cues.c. A place is a tick counted from the start of a round. A show with no loop has one round, MOTE_NO_TICK long. */
 uint64_t mote_round_length(const mote_scene *scene);
 uint64_t mote_show_place(const mote_world *world);
-/* After a write to the loop. A round that is now over gives way to the next. */
-bool mote_keep_show_place(mote_world *world, uint64_t place);
 uint64_t mote_firings_before(const mote_cue *cue, uint64_t place);
 uint64_t mote_place_of_firing(const mote_cue *cue, uint64_t number);
 /* The start of a round counts as a cue. */
@@ -211,12 +215,24 @@ bool mote_run_cues(mote_world *world);
 /* emission.c. The tick is the one that ends at the effect's clock. */
 void mote_run_emitters(mote_world *world, mote_effect_state *effect, mote_system_state *system);
 bool mote_emits_again(const mote_effect_state *effect);
+uint64_t mote_ticks_left_to_emit(const mote_effect_state *effect);
+/* Counts the births of the `ticks` after the effect's clock, all at once. That is exact unless its emission varies. */
+void mote_skip_emitters(const mote_world *world, mote_effect_state *effect, uint64_t ticks);
+bool mote_emission_varies(const mote_effect_state *effect);
+/* Adds `amount` to `*owed` that many times, and takes out the whole particles. Their count wraps as `births` does. */
+uint32_t mote_add_owed(double *owed, double amount, uint64_t times);
 
 /* offspring.c: carries out `world->events`, and the events that those cause. */
 void mote_run_events(mote_world *world, mote_effect_state *effect);
 
-/* wake.c and seek.c */
-bool mote_wake(mote_world *world, const mote_epoch *epoch);
+/* step.c */
+bool mote_retire_finished(mote_world *world);
+
+/* checkpoint.c: an effect's own control state. */
+void mote_save_counters(const mote_effect_state *effect, mote_buffer *out);
+void mote_restore_counters(mote_effect_state *effect, mote_reader *in);
+
+/* seek.c */
 uint64_t mote_first_simulated_tick(const mote_world *world, const mote_effect_state *effect);
 void mote_forget_seek(mote_world *world);
 

@@ -160,7 +160,7 @@ bool mote_world_prewarm(mote_world *world) {
 }
 
 /* A finished one-shot can do nothing more, so dropping it is each copy's own affair, like closing up dead slots. */
-static bool retire_finished(mote_world *world) {
+bool mote_retire_finished(mote_world *world) {
     for (uint32_t i = 0; i < mote_effect_count(world); i++) {
         mote_effect_state *effect = mote_effect_at(world, i);
         bool finished = mote_effect_particles(effect) == 0 && !mote_emits_again(effect);
@@ -189,5 +189,5 @@ bool mote_world_step(mote_world *world) {
     for (uint32_t i = 0; i < count; i++)
         mote_effect_at(world, i)->burst = 0;
     world->tick++;
-    return (world->seeking || retire_finished(world)) && !world->failed;
+    return (world->seeking || mote_retire_finished(world)) && !world->failed;
 }

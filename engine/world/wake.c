@@ -1,54 +1,96 @@
-/* Starts an epoch for a scene that went unsimulated, so that it looks as though it had been playing all along. */
-#include "engine/schema/estimate.h"
-#include "engine/world/state.h"
+/* Brings a world over ticks for which it went unsimulated. The control state skips to the last lifetime of the effects
+ * that can be replayed, and they are simulated from there. The others keep the particles that they had. */
+#include "engine/world/waking.h"
 
-/* Particle steps that one long-lived effect may spend on filling up: a few seconds' work. */
-#define FILLING_WORK 2e9
+/* Replays of up to MOTE_REPLAY_TICKS are always made. This is for longer ones, and for the control state's ticks. */
+#define REPLAY_WORK 5e8
+#define LONGEST_REPLAY ((uint64_t)64 * MOTE_REPLAY_TICKS)
 
-/* `age` is how long ago it started. Prewarming then runs only the last lifetime of that. */
-static void resume(const mote_world *world, mote_effect_state *effect, uint64_t age) {
-    mote_estimate estimate = mote_estimate_effect(world->scene, effect->definition);
-    uint64_t lifetime = mote_ticks_in(estimate.lifetime) + 1;
-    bool loops = estimate.endless && !mote_is_set(effect->definition->duration);
-    if (lifetime <= MOTE_REPLAY_TICKS + 1) {
-        effect->warm = loops && age < lifetime ? lifetime : age;
-        return;
-    }
-    /* Too long-lived to replay. It starts over, unless its last particle would be gone by now. */
-    effect->clock = age > lifetime ? age - lifetime : 0;
-    if (!mote_emits_again(effect)) {
-        effect->clock = age;
-        effect->warm = 0;
-        return;
-    }
-    effect->clock = 0;
-    uint64_t affordable = (uint64_t)(FILLING_WORK / (estimate.work + 2e5));
-    uint64_t filling = lifetime < affordable ? lifetime : affordable;
-    if (loops && filling > effect->warm)
-        effect->warm = filling;
+static uint64_t replay_length(const mote_waking *waking, mote_demand demand) {
+    return demand.lifetime < waking->slept ? demand.lifetime : waking->slept;
 }
 
-bool mote_wake(mote_world *world, const mote_epoch *epoch) {
-    mote_world *before = epoch->asleep ? mote_world_restore(epoch->asleep, epoch->asleep_size, &world->options) : NULL;
-    if (epoch->asleep && !before)
-        return false;
-    if (before) {
-        world->cue_shots = before->cue_shots;
-        world->one_shot_definitions = before->one_shot_definitions;
+static bool interacts(const mote_effect *effect) {
+    for (uint32_t s = 0; s < effect->systems.count; s++)
+        if (((const mote_system *)effect->systems.entries[s].item.value)->interaction.value)
+            return true;
+    return false;
+}
+
+uint64_t mote_first_replayed_tick(const mote_world *world, const char *name) {
+    const mote_waking *waking = world->waking;
+    uint64_t length = replay_length(waking, mote_demand_of(world, name));
+    return length <= waking->window && !interacts(mote_definition_of(world, name)) ? waking->end - length
+                                                                                   : MOTE_NO_TICK;
+}
+
+typedef struct {
+    uint64_t limit, longest;
+    double work;
+} replay_total;
+
+static void add_replay(replay_total *total, const mote_waking *waking, mote_demand demand, double copies) {
+    uint64_t length = replay_length(waking, demand);
+    if (length > total->limit)
+        return;
+    total->longest = length > total->longest ? length : total->longest;
+    total->work += length > MOTE_REPLAY_TICKS + 2 ? (double)length * demand.work * copies : 0;
+}
+
+static uint64_t choose_window(const mote_world *world) {
+    const mote_waking *waking = world->waking;
+    for (uint64_t limit = LONGEST_REPLAY;; limit /= 2) {
+        replay_total total = {.limit = limit + 2};
+        for (uint32_t i = 0; i < waking->demands.count; i++)
+            add_replay(&total, waking, *(const mote_demand *)waking->demands.entries[i].item.value, 1);
+        for (const mote_cue_survey *cue = waking->cues; cue < waking->cues + world->scene->cues.count; cue++)
+            add_replay(&total, waking, cue->shot, 1 + cue->firings * (double)cue->span);
+        total.work += (double)total.longest * (waking->tick_work + waking->cue_work);
+        if (total.work <= REPLAY_WORK || limit <= MOTE_REPLAY_TICKS)
+            return total.longest;
     }
-    bool done = mote_follow_definitions(world);
-    for (uint32_t i = 0; done && i < mote_effect_count(world); i++) {
+}
+
+static bool begin_waking(mote_world *world) {
+    world->waking->window = choose_window(world);
+    for (uint32_t i = 0; i < mote_effect_count(world); i++) {
         mote_effect_state *effect = mote_effect_at(world, i);
-        const mote_effect_state *earlier = before ? mote_find_effect(before, effect->name) : NULL;
-        if (effect->playing)
-            resume(world, effect, epoch->elapsed + (earlier ? earlier->clock + earlier->warm : effect->warm));
-        /* What ended during the sleep is not news. */
-        effect->finished = true;
+        effect->simulate_from = mote_first_replayed_tick(world, effect->name);
+        effect->born_until = mote_effect_particles(effect) ? world->tick : 0;
+        bool is_replaced = effect->simulate_from > world->tick && effect->simulate_from != MOTE_NO_TICK;
+        if (is_replaced && !mote_clear_effect(effect))
+            return false;
     }
-    for (uint32_t i = 0; done && i < mote_effect_count(world); i++)
-        mote_pose_effect(mote_effect_at(world, i), 0);
-    if (before)
-        before->one_shot_definitions = (mote_map){0};
-    mote_world_destroy(before);
+    return true;
+}
+
+static bool replay(mote_world *world, mote_step_listener *listener, void *context) {
+    for (uint64_t end = world->waking->end;;) {
+        if (listener && end - world->tick <= MOTE_REPLAY_TICKS + 2 && !listener(context, world))
+            return false;
+        if (world->tick == end)
+            return true;
+        if (!mote_world_step(world) || (world->tick % MOTE_TICK_RATE == 0 && !mote_expire_one_shots(world)))
+            return false;
+    }
+}
+
+bool mote_world_wake(mote_world *world, uint64_t ticks, mote_step_listener *listener, void *context) {
+    if (!ticks)
+        return !listener || listener(context, world);
+    mote_waking waking = {.end = world->tick + ticks, .slept = ticks};
+    mote_world_options options = world->options;
+    world->options.nanoseconds = NULL;
+    world->waking = &waking;
+    world->seeking = true;
+    bool done = mote_survey(world, &waking) && begin_waking(world) && mote_skip_to(world, waking.end - waking.window) &&
+                replay(world, listener, context) && mote_finish_waking(world);
+    world->seeking = false;
+    world->waking = NULL;
+    world->options = options;
+    mote_free_survey(&waking);
+    done = done && mote_retire_finished(world);
+    /* What happened during the sleep is not news. */
+    world->notice_count = 0;
     return done;
 }

@@ -26,12 +26,14 @@ mote_world *mote_world_create(const mote_scene *scene, const mote_epoch *epoch, 
     mote_world *world = mote_world_allocate(options);
     if (!world)
         return NULL;
-    world->tick = epoch ? epoch->tick : 0;
+    uint64_t tick = epoch ? epoch->tick : 0, elapsed = epoch ? epoch->elapsed : 0;
+    world->tick = tick > elapsed ? tick - elapsed : 0;
     world->budget = epoch && epoch->budget ? epoch->budget : MOTE_DEFAULT_BUDGET;
     world->scene = mote_record_clone(&mote_scene_type, scene);
-    bool has_slept = epoch && (epoch->elapsed || epoch->asleep);
-    if (world->scene && mote_follow_definitions(world) && (!has_slept || mote_wake(world, epoch)))
+    if (world->scene && mote_follow_definitions(world) && mote_world_wake(world, elapsed, NULL, NULL)) {
+        world->tick = tick;
         return world;
+    }
     mote_world_destroy(world);
     return NULL;
 }
@@ -54,6 +56,11 @@ void mote_world_destroy(mote_world *world) {
     mote_release(world->schedule.heap);
     mote_release(world->notices);
     mote_release(world);
+}
+
+const mote_effect *mote_definition_of(const mote_world *world, const char *name) {
+    const mote_entry *entry = mote_map_find(&world->scene->effects, name);
+    return (entry ? entry : mote_map_find(&world->one_shot_definitions, name))->item.value;
 }
 
 uint32_t mote_effect_particles(const mote_effect_state *effect) {

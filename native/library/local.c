@@ -83,13 +83,17 @@ static void tell_notices(mote_source *source) {
     uint32_t count;
     const mote_notice *notices = mote_world_notices(mote_player_world(l->player), &count);
     for (uint32_t i = 0; i < count; i++) {
-        bool is_rule = notices[i].kind == MOTE_RULE_NOTIFIED;
+        bool is_rule = notices[i].kind != MOTE_EFFECT_FINISHED;
         if (!(is_rule ? l->tells_notifications : l->tells_finishes))
             continue;
         char text[MOTE_NOTICE_SIZE];
         size_t size = mote_print_notice(&notices[i], mote_world_tick(mote_player_world(l->player)), text);
         cJSON *json = mote_json_parse(text, size, &l->error);
-        mote_source_tell(source, is_rule ? "notification" : "finished", 0, 0, json);
+        const char *name = cJSON_GetStringValue(cJSON_GetObjectItem(json, "event"));
+        if (name)
+            mote_source_tell(source, name, 0, 0, json);
+        else
+            mote_source_fail(source, "out of memory");
         cJSON_Delete(json);
     }
 }

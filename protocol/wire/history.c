@@ -49,6 +49,19 @@ mote_history *mote_history_create_midway(const mote_world *world) {
     return history;
 }
 
+static bool note_waking_step(void *context, const mote_world *world) {
+    mote_history **history = context;
+    return *history ? mote_history_note_step(*history, world) : (*history = mote_history_create_midway(world)) != NULL;
+}
+
+mote_history *mote_history_create_by_waking(mote_world *world, uint64_t ticks) {
+    mote_history *history = NULL;
+    if (mote_world_wake(world, ticks, note_waking_step, (void *)&history))
+        return history;
+    mote_history_destroy(history);
+    return NULL;
+}
+
 void mote_history_destroy(mote_history *history) {
     for (int i = 0; history && i < CHECKPOINTS; i++) {
         mote_buffer_free(&history->seconds[i].checkpoint);

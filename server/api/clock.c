@@ -1,5 +1,7 @@
-/* The running scene: its figures, and the speed of its clock. */
+/* The running scene: its figures, the speed of its clock, and its show. */
 #include "server/api/call.h"
+
+#include "engine/world/edit.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -10,16 +12,24 @@
 #define MOST_TICKS (60 * MOTE_TICK_RATE)
 
 typedef struct {
+    mote_step step;
     mote_call *call;
     cJSON *stats;
+    bool saves_clock;
+    mote_clock_row clock;
 } inspection;
 
 static void read_world(void *data, const mote_world *world) {
-    cJSON *reply = ((inspection *)data)->stats;
+    inspection *seen = data;
+    cJSON *reply = seen->stats;
     mote_world_stats stats = mote_world_read_stats(world);
+    seen->clock.time = mote_wall_time();
+    seen->clock.tick = stats.tick;
+    seen->clock.show_clock = stats.show_clock;
     char hash[17];
     snprintf(hash, sizeof hash, "%016" PRIx64, mote_world_hash(world));
     cJSON_AddNumberToObject(reply, "tick", (double)stats.tick);
+    cJSON_AddNumberToObject(reply, "show", (double)stats.show_place / MOTE_TICK_RATE);
     cJSON_AddNumberToObject(reply, "particles", stats.particles);
     cJSON_AddNumberToObject(reply, "one_shots", stats.one_shots);
     cJSON_AddNumberToObject(reply, "emitted", (double)stats.emitted);
@@ -38,13 +48,44 @@ static void read_world(void *data, const mote_world *world) {
     }
 }
 
-static void answer_stats(void *data, bool looked) {
-    inspection seen = *(inspection *)data;
-    free(data);
-    if (looked) {
+static void store_clock(const mote_step *step, const mote_journal *journal) {
+    const inspection *seen = (const inspection *)step;
+    mote_journal_write(journal, (mote_row_change){MOTE_SAVE_CLOCK, seen->call->scene->name, .clock = &seen->clock});
+}
+
+/* The clock has changed already, so a disk that fails does not refuse that. A node that has lost the scene must. */
+static void answer_stats(mote_step *step, const mote_store_error *failure) {
+    inspection seen = *(inspection *)step;
+    free(step);
+    if (failure && failure->unsure) {
+        cJSON_Delete(seen.stats);
+        mote_answer_store_failure(seen.call, failure);
+    } else {
         mote_answer_json(seen.call, 200, seen.stats);
+    }
+}
+
+static void save_and_answer(inspection *seen) {
+    mote_hosted *scene = seen->call->scene;
+    /* A deletion may be waiting, and after it another scene of this name. */
+    bool saves = seen->saves_clock && !scene->deletions;
+    if (saves)
+        scene->clock = seen->clock;
+    if (!saves || !mote_is_stored(scene->catalog, scene->pending)) {
+        answer_stats(&seen->step, NULL);
         return;
     }
+    seen->step = (mote_step){store_clock, answer_stats, &scene->lane, .bytes = sizeof *seen->call};
+    mote_pipeline_submit(seen->call->pipeline, &seen->step);
+}
+
+static void finish_inspection(void *data, bool looked) {
+    if (looked) {
+        save_and_answer(data);
+        return;
+    }
+    inspection seen = *(inspection *)data;
+    free(data);
     cJSON_Delete(seen.stats);
     if (seen.call->scene->live)
         MOTE_REFUSE(seen.call, 503, "the scene could not be run");
@@ -53,17 +94,35 @@ static void answer_stats(void *data, bool looked) {
     mote_answer_error(seen.call);
 }
 
-bool mote_get_stats(mote_call *call) {
+static bool inspect(mote_call *call, bool saves_clock) {
     mote_live *live = call->scene->live;
     inspection *seen = malloc(sizeof *seen);
     if (!seen)
         return mote_fail_memory(&call->error);
-    *seen = (inspection){call, cJSON_CreateObject()};
+    *seen =
+        (inspection){.call = call,
+                     .stats = cJSON_CreateObject(),
+                     .saves_clock = saves_clock,
+                     .clock = {.speed = mote_live_speed(live), .speed_when_resumed = call->scene->speed_when_resumed}};
     cJSON_AddNumberToObject(seen->stats, "viewers", mote_live_viewer_count(live));
     cJSON_AddNumberToObject(seen->stats, "speed", mote_json_float(mote_live_speed(live)));
     cJSON_AddNumberToObject(seen->stats, "pace", floor(mote_live_pace(live) * 1000.0) / 1000);
-    mote_live_inspect(live, read_world, answer_stats, seen);
+    mote_live_inspect(live, read_world, finish_inspection, seen);
     return true;
+}
+
+bool mote_get_stats(mote_call *call) {
+    return inspect(call, false);
+}
+
+bool mote_restart_scene(mote_call *call) {
+    mote_buffer edit = {0};
+    mote_edit_restart_show(&edit);
+    if (!mote_send_edit(call, &edit))
+        return false;
+    mote_hosted_ledger(call->scene)->count = 0;
+    mote_publish_edit(call, NULL, NULL);
+    return inspect(call, true);
 }
 
 static bool run_at(mote_call *call, float speed) {
@@ -73,7 +132,7 @@ static bool run_at(mote_call *call, float speed) {
         scene->speed_when_resumed = speed;
     mote_live_set_speed(scene->live, speed);
     mote_publish_edit(call, "speed", &(cJSON){.type = cJSON_Number, .valuedouble = mote_json_float(speed)});
-    return mote_get_stats(call);
+    return inspect(call, true);
 }
 
 bool mote_pause_scene(mote_call *call) {
@@ -111,5 +170,5 @@ bool mote_step_scene(mote_call *call) {
     ledger->scene_time += ticks / MOTE_TICK_RATE;
     mote_live_step(call->scene->live, (uint32_t)ticks);
     mote_publish_edit(call, "ticks", &(cJSON){.type = cJSON_Number, .valuedouble = ticks});
-    return mote_get_stats(call);
+    return inspect(call, true);
 }

@@ -13,9 +13,12 @@ typedef struct {
     mote_call *call;
     mote_submission submission;
     mote_version *version; /* NULL when the document does not change */
+    bool moves_clock;
+    mote_clock_row clock_before;
     /* What the store must do. */
     bool saves, erases;
     uint64_t retires;
+    mote_clock_row clock;
     mote_link_row *links;
     size_t link_count;
 } scene_step;
@@ -76,7 +79,7 @@ static void store_scene(const mote_step *step, const mote_journal *journal) {
     if (self->erases)
         mote_journal_write(journal, (mote_row_change){MOTE_DELETE_SCENE, .name = name});
     if (self->saves) {
-        mote_scene_row row = {name, version->title, version->text, version->revision, version->written};
+        mote_scene_row row = {name, version->title, version->text, version->revision, version->written, self->clock};
         mote_journal_write(journal, (mote_row_change){MOTE_SAVE_SCENE, name, .scene = &row});
     }
     for (size_t i = 0; i < self->link_count; i++)
@@ -100,6 +103,9 @@ static bool settle(scene_step *self, const mote_store_error *failure) {
         scene->last_write = NULL;
     if (failure) {
         mote_version_assign(&scene->pending, scene->committed);
+        /* Of several writes that fail together, the first knows the clock that was stored. */
+        if (self->moves_clock && scene->clock.time > self->clock_before.time)
+            scene->clock = self->clock_before;
         mote_links_settle(scene, self, false);
         mote_answer_store_failure(self->call, failure);
     } else if (scene->catalog->reserved < self->retires) {
@@ -137,7 +143,7 @@ static void finish_change(mote_step *step, const mote_store_error *failure) {
         if (running)
             mote_live_touch(scene->live);
         if (self->version)
-            mote_hosted_commit(scene, self->version, -1);
+            mote_hosted_commit(scene, self->version, true);
         if (running)
             mote_send_edit(call, &self->submission.change.edit);
         if (scene->live && self->submission.applied)
@@ -159,6 +165,20 @@ static bool gather_links(scene_step *self, const mote_hosted *scene) {
     return self->links != NULL;
 }
 
+/* A new scene's show starts now. A new loop counts the rounds afresh, as the running scene will. */
+static void plan_clock(scene_step *self, mote_version *before) {
+    mote_hosted *scene = self->call->scene;
+    const mote_document *document = before ? mote_version_open(before, &self->call->error) : NULL;
+    float loop = self->version->document.scene->loop;
+    self->clock_before = scene->clock;
+    self->moves_clock = !before || (document && document->scene->loop != loop);
+    if (self->moves_clock)
+        scene->clock = before ? mote_hosted_clock(scene) : mote_clock_started_at(self->version->written);
+    if (self->moves_clock && document)
+        scene->clock.show_clock = mote_carry_show_clock(scene->clock.show_clock, document->scene->loop, loop);
+    self->clock = scene->clock;
+}
+
 static bool plan_write(scene_step *self) {
     mote_call *call = self->call;
     mote_hosted *scene = call->scene;
@@ -178,6 +198,7 @@ static bool plan_write(scene_step *self) {
     if (!self->saves && revision > scene->catalog->reserved)
         self->retires = revision + REVISIONS_RESERVED;
     self->step.bytes += after->size;
+    plan_clock(self, before);
     return true;
 }
 
@@ -221,6 +242,7 @@ static void finish_deletion(mote_step *step, const mote_store_error *failure) {
     scene_step *self = (scene_step *)step;
     mote_call *call = self->call;
     mote_hosted *scene = call->scene;
+    scene->deletions--;
     if (settle(self, failure)) {
         if (scene->live)
             mote_publish_edit(call, NULL, NULL);
@@ -247,6 +269,7 @@ bool mote_delete_scene(mote_call *call) {
     for (mote_link *link = TAILQ_FIRST(&scene->links); link; link = TAILQ_NEXT(link, siblings))
         if (!link->revoker)
             link->revoker = self;
+    scene->deletions++;
     submit(self, true);
     return true;
 }

@@ -40,6 +40,7 @@ static void print_scenes(FILE *out, const mote_api *api) {
     mote_print_metric(out, "mote_scenes", catalog->scenes.count, "Scenes, awake or asleep.");
     mote_print_metric(out, "mote_scenes_awake", (double)live.awake_scenes, "Scenes being simulated.");
     mote_print_metric(out, "mote_scenes_slowed", (double)live.slowed_scenes, "Scenes that cannot keep up.");
+    mote_print_metric(out, "mote_sleeping_bytes", (double)live.sleeping_bytes, "Memory that sleeping scenes keep.");
     mote_print_metric(out, "mote_particles", (double)live.particles, "Living particles in all scenes.");
     mote_print_metric(out, "mote_ticks_total", (double)live.ticks, "Ticks simulated.");
     mote_print_metric(out, "mote_late_ticks_total", (double)live.late_ticks, "Ticks that missed their deadline.");

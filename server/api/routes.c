@@ -48,6 +48,8 @@ const mote_route mote_routes[] = {
      "Pauses the scene and advances it.", .takes = "Step", .gives = "Stats", .arguments = "ticks", .flags = OPTIONAL},
     {"POST", SCENE "/speed", MOTE_ROLE_EDIT, mote_set_speed, "setSpeed",
      "Sets how fast the clock runs.", .takes = "Speed", .gives = "Stats", .arguments = "speed", .flags = OPTIONAL},
+    {"POST", SCENE "/restart", MOTE_ROLE_EDIT, mote_restart_scene, "restartScene",
+     "Plays the show again from the document's values, with no particles and no one-shots.", .gives = "Stats"},
     {"GET", SCENE "/stream", MOTE_ROLE_VIEW, mote_open_stream, "openStream",
      "The WebSocket: binary messages carry the stream, and text messages carry requests and events.",
      .arguments = "mode tier events engine", .status = 101, .flags = MOTE_ROUTE_LOCAL},

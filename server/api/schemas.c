@@ -33,6 +33,7 @@ static const property properties[] = {
     {"Step", "ticks", "integer", "Ticks to advance, up to 3600; 1 when absent.", true},
     {"Speed", "speed", "number", "From 0 (paused) to 4; 1 when absent.", true},
     {"Stats", "tick", "integer", "The scene's clock; 60 ticks make a second.", false},
+    {"Stats", "show", "number", "Seconds into the show, or into the present round of its loop.", false},
     {"Stats", "speed", "number", "How fast the clock runs; 0 when paused.", false},
     {"Stats", "pace", "number", "The share of that speed that the server manages; 1 unless it cannot keep up.", false},
     {"SystemStats", "effect", "string", "The effect or one-shot.", false},

@@ -3,7 +3,6 @@
 
 #include "protocol/document/presets.h"
 
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -12,7 +11,8 @@ static bool load_scene(void *context, const mote_scene_row *row) {
     if (!scene)
         return false;
     scene->pending = mote_version_from_row(row);
-    bool loaded = scene->pending && mote_hosted_commit(scene, scene->pending, fmax(0, mote_wall_time() - row->written));
+    scene->clock = row->clock;
+    bool loaded = scene->pending && mote_hosted_commit(scene, scene->pending, false);
     mote_hosted_release(scene);
     return loaded;
 }
@@ -51,7 +51,8 @@ bool mote_catalog_add_preset(mote_catalog *catalog, mote_store *store, const cha
     }
     snprintf(error->text, sizeof error->text, "out of memory");
     char *text = mote_json_print(document.json, MOTE_JSON_COMPACT, NULL);
-    mote_scene_row row = {name, document.scene->title, text, catalog->retired + 1, mote_wall_time()};
+    double now = mote_wall_time();
+    mote_scene_row row = {name, document.scene->title, text, catalog->retired + 1, now, mote_clock_started_at(now)};
     bool added = false;
     if (text) {
         mote_store_begin(store);

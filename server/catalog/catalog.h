@@ -50,10 +50,12 @@ typedef struct {
     mote_version *committed, *pending;
     mote_live *live;       /* exists along with `committed` */
     mote_live *reserved;   /* for a scene that is about to be created */
+    uint32_t deletions;    /* that wait for their commit */
     uint32_t lane;         /* see mote_step */
     void *last_write;      /* the newest write that waits for its commit, while the next may stand in for it */
     uv_timer_t *expiry;    /* of a scene with a ttl */
     const mote_reel *reel; /* the recording that it plays, or NULL */
+    mote_clock_row clock;  /* as last given to the store */
     float speed_when_resumed;
     mote_ledger ledger;
     TAILQ_HEAD(, mote_link) links;
@@ -92,12 +94,14 @@ mote_hosted *mote_hosted_hold(mote_catalog *catalog, const char *name);
 void mote_hosted_release(mote_hosted *scene);
 /* Sets aside what starting the scene needs, so that it cannot fail once it is stored. False when out of memory. */
 bool mote_hosted_reserve(mote_hosted *scene);
-/* Shows `version` to readers, starting the scene if it is new (see mote_live_begin). False when out of memory. */
-bool mote_hosted_commit(mote_hosted *scene, mote_version *version, double idle_seconds);
+/* Shows `version` to readers, and begins the scene (see mote_live_begin) if it had none. False when out of memory. */
+bool mote_hosted_commit(mote_hosted *scene, mote_version *version, bool is_new);
 /* Ends the committed scene, and closes its viewers' sockets. */
 void mote_hosted_end(mote_hosted *scene);
 /* As mote_live_take_from. */
 void mote_hosted_take_from(mote_hosted *scene, uint64_t node);
+/* `clock` as it reads now. */
+mote_clock_row mote_hosted_clock(const mote_hosted *scene);
 /* The ledger, brought up to date. */
 mote_ledger *mote_hosted_ledger(mote_hosted *scene);
 

@@ -97,8 +97,9 @@ bool mote_catalog_add_play(mote_catalog *catalog, mote_store *store, mote_play *
     if (!scene)
         return mote_fail_memory(error);
     scene->reel = play->reel.is_recording ? &play->reel : NULL;
+    scene->clock = mote_clock_started_at(mote_wall_time());
     bool hosted = (scene->pending = make_version(catalog, play, error)) &&
-                  (mote_hosted_commit(scene, scene->pending, scene->reel ? 0 : -1) || mote_fail_memory(error));
+                  (mote_hosted_commit(scene, scene->pending, !scene->reel) || mote_fail_memory(error));
     mote_hosted_release(scene);
     return hosted;
 }

@@ -98,33 +98,57 @@ static mote_scene *compile(void *owner) {
     return document ? mote_record_clone(&mote_scene_type, document->scene) : NULL;
 }
 
+mote_clock_row mote_hosted_clock(const mote_hosted *scene) {
+    mote_clock_row clock = scene->clock;
+    double now = mote_wall_time();
+    uint64_t ticks = (uint64_t)(fmax(now - clock.time, 0) * MOTE_TICK_RATE * clock.speed);
+    clock.time = now;
+    clock.tick += ticks;
+    clock.show_clock += ticks;
+    return clock;
+}
+
+static mote_progress progress(void *owner) {
+    mote_clock_row clock = mote_hosted_clock(owner);
+    return (mote_progress){clock.tick, clock.show_clock, clock.speed};
+}
+
+static void take_speeds_from_clock(mote_hosted *scene) {
+    mote_hosted_ledger(scene)->speed = scene->clock.speed;
+    scene->speed_when_resumed = scene->clock.speed_when_resumed;
+}
+
 bool mote_hosted_reserve(mote_hosted *scene) {
     if (!scene->reserved)
         scene->reserved = mote_live_reserve(scene->catalog->theater);
     return scene->reserved != NULL;
 }
 
-bool mote_hosted_commit(mote_hosted *scene, mote_version *version, double idle_seconds) {
+bool mote_hosted_commit(mote_hosted *scene, mote_version *version, bool is_new) {
     version->context = mote_stored_context(scene->catalog);
     mote_version_assign(&scene->committed, version);
     if (scene->live)
         return true;
-    mote_hosted_ledger(scene)->speed = scene->speed_when_resumed = 1;
-    mote_live_hooks hooks = {
-        .compile = compile, .fell_asleep = fell_asleep, .say = say, .owner = scene, .reel = scene->reel};
+    take_speeds_from_clock(scene);
+    mote_live_hooks hooks = {.compile = compile,
+                             .progress = progress,
+                             .fell_asleep = fell_asleep,
+                             .say = say,
+                             .owner = scene,
+                             .reel = scene->reel};
     if (!mote_hosted_reserve(scene)) {
         mote_version_assign(&scene->committed, NULL);
         return false;
     }
     scene->live = scene->reserved;
     scene->reserved = NULL;
-    mote_live_begin(scene->live, &hooks, idle_seconds);
+    mote_live_begin(scene->live, &hooks, is_new);
     return true;
 }
 
 void mote_hosted_take_from(mote_hosted *scene, uint64_t node) {
     mote_ledger_free(&scene->ledger);
-    mote_hosted_ledger(scene)->speed = scene->speed_when_resumed = 1;
+    take_speeds_from_clock(scene);
     if (scene->expiry)
         uv_timer_stop(scene->expiry);
     mote_live_take_from(scene->live, node);

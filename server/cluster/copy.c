@@ -153,6 +153,7 @@ static void change_scene(const mote_buffer *before, const mote_row_change *chang
             mote_put_link_row(after, &link);
     if (change->verb == MOTE_SAVE_LINK)
         mote_put_link_row(after, change->link);
+    mote_put_clock_row(after, change->scene ? &change->scene->clock : change->clock ? change->clock : &scene.clock);
 }
 
 void mote_copy_stage(mote_copy_of_shard *copy, const mote_row_change *change) {
@@ -163,7 +164,9 @@ void mote_copy_stage(mote_copy_of_shard *copy, const mote_row_change *change) {
     mote_log_item *item = mote_index_find(&copy->staged, change->name),
                   *kept = mote_index_find(&copy->items, change->name);
     const mote_buffer *before = item ? &item->bytes : kept ? &kept->bytes : &(mote_buffer){0};
-    copy->is_news |= change->verb != MOTE_SAVE_SCENE || !before->size;
+    if (change->clock && !before->size)
+        return;
+    copy->is_news |= (!change->scene && !change->clock) || !before->size;
     if (!item && (!(item = create_item(change->name, NULL, 0)) || !mote_index_add(&copy->staged, item))) {
         mote_log_item_free(item);
         copy->out_of_memory = true;
@@ -172,7 +175,7 @@ void mote_copy_stage(mote_copy_of_shard *copy, const mote_row_change *change) {
     mote_buffer after = {0};
     if (change->verb == MOTE_SAVE_ASSET)
         mote_put_asset_row(&after, change->asset);
-    else if (change->scene || change->link)
+    else if (change->scene || change->clock || change->link)
         change_scene(before, change, &after);
     copy->out_of_memory |= after.failed;
     mote_buffer_free(&item->bytes);

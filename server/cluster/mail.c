@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 /* Nodes of another version of this protocol do not hear each other. */
-#define SUBJECT "mote.mail1.%016" PRIx64
+#define SUBJECT "mote.mail2.%016" PRIx64
 #define MOST_WAITING_BYTES ((size_t)512 << 20)
 #define MOST_SENDERS 64
 

@@ -20,12 +20,40 @@ void mote_put_scene_row(mote_buffer *out, const mote_scene_row *row) {
     mote_put_string(out, row->document);
 }
 
+/* It starts with a zero byte, which no link does. */
+void mote_put_clock_row(mote_buffer *out, const mote_clock_row *row) {
+    mote_put_u8(out, 0);
+    mote_put_f64(out, row->time);
+    mote_put_varint(out, row->tick);
+    mote_put_varint(out, row->show_clock);
+    mote_put_f32(out, row->speed);
+    mote_put_f32(out, row->speed_when_resumed);
+}
+
+static void take_clock_row(mote_reader *in, mote_clock_row *row) {
+    mote_reader rest = *in;
+    while (mote_remaining(&rest) && *rest.at)
+        mote_get_link_row(&rest, NULL, &(mote_link_row){0});
+    if (!mote_remaining(&rest))
+        return;
+    in->end = rest.at++;
+    mote_clock_row clock = {.time = mote_get_f64(&rest)};
+    clock.tick = mote_get_varint(&rest);
+    clock.show_clock = mote_get_varint(&rest);
+    clock.speed = mote_get_f32(&rest);
+    clock.speed_when_resumed = mote_get_f32(&rest);
+    if (!rest.failed)
+        *row = clock;
+}
+
 bool mote_get_scene_row(mote_reader *in, const char *name, mote_scene_row *row) {
     row->name = name;
     row->revision = mote_get_varint(in);
     row->written = mote_get_f64(in);
     row->title = mote_get_string(in);
     row->document = mote_get_string(in);
+    row->clock = mote_clock_started_at(row->written);
+    take_clock_row(in, &row->clock);
     return row->document && !in->failed;
 }
 

@@ -9,9 +9,11 @@
 void mote_put_string(mote_buffer *out, const char *text);
 const char *mote_get_string(mote_reader *in);
 
-/* A scene's item is its row and then its links', to the end. Rows point into the reader's bytes. */
+/* A scene's item is its row, its links', and last its clock, which release 0.1.0 did not write. Getting the scene's row
+ * reads the clock too, and leaves the links in `in`. Rows point into the reader's bytes. */
 void mote_put_scene_row(mote_buffer *out, const mote_scene_row *row);
 bool mote_get_scene_row(mote_reader *in, const char *name, mote_scene_row *row);
+void mote_put_clock_row(mote_buffer *out, const mote_clock_row *row);
 void mote_put_link_row(mote_buffer *out, const mote_link_row *row);
 /* False at the end too. */
 bool mote_get_link_row(mote_reader *in, const char *scene, mote_link_row *row);

@@ -2,7 +2,6 @@
 #include "server/cluster/parts.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -35,6 +34,7 @@ static void read_ttl(mote_version *version) {
 }
 
 static bool settle_document(mote_seat *seat, mote_hosted *scene, const mote_scene_row *row) {
+    scene->clock = row->clock;
     if (scene->committed && scene->committed->revision == row->revision)
         return true;
     mote_version *version = mote_version_from_row(row);
@@ -44,7 +44,7 @@ static bool settle_document(mote_seat *seat, mote_hosted *scene, const mote_scen
     mote_version_assign(&scene->pending, NULL);
     scene->pending = version;
     bool is_new = !scene->live;
-    if (!mote_hosted_commit(scene, version, fmax(0, mote_wall_time() - row->written)))
+    if (!mote_hosted_commit(scene, version, false))
         return false;
     /* Here it has missed an edit, one whose commit seemed to fail. */
     if (is_new || !source_of(seat))

@@ -52,18 +52,46 @@ void mote_live_send_event(mote_live *live, mote_message *event) {
     mote_live_send_event_here(live, event);
 }
 
-void mote_live_send_event_here(mote_live *live, mote_message *event) {
-    mote_theater *theater = live->theater;
+static bool send_to(mote_viewer *viewer, mote_message *event, size_t limit) {
+    mote_theater_counters *counters = &viewer->stream->live->theater->counters;
+    if (!viewer->terms.outlet->send_event(viewer->terms.socket, event, limit))
+        return false;
+    counters->messages_sent++;
+    counters->bytes_sent += event->size;
+    return true;
+}
+
+/* Half, so that a flood of notifications leaves room for the events that cannot be dropped. */
+static size_t room_for_notifications(const mote_live *live) {
+    return live->theater->options.unsent_limit / 2;
+}
+
+void mote_live_report_dropped(mote_live *live) {
+    if (!live->owes_drop_counts)
+        return;
+    live->owes_drop_counts = false;
     for (uint32_t index = 0; index < MOTE_STREAMS; index++) {
         MOTE_EACH_VIEWER (viewer, &live->streams[index]) {
-            if (!(viewer->terms.events & event->events))
+            mote_message *event = viewer->dropped ? mote_dropped_event(viewer->dropped, live->tick) : NULL;
+            if (event &&
+                send_to(viewer, event, (room_for_notifications(live) + live->theater->options.unsent_limit) / 2))
+                viewer->dropped = 0;
+            live->owes_drop_counts |= viewer->dropped > 0;
+            mote_message_release(event);
+        }
+    }
+}
+
+void mote_live_send_event_here(mote_live *live, mote_message *event) {
+    size_t limit = event->notifications ? room_for_notifications(live) : live->theater->options.unsent_limit;
+    for (uint32_t index = 0; index < MOTE_STREAMS; index++) {
+        MOTE_EACH_VIEWER (viewer, &live->streams[index]) {
+            if (!(viewer->terms.events & event->events) || send_to(viewer, event, limit))
                 continue;
-            if (viewer->terms.outlet->send_event(viewer->terms.socket, event, theater->options.unsent_limit)) {
-                theater->counters.messages_sent++;
-                theater->counters.bytes_sent += event->size;
-            } else {
+            if (!event->notifications ||
+                __builtin_add_overflow(viewer->dropped, event->notifications, &viewer->dropped))
                 mote_viewer_close(viewer, MOTE_CLOSE_TOO_SLOW, "you fell too far behind in reading events");
-            }
+            live->owes_drop_counts = true;
         }
     }
 }

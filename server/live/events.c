@@ -40,8 +40,17 @@ void mote_tell_notices(mote_message_list *events, const mote_world *world, uint3
         mote_buffer text = {0};
         char json[MOTE_NOTICE_SIZE];
         mote_put_bytes(&text, json, mote_print_notice(notice, mote_world_tick(world), json));
-        mote_message_list_add(events, finish_event(&text, audience));
+        mote_message *event = finish_event(&text, audience);
+        if (event && !finished)
+            event->notifications = notice->kind == MOTE_RULE_NOTIFIED ? 1 : notice->count;
+        mote_message_list_add(events, event);
     }
+}
+
+mote_message *mote_dropped_event(uint32_t count, uint64_t tick) {
+    char json[MOTE_NOTICE_SIZE];
+    mote_notice notice = {.kind = MOTE_NOTIFICATIONS_DROPPED, .count = count};
+    return mote_message_create(json, mote_print_notice(&notice, tick, json));
 }
 
 void mote_presence_note(mote_buffer *joined_or_left, uint64_t viewer, const char *role, mote_mode mode) {

@@ -7,6 +7,8 @@
 
 /* Adds an event for each notice of the world's last step that someone who asked for `wanted` is told of. */
 void mote_tell_notices(mote_message_list *events, const mote_world *world, uint32_t wanted);
+/* NULL when out of memory. */
+mote_message *mote_dropped_event(uint32_t count, uint64_t tick);
 
 /* Who came and went since the last presence event. Zeroed, it is empty. */
 typedef struct {

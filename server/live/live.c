@@ -5,10 +5,15 @@
 #include <math.h>
 #include <stdlib.h>
 
-static void count_missed_ticks(mote_live *live) {
-    double now = mote_now();
-    live->missed_ticks += fmax(now - live->missed_until, 0) * MOTE_TICK_RATE * live->speed;
-    live->missed_until = now;
+mote_progress mote_live_progress(const mote_live *live) {
+    return live->hooks.progress && !live->is_new ? live->hooks.progress(live->hooks.owner)
+                                                 : (mote_progress){.speed = 1};
+}
+
+void mote_live_keep(mote_live *live, mote_buffer packed) {
+    live->theater->counters.sleeping_bytes += (uint64_t)packed.size - live->dormant.size;
+    mote_buffer_free(&live->dormant);
+    live->dormant = packed;
 }
 
 void mote_live_touch(mote_live *live) {
@@ -17,7 +22,6 @@ void mote_live_touch(mote_live *live) {
         return;
     live->awake = true;
     live->theater->counters.awake_scenes++;
-    count_missed_ticks(live);
     mote_live_begin_epoch(live);
     mote_live_schedule(live);
 }
@@ -30,11 +34,7 @@ static void stop_running(mote_live *live) {
 }
 
 static void fall_asleep(mote_live *live) {
-    if (live->runner)
-        mote_world_save_checkpoint(live->runner->world, &live->checkpoint);
-    live->missed_ticks += mote_stride_passed(&live->stride, mote_now());
     stop_running(live);
-    live->missed_until = mote_now();
     live->elsewhere = (mote_elsewhere){0};
     if (live->hooks.fell_asleep && !live->upstream.node)
         live->hooks.fell_asleep(live->hooks.owner);
@@ -48,11 +48,19 @@ static bool is_idle(const mote_live *live, double now) {
     return !busy;
 }
 
-bool mote_live_sleep_if_idle(mote_live *live, double now) {
-    bool idle = is_idle(live, now);
-    if (idle)
-        fall_asleep(live);
-    return idle;
+bool mote_live_sleep_if_idle(mote_live *live, double now, bool packed) {
+    if (!is_idle(live, now)) {
+        if (packed)
+            mote_live_keep(live, (mote_buffer){0});
+        return false;
+    }
+    /* A recording starts again when it wakes. */
+    if (!packed && live->runner && !live->hooks.reel) {
+        mote_live_start_packing(live, now);
+        return false;
+    }
+    fall_asleep(live);
+    return true;
 }
 
 static void wake_up(void *data) {
@@ -65,9 +73,10 @@ static void wake_up(void *data) {
         for (uint32_t index = 0; index < MOTE_STREAMS; index++)
             mote_stream_do_chores(&live->streams[index], now);
         mote_live_send_presence(live);
+        mote_live_report_dropped(live);
         mote_relay_do_chores(live, now);
     }
-    if (mote_live_sleep_if_idle(live, now))
+    if (mote_live_sleep_if_idle(live, now, false))
         return;
     if (!live->runner && now >= live->next_turn)
         mote_live_begin_epoch(live);
@@ -86,10 +95,11 @@ mote_live *mote_live_reserve(mote_theater *theater) {
     return live;
 }
 
-void mote_live_begin(mote_live *live, const mote_live_hooks *hooks, double idle_seconds) {
+void mote_live_begin(mote_live *live, const mote_live_hooks *hooks, bool is_new) {
     live->hooks = *hooks;
-    live->missed_until = idle_seconds < 0 ? INFINITY : mote_now() - idle_seconds;
-    if (idle_seconds < 0)
+    live->is_new = is_new;
+    live->speed = mote_live_progress(live).speed;
+    if (is_new)
         mote_live_touch(live);
 }
 
@@ -98,7 +108,6 @@ void mote_live_release(mote_live *live) {
         return;
     for (uint32_t index = 0; index < MOTE_STREAMS; index++)
         mote_release(live->streams[index].viewers);
-    mote_buffer_free(&live->checkpoint);
     mote_buffer_free(&live->presence.joined);
     mote_buffer_free(&live->presence.left);
     free(live);
@@ -111,6 +120,7 @@ void mote_live_destroy(mote_live *live) {
         MOTE_EACH_VIEWER (viewer, &live->streams[index])
             mote_viewer_close(viewer, MOTE_CLOSE_DELETED, "the scene was deleted");
     mote_relay_drop_followers(live, INFINITY);
+    mote_live_keep(live, (mote_buffer){0});
     stop_running(live);
     mote_live_answer_inspections(live, UINT32_MAX, false);
     mote_live_release(live);
@@ -147,8 +157,7 @@ void mote_live_edit(mote_live *live, const uint8_t *edit, size_t size) {
 void mote_live_set_speed(mote_live *live, float speed) {
     if (speed == live->speed)
         return;
-    if (!live->awake)
-        count_missed_ticks(live);
+    mote_live_touch(live);
     live->speed = speed;
     queue(live, &(mote_command){.kind = MOTE_COMMAND_SPEED, .speed = speed}, NULL);
 }

@@ -35,6 +35,7 @@ typedef struct {
 typedef struct {
     uint64_t ticks, late_ticks, resyncs_mismatch, resyncs_behind, fresh_starts, tier_changes, bytes_sent, messages_sent;
     uint64_t awake_scenes, slowed_scenes, viewers, particles;
+    uint64_t sleeping_bytes; /* that sleeping scenes keep */
     double tick_seconds;
     mote_lateness lateness;
 } mote_theater_counters;
@@ -44,9 +45,17 @@ mote_theater *mote_theater_create(uv_loop_t *loop, const mote_theater_options *o
 void mote_theater_destroy(mote_theater *theater);
 mote_theater_counters mote_theater_read_counters(const mote_theater *theater);
 
+/* How far a scene has come. */
+typedef struct {
+    uint64_t tick, show_clock;
+    float speed;
+} mote_progress;
+
 typedef struct {
     /* The scene with every edit so far passed to mote_live_edit, for starting an epoch. The callee destroys it. */
     mote_scene *(*compile)(void *owner);
+    /* Where such an epoch takes up the show. With NULL it begins again. */
+    mote_progress (*progress)(void *owner);
     void (*fell_asleep)(void *owner);
     void (*say)(void *owner, const char *news); /* for the log; may be NULL */
     void *owner;
@@ -55,13 +64,12 @@ typedef struct {
 
 /* A scene to begin or destroy, or NULL when out of memory. */
 mote_live *mote_live_reserve(mote_theater *theater);
-/* With `idle_seconds` below 0 the scene is new and starts now, at tick 0. Otherwise it starts asleep, as one that has
- * been for that long. */
-void mote_live_begin(mote_live *live, const mote_live_hooks *hooks, double idle_seconds);
+/* A new scene starts now, at tick 0. Any other starts asleep. */
+void mote_live_begin(mote_live *live, const mote_live_hooks *hooks, bool is_new);
 /* Closes its viewers' sockets and answers pending inspections with NULL. No hook is called afterwards. */
 void mote_live_destroy(mote_live *live);
 
-/* Wakes the scene, calling `compile` before it returns, and puts off its sleep. */
+/* Wakes the scene, calling any hooks before it returns, and puts off its sleep. */
 void mote_live_touch(mote_live *live);
 bool mote_live_is_awake(const mote_live *live);
 /* Queues a copy of an edit for the next tick, or at once when paused. Touch first, while `compile` still gives the

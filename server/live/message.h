@@ -12,9 +12,10 @@ struct mote_message {
     mote_message *next;
     uint64_t end; /* in a ring: the bytes of the stream up to and including this message */
     uint32_t size, holders;
-    uint32_t events;   /* for text: who wants it */
-    bool greets;       /* for text: it tells of a new listener, who must be told of everyone */
-    bool supersedable; /* it only confirms ticks, as the next one will too */
+    uint32_t events;        /* for text: who wants it */
+    uint32_t notifications; /* for text: how many it tells of or counts; a slow listener may be sent their number */
+    bool greets;            /* for text: it tells of a new listener, who must be told of everyone */
+    bool supersedable;      /* it only confirms ticks, as the next one will too */
     uint8_t headroom[MOTE_MESSAGE_HEADROOM];
     uint8_t payload[];
 };

@@ -55,6 +55,7 @@ struct mote_viewer {
     size_t allowance;         /* how much further it may lag, until it has caught up after a fresh start */
     double next_start;        /* it gets none sooner */
     double blocked_since;     /* 0 while its socket takes writes */
+    uint32_t dropped;         /* notifications that it was too slow for, and has yet to be told the number of */
     bool time_owed;
     double time_asked;
     char *presence; /* JSON; NULL until it says something of itself */
@@ -90,7 +91,7 @@ struct mote_live {
     mote_theater *theater;
     mote_live_hooks hooks;
     uint32_t holders; /* its owner, a turn, and a callback under way */
-    bool destroyed, awake;
+    bool destroyed, awake, is_new;
     float speed, pace;
     bool said_slow;
     double said_at;
@@ -107,9 +108,9 @@ struct mote_live {
     uint64_t tick;
     uint32_t particles;
 
-    /* While it is not simulated: the ticks it has missed up to `missed_until`, and its control state. */
-    double missed_ticks, missed_until;
-    mote_buffer checkpoint;
+    /* While it sleeps: its packed world, if any, and when that world's tick was due. */
+    mote_buffer dormant;
+    double dormant_since;
 
     mote_follower *followers;
     mote_upstream upstream;
@@ -121,18 +122,23 @@ struct mote_live {
     bool presence_changed; /* some viewer's has */
     bool newcomer_listens; /* and has yet to be told of them all */
     bool newcomer_elsewhere;
+    bool owes_drop_counts;
 };
 
 /* live.c */
-/* After a yes the scene may be gone. */
-bool mote_live_sleep_if_idle(mote_live *live, double now);
+/* After a yes the scene may be gone. Until a turn has `packed` its world, it only starts such a turn. */
+bool mote_live_sleep_if_idle(mote_live *live, double now, bool packed);
+/* Takes `packed` in place of what the scene kept. */
+void mote_live_keep(mote_live *live, mote_buffer packed);
+mote_progress mote_live_progress(const mote_live *live);
 void mote_live_answer_inspections(mote_live *live, uint32_t count, bool looked);
 void mote_live_release(mote_live *live);
 
 /* turns.c */
 void mote_live_begin_epoch(mote_live *live);
 void mote_live_end_epoch(mote_live *live);
-/* Ends the epoch, and forgets it but for its length. */
+void mote_live_start_packing(mote_live *live, double now);
+/* Ends the epoch, and forgets it. */
 void mote_live_start_over(mote_live *live);
 /* Starts a turn or sets the alarm, whichever is due. Call after anything that may bring either forward. */
 void mote_live_schedule(mote_live *live);
@@ -161,6 +167,7 @@ uint32_t mote_live_own_events(const mote_live *live);
 uint32_t mote_live_wanted_events(const mote_live *live);
 void mote_live_send_event(mote_live *live, mote_message *event);
 void mote_live_send_event_here(mote_live *live, mote_message *event);
+void mote_live_report_dropped(mote_live *live);
 void mote_live_send_presence(mote_live *live);
 
 /* relay.c */

@@ -193,8 +193,7 @@ static void hear_turn(mote_live *live, mote_reader *note) {
     /* A node that has heard nothing yet may have missed its fresh start too, unless this is the first note. */
     bool follows_on = live->upstream.sequence ? sequence == live->upstream.sequence + 1 : (uint32_t)sequence == 1;
     live->upstream.sequence = sequence;
-    live->missed_ticks = (double)mote_get_varint(note);
-    live->missed_until = mote_now();
+    live->tick = mote_get_varint(note);
     live->speed = mote_get_f32(note);
     live->elsewhere.viewers = (uint32_t)mote_get_varint(note);
     live->elsewhere.events = (uint32_t)mote_get_varint(note);
@@ -214,6 +213,7 @@ static void send_event(mote_live *live, uint64_t node, const mote_message *event
     mote_put_u8(&note, EVENT);
     mote_put_varint(&note, event->events);
     mote_put_u8(&note, event->greets);
+    mote_put_varint(&note, event->notifications);
     mote_put_bytes(&note, event->payload, event->size);
     send_note(live, node, &note);
 }
@@ -229,10 +229,12 @@ void mote_relay_event(mote_live *live, const mote_message *event, uint64_t from)
 static void hear_event(mote_live *live, uint64_t from, mote_reader *note) {
     uint32_t events = (uint32_t)mote_get_varint(note);
     bool greets = mote_get_u8(note);
+    uint32_t notifications = (uint32_t)mote_get_varint(note);
     mote_message *event = mote_message_create(note->at, mote_remaining(note));
     if (!event)
         return;
     event->events = events;
+    event->notifications = notifications;
     live->newcomer_elsewhere |= event->greets = greets;
     mote_live_send_event_here(live, event);
     mote_relay_event(live, event, from);

@@ -1,6 +1,7 @@
 #include "server/live/runner.h"
 
 #include "server/live/alarms.h"
+#include "server/live/dormant.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -38,6 +39,7 @@ void mote_turn_results_clear(mote_turn_results *made) {
         mote_buffer_free(&made->state[index]);
     }
     mote_message_list_clear(&made->events);
+    mote_buffer_free(&made->dormant);
     *made = (mote_turn_results){0};
 }
 
@@ -55,10 +57,6 @@ mote_runner *mote_runner_create(mote_pool *pool, mote_scene *scene, const mote_e
     runner->epoch_number = epoch_number;
     runner->speed = speed;
     runner->pace.share = 1;
-    if (epoch->asleep_size)
-        mote_put_bytes(&runner->checkpoint, epoch->asleep, epoch->asleep_size);
-    runner->epoch.asleep = runner->checkpoint.data;
-    runner->epoch.asleep_size = runner->checkpoint.size;
     return runner;
 }
 
@@ -79,7 +77,7 @@ void mote_runner_destroy(mote_runner *runner) {
     mote_runner_drop_world(runner);
     for (uint32_t index = 0; index < MOTE_STREAMS; index++)
         mote_buffer_free(&runner->frames[index]);
-    mote_buffer_free(&runner->checkpoint);
+    mote_buffer_free(&runner->dormant);
     mote_commands_clear(&runner->commands);
     mote_turn_results_clear(&runner->made);
     uv_mutex_destroy(&runner->look_lock);
@@ -109,15 +107,25 @@ static double next_deadline(const mote_runner *runner) {
     return clock->time + (double)(mote_world_tick(runner->world) + 1 - clock->tick) / MOTE_TICK_RATE / clock->speed;
 }
 
+static bool make_world(mote_runner *runner, const mote_world_options *options) {
+    const mote_epoch *epoch = &runner->epoch;
+    mote_epoch start = {epoch->tick > epoch->elapsed ? epoch->tick - epoch->elapsed : 0, epoch->budget, 0};
+    runner->world = runner->scene ? mote_world_create(runner->scene, &start, options)
+                                  : mote_unpack_world(&runner->dormant, options);
+    if (!runner->world)
+        return false;
+    runner->history = runner->scene && !epoch->elapsed ? mote_history_create(runner->world)
+                                                       : mote_history_create_by_waking(runner->world, epoch->elapsed);
+    return runner->history != NULL;
+}
+
 static bool begin_epoch(mote_runner *runner) {
     mote_world_options options = {
         .run_jobs = mote_pool_run_jobs, .runner_context = runner->pool, .nanoseconds = mote_pool_nanoseconds};
-    bool begun = runner->reel ? mote_replay_begin(runner, &options)
-                              : (runner->world = mote_world_create(runner->scene, &runner->epoch, &options)) &&
-                                    (runner->history = mote_history_create(runner->world));
+    bool begun = runner->reel ? mote_replay_begin(runner, &options) : make_world(runner, &options);
     mote_record_destroy(&mote_scene_type, runner->scene);
     runner->scene = NULL;
-    mote_buffer_free(&runner->checkpoint);
+    mote_buffer_free(&runner->dormant);
     if (!begun || !mote_world_prewarm(runner->world))
         return false;
     anchor_clock(runner, runner->speed);
@@ -255,6 +263,11 @@ void mote_runner_take_turn(mote_runner *runner) {
         runner->tick_cost = (now - began_at) / made->ticks;
     mote_runner_tell_turn(runner, now);
     plan_stride(runner);
+    if (runner->wanted.packs) {
+        made->dormant = mote_pack_world(runner->history, runner->world);
+        made->tick_time =
+            runner->clock.speed > 0 ? next_deadline(runner) - 1.0 / MOTE_TICK_RATE / runner->clock.speed : now;
+    }
     mote_world_stats stats = mote_world_read_stats(runner->world);
     made->tick = stats.tick;
     made->particles = stats.particles;

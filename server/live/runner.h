@@ -50,6 +50,7 @@ typedef struct {
     uint32_t put_off;  /* ticks whose time came before any of the commands did */
     double due;        /* their deadline */
     bool only_put_off; /* commands are on their way for the next tick, so it is left for them */
+    bool packs;        /* the scene is about to sleep */
 } mote_turn_wishes;
 
 typedef struct {
@@ -66,6 +67,8 @@ typedef struct {
     double next_turn;
     mote_stride stride; /* that ends at `next_turn`, if it puts anything off */
     float pace;
+    mote_buffer dormant; /* the packed world, if that was wanted */
+    double tick_time;    /* when its tick was due */
 } mote_turn_results;
 
 typedef struct {
@@ -84,9 +87,10 @@ typedef struct {
     bool abandoned;
 
     mote_pool *pool;
-    mote_scene *scene; /* until the first turn makes the world */
+    /* One of these two, until the first turn makes the world. */
+    mote_scene *scene;
+    mote_buffer dormant;
     mote_epoch epoch;
-    mote_buffer checkpoint;
     uint32_t epoch_number;
     const mote_reel *reel; /* a recording to play instead of `scene`, or NULL */
     uint32_t take;
@@ -107,7 +111,7 @@ typedef struct {
     double viewers_told_at;
 } mote_runner;
 
-/* Takes over `scene`, even when it fails for lack of memory. Copies the epoch's checkpoint. */
+/* Takes over `scene`, even when it fails for lack of memory. With NULL, the caller sets `dormant`. */
 mote_runner *mote_runner_create(mote_pool *pool, mote_scene *scene, const mote_epoch *epoch, uint32_t epoch_number,
                                 float speed);
 void mote_runner_destroy(mote_runner *runner);

@@ -63,23 +63,27 @@ void mote_live_begin_epoch(mote_live *live) {
     live->next_turn = INFINITY;
     if (live->upstream.node)
         return;
-    uint64_t missed = (uint64_t)live->missed_ticks;
-    mote_epoch epoch = {.tick = live->tick + missed,
-                        .budget = theater->options.budget,
-                        .elapsed = missed,
-                        .asleep = live->checkpoint.data,
-                        .asleep_size = live->checkpoint.failed ? 0 : live->checkpoint.size};
-    mote_scene *scene = live->hooks.compile(live->hooks.owner);
-    live->runner = scene ? mote_runner_create(theater->pool, scene, &epoch, ++theater->last_epoch, live->speed) : NULL;
+    bool was_packed = live->dormant.size > 0;
+    mote_scene *scene = was_packed ? NULL : live->hooks.compile(live->hooks.owner);
+    mote_progress progress = mote_live_progress(live);
+    mote_epoch epoch = {progress.tick, theater->options.budget, progress.show_clock};
+    if (was_packed) {
+        epoch.elapsed = (uint64_t)(fmax(mote_now() - live->dormant_since, 0) * MOTE_TICK_RATE * live->speed + 0.5);
+        epoch.tick = live->tick + epoch.elapsed;
+    }
+    live->runner = scene || was_packed
+                       ? mote_runner_create(theater->pool, scene, &epoch, ++theater->last_epoch, live->speed)
+                       : NULL;
     live->epoch_began = mote_now();
     live->next_turn = live->runner ? 0 : live->epoch_began + RETRY_SECONDS;
     live->turn.brief = false;
     if (live->runner) {
         live->runner->reel = live->hooks.reel;
         live->tick = epoch.tick;
-        live->missed_ticks = 0;
-        mote_buffer_free(&live->checkpoint);
-        live->checkpoint = (mote_buffer){0};
+        live->is_new = false;
+        live->runner->dormant = live->dormant;
+        live->dormant.data = NULL;
+        mote_live_keep(live, (mote_buffer){0});
     }
 }
 
@@ -107,11 +111,8 @@ void mote_live_start_over(mote_live *live) {
     if (live->in_turn)
         return;
     mote_live_end_epoch(live);
-    live->missed_ticks += (double)live->tick;
-    live->tick = 0;
-    live->speed = 1;
-    mote_buffer_free(&live->checkpoint);
-    live->checkpoint = (mote_buffer){0};
+    live->speed = mote_live_progress(live).speed;
+    mote_live_keep(live, (mote_buffer){0});
     live->next_turn = live->upstream.node ? INFINITY : 0;
     live->turn_wanted = true;
     mote_live_answer_inspections(live, UINT32_MAX, false);
@@ -124,7 +125,6 @@ void mote_live_start_over(mote_live *live) {
 static void recover(mote_live *live) {
     say(live, "ran out of memory, and starts again from its document");
     mote_live_end_epoch(live);
-    live->missed_ticks = 1;
     live->next_turn = live->epoch_began + RETRY_SECONDS;
     for (uint32_t index = 0; index < MOTE_STREAMS; index++)
         live->streams[index].start_wanted = live->streams[index].viewer_count > 0;
@@ -171,9 +171,15 @@ static void finish_turn(void *data) {
     mote_turn_results *made = &live->runner->made;
     mote_prefetch(live, sizeof *live);
     mote_prefetch(made, sizeof *made);
-    bool failed = made->failed;
+    bool failed = made->failed, packed = false;
     if (!live->destroyed && !live->starts_over && !failed && !live->lost_command) {
         pass_on(live, made);
+        packed = live->runner->wanted.packs;
+        if (packed) {
+            mote_live_keep(live, made->dormant);
+            made->dormant = (mote_buffer){0};
+            live->dormant_since = made->tick_time;
+        }
         mote_live_answer_inspections(live, made->inspections, true);
     }
     mote_turn_results_clear(made);
@@ -185,12 +191,12 @@ static void finish_turn(void *data) {
         mote_live_start_over(live);
     else if (failed || live->lost_command)
         recover(live);
-    if (!live->destroyed && !mote_live_sleep_if_idle(live, mote_now()))
+    if (!live->destroyed && !mote_live_sleep_if_idle(live, mote_now(), packed))
         mote_live_schedule(live);
     mote_live_release(live);
 }
 
-static void start_turn(mote_live *live, double now, bool only_put_off) {
+static void start_turn(mote_live *live, double now, bool only_put_off, bool packs) {
     mote_runner *runner = live->runner;
     runner->wanted = (mote_turn_wishes){.viewers = mote_live_viewer_count(live),
                                         .events = mote_live_wanted_events(live),
@@ -198,7 +204,8 @@ static void start_turn(mote_live *live, double now, bool only_put_off) {
                                         .slowdown = mote_live_slowdown(live),
                                         .put_off = live->stride.put_off,
                                         .due = fmin(live->next_turn, now),
-                                        .only_put_off = only_put_off};
+                                        .only_put_off = only_put_off,
+                                        .packs = packs};
     live->stride.put_off = 0;
     for (uint32_t index = 0; index < MOTE_STREAMS; index++) {
         mote_stream *stream = &live->streams[index];
@@ -216,6 +223,12 @@ static void start_turn(mote_live *live, double now, bool only_put_off) {
     live->in_turn = true;
     live->holders++;
     mote_pool_submit(live->theater->pool, &live->turn);
+}
+
+void mote_live_start_packing(mote_live *live, double now) {
+    live->stride.put_off = mote_stride_passed(&live->stride, now);
+    live->turn.brief = false;
+    start_turn(live, now, false, true);
 }
 
 void mote_live_schedule(mote_live *live) {
@@ -236,7 +249,7 @@ void mote_live_schedule(mote_live *live) {
     bool has_early_work = live->stride.put_off || live->streams[MOTE_SEED_STREAM].start_wanted;
     bool catches_up = live->turn_wanted && has_early_work && live->next_turn > now + BRIEF_TURN;
     if (live->runner && !live->in_turn && (is_due || catches_up))
-        start_turn(live, now, !is_due);
+        start_turn(live, now, !is_due, false);
 
     double at = live->in_turn ? INFINITY : live->next_turn;
     double patience = mote_live_has_listeners(live, MOTE_EVENTS_PRESENCE) ? 0 : CHORES_PATIENCE;

@@ -6,7 +6,7 @@
 
 #include <sqlite3.h>
 
-#define MOTE_STORE_STATEMENTS 10
+#define MOTE_STORE_STATEMENTS 12
 
 struct mote_store {
     sqlite3 *writer, *reader;

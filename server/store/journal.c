@@ -9,6 +9,9 @@ static void write_change(void *store, const mote_row_change *change) {
     case MOTE_SAVE_SCENE:
         mote_store_save_scene(store, change->scene);
         break;
+    case MOTE_SAVE_CLOCK:
+        mote_store_save_clock(store, change->name, change->clock);
+        break;
     case MOTE_DELETE_SCENE:
         mote_store_delete_scene(store, change->name);
         break;

@@ -8,6 +8,7 @@
 typedef struct {
     enum {
         MOTE_SAVE_SCENE,
+        MOTE_SAVE_CLOCK,
         MOTE_DELETE_SCENE,
         MOTE_SAVE_LINK,
         MOTE_DELETE_LINK,
@@ -17,6 +18,7 @@ typedef struct {
     } verb;
     const char *name; /* of the scene, or the asset's hash */
     const mote_scene_row *scene;
+    const mote_clock_row *clock;
     const mote_link_row *link;
     const mote_asset_row *asset;
     uint64_t revision;

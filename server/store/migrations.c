@@ -6,6 +6,9 @@
 /* "Mote" in ASCII, which tells our files from other programs'. */
 #define APPLICATION_ID 0x4d6f7465
 
+/* The first step makes this version. */
+#define OLDEST 2
+
 static const char *const steps[] = {
     "CREATE TABLE counters (name TEXT PRIMARY KEY, value INTEGER NOT NULL) STRICT;"
     "INSERT INTO counters VALUES ('retired_revision', 0);"
@@ -15,10 +18,12 @@ static const char *const steps[] = {
     "  title TEXT, created REAL NOT NULL) STRICT;"
     "CREATE INDEX links_by_scene ON links (scene);"
     "CREATE TABLE assets (hash TEXT PRIMARY KEY, type TEXT NOT NULL, created REAL NOT NULL, bytes BLOB NOT NULL)"
-    "  STRICT;",
+    "  STRICT;"
     "CREATE TABLE baked (hash TEXT PRIMARY KEY, bytes BLOB NOT NULL) STRICT;",
+    "CREATE TABLE clocks (scene TEXT PRIMARY KEY, time REAL NOT NULL, tick INTEGER NOT NULL,"
+    "  show_clock INTEGER NOT NULL, speed REAL NOT NULL, speed_when_resumed REAL NOT NULL) STRICT, WITHOUT ROWID;",
 };
-enum { NEWEST = sizeof steps / sizeof *steps };
+enum { NEWEST = OLDEST - 1 + sizeof steps / sizeof *steps };
 
 int mote_database_version(sqlite3 *database, mote_store_error *error) {
     const char *path = sqlite3_db_filename(database, "main");
@@ -32,6 +37,8 @@ int mote_database_version(sqlite3 *database, mote_store_error *error) {
     else if (version > NEWEST || version < 0)
         mote_store_fail(error, "%s was written by a newer Mote (schema version %lld; this one reads up to %d)", path,
                         (long long)version, NEWEST);
+    else if (version && version < OLDEST)
+        mote_store_fail(error, "%s has schema version %lld, which no release of Mote wrote", path, (long long)version);
     else
         return (int)version;
     return -1;
@@ -44,7 +51,7 @@ bool mote_database_migrate(sqlite3 *database, int version, mote_store_error *err
     snprintf(finish, sizeof finish, "PRAGMA application_id = %d; PRAGMA user_version = %d; COMMIT", APPLICATION_ID,
              NEWEST);
     int result = sqlite3_exec(database, "BEGIN IMMEDIATE", NULL, NULL, NULL);
-    for (int step = version; step < NEWEST && result == SQLITE_OK; step++)
+    for (int step = version ? version - OLDEST + 1 : 0; step <= NEWEST - OLDEST && result == SQLITE_OK; step++)
         result = sqlite3_exec(database, steps[step], NULL, NULL, NULL);
     if (result == SQLITE_OK)
         result = sqlite3_exec(database, finish, NULL, NULL, NULL);

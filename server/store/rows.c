@@ -7,7 +7,9 @@
 
 typedef enum {
     SAVE_SCENE,
+    SAVE_CLOCK,
     DELETE_SCENE,
+    DELETE_CLOCK,
     SAVE_LINK,
     DELETE_LINK,
     DELETE_LINKS,
@@ -21,6 +23,10 @@ typedef enum {
 static const char *const statement_texts[MOTE_STORE_STATEMENTS] = {
     [SAVE_SCENE] = ("INSERT INTO scenes (name, revision, written, title, document) VALUES (?1, ?2, ?3, ?4, ?5) "
                     "ON CONFLICT (name) DO UPDATE SET revision = ?2, written = ?3, title = ?4, document = ?5"),
+    [SAVE_CLOCK] = ("INSERT INTO clocks (scene, time, tick, show_clock, speed, speed_when_resumed) "
+                    "SELECT name, ?2, ?3, ?4, ?5, ?6 FROM scenes WHERE name = ?1 ON CONFLICT (scene) DO UPDATE "
+                    "SET time = ?2, tick = ?3, show_clock = ?4, speed = ?5, speed_when_resumed = ?6"),
+    [DELETE_CLOCK] = "DELETE FROM clocks WHERE scene = ?",
     [DELETE_SCENE] = "DELETE FROM scenes WHERE name = ?",
     [SAVE_LINK] = "REPLACE INTO links (id, scene, role, token_hash, title, created) VALUES (?, ?, ?, ?, ?, ?)",
     [DELETE_LINK] = "DELETE FROM links WHERE id = ?",
@@ -95,10 +101,23 @@ void mote_store_save_scene(mote_store *store, const mote_scene_row *row) {
     bind_text(statement, 4, row->title);
     bind_text(statement, 5, row->document);
     run(store, statement);
+    mote_store_save_clock(store, row->name, &row->clock);
+}
+
+void mote_store_save_clock(mote_store *store, const char *name, const mote_clock_row *row) {
+    sqlite3_stmt *statement = prepare(store, SAVE_CLOCK);
+    bind_text(statement, 1, name);
+    sqlite3_bind_double(statement, 2, row->time);
+    sqlite3_bind_int64(statement, 3, (int64_t)row->tick);
+    sqlite3_bind_int64(statement, 4, (int64_t)row->show_clock);
+    sqlite3_bind_double(statement, 5, row->speed);
+    sqlite3_bind_double(statement, 6, row->speed_when_resumed);
+    run(store, statement);
 }
 
 void mote_store_delete_scene(mote_store *store, const char *name) {
     run_with_key(store, DELETE_SCENE, name);
+    run_with_key(store, DELETE_CLOCK, name);
     run_with_key(store, DELETE_LINKS, name);
 }
 
@@ -189,7 +208,13 @@ static const char *text_at(sqlite3_stmt *row, int column) {
 
 static bool load_scene(const mote_store_loader *loader, sqlite3_stmt *row) {
     mote_scene_row scene = {text_at(row, 0), text_at(row, 1), text_at(row, 2), (uint64_t)sqlite3_column_int64(row, 3),
-                            sqlite3_column_double(row, 4)};
+                            .written = sqlite3_column_double(row, 4)};
+    /* A scene from before clocks were stored has played since its last write. */
+    scene.clock = sqlite3_column_type(row, 5) == SQLITE_NULL
+                      ? mote_clock_started_at(scene.written)
+                      : (mote_clock_row){sqlite3_column_double(row, 5), (uint64_t)sqlite3_column_int64(row, 6),
+                                         (uint64_t)sqlite3_column_int64(row, 7), (float)sqlite3_column_double(row, 8),
+                                         (float)sqlite3_column_double(row, 9)};
     return loader->scene(loader->context, &scene);
 }
 
@@ -215,7 +240,9 @@ bool mote_store_load(mote_store *store, const mote_store_loader *loader, uint64_
         const char *query;
         bool (*load)(const mote_store_loader *loader, sqlite3_stmt *row);
     } tables[] = {
-        {"SELECT name, title, document, revision, written FROM scenes ORDER BY name", load_scene},
+        {"SELECT name, title, document, revision, written, time, tick, show_clock, speed, speed_when_resumed "
+         "FROM scenes LEFT JOIN clocks ON scene = name ORDER BY name",
+         load_scene},
         {"SELECT id, scene, role, token_hash, title, created FROM links ORDER BY created", load_link},
         {"SELECT hash, type, length(assets.bytes), created, length(baked.bytes) FROM assets "
          "LEFT JOIN baked USING (hash) ORDER BY hash",

@@ -17,10 +17,23 @@ typedef struct {
 } mote_store_error;
 
 /* Times are seconds since 1970. Titles may be NULL. */
+
+/* A scene's clocks at `time`, from which they follow for any later time. */
+typedef struct {
+    double time;
+    uint64_t tick, show_clock;
+    float speed, speed_when_resumed;
+} mote_clock_row;
+
+static inline mote_clock_row mote_clock_started_at(double time) {
+    return (mote_clock_row){.time = time, .speed = 1, .speed_when_resumed = 1};
+}
+
 typedef struct {
     const char *name, *title, *document;
     uint64_t revision;
     double written;
+    mote_clock_row clock;
 } mote_scene_row;
 
 typedef struct {
@@ -57,6 +70,8 @@ bool mote_store_load(mote_store *store, const mote_store_loader *loader, uint64_
 /* A transaction, on one thread at a time. Failure is sticky, so only the commit reports it. */
 void mote_store_begin(mote_store *store);
 void mote_store_save_scene(mote_store *store, const mote_scene_row *row);
+/* Does nothing for a scene that is not stored. */
+void mote_store_save_clock(mote_store *store, const char *name, const mote_clock_row *row);
 /* Deletes its links too. */
 void mote_store_delete_scene(mote_store *store, const char *name);
 void mote_store_save_link(mote_store *store, const mote_link_row *row);

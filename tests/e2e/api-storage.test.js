@@ -66,21 +66,11 @@ test("a deleted scene's revisions stay retired after a restart", async () => {
   await second.stop();
 });
 
-test("data of schema version 1 opens, and a scene in it that is damaged can be deleted", async () => {
-  const data = temporaryFolder();
-  const input = readFileSync(new URL("fixtures/data-version-1.sql", import.meta.url));
-  execFileSync("sqlite3", [join(data, "mote.db")], { input });
-  sql(join(data, "mote.db"), "INSERT INTO scenes VALUES ('damaged', 1, 0, NULL, '{')");
-  const server = await startServer({ data, token: "owner" });
-  const token = `mote_${"0123456789".repeat(4)}`;
-  const plaza = await server.request("GET", "/v1/scenes/plaza", undefined, { token });
-  assert.deepEqual([plaza.body.title, revisionOf(plaza)], ["Plaza", 12]);
-  await expect(403, server.request("PATCH", "/v1/scenes/plaza", {}, { token }));
-  const { particles } = await expect(200, server.request("POST", "/v1/scenes/plaza/step"));
-  assert.ok(Math.abs(particles - 200) <= 2, `${particles} particles, at rate 100 and life 2`);
-  const [asset] = (await expect(200, server.request("GET", "/v1/assets"))).assets;
-  assert.equal((await server.request("GET", `/v1/assets/${asset.hash}`)).text, "GIF89a");
-  assert.equal(revisionOf(await server.request("PUT", "/v1/scenes/fresh", {})), 41);
+test("a stored scene that is damaged can be deleted", async () => {
+  const first = await startServer();
+  await first.stop();
+  sql(join(first.data, "mote.db"), "INSERT INTO scenes VALUES ('damaged', 1, 0, NULL, '{')");
+  const server = await startServer({ data: first.data });
   assert.match((await expect(500, server.request("GET", "/v1/scenes/damaged"))).detail, /cannot be read/);
   await expect(204, server.request("DELETE", "/v1/scenes/damaged"));
   await server.stop();

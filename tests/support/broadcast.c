@@ -3,9 +3,11 @@
 #include "tests/support/particles.h"
 
 test_broadcast test_broadcast_create(mote_document document, const mote_epoch *epoch) {
-    test_broadcast broadcast = {.scene = {document, mote_world_create(document.scene, epoch, NULL)}};
+    mote_epoch start = epoch ? (mote_epoch){.tick = epoch->tick, .budget = epoch->budget} : (mote_epoch){0};
+    test_broadcast broadcast = {.scene = {document, mote_world_create(document.scene, &start, NULL)}};
     assert_non_null(broadcast.scene.world);
-    broadcast.history = mote_history_create(broadcast.scene.world);
+    broadcast.history = epoch && epoch->elapsed ? mote_history_create_by_waking(broadcast.scene.world, epoch->elapsed)
+                                                : mote_history_create(broadcast.scene.world);
     assert_true(broadcast.history && mote_world_prewarm(broadcast.scene.world));
     return broadcast;
 }

@@ -272,25 +272,20 @@ static void waking_resumes_loops_and_forgets_what_has_passed(void **state) {
         " 'slow': {'systems': {'slow': {'emitters': {'e': {'rate': 10, 'life': 40}}}}},"
         " 'sky': {'systems': {'sky': {'emitters': {'e': {'bursts': {'b': {'count': 7}}, 'life': 1000}}}}},"
         " 'alert': {'duration': 2, 'systems': {'alert': {'emitters': {'e': {'rate': 100}}}}}}}";
-    test_world before = test_world_create(scene, NULL, NULL);
-    test_world_request(&before, "POST", "/effects", "{'systems': {'brief': {'emitters': {'e': {'rate': 100}}}}}");
-    test_world_request(&before, "POST", "/effects",
+    test_world world = test_world_create(scene, NULL, NULL);
+    test_world_request(&world, "POST", "/effects", "{'systems': {'brief': {'emitters': {'e': {'rate': 100}}}}}");
+    test_world_request(&world, "POST", "/effects",
                        "{'duration': 60, 'systems': {'long': {'emitters': {'e': {'rate': 100}}}}}");
-    test_world_run(&before, 30);
-    mote_buffer asleep = {0};
-    mote_world_save_checkpoint(before.world, &asleep);
-    test_world after = test_world_create(
-        scene, &(mote_epoch){.tick = 1830, .elapsed = 1800, .asleep = asleep.data, .asleep_size = asleep.size}, NULL);
-    test_world_run(&after, 1);
-    assert_near(test_particles_of(&after, "loop").count, 500, 1);
-    assert_near(test_particles_of(&after, "slow").count, 400, 1);
-    assert_near(test_particles_of(&after, "long").count, 100, 1);
-    assert_int_equal(test_particles_of(&after, "sky").count, 7);
-    assert_int_equal(test_particles_of(&after, "alert").count + test_particles_of(&after, "brief").count, 0);
-    assert_int_equal(mote_world_read_stats(after.world).one_shots, 1);
-    mote_buffer_free(&asleep);
-    test_world_destroy(&before);
-    test_world_destroy(&after);
+    test_world_run(&world, 30);
+    assert_true(mote_world_wake(world.world, 1800, NULL, NULL));
+    test_world_run(&world, 1);
+    assert_near(test_particles_of(&world, "loop").count, 500, 1);
+    assert_near(test_particles_of(&world, "slow").count, 305, 1);
+    assert_near(test_particles_of(&world, "long").count, 100, 1);
+    assert_int_equal(test_particles_of(&world, "sky").count, 7);
+    assert_int_equal(test_particles_of(&world, "alert").count + test_particles_of(&world, "brief").count, 0);
+    assert_int_equal(mote_world_read_stats(world.world).one_shots, 1);
+    test_world_destroy(&world);
 }
 
 static void time_does_not_coarsen_after_days_or_at_a_wrap(void **state) {

@@ -68,7 +68,7 @@ static stage *open_stage(stage *s) {
     mote_theater_options options = {.threads = 2, .sleep_after = 60, .unsent_limit = 1 << 20, .stall_after = 0.1};
     s->theater = mote_theater_create(uv_default_loop(), &options);
     s->live = mote_live_reserve(s->theater);
-    mote_live_begin(s->live, &(mote_live_hooks){.compile = compile, .owner = s}, -1);
+    mote_live_begin(s->live, &(mote_live_hooks){.compile = compile, .owner = s}, true);
     return s;
 }
 
@@ -176,7 +176,7 @@ static void a_crowd_all_get_their_shifts_and_slow_a_small_scenes_confirmations(v
     (void)state;
     static seat crowd[1003];
     stage *s = open_stage(&(stage){0}), small = {.live = mote_live_reserve(s->theater)};
-    mote_live_begin(small.live, &(mote_live_hooks){.compile = compile, .owner = &small}, -1);
+    mote_live_begin(small.live, &(mote_live_hooks){.compile = compile, .owner = &small}, true);
     for (size_t i = 0; i < MOTE_COUNT_OF(crowd); i++)
         sit(s, &crowd[i], 0);
     seat reader = {0};

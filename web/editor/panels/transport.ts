@@ -4,7 +4,6 @@ import type { Reach } from "../../client/messages.ts";
 import { find, setText } from "../../pages/page.ts";
 import { TICK_RATE } from "../../picture.ts";
 import type { Editor } from "../editor.ts";
-import { entriesOf, getIn } from "../model/json.ts";
 import { type Call, withCurl } from "../ui/copy.ts";
 import { button, h, icon, iconButton, whenChanged } from "../ui/dom.ts";
 import { Pause, Play, RotateCcw, StepForward } from "../ui/glyphs.ts";
@@ -52,8 +51,8 @@ export class Transport {
           () => ["POST", "step"],
         ),
         offer(
-          iconButton(RotateCcw, "Restart every effect", () => this.restart(), { keys: "0" }),
-          () => this.#restartCalls()[0] ?? ["POST", "clear"],
+          iconButton(RotateCcw, "Restart the show", () => this.restart(), { keys: "0" }),
+          () => ["POST", "restart"],
         ),
         offer(speed, speedCall),
       ),
@@ -98,7 +97,7 @@ export class Transport {
   }
 
   restart(): void {
-    for (const call of [["POST", "clear"] as Call, ...this.#restartCalls()]) this.#editor.act(...call);
+    this.#editor.act("POST", "restart");
   }
 
   lookAt(tick: number | null): void {
@@ -108,13 +107,6 @@ export class Transport {
 
   #toggleCall(): Call {
     return ["POST", this.#editor.client.stats().speed === 0 ? "resume" : "pause"];
-  }
-
-  #restartCalls(): Call[] {
-    const playing = entriesOf(this.#editor.document.effects).filter(
-      ([, effect]) => getIn(effect, ["playing"]) !== false,
-    );
-    return playing.map(([name]) => ["POST", `effects/${name}/restart`]);
   }
 
   async #ask(): Promise<void> {

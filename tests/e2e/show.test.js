@@ -1,0 +1,143 @@
+// A show through sleep, a restart of the server and a takeover; and floods of notifications.
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { after, test } from "node:test";
+import { createScene, effect, expect, metrics } from "./support/api.js";
+import { ownerOf, settled, startNats, startNode } from "./support/cluster.js";
+import { sql } from "./support/kill.js";
+import { killServers, startServer, until } from "./support/server.js";
+import { watch } from "./support/stream.js";
+
+after(killServers);
+
+const args = ["--sleep-after", "0.1"];
+const asleep = (server) => until(async () => (await metrics(server)).mote_scenes_awake === 0, "sleep");
+
+/** From 1 s to 3 s of each round of 10 s, 100 particles a second that live for 5 s. */
+const SHOW = {
+  loop: 10,
+  effects: { jet: effect({ rate: 100, life: 5, spread: 90 }, { playing: false }) },
+  cues: { on: { at: 1, path: "/effects/jet/start" }, off: { at: 3, path: "/effects/jet/stop" } },
+};
+const placeOf = ({ tick, show, speed, particles, hash }) => ({ tick, show, speed, particles, hash });
+
+test("a paused scene sleeps with its particles, packed, and a restart plays its show again", async () => {
+  const server = await startServer({ args });
+  const at = await createScene(server, "show", SHOW);
+  await at("POST", "/pause");
+  assert.equal((await expect(200, at("POST", "/restart"))).show, 0);
+  await at("POST", "/effects", effect({ life: 600, bursts: { all: { count: 500 } } }));
+  const before = await expect(200, at("POST", "/step?ticks=1440"));
+  assert.deepEqual([before.show, before.particles], [4, 700]);
+  await asleep(server);
+  const kept = (await metrics(server)).mote_sleeping_bytes;
+  assert.ok(kept > 0 && kept < 500 * 36, `${kept} bytes`);
+  assert.deepEqual(placeOf(await expect(200, at("GET", "/stats"))), placeOf(before));
+
+  const watching = watch(`${server.url}/s/show`, ["--seconds", 1]);
+  await until(async () => (await at("GET", "/stats")).body.viewers === 1);
+  const link = await expect(201, at("POST", "/links", { role: "trigger" }));
+  await expect(403, at("POST", "/restart", undefined, { token: link.token }));
+  const again = await expect(200, at("POST", "/restart"));
+  assert.deepEqual([again.show, again.particles, again.one_shots], [0, 0, 0]);
+  assert.equal((await expect(200, at("POST", "/step?ticks=120"))).particles, 100);
+  assert.equal((await watching).code, 0);
+  await asleep(server);
+  await expect(204, at("DELETE"));
+  assert.equal((await metrics(server)).mote_sleeping_bytes, 0);
+  await server.stop();
+});
+
+test("cues fire during sleep as they do for a scene that is stepped", async () => {
+  const server = await startServer({ args });
+  const [sleeper, stepped] = [await createScene(server, "a", SHOW), await createScene(server, "b", SHOW)];
+  for (const request of ["/pause", "/restart"]) await stepped("POST", request);
+  await sleeper("POST", "/speed?speed=4");
+  await asleep(server);
+  const since = performance.now();
+  await until(() => performance.now() > since + 600);
+  const woken = await expect(200, sleeper("POST", "/pause"));
+  assert.ok(woken.tick >= 144);
+  const twin = await expect(200, stepped("POST", `/step?ticks=${woken.tick}`));
+  assert.deepEqual([woken.show, woken.particles, woken.hash], [twin.show, twin.particles, twin.hash]);
+  await server.stop();
+});
+
+async function pauseMidShow(server) {
+  const at = await createScene(server, "show", SHOW);
+  for (const request of ["/speed?speed=0.5", "/pause", "/restart", "/step?ticks=720"]) await at("POST", request);
+  await expect(201, at("POST", "/links"));
+  await expect(200, at("PUT", "/loop", 11));
+  return expect(200, at("GET", "/stats"));
+}
+
+async function assertResumes(server, before) {
+  const at = (method, path) => server.request(method, `/v1/scenes/show${path}`);
+  const { body } = await until(() => at("GET", "/stats").then((reply) => reply.status === 200 && reply));
+  assert.deepEqual([body.tick, body.show, body.speed, body.particles], [before.tick, 2, 0, 100]);
+  assert.equal((await expect(200, at("GET", "/links"))).links.length, 1);
+  assert.equal((await expect(200, at("POST", "/resume"))).speed, 0.5);
+}
+
+test("pause, speed and the place of the show outlive the server, and a week passes at that speed", async () => {
+  const first = await startServer();
+  const before = await pauseMidShow(first);
+  await first.stop("SIGKILL");
+  const second = await startServer({ data: first.data });
+  await assertResumes(second, before);
+  await second.stop();
+  sql(join(first.data, "mote.db"), "UPDATE clocks SET time = time - 7 * 86400");
+  const third = await startServer({ data: first.data });
+  const { tick, show } = await expect(200, third.request("GET", "/v1/scenes/show/stats"));
+  const passed = tick - before.tick;
+  assert.ok(passed >= 7 * 86400 * 30 && passed < (7 * 86400 + 60) * 30, `${passed} ticks`);
+  assert.equal(Math.round(show * 60), (120 + passed) % 660);
+  await third.stop();
+});
+
+test("they outlive a node of a cluster too", async () => {
+  const nats = await startNats(1);
+  try {
+    const nodes = [await startNode(nats, 0, { token: "secret" }), await startNode(nats, 1, { token: "secret" })];
+    await settled(nodes);
+    const before = await pauseMidShow(nodes[0]);
+    const owner = await ownerOf(nodes, "show");
+    const other = nodes.find((node) => node !== owner);
+    await owner.stop("SIGKILL");
+    await assertResumes(other, before);
+    await other.stop();
+  } finally {
+    await nats.stop();
+  }
+});
+
+test("every notification is sent or counted", async () => {
+  const server = await startServer();
+  const at = await createScene(server, "bells", {});
+  await at("POST", "/pause");
+  const listener = await server.connect("bells", { events: "notifications" });
+  const told = () => listener.events.filter(({ event }) => event === "notification").length;
+  const counted = () => listener.events.reduce((sum, { event, count }) => sum + (event === "dropped" ? count : 0), 0);
+  const ring = async (emitter, duration, total) => {
+    listener.events.length = 0;
+    const rules = { ring: { when: { type: "death" }, do: "notify" } };
+    await at("POST", "/effects", {
+      duration,
+      systems: { bell: { emitters: { e: { life: 0.1, ...emitter } }, rules } },
+    });
+    await at("POST", `/step?ticks=${60 * duration + 10}`);
+    listener.socket.resume();
+    await until(() => told() + counted() === total, `${total} notifications`);
+  };
+  await ring({ bursts: { all: { count: 200 } } }, 1, 200);
+  assert.equal(counted(), 0);
+  await ring({ bursts: { all: { count: 2500 } } }, 1, 2500);
+  assert.deepEqual([told(), counted()], [1000, 1500]);
+  // A listener that stops reading is told how many it missed, and stays connected.
+  listener.socket.pause();
+  await ring({ rate: 30000 }, 4, 120000);
+  assert.ok(counted() > 0);
+  await expect(200, listener.request("GET", "/v1/scenes/bells/stats"));
+  await listener.close();
+  await server.stop();
+});
