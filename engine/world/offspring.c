@@ -3,7 +3,7 @@
 #include "engine/schema/estimate.h"
 #include "engine/world/births.h"
 
-/* Children born inside a tick can fire rules in it too. Events this many generations deep in one tick are dropped. */
+/* Children born inside a tick can fire rules in it too. Events this many generations deep in one tick only notify. */
 #define MAX_GENERATIONS 16
 
 typedef struct {
@@ -172,7 +172,7 @@ static void notify(mote_world *world, const mote_effect_state *effect, uint32_t 
 }
 
 void mote_run_events(mote_world *world, mote_effect_state *effect) {
-    for (uint32_t generation = 0; generation < MAX_GENERATIONS && world->events.count; generation++) {
+    for (uint32_t generation = 0; generation <= MAX_GENERATIONS && world->events.count; generation++) {
         mote_events due = world->events;
         world->failed |= due.failed;
         world->events = world->due_events;
@@ -180,9 +180,10 @@ void mote_run_events(mote_world *world, mote_effect_state *effect) {
         world->due_events = due;
         for (uint32_t s = 0; s < effect->system_count; s++)
             for (uint32_t r = 0; r < effect->systems[s].plan.rule_count; r++) {
-                if (effect->systems[s].plan.rules[r].rule->action != MOTE_DO_NOTIFY)
+                bool notifies = effect->systems[s].plan.rules[r].rule->action == MOTE_DO_NOTIFY;
+                if (!notifies && generation < MAX_GENERATIONS)
                     breed(world, effect, s, r, generation);
-                else if (!world->prewarming)
+                else if (notifies && !world->prewarming)
                     notify(world, effect, s, r);
             }
     }

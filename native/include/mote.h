@@ -138,7 +138,7 @@ uint64_t mote_source_request(mote_source *source, const char *method, const char
 /* The answer to a request, or an event that the options asked for. */
 typedef struct {
     size_t size;
-    const char *name; /* "answer", or the event's: "edit", "finished", "notification", "presence" */
+    const char *name; /* "answer", or the event's: "edit", "finished", "notification", "dropped", "presence" */
     uint64_t request; /* an answer's id; otherwise 0 */
     int status;       /* an answer's HTTP status; 0 when the connection was down or lost, so it may not have applied */
     const char *json; /* an answer's body, or the whole event */
