@@ -173,6 +173,12 @@ static bool restart_show(mote_world *world) {
     return true;
 }
 
+static bool restart_cues(mote_world *world) {
+    world->show_clock = 0;
+    world->schedule.is_current = false;
+    return true;
+}
+
 static bool remove_effect(mote_world *world, const char *name) {
     mote_place root = mote_place_root(world->scene);
     target at = {.parent = mote_place_child(&root, "effects")};
@@ -216,6 +222,12 @@ static bool operate(mote_world *world, uint8_t operation, mote_reader *in, mote_
         return false;
     if (operation == MOTE_EDIT_RESTART_SHOW)
         return source != MOTE_FROM_REQUEST || restart_show(world);
+    if (operation == MOTE_EDIT_RESTART_CUES)
+        return source != MOTE_FROM_REQUEST || restart_cues(world);
+    if (operation == MOTE_EDIT_KEEP_CHANGES) {
+        mote_buffer_clear(&world->undo);
+        return true;
+    }
     return operation == MOTE_EDIT_CLEAR ? clear(world) : act_on_effect(world, operation, in);
 }
 

@@ -111,3 +111,11 @@ void mote_edit_clear(mote_buffer *edit) {
 void mote_edit_restart_show(mote_buffer *edit) {
     mote_close_block(edit, begin_operation(edit, MOTE_EDIT_RESTART_SHOW));
 }
+
+void mote_edit_restart_cues(mote_buffer *edit) {
+    mote_close_block(edit, begin_operation(edit, MOTE_EDIT_RESTART_CUES));
+}
+
+void mote_edit_keep_changes(mote_buffer *edit) {
+    mote_close_block(edit, begin_operation(edit, MOTE_EDIT_KEEP_CHANGES));
+}

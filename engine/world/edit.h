@@ -15,6 +15,8 @@ typedef enum {
     MOTE_EDIT_REMOVE_EFFECT,
     MOTE_EDIT_STOP_ONE_SHOT,
     MOTE_EDIT_RESTART_SHOW,
+    MOTE_EDIT_RESTART_CUES,
+    MOTE_EDIT_KEEP_CHANGES,
 } mote_edit_operation;
 
 /* Makes the world's value at the JSON `pointer` ("" for the whole scene) what it is in `after`, easing numbers for
@@ -40,5 +42,9 @@ void mote_edit_stop_one_shot(mote_buffer *edit, const char *name);
 void mote_edit_clear(mote_buffer *edit);
 /* Does that too, goes back to the document's values, and starts the show and every effect again. Not for a cue. */
 void mote_edit_restart_show(mote_buffer *edit);
+/* Counts the cues' times from now, and changes nothing else. Not for a cue. */
+void mote_edit_restart_cues(mote_buffer *edit);
+/* What cues have changed so far will not be put back. */
+void mote_edit_keep_changes(mote_buffer *edit);
 
 #endif

@@ -16,10 +16,13 @@ static const char *const operations[] = {
     [MOTE_EDIT_REMOVE_EFFECT] = "remove_effect",
     [MOTE_EDIT_STOP_ONE_SHOT] = "stop_one_shot",
     [MOTE_EDIT_RESTART_SHOW] = "restart_show",
+    [MOTE_EDIT_RESTART_CUES] = "restart_cues",
+    [MOTE_EDIT_KEEP_CHANGES] = "keep_changes",
 };
 
 static bool is_bare(size_t operation) {
-    return operation == MOTE_EDIT_CLEAR || operation == MOTE_EDIT_RESTART_SHOW;
+    return operation == MOTE_EDIT_CLEAR || operation == MOTE_EDIT_RESTART_SHOW || operation == MOTE_EDIT_RESTART_CUES ||
+           operation == MOTE_EDIT_KEEP_CHANGES;
 }
 
 static mote_place effect_place(void) {
@@ -157,7 +160,8 @@ static bool put_operation(const mote_unspeller *unspeller, const cJSON *json, mo
         return mote_unspell_unknown(unspeller, "operation",
                                     cJSON_IsObject(json) && json->child ? json->child->string : "");
     if (is_bare(operation)) {
-        (operation == MOTE_EDIT_CLEAR ? mote_edit_clear : mote_edit_restart_show)(edit);
+        mote_put_u8(edit, (uint8_t)operation);
+        mote_put_block(edit, NULL, 0);
         return true;
     }
     const char *target = cJSON_GetStringValue(cJSON_GetObjectItem(json, operations[operation]));

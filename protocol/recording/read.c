@@ -121,6 +121,18 @@ static bool read_opening(reading *r, const cJSON *line) {
     return ok;
 }
 
+/* Leaves it in the scratch buffer. */
+static bool read_edit(reading *r, const cJSON *json) {
+    if (!mote_is_earlier_engine(r->engine))
+        return mote_unspell_edit(&r->unspeller, json, &r->scratch);
+    mote_buffer old = {0};
+    bool ok = mote_unspell_edit(&r->unspeller, json, &old) &&
+              (mote_upgrade_unspelled_edit(r->engine, mote_read(old.data, old.size), &r->scratch) ||
+               mote_fail_memory(r->unspeller.error));
+    mote_buffer_free(&old);
+    return ok;
+}
+
 static bool read_moment(reading *r, const cJSON *line) {
     uint64_t tick;
     if (!get_whole(r, line, "tick", &tick))
@@ -133,7 +145,7 @@ static bool read_moment(reading *r, const cJSON *line) {
     r->tick = tick;
     const cJSON *edit = cJSON_GetObjectItem(line, "edit"), *hash = cJSON_GetObjectItem(line, "hash");
     const char *digits = cJSON_GetStringValue(hash);
-    if (edit && !mote_unspell_edit(&r->unspeller, edit, &r->scratch))
+    if (edit && !read_edit(r, edit))
         return false;
     if (hash && (!digits || strspn(digits, "0123456789abcdefABCDEF") != 16 || digits[16]))
         return damaged(r, "a hash is 16 hex digits");

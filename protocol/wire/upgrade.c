@@ -8,7 +8,7 @@
 
 /* From engine 1 on. */
 static const mote_upgrader upgraders[] = {
-    {mote_engine1_scene_field, mote_engine1_edit, mote_engine1_seek},
+    {mote_engine1_scene_field, mote_engine1_edit, mote_engine1_unspelled_edit, mote_engine1_seek},
 };
 _Static_assert(MOTE_COUNT_OF(upgraders) >= MOTE_ENGINE_VERSION - 1,
                "Every earlier engine needs a reader here, and fixtures: see docs/determinism.md");
@@ -24,6 +24,10 @@ static const mote_upgrader *upgrader_for(uint64_t engine) {
 
 bool mote_upgrade_seek(uint64_t engine, mote_reader seek, mote_buffer *out) {
     return upgrader_for(engine)->seek(seek, out);
+}
+
+bool mote_upgrade_unspelled_edit(uint64_t engine, mote_reader edit, mote_buffer *out) {
+    return upgrader_for(engine)->unspelled_edit(edit, out);
 }
 
 static bool upgrade_scene(const mote_upgrader *from, mote_reader *in, bool is_file, mote_buffer *out);

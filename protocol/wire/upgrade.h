@@ -12,12 +12,15 @@ bool mote_is_earlier_engine(uint64_t engine);
 bool mote_upgrade_compiled(uint64_t engine, mote_reader file, mote_buffer *out);
 /* The payload of a SEEK. */
 bool mote_upgrade_seek(uint64_t engine, mote_reader seek, mote_buffer *out);
+/* An edit that a recording spelled by name. It has today's form already, but may have meant something else. */
+bool mote_upgrade_unspelled_edit(uint64_t engine, mote_reader edit, mote_buffer *out);
 
 /* The frozen reader of one engine version's forms. Each has its files in upgrade/. */
 typedef struct {
     /* The CBOR value of the scene's field `name`. */
     bool (*scene_field)(const char *name, mote_reader *in, mote_buffer *out);
     bool (*edit)(mote_reader edit, mote_buffer *out);
+    bool (*unspelled_edit)(mote_reader edit, mote_buffer *out);
     bool (*seek)(mote_reader seek, mote_buffer *out);
 } mote_upgrader;
 

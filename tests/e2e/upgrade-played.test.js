@@ -154,6 +154,9 @@ for (const release of releases) {
       checkOpening(at(OPENS_AT), parse(readFileSync(release.file("show-opening.csv"), "utf8")));
       for (const check of [checkOneShots, checkEases, checkCues]) check(at);
       assertLift(at(7), [0, -8]);
+      // Engine 1 started the cues again when they were written, 9 s in.
+      assertLift(at(10), [0, -8]);
+      assertLift(at(10.05), release.engine === 1 ? [12, 0] : [0, -8]);
       checkWhatLasts(at(ENDS_AT));
       const { length, hash_checks } = moteJson(["simulate", file]);
       assert.deepEqual([length, hash_checks > 0], [LENGTH, release.engine === ENGINE]);
@@ -181,6 +184,20 @@ for (const release of releases) {
       await server.stop();
     });
   }
+
+  test(`the looped show of ${release.name} keeps its long-lived particles, and each round is as it was seen`, () => {
+    // A round of engine 1 began with what the last had left. Later ones go back to the document's values.
+    const home = release.engine === 1 ? 2 : 0;
+    const places = { 21: 3 + home / 2, 22.5: 4, 23.5: 2, 24.25: home, 25: 3 + home / 2, 26: 6, 28.25: home };
+    const recorded = parse(readFileSync(release.file("loop-opening.csv"), "utf8"));
+    for (const name of ["loop.mote", "loop.cbor"]) {
+      const at = moments(release.file(name), 21);
+      assert.deepEqual(of(at(21), "dust"), of(recorded, "dust"));
+      assert.equal(of(at(29), "dust").length, 29);
+      for (const [second, x] of Object.entries(places))
+        assertNear(youngest(of(at(Number(second)), "marker")).x, x, 0.1, `the marker's place at ${second} s`);
+    }
+  });
 
   test(`the compiled scene of ${release.name} has its cues, bodies and baked shapes`, () => {
     const at = moments(release.file("scene.cbor"), 0);

@@ -43,11 +43,23 @@ static mote_player *open_player(const char *folder, const char *name) {
     return player;
 }
 
+/* An upgrade may add operations to the end of a cue's edit. */
 static bool has_scene(mote_player *player, mote_reader expected) {
+    mote_reader in = expected;
+    mote_scene *spelled = mote_decode_new_record(&in, &mote_scene_type);
+    mote_scene *scene = mote_record_clone(&mote_scene_type, mote_world_scene(mote_player_world(player)));
+    assert_int_equal(scene->cues.count, spelled->cues.count);
+    for (uint32_t i = 0; i < scene->cues.count; i++) {
+        mote_cue *cue = scene->cues.entries[i].item.value, *twin = spelled->cues.entries[i].item.value;
+        assert_in_range(twin->edit.size, 1, cue->edit.size);
+        cue->edit.size = twin->edit.size;
+    }
     mote_buffer bytes = {0};
-    mote_encode_record(&bytes, &mote_scene_type, mote_world_scene(mote_player_world(player)), MOTE_OMIT_DEFAULTS);
+    mote_encode_record(&bytes, &mote_scene_type, scene, MOTE_OMIT_DEFAULTS);
     bool is_same = bytes.size == mote_remaining(&expected) && mote_same_bytes(bytes.data, expected.at, bytes.size);
     mote_buffer_free(&bytes);
+    mote_record_destroy(&mote_scene_type, scene);
+    mote_record_destroy(&mote_scene_type, spelled);
     return is_same;
 }
 

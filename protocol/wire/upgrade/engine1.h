@@ -32,13 +32,16 @@ mote_engine1_field mote_engine1_entry(const mote_engine1_field *map);
 /* The one of `list` with that name, or NULL. */
 const mote_engine1_field *mote_engine1_named(const mote_engine1_field *list, const char *name);
 
-/* These three are a mote_upgrader's. */
+/* These four are a mote_upgrader's. */
 bool mote_engine1_scene_field(const char *name, mote_reader *in, mote_buffer *out);
 bool mote_engine1_edit(mote_reader edit, mote_buffer *out);
+bool mote_engine1_unspelled_edit(mote_reader edit, mote_buffer *out);
 bool mote_engine1_seek(mote_reader seek, mote_buffer *out);
 
 /* engine1_edits.c: a scene's CBOR map. */
 bool mote_engine1_scene(mote_reader *in, mote_buffer *out);
+/* engine1_show.c, for a recording's scene. */
+bool mote_engine1_keep_cue_changes(mote_scene *scene);
 /* engine1_checkpoint.c */
 bool mote_engine1_checkpoint(mote_reader in, mote_buffer *out);
 /* engine1_eases.c. `scene` is the CBOR map that the world's scene came from. */

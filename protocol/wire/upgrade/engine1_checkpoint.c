@@ -19,8 +19,8 @@ static bool read_definitions(mote_reader *in, mote_world *world) {
         world->scene = mote_decode_new_record(&converted, &mote_scene_type);
     }
     mote_buffer_free(&scene);
-    return world->scene && mote_decode_field(in, mote_effects_field(), &world->one_shot_definitions) &&
-           mote_follow_definitions(world);
+    return world->scene && mote_engine1_keep_cue_changes(world->scene) &&
+           mote_decode_field(in, mote_effects_field(), &world->one_shot_definitions) && mote_follow_definitions(world);
 }
 
 static void read_counters(mote_reader *in, mote_effect_state *effect) {

@@ -1,9 +1,8 @@
 /* Engine 1's edits, and the scenes whose cues hold them. An edit is a list of operations, each a code and a block.
  * A path is a list of names ending with an empty one, each followed by the type number of what it is a field of.
  * Values are CBOR keyed by name, which today's decoder reads as it is. */
-#include "engine/schema/cbor.h"
 #include "engine/world/edit.h"
-#include "protocol/wire/reel.h"
+#include "protocol/wire/upgrade/cue_edits.h"
 #include "protocol/wire/upgrade/engine1.h"
 
 /* By engine 1's code, from 1 on. */
@@ -12,48 +11,22 @@ static const uint8_t operations[] = {
     MOTE_EDIT_ONE_SHOT, MOTE_EDIT_CLEAR,  MOTE_EDIT_REMOVE_EFFECT, MOTE_EDIT_STOP_ONE_SHOT,
 };
 
-/* Where a value lies on the way down to a cue's edit. */
-typedef enum { AT_SCENE, AT_CUES, AT_CUE, AT_EDIT, ELSEWHERE } position;
-
-static position position_below(position at, const char *name) {
-    if (at == AT_CUES)
-        return AT_CUE;
-    if (at == AT_SCENE && mote_text_compare(name, "cues") == 0)
-        return AT_CUES;
-    return at == AT_CUE && mote_text_compare(name, "edit") == 0 ? AT_EDIT : ELSEWHERE;
-}
-
 static bool convert_edit(mote_reader edit, bool is_cue, mote_buffer *out);
 
-static bool convert_value(position at, mote_reader *in, mote_buffer *out) {
-    if (at == AT_EDIT && mote_cbor_next_is(in, MOTE_CBOR_BYTES)) {
-        uint32_t start = out->size;
-        mote_cbor_put(out, MOTE_CBOR_BYTES, 0);
-        if (!convert_edit(mote_get_byte_string(in), true, out))
-            return false;
-        mote_cbor_set_count(out, start, out->size - start - 1);
-    } else if (at < AT_EDIT && mote_cbor_next_is(in, MOTE_CBOR_MAP)) {
-        uint32_t count = mote_cbor_get(in, MOTE_CBOR_MAP);
-        mote_cbor_put(out, MOTE_CBOR_MAP, count);
-        for (char key[MOTE_NAME_SIZE]; count && mote_cbor_get_text(in, key, sizeof key); count--) {
-            mote_cbor_put_text(out, key);
-            if (!convert_value(position_below(at, key), in, out))
-                return false;
-        }
-    } else {
-        const uint8_t *start = in->at;
-        mote_cbor_skip(in, 1);
-        mote_put_bytes(out, start, in->failed ? 0 : (size_t)(in->at - start));
-    }
-    return !in->failed && !out->failed;
+static bool convert_cue_edit(mote_reader edit, mote_buffer *out) {
+    return convert_edit(edit, true, out);
+}
+
+static bool convert_value(mote_cue_level level, mote_reader *in, mote_buffer *out) {
+    return mote_rewrite_cue_edits(level, in, convert_cue_edit, out);
 }
 
 bool mote_engine1_scene(mote_reader *in, mote_buffer *out) {
-    return convert_value(AT_SCENE, in, out);
+    return convert_value(MOTE_AT_SCENE, in, out);
 }
 
 bool mote_engine1_scene_field(const char *name, mote_reader *in, mote_buffer *out) {
-    return convert_value(position_below(AT_SCENE, name), in, out);
+    return convert_value(mote_cue_level_below(MOTE_AT_SCENE, name), in, out);
 }
 
 /* One place in both engines' tables. */
@@ -95,16 +68,16 @@ static bool descend(place *at, const char *name, uint64_t *type_number) {
 }
 
 /* False when the path leads nowhere. */
-static bool convert_path(mote_reader *in, position *end, mote_buffer *out) {
+static bool convert_path(mote_reader *in, mote_cue_level *end, mote_buffer *out) {
     place at = {mote_engine1_root, &(mote_field){.type = &mote_scene_type}};
-    *end = AT_SCENE;
+    *end = MOTE_AT_SCENE;
     for (char name[MOTE_NAME_SIZE]; mote_get_text(in, name, sizeof name) && name[0];) {
         uint64_t type_number = mote_get_varint(in);
         if (!descend(&at, name, &type_number))
             return false;
         mote_put_text(out, name);
         mote_put_varint(out, type_number);
-        *end = position_below(*end, name);
+        *end = mote_cue_level_below(*end, name);
     }
     mote_put_text(out, "");
     return true;
@@ -113,10 +86,10 @@ static bool convert_path(mote_reader *in, position *end, mote_buffer *out) {
 static bool convert_operation(uint8_t operation, mote_reader in, bool is_cue, mote_buffer *out) {
     uint32_t mark = out->size;
     mote_put_u8(out, operation);
-    position at;
+    mote_cue_level at;
     if (operation != MOTE_EDIT_SET && operation != MOTE_EDIT_REMOVE) {
         mote_put_bytes(out, in.at, mote_remaining(&in));
-    } else if (!convert_path(&in, &at, out) || (is_cue && at != ELSEWHERE)) {
+    } else if (!convert_path(&in, &at, out) || (is_cue && at != MOTE_OUTSIDE_CUES)) {
         /* Such a write did nothing. Leaving out a cue's write to the cues also keeps edits from nesting. */
         out->size = mark;
         return !in.failed;
@@ -141,5 +114,8 @@ static bool convert_edit(mote_reader edit, bool is_cue, mote_buffer *out) {
 }
 
 bool mote_engine1_edit(mote_reader edit, mote_buffer *out) {
-    return convert_edit(edit, false, out);
+    mote_buffer today = {0};
+    bool ok = convert_edit(edit, false, &today) && mote_engine1_unspelled_edit(mote_read(today.data, today.size), out);
+    mote_buffer_free(&today);
+    return ok;
 }
