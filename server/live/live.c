@@ -54,8 +54,7 @@ bool mote_live_sleep_if_idle(mote_live *live, double now, bool packed) {
             mote_live_keep(live, (mote_buffer){0});
         return false;
     }
-    /* A recording starts again when it wakes. */
-    if (!packed && live->runner && !live->hooks.reel) {
+    if (!packed && live->runner) {
         mote_live_start_packing(live, now);
         return false;
     }

@@ -111,6 +111,8 @@ struct mote_live {
     /* While it sleeps: its packed world, if any, and when that world's tick was due. */
     mote_buffer dormant;
     double dormant_since;
+    uint32_t take; /* with `recorded`, its place in a recording: see mote_runner */
+    mote_reader recorded;
 
     mote_follower *followers;
     mote_upstream upstream;

@@ -81,6 +81,8 @@ void mote_live_begin_epoch(mote_live *live) {
         live->runner->reel = live->hooks.reel;
         live->tick = epoch.tick;
         live->is_new = false;
+        live->runner->take = was_packed ? live->take : 0;
+        live->runner->recorded = live->recorded;
         live->runner->dormant = live->dormant;
         live->dormant.data = NULL;
         mote_live_keep(live, (mote_buffer){0});
@@ -179,6 +181,8 @@ static void finish_turn(void *data) {
             mote_live_keep(live, made->dormant);
             made->dormant = (mote_buffer){0};
             live->dormant_since = made->tick_time;
+            live->take = live->runner->take;
+            live->recorded = live->runner->recorded;
         }
         mote_live_answer_inspections(live, made->inspections, true);
     }

@@ -4,7 +4,9 @@ import { join } from "node:path";
 import { after, test } from "node:test";
 import { createScene, effect, expect, metrics } from "./support/api.js";
 import { ownerOf, settled, startNats, startNode } from "./support/cluster.js";
+import { mote } from "./support/command.js";
 import { sql } from "./support/kill.js";
+import { startUnluckyServer } from "./support/mishaps.js";
 import { killServers, startServer, until } from "./support/server.js";
 import { watch } from "./support/stream.js";
 
@@ -60,6 +62,29 @@ test("cues fire during sleep as they do for a scene that is stepped", async () =
   assert.ok(woken.tick >= 144);
   const twin = await expect(200, stepped("POST", `/step?ticks=${woken.tick}`));
   assert.deepEqual([woken.show, woken.particles, woken.hash], [twin.show, twin.particles, twin.hash]);
+  await server.stop();
+});
+
+test("a served recording plays on while it sleeps", async () => {
+  const source = await startServer();
+  const file = join(source.data, "show.mote");
+  await createScene(source, "show", { ...SHOW, effects: { jet: effect({ rate: 100, spread: 90 }) } });
+  assert.equal(mote(["record", `${source.url}/s/show`, "--seconds", "1", "--out", file]).status, 0);
+  await source.stop();
+  const server = await startUnluckyServer({ args: [...args, "--play", `a=${file}`, "--play", `b=${file}`] });
+  const ask = (path) => expect(200, server.request("POST", `/v1/scenes/${path}`));
+  const opening = await ask("a/pause");
+  const stepped = await ask("a/step?ticks=30");
+  await asleep(server);
+  assert.deepEqual(placeOf(await ask("a/pause")), placeOf(stepped));
+
+  // A take of about a second lasts about 20 s at this speed.
+  await ask("b/speed?speed=0.05");
+  await asleep(server);
+  server.mishaps.steadyShift = 12;
+  const woken = await ask("b/pause");
+  assert.ok(woken.tick >= opening.tick + 34, `${woken.tick - opening.tick} ticks`);
+  assert.equal((await ask(`a/step?ticks=${woken.tick - stepped.tick}`)).hash, woken.hash);
   await server.stop();
 });
 
