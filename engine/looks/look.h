@@ -2,6 +2,7 @@
 #ifndef MOTE_LOOK_H
 #define MOTE_LOOK_H
 
+#include "engine/base/bytes.h"
 #include "engine/models/models.h"
 #include "engine/schema/scene.h"
 
@@ -36,6 +37,8 @@ const mote_body_look *mote_look_of_body(const mote_variant *look);
 
 extern const mote_type mote_blink_type;
 
+/* Writes the look for a viewer, with every default, and with its lengths and speeds times its effect's `scale`. */
+void mote_describe_look(mote_buffer *out, const mote_variant *look, float scale);
 /* The trail that each particle of this look leaves, or NULL for none. */
 const mote_trail *mote_look_trail(const mote_variant *look);
 /* The model that this look shows and into how many pieces it is broken, or NULL for none. */

@@ -1,4 +1,5 @@
 #include "engine/looks/look.h"
+#include "engine/schema/binary.h"
 #include "engine/stage/post.h"
 
 static const mote_field blink_fields[] = {
@@ -31,8 +32,8 @@ typedef struct {
 static const mote_field light_fields[] = {
     MOTE_FIELD(NUMBER, cast_light, intensity, "", "Times the light that the particles give off; 0 for none.",
                .max = 1e4),
-    MOTE_FIELD(NUMBER, cast_light, range, "m", "Nothing further away is lit.", .initial = {20}, .min = 0.01,
-               .max = 1e4),
+    MOTE_FIELD(NUMBER, cast_light, range, "m", "Nothing further away is lit.", .initial = {20}, .min = 1e-6,
+               .max = 1e8),
     MOTE_FIELD(NUMBER, cast_light, flicker, "", "How much it wavers, as a fire does.", .max = 1),
 };
 
@@ -235,6 +236,22 @@ static const mote_type ribbon_type =
 static const mote_type *const types[] = {&sprite_type,  &solid_type,   &ribbon_type, &liquid_type,
                                          &strands_type, &surface_type, &model_type,  &fragments_type};
 const mote_family mote_looks = {"look", types, MOTE_COUNT_OF(types)};
+
+void mote_describe_look(mote_buffer *out, const mote_variant *look, float scale) {
+    static const mote_field any = {.family = &mote_looks};
+    mote_variant scaled = *look;
+    any_look value;
+    if (look->value) {
+        value = *(const any_look *)look->value;
+        value.gap *= mote_is_set(value.gap) ? scale : 1;
+        value.foam *= mote_is_set(value.foam) ? scale : 1;
+        value.length_per_speed /= scale;
+        /* A range that lights nothing is left alone, so that an easing scale does not change every look. */
+        value.light.range *= value.light.intensity > 0 ? scale : 1;
+        scaled.value = &value;
+    }
+    mote_encode_item(out, &any, &scaled, MOTE_DESCRIBED);
+}
 
 const mote_body_look *mote_look_of_body(const mote_variant *look) {
     bool is_body = types[look->kind] == &strands_type || types[look->kind] == &surface_type;

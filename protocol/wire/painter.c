@@ -57,7 +57,7 @@ static void describe_system(mote_buffer *out, const mote_view *view) {
     mote_cbor_put_text(out, "system");
     mote_cbor_put_text(out, view->system);
     mote_cbor_put_text(out, "look");
-    mote_encode_field(out, mote_type_field(&mote_system_type, "look"), view->look, MOTE_DESCRIBED);
+    mote_describe_look(out, view->look, view->frame.scale);
 }
 
 static bool describe(mote_painter *painter, const mote_subject *subject) {
@@ -207,16 +207,27 @@ static bool paint_batches(mote_painter *painter, const mote_subject *subject, co
     return true;
 }
 
+/* An effect takes on a new scale at its next step, which may be after the revision that wrote it. */
+static uint32_t hash_scales(const mote_subject *subject) {
+    uint32_t hash = 0;
+    for (uint32_t i = 0; i < subject->system_count; i++)
+        hash = mote_mix(hash, (mote_word){.number = subject->view(subject->source, i, subject->tick).frame.scale}.bits);
+    return hash;
+}
+
 const mote_picture *mote_paint(mote_painter *painter, const mote_subject *subject, const mote_detail_limit *detail) {
     mote_picture *picture = &painter->picture;
     mote_detail_limit limit = detail ? *detail : (mote_detail_limit){0};
-    bool is_described = painter->has_painted && painter->subject_revision == subject->revision;
+    uint32_t scales = hash_scales(subject);
+    bool is_described =
+        painter->has_painted && painter->subject_revision == subject->revision && painter->subject_scales == scales;
     if (is_described && picture->tick == subject->tick && mote_same_bytes(&limit, &painter->detail, sizeof limit))
         return NULL;
     painter->has_painted = (is_described || describe(painter, subject)) && paint_batches(painter, subject, detail);
     if (!painter->has_painted)
         picture->batch_count = picture->sprite_count = 0;
     painter->subject_revision = subject->revision;
+    painter->subject_scales = scales;
     painter->detail = limit;
     picture->tick = subject->tick;
     picture->batches = painter->batches;

@@ -31,7 +31,7 @@ typedef struct {
     mote_meshes meshes;
     /* What the last picture was of. */
     bool has_painted;
-    uint32_t subject_revision;
+    uint32_t subject_revision, subject_scales;
     mote_detail_limit detail;
 } mote_painter;
 

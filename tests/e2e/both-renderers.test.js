@@ -72,13 +72,20 @@ function stillLife(scale, offset = [0, 0, 0]) {
     haze: still([-2, 0.5, 0], 3, { texture: "square", blend: "alpha" }),
     ball: still([2, 0.25, 2], 1.5, { type: "solid", shape: "sphere" }),
     drop: still([0, 0.25, 3], 1, { type: "liquid" }, { color: "#40a0ff" }),
+    ember: still([-3, 0.5, 3], 0.5, { light: { intensity: 20, range: 3 } }),
+    band: still(
+      [0, 0, 0],
+      0.2,
+      { type: "ribbon", gap: 2.5 },
+      { bursts: { once: { count: 5 } }, shape: { type: "sphere", center: [-2, 3, 1] } },
+    ),
     moon: still([0, 60, -400], 60, { type: "solid", lit: 0 }),
   };
   return {
     ...PLAIN,
     effects: { it: { scale, position: offset, systems } },
     props: {
-      ground: { type: "plane", position: offset, ...glowing("#004000") },
+      ground: { type: "plane", position: offset, emissive: "#004000" },
       wall: { type: "box", position: placed([1, 1, -2]), size: grown([4, 2, 1]), ...glowing("#ff0000") },
       poster: { type: "box", position: placed([1, 1, -1.98]), size: grown([2, 1, 1]), ...glowing("#0000ff") },
     },

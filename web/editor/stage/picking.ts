@@ -1,5 +1,15 @@
 /** What is under a point of the viewport. Points are in CSS pixels from its top left. */
-import { DoubleSide, Mesh, MeshBasicMaterial, type PerspectiveCamera, Plane, Raycaster, Vector2, Vector3 } from "three";
+import {
+  DoubleSide,
+  Matrix4,
+  Mesh,
+  MeshBasicMaterial,
+  type PerspectiveCamera,
+  Plane,
+  Raycaster,
+  Vector2,
+  Vector3,
+} from "three";
 import { type Picture, SPRITE_BYTES, SPRITE_OFFSET } from "../../picture.ts";
 import type { ScenePicture } from "../../render/description.ts";
 import { propGeometry } from "../../render/prop-shapes.ts";
@@ -35,6 +45,13 @@ export function* spritesOf(
       yield { effect, system, id, size, age, position: new Vector3().fromArray(floats, at) };
     }
   }
+}
+
+/** A plane has no end. Its mesh is moved under the eye and spread as shaders/prop.vert does it. */
+function spreadUnder(plane: Matrix4, eye: Vector3): void {
+  const { x, y, z } = eye.clone().applyMatrix4(plane.clone().invert());
+  const spread = Math.abs(y) / 2;
+  plane.multiply(new Matrix4().makeScale(spread, 1, spread).setPosition(x, 0, z));
 }
 
 export class Picker {
@@ -83,6 +100,7 @@ export class Picker {
         const geometry = propGeometry(prop.length ? { ...prop, type: "sphere", radius: 0.4 * prop.length } : prop);
         const mesh = new Mesh(geometry, material);
         mesh.matrixWorld = matrixOf(prop as unknown as Json);
+        if (prop.type === "plane") spreadUnder(mesh.matrixWorld, ray.ray.origin);
         return geometry
           ? ray.intersectObject(mesh).map(({ distance, point: position }) => ({ name, distance, position }))
           : [];

@@ -115,10 +115,14 @@ export class Stage {
       placementsOf(schema, document, selection).map(({ world }) => partsOf(world).position),
     );
     const isSelected = (effect: string) => selection.some((path) => effectOf(path)?.[1] === effect);
-    for (const { position } of spritesOf(this.viewport.picture, isSelected)) box.expandByPoint(position);
+    let largest = 0;
+    for (const { position, size } of spritesOf(this.viewport.picture, isSelected)) {
+      box.expandByPoint(position);
+      largest = Math.max(largest, size);
+    }
     const { center, radius } = box.getBoundingSphere(new Sphere());
     if (box.isEmpty()) this.frameAll();
-    else this.rig.frame(center, Math.max(1, 1.1 * radius));
+    else this.rig.frame(center, Math.max(largest || 1, 1.1 * radius));
   }
 
   /** Along the world's axis that is nearest to how the camera sees `offset`, so that numbers stay round. */
