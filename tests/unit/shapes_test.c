@@ -125,6 +125,25 @@ static void a_torus_has_more_on_its_outer_side(void **state) {
     assert_all(all, fabs(hypot(p.x - 1.5 * p.vx, p.z - 1.5 * p.vz) - 2) + fabs(p.y - 1.5 * p.vy) < EXACT);
 }
 
+/* By Pappus, the part of the section between the axis and the core, and the half beyond it, sweep these measures. */
+static void a_torus_with_a_wider_tube_closes_its_hole(void **state) {
+    (void)state;
+    const double core = 0.1, tube = 0.25, angle = asin(core / tube), high = tube * cos(angle);
+    double outer = core * M_PI * tube * tube / 2 + 2 * pow(tube, 3) / 3;
+    double inner = core * (core * high + tube * tube * angle) - 2 * (pow(tube, 3) - pow(high, 3)) / 3;
+    test_particles all = born_in("'torus', 'radius': 0.1");
+    assert_near(test_mean(all, ROUND(p) > core), outer / (outer + inner), SHARE);
+    assert_all(all, hypot(ROUND(p) - core, p.y) < tube + EXACT);
+    assert_true(test_mean(all, p.x > 0.34) > 0);
+    all = born_in("'torus', 'radius': 0.1, 'surface': true");
+    outer = core * M_PI / 2 + tube;
+    inner = core * angle - (tube - high);
+    assert_near(test_mean(all, ROUND(p) > core), outer / (outer + inner), SHARE);
+    assert_all(all, fabs(hypot(ROUND(p) - core, p.y) - tube) < EXACT);
+    all = born_in("'torus', 'radius': 0, 'tube_radius': 1");
+    assert_near(test_mean(all, REACH(p) < 0.8), 0.512, SHARE);
+}
+
 static void a_curve_is_even_by_length(void **state) {
     (void)state;
     test_particles all = born_in("'curve', 'points': [[0, 0, 0], [3, 0, 0], [3, 0, 0], [3, 4, 0]]");
@@ -151,7 +170,7 @@ static void shapes_with_no_size_are_points(void **state) {
         "'disc', 'radius': 0",
         "'ring', 'radius': 0",
         "'line', 'length': 0",
-        "'torus', 'radius': 0",
+        "'torus', 'radius': 0, 'tube_radius': 0",
         "'cylinder', 'radius': 0, 'height': 0, 'surface': true",
         "'cone', 'radius': 0, 'height': 0, 'surface': true",
         "'curve'",
@@ -176,6 +195,7 @@ static void regions_hold_their_volumes(void **state) {
         {"'cylinder'", M_PI, 0},
         {"'cone', 'height': 2", 2 * M_PI / 3, -0.5},
         {"'torus', 'radius': 0.6, 'tube_radius': 0.4", 2 * M_PI * M_PI * 0.6 * 0.16, 0},
+        {"'torus', 'radius': 0, 'tube_radius': 0.9", 4 * M_PI * 0.729 / 3, 0},
     };
     for (size_t i = 0; i < MOTE_COUNT_OF(regions); i++) {
         test_particles all = test_particles_after(
@@ -192,12 +212,19 @@ static void regions_hold_their_volumes(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_point_throws_every_way),           cmocka_unit_test(a_box_fills_its_volume_or_its_faces),
-        cmocka_unit_test(balls_do_not_crowd_their_middles),   cmocka_unit_test(discs_and_rings_lie_flat),
-        cmocka_unit_test(inward_tilt_center_and_rotation),    cmocka_unit_test(a_line_is_even),
-        cmocka_unit_test(a_cylinder_by_volume_and_area),      cmocka_unit_test(a_cone_by_volume_and_area),
-        cmocka_unit_test(a_torus_has_more_on_its_outer_side), cmocka_unit_test(a_curve_is_even_by_length),
-        cmocka_unit_test(shapes_with_no_size_are_points),     cmocka_unit_test(regions_hold_their_volumes),
+        cmocka_unit_test(a_point_throws_every_way),
+        cmocka_unit_test(a_box_fills_its_volume_or_its_faces),
+        cmocka_unit_test(balls_do_not_crowd_their_middles),
+        cmocka_unit_test(discs_and_rings_lie_flat),
+        cmocka_unit_test(inward_tilt_center_and_rotation),
+        cmocka_unit_test(a_line_is_even),
+        cmocka_unit_test(a_cylinder_by_volume_and_area),
+        cmocka_unit_test(a_cone_by_volume_and_area),
+        cmocka_unit_test(a_torus_has_more_on_its_outer_side),
+        cmocka_unit_test(a_torus_with_a_wider_tube_closes_its_hole),
+        cmocka_unit_test(a_curve_is_even_by_length),
+        cmocka_unit_test(shapes_with_no_size_are_points),
+        cmocka_unit_test(regions_hold_their_volumes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
