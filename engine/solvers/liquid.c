@@ -1,5 +1,6 @@
 /* A liquid's tick: sort the particles, find their neighbours and walls, take the substeps, and put the result back. */
-#include "engine/solvers/liquid/flow.h"
+#include "engine/solvers/liquid/limits.h"
+#include "engine/solvers/liquid/mixing.h"
 
 /* In reaches. Only tension gives weight to neighbours further off. */
 #define SHORT_SEARCH 0.93f
@@ -51,9 +52,48 @@ typedef struct {
     mote_vec3 flat, middle;  /* the normal of a 2D liquid's plane, or 0, and a point in it */
 } setting;
 
+typedef struct {
+    mote_flow flow;
+    mote_mixer mixer;
+} liquid_state;
+
+/* The share of a neighbour's weight that passes in `seconds`. Parameters are in the effect's units, which scale. */
+static float share_for(const liquid *own, float diffusivity, float seconds) {
+    const mote_packing *rest = &packings[own->dimensions - 2];
+    float reach = own->spacing / rest->spacing;
+    return diffusivity * seconds / (reach * reach * rest->spread);
+}
+
+static float most_share(const liquid *own) {
+    return MOST_MIXING / packings[own->dimensions - 2].contact;
+}
+
+static mote_mixing mixing_for(const liquid *own, float diffusivity, float seconds) {
+    return mote_mixing_for(share_for(own, diffusivity, seconds), most_share(own));
+}
+
+/* In reaches and ticks. */
+static float stress_for(const liquid *own, float tension) {
+    const mote_packing *rest = &packings[own->dimensions - 2];
+    float reach = own->spacing / rest->spacing;
+    return tension * MOTE_TICK_SECONDS * MOTE_TICK_SECONDS / (reach * reach * reach) * rest->stress;
+}
+
+mote_liquid_limits MOTE_WIDE(mote_liquid_limits_of)(const void *parameters) {
+    const liquid *own = parameters;
+    float conduction = mote_mixing_gain(MOTE_MOST_PASSES) * most_share(own) / share_for(own, 1, MOTE_TICK_SECONDS);
+    return (mote_liquid_limits){conduction * (float)own->substeps, MOST_TENSION / stress_for(own, 1), conduction};
+}
+
+static double mixing_cost(mote_mixing mixing) {
+    return mixing.passes ? 60 + 25.0 * mixing.passes : 0;
+}
+
 static double cost(const void *parameters) {
     const liquid *own = parameters;
-    return 500 + 200.0 * own->substeps;
+    mote_mixing viscous = mixing_for(own, own->viscosity, MOTE_TICK_SECONDS / (float)own->substeps);
+    return 500 + (200 + mixing_cost(viscous)) * own->substeps +
+           mixing_cost(mixing_for(own, own->conduction, MOTE_TICK_SECONDS));
 }
 
 static void *take(floatw **next, size_t vectors) {
@@ -146,8 +186,7 @@ static void load(mote_flow *flow, const mote_swarm *swarm, const setting *tick, 
     }
 }
 
-static void take_substep(mote_flow *flow, float viscosity) {
-    MOTE_WIDE(mote_flow_accelerate)(flow, viscosity);
+static void finish_substep(mote_flow *flow) {
     if (flow->solid_count)
         MOTE_WIDE(mote_flow_stiffen_solids)(flow);
     for (uint32_t i = 0; i < flow->vectors; i++) {
@@ -201,17 +240,25 @@ static void store(mote_flow *flow, const mote_plan *plan, mote_swarm *swarm, con
     }
 }
 
-/* The share of a neighbour's weight that passes in `seconds`. Parameters are in the effect's units, which scale. */
-static float mixing_for(const liquid *own, const mote_packing *rest, float diffusivity, float seconds) {
-    float reach = own->spacing / rest->spacing;
-    return mote_min(diffusivity * seconds / (reach * reach * rest->spread), MOST_MIXING / rest->contact);
+static bool take_substeps(liquid_state *state, const liquid *own, const setting *tick) {
+    mote_mixing each = mixing_for(own, own->viscosity, tick->seconds);
+    float whole = mote_min(share_for(own, own->viscosity, MOTE_TICK_SECONDS), most_share(own));
+    for (uint32_t i = 0; i < own->substeps; i++) {
+        MOTE_WIDE(mote_flow_accelerate)(&state->flow, each.passes ? 0 : whole > THIN ? each.share : i == 0 ? whole : 0);
+        if (each.passes && !MOTE_WIDE(mote_mix_velocities)(&state->mixer, &state->flow, each))
+            return false;
+        finish_substep(&state->flow);
+    }
+    return true;
 }
 
-static void take_substeps(mote_flow *flow, const liquid *own, const setting *tick) {
-    float whole = mixing_for(own, flow->packing, own->viscosity, MOTE_TICK_SECONDS);
-    float each = mixing_for(own, flow->packing, own->viscosity, tick->seconds);
-    for (uint32_t i = 0; i < own->substeps; i++)
-        take_substep(flow, whole > THIN ? each : i == 0 ? whole : 0);
+static bool pass_heat(liquid_state *state, const liquid *own) {
+    mote_mixing conduction = mixing_for(own, own->conduction, MOTE_TICK_SECONDS);
+    if (conduction.passes && !MOTE_WIDE(mote_mix_heat)(&state->mixer, &state->flow, conduction))
+        return false;
+    MOTE_WIDE(mote_flow_conduct)
+    (&state->flow, conduction.passes ? 0 : conduction.share, own->exposure * MOTE_TICK_SECONDS, own->ambient);
+    return true;
 }
 
 static bool solve(const mote_binding *binding, const mote_plan *plan, mote_swarm *swarm) {
@@ -220,7 +267,8 @@ static bool solve(const mote_binding *binding, const mote_plan *plan, mote_swarm
     setting tick = {(float)own->substeps, MOTE_TICK_SECONDS / (float)own->substeps,
                     own->dimensions == 2 ? binding->frame.axis[2] : (mote_vec3){0}, binding->frame.origin};
     float reach = own->spacing / rest->spacing;
-    mote_flow *flow = swarm->state;
+    liquid_state *state = swarm->state;
+    mote_flow *flow = &state->flow;
     flow->packing = rest;
     flow->reach = mote_clamp(reach * binding->frame.scale, 1e-6f, 1e6f);
     if (!lay_out(flow, swarm->particles.count) ||
@@ -232,21 +280,18 @@ static bool solve(const mote_binding *binding, const mote_plan *plan, mote_swarm
         (own->melting_point > 0 && !MOTE_WIDE(mote_flow_find_solids)(flow)))
         return false;
     if (own->tension > 0) {
-        float tension = own->tension * MOTE_TICK_SECONDS * MOTE_TICK_SECONDS / (reach * reach * reach) * rest->stress;
-        tension = mote_min(tension, MOST_TENSION) / (tick.substeps * tick.substeps);
+        float tension = mote_min(stress_for(own, own->tension), MOST_TENSION) / (tick.substeps * tick.substeps);
         MOTE_WIDE(mote_flow_tense)(flow, tension, own->wetting, tick.substeps);
     }
-    take_substeps(flow, own, &tick);
-    if (own->conduction > 0 || own->exposure > 0) {
-        float conduction = mixing_for(own, rest, own->conduction, MOTE_TICK_SECONDS);
-        MOTE_WIDE(mote_flow_conduct)(flow, conduction, own->exposure * MOTE_TICK_SECONDS, own->ambient);
-    }
+    if (!take_substeps(state, own, &tick) || ((own->conduction > 0 || own->exposure > 0) && !pass_heat(state, own)))
+        return false;
     store(flow, plan, swarm, &tick);
     return true;
 }
 
 static void free_state(void *state) {
-    mote_flow *flow = state;
+    mote_flow *flow = &((liquid_state *)state)->flow;
+    mote_mixer_free(&((liquid_state *)state)->mixer);
     mote_grid_free(&flow->grid);
     mote_release(flow->memory);
     mote_release(flow->rows);
@@ -260,7 +305,7 @@ MOTE_SOLVER(liquid) = {
     cost,
     .writes = 1U << MOTE_HEAT,
     .feelers = MOTE_FLOW_FEELERS,
-    .state_size = sizeof(mote_flow),
+    .state_size = sizeof(liquid_state),
     .solve = solve,
     .free_state = free_state,
 };
