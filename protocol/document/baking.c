@@ -5,6 +5,7 @@
 #include "engine/shapes/model.h"
 #include "protocol/document/figures.h"
 #include "protocol/document/lettering.h"
+#include "protocol/document/usable.h"
 
 /* Making or reading this much is charged like one JSON value. */
 #define BYTES_PER_EFFORT 8
@@ -80,6 +81,8 @@ static bool visit_system(tour *pass, const path *at, const mote_system *system) 
         ok = visit_shape(pass, BELOW(BELOW(BELOW(at, "operators"), entry->name), "shape"),
                          mote_collider_shape(&entry->item));
     }
+    if (pass->walk)
+        mote_drop_unusable_texture(pass->walk, &system->look);
     uint32_t pieces;
     mote_model_use *use = mote_look_model(&system->look, &pieces);
     return ok && (!use || mote_is_built_in_model(mote_model_name(use)) || visit_model(pass, BELOW(at, "look"), use, 1));

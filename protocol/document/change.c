@@ -5,6 +5,7 @@
 #include "protocol/document/compile.h"
 #include "protocol/document/cues.h"
 #include "protocol/document/parts.h"
+#include "protocol/document/usable.h"
 
 #include <stdlib.h>
 
@@ -39,6 +40,25 @@ static void touch_changed_cues(mote_walk *walk, const mote_scene *before, const 
     }
 }
 
+static bool is_replaced(const mote_walk *walk) {
+    const char *first = mote_next_touched(walk, NULL);
+    return first && !*first;
+}
+
+/* Every write rehearses the cues again, and what the scene was opened with must not block it. */
+static bool compile_cues(mote_walk *walk, mote_document *next, const mote_document *document, mote_load load) {
+    const mote_context *context = walk->context;
+    if (!context || !document || !document->excused || is_replaced(walk))
+        return mote_compile_cues(walk, next, document, load);
+    mote_error excused = *document->excused;
+    mote_context lenient = *context;
+    lenient.excused = &excused;
+    walk->context = &lenient;
+    bool ok = mote_compile_cues(walk, next, document, load);
+    walk->context = context;
+    return ok && (mote_keep_excuse(next, &excused) || mote_fail_memory(walk->error));
+}
+
 bool mote_change_finish(mote_walk *walk, const mote_document *document, float over, mote_change *change) {
     mote_document *next = &change->document;
     if (!mote_check_before_compiling(walk, next->json) || !mote_settle_parts(walk, next, document))
@@ -52,7 +72,7 @@ bool mote_change_finish(mote_walk *walk, const mote_document *document, float ov
     const mote_scene *before = document ? document->scene : NULL, *after = next->scene;
     mote_load load;
     if (!mote_check_presets(walk, next->json) || !mote_check_scene(walk, after, before, &load) ||
-        !mote_compile_cues(walk, next, document, load))
+        !compile_cues(walk, next, document, load))
         return false;
     if (before) {
         touch_changed_cues(walk, before, after);

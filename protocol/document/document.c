@@ -5,6 +5,7 @@
 #include "protocol/document/parts.h"
 #include "protocol/document/pointer.h"
 #include "protocol/document/presets.h"
+#include "protocol/document/usable.h"
 #include "protocol/document/values.h"
 
 #include <ctype.h>
@@ -62,8 +63,8 @@ static bool write_whole(const mote_document *document, const mote_write *write, 
     return mote_change_end(&walk, change, ok);
 }
 
-bool mote_document_write(const mote_document *document, const mote_write *write, const mote_context *context,
-                         mote_change *change, mote_error *error) {
+static bool write_scene(const mote_document *document, const mote_write *write, const mote_context *context,
+                        mote_change *change, mote_error *error) {
     bool replaces_scene = write->method == MOTE_PUT && (!*write->pointer || strcmp(write->pointer, "/") == 0);
     if (!replaces_scene || !is_lone_effect(write->body))
         return write_whole(document, write, context, change, error);
@@ -77,12 +78,34 @@ bool mote_document_write(const mote_document *document, const mote_write *write,
     return false;
 }
 
+/* Makes a document of what may have been stored before, and notes in it what a write would have refused. */
+static bool open_stored(const mote_write *write, const mote_context *context, mote_change *change, mote_error *error) {
+    mote_error excused = {0};
+    mote_context lenient = context ? *context : (mote_context){0};
+    lenient.excused = &excused;
+    if (!write_scene(NULL, write, context ? &lenient : NULL, change, error))
+        return false;
+    if (excused.status && is_lone_effect(write->body) && mote_is_within(excused.pointer, LONE_EFFECT))
+        mote_fail(&excused, excused.status, excused.pointer + strlen(LONE_EFFECT), "%s", excused.detail);
+    if (!excused.status || mote_keep_excuse(&change->document, &excused))
+        return true;
+    mote_change_free(change);
+    return mote_fail_memory(error);
+}
+
+bool mote_document_write(const mote_document *document, const mote_write *write, const mote_context *context,
+                         mote_change *change, mote_error *error) {
+    bool was_accepted = !document && context && context->limits.bytes == mote_no_limits.bytes;
+    return was_accepted ? open_stored(write, context, change, error)
+                        : write_scene(document, write, context, change, error);
+}
+
 bool mote_document_read(const char *text, size_t size, const mote_context *context, mote_document *document,
                         mote_error *error) {
     *document = (mote_document){0};
     cJSON *json = mote_json_parse(text, size, error);
     mote_change change;
-    bool ok = json && mote_document_write(NULL, &(mote_write){MOTE_PUT, "", json, 0}, context, &change, error);
+    bool ok = json && open_stored(&(mote_write){MOTE_PUT, "", json, 0}, context, &change, error);
     cJSON_Delete(json);
     if (!ok)
         return false;
@@ -97,6 +120,7 @@ void mote_document_free(mote_document *document) {
     mote_release_parts(document);
     mote_scene_destroy(document->scene);
     free(document->cue_memos);
+    free(document->excused);
     *document = (mote_document){0};
 }
 

@@ -24,6 +24,9 @@ typedef struct {
     bool (*read_baked)(void *owner, const char *hash, mote_buffer *set);
     /* Appends the asset itself, for a compiled file to hold. NULL leaves assets out. */
     bool (*read_asset)(void *owner, const char *hash, mote_buffer *bytes);
+    /* Set only inside this module. Settings that cannot act (usable.h) are then let through, and the first is told
+     * here. */
+    mote_error *excused;
 } mote_context;
 
 typedef struct mote_parts mote_parts;
@@ -36,9 +39,11 @@ typedef struct {
     mote_scene *scene;
     mote_parts *parts;
     mote_cue_memo *cue_memos;
+    mote_error *excused; /* the first setting that it was opened with and that cannot act, or NULL */
 } mote_document;
 
-/* Reads the text of a scene, or of an effect, which becomes a scene with the one effect "effect". */
+/* Reads the text of a scene, or of an effect, which becomes a scene with the one effect "effect". The text may have
+ * been stored by an earlier release, so settings that cannot act are let through, though a write refuses them. */
 bool mote_document_read(const char *text, size_t size, const mote_context *context, mote_document *document,
                         mote_error *error);
 /* Leaves it zeroed. */

@@ -2,6 +2,7 @@
 
 #include "convert/baked.h"
 #include "engine/models/fragments.h"
+#include "protocol/document/values.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -120,4 +121,37 @@ bool mote_bake_model(mote_walk *walk, mote_model_use *use, uint32_t pieces, size
         return false;
     remember(use, pieces, *handled);
     return true;
+}
+
+/* Browsers draw an image that the converter refuses only for being animated, large or slow to read. */
+static bool browsers_may_draw(const mote_buffer *baked) {
+    static const char *const signs[] = {"animated", "million pixels", "too long", "too much memory"};
+    for (size_t i = 0; baked->data[0] == MOTE_BAKED_REFUSAL && i < MOTE_COUNT_OF(signs); i++)
+        if (memmem(baked->data, baked->size, signs[i], strlen(signs[i])))
+            return true;
+    return false;
+}
+
+/* Every write to an effect and every one-shot asks about its textures. A hash decides the answer, so good ones are
+ * kept, each in the place that its hash gives it. */
+static char good_textures[256][MOTE_HASH_DIGITS];
+
+bool mote_texture_can_be_drawn(const mote_context *context, const char *hash, mote_error *fault) {
+    char *place = good_textures[mote_mix_text(0, hash) % MOTE_COUNT_OF(good_textures)];
+    pthread_mutex_lock(&memory_lock);
+    bool is_good = memcmp(place, hash, MOTE_HASH_DIGITS) == 0;
+    pthread_mutex_unlock(&memory_lock);
+    if (is_good || !context || !context->read_baked)
+        return true;
+    mote_buffer baked = {0};
+    bool is_known = context->read_baked(context->owner, hash, &baked) && baked.size && !baked.failed;
+    is_good = is_known && (browsers_may_draw(&baked) ||
+                           check_kind(&(mote_walk){.error = fault}, hash, &baked, MOTE_BAKED_MASKS, "an image"));
+    mote_buffer_free(&baked);
+    if (is_good) {
+        pthread_mutex_lock(&memory_lock);
+        memcpy(place, hash, MOTE_HASH_DIGITS);
+        pthread_mutex_unlock(&memory_lock);
+    }
+    return is_good || !is_known;
 }

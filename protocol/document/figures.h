@@ -9,5 +9,7 @@
 bool mote_bake_image(mote_walk *walk, mote_image_figure *shape);
 /* The mesh or, for more than one piece, the pieces' places. `handled` is a measure of the work, in bytes. */
 bool mote_bake_model(mote_walk *walk, mote_model_use *use, uint32_t pieces, size_t *handled);
+/* False, with the cause in `fault`, when the asset is known to be damaged or no image. `context` may be NULL. */
+bool mote_texture_can_be_drawn(const mote_context *context, const char *hash, mote_error *fault);
 
 #endif

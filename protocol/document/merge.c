@@ -3,6 +3,7 @@
 #include "protocol/document/checks.h"
 #include "protocol/document/parts.h"
 #include "protocol/document/tables.h"
+#include "protocol/document/usable.h"
 #include "protocol/document/values.h"
 #include "protocol/document/version.h"
 #include "protocol/document/words.h"
@@ -17,6 +18,17 @@
 static void cover(mote_walk *walk) {
     mote_touch(walk);
     walk->covered = true;
+}
+
+/* The object to merge into. A plain number is short for a random quantity with that mean. */
+static cJSON *object_for(cJSON *old, bool is_random) {
+    if (cJSON_IsObject(old))
+        return old;
+    cJSON *object = cJSON_CreateObject();
+    if (!is_random || !cJSON_IsNumber(old) || cJSON_AddNumberToObject(object, "mean", old->valuedouble))
+        return object;
+    cJSON_Delete(object);
+    return NULL;
 }
 
 /* Writes one member of `parent`, with the walk already at it. Only an entry of a map has a `name`. */
@@ -44,7 +56,7 @@ static bool merge_member(mote_walk *walk, const mote_field *field, cJSON *parent
     bool was_covered = walk->covered;
     if (replace == 0 || is_random || (name && !old))
         cover(walk);
-    cJSON *target = cJSON_IsObject(old) ? old : cJSON_CreateObject();
+    cJSON *target = object_for(old, is_random);
     if (!target)
         return mote_fail_memory(walk->error);
     bool ok = (target == old || mote_set_member(walk, parent, key, !name, target)) &&
@@ -279,7 +291,7 @@ static bool merge_variant(mote_walk *walk, const mote_field *field, cJSON *targe
         if (member != named && !merge_field(walk, type, former ? former : type, target, patch, member, named, replace))
             return false;
     if (!keeps_fields)
-        return true;
+        return mote_check_usable(walk, field, type, target, patch);
     /* What was kept must suit the new type's ranges too. */
     cJSON *checked = mote_clean_record(walk, field, target);
     cJSON_Delete(checked);

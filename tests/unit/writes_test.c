@@ -104,6 +104,43 @@ static void put_replaces_and_patch_merges(void **state) {
     assert_value(*state, "", "{'seed': 1}");
 }
 
+static void a_patch_takes_a_plain_number_for_the_mean(void **state) {
+    const char *const patches[][2] = {
+        {NOZZLE, "{'speed': {'var': 1}}"},
+        {NOZZLE "/speed", "{'VAR': 1}"},
+        {"", "{'effects': {'jet': {'systems': {'water': {'emitters': {'nozzle': {'speed': {'var': 1}}}}}}}}"}};
+    for (size_t i = 0; i < MOTE_COUNT_OF(patches); i++) {
+        test_write(*state, "PUT", NOZZLE "/speed", "8");
+        test_write(*state, "PATCH", patches[i][0], patches[i][1]);
+        assert_value(*state, NOZZLE "/speed", "{'mean': 8, 'var': 1}");
+    }
+    test_write(*state, "PUT", NOZZLE "/speed", "8");
+    test_write(*state, "PATCH", NOZZLE "/speed", "{'var': null}");
+    assert_value(*state, NOZZLE "/speed/mean", "8");
+    test_write(*state, "PUT", NOZZLE "/speed", "8");
+    test_write(*state, "PUT", NOZZLE "/speed", "{'var': 1}");
+    assert_value(*state, NOZZLE "/speed", "{'var': 1}");
+
+    test_write(*state, "PUT", "/presets/puff/systems/p/emitters/e/life", "7");
+    test_write(*state, "PUT", "/effects/other",
+               "{'preset': 'puff', 'systems': {'p': {'emitters': {'e': {'life': {'var': 2}}}}}}");
+    assert_value(*state, "/effects/other/systems/p/emitters/e/life", "{'mean': 7, 'var': 2}");
+}
+
+static void a_cue_patches_a_plain_number_in_the_same_way(void **state) {
+    (void)state;
+    test_world world = test_world_create(
+        "{'effects': {'jet': {'systems': {'water': {'emitters': {'nozzle': {'speed': 8}}}}}}, 'cues': {'c': {'at': 0, "
+        "'method': 'PATCH', 'path': '" NOZZLE "', 'body': {'speed': {'var': 1}}}}}",
+        NULL, NULL);
+    test_world_run(&world, 2);
+    const mote_effect *jet = mote_world_scene(world.world)->effects.entries[0].item.value;
+    const mote_system *water = jet->systems.entries[0].item.value;
+    const mote_emitter *nozzle = water->emitters.entries[0].item.value;
+    assert_true(nozzle->speed.mean == 8 && nozzle->speed.var == 1);
+    test_world_destroy(&world);
+}
+
 static void the_body_of_a_cue_is_patched_as_plain_json(void **state) {
     test_write(*state, "PUT", "/cues/c",
                "{'method': 'PATCH', 'path': '/effects/jet', 'body': {'tint': null, 'Scale': 2}}");
@@ -324,6 +361,8 @@ int main(void) {
         TEST(a_mistyped_name_makes_no_empty_effect_or_system),
         TEST(writes_reach_inside_values),
         TEST(put_replaces_and_patch_merges),
+        TEST(a_patch_takes_a_plain_number_for_the_mean),
+        TEST(a_cue_patches_a_plain_number_in_the_same_way),
         TEST(the_body_of_a_cue_is_patched_as_plain_json),
         TEST(changing_a_type_drops_the_fields_that_the_new_one_lacks),
         TEST(only_a_new_name_counts_as_created),

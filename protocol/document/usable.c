@@ -1,0 +1,110 @@
+#include "protocol/document/usable.h"
+
+#include "engine/looks/look.h"
+#include "engine/solvers/liquid/limits.h"
+#include "protocol/document/compile.h"
+#include "protocol/document/figures.h"
+#include "protocol/document/values.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Fails at `key` below the walk's pointer, unless the context lets such settings through. */
+static bool refuse(mote_walk *walk, const char *key, const mote_error *fault) {
+    mote_error *excused = walk->context->excused;
+    size_t mark = mote_enter(walk, key);
+    if (!excused || !excused->status)
+        mote_fail(excused ? excused : walk->error, MOTE_INVALID, walk->pointer, "%s", fault->detail);
+    mote_leave(walk, mark);
+    return excused != NULL;
+}
+
+static bool is_hash(const char *texture) {
+    return texture && strlen(texture) == MOTE_HASH_DIGITS;
+}
+
+static bool has_frames(const cJSON *flipbook) {
+    return cJSON_GetNumberValue(mote_member(flipbook, "columns")) > 1 ||
+           cJSON_GetNumberValue(mote_member(flipbook, "rows")) > 1;
+}
+
+static bool check_look(mote_walk *walk, const cJSON *look, const cJSON *patch) {
+    const char *texture = cJSON_GetStringValue(mote_member(look, "texture"));
+    bool is_new_texture = mote_loose_member(patch, "texture") != NULL;
+    mote_error fault;
+    if (is_hash(texture))
+        return !is_new_texture || mote_texture_can_be_drawn(walk->context, texture, &fault) ||
+               refuse(walk, "texture", &fault);
+    if (!has_frames(mote_member(look, "flipbook")) || !(is_new_texture || mote_loose_member(patch, "flipbook")))
+        return true;
+    mote_fail(&fault, MOTE_INVALID, NULL,
+              "a flipbook plays the frames of an uploaded image, and the built-in texture \"%s\" has none; give "
+              "\"texture\" an image's hash, or remove \"flipbook\"",
+              texture ? texture : "glow");
+    return refuse(walk, "flipbook", &fault);
+}
+
+/* Rounded down to three digits, so that the number in the message is itself allowed. */
+static double shown_limit(double limit) {
+    double unit = pow(10, floor(log10(limit)) - 2);
+    return floor(limit / unit) * unit;
+}
+
+static bool check_liquid(mote_walk *walk, const mote_type *type, const cJSON *liquid, const cJSON *patch,
+                         mote_liquid_limits limits) {
+    const struct {
+        const char *key;
+        float most;
+        bool grows_with_substeps;
+    } rows[] = {{"viscosity", limits.viscosity, true},
+                {"tension", limits.tension, false},
+                {"conduction", limits.conduction, false}};
+    for (size_t i = 0; i < MOTE_COUNT_OF(rows); i++) {
+        double value = cJSON_GetNumberValue(mote_member(liquid, rows[i].key));
+        bool is_written = mote_loose_member(patch, rows[i].key) || mote_loose_member(patch, "spacing") ||
+                          mote_loose_member(patch, "dimensions") ||
+                          (rows[i].grows_with_substeps && mote_loose_member(patch, "substeps"));
+        if (!is_written || !(value > rows[i].most))
+            continue;
+        mote_error fault;
+        mote_fail(&fault, MOTE_INVALID, NULL,
+                  "%g is above the most that can act in this liquid, %g %s; lower it, or raise \"spacing\"%s", value,
+                  shown_limit(rows[i].most), mote_type_field(type, rows[i].key)->unit,
+                  rows[i].grows_with_substeps ? " or \"substeps\"" : "");
+        if (!refuse(walk, rows[i].key, &fault))
+            return false;
+    }
+    return true;
+}
+
+bool mote_check_usable(mote_walk *walk, const mote_field *field, const mote_type *type, const cJSON *json,
+                       const cJSON *patch) {
+    if (walk->context && field->family == &mote_looks)
+        return check_look(walk, json, patch);
+    if (!walk->context || type != &mote_liquid_solver.type)
+        return true;
+    mote_variant liquid = {0};
+    bool ok = mote_compile_item(field, json, &liquid)
+                  ? check_liquid(walk, type, json, patch, mote_liquid_limits_of(liquid.value))
+                  : mote_fail_memory(walk->error);
+    mote_record_destroy(type, liquid.value);
+    return ok;
+}
+
+void mote_drop_unusable_texture(const mote_walk *walk, const mote_variant *look) {
+    const mote_field *field = look->value ? mote_type_field(mote_looks.types[look->kind], "texture") : NULL;
+    char **texture = field ? mote_field_in(field, look->value) : NULL;
+    mote_error fault;
+    if (texture && is_hash(*texture) && !mote_texture_can_be_drawn(walk->context, *texture, &fault)) {
+        mote_release(*texture);
+        *texture = NULL;
+    }
+}
+
+bool mote_keep_excuse(mote_document *document, const mote_error *excused) {
+    document->excused = malloc(sizeof *excused);
+    if (document->excused)
+        *document->excused = *excused;
+    return document->excused != NULL;
+}
