@@ -14,6 +14,9 @@ mote_snapshot_encoder *mote_snapshot_encoder_create(void);
 /* Before the first snapshot. The default is tier 0. */
 void mote_snapshot_encoder_set_tier(mote_snapshot_encoder *encoder, uint32_t tier);
 void mote_snapshot_encoder_destroy(mote_snapshot_encoder *encoder);
+/* Call it before each step of the world. Snapshots then also show the particles and systems that come and go between
+ * two of them, and keep the dying out of colliders. When memory runs out, the next snapshot fails. */
+void mote_snapshot_watch(mote_snapshot_encoder *encoder, const mote_world *world);
 /* Appends a SNAPSHOT frame: the change since the last call. Meant for every MOTE_SNAPSHOT_TICKS ticks, and correct
  * after any number, 0 included. When memory runs out `out->failed` is set and the encoder is fit only to destroy. */
 void mote_snapshot_encode(mote_snapshot_encoder *encoder, const mote_world *world, mote_buffer *out);

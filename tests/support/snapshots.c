@@ -32,8 +32,15 @@ mote_reader test_frame_payload(const mote_buffer *frame) {
     return payload;
 }
 
+void test_stream_run(test_stream *stream, uint32_t ticks) {
+    for (uint32_t i = 0; i < ticks; i++) {
+        mote_snapshot_watch(stream->encoder, stream->source.world);
+        test_world_run(&stream->source, 1);
+    }
+}
+
 void test_stream_send(test_stream *stream, uint32_t ticks) {
-    test_world_run(&stream->source, ticks);
+    test_stream_run(stream, ticks);
     mote_buffer_clear(&stream->frame);
     mote_snapshot_encode(stream->encoder, stream->source.world, &stream->frame);
     assert_true(mote_snapshot_read(stream->decoder, test_frame_payload(&stream->frame)));
@@ -111,17 +118,29 @@ static void check_particle(const mote_word *real, const mote_word *seen, double 
     }
 }
 
+/* A system that the world lacks is listed only for the sake of particles that died since the last snapshot. */
+static void assert_just_left(test_stream *stream, uint32_t index) {
+    mote_view view = mote_snapshot_view(stream->decoder, index, (double)mote_snapshot_tick(stream->decoder));
+    uint32_t living;
+    free(test_view_channels(&view, &living));
+    assert_int_equal(living, 0);
+    assert_true(view.live > 0);
+}
+
 void test_stream_check(test_stream *stream) {
     const mote_world *world = stream->source.world;
     assert_int_equal(mote_snapshot_tick(stream->decoder), mote_world_tick(world));
     assert_int_equal(mote_snapshot_particles(stream->decoder), mote_world_read_stats(world).particles);
-    assert_int_equal(mote_snapshot_system_count(stream->decoder), mote_world_system_count(world));
-    for (uint32_t index = 0; index < mote_world_system_count(world); index++) {
-        mote_view source = mote_world_view(world, index);
-        mote_view copy = mote_snapshot_view(stream->decoder, index, (double)mote_world_tick(world));
+    uint32_t index = 0;
+    for (uint32_t listed = 0; listed < mote_snapshot_system_count(stream->decoder); listed++) {
+        mote_view copy = mote_snapshot_view(stream->decoder, listed, (double)mote_world_tick(world));
+        if (index == mote_world_system_count(world) || mote_world_view(world, index).serial != copy.serial) {
+            assert_just_left(stream, listed);
+            continue;
+        }
+        mote_view source = mote_world_view(world, index++);
         assert_string_equal(source.effect, copy.effect);
         assert_string_equal(source.system, copy.system);
-        assert_int_equal(source.serial, copy.serial);
         assert_memory_equal(&source.tint, &copy.tint, sizeof source.tint);
         uint32_t count, seen_count;
         test_channels *real = test_view_channels(&source, &count), *seen = test_view_channels(&copy, &seen_count);
@@ -131,6 +150,7 @@ void test_stream_check(test_stream *stream) {
         free(real);
         free(seen);
     }
+    assert_int_equal(index, mote_world_system_count(world));
 }
 
 void test_stream_follow(test_stream *stream, uint32_t count) {

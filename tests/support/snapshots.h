@@ -15,6 +15,8 @@ typedef struct {
 /* Scenes and requests are as in scenes.h. */
 test_stream test_stream_create(const char *json);
 void test_stream_destroy(test_stream *stream);
+/* Runs `ticks` ticks, which the encoder watches. */
+void test_stream_run(test_stream *stream, uint32_t ticks);
 /* Runs `ticks` ticks and hands the viewer one snapshot. */
 void test_stream_send(test_stream *stream, uint32_t ticks);
 /* Sends `count` snapshots at the usual rate. After each, every particle must be the world's, within its precision. */

@@ -21,7 +21,7 @@ static const char *const systems[] = {
 static unsigned allocations_in(test_stream *stream, int snapshots) {
     allocations = 0;
     for (int i = 0; i < snapshots; i++) {
-        test_world_run(&stream->source, MOTE_SNAPSHOT_TICKS);
+        test_stream_run(stream, MOTE_SNAPSHOT_TICKS);
         mote_buffer_clear(&stream->frame);
         mote_snapshot_encode(stream->encoder, stream->source.world, &stream->frame);
     }

@@ -270,12 +270,11 @@ static void a_joiner_sees_the_very_bits_that_an_old_viewer_does(void **state) {
 
 typedef struct {
     double mean_error, worst_error, worst_speed_error;
-    double lowest; /* of those that reach the next snapshot: nothing can tell of a bounce after a particle's last */
+    double lowest;
     uint32_t compared, missing, extra;
 } likeness;
 
-static void compare_by_id(const test_channels *real, uint32_t count, const mote_view *view, float ticks_to_snapshot,
-                          likeness *result) {
+static void compare_by_id(const test_channels *real, uint32_t count, const mote_view *view, likeness *result) {
     uint32_t seen_count, found = 0, next = 0;
     test_channels *seen = test_view_channels(view, &seen_count);
     for (uint32_t i = 0; i < count; i++) {
@@ -293,8 +292,7 @@ static void compare_by_id(const test_channels *real, uint32_t count, const mote_
             result->worst_error = fmax(result->worst_error, error);
             result->worst_speed_error = fmax(result->worst_speed_error, speed);
         }
-        if (real[i].channel[MOTE_LIFE].number - real[i].channel[MOTE_AGE].number > ticks_to_snapshot)
-            result->lowest = fmin(result->lowest, seen[j].channel[MOTE_Y].number);
+        result->lowest = fmin(result->lowest, seen[j].channel[MOTE_Y].number);
     }
     result->compared += found;
     result->missing += count - found;
@@ -311,14 +309,14 @@ static likeness likeness_between_snapshots(const char *json) {
         test_channels *real[2];
         uint32_t count[2];
         for (int i = 0; i < 2; i++) {
-            test_world_run(&stream.source, 1);
+            test_stream_run(&stream, 1);
             mote_view view = mote_world_view(stream.source.world, 0);
             real[i] = test_view_channels(&view, &count[i]);
         }
         test_stream_send(&stream, 1);
         for (int i = 0; i < 2; i++) {
             mote_view view = mote_snapshot_view(stream.decoder, 0, (double)mote_snapshot_tick(stream.decoder) - 2 + i);
-            compare_by_id(real[i], count[i], &view, (float)(2 - i), &result);
+            compare_by_id(real[i], count[i], &view, &result);
             free(real[i]);
         }
     }
@@ -340,7 +338,7 @@ static void between_snapshots_particles_are_born_fly_and_die_as_in_the_world(voi
     assert_true(likeness_between_snapshots(FOUNTAIN(1000, TURBULENCE(2))).mean_error < 0.001);
 }
 
-static void between_snapshots_no_survivor_sinks_through_the_floor(void **state) {
+static void between_snapshots_none_sinks_through_the_floor(void **state) {
     (void)state;
     likeness result = likeness_between_snapshots(FOUNTAIN(1000, FLOOR));
     assert_true(result.mean_error < 0.001);
@@ -363,7 +361,7 @@ int main(void) {
         cmocka_unit_test(looks_and_the_stage_travel_only_when_they_change),
         cmocka_unit_test(a_joiner_sees_the_very_bits_that_an_old_viewer_does),
         cmocka_unit_test(between_snapshots_particles_are_born_fly_and_die_as_in_the_world),
-        cmocka_unit_test(between_snapshots_no_survivor_sinks_through_the_floor),
+        cmocka_unit_test(between_snapshots_none_sinks_through_the_floor),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

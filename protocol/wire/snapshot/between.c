@@ -34,17 +34,23 @@ static void trace_axis(const window *w, uint32_t axis) {
     }
 }
 
-/* A kicked particle follows the model up to its corner and takes the whole offset after it. */
-static void turn_corners(const window *w) {
-    const mote_track *track = w->track;
+/* The index of the first item whose slot, its first member, is `slot` or later. */
+static uint32_t first_from(const void *items, size_t size, uint32_t count, uint32_t slot) {
     uint32_t low = 0;
-    for (uint32_t high = track->corner_count; low < high;) {
+    for (uint32_t high = count; low < high;) {
         uint32_t middle = low + (high - low) / 2;
-        if (track->corners[middle].slot < w->first)
+        if (*(const uint32_t *)((const char *)items + middle * size) < slot)
             low = middle + 1;
         else
             high = middle;
     }
+    return low;
+}
+
+/* A kicked particle follows the model up to its corner and takes the whole offset after it. */
+static void turn_corners(const window *w) {
+    const mote_track *track = w->track;
+    uint32_t low = first_from(track->corners, sizeof *track->corners, track->corner_count, w->first);
     float seconds = mote_track_seconds(track);
     for (; low < track->corner_count && track->corners[low].slot - w->first < w->count; low++) {
         const mote_corner *corner = &track->corners[low];
@@ -76,7 +82,7 @@ static void trace(const window *w) {
 static void tell_ages(const window *w) {
     const mote_word *ages = w->track->column[MOTE_AGE] + w->first, *lives = w->track->column[MOTE_LIFE] + w->first;
     const uint8_t *fate = w->track->fate + w->first;
-    /* Nothing says when in the interval a particle was removed, so it goes half way through. */
+    /* Unless an ending says when, a removed particle goes half way through. */
     int32_t removed = w->left > 0.5f ? -1 : MOTE_REMOVED;
     for (uint32_t i = 0; i < w->count; i += 4) {
         uint4 units = UINT4(ages + i);
@@ -88,6 +94,49 @@ static void tell_ages(const window *w) {
         life = float4_select((fates == MOTE_ALIVE) & (age >= life), age * (1 + 2 * __FLT_EPSILON__), life);
         FLOAT4(w->out[MOTE_LIFE] + i) = life;
         FLOAT4(w->out[MOTE_AGE] + i) = float4_select((age < 0) | (fates == removed), life, age);
+    }
+}
+
+/* From its birth or the last snapshot to its last place. One that left the model goes straight, which keeps it on its
+ * side of whatever it hit. */
+static void trace_to_ending(const window *w, const mote_ending *ending, float age) {
+    const mote_track *track = w->track;
+    uint32_t slot = ending->slot, i = slot - w->first;
+    bool is_newborn = slot >= track->first_born;
+    bool strayed = ending->offset[0] != 0 || ending->offset[1] != 0 || ending->offset[2] != 0;
+    float start = is_newborn ? age : (float)track->span, ticks = start - ending->early,
+          seconds = ticks * MOTE_TICK_SECONDS;
+    float left = ticks > 0 ? (w->ticks_back - ending->early) / ticks : 0;
+    float bending = track->model.drag * seconds > 2 ? 1 / track->model.drag : seconds / 2;
+    for (uint32_t axis = 0; axis < 3; axis++) {
+        float from = is_newborn ? mote_track_traced_back(track, slot, axis, age)
+                                : track->column[MOTE_FROM_X + axis][slot].number;
+        float to = mote_track_traced_back(track, slot, axis, ending->early) + ending->offset[axis];
+        float moved = to - from, bow = moved * track->model.drag * bending;
+        if (!strayed && !mote_track_holds(track, slot, axis))
+            bow -= track->model.acceleration[axis] * seconds * bending;
+        /* Over so short a way, rounding would hide the velocity. */
+        float velocity =
+            ticks < 0.5f ? track->column[MOTE_VX + axis][slot].number : (moved + bow * (2 * left - 1)) / seconds;
+        float4 motion = float4_limit((float4){to - (moved - bow * (1 - left)) * left, velocity}, float4_splat(LARGEST));
+        w->out[MOTE_X + axis][i].number = motion[0];
+        w->out[MOTE_VX + axis][i].number = motion[1];
+    }
+}
+
+static void follow_endings(const window *w) {
+    const mote_track *track = w->track;
+    uint32_t n = first_from(track->endings, sizeof *track->endings, track->ending_count, w->first);
+    for (; n < track->ending_count && track->endings[n].slot - w->first < w->count; n++) {
+        const mote_ending *ending = &track->endings[n];
+        float *life = &w->out[MOTE_LIFE][ending->slot - w->first].number;
+        float age = (float)track->column[MOTE_AGE][ending->slot].bits / MOTE_AGE_UNITS, now = age - w->ticks_back;
+        bool is_alive = now >= 0 && w->ticks_back >= ending->early;
+        if (is_alive) {
+            trace_to_ending(w, ending, age);
+            *life = mote_max(*life, now * (1 + 2 * __FLT_EPSILON__) + 1.0f / MOTE_AGE_UNITS);
+        }
+        w->out[MOTE_AGE][ending->slot - w->first].number = is_alive ? now : *life;
     }
 }
 
@@ -119,6 +168,7 @@ void mote_between_read_chunk(const mote_view *view, uint32_t index, mote_chunk *
     w.out = between->computed;
     trace(&w);
     tell_ages(&w);
+    follow_endings(&w);
 
     mote_copy(between->uniform, mote_channel_defaults, sizeof between->uniform);
     mote_copy(between->uniform, track->usual, MOTE_FIRST_UNSEEN * sizeof(mote_word));

@@ -59,6 +59,8 @@ static uint32_t put_shared_traits(mote_buffer *out, mote_track *track, mote_trut
 
 /* The nearest life that ends on the same tick as the true one, so that the death needs no word. */
 static uint32_t round_life(float age, float life, uint32_t rounded_age) {
+    if (age >= life)
+        return mote_nearest(mote_max(life * MOTE_LIFE_UNITS, 1));
     float left = mote_clamp(life - age, 1e-6f, 1.6e7f);
     uint32_t ticks = (uint32_t)left + ((float)(uint32_t)left < left);
     uint32_t latest = (rounded_age >> MOTE_LIFE_SHIFT) + ticks * MOTE_LIFE_UNITS;
@@ -80,7 +82,7 @@ static void put_batch(mote_buffer *out, mote_track *track, mote_truth *truth, ui
         float life = mote_truth_read(truth, first + i, MOTE_LIFE).number;
         ages[i] = (uint32_t)(mote_clamp(age, 0, 1.6e7f) * MOTE_AGE_UNITS);
         values[i] = round_life(age, life, ages[i]);
-        ticks_left += life - age;
+        ticks_left += mote_max(life - age, 0);
         mote_truth_velocity(truth, first + i, velocities[i]);
     }
     mote_put_column(out, ages, count);

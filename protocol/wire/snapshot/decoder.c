@@ -85,7 +85,7 @@ static mote_section_reader *reader_for(uint8_t type) {
         [MOTE_SECTION_USUAL] = mote_get_usual,   [MOTE_SECTION_BIRTHS] = mote_get_births,
         [MOTE_SECTION_EXACT] = mote_get_exact,   [MOTE_SECTION_LEVELS] = mote_get_levels,
         [MOTE_SECTION_STATE] = mote_get_state,   [MOTE_SECTION_MAKES] = mote_get_makes,
-        [MOTE_SECTION_BREAKS] = mote_get_breaks,
+        [MOTE_SECTION_BREAKS] = mote_get_breaks, [MOTE_SECTION_ENDINGS] = mote_get_endings,
     };
     return type < MOTE_COUNT_OF(readers) ? readers[type] : NULL;
 }

@@ -35,6 +35,9 @@ struct mote_snapshot_encoder {
     mote_buffer scratch;
     mote_truth truth;
     mote_sample sample;
+    mote_watches watches;
+    uint32_t span;              /* of the last snapshot */
+    mote_buffer watched_meshes; /* sections for the next snapshot; `failed` when watching ran out of memory */
 };
 
 mote_snapshot_encoder *mote_snapshot_encoder_create(void) {
@@ -64,6 +67,8 @@ void mote_snapshot_encoder_destroy(mote_snapshot_encoder *encoder) {
     mote_buffer_free(&encoder->mesh_names);
     mote_buffer_free(&encoder->scratch);
     mote_truth_free(&encoder->truth);
+    mote_watches_free(&encoder->watches);
+    mote_buffer_free(&encoder->watched_meshes);
     mote_release(encoder);
 }
 
@@ -154,7 +159,7 @@ static void put_motion(mote_buffer *out, followed_system *system, mote_truth *tr
 }
 
 static void put_particles(mote_buffer *out, followed_system *system, mote_truth *truth, const mote_view *view,
-                          uint32_t span) {
+                          mote_watch *watch, uint32_t span) {
     mote_track *track = &system->track;
     mote_model model = model_of(view, span, view->wanders || system->restless_snapshots);
     if (!mote_same_bytes(&model, &track->model, sizeof model)) {
@@ -162,17 +167,24 @@ static void put_particles(mote_buffer *out, followed_system *system, mote_truth 
         out->failed |= !mote_track_set_model(track, &model);
     }
     mote_track_advance(track, span);
+    mote_prepare_briefs(watch, track, system->halvings);
+    truth->briefs = watch->young;
+    truth->brief_count = watch->young_count;
     out->failed |= !mote_truth_match(truth, track, view);
     if (out->failed)
         return;
     mote_put_fates(out, track, truth);
     put_motion(out, system, truth);
+    mote_truth_add_briefs(truth, track);
     mote_put_births(out, track, truth);
     if (out->failed)
         return;
     mote_put_exact(out, track, truth);
     mote_put_levels(out, track, truth);
     mote_put_bonds(out, track, truth);
+    mote_put_brief_fates(out, track, truth);
+    if (!out->failed)
+        mote_put_endings(out, track, watch, truth->tolerance);
 }
 
 /* Moves the system that `view` shows out of `list`. Those that stay keep their order, so the search starts at `*next`.
@@ -195,34 +207,133 @@ static bool start_system(followed_system *system, const mote_view *view) {
     return mote_track_init(&system->track, false);
 }
 
-static void put_systems(mote_snapshot_encoder *encoder, const mote_world *world, uint32_t span, bool revised,
-                        mote_buffer *out) {
+static void encode_look(mote_buffer *out, const mote_view *view) {
+    mote_encode_item(out, mote_type_field(&mote_system_type, "look"), view->look, MOTE_DESCRIBED);
+}
+
+/* Moves `old` to the encoder's list, or with NULL starts a system there. A new look is waiting in the scratch buffer.
+ */
+static void put_system(mote_snapshot_encoder *encoder, followed_system *old, mote_view view, mote_buffer *out) {
+    followed_system *system = &encoder->systems.items[encoder->systems.count++];
+    if (old) {
+        *system = *old;
+        *old = (followed_system){0};
+    } else if (!start_system(system, &view)) {
+        out->failed = true;
+        return;
+    }
+    uint32_t start = begin_system(out, system, !old);
+    if (encoder->scratch.size || encoder->scratch.failed)
+        put_if_changed(out, MOTE_SECTION_LOOK, &system->look, &encoder->scratch);
+    mote_watch unwatched = {0}, *watch = mote_watch_find(&encoder->watches, view.serial);
+    watch = watch ? watch : &unwatched;
+    /* The ticks after a system left had nothing to show. */
+    watch->next_tick = watch->has_left ? encoder->span : watch->next_tick;
+    watch->sighting_count = old ? watch->sighting_count : 0;
+    mote_watch_finish(watch, &view, encoder->span);
+    uint32_t most = view.interacts ? 0 : mote_tier_numbered(encoder->tier).halvings;
+    uint32_t particles = view.live + (watch->young_count << watch->halvings);
+    system->halvings = most ? mote_sample_halvings(particles, system->halvings, most) : 0;
+    view = mote_sample_view(&encoder->sample, &view, system->halvings);
+    put_particles(out, system, &encoder->truth, &view, watch, encoder->span);
+    mote_close_block(out, start);
+}
+
+/* A system that has left the world since the last snapshot is listed once more, so that its last ticks are seen. */
+static void put_if_departed(mote_snapshot_encoder *encoder, mote_watch *watch, followed_system *old, mote_buffer *out) {
+    if (!watch || !watch->has_left || !watch->had_particles || out->failed)
+        return;
+    watch->had_particles = false;
+    mote_view view = watch->empty;
+    view.effect = watch->effect;
+    view.system = watch->name;
+    old = old && old->local == view.local ? old : NULL;
+    if (!old)
+        mote_put_bytes(&encoder->scratch, watch->look.data, watch->look.size);
+    put_system(encoder, old, view, out);
+}
+
+static void put_departed(mote_snapshot_encoder *encoder, system_list *old, uint32_t first, uint32_t end,
+                         mote_buffer *out) {
+    for (uint32_t i = first; i < end; i++)
+        put_if_departed(encoder, mote_watch_find(&encoder->watches, old->items[i].serial), &old->items[i], out);
+}
+
+static void mark_departed(mote_watches *watches, const mote_world *world) {
+    for (uint32_t i = 0; i < watches->count; i++)
+        watches->items[i].has_left = true;
+    for (uint32_t i = 0; watches->count && i < mote_world_system_count(world); i++) {
+        mote_watch *watch = mote_watch_find(watches, mote_world_view(world, i).serial);
+        if (watch)
+            watch->has_left = false;
+    }
+}
+
+static void put_systems(mote_snapshot_encoder *encoder, const mote_world *world, bool revised, mote_buffer *out) {
     system_list old = encoder->systems, *list = &encoder->systems;
     *list = encoder->previous;
     uint32_t count = mote_world_system_count(world), next = 0;
-    out->failed |= !mote_reserve(&list->items, &list->capacity, count, sizeof *list->items);
+    out->failed |= !mote_reserve(&list->items, &list->capacity, count + encoder->watches.count, sizeof *list->items);
+    if (revised)
+        mark_departed(&encoder->watches, world);
     for (uint32_t i = 0; i < count && !out->failed; i++) {
         mote_view view = mote_world_view(world, i);
-        followed_system *system = &list->items[list->count++];
-        bool is_new = !take_system(&old, &next, &view, system);
-        if (is_new && !start_system(system, &view)) {
-            out->failed = true;
-            break;
-        }
-        uint32_t start = begin_system(out, system, is_new);
-        if (is_new || revised) {
-            const mote_field *look = mote_type_field(&mote_system_type, "look");
-            mote_encode_item(&encoder->scratch, look, view.look, MOTE_DESCRIBED);
-            put_if_changed(out, MOTE_SECTION_LOOK, &system->look, &encoder->scratch);
-        }
-        uint32_t most = view.interacts ? 0 : mote_tier_numbered(encoder->tier).halvings;
-        system->halvings = most ? mote_sample_halvings(view.live, system->halvings, most) : 0;
-        view = mote_sample_view(&encoder->sample, &view, system->halvings);
-        put_particles(out, system, &encoder->truth, &view, span);
-        mote_close_block(out, start);
+        followed_system taken;
+        uint32_t first = next;
+        bool is_new = !take_system(&old, &next, &view, &taken);
+        put_departed(encoder, &old, first, next, out);
+        if (is_new || revised)
+            encode_look(&encoder->scratch, &view);
+        put_system(encoder, is_new ? NULL : &taken, view, out);
     }
+    put_departed(encoder, &old, next, old.count, out);
+    for (uint32_t i = 0; i < encoder->watches.count; i++)
+        put_if_departed(encoder, &encoder->watches.items[i], NULL, out);
+    mote_watches_restart(&encoder->watches);
     empty_list(&old);
     encoder->previous = old;
+}
+
+/* A system may be gone by the next snapshot, so its look and meshes are taken now. */
+static mote_watch *start_watch(mote_snapshot_encoder *encoder, const mote_view *view) {
+    mote_watch *watch = mote_watch_add(&encoder->watches, view);
+    if (watch)
+        encode_look(&watch->look, view);
+    return watch && !watch->look.failed ? watch : NULL;
+}
+
+static const followed_system *find_system(const system_list *list, uint32_t *next, uint32_t serial) {
+    for (uint32_t i = *next; i < list->count; i++)
+        if (list->items[i].serial == serial) {
+            *next = i + 1;
+            return &list->items[i];
+        }
+    return NULL;
+}
+
+void mote_snapshot_watch(mote_snapshot_encoder *encoder, const mote_world *world) {
+    uint64_t tick = mote_world_tick(world) - encoder->tick;
+    uint32_t usual_span = mote_tier_numbered(encoder->tier).ticks, known = encoder->watches.count;
+    bool *failed = &encoder->watched_meshes.failed;
+    if (!encoder->started || tick >= MOTE_MAX_SPAN)
+        return;
+    for (uint32_t i = 0, next = 0; i < mote_world_system_count(world) && !*failed; i++) {
+        mote_view view = mote_world_view(world, i);
+        mote_watch *watch = mote_watch_find(&encoder->watches, view.serial);
+        if (!watch && !(watch = start_watch(encoder, &view))) {
+            *failed = true;
+            return;
+        }
+        const followed_system *system = find_system(&encoder->systems, &next, view.serial);
+        if (!watch->next_tick) {
+            watch->interruptions = mote_world_interruptions(world, i);
+            watch->halvings = system ? system->halvings : 0;
+            watch->longest_life = 2.0f * (float)(encoder->span > usual_span ? encoder->span : usual_span);
+        }
+        *failed = !mote_watch_tick(watch, &view, system ? &system->track : NULL, (uint32_t)tick);
+    }
+    if (encoder->watches.count > known)
+        put_meshes(encoder, world, &encoder->watched_meshes);
 }
 
 static uint32_t begin_frame(mote_buffer *out, mote_frame_type type, uint64_t tick, uint32_t span) {
@@ -239,20 +350,25 @@ void mote_snapshot_encode(mote_snapshot_encoder *encoder, const mote_world *worl
     bool revised = !encoder->started || encoder->revision != mote_world_revision(world);
     if (span > MOTE_MAX_SPAN) {
         empty_list(&encoder->systems);
+        mote_watches_restart(&encoder->watches);
         span = 0;
     }
     encoder->started = true;
     encoder->tick = tick;
+    encoder->span = (uint32_t)span;
     encoder->revision = mote_world_revision(world);
     /* The margin covers the rounding of the subtraction that checks the bound. */
     encoder->truth.tolerance = scene->precision * mote_tier_numbered(encoder->tier).coarseness * 0.9999f;
 
     uint32_t begun = begin_frame(out, MOTE_FRAME_SNAPSHOT, tick, (uint32_t)span);
+    out->failed |= encoder->watched_meshes.failed;
+    mote_put_bytes(out, encoder->watched_meshes.data, encoder->watched_meshes.size);
+    mote_buffer_clear(&encoder->watched_meshes);
     if (revised) {
         put_stage(encoder, scene, out);
         put_meshes(encoder, world, out);
     }
-    put_systems(encoder, world, (uint32_t)span, revised, out);
+    put_systems(encoder, world, revised, out);
     mote_frame_end(out, begun);
 }
 

@@ -17,7 +17,7 @@ static void read_chunk(const mote_view *view, uint32_t index, mote_chunk *chunk)
     mote_sample *sample = view->source;
     sample->whole.read_chunk(&sample->whole, index, chunk);
     for (uint32_t i = 0; i < chunk->count; i++) {
-        bool chosen = (mote_mix(0, chunk->channel[MOTE_ID][i].bits) & sample->mask) == 0;
+        bool chosen = mote_sample_has(chunk->channel[MOTE_ID][i].bits, sample->halvings);
         sample->age[i] = chunk->channel[chosen ? MOTE_AGE : MOTE_LIFE][i];
     }
     chunk->channel[MOTE_AGE] = sample->age;
@@ -28,7 +28,7 @@ mote_view mote_sample_view(mote_sample *sample, const mote_view *whole, uint32_t
     if (!halvings)
         return view;
     sample->whole = *whole;
-    sample->mask = (1U << halvings) - 1;
+    sample->halvings = halvings;
     view.read_chunk = read_chunk;
     view.source = sample;
     return view;

@@ -6,12 +6,16 @@
 
 typedef struct {
     mote_view whole;
-    uint32_t mask;
+    uint32_t halvings;
     _Alignas(MOTE_ALIGNMENT) mote_word age[MOTE_CHUNK_SIZE];
 } mote_sample;
 
 /* How often to halve `live` particles, at `most`, where they were halved `before` times. Small systems stay whole. */
 uint32_t mote_sample_halvings(uint32_t live, uint32_t before, uint32_t most);
+static inline bool mote_sample_has(uint32_t id, uint32_t halvings) {
+    return !halvings || (mote_mix(0, id) & ((1U << halvings) - 1)) == 0;
+}
+
 /* Valid while `sample` is, and until its next use. */
 mote_view mote_sample_view(mote_sample *sample, const mote_view *whole, uint32_t halvings);
 

@@ -6,7 +6,7 @@
 #define MOTE_SNAPSHOT_SECTIONS_H
 
 #include "protocol/wire/snapshot/lists.h"
-#include "protocol/wire/snapshot/truth.h"
+#include "protocol/wire/snapshot/watch.h"
 
 #define MOTE_SNAPSHOT_VERSION 1
 #define MOTE_MAX_SPAN (1u << 23)
@@ -31,6 +31,7 @@ typedef enum {
     MOTE_SECTION_STATE = 39,
     MOTE_SECTION_MAKES = 40,
     MOTE_SECTION_BREAKS = 41,
+    MOTE_SECTION_ENDINGS = 42,
     MOTE_FIRST_PARTICLE_SECTION = MOTE_SECTION_FATES,
 } mote_section;
 
@@ -67,10 +68,15 @@ void mote_put_births(mote_buffer *out, mote_track *track, mote_truth *truth);
 void mote_put_exact(mote_buffer *out, mote_track *track, mote_truth *truth);
 void mote_put_levels(mote_buffer *out, mote_track *track, mote_truth *truth);
 void mote_put_bonds(mote_buffer *out, mote_track *track, const mote_truth *truth);
+/* Thins a finished watch's briefs as the system is thinned, and brings them up to the advanced track's moment. */
+void mote_prepare_briefs(mote_watch *watch, const mote_track *track, uint32_t halvings);
+/* Removes them, once they are born. */
+void mote_put_brief_fates(mote_buffer *out, mote_track *track, const mote_truth *truth);
+void mote_put_endings(mote_buffer *out, const mote_track *track, const mote_watch *watch, float tolerance);
 /* Every living particle, bit for bit. */
 void mote_put_state(mote_buffer *out, const mote_track *track);
 
 mote_section_reader mote_get_model, mote_get_fates, mote_get_kicks, mote_get_swerves, mote_get_usual, mote_get_births,
-    mote_get_exact, mote_get_levels, mote_get_state, mote_get_makes, mote_get_breaks;
+    mote_get_exact, mote_get_levels, mote_get_state, mote_get_makes, mote_get_breaks, mote_get_endings;
 
 #endif

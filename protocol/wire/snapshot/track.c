@@ -27,6 +27,7 @@ void mote_track_free(mote_track *track) {
     }
     mote_release(track->fate);
     mote_release(track->corners);
+    mote_release(track->endings);
     *track = (mote_track){0};
 }
 
@@ -190,7 +191,7 @@ void mote_track_advance(mote_track *track, uint32_t span) {
     forget_the_dead(track);
     track->span = span;
     track->first_born = track->count;
-    track->corner_count = 0;
+    track->corner_count = track->ending_count = 0;
     remember(track, MOTE_HEAT, MOTE_FROM_HEAT);
     remember(track, MOTE_ENERGY, MOTE_FROM_HEAT + 1);
     grow_older(track);
@@ -198,4 +199,11 @@ void mote_track_advance(mote_track *track, uint32_t span) {
         remember(track, MOTE_X + axis, MOTE_FROM_X + axis);
         coast(track, axis);
     }
+}
+
+float mote_track_traced_back(const mote_track *track, uint32_t slot, uint32_t axis, float ticks) {
+    float x = track->column[MOTE_X + axis][slot].number, v = track->column[MOTE_VX + axis][slot].number;
+    return mote_track_holds(track, slot, axis)
+               ? x
+               : x - mote_model_flight(&track->model, axis, v, ticks * MOTE_TICK_SECONDS);
 }

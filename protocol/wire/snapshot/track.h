@@ -46,6 +46,12 @@ typedef struct {
     float offset[3], share;
 } mote_corner;
 
+/* A dead particle was last alive `early` ticks before the snapshot, `offset` away from where it is traced back to. */
+typedef struct {
+    uint32_t slot;
+    float offset[3], early;
+} mote_ending;
+
 typedef struct {
     mote_model model;
     uint32_t span;             /* ticks since the previous snapshot */
@@ -59,6 +65,8 @@ typedef struct {
     float swerve_step;
     mote_corner *corners;
     uint32_t corner_count, corner_capacity;
+    mote_ending *endings;
+    uint32_t ending_count, ending_capacity;
 } mote_track;
 
 /* Functions that return bool return false when out of memory. */
@@ -86,6 +94,13 @@ static inline float mote_track_seconds(const mote_track *track) {
 /* How far along `axis` a particle has come in the last `seconds`, to second order. */
 static inline float mote_model_flight(const mote_model *model, uint32_t axis, float velocity, float seconds) {
     return (velocity - (model->acceleration[axis] - model->drag * velocity) * (seconds * 0.5f)) * seconds;
+}
+
+/* Where along `axis` the model has a slot `ticks` before the snapshot. */
+float mote_track_traced_back(const mote_track *track, uint32_t slot, uint32_t axis, float ticks);
+
+static inline bool mote_track_holds(const mote_track *track, uint32_t slot, uint32_t axis) {
+    return track->column[MOTE_HELD] && track->column[MOTE_HELD][slot].bits >> axis & 1;
 }
 
 #endif

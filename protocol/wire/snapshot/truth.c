@@ -34,11 +34,6 @@ static void note_uniformity(mote_truth *truth, const mote_chunk *chunk, bool fir
     }
 }
 
-/* An id can repeat, and a particle that leaves and comes back starts its age again, so the age must agree too. */
-static int4 same_age(float4 age, uint4 tracked) {
-    return float4_abs(age - float4_from((int4)(tracked >> 1)) * (2.0f / MOTE_AGE_UNITS)) <= age * 1e-6f + 0.125f;
-}
-
 static void mark_dead(mote_truth *truth, const mote_track *track, uint32_t slot) {
     truth->source[slot] = MOTE_NOWHERE;
     for (uint32_t axis = 0; axis < 3; axis++)
@@ -66,7 +61,7 @@ static void match_chunk(mote_truth *truth, const mote_track *track, const mote_c
     /* Most chunks have lost nobody, and lie in the track just as they are. */
     for (uint32_t count = chunk->count; first + 4 <= count && slot + 4 <= tracked; first += 4, slot += 4) {
         if (int4_any((UINT4(id + first) != UINT4(tracked_id + slot)) | (FLOAT4(age + first) >= FLOAT4(life + first)) |
-                     ~same_age(FLOAT4(age + first), UINT4(tracked_age + slot))))
+                     ~mote_same_age(FLOAT4(age + first), UINT4(tracked_age + slot))))
             break;
         FLOAT4(true_x + slot) = FLOAT4(x + first);
         FLOAT4(true_y + slot) = FLOAT4(y + first);
@@ -77,7 +72,7 @@ static void match_chunk(mote_truth *truth, const mote_track *track, const mote_c
     for (uint32_t n = 0, count = list_living(chunk, first, living); n < count; n++) {
         uint32_t i = living[n];
         while (slot < tracked && !(id[i].bits == tracked_id[slot].bits &&
-                                   same_age(float4_splat(age[i].number), (uint4){tracked_age[slot].bits})[0]))
+                                   mote_same_age(float4_splat(age[i].number), (uint4){tracked_age[slot].bits})[0]))
             mark_dead(truth, track, slot++);
         true_x[slot] = x[i].number;
         true_y[slot] = y[i].number;
@@ -100,7 +95,7 @@ static void move_into_world(mote_truth *truth) {
 }
 
 bool mote_truth_match(mote_truth *truth, const mote_track *track, const mote_view *view) {
-    if (!make_room(truth, track->count + (size_t)view->chunk_count * MOTE_CHUNK_SIZE))
+    if (!make_room(truth, track->count + truth->brief_count + (size_t)view->chunk_count * MOTE_CHUNK_SIZE))
         return false;
     truth->view = view;
     truth->count = 0;
@@ -122,7 +117,7 @@ bool mote_truth_match(mote_truth *truth, const mote_track *track, const mote_vie
 void mote_truth_velocity(mote_truth *truth, uint32_t slot, float velocity[3]) {
     mote_vec3 v = {mote_truth_read(truth, slot, MOTE_VX).number, mote_truth_read(truth, slot, MOTE_VY).number,
                    mote_truth_read(truth, slot, MOTE_VZ).number};
-    if (truth->view->local)
+    if (truth->view->local && truth->source[slot] < MOTE_FIRST_BRIEF)
         v = mote_frame_vector(&truth->view->frame, v);
     velocity[0] = v.x;
     velocity[1] = v.y;

@@ -159,8 +159,27 @@ function breaks(system, body) {
   for (const [i, lost] of body.list(points.length).entries()) points[i][SITE] &= ~(lost << 24);
 }
 
+function endings(system, body) {
+  const numbers = body.slots();
+  const dead = system.slots.slice(numbers[0]).filter((p) => p.fate !== "alive");
+  const ended = numbers.map((number) => dead[number - numbers[0]]);
+  eachValue(body, ended, (p, early) => {
+    p.ending = { early, place: [] };
+  });
+  const step = body.f32();
+  const { acceleration, drag } = system.model;
+  for (const axis of AXES) {
+    for (const [i, offset] of body.list(ended.length).entries()) {
+      const p = ended[i];
+      const [v, t] = [p[V + axis], p.ending.early / 60];
+      const flown = (p[HELD] >> axis) & 1 ? 0 : (v - (acceleration[axis] - drag * v) * t * 0.5) * t;
+      p.ending.place[axis] = p[X + axis] - flown + signed(offset) * step;
+    }
+  }
+}
+
 const SECTIONS = { 8: look, 9: model, 32: fates, 33: kicks, 34: swerves, 35: usual };
-Object.assign(SECTIONS, { 36: births, 37: exact, 38: levels, 39: state, 40: makes, 41: breaks });
+Object.assign(SECTIONS, { 36: births, 37: exact, 38: levels, 39: state, 40: makes, 41: breaks, 42: endings });
 
 export class SnapshotViewer {
   tick = -1;
