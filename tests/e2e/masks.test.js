@@ -50,6 +50,16 @@ test("an image that is missing, damaged or enormous is named with its pointer an
   assert.deepEqual((await expect(200, at("GET"))).effects, scene().effects);
 });
 
+test("a damaged image is refused as a texture, with its pointer and the cause", async () => {
+  const at = await createScene(server, "textures");
+  const look = "/effects/jet/systems/main/look";
+  const texture = await upload(PICTURE.subarray(0, 60));
+  const problem = await expect(422, at("PUT", look, { type: "sprite", texture }));
+  assert.equal(problem.pointer, `${look}/texture`);
+  assert.match(problem.detail, /damaged/);
+  await expect(200, at("PUT", look, { type: "sprite", texture: await upload(png(7)) }));
+});
+
 test("commands find assets in a folder, by their contents", () => {
   const file = "tests/scenes/masks.json";
   assert.equal(mote(["check", file, "--assets", "tests/scenes/assets"]).status, 0);
