@@ -22,7 +22,9 @@ const EFFECTS = {
   flash: still({ life: 0.1 }),
   trail: still({ bursts: {}, per_meter: 10, size: 1 }),
   jet: spray(),
+  ring: still({ bursts: {}, rate: 60, size: 1, shape: { type: "point", center: [0.7, 0, 0] } }, { type: "ribbon" }),
 };
+EFFECTS.ring.systems.s.operators = { round: { type: "orbit", axis: [0, 0, 1], rate: 360, frame: "effect" } };
 const ORANGE = [255, 128, 0];
 
 let folder;
@@ -285,6 +287,16 @@ test("a transparent <mote-view> leaves out a preset's props", async () => {
   assert.ok(data.subarray(144 * 4 * 94).every((value) => value === 255));
   await page.$eval("mote-view", (view) => view.remove());
   await until(() => page.workers().length === 0);
+});
+
+test("a ribbon that turns within its own width keeps its colour on the game's canvas", async () => {
+  const color = await page.evaluate(async () => {
+    const object = game.add(new LocalClient());
+    await object.client.play(await load("ring"), {});
+    await game.until(() => object.picture?.spriteCount > 70);
+    return game.colorAt(0, 0.625);
+  });
+  assertColor(color, ORANGE);
 });
 
 test("a game's camera 20 km from the origin sees what it would at the origin", async () => {
