@@ -64,12 +64,12 @@ void mote_watches_free(mote_watches *watches) {
     mote_release(watches->items);
 }
 
-static mote_vec3 vector_at(const mote_chunk *chunk, mote_channel first, uint32_t i) {
+static inline mote_vec3 vector_at(const mote_chunk *chunk, mote_channel first, uint32_t i) {
     return (mote_vec3){chunk->channel[first][i].number, chunk->channel[first + 1][i].number,
                        chunk->channel[first + 2][i].number};
 }
 
-static mote_sighting sight(const mote_view *view, const mote_chunk *chunk, uint32_t i, uint32_t tick) {
+static inline mote_sighting sight(const mote_view *view, const mote_chunk *chunk, uint32_t i, uint32_t tick) {
     mote_vec3 at = vector_at(chunk, MOTE_X, i);
     at = view->local ? mote_frame_point(&view->frame, at) : at;
     return (mote_sighting){{at.x, at.y, at.z}, tick};
@@ -158,18 +158,45 @@ static bool find_in_track(const mote_track *track, cursor *at, uint32_t id, floa
     return false;
 }
 
-/* Lists the living that the next step may end. */
-static uint32_t list_endangered(const mote_chunk *chunk, bool ends_early, uint32_t *listed) {
-    const mote_word *age = chunk->channel[MOTE_AGE], *life = chunk->channel[MOTE_LIFE];
-    uint32_t found = 0;
+/* Whether the four from `i` are the next four of the track. Most are, where lives can end early. */
+static bool lie_next_in_track(const mote_track *track, cursor at, const mote_chunk *chunk, uint32_t i, uint32_t tick) {
+    uint32_t fates;
+    if (at.slot + 4 > track->count)
+        return false;
+    __builtin_memcpy(&fates, track->fate + at.slot, sizeof fates);
+    int4 same =
+        (UINT4(chunk->channel[MOTE_ID] + i) == UINT4(track->column[MOTE_ID] + at.slot)) &
+        mote_same_age(FLOAT4(chunk->channel[MOTE_AGE] + i) - (float)tick, UINT4(track->column[MOTE_AGE] + at.slot));
+    return !fates && !int4_any(~same);
+}
+
+/* Sights the living that the next step may end. False from the first that the track lacks, as all are then newborn. */
+static bool sight_chunk(mote_watch *watch, const mote_view *view, const mote_track *track, const mote_chunk *chunk,
+                        cursor *at, uint32_t tick) {
+    const mote_word *age = chunk->channel[MOTE_AGE], *life = chunk->channel[MOTE_LIFE], *id = chunk->channel[MOTE_ID];
+    int32_t all = -watch->interruptions.ends_early;
     for (uint32_t i = 0, count = chunk->count; i < count; i += 4) {
-        int4 chosen = (FLOAT4(age + i) < FLOAT4(life + i)) & ((FLOAT4(age + i) + 1 >= FLOAT4(life + i)) | -ends_early);
-        for (uint32_t lane = 0; int4_any(chosen) && lane < 4 && i + lane < count; lane++) {
-            listed[found] = i + lane;
-            found += chosen[lane] & 1;
+        int4 chosen = (FLOAT4(age + i) < FLOAT4(life + i)) & ((FLOAT4(age + i) + 1 >= FLOAT4(life + i)) | all);
+        if (!int4_any(chosen))
+            continue;
+        if (i + 4 <= count && !int4_any(~chosen) && lie_next_in_track(track, *at, chunk, i, tick)) {
+            mote_sighting *sightings = watch->sightings + at->living;
+#pragma GCC unroll 4
+            for (uint32_t lane = 0; lane < 4; lane++)
+                sightings[lane] = sight(view, chunk, i + lane, tick);
+            *at = (cursor){at->slot + 4, at->living + 4};
+            continue;
+        }
+        for (uint32_t n = i; n < i + 4 && n < count; n++) {
+            if (!chosen[n - i] || !mote_sample_has(id[n].bits, watch->halvings))
+                continue;
+            if (!find_in_track(track, at, id[n].bits, age[n].number - (float)tick))
+                return false;
+            MOTE_ASSERT(at->living <= watch->sighting_count);
+            watch->sightings[at->living - 1] = sight(view, chunk, n, tick);
         }
     }
-    return found;
+    return true;
 }
 
 static bool sight_endangered(mote_watch *watch, const mote_view *view, const mote_track *track, uint32_t tick) {
@@ -182,18 +209,9 @@ static bool sight_endangered(mote_watch *watch, const mote_view *view, const mot
     cursor at = {0};
     for (uint32_t index = 0; index < view->chunk_count; index++) {
         mote_chunk chunk;
-        uint32_t listed[MOTE_CHUNK_SIZE + 1];
         view->read_chunk(view, index, &chunk);
-        for (uint32_t n = 0, count = list_endangered(&chunk, watch->interruptions.ends_early, listed); n < count; n++) {
-            uint32_t i = listed[n], id = chunk.channel[MOTE_ID][i].bits;
-            if (!mote_sample_has(id, watch->halvings))
-                continue;
-            /* From the first that the track lacks, all are newborn. */
-            if (!find_in_track(track, &at, id, chunk.channel[MOTE_AGE][i].number - (float)tick))
-                return true;
-            MOTE_ASSERT(at.living <= watch->sighting_count);
-            watch->sightings[at.living - 1] = sight(view, &chunk, i, tick);
-        }
+        if (!sight_chunk(watch, view, track, &chunk, &at, tick))
+            break;
     }
     return true;
 }
