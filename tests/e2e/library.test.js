@@ -280,6 +280,15 @@ test("a scene with no server seeks, thins, takes requests and tells of their end
   await source.close();
 });
 
+test("with no server, a restart plays the show again", async () => {
+  const source = open("flame", { paused: 1 });
+  await source.ask("seek 60");
+  await source.when((status) => status.tick === 60 && status.particles > 0);
+  assert.equal((await source.request("POST", "/restart")).status, 200);
+  await source.when((status) => status.particles === 0);
+  await source.close();
+});
+
 test("cloth comes as quads with unit normals, and trails as a layer of their own", async () => {
   const source = open("flag", { paused: 1 });
   await source.ask("seek 5");
