@@ -27,7 +27,7 @@ const ROUTES = [
   ["edit", "PATCH", S, 200, { seed: 3 }],
   ["trigger", "POST", `${S}/effects`, 201, { preset: "flame" }],
   ...["start", "stop", "restart", "burst"].map((verb) => ["trigger", "POST", `${S}/effects/{effect}/${verb}`, 200]),
-  ...["clear", "pause", "resume", "step", "speed"].map((verb) => ["edit", "POST", `${S}/${verb}`, 200]),
+  ...["clear", "pause", "resume", "step", "speed", "restart"].map((verb) => ["edit", "POST", `${S}/${verb}`, 200]),
   ["view", "GET", `${S}/stats`, 200],
   ["view", "GET", `${S}/stream`, 426],
   ["view", "PUT", `${S}/presence`, 200],

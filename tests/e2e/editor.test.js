@@ -375,6 +375,16 @@ test("the clock is everyone's, while looking back and following a particle are t
   await owner.click("Profiler", page, "tab");
 });
 
+test("the restart button plays the show again", async () => {
+  await startOver(owner);
+  await until(async () => (await read("/stats")).particles > 0);
+  await owner.click("Pause");
+  await owner.page.getByRole("button", { name: "Resume" }).waitFor();
+  await owner.click("Restart the show");
+  await until(async () => (await read("/stats")).show === 0);
+  await owner.click("Resume");
+});
+
 test("a server killed mid-drag loses nothing acknowledged, and edits made while it is away are applied or reported", async () => {
   await startOver(owner);
   const { page } = owner;
