@@ -57,6 +57,14 @@ function thin(patch, target, random) {
   return Object.fromEntries(kept.map(([key, value]) => [key, thin(value, target[key], random)]));
 }
 
+/** Where a patch has an object for a plain number, that number is short for a mean. */
+function spellOutMeans(target, patch) {
+  if (!isObject(patch)) return target;
+  if (typeof target === "number") return { mean: target };
+  if (!isObject(target)) return target;
+  return Object.fromEntries(Object.entries(target).map(([key, value]) => [key, spellOutMeans(value, patch[key])]));
+}
+
 test("PATCH at any depth agrees with json-merge-patch on random scenes", async (t) => {
   const server = await startServer();
   t.after(() => server.stop());
@@ -75,7 +83,7 @@ test("PATCH at any depth agrees with json-merge-patch on random scenes", async (
     }
     const reply = await server.request("PATCH", path, patch);
     assert.equal(reply.status, 200, `round ${round}: ${reply.text}`);
-    scene = mergePatch.apply(scene, structuredClone(wrap(patch)));
+    scene = mergePatch.apply(spellOutMeans(scene, wrap(patch)), structuredClone(wrap(patch)));
     const stored = (await server.request("GET", base)).body;
     assert.deepEqual(stored, { ...scene, ttl: 60 }, `round ${round}`);
     assert.ok(matches(stored), JSON.stringify(matches.errors));

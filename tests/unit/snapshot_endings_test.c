@@ -132,8 +132,8 @@ static void brief_particles_show_at_every_tick_that_they_live(void **state) {
         EFFECT("'rate': 700, 'life': {'mean': 0.12, 'var': 0.12}, 'spread': 180, 'speed': 8, 'color': '#808080', "
                "'color_var': '#404040', 'heat': {'mean': 0.5, 'var': 0.5}",
                GRAVITY, ""),
-        "{'rotation': [20, 70, 0], 'position': [3, 1, 0], 'scale': 2, 'systems': {'s': {'space': 'local', 'emitters': "
-        "{'e': {'rate': 300, 'life': 0.04, 'speed': 3}}}}}",
+        ("{'rotation': [20, 70, 0], 'position': [3, 1, 0], 'scale': 2, 'systems': {'s': {'space': 'local', 'emitters': "
+         "{'e': {'rate': 300, 'life': 0.04, 'speed': 3}}}}}"),
     };
     for (uint32_t tier = 0; tier < MOTE_TIERS; tier++)
         for (size_t i = 0; i < MOTE_COUNT_OF(scenes); i++) {

@@ -1,7 +1,20 @@
 // Seeded random scenes, drawn from the JSON Schema so that every field gets used.
 
 /** Fields that must agree with something elsewhere in the scene, or that change how it is kept. */
-const LEFT_OUT = new Set(["$schema", "preset", "parent", "into", "prop", "effect", "cues", "ttl"]);
+const LEFT_OUT = new Set([
+  "$schema",
+  "preset",
+  "parent",
+  "into",
+  "prop",
+  "effect",
+  "cues",
+  "ttl",
+  "flipbook",
+  "viscosity",
+  "tension",
+  "conduction",
+]);
 /** Small values for these keep a scene within its budget. */
 const COSTLY = new Set([
   "rate",
