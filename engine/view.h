@@ -28,13 +28,17 @@ typedef enum {
     /* Looks never read a channel from here on. */
     MOTE_INVERSE_MASS,
     MOTE_WIND_RESPONSE,
-    MOTE_STUCK,     /* bits: all set while the particle is held in place */
+    MOTE_STUCK,     /* bits: the id of the collider that holds the particle, or 0 */
     MOTE_TOUCHING,  /* bits: all set when it touched a collider in its last step */
     MOTE_TRAVELLED, /* metres */
     MOTE_STILL,     /* ticks at rest; each `rest` rule has its own */
     MOTE_LAST_STILL = MOTE_STILL + 3,
     MOTE_LATCHES,  /* bits: the rules whose states held at the end of its last step */
     MOTE_ANCESTRY, /* ticks from the birth of its first ancestor to its own */
+    /* For a coordinate far from the system's origin, the part that its float cannot hold, and never +0. */
+    MOTE_RESIDUAL_X,
+    MOTE_RESIDUAL_Y,
+    MOTE_RESIDUAL_Z,
     MOTE_CHANNELS,
     MOTE_FIRST_LAZY = MOTE_SIZE,
     MOTE_FIRST_UNSEEN = MOTE_INVERSE_MASS,
@@ -65,6 +69,8 @@ struct mote_view {
     mote_color tint; /* unset for none */
     bool local;      /* positions, velocities and sizes are in `frame`, not in the world */
     mote_frame frame;
+    mote_vec3 origin; /* when not `local`, positions are measured from this point of the world */
+    uint32_t jumps;   /* changes when its particles have been moved without passing through the places between */
     /* The part of the motion that all the particles share, in world space. `wanders` when other forces act too. */
     mote_vec3 acceleration;
     float drag;

@@ -72,15 +72,21 @@ double mote_floor(double value);
 /* Angles are in turns: 1 is a full circle. */
 double mote_sin_turns(double turns);
 double mote_cos_turns(double turns);
+/* The angle of (x, y), from -1/2 to 1/2; 0 for the origin. */
+double mote_atan2_turns(double y, double x);
 /* exp(-x), for x >= 0. */
 double mote_decay(double x);
 
 mote_frame mote_frame_identity(void);
 /* `degrees` is Euler XYZ, as in three.js. */
 mote_frame mote_frame_from(mote_vec3 position, mote_vec3 degrees, float scale);
+/* The Euler angles from which mote_frame_from makes those axes. */
+mote_vec3 mote_frame_degrees(const mote_frame *frame);
 /* The frame that applies `inner`, then `outer`. */
 mote_frame mote_frame_compose(const mote_frame *outer, const mote_frame *inner);
 mote_frame mote_frame_inverse(const mote_frame *frame);
+/* The frame that, applied twice, is `frame`. It turns the shorter way. */
+mote_frame mote_frame_half(const mote_frame *frame);
 /* Rotates only; rotates and scales; rotates, scales and moves. */
 mote_vec3 mote_frame_direction(const mote_frame *frame, mote_vec3 direction);
 mote_vec3 mote_frame_vector(const mote_frame *frame, mote_vec3 vector);

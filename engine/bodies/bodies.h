@@ -3,7 +3,7 @@
 #define MOTE_BODIES_H
 
 #include "engine/bodies/knots.h"
-#include "engine/world/plan.h"
+#include "engine/world/pool.h"
 
 typedef struct {
     mote_vec3 from, to, offset;
@@ -73,20 +73,11 @@ typedef struct {
     float set[MOTE_TIES_A_POINT]; /* what yielding has added to each tie's rest */
 } mote_point;
 
-typedef struct {
-    uint32_t key;
-    mote_frame frame;
-} mote_collider_pose;
-
 /* The solver's state. Particles from `count` on were born before the system made bodies, and are loose. */
 typedef struct {
     uint32_t count;
     uint32_t *site, *corner;
     mote_point *points;
-    /* The colliders as they stood before tick `posed_for`. */
-    mote_collider_pose *poses;
-    uint32_t pose_count;
-    int64_t posed_for;
 
     /* Worked out from the above, when not `tied`. */
     bool tied;
@@ -96,7 +87,7 @@ typedef struct {
     mote_ties *batches;
 
     float *scratch;
-    uint32_t site_capacity, corner_capacity, point_capacity, pose_capacity, next_capacity, batch_capacity;
+    uint32_t site_capacity, corner_capacity, point_capacity, next_capacity, batch_capacity;
     uint32_t group_capacity, scratch_capacity;
 } mote_bodies;
 
@@ -123,10 +114,36 @@ bool mote_bodies_tie(mote_bodies *bodies);
 void mote_bodies_wear(mote_bodies *bodies, const mote_tie_group *group, const mote_binding *binding,
                       const mote_chunk *particles);
 
-/* pins.c. Calls `hold` with each pinned particle and the place, in the system's space, where this tick must leave it.
- */
+/* pins.c. Calls `hold` with each pinned particle and the place, in the system's space, where its pin has it. A `still`
+ * pin has no place. */
 struct mote_swarm;
-typedef void mote_pin_visitor(void *context, uint32_t particle, mote_vec3 place);
+struct mote_world;
+typedef void mote_pin_visitor(void *context, const mote_pin *pin, uint32_t particle, mote_vec3 place);
 void mote_visit_pinned(const mote_plan *plan, const struct mote_swarm *swarm, mote_pin_visitor *hold, void *context);
+/* Whether a path has just made another effect jump, to which the system has a pin. */
+bool mote_pinned_effect_has_jumped(const struct mote_world *world, const mote_system *system);
+
+/* A particle of a swarm in the middle of a jump. */
+typedef struct {
+    mote_vec3 from, to; /* in the old space; and in the new, if no collider were in its way */
+    mote_vec3 end;
+    bool is_placed; /* `to` is not just where it was */
+    bool turns;     /* with the effect */
+    /* The rest is carry.c's. The second row is kept at the first point of each piece. */
+    bool is_pinned, follows_effect;
+    uint32_t piece, next_pin;
+    bool all_follow_effect;
+    uint32_t first_pin;
+    mote_vec3 push;
+} mote_carried;
+
+/* carry.c. `pool` is the swarm's, packed. */
+bool mote_pins_have_jumped(const mote_plan *plan, const struct mote_swarm *swarm, const mote_pool *pool);
+/* Sets `to` for the pieces that pins hold. `effect_jump` is NULL when the effect has made none. */
+void mote_carry_by_pins(const mote_plan *plan, const struct mote_swarm *swarm, const mote_frame *effect_jump,
+                        mote_carried *points);
+/* Then, once colliders have set `end`, gives each free piece the largest push that any of its points got. Returns
+ * whether there was one. */
+bool mote_carry_by_pushes(const mote_bodies *bodies, mote_carried *points);
 
 #endif

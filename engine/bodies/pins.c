@@ -44,9 +44,7 @@ static void visit_pin(const mote_swarm *swarm, const mote_pin *pin, const mote_f
         if (pin->effect && site <= last_held)
             shift = mote_sub(pin->offset, bodies->points[i].home);
         last_held = site;
-        hold(context, i,
-             pin->still ? mote_vector_in(&swarm->particles, MOTE_X, i)
-                        : mote_frame_point(frame, mote_add(bodies->points[i].home, shift)));
+        hold(context, pin, i, mote_frame_point(frame, mote_add(bodies->points[i].home, shift)));
     }
 }
 
@@ -62,4 +60,15 @@ void mote_visit_pinned(const mote_plan *plan, const mote_swarm *swarm, mote_pin_
         if (other || !pin->effect)
             visit_pin(swarm, pin, &frame, hold, context);
     }
+}
+
+bool mote_pinned_effect_has_jumped(const mote_world *world, const mote_system *system) {
+    const mote_body *body = mote_body_of(&system->interaction);
+    for (uint32_t i = 0; body && i < body->pins.count; i++) {
+        const mote_pin *pin = body->pins.entries[i].item.value;
+        const mote_effect_state *other = pin->effect ? mote_find_effect(world, pin->effect) : NULL;
+        if (other && other->has_jumped && !other->one_shot && !world->prewarming)
+            return true;
+    }
+    return false;
 }

@@ -3,7 +3,6 @@
 #include "engine/solvers/solver.h"
 
 #define POINT_WORDS (sizeof(mote_point) / sizeof(mote_word))
-#define POSE_WORDS (sizeof(mote_collider_pose) / sizeof(mote_word))
 
 bool mote_bodies_grow(mote_bodies *bodies, uint32_t count) {
     if (count <= bodies->count)
@@ -24,8 +23,8 @@ bool mote_bodies_grow(mote_bodies *bodies, uint32_t count) {
 
 void mote_bodies_free(void *state) {
     mote_bodies *bodies = state;
-    void *arrays[] = {bodies->site, bodies->corner, bodies->points,  bodies->poses,
-                      bodies->next, bodies->groups, bodies->batches, bodies->scratch};
+    void *arrays[] = {bodies->site,   bodies->corner,  bodies->points, bodies->next,
+                      bodies->groups, bodies->batches, bodies->scratch};
     for (size_t i = 0; i < MOTE_COUNT_OF(arrays); i++)
         mote_release(arrays[i]);
 }
@@ -68,28 +67,21 @@ static void get_words(mote_reader *in, void *items, size_t count, size_t width) 
 void mote_bodies_save(const void *state, mote_buffer *out) {
     const mote_bodies *bodies = state;
     mote_put_varint(out, bodies->count);
-    mote_put_varint(out, bodies->pose_count);
-    mote_put_u64(out, (uint64_t)bodies->posed_for);
     put_words(out, bodies->site, bodies->count, 1);
     put_words(out, bodies->corner, bodies->count, 1);
     put_words(out, bodies->points, bodies->count, POINT_WORDS);
-    put_words(out, bodies->poses, bodies->pose_count, POSE_WORDS);
 }
 
 bool mote_bodies_load(void *state, mote_reader *in, uint32_t particles) {
     mote_bodies *bodies = state;
-    uint64_t count = mote_get_varint(in), poses = mote_get_varint(in);
-    bodies->posed_for = (int64_t)mote_get_u64(in);
-    if (count > particles || poses > mote_remaining(in) / sizeof *bodies->poses)
+    uint64_t count = mote_get_varint(in);
+    if (count > particles)
         return mote_reject(in);
-    if (!mote_bodies_grow(bodies, (uint32_t)count) ||
-        !mote_reserve(&bodies->poses, &bodies->pose_capacity, poses, sizeof *bodies->poses))
+    if (!mote_bodies_grow(bodies, (uint32_t)count))
         return false;
-    bodies->pose_count = (uint32_t)poses;
     get_words(in, bodies->site, count, 1);
     get_words(in, bodies->corner, count, 1);
     get_words(in, bodies->points, count, POINT_WORDS);
-    get_words(in, bodies->poses, poses, POSE_WORDS);
     return !in->failed;
 }
 

@@ -2,6 +2,7 @@
 #include "engine/operators/collide.h"
 
 #include "engine/operators/operator.h"
+#include "engine/shapes/model.h"
 #include "engine/shapes/props.h"
 
 /* In plain particles. Most props cost only a test of their bounds. */
@@ -26,22 +27,17 @@ static const mote_field fields[] = {
     MOTE_FIELD(NUMBER, collide, pass, "", "The share of particles that go through as if it were not there.", .max = 1),
     MOTE_FIELD(NUMBER, collide, energy_loss, "",
                "The share of its energy, which is its alpha, that a particle loses in each collision.", .max = 1),
-    MOTE_FIELD(BOOL, collide, one_sided, "", "Lets through what comes from behind a plane, or from inside a solid."),
+    MOTE_FIELD(BOOL, collide, one_sided, "", "Lets through what comes from behind a surface, or from inside a solid."),
     MOTE_OPERATOR_FIELDS,
 };
 
-static mote_vec3 magnitudes(mote_vec3 a) {
-    return (mote_vec3){__builtin_fabsf(a.x), __builtin_fabsf(a.y), __builtin_fabsf(a.z)};
-}
-
-static void add_within(mote_plan *plan, mote_collider *collider, mote_vec3 extent) {
-    mote_frame spread = collider->shape.frame;
-    for (int axis = 0; axis < 3; axis++)
-        spread.axis[axis] = magnitudes(spread.axis[axis]);
-    mote_vec3 half = mote_frame_vector(&spread, mote_add(extent, (mote_vec3){1e-5f, 1e-5f, 1e-5f}));
-    half = mote_add(half, mote_scale(mote_add(half, magnitudes(spread.origin)), 1e-5f));
-    collider->low = mote_sub(spread.origin, half);
-    collider->high = mote_add(spread.origin, half);
+/* Another type of shape, or another model, is another collider: nothing says how the old one turned into it. */
+static void add_posed(mote_plan *plan, mote_collider *collider, uint32_t key) {
+    const mote_model_use *model = collider->model;
+    key = mote_mix(key, collider->shape.kind);
+    collider->pose.id = (model ? mote_mix_text(key, mote_model_name(model)) : key) | 1;
+    collider->pose.frame = collider->shape.frame;
+    mote_collider_hold(collider);
     mote_plan_add_collider(plan, collider);
 }
 
@@ -63,8 +59,31 @@ static void add_props(mote_plan *plan, mote_collider *collider, const char *only
             continue;
         /* A prop starts with its position and rotation, as a shape does. */
         collider->shape = mote_place_shape(&entry->item, &plan->from_world);
-        add_within(plan, collider, prop_extent(entry->item.kind, entry->item.value));
+        const mote_prop_body *body = entry->item.value;
+        collider->pose = (mote_collider_pose){
+            .extent = prop_extent(entry->item.kind, body),
+            .normal.y = entry->item.kind == MOTE_PROP_PLANE,
+            .thickness = body->thickness,
+            .length = body->length,
+        };
+        collider->solid = entry->item.kind;
+        collider->model = mote_prop_model(&entry->item);
+        add_posed(plan, collider, mote_mix_text(collider->key, entry->name));
     }
+}
+
+static void add_shape(mote_plan *plan, mote_collider *collider) {
+    const mote_shape *shape = shape_of(&collider->shape);
+    const void *parameters = collider->shape.parameters;
+    collider->pose.extent = shape->extent(parameters);
+    if (shape->normal)
+        collider->pose.normal = mote_normalize(shape->normal(parameters));
+    collider->solid = shape->solid;
+    if (shape->solid == MOTE_PROP_MODEL) {
+        collider->model = &((const mote_model_figure *)parameters)->model;
+        collider->pose.length = ((const mote_model_figure *)parameters)->length;
+    }
+    add_posed(plan, collider, collider->key);
 }
 
 static float scene_cost(const void *parameters, const mote_scene *scene) {
@@ -96,10 +115,11 @@ static bool fold(const mote_binding *binding, mote_plan *plan) {
         .one_sided = surface->one_sided,
     };
     const mote_props_choice *choice = mote_props_choice_of(&surface->shape);
+    collider.is_in_effect = !choice && surface->placement.frame == MOTE_IN_EFFECT;
     if (choice)
         add_props(plan, &collider, choice->prop);
     else
-        add_within(plan, &collider, shape_of(&collider.shape)->extent(surface->shape.value));
+        add_shape(plan, &collider);
     return true;
 }
 

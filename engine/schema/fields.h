@@ -137,6 +137,11 @@ struct mote_type {
         .size = sizeof(owner), __VA_ARGS__                                                                             \
     }
 
+static inline mote_vec3 mote_within_world(mote_vec3 a) {
+    const float most = MOTE_MAX_METERS;
+    return (mote_vec3){mote_clamp(a.x, -most, most), mote_clamp(a.y, -most, most), mote_clamp(a.z, -most, most)};
+}
+
 static inline bool mote_is_set(float first) {
     return first != MOTE_UNSET;
 }

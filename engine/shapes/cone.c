@@ -52,4 +52,8 @@ static intw contains(const void *parameters, const vec3w *point) {
 MOTE_SHAPE(cone) = {MOTE_TYPE("cone", cone, fields,
                               "A cone with its tip up, and its middle halfway up. Outward is the way its side faces.",
                               .roles = MOTE_SOLID),
-                    .sample = sample, .cross = cross, .extent = extent, .contains = contains};
+                    .sample = sample,
+                    .cross = cross,
+                    .extent = extent,
+                    .solid = MOTE_PROP_CONE,
+                    .contains = contains};

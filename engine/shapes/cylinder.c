@@ -47,4 +47,8 @@ static intw contains(const void *parameters, const vec3w *point) {
 MOTE_SHAPE(cylinder) = {MOTE_TYPE("cylinder", cylinder, fields,
                                   "A cylinder round its middle, along Y. Outward is away from the axis, or off an end.",
                                   .roles = MOTE_SOLID),
-                        .sample = sample, .cross = cross, .extent = extent, .contains = contains};
+                        .sample = sample,
+                        .cross = cross,
+                        .extent = extent,
+                        .solid = MOTE_PROP_CYLINDER,
+                        .contains = contains};

@@ -27,4 +27,4 @@ static mote_vec3 extent(const void *parameters) {
 
 MOTE_SHAPE(disc) = {MOTE_TYPE("disc", disc, fields, "A filled circle in the XZ plane. Outward is along its radius.",
                               .roles = MOTE_SHAPE_EMITS | MOTE_SHAPE_COLLIDES),
-                    .sample = sample, .cross = cross, .extent = extent};
+                    .sample = sample, .cross = cross, .extent = extent, .solid = MOTE_PROP_WATER};

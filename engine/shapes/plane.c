@@ -21,10 +21,18 @@ static mote_vec3 extent(const void *parameters) {
     return (mote_vec3){y || z ? MOTE_ENDLESS : 0, x || z ? MOTE_ENDLESS : 0, x || y ? MOTE_ENDLESS : 0};
 }
 
+static mote_vec3 normal_of(const void *parameters) {
+    return ((const plane *)parameters)->normal;
+}
+
 static intw contains(const void *parameters, const vec3w *point) {
     return vec3w_dot(*point, vec3w_splat(((const plane *)parameters)->normal)) < 0;
 }
 
 MOTE_SHAPE(plane) = {MOTE_TYPE("plane", plane, fields, "An endless plane. As a region, all that is behind it.",
                                .roles = MOTE_SHAPE_COLLIDES | MOTE_SHAPE_CONTAINS),
-                     .cross = cross, .extent = extent, .contains = contains};
+                     .cross = cross,
+                     .extent = extent,
+                     .solid = MOTE_PROP_PLANE,
+                     .normal = normal_of,
+                     .contains = contains};

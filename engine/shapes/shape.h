@@ -35,6 +35,8 @@ typedef struct {
     bool (*color)(const void *parameters, uintw id, uint32_t key, colorw *tint);
     void (*cross)(const void *parameters, MOTE_SWEEP);
     mote_vec3 (*extent)(const void *parameters); /* with `cross`: half the box round it */
+    mote_vec3 (*normal)(const void *parameters); /* of an endless plane only */
+    mote_prop_kind solid;                        /* with `cross`: the prop that has the same form */
     intw (*contains)(const void *parameters, const vec3w *point);
     /* Optional. What a sample or a sweep, by `role`, costs beyond the usual, in steps of a plain particle. */
     float (*cost)(const void *parameters, uint32_t role);

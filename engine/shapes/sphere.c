@@ -33,5 +33,9 @@ static intw contains(const void *parameters, const vec3w *point) {
     return vec3w_dot(*point, *point) < radius * radius;
 }
 
-MOTE_SHAPE(sphere) = {MOTE_TYPE("sphere", sphere, fields, "A ball.", .roles = MOTE_SOLID), .sample = sample,
-                      .cross = cross, .extent = extent, .contains = contains};
+MOTE_SHAPE(sphere) = {MOTE_TYPE("sphere", sphere, fields, "A ball.", .roles = MOTE_SOLID),
+                      .sample = sample,
+                      .cross = cross,
+                      .extent = extent,
+                      .solid = MOTE_PROP_SPHERE,
+                      .contains = contains};

@@ -194,6 +194,8 @@ static void finish_substep(mote_flow *flow) {
             MOTE_WIDE(mote_flow_meet_walls)(flow, i);
         flow->position[i] = vec3w_add(flow->position[i], flow->velocity[i]);
     }
+    if (flow->has_moving_walls)
+        MOTE_WIDE(mote_flow_move_walls)(flow);
 }
 
 /* Liquid lies about half a spacing from a wall, and that is its touch. */
@@ -209,7 +211,7 @@ static void store(mote_flow *flow, const mote_plan *plan, mote_swarm *swarm, con
     float *const *channel = (float *const *)swarm->particles.channel;
     floatw *from = (floatw *)flow->places;
     int32_t *stopped = (int32_t *)flow->solid_of;
-    mote_moves moves = {flow->count, MOTE_TICK_SECONDS, .id = (const uint32_t *)flow->id, .touched = stopped};
+    mote_moves moves = {flow->count, .from_left = 1, .id = (const uint32_t *)flow->id, .touched = stopped};
     for (int axis = 0; axis < 3; axis++) {
         moves.from[axis] = (float *)(from + (size_t)axis * flow->vectors);
         moves.to[axis] = spare_array(flow, axis);

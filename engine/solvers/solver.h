@@ -36,17 +36,19 @@ extern const mote_solver *const MOTE_WIDE(mote_solver_list)[];
 
 bool MOTE_WIDE(mote_solve_bodies)(const mote_binding *binding, const mote_plan *plan, mote_swarm *swarm);
 
-/* Moves of `count` particles in any order, over `seconds`. Arrays are aligned, and padded to a multiple of 8. */
+/* Moves of `count` particles in any order. Arrays are aligned, and padded to a multiple of 8. */
 typedef struct {
     uint32_t count;
-    float seconds;
+    float from_left, to_left; /* the share of the tick that is left at each end: 1 and 0 for a whole tick */
     const float *from[3];
     float *to[3];
     const uint32_t *id;
-    int32_t *touched; /* bits are set, never cleared */
+    int32_t *touched;           /* bits are set, never cleared */
+    const float *tick_start[3]; /* where the particles began the tick, unless that is `from` */
 } mote_moves;
 
-/* Cuts each move short at the plan's colliders and lets it slide along them, with their friction and no bounce. */
+/* Cuts each move short at the plan's colliders and lets it slide along them, with their friction. A solver finds
+ * velocities from positions, so a bounce inside its substeps would only make it jitter. */
 void MOTE_WIDE(mote_confine)(const mote_plan *plan, const mote_moves *moves);
 
 #endif

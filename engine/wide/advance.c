@@ -1,6 +1,7 @@
 /* The order of a step: steer, force, move, limit, collide, attributes, rules. */
 #include "engine/operators/operator.h"
 #include "engine/solvers/solver.h"
+#include "engine/wide/drift.h"
 
 static const mote_operator *operator_of(const mote_binding *binding) {
     return MOTE_WIDE(mote_operator_list)[binding->kind];
@@ -84,6 +85,9 @@ static void open_step(const mote_plan *plan, mote_step *step, const mote_chunk *
     step->newborn = ticks_left != NULL;
     step->drag_varies = step->has_wind = false;
     step->has_colliders = plan->collider_count > 0;
+    step->only_slides = false;
+    step->tick_start = step->from;
+    step->ticks_after = 0;
     if (ticks_left) {
         mote_copy(step->ticks, ticks_left, step->vectors * sizeof(floatw));
         return;
@@ -115,18 +119,53 @@ static void note_start(mote_step *step) {
     }
 }
 
-static void hold_the_stuck(mote_step *step) {
+static bool may_be_stuck(const mote_chunk *chunk) {
+    return chunk->channel[MOTE_STUCK] || chunk->uniform[MOTE_STUCK].bits;
+}
+
+static void hold_the_stuck(const mote_plan *plan, mote_step *step) {
     for (uint32_t i = 0; i < step->vectors; i++) {
-        intw stuck = (intw)chunk_bits(&step->chunk, MOTE_STUCK, i);
-        chunk_set_vector(&step->chunk, MOTE_X, i, vec3w_select(stuck, step->from[i], step_position(step, i)));
-        chunk_set_vector(&step->chunk, MOTE_VX, i, vec3w_select(stuck, (vec3w){0}, step_velocity(step, i)));
+        uintw stuck = chunk_bits(&step->chunk, MOTE_STUCK, i);
+        vec3w drift = drift_of_stuck(plan, stuck, step->from[i]);
+        vec3w place = vec3w_along(step->from[i], drift, step->ticks[i]);
+        vec3w velocity = vec3w_scale(drift, floatw_splat(MOTE_TICK_RATE));
+        chunk_set_vector(&step->chunk, MOTE_X, i, vec3w_select(stuck != 0, place, step_position(step, i)));
+        chunk_set_vector(&step->chunk, MOTE_VX, i, vec3w_select(stuck != 0, velocity, step_velocity(step, i)));
+    }
+}
+
+static bool has_residuals(const mote_chunk *chunk) {
+    return chunk->channel[MOTE_RESIDUAL_X] || chunk->channel[MOTE_RESIDUAL_Y] || chunk->channel[MOTE_RESIDUAL_Z];
+}
+
+/* Compensated summation: the move is added to the residual, and the coordinate takes as much of that as it can hold. */
+static void move_with_residuals(const mote_plan *plan, mote_step *step) {
+    floatw start[3][MOTE_VECTORS];
+    for (int axis = 0; axis < 3; axis++) {
+        floatw *place = chunk_array(&step->chunk, MOTE_X + axis);
+        const floatw *residual = chunk_array(&step->chunk, MOTE_RESIDUAL_X + axis);
+        for (uint32_t i = 0; residual && i < step->vectors; i++) {
+            start[axis][i] = place[i];
+            place[i] = floatw_select((uintw)residual[i] != 0, residual[i], place[i]);
+        }
+    }
+    MOTE_WIDE(mote_move)(plan, step);
+    for (int axis = 0; axis < 3; axis++) {
+        floatw *place = chunk_array(&step->chunk, MOTE_X + axis);
+        floatw *residual = chunk_array(&step->chunk, MOTE_RESIDUAL_X + axis);
+        for (uint32_t i = 0; residual && i < step->vectors; i++) {
+            intw compensated = (uintw)residual[i] != 0;
+            floatw sum = start[axis][i] + place[i], rest = place[i] - (sum - start[axis][i]);
+            place[i] = floatw_select(compensated, sum, place[i]);
+            residual[i] = (floatw)((uintw)floatw_select(rest == 0, floatw_splat(-0.0f), rest) & (uintw)compensated);
+        }
     }
 }
 
 bool MOTE_WIDE(mote_advance)(const mote_plan *plan, const mote_chunk *chunk, const float *ticks_left, bool may_die,
                              mote_events *events) {
     bool has_rules = mote_plan_may_fire(plan, may_die);
-    bool has_stuck = chunk->channel[MOTE_STUCK] || chunk->uniform[MOTE_STUCK].bits;
+    bool has_stuck = may_be_stuck(chunk);
     mote_step step;
     open_step(plan, &step, chunk, ticks_left);
     run_before_move(plan, &step);
@@ -134,12 +173,15 @@ bool MOTE_WIDE(mote_advance)(const mote_plan *plan, const mote_chunk *chunk, con
         plan->operator_count && operator_of(&plan->operators[plan->operator_count - 1])->phase > MOTE_PHASE_FORCE;
     if (has_rules || has_stuck || step.has_colliders || acts_after_move)
         note_start(&step);
-    MOTE_WIDE(mote_move)(plan, &step);
+    if (has_residuals(chunk))
+        move_with_residuals(plan, &step);
+    else
+        MOTE_WIDE(mote_move)(plan, &step);
     if (acts_after_move || (plan->has_forces && step.has_colliders))
         keep_within_limits(&step);
     run_phase(plan, MOTE_PHASE_LIMIT, &step);
     if (has_stuck)
-        hold_the_stuck(&step);
+        hold_the_stuck(plan, &step);
     if (step.has_colliders)
         MOTE_WIDE(mote_collide)(plan, &step);
     run_phase(plan, MOTE_PHASE_ATTRIBUTE, &step);
@@ -201,7 +243,11 @@ void MOTE_WIDE(mote_scatter)(const mote_plan *plan, const mote_chunk *chunk, con
         chunk_array(chunk, MOTE_AGE)[i] += 1;
     keep_within_limits(&step);
     run_phase(plan, MOTE_PHASE_LIMIT, &step);
+    if (may_be_stuck(chunk))
+        hold_the_stuck(plan, &step);
     note_touches(plan, &step, (const intw *)swarm->touched + (size_t)index * MOTE_VECTORS);
+    if (plan->writes & (1U << MOTE_STUCK | 1U << MOTE_ENERGY) && step.has_colliders)
+        MOTE_WIDE(mote_take_impacts)(plan, &step);
     run_phase(plan, MOTE_PHASE_ATTRIBUTE, &step);
     if (plan->rule_count)
         MOTE_WIDE(mote_fire_rules)(plan, &step, events);

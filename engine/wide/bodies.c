@@ -1,9 +1,7 @@
 /* One tick of a system of bodies: forces and pins, then substeps of move, ties and colliders, then wear. */
 #include "engine/solvers/solver.h"
+#include "engine/wide/drift.h"
 #include "engine/wide/ties.h"
-
-/* Each costs a sweep of every particle, so any further ones that move in a tick are taken to stand still. */
-#define MOST_MOVING_COLLIDERS 16
 
 typedef int32_t record_mask __attribute__((vector_size(16)));
 
@@ -68,61 +66,17 @@ MOTE_INLINE float channel_at(const tick *t, mote_channel channel, uint32_t i) {
     return (particles->channel[channel] ? particles->channel[channel][i] : particles->uniform[channel]).number;
 }
 
-/* Sweeps `from` to `to` against `count` of the plan's colliders. */
-static void sweep(const tick *t, uint32_t first, uint32_t count, float seconds) {
-    mote_plan some = *t->plan;
-    some.colliders += first;
-    some.collider_count = count;
+static void sweep(const tick *t, uint32_t substep) {
+    float substeps = (float)t->body->substeps;
     mote_moves moves = {t->count,
-                        seconds,
+                        (substeps - (float)substep) / substeps,
+                        (substeps - (float)(substep + 1)) / substeps,
                         {t->from[0], t->from[1], t->from[2]},
                         {t->to[0], t->to[1], t->to[2]},
                         &t->swarm->particles.channel[MOTE_ID][t->first].bits,
-                        t->swarm->touched + t->first};
-    MOTE_WIDE(mote_confine)(&some, &moves);
-}
-
-/* Seen from a collider that has moved, it is the particles that came toward it, and that way is swept like any other.
- */
-static void shove(const tick *t, uint32_t collider, const mote_frame *was) {
-    mote_frame back = mote_frame_inverse(was);
-    mote_frame carry = mote_frame_compose(&t->plan->colliders[collider].shape.frame, &back);
-    for (uint32_t i = 0; i < t->count; i++) {
-        set_vector(t->from, i, mote_frame_point(&carry, vector_at(t->position, i)));
-        set_vector(t->to, i, vector_at(t->position, i));
-    }
-    sweep(t, collider, 1, MOTE_TICK_SECONDS);
-    for (size_t axis = 0; axis < 3; axis++)
-        mote_copy(t->from[axis], t->position[axis], t->count * sizeof(float));
-    sweep(t, 0, collider, MOTE_TICK_SECONDS);
-    sweep(t, collider + 1, t->plan->collider_count - collider - 1, MOTE_TICK_SECONDS);
-    for (uint32_t i = 0; i < t->count; i++) {
-        mote_vec3 speed = mote_scale(mote_sub(vector_at(t->to, i), vector_at(t->position, i)), MOTE_TICK_RATE);
-        float squared = mote_dot(speed, speed);
-        if (!(squared > 0))
-            continue;
-        float lacking = mote_clamp(1 - mote_dot(vector_at(t->velocity, i), speed) / squared, 0, 1);
-        set_vector(t->position, i, vector_at(t->to, i));
-        set_vector(t->velocity, i, mote_add(vector_at(t->velocity, i), mote_scale(speed, lacking)));
-    }
-}
-
-static bool follow_colliders(const tick *t) {
-    mote_bodies *bodies = t->bodies;
-    uint32_t count = t->plan->collider_count, shoves = 0;
-    bool known = bodies->posed_for == t->plan->solver.tick && bodies->pose_count == count;
-    if (!mote_reserve(&bodies->poses, &bodies->pose_capacity, count, sizeof *bodies->poses))
-        return false;
-    for (uint32_t c = 0; c < count; c++) {
-        mote_collider_pose now = {t->plan->colliders[c].key, t->plan->colliders[c].shape.frame},
-                           *was = &bodies->poses[c];
-        if (known && was->key == now.key && !mote_same_bytes(was, &now, sizeof now) && shoves++ < MOST_MOVING_COLLIDERS)
-            shove(t, c, &was->frame);
-        *was = now;
-    }
-    bodies->pose_count = count;
-    bodies->posed_for = t->plan->solver.tick + 1;
-    return true;
+                        t->swarm->touched + t->first,
+                        {t->position[0], t->position[1], t->position[2]}};
+    MOTE_WIDE(mote_confine)(t->plan, &moves);
 }
 
 /* Air pushes on a sheet along its normal, by the square of their relative speed. */
@@ -160,14 +114,30 @@ static void catch_air(const tick *t) {
     }
 }
 
-static void hold(void *context, uint32_t i, mote_vec3 place) {
-    const tick *t = context;
+static void hold(const tick *t, uint32_t i, mote_vec3 place) {
     mote_vec3 way = mote_sub(place, vector_of(t->place[i]));
     way = (mote_vec3){mote_clamp(way.x, -MOTE_STATE_LIMIT, MOTE_STATE_LIMIT),
                       mote_clamp(way.y, -MOTE_STATE_LIMIT, MOTE_STATE_LIMIT),
                       mote_clamp(way.z, -MOTE_STATE_LIMIT, MOTE_STATE_LIMIT)};
     t->before[i] = record_of(mote_scale(way, MOTE_TICK_RATE), 0);
     t->push[i] = (mote_record4){0, 0, 0, 1};
+}
+
+static void hold_by_pin(void *context, const mote_pin *pin, uint32_t i, mote_vec3 place) {
+    const tick *t = context;
+    hold(t, i, pin->still ? vector_of(t->place[i]) : place);
+}
+
+static void hold_the_stuck(const tick *t) {
+    const mote_chunk *particles = &t->swarm->particles;
+    for (uint32_t i = 0; particles->channel[MOTE_STUCK] && i < vectors_for(t->count); i++) {
+        uintw stuck = chunk_bits(particles, MOTE_STUCK, i);
+        vec3w place = chunk_vector(particles, MOTE_X, i);
+        place = vec3w_add(place, drift_of_stuck(t->plan, stuck, place));
+        for (uint32_t lane = 0; lane < MOTE_LANES && i * MOTE_LANES + lane < t->count; lane++)
+            if (stuck[lane])
+                hold(t, i * MOTE_LANES + lane, (mote_vec3){place.x[lane], place.y[lane], place.z[lane]});
+    }
 }
 
 static float stiffness_of(const mote_body *body, const mote_tie_set *set) {
@@ -208,7 +178,8 @@ static void apply_forces(tick *t) {
         t->before[i] = record_of(vector_at(t->velocity, i), channel_at(t, MOTE_INVERSE_MASS, i) * keep);
         t->push[i] = record_of(mote_scale(vector_at(t->swarm->acceleration, i), h * h * keep), keep);
     }
-    mote_visit_pinned(t->plan, t->swarm, hold, t);
+    hold_the_stuck(t);
+    mote_visit_pinned(t->plan, t->swarm, hold_by_pin, t);
 }
 
 static tick part_of(const tick *whole, const mote_tie_group *group) {
@@ -265,7 +236,7 @@ static bool is_near_collider(const tick *t) {
 }
 
 /* Once the box has touched a collider's, every later substep of the tick is swept. */
-static void collide(tick *t) {
+static void collide(tick *t, uint32_t substep) {
     if (!t->swept) {
         widen_box(t);
         if (!is_near_collider(t))
@@ -279,7 +250,7 @@ static void collide(tick *t) {
         t->from[axis] = ended;
     }
     note_ends(t, t->moved);
-    sweep(t, 0, t->plan->collider_count, t->substep);
+    sweep(t, substep);
     for (uint32_t i = 0; i < t->count; i++) {
         if (!t->swarm->touched[t->first + i])
             continue;
@@ -317,7 +288,7 @@ static void solve_group(const tick *whole, const mote_tie_group *group) {
                 MOTE_WIDE(mote_solve_ties)(set, whole->moved, 1 / stiffness, binding->frame.scale);
         }
         if (t.plan->collider_count)
-            collide(&t);
+            collide(&t, substep);
     }
     finish(&t);
     mote_bodies_wear(t.bodies, group, binding, &t.swarm->particles);
@@ -327,7 +298,7 @@ bool MOTE_WIDE(mote_solve_bodies)(const mote_binding *binding, const mote_plan *
     const mote_body *body = binding->parameters;
     tick t = {
         plan, body, swarm, swarm->state, swarm->particles.count, .substep = MOTE_TICK_SECONDS / (float)body->substeps};
-    if (!mote_bodies_grow(t.bodies, t.count) || !mote_bodies_tie(t.bodies) || !lay_out(&t) || !follow_colliders(&t))
+    if (!mote_bodies_grow(t.bodies, t.count) || !mote_bodies_tie(t.bodies) || !lay_out(&t))
         return false;
     apply_forces(&t);
     for (uint32_t group = 0; group < t.bodies->group_count; group++)

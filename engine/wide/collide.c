@@ -5,6 +5,8 @@
 #define MAX_BOUNCES 4
 /* In m/s. Friction leaves no more than this of a speed that it has cancelled. */
 #define STILL 1e-5f
+/* The same on a moving surface, whose own speed is known only as well as its two poses. */
+#define STILL_ABOARD 2e-3f
 
 /* What is left of a particle's step. */
 typedef struct {
@@ -40,8 +42,8 @@ static void turn_back(const leg *path, const mote_contact *at, intw resting, leg
     intw slides = vec3w_dot(vec3w_add(start, end), normal) < 0;
     if (mask_any(slides))
         end = vec3w_select(slides, push_out(end, normal, -vec3w_dot(end, normal), at->friction), end);
-    next->from_velocity = vec3w_select(at->sticks, (vec3w){0}, start);
-    next->to_velocity = vec3w_select(at->sticks, (vec3w){0}, end);
+    next->from_velocity = vec3w_select(at->sticks != 0, (vec3w){0}, start);
+    next->to_velocity = vec3w_select(at->sticks != 0, (vec3w){0}, end);
 }
 
 MOTE_INLINE vec3w magnitudes(vec3w a) {
@@ -50,7 +52,8 @@ MOTE_INLINE vec3w magnitudes(vec3w a) {
 
 /* Wider than rounding along the normal at this place and speed, so the next sweep starts on the same side. */
 MOTE_INLINE floatw gap_at(const mote_contact *at, vec3w point, vec3w came) {
-    vec3w reach = vec3w_add(vec3w_add(magnitudes(point), magnitudes(at->origin)), magnitudes(came));
+    vec3w reach = vec3w_add(vec3w_add(magnitudes(point), magnitudes(at->origin)),
+                            vec3w_add(magnitudes(came), magnitudes(at->drift)));
     return 5e-5f + 5e-7f * vec3w_dot(reach, magnitudes(at->crossing.normal));
 }
 
@@ -67,8 +70,8 @@ MOTE_INLINE floatw lift_for_curve(const leg *path, vec3w normal, vec3w came, vec
                          floatw_splat(0));
 }
 
-/* The rest of the step after `at`. */
-static leg rebound(const leg *path, const mote_contact *at, floatw seconds, intw resting) {
+/* The rest of the step after meeting a surface that stands still. */
+static leg rebound(const leg *path, const mote_contact *at, floatw seconds, intw resting, floatw still) {
     vec3w normal = at->crossing.normal, point = vec3w_lerp(path->from, path->to, at->crossing.share);
     leg next = {.left = path->left * (1 - at->crossing.share), .normal = normal};
     turn_back(path, at, resting, &next);
@@ -80,34 +83,61 @@ static leg rebound(const leg *path, const mote_contact *at, floatw seconds, intw
 
     /* Falling through the gap and stepping out along the normal would creep down a slope that friction should hold. */
     floatw motion = vec3w_dot(path->from_velocity, path->from_velocity) + vec3w_dot(next.to_velocity, next.to_velocity);
-    intw held = (motion < STILL * STILL) & (vec3w_dot(came, normal) > -2 * gap);
+    intw held = (motion < still * still) & (vec3w_dot(came, normal) > -2 * gap);
     next.from = vec3w_select(held, path->from, next.from);
     next.to = vec3w_select(held, path->from, next.to);
     next.to_velocity = vec3w_select(held, (vec3w){0}, next.to_velocity);
     return next;
 }
 
+/* The same leg as seen from a surface with that `drift`, which stands where it will end the step. */
+MOTE_INLINE leg seen_from(leg path, vec3w drift, floatw ticks) {
+    path.from = vec3w_along(path.from, drift, path.left * ticks);
+    path.from_velocity = vec3w_along(path.from_velocity, drift, floatw_splat(-MOTE_TICK_RATE));
+    path.to_velocity = vec3w_along(path.to_velocity, drift, floatw_splat(-MOTE_TICK_RATE));
+    return path;
+}
+
+MOTE_INLINE floatw ticks_left(const mote_step *step, uint32_t i, floatw share) {
+    return share * step->ticks[i] + step->ticks_after;
+}
+
+MOTE_INLINE mote_segment segment_of(const mote_step *step, uint32_t i, const leg *path) {
+    return (mote_segment){path->from, path->to, ticks_left(step, i, path->left), floatw_splat(step->ticks_after)};
+}
+
 /* Leaving a surface by its gap could cross another at a sharp corner, so that short way is swept as well. */
 static void keep_gap_clear(const mote_nearby *nearby, const mote_step *step, uint32_t i, const leg *path, intw hit,
                            leg *next) {
+    mote_segment way = {path->from, next->from, ticks_left(step, i, path->left), ticks_left(step, i, next->left)};
     mote_contact crossed;
-    if (!MOTE_WIDE(mote_find_contact)(nearby, step, i, &path->from, &next->from, hit, &crossed))
+    if (!MOTE_WIDE(mote_find_contact)(nearby, step, i, &way, hit, &crossed))
         return;
     intw blocked = crossed.crossing.share <= 1;
     next->to = vec3w_select(blocked, vec3w_add(vec3w_sub(next->to, next->from), path->from), next->to);
     next->from = vec3w_select(blocked, path->from, next->from);
+    /* That place is known to be clear only at the moment when the particle was there. */
+    if (nearby->plan->has_moving_colliders)
+        next->left = floatw_select(blocked, path->left, next->left);
 }
 
-static void note_contact(mote_step *step, uint32_t i, const mote_contact *at, const leg *next, intw hit, intw impact,
-                         intw resting) {
+/* A child born at a touch takes the drift of that place, not its parent's. This keeps it outside all the same. */
+MOTE_INLINE vec3w birthplace(const mote_step *step, uint32_t i, const mote_contact *at, const leg *next) {
+    floatw apart = vec3w_length(vec3w_sub(next->from, step->tick_start[i]));
+    return vec3w_along(next->from, at->crossing.normal, 2 * at->shear * apart * next->left);
+}
+
+static void note_contact(mote_step *step, uint32_t i, const mote_contact *at, const leg *next, vec3w place, intw hit,
+                         intw impact, intw resting) {
     const mote_chunk *chunk = &step->chunk;
     intw noted = (hit & (step->touch[i] > 1)) | (impact & ~step->impact[i]);
     step->touch[i] = floatw_select(noted, 1 - next->left, step->touch[i]);
-    step->touch_position[i] = vec3w_select(noted, next->from, step->touch_position[i]);
+    step->touch_position[i] = vec3w_select(noted, place, step->touch_position[i]);
     step->touch_velocity[i] = vec3w_select(noted, next->from_velocity, step->touch_velocity[i]);
     step->impact[i] |= impact;
     if (chunk->channel[MOTE_STUCK])
-        chunk_array(chunk, MOTE_STUCK)[i] = (floatw)(chunk_bits(chunk, MOTE_STUCK, i) | (uintw)at->sticks);
+        chunk_array(chunk, MOTE_STUCK)[i] =
+            floatw_select(at->sticks != 0, (floatw)at->sticks, chunk_array(chunk, MOTE_STUCK)[i]);
     if (chunk->channel[MOTE_ENERGY])
         chunk_array(chunk, MOTE_ENERGY)[i] *= floatw_select(hit & ~resting, 1 - at->energy_loss, floatw_splat(1));
 }
@@ -124,24 +154,42 @@ static void bounce(const mote_nearby *nearby, mote_step *step, uint32_t i, mote_
     leg path = {step->from[i], step_position(step, i), step->from_velocity[i], step_velocity(step, i),
                 .left = floatw_splat(1)};
     step->touch_position[i] = step->touch_velocity[i] = (vec3w){0};
+    const bool has_motion = nearby->plan->has_moving_colliders;
     for (int bounces = 1;; bounces++) {
-        intw hit = at->crossing.share <= 1, resting = is_resting(&path, at);
+        leg seen = path;
+        floatw still = floatw_splat(STILL);
+        if (has_motion) {
+            seen = seen_from(path, at->drift, step->ticks[i]);
+            still = floatw_select(vec3w_dot(at->drift, at->drift) > 0, floatw_splat(STILL_ABOARD), still);
+        }
+        if (step->only_slides)
+            at->bounce = floatw_splat(0);
+        intw hit = at->crossing.share <= 1, resting = is_resting(&seen, at);
         intw touching = (intw)chunk_bits(&step->chunk, MOTE_TOUCHING, i) | (step->touch[i] <= 1);
         intw impact = hit & ~(resting & touching);
         /* Lying on a surface is not one more chance to stick to it. */
-        at->sticks &= impact;
-        leg next = rebound(&path, at, step_seconds(step, i), resting);
+        at->sticks &= (uintw)impact;
+        leg next = rebound(&seen, at, step_seconds(step, i), resting, still);
+        if (has_motion)
+            next = seen_from(next, vec3w_scale(at->drift, floatw_splat(-1)), step->ticks[i]);
         keep_gap_clear(nearby, step, i, &path, hit, &next);
-        note_contact(step, i, at, &next, hit, impact, resting);
+        note_contact(step, i, at, &next, has_motion ? birthplace(step, i, at, &next) : next.from, hit, impact, resting);
+        if (bounces == MAX_BOUNCES)
+            next.to = has_motion ? MOTE_WIDE(mote_squeeze)(nearby, step, i, &next.from, next.left * step->ticks[i], at,
+                                                           hit, &next.to_velocity)
+                                 : next.from;
         path.from = vec3w_select(hit, next.from, path.from);
-        path.to = vec3w_select(hit, bounces < MAX_BOUNCES ? next.to : next.from, path.to);
+        path.to = vec3w_select(hit, next.to, path.to);
         path.from_velocity = vec3w_select(hit, next.from_velocity, path.from_velocity);
         path.to_velocity = vec3w_select(hit, next.to_velocity, path.to_velocity);
         path.left = floatw_select(hit, next.left, path.left);
         path.normal = next.normal;
-        if (bounces == MAX_BOUNCES)
+        if (bounces == MAX_BOUNCES) {
             path.to_velocity = vec3w_select(hit & is_wedged(step, i, &path), (vec3w){0}, path.to_velocity);
-        if (bounces == MAX_BOUNCES || !MOTE_WIDE(mote_find_contact)(nearby, step, i, &path.from, &path.to, hit, at))
+            break;
+        }
+        mote_segment rest = segment_of(step, i, &path);
+        if (!MOTE_WIDE(mote_find_contact)(nearby, step, i, &rest, hit, at))
             break;
     }
     chunk_set_vector(&step->chunk, MOTE_X, i, path.to);
@@ -155,10 +203,11 @@ void MOTE_WIDE(mote_collide)(const mote_plan *plan, mote_step *step) {
         step->touch[i] = floatw_splat(MOTE_NEVER);
         step->impact[i] = (intw){0};
         if (nearby.count) {
-            vec3w to = step_position(step, i);
+            mote_segment path = {step->from[i], step_position(step, i), ticks_left(step, i, floatw_splat(1)),
+                                 floatw_splat(step->ticks_after)};
             intw alive = step->from_age[i] < chunk_array(&step->chunk, MOTE_LIFE)[i];
             mote_contact at;
-            if (MOTE_WIDE(mote_find_contact)(&nearby, step, i, &step->from[i], &to, alive, &at))
+            if (MOTE_WIDE(mote_find_contact)(&nearby, step, i, &path, alive, &at))
                 bounce(&nearby, step, i, &at);
         }
         if (plan->writes & 1U << MOTE_TOUCHING)

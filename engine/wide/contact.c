@@ -1,10 +1,9 @@
 /* A particle meets only colliders whose boxes its own path's box touches. The tests for a whole chunk or vector make
- * the same exact comparisons with a larger box, so they never change a result. */
+ * the same exact comparisons with a larger box, so they never change a result. Among moving colliders a box also holds
+ * the place where the particle began the tick, so that one whose turn it feels is tested on all its way or on none. */
 #include "engine/wide/contact.h"
 
-#include "engine/shapes/shape.h"
-
-enum { STREAM_PASS, STREAM_STICK };
+#include "engine/wide/drift.h"
 
 typedef struct {
     vec3w low, high;
@@ -35,6 +34,8 @@ void MOTE_WIDE(mote_find_nearby)(const mote_plan *plan, const mote_step *step, m
         vec3w from = step->from[i], to = step_position(step, i);
         all = (bounds){least(least(from, to), all.low), most(most(from, to), all.high)};
     }
+    for (uint32_t i = 0; plan->has_moving_colliders && i < step->vectors; i++)
+        all = (bounds){least(step->tick_start[i], all.low), most(step->tick_start[i], all.high)};
     for (int lane = 0; lane < MOTE_LANES; lane++) {
         low = (mote_vec3){mote_min(all.low.x[lane], low.x), mote_min(all.low.y[lane], low.y),
                           mote_min(all.low.z[lane], low.z)};
@@ -54,13 +55,38 @@ void MOTE_WIDE(mote_find_nearby)(const mote_plan *plan, const mote_step *step, m
             nearby->colliders[nearby->count - 1] = c;
 }
 
-static void cross(const mote_collider *collider, MOTE_SWEEP) {
+void MOTE_WIDE(mote_cross_collider)(const mote_collider *collider, MOTE_SWEEP) {
     const mote_placed_shape *shape = &collider->shape;
-    vec3w start = shape_local(shape, *from), end = shape_local(shape, *to);
     if (collider->is_prop)
-        MOTE_WIDE(mote_cross_prop)(shape->kind, shape->parameters, &start, &end, crossing);
+        MOTE_WIDE(mote_cross_prop)(shape->kind, shape->parameters, from, to, crossing);
     else
-        shape_of(shape)->cross(shape->parameters, &start, &end, crossing);
+        shape_of(shape)->cross(shape->parameters, from, to, crossing);
+}
+
+/* Turns a path's ends, in the collider's frame, into what the moving collider sees, and returns the drift. */
+static vec3w add_motion(const mote_collider *collider, vec3w tick_start, const mote_segment *path, vec3w *from,
+                        vec3w *to) {
+    vec3w first = MOTE_WIDE(mote_carry_local)(collider, &tick_start), now = shape_local(&collider->shape, tick_start);
+    vec3w apart = vec3w_sub(tick_start, vec3w_splat(collider->before.frame.origin));
+    if (collider->shear > 0 || collider->grows)
+        first =
+            vec3w_select(vec3w_length(apart) < collider->reach, first, frame_vector(&collider->shape.inverse, apart));
+    vec3w drift = vec3w_sub(first, now);
+    vec3w gone = vec3w_sub(path->from, tick_start);
+    intw is_first = (path->from_left == 1) & (vec3w_dot(gone, gone) == 0);
+    *from = vec3w_select(is_first, first, vec3w_along(*from, drift, path->from_left));
+    *to = vec3w_along(*to, drift, path->to_left);
+    return frame_vector(&collider->shape.frame, drift);
+}
+
+/* A region may stand still or move with its collider, so the place counts as either would have it. */
+static intw is_in_region(const mote_collider *collider, const mote_segment *path, floatw share, vec3w drift) {
+    vec3w place = vec3w_lerp(path->from, path->to, share);
+    intw inside = shape_contains(&collider->region, place);
+    if (!collider->moves)
+        return inside;
+    floatw left = path->from_left + (path->to_left - path->from_left) * share;
+    return inside | shape_contains(&collider->region, vec3w_along(place, drift, left));
 }
 
 static void keep_contact(const mote_collider *collider, const mote_crossing *crossing, intw hit,
@@ -72,40 +98,49 @@ static void keep_contact(const mote_collider *collider, const mote_crossing *cro
     nearest->bounce = floatw_select(hit, floatw_splat(collider->bounce), nearest->bounce);
     nearest->friction = floatw_select(hit, floatw_splat(collider->friction), nearest->friction);
     nearest->energy_loss = floatw_select(hit, floatw_splat(collider->energy_loss), nearest->energy_loss);
-    nearest->sticks &= ~hit;
+    nearest->sticks &= (uintw)~hit;
 }
 
-bool MOTE_WIDE(mote_find_contact)(const mote_nearby *nearby, const mote_step *step, uint32_t i, const vec3w *from,
-                                  const vec3w *to, intw moving, mote_contact *nearest) {
+bool MOTE_WIDE(mote_find_contact)(const mote_nearby *nearby, const mote_step *step, uint32_t i,
+                                  const mote_segment *path, intw moving, mote_contact *nearest) {
     const mote_plan *plan = nearby->plan;
-    bounds path = {least(*from, *to), most(*from, *to)};
+    bounds box = {least(path->from, path->to), most(path->from, path->to)};
+    if (plan->has_moving_colliders)
+        box = (bounds){least(box.low, step->tick_start[i]), most(box.high, step->tick_start[i])};
     bool tries_all = nearby->count > MOTE_MAX_NEARBY || (nearby->count < plan->collider_count &&
-                                                         mask_any(moving & strays(&path, nearby->low, nearby->high)));
+                                                         mask_any(moving & strays(&box, nearby->low, nearby->high)));
     bool found = false;
     for (uint32_t c = 0, count = tries_all ? plan->collider_count : nearby->count; c < count; c++) {
         const mote_collider *collider = &plan->colliders[tries_all ? c : nearby->colliders[c]];
-        intw hit = moving & touches(&path, collider->low, collider->high);
+        intw hit = moving & touches(&box, collider->low, collider->high);
         if (!mask_any(hit))
             continue;
         mote_crossing crossing;
-        cross(collider, from, to, &crossing);
+        vec3w from = shape_local(&collider->shape, path->from), to = shape_local(&collider->shape, path->to);
+        vec3w drift = collider->moves ? add_motion(collider, step->tick_start[i], path, &from, &to) : (vec3w){0};
+        MOTE_WIDE(mote_cross_collider)(collider, &from, &to, &crossing);
         hit &= found ? crossing.share < nearest->crossing.share : crossing.share <= 1;
         uintw id = chunk_id(&step->chunk, i);
-        if (collider->pass > 0)
-            hit &= floatw_random(id, collider->key, STREAM_PASS) >= collider->pass;
-        if (collider->one_sided && !collider->is_prop && shape_of(&collider->shape)->contains)
-            hit &= ~shape_contains(&collider->shape, *from);
+        hit &= ~passes_through(collider, id);
+        if (collider->one_sided)
+            hit &= ~crossing.from_behind;
         if (collider->region.parameters && mask_any(hit))
-            hit &= shape_contains(&collider->region, vec3w_lerp(*from, *to, crossing.share));
+            hit &= is_in_region(collider, path, crossing.share, drift);
         if (!mask_any(hit))
             continue;
         if (!found)
             *nearest = (mote_contact){.crossing.share = floatw_splat(MOTE_NEVER)};
         found = true;
         keep_contact(collider, &crossing, hit, nearest);
-        if (collider->stick > 0)
-            nearest->sticks |= hit & (floatw_random(id ^ uintw_scramble((uintw)step->from_age[i]), collider->key,
-                                                    STREAM_STICK) < collider->stick);
+        if (plan->has_moving_colliders) {
+            nearest->drift = vec3w_select(hit, drift, nearest->drift);
+            nearest->shear = floatw_select(hit, floatw_splat(collider->moves ? collider->shear : 0), nearest->shear);
+        }
+        if (collider->stick > 0 && !step->only_slides) {
+            floatw draw =
+                floatw_random(id ^ uintw_scramble((uintw)step->from_age[i]), collider->key, MOTE_STREAM_STICK);
+            nearest->sticks |= (uintw)(hit & (draw < collider->stick)) & collider->pose.id;
+        }
     }
     return found;
 }

@@ -75,7 +75,7 @@ uint32_t MOTE_WIDE(mote_draw)(const mote_view *view, const mote_chunk *given, mo
     /* No store can change a copy, so its pointers need not be read again. */
     const mote_chunk copy = *given, *chunk = &copy;
     const floatw *age = chunk_array(chunk, MOTE_AGE), *life = chunk_array(chunk, MOTE_LIFE);
-    const bool local = view->local;
+    const bool local = view->local, is_offset = mote_dot(view->origin, view->origin) > 0;
     mote_sprite *out = sprites;
     for (uint32_t i = 0, vectors = vectors_for(chunk->count); i < vectors; i++) {
         prefetch_sprites(out);
@@ -85,6 +85,8 @@ uint32_t MOTE_WIDE(mote_draw)(const mote_view *view, const mote_chunk *given, mo
             position = frame_point(&view->frame, position);
             velocity = frame_vector(&view->frame, velocity);
             height *= view->frame.scale;
+        } else if (is_offset) {
+            position = vec3w_add(position, vec3w_splat(view->origin));
         }
         floatw turns = chunk_read(chunk, MOTE_ANGLE, i) + chunk_read(chunk, MOTE_SPIN, i) * age[i];
         uintw aspect = (uintw)floatw_to_int(floatw_clamp(chunk_read(chunk, MOTE_ASPECT, i) * 256 + 0.5f, 1, 65535));

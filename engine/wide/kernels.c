@@ -4,6 +4,7 @@ const mote_kernels MOTE_WIDE(mote_built_kernels) = {
     .lanes = MOTE_LANES,
     .advance = MOTE_WIDE(mote_advance),
     .coast = MOTE_WIDE(mote_coast),
+    .push = MOTE_WIDE(mote_push),
     .gather = MOTE_WIDE(mote_gather),
     .solve = MOTE_WIDE(mote_solve),
     .scatter = MOTE_WIDE(mote_scatter),

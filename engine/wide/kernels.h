@@ -68,6 +68,25 @@ typedef bool mote_advance_kernel(const mote_plan *plan, const mote_chunk *chunk,
  * MOTE_AGE follow each other MOTE_CHUNK_SIZE apart. `following` is as in a chunk. */
 typedef void mote_coast_kernel(const mote_coasting *motion, mote_word *x, uint32_t count, uint32_t ticks,
                                const mote_word *following);
+/* One chunk's part in a jump. The plan's colliders have moved from their poses in the old space. */
+typedef struct {
+    _Alignas(
+        MOTE_ALIGNMENT) mote_word to[3][MOTE_CHUNK_SIZE]; /* where each particle would be if nothing were in its way */
+    int32_t placed[MOTE_CHUNK_SIZE]; /* all set where the jump takes the particle there, and clear where it stays */
+    mote_vec3 shift;                 /* what a place that stays gains from a change of the system's origin */
+    float longest_sweep;             /* a particle that is taken further is stopped only by endless planes */
+    bool takes_riders;               /* colliders carry what is in them and on them */
+} mote_jump;
+
+/* Whether a moving collider has done more than follow a change of origin. */
+static inline bool mote_has_jumped(const mote_collider *collider, mote_vec3 shift) {
+    mote_vec3 moved = mote_sub(collider->pose.frame.origin, collider->before.frame.origin);
+    return collider->grows || collider->shear > 0 ||
+           mote_length(mote_sub(moved, shift)) > 4 * __FLT_EPSILON__ * mote_length(shift);
+}
+
+/* Corrects `jump->to` for what colliders push and carry. Returns how many of the living are carried or placed. */
+typedef uint32_t mote_push_kernel(const mote_plan *plan, const mote_chunk *chunk, mote_jump *jump);
 /* Writes ids and `ticks_left` for `count` more particles after the nursery's own count. */
 typedef void mote_enrol_kernel(mote_nursery *nursery, uint32_t id, uint32_t count, float ticks_left, float gap);
 /* Fills in every channel of a nursery that has its count, ids and `ticks_left`. */
@@ -95,6 +114,7 @@ struct mote_kernels {
     uint32_t lanes;
     mote_advance_kernel *advance;
     mote_coast_kernel *coast;
+    mote_push_kernel *push;
     mote_gather_kernel *gather;
     mote_solve_kernel *solve;
     mote_scatter_kernel *scatter;

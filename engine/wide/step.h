@@ -29,7 +29,21 @@ typedef struct {
     vec3w touch_position[MOTE_VECTORS], touch_velocity[MOTE_VECTORS];
     intw impact[MOTE_VECTORS]; /* the touch is a new collision, not a particle lying or sliding */
     bool has_colliders;
+    bool only_slides; /* nothing bounces or sticks */
+    /* For moving colliders: where each particle began the tick, and how much of the tick is left after this step. */
+    const vec3w *tick_start;
+    float ticks_after;
 } mote_step;
+
+/* Begins a step that only sweeps `count` particles against colliders, through the whole tick. */
+MOTE_INLINE void step_open_sweep(mote_step *step, uint32_t count) {
+    step->chunk = (mote_chunk){.count = count, .uniform = mote_channel_defaults};
+    step->vectors = vectors_for(count);
+    step->newborn = step->drag_varies = false;
+    step->has_colliders = step->only_slides = true;
+    step->tick_start = step->from;
+    step->ticks_after = 0;
+}
 
 MOTE_INLINE vec3w step_position(const mote_step *step, uint32_t i) {
     return chunk_vector(&step->chunk, MOTE_X, i);
@@ -57,11 +71,14 @@ MOTE_INLINE void step_carry(mote_step *step, uint32_t i, vec3w flow, floatw rate
 /* The stages of a step, each in the file of its name. */
 void MOTE_WIDE(mote_move)(const mote_plan *plan, mote_step *step);
 void MOTE_WIDE(mote_collide)(const mote_plan *plan, mote_step *step);
+/* For a solver's particles that have just begun to touch a collider: sticking, and the loss of energy. */
+void MOTE_WIDE(mote_take_impacts)(const mote_plan *plan, mote_step *step);
 /* Returns whether it ended any life early. */
 bool MOTE_WIDE(mote_fire_rules)(const mote_plan *plan, mote_step *step, mote_events *events);
 
 mote_advance_kernel MOTE_WIDE(mote_advance);
 mote_coast_kernel MOTE_WIDE(mote_coast);
+mote_push_kernel MOTE_WIDE(mote_push);
 mote_gather_kernel MOTE_WIDE(mote_gather);
 mote_solve_kernel MOTE_WIDE(mote_solve);
 mote_scatter_kernel MOTE_WIDE(mote_scatter);

@@ -138,6 +138,7 @@ MOTE_INLINE void first_crossing(const span *inside, mote_crossing *crossing) {
     crossing->share =
         floatw_select(is_met(inside), floatw_select(within, inside->leave, inside->enter), floatw_splat(MOTE_NEVER));
     crossing->normal = vec3w_select(within, reverse(inside->leave_normal), inside->enter_normal);
+    crossing->from_behind = within;
 }
 
 void MOTE_WIDE(mote_cross_plane)(mote_vec3 normal, MOTE_SWEEP) {
@@ -149,6 +150,7 @@ void MOTE_WIDE(mote_cross_plane)(mote_vec3 normal, MOTE_SWEEP) {
     crossing->share = floatw_select(crosses, floatw_clamp(before / (before - after), 0, 1), crossing->share);
     crossing->normal =
         vec3w_scale(vec3w_splat(mote_normalize(normal)), floatw_select(behind, floatw_splat(-1), floatw_splat(1)));
+    crossing->from_behind = behind;
 }
 
 void MOTE_WIDE(mote_cross_disc)(float radius, MOTE_SWEEP) {
@@ -222,6 +224,7 @@ static void cross_tube(const mote_prop_body *tube, MOTE_SWEEP) {
     crossing->share = floatw_select(from_bore, at_wall, floatw_select(from_wall, bore.enter, crossing->share));
     crossing->normal = vec3w_select(from_bore, reverse(bore.leave_normal),
                                     vec3w_select(from_wall, bore.enter_normal, crossing->normal));
+    crossing->from_behind &= ~from_bore;
 }
 
 void MOTE_WIDE(mote_cross_prop)(mote_prop_kind kind, const mote_prop_body *body, MOTE_SWEEP) {

@@ -7,14 +7,12 @@
 #include "engine/stage/stage.h"
 #include "engine/wide/step.h"
 
-/* Half the extent of what has no end. */
-#define MOTE_ENDLESS 1e15f
-
 /* Where a segment first meets a surface: its share of the segment, or MOTE_NEVER, and the unit normal on the side that
- * the segment comes from. `normal` need only be right where there is a crossing. */
+ * the segment comes from. The rest need only be right where there is a crossing. */
 typedef struct {
     floatw share;
     vec3w normal;
+    intw from_behind; /* it comes from inside a solid, or meets the back of a surface */
 } mote_crossing;
 
 #define MOTE_SWEEP const vec3w *from, const vec3w *to, mote_crossing *crossing

@@ -53,7 +53,29 @@ mote_word *mote_births_channel(mote_births *births, mote_channel channel) {
     return nursery->chunk.channel[channel] = nursery->storage[channel];
 }
 
+static bool is_any_beyond(const mote_word *values, uint32_t count, float far) {
+    typedef int32_t four __attribute__((vector_size(16)));
+    four beyond = {0};
+    for (uint32_t i = 0; i < count; i += 4)
+        beyond |= (*(const four *)(values + i) & INT32_MAX) > (int32_t)(mote_word){far}.bits;
+    return beyond[0] | beyond[1] | beyond[2] | beyond[3];
+}
+
+static void give_residuals(mote_births *births) {
+    const mote_chunk *chunk = &births->nursery.chunk;
+    float far = mote_far_distance(births->source.to.scale);
+    for (int axis = 0; axis < 3; axis++) {
+        const mote_word *place = chunk->channel[MOTE_X + axis];
+        mote_word *residual =
+            is_any_beyond(place, chunk->count, far) ? mote_births_channel(births, MOTE_RESIDUAL_X + axis) : NULL;
+        for (uint32_t i = 0; residual && i < chunk->count; i++)
+            residual[i].number = __builtin_fabsf(place[i].number) > far ? -0.0f : 0;
+    }
+}
+
 void mote_births_deliver(mote_births *births) {
+    if (!births->system->swarm.state)
+        give_residuals(births);
     for (uint32_t rest = births->system->plan.writes; rest; rest &= rest - 1)
         mote_births_channel(births, __builtin_ctz(rest));
     if (mote_body_of(&births->system->definition->interaction))

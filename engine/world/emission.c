@@ -134,8 +134,8 @@ void mote_run_emitters(mote_world *world, mote_effect_state *effect, mote_system
         when.end = end_of(effect->definition);
     bool takes_burst = effect->burst && !world->prewarming && !mote_system_is_fed(effect->definition, system->name);
     mote_source *source = &run.births.source;
-    source->from = system->local ? mote_frame_identity() : effect->from;
-    source->to = system->local ? source->from : effect->to;
+    source->from = mote_frame_in_space(system, effect->from);
+    source->to = mote_frame_in_space(system, effect->to);
     for (uint32_t i = 0; i < system->emitter_count; i++) {
         mote_emitter_state *state = &system->emitters[i];
         source->emitter = state->definition;

@@ -123,8 +123,10 @@ static void breed(mote_world *world, mote_effect_state *effect, uint32_t source,
     brood family;
     mote_births_begin(&family.births, world, effect, system);
     family.rule = binding->rule;
-    family.changes_space = system->local != effect->systems[source].local;
-    family.into_space = system->local ? system->plan.from_world : effect->to;
+    mote_frame parents_space = mote_frame_of_space(effect, &effect->systems[source]);
+    mote_frame own_space = mote_frame_of_space(effect, system);
+    family.changes_space = !mote_same_bytes(&parents_space, &own_space, sizeof own_space);
+    family.into_space = mote_frame_compose(&system->plan.from_world, &parents_space);
     mote_source *from = &family.births.source;
     from->to = system->local ? mote_frame_identity() : effect->to;
     from->to.origin = (mote_vec3){0};
@@ -163,8 +165,8 @@ static void notify(mote_world *world, const mote_effect_state *effect, uint32_t 
         }
         mote_notice notice = {MOTE_RULE_NOTIFIED, .position = *(const mote_vec3 *)&event->particle[MOTE_X],
                               .tick = (double)world->tick + 1 - event->ticks_left};
-        if (system->local)
-            notice.position = mote_frame_point(&effect->to, notice.position);
+        mote_frame space = mote_frame_of_space(effect, system);
+        notice.position = mote_frame_point(&space, notice.position);
         mote_copy(notice.system, system->name, MOTE_NAME_SIZE);
         mote_copy(notice.rule, system->definition->rules.entries[rule].name, MOTE_NAME_SIZE);
         mote_add_notice(world, effect, &notice);

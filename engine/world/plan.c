@@ -88,9 +88,9 @@ static void add_solver(mote_plan *plan, const mote_variant *solver, uint32_t key
         return;
     plan->writes |= mote_solver_list[solver->kind]->writes;
     plan->has_forces = plan->wanders = true;
-    /* A solver finds velocities from positions, so a bounce inside its substeps would only make it jitter. */
-    for (uint32_t i = 0; i < plan->collider_count; i++)
-        plan->colliders[i].bounce = plan->colliders[i].stick = 0;
+    /* A solver's particles stick and lose energy as they begin to touch. */
+    if (plan->writes & (1U << MOTE_STUCK | 1U << MOTE_ENERGY) && plan->collider_count)
+        plan->writes |= 1U << MOTE_TOUCHING;
 }
 
 static void solve_tick(mote_plan *plan) {
@@ -105,22 +105,25 @@ static void solve_tick(mote_plan *plan) {
 }
 
 void mote_plan_build(mote_plan *plan, const mote_scene *scene, const mote_system *system, uint32_t key, int64_t tick,
-                     const mote_frame *effect_frame) {
+                     const mote_frame *effect_frame, mote_vec3 origin) {
     bool local = system->space == MOTE_SPACE_LOCAL;
     frames own = {mote_frame_identity(), local ? mote_frame_identity() : *effect_frame};
     /* A scaled effect keeps its shape, so its world-space forces and colliders grow about where it stands. */
     if (!local) {
         own.world.scale = effect_frame->scale;
-        own.world.origin = mote_scale(effect_frame->origin, 1 - effect_frame->scale);
+        own.world.origin = mote_sub(mote_scale(effect_frame->origin, 1 - effect_frame->scale), origin);
+        own.effect.origin = mote_sub(effect_frame->origin, origin);
     }
     plan->scene = scene;
     plan->from_world = local ? mote_frame_inverse(effect_frame) : mote_frame_identity();
+    plan->from_world.origin = mote_sub(plan->from_world.origin, origin);
+    plan->from_scaled_world = own.world;
     frames shared = {plan->from_world, own.effect};
 
     plan->acceleration = (mote_vec3){0};
     plan->drag = 0;
     plan->operator_count = plan->collider_count = plan->rule_count = plan->writes = 0;
-    plan->has_forces = plan->wanders = false;
+    plan->has_forces = plan->wanders = plan->has_moving_colliders = false;
     plan->only_death_rules = true;
     for (mote_phase phase = 0; phase < MOTE_PHASES; phase++) {
         add_operators(plan, &system->operators, phase, key + 1, tick, &own);

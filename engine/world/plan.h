@@ -2,7 +2,7 @@
 #ifndef MOTE_PLAN_H
 #define MOTE_PLAN_H
 
-#include "engine/view.h"
+#include "engine/world/collider.h"
 
 typedef enum {
     MOTE_PHASE_STEER,     /* changes velocity before the move */
@@ -12,13 +12,6 @@ typedef enum {
     MOTE_PHASE_ATTRIBUTE, /* changes other channels, last */
     MOTE_PHASES,
 } mote_phase;
-
-/* A shape where it stands in the system's space. No `parameters`: there is none. */
-typedef struct {
-    const void *parameters;
-    uint32_t kind;
-    mote_frame frame, inverse;
-} mote_placed_shape;
 
 /* An operator or a trigger, as it acts on one system. */
 typedef struct {
@@ -30,15 +23,6 @@ typedef struct {
     mote_placed_shape region;
     uint32_t ordinal; /* of a trigger, among its system's of the same type */
 } mote_binding;
-
-typedef struct {
-    mote_placed_shape shape, region;
-    bool is_prop;        /* `shape` has a prop's kind and body */
-    mote_vec3 low, high; /* a box round it, with room for rounding */
-    uint32_t key;
-    float bounce, friction, stick, pass, energy_loss;
-    bool one_sided;
-} mote_collider;
 
 typedef struct {
     mote_binding trigger;
@@ -59,7 +43,8 @@ typedef struct {
 
 typedef struct {
     const mote_scene *scene;
-    mote_frame from_world; /* into the system's space */
+    /* Into the system's space: from the world, and from the world as it has grown about a scaled effect. */
+    mote_frame from_world, from_scaled_world;
     /* What every particle feels alike. */
     mote_vec3 acceleration;
     float drag;
@@ -72,7 +57,7 @@ typedef struct {
     uint32_t operator_count, collider_count, rule_count;
     uint32_t operator_capacity, collider_capacity, rule_capacity;
     uint32_t writes; /* a bit for each lazy channel that the step changes */
-    bool has_forces, only_death_rules;
+    bool has_forces, only_death_rules, has_moving_colliders;
     bool wanders; /* operators push particles off the shared motion */
     bool failed;  /* out of memory */
 } mote_plan;
@@ -87,8 +72,9 @@ static inline bool mote_plan_coasts(const mote_plan *plan, bool may_die) {
     return !plan->operator_count && !plan->collider_count && !mote_plan_may_fire(plan, may_die);
 }
 
+/* `origin` is where the system's space has its zero, unless that space is the effect's. */
 void mote_plan_build(mote_plan *plan, const mote_scene *scene, const mote_system *system, uint32_t key, int64_t tick,
-                     const mote_frame *effect_frame);
+                     const mote_frame *effect_frame, mote_vec3 origin);
 /* Makes a plan, whose parameters have not changed, serve another tick. */
 void mote_plan_set_tick(mote_plan *plan, int64_t tick);
 void mote_plan_free(mote_plan *plan);

@@ -225,7 +225,7 @@ void mote_pool_advance(mote_pool *pool, uint32_t index, const mote_kernels *kern
     mote_census *census = &pool->blocks[index].census;
     bool may_die = census->safe_ticks == 0, ended_early = false;
     bool may_be_stuck = pool->stored & 1U << MOTE_STUCK || pool->uniform[MOTE_STUCK].bits;
-    if (mote_plan_coasts(plan, may_die) && !may_be_stuck) {
+    if (mote_plan_coasts(plan, may_die) && !may_be_stuck && !mote_pool_residuals(pool)) {
         owe_tick(pool, &pool->blocks[index]);
     } else {
         mote_chunk chunk;

@@ -37,6 +37,14 @@ void mote_pool_clear(mote_pool *pool);
 void mote_pool_chunk(const mote_pool *pool, uint32_t block, mote_chunk *chunk);
 size_t mote_pool_bytes(const mote_pool *pool);
 
+/* A bit for each residual channel that a particle may have. */
+static inline uint32_t mote_pool_residuals(const mote_pool *pool) {
+    uint32_t channels = pool->stored & 7U << MOTE_RESIDUAL_X;
+    for (mote_channel channel = MOTE_RESIDUAL_X; channel <= MOTE_RESIDUAL_Z; channel++)
+        channels |= (uint32_t)(pool->uniform[channel].bits != 0) << channel;
+    return channels;
+}
+
 /* Both are false when out of memory. `channels` has a bit for each that must be stored from now on. */
 bool mote_pool_store(mote_pool *pool, uint32_t channels);
 bool mote_pool_append(mote_pool *pool, const mote_kernels *kernels, const mote_chunk *births);

@@ -1,77 +1,6 @@
 /* Where an effect stands, with its path and its parents applied. */
+#include "engine/world/path.h"
 #include "engine/world/state.h"
-
-enum { TRACK_WIDTH = 4 };
-
-static const float *key_at(const mote_path *path, uint32_t index) {
-    return path->keys.rows + (size_t)index * TRACK_WIDTH;
-}
-
-static mote_vec3 place_of(const float *key) {
-    return (mote_vec3){key[1], key[2], key[3]};
-}
-
-static float length_of(const mote_path *path) {
-    return key_at(path, path->keys.count - 1)[0];
-}
-
-static bool is_closed(const mote_path *path) {
-    return path->loop &&
-           mote_length(mote_sub(place_of(key_at(path, 0)), place_of(key_at(path, path->keys.count - 1)))) == 0;
-}
-
-/* Catmull and Rom's choice: the velocity that would carry it from the key before to the key after. */
-static mote_vec3 velocity_at_key(const mote_path *path, uint32_t index) {
-    uint32_t last = path->keys.count - 1;
-    const float *before = key_at(path, index ? index - 1 : 0), *after = key_at(path, index < last ? index + 1 : last);
-    float seconds = after[0] - before[0];
-    if (is_closed(path) && (index == 0 || index == last)) {
-        before = key_at(path, last - 1);
-        after = key_at(path, 1);
-        seconds = after[0] + length_of(path) - before[0];
-    }
-    return mote_scale(mote_sub(place_of(after), place_of(before)), 1 / mote_max(seconds, 1e-6f));
-}
-
-static mote_frame facing(mote_vec3 heading) {
-    mote_frame frame = mote_frame_identity();
-    if (mote_length(heading) < 1e-9f)
-        return frame;
-    frame.axis[2] = mote_normalize(heading);
-    mote_vec3 side = mote_cross(frame.axis[1], frame.axis[2]);
-    if (mote_length(side) > 1e-6f)
-        frame.axis[0] = mote_normalize(side);
-    frame.axis[1] = mote_cross(frame.axis[2], frame.axis[0]);
-    return frame;
-}
-
-static mote_frame frame_on_path(const mote_path *path, double seconds) {
-    mote_frame frame = mote_frame_identity();
-    frame.origin = place_of(key_at(path, 0));
-    if (path->keys.count < 2)
-        return frame;
-    if (path->loop && length_of(path) > 0)
-        seconds -= length_of(path) * mote_floor(seconds / length_of(path));
-    uint32_t index = 0;
-    while (index + 2 < path->keys.count && key_at(path, index + 1)[0] <= seconds)
-        index++;
-    const float *start = key_at(path, index), *end = key_at(path, index + 1);
-    float span = mote_max(end[0] - start[0], 1e-6f), t = mote_clamp((float)((seconds - start[0]) / span), 0, 1);
-    mote_vec3 chord = mote_sub(place_of(end), place_of(start)), offset = mote_scale(chord, t), heading = chord;
-    if (path->smooth) {
-        /* A cubic Hermite segment, as its chord plus the bulges that the two end velocities add. */
-        mote_vec3 leaving = mote_sub(mote_scale(velocity_at_key(path, index), span), chord);
-        mote_vec3 arriving = mote_sub(mote_scale(velocity_at_key(path, index + 1), span), chord);
-        offset = mote_add(offset,
-                          mote_add(mote_scale(leaving, t * (1 - t) * (1 - t)), mote_scale(arriving, t * t * (t - 1))));
-        heading = mote_add(chord,
-                           mote_add(mote_scale(leaving, (1 - t) * (1 - 3 * t)), mote_scale(arriving, t * (3 * t - 2))));
-    }
-    if (path->face_forward)
-        frame = facing(heading);
-    frame.origin = mote_add(place_of(start), offset);
-    return frame;
-}
 
 static double seconds_played(const mote_effect_state *effect, uint64_t ticks_ago) {
     return ((double)(effect->clock + effect->warm) - (effect->playing ? (double)ticks_ago : 0)) / MOTE_TICK_RATE;
@@ -82,13 +11,13 @@ static mote_frame own_frame(const mote_effect_state *effect, uint64_t ticks_ago)
     mote_frame frame = mote_frame_from(definition->position, definition->rotation, definition->scale);
     if (!definition->path.keys.count)
         return frame;
-    mote_frame path = frame_on_path(&definition->path, seconds_played(effect, ticks_ago));
+    mote_frame path = mote_path_frame(&definition->path, seconds_played(effect, ticks_ago));
     frame.origin = (mote_vec3){0};
     path.origin = mote_add(path.origin, definition->position);
     return mote_frame_compose(&path, &frame);
 }
 
-void mote_pose_effect(mote_effect_state *effect, uint64_t ticks_ago) {
+static void pose(mote_effect_state *effect, uint64_t ticks_ago) {
     effect->to = own_frame(effect, ticks_ago);
     effect->intensity = effect->definition->intensity;
     effect->tint = effect->definition->tint;
@@ -103,25 +32,54 @@ void mote_pose_effect(mote_effect_state *effect, uint64_t ticks_ago) {
     }
 }
 
-/* A looping path that does not end where it began jumps back, which must not leave a streak of births. */
-static bool has_jumped(const mote_effect_state *effect, uint64_t ticks_ago) {
-    for (; effect; effect = effect->parent) {
-        const mote_path *path = &effect->definition->path;
-        if (path->keys.count > 1 && path->loop && length_of(path) > 0 && !is_closed(path) &&
-            mote_floor(seconds_played(effect, ticks_ago) / length_of(path)) !=
-                mote_floor(seconds_played(effect, ticks_ago + 1) / length_of(path)))
+void mote_pose_effect(mote_effect_state *effect, uint64_t ticks_ago) {
+    mote_frame before = effect->to;
+    pose(effect, ticks_ago);
+    effect->jumps += !mote_same_bytes(&before, &effect->to, sizeof before);
+}
+
+static bool path_has_jumped(const mote_effect_state *effect, uint64_t ticks_ago) {
+    for (; effect; effect = effect->parent)
+        if (mote_path_jumps(&effect->definition->path, seconds_played(effect, ticks_ago + 1),
+                            seconds_played(effect, ticks_ago)))
             return true;
-    }
     return false;
 }
 
 void mote_move_effect(mote_effect_state *effect, uint64_t ticks_ago, bool parameters_changed) {
     effect->from = effect->to;
+    effect->has_jumped = false;
     if (!parameters_changed && !effect->parent && !effect->definition->path.keys.count)
         return;
-    mote_pose_effect(effect, ticks_ago);
-    if (has_jumped(effect, ticks_ago))
+    pose(effect, ticks_ago);
+    effect->has_jumped = path_has_jumped(effect, ticks_ago);
+    effect->jumps += effect->has_jumped;
+    if (effect->has_jumped)
         effect->from = effect->to;
+}
+
+void mote_detach_one_shot(const mote_effect_state *effect, mote_effect *definition) {
+    mote_frame own = own_frame(effect, 0);
+    own.origin = (mote_vec3){0};
+    own = mote_frame_inverse(&own);
+    mote_frame parent = mote_frame_compose(&effect->to, &own);
+    mote_frame turned = effect->to;
+    mote_vec3 offset = {0};
+    if (definition->path.keys.count) {
+        mote_path_transform(&definition->path, &parent);
+        mote_frame path = mote_path_frame(&definition->path, seconds_played(effect, 0));
+        offset = path.origin;
+        path = mote_frame_inverse(&path);
+        turned = mote_frame_compose(&path, &turned);
+    }
+    definition->position = mote_within_world(mote_sub(effect->to.origin, offset));
+    definition->rotation = mote_frame_degrees(&turned);
+    definition->scale = effect->to.scale;
+    definition->intensity = effect->intensity;
+    definition->tint = effect->tint;
+    definition->playing = effect->playing;
+    mote_release(definition->parent);
+    definition->parent = NULL;
 }
 
 static void store_within_limit(mote_word *words, mote_vec3 value) {

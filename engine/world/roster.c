@@ -9,6 +9,7 @@ static void free_system(void *state) {
     mote_pool_clear(&system->pool);
     mote_swarm_free(&system->swarm);
     mote_plan_free(&system->plan);
+    mote_release(system->surroundings.colliders);
     mote_release(system->emitters);
 }
 
@@ -51,8 +52,16 @@ static bool follow_names(void *array, uint32_t *count, size_t size, const mote_m
 
 /* Carries the living into the other space, so that they stay where they are seen. */
 static bool change_space(mote_system_state *system, const mote_frame *effect_frame) {
-    mote_frame frame = system->local ? *effect_frame : mote_frame_inverse(effect_frame);
+    mote_frame frame = *effect_frame;
     system->local = !system->local;
+    if (!system->local)
+        system->surroundings.origin = mote_origin_near(frame.origin);
+    frame.origin = mote_sub(frame.origin, system->surroundings.origin);
+    if (system->local) {
+        frame = mote_frame_inverse(&frame);
+        system->surroundings.origin = (mote_vec3){0};
+    }
+    system->surroundings.collider_count = 0;
     if (system->pool.block_count && !mote_pool_store(&system->pool, 1U << MOTE_SIZE))
         return false;
     for (uint32_t block = 0; block < system->pool.block_count; block++) {
@@ -108,9 +117,13 @@ static bool follow_effects(mote_world *world, mote_roster *roster, const mote_ma
             effect->simulate_from = mote_first_simulated_tick(world, effect);
             effect->to = mote_frame_identity();
         }
-        const mote_effect *definition = effect->definition = definitions->entries[i].item.value;
+        mote_effect *definition = definitions->entries[i].item.value;
+        bool had_parent = effect->one_shot && effect->parent && definition->parent;
+        effect->definition = definition;
         const mote_entry *parent =
             definition->parent ? mote_map_find(&world->scene->effects, definition->parent) : NULL;
+        if (had_parent && !parent)
+            mote_detach_one_shot(effect, definition);
         effect->parent = parent ? &world->effects.items[parent - world->scene->effects.entries] : NULL;
         if (!follow_names(&effect->systems, &effect->system_count, sizeof *effect->systems, &definition->systems,
                           free_system))

@@ -36,6 +36,8 @@ static uint64_t replay_start(const mote_world *world, const mote_effect_state *e
 static void put_system(mote_buffer *out, const mote_system_state *system) {
     const mote_swarm *swarm = &system->swarm;
     mote_put_key_frame(out, &system->pool);
+    if (system->pool.live)
+        mote_surroundings_save(&system->surroundings, out);
     if (swarm->state && mote_solver_list[swarm->kind]->save)
         mote_solver_list[swarm->kind]->save(swarm->state, out);
 }
@@ -43,6 +45,7 @@ static void put_system(mote_buffer *out, const mote_system_state *system) {
 static bool get_system(mote_reader *in, mote_system_state *system, const mote_kernels *kernels) {
     const mote_swarm *swarm = &system->swarm;
     return mote_get_key_frame(in, &system->pool, kernels) &&
+           (!system->pool.live || mote_surroundings_load(&system->surroundings, in)) &&
            (!swarm->state || !mote_solver_list[swarm->kind]->load ||
             mote_solver_list[swarm->kind]->load(swarm->state, in, system->pool.live));
 }

@@ -18,8 +18,8 @@ typedef struct {
 } poses;
 
 static poses poses_of(const mote_births *births) {
-    mote_frame from = births->system->local ? mote_frame_identity() : births->effect->from;
-    mote_frame to = births->system->local ? from : births->effect->to;
+    mote_frame from = mote_frame_in_space(births->system, births->effect->from);
+    mote_frame to = mote_frame_in_space(births->system, births->effect->to);
     return (poses){from, to, mote_frame_inverse(&from), mote_frame_inverse(&to)};
 }
 

@@ -5,6 +5,7 @@
 
 #include "engine/schema/place.h"
 #include "engine/world.h"
+#include "engine/world/surroundings.h"
 #include "engine/world/swarm.h"
 
 #define MOTE_NO_TICK UINT64_MAX
@@ -33,6 +34,8 @@ typedef struct {
     mote_plan plan;
     uint32_t planned_revision; /* the world's, and the effect's frame, when the plan was built */
     mote_frame planned_frame;
+    mote_surroundings surroundings;
+    uint32_t jumps; /* counts those that took its particles along */
 
     uint32_t stillborn; /* children of rules who were born and gone in this tick; they hold their room until it ends */
     uint64_t nanoseconds_now;
@@ -51,6 +54,8 @@ struct mote_effect_state {
     uint32_t burst; /* control: asked of each emitter in the next tick */
     /* With its parents' applied. The frames are at the start and end of the last tick. */
     mote_frame from, to;
+    uint32_t jumps;  /* counts the changes of `to` that took no time */
+    bool has_jumped; /* a path made one in the last tick */
     float intensity;
     mote_color tint;
     mote_system_state *systems;
@@ -150,6 +155,25 @@ static inline bool mote_is_simulated(const mote_world *world, const mote_effect_
     return world->tick >= effect->simulate_from;
 }
 
+static inline bool mote_is_planned(const mote_world *world, const mote_effect_state *effect,
+                                   const mote_system_state *system) {
+    return system->plan.scene && system->planned_revision == world->revision &&
+           mote_same_bytes(&system->planned_frame, &effect->to, sizeof effect->to);
+}
+
+/* One of the effect's frames, in the system's space. */
+static inline mote_frame mote_frame_in_space(const mote_system_state *system, mote_frame effect_frame) {
+    effect_frame.origin = mote_sub(effect_frame.origin, system->surroundings.origin);
+    return system->local ? mote_frame_identity() : effect_frame;
+}
+
+/* From the system's space into the world. */
+static inline mote_frame mote_frame_of_space(const mote_effect_state *effect, const mote_system_state *system) {
+    mote_frame world = mote_frame_identity();
+    world.origin = system->surroundings.origin;
+    return system->local ? effect->to : world;
+}
+
 static inline uint64_t mote_now(const mote_world *world) {
     return world->options.nanoseconds ? world->options.nanoseconds() : 0;
 }
@@ -185,6 +209,16 @@ bool mote_clear_effect(mote_effect_state *effect);
 void mote_pose_effect(mote_effect_state *effect, uint64_t ticks_ago);
 /* Moves `to` into `from` and poses for the end of a tick whose clocks and eases have been advanced. */
 void mote_move_effect(mote_effect_state *effect, uint64_t ticks_ago, bool parameters_changed);
+/* Gives a one-shot whose parent has just been removed all that it had from that parent, so that it stays as it was. */
+void mote_detach_one_shot(const mote_effect_state *effect, mote_effect *definition);
+
+/* step.c and jumps.c, both false when out of memory. Updating also sets the plan's colliders moving from where they
+ * were.
+ */
+bool mote_update_plan(const mote_world *world, const mote_effect_state *effect, mote_system_state *system,
+                      int64_t tick);
+/* Brings the living into line with whatever has changed place since they last moved. */
+bool mote_take_jump(const mote_world *world, const mote_effect_state *effect, mote_system_state *system, int64_t tick);
 
 /* Carries the position, velocity and size among a particle's channels through `frame`. */
 void mote_transform_particle(const mote_frame *frame, mote_word *particle);

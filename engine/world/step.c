@@ -1,5 +1,6 @@
 /* A tick: the control state moves on, the living are stepped as parallel jobs, then come the births, effect by effect.
  */
+#include "engine/bodies/bodies.h"
 #include "engine/schema/estimate.h"
 #include "engine/world/state.h"
 
@@ -44,16 +45,39 @@ static bool add_jobs(mote_world *world, const mote_effect_state *effect, mote_sy
     return true;
 }
 
-static void update_plan(const mote_world *world, const mote_effect_state *effect, mote_system_state *system,
-                        int64_t tick) {
-    if (system->plan.scene && system->planned_revision == world->revision &&
-        mote_same_bytes(&system->planned_frame, &effect->to, sizeof effect->to)) {
-        mote_plan_set_tick(&system->plan, tick);
-        return;
+bool mote_update_plan(const mote_world *world, const mote_effect_state *effect, mote_system_state *system,
+                      int64_t tick) {
+    mote_plan *plan = &system->plan;
+    if (mote_is_planned(world, effect, system)) {
+        mote_plan_set_tick(plan, tick);
+        return !plan->has_moving_colliders || mote_surroundings_follow(&system->surroundings, plan, &effect->to);
     }
-    mote_plan_build(&system->plan, world->scene, system->definition, system->key, tick, &effect->to);
+    mote_plan_build(plan, world->scene, system->definition, system->key, tick, &effect->to,
+                    system->surroundings.origin);
     system->planned_revision = world->revision;
     system->planned_frame = effect->to;
+    return !plan->failed && mote_surroundings_follow(&system->surroundings, plan, &effect->to);
+}
+
+/* Comes before the clocks advance, so that only what takes time is left for the step. */
+static bool take_jumps(mote_world *world, uint32_t first, uint32_t end, int64_t tick) {
+    for (uint32_t i = first; i < end; i++) {
+        mote_effect_state *effect = mote_effect_at(world, i);
+        for (uint32_t s = 0; mote_is_simulated(world, effect) && s < effect->system_count; s++)
+            if (!mote_take_jump(world, effect, &effect->systems[s], tick))
+                return false;
+    }
+    return true;
+}
+
+static bool prepare_system(mote_world *world, const mote_effect_state *effect, mote_system_state *system,
+                           int64_t tick) {
+    bool has_jumped =
+        effect->has_jumped || (system->swarm.state && mote_pinned_effect_has_jumped(world, system->definition));
+    if ((has_jumped && !mote_take_jump(world, effect, system, tick)) || !mote_update_plan(world, effect, system, tick))
+        return false;
+    mote_pool_set_coasting(&system->pool, world->options.kernels, &system->plan.coasting);
+    return mote_pool_store(&system->pool, system->plan.writes | mote_pool_residuals(&system->pool));
 }
 
 static bool step_the_living(mote_world *world, uint32_t first, uint32_t end, int64_t tick) {
@@ -63,10 +87,7 @@ static bool step_the_living(mote_world *world, uint32_t first, uint32_t end, int
         mote_effect_state *effect = mote_effect_at(world, i);
         for (uint32_t s = 0; mote_is_simulated(world, effect) && s < effect->system_count; s++) {
             mote_system_state *system = &effect->systems[s];
-            update_plan(world, effect, system, tick);
-            mote_pool_set_coasting(&system->pool, world->options.kernels, &system->plan.coasting);
-            if (system->plan.failed || !mote_pool_store(&system->pool, system->plan.writes) ||
-                !add_jobs(world, effect, system))
+            if (!prepare_system(world, effect, system, tick) || !add_jobs(world, effect, system))
                 return false;
             system->swarm.world = world;
             if (system->swarm.state)
@@ -141,6 +162,8 @@ static bool prewarm_effect(mote_world *world, uint32_t index) {
     effect->warm -= skipped;
     mote_pose_effect(effect, effect->warm);
     while (effect->warm) {
+        if (!take_jumps(world, index, index + 1, (int64_t)world->tick - (int64_t)effect->warm))
+            return false;
         effect->clock++;
         effect->warm--;
         mote_move_effect(effect, effect->warm, false);
@@ -175,7 +198,8 @@ bool mote_retire_finished(mote_world *world) {
 
 bool mote_world_step(mote_world *world) {
     world->notice_count = 0;
-    if (!mote_world_prewarm(world) || !mote_run_cues(world))
+    if (!mote_world_prewarm(world) || !mote_run_cues(world) ||
+        !take_jumps(world, 0, mote_effect_count(world), (int64_t)world->tick))
         return false;
     bool eases = world->ease_count > 0;
     uint32_t count = mote_effect_count(world);

@@ -140,6 +140,8 @@ mote_view mote_world_view(const mote_world *world, uint32_t index) {
         .tint = effect->tint,
         .local = system->local,
         .frame = effect->to,
+        .origin = system->surroundings.origin,
+        .jumps = system->jumps + (system->local ? effect->jumps : 0),
         .acceleration = system->local ? mote_frame_vector(&effect->to, plan->acceleration) : plan->acceleration,
         .drag = plan->drag,
         .wanders = plan->wanders,

@@ -20,7 +20,7 @@ typedef struct {
     mote_vec3 *past;
     uint32_t *slots; /* open addressing, from id to an index into `seen` */
     uint32_t seen_capacity, past_capacity, slot_capacity, slot_mask;
-    uint32_t count, marks;
+    uint32_t count, marks, jumps;
     double tick, step, newest; /* the newest mark is at tick `newest` * `step` */
 } generation;
 
@@ -110,6 +110,7 @@ typedef struct {
     uint32_t marks;
     uint32_t passed; /* marks since `before`, or NONE when it is of no use */
     float span;      /* seconds since `before` */
+    bool has_jumped; /* since then */
     way_back to_mark[MOTE_MAX_TRAIL_POINTS];
     float tint[MOTE_MAX_TRAIL_POINTS][4]; /* for the head, then for each mark */
 } plan;
@@ -135,14 +136,24 @@ static void make_plan(plan *p, const generation *now) {
     }
 }
 
+/* The part of a particle's move that its velocities do not explain. */
+static mote_vec3 jump_between(const sighting *last, const sighting *head, float span) {
+    mote_vec3 flown = mote_scale(mote_add(last->velocity, head->velocity), span / 2);
+    return mote_sub(mote_sub(head->position, last->position), flown);
+}
+
+/* A trail goes along with a particle that jumps. */
 static void recall(const plan *p, const sighting *head, mote_vec3 *past) {
     uint32_t known = p->passed == NONE ? NONE : *slot_of(p->before, head->id);
+    sighting last = known == NONE ? *head : p->before->seen[known];
+    mote_vec3 jump = p->has_jumped ? jump_between(&last, head, p->span) : (mote_vec3){0};
+    last.position = mote_add(last.position, jump);
     for (uint32_t mark = 0; mark < p->marks; mark++) {
         float back = p->to_mark[mark].seconds;
         if (known != NONE && mark >= p->passed)
-            past[mark] = p->before->past[(size_t)known * p->marks + mark - p->passed];
+            past[mark] = mote_add(p->before->past[(size_t)known * p->marks + mark - p->passed], jump);
         else if (known != NONE && p->span > 0)
-            past[mark] = between(&p->before->seen[known], head, p->span, 1 - back / p->span);
+            past[mark] = between(&last, head, p->span, 1 - back / p->span);
         else if (back < head->age)
             past[mark] = worked_back(head, p->to_mark[mark], p->view->acceleration);
         else if (mark && p->to_mark[mark - 1].seconds >= head->age)
@@ -214,6 +225,8 @@ uint32_t mote_trails_draw(mote_trails *trails, const mote_view *view, double tic
         return 0;
 
     plan p = {.view = view, .trail = trail, .before = &history->before};
+    now->jumps = view->jumps;
+    p.has_jumped = now->jumps != history->before.jumps;
     make_plan(&p, now);
     float share = room < count ? 0.95f * (float)room / (float)count : 1;
     for (uint32_t i = 0; i < count && now->count < room; i++) {

@@ -23,6 +23,17 @@ static test_particle describe(const mote_sprite *sprite, const mote_chunk *chunk
     return p;
 }
 
+/* Far from the world's origin a sprite's floats hold less of a position than the simulation does. */
+static test_particle unrounded(test_particle p, const mote_view *view) {
+    double *place[] = {&p.x, &p.y, &p.z};
+    for (int axis = 0; !view->local && axis < 3; axis++) {
+        double exact = (double)(&view->origin.x)[axis] + p.channel[MOTE_X + axis].number;
+        assert_true((float)exact == (float)*place[axis]);
+        *place[axis] = exact + p.channel[MOTE_RESIDUAL_X + axis].number;
+    }
+    return p;
+}
+
 test_particles test_particles_of(const test_world *world, const char *system) {
     static test_particle *results[KEPT];
     static uint32_t turn;
@@ -40,7 +51,7 @@ test_particles test_particles_of(const test_world *world, const char *system) {
             uint32_t drawn = mote_draw_chunk(mote_kernels_best(), &view, &chunk, sprites), next = 0;
             for (uint32_t i = 0; i < chunk.count; i++)
                 if (chunk.channel[MOTE_AGE][i].number < chunk.channel[MOTE_LIFE][i].number)
-                    (*all)[count++] = describe(&sprites[next++], &chunk, i);
+                    (*all)[count++] = unrounded(describe(&sprites[next++], &chunk, i), &view);
             assert_int_equal(next, drawn);
         }
     }

@@ -216,12 +216,8 @@ static void (*const pursuits[])(const pursuit *, demand *) = {seek, flee, follow
 
 const mote_family MOTE_WIDE(mote_crowd_goals) = {"goal", types, MOTE_COUNT_OF(types)};
 
-/* As an operator's: the world's grows about a scaled effect. */
-static mote_frame frame_of(const goal *aim, const mote_frame *effect) {
-    mote_frame world = mote_frame_identity();
-    world.scale = effect->scale;
-    world.origin = mote_scale(effect->origin, 1 - effect->scale);
-    return aim->placement.frame == MOTE_IN_EFFECT ? *effect : world;
+static mote_frame frame_of(const goal *aim, const mote_plan *plan) {
+    return aim->placement.frame == MOTE_IN_EFFECT ? plan->solver.frame : plan->from_scaled_world;
 }
 
 static void heed(mote_members *members, const pursuit *task, const demand *asked) {
@@ -242,8 +238,7 @@ void MOTE_WIDE(mote_crowd_pursue)(mote_members *members) {
         const goal *aim = goals->entries[g].item.value;
         if (aim->weight == 0)
             continue;
-        pursuit task = {aim, members, frame_of(aim, &members->binding->frame),
-                        crowd_length(members->binding, aim->radius)};
+        pursuit task = {aim, members, frame_of(aim, members->plan), crowd_length(members->binding, aim->radius)};
         demand asked;
         for (uint32_t i = 0; i < members->vectors; i++) {
             asked.wish[i] = (vec3w){0};

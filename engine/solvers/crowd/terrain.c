@@ -23,23 +23,35 @@ MOTE_INLINE void axes_set(axes of, uint32_t i, vec3w value) {
     of[2][i] = value.z;
 }
 
+/* A ray is cast against the colliders as they stand at one end of the tick. */
+enum { AT_END, AT_START };
+
+typedef struct {
+    mote_crossing crossing;
+    vec3w drift;
+} ray_hit;
+
 /* Where each member's ray first meets a collider. */
-static void cast(const mote_members *members, axes from, axes to, mote_crossing *crossings) {
+static void cast(const mote_members *members, axes from, axes to, float ticks_left, ray_hit *hits) {
     mote_step step;
+    step_open_sweep(&step, members->chunk.count);
     step.chunk = members->chunk;
-    step.vectors = members->vectors;
+    vec3w tick_start[MOTE_VECTORS];
+    step.tick_start = tick_start;
     for (int axis = 0; axis < 3; axis++)
         step.chunk.channel[MOTE_X + axis] = (mote_word *)to[axis];
-    for (uint32_t i = 0; i < step.vectors; i++)
+    for (uint32_t i = 0; i < step.vectors; i++) {
         step.from[i] = axes_get(from, i);
+        tick_start[i] = chunk_vector(&members->chunk, MOTE_X, i);
+    }
     mote_nearby nearby;
     MOTE_WIDE(mote_find_nearby)(members->plan, &step, &nearby);
     for (uint32_t i = 0; i < step.vectors; i++) {
-        vec3w end = axes_get(to, i);
+        mote_segment ray = {step.from[i], axes_get(to, i), floatw_splat(ticks_left), floatw_splat(ticks_left)};
         mote_contact at;
-        bool meets = nearby.count && MOTE_WIDE(mote_find_contact)(&nearby, &step, i, &step.from[i], &end,
-                                                                  chunk_alive(&step.chunk, i), &at);
-        crossings[i] = meets ? at.crossing : (mote_crossing){.share = floatw_splat(MOTE_NEVER)};
+        bool meets =
+            nearby.count && MOTE_WIDE(mote_find_contact)(&nearby, &step, i, &ray, chunk_alive(&step.chunk, i), &at);
+        hits[i] = meets ? (ray_hit){at.crossing, at.drift} : (ray_hit){.crossing.share = floatw_splat(MOTE_NEVER)};
     }
 }
 
@@ -61,13 +73,14 @@ static void feel(const mote_members *members, float side, vec3w *warning) {
         axes_set(from, i, position);
         axes_set(to, i, vec3w_along(tip, out, floatw_splat(side * members->spacing)));
     }
-    mote_crossing felt[MOTE_VECTORS];
-    cast(members, from, to, felt);
+    ray_hit felt[MOTE_VECTORS];
+    cast(members, from, to, AT_START, felt);
     for (uint32_t i = 0; i < members->vectors; i++) {
-        intw blocked = felt[i].share <= 1;
+        intw blocked = felt[i].crossing.share <= 1;
         if (members->crowd->ground)
-            blocked &= vec3w_dot(felt[i].normal, crowd_up(binding)) < STEEPEST_COSINE;
-        warning[i] = vec3w_select(blocked, vec3w_along(warning[i], felt[i].normal, 1 - felt[i].share), warning[i]);
+            blocked &= vec3w_dot(felt[i].crossing.normal, crowd_up(binding)) < STEEPEST_COSINE;
+        warning[i] = vec3w_select(blocked, vec3w_along(warning[i], felt[i].crossing.normal, 1 - felt[i].crossing.share),
+                                  warning[i]);
     }
 }
 
@@ -98,11 +111,13 @@ static void slide(const mote_members *members, axes at, int32_t *touched) {
         axes_set(at, i, vec3w_along(axes_get(at, i), chunk_vector(chunk, MOTE_VX, i), floatw_splat(MOTE_TICK_SECONDS)));
     }
     mote_moves moves = {.count = chunk->count,
-                        .seconds = MOTE_TICK_SECONDS,
+                        .from_left = 1,
                         .from = {(float *)from[0], (float *)from[1], (float *)from[2]},
                         .to = {(float *)at[0], (float *)at[1], (float *)at[2]},
                         .id = (const uint32_t *)chunk->channel[MOTE_ID],
                         .touched = touched};
+    for (int axis = 0; axis < 3; axis++)
+        moves.tick_start[axis] = &chunk->channel[MOTE_X + axis]->number;
     MOTE_WIDE(mote_confine)(members->plan, &moves);
     for (uint32_t i = 0; i < members->vectors; i++) {
         vec3w made = vec3w_scale(vec3w_sub(axes_get(at, i), axes_get(from, i)), floatw_splat(MOTE_TICK_RATE));
@@ -120,18 +135,29 @@ MOTE_INLINE floatw footing_gap(const mote_members *members, vec3w point) {
 }
 
 /* Moves each member straight up by `rise`, or down if that is negative, and leaves there how far it got. */
-static void lift(const mote_members *members, axes at, floatw *rise) {
+static void lift(const mote_members *members, axes at, floatw *rise, float ticks_left, ray_hit *met) {
     vec3w up = crowd_up(members->binding);
     axes to;
     for (uint32_t i = 0; i < members->vectors; i++)
         axes_set(to, i, vec3w_along(axes_get(at, i), up, rise[i]));
-    mote_crossing met[MOTE_VECTORS];
-    cast(members, at, to, met);
+    cast(members, at, to, ticks_left, met);
     for (uint32_t i = 0; i < members->vectors; i++) {
-        floatw free = floatw_at_least(floatw_abs(rise[i]) * met[i].share - footing_gap(members, axes_get(at, i)), 0);
-        rise[i] = floatw_select(met[i].share <= 1, floatw_flip(free, rise[i]), rise[i]);
+        floatw free =
+            floatw_at_least(floatw_abs(rise[i]) * met[i].crossing.share - footing_gap(members, axes_get(at, i)), 0);
+        rise[i] = floatw_select(met[i].crossing.share <= 1, floatw_flip(free, rise[i]), rise[i]);
         axes_set(at, i, vec3w_along(axes_get(at, i), up, rise[i]));
     }
+}
+
+/* Carries each walker along with the ground that it has come down on, as far as nothing is in the way. */
+static void ride(const mote_members *members, axes at, const ray_hit *ground) {
+    axes to;
+    for (uint32_t i = 0; i < members->vectors; i++)
+        axes_set(to, i, vec3w_add(axes_get(at, i), crowd_flatten(members->crowd, members->binding, ground[i].drift)));
+    ray_hit met[MOTE_VECTORS];
+    cast(members, at, to, AT_END, met);
+    for (uint32_t i = 0; i < members->vectors; i++)
+        axes_set(at, i, vec3w_select(met[i].crossing.share <= 1, axes_get(at, i), axes_get(to, i)));
 }
 
 /* A step is up, along and down again, so slopes and low ledges are walked over and walls are slid along. */
@@ -149,14 +175,17 @@ static void walk(const mote_members *members, axes at, int32_t *touched) {
         rise[i] = stride[i] = vec3w_length(velocity) * (STEEPEST_RISE * MOTE_TICK_SECONDS);
         falling[i] = floatw_at_least(-climbing, 0) + crowd_length(members->binding, FALL * MOTE_TICK_SECONDS);
     }
-    lift(members, at, rise);
+    ray_hit met[MOTE_VECTORS];
+    lift(members, at, rise, AT_START, met);
     slide(members, at, touched);
     for (uint32_t i = 0; i < members->vectors; i++) {
         drop[i] = -(rise[i] + floatw_max(stride[i], falling[i] * MOTE_TICK_SECONDS));
         vec3w position = axes_get(at, i);
         rise[i] = floatw_max(drop[i], footing_gap(members, position) - height_of(members, position));
     }
-    lift(members, at, rise);
+    lift(members, at, rise, AT_END, met);
+    if (members->plan->has_moving_colliders)
+        ride(members, at, met);
     for (uint32_t i = 0; i < members->vectors; i++) {
         /* On its feet, its velocity follows the slope, so that a model tilts with it. */
         floatw climb = floatw_max(floatw_min(height_of(members, axes_get(at, i)) - start[i], stride[i]), -stride[i]);

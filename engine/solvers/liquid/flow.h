@@ -32,6 +32,7 @@ typedef struct {
     floatw offset;
     floatw share; /* of the wall that this plane stands for, as several may be the same one; 0 for none */
     floatw friction;
+    vec3w velocity;
 } mote_wall;
 
 typedef struct mote_solid mote_solid;
@@ -56,6 +57,7 @@ typedef struct {
     uint32_t *first_row, *rows;
     uint32_t *first_wall;
     mote_wall *walls;
+    bool has_moving_walls;
 
     uint32_t *solid_of; /* for each frozen slot */
     mote_solid *solids;
@@ -110,6 +112,8 @@ bool MOTE_WIDE(mote_flow_find_neighbours)(mote_flow *flow);
 bool MOTE_WIDE(mote_flow_find_walls)(mote_flow *flow, const mote_plan *plan, mote_vec3 flat, float substeps);
 /* Slows the liquid of vector `i` so that its next move stops short of its walls. */
 void MOTE_WIDE(mote_flow_meet_walls)(mote_flow *flow, uint32_t i);
+/* Moves the walls on by a substep. */
+void MOTE_WIDE(mote_flow_move_walls)(mote_flow *flow);
 /* Adds surface tension to the tick's accelerations. */
 void MOTE_WIDE(mote_flow_tense)(mote_flow *flow, float tension, float wetting, float substeps);
 /* Gives velocities one substep of pressure, viscosity and the tick's accelerations. */

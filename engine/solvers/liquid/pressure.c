@@ -50,7 +50,10 @@ MOTE_INLINE void apply_forces(mote_flow *flow, uint32_t i, bool mixes, float vis
         floatw t = 1 - mirror_distance(wall, own.vector), weight = 2 * wall->share * t * t;
         push = vec3w_along(push, wall->normal, weight * own.extra * rest->wall_density);
         /* An image that moves the other way leaves no slip at the wall. */
-        contact += weight * floatw_min(wall->friction, floatw_splat(1)) * rest->wall_contact;
+        floatw grip = weight * floatw_min(wall->friction, floatw_splat(1)) * rest->wall_contact;
+        contact += grip;
+        if (mixes && flow->has_moving_walls)
+            carried = vec3w_along(carried, wall->velocity, grip);
     }
     if (mixes)
         velocity = vec3w_along(velocity, vec3w_along(carried, velocity, -contact),

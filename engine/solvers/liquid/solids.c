@@ -142,7 +142,8 @@ static void meet_walls(mote_flow *flow, uint32_t slot) {
         if (wall->share[lane] == 0)
             continue;
         mote_vec3 normal = lane_of(&wall->normal, lane);
-        mote_vec3 velocity = mote_add(solid->velocity, mote_cross(solid->spin, arm));
+        mote_vec3 velocity =
+            mote_sub(mote_add(solid->velocity, mote_cross(solid->spin, arm)), lane_of(&wall->velocity, lane));
         float room = mote_dot(normal, position) - wall->offset[lane] - MOTE_FLOW_CLEARANCE * flow->packing->spacing;
         float leaving = mote_dot(velocity, normal), excess = -leaving - mote_max(room, 0);
         if (excess <= 0)

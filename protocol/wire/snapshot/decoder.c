@@ -9,6 +9,7 @@
 
 typedef struct {
     uint32_t serial;
+    uint32_t start; /* the decoder's revision when it began, which it does again after a jump */
     char effect[MOTE_NAME_SIZE], name[MOTE_NAME_SIZE];
     mote_variant look;
     mote_track track;
@@ -128,7 +129,7 @@ static bool get_system(mote_snapshot_decoder *decoder, mote_reader *in, bool is_
     known_system *system = &list->items[list->count++];
     *system = (known_system){.serial = (uint32_t)mote_get_varint(in)};
     if (is_new) {
-        decoder->revision++;
+        system->start = ++decoder->revision;
         if (!mote_get_text(in, system->effect, sizeof system->effect) ||
             !mote_get_text(in, system->name, sizeof system->name) || !mote_track_init(&system->track, true))
             return false;
@@ -219,6 +220,7 @@ mote_view mote_snapshot_view(mote_snapshot_decoder *decoder, uint32_t index, dou
         .look = &system->look,
         .tint = track->model.tint,
         .frame = mote_frame_identity(),
+        .jumps = system->start,
         .acceleration = {acceleration[0], acceleration[1], acceleration[2]},
         .drag = track->model.drag,
         .wanders = track->model.wanders != 0,

@@ -12,7 +12,7 @@
 #define RESTLESS_SNAPSHOTS 200
 
 typedef struct {
-    uint32_t serial;
+    uint32_t serial, jumps;
     bool local;
     char effect[MOTE_NAME_SIZE], name[MOTE_NAME_SIZE];
     mote_buffer look; /* as last sent */
@@ -188,10 +188,12 @@ static void put_particles(mote_buffer *out, followed_system *system, mote_truth 
 }
 
 /* Moves the system that `view` shows out of `list`. Those that stay keep their order, so the search starts at `*next`.
- * A change of space rescales the sizes of the living, so the system then starts afresh. */
+ * A change of space rescales the sizes of the living, and a viewer would draw a jump as a flight, so after either the
+ * system starts afresh. */
 static bool take_system(system_list *list, uint32_t *next, const mote_view *view, followed_system *system) {
     for (uint32_t i = *next; i < list->count; i++)
-        if (list->items[i].serial == view->serial && list->items[i].local == view->local) {
+        if (list->items[i].serial == view->serial && list->items[i].local == view->local &&
+            list->items[i].jumps == view->jumps) {
             *system = list->items[i];
             list->items[i] = (followed_system){0};
             *next = i + 1;
@@ -201,7 +203,7 @@ static bool take_system(system_list *list, uint32_t *next, const mote_view *view
 }
 
 static bool start_system(followed_system *system, const mote_view *view) {
-    *system = (followed_system){.serial = view->serial, .local = view->local};
+    *system = (followed_system){.serial = view->serial, .local = view->local, .jumps = view->jumps};
     mote_copy(system->effect, view->effect, mote_text_length(view->effect));
     mote_copy(system->name, view->system, mote_text_length(view->system));
     return mote_track_init(&system->track, false);

@@ -83,11 +83,13 @@ static void match_chunk(mote_truth *truth, const mote_track *track, const mote_c
 }
 
 static void move_into_world(mote_truth *truth) {
+    const mote_view *view = truth->view;
     float *x = truth->position[0], *y = truth->position[1], *z = truth->position[2];
     for (uint32_t slot = 0; slot < truth->count; slot++) {
         if (truth->source[slot] == MOTE_NOWHERE)
             continue;
-        mote_vec3 point = mote_frame_point(&truth->view->frame, (mote_vec3){x[slot], y[slot], z[slot]});
+        mote_vec3 point = {x[slot], y[slot], z[slot]};
+        point = view->local ? mote_frame_point(&view->frame, point) : mote_add(point, view->origin);
         x[slot] = point.x;
         y[slot] = point.y;
         z[slot] = point.z;
@@ -109,7 +111,7 @@ bool mote_truth_match(mote_truth *truth, const mote_track *track, const mote_vie
     }
     while (truth->count < track->count)
         mark_dead(truth, track, truth->count++);
-    if (view->local)
+    if (view->local || mote_dot(view->origin, view->origin) > 0)
         move_into_world(truth);
     return true;
 }
