@@ -14,7 +14,7 @@ bool joined(Sprite a, Sprite b) {
 #ifdef TRAIL
     return a.id == b.id;
 #else
-    return distance(a.position, b.position) <= uGap;
+    return a.aspect == b.aspect && distance(a.position, b.position) <= uGap; // the aspect changes at a jump
 #endif
 }
 

@@ -123,6 +123,17 @@ void mote_visit_pinned(const mote_plan *plan, const struct mote_swarm *swarm, mo
 /* Whether a path has just made another effect jump, to which the system has a pin. */
 bool mote_pinned_effect_has_jumped(const struct mote_world *world, const mote_system *system);
 
+/* Where each point began the tick, and how far it had moved before and after a substep. The fourth number of `moved` is
+ * its inverse mass. */
+typedef struct {
+    float (*place)[4], (*before)[4], (*moved)[4];
+    float from_left, to_left; /* the share of the tick that is left before and after */
+} mote_substep;
+
+/* rails.c. Does nothing for a collider that is too thick to pass between points. */
+void mote_hang_on_rail(const mote_bodies *bodies, const mote_tie_group *group, const mote_collider *collider,
+                       float longest_bond, const mote_substep *step);
+
 /* A particle of a swarm in the middle of a jump. */
 typedef struct {
     mote_vec3 from, to; /* in the old space; and in the new, if no collider were in its way */

@@ -56,5 +56,6 @@ mote_model_use *mote_look_model(const mote_variant *look, uint32_t *pieces);
         MOTE_FIELD(GRADIENT, mote_look, heat_color, "", "Multiplies the particle's colour by its heat, 0 to 1.",       \
                    .flags = MOTE_OPTIONAL, .max = 1),                                                                  \
         MOTE_FIELD(RECORD, mote_look, blink, "", "Flashes each particle at its own phase.", .type = &mote_blink_type)
+bool mote_look_is_ribbon(const mote_variant *look);
 
 #endif

@@ -270,3 +270,7 @@ mote_model_use *mote_look_model(const mote_variant *look, uint32_t *pieces) {
     *pieces = types[look->kind] == &model_type ? 1 : value->pieces;
     return &value->model;
 }
+
+bool mote_look_is_ribbon(const mote_variant *look) {
+    return look->value && types[look->kind] == &ribbon_type;
+}

@@ -121,6 +121,7 @@ static void try_triangle(tracing *segment, uint32_t triangle) {
     float share = (float)(before / (before - after));
     if (share < segment->found.share) {
         segment->found.share = share;
+        segment->found.from_behind = before < 0;
         segment->found.normal =
             mote_normalize((mote_vec3){(float)(side * normal.x), (float)(side * normal.y), (float)(side * normal.z)});
     }

@@ -92,6 +92,7 @@ void mote_bake_mesh(const mote_loose_vertex (*triangles)[3], uint32_t count, mot
 typedef struct {
     float share;      /* of the way to the first triangle; above 1 for none */
     mote_vec3 normal; /* of that triangle, on the side that the segment comes from */
+    bool from_behind; /* it meets that triangle's back */
     int32_t exits;    /* how many more times it leaves the model than enters */
 } mote_trace;
 

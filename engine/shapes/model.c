@@ -80,7 +80,7 @@ void MOTE_WIDE(mote_cross_model)(const mote_buffer *baked, float length, MOTE_SW
         mote_trace met = mote_trace_mesh(&mesh, length, (mote_vec3){from->x[lane], from->y[lane], from->z[lane]},
                                          (mote_vec3){to->x[lane], to->y[lane], to->z[lane]});
         crossing->share[lane] = met.share <= 1 ? met.share : MOTE_NEVER;
-        crossing->from_behind[lane] = met.exits ? -1 : 0;
+        crossing->from_behind[lane] = met.from_behind ? -1 : 0;
         vec3w_set_lane(&crossing->normal, lane, met.normal);
     }
 }

@@ -8,7 +8,8 @@ typedef struct {
 static const mote_field fields[] = {
     MOTE_FIELD(NUMBER, distance, meters, "m", "The length of its path since birth.", .initial = {1}, .min = 0.001,
                .max = MOTE_MAX_METERS),
-    MOTE_FIELD(BOOL, distance, repeat, "", "Fires at every multiple too, up to 16 times in a tick."),
+    MOTE_FIELD(BOOL, distance, repeat, "",
+               "Fires at every multiple too, up to 16 times in a tick. The births of any more count as dropped."),
 };
 
 #define MAX_REPEATS 15
@@ -29,6 +30,7 @@ static mote_firing detect(const mote_binding *binding, const mote_step *step, ui
     floatw per_length = 1 / floatw_at_least(length, 1e-12f);
     mote_firing firing = fire_once(after > before, ((before + 1) * interval - travelled) * per_length);
     firing.repeats = floatw_min(after - before - 1, floatw_splat(MAX_REPEATS));
+    firing.left_out = after - before - 1 - firing.repeats;
     firing.period = floatw_at_least(interval * per_length, 1.0f / (MAX_REPEATS + 1));
     return firing;
 }

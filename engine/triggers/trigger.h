@@ -13,6 +13,7 @@ enum { MOTE_TRIGGERS(MOTE_TRIGGER_SLOT) MOTE_TRIGGER_KINDS, MOTE_TRIGGER_DEATH =
 /* Times are shares of the step. It fires at `first`, unless that is MOTE_NEVER, then `repeats` more times. */
 typedef struct {
     floatw first, repeats, period;
+    floatw left_out; /* further times that it should have fired, past its limit for a step */
 } mote_firing;
 
 /* A state that a particle may be in, such as inside a region. Its rule fires each time that the state begins. */

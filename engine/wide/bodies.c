@@ -12,7 +12,9 @@ typedef struct {
     mote_bodies *bodies;
     uint32_t count;
     float substep;
-    uint32_t first; /* Every array below starts at this particle, and has `count` of them. */
+    const mote_tie_group *group;
+    float longest_bond; /* known once `swept` */
+    uint32_t first;     /* Every array below starts at this particle, and has `count` of them. */
     float *position[3], *velocity[3];
     /* `before` is first the velocity, then `moved` a substep ago. `push` is what forces add to a substep's move, and
      * the share of the last move that drag leaves. */
@@ -66,11 +68,14 @@ MOTE_INLINE float channel_at(const tick *t, mote_channel channel, uint32_t i) {
     return (particles->channel[channel] ? particles->channel[channel][i] : particles->uniform[channel]).number;
 }
 
+static float left_after(const tick *t, uint32_t substeps) {
+    return (float)(t->body->substeps - substeps) / (float)t->body->substeps;
+}
+
 static void sweep(const tick *t, uint32_t substep) {
-    float substeps = (float)t->body->substeps;
     mote_moves moves = {t->count,
-                        (substeps - (float)substep) / substeps,
-                        (substeps - (float)(substep + 1)) / substeps,
+                        left_after(t, substep),
+                        left_after(t, substep + 1),
                         {t->from[0], t->from[1], t->from[2]},
                         {t->to[0], t->to[1], t->to[2]},
                         &t->swarm->particles.channel[MOTE_ID][t->first].bits,
@@ -184,6 +189,7 @@ static void apply_forces(tick *t) {
 
 static tick part_of(const tick *whole, const mote_tie_group *group) {
     tick t = *whole;
+    t.group = group;
     t.first = group->first;
     t.count = group->end - group->first;
     t.place += t.first;
@@ -227,12 +233,32 @@ static void note_ends(const tick *t, const mote_record4 *moved) {
         set_vector(to, i, vector_of(place[i] + moved[i]));
 }
 
+static bool is_near(const tick *t, const mote_collider *c) {
+    return t->low[0] <= c->high.x && t->low[1] <= c->high.y && t->low[2] <= c->high.z && t->high[0] >= c->low.x &&
+           t->high[1] >= c->low.y && t->high[2] >= c->low.z;
+}
+
 static bool is_near_collider(const tick *t) {
-    for (const mote_collider *c = t->plan->colliders; c < t->plan->colliders + t->plan->collider_count; c++)
-        if (t->low[0] <= c->high.x && t->low[1] <= c->high.y && t->low[2] <= c->high.z && t->high[0] >= c->low.x &&
-            t->high[1] >= c->low.y && t->high[2] >= c->low.z)
+    for (uint32_t c = 0; c < t->plan->collider_count; c++)
+        if (is_near(t, &t->plan->colliders[c]))
             return true;
     return false;
+}
+
+static float longest_bond(const tick *t) {
+    float longest = 0;
+    for (const mote_tie_set *set = t->group->sets; set < t->group->sets + MOTE_TIE_SETS; set++)
+        for (uint32_t i = 0; set->kind == MOTE_TIE_BOND && i < set->count; i++)
+            longest = mote_max(set->batches[i / MOTE_TIE_BATCH].rest[i % MOTE_TIE_BATCH], longest);
+    return longest * t->plan->solver.frame.scale;
+}
+
+static void hang_on_rails(const tick *t, uint32_t substep) {
+    mote_substep step = {(float(*)[4])(t->place - t->first), (float(*)[4])(t->before - t->first),
+                         (float(*)[4])(t->moved - t->first), left_after(t, substep), left_after(t, substep + 1)};
+    for (const mote_collider *c = t->plan->colliders; c < t->plan->colliders + t->plan->collider_count; c++)
+        if (is_near(t, c))
+            mote_hang_on_rail(t->bodies, t->group, c, t->longest_bond, &step);
 }
 
 /* Once the box has touched a collider's, every later substep of the tick is swept. */
@@ -243,7 +269,9 @@ static void collide(tick *t, uint32_t substep) {
             return;
         note_ends(t, t->before);
         t->swept = true;
+        t->longest_bond = longest_bond(t);
     }
+    hang_on_rails(t, substep);
     for (size_t axis = 0; axis < 3; axis++) {
         float *ended = t->to[axis];
         t->to[axis] = t->from[axis];

@@ -13,6 +13,7 @@
 typedef struct {
     uint32_t system, rule;
     uint32_t occurrence; /* counts the same rule's firings for this particle within the tick */
+    uint32_t left_out;   /* with the first: those past the trigger's limit, which are not listed */
     float ticks_left;    /* until the tick ends */
     mote_word particle[MOTE_CHANNELS];
 } mote_event;

@@ -57,7 +57,8 @@ static void locate(const mote_step *step, uint32_t i, int lane, float share, mot
 }
 
 static void add_event(mote_events *events, const mote_step *step, uint32_t i, int lane, uint32_t rule,
-                      uint32_t occurrence, float share) {
+                      uint32_t occurrence, const mote_firing *firing) {
+    float share = firing_time(firing, lane, occurrence);
     if (!mote_events_reserve(events, 1)) {
         events->failed = true;
         return;
@@ -67,6 +68,7 @@ static void add_event(mote_events *events, const mote_step *step, uint32_t i, in
     event->system = events->system;
     event->rule = rule;
     event->occurrence = occurrence;
+    event->left_out = occurrence ? 0 : (uint32_t)firing->left_out[lane];
     event->ticks_left = ticks * (1 - share);
     for (mote_channel channel = MOTE_AGE; channel < MOTE_CHANNELS; channel++) {
         const mote_word *array = step->chunk.channel[channel];
@@ -115,7 +117,7 @@ static void list_events(const mote_plan *plan, const mote_step *step, uint32_t i
             int lane = __builtin_ctz(lanes);
             for (uint32_t occurrence = 0; firing_time(&firing, lane, occurrence) <= last[lane]; occurrence++)
                 if (is_chosen(binding, chunk_id(&step->chunk, i)[lane], occurrence))
-                    add_event(events, step, i, lane, r, occurrence, firing_time(&firing, lane, occurrence));
+                    add_event(events, step, i, lane, r, occurrence, &firing);
         }
     }
 }

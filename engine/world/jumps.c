@@ -241,7 +241,8 @@ static bool move_the_living(const mote_world *world, const mote_effect_state *ef
         return false;
     bool has_bodies = mote_body_of(&system->definition->interaction) != NULL;
     system->swarm.world = world;
-    if (!is_pushed && !(has_bodies && mote_pins_have_jumped(&system->plan, &system->swarm, &system->pool)))
+    if (!is_pushed &&
+        !(has_bodies && (j.effect_jumped || mote_pins_have_jumped(&system->plan, &system->swarm, &system->pool))))
         return true;
     return (j.effect_jumped || take_wide_turns(&j)) && jump_linked(&j, has_bodies);
 }

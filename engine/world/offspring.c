@@ -3,7 +3,7 @@
 #include "engine/schema/estimate.h"
 #include "engine/world/births.h"
 
-/* Children born inside a tick can fire rules in it too. Events this many generations deep in one tick only notify. */
+/* Children born inside a tick can fire rules in it too. Births this many generations deep in one tick are dropped. */
 #define MAX_GENERATIONS 16
 
 typedef struct {
@@ -90,10 +90,15 @@ static void deliver(brood *family) {
     system->stillborn += if_all_lived - system->pool.live;
 }
 
+static uint32_t children_of(const mote_rule *rule) {
+    return rule->action == MOTE_DO_MOVE ? 1 : rule->count;
+}
+
 static void add_children(brood *family, const mote_event *event, uint32_t key) {
     mote_births *births = &family->births;
     bool moves = family->rule->action == MOTE_DO_MOVE;
-    uint32_t id = event->particle[MOTE_ID].bits, count = moves ? 1 : family->rule->count;
+    uint32_t id = event->particle[MOTE_ID].bits, count = children_of(family->rule);
+    births->world->dropped += mote_rule_ends_life(family->rule) ? 0 : (uint64_t)event->left_out * count;
     if (!moves)
         id = mote_mix(key + event->occurrence, id);
     while (count) {
@@ -137,9 +142,15 @@ static void breed(mote_world *world, mote_effect_state *effect, uint32_t source,
         from->key = system->emitter_count ? system->emitters[e].key : system->key;
         uint32_t key =
             mote_mix(mote_mix(binding->trigger.key + generation, from->key), (uint32_t)binding->trigger.tick);
-        for (uint32_t i = 0; i < world->due_events.count; i++)
-            if (world->due_events.items[i].system == source && world->due_events.items[i].rule == rule)
-                add_children(&family, &world->due_events.items[i], key);
+        for (uint32_t i = 0; i < world->due_events.count; i++) {
+            const mote_event *event = &world->due_events.items[i];
+            if (event->system != source || event->rule != rule)
+                continue;
+            if (generation < MAX_GENERATIONS)
+                add_children(&family, event, key);
+            else
+                world->dropped += children_of(binding->rule);
+        }
         deliver(&family);
     }
     system->nanoseconds_now += mote_now(world) - started;
@@ -182,10 +193,9 @@ void mote_run_events(mote_world *world, mote_effect_state *effect) {
         world->due_events = due;
         for (uint32_t s = 0; s < effect->system_count; s++)
             for (uint32_t r = 0; r < effect->systems[s].plan.rule_count; r++) {
-                bool notifies = effect->systems[s].plan.rules[r].rule->action == MOTE_DO_NOTIFY;
-                if (!notifies && generation < MAX_GENERATIONS)
+                if (effect->systems[s].plan.rules[r].rule->action != MOTE_DO_NOTIFY)
                     breed(world, effect, s, r, generation);
-                else if (notifies && !world->prewarming)
+                else if (!world->prewarming)
                     notify(world, effect, s, r);
             }
     }

@@ -127,12 +127,15 @@ static double sudden_part(double turn, double gentle) {
 }
 
 /* Looks at the heading tick by tick, on both sides of `seconds`, and puts an S-curve in place of each sudden change. */
-static heading smooth_heading(const mote_path *path, double seconds, const path_point *now) {
-    const heading present = heading_at(path, now);
+static heading smooth_heading(const mote_path *path, double seconds) {
+    /* Keys often fall on ticks, and rounding must not put one now before a sample and now after it. */
+    seconds += 7e-8;
+    const path_point now = point_at(path, is_closed(path) ? within_lap(path, seconds) : seconds);
+    const heading present = heading_at(path, &now);
     heading smoothed = present;
     double gentle = path->smooth ? GENTLE_TURN : 0;
     for (int side = -1; side <= 1; side += 2) {
-        path_point nearer_point = *now;
+        path_point nearer_point = now;
         heading nearer = present;
         for (int ticks = 1; ticks <= TURN_TICKS; ticks++) {
             double then = seconds + (double)(side * ticks) / MOTE_TICK_RATE;
@@ -167,10 +170,9 @@ mote_frame mote_path_frame(const mote_path *path, double seconds) {
     if (path->keys.count < 2)
         return frame;
     seconds = within_lap(path, seconds);
-    path_point point = point_at(path, seconds);
     if (path->face_forward)
-        frame = facing(smooth_heading(path, seconds, &point));
-    frame.origin = point.place;
+        frame = facing(smooth_heading(path, seconds));
+    frame.origin = point_at(path, seconds).place;
     return frame;
 }
 

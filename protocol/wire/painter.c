@@ -2,6 +2,7 @@
 
 #include "engine/schema/binary.h"
 #include "engine/schema/cbor.h"
+#include "protocol/wire/ribbons.h"
 #include "protocol/wire/thinning.h"
 
 static mote_view view_of_world(void *world, uint32_t index, double tick) {
@@ -199,6 +200,8 @@ static bool paint_batches(mote_painter *painter, const mote_subject *subject, co
         picture->sprite_count = mote_thin(painter->batches, picture->batch_count, painter->sprites, detail);
     for (uint32_t i = 0; i < subject->system_count; i++) {
         mote_view view = subject->view(subject->source, i, subject->tick);
+        if (mote_look_is_ribbon(view.look))
+            mote_break_ribbon(painter->sprites + painter->batches[i].first, painter->batches[i].count);
         if (!paint_body(painter, kernels, &view, i) ||
             !paint_trails(painter, &view, painter->batches[i], subject->tick))
             return false;

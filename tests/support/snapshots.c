@@ -89,6 +89,8 @@ test_channels *test_view_channels(const mote_view *view, uint32_t *count) {
                 transform(channel + MOTE_VX, &view->frame, mote_frame_vector);
                 channel[MOTE_SIZE].number *= view->frame.scale;
             }
+            for (int axis = 0; axis < 3; axis++)
+                channel[MOTE_X + axis].number += (&view->origin.x)[axis];
         }
     }
     return all;

@@ -258,6 +258,24 @@ static void particles_that_act_on_each_other_stick_and_lose_energy(void **state)
     }
 }
 
+static void cloth_hangs_on_a_rail_thinner_than_its_mesh(void **state) {
+    (void)state;
+    const double radii[] = {0.01, 0.001};
+    for (size_t i = 0; i < MOTE_COUNT_OF(radii); i++) {
+        test_world world = stage(test_format("'rail': {'type': 'cylinder', 'radius': %g, 'height': 4, 'position': [0, "
+                                             "1, 0], 'rotation': [90, 0, 0]}",
+                                             radii[i]),
+                                 BURST(1) AT(0, 1.3, 0) "'speed': 0", GRAVITY "," ON_PROPS("'friction': 0.5"),
+                                 "'interaction': {'type': 'cloth', 'rotation': [90, 0, 0]},");
+        test_world_run(&world, 120);
+        test_world_request(&world, "PUT", "/props/rail/position/1?over=1", "2");
+        test_particles all = after(&world, 120);
+        /* Its halves hang half a metre each, so its middle is a quarter of a metre down. */
+        assert_near(test_mean(all, p.y), 2 - 0.25, 0.05);
+        test_world_destroy(&world);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_rising_floor_lifts_what_lies_on_it),
@@ -275,6 +293,7 @@ int main(void) {
         cmocka_unit_test(a_liquid_rides_in_a_moving_tank),
         cmocka_unit_test(a_platform_carries_walkers_and_bodies),
         cmocka_unit_test(particles_that_act_on_each_other_stick_and_lose_energy),
+        cmocka_unit_test(cloth_hangs_on_a_rail_thinner_than_its_mesh),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

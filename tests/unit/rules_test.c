@@ -306,6 +306,27 @@ static void the_rocket_leaves_a_tail_and_bursts_into_stars(void **state) {
     test_world_destroy(&world);
 }
 
+/* 60 m in steps of a centimetre, and an endless chain of births in one tick. */
+static void births_past_a_ticks_limits_are_counted_as_dropped(void **state) {
+    (void)state;
+    test_world world = test_world_create(
+        "{'systems': {'a': {'emitters': {'e': {'bursts': {'b': {}}, 'speed': 60, 'life': 9}}, 'rules': {'r': {'when': "
+        "{'type': 'distance', 'meters': 0.01, 'repeat': true}, 'into': 'b', 'count': 1}}}, 'b': {'emitters': {'e': "
+        "{'life': 9}}}}}",
+        NULL, NULL);
+    test_world_run(&world, 60);
+    assert_near(test_particles_of(&world, "b").count + (double)mote_world_read_stats(world.world).dropped, 6000, 1);
+    test_world_destroy(&world);
+
+    world = test_world_create("{'systems': {'a': {'capacity': 99, 'emitters': {'e': {'bursts': {'b': {}}}}, 'rules': "
+                              "{'r': {'when': {'type': 'birth'}, 'into': 'a', 'count': 1}}}}}",
+                              NULL, NULL);
+    test_world_run(&world, 1);
+    assert_int_equal(mote_world_read_stats(world.world).particles, 17);
+    assert_int_equal(mote_world_read_stats(world.world).dropped, 1);
+    test_world_destroy(&world);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(timed_triggers_fire_between_ticks),
@@ -329,6 +350,7 @@ int main(void) {
         cmocka_unit_test(capacity_bounds_a_cycle_whose_children_never_outlive_their_tick),
         cmocka_unit_test(more_rules_than_a_particle_can_remember_are_refused),
         cmocka_unit_test(the_rocket_leaves_a_tail_and_bursts_into_stars),
+        cmocka_unit_test(births_past_a_ticks_limits_are_counted_as_dropped),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

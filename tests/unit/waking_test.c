@@ -253,6 +253,15 @@ static const struct {
     {"PUT", "/effects/c/systems/s/emitters/e/rate", "{'mean': 20, 'var': 10}"},
     {"PUT", "/effects/c/tint", "'#ff0000'"},
     {"PUT", "/effects/d", "{'preset': 'pop', 'prewarm': 0.2}"},
+    {"PUT", "/operators/bowl",
+     "{'type': 'collide', 'friction': 0.3, 'stick': 0.1, 'shape': {'type': 'sphere', 'radius': 0.8}}"},
+    {"PUT", "/effects/a/systems/s/operators/jar?over=3",
+     "{'type': 'collide', 'frame': 'effect', 'shape': {'type': 'box', 'rotation': [0, 0, 70]}}"},
+    {"PUT", "/effects/a/systems/s/operators/jar",
+     "{'type': 'collide', 'frame': 'effect', 'shape': {'type': 'box', 'size': [1, 2, 1]}}"},
+    {"PUT", "/effects/a/position", "[900, 0, 0]"},
+    {"PUT", "/effects/c/path",
+     "{'keys': [[0, [0, 0, 0]], [1, [70, 0, 0]], [1.5, [0, 9, 0]]], 'loop': true, 'face_forward': true}"},
     {"PUT", "/operators/wind?over=4", "{'type': 'drag'}"},
 };
 

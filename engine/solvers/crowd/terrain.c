@@ -7,6 +7,8 @@
 #define STEEPEST_COSINE 0.555f
 /* In m/s². It brings down a walker who is born in the air or steps off an edge. */
 #define FALL 9.81f
+/* In footing gaps: a walker this near above the ground stands on it. */
+#define FOOTHOLD 10.0f
 
 enum { STREAM_WHISKER = 16 };
 
@@ -102,13 +104,15 @@ void MOTE_WIDE(mote_crowd_avoid)(mote_members *members) {
     }
 }
 
-/* Moves each member from `at` by its velocity, along whatever it meets, which takes the rest of that velocity away. */
-static void slide(const mote_members *members, axes at, int32_t *touched) {
+/* Moves each member from `at` by its velocity and its drift, along whatever it meets, which takes the rest of that
+ * velocity away. */
+static void slide(const mote_members *members, axes at, const vec3w *drifts, int32_t *touched) {
     const mote_chunk *chunk = &members->chunk;
     axes from;
     for (uint32_t i = 0; i < members->vectors; i++) {
         axes_set(from, i, axes_get(at, i));
-        axes_set(at, i, vec3w_along(axes_get(at, i), chunk_vector(chunk, MOTE_VX, i), floatw_splat(MOTE_TICK_SECONDS)));
+        vec3w carried = vec3w_add(axes_get(at, i), drifts[i]);
+        axes_set(at, i, vec3w_along(carried, chunk_vector(chunk, MOTE_VX, i), floatw_splat(MOTE_TICK_SECONDS)));
     }
     mote_moves moves = {.count = chunk->count,
                         .from_left = 1,
@@ -120,7 +124,8 @@ static void slide(const mote_members *members, axes at, int32_t *touched) {
         moves.tick_start[axis] = &chunk->channel[MOTE_X + axis]->number;
     MOTE_WIDE(mote_confine)(members->plan, &moves);
     for (uint32_t i = 0; i < members->vectors; i++) {
-        vec3w made = vec3w_scale(vec3w_sub(axes_get(at, i), axes_get(from, i)), floatw_splat(MOTE_TICK_RATE));
+        vec3w made = vec3w_scale(vec3w_sub(axes_get(at, i), vec3w_add(axes_get(from, i), drifts[i])),
+                                 floatw_splat(MOTE_TICK_RATE));
         chunk_set_vector(chunk, MOTE_VX, i, vec3w_select(((intw *)touched)[i], made, chunk_vector(chunk, MOTE_VX, i)));
     }
 }
@@ -135,11 +140,12 @@ MOTE_INLINE floatw footing_gap(const mote_members *members, vec3w point) {
 }
 
 /* Moves each member straight up by `rise`, or down if that is negative, and leaves there how far it got. */
-static void lift(const mote_members *members, axes at, floatw *rise, float ticks_left, ray_hit *met) {
+static void lift(const mote_members *members, axes at, floatw *rise, float ticks_left) {
     vec3w up = crowd_up(members->binding);
     axes to;
     for (uint32_t i = 0; i < members->vectors; i++)
         axes_set(to, i, vec3w_along(axes_get(at, i), up, rise[i]));
+    ray_hit met[MOTE_VECTORS];
     cast(members, at, to, ticks_left, met);
     for (uint32_t i = 0; i < members->vectors; i++) {
         floatw free =
@@ -149,15 +155,20 @@ static void lift(const mote_members *members, axes at, floatw *rise, float ticks
     }
 }
 
-/* Carries each walker along with the ground that it has come down on, as far as nothing is in the way. */
-static void ride(const mote_members *members, axes at, const ray_hit *ground) {
-    axes to;
+/* How far the ground under each walker's feet carries it in this tick. */
+static void find_drifts(const mote_members *members, axes at, vec3w *drifts) {
+    mote_zero(drifts, members->vectors * sizeof *drifts);
+    if (!members->plan->has_moving_colliders)
+        return;
+    axes below;
     for (uint32_t i = 0; i < members->vectors; i++)
-        axes_set(to, i, vec3w_add(axes_get(at, i), crowd_flatten(members->crowd, members->binding, ground[i].drift)));
-    ray_hit met[MOTE_VECTORS];
-    cast(members, at, to, AT_END, met);
+        axes_set(below, i,
+                 vec3w_along(axes_get(at, i), crowd_up(members->binding),
+                             -FOOTHOLD * footing_gap(members, axes_get(at, i))));
+    ray_hit ground[MOTE_VECTORS];
+    cast(members, at, below, AT_START, ground);
     for (uint32_t i = 0; i < members->vectors; i++)
-        axes_set(at, i, vec3w_select(met[i].crossing.share <= 1, axes_get(at, i), axes_get(to, i)));
+        drifts[i] = ground[i].drift;
 }
 
 /* A step is up, along and down again, so slopes and low ledges are walked over and walls are slid along. */
@@ -175,20 +186,20 @@ static void walk(const mote_members *members, axes at, int32_t *touched) {
         rise[i] = stride[i] = vec3w_length(velocity) * (STEEPEST_RISE * MOTE_TICK_SECONDS);
         falling[i] = floatw_at_least(-climbing, 0) + crowd_length(members->binding, FALL * MOTE_TICK_SECONDS);
     }
-    ray_hit met[MOTE_VECTORS];
-    lift(members, at, rise, AT_START, met);
-    slide(members, at, touched);
+    vec3w drifts[MOTE_VECTORS];
+    find_drifts(members, at, drifts);
+    lift(members, at, rise, AT_START);
+    slide(members, at, drifts, touched);
     for (uint32_t i = 0; i < members->vectors; i++) {
         drop[i] = -(rise[i] + floatw_max(stride[i], falling[i] * MOTE_TICK_SECONDS));
         vec3w position = axes_get(at, i);
         rise[i] = floatw_max(drop[i], footing_gap(members, position) - height_of(members, position));
     }
-    lift(members, at, rise, AT_END, met);
-    if (members->plan->has_moving_colliders)
-        ride(members, at, met);
+    lift(members, at, rise, AT_END);
     for (uint32_t i = 0; i < members->vectors; i++) {
         /* On its feet, its velocity follows the slope, so that a model tilts with it. */
-        floatw climb = floatw_max(floatw_min(height_of(members, axes_get(at, i)) - start[i], stride[i]), -stride[i]);
+        floatw climb = height_of(members, axes_get(at, i)) - start[i] - vec3w_dot(drifts[i], up);
+        climb = floatw_max(floatw_min(climb, stride[i]), -stride[i]);
         floatw climbing = floatw_select(rise[i] > drop[i], climb * MOTE_TICK_RATE, -falling[i]);
         vec3w level = crowd_flatten(members->crowd, members->binding, chunk_vector(chunk, MOTE_VX, i));
         chunk_set_vector(chunk, MOTE_VX, i, vec3w_along(level, up, climbing));
@@ -199,7 +210,11 @@ void MOTE_WIDE(mote_crowd_move)(const mote_members *members, int32_t *touched) {
     axes at;
     for (uint32_t i = 0; i < members->vectors; i++)
         axes_set(at, i, chunk_vector(&members->chunk, MOTE_X, i));
-    (members->crowd->ground ? walk : slide)(members, at, touched);
+    static const vec3w no_drifts[MOTE_VECTORS];
+    if (members->crowd->ground)
+        walk(members, at, touched);
+    else
+        slide(members, at, no_drifts, touched);
     for (uint32_t i = 0; i < members->vectors; i++)
         chunk_set_vector(&members->chunk, MOTE_X, i, axes_get(at, i));
 }
