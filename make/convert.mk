@@ -29,11 +29,6 @@ $(BUILD)/tests/unit/mote-convert: | $(BUILD)/mote-convert
 	@mkdir -p $(@D)
 	@ln -sf ../../mote-convert $@
 
-# These link the importers, which stand images upright.
-$(BUILD)/fuzzer: $(call objects,convert/exif.c)
-$(BUILD)/tests/unit/parsers_test: $(BUILD)/obj/tools/convert/exif.o
-$(BUILD)/fuzzer $(BUILD)/tests/unit/parsers_test: override LDFLAGS += -lexif
-
 $(BUILD)/font/flatten: convert/font/flatten.c convert/font/table.h
 	@mkdir -p $(@D)
 	@$(CC) $(TOOL_FLAGS) $(FREETYPE_FLAGS) $< -lfreetype -o $@

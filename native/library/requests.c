@@ -45,8 +45,12 @@ bool mote_answer_locally(mote_playable *playable, mote_player *player, const cha
         return mote_fail(error, MOTE_CONFLICT, NULL, "a recording or a compiled file takes no requests");
     if (strncmp(path, "/v1/", 4) == 0)
         return mote_fail(error, MOTE_NOT_FOUND, NULL, "with no server, a path starts inside the scene, like /effects");
-    if (strcasecmp(method, "GET") == 0)
-        return (answer->body = mote_document_get(document, path, error)) != NULL;
+    if (strcasecmp(method, "GET") == 0) {
+        /* As on a server, a GET ignores its query. */
+        char pointer[MOTE_POINTER_SIZE];
+        snprintf(pointer, sizeof pointer, "%.*s", (int)strcspn(path, "?"), path);
+        return (answer->body = mote_document_get(document, pointer, error)) != NULL;
+    }
     mote_scene_request request;
     mote_change change = {0};
     bool ok = mote_scene_request_parse(method, path, body, &request, error) &&

@@ -47,7 +47,8 @@ static uint64_t engine_of(mote_reader in) {
             return mote_cbor_get(&in, MOTE_CBOR_UNSIGNED);
         mote_cbor_skip(&in, 1);
     }
-    return MOTE_ENGINE_VERSION;
+    /* Only engine 1 left it out, from the presets that its server compiled. */
+    return 1;
 }
 
 static bool take_bytes(mote_reel *reel, mote_reader file) {

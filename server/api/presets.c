@@ -1,8 +1,8 @@
 /* The built-in effects and scenes. */
 #include "server/api/call.h"
 
-#include "engine/schema/binary.h"
 #include "protocol/document/presets.h"
+#include "protocol/recording/playable.h"
 
 bool mote_list_presets(mote_call *call) {
     cJSON *reply = cJSON_CreateObject(), *list = cJSON_AddArrayToObject(reply, "presets");
@@ -43,10 +43,10 @@ bool mote_get_compiled_preset(mote_call *call) {
         !mote_preset_document(&preset, NULL, &document, &call->error))
         return false;
     mote_buffer compiled = {0};
-    mote_encode_record(&compiled, &mote_scene_type, document.scene, MOTE_OMIT_DEFAULTS);
+    bool is_made = mote_put_compiled(&compiled, document.scene, &(mote_asset_pack){0}, NULL);
     mote_document_free(&document);
-    bool answered = compiled.failed ? mote_fail_memory(&call->error)
-                                    : mote_answer(call, 200, "application/cbor", compiled.data, compiled.size);
+    bool answered = is_made ? mote_answer(call, 200, "application/cbor", compiled.data, compiled.size)
+                            : mote_fail_memory(&call->error);
     mote_buffer_free(&compiled);
     return answered;
 }

@@ -6,7 +6,7 @@ import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
 import { PNG } from "pngjs";
-import { launchBrowser, openStill, readPixels } from "./support/browser.js";
+import { launchBrowser, openPage, openStill, readPixels } from "./support/browser.js";
 import { difference, nativePicture, PLAIN, sceneFile } from "./support/likeness.js";
 import { MOTE, startServer, temporaryFolder, until } from "./support/server.js";
 
@@ -234,5 +234,19 @@ for (const [name, render] of Object.entries(RENDERERS)) {
       const [peak, lit] = [Math.max(...light), light.filter((value) => value > 0.02).length];
       assert.ok(peak > 0.07 && peak < 0.215 && lit > 150, `${kind}: ${peak} over ${lit} pixels`);
     }
+  });
+}
+
+for (const mode of ["seed", "snapshot"]) {
+  test(`${mode}: a look's lengths follow its effect's scale`, async () => {
+    const effects = { it: { scale: 3, systems: { band: still([0, 0, 0], 1, { type: "ribbon", gap: 2 }) } } };
+    await server.request("PUT", `/v1/scenes/${mode}`, { effects });
+    const page = await openPage(browser, `${server.url}/s/${mode}?bare&mode=${mode}`, { width: 32, height: 32 });
+    const gapIs = (gap) => window.moteViewport?.picture?.description.systems[0]?.look.gap === gap;
+    await until(() => page.evaluate(gapIs, 6));
+    await server.request("PATCH", `/v1/scenes/${mode}/effects/it?over=0.1`, { scale: 0.5 });
+    await until(() => page.evaluate(gapIs, 1));
+    assert.equal(await page.evaluate(() => mote.stats().mode), mode);
+    await page.close();
   });
 }

@@ -128,6 +128,24 @@ test("a recording plays to its end and holds, and can be wound back", async () =
   assert.match(refusal, /recording cannot be changed/);
 });
 
+test("an earlier engine's compiled recording plays whole, and a later engine's file asks for an upgrade", async () => {
+  const old = "tests/fixtures/0.1.0-engine-1/show.cbor";
+  copyFileSync(old, join(folder, "old.mote"));
+  const later = execFileSync(MOTE, ["compile", "flame", "--out", "-"]);
+  later[later.indexOf("engine") + "engine".length]++;
+  writeFileSync(join(folder, "later.mote"), later);
+  const expected = JSON.parse(execFileSync(MOTE, ["simulate", old, "--ticks", "100"], { stdio: "pipe" }));
+  const { particles, refusal } = await page.evaluate(async () => {
+    const { client } = game.add(new LocalClient({ compiled: await load("old") }));
+    client.setSpeed(0);
+    await client.seek(100);
+    const other = game.add(new LocalClient()).client;
+    return { particles: client.stats().particles, refusal: await other.play(await load("later")).catch(String) };
+  });
+  assert.equal(particles, expected.particles);
+  assert.match(refusal, /engine version \d+, and this client reads up to \d+: upgrade Mote/);
+});
+
 for (const kind of ["local", "live"]) {
   test(`a ${kind} effect follows an object that leaps 2 m a frame with no gaps, and a jump leaves no streak`, async () => {
     await putScene(server, kind, { effects: { trail: EFFECTS.trail } });

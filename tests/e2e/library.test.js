@@ -289,6 +289,15 @@ test("with no server, a restart plays the show again", async () => {
   await source.close();
 });
 
+test("with no server, a mistyped argument is refused by a write and ignored by a GET", async () => {
+  const source = open("flame");
+  const refused = await source.request("PUT", "/effects/effect/intensity?ovr=2", "3");
+  assert.equal(refused.status, 422);
+  assert.match(JSON.stringify(refused), /did you mean \W+over/);
+  assert.equal((await source.request("GET", "/effects?ovr=2")).status, 200);
+  await source.close();
+});
+
 test("cloth comes as quads with unit normals, and trails as a layer of their own", async () => {
   const source = open("flag", { paused: 1 });
   await source.ask("seek 5");

@@ -1,6 +1,7 @@
 /** Carries out a local client's changes, through host/wasm/directing.c. */
 import type { Direction } from "../client/messages.ts";
 import { type Engine, need, type Pointer } from "./engine.ts";
+import { whyRefused } from "./refusal.ts";
 
 const NAME_SIZE = 65;
 
@@ -45,7 +46,7 @@ export function direct(engine: Engine, player: Pointer, direction: Direction): s
   const { action, name, compiled } = direction;
   if (compiled) {
     const source = engine.withCopy(compiled, (at) => exports.mote_player_create(at, compiled.length));
-    if (!source) return "This is not what this version's `mote compile` writes, or memory ran out.";
+    if (!source) return whyRefused(engine, compiled);
     const refusal = copyEffect(engine, player, source, direction);
     exports.mote_player_destroy(source);
     return refusal;

@@ -4,6 +4,7 @@ import { NO_STATS, type Stats } from "../client/types.ts";
 import { TICK_RATE } from "../picture.ts";
 import { direct } from "./directing.ts";
 import { type Engine, need, type Pointer } from "./engine.ts";
+import { whyRefused } from "./refusal.ts";
 import { SLICE, type Source, seconds, soon } from "./source.ts";
 
 /** Time beyond this, in seconds, is skipped instead of simulated: nobody else is watching. */
@@ -95,7 +96,7 @@ export class Player implements Source {
     const { exports } = this.#engine;
     if (this.#player) exports.mote_player_destroy(this.#player);
     this.#player = this.#engine.withCopy(this.#compiled, (at) => exports.mote_player_create(at, this.#compiled.length));
-    if (!this.#player) throw new Error("This is not what this version's `mote compile` writes, or memory ran out.");
+    if (!this.#player) throw new Error(whyRefused(this.#engine, this.#compiled));
   }
 
   #keepAssets(compiled: Uint8Array): void {

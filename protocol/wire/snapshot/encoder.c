@@ -1,5 +1,6 @@
 #include "protocol/wire/snapshot.h"
 
+#include "engine/looks/look.h"
 #include "engine/schema/binary.h"
 #include "protocol/wire/frames.h"
 #include "protocol/wire/meshes.h"
@@ -16,6 +17,7 @@ typedef struct {
     bool local;
     char effect[MOTE_NAME_SIZE], name[MOTE_NAME_SIZE];
     mote_buffer look; /* as last sent */
+    float look_scale;
     mote_track track;
     uint32_t costly_snapshots, restless_snapshots, halvings;
 } followed_system;
@@ -210,7 +212,7 @@ static bool start_system(followed_system *system, const mote_view *view) {
 }
 
 static void encode_look(mote_buffer *out, const mote_view *view) {
-    mote_encode_item(out, mote_type_field(&mote_system_type, "look"), view->look, MOTE_DESCRIBED);
+    mote_describe_look(out, view->look, view->frame.scale);
 }
 
 /* Moves `old` to the encoder's list, or with NULL starts a system there. A new look is waiting in the scratch buffer.
@@ -224,6 +226,7 @@ static void put_system(mote_snapshot_encoder *encoder, followed_system *old, mot
         out->failed = true;
         return;
     }
+    system->look_scale = view.frame.scale;
     uint32_t start = begin_system(out, system, !old);
     if (encoder->scratch.size || encoder->scratch.failed)
         put_if_changed(out, MOTE_SECTION_LOOK, &system->look, &encoder->scratch);
@@ -284,7 +287,7 @@ static void put_systems(mote_snapshot_encoder *encoder, const mote_world *world,
         uint32_t first = next;
         bool is_new = !take_system(&old, &next, &view, &taken);
         put_departed(encoder, &old, first, next, out);
-        if (is_new || revised)
+        if (is_new || revised || taken.look_scale != view.frame.scale)
             encode_look(&encoder->scratch, &view);
         put_system(encoder, is_new ? NULL : &taken, view, out);
     }
