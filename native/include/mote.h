@@ -54,7 +54,7 @@ typedef struct {
     float angle; /* radians */
     uint32_t id;
     uint16_t progress; /* through its life, 0 to 65535 */
-    uint16_t aspect;   /* width over height, in 256ths */
+    uint16_t aspect;   /* width over height, in 256ths; in a ribbon, a number that changes where it breaks */
 } mote_particle;
 
 /* What a layer's array holds. Skip a layer whose form you do not know. */
