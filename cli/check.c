@@ -22,6 +22,10 @@ int mote_check_command(int argc, char **argv) {
     mote_document document;
     if (!mote_load_scene(name, budget, assets, &document))
         return MOTE_EXIT_FAILED;
+    if (document.excused) {
+        mote_document_free(&document);
+        return MOTE_EXIT_FAILED;
+    }
     uint32_t effects = document.scene->effects.count, cues = document.scene->cues.count;
     if (print) {
         status = mote_print_json(document.json);

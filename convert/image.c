@@ -18,9 +18,11 @@ const char *mote_decode_stored_image(const mote_buffer *file, mote_image *image)
     image->pixels =
         (void *)(is_webp ? WebPDecodeRGBA(file->data, file->size, &image->width, &image->height)
                          : stbi_load_from_memory(file->data, size, &image->width, &image->height, &channels, 4));
-    if (!image->pixels || image->width < 1 || image->height < 1)
-        return is_webp ? "it is damaged or animated" : "it is damaged or cut short";
-    return NULL;
+    if (image->pixels && image->width > 0 && image->height > 0)
+        return NULL;
+    WebPBitstreamFeatures webp;
+    bool is_animated = is_webp && WebPGetFeatures(file->data, file->size, &webp) == VP8_STATUS_OK && webp.has_animation;
+    return is_animated ? "it is animated" : "it is damaged or cut short";
 }
 
 const char *mote_decode_raw_image(const mote_buffer *file, mote_image *image) {

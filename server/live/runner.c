@@ -133,6 +133,9 @@ static bool begin_epoch(mote_runner *runner) {
 }
 
 static bool step(mote_runner *runner) {
+    for (uint32_t tier = 0; tier < MOTE_TIERS; tier++)
+        if (runner->tiers[tier].encoder)
+            mote_snapshot_watch(runner->tiers[tier].encoder, runner->world);
     if (!mote_world_step(runner->world) || !mote_history_note_step(runner->history, runner->world))
         return false;
     runner->made.ticks++;

@@ -212,7 +212,7 @@ test("a fader reaches speed 0, and every whole number", async () => {
     [`${emitter}/shape/points`, 5.4, 5],
     [`${emitter}/shape/radius`, 5.4, 5.4],
     ["/effects/jet/systems/main/capacity", 999.5, 1000],
-    ["/effects/jet/systems/main/look/flipbook/columns", 2.2, 2],
+    ["/effects/jet/systems/main/look/trail/points", 5.2, 5],
     ["/effects/jet/playing", 0.2, false],
     ["/seed", 41.9, 42],
   ];

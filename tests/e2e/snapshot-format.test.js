@@ -96,3 +96,29 @@ test("a second decoder follows the server, and agrees bit for bit with a late jo
     assert.ok(early.viewer.seen.has(section), `no snapshot had ${section}`);
   }
 });
+
+test("a one-shot that is over between two snapshots reaches a second decoder, with its last place", async (t) => {
+  const server = await startServer();
+  t.after(() => server.stop());
+  assert.equal((await server.request("PUT", "/v1/scenes/flash", { effects: {} })).status, 201);
+  const { tick } = (await server.request("POST", "/v1/scenes/flash/pause")).body;
+  const { frames } = await server.connect("flash", { mode: "snapshot" });
+  const viewer = new SnapshotViewer();
+  const reach = (wanted) =>
+    until(() => {
+      for (const message of frames.splice(0)) viewer.receive(message);
+      return viewer.tick === wanted;
+    });
+  await reach(tick);
+
+  const muzzle = { bursts: { now: { count: 5 } }, life: 0.04, speed: 6, spread: 0, direction: [1, 0, 0] };
+  await server.request("POST", "/v1/scenes/flash/effects", { systems: { flash: { emitters: { muzzle } } } });
+  await server.request("POST", "/v1/scenes/flash/step?ticks=3");
+  await reach(tick + 3);
+  const [{ slots }] = viewer.systems.values();
+  assert.deepEqual([slots.length, viewer.living().length], [5, 0]);
+  for (const { ending } of slots) {
+    assert.equal(ending.early, 1);
+    assert.ok(Math.abs(ending.place[0] - (6 * 2) / 60) <= 0.001, `last seen at ${ending.place}`);
+  }
+});

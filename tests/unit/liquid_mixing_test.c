@@ -45,6 +45,18 @@ static void a_thick_film_creeps_as_its_viscosity_says(void **state) {
     }
 }
 
+static void a_sliding_floor_carries_a_thick_film(void **state) {
+    (void)state;
+    test_world world = pour("'dimensions': 2, 'viscosity': 4", block(0, 0.3, 3, 0.6, 0, "'speed': 0"), NULL,
+                            "'pull': {'type': 'force', 'acceleration': [0, -1, 0]}, 'floor': {'type': 'collide', "
+                            "'shape': {'type': 'plane'}, 'friction': 1}");
+    test_world_run(&world, 30);
+    test_world_request(&world, "PUT", "/effects/effect/systems/water/operators/floor/shape/center?over=2", "[2, 0, 0]");
+    test_particles film = after(&world, "{}", 125);
+    assert_near(test_mean(film, p.x), 2, 0.1);
+    test_world_destroy(&world);
+}
+
 static void thick_drops_keep_their_momentum_and_move_as_one(void **state) {
     (void)state;
     test_world world = pour("'viscosity': 15", block(-0.5, 0, 0.5, 0.5, 0.4, "'speed': 3, 'direction': [1, 0, 0]"),
@@ -77,6 +89,7 @@ static void heat_spreads_at_a_high_diffusivity_and_is_kept(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_thick_film_creeps_as_its_viscosity_says),
+        cmocka_unit_test(a_sliding_floor_carries_a_thick_film),
         cmocka_unit_test(thick_drops_keep_their_momentum_and_move_as_one),
         cmocka_unit_test(heat_spreads_at_a_high_diffusivity_and_is_kept),
     };

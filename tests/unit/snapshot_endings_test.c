@@ -196,6 +196,12 @@ static void the_dying_stay_on_their_side_of_a_collider(void **state) {
             assert_true(likeness_of(scenes[i], tier).lowest >= -1);
 }
 
+static void brief_particles_far_out_are_in_their_place(void **state) {
+    (void)state;
+    const char *far = "{'position': [3000, 0, 0], 'systems': {'s': {'emitters': {'e': {'rate': 310, 'life': 0.03}}}}}";
+    assert_true(likeness_of(far, 0).worst < 4);
+}
+
 static void the_cleared_do_not_fly_on_through_a_collider(void **state) {
     (void)state;
     test_stream stream = start(EFFECT(DOWN(3) "'rate': 600, 'life': 1", GRAVITY FLOOR, ""), 1);
@@ -225,6 +231,7 @@ int main(void) {
         cmocka_unit_test(children_born_on_a_snapshot_show_once),
         cmocka_unit_test(a_one_shot_that_is_over_between_two_snapshots_shows),
         cmocka_unit_test(the_dying_stay_on_their_side_of_a_collider),
+        cmocka_unit_test(brief_particles_far_out_are_in_their_place),
         cmocka_unit_test(the_cleared_do_not_fly_on_through_a_collider),
         cmocka_unit_test(a_thinned_tier_thins_brief_particles_too),
     };

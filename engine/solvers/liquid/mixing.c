@@ -67,6 +67,7 @@ bool MOTE_WIDE(mote_mix_velocities)(mote_mixer *mixer, mote_flow *flow, mote_mix
             floatw grip =
                 2 * wall->share * t * t * floatw_min(wall->friction, floatw_splat(1)) * flow->packing->wall_contact;
             contact += grip;
+            from_walls = vec3w_along(from_walls, wall->velocity, grip);
         }
         all[i] = begin(flow->velocity[i], contact, from_walls, mixing.share);
     }

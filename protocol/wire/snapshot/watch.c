@@ -71,7 +71,7 @@ static inline mote_vec3 vector_at(const mote_chunk *chunk, mote_channel first, u
 
 static inline mote_sighting sight(const mote_view *view, const mote_chunk *chunk, uint32_t i, uint32_t tick) {
     mote_vec3 at = vector_at(chunk, MOTE_X, i);
-    at = view->local ? mote_frame_point(&view->frame, at) : at;
+    at = view->local ? mote_frame_point(&view->frame, at) : mote_add(at, view->origin);
     return (mote_sighting){{at.x, at.y, at.z}, tick};
 }
 
