@@ -177,7 +177,7 @@ static void on_piece(mote_websocket *socket, const void *bytes, size_t size) {
         return;
     if (lws_remaining_packet_payload(socket->wsi) > limit ||
         received->size + size + lws_remaining_packet_payload(socket->wsi) > limit) {
-        char reason[64];
+        char reason[sizeof socket->close_reason];
         snprintf(reason, sizeof reason, "the message is larger than the limit of %zu bytes", limit);
         mote_websocket_close(socket, MOTE_CLOSE_TOO_LARGE, reason);
         return;
