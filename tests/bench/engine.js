@@ -1,4 +1,5 @@
 // The fountain beside its floor and its peers, natively and in Chromium.
+import "../e2e/support/es2023.js";
 import { inChromium, joinLate, withChromium } from "./engine/chromium.js";
 import { printTable, printTargets } from "./figures.js";
 import { BUILD, compiled, memoryPass, native, program, race } from "./race.js";

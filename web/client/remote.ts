@@ -23,7 +23,7 @@ export class Remote {
     this.#connection = new Connection(undefined, {
       opened: () => this.#change({ state: "live", detail: "" }),
       changed: (status) => this.#change(status),
-      announced: (detail) => this.#events.dispatchEvent(new CustomEvent("event", { detail })),
+      announced: (detail) => this.#dispatch("event", detail),
       received() {},
     });
     this.#connection.open(this.#address);
@@ -73,6 +73,11 @@ export class Remote {
 
   #change(status: Status): void {
     this.#status = status;
-    this.#events.dispatchEvent(new CustomEvent("status", { detail: status }));
+    this.#dispatch("status", status);
+  }
+
+  /** Node 18 has no CustomEvent. */
+  #dispatch(name: "status" | "event", detail: unknown): void {
+    this.#events.dispatchEvent(Object.assign(new Event(name), { detail }));
   }
 }

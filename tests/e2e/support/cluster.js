@@ -2,8 +2,8 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { connect, createServer } from "node:net";
-import { crc32 } from "node:zlib";
 import { metrics } from "./api.js";
+import { crc32 } from "./crc32.js";
 import { startServer, temporaryFolder, until } from "./server.js";
 
 export const SHARDS = 17;

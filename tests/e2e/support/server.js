@@ -7,6 +7,7 @@ import { join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import WebSocket from "ws";
+import "./es2023.js";
 
 export const MOTE = resolve(process.env.MOTE ?? "build/mote");
 
