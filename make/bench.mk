@@ -26,7 +26,7 @@ BENCH_UNKNOWN = $(filter-out $(BENCH_PARTS),$(BENCH))
 $(CONTESTANTS)/ogre: tests/bench/engine/ogre.cpp tests/bench/engine/rounds.h
 	@mkdir -p $(@D)
 	@echo "  c++ $<" >&2
-	@$(CXX) -O2 -Wall -Wextra -Werror -I. $$(pkg-config --cflags OGRE | sed 's/-I/-isystem /g') \
+	@$(CXX) -O2 -Wall -Wextra $(FATAL_WARNINGS) -I. $$(pkg-config --cflags OGRE | sed 's/-I/-isystem /g') \
 		-DPLUGIN_DIRECTORY=\"$$(pkg-config --variable=plugindir OGRE)\" $< $$(pkg-config --libs OGRE) -o $@
 
 $(SOCKET_PROGRAMS): $(BUILD)/%: $(BUILD)/obj/%.o

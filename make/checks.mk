@@ -42,7 +42,8 @@ FORMATTED := $(shell find $(C_FOLDERS) -name '*.[ch]' -o -name '*.cpp' 2>/dev/nu
 tidy: $(patsubst %.c,build/tidy/%.ok,$(call sources,$(C_FOLDERS)))
 build/tidy/%.ok: %.c .clang-tidy $(filter %.h,$(FORMATTED))
 	@mkdir -p $(@D)
-	@clang-tidy --quiet $< -- $(COMMON_FLAGS) $(if $(filter host/wasm/%,$<),$(WASM_FLAGS),-D_GNU_SOURCE -Inative/include $(TIDY_FLAGS)) 2>$@.log || \
+	@clang-tidy --quiet $< -- $(COMMON_FLAGS) -Werror \
+		$(if $(filter host/wasm/%,$<),$(WASM_FLAGS),-D_GNU_SOURCE -Inative/include $(TIDY_FLAGS)) 2>$@.log || \
 		{ cat $@.log; exit 1; }
 	@touch $@
 

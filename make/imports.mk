@@ -4,7 +4,7 @@
 $(BUILD)/tests/imports/ogre: tests/imports/ogre.cpp tests/bench/engine/ogre.h
 	@mkdir -p $(@D)
 	@echo "  c++ $<" >&2
-	@$(CXX) -O1 -Wall -Wextra -Werror -I. $$(pkg-config --cflags OGRE | sed 's/-I/-isystem /g') \
+	@$(CXX) -O1 -Wall -Wextra $(FATAL_WARNINGS) -I. $$(pkg-config --cflags OGRE | sed 's/-I/-isystem /g') \
 		-DPLUGIN_DIRECTORY=\"$$(pkg-config --variable=plugindir OGRE)\" $< $$(pkg-config --libs OGRE) -o $@
 
 check-imports:

@@ -1,5 +1,5 @@
 # Installing and releasing; docs/install.md describes these.
-.PHONY: install uninstall dist deb check-release
+.PHONY: install uninstall dist deb check-release check-fresh
 
 PREFIX ?= /usr/local
 LIBDIR ?= $(PREFIX)/lib
@@ -53,3 +53,8 @@ deb:
 check-release:
 	@scripts/setup.sh test
 	node --test --test-reporter=spec tests/release/release.test.js
+
+# Needs root and the network, and builds everything twice, so it is not part of CI.
+check-fresh:
+	@scripts/setup.sh fresh
+	@scripts/check-fresh.sh $(RELEASE)

@@ -6,7 +6,9 @@ OPTIMIZE ?= -O2 -g
 
 # Fused multiply-add rounds once where wasm rounds twice, so viewers would drift from the server.
 EXACT := -ffp-contract=off -fno-math-errno -fno-strict-aliasing
-WARNINGS := -Wall -Wextra -Werror -Wshadow -Wvla
+# A newer compiler or library brings new warnings, which must not stop a user's build. .ci/run sets WERROR=1.
+FATAL_WARNINGS := $(if $(filter 1,$(WERROR)),-Werror)
+WARNINGS := -Wall -Wextra -Wshadow -Wvla $(FATAL_WARNINGS)
 COMMON_FLAGS := -std=c11 -I. $(EXACT) $(WARNINGS)
 # The shared library is linked from these objects too.
 RELOCATABLE := -fPIC -fno-semantic-interposition
@@ -22,7 +24,7 @@ FREESTANDING_SOURCES := $(call sources,engine protocol/wire)
 # Kernels are compiled once more for AVX2, which is picked at run time.
 WIDE_SOURCES := $(call sources,engine/wide engine/operators engine/shapes engine/triggers engine/solvers)
 CORE_OBJECTS := $(call objects,$(FREESTANDING_SOURCES) host/native.c)
-ifeq ($(LANES)$(findstring x86_64,$(shell $(CC) -dumpmachine)),x86_64)
+ifeq ($(LANES)$(findstring x86_64,$(shell $(CC) -dumpmachine 2>/dev/null)),x86_64)
 CORE_OBJECTS += $(call objects,$(WIDE_SOURCES),.avx2)
 NATIVE_FLAGS += -DMOTE_HAS_AVX2
 endif

@@ -2,8 +2,9 @@
 WEB := build/web
 PACKAGE := build/mote-particles
 WASM := build/wasm/replica.wasm
-# Not an older one: its wasm back end can move a load that fills a vector past a store to the same place.
-CLANG ?= clang-16
+# Before version 16, clang can move a load that fills a wasm vector past a store to the same place.
+DEFAULT_CLANG := $(if $(shell command -v clang-16),clang-16,clang)
+CLANG ?= $(DEFAULT_CLANG)
 WASM_FLAGS := --target=wasm32 -O2 -msimd128 -mbulk-memory -mnontrapping-fptoint -ffreestanding -fvisibility=hidden
 WASM_OBJECTS := $(patsubst %.c,build/wasm/%.o,$(FREESTANDING_SOURCES) $(call sources,host/wasm))
 WASM_EXPORTS := allocate release player_create player_destroy player_draw \

@@ -1,18 +1,26 @@
 #!/bin/sh
-# Installs the Debian packages that a job needs and that are missing: setup.sh build|cluster|test|lint|firefox|bench|deb|fuzz
+# Installs the Debian packages that a job needs and that are missing: setup.sh build|cluster|test|lint|firefox|bench|deb|fuzz|fresh
 set -eu
 
-build="gcc libc6-dev clang-16 lld-16 nodejs npm libwebsockets-dev libwebsockets-evlib-uv libuv1-dev libcjson-dev libzstd-dev
+# The wasm needs clang 16 or later (make/web.mk says why), and Debian 12's default is 14.
+case $(cat /etc/debian_version 2>/dev/null) in
+12.* | bookworm*) clang="clang-16 lld-16" ;;
+*) clang="clang lld" ;;
+esac
+
+build="gcc libc6-dev $clang nodejs npm libwebsockets-dev libwebsockets-evlib-uv libuv1-dev libcjson-dev libzstd-dev
   libhttp-parser-dev libsqlite3-dev libssl-dev libutf8proc-dev zstd liblo-dev"
 build="$build libegl-dev libgles-dev libgl1-mesa-dri libpng-dev libsdl2-dev libstb-dev" # for mote render and mote view
 build="$build libassimp-dev libmeshoptimizer-dev libwebp-dev libseccomp-dev libfreetype-dev fonts-dejavu-core" # for mote-convert and text shapes
+build="$build g++ libdraco-dev libexif-dev" # for compressed models and photographs
 build="$build libnats-dev zlib1g-dev" # for clusters
 build="$build libexpat1-dev libplist-dev libtiff-dev zlib1g-dev" # for mote import
 test="libcmocka-dev chromium curl liblo-tools nats-server nginx-light openssl python3 sqlite3 qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross"
 test="$test pkg-config dpkg-dev groff-base" # for an install
 test="$test xdotool xvfb" # for mote view
+test="$test gltfpack draco" # to make compressed models
 lint="libcmocka-dev clang-format clang-tidy"
-bench="g++ pkg-config libogre-1.12-dev libcmocka-dev chromium"
+bench="pkg-config libogre-1.12-dev libcmocka-dev chromium"
 
 case ${1:-} in
 build) wanted=$build ;;
@@ -23,7 +31,8 @@ deb) wanted="$build dpkg-dev" ;;
 firefox) wanted="$build firefox-esr" ;;
 bench) wanted="$build $bench" ;;
 fuzz) wanted="$build libcmocka-dev clang libclang-rt-dev" ;;
-*) echo "usage: setup.sh build|cluster|test|lint|firefox|bench|deb|fuzz" >&2 && exit 2 ;;
+fresh) wanted="debootstrap debian-archive-keyring ca-certificates curl" ;;
+*) echo "usage: setup.sh build|cluster|test|lint|firefox|bench|deb|fuzz|fresh" >&2 && exit 2 ;;
 esac
 
 if ! command -v dpkg-query >/dev/null; then
