@@ -13,7 +13,7 @@ COMMON_FLAGS := -std=c11 -I. $(EXACT) $(WARNINGS)
 # The shared library is linked from these objects too.
 RELOCATABLE := -fPIC -fno-semantic-interposition
 NATIVE_FLAGS = $(COMMON_FLAGS) -D_GNU_SOURCE $(RELOCATABLE) $(OPTIMIZE) $(if $(LANES),-DMOTE_LANES=$(LANES)) $(CFLAGS)
-LIBRARIES := -lwebsockets -lhttp_parser -luv -lcjson -lzstd -lsqlite3 -lssl -lcrypto -lutf8proc -llo -lnats -lz -lm -pthread
+LIBRARIES := -lwebsockets -lhttp_parser -luv -lcjson -lzstd -lsqlite3 -lssl -lcrypto -lutf8proc -lnats -lz -lm -pthread
 
 sources = $(sort $(shell find $(1) -name '*.c' 2>/dev/null))
 objects = $(patsubst %.c,$(BUILD)/obj/%$(2).o,$(1))
