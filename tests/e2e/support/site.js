@@ -43,5 +43,11 @@ export async function serveFolder(folder) {
     }
   });
   await once(site.listen(0, "127.0.0.1"), "listening");
-  return { url: `http://127.0.0.1:${site.address().port}`, close: () => site.close().closeAllConnections() };
+  return {
+    url: `http://127.0.0.1:${site.address().port}`,
+    close() {
+      site.close();
+      site.closeAllConnections();
+    },
+  };
 }
