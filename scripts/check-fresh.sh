@@ -23,6 +23,7 @@ git diff --quiet HEAD || echo "This tries the last commit, and leaves out the ch
 
 inputs=$(mktemp -d)
 trap 'rm -rf "$inputs"' EXIT
+trap 'exit 130' INT
 commit=$(git rev-parse --short HEAD)
 git bundle create -q "$inputs/mote.bundle" HEAD
 
