@@ -29,6 +29,15 @@ static inline void mote_zero(void *memory, size_t size) {
 }
 
 bool mote_same_bytes(const void *a, const void *b, size_t size);
+/* The same for a small struct of 32-bit members, in a few instructions and with no call. */
+static inline bool mote_same_words(const void *a, const void *b, size_t size) {
+    uint32_t differences = 0;
+#pragma GCC unroll 16
+    for (size_t i = 0; i < size / sizeof differences; i++)
+        differences |= ((const uint32_t *)a)[i] ^ ((const uint32_t *)b)[i];
+    return !differences;
+}
+
 size_t mote_text_length(const char *text);
 int mote_text_compare(const char *a, const char *b);
 

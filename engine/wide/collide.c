@@ -30,7 +30,7 @@ MOTE_INLINE intw is_resting(const leg *path, const mote_contact *at) {
     return (before + gain * at->crossing.share) * path->left <= 1.5f * floatw_at_least(gain, 0);
 }
 
-static void turn_back(const leg *path, const mote_contact *at, intw resting, leg *next) {
+MOTE_INLINE void turn_back(const leg *path, const mote_contact *at, intw resting, leg *next) {
     vec3w normal = at->crossing.normal, gain = vec3w_sub(path->to_velocity, path->from_velocity);
     floatw share = at->crossing.share;
     vec3w velocity = vec3w_along(path->from_velocity, gain, share);
@@ -71,7 +71,7 @@ MOTE_INLINE floatw lift_for_curve(const leg *path, vec3w normal, vec3w came, vec
 }
 
 /* The rest of the step after meeting a surface that stands still. */
-static leg rebound(const leg *path, const mote_contact *at, floatw seconds, intw resting, floatw still) {
+MOTE_INLINE leg rebound(const leg *path, const mote_contact *at, floatw seconds, intw resting, floatw still) {
     vec3w normal = at->crossing.normal, point = vec3w_lerp(path->from, path->to, at->crossing.share);
     leg next = {.left = path->left * (1 - at->crossing.share), .normal = normal};
     turn_back(path, at, resting, &next);
@@ -98,18 +98,19 @@ MOTE_INLINE leg seen_from(leg path, vec3w drift, floatw ticks) {
     return path;
 }
 
-MOTE_INLINE floatw ticks_left(const mote_step *step, uint32_t i, floatw share) {
-    return share * step->ticks[i] + step->ticks_after;
-}
-
-MOTE_INLINE mote_segment segment_of(const mote_step *step, uint32_t i, const leg *path) {
-    return (mote_segment){path->from, path->to, ticks_left(step, i, path->left), floatw_splat(step->ticks_after)};
+/* The two times are shares of the step that are left. Only moving colliders read them. */
+MOTE_INLINE mote_segment segment_of(const mote_step *step, uint32_t i, vec3w from, vec3w to, floatw from_left,
+                                    floatw to_left, bool has_motion) {
+    if (!has_motion)
+        return (mote_segment){from, .to = to};
+    return (mote_segment){from, to, from_left * step->ticks[i] + step->ticks_after,
+                          to_left * step->ticks[i] + step->ticks_after};
 }
 
 /* Leaving a surface by its gap could cross another at a sharp corner, so that short way is swept as well. */
-static void keep_gap_clear(const mote_nearby *nearby, const mote_step *step, uint32_t i, const leg *path, intw hit,
-                           leg *next) {
-    mote_segment way = {path->from, next->from, ticks_left(step, i, path->left), ticks_left(step, i, next->left)};
+MOTE_INLINE void keep_gap_clear(const mote_nearby *nearby, const mote_step *step, uint32_t i, const leg *path, intw hit,
+                                bool has_motion, leg *next) {
+    mote_segment way = segment_of(step, i, path->from, next->from, path->left, next->left, has_motion);
     mote_contact crossed;
     if (!MOTE_WIDE(mote_find_contact)(nearby, step, i, &way, hit, &crossed))
         return;
@@ -117,7 +118,7 @@ static void keep_gap_clear(const mote_nearby *nearby, const mote_step *step, uin
     next->to = vec3w_select(blocked, vec3w_add(vec3w_sub(next->to, next->from), path->from), next->to);
     next->from = vec3w_select(blocked, path->from, next->from);
     /* That place is known to be clear only at the moment when the particle was there. */
-    if (nearby->plan->has_moving_colliders)
+    if (has_motion)
         next->left = floatw_select(blocked, path->left, next->left);
 }
 
@@ -127,8 +128,8 @@ MOTE_INLINE vec3w birthplace(const mote_step *step, uint32_t i, const mote_conta
     return vec3w_along(next->from, at->crossing.normal, 2 * at->shear * apart * next->left);
 }
 
-static void note_contact(mote_step *step, uint32_t i, const mote_contact *at, const leg *next, vec3w place, intw hit,
-                         intw impact, intw resting) {
+MOTE_INLINE void note_contact(mote_step *step, uint32_t i, const mote_contact *at, const leg *next, vec3w place,
+                              intw hit, intw impact, intw resting) {
     const mote_chunk *chunk = &step->chunk;
     intw noted = (hit & (step->touch[i] > 1)) | (impact & ~step->impact[i]);
     step->touch[i] = floatw_select(noted, 1 - next->left, step->touch[i]);
@@ -150,11 +151,10 @@ MOTE_INLINE intw is_wedged(const mote_step *step, uint32_t i, const leg *path) {
 }
 
 /* `at` is the vector's first contact. */
-static void bounce(const mote_nearby *nearby, mote_step *step, uint32_t i, mote_contact *at) {
+MOTE_INLINE void bounce(const mote_nearby *nearby, mote_step *step, uint32_t i, mote_contact *at, bool has_motion) {
     leg path = {step->from[i], step_position(step, i), step->from_velocity[i], step_velocity(step, i),
                 .left = floatw_splat(1)};
     step->touch_position[i] = step->touch_velocity[i] = (vec3w){0};
-    const bool has_motion = nearby->plan->has_moving_colliders;
     for (int bounces = 1;; bounces++) {
         leg seen = path;
         floatw still = floatw_splat(STILL);
@@ -172,7 +172,7 @@ static void bounce(const mote_nearby *nearby, mote_step *step, uint32_t i, mote_
         leg next = rebound(&seen, at, step_seconds(step, i), resting, still);
         if (has_motion)
             next = seen_from(next, vec3w_scale(at->drift, floatw_splat(-1)), step->ticks[i]);
-        keep_gap_clear(nearby, step, i, &path, hit, &next);
+        keep_gap_clear(nearby, step, i, &path, hit, has_motion, &next);
         note_contact(step, i, at, &next, has_motion ? birthplace(step, i, at, &next) : next.from, hit, impact, resting);
         if (bounces == MAX_BOUNCES)
             next.to = has_motion ? MOTE_WIDE(mote_squeeze)(nearby, step, i, &next.from, next.left * step->ticks[i], at,
@@ -188,7 +188,7 @@ static void bounce(const mote_nearby *nearby, mote_step *step, uint32_t i, mote_
             path.to_velocity = vec3w_select(hit & is_wedged(step, i, &path), (vec3w){0}, path.to_velocity);
             break;
         }
-        mote_segment rest = segment_of(step, i, &path);
+        mote_segment rest = segment_of(step, i, path.from, path.to, path.left, floatw_splat(0), has_motion);
         if (!MOTE_WIDE(mote_find_contact)(nearby, step, i, &rest, hit, at))
             break;
     }
@@ -196,21 +196,29 @@ static void bounce(const mote_nearby *nearby, mote_step *step, uint32_t i, mote_
     chunk_set_vector(&step->chunk, MOTE_VX, i, path.to_velocity);
 }
 
-void MOTE_WIDE(mote_collide)(const mote_plan *plan, mote_step *step) {
+MOTE_INLINE void collide(const mote_plan *plan, mote_step *step, bool has_motion) {
     mote_nearby nearby;
     MOTE_WIDE(mote_find_nearby)(plan, step, &nearby);
     for (uint32_t i = 0; i < step->vectors; i++) {
         step->touch[i] = floatw_splat(MOTE_NEVER);
         step->impact[i] = (intw){0};
         if (nearby.count) {
-            mote_segment path = {step->from[i], step_position(step, i), ticks_left(step, i, floatw_splat(1)),
-                                 floatw_splat(step->ticks_after)};
+            mote_segment path = segment_of(step, i, step->from[i], step_position(step, i), floatw_splat(1),
+                                           floatw_splat(0), has_motion);
             intw alive = step->from_age[i] < chunk_array(&step->chunk, MOTE_LIFE)[i];
             mote_contact at;
             if (MOTE_WIDE(mote_find_contact)(&nearby, step, i, &path, alive, &at))
-                bounce(&nearby, step, i, &at);
+                bounce(&nearby, step, i, &at, has_motion);
         }
         if (plan->writes & 1U << MOTE_TOUCHING)
             chunk_array(&step->chunk, MOTE_TOUCHING)[i] = (floatw)(step->touch[i] <= 1);
     }
+}
+
+/* Compiled twice, so that colliders which stand still pay nothing for those that move. */
+void MOTE_WIDE(mote_collide)(const mote_plan *plan, mote_step *step) {
+    if (plan->has_moving_colliders)
+        collide(plan, step, true);
+    else
+        collide(plan, step, false);
 }

@@ -84,7 +84,7 @@ static void throw_particles(const mote_source *source, mote_nursery *nursery, ui
         .cap_height = (float)(1 - mote_cos_turns(emitter->spread / 360.0)),
     };
     shared.cap_height = mote_clamp(shared.cap_height, 0, 2);
-    bool moves = !mote_same_bytes(&source->from, &source->to, sizeof source->to);
+    bool moves = !mote_same_words(&source->from, &source->to, sizeof source->to);
     /* A point has no place to draw, and its outward direction is the costliest draw of all. */
     bool is_sampled = word || shape_of(&shape) != MOTE_WIDE(mote_shape_list)[0];
 

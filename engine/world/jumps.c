@@ -256,7 +256,7 @@ static mote_vec3 origin_for(const mote_effect_state *effect, const mote_system_s
 
 bool mote_take_jump(const mote_world *world, const mote_effect_state *effect, mote_system_state *system, int64_t tick) {
     mote_vec3 origin = origin_for(effect, system);
-    if (!mote_same_bytes(&origin, &system->surroundings.origin, sizeof origin))
+    if (!mote_same_words(&origin, &system->surroundings.origin, sizeof origin))
         system->plan.scene = NULL;
     if (mote_is_planned(world, effect, system) && !system->swarm.state)
         return true;

@@ -130,8 +130,9 @@ static void breed(mote_world *world, mote_effect_state *effect, uint32_t source,
     family.rule = binding->rule;
     mote_frame parents_space = mote_frame_of_space(effect, &effect->systems[source]);
     mote_frame own_space = mote_frame_of_space(effect, system);
-    family.changes_space = !mote_same_bytes(&parents_space, &own_space, sizeof own_space);
-    family.into_space = mote_frame_compose(&system->plan.from_world, &parents_space);
+    family.changes_space = !mote_same_words(&parents_space, &own_space, sizeof own_space);
+    if (family.changes_space)
+        family.into_space = mote_frame_compose(&system->plan.from_world, &parents_space);
     mote_source *from = &family.births.source;
     from->to = system->local ? mote_frame_identity() : effect->to;
     from->to.origin = (mote_vec3){0};

@@ -185,7 +185,7 @@ bool mote_pool_append(mote_pool *pool, const mote_kernels *kernels, const mote_c
 }
 
 void mote_pool_set_coasting(mote_pool *pool, const mote_kernels *kernels, const mote_coasting *coasting) {
-    pool->unsteady = !mote_same_bytes(&pool->coasting, coasting, sizeof *coasting);
+    pool->unsteady = !mote_same_words(&pool->coasting, coasting, sizeof *coasting);
     for (uint32_t i = 0; pool->unsteady && i < pool->block_count; i++)
         catch_up(pool, &pool->blocks[i], NULL);
     pool->coasting = *coasting;

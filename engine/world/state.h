@@ -158,7 +158,7 @@ static inline bool mote_is_simulated(const mote_world *world, const mote_effect_
 static inline bool mote_is_planned(const mote_world *world, const mote_effect_state *effect,
                                    const mote_system_state *system) {
     return system->plan.scene && system->planned_revision == world->revision &&
-           mote_same_bytes(&system->planned_frame, &effect->to, sizeof effect->to);
+           mote_same_words(&system->planned_frame, &effect->to, sizeof effect->to);
 }
 
 /* One of the effect's frames, in the system's space. */
