@@ -4,6 +4,7 @@
 
 uniform int uPieces;
 uniform vec3 uRotation; // Euler XYZ, in degrees
+uniform mat3 uTurn;     // of the fragments' effect
 uniform float uStride, uStand, uDepthShare;
 
 out vec3 vPoint, vNormal, vFromEye, vPaint, vLocal;
@@ -26,7 +27,7 @@ mat3 headed(vec3 way, float angle) {
 
 mat3 turnOf(Sprite s) {
 #if defined(FRAGMENTS)
-    return spun(s, s.angle);
+    return uTurn * spun(s, s.angle);
 #elif defined(FACING_TUMBLE)
     return tumble(s);
 #elif defined(FACING_LEVEL)

@@ -29,7 +29,7 @@ void main() {
 #else
     vec4 texel = vec4(square(saturated(1.0 - vPlace.x * vPlace.x)));
 #endif
-    result = blended(texel, vColor, vFade * clearance(vPlace.z, vPlace.w));
+    result = blended(texel, vColor, vFade * clearance(vPlace.z, vPlace.w) * liquidShare(vPlace.z));
 #ifndef HOSTED
     result = shareOf(result);
 #endif

@@ -59,5 +59,5 @@ void main() {
     // A prop's depth is that of one sample, up to half a pixel off, which would cut pieces out of what lies on it.
     depth -= fwidth(depth) * 0.5;
 #endif
-    result = blended(texel, vec4(vColor.rgb * vLight, vColor.a), vState.z * clearance(depth, vSun.z));
+    result = blended(texel, vec4(vColor.rgb * vLight, vColor.a), vState.z * clearance(depth, vSun.z) * liquidShare(depth));
 }

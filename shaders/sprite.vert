@@ -2,6 +2,7 @@
 #include "lib/lighting.glsl"
 
 uniform vec3 uAxis;
+uniform mat3 uTurn; // of a local system's effect
 uniform vec2 uAnchor; // the point of the sprite that lies at its particle, from -1 to 1
 uniform vec2 uLength; // of a stretched one, in sizes: at rest, and more for each m/s
 uniform float uStretch, uSoftness, uLit;
@@ -56,13 +57,13 @@ void main() {
     right = directionOr(span - toEye * dot(span, toEye), cross(up, toEye));
     extent.x = dot(span, right);
 #elif defined(FACING_AXIS)
-    up = normalize(rotation * uAxis);
+    up = normalize(rotation * uTurn * uAxis);
     right = directionOr(cross(up, toEye), vec3(1.0, 0.0, 0.0));
 #elif defined(FACING_FLAT)
     vec3 normal = normalize(uAxis);
     vec3 east = directionOr(cross(vec3(0.0, 1.0, 0.0), normal), vec3(1.0, 0.0, 0.0));
-    right = rotation * (east * cos(s.angle) + cross(normal, east) * sin(s.angle));
-    up = cross(rotation * normal, right);
+    right = rotation * uTurn * (east * cos(s.angle) + cross(normal, east) * sin(s.angle));
+    up = cross(rotation * uTurn * normal, right);
     vSun.z = 0.0;
 #elif defined(FACING_TUMBLE)
     mat3 turn = rotation * tumble(s);

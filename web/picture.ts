@@ -45,7 +45,8 @@ export interface Batch {
 /** Everything to draw but the sprites, with defaults filled in. web/render/ knows the fields of a stage and a look. */
 export interface Description<Stage = unknown, Look = unknown> {
   stage: Stage;
-  systems: { serial: number; effect: string; system: string; look: Look }[];
+  /** `turn` is the three axes of a look that its effect has turned. */
+  systems: { serial: number; effect: string; system: string; look: Look; turn?: number[] }[];
 }
 
 export const MESH_ROW = 1024;

@@ -36,7 +36,7 @@ int main(int argc, char **argv) {
     const char *name = NULL, *assets = NULL, *size = "1280x720";
     timing given = {0, UNSET, UNSET};
     double budget = mote_default_limits.particles;
-    mote_film film = {.lead = MOTE_TICK_RATE};
+    mote_film film = {.lead = UNSET};
     const mote_option options[] = {
         mote_scene_option(&name),
         {"--ticks", "N", "The tick to draw, at 60 a second; or where a sequence ends.", .number = &given.ticks,
@@ -51,8 +51,8 @@ int main(int argc, char **argv) {
          .whole = true},
         {"--fps", "RATE", "A sequence's frames a second. Default 60.", .number = &given.rate, .min = 0.001,
          .max = 100000},
-        {"--lead", "N", "Ticks in which trails and afterimages build up beforehand. Default 60.", .number = &film.lead,
-         .max = MOST_TICKS, .whole = true},
+        {"--lead", "N", "Ticks in which trails and afterimages build up first. Default: all they need.",
+         .number = &film.lead, .max = MOST_TICKS, .whole = true},
         mote_budget_option(&budget),
         mote_assets_option(&assets),
     };

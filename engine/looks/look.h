@@ -39,6 +39,10 @@ extern const mote_type mote_blink_type;
 
 /* Writes the look for a viewer, with every default, and with its lengths and speeds times its effect's `scale`. */
 void mote_describe_look(mote_buffer *out, const mote_variant *look, float scale);
+bool mote_look_is_ribbon(const mote_variant *look);
+bool mote_look_is_fragments(const mote_variant *look);
+/* Whether it is a sprite that `axis` aims. */
+bool mote_look_has_axis(const mote_variant *look);
 /* The trail that each particle of this look leaves, or NULL for none. */
 const mote_trail *mote_look_trail(const mote_variant *look);
 /* The model that this look shows and into how many pieces it is broken, or NULL for none. */
@@ -56,6 +60,5 @@ mote_model_use *mote_look_model(const mote_variant *look, uint32_t *pieces);
         MOTE_FIELD(GRADIENT, mote_look, heat_color, "", "Multiplies the particle's colour by its heat, 0 to 1.",       \
                    .flags = MOTE_OPTIONAL, .max = 1),                                                                  \
         MOTE_FIELD(RECORD, mote_look, blink, "", "Flashes each particle at its own phase.", .type = &mote_blink_type)
-bool mote_look_is_ribbon(const mote_variant *look);
 
 #endif

@@ -100,6 +100,8 @@ typedef struct {
         MOTE_FIELD(RECORD, any_look, feedback, "", "An afterimage of this system, in place of the scene's.",           \
                    .type = &mote_feedback_type)
 
+enum { FACING_AXIS = 2, FACING_FLAT };
+
 static const mote_field sprite_fields[] = {
     MOTE_LOOK_FIELDS,
     MOTE_FIELD(TEXT, any_look, texture, "", "A built-in picture, or an uploaded image's hash. Absent: `glow`.",
@@ -114,8 +116,8 @@ static const mote_field sprite_fields[] = {
     MOTE_FIELD(
         WORD, any_look, anchor, "", "The point of the sprite that lies at its particle.",
         MOTE_WORDS("center", "top", "bottom", "left", "right", "top-left", "top-right", "bottom-left", "bottom-right")),
-    MOTE_FIELD(VECTOR, any_look, axis, "", "For `axis` and `flat` facing, in world space.", .initial = {0, 1, 0},
-               .flags = MOTE_NONZERO, MOTE_ANY_PLACE),
+    MOTE_FIELD(VECTOR, any_look, axis, "", "For `axis` and `flat` facing, in the system's `space`.",
+               .initial = {0, 1, 0}, .flags = MOTE_NONZERO, MOTE_ANY_PLACE),
     MOTE_FIELD(NUMBER, any_look, stretch, "s", "For `velocity` facing: longer by the way it came in this time.",
                .initial = {0.03f}, .max = 10),
     MOTE_FIELD(NUMBER, any_look, length, "", "For `stretched` facing: times its size. Below 0 it reaches ahead.",
@@ -269,6 +271,15 @@ mote_model_use *mote_look_model(const mote_variant *look, uint32_t *pieces) {
         return NULL;
     *pieces = types[look->kind] == &model_type ? 1 : value->pieces;
     return &value->model;
+}
+
+bool mote_look_is_fragments(const mote_variant *look) {
+    return look->value && types[look->kind] == &fragments_type;
+}
+
+bool mote_look_has_axis(const mote_variant *look) {
+    const any_look *value = look->value;
+    return value && types[look->kind] == &sprite_type && (value->facing == FACING_AXIS || value->facing == FACING_FLAT);
 }
 
 bool mote_look_is_ribbon(const mote_variant *look) {

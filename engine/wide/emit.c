@@ -66,12 +66,8 @@ static void throw_particles(const mote_source *source, mote_nursery *nursery, ui
     const mote_chunk *chunk = &nursery->chunk;
     mote_frame identity = mote_frame_identity();
     mote_placed_shape shape = mote_place_shape(&emitter->shape, &identity);
-    if (shape_of(&shape)->is_assembled) {
-        mote_frame upright = mote_frame_inverse(&source->to);
-        for (int axis = 0; axis < 3; axis++)
-            shape.frame.axis[axis] = mote_frame_direction(&upright, shape.frame.axis[axis]);
+    if (shape_of(&shape)->is_assembled)
         shape.frame.scale = emitter->size.mean;
-    }
     mote_shape_scratch scratch;
     if (shape_of(&shape)->prepare)
         shape.parameters = shape_of(&shape)->prepare(shape.parameters, &scratch);

@@ -13,6 +13,7 @@
 
 /* A still with no camera is framed from this much of its past, as in the browser. */
 #define FRAMED_TICKS 300
+#define LEAST_LEAD MOTE_TICK_RATE
 
 typedef struct {
     const mote_film *film;
@@ -65,7 +66,7 @@ static bool visit(studio *self, uint64_t tick, const char *task, uint64_t goal) 
         if (task)
             mote_progress_show(&self->progress, task, mote_player_tick(self->player), goal);
     }
-    const mote_picture *picture = mote_player_draw(self->player, NULL);
+    const mote_picture *picture = mote_player_draw(self->player, &MOTE_FULL_DETAIL);
     if (picture)
         mote_renderer_show(self->renderer, picture);
     return true;
@@ -113,12 +114,37 @@ static bool save_frame(studio *self, uint64_t number) {
     return mote_frame_make_way(name, self->error) && mote_frame_write(name, &self->frame, self->error);
 }
 
+/* Sees the ticks before the first frame's. A system may come on the way that needs more of them, and then it starts
+ * again. */
+static bool lead_in(studio *self) {
+    const mote_film *film = self->film;
+    uint64_t first = (uint64_t)ceil(film->first);
+    double lead = film->lead < 0 ? fmax(LEAST_LEAD, mote_renderer_lead(self->renderer)) : film->lead;
+    for (;;) {
+        uint64_t start = (uint64_t)fmax(0, film->first - lead);
+        double needed = 0;
+        for (uint64_t tick = start; tick < first; tick++) {
+            if (!visit(self, tick, "ticks", first))
+                return false;
+            aim(self, (double)tick);
+            mote_renderer_pass_by(self->renderer, &self->shot);
+            needed = fmax(needed, mote_renderer_lead(self->renderer));
+        }
+        if (film->lead >= 0 || !start || needed <= lead)
+            return true;
+        lead = needed;
+        mote_renderer_forget(self->renderer);
+        if (!rewind_player(self))
+            return false;
+    }
+}
+
 /* Every tick is seen, so that trails and afterimages are the same at any frame rate. A frame between two ticks is drawn
  * back from the later, which has the particles that were born in between. */
 static bool shoot_frames(studio *self) {
     const mote_film *film = self->film;
     uint64_t frame = 0, first = (uint64_t)ceil(film->first);
-    for (uint64_t tick = (uint64_t)fmax(0, film->first - film->lead); frame < film->frames; tick++) {
+    for (uint64_t tick = first; frame < film->frames; tick++) {
         if (!visit(self, tick, frame ? NULL : "ticks", first))
             return false;
         for (; frame < film->frames && tick_of_frame(film, frame) <= (double)tick; frame++) {
@@ -145,8 +171,8 @@ static bool set_up(studio *self) {
     self->shot = (mote_shot){.tick = -1, .width = film->width, .height = film->height};
     self->frame = (mote_frame_pixels){malloc((size_t)film->width * film->height * 4), film->width, film->height,
                                       film->transparent};
-    self->renderer = mote_renderer_create(
-        &(mote_renderer_options){{find_asset, refuse_asset, self}, film->transparent, film->hides_props});
+    self->renderer = mote_renderer_create(&(mote_renderer_options){
+        {find_asset, refuse_asset, self}, film->transparent, film->hides_props, .is_unlimited = true});
     if (!self->frame.pixels || !self->renderer)
         return mote_fail_memory(self->error);
     mote_gpu trial = {0};
@@ -160,7 +186,7 @@ bool mote_film_shoot(const mote_film *film, const mote_buffer *compiled, mote_er
     if (!mote_frame_make_way(first_name, error) || !mote_headless_open(error))
         return false;
     studio self = {.film = film, .compiled = compiled, .error = error};
-    bool done = set_up(&self) && rewind_player(&self) && choose_camera(&self) && shoot_frames(&self);
+    bool done = set_up(&self) && rewind_player(&self) && choose_camera(&self) && lead_in(&self) && shoot_frames(&self);
     mote_progress_clear(&self.progress);
     mote_player_destroy(self.player);
     mote_renderer_destroy(self.renderer);

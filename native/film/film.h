@@ -13,7 +13,8 @@ typedef struct {
     /* Frame n shows the tick first + n * 60 / rate. */
     double first, rate;
     uint64_t frames;
-    double lead; /* ticks seen before the first frame, so that trails and afterimages build up */
+    double lead; /* ticks seen before the first frame, so that trails and afterimages build up; below 0, as many as they
+                    need */
 } mote_film;
 
 bool mote_film_shoot(const mote_film *film, const mote_buffer *compiled, mote_error *error);

@@ -27,7 +27,32 @@ static bool paint(mote_afterimage *image, mote_datum palette) {
     return true;
 }
 
+static uint32_t mix_floats(uint32_t key, const float *numbers, int count) {
+    for (int i = 0; i < count; i++) {
+        uint32_t bits;
+        mote_copy(&bits, &numbers[i], sizeof bits);
+        key = mote_mix(key, bits);
+    }
+    return key;
+}
+
+uint32_t mote_afterimage_key(mote_datum feedback) {
+    static const char *const names[] = {"seconds", "gain", "blur", "turn", "cycle"};
+    float row[KEY_WIDTH] = {0};
+    mote_datum_floats(mote_datum_member(feedback, "drift"), row, 3);
+    uint32_t key = mix_floats(0, row, 3);
+    for (size_t i = 0; i < MOTE_COUNT_OF(names); i++)
+        key = mix_floats(key, &(float){mote_datum_number(feedback, names[i], 0)}, 1);
+    mote_datum palette = mote_datum_member(feedback, "palette");
+    for (uint32_t left = mote_datum_open(&palette); left; left--) {
+        mote_datum_floats(mote_datum_next(&palette, NULL), row, KEY_WIDTH);
+        key = mix_floats(key, row, KEY_WIDTH);
+    }
+    return key;
+}
+
 void mote_afterimage_set(mote_afterimage *image, mote_datum feedback) {
+    image->key = mote_afterimage_key(feedback);
     image->seconds = mote_datum_number(feedback, "seconds", 1);
     image->gain = mote_datum_number(feedback, "gain", 0);
     image->blur = mote_datum_number(feedback, "blur", 0);

@@ -9,6 +9,7 @@
 typedef struct {
     bool in_use, has_begun, has_palette;
     uint32_t owner; /* the user's name for it */
+    uint32_t key;   /* of its settings */
     float seconds, gain, blur, turn, cycle;
     mote_vec3 drift;
     mote_target newer, older;
@@ -20,6 +21,8 @@ typedef struct {
 typedef void mote_deposit(void *data, const mote_afterimage *image, const mote_target *target, double tick,
                           float strength);
 
+/* The same for equal settings. */
+uint32_t mote_afterimage_key(mote_datum feedback);
 void mote_afterimage_set(mote_afterimage *image, mote_datum feedback);
 /* Brings it up to `tick`, in the shape of `scene`. `deposit` may be NULL. */
 void mote_afterimage_advance(mote_gpu *gpu, mote_afterimage *image, const mote_target *scene, double tick,

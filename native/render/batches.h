@@ -14,6 +14,7 @@ typedef struct {
     mote_box box;
     float depth; /* batches are drawn in falling order of this */
     GLuint image;
+    int afterimage; /* the place of the one that it feeds in this frame, or -1 */
     bool loaded;
     mote_vec3 sorted_along;
     mote_sprite_store store; /* passes to whichever batch has this place in the next picture */

@@ -30,6 +30,15 @@ bool mote_sight_sees(const mote_sight *sight, mote_box box) {
     return true;
 }
 
+float mote_sight_outside(const mote_sight *sight, mote_vec3 point) {
+    mote_vec3 away = mote_sub(point, sight->frame.origin);
+    float depth = mote_dot(away, sight->forward), reach[] = {sight->reach_x, sight->reach_y}, outside = 0;
+    for (int i = 0; i < 2; i++)
+        outside =
+            fmaxf(outside, (fabsf(mote_dot(away, sight->frame.axis[i])) - reach[i] * depth) / hypotf(1, reach[i]));
+    return outside;
+}
+
 mote_vec3 mote_sight_ray(const mote_sight *sight, float x, float y) {
     return mote_normalize(mote_frame_direction(&sight->frame, (mote_vec3){x * sight->reach_x, y * sight->reach_y, -1}));
 }

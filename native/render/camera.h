@@ -32,6 +32,8 @@ typedef struct {
 
 mote_sight mote_sight_of(const mote_camera *camera, float aspect);
 bool mote_sight_sees(const mote_sight *sight, mote_box box);
+/* How far `point` is beyond the furthest of the view's four sides; 0 within them. */
+float mote_sight_outside(const mote_sight *sight, mote_vec3 point);
 /* The direction seen at (x, y), each from -1 to 1. */
 mote_vec3 mote_sight_ray(const mote_sight *sight, float x, float y);
 

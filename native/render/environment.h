@@ -12,17 +12,19 @@ typedef struct {
     uint32_t seed; /* keeps lamps from flickering in step */
 } mote_lamp;
 
-/* The brightest so far, in that order. */
+/* Zeroed, it is empty. */
 typedef struct {
-    mote_lamp items[MOTE_MAX_LAMPS];
-    uint32_t count;
+    mote_lamp *items;
+    uint32_t count, capacity;
 } mote_lamps;
 
+/* Without the memory for it, the lamp stays dark. */
 void mote_lamps_add(mote_lamps *lamps, mote_lamp lamp);
 
-/* Sets the sky, the ambient light and the suns, and returns the stage's own lamps. */
-mote_lamps mote_environment_set_stage(mote_uniforms *uniforms, mote_datum stage);
-/* Set uOrigin first. */
-void mote_environment_set_moment(mote_uniforms *uniforms, const mote_lamps *lamps, double tick);
+/* Sets the sky, the ambient light and the suns, and makes `lamps` the stage's own. */
+void mote_environment_set_stage(mote_uniforms *uniforms, mote_datum stage, mote_lamps *lamps);
+/* Lights the moment with the lamps that matter most to `sight`. Set uOrigin first. */
+void mote_environment_set_moment(mote_uniforms *uniforms, const mote_lamps *lamps, const mote_sight *sight,
+                                 double tick);
 
 #endif

@@ -20,7 +20,7 @@ static void smooth(mote_gpu *gpu, const mote_target *from, const mote_target *in
     mote_gpu_pass(gpu, "liquid-smooth.frag", "", MOTE_REPLACE);
 }
 
-void mote_liquid_draw(mote_gpu *gpu, mote_liquid_passes *liquid, mote_batches *batches, const mote_target *target) {
+void mote_liquid_merge(mote_gpu *gpu, mote_liquid_passes *liquid, mote_batches *batches, const mote_target *target) {
     /* Half floats are too coarse for depth. */
     mote_deep_target_resize(gpu, &liquid->front, GL_RGBA32F, target->width, target->height, 0);
     mote_target_resize(gpu, &liquid->between, GL_RGBA32F, target->width, target->height);
@@ -38,6 +38,11 @@ void mote_liquid_draw(mote_gpu *gpu, mote_liquid_passes *liquid, mote_batches *b
         smooth(gpu, &liquid->front.color, &liquid->between, (mote_vec2){smoothing[i], 0});
         smooth(gpu, &liquid->between, &liquid->front.color, (mote_vec2){0, smoothing[i]});
     }
+    uniforms->uLiquid = liquid->front.color.texture;
+}
+
+void mote_liquid_shade(mote_gpu *gpu, const mote_liquid_passes *liquid, const mote_target *target) {
+    mote_uniforms *uniforms = &gpu->uniforms;
     uniforms->uFront = liquid->front.color.texture;
     uniforms->uBody = liquid->body.texture;
     uniforms->uBehind = liquid->behind.texture;

@@ -116,6 +116,7 @@ mote_drawn_look mote_look_read(mote_datum system) {
         .described = look,
         .solid = word_of(look, "shape", solids, MOTE_SOLID_CUBE),
         .axis = mote_datum_vector(look, "axis", (mote_vec3){0, 1, 0}),
+        .turn = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}},
         .stretch = mote_datum_is(look, "facing", "velocity") ? mote_datum_number(look, "stretch", 0) : 0,
         .anchor = anchor_of(look),
         .softness = mote_datum_number(look, "softness", 0),
@@ -134,6 +135,13 @@ mote_drawn_look mote_look_read(mote_datum system) {
     if (mote_datum_is(look, "facing", "stretched"))
         drawn.length =
             (mote_vec2){mote_datum_number(look, "length", 0), mote_datum_number(look, "length_per_speed", 0)};
+    mote_datum turn = mote_datum_member(system, "turn"), trail = mote_datum_member(look, "trail");
+    float axes[9] = {0};
+    mote_datum_floats(turn, axes, 9);
+    if (turn.at)
+        memcpy(drawn.turn, axes, sizeof axes);
+    drawn.trail_seconds =
+        mote_datum_number(trail, "seconds", 0) * (1 + 1 / (mote_datum_number(trail, "points", 3) - 2));
     drawn.trail = trail_material(look, &drawn.own);
     read_flipbook(&drawn, mote_datum_member(look, "flipbook"));
     return drawn;
@@ -143,6 +151,7 @@ void mote_look_set_uniforms(const mote_drawn_look *look, const mote_material *ma
     uniforms->uBrightness = material->brightness;
     uniforms->uCoverage = material->coverage;
     uniforms->uAxis = look->axis;
+    memcpy(uniforms->uTurn, look->turn, sizeof look->turn);
     uniforms->uStretch = look->stretch;
     uniforms->uAnchor = look->anchor;
     uniforms->uLength = look->length;

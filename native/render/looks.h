@@ -42,11 +42,12 @@ typedef struct {
     uint32_t serial, seed;
     mote_material own, trail;
     mote_solid solid;
-    mote_vec3 axis;
+    mote_vec3 axis, turn[3];
     float stretch, softness, lit, gap, clarity, foam, gloss, translucency;
     mote_vec4 accent, flipbook;
     mote_vec2 flipping, anchor, length; /* as their uniforms */
     float light_intensity, light_range, light_flicker;
+    float trail_seconds; /* how far back its oldest remembered point can lie */
     mote_datum feedback; /* absent unless it has an afterimage of its own */
     mote_datum described;
 } mote_drawn_look;

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-/* A batch draws no more vertices than this, so that no scene can stall the GPU. */
+/* A viewer's batch draws no more vertices than this, so that no scene can stall the GPU. */
 #define MOST_VERTICES 30000000
 
 struct mote_gpu_model {
@@ -73,7 +73,7 @@ void mote_model_draw(mote_gpu *gpu, mote_datum described, const char *vertex, co
     uniforms->uBurning = mote_datum_number(described, "glow", 0);
     if (!mote_gpu_use(gpu, vertex, fragment, flags))
         return;
-    uint32_t most = 1 + MOST_VERTICES / model->index_count;
+    uint32_t most = gpu->is_unlimited ? count : 1 + MOST_VERTICES / model->index_count;
     bool was_culling = glIsEnabled(GL_CULL_FACE);
     glDisable(GL_CULL_FACE);
     glBindVertexArray(model->array);

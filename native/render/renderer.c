@@ -15,7 +15,9 @@
 #include <stdio.h>
 #include <string.h>
 
-#define MOST_AFTERIMAGES 4
+#define MOST_AFTERIMAGES 16
+/* Times an afterimage's `seconds`. A thousandth of it is then left. */
+#define AFTERIMAGE_LEAD 1.5
 #define SCENE_AFTERIMAGE UINT32_MAX
 #define SAMPLES 4
 #define SOFT_KNEE 0.6f
@@ -36,7 +38,8 @@ struct mote_renderer {
     mote_datum background, post, cameras, feedback;
     mote_drawn_props props;
     mote_batches batches;
-    mote_lamps stage_lamps, lamps;
+    mote_lamps lamps; /* the stage's own come first */
+    uint32_t stage_lamp_count;
     mote_framing framing;
     double tick;
     /* The frame being drawn. */
@@ -56,16 +59,22 @@ mote_renderer *mote_renderer_create(const mote_renderer_options *options) {
     mote_gpu_open(&self->gpu);
     self->gpu.uniforms.uNoise = mote_noise_create(&self->gpu);
     self->transparent = self->batches.has_matte = options->transparent;
+    self->gpu.is_unlimited = options->is_unlimited;
     self->hides_props = options->hides_props;
     self->batches.images.assets = options->assets;
     return self;
 }
 
+void mote_renderer_forget(mote_renderer *self) {
+    for (int i = 0; i < MOST_AFTERIMAGES; i++)
+        mote_afterimage_free(&self->afterimages[i]);
+}
+
 void mote_renderer_destroy(mote_renderer *self) {
     if (!self)
         return;
-    for (int i = 0; i < MOST_AFTERIMAGES; i++)
-        mote_afterimage_free(&self->afterimages[i]);
+    mote_renderer_forget(self);
+    mote_release(self->lamps.items);
     mote_bloom_free(&self->bloom);
     mote_liquid_free(&self->liquid);
     mote_target_free(&self->scene);
@@ -103,7 +112,8 @@ static void describe(mote_renderer *self, const mote_picture *picture) {
     self->feedback = mote_datum_member(self->post, "feedback");
     if (mote_datum_number(self->feedback, "seconds", 0) <= 0)
         self->feedback = (mote_datum){0};
-    self->stage_lamps = mote_environment_set_stage(&self->gpu.uniforms, stage);
+    mote_environment_set_stage(&self->gpu.uniforms, stage, &self->lamps);
+    self->stage_lamp_count = self->lamps.count;
     mote_models_set(&self->gpu, picture);
     if (!self->hides_props)
         mote_props_set(&self->gpu, &self->props, mote_datum_member(stage, "props"));
@@ -116,7 +126,7 @@ void mote_renderer_show(mote_renderer *self, const mote_picture *picture) {
         memcmp(picture->description, self->description.data, picture->description_size) != 0)
         describe(self, picture);
     self->tick = picture->tick;
-    self->lamps = self->stage_lamps;
+    self->lamps.count = self->stage_lamp_count;
     mote_batches_set(&self->gpu, &self->batches, picture, &self->lamps);
     if (!mote_renderer_find_camera(self, NULL, &(mote_camera){0}))
         mote_framing_watch(&self->framing, picture);
@@ -178,7 +188,7 @@ static void look_through(mote_renderer *self, const mote_shot *shot) {
     uniforms->uRays[1] = mote_scale(sight->frame.axis[1], sight->reach_y);
     uniforms->uRays[2] = sight->forward;
     uniforms->uPixelAngle = 2 * sight->reach_y / (float)shot->height;
-    mote_environment_set_moment(uniforms, &self->lamps, shot->tick);
+    mote_environment_set_moment(uniforms, &self->lamps, sight, shot->tick);
 }
 
 /* Readies the uniforms for drawing batches into `target` as they are at `tick`. */
@@ -232,35 +242,61 @@ static mote_datum feedback_of(const mote_renderer *self, const mote_drawn_batch 
 static void deposit(void *data, const mote_afterimage *image, const mote_target *target, double tick, float strength) {
     mote_renderer *self = data;
     aim_batches(self, target, tick);
-    for (uint32_t i = 0, owner; i < self->batches.shown_count; i++)
-        if (feedback_of(self, self->batches.shown[i], &owner).at && owner == image->owner)
+    for (uint32_t i = 0; i < self->batches.shown_count; i++)
+        if (self->batches.shown[i]->afterimage == image - self->afterimages)
             mote_batch_draw(&self->gpu, &self->batches, self->batches.shown[i], strength);
 }
 
-/* Those in use come first, oldest first. MOST_AFTERIMAGES when there is no room for another. */
-static int afterimage_for(mote_renderer *self, uint32_t owner) {
-    int at = 0;
-    while (at < MOST_AFTERIMAGES && self->afterimages[at].in_use && self->afterimages[at].owner != owner)
-        at++;
-    if (at < MOST_AFTERIMAGES && !self->afterimages[at].in_use)
-        self->afterimages[at] = (mote_afterimage){.in_use = true, .owner = owner};
-    return at;
+/* Afterimages in use come first, oldest first. -1 when none has these settings. */
+static int afterimage_with(const mote_renderer *self, mote_datum feedback) {
+    uint32_t key = mote_afterimage_key(feedback);
+    for (int at = 0; at < MOST_AFTERIMAGES && self->afterimages[at].in_use; at++)
+        if (self->afterimages[at].key == key)
+            return at;
+    return -1;
+}
+
+/* For settings that none has: the one that `owner` fed before they changed, or a new one, or the nearest in length. */
+static int find_afterimage(mote_renderer *self, const bool *fed, mote_datum feedback, uint32_t owner) {
+    mote_afterimage *images = self->afterimages;
+    float seconds = mote_datum_number(feedback, "seconds", 1);
+    int nearest = 0;
+    for (int at = 0; at < MOST_AFTERIMAGES; at++) {
+        if (!images[at].in_use || (images[at].owner == owner && !fed[at])) {
+            images[at].in_use = true;
+            mote_afterimage_set(&images[at], feedback);
+            return at;
+        }
+        if (fabsf(images[at].seconds - seconds) < fabsf(images[nearest].seconds - seconds))
+            nearest = at;
+    }
+    return nearest;
+}
+
+/* Systems with equal settings share an afterimage. Those whose settings have not changed choose first. */
+static void assign_afterimages(mote_renderer *self, bool fed[MOST_AFTERIMAGES]) {
+    for (int round = 0; round < 2; round++)
+        for (uint32_t i = 0, owner; i < self->batches.shown_count; i++) {
+            mote_drawn_batch *drawn = self->batches.shown[i];
+            mote_datum feedback = feedback_of(self, drawn, &owner);
+            int at = feedback.at ? afterimage_with(self, feedback) : -1;
+            if (round && feedback.at && at < 0)
+                at = find_afterimage(self, fed, feedback, owner);
+            drawn->afterimage = at;
+            if (at >= 0 && !fed[at]) {
+                self->afterimages[at].owner = owner;
+                fed[at] = true;
+            }
+        }
 }
 
 static void advance_afterimages(mote_renderer *self, double tick) {
     bool fed[MOST_AFTERIMAGES] = {false};
-    for (uint32_t i = 0, owner; i < self->batches.shown_count; i++) {
-        mote_datum feedback = feedback_of(self, self->batches.shown[i], &owner);
-        int at = feedback.at ? afterimage_for(self, owner) : MOST_AFTERIMAGES;
-        if (at < MOST_AFTERIMAGES && !fed[at]) {
-            mote_afterimage_set(&self->afterimages[at], feedback);
-            fed[at] = true;
-        }
-    }
+    assign_afterimages(self, fed);
     for (int i = 0, kept = 0; i < MOST_AFTERIMAGES && self->afterimages[i].in_use; i++) {
+        mote_afterimage_advance(&self->gpu, &self->afterimages[i], &self->scene, tick, fed[i] ? deposit : NULL, self);
         mote_afterimage image = self->afterimages[i];
         self->afterimages[i] = (mote_afterimage){0};
-        mote_afterimage_advance(&self->gpu, &image, &self->scene, tick, fed[i] ? deposit : NULL, self);
         if (fed[i] || !mote_afterimage_is_spent(&image))
             self->afterimages[kept++] = image;
         else
@@ -285,6 +321,25 @@ void mote_renderer_pass_by(mote_renderer *self, const mote_shot *shot) {
         begin_frame(self, shot);
 }
 
+double mote_renderer_lead(const mote_renderer *self) {
+    double seconds = mote_datum_number(self->feedback, "seconds", 0) * AFTERIMAGE_LEAD;
+    for (uint32_t i = 0; i < self->batches.look_count; i++) {
+        const mote_drawn_look *look = &self->batches.looks[i];
+        seconds =
+            fmax(seconds, fmax(look->trail_seconds, mote_datum_number(look->feedback, "seconds", 0) * AFTERIMAGE_LEAD));
+    }
+    return ceil(seconds * MOTE_TICK_RATE);
+}
+
+/* `side` is uLiquidSide. */
+static void draw_translucent(mote_renderer *self, float side) {
+    self->gpu.uniforms.uLiquidSide = side;
+    for (uint32_t i = 0; i < self->batches.shown_count; i++)
+        if (mote_batch_pass(self->batches.shown[i]) == MOTE_PASS_TRANSLUCENT)
+            mote_batch_draw(&self->gpu, &self->batches, self->batches.shown[i], 1);
+    self->gpu.uniforms.uLiquidSide = 0;
+}
+
 static void draw_scene(mote_renderer *self, double tick) {
     mote_gpu *gpu = &self->gpu;
     bool has_liquid = self->batches.passes & 1U << MOTE_PASS_LIQUID;
@@ -300,13 +355,15 @@ static void draw_scene(mote_renderer *self, double tick) {
                                     : "background_color",
                   MOTE_REPLACE);
     aim_batches(self, &self->scene, tick);
-    if (has_liquid)
-        mote_liquid_draw(gpu, &self->liquid, &self->batches, &self->scene);
+    if (has_liquid) {
+        mote_liquid_merge(gpu, &self->liquid, &self->batches, &self->scene);
+        mote_target_bind(&self->liquid.behind);
+        draw_translucent(self, -1);
+        mote_liquid_shade(gpu, &self->liquid, &self->scene);
+    }
     for (int i = 0; i < MOST_AFTERIMAGES && self->afterimages[i].in_use; i++)
         mote_afterimage_show(gpu, &self->afterimages[i], tick);
-    for (uint32_t i = 0; i < self->batches.shown_count; i++)
-        if (mote_batch_pass(self->batches.shown[i]) == MOTE_PASS_TRANSLUCENT)
-            mote_batch_draw(gpu, &self->batches, self->batches.shown[i], 1);
+    draw_translucent(self, has_liquid);
 }
 
 /* Where the tone curve starts to bend. It leaves a flat background exactly the colour that was asked for. */

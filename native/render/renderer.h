@@ -14,6 +14,7 @@ typedef struct {
     mote_asset_finder assets;
     bool transparent; /* leaves out the background, and writes straight alpha */
     bool hides_props;
+    bool is_unlimited; /* draws every model, however long that takes */
 } mote_renderer_options;
 
 /* One frame. */
@@ -34,6 +35,10 @@ const char *mote_renderer_failure(mote_renderer *renderer);
 void mote_renderer_show(mote_renderer *renderer, const mote_picture *picture);
 /* Draws the last picture into `framebuffer`, which holds sRGB. */
 void mote_renderer_draw(mote_renderer *renderer, const mote_shot *shot, GLuint framebuffer);
+/* How many ticks of the past show in the trails and afterimages of the scene as it now is. */
+double mote_renderer_lead(const mote_renderer *renderer);
+/* Starts the afterimages afresh. */
+void mote_renderer_forget(mote_renderer *renderer);
 /* Lets afterimages see a moment for which no frame is wanted. */
 void mote_renderer_pass_by(mote_renderer *renderer, const mote_shot *shot);
 

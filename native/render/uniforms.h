@@ -7,8 +7,8 @@
 
 #include <GLES3/gl3.h>
 
-#define MOTE_MAX_SUNS 3
-#define MOTE_MAX_LAMPS 12
+#define MOTE_MAX_SUNS 8
+#define MOTE_MAX_LAMPS 32
 
 typedef struct {
     float x, y;
@@ -39,6 +39,7 @@ typedef struct {
     X(float, uBrightness) X(float, uCoverage) X(mote_vec3, uAxis) X(float, uStretch) X(float, uSoftness) \
     X(float, uLit) X(float, uGap) X(mote_vec4, uFlipbook) X(mote_vec2, uFlipping) \
     X(float, uGloss) X(float, uTranslucency) X(mote_vec4, uAccent) X(mote_vec2, uAnchor) X(mote_vec2, uLength) \
+    X(mote_vec3, uTurn, [3]) \
     /* A model */ \
     X(GLuint, uMesh) X(GLint, uPieces) X(mote_vec3, uRotation) X(float, uStride) X(float, uStand) \
     X(float, uDepthShare) X(mote_vec3, uInside) X(float, uBurning) \
@@ -50,7 +51,7 @@ typedef struct {
     X(mote_vec4, uTile) /* all 0: the whole picture */ \
     /* Liquids */ \
     X(GLint, uLayer) X(float, uClarity) X(float, uFoam) X(GLuint, uFront) X(GLuint, uBody) X(GLuint, uBehind) \
-    X(mote_vec2, uStep) X(float, uFocal)
+    X(mote_vec2, uStep) X(float, uFocal) X(GLuint, uLiquid) X(float, uLiquidSide)
 /* clang-format on */
 
 #define MOTE_UNIFORM_MEMBER(type, name, ...) type name __VA_ARGS__;

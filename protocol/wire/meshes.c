@@ -5,7 +5,7 @@
 #include "engine/stage/stage.h"
 
 #define KEPT_UNUSED 4
-/* A few bytes of a scene can ask for megabytes of fragments. Any beyond this are not drawn. */
+/* A few bytes of a scene can ask for megabytes of fragments. A viewer draws none beyond this. */
 #define MOST_TEXEL_ROWS 4096
 /* A fragment's broken side goes from its rim to a smaller ring, and on to a point under its middle. */
 #define RING_WIDTH 0.72f
@@ -120,7 +120,7 @@ static bool add(mote_meshes *meshes, const mote_model_use *use, uint32_t pieces,
         }
         rows_in_use += known->last_used == meshes->round ? known->rows : 0;
     }
-    if (rows_in_use > MOST_TEXEL_ROWS)
+    if (rows_in_use > MOST_TEXEL_ROWS && !meshes->is_unlimited)
         return true;
     const mote_entry *upload = uploads ? mote_map_find(uploads, name) : NULL;
     const mote_buffer *baked = upload ? &((const mote_model_use *)upload->item.value)->baked : &use->baked;

@@ -11,6 +11,7 @@ typedef struct {
     mote_drawn_mesh *items;
     uint32_t count, capacity;
     uint32_t round;
+    bool is_unlimited;
 } mote_meshes;
 
 void mote_meshes_free(mote_meshes *meshes);

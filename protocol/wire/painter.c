@@ -2,12 +2,16 @@
 
 #include "engine/schema/binary.h"
 #include "engine/schema/cbor.h"
+#include "engine/world/interruptions.h"
 #include "protocol/wire/ribbons.h"
 #include "protocol/wire/thinning.h"
 
 static mote_view view_of_world(void *world, uint32_t index, double tick) {
     (void)tick;
-    return mote_world_view(world, index);
+    mote_view view = mote_world_view(world, index);
+    /* A trail cannot be worked back through a collision any more than through another force. */
+    view.wanders |= mote_look_trail(view.look) && mote_world_interruptions(world, index).collides;
+    return view;
 }
 
 mote_subject mote_world_as_subject(mote_world *world) {
@@ -23,6 +27,8 @@ mote_subject mote_world_as_subject(mote_world *world) {
 void mote_painter_free(mote_painter *painter) {
     mote_release(painter->sprites);
     mote_release(painter->batches);
+    mote_release(painter->turns.items);
+    mote_release(painter->last_turns.items);
     mote_buffer_free(&painter->description);
     mote_buffer_free(&painter->next_description);
     mote_trails_free(&painter->trails);
@@ -33,6 +39,7 @@ void mote_painter_free(mote_painter *painter) {
 
 void mote_painter_forget(mote_painter *painter) {
     painter->has_painted = false;
+    painter->turns.count = 0;
     mote_trails_free(&painter->trails);
 }
 
@@ -49,8 +56,9 @@ static void describe_stage(mote_buffer *out, const mote_scene *stage) {
     mote_cbor_put_text(out, "systems");
 }
 
-static void describe_system(mote_buffer *out, const mote_view *view) {
-    mote_cbor_put(out, MOTE_CBOR_MAP, 4);
+static void describe_system(mote_buffer *out, const mote_view *view, mote_turn turn) {
+    bool is_turned = !mote_same_turn(turn, MOTE_NO_TURN);
+    mote_cbor_put(out, MOTE_CBOR_MAP, 4 + is_turned);
     mote_cbor_put_text(out, "serial");
     mote_cbor_put(out, MOTE_CBOR_UNSIGNED, view->serial);
     mote_cbor_put_text(out, "effect");
@@ -59,6 +67,12 @@ static void describe_system(mote_buffer *out, const mote_view *view) {
     mote_cbor_put_text(out, view->system);
     mote_cbor_put_text(out, "look");
     mote_describe_look(out, view->look, view->frame.scale);
+    if (!is_turned)
+        return;
+    mote_cbor_put_text(out, "turn");
+    mote_cbor_put(out, MOTE_CBOR_ARRAY, 9);
+    for (int i = 0; i < 9; i++)
+        mote_cbor_put_float(out, (&turn.axis[i / 3].x)[i % 3]);
 }
 
 static bool describe(mote_painter *painter, const mote_subject *subject) {
@@ -70,7 +84,7 @@ static bool describe(mote_painter *painter, const mote_subject *subject) {
     mote_cbor_put(next, MOTE_CBOR_ARRAY, subject->system_count);
     for (uint32_t i = 0; i < subject->system_count; i++) {
         mote_view view = subject->view(subject->source, i, subject->tick);
-        describe_system(next, &view);
+        describe_system(next, &view, painter->turns.items[i].turn);
         next->failed |= !mote_meshes_add_look(&painter->meshes, view.look, subject->uploads);
     }
     mote_meshes_end(&painter->meshes);
@@ -171,7 +185,7 @@ static bool paint_body(mote_painter *painter, const mote_kernels *kernels, const
 }
 
 static bool paint_trails(mote_painter *painter, const mote_view *view, mote_batch heads, double tick) {
-    uint32_t room = mote_trails_room(view, heads.count);
+    uint32_t room = mote_trails_room(&painter->trails, view, heads.count);
     if (!room)
         return true;
     if (!reserve_sprites(painter, room))
@@ -218,15 +232,48 @@ static uint32_t hash_scales(const mote_subject *subject) {
     return hash;
 }
 
+/* Systems that stay keep their order, so each is looked for from `*next` on. */
+static const mote_turn *find_turn(const mote_system_turns *turns, uint32_t *next, uint32_t serial) {
+    for (uint32_t i = *next; i < turns->count; i++)
+        if (turns->items[i].serial == serial) {
+            *next = i + 1;
+            return &turns->items[i].turn;
+        }
+    return NULL;
+}
+
+/* A snapshot stream's turns were followed by its server. False when out of memory. */
+static bool follow_turns(mote_painter *painter, const mote_subject *subject, bool *changed) {
+    mote_system_turns last = painter->turns, *now = &painter->turns;
+    *now = painter->last_turns;
+    painter->last_turns = last;
+    now->count = 0;
+    if (!mote_reserve(&now->items, &now->capacity, (size_t)subject->system_count + 1, sizeof *now->items))
+        return false;
+    for (uint32_t i = 0, next = 0; i < subject->system_count; i++) {
+        mote_view view = subject->view(subject->source, i, subject->tick);
+        const mote_turn *before = find_turn(&last, &next, view.serial);
+        mote_turn turn = subject->uploads ? mote_turn_of(&view.frame)
+                                          : mote_turn_follow(&view, before, subject->tick - painter->picture.tick);
+        *changed |= !mote_same_turn(turn, before ? *before : MOTE_NO_TURN);
+        now->items[now->count++] = (mote_system_turn){view.serial, turn};
+    }
+    return true;
+}
+
 const mote_picture *mote_paint(mote_painter *painter, const mote_subject *subject, const mote_detail_limit *detail) {
     mote_picture *picture = &painter->picture;
     mote_detail_limit limit = detail ? *detail : (mote_detail_limit){0};
     uint32_t scales = hash_scales(subject);
-    bool is_described =
-        painter->has_painted && painter->subject_revision == subject->revision && painter->subject_scales == scales;
+    bool is_full = limit.max_sprites == MOTE_FULL_DETAIL.max_sprites, has_turned = false;
+    painter->trails.is_unlimited = painter->tailor.is_unlimited = painter->meshes.is_unlimited = is_full;
+    bool has_turns = follow_turns(painter, subject, &has_turned);
+    bool is_described = has_turns && !has_turned && painter->has_painted &&
+                        painter->subject_revision == subject->revision && painter->subject_scales == scales;
     if (is_described && picture->tick == subject->tick && mote_same_bytes(&limit, &painter->detail, sizeof limit))
         return NULL;
-    painter->has_painted = (is_described || describe(painter, subject)) && paint_batches(painter, subject, detail);
+    painter->has_painted =
+        has_turns && (is_described || describe(painter, subject)) && paint_batches(painter, subject, detail);
     if (!painter->has_painted)
         picture->batch_count = picture->sprite_count = 0;
     painter->subject_revision = subject->revision;

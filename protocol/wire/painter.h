@@ -6,6 +6,7 @@
 #include "protocol/wire/meshes.h"
 #include "protocol/wire/tailor.h"
 #include "protocol/wire/trails.h"
+#include "protocol/wire/turns.h"
 
 typedef struct {
     const mote_scene *stage;
@@ -19,6 +20,17 @@ typedef struct {
 
 mote_subject mote_world_as_subject(mote_world *world);
 
+typedef struct {
+    uint32_t serial;
+    mote_turn turn;
+} mote_system_turn;
+
+/* One for each system, in order. */
+typedef struct {
+    mote_system_turn *items;
+    uint32_t count, capacity;
+} mote_system_turns;
+
 /* Zeroed, it is ready. */
 typedef struct {
     mote_picture picture;
@@ -26,6 +38,7 @@ typedef struct {
     mote_batch *batches;
     uint32_t sprite_capacity, batch_capacity;
     mote_buffer description, next_description;
+    mote_system_turns turns, last_turns;
     mote_trails trails;
     mote_tailor tailor;
     mote_meshes meshes;

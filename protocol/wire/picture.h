@@ -32,7 +32,8 @@ typedef struct {
     const mote_batch *batches;
     const mote_sprite *sprites;
     /* CBOR (engine/schema/binary.h), defaults included, rewritten only when `revision` changes:
-     * {"stage": {title, props, lights, cameras, background, post}, "systems": [{serial, effect, system, look}]} */
+     * {"stage": {title, props, lights, cameras, background, post}, "systems": [{serial, effect, system, look}]}
+     * A system whose look is turned (turns.h) also has "turn": its three axes, as nine numbers. */
     uint32_t revision, description_size;
     const uint8_t *description;
     /* Those that the description names, and perhaps others. They too change only with `revision`. */
@@ -47,5 +48,8 @@ typedef struct {
     float sprites_per_pixel; /* at most this many for each pixel that a system covers */
     float max_sprites;       /* in all, shared among systems by their area on screen */
 } mote_detail_limit;
+
+/* For a picture that may take its time: nothing is thinned, and the caps that protect a viewer are lifted. */
+#define MOTE_FULL_DETAIL ((mote_detail_limit){.max_sprites = -1})
 
 #endif

@@ -9,7 +9,7 @@ void mote_tailor_free(mote_tailor *tailor) {
 }
 
 mote_sprite *mote_tailor_add(mote_tailor *tailor, uint32_t count) {
-    if (tailor->count + count > MOTE_MAX_TAILORED ||
+    if (tailor->count + count > MOTE_MAX_TAILORED >> !tailor->is_unlimited ||
         !mote_reserve(&tailor->vertices, &tailor->vertex_capacity, tailor->count + count, sizeof(mote_sprite)))
         return NULL;
     tailor->count += count;

@@ -13,13 +13,16 @@
 #include "engine/looks/look.h"
 #include "engine/view.h"
 
-/* For one system. Detail is lowered to stay well within it, and whatever still passes it is not drawn. */
-#define MOTE_MAX_TAILORED (1u << 19)
+/* For one system. Cloth and fibers lose detail to stay within it, unless the tailor is unlimited. */
+#define MOTE_USUAL_TAILORED (1u << 19)
+/* What a texture of 16,384 rows holds. A viewer stops at half, since its textures have room to spare. */
+#define MOTE_MAX_TAILORED (1u << 23)
 
 /* Zeroed, it is ready. */
 typedef struct {
     mote_sprite *vertices;
     uint32_t count;
+    bool is_unlimited;
 
     mote_knots knots;
     mote_sprite *points;      /* one for each knot; a negative size hides it */

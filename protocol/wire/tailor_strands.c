@@ -105,7 +105,8 @@ void mote_tailor_strands(mote_tailor *tailor, const mote_body_look *look) {
     c.tailor = tailor;
     c.look = look;
     c.last_id = 0;
-    uint32_t count = tailor->knots.count, most_fibers = MOTE_MAX_TAILORED / 2 / count + 1;
+    uint32_t count = tailor->knots.count;
+    uint32_t most_fibers = (tailor->is_unlimited ? MOTE_MAX_TAILORED : MOTE_USUAL_TAILORED) / 2 / count + 1;
     c.fibers = look->fibers < most_fibers ? look->fibers : most_fibers;
     c.cuts = (uint32_t)mote_clamp((float)USUAL_VERTICES / (float)(count * c.fibers), 1, MOST_CUTS);
     find_middle(&c);

@@ -161,10 +161,11 @@ static void add_face(const cell *c, uint32_t face, int side) {
         }
 }
 
-static void add_cell(cell *c) {
+/* Readies the cell of `c->point`. False when nothing of it shows. */
+static bool enter_cell(cell *c) {
     uint32_t site = c->tailor->knots.site[c->point], corner = c->tailor->knots.corner[c->point];
     if (c->tailor->points[c->point].size < 0 || !mote_site_along(corner, 0) || !mote_site_along(corner, 1))
-        return;
+        return false;
     c->solid = mote_site_along(corner, 2);
     bool shows = false;
     for (uint32_t axis = 0; axis < 3; axis++) {
@@ -180,14 +181,53 @@ static void add_cell(cell *c) {
     for (int z = -c->solid; shows && z <= c->solid; z++)
         for (int i = 0; i < 9; i++)
             find_neighbour(c, i % 3 - 1, i / 3 - 1, z, &c->net[z + 1][i / 3][i % 3]);
-    for (uint32_t i = c->solid ? 0 : 5; shows && i < 6; i++)
+    return shows;
+}
+
+static void add_cell(cell *c) {
+    if (!enter_cell(c))
+        return;
+    for (uint32_t i = c->solid ? 0 : 5; i < 6; i++)
         if (c->border[i % 2][i / 2] || c->torn[i % 2][i / 2])
             add_face(c, i / 2, (int)(i % 2));
 }
 
+/* The point `steps` bonds on along `axis`, or the last before the border or a tear. */
+static uint32_t walk(const cell *c, uint32_t point, uint32_t axis, uint32_t steps) {
+    for (; steps && step_from(c, point, axis, 1) != MOTE_UNBONDED; steps--)
+        point = step_from(c, point, axis, 1);
+    return point;
+}
+
+/* Coarse cloth has one quad for each `stride` by `stride` bonds, with its corners at the points. */
+static void add_patch(cell *c, uint32_t first, uint32_t stride) {
+    uint32_t site = c->tailor->knots.site[first];
+    if (mote_site_along(site, 0) % stride || mote_site_along(site, 1) % stride)
+        return;
+    uint32_t across = walk(c, first, 0, stride), down = walk(c, first, 1, stride);
+    uint32_t corners[] = {first, across, down, walk(c, across, 1, stride)};
+    mote_sprite quad[4], *out;
+    for (int i = 0; i < 4; i++) {
+        c->point = corners[i];
+        if (across == first || down == first || !enter_cell(c))
+            return;
+        quad[i] = vertex_at(c, 2, 1, (float[3]){0});
+    }
+    if ((out = mote_tailor_add(c->tailor, 4)))
+        mote_copy(out, quad, sizeof quad);
+}
+
 void mote_tailor_surface(mote_tailor *tailor, const mote_body_look *look) {
-    float cuts = mote_clamp(__builtin_sqrtf((float)USUAL_QUADS / (float)tailor->knots.count), 1, MOST_CUTS);
+    uint32_t count = tailor->knots.count, stride = 1;
+    float cuts = mote_clamp(__builtin_sqrtf((float)USUAL_QUADS / (float)count), 1, MOST_CUTS);
+    while (!tailor->is_unlimited && count / (stride * stride) > MOTE_USUAL_TAILORED / 4)
+        stride++;
     cell c = {.tailor = tailor, .look = look, .cuts = (uint32_t)cuts};
-    for (; c.point < tailor->knots.count; c.point++)
-        add_cell(&c);
+    for (uint32_t point = 0; point < count; point++) {
+        c.point = point;
+        if (stride > 1 && !mote_site_along(tailor->knots.corner[point], 2))
+            add_patch(&c, point, stride);
+        else
+            add_cell(&c);
+    }
 }

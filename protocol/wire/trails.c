@@ -7,11 +7,16 @@
 #define NONE UINT32_MAX
 /* Working back through drag is exponential, and beyond this it would only magnify what the model leaves out. */
 #define MOST_UNDONE_DRAG 3.0f
+/* A particle that is first seen this young is worked back to its birth, whatever acts on it. */
+#define NEWBORN_SECONDS 0.1f
+/* What a texture of 16,384 rows holds. */
+#define MOST_UNLIMITED_SPRITES (1u << 23)
 
 typedef struct {
     mote_vec3 position, velocity;
     uint32_t id;
-    float age;
+    float age;    /* seconds since its trail began */
+    float unseen; /* seconds of its life before that */
 } sighting;
 
 /* One picture's particles, each with `marks` past positions, newest first. */
@@ -143,8 +148,13 @@ static mote_vec3 jump_between(const sighting *last, const sighting *head, float 
 }
 
 /* A trail goes along with a particle that jumps. */
-static void recall(const plan *p, const sighting *head, mote_vec3 *past) {
+static void recall(const plan *p, sighting *head, mote_vec3 *past) {
     uint32_t known = p->passed == NONE ? NONE : *slot_of(p->before, head->id);
+    if (known != NONE)
+        head->unseen = p->before->seen[known].unseen;
+    else if (p->view->wanders && head->age > mote_max(NEWBORN_SECONDS, p->passed == NONE ? 0 : p->span))
+        head->unseen = head->age;
+    head->age = mote_max(head->age - head->unseen, 0);
     sighting last = known == NONE ? *head : p->before->seen[known];
     mote_vec3 jump = p->has_jumped ? jump_between(&last, head, p->span) : (mote_vec3){0};
     last.position = mote_add(last.position, jump);
@@ -170,8 +180,9 @@ static uint32_t tinted(uint32_t color, const float tint[4]) {
     return result;
 }
 
-/* Only the head moves on between pictures. The run ends at the particle's birth, or part way to the last mark. */
-static uint32_t write_run(const plan *p, const mote_sprite *sprite, const mote_vec3 *past, mote_sprite *run) {
+/* Only the head moves on between pictures. The run ends `age` seconds back, or part way to the last mark. */
+static uint32_t write_run(const plan *p, const mote_sprite *sprite, float age, const mote_vec3 *past,
+                          mote_sprite *run) {
     float seconds = p->trail->seconds, width = sprite->size * p->trail->width, last_back = 0;
     mote_vec3 last = {sprite->x, sprite->y, sprite->z};
     uint32_t count = 1;
@@ -179,10 +190,10 @@ static uint32_t write_run(const plan *p, const mote_sprite *sprite, const mote_v
     run[0].size = width;
     run[0].progress = 0;
     run[0].color = tinted(sprite->color, p->tint[0]);
-    for (uint32_t mark = 0; mark < p->marks && last_back < mote_min(sprite->age, seconds); mark++) {
-        float back = mote_min(p->to_mark[mark].seconds, sprite->age), along = mote_min(back / seconds, 1);
+    for (uint32_t mark = 0; mark < p->marks && last_back < mote_min(age, seconds); mark++) {
+        float back = mote_min(p->to_mark[mark].seconds, age), along = mote_min(back / seconds, 1);
         /* A point just behind the head would make the ribbon fold whenever the head is drawn a little earlier. */
-        if (mark == 0 && back < sprite->age && back < mote_min(MOTE_TICK_SECONDS, p->to_mark[1].seconds / 3))
+        if (mark == 0 && back < age && back < mote_min(MOTE_TICK_SECONDS, p->to_mark[1].seconds / 3))
             continue;
         mote_vec3 at = past[mark];
         if (back > seconds)
@@ -202,11 +213,11 @@ static uint32_t write_run(const plan *p, const mote_sprite *sprite, const mote_v
     return count;
 }
 
-uint32_t mote_trails_room(const mote_view *view, uint32_t count) {
+uint32_t mote_trails_room(const mote_trails *trails, const mote_view *view, uint32_t count) {
     const mote_trail *trail = mote_look_trail(view->look);
     if (!trail)
         return 0;
-    uint32_t most = MOTE_MAX_TRAIL_SPRITES / trail->points;
+    uint32_t most = (trails->is_unlimited ? MOST_UNLIMITED_SPRITES : MOTE_MAX_TRAIL_SPRITES) / trail->points;
     return (count < most ? count : most) * trail->points;
 }
 
@@ -220,7 +231,7 @@ uint32_t mote_trails_draw(mote_trails *trails, const mote_view *view, double tic
     history->before = *now;
     *now = spare;
     history->drawn = true;
-    uint32_t room = mote_trails_room(view, count) / trail->points, written = 0;
+    uint32_t room = mote_trails_room(trails, view, count) / trail->points, written = 0;
     if (!begin_generation(now, trail, tick, room))
         return 0;
 
@@ -235,10 +246,10 @@ uint32_t mote_trails_draw(mote_trails *trails, const mote_view *view, double tic
             continue;
         sighting *head = &now->seen[now->count];
         mote_vec3 *past = now->past + (size_t)now->count * now->marks;
-        *head = (sighting){{s->x, s->y, s->z}, {s->vx, s->vy, s->vz}, s->id, s->age};
+        *head = (sighting){{s->x, s->y, s->z}, {s->vx, s->vy, s->vz}, s->id, s->age, 0};
         *slot_of(now, s->id) = now->count++;
         recall(&p, head, past);
-        written += write_run(&p, s, past, points + written);
+        written += write_run(&p, s, head->age, past, points + written);
     }
     return written;
 }

@@ -15,16 +15,18 @@ typedef struct mote_trail_history mote_trail_history;
 typedef struct {
     mote_trail_history *systems;
     uint32_t count, capacity;
+    bool is_unlimited; /* by MOTE_MAX_TRAIL_SPRITES */
 } mote_trails;
 
 void mote_trails_free(mote_trails *trails);
 
 /* Room enough for the trails of `count` sprites of `view`; 0 when its look leaves none. */
-uint32_t mote_trails_room(const mote_view *view, uint32_t count);
+uint32_t mote_trails_room(const mote_trails *trails, const mote_view *view, uint32_t count);
 
 /* Remembers `sprites`, which are `view`'s at `tick`, and writes their trails to `points` as runs of sprites: a run
  * shares its particle's id, and `progress` goes from the head to the end. A past that was not seen is worked back from
- * the view's acceleration and drag. Returns how many points it wrote: none when out of memory. */
+ * the view's acceleration and drag, or left out if the view `wanders`. Returns how many points it wrote: none when out
+ * of memory. */
 uint32_t mote_trails_draw(mote_trails *trails, const mote_view *view, double tick, const mote_sprite *sprites,
                           uint32_t count, mote_sprite *points);
 

@@ -15,6 +15,18 @@ float clearance(float depth, float reach) {
     return stored >= 1.0 ? 1.0 : smoothstep(0.0, 1.0, (depthOf(stored) - depth * 0.9995) / max(reach, abs(depth) * 1e-6));
 }
 
+uniform highp sampler2D uLiquid; // its front: the depth, or 0 for none, and the radius of its balls
+uniform float uLiquidSide;       // which side of it is being drawn: -1 behind, 1 in front, or 0 for both
+
+// The share of something at `depth` that lies on that side. Spray that has only just sunk still counts as in front.
+float liquidShare(float depth) {
+    if (uLiquidSide == 0.0)
+        return 1.0;
+    vec2 front = texelFetch(uLiquid, ivec2(gl_FragCoord.xy), 0).xy;
+    float behind = front.x > 0.0 ? smoothstep(0.0, 1.0, (depth - front.x) / max(front.y, 1e-12) - 1.0) : 0.0;
+    return uLiquidSide < 0.0 ? behind : 1.0 - behind;
+}
+
 // Images are premultiplied before they are filtered, so clear texels leave no dark fringe.
 vec4 linearTexel(vec4 texel) {
 #ifdef BLEND_PREMULTIPLIED

@@ -1,4 +1,4 @@
-const int MAX_SUNS = 3, MAX_LAMPS = 12;
+const int MAX_SUNS = 8, MAX_LAMPS = 32;
 
 uniform vec3 uAmbientAbove, uAmbientBelow;
 uniform int uSunCount, uLampCount;

@@ -24,15 +24,15 @@ after(async () => {
 });
 
 const RENDERERS = {
-  native: (file, tick) =>
-    nativePicture([file, "--ticks", tick, "--lead", 0, "--size", `${SIZE}x${SIZE}`, "--assets", assets]),
+  native: (file, tick, lead) =>
+    nativePicture([file, "--ticks", tick, "--lead", lead, "--size", `${SIZE}x${SIZE}`, "--assets", assets]),
   /** A preset's page holds at an exact tick, so it is handed the scene in place of its preset. */
-  async web(file, tick) {
+  async web(file, tick, lead) {
     const body = execFileSync(MOTE, ["compile", file, "--assets", assets, "--out", "-"]);
     for (const hash of readdirSync(assets))
       await server.request("POST", "/v1/assets", readFileSync(join(assets, hash)));
     const prepare = (page) => page.route("**/compiled", (route) => route.fulfill({ body }));
-    const page = await openStill(browser, server.url, "flame", { tick, lead: 0, width: SIZE, height: SIZE, prepare });
+    const page = await openStill(browser, server.url, "flame", { tick, lead, width: SIZE, height: SIZE, prepare });
     // An image is shown from the frame after it has loaded.
     const isLoaded = async () => {
       await moteViewport.still();
@@ -115,7 +115,7 @@ function saveSheet(side, columns, blue) {
 }
 
 for (const [name, render] of Object.entries(RENDERERS)) {
-  const draw = (scene, tick = 2) => render(sceneFile(scene), tick);
+  const draw = (scene, tick = 2, lead = 0) => render(sceneFile(scene), tick, lead);
 
   test(`${name}: a scene looks the same when tiny, when huge, and 20 km from the origin`, async () => {
     const usual = await draw(stillLife(1));
@@ -198,6 +198,76 @@ for (const [name, render] of Object.entries(RENDERERS)) {
     assert.deepEqual(lit, [true, true, false, false, true, false]);
   });
 
+  test(`${name}: a local sprite's axis and fragments turn with their effect, and a liquid hides what is behind`, async () => {
+    const fish = { model: "fish", pieces: 12, type: "fragments" };
+    const shattered = (position, space, rotation, own) => ({
+      position,
+      rotation,
+      systems: {
+        it: {
+          space,
+          ...still(
+            [0, 0, 0],
+            2,
+            { ...fish, rotation: own, lit: 0 },
+            {
+              bursts: { once: { count: 12 } },
+              shape: { ...fish, rotation: own },
+            },
+          ),
+        },
+      },
+    });
+    const square = { texture: "square", blend: "alpha" };
+    const flat = (space, x) => ({
+      position: [x, 0, 0],
+      rotation: [90, 0, 0],
+      systems: { it: { space, ...still([0, 0, 0], 1, { ...square, facing: "flat" }) } },
+    });
+    const paint = {
+      ball: still([0, -2.5, 0], 1, { type: "liquid", clarity: 0.01, brightness: 1 }, { color: "#0000ff" }),
+      behind: still([0, -3.25, -3], 1.3, square, { color: "#ff0000", aspect: 4 }),
+      before: still([0.3, -2, 2], 0.2, square, { color: "#00ff00" }),
+    };
+    const scene = (rotation, own) => ({
+      ...PLAIN,
+      cameras: FRONT,
+      effects: {
+        local: shattered([-2, 2.5, 0], "local", rotation, own),
+        world: shattered([2, 2.5, 0], "world", rotation, own),
+        turned: flat("local", -2),
+        level: flat("world", 2),
+        paint: { systems: paint },
+      },
+    });
+    const picture = await draw(scene([0, 90, 30], [0, 0, 0]));
+    assertAlike(picture, await draw(scene([0, 0, 0], [0, 90, 30])), "turned by the effect and by `rotation`");
+    assert.ok([-2.5, -1.7, 1.5, 2.3].every((x) => Math.max(...at(picture, x, 2.5)) > 50));
+    assert.deepEqual([at(picture, -2, 0.3)[0], at(picture, 2, 0.3)[0]], [255, 0]);
+    const [red, , blue] = at(picture, -0.1, -2.6);
+    assert.ok(blue > 150 && red < 90, `the paint has ${red} of red and ${blue} of blue`);
+    assert.deepEqual(at(picture, 1.7, -2.5), [255, 0, 0]);
+    assert.deepEqual(at(picture, 0.375, -2.5), [0, 255, 0]);
+  });
+
+  test(`${name}: 16 lamps in view shine beside 40 brighter ones out of it, and 20 systems have afterimages`, async () => {
+    const lights = {};
+    const systems = {};
+    const lamp = (position, intensity) => ({ type: "point", position, intensity, range: 0.4 });
+    const column = (i) => (i % 8) - 3.5;
+    for (let i = 0; i < 40; i++) lights[`far${i}`] = lamp([500, i, 0], 1e4);
+    for (let i = 0; i < 16; i++) lights[`near${i}`] = lamp([column(i), 2 + (i >> 3), 0.2], 0.1);
+    for (let i = 0; i < 20; i++) {
+      const look = { texture: "square", softness: 0, feedback: { seconds: 1 + i / 10, gain: 1, blur: 0 } };
+      systems[`s${i}`] = still([column(i), -1 - (i >> 3), 0.01], 0.5, look, { life: 0.04 });
+    }
+    const props = { wall: { type: "box", position: [0, 0, -0.5], size: [9, 9, 1], color: "#ffffff" } };
+    const picture = await draw({ ...PLAIN, cameras: FRONT, lights, props, effects: { it: { systems } } }, 4, 3);
+    for (let i = 0; i < 16; i++) assert.ok(at(picture, column(i), 2 + (i >> 3))[0] > 128, `lamp ${i}`);
+    for (let i = 0; i < 20; i++) assert.ok(at(picture, column(i), -1 - (i >> 3))[0] > 128, `afterimage ${i}`);
+    assert.deepEqual(at(picture, 0, 0), [0, 0, 0]);
+  });
+
   test(`${name}: a rope that points at the camera is a disc`, async () => {
     const rope = {
       ...still([0, 0, 0], 2, { type: "strands", lit: 0 }, { direction: [0, 0, -1] }),
@@ -230,7 +300,10 @@ for (const [name, render] of Object.entries(RENDERERS)) {
     };
     effects.trail.systems.it.look.trail.brightness = 100;
     for (const [kind, effect] of Object.entries(effects)) {
-      const light = channel(await draw({ ...PLAIN, cameras: FRONT, effects: { effect } }, 55), 0).map(linear);
+      const light = channel(
+        await draw({ ...PLAIN, cameras: FRONT, effects: { effect } }, 55, kind === "trail" ? 55 : 0),
+        0,
+      ).map(linear);
       const [peak, lit] = [Math.max(...light), light.filter((value) => value > 0.02).length];
       assert.ok(peak > 0.07 && peak < 0.215 && lit > 150, `${kind}: ${peak} over ${lit} pixels`);
     }

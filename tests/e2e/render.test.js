@@ -98,6 +98,20 @@ test("a sequence has its frames at any rate, each with the particle where it is 
   });
 });
 
+test("the default lead covers a long trail, and a shorter one draws no path through the floor", async () => {
+  const ball = one(
+    { shape: at(-3, 3), direction: [1, 0, 0], speed: 2, size: 0.5 },
+    { trail: { seconds: 3, points: 32 } },
+  );
+  ball.operators = { gravity: { type: "force" }, floor: { type: "collide", bounce: 0.9 } };
+  const file = fileOf(sceneOf({ ball }));
+  const shot = (...args) => nativePicture([file, "--ticks", 150, "--size", `${SIZE}x${SIZE}`, ...args]);
+  const [usual, whole, late] = await Promise.all([shot(), shot("--lead", 150), shot("--lead", 5)]);
+  assert.equal(widestGap(usual.data, whole.data), 0);
+  assert.ok(widestGap(late.data, whole.data) > 50);
+  assert.ok(late.data.subarray(35 * SIZE * 4).every((value, i) => i % 4 === 3 || value === 0));
+});
+
 test("a recording is drawn with its uploaded image, the right way up", async (t) => {
   const server = await startServer();
   t.after(() => server.stop());

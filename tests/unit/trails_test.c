@@ -36,7 +36,7 @@ static int tear_down(void **state) {
 static uint32_t draw(rig *r, double tick, const mote_sprite *sprites, uint32_t count) {
     uint32_t written = mote_trails_draw(&r->trails, &r->view, tick, sprites, count, r->points);
     mote_trails_sweep(&r->trails);
-    assert_true(written <= mote_trails_room(&r->view, count));
+    assert_true(written <= mote_trails_room(&r->trails, &r->view, count));
     return written;
 }
 
@@ -59,7 +59,7 @@ static void a_look_without_a_trail_leaves_none(void **state) {
     rig *r = *state;
     r->trail->seconds = 0;
     mote_sprite sprite = circling(1, 1, 2);
-    assert_int_equal(mote_trails_room(&r->view, 100), 0);
+    assert_int_equal(mote_trails_room(&r->trails, &r->view, 100), 0);
     assert_int_equal(draw(r, 120, &sprite, 1), 0);
 }
 
@@ -106,6 +106,20 @@ static void a_late_joiner_works_the_trail_back_to_the_birth(void **state) {
     assert_near(r->points[count - 1].x, 0, 1e-3f);
 }
 
+static void a_late_joiner_draws_only_the_seen_part_of_a_path_that_it_cannot_work_back(void **state) {
+    rig *r = *state;
+    r->view.wanders = true;
+    for (int tick = 300; tick <= 390; tick++) {
+        mote_sprite sprite = circling(1, 3, (float)tick / 60);
+        uint32_t count = draw(r, tick, &sprite, 1);
+        assert_near(seconds_back(r, &r->points[count - 1]), fminf((float)(tick - 300) / 60, 1), 1e-3f);
+        for (uint32_t point = 0; point < count; point++) {
+            mote_sprite then = circling(1, 3, sprite.age - seconds_back(r, &r->points[point]));
+            assert_near(hypotf(r->points[point].x - then.x, r->points[point].y - then.y), 0, 0.02f);
+        }
+    }
+}
+
 static void each_particle_keeps_its_own_trail_as_others_come_and_go(void **state) {
     rig *r = *state;
     uint32_t count = 0;
@@ -148,6 +162,8 @@ static void a_huge_system_stays_within_the_limit(void **state) {
     uint32_t written = mote_trails_draw(&r->trails, &r->view, 123, sprites, count, points);
     assert_in_range(written, MOTE_MAX_TRAIL_SPRITES / 2, MOTE_MAX_TRAIL_SPRITES);
     assert_true(points[0].id < 100 && points[written - 1].id > count - 100);
+    r->trails.is_unlimited = true;
+    assert_int_equal(mote_trails_room(&r->trails, &r->view, count), count * r->trail->points);
     free(sprites);
 }
 
@@ -158,6 +174,7 @@ int main(void) {
         TEST(a_look_without_a_trail_leaves_none),
         TEST(a_trail_follows_the_path_at_any_frame_rate_and_after_30_days),
         TEST(a_late_joiner_works_the_trail_back_to_the_birth),
+        TEST(a_late_joiner_draws_only_the_seen_part_of_a_path_that_it_cannot_work_back),
         TEST(each_particle_keeps_its_own_trail_as_others_come_and_go),
         TEST(a_trail_narrows_fades_and_takes_its_gradient),
         TEST(a_huge_system_stays_within_the_limit),

@@ -44,7 +44,7 @@ export class BatchMesh extends Mesh<Block | ModelGeometry, RawShaderMaterial> {
     this.frustumCulled = false;
   }
 
-  setBatch(sprites: ArrayBuffer, batch: Batch, look: Look, model?: ModelGeometry): void {
+  setBatch(sprites: ArrayBuffer, batch: Batch, look: Look, turn: number[], model?: ModelGeometry): void {
     if (look !== this.look) setUniforms(this.material.uniforms, lookUniforms(look, this.program));
     this.look = look;
     this.sprites = sprites;
@@ -52,7 +52,7 @@ export class BatchMesh extends Mesh<Block | ModelGeometry, RawShaderMaterial> {
     this.loaded = false;
     this.gain = this.program.kind === "ribbon" ? 1 : Math.min(batch.live / batch.count, MOST_GAIN);
     this.geometry = (isModel(this.program) && model) || this.blocks.get(this.blockKind());
-    setUniforms(this.material.uniforms, { uMesh: model?.texture ?? null });
+    setUniforms(this.material.uniforms, { uTurn: turn, uMesh: model?.texture ?? null });
     this.box.min.fromArray(batch.low);
     this.box.max.fromArray(batch.high);
     let reach = 0;

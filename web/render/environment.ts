@@ -1,12 +1,15 @@
 /** The uniforms that every material of one scene shares: lights, sky, noise and the target being drawn into. */
 import { type Texture, Vector2, Vector3 } from "three";
 import { TICK_RATE } from "../picture.ts";
+import type { Sight } from "./batch-mesh.ts";
 import { linearColor } from "./color.ts";
 import type { Light, Stage } from "./description.ts";
 import { createNoise, unitHash } from "./noise.ts";
 
-const MAX_SUNS = 3;
-const MAX_LAMPS = 12;
+const MAX_SUNS = 8;
+const MAX_LAMPS = 32;
+/** When lamps are left out, this many of the last fade toward the first that is, so that none goes out at once. */
+const FADING_LAMPS = 4;
 const PHASE_TICKS = 64 * TICK_RATE;
 
 const DEFAULT_LIGHTS: Light[] = [
@@ -41,6 +44,12 @@ function waver(tick: number, rate: number, seed: number): number {
 
 const peak = (color: Vector3) => Math.max(color.x, color.y, color.z);
 
+/** Its light at the eye, which falls to nothing as its range leaves the view. */
+function weightOf({ position, color, radius, range }: Lamp, { frustum, eye }: Sight): number {
+  const outside = Math.max(0, ...frustum.planes.slice(0, 4).map((side) => -side.distanceToPoint(position)));
+  return (peak(color) * (1 - outside / range)) / (position.distanceToSquared(eye) + radius ** 2);
+}
+
 export class Environment {
   readonly uniforms = {
     uNoise: { value: createNoise() },
@@ -49,6 +58,8 @@ export class Environment {
     uHalfHeight: { value: 1 },
     uDepth: { value: null as Texture | null },
     uDepthTexel: { value: new Vector2() },
+    uLiquid: { value: null as Texture | null },
+    uLiquidSide: { value: 0 },
     uNear: { value: 0 },
     uOrigin: { value: new Vector3() },
     uZenith: { value: new Vector3() },
@@ -78,14 +89,21 @@ export class Environment {
     this.setLights(Object.entries(Object.keys(lights).length ? lights : DEFAULT_LIGHTS));
   }
 
-  /** Lights the moment `tick` with the brightest of the scene's own lamps and those that particles `cast`. Set uOrigin first. */
-  setMoment(tick: number, cast: Lamp[]): void {
+  /** Lights the moment `tick` with the lamps that matter most to `sight`, the scene's and those `cast`. Set uOrigin first. */
+  setMoment(tick: number, cast: Lamp[], sight: Sight): void {
     const { uPhase, uLampCount, uLampPlace, uLampColor, uOrigin } = this.uniforms;
     uPhase.value = (tick % PHASE_TICKS) / PHASE_TICKS;
-    const lamps = [...this.placed, ...cast].sort((a, b) => peak(b.color) - peak(a.color)).slice(0, MAX_LAMPS);
+    const ranked = [...this.placed, ...cast]
+      .map((lamp) => ({ ...lamp, weight: weightOf(lamp, sight) }))
+      .filter(({ weight }) => weight > 0)
+      .sort((a, b) => b.weight - a.weight);
+    const cut = ranked[MAX_LAMPS]?.weight ?? 0;
+    const whole = cut && ranked[MAX_LAMPS - 1 - FADING_LAMPS].weight;
+    const lamps = ranked.slice(0, MAX_LAMPS);
     uLampCount.value = lamps.length;
-    lamps.forEach(({ position, color, radius, range, flicker, seed }, i) => {
-      const level = 1 + flicker * (0.6 * waver(tick, 5, seed) + 0.4 * waver(tick, 13, ~seed));
+    lamps.forEach(({ position, color, radius, range, flicker, seed, weight }, i) => {
+      const share = weight < whole ? (weight - cut) / (whole - cut) : 1;
+      const level = share * (1 + flicker * (0.6 * waver(tick, 5, seed) + 0.4 * waver(tick, 13, ~seed)));
       uLampPlace.value.set([...position.clone().sub(uOrigin.value), radius ** 2], i * 4);
       uLampColor.value.set([color.x * level, color.y * level, color.z * level, range ** -2], i * 4);
     });

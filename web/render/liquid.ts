@@ -6,6 +6,7 @@ import {
   NoBlending,
   OneFactor,
   type PerspectiveCamera,
+  type Texture,
   type WebGLRenderer,
   type WebGLRenderTarget,
 } from "three";
@@ -36,13 +37,14 @@ export class Liquid {
     this.shade = new Pass(shadeShader, { uniforms: { ...shared } });
   }
 
-  /** Fills `target` with `behind` and the liquid over it. */
+  /** Fills `target` with `behind` and the liquid over it. `addBehind` is called once the liquid's front is known. */
   draw(
     renderer: WebGLRenderer,
     target: WebGLRenderTarget,
     behind: WebGLRenderTarget,
     camera: PerspectiveCamera,
     liquids: Group,
+    addBehind: (front: Texture) => void,
   ): void {
     const { front, between, body } = this;
     for (const each of [front, between, body]) each.setSize(target.width, target.height);
@@ -60,6 +62,7 @@ export class Liquid {
       this.smooth.draw(renderer, between, { uFront: front.texture, uStep: [radii, 0], uFocal });
       this.smooth.draw(renderer, front, { uFront: between.texture, uStep: [0, radii] });
     }
+    addBehind(front.texture);
     this.shade.draw(renderer, target, {
       uFront: front.texture,
       uBody: body.texture,

@@ -13,6 +13,7 @@ import { castLamp } from "./sampling.ts";
 
 /** When pictures stop coming, particles coast this long and then hold still. */
 const MOST_COASTING_SECONDS = 0.25;
+const NO_TURN = [1, 0, 0, 0, 1, 0, 0, 0, 1];
 const KNOWN_LOOKS = ["sprite", "solid", "ribbon", "liquid", "strands", "surface", "model", "fragments"];
 
 export class Particles extends Group {
@@ -29,7 +30,7 @@ export class Particles extends Group {
   /** One spent material for each program, since three.js would otherwise compile it afresh for every firework. */
   private readonly keepers = new Map<string, Material>();
   private description?: SceneDescription;
-  private systems = new Map<number, { look: Look; seed: number; model?: ModelGeometry }>();
+  private systems = new Map<number, { look: Look; seed: number; turn: number[]; model?: ModelGeometry }>();
   private lamps: Lamp[] = [];
   private tick = 0;
 
@@ -51,7 +52,7 @@ export class Particles extends Group {
       const system = this.systems.get(batch.serial % TRAIL_SERIAL);
       if (!system || batch.count === 0) continue;
       gone.delete(batch.serial);
-      this.meshFor(batch.serial, system.look, isTrail).setBatch(sprites, batch, system.look, system.model);
+      this.meshFor(batch.serial, system.look, isTrail).setBatch(sprites, batch, system.look, system.turn, system.model);
       const lamp = !isTrail && castLamp(sprites, batch, system.look, system.seed);
       if (lamp) this.lamps.push(lamp);
     }
@@ -64,7 +65,7 @@ export class Particles extends Group {
     this.environment.uniforms.uHalfHeight.value = height / 2;
     const sight = this.sightOf(camera);
     this.measureFrom(sight.eye);
-    this.environment.setMoment(tick, this.lamps);
+    this.environment.setMoment(tick, this.lamps, sight);
     const meshes = [...this.meshes.values()];
     for (const mesh of meshes) mesh.prepare(sight, this.images);
     for (const [order, mesh] of meshes.sort((a, b) => b.depth - a.depth).entries()) mesh.renderOrder = order;
@@ -108,10 +109,10 @@ export class Particles extends Group {
     this.description = description;
     this.environment.setStage(description.stage);
     this.systems = new Map();
-    for (const { serial, effect, look } of description.systems) {
+    for (const { serial, effect, look, turn = NO_TURN } of description.systems) {
       if (!KNOWN_LOOKS.includes(look?.type)) continue;
       const model = "model" in look ? this.models.get(look) : undefined;
-      if (model || !("model" in look)) this.systems.set(serial, { look, seed: seedOf(effect), model });
+      if (model || !("model" in look)) this.systems.set(serial, { look, seed: seedOf(effect), turn, model });
     }
   }
 

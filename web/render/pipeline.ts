@@ -8,7 +8,7 @@ import {
   type WebGLRenderTarget,
 } from "three";
 import finishShader from "../../shaders/finish.frag" with { type: "text" };
-import { Afterimage } from "./afterimage.ts";
+import { Afterimages } from "./afterimages.ts";
 import { Backdrop } from "./backdrop.ts";
 import type { BatchMesh } from "./batch-mesh.ts";
 import { Bloom } from "./bloom.ts";
@@ -21,7 +21,6 @@ import { createTarget, Pass } from "./pass.ts";
 import { flag } from "./programs.ts";
 import type { Props } from "./props.ts";
 
-const MOST_AFTERIMAGES = 4;
 const SAMPLES = 4;
 const SOFT_KNEE = 0.6;
 /** The halos of all sizes sum to over three times the light, which `bloom: 0.5` brings back to about once. */
@@ -49,7 +48,7 @@ export class Pipeline {
   private readonly bloom = new Bloom();
   private readonly backdrop: Backdrop;
   private readonly finish: Pass;
-  private readonly afterimages = new Map<string, Afterimage>();
+  private readonly afterimages = new Afterimages();
   private halo: Texture | null = null;
   private hasOpaque = false;
 
@@ -87,11 +86,14 @@ export class Pipeline {
     this.backdrop.draw(renderer, behind, this.camera, stage, this.hasOpaque ? this.opaque.texture : null);
     if (behind !== scene) {
       this.aimAt(scene);
-      this.liquid.draw(renderer, scene, behind, this.camera, liquids);
+      this.liquid.draw(renderer, scene, behind, this.camera, liquids, (front) => {
+        this.particles.environment.uniforms.uLiquid.value = front;
+        this.drawTranslucent(behind, tick, -1);
+      });
     }
     if (!around) this.drawAfterimages(post.feedback, tick);
-    else for (const image of around.whole.afterimages.values()) image.drawOver(renderer, scene, tick, around.place);
-    this.drawTranslucent(scene, tick);
+    else for (const image of around.whole.afterimages.images) image.drawOver(renderer, scene, tick, around.place);
+    this.drawTranslucent(scene, tick, Number(behind !== scene));
     // A halo would veil the page under a transparent canvas, far beyond the particles.
     const blooms = post.bloom > 0 && !this.transparent;
     this.halo = blooms ? (around?.whole.halo ?? this.bloom.draw(renderer, scene, post.exposure)) : null;
@@ -114,7 +116,7 @@ export class Pipeline {
 
   dispose(): void {
     const { opaque, scene, bloom, backdrop, finish } = this;
-    for (const part of [opaque, scene, bloom, backdrop, finish, ...this.afterimages.values()]) part.dispose();
+    for (const part of [opaque, scene, bloom, backdrop, finish, ...this.afterimages.images]) part.dispose();
     this.behindLiquid.dispose();
     this.liquid.dispose();
   }
@@ -147,8 +149,10 @@ export class Pipeline {
     uHalfHeight.value = target.height / 2;
   }
 
-  private drawTranslucent(target: WebGLRenderTarget, tick: number): void {
+  /** `side` is uLiquidSide. */
+  private drawTranslucent(target: WebGLRenderTarget, tick: number, side = 0): void {
     const { camera, particles } = this;
+    particles.environment.uniforms.uLiquidSide.value = side;
     this.aimAt(target);
     particles.setTick(tick);
     this.renderer.setRenderTarget(target);
@@ -158,13 +162,8 @@ export class Pipeline {
   /** Systems feed the scene's afterimage, or one of their own. */
   private drawAfterimages(scenes: Feedback, tick: number): void {
     const shown = (this.particles.translucent.children as BatchMesh[]).filter((mesh) => mesh.visible);
-    const feeders = new Map<Afterimage, BatchMesh[]>();
-    for (const mesh of shown) {
-      const settings = mesh.look.feedback?.seconds ? mesh.look.feedback : scenes;
-      const image = settings.seconds > 0 && this.afterimageFor(settings === scenes ? "" : mesh.name, settings);
-      if (image) feeders.set(image, [...(feeders.get(image) ?? []), mesh]);
-    }
-    for (const [key, image] of this.afterimages) {
+    const feeders = this.afterimages.assign(shown, scenes);
+    for (const image of this.afterimages.images) {
       const meshes = feeders.get(image);
       const deposit = (target: WebGLRenderTarget, at: number, strength: number) => {
         for (const mesh of shown) {
@@ -174,22 +173,11 @@ export class Pipeline {
         this.drawTranslucent(target, at);
       };
       image.draw(this.renderer, this.scene, tick, meshes && deposit);
-      if (meshes || !image.spent) continue;
-      image.dispose();
-      this.afterimages.delete(key);
+      if (!meshes && image.spent) this.afterimages.remove(image);
     }
     for (const mesh of shown) {
       mesh.visible = true;
       mesh.setStrength(1);
     }
-  }
-
-  private afterimageFor(key: string, settings: Feedback): Afterimage | undefined {
-    if (!this.afterimages.has(key) && this.afterimages.size < MOST_AFTERIMAGES) {
-      this.afterimages.set(key, new Afterimage(settings));
-    }
-    const image = this.afterimages.get(key);
-    if (image) image.settings = settings;
-    return image;
   }
 }

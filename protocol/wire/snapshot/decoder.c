@@ -4,6 +4,7 @@
 #include "protocol/wire/meshes.h"
 #include "protocol/wire/snapshot/between.h"
 #include "protocol/wire/snapshot/sections.h"
+#include "protocol/wire/turns.h"
 
 #define MAX_SYSTEMS (1u << 18)
 
@@ -12,6 +13,8 @@ typedef struct {
     uint32_t start; /* the decoder's revision when it began, which it does again after a jump */
     char effect[MOTE_NAME_SIZE], name[MOTE_NAME_SIZE];
     mote_variant look;
+    mote_turn turn, last_turn; /* at this snapshot and the one before */
+    bool collides;
     mote_track track;
 } known_system;
 
@@ -79,6 +82,16 @@ static bool get_look(mote_snapshot_decoder *decoder, known_system *system, mote_
     return mote_decode_item(in, look_field(), &system->look);
 }
 
+static bool get_turn(known_system *system, mote_reader *in) {
+    for (int i = 0; i < 9; i++) {
+        float part = mote_get_f32(in);
+        if (!(__builtin_fabsf(part) <= 2))
+            return false;
+        (&system->turn.axis[i / 3].x)[i % 3] = part;
+    }
+    return true;
+}
+
 static mote_section_reader *reader_for(uint8_t type) {
     static mote_section_reader *const readers[] = {
         [MOTE_SECTION_MODEL] = mote_get_model,   [MOTE_SECTION_FATES] = mote_get_fates,
@@ -101,7 +114,8 @@ static bool next_section(mote_reader *in, uint8_t *type, mote_reader *body) {
 
 static bool get_system_sections(mote_snapshot_decoder *decoder, known_system *system, mote_reader *in, uint32_t span) {
     mote_track *track = &system->track;
-    bool advanced = false;
+    bool advanced = false, is_new = !system->look.value;
+    system->last_turn = system->turn;
     uint8_t type;
     for (mote_reader body; next_section(in, &type, &body);) {
         if (type >= MOTE_FIRST_PARTICLE_SECTION && !advanced) {
@@ -109,13 +123,19 @@ static bool get_system_sections(mote_snapshot_decoder *decoder, known_system *sy
             advanced = true;
         }
         mote_section_reader *get = reader_for(type);
-        bool valid = type == MOTE_SECTION_LOOK ? get_look(decoder, system, &body) : !get || get(&body, track);
+        if (type == MOTE_SECTION_COLLIDES)
+            system->collides = mote_get_u8(&body);
+        bool valid = type == MOTE_SECTION_LOOK   ? get_look(decoder, system, &body)
+                     : type == MOTE_SECTION_TURN ? get_turn(system, &body)
+                                                 : !get || get(&body, track);
         if (!valid || body.failed || decoder->particles + track->count > MOTE_MAX_TRACKED)
             return false;
     }
     if (!advanced)
         mote_track_advance(track, span);
     decoder->particles += track->count - track->gone;
+    if (is_new)
+        system->last_turn = system->turn;
     /* A look of a type from a later version is drawn as the default one. */
     return !in->failed && (system->look.value || mote_field_init(look_field(), &system->look));
 }
@@ -127,7 +147,7 @@ static bool get_system(mote_snapshot_decoder *decoder, mote_reader *in, bool is_
         !mote_reserve(&list->items, &list->capacity, list->count + 1, sizeof *list->items))
         return false;
     known_system *system = &list->items[list->count++];
-    *system = (known_system){.serial = (uint32_t)mote_get_varint(in)};
+    *system = (known_system){.serial = (uint32_t)mote_get_varint(in), .turn = MOTE_NO_TURN};
     if (is_new) {
         system->start = ++decoder->revision;
         if (!mote_get_text(in, system->effect, sizeof system->effect) ||
@@ -213,17 +233,19 @@ mote_view mote_snapshot_view(mote_snapshot_decoder *decoder, uint32_t index, dou
     decoder->between.track = track;
     decoder->between.ticks_back = back > 0 ? (float)(back < track->span ? back : track->span) : 0;
     const uint32_t *site = (uint32_t *)track->column[MOTE_SITE], *corner = (uint32_t *)track->column[MOTE_CORNER];
+    float share = track->span ? 1 - decoder->between.ticks_back / (float)track->span : 1;
+    mote_turn turn = mote_turn_between(system->last_turn, system->turn, share);
     return (mote_view){
         .effect = system->effect,
         .system = system->name,
         .serial = system->serial,
         .look = &system->look,
         .tint = track->model.tint,
-        .frame = mote_frame_identity(),
+        .frame = {.axis = {turn.axis[0], turn.axis[1], turn.axis[2]}, .scale = 1},
         .jumps = system->start,
         .acceleration = {acceleration[0], acceleration[1], acceleration[2]},
         .drag = track->model.drag,
-        .wanders = track->model.wanders != 0,
+        .wanders = track->model.wanders != 0 || system->collides,
         .live = track->count,
         .chunk_count = (track->count + MOTE_CHUNK_SIZE - 1) / MOTE_CHUNK_SIZE,
         .read_chunk = mote_between_read_chunk,

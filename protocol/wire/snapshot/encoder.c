@@ -6,11 +6,20 @@
 #include "protocol/wire/meshes.h"
 #include "protocol/wire/snapshot/sample.h"
 #include "protocol/wire/snapshot/sections.h"
+#include "protocol/wire/turns.h"
 
 /* A kick costs about as much as six swerves. A system that needs too many, this often in a row, wanders for a while. */
 #define KICK_COST 6
 #define PATIENCE 3
 #define RESTLESS_SNAPSHOTS 200
+
+/* What drawing a system takes besides its look and its particles. */
+typedef struct {
+    mote_turn turn;
+    bool collides; /* and leaves trails */
+} drawing_hints;
+
+#define NO_HINTS ((drawing_hints){MOTE_NO_TURN, false})
 
 typedef struct {
     uint32_t serial, jumps;
@@ -18,6 +27,7 @@ typedef struct {
     char effect[MOTE_NAME_SIZE], name[MOTE_NAME_SIZE];
     mote_buffer look; /* as last sent */
     float look_scale;
+    drawing_hints hints;
     mote_track track;
     uint32_t costly_snapshots, restless_snapshots, halvings;
 } followed_system;
@@ -127,6 +137,20 @@ static uint32_t begin_system(mote_buffer *out, const followed_system *system, bo
     return start;
 }
 
+static void put_hints(mote_buffer *out, drawing_hints known, drawing_hints hints) {
+    if (!mote_same_turn(known.turn, hints.turn)) {
+        uint32_t start = mote_section_begin(out, MOTE_SECTION_TURN);
+        for (int i = 0; i < 9; i++)
+            mote_put_f32(out, (&hints.turn.axis[i / 3].x)[i % 3]);
+        mote_close_block(out, start);
+    }
+    if (known.collides != hints.collides) {
+        uint32_t start = mote_section_begin(out, MOTE_SECTION_COLLIDES);
+        mote_put_u8(out, hints.collides);
+        mote_close_block(out, start);
+    }
+}
+
 static mote_model model_of(const mote_view *view, uint32_t span, bool wanders) {
     double seconds = (double)span / MOTE_TICK_RATE, drag = view->drag, x = drag * seconds, keep = mote_decay(x);
     /* The closed forms cancel badly where drag is slight, so their series stand in. */
@@ -217,7 +241,8 @@ static void encode_look(mote_buffer *out, const mote_view *view) {
 
 /* Moves `old` to the encoder's list, or with NULL starts a system there. A new look is waiting in the scratch buffer.
  */
-static void put_system(mote_snapshot_encoder *encoder, followed_system *old, mote_view view, mote_buffer *out) {
+static void put_system(mote_snapshot_encoder *encoder, followed_system *old, mote_view view, drawing_hints hints,
+                       mote_buffer *out) {
     followed_system *system = &encoder->systems.items[encoder->systems.count++];
     if (old) {
         *system = *old;
@@ -230,6 +255,8 @@ static void put_system(mote_snapshot_encoder *encoder, followed_system *old, mot
     uint32_t start = begin_system(out, system, !old);
     if (encoder->scratch.size || encoder->scratch.failed)
         put_if_changed(out, MOTE_SECTION_LOOK, &system->look, &encoder->scratch);
+    put_hints(out, old ? system->hints : NO_HINTS, hints);
+    system->hints = hints;
     mote_watch unwatched = {0}, *watch = mote_watch_find(&encoder->watches, view.serial);
     watch = watch ? watch : &unwatched;
     /* The ticks after a system left had nothing to show. */
@@ -255,7 +282,8 @@ static void put_if_departed(mote_snapshot_encoder *encoder, mote_watch *watch, f
     old = old && old->local == view.local ? old : NULL;
     if (!old)
         mote_put_bytes(&encoder->scratch, watch->look.data, watch->look.size);
-    put_system(encoder, old, view, out);
+    drawing_hints hints = {view.local ? mote_turn_of(&view.frame) : MOTE_NO_TURN, false};
+    put_system(encoder, old, view, old ? old->hints : hints, out);
 }
 
 static void put_departed(mote_snapshot_encoder *encoder, system_list *old, uint32_t first, uint32_t end,
@@ -289,7 +317,9 @@ static void put_systems(mote_snapshot_encoder *encoder, const mote_world *world,
         put_departed(encoder, &old, first, next, out);
         if (is_new || revised || taken.look_scale != view.frame.scale)
             encode_look(&encoder->scratch, &view);
-        put_system(encoder, is_new ? NULL : &taken, view, out);
+        drawing_hints hints = {mote_turn_follow(&view, is_new ? NULL : &taken.hints.turn, encoder->span),
+                               mote_look_trail(view.look) && mote_world_interruptions(world, i).collides};
+        put_system(encoder, is_new ? NULL : &taken, view, hints, out);
     }
     put_departed(encoder, &old, next, old.count, out);
     for (uint32_t i = 0; i < encoder->watches.count; i++)
@@ -385,6 +415,7 @@ void mote_snapshot_put_key(const mote_snapshot_encoder *encoder, mote_buffer *ou
         const followed_system *system = &encoder->systems.items[i];
         uint32_t start = begin_system(out, system, true);
         put_section(out, MOTE_SECTION_LOOK, &system->look);
+        put_hints(out, NO_HINTS, system->hints);
         mote_put_model(out, &system->track.model);
         mote_put_state(out, &system->track);
         mote_close_block(out, start);

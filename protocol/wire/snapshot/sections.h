@@ -20,6 +20,8 @@ typedef enum {
     /* In a system, before its particles advance. */
     MOTE_SECTION_LOOK = 8,
     MOTE_SECTION_MODEL = 9,
+    MOTE_SECTION_TURN = 10,
+    MOTE_SECTION_COLLIDES = 11,
     /* In a system, after. */
     MOTE_SECTION_FATES = 32,
     MOTE_SECTION_KICKS = 33,
