@@ -1,11 +1,12 @@
 #include "cli/scene.h"
+#include "platform/platform.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
+#include <uv.h>
 
 static bool write_all(FILE *file, const mote_buffer *bytes) {
     bool written = file && fwrite(bytes->data, 1, bytes->size, file) == bytes->size;
@@ -14,13 +15,12 @@ static bool write_all(FILE *file, const mote_buffer *bytes) {
 
 /* A file is replaced whole or not at all, since a web server may be handing it out. */
 static bool save(const char *path, const mote_buffer *bytes) {
-    struct stat status;
-    if (lstat(path, &status) == 0 && !S_ISREG(status.st_mode))
+    if (mote_os_kind_of(path) > MOTE_OS_FILE)
         return write_all(fopen(path, "wb"), bytes);
     char *draft;
     if (asprintf(&draft, "%s.%d.part", path, getpid()) < 0)
         return false;
-    bool saved = write_all(fopen(draft, "wbx"), bytes) && rename(draft, path) == 0;
+    bool saved = write_all(fopen(draft, "wbx"), bytes) && mote_os_replace_file(draft, path);
     int cause = errno;
     if (!saved)
         unlink(draft);
@@ -30,8 +30,9 @@ static bool save(const char *path, const mote_buffer *bytes) {
 }
 
 static bool is_same_file(const char *one, const char *other) {
-    struct stat a, b;
-    return stat(one, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+    uv_fs_t a, b;
+    return uv_fs_stat(NULL, &a, one, NULL) == 0 && uv_fs_stat(NULL, &b, other, NULL) == 0 &&
+           a.statbuf.st_dev == b.statbuf.st_dev && a.statbuf.st_ino == b.statbuf.st_ino;
 }
 
 static void note_asset(void *is_named, const char *hash) {

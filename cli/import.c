@@ -2,15 +2,15 @@
  * matched against a listing of the user's folders, so an effect can reach nothing outside them. */
 #include "server/convert/import.h"
 #include "cli/scene.h"
+#include "platform/platform.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <libgen.h>
 #include <openssl/evp.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
+#include <uv.h>
 
 #define SEARCH_DEPTH 3
 #define MOST_LISTED 20000
@@ -34,13 +34,13 @@ static bool add_path(listing *list, const char *folder, const char *name, int de
     if (!entry)
         return false;
     snprintf(entry->path, size, "%s/%s", folder, name);
-    struct stat status;
-    if (lstat(entry->path, &status) != 0 || !(S_ISDIR(status.st_mode) || (*name && S_ISREG(status.st_mode)))) {
+    mote_os_file_kind kind = mote_os_kind_of(entry->path);
+    if (kind != MOTE_OS_FOLDER && !(*name && kind == MOTE_OS_FILE)) {
         free(entry);
         return false;
     }
     entry->depth = depth;
-    entry->is_folder = S_ISDIR(status.st_mode);
+    entry->is_folder = kind == MOTE_OS_FOLDER;
     *(list->last ? &list->last->next : &list->first) = entry;
     list->last = entry;
     list->count++;
@@ -54,13 +54,14 @@ static bool add_folder(void *list, const char *folder) {
 /* Breadth first, so the nearest file of a name comes first. */
 static void list_folders(listing *list) {
     for (const listed *folder = list->first; folder; folder = folder->next) {
-        struct dirent **entries = NULL;
-        bool descends = folder->is_folder && folder->depth < SEARCH_DEPTH && list->count < MOST_LISTED;
-        int count = descends ? scandir(folder->path, &entries, NULL, alphasort) : 0;
-        for (int i = 0; i < count; free(entries[i++]))
-            if (entries[i]->d_name[0] != '.')
-                add_path(list, folder->path, entries[i]->d_name, folder->depth + 1);
-        free(entries);
+        uv_fs_t scan;
+        if (!folder->is_folder || folder->depth >= SEARCH_DEPTH || list->count >= MOST_LISTED)
+            continue;
+        uv_fs_scandir(NULL, &scan, folder->path, 0, NULL);
+        for (uv_dirent_t entry; uv_fs_scandir_next(&scan, &entry) == 0;)
+            if (entry.name[0] != '.')
+                add_path(list, folder->path, entry.name, folder->depth + 1);
+        uv_fs_req_cleanup(&scan);
     }
 }
 
@@ -117,7 +118,7 @@ static bool save_texture(const char *folder, const cJSON *texture) {
     uint8_t *bytes = malloc(length + 1);
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s/%s", folder, text_of(texture, "name"));
-    FILE *file = bytes && (mkdir(folder, 0777) == 0 || errno == EEXIST) ? fopen(path, "wb") : NULL;
+    FILE *file = bytes && mote_os_make_folder(folder, false) ? fopen(path, "wb") : NULL;
     bool ok =
         file && EVP_DecodeBlock(bytes, (const uint8_t *)data, (int)length) >= 0 && fwrite(bytes, size, 1, file) == 1;
     ok = file && fclose(file) == 0 && ok;

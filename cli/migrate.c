@@ -1,9 +1,9 @@
 #include "cli/options.h"
 #include "engine/base/memory.h"
+#include "platform/platform.h"
 #include "server/cluster/transfer.h"
 
 #include <limits.h>
-#include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -32,7 +32,7 @@ int mote_migrate_command(int argc, char **argv) {
         fprintf(stderr, "mote migrate: there is no %s\n", file);
         return MOTE_EXIT_FAILED;
     }
-    signal(SIGPIPE, SIG_IGN);
+    mote_os_survive_failed_writes();
     mote_store_error error;
     mote_transferred moved;
     mote_store *store = mote_store_open(folder, &error);

@@ -14,7 +14,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#define BEAT_MICROSECONDS 10000
+#define POLL_MILLISECONDS 10
 #define SYNC_SECONDS 5
 #define FIRST_SCENE_SECONDS 60
 #define ASSET_TRIES 3
@@ -68,9 +68,9 @@ static bool flush(session *s) {
     }
     s->bytes += s->lines.size;
     s->lines.size = 0;
-    if (s->file >= 0 && mote_client_now() > s->synced_at + SYNC_SECONDS) {
-        fdatasync(s->file);
-        s->synced_at = mote_client_now();
+    if (s->file >= 0 && mote_os_seconds() > s->synced_at + SYNC_SECONDS) {
+        mote_os_sync_file(s->file);
+        s->synced_at = mote_os_seconds();
     }
     return true;
 }
@@ -110,9 +110,9 @@ static bool take(session *s, const mote_parcel *parcel, bool is_stopping) {
 
 /* The seconds count from the first scene. After them, or an interrupt, it waits only for assets. */
 static bool follow(session *s, double seconds) {
-    double end = mote_client_now() + FIRST_SCENE_SECONDS;
-    for (bool has_begun = false;; usleep(BEAT_MICROSECONDS)) {
-        bool is_stopping = interrupts || mote_client_now() >= end || s->bytes > MOTE_LARGEST_RECORDING / 8 * 7;
+    double end = mote_os_seconds() + FIRST_SCENE_SECONDS;
+    for (bool has_begun = false;; mote_os_sleep(POLL_MILLISECONDS)) {
+        bool is_stopping = interrupts || mote_os_seconds() >= end || s->bytes > MOTE_LARGEST_RECORDING / 8 * 7;
         if (is_stopping && (!s->awaited_assets || interrupts > 1))
             return has_begun || mote_fail(&s->error, MOTE_NOT_FOUND, NULL, "no scene arrived, so nothing is recorded");
         bool ok = true;
@@ -121,7 +121,7 @@ static bool follow(session *s, double seconds) {
         if (!ok || !flush(s))
             return false;
         if (!has_begun && (has_begun = mote_recorder_count(s->recorder).epochs > 0)) {
-            end = mote_client_now() + seconds;
+            end = mote_os_seconds() + seconds;
             if (isatty(STDERR_FILENO))
                 fprintf(stderr, "Recording to %s. Ctrl-C stops.\n", s->path);
         }
@@ -130,10 +130,8 @@ static bool follow(session *s, double seconds) {
 
 /* What was recorded before a failure is kept, and ended properly if the disk allows. */
 static bool record(session *s, double seconds) {
-    struct sigaction stop = {.sa_handler = on_interrupt};
-    sigaction(SIGINT, &stop, NULL);
-    sigaction(SIGTERM, &stop, NULL);
-    signal(SIGXFSZ, SIG_IGN);
+    mote_os_on_interrupt(on_interrupt);
+    mote_os_survive_failed_writes();
     bool ok = follow(s, seconds);
     mote_recorder_counts counts = mote_recorder_count(s->recorder);
     if (s->file < 0 || s->lines.failed)

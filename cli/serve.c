@@ -2,7 +2,6 @@
 #include "server/server.h"
 #include "server/store/store.h"
 
-#include <arpa/inet.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -32,7 +31,7 @@ static bool allow_origin(void *data, const char *value) {
 
 static bool allow_sender(void *data, const char *value) {
     struct in6_addr address;
-    return (strcmp(value, "*") == 0 || inet_pton(strchr(value, ':') ? AF_INET6 : AF_INET, value, &address) == 1) &&
+    return (strcmp(value, "*") == 0 || uv_inet_pton(strchr(value, ':') ? AF_INET6 : AF_INET, value, &address) == 0) &&
            allow_host(data, value);
 }
 
@@ -57,9 +56,9 @@ static bool read_endpoint(endpoint *place) {
     place->port = (int)strtol(port, NULL, 10);
     struct in_addr four;
     struct in6_addr six;
-    if (bracketed && inet_pton(AF_INET6, host, &six) == 1) {
+    if (bracketed && uv_inet_pton(AF_INET6, host, &six) == 0) {
         place->loopback = IN6_IS_ADDR_LOOPBACK(&six);
-    } else if (!bracketed && inet_pton(AF_INET, host, &four) == 1) {
+    } else if (!bracketed && uv_inet_pton(AF_INET, host, &four) == 0) {
         place->loopback = ntohl(four.s_addr) >> 24 == 127;
     } else if (strcasecmp(host, "localhost") == 0) {
         snprintf(host, sizeof place->host, "localhost");

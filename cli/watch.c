@@ -10,7 +10,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <unistd.h>
 #include <uv.h>
 
@@ -44,7 +43,7 @@ static const mote_connection_state *state_of(const client *viewer) {
 
 static void answer(client *viewer, bool is_sound) {
     uint32_t size;
-    const uint8_t *message = mote_replica_outgoing(viewer->replica, mote_client_now(), &size);
+    const uint8_t *message = mote_replica_outgoing(viewer->replica, mote_os_seconds(), &size);
     if (!is_sound)
         mote_connection_drop(viewer->connection, "the server sent a malformed stream");
     else if (message)
@@ -53,7 +52,7 @@ static void answer(client *viewer, bool is_sound) {
 
 static void on_heard(void *data, mote_heard what, const uint8_t *bytes, size_t size) {
     client *viewer = data;
-    answer(viewer, what != MOTE_HEARD_BINARY || mote_replica_receive(viewer->replica, bytes, size, mote_client_now()));
+    answer(viewer, what != MOTE_HEARD_BINARY || mote_replica_receive(viewer->replica, bytes, size, mote_os_seconds()));
 }
 
 static int complain(const char *cause) {
@@ -91,13 +90,13 @@ static int report(const watch *w) {
 }
 
 static const char *advance_clients(watch *w) {
-    double until = mote_client_now() + CATCH_UP_SECONDS;
-    for (bool behind = true; behind && mote_client_now() < until;) {
+    double until = mote_os_seconds() + CATCH_UP_SECONDS;
+    for (bool behind = true; behind && mote_os_seconds() < until;) {
         behind = false;
         for (uint32_t i = 0; i < w->count; i++) {
             client *viewer = &w->clients[i];
             if (state_of(viewer)->open)
-                answer(viewer, mote_replica_advance(viewer->replica, mote_client_now(), TICKS_AT_ONCE));
+                answer(viewer, mote_replica_advance(viewer->replica, mote_os_seconds(), TICKS_AT_ONCE));
             if (state_of(viewer)->failure[0])
                 return state_of(viewer)->failure;
             behind |= mote_replica_read_stats(w->clients[i].replica)->catching_up != 0;
@@ -108,7 +107,7 @@ static const char *advance_clients(watch *w) {
 
 /* The watch's seconds count from when the last client is in. */
 static const char *connect_clients(watch *w) {
-    double now = mote_client_now();
+    double now = mote_os_seconds();
     for (; w->open < w->count && state_of(&w->clients[w->open])->open; w->open++) {
         w->connect_by = now + CONNECT_SECONDS;
         if (w->open + 1 == w->wanted)
@@ -128,7 +127,7 @@ static void on_beat(uv_timer_t *beat) {
     const char *failure = connect_clients(w);
     if (failure || (failure = advance_clients(w))) {
         finish(w, complain(failure));
-    } else if (mote_client_now() >= w->end) {
+    } else if (mote_os_seconds() >= w->end) {
         finish(w, report(w));
     } else {
         /* Or libuv would count this beat's work as waiting, and run the next without reading the sockets. */
@@ -145,11 +144,7 @@ static void on_interrupt(uv_signal_t *interrupt, int number) {
 
 /* No higher than is needed: libwebsockets keeps tables as long as the limit. */
 static bool claim_descriptors(uint32_t clients) {
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_NOFILE, &limit) != 0)
-        return false;
-    limit.rlim_cur = clients + OTHER_DESCRIPTORS;
-    return setrlimit(RLIMIT_NOFILE, &limit) == 0;
+    return mote_os_set_file_limit(clients + OTHER_DESCRIPTORS) == clients + OTHER_DESCRIPTORS;
 }
 
 static int run(watch *w, const char *authorities) {
@@ -159,7 +154,7 @@ static int run(watch *w, const char *authorities) {
         return complain("the limit on open files (ulimit -n) is too low for so many clients");
     if (!(w->hub = mote_hub_create(loop, authorities, &error)))
         return complain(error.detail);
-    w->connect_by = mote_client_now() + CONNECT_SECONDS;
+    w->connect_by = mote_os_seconds() + CONNECT_SECONDS;
     w->end = INFINITY;
     uv_timer_init(loop, &w->beat);
     uv_signal_init(loop, &w->interrupt);

@@ -1,17 +1,16 @@
 /* The engine's memory, on a system with a C library. */
 #include "engine/base/memory.h"
+#include "platform/memory.h"
 
 #include <errno.h>
-#include <stdlib.h>
 
 void *mote_allocate(size_t size) {
-    void *memory = NULL;
-    if (posix_memalign(&memory, MOTE_ALIGNMENT, size ? size : 1) == 0)
-        return memory;
-    errno = ENOMEM;
-    return NULL;
+    void *memory = mote_os_allocate_aligned(MOTE_ALIGNMENT, size ? size : 1);
+    if (!memory)
+        errno = ENOMEM;
+    return memory;
 }
 
 void mote_release(void *memory) {
-    free(memory);
+    mote_os_free_aligned(memory);
 }

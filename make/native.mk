@@ -28,7 +28,7 @@ ifeq ($(LANES)$(findstring x86_64,$(shell $(CC) -dumpmachine 2>/dev/null)),x86_6
 CORE_OBJECTS += $(call objects,$(WIDE_SOURCES),.avx2)
 NATIVE_FLAGS += -DMOTE_HAS_AVX2
 endif
-HOSTED_OBJECTS := $(call objects,$(filter-out $(DRAWING_PATTERNS),$(call sources,protocol/document protocol/recording server native))) $(BUILD)/obj/presets.o
+HOSTED_OBJECTS := $(call objects,$(filter-out $(DRAWING_PATTERNS),$(call sources,platform protocol/document protocol/recording server native))) $(BUILD)/obj/presets.o
 ARCHIVES := $(BUILD)/libhosted.a $(BUILD)/libcore.a
 
 $(BUILD)/obj/%.o: %.c

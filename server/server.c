@@ -1,6 +1,7 @@
 /* Starting and stopping, in the order that loses nothing. */
 #include "server/server.h"
 
+#include "platform/platform.h"
 #include "protocol/document/presets.h"
 #include "server/catalog/plays.h"
 #include "server/cluster/cluster.h"
@@ -8,8 +9,6 @@
 
 #include <float.h>
 #include <limits.h>
-#include <malloc.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -211,14 +210,8 @@ bool mote_serve(const mote_server_options *options) {
     if (flushes_denormals())
         return refuse("this process flushes denormal numbers to zero, so its particles would differ from viewers'; "
                       "look for a library built with -ffast-math");
-    /* Both would end the process, where the failed write is all that should happen. */
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
-
-#ifdef M_MXFAST
-    /* Glibc's fast bins put off merging a freed document's nodes until they have left the cache. */
-    mallopt(M_MXFAST, 0);
-#endif
+    mote_os_survive_failed_writes();
+    mote_os_tune_allocator();
     mote_watch_json_memory();
     static server self;
     self = (server){.api = {.options = options, .catalog = {.loop = &self.loop}, .started = mote_wall_time()}};

@@ -40,12 +40,6 @@ struct mote_hub {
 /* libwebsockets sets up and tears down OpenSSL's globals with each context. */
 static pthread_mutex_t context_lock = PTHREAD_MUTEX_INITIALIZER;
 
-double mote_client_now(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
-
 /* Keeps the first cause. Returns what a callback returns to close its socket. */
 __attribute__((format(printf, 2, 3))) static int fail(mote_connection *connection, const char *format, ...) {
     if (!connection->state.failure[0]) {

@@ -3,6 +3,7 @@
 #define MOTE_CONNECTION_H
 
 #include "native/client/address.h"
+#include "platform/platform.h"
 
 #define MOTE_FAILURE_SIZE 512
 
@@ -43,8 +44,5 @@ typedef struct {
 } mote_connection_state;
 
 const mote_connection_state *mote_connection_read_state(const mote_connection *connection);
-
-/* Seconds on the monotonic clock. */
-double mote_client_now(void);
 
 #endif

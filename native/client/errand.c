@@ -1,6 +1,6 @@
 #include "native/client/errand.h"
 
-#include <signal.h>
+#include "platform/platform.h"
 
 static void finish(mote_errand *errand) {
     pthread_mutex_destroy(&errand->lock);
@@ -18,12 +18,7 @@ static void *work(void *data) {
 
 bool mote_errand_start(mote_errand *errand, void (*run)(mote_errand *), void (*release)(mote_errand *)) {
     *errand = (mote_errand){.run = run, .free = release, .lock = PTHREAD_MUTEX_INITIALIZER, .held_up = true};
-    /* The program's signals belong to its own threads. */
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    bool started = pthread_create(&errand->thread, NULL, work, errand) == 0;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    bool started = mote_os_start_thread(&errand->thread, work, errand);
     if (!started)
         finish(errand);
     return started;

@@ -39,7 +39,7 @@ mote_parcel *mote_parcel_create(mote_parcel_kind kind, const void *bytes, size_t
     mote_parcel *parcel = malloc(sizeof *parcel + size + 1);
     if (!parcel)
         return NULL;
-    *parcel = (mote_parcel){.kind = kind, .time = mote_client_now(), .size = size};
+    *parcel = (mote_parcel){.kind = kind, .time = mote_os_seconds(), .size = size};
     mote_copy(parcel->bytes, bytes, size);
     parcel->bytes[size] = 0;
     return parcel;
@@ -128,7 +128,7 @@ static void tend_download(mote_line *line) {
 
 static void lose_stream(mote_line *line) {
     const mote_connection_state *state = mote_connection_read_state(line->stream);
-    double now = mote_client_now();
+    double now = mote_os_seconds();
     line->gave_up = state->refused || (!line->connections && !line->patient);
     deliver(line, line->gave_up ? MOTE_PARCEL_REFUSED : MOTE_PARCEL_LOST, state->failure, strlen(state->failure));
     line->earlier_bytes += state->bytes;
@@ -147,9 +147,9 @@ static bool is_backed_up(mote_line *line) {
 }
 
 static void tend_stream(mote_line *line) {
-    if (!line->stream && !line->gave_up && mote_client_now() >= line->retry_at && !is_backed_up(line) &&
+    if (!line->stream && !line->gave_up && mote_os_seconds() >= line->retry_at && !is_backed_up(line) &&
         mote_errand_hold_up(&line->errand, true)) {
-        line->tried_at = mote_client_now();
+        line->tried_at = mote_os_seconds();
         line->stream = mote_open_connection(line->hub, &line->address, on_stream, line);
     }
     if (line->stream && mote_connection_read_state(line->stream)->failure[0])
@@ -173,7 +173,7 @@ static void run(mote_errand *errand) {
         tend_download(line);
         if (!mote_errand_hold_up(errand, false))
             return;
-        double until_retry = line->retry_at - mote_client_now();
+        double until_retry = line->retry_at - mote_os_seconds();
         mote_hub_serve(hub, until_retry > 0 ? until_retry : 1);
     }
 }

@@ -23,7 +23,7 @@ typedef enum {
 typedef struct mote_parcel {
     struct mote_parcel *next;
     mote_parcel_kind kind;
-    double time;         /* by mote_client_now */
+    double time;         /* by mote_os_seconds */
     uint32_t connection; /* counts from 1 */
     char hash[MOTE_HASH_SIZE];
     size_t size;

@@ -30,7 +30,7 @@ typedef struct {
 
 static void load(mote_errand *errand) {
     local *l = (local *)errand;
-    mote_enter_c_locale();
+    mote_os_enter_c_locale();
     mote_context context = {.limits = mote_default_limits};
     bool is_read =
         l->bytes ? mote_playable_read((const char *)l->bytes->bytes, l->bytes->size, &context, &l->playable, &l->error)
@@ -105,7 +105,7 @@ static bool work_toward(mote_source *source, uint64_t tick, double until) {
             return false;
         if (!l->seeking)
             tell_notices(source);
-        if (mote_client_now() >= until)
+        if (mote_os_seconds() >= until)
             break;
     }
     return true;
@@ -132,7 +132,7 @@ static void copy_stats(mote_source *source) {
 static const mote_picture *play(mote_source *source, double until, double *shown) {
     local *l = source->state;
     const mote_reel *reel = mote_player_reel(l->player);
-    double now = mote_client_now();
+    double now = mote_os_seconds();
     if (!l->seeking && source->status.state != MOTE_SOURCE_OPENING)
         l->tick += fmin(now - l->time, LONGEST_GAP) * MOTE_TICK_RATE * l->speed;
     l->time = now;

@@ -66,8 +66,4 @@ void mote_source_fail(mote_source *source, const char *cause);
 void mote_source_tell(mote_source *source, const char *name, uint64_t request, int status, const cJSON *json);
 void mote_source_refuse(mote_source *source, uint64_t request, const mote_error *error);
 
-/* The program may have set a locale that writes 1,5. Pass what the first returns to the second. */
-void *mote_enter_c_locale(void);
-void mote_leave_c_locale(void *before);
-
 #endif

@@ -167,16 +167,16 @@ static void copy_stats(mote_source *source) {
 static const mote_picture *update(mote_source *source, double until, double *shown) {
     remote *r = source->state;
     take_parcels(source);
-    r->now = mote_client_now();
+    r->now = mote_os_seconds();
     for (bool is_behind = true; r->line && is_behind;) {
         if (!mote_replica_advance(r->replica, r->now, 1))
             take_loss(source, "the server sent a malformed stream", true);
-        is_behind = mote_replica_read_stats(r->replica)->catching_up && mote_client_now() < until;
+        is_behind = mote_replica_read_stats(r->replica)->catching_up && mote_os_seconds() < until;
     }
     if (!r->line)
         return NULL;
     uint32_t size;
-    const uint8_t *message = r->connection ? mote_replica_outgoing(r->replica, mote_client_now(), &size) : NULL;
+    const uint8_t *message = r->connection ? mote_replica_outgoing(r->replica, mote_os_seconds(), &size) : NULL;
     if (message)
         mote_line_send(r->line, r->connection, message, size, false);
     copy_stats(source);

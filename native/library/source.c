@@ -1,14 +1,12 @@
 #include "native/library/parts.h"
 
+#include "platform/platform.h"
 #include "protocol/document/version.h"
 
-#include <locale.h>
 #include <math.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #define WORK_SECONDS 0.012
 #define FASTEST 1000
@@ -22,22 +20,6 @@ struct mote_held_event {
     char name[MOTE_NAME_SIZE];
     char *json;
 };
-
-static locale_t c_locale;
-
-static void make_c_locale(void) {
-    c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-}
-
-void *mote_enter_c_locale(void) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, make_c_locale);
-    return uselocale(c_locale);
-}
-
-void mote_leave_c_locale(void *before) {
-    uselocale(before);
-}
 
 const char *mote_version(void) {
     return MOTE_VERSION;
@@ -137,10 +119,10 @@ static bool is_running(const mote_source *source) {
 
 const mote_moment *mote_source_update(mote_source *source) {
     mote_moment *moment = &source->layering.moment;
-    void *locale = mote_enter_c_locale();
+    void *locale = mote_os_enter_c_locale();
     double shown = moment->tick + moment->ahead * MOTE_TICKS_PER_SECOND;
     const mote_picture *picture =
-        is_running(source) ? source->feed->update(source, mote_client_now() + source->work_seconds, &shown) : NULL;
+        is_running(source) ? source->feed->update(source, mote_os_seconds() + source->work_seconds, &shown) : NULL;
     if (picture && !mote_lay_out(&source->layering, source->picture = picture))
         mote_source_fail(source, "out of memory");
     /* A painter that runs out of memory empties the last picture too. */
@@ -152,7 +134,7 @@ const mote_moment *mote_source_update(mote_source *source) {
     source->shown = source->unread = source->coming;
     source->coming = NULL;
     source->coming_end = &source->coming;
-    mote_leave_c_locale(locale);
+    mote_os_leave_c_locale(locale);
     return moment;
 }
 
@@ -161,7 +143,7 @@ const mote_moment *mote_source_settle(mote_source *source) {
         changed |= mote_source_update(source)->changed;
         source->layering.moment.changed = changed;
         if (source->status.state == MOTE_SOURCE_OPENING)
-            usleep(1000);
+            mote_os_sleep(1);
         else if (!source->status.catching_up)
             return &source->layering.moment;
     }
@@ -184,7 +166,7 @@ const mote_source_status *mote_source_read_status(const mote_source *source) {
 }
 
 uint64_t mote_source_request(mote_source *source, const char *method, const char *path, const char *body) {
-    void *locale = mote_enter_c_locale();
+    void *locale = mote_os_enter_c_locale();
     uint64_t id = ++source->last_request;
     mote_error error = {.status = 0, .detail = "the source has failed"};
     cJSON *json = body && is_running(source) ? mote_json_parse(body, strlen(body), &error) : NULL;
@@ -195,7 +177,7 @@ uint64_t mote_source_request(mote_source *source, const char *method, const char
     else if (!source->feed->request(source, id, method, path, json))
         id = 0;
     cJSON_Delete(json);
-    mote_leave_c_locale(locale);
+    mote_os_leave_c_locale(locale);
     return id;
 }
 

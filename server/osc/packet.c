@@ -1,7 +1,7 @@
 #include "server/osc/packet.h"
 
-#include <arpa/inet.h>
 #include <string.h>
+#include <uv.h>
 
 #define BUNDLE "#bundle"
 #define BUNDLE_HEADER 16

@@ -1,15 +1,13 @@
 /* Finding, locking, opening and copying the database. */
+#include "platform/platform.h"
 #include "server/store/database.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #define BUSY_MILLISECONDS 5000
@@ -76,7 +74,7 @@ static bool make_folders(const char *folder) {
         if (folder[end] != '/' && folder[end] != '\0')
             continue;
         path[end] = '\0';
-        made = mkdir(path, 0700) == 0 || errno == EEXIST;
+        made = mote_os_make_folder(path, true);
         path[end] = folder[end];
     }
     free(path);
@@ -85,9 +83,7 @@ static bool make_folders(const char *folder) {
 
 /* The lock is on the folder itself and ends with the process, so a crash leaves nothing to clean up. */
 static bool lock_folder(mote_store *store, const char *folder, mote_store_error *error) {
-    if (make_folders(folder))
-        store->lock = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (store->lock >= 0 && flock(store->lock, LOCK_EX | LOCK_NB) == 0)
+    if (make_folders(folder) && (store->lock = mote_os_lock_folder(folder)) >= 0)
         return true;
     if (errno == EWOULDBLOCK)
         return mote_store_fail(error, "%s is in use by another mote server; stop it, or choose another --data", folder);
@@ -158,7 +154,7 @@ static bool write_backup(sqlite3 *source, const char *path, mote_store_error *er
         return mote_store_fail(error, "cannot write %s: %s", path, strerror(errno));
     close(file);
     bool written = copy_database(source, partial, error);
-    if (written && rename(partial, path) != 0)
+    if (written && !mote_os_replace_file(partial, path))
         written = mote_store_fail(error, "cannot write %s: %s", path, strerror(errno));
     if (!written)
         unlink(partial);

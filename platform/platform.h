@@ -1,0 +1,58 @@
+/* The calls that differ between operating systems, where libuv has none or cannot be used: libmote does not link it.
+ * posix.c implements them. This folder uses nothing else of Mote's. A call that fails leaves its cause in errno. */
+#ifndef MOTE_PLATFORM_H
+#define MOTE_PLATFORM_H
+
+#include <pthread.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* TCP sockets, which never block. */
+typedef int mote_os_socket;
+struct sockaddr_storage;
+enum { MOTE_OS_FAILED = -1, MOTE_OS_WOULD_BLOCK = -2 };
+
+/* Returns a socket or MOTE_OS_FAILED, and writes the port that it got into `address`. */
+mote_os_socket mote_os_listen(struct sockaddr_storage *address);
+/* Returns a socket, MOTE_OS_WOULD_BLOCK, or MOTE_OS_FAILED when the process is out of descriptors or memory. */
+mote_os_socket mote_os_accept(mote_os_socket listener, struct sockaddr_storage *peer);
+/* These return a count of bytes, MOTE_OS_WOULD_BLOCK or MOTE_OS_FAILED. Receiving 0 means that the peer has finished.
+ */
+ptrdiff_t mote_os_receive(mote_os_socket socket, void *bytes, size_t size);
+ptrdiff_t mote_os_send(mote_os_socket socket, const void *bytes, size_t size);
+/* Limits the bytes that the kernel holds for the socket before it has sent them. */
+void mote_os_limit_unsent(mote_os_socket socket, int bytes);
+bool mote_os_finish_sending(mote_os_socket socket);
+void mote_os_close_socket(mote_os_socket socket);
+
+/* Files. A symbolic link is not followed, and counts as MOTE_OS_OTHER. */
+typedef enum { MOTE_OS_MISSING, MOTE_OS_FILE, MOTE_OS_FOLDER, MOTE_OS_OTHER } mote_os_file_kind;
+mote_os_file_kind mote_os_kind_of(const char *path);
+/* Also true when it exists already. */
+bool mote_os_make_folder(const char *path, bool is_private);
+/* Renames in one step, over any file at `to`. */
+bool mote_os_replace_file(const char *from, const char *to);
+void mote_os_sync_file(int file);
+/* Returns a file to close(), or -1; errno is EWOULDBLOCK if another process has the lock. It ends with the process. */
+int mote_os_lock_folder(const char *path);
+
+/* The process. This sets its limit on open files as near to `wanted` as is allowed, and returns the new limit. */
+uint64_t mote_os_set_file_limit(uint64_t wanted);
+/* Makes a write to a closed pipe, or past the largest file allowed, fail instead of ending the process. */
+void mote_os_survive_failed_writes(void);
+/* Calls `handler`, as a signal handler, on each Ctrl-C or request to terminate. */
+void mote_os_on_interrupt(void (*handler)(int));
+/* Tunes malloc for a process that makes and frees many small trees. */
+void mote_os_tune_allocator(void);
+
+/* Threads and time. The thread receives no signals, since those belong to the host program's own threads. */
+bool mote_os_start_thread(pthread_t *thread, void *(*run)(void *), void *data);
+/* Makes this thread write 1.5 where the program's locale writes 1,5. Pass what the first returns to the second. */
+void *mote_os_enter_c_locale(void);
+void mote_os_leave_c_locale(void *before);
+/* Seconds on the monotonic clock. */
+double mote_os_seconds(void);
+void mote_os_sleep(unsigned milliseconds);
+
+#endif
