@@ -60,6 +60,7 @@ export interface DrawnMesh {
 }
 
 export const meshKey = (model: string, pieces: number) => `${model}/${pieces}`;
+export const piecesOf = (key: string) => Number(key.slice(key.lastIndexOf("/") + 1));
 
 /** Draw a sprite at position + velocity * seconds since `tick`, and not at all where that is before its birth. */
 export interface Picture<D = Description> {

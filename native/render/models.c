@@ -2,12 +2,12 @@
 
 #include <string.h>
 
-/* A viewer's batch draws no more vertices than this, so that no scene can stall the GPU. */
+/* A viewer's batch draws no more vertices than this, so that no scene can stall the GPU. Detail goes first. */
 #define MOST_VERTICES 30000000
 
 struct mote_gpu_model {
     char name[MOTE_NAME_SIZE];
-    uint32_t pieces, index_count;
+    uint32_t pieces, ends[MOTE_MESH_LEVELS]; /* of each level of detail, among the indices */
     GLuint texture, array, indices;
     bool wanted;
 };
@@ -23,7 +23,9 @@ static mote_gpu_model *upload(mote_gpu *gpu, const mote_drawn_mesh *mesh) {
     if (!mote_gpu_reserve(gpu, &gpu->models, &gpu->model_capacity, gpu->model_count + 1, sizeof *gpu->models))
         return NULL;
     mote_gpu_model *model = &gpu->models[gpu->model_count++];
-    *model = (mote_gpu_model){.pieces = mesh->pieces, .index_count = mesh->index_count};
+    *model = (mote_gpu_model){.pieces = mesh->pieces, .ends = {mesh->index_count}};
+    if (mesh->pieces == 1)
+        memcpy(model->ends, mesh->texels + 4, sizeof model->ends);
     memcpy(model->name, mesh->model, sizeof model->name);
     model->texture = mote_texture_create(GL_RGBA32UI, MOTE_MESH_ROW, (GLsizei)mesh->rows, GL_NEAREST);
     glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, MOTE_MESH_ROW, (GLsizei)mesh->rows, GL_RGBA_INTEGER, GL_UNSIGNED_INT,
@@ -60,7 +62,7 @@ void mote_model_draw(mote_gpu *gpu, mote_datum described, const char *vertex, co
     char name[MOTE_NAME_SIZE];
     mote_datum_text(described, "model", "rock", name);
     const mote_gpu_model *model = find(gpu, name, (uint32_t)mote_datum_number(described, "pieces", 1));
-    if (!model || !model->index_count)
+    if (!model || !model->ends[0])
         return;
     mote_uniforms *uniforms = &gpu->uniforms;
     uniforms->uMesh = model->texture;
@@ -73,11 +75,18 @@ void mote_model_draw(mote_gpu *gpu, mote_datum described, const char *vertex, co
     uniforms->uBurning = mote_datum_number(described, "glow", 0);
     if (!mote_gpu_use(gpu, vertex, fragment, flags))
         return;
-    uint32_t most = gpu->is_unlimited ? count : 1 + MOST_VERTICES / model->index_count;
+    size_t first = 0, size = model->ends[0];
+    for (int level = 1; level < MOTE_MESH_LEVELS && !gpu->is_unlimited && size * count > MOST_VERTICES; level++)
+        if (model->ends[level] > model->ends[level - 1]) {
+            first = model->ends[level - 1];
+            size = model->ends[level] - first;
+        }
+    size_t most = gpu->is_unlimited ? count : 1 + MOST_VERTICES / size;
     bool was_culling = glIsEnabled(GL_CULL_FACE);
     glDisable(GL_CULL_FACE);
     glBindVertexArray(model->array);
-    glDrawElementsInstanced(GL_TRIANGLES, (GLsizei)model->index_count, GL_UNSIGNED_INT, NULL,
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): OpenGL takes the offset as a pointer. */
+    glDrawElementsInstanced(GL_TRIANGLES, (GLsizei)size, GL_UNSIGNED_INT, (const void *)(first * sizeof(uint32_t)),
                             (GLsizei)(count < most ? count : most));
     if (was_culling)
         glEnable(GL_CULL_FACE);

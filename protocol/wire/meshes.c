@@ -3,6 +3,7 @@
 #include "engine/looks/look.h"
 #include "engine/models/fragments.h"
 #include "engine/stage/stage.h"
+#include "protocol/wire/coarse.h"
 
 #define KEPT_UNUSED 4
 /* A few bytes of a scene can ask for megabytes of fragments. A viewer draws none beyond this. */
@@ -28,11 +29,12 @@ static piece_texel describe_piece(uint32_t first, uint32_t count, mote_vec3 down
 }
 
 static void put_whole(const mote_mesh *mesh, mote_buffer *texels, mote_buffer *indices) {
-    piece_texel piece = describe_piece(1, mesh->header.vertex_count, (mote_vec3){0, -mote_mesh_extent(mesh).y, 0});
+    piece_texel piece = describe_piece(2, mesh->header.vertex_count, (mote_vec3){0, -mote_mesh_extent(mesh).y, 0});
+    uint32_t ends[MOTE_MESH_LEVELS] = {0};
+    mote_put_levels_of_detail(mesh, indices, ends);
     mote_put_bytes(texels, &piece, sizeof piece);
+    mote_put_bytes(texels, ends, sizeof ends);
     mote_put_bytes(texels, mesh->vertices, piece.count * sizeof *mesh->vertices);
-    for (uint32_t i = 0; i < 3 * mesh->header.triangle_count; i++)
-        mote_put_u32(indices, (uint32_t)(mote_mesh_corner(mesh, i / 3, (int)(i % 3)) - mesh->vertices));
 }
 
 typedef struct {

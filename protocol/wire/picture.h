@@ -14,8 +14,10 @@ typedef struct {
 } mote_batch;
 
 #define MOTE_MESH_ROW 1024
+#define MOTE_MESH_LEVELS 4
 
-/* A model, whole or in pieces, for shaders/lib/mesh.glsl. `model` and `pieces` decide all the rest. */
+/* A model, whole or in pieces, for shaders/lib/mesh.glsl. `model` and `pieces` decide all the rest.
+ * A whole one's indices are its levels of detail, finest first, and its second texel has where each ends. */
 typedef struct {
     uint32_t pieces; /* 1 when whole */
     uint32_t rows, index_count;

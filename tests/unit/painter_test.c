@@ -1,4 +1,5 @@
 /* What a picture needs besides particles, in both stream modes, and bodies past a viewer's cap. */
+#include "engine/models/mesh.h"
 #include "protocol/wire/painter.h"
 #include "tests/support/effects.h"
 #include "tests/support/snapshots.h"
@@ -99,11 +100,46 @@ static void cloth_past_the_cap_is_coarser_for_a_viewer_and_loses_no_area(void **
     test_world_destroy(&world);
 }
 
+/* By the divergence theorem, over one level's triangles. */
+static double volume_of(const mote_drawn_mesh *mesh, uint32_t first, uint32_t end) {
+    const mote_mesh_vertex *vertices = (const mote_mesh_vertex *)mesh->texels + mesh->texels[0];
+    double volume = 0;
+    for (uint32_t i = first; i < end; i += 3) {
+        mote_vec3 at[3];
+        for (int c = 0; c < 3; c++)
+            at[c] = mote_unpack_vertex(&vertices[mesh->indices[i + c]]).position;
+        volume += mote_dot(at[0], mote_cross(at[1], at[2])) / 6;
+    }
+    return volume;
+}
+
+static void a_models_coarser_levels_are_closed_and_about_as_large(void **state) {
+    (void)state;
+    test_world world = test_world_create(
+        "{'systems': {'s': {'emitters': {'e': {}}, 'look': {'type': 'model', 'model': 'planet'}}}}", NULL, NULL);
+    mote_subject subject = mote_world_as_subject(world.world);
+    mote_painter painter = {0};
+    const mote_drawn_mesh *mesh = mote_paint(&painter, &subject, NULL)->meshes;
+    const uint32_t *ends = mesh->texels + 4;
+    uint32_t coarsest = ends[0];
+    for (int level = 1; level < MOTE_MESH_LEVELS; level++)
+        if (ends[level] > ends[level - 1]) {
+            coarsest = ends[level] - ends[level - 1];
+            assert_near(volume_of(mesh, ends[level - 1], ends[level]) / volume_of(mesh, 0, ends[0]), 1, 0.3);
+        }
+    assert_int_equal(ends[MOTE_MESH_LEVELS - 1], mesh->index_count);
+    /* By Euler's formula, for one vertex in each outer cell of a grid of 4. */
+    assert_in_range(coarsest / 3, 12, 2 * 56 - 4);
+    mote_painter_free(&painter);
+    test_world_destroy(&world);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(looks_turn_alike_in_both_modes),
         cmocka_unit_test(a_trail_is_not_worked_back_past_a_collider_in_either_mode),
         cmocka_unit_test(cloth_past_the_cap_is_coarser_for_a_viewer_and_loses_no_area),
+        cmocka_unit_test(a_models_coarser_levels_are_closed_and_about_as_large),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -12,17 +12,20 @@ import {
   UnsignedIntType,
   Vector3,
 } from "three";
-import { type DrawnMesh, MESH_ROW, meshKey } from "../picture.ts";
+import { type DrawnMesh, MESH_ROW, meshKey, piecesOf } from "../picture.ts";
 
-/** A batch draws no more vertices than this, so that no scene can stall the GPU. */
+/** A batch draws no more vertices than this, so that no scene can stall the GPU. Detail goes first. */
 const MOST_VERTICES = 30_000_000;
 
 export class ModelGeometry extends InstancedBufferGeometry {
   readonly copies = 1;
   readonly texture: DataTexture;
+  /** Where each level of detail ends among the indices (protocol/wire/picture.h). */
+  private readonly ends: number[];
 
-  constructor({ texels, indices }: DrawnMesh) {
+  constructor({ texels, indices }: DrawnMesh, pieces: number) {
     super();
+    this.ends = pieces === 1 ? [...new Set(texels.subarray(4, 8))] : [indices.length];
     this.texture = new DataTexture(texels, MESH_ROW, texels.length / 4 / MESH_ROW, RGBAIntegerFormat, UnsignedIntType);
     this.texture.needsUpdate = true;
     this.setIndex(new BufferAttribute(indices, 1));
@@ -31,7 +34,10 @@ export class ModelGeometry extends InstancedBufferGeometry {
 
   /** Makes the next draw cover `count` items. */
   cover(count: number): void {
-    this.instanceCount = Math.min(count, Math.ceil(MOST_VERTICES / (this.index?.count || 1)));
+    const levels = this.ends.map((end, level) => [this.ends[level - 1] ?? 0, end]);
+    const [first, end] = levels.find(([from, to]) => (to - from) * count <= MOST_VERTICES) ?? levels[levels.length - 1];
+    this.setDrawRange(first, end - first);
+    this.instanceCount = Math.min(count, Math.ceil(MOST_VERTICES / (end - first || 1)));
   }
 
   /** Makes a prop's mesh draw it once. */
@@ -57,7 +63,9 @@ export class ModelStore {
     if (meshes === this.meshes) return;
     this.meshes = meshes;
     const before = this.made;
-    this.made = new Map(meshes.map((mesh) => [mesh.key, before.get(mesh.key) ?? new ModelGeometry(mesh)]));
+    this.made = new Map(
+      meshes.map((mesh) => [mesh.key, before.get(mesh.key) ?? new ModelGeometry(mesh, piecesOf(mesh.key))]),
+    );
     for (const [key, geometry] of before) if (!this.made.has(key)) geometry.dispose();
   }
 
