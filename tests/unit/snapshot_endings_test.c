@@ -1,4 +1,4 @@
-/* Particles that die between two snapshots, against the world at each of those ticks. */
+/* Particles that are born or die between two snapshots, against the world at each of those ticks. */
 #include <math.h>
 #include <setjmp.h>
 #include <stdarg.h>
@@ -32,6 +32,8 @@ typedef struct {
 typedef struct {
     uint32_t real, missing, extra, unordered, dying;
     double worst, lowest; /* of those that die before the next snapshot */
+    double
+        lowest_young; /* of those born since the last, but for the first: a system has no colliders before it steps */
 } likeness;
 
 static const test_channels *find(const test_channels *all, uint32_t count, const test_channels *wanted) {
@@ -51,7 +53,8 @@ static system_at_tick seen_at(mote_snapshot_decoder *decoder, uint32_t serial, d
     return seen;
 }
 
-static void compare(mote_snapshot_decoder *decoder, const system_at_tick *real, double tick, likeness *result) {
+static void compare(mote_snapshot_decoder *decoder, const system_at_tick *real, double previous, double tick,
+                    likeness *result) {
     system_at_tick seen = seen_at(decoder, real->serial, tick);
     system_at_tick lasting = seen_at(decoder, real->serial, (double)mote_snapshot_tick(decoder));
     uint32_t found = 0;
@@ -60,6 +63,8 @@ static void compare(mote_snapshot_decoder *decoder, const system_at_tick *real, 
         if (!copy)
             continue;
         result->unordered += copy != &seen.particles[found++];
+        if (own->channel[MOTE_AGE].number < tick - previous && previous > 0)
+            result->lowest_young = fmin(result->lowest_young, copy->channel[MOTE_Y].number);
         if (find(lasting.particles, lasting.count, own))
             continue;
         result->dying++;
@@ -96,7 +101,7 @@ static void follow(test_stream *stream, uint32_t span, likeness *result) {
     test_stream_send(stream, 0);
     for (uint32_t tick = 0; tick < span; tick++)
         for (uint32_t i = 0; i < counts[tick]; i++) {
-            compare(stream->decoder, &real[tick][i], (double)(first + tick), result);
+            compare(stream->decoder, &real[tick][i], (double)(first - 1), (double)(first + tick), result);
             free(real[tick][i].particles);
         }
 }
@@ -117,8 +122,9 @@ static likeness likeness_of(const char *json, uint32_t tier) {
     test_stream_destroy(&stream);
     result.worst /= 0.001 * mote_tier_numbered(tier).coarseness;
     result.lowest /= 0.001 * mote_tier_numbered(tier).coarseness;
-    print_message("tier %u: %u dying of %u, worst %.2f, lowest %.2f\n", tier, result.dying, result.real, result.worst,
-                  result.lowest);
+    result.lowest_young /= 0.001 * mote_tier_numbered(tier).coarseness;
+    print_message("tier %u: %u dying of %u, worst %.2f, lowest %.2f, young %.2f\n", tier, result.dying, result.real,
+                  result.worst, result.lowest, result.lowest_young);
     assert_true(result.dying > 0);
     assert_int_equal(result.missing, 0);
     assert_int_equal(result.extra, 0);
@@ -196,6 +202,21 @@ static void the_dying_stay_on_their_side_of_a_collider(void **state) {
             assert_true(likeness_of(scenes[i], tier).lowest >= -1);
 }
 
+static void the_newborn_stay_on_their_side_of_a_collider(void **state) {
+    (void)state;
+    const char *scenes[] = {
+        EFFECT(DOWN(0.25) "'rate': 310, 'life': 0.5", GRAVITY FLOOR, ""),
+        EFFECT(DOWN(0.02) "'rate': 310, 'life': 0.5", GRAVITY FLOOR WIND, ""),
+        EFFECT(DOWN(0.3) "'bursts': {'b': {'count': 30, 'every': 0.11667}}, 'life': 0.5", GRAVITY FLOOR, ""),
+        EFFECT(DOWN(0.02) "'rate': 310, 'life': {'mean': 0.15, 'var': 0.1}", GRAVITY FLOOR WIND, ""),
+        EFFECT("'shape': {'type': 'point', 'center': [0, 0.01, 0]}, 'speed': 0, 'rate': 150, 'life': 0.5",
+               GRAVITY FLOOR, ""),
+    };
+    for (uint32_t tier = 0; tier < MOTE_TIERS; tier++)
+        for (size_t i = 0; i < MOTE_COUNT_OF(scenes); i++)
+            assert_true(likeness_of(scenes[i], tier).lowest_young >= -1);
+}
+
 static void brief_particles_far_out_are_in_their_place(void **state) {
     (void)state;
     const char *far = "{'position': [3000, 0, 0], 'systems': {'s': {'emitters': {'e': {'rate': 310, 'life': 0.03}}}}}";
@@ -231,6 +252,7 @@ int main(void) {
         cmocka_unit_test(children_born_on_a_snapshot_show_once),
         cmocka_unit_test(a_one_shot_that_is_over_between_two_snapshots_shows),
         cmocka_unit_test(the_dying_stay_on_their_side_of_a_collider),
+        cmocka_unit_test(the_newborn_stay_on_their_side_of_a_collider),
         cmocka_unit_test(brief_particles_far_out_are_in_their_place),
         cmocka_unit_test(the_cleared_do_not_fly_on_through_a_collider),
         cmocka_unit_test(a_thinned_tier_thins_brief_particles_too),

@@ -64,11 +64,29 @@ static void turn_corners(const window *w) {
     }
 }
 
+/* A newborn that has left the model goes straight from its first place, which keeps it on its side of what it hit. */
+static void leave_beginnings(const window *w) {
+    const mote_track *track = w->track;
+    uint32_t n = first_from(track->beginnings, sizeof *track->beginnings, track->beginning_count, w->first);
+    for (; w->left > 0 && n < track->beginning_count && track->beginnings[n].slot - w->first < w->count; n++) {
+        const mote_ending *beginning = &track->beginnings[n];
+        uint32_t slot = beginning->slot;
+        float left = mote_min(w->ticks_back / beginning->early, 1);
+        for (uint32_t axis = 0; axis < 3; axis++) {
+            float to = track->column[MOTE_X + axis][slot].number;
+            float moved = to - (mote_track_traced_back(track, slot, axis, beginning->early) + beginning->offset[axis]);
+            w->out[MOTE_X + axis][slot - w->first].number = to - moved * left;
+            w->out[MOTE_VX + axis][slot - w->first].number = moved * MOTE_TICK_RATE / beginning->early;
+        }
+    }
+}
+
 static void trace(const window *w) {
     if (w->track->span) {
         for (uint32_t axis = 0; axis < 3; axis++)
             trace_axis(w, axis);
         turn_corners(w);
+        leave_beginnings(w);
     }
     for (uint32_t channel = MOTE_X; channel <= MOTE_VZ; channel++) {
         bool known = !w->track->span || (channel <= MOTE_Z && w->left == 0);
@@ -104,12 +122,14 @@ static void trace_to_ending(const window *w, const mote_ending *ending, float ag
     uint32_t slot = ending->slot, i = slot - w->first;
     bool is_newborn = slot >= track->first_born;
     bool strayed = ending->offset[0] != 0 || ending->offset[1] != 0 || ending->offset[2] != 0;
-    float start = is_newborn ? age : (float)track->span, ticks = start - ending->early,
+    /* It may have bounced in the tick of its birth, so only its place at the end of that tick is sure. */
+    float born = strayed ? (float)(uint32_t)age : age;
+    float start = is_newborn ? born : (float)track->span, ticks = start - ending->early,
           seconds = ticks * MOTE_TICK_SECONDS;
-    float left = ticks > 0 ? (w->ticks_back - ending->early) / ticks : 0;
+    float left = ticks > 0 ? mote_min((w->ticks_back - ending->early) / ticks, 1) : 0;
     float bending = track->model.drag * seconds > 2 ? 1 / track->model.drag : seconds / 2;
     for (uint32_t axis = 0; axis < 3; axis++) {
-        float from = is_newborn ? mote_track_traced_back(track, slot, axis, age)
+        float from = is_newborn ? mote_track_traced_back(track, slot, axis, born)
                                 : track->column[MOTE_FROM_X + axis][slot].number;
         float to = mote_track_traced_back(track, slot, axis, ending->early) + ending->offset[axis];
         float moved = to - from, bow = moved * track->model.drag * bending;

@@ -24,6 +24,11 @@ void mote_prepare_briefs(mote_watch *watch, const mote_track *track, uint32_t ha
             carry_forward(&watch->young[kept++], track);
         }
     watch->young_count = kept;
+    kept = 0;
+    for (uint32_t i = 0; i < watch->newborn_count; i++)
+        if (mote_sample_has(watch->newborns[i].id, halvings))
+            watch->newborns[kept++] = watch->newborns[i];
+    watch->newborn_count = kept;
 }
 
 void mote_truth_add_briefs(mote_truth *truth, const mote_track *track) {

@@ -28,6 +28,7 @@ void mote_track_free(mote_track *track) {
     mote_release(track->fate);
     mote_release(track->corners);
     mote_release(track->endings);
+    mote_release(track->beginnings);
     *track = (mote_track){0};
 }
 
@@ -191,7 +192,7 @@ void mote_track_advance(mote_track *track, uint32_t span) {
     forget_the_dead(track);
     track->span = span;
     track->first_born = track->count;
-    track->corner_count = track->ending_count = 0;
+    track->corner_count = track->ending_count = track->beginning_count = 0;
     remember(track, MOTE_HEAT, MOTE_FROM_HEAT);
     remember(track, MOTE_ENERGY, MOTE_FROM_HEAT + 1);
     grow_older(track);

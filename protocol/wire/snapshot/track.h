@@ -46,7 +46,8 @@ typedef struct {
     float offset[3], share;
 } mote_corner;
 
-/* A dead particle was last alive `early` ticks before the snapshot, `offset` away from where it is traced back to. */
+/* The end of a path that no snapshot shows. A dead particle was last alive, or a newborn first alive, `early` ticks
+ * before the snapshot, `offset` away from where it is traced back to. */
 typedef struct {
     uint32_t slot;
     float offset[3], early;
@@ -67,6 +68,8 @@ typedef struct {
     uint32_t corner_count, corner_capacity;
     mote_ending *endings;
     uint32_t ending_count, ending_capacity;
+    mote_ending *beginnings;
+    uint32_t beginning_count, beginning_capacity;
 } mote_track;
 
 /* Functions that return bool return false when out of memory. */

@@ -41,6 +41,7 @@ mote_watch *mote_watch_add(mote_watches *watches, const mote_view *view) {
 static void free_watch(mote_watch *watch) {
     mote_buffer_free(&watch->look);
     mote_release(watch->young);
+    mote_release(watch->newborns);
     mote_release(watch->sightings);
 }
 
@@ -48,7 +49,7 @@ void mote_watches_restart(mote_watches *watches) {
     uint32_t kept = 0;
     for (uint32_t i = 0; i < watches->count; i++) {
         mote_watch *watch = &watches->items[i];
-        watch->next_tick = watch->young_count = watch->sighting_count = 0;
+        watch->next_tick = watch->young_count = watch->newborn_count = watch->sighting_count = 0;
         watch->had_particles = false;
         if (watch->has_left)
             free_watch(watch);
@@ -110,7 +111,8 @@ static uint32_t first_as_young_as(const mote_view *view, float age) {
 /* Survivors keep their order and births follow them, so one walk pairs the young with what was noted of them. */
 static bool follow_young(mote_watch *watch, const mote_view *view, uint32_t tick, bool adds) {
     float oldest = tick == 0 ? 2 * AGE_MARGIN : (watch->young_count ? (float)tick : 1) + AGE_MARGIN;
-    float longest = watch->interruptions.ends_early ? __FLT_MAX__ : watch->longest_life;
+    float longest =
+        watch->interruptions.ends_early || watch->interruptions.collides ? __FLT_MAX__ : watch->longest_life;
     uint32_t first = first_as_young_as(view, oldest), next = 0, noted = watch->young_count;
     for (uint32_t index = first / MOTE_CHUNK_SIZE; index < view->chunk_count; index++, first = 0) {
         mote_chunk chunk;
@@ -229,11 +231,26 @@ bool mote_watch_tick(mote_watch *watch, const mote_view *view, const mote_track 
             sight_endangered(watch, view, track, tick));
 }
 
+/* Out of memory, they are only drawn less well. */
+static void list_newborns(mote_watch *watch, uint32_t span) {
+    watch->newborn_count = 0;
+    if (!watch->interruptions.collides || !watch->young_count ||
+        !mote_reserve(&watch->newborns, &watch->newborn_capacity, watch->young_count, sizeof *watch->newborns))
+        return;
+    for (const mote_young *young = watch->young; young < watch->young + watch->young_count; young++) {
+        const mote_word *at = young->channel + MOTE_X;
+        if (young->first_tick > 0 && young->last.tick == span)
+            watch->newborns[watch->newborn_count++] = (mote_newborn){
+                young->channel[MOTE_ID].bits, {{at[0].number, at[1].number, at[2].number}, young->first_tick}};
+    }
+}
+
 void mote_watch_finish(mote_watch *watch, const mote_view *view, uint32_t span) {
     if (watch->next_tick != span)
         watch->young_count = watch->sighting_count = 0;
     if (watch->young_count)
         follow_young(watch, view, span, false);
+    list_newborns(watch, span);
     uint32_t kept = 0;
     for (uint32_t i = 0; i < watch->young_count; i++)
         if (watch->young[i].first_tick > 0 && watch->young[i].last.tick < span)

@@ -1,6 +1,6 @@
 /* What the ticks between two snapshots show of one system, and the second snapshot cannot: the particles that were born
- * and died between them, and where those that can hit a collider were last seen. Ticks count from the first snapshot.
- */
+ * and died between them, and where those that can hit a collider were first and last seen. Ticks count from the first
+ * snapshot. */
 #ifndef MOTE_SNAPSHOT_WATCH_H
 #define MOTE_SNAPSHOT_WATCH_H
 
@@ -9,6 +9,12 @@
 
 /* In one system, between two snapshots. */
 #define MOTE_MOST_YOUNG (1u << 18)
+
+/* A particle born since the last snapshot, and alive at the next. */
+typedef struct {
+    uint32_t id;
+    mote_sighting first;
+} mote_newborn;
 
 typedef struct {
     uint32_t serial;
@@ -20,12 +26,14 @@ typedef struct {
     /* These hold from one snapshot to the next. */
     mote_interruptions interruptions;
     uint32_t halvings;
-    float longest_life; /* of a young particle that is noted, unless lives can end early */
+    float longest_life; /* of a young particle that is noted, unless lives can end early or it can collide */
 
     uint32_t next_tick; /* all before it have been seen */
     bool had_particles;
     mote_young *young; /* in order of birth */
     uint32_t young_count, young_capacity;
+    mote_newborn *newborns; /* taken from `young` at the snapshot, where they can collide */
+    uint32_t newborn_count, newborn_capacity;
     mote_sighting *sightings; /* for each living slot of the track; only those about to die need have one */
     uint32_t sighting_count, sighting_capacity;
 } mote_watch;

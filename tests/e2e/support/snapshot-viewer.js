@@ -162,7 +162,9 @@ function breaks(system, body) {
 function endings(system, body) {
   const numbers = body.slots();
   const dead = system.slots.slice(numbers[0]).filter((p) => p.fate !== "alive");
-  const ended = numbers.map((number) => dead[number - numbers[0]]);
+  // The living are a joiner's too, so what is only drawn of them is kept apart.
+  const isBeginning = system.slots[numbers[0]].fate === "alive";
+  const ended = numbers.map((number) => (isBeginning ? [...system.slots[number]] : dead[number - numbers[0]]));
   eachValue(body, ended, (p, early) => {
     p.ending = { early, place: [] };
   });
