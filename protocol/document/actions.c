@@ -6,6 +6,7 @@
 #include "protocol/document/compile.h"
 #include "protocol/document/merge.h"
 #include "protocol/document/parts.h"
+#include "protocol/document/passes.h"
 #include "protocol/document/pointer.h"
 #include "protocol/document/request.h"
 #include "protocol/document/tables.h"
@@ -85,7 +86,9 @@ bool mote_action_edit(mote_walk *walk, const mote_scene *scene, mote_action acti
         uint32_t count;
         if (!mote_burst_count(body, &count, walk->error))
             return false;
-        *load = mote_burst_load(scene, mote_map_find(&scene->effects, effect)->item.value, count);
+        const mote_effect *bursting = mote_map_find(&scene->effects, effect)->item.value;
+        *load = mote_burst_load(scene, bursting, count);
+        load->work -= mote_work_of_passes(scene, bursting, count) - mote_work_of_passes(scene, bursting, 0);
         mote_edit_burst(edit, effect, count);
     }
     return !edit->failed || mote_fail_memory(walk->error);
@@ -149,8 +152,9 @@ mote_effect *mote_one_shot_effect(mote_walk *walk, const mote_scene *scene, cons
         estimate = mote_estimate_effect(scene, effect);
     }
     double emitting = mote_is_set(effect->duration) ? effect->duration : estimate.last_burst;
-    *load = (mote_load){estimate.particles, estimate.work, emitting + estimate.lifetime};
-    if (mote_check_load(walk, "the one-shot implies", *load) && mote_check_catch_up(walk, effect, &estimate))
+    double passes = mote_work_of_passes(scene, effect, 0);
+    *load = (mote_load){estimate.particles, estimate.work - passes, emitting + estimate.lifetime};
+    if (mote_check_load(walk, "the one-shot implies", *load) && mote_check_catch_up(walk, effect, &estimate, passes))
         return effect;
     mote_record_destroy(&mote_effect_type, effect);
     return NULL;
@@ -162,6 +166,9 @@ mote_effect *mote_one_shot_compile(const mote_document *document, const cJSON *b
     mote_load own;
     load = load ? load : &own;
     mote_effect *effect = mote_one_shot_effect(&walk, document->scene, body, load);
+    /* Unlike a cue's, this one-shot was never stored. */
+    if (effect)
+        load->work += mote_work_of_passes(document->scene, effect, 0);
     if (!effect || mote_check_load(&walk, "with this one-shot the scene implies",
                                    mote_add_load(mote_scene_load(document->scene), *load, 1)))
         return effect;

@@ -59,7 +59,7 @@ static bool compile_cues(mote_walk *walk, mote_document *next, const mote_docume
     return ok && (mote_keep_excuse(next, &excused) || mote_fail_memory(walk->error));
 }
 
-bool mote_change_finish(mote_walk *walk, const mote_document *document, float over, mote_change *change) {
+static bool finish(mote_walk *walk, const mote_document *document, float over, mote_change *change) {
     mote_document *next = &change->document;
     if (!mote_check_before_compiling(walk, next->json) || !mote_settle_parts(walk, next, document))
         return false;
@@ -80,6 +80,18 @@ bool mote_change_finish(mote_walk *walk, const mote_document *document, float ov
             mote_edit_set(&change->edit, before, after, touched, over);
     }
     return !(walk->touched.failed || change->edit.failed) || mote_fail_memory(walk->error);
+}
+
+bool mote_change_finish(mote_walk *walk, const mote_document *document, float over, mote_change *change) {
+    const mote_context *context = walk->context;
+    if (!context || !document || is_replaced(walk))
+        return finish(walk, document, over, change);
+    mote_context allowing = *context;
+    allowing.allowed_work = change->document.opened_work = document->opened_work;
+    walk->context = &allowing;
+    bool ok = finish(walk, document, over, change);
+    walk->context = context;
+    return ok;
 }
 
 bool mote_change_end(mote_walk *walk, mote_change *change, bool ok) {

@@ -6,6 +6,8 @@
 #include "engine/world.h"
 #include "protocol/document/baking.h"
 #include "protocol/document/compile.h"
+#include "protocol/document/passes.h"
+#include "protocol/document/usable.h"
 #include "protocol/document/words.h"
 
 #include <math.h>
@@ -132,9 +134,9 @@ static bool check_runaway(mote_walk *walk, const mote_estimate *estimate) {
 }
 
 /* Particles that live too long to replay travel as a key frame instead. */
-static double catch_up_work(const mote_effect *effect, const mote_estimate *estimate) {
+static double catch_up_ticks(const mote_effect *effect, const mote_estimate *estimate) {
     double replay = estimate->lifetime * MOTE_TICK_RATE;
-    return estimate->work * fmax((double)effect->prewarm * MOTE_TICK_RATE, replay <= MOTE_REPLAY_TICKS ? replay : 0);
+    return fmax((double)effect->prewarm * MOTE_TICK_RATE, replay <= MOTE_REPLAY_TICKS ? replay : 0);
 }
 
 static bool check_catch_up(mote_walk *walk, double work) {
@@ -152,8 +154,10 @@ bool mote_check_effect(mote_walk *walk, const mote_scene *scene, const mote_effe
     return check_runaway(walk, &estimate);
 }
 
-bool mote_check_catch_up(mote_walk *walk, const mote_effect *effect, const mote_estimate *estimate) {
-    return check_catch_up(walk, catch_up_work(effect, estimate));
+bool mote_check_catch_up(mote_walk *walk, const mote_effect *effect, const mote_estimate *estimate, double passes) {
+    double ticks = catch_up_ticks(effect, estimate);
+    return check_catch_up(walk, (estimate->work - passes) * ticks) &&
+           mote_check_passes(walk, estimate->work * fmax(1, ticks / CATCH_UP_TICKS));
 }
 
 static bool check_orphans(mote_walk *walk, const mote_scene *scene, const mote_scene *before) {
@@ -217,6 +221,12 @@ bool mote_check_before_compiling(mote_walk *walk, const cJSON *json) {
     return !walk->context || check_json_parts(walk, json, true) || check_json_parts(walk, json, false);
 }
 
+/* A file's models are baked afresh, and may have more triangles than when its scene was accepted. */
+static bool check_baked_bytes(mote_walk *walk, const mote_scene *scene, size_t limit) {
+    return check_count(walk, "", "bytes of masks and models", mote_baked_bytes(scene), limit) ||
+           (walk->context->opened_work && mote_refuse_unless_stored(walk, walk->error));
+}
+
 static bool check_counts(mote_walk *walk, const mote_scene *scene, const mote_limits *limits) {
     size_t systems = 0, parts = 0, rules = 0;
     for (uint32_t i = 0; i < scene->effects.count; i++) {
@@ -229,8 +239,7 @@ static bool check_counts(mote_walk *walk, const mote_scene *scene, const mote_li
         }
     }
     return check_count(walk, "/effects", "effects", scene->effects.count, limits->effects) &&
-           check_parts(walk, systems, parts) &&
-           check_count(walk, "", "bytes of masks and models", mote_baked_bytes(scene), limits->bytes) &&
+           check_parts(walk, systems, parts) && check_baked_bytes(walk, scene, limits->bytes) &&
            check_count(walk, "/cues", "cues", scene->cues.count, limits->cues) &&
            mote_charge(walk, scene->effects.count + systems + parts + EFFORT_PER_RULE * rules);
 }
@@ -253,7 +262,9 @@ bool mote_check_load(mote_walk *walk, const char *subject, mote_load load) {
 mote_load mote_scene_load(const mote_scene *scene) {
     mote_load load = {0};
     for (uint32_t i = 0; i < scene->effects.count; i++) {
-        mote_estimate estimate = mote_estimate_effect(scene, scene->effects.entries[i].item.value);
+        const mote_effect *effect = scene->effects.entries[i].item.value;
+        mote_estimate estimate = mote_estimate_effect(scene, effect);
+        estimate.work -= mote_work_of_passes(scene, effect, 0);
         load = mote_add_load(load, (mote_load){.particles = estimate.particles, .work = estimate.work}, 1);
     }
     return load;
@@ -272,7 +283,7 @@ bool mote_check_scene(mote_walk *walk, const mote_scene *scene, const mote_scene
             return false;
         mote_leave(walk, 0);
     }
-    double most = -1, longest = -1, catch_up = 0;
+    double most = -1, longest = -1, catch_up = 0, whole = 0, whole_catch_up = 0;
     *load = (mote_load){0};
     for (uint32_t i = 0; i < scene->effects.count; i++) {
         mote_estimate estimate = mote_estimate_effect(scene, effects[i].item.value);
@@ -280,12 +291,16 @@ bool mote_check_scene(mote_walk *walk, const mote_scene *scene, const mote_scene
         if (!check_runaway(walk, &estimate))
             return false;
         mote_leave(walk, 0);
-        *load = mote_add_load(*load, (mote_load){.particles = estimate.particles, .work = estimate.work}, 1);
+        double ticks = catch_up_ticks(effects[i].item.value, &estimate);
+        double plain = estimate.work - mote_work_of_passes(scene, effects[i].item.value, 0);
+        *load = mote_add_load(*load, (mote_load){.particles = estimate.particles, .work = plain}, 1);
+        whole += estimate.work;
+        whole_catch_up += estimate.work * ticks;
         if (estimate.work > most) {
             most = estimate.work;
             dearest = &effects[i];
         }
-        double own = catch_up_work(effects[i].item.value, &estimate);
+        double own = plain * ticks;
         catch_up += own;
         if (own > longest) {
             longest = own;
@@ -294,12 +309,12 @@ bool mote_check_scene(mote_walk *walk, const mote_scene *scene, const mote_scene
     }
     if (dearest)
         enter_entry(walk, "effects", dearest->name);
-    if (!mote_check_load(walk, "the scene implies", *load))
+    if (!mote_check_load(walk, "the scene implies", *load) || !mote_check_passes(walk, whole))
         return false;
     mote_leave(walk, 0);
     if (slowest)
         enter_entry(walk, "effects", slowest->name);
-    return check_catch_up(walk, catch_up);
+    return check_catch_up(walk, catch_up) && mote_check_passes(walk, whole_catch_up / CATCH_UP_TICKS);
 }
 
 bool mote_check_presets(mote_walk *walk, const cJSON *json) {

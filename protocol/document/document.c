@@ -82,9 +82,12 @@ static bool write_scene(const mote_document *document, const mote_write *write, 
 static bool open_stored(const mote_write *write, const mote_context *context, mote_change *change, mote_error *error) {
     mote_error excused = {0};
     mote_context lenient = context ? *context : (mote_context){0};
+    double work = 0;
     lenient.excused = &excused;
+    lenient.opened_work = &work;
     if (!write_scene(NULL, write, context ? &lenient : NULL, change, error))
         return false;
+    change->document.opened_work = work;
     if (excused.status && is_lone_effect(write->body) && mote_is_within(excused.pointer, LONE_EFFECT))
         mote_fail(&excused, excused.status, excused.pointer + strlen(LONE_EFFECT), "%s", excused.detail);
     if (!excused.status || mote_keep_excuse(&change->document, &excused))

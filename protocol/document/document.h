@@ -27,6 +27,8 @@ typedef struct {
     /* Set only inside this module. Settings that cannot act (usable.h) are then let through, and the first is told
      * here. */
     mote_error *excused;
+    /* Likewise, for passes.h. The first is raised to the work of what is being opened; a write may keep that much. */
+    double *opened_work, allowed_work;
 } mote_context;
 
 typedef struct mote_parts mote_parts;
@@ -40,6 +42,7 @@ typedef struct {
     mote_parts *parts;
     mote_cue_memo *cue_memos;
     mote_error *excused; /* the first setting that it was opened with and that cannot act, or NULL */
+    double opened_work;  /* the most that it implied when it was opened */
 } mote_document;
 
 /* Reads the text of a scene, or of an effect, which becomes a scene with the one effect "effect". The text may have

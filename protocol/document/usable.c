@@ -10,14 +10,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Fails at `key` below the walk's pointer, unless the context lets such settings through. */
-static bool refuse(mote_walk *walk, const char *key, const mote_error *fault) {
+bool mote_refuse_unless_stored(mote_walk *walk, const mote_error *fault) {
     mote_error *excused = walk->context->excused;
-    size_t mark = mote_enter(walk, key);
     if (!excused || !excused->status)
         mote_fail(excused ? excused : walk->error, MOTE_INVALID, walk->pointer, "%s", fault->detail);
-    mote_leave(walk, mark);
     return excused != NULL;
+}
+
+static bool refuse(mote_walk *walk, const char *key, const mote_error *fault) {
+    size_t mark = mote_enter(walk, key);
+    bool is_excused = mote_refuse_unless_stored(walk, fault);
+    mote_leave(walk, mark);
+    return is_excused;
 }
 
 static bool is_hash(const char *texture) {

@@ -9,6 +9,8 @@
  * checked. */
 bool mote_check_usable(mote_walk *walk, const mote_field *field, const mote_type *type, const cJSON *json,
                        const cJSON *patch);
+/* Fails at the walk's pointer with the fault's detail, unless the context lets such settings through. */
+bool mote_refuse_unless_stored(mote_walk *walk, const mote_error *fault);
 /* Gives a compiled look its default texture when its own could never be drawn. */
 void mote_drop_unusable_texture(const mote_walk *walk, const mote_variant *look);
 /* False when out of memory. */
