@@ -1,8 +1,11 @@
 #include "convert/assimp.h"
 
+#include "convert/notes.h"
+
 #include <assimp/cimport.h>
 #include <assimp/postprocess.h>
 #include <assimp/scene.h>
+#include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -24,11 +27,16 @@ typedef struct {
 static const mote_image *find_texture(reading *job, const char *path) {
     for (unsigned i = 0; i < job->scene->mNumTextures; i++) {
         const struct aiTexture *texture = job->scene->mTextures[i];
-        if (!texture->mHeight &&
-            (path[0] == '*' ? strtoul(path + 1, NULL, 10) == i : strcmp(path, texture->mFilename.data) == 0))
-            return mote_model_image(job->triangles, i,
-                                    &(mote_buffer){.data = (uint8_t *)texture->pcData, .size = texture->mWidth});
+        if (path[0] == '*' ? strtoul(path + 1, NULL, 10) != i : strcmp(path, texture->mFilename.data) != 0)
+            continue;
+        mote_buffer file = {.data = (uint8_t *)texture->pcData, .size = texture->mWidth};
+        const mote_image *image = texture->mHeight ? NULL : mote_model_image(job->triangles, i, &file);
+        if (!image)
+            mote_note_undecoded_texture(i);
+        return image;
     }
+    if (*path)
+        mote_note_outside_file("texture", path, strlen(path));
     return NULL;
 }
 
@@ -110,8 +118,33 @@ static const char *explain(const char *said) {
     return *reason ? reason : "it is damaged";
 }
 
+static size_t byte_order_mark(const mote_buffer *file) {
+    return file->size > 3 && memcmp(file->data, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+}
+
+/* Assimp passes over a library that it cannot open, and keeps no record of it. */
+static void note_material_libraries(const mote_buffer *file) {
+    static const char word[] = "mtllib";
+    const char *end = (const char *)file->data + file->size;
+    for (const char *line = (const char *)file->data + byte_order_mark(file), *stop; line < end; line = stop) {
+        while (line < end && isspace((unsigned char)*line))
+            line++;
+        for (stop = line; stop < end && *stop != '\n' && *stop != '\r';)
+            stop++;
+        if ((size_t)(stop - line) <= sizeof word || memcmp(line, word, strlen(word)) != 0)
+            continue;
+        const char *name = line + strlen(word), *last = stop;
+        while (name < last && isblank((unsigned char)*name))
+            name++;
+        while (name < last && isblank((unsigned char)last[-1]))
+            last--;
+        if (name < last)
+            mote_note_outside_file("material library", name, (size_t)(last - name));
+    }
+}
+
 static const struct aiScene *import(const mote_buffer *input, const char *extension) {
-    size_t mark = input->size > 3 && memcmp(input->data, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    size_t mark = byte_order_mark(input);
     return aiImportFileFromMemory((const char *)input->data + mark, (unsigned)(input->size - mark),
                                   aiProcess_ValidateDataStructure | aiProcess_Triangulate, extension);
 }
@@ -122,6 +155,8 @@ const char *mote_read_with_assimp(const mote_buffer *file, const mote_model_form
         return explain(aiGetErrorString());
     if (!mote_reserve_images(triangles, job.scene->mNumTextures))
         return "it needs too much memory";
+    if (strcmp(format->extension, "obj") == 0)
+        note_material_libraries(file);
     struct aiMatrix4x4 identity;
     aiIdentityMatrix4(&identity);
     add_node(&job, job.scene->mRootNode, identity);

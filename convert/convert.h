@@ -10,6 +10,10 @@ enum { MOTE_CONVERTED, MOTE_CONVERT_REFUSED, MOTE_CONVERT_BROKE, MOTE_CONVERT_NO
 
 #define MOTE_LARGEST_CONVERT_INPUT (256 << 20)
 
+/* After a conversion, standard error has up to this many lines about what was left out. */
+#define MOTE_MOST_NOTES 32
+#define MOTE_NOTE_SIZE 320
+
 /* A subcommand. It returns NULL, or why the input will not do. */
 typedef const char *mote_converter(const mote_buffer *input, mote_buffer *output);
 

@@ -1,4 +1,5 @@
 #include "convert/convert.h"
+#include "convert/notes.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -36,6 +37,7 @@ static int run(mote_converter *convert, mote_buffer *input, mote_buffer *output)
         return finish(MOTE_CONVERT_REFUSED, fault ? fault : "it needs too much memory");
     if (fwrite(output->data, 1, output->size, stdout) != output->size || fflush(stdout) != 0)
         return finish(MOTE_CONVERT_BROKE, "cannot write its output");
+    mote_print_notes();
     return MOTE_CONVERTED;
 }
 

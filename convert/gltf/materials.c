@@ -1,5 +1,6 @@
 /* A material's base colour and its texture. */
 #include "convert/gltf/reader.h"
+#include "convert/notes.h"
 
 #include <math.h>
 #include <string.h>
@@ -16,11 +17,27 @@ static const mote_image *read_source(gltf_reader *reader, const cJSON *holder) {
     return file && file->size ? mote_model_image(reader->triangles, image->index, file) : NULL;
 }
 
+/* A texture's image is its own `source`, or that of one of its extensions. */
+static void note_lost_image(gltf_reader *reader, const cJSON *texture) {
+    const cJSON *source = gltf_member(texture, "source"), *extensions = gltf_member(texture, "extensions"), *extension;
+    cJSON_ArrayForEach(extension, extensions) source = source ? source : gltf_member(extension, "source");
+    double index = cJSON_GetNumberValue(source);
+    if (!(index >= 0 && index < (double)reader->lists[GLTF_IMAGES].count))
+        return;
+    const char *uri = gltf_text(reader->lists[GLTF_IMAGES].items[(size_t)index].json, "uri");
+    if (*uri && strncasecmp(uri, "data:", strlen("data:")) != 0)
+        mote_note_outside_file("texture", uri, strlen(uri));
+    else
+        mote_note_undecoded_texture((size_t)index);
+}
+
 static void read_texture(gltf_reader *reader, const gltf_item *texture, mote_sampler *out) {
     const gltf_item *sampler = gltf_find(reader, GLTF_SAMPLERS, gltf_member(texture->json, "sampler"));
     out->image = read_source(reader, gltf_extension(texture->json, "EXT_texture_webp"));
     if (!out->image)
         out->image = read_source(reader, texture->json);
+    if (!out->image)
+        note_lost_image(reader, texture->json);
     out->wrap[0] = wrap_of(reader, sampler, "wrapS");
     out->wrap[1] = wrap_of(reader, sampler, "wrapT");
 }

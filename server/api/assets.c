@@ -25,6 +25,7 @@ typedef struct {
     mote_buffer baked;
     int baking; /* how the converter ended */
     char reason[MOTE_REASON_SIZE];
+    mote_notes notes;
 } asset_job;
 
 static cJSON *describe(const mote_asset *asset) {
@@ -72,6 +73,13 @@ static void store_asset(const mote_step *step, const mote_journal *journal) {
     mote_journal_write(journal, (mote_row_change){MOTE_SAVE_ASSET, asset->hash, .asset = &row});
 }
 
+static cJSON *describe_upload(const asset_job *job) {
+    cJSON *json = describe(&job->asset), *notes = job->notes.count ? cJSON_AddArrayToObject(json, "notes") : NULL;
+    for (uint32_t i = 0; notes && i < job->notes.count; i++)
+        cJSON_AddItemToArray(notes, cJSON_CreateString(job->notes.lines[i]));
+    return json;
+}
+
 static void finish_upload(mote_step *step, const mote_store_error *failure) {
     asset_job *job = (asset_job *)step;
     if (job->added && failure)
@@ -81,7 +89,7 @@ static void finish_upload(mote_step *step, const mote_store_error *failure) {
     if (failure)
         mote_answer_store_failure(job->call, failure);
     else
-        mote_answer_json(job->call, job->added ? 201 : 200, describe(&job->asset));
+        mote_answer_json(job->call, job->added ? 201 : 200, describe_upload(job));
     mote_buffer_free(&job->baked);
     free(job);
 }
@@ -131,7 +139,8 @@ static void examine_upload(uv_work_t *work) {
     if (job->hashed)
         job->type = mote_asset_type(request->body, request->body_size);
     if (job->type)
-        job->baking = mote_bake_asset(job->type, request->body, request->body_size, &job->baked, job->reason);
+        job->baking = mote_bake_asset_with_notes(job->type, request->body, request->body_size, &job->baked, &job->notes,
+                                                 job->reason);
 }
 
 static void submit_upload(uv_work_t *work, int status) {

@@ -3,6 +3,7 @@
 
 #include "convert/baked.h"
 #include "engine/models/mesh.h"
+#include "server/net/incoming.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -75,6 +76,22 @@ static void read_reason(int file, char *reason) {
     reason[length] = '\0';
 }
 
+/* A name may be in any encoding, and notes go into JSON and onto terminals. */
+static void read_notes(int file, mote_notes *notes) {
+    char text[MOTE_MOST_NOTES * MOTE_NOTE_SIZE + 1], *rest;
+    ssize_t size = pread(file, text, sizeof text - 1, 0);
+    text[size > 0 ? size : 0] = '\0';
+    for (char *line = strtok_r(text, "\n", &rest); line && notes->count < MOTE_MOST_NOTES;
+         line = strtok_r(NULL, "\n", &rest)) {
+        char *note = notes->lines[notes->count++];
+        snprintf(note, MOTE_NOTE_SIZE, "%s", line);
+        bool is_text = mote_is_utf8(note, strlen(note));
+        for (; *note; note++)
+            if ((unsigned char)*note < ' ' || (!is_text && (unsigned char)*note > '~'))
+                *note = '?';
+    }
+}
+
 static int collect(int status, const int streams[STREAMS], mote_buffer *output, char *reason) {
     int signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     if (signal == SIGXCPU || signal == SIGALRM)
@@ -98,8 +115,8 @@ static int collect(int status, const int streams[STREAMS], mote_buffer *output, 
     return MOTE_CONVERTED;
 }
 
-int mote_run_converter(const char *command, const void *input, size_t size, mote_buffer *output,
-                       char reason[MOTE_REASON_SIZE]) {
+static int run(const char *command, const void *input, size_t size, mote_buffer *output, mote_notes *notes,
+               char *reason) {
     int streams[STREAMS], cause = 0, status = 0;
     for (int i = 0; i < STREAMS; i++)
         if ((streams[i] = memfd_create(PROGRAM, MFD_CLOEXEC)) < 0)
@@ -112,10 +129,17 @@ int mote_run_converter(const char *command, const void *input, size_t size, mote
                  : cause        ? fail(MOTE_CONVERT_BROKE, reason,
                                        "cannot run " PROGRAM ", which belongs beside mote: ", strerrordesc_np(cause))
                                 : collect(status, streams, output, reason);
+    if (notes && result == MOTE_CONVERTED)
+        read_notes(streams[STDERR_FILENO], notes);
     for (int i = 0; i < STREAMS; i++)
         if (streams[i] >= 0)
             close(streams[i]);
     return result;
+}
+
+int mote_run_converter(const char *command, const void *input, size_t size, mote_buffer *output,
+                       char reason[MOTE_REASON_SIZE]) {
+    return run(command, input, size, output, NULL, reason);
 }
 
 static bool parts_fit(const mote_buffer *set) {
@@ -139,9 +163,14 @@ static bool is_mesh(const mote_buffer *baked) {
 
 int mote_bake_asset(const char *type, const void *file, size_t size, mote_buffer *baked,
                     char reason[MOTE_REASON_SIZE]) {
+    return mote_bake_asset_with_notes(type, file, size, baked, NULL, reason);
+}
+
+int mote_bake_asset_with_notes(const char *type, const void *file, size_t size, mote_buffer *baked, mote_notes *notes,
+                               char reason[MOTE_REASON_SIZE]) {
     bool is_image = strncmp(type, "image/", strlen("image/")) == 0;
     mote_put_u8(baked, is_image ? MOTE_BAKED_MASKS : MOTE_BAKED_MESH);
-    int result = mote_run_converter(is_image ? "masks" : "model", file, size, baked, reason);
+    int result = run(is_image ? "masks" : "model", file, size, baked, notes, reason);
     if (result == MOTE_CONVERTED && !baked->failed && !(is_image ? parts_fit(baked) : is_mesh(baked)))
         result = fail(MOTE_CONVERT_BROKE, reason, PROGRAM, " gave something that this Mote cannot use");
     if (result == MOTE_CONVERT_REFUSED) {

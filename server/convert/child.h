@@ -15,4 +15,13 @@ int mote_run_converter(const char *command, const void *input, size_t size, mote
  * browser may still draw it as a texture: its refusal is what is baked. */
 int mote_bake_asset(const char *type, const void *file, size_t size, mote_buffer *baked, char reason[MOTE_REASON_SIZE]);
 
+/* Sentences about what a model loses, such as a texture in another file. Zeroed, there are none. */
+typedef struct {
+    char lines[MOTE_MOST_NOTES][MOTE_NOTE_SIZE];
+    uint32_t count;
+} mote_notes;
+
+int mote_bake_asset_with_notes(const char *type, const void *file, size_t size, mote_buffer *baked, mote_notes *notes,
+                               char reason[MOTE_REASON_SIZE]);
+
 #endif

@@ -68,7 +68,11 @@ static bool bake(const asset_folder *folder, asset_file *file) {
     char reason[MOTE_REASON_SIZE] = "it cannot be read";
     bool ok = read_file(folder, file->name, &bytes);
     const char *type = ok ? mote_asset_type(bytes.data, bytes.size) : NULL;
-    int result = type ? mote_bake_asset(type, bytes.data, bytes.size, &file->baked, reason) : MOTE_CONVERTED;
+    mote_notes notes = {0};
+    int result =
+        type ? mote_bake_asset_with_notes(type, bytes.data, bytes.size, &file->baked, &notes, reason) : MOTE_CONVERTED;
+    for (uint32_t i = 0; i < notes.count; i++)
+        fprintf(stderr, "%s: %s\n", file->name, notes.lines[i]);
     ok = ok && (result == MOTE_CONVERTED || result == MOTE_CONVERT_REFUSED);
     if (!ok)
         fprintf(stderr, "%s: %s\n", file->name, reason);

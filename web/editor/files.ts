@@ -3,6 +3,7 @@ import { api } from "../pages/page.ts";
 import type { Editor } from "./editor.ts";
 import { format, getIn, type JsonObject, type Path } from "./model/json.ts";
 import { h } from "./ui/dom.ts";
+import { report } from "./ui/toasts.ts";
 
 export function chooseFile(take: (file: File) => unknown): void {
   const input: HTMLInputElement = h("input", {
@@ -12,9 +13,11 @@ export function chooseFile(take: (file: File) => unknown): void {
   input.click();
 }
 
-/** Gives the asset's hash. */
+/** Gives the asset's hash, and says what a model has lost. */
 export async function upload(file: File): Promise<string> {
-  return (await (await api("v1/assets", { method: "POST", body: file })).json()).hash;
+  const { hash, notes = [] } = await (await api("v1/assets", { method: "POST", body: file })).json();
+  if (notes.length > 0) report(`${file.name}: ${notes.join("; ")}`);
+  return hash;
 }
 
 /** The scene or one effect, as this user sees it, so unsent edits are in it too. */
