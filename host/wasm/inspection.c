@@ -1,4 +1,6 @@
-/* Looking into a replica from JavaScript: its past, and single particles. Ticks cross as doubles. */
+/* Looking into a replica from JavaScript: its past, its poses and single particles. Ticks cross as doubles. */
+#include "engine/world/path.h"
+#include "engine/world/state.h"
 #include "protocol/wire/probe.h"
 #include "protocol/wire/replica.h"
 
@@ -26,4 +28,33 @@ EXPORT const mote_probe *mote_js_probe(const mote_replica *replica, uint32_t sys
     static mote_probe probe;
     const mote_world *world = mote_replica_world_on_show(replica);
     return world && mote_probe_particle(world, system, id, &probe) ? &probe : NULL;
+}
+
+/* An effect's own fields as cues and eases have left them, and what its path adds just now. */
+typedef struct {
+    mote_vec3 position, rotation;
+    float scale;
+    mote_frame travel;
+    uint32_t has_path;
+    char name[MOTE_NAME_SIZE], parent[MOTE_NAME_SIZE];
+} pose;
+
+_Static_assert(offsetof(pose, name) == 84 && offsetof(pose, parent) == 149,
+               "web/worker/inspection.ts reads this struct by offset");
+
+/* NULL past the last effect, and for a snapshot stream. */
+EXPORT const pose *mote_js_pose(const mote_replica *replica, uint32_t index) {
+    static pose now;
+    const mote_world *world = mote_replica_world_on_show(replica);
+    if (!world || index >= world->effects.count)
+        return NULL;
+    const mote_effect_state *effect = &world->effects.items[index];
+    const mote_effect *own = effect->definition;
+    now = (pose){own->position, own->rotation, own->scale, .has_path = own->path.keys.count > 0};
+    if (now.has_path)
+        now.travel = mote_path_frame(&own->path, (double)(effect->clock + effect->warm) / MOTE_TICK_RATE);
+    mote_copy(now.name, effect->name, sizeof now.name);
+    if (effect->parent)
+        mote_copy(now.parent, effect->parent->name, sizeof now.parent);
+    return &now;
 }

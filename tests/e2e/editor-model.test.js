@@ -110,3 +110,21 @@ test("text that the server would refuse is refused at its place", () => {
     assert.throws(() => model.parse(text), { offset, message });
   }
 });
+
+test("a patch leaves exactly the value meant, whatever form a random quantity had", async () => {
+  const [read] = await editorsOf("patches", 0);
+  const url = `/v1/scenes/patches/${EMITTER.join("/")}`;
+  const forms = [undefined, 8, { var: 1 }, { mean: 3 }, { mean: 3, var: 2 }, {}];
+  const stored = async (speed) => {
+    assert.equal((await server.request("PUT", url, { rate: 5, speed })).status, 200);
+    return model.getIn(await read(), EMITTER);
+  };
+  for (const from of forms) {
+    for (const to of forms) {
+      const [wanted, before] = [await stored(to), await stored(from)];
+      const patch = model.patchOf(before, JSON.parse(JSON.stringify({ rate: 5, speed: to })));
+      assert.equal((await server.request("PATCH", url, patch)).status, 200);
+      assert.deepEqual(model.getIn(await read(), EMITTER), wanted, JSON.stringify([from, to]));
+    }
+  }
+});

@@ -293,6 +293,54 @@ test("the tree re-parents without moving, solos on one screen, and deletes in on
   await untilEqual(read, before);
 });
 
+test("moving a system to another effect names the rules that it loses", async () => {
+  await startOver(owner);
+  const rule = (into) => ({ when: { type: "death" }, do: "spawn", into, chance: 0.1 });
+  const [drops, mist] = [{ rules: { feed: rule("sparks") } }, { emitters: { e: {} } }];
+  const sparks = { emitters: { e: {} }, rules: { fade: rule("mist") } };
+  assert.equal((await at("PATCH", "/effects/left/systems", { drops, sparks, mist })).status, 200);
+  await owner.page.evaluate(() => moteEditor.select(["effects", "left", "systems", "sparks"]));
+  await owner.drag(await owner.placeIn(owner.row("sparks")), await owner.placeIn(owner.row("right")));
+  await owner.page.getByText("moving sparks removed “feed” of drops, “fade” of sparks.").waitFor();
+  assert.deepEqual(Object.keys(await read("/effects/right/systems")), ["drops", "sparks"]);
+  await owner.click("Dismiss", owner.page.locator(".toast[role=alert]"));
+});
+
+test("gizmos stand where a path or a cue has taken a thing, and drag it from there", async () => {
+  await startOver(owner);
+  const put = (path, body) => ({ at: 0, method: "PUT", path, body });
+  await at("PATCH", "", {
+    effects: { left: { path: { keys: [0, 0.1].map((time) => [time, [10 * time, 10 * time, 0]]) } } },
+    props: { box: { type: "box", size: [0.3, 0.3, 0.3], position: [0, -1, 0] } },
+    cues: { effect: put("/effects/right/position", [1, 1, 0]), prop: put("/props/box/position", [-2, -1, 0]) },
+  });
+  await at("POST", "/restart");
+  await owner.page.keyboard.press("1");
+  const cases = [
+    ["left", "/effects/left", [-1, 1, 0], [-1, 0, 0]],
+    ["right", "/effects/right", [1, 1, 0], [2, 1, 0]],
+    ["box", "/props/box", [-2, -1, 0], [-1, -1, 0]],
+  ];
+  for (const [name, path, [x, y, z], dragged] of cases) {
+    await owner.select(name);
+    const [left, top] = await owner.placeOf([x, y, z]);
+    await until(async () => {
+      await owner.draw();
+      const box = await owner.page
+        .locator(".marker.held")
+        .evaluateAll(([mark]) => mark?.getBoundingClientRect().toJSON());
+      return name === "box" || (box && Math.hypot(box.left - left, box.top - top) < 20);
+    }, `the marker of ${name}`);
+    await owner.drag(await owner.placeOf([x + 0.5, y, z]), await owner.placeOf([x + 1.5, y, z]));
+    await owner.saved();
+    const position = await read(`${path}/position`);
+    assert.ok(
+      position.every((value, axis) => Math.abs(value - dragged[axis]) < 0.05),
+      `${name} is at ${position}`,
+    );
+  }
+});
+
 test("files are saved and opened as people keep them, and images and models are uploaded", async () => {
   await startOver(owner);
   const { page } = owner;
@@ -330,8 +378,13 @@ test("files are saved and opened as people keep them, and images and models are 
   }
   const hash = await until(() => read("/effects/left/systems/drops/look/texture"));
   assert.deepEqual((await server.request("GET", `/v1/assets/${hash}`)).bytes, Buffer.from(png(7)));
-  await openFile("Tent.OBJ", "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n");
+  await openFile(
+    "Tent.OBJ",
+    "mtllib cloth.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n",
+  );
   await untilEqual(() => read("/props/Tent/type"), "model");
+  await page.getByText('Tent.OBJ: the material library "cloth.mtl" is in another file').waitFor();
+  await owner.click("Dismiss", page.locator(".toast[role=alert]"));
   await openFile("match.json", '{"TTL": 5, "Title": "A match"}');
   await untilEqual(read, { title: "A match" });
 

@@ -1,6 +1,7 @@
 import { type DetailLimit, LiveClient, type Picture } from "../client/index.ts";
 import type { Particle, Reach } from "../client/messages.ts";
 import { TRAIL_SERIAL } from "../render/description.ts";
+import type { Moment, Pose } from "../worker/pose.ts";
 
 const PAST_BYTES = 256_000_000;
 
@@ -8,6 +9,9 @@ const PAST_BYTES = 256_000_000;
 export class EditorClient extends LiveClient {
   /** Which systems are drawn, on this screen alone. */
   shows: (effect: string, system: string) => boolean = () => true;
+  /** Of the effects in the last picture, while `wantsPoses`. */
+  poses: Pose[] = [];
+  wantsPoses = false;
   #picture?: Picture;
   #batches: Picture["batches"] = [];
   #reach: Reach = { oldest: -1, newest: -1, shown: -1, bytes: 0 };
@@ -34,7 +38,11 @@ export class EditorClient extends LiveClient {
   }
 
   override async draw(detail?: DetailLimit): Promise<Picture | null> {
-    const picture = await super.draw(detail);
+    const [picture, moment] = await Promise.all([
+      super.draw(detail),
+      this.wantsPoses ? (this.call("lookBack", { budget: PAST_BYTES }) as Promise<Moment>) : undefined,
+    ]);
+    this.poses = moment?.poses ?? [];
     if (!picture) return null;
     this.#picture = picture;
     this.#batches = picture.batches;

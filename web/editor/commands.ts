@@ -15,6 +15,7 @@ import {
 } from "./model/json.ts";
 import { collectionOf, collectionsIn, lineageOf, nounOf, pathsIn, titleOf } from "./model/outline.ts";
 import { effectFrame, fieldsOf, matrixOf } from "./model/poses.ts";
+import { report } from "./ui/toasts.ts";
 
 const EMITTER = { rate: 100, spread: 20, speed: 2, life: 1.5, size: 0.15 };
 const SYSTEM = {
@@ -167,8 +168,15 @@ export function ring(editor: Editor, path: Path, count: number, radius: number):
   editor.select(...members);
 }
 
-/** The changes that put the thing at `path` under `target`, and its path afterwards. Undefined where it cannot go. */
-function planMove(editor: Editor, path: Path, target: Path): { changes: Change[]; to: Path } | undefined {
+interface Move {
+  changes: Change[];
+  /** The thing's path afterwards. */
+  to: Path;
+  lostRules: Path[];
+}
+
+/** How to put the thing at `path` under `target`. Undefined where it cannot go. */
+function planMove(editor: Editor, path: Path, target: Path): Move | undefined {
   const { document, schema } = editor;
   const kind = collectionOf(path);
   if (!isThing(path)) return undefined;
@@ -180,6 +188,7 @@ function planMove(editor: Editor, path: Path, target: Path): { changes: Change[]
     const stays = fieldsOf(effectFrame(document, parent).invert().multiply(effectFrame(document, path[1])));
     return {
       to: path,
+      lostRules: [],
       changes: Object.entries({ ...stays, parent }).map(([key, value]) => ({ path: [...path, key], value })),
     };
   }
@@ -188,24 +197,35 @@ function planMove(editor: Editor, path: Path, target: Path): { changes: Change[]
   if (!collection || samePath(collection, path.slice(0, -1))) return undefined;
   const to = [...collection, freeName(editor, collection, path.at(-1) as string)];
   let value = getIn(document, path);
+  const lostRules = rulesInto(document, path).filter((rule) => !startsWith(rule, path));
   // Wires cannot leave their effect.
   for (const [name, rule] of entriesOf(getIn(value, ["rules"]))) {
     const into = getIn(rule, ["into"]);
     if (into === path.at(-1)) value = setIn(value, ["rules", name, "into"], to.at(-1));
-    else if (into) value = setIn(value, ["rules", name], undefined);
+    else if (into) {
+      value = setIn(value, ["rules", name], undefined);
+      lostRules.push([...path, "rules", name]);
+    }
   }
-  return { to, changes: [...removalOf(document, [path]), { path: to, value }] };
+  return { to, lostRules, changes: [...removalOf(document, [path]), { path: to, value }] };
 }
 
 export function canMove(editor: Editor, path: Path, target: Path): boolean {
   return editor.can("edit") && planMove(editor, path, target) !== undefined;
 }
 
-export function move(editor: Editor, path: Path, target: Path): void {
+export async function move(editor: Editor, path: Path, target: Path): Promise<void> {
   const plan = planMove(editor, path, target);
   if (!plan) return;
-  editor.edit(`Move ${titleOf(editor.document, path)}`, plan.changes);
+  const { document } = editor;
+  const title = titleOf(document, path);
+  const isTaken = editor.edit(`Move ${title}`, plan.changes);
   editor.select(plan.to);
+  const lost = plan.lostRules.map((rule) => `“${titleOf(document, rule)}” of ${titleOf(document, rule.slice(0, 4))}`);
+  if (lost.length > 0 && (await isTaken))
+    report(
+      `A rule cannot lead to another effect, so moving ${title} removed ${lost.join(", ")}. Undo takes the move back.`,
+    );
 }
 
 /** A rule from one system into another; with no `into`, into a new system that only the rule feeds. */

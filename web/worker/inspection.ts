@@ -1,7 +1,8 @@
-/** Looks into a replica: back through its past, and at single particles. */
-import type { Calls, Particle, Reach } from "../client/messages.ts";
+/** Looks into a replica: back through its past, at where its effects stand, and at single particles. */
+import type { Calls, Particle } from "../client/messages.ts";
 import { SPRITE_OFFSET, type Vec3 } from "../picture.ts";
 import { type Engine, need, type Pointer } from "./engine.ts";
+import type { Moment, Pose } from "./pose.ts";
 import { SLICE, seconds, soon } from "./source.ts";
 
 /** host/wasm/inspection.c */
@@ -11,7 +12,10 @@ interface Exports {
   mote_js_rewind_seek(past: Pointer, tick: number, maxTicks: number): number;
   mote_js_rewind_leave(past: Pointer): void;
   mote_js_probe(replica: Pointer, system: number, id: number): Pointer;
+  mote_js_pose(replica: Pointer, index: number): Pointer;
 }
+
+const NAME_BYTES = 65;
 
 export class Inspection {
   readonly #engine: Engine;
@@ -30,7 +34,7 @@ export class Inspection {
     return this.#seeking !== undefined;
   }
 
-  async lookBack({ budget, tick }: Calls["lookBack"][0]): Promise<Reach> {
+  async lookBack({ budget, tick }: Calls["lookBack"][0]): Promise<Moment> {
     const past = need(this.#exports.mote_js_keep_past(this.#replica, budget));
     if (tick === null) {
       this.#seeking = undefined;
@@ -40,7 +44,7 @@ export class Inspection {
     }
     const struct = this.#engine.struct(this.#exports.mote_js_rewind_reach(past));
     const [oldest, newest, shown, bytes] = [0, 8, 16, 24].map((offset) => struct.getFloat64(offset, true));
-    return { oldest, newest, shown, bytes };
+    return { oldest, newest, shown, bytes, poses: this.#poses() };
   }
 
   probe({ system, id }: Calls["probe"][0]): Particle | null {
@@ -62,6 +66,28 @@ export class Inspection {
       energy,
       mass,
     };
+  }
+
+  #poses(): Pose[] {
+    const poses: Pose[] = [];
+    for (;;) {
+      const at = this.#exports.mote_js_pose(this.#replica, poses.length);
+      if (!at) return poses;
+      const struct = this.#engine.struct(at);
+      const vector = (offset: number) => [0, 4, 8].map((axis) => struct.getFloat32(offset + axis, true)) as Vec3;
+      const name = (offset: number) =>
+        String.fromCharCode(...new Uint8Array(struct.buffer, struct.byteOffset + offset, NAME_BYTES)).split("\0")[0];
+      poses.push({
+        name: name(84),
+        parent: name(84 + NAME_BYTES) || undefined,
+        position: vector(0),
+        rotation: vector(12),
+        scale: struct.getFloat32(24, true),
+        travel: struct.getUint32(80, true)
+          ? [...vector(40), 0, ...vector(52), 0, ...vector(64), 0, ...vector(28), 1]
+          : undefined,
+      });
+    }
   }
 
   /** In slices, so that the present keeps up meanwhile. A later seek takes over. */

@@ -80,7 +80,8 @@ export function diff(before: Json | undefined, after: Json | undefined, path: Pa
 /** The merge patch (RFC 7396) that leaves exactly `after` where `before` was. */
 export function patchOf(before: Json | undefined, after: Json | undefined): Json {
   // The server takes a plain number for a mean, and would keep it.
-  if (typeof before === "number" && isObject(after) && "var" in after) return { mean: null, ...after };
+  if (typeof before === "number" && isObject(after) && keysOf(after).every((key) => key === "var"))
+    return { mean: null, ...after };
   if (!isObject(before) || !isObject(after)) return after ?? null;
   const keys = new Set([...keysOf(before), ...keysOf(after)]);
   return Object.fromEntries([...keys].map((key) => [key, patchOf(getIn(before, [key]), getIn(after, [key]))]));

@@ -1,4 +1,4 @@
-/** Where things stand, from the document alone, and the changes that move them. */
+/** Where things stand, in a document or in what shown.ts makes of it, and the changes that move them. */
 import { Euler, MathUtils, Matrix4, Quaternion, Vector3 } from "three";
 import { type Change, equal, getIn, type Json, type JsonObject, type Path } from "./json.ts";
 import { collectionOf, effectOf, lineageOf } from "./outline.ts";
@@ -24,11 +24,19 @@ function degreesOf(turn: Quaternion): number[] {
   return angles.map((angle) => rounded(angle * MathUtils.RAD2DEG, 2));
 }
 
-/** Of anything with a `position` or `center`, a `rotation` and a `scale`. */
+/** Of anything with a `position` or `center`, a `rotation` and a `scale`; and for an effect, its `travel`. */
 export function matrixOf(thing: Json | undefined): Matrix4 {
   const { position, center, rotation, scale } = (thing ?? {}) as JsonObject;
   const size = new Vector3().setScalar(typeof scale === "number" ? scale : 1);
-  return new Matrix4().compose(vectorOf(position ?? center), turnOf(rotation), size);
+  return new Matrix4()
+    .makeTranslation(vectorOf(position ?? center))
+    .multiply(travelOf(thing))
+    .multiply(new Matrix4().compose(new Vector3(), turnOf(rotation), size));
+}
+
+function travelOf(thing: Json | undefined): Matrix4 {
+  const travel = getIn(thing, ["travel"]);
+  return Array.isArray(travel) ? new Matrix4().fromArray(travel as number[]) : new Matrix4();
 }
 
 export function partsOf(matrix: Matrix4): { position: Vector3; turn: Quaternion; scale: number } {
@@ -77,7 +85,8 @@ export function placementOf(schema: Schema, document: Json, selected: Path): Pla
   if (collection === "emitters") outer = effectFrame(document, selected[1]);
 
   for (const path of [selected, [...selected, "shape"], [...selected, "region"]]) {
-    const values = schema.filled(document, path);
+    const travel = getIn(document, [...path, "travel"]);
+    const values: JsonObject = { ...schema.filled(document, path), ...(travel && { travel }) };
     const placeKey = ["position", "center"].find((key) => Array.isArray(values[key]));
     if (!placeKey) continue;
     const isSize = (key: string) => {
@@ -127,6 +136,7 @@ export function changesFor(placements: Placement[], { move, turn, grow }: Motion
   const pivot = pivotOf(placements);
   return placements.flatMap(({ path, values, placeKey, sizeKeys, outer, world }) => {
     const now = partsOf(world);
+    const travel = partsOf(travelOf(values));
     const fields: JsonObject = {};
     if (move || placements.length > 1) {
       const offset = now.position.sub(pivot).applyQuaternion(turn ?? new Quaternion());
@@ -134,10 +144,10 @@ export function changesFor(placements: Placement[], { move, turn, grow }: Motion
         .multiply(grow ?? new Vector3(1, 1, 1))
         .add(pivot)
         .add(move ?? new Vector3());
-      fields[placeKey] = listOf(place.applyMatrix4(outer.clone().invert()));
+      fields[placeKey] = listOf(place.applyMatrix4(outer.clone().invert()).sub(travel.position));
     }
     if (turn && values.rotation)
-      fields.rotation = degreesOf(partsOf(outer).turn.invert().multiply(turn).multiply(now.turn));
+      fields.rotation = degreesOf(partsOf(outer).turn.multiply(travel.turn).invert().multiply(turn).multiply(now.turn));
     if (grow) for (const key of sizeKeys) fields[key] = grown(key, values[key], grow);
     return Object.entries(fields).map(([key, value]) => ({ path: [...path, key], value }));
   });

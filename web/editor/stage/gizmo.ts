@@ -2,6 +2,7 @@
 import { type Camera, Object3D, Quaternion, type Scene, Vector3 } from "three";
 import { TransformControls, type TransformControlsMode } from "three/addons/controls/TransformControls.js";
 import type { Editor } from "../editor.ts";
+import type { Json } from "../model/json.ts";
 import { changesFor, effective, type Motion, type Placement, partsOf, pivotOf, placementsOf } from "../model/poses.ts";
 
 /** A little longer than the time between writes, so that the others see a glide and births follow the way. */
@@ -32,11 +33,11 @@ export class Gizmo {
     addEventListener("pointermove", snap, true);
   }
 
-  /** Puts it on the selection; with no mode, away. */
-  place(mode: TransformControlsMode | undefined): void {
-    const { schema, document, selection } = this.#editor;
+  /** Puts it on the selection, where that is `shown`; with no mode, away. */
+  place(mode: TransformControlsMode | undefined, shown: Json): void {
+    const { schema, selection } = this.#editor;
     if (this.controls.dragging) return;
-    const all = mode && this.#editor.can("edit") ? placementsOf(schema, document, selection) : [];
+    const all = mode && this.#editor.can("edit") ? placementsOf(schema, shown, selection) : [];
     const fits = ({ values, sizeKeys }: Placement) =>
       all.length > 1 || (mode === "rotate" ? values.rotation : mode !== "scale" || sizeKeys.length);
     this.#placements = all.filter(fits);

@@ -4,6 +4,7 @@ import type { Editor } from "../editor.ts";
 import { getIn, type Json, type JsonObject, type Path, samePath, startsWith } from "../model/json.ts";
 import { collectionOf, effectOf, pathsIn } from "../model/outline.ts";
 import { effectFrame, operatorFrame, partsOf, vectorOf } from "../model/poses.ts";
+import type { Schema } from "../model/schema.ts";
 import type { Person } from "../people.ts";
 import { Pen } from "./pen.ts";
 
@@ -11,7 +12,12 @@ import { Pen } from "./pen.ts";
 const INKS: Record<string, string> = { emitters: "#6fd3ff", operators: "#8ee89a", rules: "#ff8fc7", lights: "#ffe27a" };
 const PLAIN_INK = "#ffb454";
 
-function drawEmitter(pen: Pen, { schema, document }: Editor, path: Path): void {
+interface Shown {
+  schema: Schema;
+  document: JsonObject;
+}
+
+function drawEmitter(pen: Pen, { schema, document }: Shown, path: Path): void {
   const shape = schema.filled(document, [...path, "shape"]);
   const { direction, spread } = schema.filled(document, path);
   pen.frame = effectFrame(document, path[1]);
@@ -24,7 +30,7 @@ function drawEmitter(pen: Pen, { schema, document }: Editor, path: Path): void {
 }
 
 /** An operator or a trigger, drawn by what its fields are: shapes, a centre, an axis, pushes. */
-function drawField(pen: Pen, { schema, document }: Editor, path: Path): void {
+function drawField(pen: Pen, { schema, document }: Shown, path: Path): void {
   const values = schema.filled(document, path);
   pen.frame = operatorFrame(document, path);
   const home = partsOf(effectFrame(document, effectOf(path)?.[1])).position.applyMatrix4(pen.frame.clone().invert());
@@ -60,14 +66,14 @@ function drawCamera(pen: Pen, { position, target, fov = 45 }: JsonObject): void 
   for (const corner of corners.slice(1)) pen.line(new Vector3(), corner);
 }
 
-function draw(pen: Pen, editor: Editor, path: Path): void {
-  const { schema, document } = editor;
+function draw(pen: Pen, shown: Shown, path: Path): void {
+  const { schema, document } = shown;
   const values = schema.filled(document, path);
   const kind = collectionOf(path);
   pen.frame = new Matrix4();
-  if (kind === "emitters") drawEmitter(pen, editor, path);
-  else if (kind === "operators") drawField(pen, editor, path);
-  else if (kind === "rules") drawField(pen, editor, [...path, "when"]);
+  if (kind === "emitters") drawEmitter(pen, shown, path);
+  else if (kind === "operators") drawField(pen, shown, path);
+  else if (kind === "rules") drawField(pen, shown, [...path, "when"]);
   else if (kind === "cameras") drawCamera(pen, values);
   else if (kind === "props") pen.shape(values);
   else if (kind === "lights" && values.direction) pen.arrow(new Vector3(0, 3, 0), vectorOf(values.direction), 1);
@@ -86,10 +92,17 @@ function drawableIn(document: Json): Path[] {
 }
 
 /** What is selected is drawn brightly, and what is inside it more faintly. `eye` leaves out cameras that stand at it. */
-export function drawGuides(editor: Editor, others: Person[], showsAll: boolean, eye: Vector3): Pen {
+export function drawGuides(
+  editor: Editor,
+  document: JsonObject,
+  others: Person[],
+  showsAll: boolean,
+  eye: Vector3,
+): Pen {
   const pen = new Pen();
+  const shown = { schema: editor.schema, document };
   const selection = editor.selection.filter((path) => path.length >= 2);
-  for (const path of drawableIn(editor.document)) {
+  for (const path of drawableIn(document)) {
     const kind = collectionOf(path);
     const isSelected = selection.some((each) => samePath(each, path));
     const holder = others.find((person) => person.selection.some((each) => samePath(each, path)));
@@ -97,7 +110,7 @@ export function drawGuides(editor: Editor, others: Person[], showsAll: boolean, 
       (showsAll && kind !== "props" && kind !== "cameras") || selection.some((each) => startsWith(path, each));
     if (!isShown && !holder) continue;
     pen.dip(isShown ? (INKS[kind] ?? PLAIN_INK) : (holder?.color as string), isSelected ? 1 : 0.45);
-    draw(pen, editor, path);
+    draw(pen, shown, path);
   }
   for (const { camera, color } of others) {
     pen.dip(color, 0.9);

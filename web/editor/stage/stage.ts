@@ -14,9 +14,10 @@ import {
 import { find, loadAsset } from "../../pages/page.ts";
 import { Viewport } from "../../view/viewport.ts";
 import type { Editor } from "../editor.ts";
-import { getIn, type Path, samePath } from "../model/json.ts";
+import { equal, getIn, type Json, type JsonObject, type Path, samePath } from "../model/json.ts";
 import { collectionOf, effectOf, lineageOf, pathsIn, titleOf } from "../model/outline.ts";
 import { listOf, partsOf, placementOf, placementsOf } from "../model/poses.ts";
+import { hasMotion, shownDocument } from "../model/shown.ts";
 import type { People } from "../people.ts";
 import { drag, h, hasMoved, whenChanged } from "../ui/dom.ts";
 import { Gizmo } from "./gizmo.ts";
@@ -57,6 +58,8 @@ export class Stage {
   readonly #scene = new Scene();
   readonly #guides = new LineSegments(undefined, new LineBasicMaterial({ vertexColors: true, transparent: true }));
   #markers: Marker[] = [];
+  /** The document, with things where they are drawn. */
+  #shown: JsonObject = {};
   #hasStarted = false;
   #areGuidesStale = true;
   /** What the overlay was last drawn for. It is drawn again only when that changes. */
@@ -110,9 +113,9 @@ export class Stage {
   }
 
   frameSelection(): void {
-    const { schema, document, selection } = this.#editor;
+    const { schema, selection } = this.#editor;
     const box = new Box3().setFromPoints(
-      placementsOf(schema, document, selection).map(({ world }) => partsOf(world).position),
+      placementsOf(schema, this.#shown, selection).map(({ world }) => partsOf(world).position),
     );
     const isSelected = (effect: string) => selection.some((path) => effectOf(path)?.[1] === effect);
     let largest = 0;
@@ -145,16 +148,29 @@ export class Stage {
     this.#click(this.picker.size.divideScalar(2), false);
   }
 
-  #update(): void {
-    const { schema, document, solo, client } = this.#editor;
+  #shownNow(): JsonObject {
+    const { schema, document, client } = this.#editor;
+    const stage = this.viewport.picture?.description.stage as unknown as Json;
+    return client.wantsPoses ? shownDocument(schema, document, client.poses, stage) : document;
+  }
+
+  #place(document: JsonObject): void {
+    const { schema } = this.#editor;
+    this.#shown = document;
     const { tool } = this.settings;
     const paths = ["effects", "lights", "operators"].flatMap((key) => pathsIn(document, [key]));
     this.#markers = paths.flatMap((path) => {
       const placement = placementOf(schema, document, path);
       return placement ? [{ path, position: partsOf(placement.world).position }] : [];
     });
-    this.#gizmo.place(tool === "translate" || tool === "rotate" || tool === "scale" ? tool : undefined);
+    this.#gizmo.place(tool === "translate" || tool === "rotate" || tool === "scale" ? tool : undefined, document);
     this.#areGuidesStale = true;
+  }
+
+  #update(): void {
+    const { document, solo, client } = this.#editor;
+    client.wantsPoses = hasMotion(document);
+    this.#place(this.#shownNow());
     const holds = (path: Path, effect: string, system: string) =>
       path.length === 2 ? lineageOf(document, effect).includes(path[1]) : path[1] === effect && path[3] === system;
     client.shows = (effect, system) => solo.length === 0 || solo.some((path) => holds(path, effect, system));
@@ -174,6 +190,8 @@ export class Stage {
       this.rig.goTo(this.viewport.renderer.view(firstCamera), true);
     }
     this.rig.update(seconds);
+    const shown = this.#shownNow();
+    if (!equal(shown, this.#shown)) this.#place(shown);
     const { camera } = this.viewport.renderer;
     const { x: width, y: height } = this.picker.size;
     const state = [width, height, camera.fov, ...camera.matrixWorld.elements.map(Math.fround)].join();
@@ -182,6 +200,7 @@ export class Stage {
       this.#guides.geometry.dispose();
       this.#guides.geometry = drawGuides(
         this.#editor,
+        this.#shown,
         this.#people.others,
         this.settings.showsAll,
         camera.position,
