@@ -68,6 +68,14 @@ static uint32_t round_life(float age, float life, uint32_t rounded_age) {
     return nearest < earliest ? earliest : nearest > latest ? latest : nearest;
 }
 
+/* A brief particle's place at the snapshot is never drawn, so that takes the error of rounding its velocity. */
+static void keep_first_place(mote_truth *truth, const mote_model *model, uint32_t slot, uint32_t axis, float velocity,
+                             float rounded) {
+    float seconds = (float)(uint32_t)mote_truth_read(truth, slot, MOTE_AGE).number * MOTE_TICK_SECONDS;
+    truth->position[axis][slot] +=
+        mote_model_flight(model, axis, rounded, seconds) - mote_model_flight(model, axis, velocity, seconds);
+}
+
 static void put_batch(mote_buffer *out, mote_track *track, mote_truth *truth, uint32_t count) {
     uint32_t first = track->count, varied = put_shared_traits(out, track, truth, count);
     uint32_t ages[MOTE_BATCH], values[MOTE_BATCH];
@@ -98,6 +106,8 @@ static void put_batch(mote_buffer *out, mote_track *track, mote_truth *truth, ui
         mote_put_column(out, values, count);
         for (uint32_t i = 0; i < count; i++) {
             float velocity = (float)(int32_t)values[i] * velocity_step;
+            if (truth->source[first + i] >= MOTE_FIRST_BRIEF)
+                keep_first_place(truth, &track->model, first + i, axis, velocities[i][axis], velocity);
             float flown = mote_model_flight(&track->model, axis, velocity, seconds_since_birth(ages[i]));
             values[i] = mote_nearest((truth->position[axis][first + i] - flown) / position_step);
         }
