@@ -143,10 +143,32 @@ static void note_material_libraries(const mote_buffer *file) {
     }
 }
 
+/* Assimp skips an indented statement, and takes a comment after a face for an index. `plain` has room for the file. */
+static size_t strip_indents_and_comments(const char *text, size_t size, char *plain) {
+    size_t length = 0;
+    bool starts_line = true, is_comment = false, is_continued = false;
+    for (const char *at = text; at < text + size; at++) {
+        bool ends_line = *at == '\n' || *at == '\r', is_blank = *at == ' ' || *at == '\t';
+        is_comment = !ends_line && (is_comment || (*at == '#' && (starts_line || isblank((unsigned char)at[-1]))));
+        if (is_comment || (starts_line && is_blank && !is_continued))
+            continue;
+        starts_line = ends_line;
+        is_continued = ends_line ? is_continued : *at == '\\';
+        plain[length++] = *at;
+    }
+    return length;
+}
+
 static const struct aiScene *import(const mote_buffer *input, const char *extension) {
-    size_t mark = byte_order_mark(input);
-    return aiImportFileFromMemory((const char *)input->data + mark, (unsigned)(input->size - mark),
-                                  aiProcess_ValidateDataStructure | aiProcess_Triangulate, extension);
+    size_t mark = byte_order_mark(input), size = input->size - mark;
+    const char *text = (const char *)input->data + mark;
+    char *plain = strcmp(extension, "obj") == 0 ? malloc(size) : NULL;
+    if (plain)
+        size = strip_indents_and_comments(text, size, plain);
+    const struct aiScene *scene = aiImportFileFromMemory(
+        plain ? plain : text, (unsigned)size, aiProcess_ValidateDataStructure | aiProcess_Triangulate, extension);
+    free(plain);
+    return scene;
 }
 
 const char *mote_read_with_assimp(const mote_buffer *file, const mote_model_format *format, mote_triangles *triangles) {

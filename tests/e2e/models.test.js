@@ -222,3 +222,13 @@ test("a browser draws an uploaded model from snapshots, after a restart", async 
   t.after(() => browser.close());
   await until(async () => isNear(silhouette(await page.screenshot()), [1, -1 / 3, -1 / 6]), "the wedge", 90);
 });
+
+test("an OBJ is the same with indented lines, comments after statements, and continued lines", () => {
+  const plain = String(obj());
+  const forms = [
+    plain.replace(/^/gm, " \t"),
+    plain.replace(/$/gm, " # 1 2"),
+    plain.replace(/^(f \d+) /gm, "$1 \\\n  "),
+  ];
+  for (const form of forms) assert.deepEqual(birthsFrom(form), birthsFrom(plain), form);
+});
