@@ -140,6 +140,7 @@ typedef struct {
     mote_vec3 end;
     bool is_placed; /* `to` is not just where it was */
     bool turns;     /* with the effect */
+    bool is_lying;  /* it is liquid, on a collider that has jumped */
     /* The rest is carry.c's. The second row is kept at the first point of each piece. */
     bool is_pinned, follows_effect;
     uint32_t piece, next_pin;

@@ -72,12 +72,26 @@ static void add_props(mote_plan *plan, mote_collider *collider, const char *only
     }
 }
 
+/* The world grows about a scaled effect, so its own planes would slide and stretch as it moves or grows, and drag what
+ * lies on them. A plane takes only the part along its normal. */
+static void keep_plane_from_sliding(const mote_plan *plan, mote_collider *collider) {
+    mote_frame *frame = &collider->shape.frame;
+    mote_vec3 normal = mote_frame_direction(frame, collider->pose.normal);
+    mote_vec3 unscaled = mote_frame_point(&plan->from_world, ((const mote_pose *)collider->shape.parameters)->center);
+    frame->origin = mote_add(unscaled, mote_scale(normal, mote_dot(mote_sub(frame->origin, unscaled), normal)));
+    frame->scale = 1;
+    collider->shape.inverse = mote_frame_inverse(frame);
+}
+
 static void add_shape(mote_plan *plan, mote_collider *collider) {
     const mote_shape *shape = shape_of(&collider->shape);
     const void *parameters = collider->shape.parameters;
     collider->pose.extent = shape->extent(parameters);
     if (shape->normal)
         collider->pose.normal = mote_normalize(shape->normal(parameters));
+    if (shape->normal && !collider->is_in_effect && plan->from_scaled_world.scale != 1 &&
+        collider->shape.frame.scale != 1)
+        keep_plane_from_sliding(plan, collider);
     collider->solid = shape->solid;
     if (shape->solid == MOTE_PROP_MODEL) {
         collider->model = &((const mote_model_figure *)parameters)->model;

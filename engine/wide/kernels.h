@@ -74,6 +74,8 @@ typedef struct {
     _Alignas(
         MOTE_ALIGNMENT) mote_word to[3][MOTE_CHUNK_SIZE]; /* where each particle would be if nothing were in its way */
     int32_t placed[MOTE_CHUNK_SIZE]; /* all set where the jump takes the particle there, and clear where it stays */
+    int32_t lying[MOTE_CHUNK_SIZE];  /* a result: all set where liquid lies on a collider that takes it along */
+    float liquid_height;             /* liquid this near above a surface lies on it; 0 for other particles */
     mote_vec3 shift;                 /* what a place that stays gains from a change of the system's origin */
     float longest_sweep;             /* a particle that is taken further is stopped only by endless planes */
     bool takes_riders;               /* colliders carry what is in them and on them */

@@ -37,7 +37,27 @@ static intw riders_of(const mote_plan *plan, const mote_collider *collider, vec3
     return riders & ~passes_through(collider, id);
 }
 
-static intw board(const mote_plan *plan, const mote_step *step, uint32_t i, const mote_jump *jump, vec3w *to) {
+/* Liquid lies a little above its floor, and keeps that height as the floor comes up. Friction takes it any way. */
+static intw lift_liquid(const mote_plan *plan, const mote_collider *collider, float height, vec3w local, vec3w stays,
+                        vec3w *carried) {
+    mote_vec3 down = mote_frame_direction(&collider->before_inverse, mote_normalize(plan->acceleration));
+    mote_crossing crossing;
+    intw lies = meets(collider, local, vec3w_splat(mote_scale(down, height / collider->before.frame.scale)), &crossing);
+    if (collider->one_sided)
+        lies &= ~crossing.from_behind;
+    if (collider->region.parameters)
+        lies &= shape_contains(&collider->region, *carried);
+    if (collider->friction > 0 && !mote_collider_is_endless(collider) && !collider->region.parameters)
+        return lies;
+    vec3w normal = frame_direction(&collider->shape.frame, crossing.normal);
+    floatw rise = vec3w_dot(vec3w_sub(*carried, stays), normal);
+    *carried = vec3w_along(stays, normal, rise);
+    return lies & (rise > 0);
+}
+
+static intw board(const mote_plan *plan, const mote_step *step, uint32_t i, mote_jump *jump, vec3w *to) {
+    intw *lying = (intw *)jump->lying + i;
+    *lying = (intw){0};
     uintw stuck = chunk_bits(&step->chunk, MOTE_STUCK, i);
     intw aboard = {0};
     for (uint32_t c = 0; c < plan->collider_count; c++) {
@@ -46,12 +66,20 @@ static intw board(const mote_plan *plan, const mote_step *step, uint32_t i, cons
             continue;
         vec3w local = MOTE_WIDE(mote_carry_local)(collider, &step->from[i]),
               carried = frame_point(&collider->shape.frame, local);
+        vec3w lifted = carried;
         intw riders = stuck == collider->pose.id;
         if (mote_collider_is_endless(collider)) {
             vec3w normal = vec3w_splat(mote_frame_direction(&collider->shape.frame, collider->pose.normal));
             carried = vec3w_along(*to, normal, vec3w_dot(vec3w_sub(carried, *to), normal));
         } else if (jump->takes_riders) {
             riders |= riders_of(plan, collider, local, chunk_id(&step->chunk, i)) & (stuck == 0);
+        }
+        if (jump->liquid_height > 0) {
+            intw lies = lift_liquid(plan, collider, jump->liquid_height, local, *to, &lifted) & ~aboard & (stuck == 0) &
+                        ~passes_through(collider, chunk_id(&step->chunk, i));
+            carried = vec3w_select(lies & ~riders, lifted, carried);
+            *lying |= lies & ~riders;
+            riders |= lies;
         }
         *to = vec3w_select(riders & ~aboard, carried, *to);
         aboard |= riders;

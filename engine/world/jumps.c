@@ -2,7 +2,7 @@
  * break in a path. Colliders that jump push and carry particles without giving them speed, and particles that act on
  * each other go along whole with what holds them. A change of the system's origin is the same pass, as if everything
  * had jumped. */
-#include "engine/bodies/bodies.h"
+#include "engine/world/lift.h"
 #include "engine/world/state.h"
 
 /* In the effect's metres. What is carried further than this does not meet the things that stand on the way. */
@@ -95,8 +95,10 @@ static uint32_t push_points(jumping *j, mote_carried *points) {
             j->chunk.placed[i] = i < chunk.count && points[i].is_placed ? -1 : 0;
         }
         carried += j->world->options.kernels->push(&j->system->plan, &chunk, &j->chunk);
-        for (uint32_t i = 0; i < chunk.count; i++)
+        for (uint32_t i = 0; i < chunk.count; i++) {
             points[i].end = (mote_vec3){to[0][i].number, to[1][i].number, to[2][i].number};
+            points[i].is_lying = j->chunk.lying[i] && !points[i].is_placed;
+        }
     }
     return carried;
 }
@@ -138,6 +140,13 @@ static void write_points(const jumping *j, const mote_carried *points) {
     }
 }
 
+static bool is_any_lying(const mote_carried *points, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++)
+        if (points[i].is_lying)
+            return true;
+    return false;
+}
+
 static bool jump_linked(jumping *j, bool has_bodies) {
     mote_system_state *system = j->system;
     mote_swarm *swarm = &system->swarm;
@@ -149,7 +158,9 @@ static bool jump_linked(jumping *j, bool has_bodies) {
         if (has_bodies)
             mote_carry_by_pins(&system->plan, swarm, j->effect_jumped ? &j->carry : NULL, points);
         uint32_t carried = push_points(j, points);
-        if (has_bodies && mote_carry_by_pushes(swarm->state, points)) {
+        bool lifts = is_any_lying(points, count);
+        done = !lifts || mote_lift_liquid(&system->plan, points, count);
+        if (lifts || (has_bodies && mote_carry_by_pushes(swarm->state, points))) {
             j->chunk.longest_sweep = j->effect_jumped ? j->chunk.longest_sweep : MOTE_ENDLESS;
             carried = push_points(j, points);
         }
@@ -230,6 +241,7 @@ static bool move_the_living(const mote_world *world, const mote_effect_state *ef
     /* When a local space jumps, it is the world's colliders that stay, and nothing stays with them. */
     bool space_jumped = system->local && j.effect_jumped;
     j.chunk.takes_riders = !space_jumped;
+    j.chunk.liquid_height = 0;
     j.chunk.longest_sweep = LONGEST_SWEEP * (system->local ? 1 : effect->to.scale);
     if (space_jumped &&
         mote_length(mote_sub(effect->to.origin, before->effect.origin)) > LONGEST_SWEEP * effect->to.scale)
@@ -244,7 +256,11 @@ static bool move_the_living(const mote_world *world, const mote_effect_state *ef
     if (!is_pushed &&
         !(has_bodies && (j.effect_jumped || mote_pins_have_jumped(&system->plan, &system->swarm, &system->pool))))
         return true;
-    return (j.effect_jumped || take_wide_turns(&j)) && jump_linked(&j, has_bodies);
+    if (!j.effect_jumped && !take_wide_turns(&j))
+        return false;
+    if (!space_jumped && mote_dot(system->plan.acceleration, system->plan.acceleration) > 0)
+        j.chunk.liquid_height = MOTE_LIQUID_LYING * mote_liquid_spacing(&system->plan);
+    return jump_linked(&j, has_bodies);
 }
 
 static mote_vec3 origin_for(const mote_effect_state *effect, const mote_system_state *system) {

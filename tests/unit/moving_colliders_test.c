@@ -225,6 +225,66 @@ static void a_liquid_rides_in_a_moving_tank(void **state) {
     test_world_destroy(&world);
 }
 
+/* The tube is the pool's wall, and stands still. */
+static void a_floor_that_jumps_lifts_a_pool_whole(void **state) {
+    (void)state;
+    const char *const floors[] = {"'type': 'plane'", "'type': 'water', 'radius': 4",
+                                  "'type': 'box', 'size': [8, 0.002, 8]"};
+    const double heights[] = {0.03, 0.2, 2};
+    for (size_t i = 0; i < MOTE_COUNT_OF(floors) * MOTE_COUNT_OF(heights); i++) {
+        test_world world =
+            stage(test_format("'floor': {%s}, 'wall': {'type': 'tube', 'radius': 0.6, 'height': 20, 'thickness': 0.1}",
+                              floors[i / MOTE_COUNT_OF(heights)]),
+                  POOL, test_format(GRAVITY "," ON_PROPS("'friction': %zu"), i % 2),
+                  "'interaction': {'type': 'liquid', 'viscosity': 0.05},");
+        test_particles resting = after(&world, 120);
+        double height = heights[i % MOTE_COUNT_OF(heights)], level = test_mean(resting, p.y) + height;
+        test_world_request(&world, "PUT", "/props/floor/position/1", test_format("%g", height));
+        test_particles lifted = after(&world, 5);
+        assert_near(test_mean(lifted, p.y), level, 2e-3);
+        assert_near(test_mean(lifted, p.speed), 0, 0.05);
+        test_world_destroy(&world);
+    }
+}
+
+static void the_ground_stays_still_under_a_scaled_effect_that_moves_or_grows(void **state) {
+    (void)state;
+    const char *const surfaces[] = {"'friction': 1", "'stick': 1"};
+    const char *const changes[][2] = {{"/effects/fx/position?over=1", "[4, 0, -3]"},
+                                      {"/effects/fx/scale?over=1", "0.5"}};
+    for (size_t i = 0; i < 2 * MOTE_COUNT_OF(changes); i++) {
+        test_world world =
+            stage("", BURST(1) AT(1, 0.1, 0) "'speed': 0",
+                  test_format(GRAVITY ", 'c': {'type': 'collide', 'bounce': 0, %s}", surfaces[i % 2]), "");
+        test_world_request(&world, "PUT", "/effects/fx/scale", "2");
+        test_world_run(&world, 30);
+        test_world_request(&world, "PUT", changes[i / 2][0], changes[i / 2][1]);
+        test_particle p = after(&world, 55).at[0];
+        assert_near(hypot(hypot(p.x - 2, p.y), p.z) + p.speed, 0, 1e-3);
+        test_world_destroy(&world);
+    }
+}
+
+/* No replay reaches these, so they meet the whole of the floor's rise at once. */
+static void what_lies_on_a_floor_that_rose_in_a_sleep_wakes_on_it(void **state) {
+    (void)state;
+    const char *const things[][2] = {{BURST(50) SPREAD, ""},
+                                     {POOL, "'interaction': {'type': 'liquid', 'viscosity': 0.05},"},
+                                     {BURST(1) AT(0, 0.6, 0) "'speed': 0",
+                                      "'interaction': {'type': 'soft', 'columns': 3, 'rows': 3, 'layers': 3},"}};
+    for (size_t i = 0; i < MOTE_COUNT_OF(things); i++) {
+        test_world world = stage(LIFT, things[i][0], GRAVITY "," ON_PROPS("'bounce': 0, 'friction': 1"), things[i][1]);
+        test_particles resting = after(&world, 180);
+        test_world_request(&world, "PUT", "/props/lift/position?over=10", "[0, 2.9, 0]");
+        assert_true(mote_world_wake(world.world, (uint64_t)600 * MOTE_TICK_RATE, NULL, NULL));
+        test_particles woken = after(&world, 5);
+        assert_int_equal(woken.count, resting.count);
+        assert_near(test_mean(woken, p.y) - test_mean(resting, p.y), 3, 5e-3);
+        assert_near(test_mean(woken, p.vy), 0, 0.05);
+        test_world_destroy(&world);
+    }
+}
+
 static void a_platform_carries_walkers_and_bodies(void **state) {
     (void)state;
     const char *const riders[] = {"{'type': 'crowd', 'ground': true, 'speed': 0, 'wander': 0}",
@@ -291,6 +351,9 @@ int main(void) {
         cmocka_unit_test(splashes_start_on_the_struck_side_of_a_turning_plane),
         cmocka_unit_test(one_sided_holds_for_every_shape),
         cmocka_unit_test(a_liquid_rides_in_a_moving_tank),
+        cmocka_unit_test(a_floor_that_jumps_lifts_a_pool_whole),
+        cmocka_unit_test(the_ground_stays_still_under_a_scaled_effect_that_moves_or_grows),
+        cmocka_unit_test(what_lies_on_a_floor_that_rose_in_a_sleep_wakes_on_it),
         cmocka_unit_test(a_platform_carries_walkers_and_bodies),
         cmocka_unit_test(particles_that_act_on_each_other_stick_and_lose_energy),
         cmocka_unit_test(cloth_hangs_on_a_rail_thinner_than_its_mesh),
