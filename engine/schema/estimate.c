@@ -337,12 +337,18 @@ static void add_burst(const mote_system *system, node *state, uint32_t count) {
     state->all.total += made;
 }
 
+/* A heading is smoothed over 31 samples, and in a pause each looks through the keys for the last one that moved. */
+double mote_path_work(const mote_path *path) {
+    double samples = !path->keys.count ? 0 : path->face_forward ? 31 : 1;
+    return samples * (100 + 4.0 * path->keys.count);
+}
+
 mote_estimate mote_estimate_effect(const mote_scene *scene, const mote_effect *effect) {
     return mote_estimate_with_burst(scene, effect, 0);
 }
 
 mote_estimate mote_estimate_with_burst(const mote_scene *scene, const mote_effect *effect, uint32_t burst) {
-    mote_estimate estimate = {0};
+    mote_estimate estimate = {.work = mote_path_work(&effect->path)};
     uint32_t count = effect->systems.count;
     /* Not allocated: a world's bits depend on the result, so it must not depend on memory. */
     node nodes[MOTE_MAX_ENTRIES];

@@ -18,6 +18,9 @@ mote_estimate mote_estimate_effect(const mote_scene *scene, const mote_effect *e
 /* The same, once it has been asked for a burst of that count. */
 mote_estimate mote_estimate_with_burst(const mote_scene *scene, const mote_effect *effect, uint32_t burst);
 
+/* The part of an effect's work that finds its place on its path. */
+double mote_path_work(const mote_path *path);
+
 /* The index of the system that receives what `rule` of system number `system` makes, or -1 for none. */
 int64_t mote_rule_target(const mote_effect *effect, uint32_t system, const mote_rule *rule);
 

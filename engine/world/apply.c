@@ -241,8 +241,7 @@ bool mote_apply_edit(mote_world *world, mote_reader edit, mote_edit_source sourc
     if (source == MOTE_FROM_UNDO && !mote_follow_definitions(world))
         return false;
     world->revision++;
-    for (uint32_t i = 0; i < mote_effect_count(world); i++)
-        mote_pose_effect(mote_effect_at(world, i), 0);
+    mote_pose_effects(world);
     return !world->failed && mote_world_prewarm(world);
 }
 

@@ -71,8 +71,7 @@ static bool restore(mote_world *world, mote_reader *in) {
         return false;
     for (uint32_t i = 0; i < mote_effect_count(world); i++)
         mote_restore_counters(mote_effect_at(world, i), in);
-    for (uint32_t i = 0; i < mote_effect_count(world); i++)
-        mote_pose_effect(mote_effect_at(world, i), 0);
+    mote_pose_effects(world);
     if (!mote_restore_eases(world, in))
         return false;
     mote_reader undo = mote_get_block(in);

@@ -17,12 +17,18 @@ static mote_frame own_frame(const mote_effect_state *effect, uint64_t ticks_ago)
     return mote_frame_compose(&path, &frame);
 }
 
+static bool own_path_jumped(const mote_effect_state *effect, uint64_t ticks_ago) {
+    return mote_path_jumps(&effect->definition->path, seconds_played(effect, ticks_ago + 1),
+                           seconds_played(effect, ticks_ago));
+}
+
+/* For the present, `own` must be up to date in the effect and its parents. */
 static void pose(mote_effect_state *effect, uint64_t ticks_ago) {
-    effect->to = own_frame(effect, ticks_ago);
+    effect->to = ticks_ago ? own_frame(effect, ticks_ago) : effect->own;
     effect->intensity = effect->definition->intensity;
     effect->tint = effect->definition->tint;
     for (const mote_effect_state *parent = effect->parent; parent; parent = parent->parent) {
-        mote_frame outer = own_frame(parent, ticks_ago), *to = &effect->to;
+        mote_frame outer = ticks_ago ? own_frame(parent, ticks_ago) : parent->own, *to = &effect->to;
         *to = mote_frame_compose(&outer, to);
         to->scale = mote_clamp(to->scale, (float)MOTE_MIN_SCALE, (float)MOTE_MAX_SCALE);
         to->origin = mote_scale(to->origin, 1e7f / mote_max(mote_length(to->origin), 1e7f));
@@ -32,30 +38,55 @@ static void pose(mote_effect_state *effect, uint64_t ticks_ago) {
     }
 }
 
-void mote_pose_effect(mote_effect_state *effect, uint64_t ticks_ago) {
+static void jump(mote_effect_state *effect, uint64_t ticks_ago) {
     mote_frame before = effect->to;
     pose(effect, ticks_ago);
     effect->jumps += !mote_same_bytes(&before, &effect->to, sizeof before);
 }
 
-static bool path_has_jumped(const mote_effect_state *effect, uint64_t ticks_ago) {
-    for (; effect; effect = effect->parent)
-        if (mote_path_jumps(&effect->definition->path, seconds_played(effect, ticks_ago + 1),
-                            seconds_played(effect, ticks_ago)))
-            return true;
-    return false;
+void mote_pose_effect(mote_effect_state *effect, uint64_t ticks_ago) {
+    effect->own = own_frame(effect, 0);
+    jump(effect, ticks_ago);
 }
 
-void mote_move_effect(mote_effect_state *effect, uint64_t ticks_ago, bool parameters_changed) {
+void mote_pose_effects(mote_world *world) {
+    for (uint32_t i = 0; i < mote_effect_count(world); i++)
+        mote_effect_at(world, i)->own = own_frame(mote_effect_at(world, i), 0);
+    for (uint32_t i = 0; i < mote_effect_count(world); i++)
+        jump(mote_effect_at(world, i), 0);
+}
+
+static void move(mote_effect_state *effect, uint64_t ticks_ago, bool parameters_changed, bool has_jumped) {
     effect->from = effect->to;
-    effect->has_jumped = false;
-    if (!parameters_changed && !effect->parent && !effect->definition->path.keys.count)
-        return;
-    pose(effect, ticks_ago);
-    effect->has_jumped = path_has_jumped(effect, ticks_ago);
-    effect->jumps += effect->has_jumped;
-    if (effect->has_jumped)
+    if (parameters_changed || effect->parent || effect->definition->path.keys.count)
+        pose(effect, ticks_ago);
+    effect->has_jumped = has_jumped;
+    effect->jumps += has_jumped;
+    if (has_jumped)
         effect->from = effect->to;
+}
+
+void mote_move_effect(mote_effect_state *effect, uint64_t ticks_ago) {
+    bool has_jumped = own_path_jumped(effect, ticks_ago);
+    for (const mote_effect_state *parent = effect->parent; parent; parent = parent->parent)
+        has_jumped |= own_path_jumped(parent, ticks_ago);
+    move(effect, ticks_ago, false, has_jumped);
+}
+
+void mote_move_effects(mote_world *world, bool parameters_changed) {
+    for (uint32_t i = 0; i < mote_effect_count(world); i++) {
+        mote_effect_state *effect = mote_effect_at(world, i);
+        bool has_path = effect->definition->path.keys.count;
+        if (parameters_changed || has_path)
+            effect->own = own_frame(effect, 0);
+        effect->own_jumped = has_path && own_path_jumped(effect, 0);
+    }
+    for (uint32_t i = 0; i < mote_effect_count(world); i++) {
+        bool has_jumped = false;
+        for (const mote_effect_state *link = mote_effect_at(world, i); link; link = link->parent)
+            has_jumped |= link->own_jumped;
+        move(mote_effect_at(world, i), 0, parameters_changed, has_jumped);
+    }
 }
 
 void mote_detach_one_shot(const mote_effect_state *effect, mote_effect *definition) {

@@ -167,8 +167,7 @@ bool mote_follow_definitions(mote_world *world) {
             mote_start_effect(effect);
         effect->playing = playing;
     }
-    for (uint32_t i = 0; i < mote_effect_count(world); i++)
-        mote_pose_effect(mote_effect_at(world, i), 0);
+    mote_pose_effects(world);
     return true;
 }
 

@@ -33,8 +33,7 @@ static bool move_clocks(mote_world *world, uint64_t ticks) {
     world->tick += ticks;
     world->show_clock += ticks;
     mote_advance_eases(world, ticks);
-    for (uint32_t i = 0; i < mote_effect_count(world); i++)
-        mote_pose_effect(mote_effect_at(world, i), 0);
+    mote_pose_effects(world);
     return mote_expire_one_shots(world);
 }
 

@@ -54,6 +54,8 @@ struct mote_effect_state {
     uint32_t burst; /* control: asked of each emitter in the next tick */
     /* With its parents' applied. The frames are at the start and end of the last tick. */
     mote_frame from, to;
+    mote_frame own;  /* at present, without its parents'; kept for its descendants, which may be thousands */
+    bool own_jumped; /* its own path did in the last tick */
     uint32_t jumps;  /* counts the changes of `to` that took no time */
     bool has_jumped; /* a path made one in the last tick */
     float intensity;
@@ -205,10 +207,13 @@ mote_effect_state *mote_find_effect(const mote_world *world, const char *name);
 void mote_start_effect(mote_effect_state *effect);
 bool mote_clear_effect(mote_effect_state *effect);
 
-/* pose.c. `ticks_ago` counts back from the present. Posing sets `to`, `intensity` and `tint`. */
-void mote_pose_effect(mote_effect_state *effect, uint64_t ticks_ago);
+/* pose.c. Posing sets `to`, `intensity` and `tint`. */
+void mote_pose_effects(mote_world *world);
 /* Moves `to` into `from` and poses for the end of a tick whose clocks and eases have been advanced. */
-void mote_move_effect(mote_effect_state *effect, uint64_t ticks_ago, bool parameters_changed);
+void mote_move_effects(mote_world *world, bool parameters_changed);
+/* The same two for one effect, as it prewarms. `ticks_ago` counts back from the present. */
+void mote_pose_effect(mote_effect_state *effect, uint64_t ticks_ago);
+void mote_move_effect(mote_effect_state *effect, uint64_t ticks_ago);
 /* Gives a one-shot whose parent has just been removed all that it had from that parent, so that it stays as it was. */
 void mote_detach_one_shot(const mote_effect_state *effect, mote_effect *definition);
 

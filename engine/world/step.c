@@ -166,7 +166,7 @@ static bool prewarm_effect(mote_world *world, uint32_t index) {
             return false;
         effect->clock++;
         effect->warm--;
-        mote_move_effect(effect, effect->warm, false);
+        mote_move_effect(effect, effect->warm);
         if (!step_particles(world, index, index + 1, (int64_t)world->tick - (int64_t)effect->warm - 1))
             return false;
     }
@@ -206,8 +206,7 @@ bool mote_world_step(mote_world *world) {
     mote_advance_eases(world, 1);
     for (uint32_t i = 0; i < count; i++)
         mote_effect_at(world, i)->clock += mote_effect_at(world, i)->playing;
-    for (uint32_t i = 0; i < count; i++)
-        mote_move_effect(mote_effect_at(world, i), 0, eases);
+    mote_move_effects(world, eases);
     if (!step_particles(world, 0, count, (int64_t)world->tick))
         return false;
     for (uint32_t i = 0; i < count; i++)

@@ -56,6 +56,7 @@ static uint64_t longest_life_left(const mote_effect_state *effect) {
 
 static bool note_effects(const mote_world *world, mote_waking *waking) {
     uint32_t states = 1;
+    float paths = 0;
     for (uint32_t i = 0; i < mote_effect_count(world); i++) {
         const mote_effect_state *effect = mote_effect_at(world, i);
         mote_demand demand = demand_from(mote_estimate_effect(world->scene, effect->definition));
@@ -66,11 +67,12 @@ static bool note_effects(const mote_world *world, mote_waking *waking) {
         if (!raise_demand(waking, effect->name, demand))
             return false;
         waking->varies |= mote_emission_varies(effect);
+        paths += (float)mote_path_work(&effect->definition->path);
         states += 1 + effect->system_count;
         for (uint32_t s = 0; s < effect->system_count; s++)
             states += effect->systems[s].emitter_count;
     }
-    waking->tick_work = mote_max((float)waking->tick_work, (float)states * STATE_WORK);
+    waking->tick_work = mote_max((float)waking->tick_work, (float)states * STATE_WORK + paths);
     return true;
 }
 

@@ -75,6 +75,20 @@ static void a_burst_counts_its_offspring_and_stops_at_a_capacity(void **state) {
     mote_document_free(&capped);
 }
 
+/* It takes time even with no particles. */
+static void a_path_counts_as_work(void **state) {
+    (void)state;
+    double work[2];
+    for (int faces = 0; faces < 2; faces++) {
+        mote_scene *scene = test_scene(
+            test_format("{'systems': {}, 'path': {'keys': [[0, [0, 0, 0]], [1, [1, 0, 0]]], 'face_forward': %s}}",
+                        faces ? "true" : "false"));
+        work[faces] = mote_estimate_effect(scene, first_effect(scene)).work;
+        mote_scene_destroy(scene);
+    }
+    assert_true(work[0] > 0 && work[1] > 10 * work[0]);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(births_by_the_metre_follow_the_path),
@@ -82,6 +96,7 @@ int main(void) {
         cmocka_unit_test(a_capacity_passes_on_all_that_leave_it_early),
         cmocka_unit_test(particles_that_go_round_fire_rules_on_every_lap),
         cmocka_unit_test(a_burst_counts_its_offspring_and_stops_at_a_capacity),
+        cmocka_unit_test(a_path_counts_as_work),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
