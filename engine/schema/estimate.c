@@ -60,7 +60,8 @@ static void add_path(lineage *sum, const mote_path *path) {
     for (size_t i = 1; i < path->keys.count; i++) {
         const float *from = path->keys.rows + 4 * (i - 1), *to = from + 4;
         double chord = mote_length((mote_vec3){to[1] - from[1], to[2] - from[2], to[3] - from[3]});
-        chord *= path->smooth ? 2 : 1;
+        /* Two keys at one time are a jump, which makes no births. */
+        chord *= to[0] == from[0] ? 0 : path->smooth ? 2 : 1;
         length += chord;
         top_speed = greater(top_speed, chord / greater(to[0] - from[0], MOTE_TICK_SECONDS));
         end = to[0];

@@ -27,7 +27,8 @@ static void births_by_the_metre_follow_the_path(void **state) {
     const char *trail = "'systems': {'s': {'emitters': {'e': {'per_meter': 10}}}}";
     const char *const paths[] = {
         "'keys': [[0, [0, 0, 0]], [10, [1000, 0, 0]]]",
-        "'keys': [[0, [0, 0, 0]], [1, [0, 0, 0]], [1, [100, 0, 0]], [2, [100, 0, 0]]]",
+        "'keys': [[0, [0, 0, 0]], [1, [5, 0, 0]], [1, [100, 0, 0]], [2, [105, 0, 0]]]",
+        "'keys': [[0, [0, 0, 0]], [1, [0, 0, 0]], [1.01, [100, 0, 0]], [2, [100, 0, 0]]]",
         "'keys': [[0, [0, 0, 0]], [0.1, [10, 0, 0]], [0.2, [0, 0, 0]]], 'loop': true, 'smooth': true",
     };
     for (size_t i = 0; i < MOTE_COUNT_OF(paths); i++) {
