@@ -114,26 +114,27 @@ mote_role mote_token_role(const mote_api *api, const char *token, const mote_lin
     return found->role;
 }
 
-/* A client is an address with a token. Each request adds to its debt of time, which may run BURST_SECONDS ahead. */
+/* The generic cell rate algorithm. A client is an address with a token. Its bucket holds the time at which its requests
+ * so far would have arrived at exactly the allowed rate, and that may be at most BURST_SECONDS ahead of now. */
 static bool check_rate(mote_call *call) {
     uint64_t key = call->grant;
     for (const char *at = call->request->peer; at && *at; at++)
         key = key * 131 + (unsigned char)*at;
-    double *debt = &call->api->rate_debts[call->role][key % MOTE_RATE_BUCKETS];
+    double *arrival = &call->api->rate_arrivals[call->role][key % MOTE_RATE_BUCKETS];
     double rate = call->api->options->request_rate, now = (double)call->began / 1e9;
-    double paid_at = fmax(*debt, now) + 1 / rate;
-    if (paid_at > now + BURST_SECONDS)
+    double next_arrival = fmax(*arrival, now) + 1 / rate;
+    if (next_arrival > now + BURST_SECONDS)
         return MOTE_REFUSE(call, 429, "more than %g requests a second; see --max-rate", rate);
-    *debt = paid_at;
+    *arrival = next_arrival;
     return true;
 }
 
-bool mote_require_role(mote_call *call, mote_role role, const char *deed) {
+bool mote_require_role(mote_call *call, mote_role role, const char *action) {
     if (call->role >= role)
         return true;
     if (role == MOTE_ROLE_OWNER)
-        return MOTE_REFUSE(call, 403, "%s needs the server's token", deed);
-    return MOTE_REFUSE(call, 403, "%s needs the role %s, and this link has %s", deed, mote_role_names[role],
+        return MOTE_REFUSE(call, 403, "%s needs the server's token", action);
+    return MOTE_REFUSE(call, 403, "%s needs the role %s, and this link has %s", action, mote_role_names[role],
                        mote_role_names[call->role]);
 }
 

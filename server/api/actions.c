@@ -6,11 +6,11 @@
 /* `on_one_shot` takes over when the document has no effect of the name. */
 static bool act(mote_call *call, mote_action action, mote_handler *on_one_shot, void (*applied)(mote_call *call)) {
     const char *name = call->match.parts.name;
-    const mote_document *document = mote_version_open(call->scene->pending, &call->error);
+    const mote_document *document = mote_scene_version_open(call->scene->pending, &call->error);
     if (!document)
         return false;
     if (on_one_shot && !mote_map_find(&document->scene->effects, name))
-        return mote_wait_turn(call, on_one_shot);
+        return mote_run_after_writes(call, on_one_shot);
     mote_context context = mote_call_context(call);
     mote_submission submission = {.status = 200, .applied = applied};
     return mote_document_act(document, action, name, NULL, &context, &submission.change, &call->error) &&
@@ -29,21 +29,20 @@ bool mote_post_restart(mote_call *call) {
     return act(call, MOTE_RESTART, mote_restart_one_shot, NULL);
 }
 
-static void empty_ledger(mote_call *call) {
-    mote_hosted_ledger(call->scene)->count = 0;
+static void empty_usage(mote_call *call) {
+    mote_scene_entry_usage(call->scene)->count = 0;
 }
 
 bool mote_post_clear(mote_call *call) {
     bool stop = false;
-    return mote_read_flag(call, "stop", &stop) &&
-           act(call, stop ? MOTE_CLEAR_AND_STOP : MOTE_CLEAR, NULL, empty_ledger);
+    return mote_read_flag(call, "stop", &stop) && act(call, stop ? MOTE_CLEAR_AND_STOP : MOTE_CLEAR, NULL, empty_usage);
 }
 
 static bool burst(mote_call *call, const mote_scene *scene, uint32_t count) {
     const char *name = call->match.parts.name;
-    mote_ledger *ledger = mote_hosted_ledger(call->scene);
+    mote_usage *usage = mote_scene_entry_usage(call->scene);
     const mote_entry *effect = mote_map_find(&scene->effects, name);
-    mote_ledger_entry *one_shot = effect ? NULL : mote_find_one_shot(call);
+    mote_usage_entry *one_shot = effect ? NULL : mote_find_one_shot(call);
     if (!effect && !one_shot)
         return false;
     mote_load load =
@@ -51,16 +50,16 @@ static bool burst(mote_call *call, const mote_scene *scene, uint32_t count) {
                : (mote_load){one_shot->burst.particles * count, one_shot->burst.work * count, one_shot->burst.seconds};
     if (!mote_check_room(call, scene, load))
         return false;
-    if (one_shot && one_shot->until < ledger->scene_time + load.seconds)
-        one_shot->until = ledger->scene_time + load.seconds;
+    if (one_shot && one_shot->until < usage->scene_time + load.seconds)
+        one_shot->until = usage->scene_time + load.seconds;
     mote_buffer edit = {0};
     mote_edit_burst(&edit, name, count);
-    edit.failed |= !mote_ledger_add_burst(ledger, load);
+    edit.failed |= !mote_usage_add_burst(usage, load);
     return mote_send_edit(call, &edit);
 }
 
 bool mote_post_burst(mote_call *call) {
-    const mote_document *document = mote_version_open(call->scene->committed, &call->error);
+    const mote_document *document = mote_scene_version_open(call->scene->committed, &call->error);
     cJSON *fields = document ? mote_read_fields(call) : NULL;
     uint32_t count = 0;
     bool read = fields && mote_burst_count(fields, &count, &call->error);

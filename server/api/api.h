@@ -3,9 +3,11 @@
 #define MOTE_API_H
 
 #include "server/api/log.h"
+#include "server/api/options.h"
 #include "server/catalog/catalog.h"
-#include "server/server.h"
 #include "server/store/pipeline.h"
+
+#include <stdio.h>
 
 #define MOTE_RATE_BUCKETS 1024
 #define MOTE_STATUS_LIMIT 600
@@ -14,6 +16,17 @@
 extern const double mote_duration_bounds[MOTE_DURATION_BUCKETS];
 
 typedef struct mote_cluster mote_cluster;
+typedef struct mote_call mote_call;
+
+/* What the API needs of server/cluster, which is the layer above it. */
+typedef struct {
+    /* Whether the call is for the holder of a shard, which may be this node. `forward` is then its handler. */
+    bool (*takes)(const mote_cluster *cluster, const mote_call *call);
+    bool (*forward)(mote_call *call);
+    void (*print_metrics)(const mote_cluster *cluster, FILE *out);
+    /* Of all its shards' pipelines together. */
+    mote_pipeline_counters (*read_counters)(const mote_cluster *cluster);
+} mote_cluster_hooks;
 
 typedef struct {
     const mote_server_options *options;
@@ -22,14 +35,15 @@ typedef struct {
     mote_store *store;
     mote_pipeline *pipeline;
     mote_cluster *cluster; /* NULL on a lone server */
+    const mote_cluster_hooks *cluster_hooks;
     mote_net *net;
     mote_log log;
     uint64_t open_calls, osc_packets, osc_refused;
     bool stopping;
     double started;
     char *openapi, *schema, *reference; /* each made when first asked for */
-    /* When each client will have paid for its requests so far. Roles share no bucket, so strangers starve nobody. */
-    double rate_debts[MOTE_ROLE_OWNER + 1][MOTE_RATE_BUCKETS];
+    /* See check_rate in access.c. Roles share no bucket, so strangers starve nobody. */
+    double rate_arrivals[MOTE_ROLE_OWNER + 1][MOTE_RATE_BUCKETS];
     uint64_t answers[MOTE_STATUS_LIMIT], answers_within[MOTE_DURATION_BUCKETS];
     double answer_seconds;
 } mote_api;

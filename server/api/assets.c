@@ -1,5 +1,6 @@
 /* Uploading, reading and deleting assets. Hashing, baking and reading happen off the loop thread. */
 #include "server/api/call.h"
+#include "server/convert/asset_type.h"
 #include "server/convert/child.h"
 
 #include <ctype.h>

@@ -10,8 +10,8 @@
 #define MOTE_MAX_REPLY_HEADERS 12
 
 struct mote_call {
-    mote_step turn;
-    mote_handler *in_turn;
+    mote_step wait; /* its place in the pipeline, while it waits to run `waiting_handler` */
+    mote_handler *waiting_handler;
     mote_api *api;
     mote_request *request;
     char *path; /* without a trailing slash */
@@ -45,16 +45,16 @@ bool mote_answer_store_failure(mote_call *call, const mote_store_error *failure)
 void mote_add_header(mote_call *call, const char *name, const char *value);
 /* Unless there is one of that name. */
 void mote_add_default_header(mote_call *call, const char *name, const char *value);
-void mote_send_revision(mote_call *call, const mote_version *version);
+void mote_send_revision(mote_call *call, const mote_scene_version *version);
 /* Logs, counts and frees a call that needs no answer from here. */
 void mote_call_end(mote_call *call, int status);
 
 #define MOTE_REFUSE(call, status, ...) mote_fail(&(call)->error, status, NULL, __VA_ARGS__)
 
 /* Runs `handler` once the writes ahead of the call have been committed or have failed (dispatch.c). */
-bool mote_wait_turn(mote_call *call, mote_handler *handler);
+bool mote_run_after_writes(mote_call *call, mote_handler *handler);
 /* Refuses a scene that does not exist in `version`, or a request whose If-Match or If-None-Match does not hold. */
-bool mote_check_version(mote_call *call, const mote_version *version);
+bool mote_check_version(mote_call *call, const mote_scene_version *version);
 
 /* Reading the request (input.c). A false or NULL result has filled `call->error`. */
 bool mote_is_method(const mote_call *call, const char *method);
@@ -78,7 +78,7 @@ bool mote_check_site(mote_call *call);
 /* The role of `token`, and its link if it has one. MOTE_ROLE_ANYONE for a token that is missing or wrong. */
 mote_role mote_token_role(const mote_api *api, const char *token, const mote_link **link);
 bool mote_authorize(mote_call *call);
-bool mote_require_role(mote_call *call, mote_role role, const char *deed);
+bool mote_require_role(mote_call *call, mote_role role, const char *action);
 
 /* Changing a scene (commit.c). */
 mote_context mote_call_context(const mote_call *call);
@@ -94,7 +94,7 @@ typedef struct {
 
 /* Stores the change if it is a write, applies it, tells subscribers and answers. Takes the change and the reply. */
 bool mote_submit_change(mote_call *call, mote_submission *submission);
-/* For a handler in its turn: passes `edit` to the engine, and frees it. */
+/* For a handler that ran after the writes ahead of it: passes `edit` to the engine, and frees it. */
 bool mote_send_edit(mote_call *call, mote_buffer *edit);
 /* Tells those who asked for edits of the call. `key` and its `value` may be NULL. */
 void mote_publish_edit(const mote_call *call, const char *key, const cJSON *value);
@@ -104,7 +104,7 @@ cJSON *mote_done_reply(uint64_t revision);
 /* The same actions as on an effect, for the name of a playing one-shot (one_shots.c). */
 mote_handler mote_delete_one_shot, mote_start_one_shot, mote_stop_one_shot, mote_restart_one_shot;
 /* The one-shot that the path names, or NULL with a 404. */
-mote_ledger_entry *mote_find_one_shot(mote_call *call);
+mote_usage_entry *mote_find_one_shot(mote_call *call);
 
 /* The scene's budget (budget.c): room for `load` beside what is playing. */
 bool mote_check_room(mote_call *call, const mote_scene *scene, mote_load load);

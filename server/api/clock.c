@@ -79,15 +79,15 @@ static void save_and_answer(inspection *seen) {
     mote_pipeline_submit(seen->call->pipeline, &seen->step);
 }
 
-static void finish_inspection(void *data, bool looked) {
-    if (looked) {
+static void finish_inspection(void *data, bool was_read) {
+    if (was_read) {
         save_and_answer(data);
         return;
     }
     inspection seen = *(inspection *)data;
     free(data);
     cJSON_Delete(seen.stats);
-    if (seen.call->scene->live)
+    if (seen.call->scene->instance)
         MOTE_REFUSE(seen.call, 503, "the scene could not be run");
     else
         MOTE_REFUSE(seen.call, 404, "the scene has been deleted");
@@ -95,19 +95,19 @@ static void finish_inspection(void *data, bool looked) {
 }
 
 static bool inspect(mote_call *call, bool saves_clock) {
-    mote_live *live = call->scene->live;
+    mote_live *live = call->scene->instance;
     inspection *seen = malloc(sizeof *seen);
     if (!seen)
         return mote_fail_memory(&call->error);
-    *seen =
-        (inspection){.call = call,
-                     .stats = cJSON_CreateObject(),
-                     .saves_clock = saves_clock,
-                     .clock = {.speed = mote_live_speed(live), .speed_when_resumed = call->scene->speed_when_resumed}};
-    cJSON_AddNumberToObject(seen->stats, "viewers", mote_live_viewer_count(live));
-    cJSON_AddNumberToObject(seen->stats, "speed", mote_json_float(mote_live_speed(live)));
-    cJSON_AddNumberToObject(seen->stats, "pace", floor(mote_live_pace(live) * 1000.0) / 1000);
-    mote_live_inspect(live, read_world, finish_inspection, seen);
+    *seen = (inspection){
+        .call = call,
+        .stats = cJSON_CreateObject(),
+        .saves_clock = saves_clock,
+        .clock = {.speed = mote_instance_speed(live), .speed_when_resumed = call->scene->speed_when_resumed}};
+    cJSON_AddNumberToObject(seen->stats, "viewers", mote_instance_viewer_count(live));
+    cJSON_AddNumberToObject(seen->stats, "speed", mote_json_float(mote_instance_speed(live)));
+    cJSON_AddNumberToObject(seen->stats, "pace", floor(mote_instance_pace(live) * 1000.0) / 1000);
+    mote_instance_inspect(live, read_world, finish_inspection, seen);
     return true;
 }
 
@@ -120,17 +120,17 @@ bool mote_restart_scene(mote_call *call) {
     mote_edit_restart_show(&edit);
     if (!mote_send_edit(call, &edit))
         return false;
-    mote_hosted_ledger(call->scene)->count = 0;
+    mote_scene_entry_usage(call->scene)->count = 0;
     mote_publish_edit(call, NULL, NULL);
     return inspect(call, true);
 }
 
 static bool run_at(mote_call *call, float speed) {
     mote_hosted *scene = call->scene;
-    mote_hosted_ledger(scene)->speed = speed;
+    mote_scene_entry_usage(scene)->speed = speed;
     if (speed > 0)
         scene->speed_when_resumed = speed;
-    mote_live_set_speed(scene->live, speed);
+    mote_instance_set_speed(scene->instance, speed);
     mote_publish_edit(call, "speed", &(cJSON){.type = cJSON_Number, .valuedouble = mote_json_float(speed)});
     return inspect(call, true);
 }
@@ -165,10 +165,10 @@ bool mote_step_scene(mote_call *call) {
         return false;
     if (ticks != floor(ticks))
         return mote_fail(&call->error, 422, "/ticks", "%g is not a whole number", ticks);
-    mote_ledger *ledger = mote_hosted_ledger(call->scene);
-    ledger->speed = 0;
-    ledger->scene_time += ticks / MOTE_TICK_RATE;
-    mote_live_step(call->scene->live, (uint32_t)ticks);
+    mote_usage *usage = mote_scene_entry_usage(call->scene);
+    usage->speed = 0;
+    usage->scene_time += ticks / MOTE_TICK_RATE;
+    mote_instance_step(call->scene->instance, (uint32_t)ticks);
     mote_publish_edit(call, "ticks", &(cJSON){.type = cJSON_Number, .valuedouble = ticks});
     return inspect(call, true);
 }

@@ -1,4 +1,13 @@
-/* The path of a change to a scene: pending, stored, applied, told, acknowledged. */
+/* The write pipeline, from the API's side. A change is on the disk before any viewer sees it or it is acknowledged.
+ *
+ * 1. A handler validates the change against the scene's `pending` version, and submits the new document and the edit.
+ * 2. The new version becomes `pending` at once, so the next write builds on it without waiting for the disk.
+ * 3. The pipeline (store/pipeline.h) commits all that waits in one transaction, on its own thread. In a cluster that is
+ * an append to the shard's log.
+ * 4. Back on the loop thread, and in the order submitted, finish_change makes the version `committed`, queues the edit
+ * for the instance's next tick, tells the listeners and answers.
+ *
+ * If a commit fails, so do the writes behind it, and `pending` goes back to `committed`. */
 #include "server/api/call.h"
 
 #include <stdlib.h>
@@ -12,7 +21,7 @@ typedef struct {
     mote_step step;
     mote_call *call;
     mote_submission submission;
-    mote_version *version; /* NULL when the document does not change */
+    mote_scene_version *version; /* NULL when the document does not change */
     bool moves_clock;
     mote_clock_row clock_before;
     /* What the store must do. */
@@ -21,7 +30,7 @@ typedef struct {
     mote_clock_row clock;
     mote_link_row *links;
     size_t link_count;
-} scene_step;
+} scene_write;
 
 static bool has_asset(void *catalog, const char *hash) {
     return mote_asset_find(catalog, hash) != NULL;
@@ -42,7 +51,7 @@ cJSON *mote_done_reply(uint64_t revision) {
 
 void mote_publish_edit(const mote_call *call, const char *key, const cJSON *value) {
     const mote_hosted *scene = call->scene;
-    if (!mote_live_has_listeners(scene->live, MOTE_EVENTS_EDITS))
+    if (!mote_instance_has_listeners(scene->instance, MOTE_EVENTS_EDITS))
         return;
     unsigned losses = mote_json_losses();
     cJSON *event = cJSON_CreateObject();
@@ -59,7 +68,7 @@ void mote_publish_edit(const mote_call *call, const char *key, const cJSON *valu
     size_t size = 0;
     char *text = event && losses == mote_json_losses() ? mote_json_print(event, MOTE_JSON_COMPACT, &size) : NULL;
     if (text)
-        mote_live_publish(scene->live, MOTE_EVENTS_EDITS, text, size);
+        mote_instance_publish(scene->instance, MOTE_EVENTS_EDITS, text, size);
     free(text);
     cJSON_Delete(event);
 }
@@ -67,15 +76,15 @@ void mote_publish_edit(const mote_call *call, const char *key, const cJSON *valu
 bool mote_send_edit(mote_call *call, mote_buffer *edit) {
     bool whole = !edit->failed;
     if (whole && edit->size)
-        mote_live_edit(call->scene->live, edit->data, edit->size);
+        mote_instance_edit(call->scene->instance, edit->data, edit->size);
     mote_buffer_free(edit);
     return whole || mote_fail_memory(&call->error);
 }
 
 static void store_scene(const mote_step *step, const mote_journal *journal) {
-    const scene_step *self = (const scene_step *)step;
+    const scene_write *self = (const scene_write *)step;
     const char *name = self->call->scene->name;
-    const mote_version *version = self->version;
+    const mote_scene_version *version = self->version;
     if (self->erases)
         mote_journal_write(journal, (mote_row_change){MOTE_DELETE_SCENE, .name = name});
     if (self->saves) {
@@ -88,25 +97,25 @@ static void store_scene(const mote_step *step, const mote_journal *journal) {
         mote_journal_write(journal, (mote_row_change){MOTE_RETIRE_REVISIONS, .revision = self->retires});
 }
 
-static void free_step(scene_step *self) {
+static void free_write(scene_write *self) {
     mote_change_free(&self->submission.change);
     cJSON_Delete(self->submission.reply);
-    mote_version_assign(&self->version, NULL);
+    mote_scene_version_assign(&self->version, NULL);
     free(self->links);
     free(self);
 }
 
-/* False when the step has failed, and has been answered. */
-static bool settle(scene_step *self, const mote_store_error *failure) {
+/* False when the write has failed, and has been answered. */
+static bool take_commit_result(scene_write *self, const mote_store_error *failure) {
     mote_hosted *scene = self->call->scene;
     if (scene->last_write == self)
         scene->last_write = NULL;
     if (failure) {
-        mote_version_assign(&scene->pending, scene->committed);
+        mote_scene_version_assign(&scene->pending, scene->committed);
         /* Of several writes that fail together, the first knows the clock that was stored. */
         if (self->moves_clock && scene->clock.time > self->clock_before.time)
             scene->clock = self->clock_before;
-        mote_links_settle(scene, self, false);
+        mote_links_finish_revocation(scene, self, false);
         mote_answer_store_failure(self->call, failure);
     } else if (scene->catalog->reserved < self->retires) {
         scene->catalog->reserved = self->retires;
@@ -114,12 +123,12 @@ static bool settle(scene_step *self, const mote_store_error *failure) {
     return !failure;
 }
 
-static void answer_change(scene_step *self) {
+static void answer_change(scene_write *self) {
     mote_call *call = self->call;
     mote_submission *submission = &self->submission;
-    const mote_version *version = call->scene->committed;
+    const mote_scene_version *version = call->scene->committed;
     mote_send_revision(call, version);
-    if (submission->gives_document && mote_live_has_listeners(call->scene->live, MOTE_EVENTS_EDITS))
+    if (submission->gives_document && mote_instance_has_listeners(call->scene->instance, MOTE_EVENTS_EDITS))
         submission->reply = cJSON_CreateRaw(version->text);
     mote_publish_edit(call, mote_is_method(call, "POST") ? NULL : "value", submission->reply);
     if (submission->gives_document) {
@@ -134,30 +143,30 @@ static void answer_change(scene_step *self) {
 }
 
 static void finish_change(mote_step *step, const mote_store_error *failure) {
-    scene_step *self = (scene_step *)step;
+    scene_write *self = (scene_write *)step;
     mote_call *call = self->call;
     mote_hosted *scene = call->scene;
-    if (settle(self, failure)) {
+    if (take_commit_result(self, failure)) {
         /* A sleeping scene wakes as it was and then takes the edit. A new one starts with the edit in it. */
-        bool running = scene->live != NULL;
+        bool running = scene->instance != NULL;
         if (running)
-            mote_live_touch(scene->live);
+            mote_instance_keep_awake(scene->instance);
         if (self->version)
-            mote_hosted_commit(scene, self->version, true);
+            mote_scene_entry_commit(scene, self->version, true);
         if (running)
             mote_send_edit(call, &self->submission.change.edit);
-        if (scene->live && self->submission.applied)
+        if (scene->instance && self->submission.applied)
             self->submission.applied(call);
-        if (scene->live)
+        if (scene->instance)
             answer_change(self);
         else
             mote_answer_json(call, 500, NULL);
     }
-    free_step(self);
+    free_write(self);
 }
 
 /* While a scene had a ttl its links were not stored, so they go to the disk along with it. */
-static bool gather_links(scene_step *self, const mote_hosted *scene) {
+static bool gather_links(scene_write *self, const mote_hosted *scene) {
     self->links = calloc(scene->link_count + 1, sizeof *self->links);
     for (const mote_link *link = TAILQ_FIRST(&scene->links); link && self->links; link = TAILQ_NEXT(link, siblings))
         if (!link->revoker)
@@ -166,28 +175,28 @@ static bool gather_links(scene_step *self, const mote_hosted *scene) {
 }
 
 /* A new scene's show starts now. A new loop counts the rounds afresh, as the running scene will. */
-static void plan_clock(scene_step *self, mote_version *before) {
+static void plan_clock(scene_write *self, mote_scene_version *before) {
     mote_hosted *scene = self->call->scene;
-    const mote_document *document = before ? mote_version_open(before, &self->call->error) : NULL;
+    const mote_document *document = before ? mote_scene_version_open(before, &self->call->error) : NULL;
     float loop = self->version->document.scene->loop;
     self->clock_before = scene->clock;
     self->moves_clock = !before || (document && document->scene->loop != loop);
     if (self->moves_clock)
-        scene->clock = before ? mote_hosted_clock(scene) : mote_clock_started_at(self->version->written);
+        scene->clock = before ? mote_scene_entry_clock(scene) : mote_clock_started_at(self->version->written);
     if (self->moves_clock && document)
         scene->clock.show_clock = mote_carry_show_clock(scene->clock.show_clock, document->scene->loop, loop);
     self->clock = scene->clock;
 }
 
-static bool plan_write(scene_step *self) {
+static bool plan_write(scene_write *self) {
     mote_call *call = self->call;
     mote_hosted *scene = call->scene;
-    mote_version *before = scene->pending;
+    mote_scene_version *before = scene->pending;
     uint64_t revision = (before ? before->revision : scene->catalog->retired) + 1;
-    mote_version *after = self->version = mote_version_from_change(&self->submission.change, revision);
+    mote_scene_version *after = self->version = mote_scene_version_from_change(&self->submission.change, revision);
     bool was_stored = before && mote_is_stored(scene->catalog, before);
     self->saves = after && mote_is_stored(scene->catalog, after);
-    if (!after || (!before && !mote_hosted_reserve(scene)) ||
+    if (!after || (!before && !mote_scene_entry_reserve(scene)) ||
         (before && !was_stored && self->saves && !gather_links(self, scene)))
         return mote_fail_memory(&call->error);
     /* A ttl deletes the scene, which a link may not do. */
@@ -202,18 +211,18 @@ static bool plan_write(scene_step *self) {
     return true;
 }
 
-static void submit(scene_step *self, bool writes) {
+static void submit(scene_write *self, bool writes) {
     mote_call *call = self->call;
     mote_hosted *scene = call->scene;
     if (writes) {
         /* Of the versions in one commit, only the last need reach the disk, or stay parsed. */
-        scene_step *previous = scene->last_write;
+        scene_write *previous = scene->last_write;
         if (previous && mote_pipeline_can_amend(call->pipeline, &previous->step))
             previous->saves = false;
         if (scene->pending && scene->pending != scene->committed)
-            mote_version_close(scene->pending);
+            mote_scene_version_close(scene->pending);
         scene->last_write = self;
-        mote_version_assign(&scene->pending, self->version);
+        mote_scene_version_assign(&scene->pending, self->version);
     }
     self->step.store = self->saves || self->erases || self->retires ? store_scene : NULL;
     self->step.lane = &scene->lane;
@@ -222,16 +231,16 @@ static void submit(scene_step *self, bool writes) {
 }
 
 bool mote_submit_change(mote_call *call, mote_submission *submission) {
-    scene_step *self = malloc(sizeof *self);
+    scene_write *self = malloc(sizeof *self);
     if (!self) {
         mote_change_free(&submission->change);
         cJSON_Delete(submission->reply);
         return mote_fail_memory(&call->error);
     }
-    *self = (scene_step){.step.finish = finish_change, .call = call, .submission = *submission};
+    *self = (scene_write){.step.finish = finish_change, .call = call, .submission = *submission};
     bool writes = submission->change.document.json != NULL;
     if (writes && !plan_write(self)) {
-        free_step(self);
+        free_write(self);
         return false;
     }
     submit(self, writes);
@@ -239,29 +248,29 @@ bool mote_submit_change(mote_call *call, mote_submission *submission) {
 }
 
 static void finish_deletion(mote_step *step, const mote_store_error *failure) {
-    scene_step *self = (scene_step *)step;
+    scene_write *self = (scene_write *)step;
     mote_call *call = self->call;
     mote_hosted *scene = call->scene;
     scene->deletions--;
-    if (settle(self, failure)) {
-        if (scene->live)
+    if (take_commit_result(self, failure)) {
+        if (scene->instance)
             mote_publish_edit(call, NULL, NULL);
         /* The request may have come on one of the sockets that are about to close, so it is answered first. */
-        scene->holders++;
+        scene->references++;
         mote_answer(call, 204, NULL, NULL, 0);
-        mote_hosted_end(scene);
-        mote_links_settle(scene, self, true);
-        mote_hosted_release(scene);
+        mote_scene_entry_end(scene);
+        mote_links_finish_revocation(scene, self, true);
+        mote_scene_entry_release(scene);
     }
-    free_step(self);
+    free_write(self);
 }
 
 bool mote_delete_scene(mote_call *call) {
     mote_hosted *scene = call->scene;
-    scene_step *self = malloc(sizeof *self);
+    scene_write *self = malloc(sizeof *self);
     if (!self)
         return mote_fail_memory(&call->error);
-    *self = (scene_step){
+    *self = (scene_write){
         .step.finish = finish_deletion, .call = call, .erases = mote_is_stored(scene->catalog, scene->pending)};
     self->retires = self->erases ? scene->pending->revision : 0;
     if (scene->catalog->retired < scene->pending->revision)

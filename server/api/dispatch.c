@@ -1,7 +1,6 @@
 /* The way in for both transports: site, token, rate, route, scene, arguments, and then the handler. */
 #include "server/api/arguments.h"
 #include "server/api/call.h"
-#include "server/cluster/cluster.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -12,7 +11,7 @@ static bool no_such_scene(mote_call *call) {
     return MOTE_REFUSE(call, 404, "there is no scene \"%s\"", call->match.parts.scene);
 }
 
-bool mote_check_version(mote_call *call, const mote_version *version) {
+bool mote_check_version(mote_call *call, const mote_scene_version *version) {
     const mote_request *request = call->request;
     if (!version && !(call->match.route->flags & MOTE_ROUTE_CREATES))
         return no_such_scene(call);
@@ -29,14 +28,14 @@ bool mote_check_version(mote_call *call, const mote_version *version) {
                        stale ? "is not the one in If-Match" : "If-None-Match rules out");
 }
 
-/* Every request about a scene wakes it and puts off its sleep. */
-static bool run(mote_call *call, mote_handler *handler, const mote_version *version) {
+/* Every request about a scene wakes it and postpones its sleep. */
+static bool run(mote_call *call, mote_handler *handler, const mote_scene_version *version) {
     if (!call->scene)
         return handler(call);
     if (!mote_check_version(call, version))
         return false;
-    if (call->scene->live && handler != mote_delete_scene)
-        mote_live_touch(call->scene->live);
+    if (call->scene->instance && handler != mote_delete_scene)
+        mote_instance_keep_awake(call->scene->instance);
     return handler(call);
 }
 
@@ -47,19 +46,19 @@ static bool run_on_committed(mote_call *call, mote_handler *handler) {
 }
 
 /* It reads only what has been committed, so a failed commit ahead of it is no reason to refuse it. */
-static void take_turn(mote_step *step, const mote_store_error *failure) {
+static void finish_waiting(mote_step *step, const mote_store_error *failure) {
     (void)failure;
     mote_call *call = (mote_call *)step;
-    if (!run_on_committed(call, call->in_turn))
+    if (!run_on_committed(call, call->waiting_handler))
         mote_answer_error(call);
 }
 
-bool mote_wait_turn(mote_call *call, mote_handler *handler) {
-    call->in_turn = handler;
-    call->turn = (mote_step){.finish = take_turn,
+bool mote_run_after_writes(mote_call *call, mote_handler *handler) {
+    call->waiting_handler = handler;
+    call->wait = (mote_step){.finish = finish_waiting,
                              .lane = call->scene ? &call->scene->lane : NULL,
                              .bytes = sizeof *call + call->request->body_size};
-    mote_pipeline_submit(call->pipeline, &call->turn);
+    mote_pipeline_submit(call->pipeline, &call->wait);
     return true;
 }
 
@@ -97,7 +96,7 @@ static bool hold_scene(mote_call *call) {
     } else if (!mote_index_find(&call->api->catalog.scenes, name)) {
         return no_such_scene(call);
     }
-    call->scene = mote_hosted_hold(&call->api->catalog, name);
+    call->scene = mote_scene_entry_hold(&call->api->catalog, name);
     return call->scene || mote_fail_memory(&call->error);
 }
 
@@ -110,8 +109,8 @@ static bool dispatch(mote_call *call) {
         return answer_options(call);
     if (!mote_authorize(call) || !check_route(call))
         return false;
-    if (call->api->cluster && mote_cluster_takes(call->api->cluster, call))
-        return mote_cluster_forward(call);
+    if (call->api->cluster && call->api->cluster_hooks->takes(call->api->cluster, call))
+        return call->api->cluster_hooks->forward(call);
     if (!hold_scene(call) || !mote_check_arguments(call))
         return false;
 
@@ -123,7 +122,7 @@ static bool dispatch(mote_call *call) {
         return MOTE_REFUSE(call, 503, "too many changes are waiting for the disk");
     if (route->flags & MOTE_ROUTE_WRITES)
         return run(call, route->handler, call->scene ? call->scene->pending : NULL);
-    return mote_wait_turn(call, route->handler);
+    return mote_run_after_writes(call, route->handler);
 }
 
 /* Pages use relative addresses, so only under /v1 is a trailing slash harmless. */

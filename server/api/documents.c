@@ -17,8 +17,8 @@ bool mote_list_scenes(mote_call *call) {
         cJSON_AddStringToObject(item, "name", scene->name);
         cJSON_AddStringToObject(item, "title", scene->committed->title ? scene->committed->title : scene->name);
         cJSON_AddNumberToObject(item, "revision", (double)scene->committed->revision);
-        cJSON_AddBoolToObject(item, "awake", mote_live_is_awake(scene->live));
-        cJSON_AddNumberToObject(item, "viewers", mote_live_viewer_count(scene->live));
+        cJSON_AddBoolToObject(item, "awake", mote_instance_is_awake(scene->instance));
+        cJSON_AddNumberToObject(item, "viewers", mote_instance_viewer_count(scene->instance));
         cJSON_AddItemToArray(list, item);
     }
     return mote_answer_json(call, 200, reply);
@@ -41,11 +41,11 @@ static bool answer_download(mote_call *call, cJSON *value) {
 }
 
 bool mote_get_document(mote_call *call) {
-    mote_version *version = call->scene->committed;
+    mote_scene_version *version = call->scene->committed;
     bool download = false;
     if (!mote_read_flag(call, "download", &download))
         return false;
-    const mote_document *document = mote_version_open(version, &call->error);
+    const mote_document *document = mote_scene_version_open(version, &call->error);
     cJSON *value = document ? mote_document_get(document, call->match.parts.rest, &call->error) : NULL;
     if (!value)
         return false;
@@ -94,8 +94,8 @@ static bool write_body(mote_call *call, const mote_document *document, mote_writ
 }
 
 bool mote_write_document(mote_call *call) {
-    mote_version *before = call->scene->pending;
-    const mote_document *document = before ? mote_version_open(before, &call->error) : NULL;
+    mote_scene_version *before = call->scene->pending;
+    const mote_document *document = before ? mote_scene_version_open(before, &call->error) : NULL;
     mote_write write = {
         .method = mote_is_method(call, "PUT") ? MOTE_PUT : (mote_is_method(call, "PATCH") ? MOTE_PATCH : MOTE_DELETE),
         .pointer = call->match.parts.rest};
@@ -103,8 +103,8 @@ bool mote_write_document(mote_call *call) {
         return false;
     if (may_name_one_shot(call, document)) {
         if (write.method == MOTE_DELETE)
-            return mote_wait_turn(call, mote_delete_one_shot);
-        if (mote_ledger_find(mote_hosted_ledger(call->scene), call->match.parts.name))
+            return mote_run_after_writes(call, mote_delete_one_shot);
+        if (mote_usage_find(mote_scene_entry_usage(call->scene), call->match.parts.name))
             return MOTE_REFUSE(call, 409, "\"%s\" is a one-shot, which cannot be edited", call->match.parts.name);
     }
 

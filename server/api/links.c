@@ -14,7 +14,7 @@ typedef struct {
     mote_link *link;
     mote_link_row row;
     char token[sizeof MOTE_TOKEN_PREFIX + MOTE_TOKEN_DIGITS];
-} link_step;
+} link_write;
 
 static cJSON *describe(const mote_link *link) {
     cJSON *json = cJSON_CreateObject();
@@ -35,10 +35,11 @@ bool mote_list_links(mote_call *call) {
 }
 
 /* The links of a scene that is never stored are never stored either. */
-static bool submit(link_step *self, void (*store)(const mote_step *, const mote_journal *),
+static bool submit(link_write *self, void (*store)(const mote_step *, const mote_journal *),
                    void (*finish)(mote_step *, const mote_store_error *)) {
     mote_hosted *scene = self->call->scene;
-    /* A cluster keeps a link inside its scene's entry, so no later write may stand in for the one that makes it. */
+    /* A cluster keeps a link inside its scene's entry, so the write that makes the scene must not be skipped for a
+     * later one. */
     scene->last_write = NULL;
     self->row = mote_link_to_row(self->link);
     self->step = (mote_step){
@@ -48,11 +49,11 @@ static bool submit(link_step *self, void (*store)(const mote_step *, const mote_
 }
 
 static void store_link(const mote_step *step, const mote_journal *journal) {
-    const mote_link_row *row = &((const link_step *)step)->row;
+    const mote_link_row *row = &((const link_write *)step)->row;
     mote_journal_write(journal, (mote_row_change){MOTE_SAVE_LINK, row->scene, .link = row});
 }
 
-static cJSON *describe_new(const link_step *self) {
+static cJSON *describe_new(const link_write *self) {
     char base[512], url[768];
     mote_base_url(self->call, base, sizeof base);
     snprintf(url, sizeof url, "%s/s/%s#token=%s", base, self->call->scene->name, self->token);
@@ -67,7 +68,7 @@ static cJSON *describe_new(const link_step *self) {
 }
 
 static void finish_creation(mote_step *step, const mote_store_error *failure) {
-    link_step *self = (link_step *)step;
+    link_write *self = (link_write *)step;
     if (failure) {
         mote_link_remove(self->link);
         mote_answer_store_failure(self->call, failure);
@@ -78,7 +79,7 @@ static void finish_creation(mote_step *step, const mote_store_error *failure) {
     free(self);
 }
 
-static bool add_link(link_step *self, const cJSON *fields) {
+static bool add_link(link_write *self, const cJSON *fields) {
     mote_call *call = self->call;
     const cJSON *role = cJSON_GetObjectItem(fields, "role"), *title = cJSON_GetObjectItem(fields, "title");
     if (role && (!cJSON_IsString(role) || mote_link_role(role->valuestring) == MOTE_ROLE_ANYONE))
@@ -102,7 +103,7 @@ static bool add_link(link_step *self, const cJSON *fields) {
 }
 
 bool mote_create_link(mote_call *call) {
-    link_step *self = calloc(1, sizeof *self);
+    link_write *self = calloc(1, sizeof *self);
     if (!self)
         return mote_fail_memory(&call->error);
     self->call = call;
@@ -117,13 +118,13 @@ bool mote_create_link(mote_call *call) {
 }
 
 static void erase_link(const mote_step *step, const mote_journal *journal) {
-    const mote_link_row *row = &((const link_step *)step)->row;
+    const mote_link_row *row = &((const link_write *)step)->row;
     mote_journal_write(journal, (mote_row_change){MOTE_DELETE_LINK, row->scene, .link = row});
 }
 
 static void finish_revocation(mote_step *step, const mote_store_error *failure) {
-    link_step *self = (link_step *)step;
-    mote_links_settle(self->call->scene, self, !failure);
+    link_write *self = (link_write *)step;
+    mote_links_finish_revocation(self->call->scene, self, !failure);
     if (failure)
         mote_answer_store_failure(self->call, failure);
     else
@@ -137,10 +138,10 @@ bool mote_revoke_link(mote_call *call) {
         link = TAILQ_NEXT(link, siblings);
     if (!link)
         return MOTE_REFUSE(call, 404, "the scene has no link with this id");
-    link_step *self = malloc(sizeof *self);
+    link_write *self = malloc(sizeof *self);
     if (!self)
         return mote_fail_memory(&call->error);
-    *self = (link_step){.call = call, .link = link};
+    *self = (link_write){.call = call, .link = link};
     link->revoker = self;
     return submit(self, erase_link, finish_revocation);
 }

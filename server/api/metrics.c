@@ -2,7 +2,6 @@
 #include "server/api/call.h"
 
 #include "protocol/document/version.h"
-#include "server/cluster/cluster.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -36,28 +35,28 @@ static void print_lateness(FILE *out, const mote_lateness *lateness) {
 
 static void print_scenes(FILE *out, const mote_api *api) {
     const mote_catalog *catalog = &api->catalog;
-    mote_theater_counters live = mote_theater_read_counters(catalog->theater);
+    mote_scheduler_counters counters = catalog->theater->counters;
     mote_print_metric(out, "mote_scenes", catalog->scenes.count, "Scenes, awake or asleep.");
-    mote_print_metric(out, "mote_scenes_awake", (double)live.awake_scenes, "Scenes being simulated.");
-    mote_print_metric(out, "mote_scenes_slowed", (double)live.slowed_scenes, "Scenes that cannot keep up.");
-    mote_print_metric(out, "mote_sleeping_bytes", (double)live.sleeping_bytes, "Memory that sleeping scenes keep.");
-    mote_print_metric(out, "mote_particles", (double)live.particles, "Living particles in all scenes.");
-    mote_print_metric(out, "mote_ticks_total", (double)live.ticks, "Ticks simulated.");
-    mote_print_metric(out, "mote_late_ticks_total", (double)live.late_ticks, "Ticks that missed their deadline.");
-    print_lateness(out, &live.lateness);
-    mote_print_metric(out, "mote_tick_seconds_total", live.tick_seconds, "Time spent on ticks.");
-    mote_print_metric(out, "mote_viewers", (double)live.viewers, "Open streams.");
+    mote_print_metric(out, "mote_scenes_awake", (double)counters.awake_scenes, "Scenes being simulated.");
+    mote_print_metric(out, "mote_scenes_slowed", (double)counters.slowed_scenes, "Scenes that cannot keep up.");
+    mote_print_metric(out, "mote_sleeping_bytes", (double)counters.sleeping_bytes, "Memory that sleeping scenes keep.");
+    mote_print_metric(out, "mote_particles", (double)counters.particles, "Living particles in all scenes.");
+    mote_print_metric(out, "mote_ticks_total", (double)counters.ticks, "Ticks simulated.");
+    mote_print_metric(out, "mote_late_ticks_total", (double)counters.late_ticks, "Ticks that missed their deadline.");
+    print_lateness(out, &counters.lateness);
+    mote_print_metric(out, "mote_tick_seconds_total", counters.tick_seconds, "Time spent on ticks.");
+    mote_print_metric(out, "mote_viewers", (double)counters.viewers, "Open streams.");
     mote_print_metric(out, "mote_osc_packets_total", (double)api->osc_packets, "OSC packets received.");
     mote_print_metric(out, "mote_osc_refused_total", (double)api->osc_refused, "OSC packets and messages refused.");
     mote_print_metric(out, "mote_connections", mote_net_connection_count(api->net), "Open connections.");
-    mote_print_metric(out, "mote_stream_bytes_total", (double)live.bytes_sent, "Bytes sent to viewers.");
-    mote_print_metric(out, "mote_stream_messages_total", (double)live.messages_sent, "Messages sent to viewers.");
-    mote_print_metric(out, "mote_fresh_starts_total", (double)live.fresh_starts, "Joins and resyncs served.");
-    mote_print_metric(out, "mote_tier_changes_total", (double)live.tier_changes,
+    mote_print_metric(out, "mote_stream_bytes_total", (double)counters.bytes_sent, "Bytes sent to viewers.");
+    mote_print_metric(out, "mote_stream_messages_total", (double)counters.messages_sent, "Messages sent to viewers.");
+    mote_print_metric(out, "mote_fresh_starts_total", (double)counters.baselines_sent, "Joins and resyncs served.");
+    mote_print_metric(out, "mote_tier_changes_total", (double)counters.tier_changes,
                       "Viewers that asked for an easier stream.");
     mote_introduce_metric(out, "mote_resyncs_total", "counter", "Viewers started afresh, by cause.");
-    fprintf(out, "mote_resyncs_total{reason=\"mismatch\"} %" PRIu64 "\n", live.resyncs_mismatch);
-    fprintf(out, "mote_resyncs_total{reason=\"behind\"} %" PRIu64 "\n", live.resyncs_behind);
+    fprintf(out, "mote_resyncs_total{reason=\"mismatch\"} %" PRIu64 "\n", counters.resyncs_mismatch);
+    fprintf(out, "mote_resyncs_total{reason=\"behind\"} %" PRIu64 "\n", counters.resyncs_behind);
 }
 
 static void print_requests(FILE *out, const mote_api *api) {
@@ -81,7 +80,7 @@ static void print_requests(FILE *out, const mote_api *api) {
 
 static void print_storage(FILE *out, const mote_api *api) {
     mote_pipeline_counters store =
-        api->cluster ? mote_cluster_read_counters(api->cluster) : mote_pipeline_read_counters(api->pipeline);
+        api->cluster ? api->cluster_hooks->read_counters(api->cluster) : mote_pipeline_read_counters(api->pipeline);
     mote_print_metric(out, "mote_commits_total", (double)store.commits, "Groups of changes made durable.");
     mote_print_metric(out, "mote_commit_failures_total", (double)store.failed_commits, "Groups that the disk refused.");
     mote_print_metric(out, "mote_commit_seconds_total", store.commit_seconds, "Time spent on commits.");
@@ -108,7 +107,7 @@ static void print_metrics(FILE *out, const mote_api *api) {
     print_requests(out, api);
     print_storage(out, api);
     if (api->cluster)
-        mote_cluster_print_metrics(api->cluster, out);
+        api->cluster_hooks->print_metrics(api->cluster, out);
     print_process(out, api);
 }
 

@@ -9,9 +9,9 @@
 #define NAME_DIGITS 12
 
 static bool play(mote_call *call, const mote_scene *scene, const mote_effect *effect, mote_load load, char *name) {
-    mote_ledger *ledger = mote_hosted_ledger(call->scene);
+    mote_usage *usage = mote_scene_entry_usage(call->scene);
     uint32_t limit = call->api->options->one_shot_limit;
-    if (mote_ledger_total(ledger).one_shots >= limit)
+    if (mote_usage_total(usage).one_shots >= limit)
         return MOTE_REFUSE(call, 429, "the scene is already playing its limit of %u one-shots; see --max-one-shots",
                            limit);
     if (!mote_check_room(call, scene, load))
@@ -20,12 +20,12 @@ static bool play(mote_call *call, const mote_scene *scene, const mote_effect *ef
         return mote_fail_memory(&call->error);
     mote_buffer edit = {0};
     mote_edit_one_shot(&edit, name, effect);
-    edit.failed = edit.failed || !mote_ledger_add_one_shot(ledger, name, load, mote_burst_load(scene, effect, 1));
+    edit.failed = edit.failed || !mote_usage_add_one_shot(usage, name, load, mote_burst_load(scene, effect, 1));
     return mote_send_edit(call, &edit);
 }
 
 bool mote_play_one_shot(mote_call *call) {
-    const mote_document *document = mote_version_open(call->scene->committed, &call->error);
+    const mote_document *document = mote_scene_version_open(call->scene->committed, &call->error);
     cJSON *fields = document ? mote_read_fields(call) : NULL;
     mote_context context = mote_call_context(call);
     mote_load load = {0};
@@ -44,9 +44,9 @@ bool mote_play_one_shot(mote_call *call) {
     return mote_answer_json(call, 201, reply);
 }
 
-mote_ledger_entry *mote_find_one_shot(mote_call *call) {
+mote_usage_entry *mote_find_one_shot(mote_call *call) {
     const char *name = call->match.parts.name;
-    mote_ledger_entry *entry = mote_ledger_find(mote_hosted_ledger(call->scene), name);
+    mote_usage_entry *entry = mote_usage_find(mote_scene_entry_usage(call->scene), name);
     char pointer[MOTE_POINTER_SIZE];
     snprintf(pointer, sizeof pointer, "/effects/%s", mote_is_name(name) ? name : "");
     if (!entry)
@@ -63,18 +63,18 @@ static bool apply_and_answer(mote_call *call, mote_buffer *edit) {
 }
 
 bool mote_delete_one_shot(mote_call *call) {
-    mote_ledger_entry *entry = mote_find_one_shot(call);
+    mote_usage_entry *entry = mote_find_one_shot(call);
     if (!entry)
         return false;
     mote_buffer edit = {0};
     mote_edit_remove_effect(&edit, entry->name);
-    mote_ledger_remove(&call->scene->ledger, entry);
+    mote_usage_remove(&call->scene->usage, entry);
     return apply_and_answer(call, &edit);
 }
 
 /* A stopped one-shot ends with its last particle, so nothing can bring it back. */
-static mote_ledger_entry *find_unstopped(mote_call *call) {
-    mote_ledger_entry *entry = mote_find_one_shot(call);
+static mote_usage_entry *find_unstopped(mote_call *call) {
+    mote_usage_entry *entry = mote_find_one_shot(call);
     if (!entry || !entry->stopped)
         return entry;
     MOTE_REFUSE(call, 409, "the one-shot \"%s\" has been stopped for good; play another", entry->name);
@@ -86,22 +86,22 @@ bool mote_start_one_shot(mote_call *call) {
 }
 
 bool mote_restart_one_shot(mote_call *call) {
-    mote_ledger_entry *entry = find_unstopped(call);
+    mote_usage_entry *entry = find_unstopped(call);
     if (!entry)
         return false;
     mote_buffer edit = {0};
     mote_edit_restart(&edit, entry->name);
-    entry->until = call->scene->ledger.scene_time + entry->load.seconds;
+    entry->until = call->scene->usage.scene_time + entry->load.seconds;
     return apply_and_answer(call, &edit);
 }
 
 bool mote_stop_one_shot(mote_call *call) {
-    mote_ledger_entry *entry = mote_find_one_shot(call);
+    mote_usage_entry *entry = mote_find_one_shot(call);
     if (!entry)
         return false;
     mote_buffer edit = {0};
     mote_edit_stop_one_shot(&edit, entry->name);
     entry->stopped = true;
-    entry->until = fmin(entry->until, call->scene->ledger.scene_time + entry->burst.seconds);
+    entry->until = fmin(entry->until, call->scene->usage.scene_time + entry->burst.seconds);
     return apply_and_answer(call, &edit);
 }

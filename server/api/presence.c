@@ -17,7 +17,7 @@ bool mote_put_presence(mote_call *call) {
     bool is_object = cJSON_IsObject(state);
     char *text = mote_json_print(state, MOTE_JSON_COMPACT, &size);
     cJSON_Delete(state);
-    bool shown = is_object && text && mote_live_set_presence(call->scene->live, request->viewer, text);
+    bool shown = is_object && text && mote_instance_set_presence(call->scene->instance, request->viewer, text);
     free(text);
     if (!is_object)
         return MOTE_REFUSE(call, 422, "a presence is a JSON object");

@@ -50,7 +50,7 @@ static void record(const mote_call *call, int status) {
 
 static void release(mote_call *call) {
     if (call->scene)
-        mote_hosted_release(call->scene);
+        mote_scene_entry_release(call->scene);
     call->api->open_calls--;
     free(call->path);
     free(call);
@@ -73,7 +73,7 @@ void mote_add_default_header(mote_call *call, const char *name, const char *valu
     mote_add_header(call, name, value);
 }
 
-void mote_send_revision(mote_call *call, const mote_version *version) {
+void mote_send_revision(mote_call *call, const mote_scene_version *version) {
     call->reply.has_revision = true;
     call->reply.revision = version->revision;
 }

@@ -10,7 +10,7 @@ typedef struct mote_call mote_call;
 typedef bool mote_handler(mote_call *call);
 
 enum {
-    /* The handler runs at once and submits a step. Any other runs in its turn, after the writes ahead of it. */
+    /* The handler runs at once and submits a write. Any other runs after the writes ahead of it. */
     MOTE_ROUTE_WRITES = 1 << 0,
     MOTE_ROUTE_CREATES = 1 << 1,     /* the scene need not exist */
     MOTE_ROUTE_IN_DOCUMENT = 1 << 2, /* other methods on this path reach the document */

@@ -1,4 +1,4 @@
-/* The terms on which a WebSocket joins a scene. */
+/* Admits a WebSocket to a scene: its mode, tier and events. live/viewer.h tells what follows. */
 #include "server/api/call.h"
 
 #include "protocol/wire/tiers.h"
@@ -52,9 +52,10 @@ static bool read_events(mote_call *call, uint32_t *events) {
 }
 
 bool mote_open_stream(mote_call *call) {
-    mote_admission admission = {.live = call->scene->live, .grant = call->grant, .role = mote_role_names[call->role]};
+    mote_admission admission = {
+        .live = call->scene->instance, .grant = call->grant, .role = mote_role_names[call->role]};
     if (!read_mode(call, &admission.mode) || !read_tier(call, &admission) || !read_events(call, &admission.events) ||
-        !mote_version_open(call->scene->committed, &call->error))
+        !mote_scene_version_open(call->scene->committed, &call->error))
         return false;
     if (!call->admission) {
         mote_add_header(call, "Upgrade", "websocket");

@@ -1,11 +1,8 @@
 /* Uploaded files. Their bytes stay in the store. */
 #include "server/catalog/catalog.h"
 
-#include "convert/model_formats.h"
-
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 mote_asset *mote_asset_add(mote_catalog *catalog, const mote_asset_row *row) {
     mote_asset *asset = malloc(sizeof *asset);
@@ -49,29 +46,4 @@ static bool read_baked(void *catalog, const char *hash, mote_buffer *set) {
 
 mote_context mote_stored_context(mote_catalog *catalog) {
     return (mote_context){.limits = mote_no_limits, .owner = catalog, .read_baked = read_baked};
-}
-
-/* In a signature, '?' stands for any byte. */
-static bool starts_with(const char *bytes, size_t size, const char *signature) {
-    for (size_t i = 0; signature[i]; i++)
-        if (i == size || (signature[i] != '?' && signature[i] != bytes[i]))
-            return false;
-    return true;
-}
-
-const char *mote_asset_type(const void *bytes, size_t size) {
-    static const struct {
-        const char *signature, *type;
-    } kinds[] = {
-        {"\x89PNG\r\n\x1a\n", "image/png"},
-        {"\xff\xd8\xff", "image/jpeg"},
-        {"RIFF????WEBP", "image/webp"},
-        {"GIF87a", "image/gif"},
-        {"GIF89a", "image/gif"},
-    };
-    for (size_t i = 0; i < MOTE_COUNT_OF(kinds); i++)
-        if (starts_with(bytes, size, kinds[i].signature))
-            return kinds[i].type;
-    const mote_model_format *format = mote_find_model_format(bytes, size);
-    return format ? format->type : NULL;
 }

@@ -7,13 +7,13 @@
 #include <stdlib.h>
 
 static bool load_scene(void *context, const mote_scene_row *row) {
-    mote_hosted *scene = mote_hosted_hold(context, row->name);
+    mote_hosted *scene = mote_scene_entry_hold(context, row->name);
     if (!scene)
         return false;
-    scene->pending = mote_version_from_row(row);
+    scene->pending = mote_scene_version_from_row(row);
     scene->clock = row->clock;
-    bool loaded = scene->pending && mote_hosted_commit(scene, scene->pending, false);
-    mote_hosted_release(scene);
+    bool loaded = scene->pending && mote_scene_entry_commit(scene, scene->pending, false);
+    mote_scene_entry_release(scene);
     return loaded;
 }
 
@@ -67,10 +67,10 @@ bool mote_catalog_add_preset(mote_catalog *catalog, mote_store *store, const cha
 void mote_catalog_free(mote_catalog *catalog) {
     while (catalog->scenes.count) {
         mote_hosted *scene = catalog->scenes.items[catalog->scenes.count - 1];
-        scene->holders++;
-        mote_version_assign(&scene->pending, NULL);
-        mote_hosted_end(scene);
-        mote_hosted_release(scene);
+        scene->references++;
+        mote_scene_version_assign(&scene->pending, NULL);
+        mote_scene_entry_end(scene);
+        mote_scene_entry_release(scene);
     }
     while (catalog->assets.count)
         mote_asset_remove(catalog, catalog->assets.items[catalog->assets.count - 1]);

@@ -1,13 +1,13 @@
 /* Everything that the server holds, in memory: scenes, their links, and what is known of the assets. Loop thread only.
  */
-#ifndef MOTE_CATALOG_H
-#define MOTE_CATALOG_H
+#ifndef MOTE_SERVER_CATALOG_H
+#define MOTE_SERVER_CATALOG_H
 
+#include "server/base/secrets.h"
 #include "server/catalog/index.h"
-#include "server/catalog/ledger.h"
-#include "server/catalog/secrets.h"
+#include "server/catalog/usage.h"
 #include "server/catalog/version.h"
-#include "server/live/live.h"
+#include "server/live/instance.h"
 
 #include <sys/queue.h>
 
@@ -22,7 +22,7 @@ extern const char *const mote_role_names[MOTE_ROLE_OWNER + 1];
 
 typedef struct {
     uv_loop_t *loop;
-    mote_theater *theater;
+    mote_scheduler *theater;
     mote_index scenes, links, assets;
     mote_store *store;
     size_t asset_bytes, baked_bytes;
@@ -31,33 +31,34 @@ typedef struct {
     uint64_t retired, reserved;
     /* In a cluster, where other nodes must know of scenes with a ttl too: deletes one whose time is up. */
     void (*delete_expired)(void *context, const char *name);
-    void (*say)(void *context, const char *name, const char *news); /* may be NULL */
+    void (*say)(void *context, const char *name, const char *text); /* logs a line about a scene; may be NULL */
     void *context;
 } mote_catalog;
 
-static inline bool mote_is_stored(const mote_catalog *catalog, const mote_version *version) {
+static inline bool mote_is_stored(const mote_catalog *catalog, const mote_scene_version *version) {
     return !version->transient || catalog->delete_expired;
 }
 
 typedef struct mote_link mote_link;
 
-/* A scene's name and all that hangs on it. It lasts while the scene exists or something holds it. */
+/* A scene's entry in the catalog: its document, links and instance. It lasts while the scene exists or a caller holds
+ * it. */
 typedef struct {
     char name[MOTE_NAME_SIZE];
     mote_catalog *catalog;
-    uint32_t holders;
+    uint32_t references;
     /* Readers and viewers see `committed`; writes build on `pending`. Each is NULL where there is no such scene. */
-    mote_version *committed, *pending;
-    mote_live *live;       /* exists along with `committed` */
+    mote_scene_version *committed, *pending;
+    mote_live *instance;   /* exists along with `committed` */
     mote_live *reserved;   /* for a scene that is about to be created */
     uint32_t deletions;    /* that wait for their commit */
     uint32_t lane;         /* see mote_step */
-    void *last_write;      /* the newest write that waits for its commit, while the next may stand in for it */
+    void *last_write;      /* the newest write that waits for its commit, whose saving the next may make needless */
     uv_timer_t *expiry;    /* of a scene with a ttl */
     const mote_reel *reel; /* the recording that it plays, or NULL */
     mote_clock_row clock;  /* as last given to the store */
     float speed_when_resumed;
-    mote_ledger ledger;
+    mote_usage usage;
     TAILQ_HEAD(, mote_link) links;
     uint32_t link_count;
 } mote_hosted;
@@ -71,7 +72,7 @@ struct mote_link {
     double created;
     uint64_t grant;
     bool committed;
-    const void *revoker; /* the waiting step that will remove it */
+    const void *revoker; /* the waiting write that will remove it */
     TAILQ_ENTRY(mote_link) siblings;
 };
 
@@ -84,26 +85,27 @@ typedef struct {
 } mote_asset;
 
 bool mote_catalog_load(mote_catalog *catalog, mote_store *store, mote_store_error *error);
-/* Stores and hosts the scene preset `name`. */
+/* Stores and adds the scene preset `name`. */
 bool mote_catalog_add_preset(mote_catalog *catalog, mote_store *store, const char *name, mote_store_error *error);
 /* Nothing may hold a scene. */
 void mote_catalog_free(mote_catalog *catalog);
 
-/* Finds or makes the place for the scene `name`. NULL when out of memory. */
-mote_hosted *mote_hosted_hold(mote_catalog *catalog, const char *name);
-void mote_hosted_release(mote_hosted *scene);
+/* Finds or makes the entry for the scene `name`. NULL when out of memory. */
+mote_hosted *mote_scene_entry_hold(mote_catalog *catalog, const char *name);
+void mote_scene_entry_release(mote_hosted *scene);
 /* Sets aside what starting the scene needs, so that it cannot fail once it is stored. False when out of memory. */
-bool mote_hosted_reserve(mote_hosted *scene);
-/* Shows `version` to readers, and begins the scene (see mote_live_begin) if it had none. False when out of memory. */
-bool mote_hosted_commit(mote_hosted *scene, mote_version *version, bool is_new);
+bool mote_scene_entry_reserve(mote_hosted *scene);
+/* Shows `version` to readers, and begins the scene (see mote_instance_begin) if it had none. False when out of memory.
+ */
+bool mote_scene_entry_commit(mote_hosted *scene, mote_scene_version *version, bool is_new);
 /* Ends the committed scene, and closes its viewers' sockets. */
-void mote_hosted_end(mote_hosted *scene);
-/* As mote_live_take_from. */
-void mote_hosted_take_from(mote_hosted *scene, uint64_t node);
+void mote_scene_entry_end(mote_hosted *scene);
+/* As mote_instance_set_source. */
+void mote_scene_entry_set_source(mote_hosted *scene, uint64_t node);
 /* `clock` as it reads now. */
-mote_clock_row mote_hosted_clock(const mote_hosted *scene);
-/* The ledger, brought up to date. */
-mote_ledger *mote_hosted_ledger(mote_hosted *scene);
+mote_clock_row mote_scene_entry_clock(const mote_hosted *scene);
+/* Its usage, brought up to date. */
+mote_usage *mote_scene_entry_usage(mote_hosted *scene);
 
 /* `row->scene` is not read. NULL for an unknown role, or when out of memory. */
 mote_link *mote_link_add(mote_hosted *scene, const mote_link_row *row);
@@ -111,7 +113,7 @@ mote_link *mote_link_add(mote_hosted *scene, const mote_link_row *row);
 void mote_link_remove(mote_link *link);
 mote_link_row mote_link_to_row(const mote_link *link);
 /* Removes the links that `revoker` marked, or with `committed` false, lifts the mark. */
-void mote_links_settle(mote_hosted *scene, const void *revoker, bool committed);
+void mote_links_finish_revocation(mote_hosted *scene, const void *revoker, bool committed);
 /* The role that a link may carry under this name, in any letter case; MOTE_ROLE_ANYONE for none. */
 mote_role mote_link_role(const char *name);
 
@@ -119,8 +121,6 @@ mote_asset *mote_asset_add(mote_catalog *catalog, const mote_asset_row *row);
 void mote_asset_remove(mote_catalog *catalog, mote_asset *asset);
 /* Committed, and not being deleted. */
 mote_asset *mote_asset_find(const mote_catalog *catalog, const char *hash);
-/* The media type that a file's first bytes declare, or NULL for a kind that is not accepted. */
-const char *mote_asset_type(const void *bytes, size_t size);
 /* For a document that was accepted before: no limits, and the catalog's masks and meshes. */
 mote_context mote_stored_context(mote_catalog *catalog);
 

@@ -1,6 +1,6 @@
 /* Things found by a text key, and listed in its order. */
-#ifndef MOTE_INDEX_H
-#define MOTE_INDEX_H
+#ifndef MOTE_CATALOG_INDEX_H
+#define MOTE_CATALOG_INDEX_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -43,8 +43,8 @@ void mote_link_remove(mote_link *link) {
     TAILQ_REMOVE(&scene->links, link, siblings);
     scene->link_count--;
     mote_index_remove(&scene->catalog->links, link);
-    if (scene->live)
-        mote_live_close_viewers(scene->live, link->grant, "the link was revoked");
+    if (scene->instance)
+        mote_live_close_viewers(scene->instance, link->grant, "the link was revoked");
     free(link->title);
     free(link);
 }
@@ -54,7 +54,7 @@ mote_link_row mote_link_to_row(const mote_link *link) {
                            link->token_hash, link->title,       link->created};
 }
 
-void mote_links_settle(mote_hosted *scene, const void *revoker, bool committed) {
+void mote_links_finish_revocation(mote_hosted *scene, const void *revoker, bool committed) {
     for (mote_link *link = TAILQ_FIRST(&scene->links), *next; link; link = next) {
         next = TAILQ_NEXT(link, siblings);
         if (link->revoker != revoker)

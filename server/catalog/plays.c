@@ -1,9 +1,10 @@
-/* Scenes and recordings that the command line names. They are hosted until the server stops, and never stored. */
+/* Scenes and recordings that the command line names. They are served until the server stops, and never stored. */
 #include "server/catalog/plays.h"
 
 #include "engine/schema/cbor.h"
 #include "protocol/recording/encodings.h"
 #include "protocol/recording/spelling.h"
+#include "server/convert/asset_type.h"
 #include "server/convert/child.h"
 
 #include <stdio.h>
@@ -60,17 +61,17 @@ static cJSON *opening_document(const mote_reel *reel) {
     return json;
 }
 
-static mote_version *make_version(mote_catalog *catalog, const mote_play *play, mote_error *error) {
+static mote_scene_version *make_version(mote_catalog *catalog, const mote_play *play, mote_error *error) {
     cJSON *json = play->playable.document.json ? cJSON_Duplicate(play->playable.document.json, true)
                                                : opening_document(&play->reel);
     cJSON_DeleteItemFromObject(json, "ttl");
     mote_context context = mote_stored_context(catalog);
     mote_change change = {0};
-    mote_version *version = NULL;
+    mote_scene_version *version = NULL;
     mote_fail_memory(error);
     if (cJSON_AddNumberToObject(json, "ttl", mote_type_field(&mote_scene_type, "ttl")->max) &&
         mote_document_write(NULL, &(mote_write){MOTE_PUT, "", json, 0}, &context, &change, error))
-        version = mote_version_from_change(&change, catalog->retired);
+        version = mote_scene_version_from_change(&change, catalog->retired);
     mote_change_free(&change);
     cJSON_Delete(json);
     return version;
@@ -93,13 +94,13 @@ bool mote_catalog_add_play(mote_catalog *catalog, mote_store *store, mote_play *
     mote_store_retire_revisions(store, catalog->reserved = ++catalog->retired);
     if (!mote_store_commit(store, &failure))
         return mote_fail(error, MOTE_NO_MEMORY, NULL, "%s", failure.text);
-    mote_hosted *scene = mote_hosted_hold(catalog, play->name);
+    mote_hosted *scene = mote_scene_entry_hold(catalog, play->name);
     if (!scene)
         return mote_fail_memory(error);
     scene->reel = play->reel.is_recording ? &play->reel : NULL;
     scene->clock = mote_clock_started_at(mote_wall_time());
-    bool hosted = (scene->pending = make_version(catalog, play, error)) &&
-                  (mote_hosted_commit(scene, scene->pending, !scene->reel) || mote_fail_memory(error));
-    mote_hosted_release(scene);
-    return hosted;
+    bool added = (scene->pending = make_version(catalog, play, error)) &&
+                 (mote_scene_entry_commit(scene, scene->pending, !scene->reel) || mote_fail_memory(error));
+    mote_scene_entry_release(scene);
+    return added;
 }

@@ -1,4 +1,4 @@
-/* The life of a hosted scene. */
+/* The life of a scene's entry. */
 #include "server/catalog/catalog.h"
 
 #include "engine/schema/binary.h"
@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-mote_hosted *mote_hosted_hold(mote_catalog *catalog, const char *name) {
+mote_hosted *mote_scene_entry_hold(mote_catalog *catalog, const char *name) {
     mote_hosted *scene = mote_index_find(&catalog->scenes, name);
     if (!scene) {
         scene = calloc(1, sizeof *scene);
@@ -21,16 +21,16 @@ mote_hosted *mote_hosted_hold(mote_catalog *catalog, const char *name) {
             return NULL;
         }
     }
-    scene->holders++;
+    scene->references++;
     return scene;
 }
 
-void mote_hosted_release(mote_hosted *scene) {
-    if (--scene->holders || scene->committed || scene->pending)
+void mote_scene_entry_release(mote_hosted *scene) {
+    if (--scene->references || scene->committed || scene->pending)
         return;
     if (scene->reserved)
-        mote_live_destroy(scene->reserved);
-    mote_links_settle(scene, NULL, true);
+        mote_instance_destroy(scene->reserved);
+    mote_links_finish_revocation(scene, NULL, true);
     mote_index_remove(&scene->catalog->scenes, scene);
     free(scene);
 }
@@ -39,40 +39,40 @@ static void free_handle(uv_handle_t *handle) {
     free(handle);
 }
 
-void mote_hosted_end(mote_hosted *scene) {
-    mote_live *live = scene->live;
-    scene->live = NULL;
+void mote_scene_entry_end(mote_hosted *scene) {
+    mote_live *instance = scene->instance;
+    scene->instance = NULL;
     scene->reel = NULL;
-    mote_version_assign(&scene->committed, NULL);
-    mote_ledger_free(&scene->ledger);
+    mote_scene_version_assign(&scene->committed, NULL);
+    mote_usage_free(&scene->usage);
     if (scene->expiry)
         uv_close((uv_handle_t *)scene->expiry, free_handle);
     scene->expiry = NULL;
-    if (live)
-        mote_live_destroy(live);
+    if (instance)
+        mote_instance_destroy(instance);
 }
 
 static void expire(uv_timer_t *timer) {
     mote_hosted *scene = timer->data;
-    if (mote_live_is_awake(scene->live) || !scene->committed->transient)
+    if (mote_instance_is_awake(scene->instance) || !scene->committed->transient)
         return;
-    if (scene->holders || scene->catalog->delete_expired) {
+    if (scene->references || scene->catalog->delete_expired) {
         uv_timer_start(timer, expire, 1000, 0);
-        if (!scene->holders)
+        if (!scene->references)
             scene->catalog->delete_expired(scene->catalog->context, scene->name);
         return;
     }
     if (scene->catalog->retired < scene->committed->revision)
         scene->catalog->retired = scene->committed->revision;
-    scene->holders++;
-    mote_version_assign(&scene->pending, NULL);
-    mote_hosted_end(scene);
-    mote_hosted_release(scene);
+    scene->references++;
+    mote_scene_version_assign(&scene->pending, NULL);
+    mote_scene_entry_end(scene);
+    mote_scene_entry_release(scene);
 }
 
 static void fell_asleep(void *owner) {
     mote_hosted *scene = owner;
-    mote_version_close(scene->committed);
+    mote_scene_version_close(scene->committed);
     if (!scene->committed->transient)
         return;
     if (!scene->expiry) {
@@ -85,20 +85,20 @@ static void fell_asleep(void *owner) {
     uv_timer_start(scene->expiry, expire, (uint64_t)ceil(scene->committed->ttl * 1000.0), 0);
 }
 
-static void say(void *owner, const char *news) {
+static void say(void *owner, const char *text) {
     const mote_hosted *scene = owner;
     if (scene->catalog->say)
-        scene->catalog->say(scene->catalog->context, scene->name, news);
+        scene->catalog->say(scene->catalog->context, scene->name, text);
 }
 
 static mote_scene *compile(void *owner) {
     mote_hosted *scene = owner;
     mote_error error;
-    const mote_document *document = mote_version_open(scene->committed, &error);
+    const mote_document *document = mote_scene_version_open(scene->committed, &error);
     return document ? mote_record_clone(&mote_scene_type, document->scene) : NULL;
 }
 
-mote_clock_row mote_hosted_clock(const mote_hosted *scene) {
+mote_clock_row mote_scene_entry_clock(const mote_hosted *scene) {
     mote_clock_row clock = scene->clock;
     double now = mote_wall_time();
     uint64_t ticks = (uint64_t)(fmax(now - clock.time, 0) * MOTE_TICK_RATE * clock.speed);
@@ -108,55 +108,55 @@ mote_clock_row mote_hosted_clock(const mote_hosted *scene) {
     return clock;
 }
 
-static mote_progress progress(void *owner) {
-    mote_clock_row clock = mote_hosted_clock(owner);
-    return (mote_progress){clock.tick, clock.show_clock, clock.speed};
+static mote_scene_progress progress(void *owner) {
+    mote_clock_row clock = mote_scene_entry_clock(owner);
+    return (mote_scene_progress){clock.tick, clock.show_clock, clock.speed};
 }
 
 static void take_speeds_from_clock(mote_hosted *scene) {
-    mote_hosted_ledger(scene)->speed = scene->clock.speed;
+    mote_scene_entry_usage(scene)->speed = scene->clock.speed;
     scene->speed_when_resumed = scene->clock.speed_when_resumed;
 }
 
-bool mote_hosted_reserve(mote_hosted *scene) {
+bool mote_scene_entry_reserve(mote_hosted *scene) {
     if (!scene->reserved)
-        scene->reserved = mote_live_reserve(scene->catalog->theater);
+        scene->reserved = mote_instance_reserve(scene->catalog->theater);
     return scene->reserved != NULL;
 }
 
-bool mote_hosted_commit(mote_hosted *scene, mote_version *version, bool is_new) {
+bool mote_scene_entry_commit(mote_hosted *scene, mote_scene_version *version, bool is_new) {
     version->context = mote_stored_context(scene->catalog);
-    mote_version_assign(&scene->committed, version);
-    if (scene->live)
+    mote_scene_version_assign(&scene->committed, version);
+    if (scene->instance)
         return true;
     take_speeds_from_clock(scene);
-    mote_live_hooks hooks = {.compile = compile,
-                             .progress = progress,
-                             .fell_asleep = fell_asleep,
-                             .say = say,
-                             .owner = scene,
-                             .reel = scene->reel};
-    if (!mote_hosted_reserve(scene)) {
-        mote_version_assign(&scene->committed, NULL);
+    mote_instance_hooks hooks = {.compile = compile,
+                                 .progress = progress,
+                                 .fell_asleep = fell_asleep,
+                                 .say = say,
+                                 .owner = scene,
+                                 .reel = scene->reel};
+    if (!mote_scene_entry_reserve(scene)) {
+        mote_scene_version_assign(&scene->committed, NULL);
         return false;
     }
-    scene->live = scene->reserved;
+    scene->instance = scene->reserved;
     scene->reserved = NULL;
-    mote_live_begin(scene->live, &hooks, is_new);
+    mote_instance_begin(scene->instance, &hooks, is_new);
     return true;
 }
 
-void mote_hosted_take_from(mote_hosted *scene, uint64_t node) {
-    mote_ledger_free(&scene->ledger);
+void mote_scene_entry_set_source(mote_hosted *scene, uint64_t node) {
+    mote_usage_free(&scene->usage);
     take_speeds_from_clock(scene);
     if (scene->expiry)
         uv_timer_stop(scene->expiry);
-    mote_live_take_from(scene->live, node);
-    if (!node && !mote_live_is_awake(scene->live))
+    mote_instance_set_source(scene->instance, node);
+    if (!node && !mote_instance_is_awake(scene->instance))
         fell_asleep(scene);
 }
 
-mote_ledger *mote_hosted_ledger(mote_hosted *scene) {
-    mote_ledger_advance(&scene->ledger, (double)uv_hrtime() / 1e9);
-    return &scene->ledger;
+mote_usage *mote_scene_entry_usage(mote_hosted *scene) {
+    mote_usage_advance(&scene->usage, (double)uv_hrtime() / 1e9);
+    return &scene->usage;
 }

@@ -2,16 +2,9 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
-double mote_wall_time(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
-
-static mote_version *create(uint64_t revision, double written, const char *title) {
-    mote_version *version = calloc(1, sizeof *version);
+static mote_scene_version *create(uint64_t revision, double written, const char *title) {
+    mote_scene_version *version = calloc(1, sizeof *version);
     if (!version || (title && !(version->title = strdup(title)))) {
         free(version);
         return NULL;
@@ -22,9 +15,9 @@ static mote_version *create(uint64_t revision, double written, const char *title
     return version;
 }
 
-mote_version *mote_version_from_change(mote_change *change, uint64_t revision) {
+mote_scene_version *mote_scene_version_from_change(mote_change *change, uint64_t revision) {
     const mote_scene *scene = change->document.scene;
-    mote_version *version = create(revision, mote_wall_time(), scene->title);
+    mote_scene_version *version = create(revision, mote_wall_time(), scene->title);
     if (!version)
         return NULL;
     version->transient = mote_is_set(scene->ttl);
@@ -37,31 +30,31 @@ mote_version *mote_version_from_change(mote_change *change, uint64_t revision) {
     return version;
 }
 
-mote_version *mote_version_from_row(const mote_scene_row *row) {
-    mote_version *version = create(row->revision, row->written, row->title);
+mote_scene_version *mote_scene_version_from_row(const mote_scene_row *row) {
+    mote_scene_version *version = create(row->revision, row->written, row->title);
     if (!version)
         return NULL;
     version->size = strlen(row->document);
     version->text = strdup(row->document);
     if (!version->text)
-        mote_version_assign(&version, NULL);
+        mote_scene_version_assign(&version, NULL);
     return version;
 }
 
-void mote_version_assign(mote_version **slot, mote_version *version) {
-    mote_version *old = *slot;
+void mote_scene_version_assign(mote_scene_version **slot, mote_scene_version *version) {
+    mote_scene_version *old = *slot;
     *slot = version;
     if (version)
         version->references++;
     if (!old || --old->references)
         return;
-    mote_version_close(old);
+    mote_scene_version_close(old);
     free(old->text);
     free(old->title);
     free(old);
 }
 
-const mote_document *mote_version_open(mote_version *version, mote_error *error) {
+const mote_document *mote_scene_version_open(mote_scene_version *version, mote_error *error) {
     mote_error cause;
     if (version->document.json ||
         mote_document_read(version->text, version->size, &version->context, &version->document, &cause))
@@ -71,7 +64,7 @@ const mote_document *mote_version_open(mote_version *version, mote_error *error)
     return NULL;
 }
 
-void mote_version_close(mote_version *version) {
+void mote_scene_version_close(mote_scene_version *version) {
     mote_document_free(&version->document);
 }
 
@@ -81,11 +74,11 @@ static void forget_if_same(void *data, const char *hash) {
         *wanted = NULL;
 }
 
-bool mote_version_uses_asset(mote_version *version, const char *hash) {
+bool mote_version_uses_asset(mote_scene_version *version, const char *hash) {
     if (!version || !strcasestr(version->text, hash))
         return false;
     mote_error error;
-    const mote_document *document = mote_version_open(version, &error);
+    const mote_document *document = mote_scene_version_open(version, &error);
     if (document)
         mote_document_assets(document, forget_if_same, (void *)&hash);
     return !document || !hash;

@@ -3,6 +3,7 @@
 #define MOTE_CATALOG_VERSION_H
 
 #include "protocol/document/document.h"
+#include "server/base/clock.h"
 #include "server/store/store.h"
 
 typedef struct {
@@ -15,19 +16,16 @@ typedef struct {
     float ttl;
     mote_context context;   /* for parsing `text`, once it is committed */
     mote_document document; /* parsed from `text` when needed: a sleeping scene holds only its text */
-} mote_version;
-
-/* Seconds since 1970. */
-double mote_wall_time(void);
+} mote_scene_version;
 
 /* Takes the change's document and text. Both return NULL when out of memory. */
-mote_version *mote_version_from_change(mote_change *change, uint64_t revision);
-mote_version *mote_version_from_row(const mote_scene_row *row);
+mote_scene_version *mote_scene_version_from_change(mote_change *change, uint64_t revision);
+mote_scene_version *mote_scene_version_from_row(const mote_scene_row *row);
 /* Makes `*slot` refer to `version`, and lets go of what it referred to. Either may be NULL. */
-void mote_version_assign(mote_version **slot, mote_version *version);
+void mote_scene_version_assign(mote_scene_version **slot, mote_scene_version *version);
 
-const mote_document *mote_version_open(mote_version *version, mote_error *error);
-void mote_version_close(mote_version *version);
-bool mote_version_uses_asset(mote_version *version, const char *hash);
+const mote_document *mote_scene_version_open(mote_scene_version *version, mote_error *error);
+void mote_scene_version_close(mote_scene_version *version);
+bool mote_version_uses_asset(mote_scene_version *version, const char *hash);
 
 #endif

@@ -1,7 +1,8 @@
 /* A connection to NATS, and the streams that Mote keeps there. Calls block, so none is made on the loop thread. */
-#ifndef MOTE_BUS_H
-#define MOTE_BUS_H
+#ifndef MOTE_CLUSTER_BUS_H
+#define MOTE_CLUSTER_BUS_H
 
+#include "server/api/options.h"
 #include "server/store/store.h"
 
 #include <nats/nats.h>
@@ -19,12 +20,6 @@
 #define MOTE_LOG_SUBJECT "mote.log.%u"
 #define MOTE_PARTS_STREAM "MOTE_parts"
 #define MOTE_PARTS_SUBJECT "mote.parts"
-
-typedef struct {
-    const char *urls; /* between commas; NULL for no cluster */
-    const char *credentials_file, *authorities_file;
-    uint64_t log_span; /* entries after which an unchanged item is written again, so that the log's start moves on */
-} mote_bus_options;
 
 typedef struct {
     natsConnection *connection;

@@ -1,4 +1,9 @@
-/* Many nodes as one server, on NATS. Loop thread only. docs/cluster.md tells how it works. */
+/* Many nodes as one server, on NATS. Loop thread only.
+ *
+ * Scenes hash to shards. A shard is a log in NATS (shard_log.h), which every node reads into its own catalog. One node
+ * holds the shard's lease (shard_worker.h). Only that holder writes to the log and simulates the shard's scenes
+ * (shard_state.c). The others forward requests to it (forward.c) and relay its frames to their viewers (live/relay.c).
+ */
 #ifndef MOTE_CLUSTER_H
 #define MOTE_CLUSTER_H
 
@@ -10,14 +15,5 @@ bool mote_cluster_join(mote_api *api, mote_store_error *error);
 bool mote_cluster_leave(mote_cluster *cluster);
 /* No call may be open. Finishes closing as the loop runs dry. */
 void mote_cluster_close(mote_cluster *cluster);
-
-/* Whether the call is for the owner of a shard, which may be this node. */
-bool mote_cluster_takes(const mote_cluster *cluster, const mote_call *call);
-/* As a handler. */
-bool mote_cluster_forward(mote_call *call);
-
-void mote_cluster_print_metrics(const mote_cluster *cluster, FILE *out);
-/* Of all its shards' pipelines together. */
-mote_pipeline_counters mote_cluster_read_counters(const mote_cluster *cluster);
 
 #endif

@@ -1,8 +1,9 @@
-/* Sends this node's requests to their shard's owner, in order, and passes back the replies. */
-#include "server/cluster/parts.h"
+/* Sends this node's requests to their shard's holder, which may be this node, and passes back the replies. A request is
+ * `unsent` until a holder is known, and then `sent`. One that the holder declines was not begun, so it is queued again.
+ * One that gets no answer may have applied, so it is never sent twice. remote_requests.c is the holder's side. */
+#include "server/cluster/node.h"
 
 #include <stdlib.h>
-#include <strings.h>
 
 /* Long enough for a dead node's shards to be taken over. */
 #define HOLD_SECONDS 4.0
@@ -15,21 +16,21 @@ struct mote_forwarded {
     double came_at, sent_at, asked_at;
 };
 
-mote_buffer mote_begin_letter(mote_letter kind, const mote_seat *seat, uint64_t number) {
-    mote_buffer letter = {0};
-    mote_put_u8(&letter, (uint8_t)kind);
-    mote_put_u8(&letter, (uint8_t)seat->index);
-    mote_put_varint(&letter, number);
-    return letter;
+mote_buffer mote_begin_node_message(mote_node_message_kind kind, const mote_shard_state *shard, uint64_t number) {
+    mote_buffer message = {0};
+    mote_put_u8(&message, (uint8_t)kind);
+    mote_put_u8(&message, (uint8_t)shard->index);
+    mote_put_varint(&message, number);
+    return message;
 }
 
-void mote_tell_node(mote_seat *seat, mote_letter kind, uint64_t node, uint64_t number) {
-    mote_buffer letter = mote_begin_letter(kind, seat, number);
-    mote_mail_send(seat->cluster->mail, node, &letter);
+void mote_send_bare_message(mote_shard_state *shard, mote_node_message_kind kind, uint64_t node, uint64_t number) {
+    mote_buffer message = mote_begin_node_message(kind, shard, number);
+    mote_transport_send(shard->cluster->transport, node, &message);
 }
 
 static bool is_connected(const mote_cluster *cluster) {
-    return cluster->bus.connected && mote_mail_is_connected(cluster->mail);
+    return cluster->bus.connected && mote_transport_is_connected(cluster->transport);
 }
 
 static uint32_t shard_of(const mote_call *call) {
@@ -42,62 +43,33 @@ bool mote_cluster_takes(const mote_cluster *cluster, const mote_call *call) {
         !(call->match.parts.scene[0] || (route->flags & MOTE_ROUTE_WRITES)))
         return false;
     /* With NATS away, a read gets what this node last knew. */
-    bool can_answer = route->handler == mote_get_document || cluster->seats[shard_of(call)].simulator == cluster->node;
+    bool can_answer = route->handler == mote_get_document || cluster->shards[shard_of(call)].simulator == cluster->node;
     return is_connected(cluster) || !can_answer || !mote_is_method(call, "GET");
 }
 
 bool mote_cluster_forward(mote_call *call) {
     mote_cluster *cluster = call->api->cluster;
-    mote_seat *seat = &cluster->seats[shard_of(call)];
+    mote_shard_state *shard = &cluster->shards[shard_of(call)];
     if (!is_connected(cluster))
         return MOTE_REFUSE(call, 503, "NATS cannot be reached, so nothing was changed");
     mote_forwarded *request = malloc(sizeof *request);
     if (!request)
         return mote_fail_memory(&call->error);
-    *request = (mote_forwarded){.call = call, .id = ++cluster->last_request, .came_at = mote_now()};
-    TAILQ_INSERT_TAIL(&seat->unsent, request, link);
-    mote_forward_pump(seat);
+    *request = (mote_forwarded){.call = call, .id = ++cluster->last_request, .came_at = mote_server_time()};
+    TAILQ_INSERT_TAIL(&shard->unsent, request, link);
+    mote_forward_advance(shard);
     return true;
 }
 
-const char **mote_forwarded_text(mote_request *request, size_t index) {
-    const char **const texts[] = {&request->method,
-                                  &request->path,
-                                  &request->host,
-                                  &request->if_match,
-                                  &request->if_none_match,
-                                  &request->content_type,
-                                  &request->forwarded_proto,
-                                  &request->forwarded_prefix,
-                                  &request->link_hash};
-    return index < MOTE_COUNT_OF(texts) ? texts[index] : NULL;
-}
-
-/* No token crosses NATS: the role that it gave here does, and its link's hash, which the owner checks again. */
-static void put_request(mote_buffer *letter, const mote_call *call) {
-    mote_request vouched = *call->request, *request = &vouched;
-    request->link_hash = call->link_hash[0] ? call->link_hash : NULL;
-    mote_put_u8(letter, (uint8_t)call->role);
-    mote_put_u8(letter, (uint8_t)(request->secure | request->over_websocket << 1));
-    for (size_t i = 0; mote_forwarded_text(request, i); i++)
-        mote_put_string(letter, *mote_forwarded_text(request, i));
-    mote_put_varint(letter, request->query_count);
-    for (size_t i = 0; i < request->query_count; i++) {
-        mote_put_string(letter, request->query[i].name);
-        mote_put_string(letter, strcasecmp(request->query[i].name, "token") == 0 ? "" : request->query[i].value);
-    }
-    mote_put_bytes(letter, request->body, request->body_size + 1);
-}
-
-static void send_request(mote_seat *seat, mote_forwarded *request, uint64_t node, double clock_ahead) {
+static void send_request(mote_shard_state *shard, mote_forwarded *request, uint64_t node, double clock_ahead) {
     request->node = node;
-    request->sent_at = request->asked_at = mote_now();
-    TAILQ_REMOVE(&seat->unsent, request, link);
-    TAILQ_INSERT_TAIL(&seat->sent, request, link);
-    mote_buffer letter = mote_begin_letter(MOTE_LETTER_REQUEST, seat, request->id);
-    mote_put_f64(&letter, request->sent_at + clock_ahead + MOTE_ERRAND_SECONDS);
-    put_request(&letter, request->call);
-    mote_mail_send(seat->cluster->mail, node, &letter);
+    request->sent_at = request->asked_at = mote_server_time();
+    TAILQ_REMOVE(&shard->unsent, request, link);
+    TAILQ_INSERT_TAIL(&shard->sent, request, link);
+    mote_buffer message = mote_begin_node_message(MOTE_NODE_REQUEST, shard, request->id);
+    mote_put_f64(&message, request->sent_at + clock_ahead + MOTE_BEGIN_WITHIN_SECONDS);
+    mote_put_request(&message, request->call);
+    mote_transport_send(shard->cluster->transport, node, &message);
 }
 
 static void refuse(mote_forwarded *request, const char *cause) {
@@ -107,47 +79,47 @@ static void refuse(mote_forwarded *request, const char *cause) {
     mote_answer_error(call);
 }
 
-static void take_as_begun(mote_seat *seat, mote_forwarded *request) {
-    TAILQ_REMOVE(&seat->sent, request, link);
-    seat->last_begun = request->id > seat->last_begun ? request->id : seat->last_begun;
+static void take_as_begun(mote_shard_state *shard, mote_forwarded *request) {
+    TAILQ_REMOVE(&shard->sent, request, link);
+    shard->last_begun = request->id > shard->last_begun ? request->id : shard->last_begun;
 }
 
-static void give_up_on(mote_seat *seat, mote_forwarded *request) {
-    take_as_begun(seat, request);
+static void give_up_on(mote_shard_state *shard, mote_forwarded *request) {
+    take_as_begun(shard, request);
     refuse(request, "the node that holds the scene did not answer, so the request may or may not have applied");
 }
 
 /* NOLINTBEGIN(clang-analyzer-unix.Malloc): it cannot see that TAILQ_REMOVE moves the head on */
-static void watch_sent(mote_seat *seat, double now) {
-    mote_cluster *cluster = seat->cluster;
+static void watch_sent(mote_shard_state *shard, double now) {
+    mote_cluster *cluster = shard->cluster;
     mote_forwarded *first;
-    while ((first = TAILQ_FIRST(&seat->sent)) && first->node != cluster->node &&
-           now > first->sent_at + MOTE_ERRAND_SECONDS && !mote_find_peer(cluster, first->node))
-        give_up_on(seat, first);
-    for (; first && now > first->sent_at + MOTE_ERRAND_SECONDS; first = TAILQ_NEXT(first, link)) {
-        if (now < first->asked_at + MOTE_ERRAND_SECONDS)
+    while ((first = TAILQ_FIRST(&shard->sent)) && first->node != cluster->node &&
+           now > first->sent_at + MOTE_BEGIN_WITHIN_SECONDS && !mote_find_peer(cluster, first->node))
+        give_up_on(shard, first);
+    for (; first && now > first->sent_at + MOTE_BEGIN_WITHIN_SECONDS; first = TAILQ_NEXT(first, link)) {
+        if (now < first->asked_at + MOTE_BEGIN_WITHIN_SECONDS)
             continue;
         first->asked_at = now;
-        mote_tell_node(seat, MOTE_LETTER_ASK, first->node, first->id);
+        mote_send_bare_message(shard, MOTE_NODE_QUERY, first->node, first->id);
     }
 }
 
-void mote_forward_pump(mote_seat *seat) {
-    mote_cluster *cluster = seat->cluster;
-    double now = mote_now();
-    watch_sent(seat, now);
-    for (mote_forwarded *next; (next = TAILQ_FIRST(&seat->unsent));) {
-        uint64_t node = seat->state.holder;
+void mote_forward_advance(mote_shard_state *shard) {
+    mote_cluster *cluster = shard->cluster;
+    double now = mote_server_time();
+    watch_sent(shard, now);
+    for (mote_forwarded *next; (next = TAILQ_FIRST(&shard->unsent));) {
+        uint64_t node = shard->status.holder;
         const mote_peer *peer = mote_find_peer(cluster, node);
-        const mote_forwarded *ahead = TAILQ_FIRST(&seat->sent);
-        /* One that was declined, or is for a new owner, waits for those under way, so that none overtakes another. */
+        const mote_forwarded *ahead = TAILQ_FIRST(&shard->sent);
+        /* One that was declined, or is for a new holder, waits for those under way, so that none overtakes another. */
         bool in_order = !ahead || (ahead->node == node && !next->sent_at);
         /* A later one that was on its way as this was declined may have applied, and this must not undo it. */
-        if (now > next->came_at + HOLD_SECONDS || next->id < seat->last_begun) {
-            TAILQ_REMOVE(&seat->unsent, next, link);
+        if (now > next->came_at + HOLD_SECONDS || next->id < shard->last_begun) {
+            TAILQ_REMOVE(&shard->unsent, next, link);
             refuse(next, "no node could write to the scene's log in time, so nothing was changed");
         } else if ((peer || node == cluster->node) && in_order && now >= next->sent_at + RETRY_SECONDS) {
-            send_request(seat, next, node, peer ? peer->clock_ahead : 0);
+            send_request(shard, next, node, peer ? peer->clock_ahead : 0);
         } else {
             return;
         }
@@ -156,51 +128,36 @@ void mote_forward_pump(mote_seat *seat) {
 
 /* NOLINTEND(clang-analyzer-unix.Malloc) */
 
-static void pass_reply(mote_call *call, mote_reader *letter) {
-    int status = (int)mote_get_varint(letter);
-    const char *type = mote_get_string(letter);
-    call->reply.has_revision = mote_get_u8(letter);
-    call->reply.revision = mote_get_varint(letter);
-    for (uint64_t count = mote_get_varint(letter); count && !letter->failed; count--) {
-        const char *name = mote_get_string(letter), *value = mote_get_string(letter);
-        if (name && value)
-            mote_add_default_header(call, name, value);
-    }
-    if (letter->failed)
-        mote_answer_json(call, 500, NULL);
-    else
-        mote_answer(call, status, type, letter->at, mote_remaining(letter));
-}
-
-static void requeue(mote_seat *seat, mote_forwarded *request) {
-    mote_forwarded *later = TAILQ_FIRST(&seat->unsent);
+static void requeue(mote_shard_state *shard, mote_forwarded *request) {
+    mote_forwarded *later = TAILQ_FIRST(&shard->unsent);
     while (later && later->id < request->id)
         later = TAILQ_NEXT(later, link);
     if (later)
         TAILQ_INSERT_BEFORE(later, request, link);
     else
-        TAILQ_INSERT_TAIL(&seat->unsent, request, link);
-    mote_shard_read_now(seat->shard);
+        TAILQ_INSERT_TAIL(&shard->unsent, request, link);
+    mote_shard_worker_read_now(shard->worker);
 }
 
-void mote_forward_hear(mote_seat *seat, mote_letter kind, uint64_t from, uint64_t id, mote_reader *letter) {
-    mote_forwarded *request = TAILQ_FIRST(&seat->sent);
+void mote_forward_receive(mote_shard_state *shard, mote_node_message_kind kind, uint64_t from, uint64_t id,
+                          mote_reader *message) {
+    mote_forwarded *request = TAILQ_FIRST(&shard->sent);
     while (request && (request->id != id || request->node != from))
         request = TAILQ_NEXT(request, link);
     if (!request)
         return;
-    if (kind == MOTE_LETTER_UNKNOWN) {
-        give_up_on(seat, request);
+    if (kind == MOTE_NODE_UNKNOWN) {
+        give_up_on(shard, request);
         return;
     }
-    if (kind == MOTE_LETTER_DECLINE) {
-        TAILQ_REMOVE(&seat->sent, request, link);
-        requeue(seat, request);
+    if (kind == MOTE_NODE_DECLINE) {
+        TAILQ_REMOVE(&shard->sent, request, link);
+        requeue(shard, request);
         return;
     }
-    take_as_begun(seat, request);
+    take_as_begun(shard, request);
     mote_call *call = request->call;
     free(request);
-    pass_reply(call, letter);
-    mote_forward_pump(seat);
+    mote_answer_with_reply(call, message);
+    mote_forward_advance(shard);
 }

@@ -8,7 +8,7 @@
 
 #define FORMAT 1
 #define SUBJECT_SIZE 128
-#define TIDIED_AT_ONCE 32
+#define COMPACTED_AT_ONCE 32
 
 typedef enum { LEASE, WHOLE, IN_PARTS, GONE } form;
 
@@ -229,10 +229,10 @@ static bool renew_entry(mote_shard_log *log, message *entry, uint64_t *newest) {
     return true;
 }
 
-bool mote_shard_log_tidy(mote_shard_log *log, uint64_t span, mote_lease *lease,
-                         uint64_t *(*newest)(void *context, const char *name), void *context) {
+bool mote_shard_log_compact(mote_shard_log *log, uint64_t span, mote_lease *lease,
+                            uint64_t *(*newest)(void *context, const char *name), void *context) {
     bool sound = true, is_old = log->position > span;
-    for (int count = 0; sound && is_old && count < TIDIED_AT_ONCE; count++) {
+    for (int count = 0; sound && is_old && count < COMPACTED_AT_ONCE; count++) {
         message first = {0};
         is_old = get_next(log, 1, &first) && first.data.size >= 2 && first.position + span < log->position;
         if (is_old && first.data.data[1] == GONE)

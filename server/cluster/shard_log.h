@@ -1,7 +1,7 @@
 /* One shard's log in JetStream. Every append names the entry that it follows, which is what fences off a stale writer.
  * Calls block. docs/cluster.md gives the format. */
-#ifndef MOTE_SHARD_LOG_H
-#define MOTE_SHARD_LOG_H
+#ifndef MOTE_CLUSTER_SHARD_LOG_H
+#define MOTE_CLUSTER_SHARD_LOG_H
 
 #include "engine/base/bytes.h"
 #include "server/cluster/bus.h"
@@ -40,7 +40,7 @@ bool mote_shard_log_put_item(mote_shard_log *log, const char *name, const uint8_
 /* NATS remembers every gap after a stream's first message, so entries more than `span` back are written again, and old
  * deletions dropped. `newest` finds where the caller keeps the position of an item's newest entry, or NULL when there
  * is no such item. False when an append failed. */
-bool mote_shard_log_tidy(mote_shard_log *log, uint64_t span, mote_lease *lease,
-                         uint64_t *(*newest)(void *context, const char *name), void *context);
+bool mote_shard_log_compact(mote_shard_log *log, uint64_t span, mote_lease *lease,
+                            uint64_t *(*newest)(void *context, const char *name), void *context);
 
 #endif

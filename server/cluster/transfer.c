@@ -1,19 +1,19 @@
 #include "server/cluster/transfer.h"
 
-#include "server/cluster/copy.h"
-#include "server/cluster/record.h"
+#include "server/cluster/item_format.h"
+#include "server/cluster/shard_copy.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 /* A holder that no node is, so that they wait while this writes. */
-#define VISITOR 1
+#define TRANSFER_HOLDER 1
 #define ATTEMPTS 20
 
 typedef struct {
     mote_bus bus;
-    mote_copy_of_shard copies[MOTE_SHARDS];
+    mote_shard_copy copies[MOTE_SHARDS];
     mote_store *store;
     bool replace;
     uint32_t shard; /* being written */
@@ -21,7 +21,7 @@ typedef struct {
     mote_store_error refusal;
 } transfer;
 
-static bool fail_on(const mote_copy_of_shard *copy, mote_store_error *error) {
+static bool fail_on(const mote_shard_copy *copy, mote_store_error *error) {
     snprintf(error->text, sizeof error->text, "the stream " MOTE_LOG_STREAM " cannot be used: %s", copy->log.shard,
              copy->log.cause);
     return false;
@@ -31,8 +31,8 @@ static bool read_cluster(transfer *job, const mote_bus_options *options, mote_st
     if (!mote_bus_connect(&job->bus, options, error) || !mote_bus_prepare_streams(&job->bus, error))
         return false;
     for (uint32_t i = 0; i < MOTE_SHARDS; i++) {
-        job->copies[i] = (mote_copy_of_shard){.log = {.bus = &job->bus, .shard = i}, .assets = assets};
-        for (int attempt = 1; !mote_copy_catch_up(&job->copies[i]); attempt++, nats_Sleep(250))
+        job->copies[i] = (mote_shard_copy){.log = {.bus = &job->bus, .shard = i}, .assets = assets};
+        for (int attempt = 1; !mote_shard_copy_catch_up(&job->copies[i]); attempt++, nats_Sleep(250))
             if (attempt == ATTEMPTS)
                 return fail_on(&job->copies[i], error);
     }
@@ -42,7 +42,7 @@ static bool read_cluster(transfer *job, const mote_bus_options *options, mote_st
 static bool finish(transfer *job, bool done, mote_transferred *moved) {
     *moved = job->moved;
     for (uint32_t i = 0; i < MOTE_SHARDS; i++)
-        mote_copy_free(&job->copies[i]);
+        mote_shard_copy_free(&job->copies[i]);
     mote_bus_close(&job->bus);
     return done;
 }
@@ -76,28 +76,28 @@ static bool count_asset(void *context, const mote_asset_row *row) {
 
 static bool stage_scene(void *context, const mote_scene_row *row) {
     transfer *job = context;
-    mote_copy_of_shard *copy = &job->copies[job->shard];
+    mote_shard_copy *copy = &job->copies[job->shard];
     mote_scene_row scene = *row, there;
     if (mote_shard_of(row->name) != job->shard)
         return true;
     /* No revision may come to mean two documents. */
     uint64_t used = find_scene(job, row->name, &there) ? there.revision : copy->lease.retired;
     scene.revision = scene.revision > used ? scene.revision : used + 1;
-    mote_copy_stage(copy, &(mote_row_change){MOTE_SAVE_SCENE, row->name, .scene = &scene});
+    mote_shard_copy_stage(copy, &(mote_row_change){MOTE_SAVE_SCENE, row->name, .scene = &scene});
     return true;
 }
 
 static bool stage_link(void *context, const mote_link_row *row) {
     transfer *job = context;
     if (mote_shard_of(row->scene) == job->shard)
-        mote_copy_stage(&job->copies[job->shard], &(mote_row_change){MOTE_SAVE_LINK, row->scene, .link = row});
+        mote_shard_copy_stage(&job->copies[job->shard], &(mote_row_change){MOTE_SAVE_LINK, row->scene, .link = row});
     return true;
 }
 
 /* One at a time, since together they may not fit in memory. */
 static bool send_asset(void *context, const mote_asset_row *row) {
     transfer *job = context;
-    mote_copy_of_shard *copy = &job->copies[MOTE_ASSET_SHARD];
+    mote_shard_copy *copy = &job->copies[MOTE_ASSET_SHARD];
     if (job->shard != MOTE_ASSET_SHARD || mote_index_find(&copy->items, row->hash))
         return true;
     mote_asset_row asset = *row;
@@ -108,29 +108,29 @@ static bool send_asset(void *context, const mote_asset_row *row) {
     bool sent = bytes && (baked || !row->baked_size);
     copy->log.cause = "an asset cannot be read from the data folder";
     if (sent) {
-        mote_copy_stage(copy, &(mote_row_change){MOTE_SAVE_ASSET, row->hash, .asset = &asset});
-        sent = mote_copy_commit(copy);
+        mote_shard_copy_stage(copy, &(mote_row_change){MOTE_SAVE_ASSET, row->hash, .asset = &asset});
+        sent = mote_shard_copy_commit(copy);
     }
-    mote_copy_unstage(copy);
+    mote_shard_copy_unstage(copy);
     free(bytes);
     free(baked);
     return sent;
 }
 
 static bool write_shard(transfer *job) {
-    mote_copy_of_shard *copy = &job->copies[job->shard];
+    mote_shard_copy *copy = &job->copies[job->shard];
     mote_store_error error;
     uint64_t retired = 0;
-    if (!mote_copy_catch_up(copy))
+    if (!mote_shard_copy_catch_up(copy))
         return false;
-    uint64_t holder = copy->lease.holder == VISITOR ? 0 : copy->lease.holder;
-    copy->lease.holder = VISITOR;
+    uint64_t holder = copy->lease.holder == TRANSFER_HOLDER ? 0 : copy->lease.holder;
+    copy->lease.holder = TRANSFER_HOLDER;
     bool written =
         mote_shard_log_put_lease(&copy->log, &copy->lease) &&
         mote_store_load(job->store, &(mote_store_loader){stage_scene, stage_link, send_asset, job}, &retired, &error) &&
-        mote_copy_commit(copy);
-    mote_copy_unstage(copy);
-    mote_copy_stage(copy, &(mote_row_change){MOTE_RETIRE_REVISIONS, .revision = retired});
+        mote_shard_copy_commit(copy);
+    mote_shard_copy_unstage(copy);
+    mote_shard_copy_stage(copy, &(mote_row_change){MOTE_RETIRE_REVISIONS, .revision = retired});
     copy->lease.holder = holder;
     return written && mote_shard_log_put_lease(&copy->log, &copy->lease);
 }
@@ -151,7 +151,7 @@ bool mote_transfer_to_cluster(mote_store *store, const mote_bus_options *options
     return finish(&job, done, moved);
 }
 
-static void save_shard(transfer *job, const mote_copy_of_shard *copy) {
+static void save_shard(transfer *job, const mote_shard_copy *copy) {
     for (uint32_t i = 0; i < copy->items.count; i++) {
         const mote_log_item *item = copy->items.items[i];
         mote_reader in = mote_read(item->bytes.data, item->bytes.size);

@@ -1,6 +1,6 @@
 /* Copies everything between a data folder and a cluster. Calls block. */
-#ifndef MOTE_TRANSFER_H
-#define MOTE_TRANSFER_H
+#ifndef MOTE_CLUSTER_TRANSFER_H
+#define MOTE_CLUSTER_TRANSFER_H
 
 #include "server/cluster/bus.h"
 

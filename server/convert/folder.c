@@ -1,6 +1,7 @@
 #include "server/convert/folder.h"
 
-#include "server/catalog/catalog.h"
+#include "server/base/secrets.h"
+#include "server/convert/asset_type.h"
 #include "server/convert/child.h"
 
 #include <dirent.h>

@@ -1,6 +1,6 @@
 #include "server/convert/import.h"
 
-#include "server/catalog/secrets.h"
+#include "server/base/secrets.h"
 #include "server/convert/child.h"
 
 #include <ctype.h>

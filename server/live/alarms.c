@@ -1,30 +1,17 @@
 #include "server/live/alarms.h"
 
+#include "engine/base/assert.h"
 #include "engine/base/memory.h"
 
 #include <math.h>
-#include <time.h>
-
-static double boot_time;
-
-static void find_boot_time(void) {
-    struct timespec wall;
-    clock_gettime(CLOCK_REALTIME, &wall);
-    boot_time = (double)wall.tv_sec + ((double)wall.tv_nsec - (double)uv_hrtime()) / 1e9;
-}
-
-double mote_now(void) {
-    static uv_once_t once = UV_ONCE_INIT;
-    uv_once(&once, find_boot_time);
-    return boot_time + (double)uv_hrtime() / 1e9;
-}
 
 static void place(mote_alarms *alarms, mote_alarm_entry entry, uint32_t slot) {
     alarms->heap[slot] = entry;
     entry.alarm->slot = slot;
 }
 
-static void settle(mote_alarms *alarms, mote_alarm_entry entry, uint32_t slot) {
+/* Puts `entry` at `slot` of the binary heap, and moves it up or down to where it belongs. */
+static void sift(mote_alarms *alarms, mote_alarm_entry entry, uint32_t slot) {
     const mote_alarm_entry *heap = alarms->heap;
     for (; slot > 1 && heap[slot / 2].at > entry.at; slot /= 2)
         place(alarms, heap[slot / 2], slot);
@@ -38,7 +25,7 @@ static void settle(mote_alarms *alarms, mote_alarm_entry entry, uint32_t slot) {
     place(alarms, entry, slot);
 }
 
-static void ring_due(uv_timer_t *timer);
+static void fire_due(uv_timer_t *timer);
 
 static void arm(mote_alarms *alarms) {
     if (!alarms->count) {
@@ -47,17 +34,17 @@ static void arm(mote_alarms *alarms) {
     }
     uv_update_time(alarms->timer.loop);
     /* Never 0 ms: libuv would run the timer again and again without polling for I/O. */
-    double wait = fmax(1, fmin(ceil((alarms->heap[1].at - mote_now()) * 1000), 1e9));
-    uv_timer_start(&alarms->timer, ring_due, (uint64_t)wait, 0);
+    double wait = fmax(1, fmin(ceil((alarms->heap[1].at - mote_server_time()) * 1000), 1e9));
+    uv_timer_start(&alarms->timer, fire_due, (uint64_t)wait, 0);
 }
 
-static void ring_due(uv_timer_t *timer) {
+static void fire_due(uv_timer_t *timer) {
     mote_alarms *alarms = timer->data;
-    double now = mote_now();
+    double now = mote_server_time();
     for (uint32_t left = alarms->count; left && alarms->count && alarms->heap[1].at <= now; left--) {
         mote_alarm *alarm = alarms->heap[1].alarm;
         mote_alarm_cancel(alarms, alarm);
-        alarm->ring(alarm->data);
+        alarm->fire(alarm->data);
     }
     arm(alarms);
 }
@@ -75,8 +62,9 @@ bool mote_alarms_reserve(mote_alarms *alarms, uint32_t count) {
 void mote_alarm_set(mote_alarms *alarms, mote_alarm *alarm, double at) {
     if (alarm->slot && alarm->at == at)
         return;
+    MOTE_ASSERT(alarm->slot ? alarms->heap[alarm->slot].alarm == alarm : alarms->count + 1 < alarms->capacity);
     alarm->at = at;
-    settle(alarms, (mote_alarm_entry){at, alarm}, alarm->slot ? alarm->slot : ++alarms->count);
+    sift(alarms, (mote_alarm_entry){at, alarm}, alarm->slot ? alarm->slot : ++alarms->count);
     if (alarm->slot == 1)
         arm(alarms);
 }
@@ -86,6 +74,6 @@ void mote_alarm_cancel(mote_alarms *alarms, mote_alarm *alarm) {
         return;
     mote_alarm_entry last = alarms->heap[alarms->count--];
     if (last.alarm != alarm)
-        settle(alarms, last, alarm->slot);
+        sift(alarms, last, alarm->slot);
     alarm->slot = 0;
 }

@@ -1,156 +1,151 @@
-/* A scene's viewers taken together: counting them, telling them of events, and closing them. */
-#include "server/live/parts.h"
+#include "server/live/audience.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-/* For each role, so that an audience can neither crowd the editors out nor swell an event without bound. */
+/* Presences for each role, so that an audience can neither push the editors out nor swell an event without bound. */
 #define MOST_SHOWN 64
 
-void mote_live_count_viewer(mote_live *live, const mote_viewer *viewer, bool joined) {
-    int change = joined ? 1 : -1;
-    live->viewer_count += change;
-    live->theater->counters.viewers += change;
-    for (size_t bit = 0; bit < MOTE_COUNT_OF(live->listeners); bit++)
-        if (viewer->terms.events >> bit & 1)
-            live->listeners[bit] += change;
-    /* A relayed scene may not have heard yet who listens elsewhere. */
-    if (mote_live_has_listeners(live, MOTE_EVENTS_PRESENCE) || live->upstream.node)
-        mote_presence_note(joined ? &live->presence.joined : &live->presence.left, viewer->number, viewer->terms.role,
-                           viewer->terms.mode);
-    else
-        mote_message_release(mote_presence_take_event(&live->presence, 0));
-    live->newcomer_listens |= joined && (viewer->terms.events & MOTE_EVENTS_PRESENCE);
-    live->turn_wanted = true;
-    mote_live_touch(live);
-    /* By the alarm, so that a caller who is walking the viewers does not have a turn start under it. */
-    if (!live->destroyed)
-        mote_alarm_set(&live->theater->alarms, &live->alarm, 0);
+uint32_t mote_audience_size(const mote_audience *audience) {
+    return audience->viewer_count + audience->remote.viewers;
 }
 
-uint32_t mote_live_own_events(const mote_live *live) {
+uint32_t mote_audience_local_events(const mote_audience *audience) {
     uint32_t events = 0;
-    for (size_t bit = 0; bit < MOTE_COUNT_OF(live->listeners); bit++)
-        events |= live->listeners[bit] ? 1u << bit : 0;
+    for (size_t bit = 0; bit < MOTE_COUNT_OF(audience->listeners); bit++)
+        events |= audience->listeners[bit] ? 1u << bit : 0;
     return events;
 }
 
-uint32_t mote_live_wanted_events(const mote_live *live) {
-    return mote_live_own_events(live) | live->elsewhere.events;
+uint32_t mote_audience_events(const mote_audience *audience) {
+    return mote_audience_local_events(audience) | audience->remote.events;
 }
 
-bool mote_live_has_listeners(const mote_live *live, uint32_t kind) {
-    return mote_live_wanted_events(live) & kind;
+static void count_viewer(mote_audience *audience, const mote_viewer *viewer, int change) {
+    const mote_viewer_terms *settings = &viewer->settings;
+    mote_presence *presence = &audience->presence;
+    audience->viewer_count += change;
+    audience->wakeup->scheduler->counters.viewers += change;
+    for (size_t bit = 0; bit < MOTE_COUNT_OF(audience->listeners); bit++)
+        if (settings->events >> bit & 1)
+            audience->listeners[bit] += change;
+    if (mote_audience_events(audience) & MOTE_EVENTS_PRESENCE || audience->is_relayed)
+        mote_presence_note(change > 0 ? &presence->joined : &presence->left, viewer->number, settings->role,
+                           settings->mode);
+    else
+        mote_message_release(mote_presence_take_event(presence, 0));
+    mote_request_task(audience->wakeup);
 }
 
-uint32_t mote_live_viewer_count(const mote_live *live) {
-    return live->viewer_count + live->elsewhere.viewers;
+mote_viewer *mote_audience_add(mote_audience *audience, const mote_viewer_terms *settings) {
+    bool is_seed = settings->mode == MOTE_MODE_SEED;
+    mote_stream *stream = &audience->streams[is_seed ? MOTE_SEED_STREAM : MOTE_FIRST_TIER_STREAM + settings->tier];
+    mote_viewer *viewer = mote_stream_reserve(stream) ? malloc(sizeof *viewer) : NULL;
+    if (!viewer)
+        return NULL;
+    *viewer = (mote_viewer){.settings = *settings, .audience = audience};
+    viewer->number = ++audience->wakeup->scheduler->last_viewer;
+    mote_stream_add(stream, viewer);
+    stream->baseline_wanted |= !stream->baseline;
+    audience->pending |= settings->events & MOTE_EVENTS_PRESENCE ? MOTE_PENDING_LISTENER : 0;
+    count_viewer(audience, viewer, 1);
+    return viewer;
 }
 
-void mote_live_send_event(mote_live *live, mote_message *event) {
-    mote_relay_event(live, event, 0);
-    mote_live_send_event_here(live, event);
+void mote_viewer_leave(mote_viewer *viewer) {
+    mote_stream_remove(viewer);
+    count_viewer(viewer->audience, viewer, -1);
+    viewer->audience->last_left_at = mote_server_time();
+    free(viewer->presence);
+    free(viewer);
 }
 
-static bool send_to(mote_viewer *viewer, mote_message *event, size_t limit) {
-    mote_theater_counters *counters = &viewer->stream->live->theater->counters;
-    if (!viewer->terms.outlet->send_event(viewer->terms.socket, event, limit))
+void mote_viewer_close(mote_viewer *viewer, uint16_t code, const char *reason) {
+    viewer->settings.outlet->close(viewer->settings.socket, code, reason);
+    mote_viewer_leave(viewer);
+}
+
+void mote_audience_housekeep(mote_audience *audience, double now) {
+    MOTE_EACH_STREAM (stream, audience) {
+        MOTE_EACH_VIEWER (viewer, stream)
+            if (viewer->blocked_since && now > viewer->blocked_since + audience->wakeup->scheduler->options.stall_after)
+                mote_viewer_close(viewer, MOTE_CLOSE_TOO_SLOW, "you stopped reading the stream for too long");
+        mote_stream_housekeep(stream, now);
+    }
+}
+
+/* Refused when more than that many quarters of the unsent limit are waiting. Notifications get two and their drop
+ * counts three, so that a flood of them leaves room for the events that cannot be dropped. */
+static bool send_to(mote_viewer *viewer, mote_message *event, size_t quarters) {
+    mote_scheduler *scheduler = viewer->audience->wakeup->scheduler;
+    size_t limit = scheduler->options.unsent_limit * quarters / 4;
+    if (!viewer->settings.outlet->send_event(viewer->settings.socket, event, limit))
         return false;
-    counters->messages_sent++;
-    counters->bytes_sent += event->size;
+    scheduler->counters.messages_sent++;
+    scheduler->counters.bytes_sent += event->size;
     return true;
 }
 
-/* Half, so that a flood of notifications leaves room for the events that cannot be dropped. */
-static size_t room_for_notifications(const mote_live *live) {
-    return live->theater->options.unsent_limit / 2;
-}
-
-void mote_live_report_dropped(mote_live *live) {
-    if (!live->owes_drop_counts)
+void mote_audience_send_drop_counts(mote_audience *audience, uint64_t tick) {
+    if (!(audience->pending & MOTE_PENDING_DROP_COUNTS))
         return;
-    live->owes_drop_counts = false;
-    for (uint32_t index = 0; index < MOTE_STREAMS; index++) {
-        MOTE_EACH_VIEWER (viewer, &live->streams[index]) {
-            mote_message *event = viewer->dropped ? mote_dropped_event(viewer->dropped, live->tick) : NULL;
-            if (event &&
-                send_to(viewer, event, (room_for_notifications(live) + live->theater->options.unsent_limit) / 2))
+    audience->pending &= ~MOTE_PENDING_DROP_COUNTS;
+    MOTE_EACH_STREAM (stream, audience) {
+        MOTE_EACH_VIEWER (viewer, stream) {
+            mote_message *event = viewer->dropped ? mote_dropped_event(viewer->dropped, tick) : NULL;
+            if (event && send_to(viewer, event, 3))
                 viewer->dropped = 0;
-            live->owes_drop_counts |= viewer->dropped > 0;
+            audience->pending |= viewer->dropped ? MOTE_PENDING_DROP_COUNTS : 0;
             mote_message_release(event);
         }
     }
 }
 
-void mote_live_send_event_here(mote_live *live, mote_message *event) {
-    size_t limit = event->notifications ? room_for_notifications(live) : live->theater->options.unsent_limit;
-    for (uint32_t index = 0; index < MOTE_STREAMS; index++) {
-        MOTE_EACH_VIEWER (viewer, &live->streams[index]) {
-            if (!(viewer->terms.events & event->events) || send_to(viewer, event, limit))
+void mote_audience_send_event(mote_audience *audience, mote_message *event) {
+    MOTE_EACH_STREAM (stream, audience) {
+        MOTE_EACH_VIEWER (viewer, stream) {
+            if (!(viewer->settings.events & event->events) || send_to(viewer, event, event->notifications ? 2 : 4))
                 continue;
             if (!event->notifications ||
                 __builtin_add_overflow(viewer->dropped, event->notifications, &viewer->dropped))
                 mote_viewer_close(viewer, MOTE_CLOSE_TOO_SLOW, "you fell too far behind in reading events");
-            live->owes_drop_counts = true;
+            audience->pending |= MOTE_PENDING_DROP_COUNTS;
         }
     }
 }
 
-void mote_live_publish(mote_live *live, uint32_t kind, const char *json, size_t size) {
-    mote_message *event = mote_live_has_listeners(live, kind) ? mote_message_create(json, size) : NULL;
-    if (!event)
-        return;
-    event->events = kind;
-    mote_live_send_event(live, event);
-    mote_message_release(event);
-}
-
-bool mote_live_set_presence(mote_live *live, uint64_t number, const char *json) {
+bool mote_audience_set_presence(mote_audience *audience, uint64_t number, const char *json) {
     mote_viewer *found = NULL;
-    for (uint32_t index = 0; index < MOTE_STREAMS; index++)
-        MOTE_EACH_VIEWER (viewer, &live->streams[index])
+    MOTE_EACH_STREAM (stream, audience)
+        MOTE_EACH_VIEWER (viewer, stream)
             found = viewer->number == number ? viewer : found;
     uint32_t shown = 0;
     for (uint32_t index = 0; found && !found->presence && index < MOTE_STREAMS; index++)
-        MOTE_EACH_VIEWER (viewer, &live->streams[index])
-            shown += viewer->presence && strcmp(viewer->terms.role, found->terms.role) == 0;
+        MOTE_EACH_VIEWER (viewer, &audience->streams[index])
+            shown += viewer->presence && strcmp(viewer->settings.role, found->settings.role) == 0;
     char *copy = found && shown < MOST_SHOWN ? strdup(json) : NULL;
     if (!copy)
         return false;
     free(found->presence);
     found->presence = copy;
-    found->presence_changed = live->presence_changed = true;
+    found->presence_changed = true;
+    audience->pending |= MOTE_PENDING_PRESENCE;
     return true;
 }
 
-static void gather_states(mote_live *live) {
-    for (uint32_t index = 0; index < MOTE_STREAMS; index++) {
-        MOTE_EACH_VIEWER (viewer, &live->streams[index]) {
-            if (viewer->presence && (viewer->presence_changed || live->newcomer_listens))
-                mote_presence_note_state(&live->presence, viewer->number, viewer->terms.role, viewer->presence);
+mote_message *mote_audience_take_presence(mote_audience *audience) {
+    uint32_t pending = audience->pending & ~MOTE_PENDING_DROP_COUNTS;
+    bool tells_all = pending & (MOTE_PENDING_LISTENER | MOTE_PENDING_REMOTE_LISTENER);
+    audience->pending &= ~pending;
+    for (uint32_t index = 0; pending && index < MOTE_STREAMS; index++) {
+        MOTE_EACH_VIEWER (viewer, &audience->streams[index]) {
+            if (viewer->presence && (viewer->presence_changed || tells_all))
+                mote_presence_note_state(&audience->presence, viewer->number, viewer->settings.role, viewer->presence);
             viewer->presence_changed = false;
         }
     }
-    live->presence_changed = live->newcomer_listens = false;
-}
-
-void mote_live_send_presence(mote_live *live) {
-    bool greets = live->newcomer_listens;
-    live->newcomer_listens |= live->newcomer_elsewhere;
-    live->newcomer_elsewhere = false;
-    if (live->presence_changed || live->newcomer_listens)
-        gather_states(live);
-    mote_message *event = mote_presence_take_event(&live->presence, mote_live_viewer_count(live));
-    if (!event)
-        return;
-    event->greets = greets;
-    mote_live_send_event(live, event);
-    mote_message_release(event);
-}
-
-void mote_live_close_viewers(mote_live *live, uint64_t grant, const char *reason) {
-    for (uint32_t index = 0; index < MOTE_STREAMS; index++)
-        MOTE_EACH_VIEWER (viewer, &live->streams[index])
-            if (viewer->terms.grant == grant)
-                mote_viewer_close(viewer, MOTE_CLOSE_REVOKED, reason);
+    mote_message *event = mote_presence_take_event(&audience->presence, mote_audience_size(audience));
+    if (event)
+        event->has_new_listener = pending & MOTE_PENDING_LISTENER;
+    return event;
 }

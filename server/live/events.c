@@ -20,27 +20,27 @@ __attribute__((format(printf, 2, 3))) static void print(mote_buffer *out, const 
         mote_put_bytes(out, text, (size_t)size);
 }
 
-static mote_message *finish_event(mote_buffer *text, uint32_t audience) {
+static mote_message *finish_event(mote_buffer *text, uint32_t kinds) {
     mote_message *event = text->failed ? NULL : mote_message_create(text->data, text->size);
     if (event)
-        event->events = audience;
+        event->events = kinds;
     mote_buffer_free(text);
     return event;
 }
 
-void mote_tell_notices(mote_message_list *events, const mote_world *world, uint32_t wanted) {
+void mote_add_notice_events(mote_message_list *events, const mote_world *world, uint32_t wanted) {
     uint32_t count;
     const mote_notice *notices = mote_world_notices(world, &count);
     for (uint32_t i = 0; i < count; i++) {
         const mote_notice *notice = &notices[i];
         bool finished = notice->kind == MOTE_EFFECT_FINISHED;
-        uint32_t audience = MOTE_EVENTS_NOTIFICATIONS | (finished ? MOTE_EVENTS_EDITS : 0);
-        if (!(wanted & audience))
+        uint32_t kinds = MOTE_EVENTS_NOTIFICATIONS | (finished ? MOTE_EVENTS_EDITS : 0);
+        if (!(wanted & kinds))
             continue;
         mote_buffer text = {0};
         char json[MOTE_NOTICE_SIZE];
         mote_put_bytes(&text, json, mote_print_notice(notice, mote_world_tick(world), json));
-        mote_message *event = finish_event(&text, audience);
+        mote_message *event = finish_event(&text, kinds);
         if (event && !finished)
             event->notifications = notice->kind == MOTE_RULE_NOTIFIED ? 1 : notice->count;
         mote_message_list_add(events, event);

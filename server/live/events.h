@@ -1,12 +1,12 @@
 /* The JSON events that a running scene sends by itself. */
-#ifndef MOTE_EVENTS_H
-#define MOTE_EVENTS_H
+#ifndef MOTE_LIVE_EVENTS_H
+#define MOTE_LIVE_EVENTS_H
 
-#include "server/live/live.h"
+#include "server/live/instance.h"
 #include "server/live/message.h"
 
-/* Adds an event for each notice of the world's last step that someone who asked for `wanted` is told of. */
-void mote_tell_notices(mote_message_list *events, const mote_world *world, uint32_t wanted);
+/* Adds an event for each notice of the world's last step that is of a kind in `wanted`. */
+void mote_add_notice_events(mote_message_list *events, const mote_world *world, uint32_t wanted);
 /* NULL when out of memory. */
 mote_message *mote_dropped_event(uint32_t count, uint64_t tick);
 

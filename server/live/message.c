@@ -39,6 +39,12 @@ void mote_message_list_clear(mote_message_list *list) {
     *list = (mote_message_list){0};
 }
 
+void mote_stream_output_clear(mote_stream_output *output) {
+    mote_message_list_clear(&output->messages);
+    mote_buffer_free(&output->hello);
+    mote_buffer_free(&output->state);
+}
+
 static pthread_key_t compressor_key;
 
 static void free_compressor(void *compressor) {

@@ -1,28 +1,34 @@
-/* A scene whose viewers are on other nodes too. Each such node tells the one that simulates what its viewers need, and
- * gets every turn's messages once, which it delivers as though the turn were its own. */
-#include "server/live/parts.h"
+/* A scene with viewers at several nodes of a cluster. One node, the upstream, simulates it. At every other node its
+ * instance is RELAYING: it has streams and viewers of its own, but no runner. They exchange three kinds of packet.
+ *
+ * SUBSCRIPTION goes upstream whenever the viewers change, and at each housekeeping. It says how many there are and
+ * which streams and events they need. A new request number for a stream asks for a baseline. OUTPUT goes downstream
+ * with the messages and baselines of a task, once for each node, which delivers them as if the task were its own. These
+ * are numbered, and a node that sees a gap resets its streams and asks for baselines again. EVENT goes either way, and
+ * the upstream passes it on to the rest. */
+#include "server/live/instance_state.h"
 
-#include <math.h>
 #include <stdlib.h>
 
-#define SILENT_SECONDS 2.0
+#define SUBSCRIPTION_SECONDS 2.0
 
-typedef enum { WISHES, TURN, EVENT } note_kind;
+typedef enum { SUBSCRIPTION, OUTPUT, EVENT } packet_kind;
+enum { CONFIRMS_EVERY_TICK = 1 << 0, URGENT = 1 << 1 };
 
-static void send_note(mote_live *live, uint64_t node, mote_buffer *note) {
-    mote_theater *theater = live->theater;
-    if (theater->relay)
-        theater->relay(theater->relay_context, live->hooks.owner, node, note);
-    mote_buffer_free(note);
+static void send_packet(mote_live *instance, uint64_t node, mote_buffer *packet) {
+    mote_scheduler *scheduler = instance->scheduler;
+    if (scheduler->send_packet)
+        scheduler->send_packet(scheduler->packet_context, instance->hooks.owner, node, packet);
+    mote_buffer_free(packet);
 }
 
-static void put_messages(mote_buffer *note, const mote_message *first) {
-    uint32_t start = note->size;
+static void put_messages(mote_buffer *packet, const mote_message *first) {
+    uint32_t start = packet->size;
     for (const mote_message *message = first; message; message = message->next) {
-        mote_put_u8(note, message->supersedable);
-        mote_put_block(note, message->payload, message->size);
+        mote_put_u8(packet, message->supersedable);
+        mote_put_block(packet, message->payload, message->size);
     }
-    mote_close_block(note, start);
+    mote_close_block(packet, start);
 }
 
 static void get_messages(mote_reader in, mote_message_list *list) {
@@ -37,233 +43,232 @@ static void get_messages(mote_reader in, mote_message_list *list) {
     list->failed |= in.failed;
 }
 
-/* The simulating node's side. */
+/* The upstream's side. */
 
-static void total_followers(mote_live *live) {
-    mote_elsewhere total = {0};
-    for (const mote_follower *follower = live->followers; follower; follower = follower->next) {
-        total.viewers += follower->viewers;
-        total.events |= follower->events;
-        total.crowded |= follower->crowded;
+static void total_downstream(mote_live *instance) {
+    mote_remote_audience total = {0}, *before = &instance->audience.remote;
+    for (const mote_downstream *downstream = instance->downstream; downstream; downstream = downstream->next) {
+        total.viewers += downstream->audience.viewers;
+        total.events |= downstream->audience.events;
+        total.is_large |= downstream->audience.is_large;
     }
-    live->turn_wanted |= total.viewers != live->elsewhere.viewers || total.events != live->elsewhere.events;
-    live->elsewhere = total;
+    instance->wakeup.input_changed |= total.viewers != before->viewers || total.events != before->events;
+    *before = total;
 }
 
-static void send_turn(mote_live *live, mote_follower *follower, const mote_turn_results *made) {
-    mote_buffer note = {0};
-    mote_put_u8(&note, TURN);
-    mote_put_varint(&note, ++follower->sequence);
-    mote_put_varint(&note, live->tick);
-    mote_put_f32(&note, live->speed);
-    mote_put_varint(&note, mote_live_viewer_count(live) - follower->viewers);
-    mote_put_varint(&note, mote_live_wanted_events(live));
-    mote_put_u8(&note, (uint8_t)(mote_live_confirms_every_tick(live) | (made && made->urgent) << 1));
-    uint32_t bare_size = note.size;
-    for (uint32_t index = 0; made && index < MOTE_STREAMS; index++) {
-        bool starts = follower->making[index] != follower->made[index] && made->greeting[index].size;
-        if (!follower->wants[index] || (!starts && !made->stream[index].first))
+/* With no `output` it sends only the scene's figures, as the answer to a subscription. */
+static void send_output(mote_live *instance, mote_downstream *downstream, const mote_task_output *output) {
+    mote_buffer packet = {0};
+    mote_put_u8(&packet, OUTPUT);
+    mote_put_varint(&packet, ++downstream->sequence);
+    mote_put_varint(&packet, instance->tick);
+    mote_put_f32(&packet, instance->speed);
+    mote_put_varint(&packet, mote_audience_size(&instance->audience) - downstream->audience.viewers);
+    mote_put_varint(&packet, mote_audience_events(&instance->audience));
+    mote_put_u8(&packet, (mote_instance_confirms_every_tick(instance) ? CONFIRMS_EVERY_TICK : 0) |
+                             (output && output->urgent ? URGENT : 0));
+    uint32_t header_size = packet.size;
+    for (uint32_t index = 0; output && index < MOTE_STREAMS; index++) {
+        const mote_stream_output *stream = &output->streams[index];
+        bool has_baseline = downstream->answering[index] != downstream->answered[index] && stream->hello.size;
+        if (!downstream->requested[index] || (!has_baseline && !stream->messages.first))
             continue;
-        mote_put_u8(&note, (uint8_t)index);
-        put_messages(&note, made->stream[index].first);
-        mote_put_varint(&note, starts ? follower->making[index] : 0);
-        mote_put_block(&note, made->greeting[index].data, starts ? made->greeting[index].size : 0);
-        mote_put_block(&note, made->state[index].data, starts ? made->state[index].size : 0);
-        follower->made[index] = starts ? follower->making[index] : follower->made[index];
+        mote_put_u8(&packet, (uint8_t)index);
+        put_messages(&packet, stream->messages.first);
+        mote_put_varint(&packet, has_baseline ? downstream->answering[index] : 0);
+        mote_put_block(&packet, stream->hello.data, has_baseline ? stream->hello.size : 0);
+        mote_put_block(&packet, stream->state.data, has_baseline ? stream->state.size : 0);
+        if (has_baseline)
+            downstream->answered[index] = downstream->answering[index];
     }
-    if (made && note.size == bare_size && !note.failed) {
-        follower->sequence--;
-        mote_buffer_free(&note);
+    if (output && packet.size == header_size && !packet.failed) {
+        downstream->sequence--;
+        mote_buffer_free(&packet);
     } else {
-        send_note(live, follower->node, &note);
+        send_packet(instance, downstream->node, &packet);
     }
 }
 
-void mote_relay_add_wishes(mote_live *live, mote_turn_wishes *wanted) {
-    for (mote_follower *follower = live->followers; follower; follower = follower->next) {
+void mote_relay_add_input(mote_live *instance, mote_task_input *input) {
+    for (mote_downstream *downstream = instance->downstream; downstream; downstream = downstream->next) {
         for (uint32_t index = 0; index < MOTE_STREAMS; index++) {
-            follower->making[index] = follower->wants[index] ? follower->wants[index] : follower->made[index];
-            wanted->stream[index] |= follower->wants[index] != 0;
-            wanted->fresh_start[index] |= follower->making[index] != follower->made[index];
+            uint64_t requested = downstream->requested[index];
+            downstream->answering[index] = requested ? requested : downstream->answered[index];
+            input->stream[index] |= requested != 0;
+            input->baseline[index] |= downstream->answering[index] != downstream->answered[index];
         }
     }
 }
 
-void mote_relay_pass_on(mote_live *live, const mote_turn_results *made) {
-    for (mote_follower *follower = live->followers; follower; follower = follower->next)
-        send_turn(live, follower, made);
+void mote_relay_send_output(mote_live *instance, const mote_task_output *output) {
+    for (mote_downstream *downstream = instance->downstream; downstream; downstream = downstream->next)
+        send_output(instance, downstream, output);
 }
 
-void mote_relay_drop_followers(mote_live *live, double heard_before) {
-    for (mote_follower **place = &live->followers, *follower; (follower = *place);) {
-        if (follower->viewers && follower->heard_at >= heard_before) {
-            place = &follower->next;
+void mote_relay_drop_downstream(mote_live *instance, double heard_before) {
+    for (mote_downstream **place = &instance->downstream, *downstream; (downstream = *place);) {
+        if (downstream->audience.viewers && downstream->heard_at >= heard_before) {
+            place = &downstream->next;
         } else {
-            *place = follower->next;
-            free(follower);
+            *place = downstream->next;
+            free(downstream);
         }
     }
-    total_followers(live);
+    total_downstream(instance);
 }
 
-static void hear_wishes(mote_live *live, uint64_t from, mote_reader *note) {
-    mote_follower *follower = live->followers;
-    while (follower && follower->node != from)
-        follower = follower->next;
-    if (!follower) {
-        if (!(follower = malloc(sizeof *follower)))
+static void receive_subscription(mote_live *instance, uint64_t from, mote_reader *packet) {
+    mote_downstream *downstream = instance->downstream;
+    while (downstream && downstream->node != from)
+        downstream = downstream->next;
+    if (!downstream) {
+        if (!(downstream = malloc(sizeof *downstream)))
             return;
-        /* A number that leads on from nothing that the node has had, so that it starts afresh. */
-        live->theater->last_sequence += (uint64_t)1 << 32;
-        *follower = (mote_follower){.node = from, .sequence = live->theater->last_sequence, .next = live->followers};
-        live->followers = follower;
+        /* Each subscriber counts from a new multiple of 2^32, so one that was dropped and is back sees a gap. */
+        uint64_t sequence = instance->scheduler->last_sequence += (uint64_t)1 << 32;
+        *downstream = (mote_downstream){.node = from, .sequence = sequence, .next = instance->downstream};
+        instance->downstream = downstream;
     }
-    follower->heard_at = mote_now();
-    follower->viewers = (uint32_t)mote_get_varint(note);
-    follower->events = (uint32_t)mote_get_varint(note);
-    follower->crowded = mote_get_u8(note);
+    downstream->heard_at = mote_server_time();
+    downstream->audience.viewers = (uint32_t)mote_get_varint(packet);
+    downstream->audience.events = (uint32_t)mote_get_varint(packet);
+    downstream->audience.is_large = mote_get_u8(packet);
     for (uint32_t index = 0; index < MOTE_STREAMS; index++) {
-        follower->wants[index] = mote_get_varint(note);
-        live->turn_wanted |= follower->wants[index] && follower->wants[index] != follower->made[index];
+        uint64_t requested = downstream->requested[index] = mote_get_varint(packet);
+        instance->wakeup.input_changed |= requested && requested != downstream->answered[index];
     }
-    total_followers(live);
-    send_turn(live, follower, NULL);
-    mote_relay_drop_followers(live, 0);
-    mote_live_touch(live);
-    mote_live_schedule(live);
+    total_downstream(instance);
+    send_output(instance, downstream, NULL);
+    mote_relay_drop_downstream(instance, 0);
 }
 
-/* The relaying node's side. */
+/* The downstream's side. */
 
-void mote_relay_send_wishes(mote_live *live) {
-    mote_upstream *upstream = &live->upstream;
-    mote_buffer note = {0};
-    live->turn_wanted = false;
-    upstream->sequence = live->viewer_count ? upstream->sequence : 0;
-    mote_put_u8(&note, WISHES);
-    mote_put_varint(&note, live->viewer_count);
-    mote_put_varint(&note, mote_live_own_events(live));
-    mote_put_u8(&note, mote_live_is_crowded(live));
+void mote_relay_subscribe(mote_live *instance) {
+    mote_upstream *upstream = &instance->upstream;
+    mote_audience *audience = &instance->audience;
+    mote_buffer packet = {0};
+    instance->wakeup.input_changed = false;
+    upstream->sequence = audience->viewer_count ? upstream->sequence : 0;
+    mote_put_u8(&packet, SUBSCRIPTION);
+    mote_put_varint(&packet, audience->viewer_count);
+    mote_put_varint(&packet, mote_audience_local_events(audience));
+    mote_put_u8(&packet, mote_instance_has_large_audience(instance));
     for (uint32_t index = 0; index < MOTE_STREAMS; index++) {
-        mote_stream *stream = &live->streams[index];
+        mote_stream *stream = &audience->streams[index];
+        uint64_t *requested = &upstream->requested[index];
         if (!stream->viewer_count) {
             mote_stream_reset(stream);
-            upstream->start[index] = upstream->got[index] = 0;
-        } else if (!upstream->start[index] ||
-                   (stream->start_wanted && upstream->start[index] == upstream->got[index])) {
-            upstream->start[index] = ++live->theater->last_start;
+            *requested = upstream->answered[index] = 0;
+        } else if (!*requested || (stream->baseline_wanted && *requested == upstream->answered[index])) {
+            *requested = ++instance->scheduler->last_baseline_request;
         }
-        mote_put_varint(&note, upstream->start[index]);
+        mote_put_varint(&packet, *requested);
     }
-    send_note(live, upstream->node, &note);
+    send_packet(instance, upstream->node, &packet);
 }
 
-static void lose_thread(mote_live *live) {
-    for (uint32_t index = 0; index < MOTE_STREAMS; index++) {
-        mote_stream_reset(&live->streams[index]);
-        live->upstream.start[index] = 0;
-    }
-    live->turn_wanted = true;
-}
-
-static bool deliver_stream(mote_live *live, mote_reader *note, bool urgent) {
-    mote_turn_results made = {.urgent = urgent};
-    uint8_t index = mote_get_u8(note);
+static bool receive_stream(mote_live *instance, mote_reader *packet, bool urgent) {
+    mote_stream_output output = {0};
+    uint8_t index = mote_get_u8(packet);
     if (index >= MOTE_STREAMS)
         return false;
-    get_messages(mote_get_block(note), &made.stream[index]);
-    uint64_t start = mote_get_varint(note);
-    mote_reader greeting = mote_get_block(note), state = mote_get_block(note);
-    /* A start from before the stream was last dropped may not lead on to what comes next. */
-    if (start && start == live->upstream.start[index]) {
-        live->upstream.got[index] = start;
-        mote_put_bytes(&made.greeting[index], greeting.at, mote_remaining(&greeting));
-        mote_put_bytes(&made.state[index], state.at, mote_remaining(&state));
+    get_messages(mote_get_block(packet), &output.messages);
+    uint64_t request = mote_get_varint(packet);
+    mote_reader hello = mote_get_block(packet), state = mote_get_block(packet);
+    /* The answer to an older request is from before the stream was reset, so messages after it may have been missed. */
+    if (request && request == instance->upstream.requested[index]) {
+        instance->upstream.answered[index] = request;
+        mote_put_bytes(&output.hello, hello.at, mote_remaining(&hello));
+        mote_put_bytes(&output.state, state.at, mote_remaining(&state));
     }
-    bool whole =
-        !note->failed && !made.stream[index].failed && !made.greeting[index].failed && !made.state[index].failed;
+    bool whole = !packet->failed && !output.messages.failed && !output.hello.failed && !output.state.failed;
     if (whole)
-        mote_stream_deliver(&live->streams[index], &made, index);
-    mote_turn_results_clear(&made);
+        mote_stream_deliver(&instance->audience.streams[index], &output,
+                            mote_instance_viewer_groups(instance, index, urgent));
+    mote_stream_output_clear(&output);
     return whole;
 }
 
-static void hear_turn(mote_live *live, mote_reader *note) {
-    uint64_t sequence = mote_get_varint(note);
-    /* A node that has heard nothing yet may have missed its fresh start too, unless this is the first note. */
-    bool follows_on = live->upstream.sequence ? sequence == live->upstream.sequence + 1 : (uint32_t)sequence == 1;
-    live->upstream.sequence = sequence;
-    live->tick = mote_get_varint(note);
-    live->speed = mote_get_f32(note);
-    live->elsewhere.viewers = (uint32_t)mote_get_varint(note);
-    live->elsewhere.events = (uint32_t)mote_get_varint(note);
-    uint8_t flags = mote_get_u8(note);
-    live->elsewhere.crowded = flags & 1;
-    while (follows_on && mote_remaining(note))
-        follows_on = deliver_stream(live, note, flags & 2);
-    if (!follows_on && live->viewer_count)
-        lose_thread(live);
-    mote_live_schedule(live);
+static void receive_output(mote_live *instance, mote_reader *packet) {
+    mote_upstream *upstream = &instance->upstream;
+    mote_audience *audience = &instance->audience;
+    uint64_t sequence = mote_get_varint(packet);
+    /* The first packet to arrive must be the first that was sent, or a baseline may have been lost. */
+    bool has_no_gap = upstream->sequence ? sequence == upstream->sequence + 1 : (uint32_t)sequence == 1;
+    upstream->sequence = sequence;
+    instance->tick = mote_get_varint(packet);
+    instance->speed = mote_get_f32(packet);
+    audience->remote.viewers = (uint32_t)mote_get_varint(packet);
+    audience->remote.events = (uint32_t)mote_get_varint(packet);
+    uint8_t flags = mote_get_u8(packet);
+    audience->remote.is_large = flags & CONFIRMS_EVERY_TICK;
+    while (has_no_gap && mote_remaining(packet))
+        has_no_gap = receive_stream(instance, packet, flags & URGENT);
+    if (has_no_gap || !audience->viewer_count)
+        return;
+    MOTE_EACH_STREAM (stream, audience)
+        mote_stream_reset(stream);
+    mote_zero(upstream->requested, sizeof upstream->requested);
+    instance->wakeup.input_changed = true;
 }
 
 /* Both sides. */
 
-static void send_event(mote_live *live, uint64_t node, const mote_message *event) {
-    mote_buffer note = {0};
-    mote_put_u8(&note, EVENT);
-    mote_put_varint(&note, event->events);
-    mote_put_u8(&note, event->greets);
-    mote_put_varint(&note, event->notifications);
-    mote_put_bytes(&note, event->payload, event->size);
-    send_note(live, node, &note);
+static void send_event(mote_live *instance, uint64_t node, const mote_message *event) {
+    mote_buffer packet = {0};
+    mote_put_u8(&packet, EVENT);
+    mote_put_varint(&packet, event->events);
+    mote_put_u8(&packet, event->has_new_listener);
+    mote_put_varint(&packet, event->notifications);
+    mote_put_bytes(&packet, event->payload, event->size);
+    send_packet(instance, node, &packet);
 }
 
-void mote_relay_event(mote_live *live, const mote_message *event, uint64_t from) {
-    if (live->upstream.node && !from)
-        send_event(live, live->upstream.node, event);
-    for (const mote_follower *follower = live->followers; follower; follower = follower->next)
-        if ((follower->events & event->events) && follower->node != from)
-            send_event(live, follower->node, event);
+void mote_relay_broadcast(mote_live *instance, mote_message *event, uint64_t from) {
+    if (instance->upstream.node && !from)
+        send_event(instance, instance->upstream.node, event);
+    for (const mote_downstream *downstream = instance->downstream; downstream; downstream = downstream->next)
+        if ((downstream->audience.events & event->events) && downstream->node != from)
+            send_event(instance, downstream->node, event);
+    mote_audience_send_event(&instance->audience, event);
 }
 
-static void hear_event(mote_live *live, uint64_t from, mote_reader *note) {
-    uint32_t events = (uint32_t)mote_get_varint(note);
-    bool greets = mote_get_u8(note);
-    uint32_t notifications = (uint32_t)mote_get_varint(note);
-    mote_message *event = mote_message_create(note->at, mote_remaining(note));
+static void receive_event(mote_live *instance, uint64_t from, mote_reader *packet) {
+    uint32_t events = (uint32_t)mote_get_varint(packet);
+    bool has_new_listener = mote_get_u8(packet);
+    uint32_t notifications = (uint32_t)mote_get_varint(packet);
+    mote_message *event = mote_message_create(packet->at, mote_remaining(packet));
     if (!event)
         return;
     event->events = events;
     event->notifications = notifications;
-    live->newcomer_elsewhere |= event->greets = greets;
-    mote_live_send_event_here(live, event);
-    mote_relay_event(live, event, from);
+    event->has_new_listener = has_new_listener;
+    instance->audience.pending |= has_new_listener ? MOTE_PENDING_REMOTE_LISTENER : 0;
+    mote_relay_broadcast(instance, event, from);
     mote_message_release(event);
 }
 
-void mote_relay_do_chores(mote_live *live, double now) {
-    if (!live->upstream.node)
-        mote_relay_drop_followers(live, now - SILENT_SECONDS);
-    else if (live->viewer_count)
-        mote_relay_send_wishes(live);
+void mote_relay_housekeep(mote_live *instance, double now) {
+    if (!instance->upstream.node)
+        mote_relay_drop_downstream(instance, now - SUBSCRIPTION_SECONDS);
+    else if (instance->audience.viewer_count)
+        mote_relay_subscribe(instance);
 }
 
-void mote_live_hear(mote_live *live, uint64_t from, double clock_ahead, mote_reader note) {
-    uint8_t kind = mote_get_u8(&note);
-    if (live->upstream.node && live->upstream.node != from)
-        return;
+bool mote_relay_receive(mote_live *instance, uint64_t from, double clock_ahead, mote_reader packet) {
+    uint8_t kind = mote_get_u8(&packet);
+    if (instance->upstream.node && instance->upstream.node != from)
+        return false;
     if (kind == EVENT) {
-        hear_event(live, from, &note);
-    } else if (kind == WISHES && !live->upstream.node) {
-        hear_wishes(live, from, &note);
-    } else if (kind == TURN && live->upstream.node) {
-        live->upstream.clock_ahead = clock_ahead;
-        hear_turn(live, &note);
+        receive_event(instance, from, &packet);
+    } else if (kind == OUTPUT && instance->upstream.node) {
+        MOTE_EACH_STREAM (stream, &instance->audience)
+            stream->clock_ahead = clock_ahead;
+        receive_output(instance, &packet);
+    } else if (kind == SUBSCRIPTION && !instance->upstream.node) {
+        receive_subscription(instance, from, &packet);
+        return true;
     }
-}
-
-void mote_live_take_from(mote_live *live, uint64_t node) {
-    mote_relay_drop_followers(live, INFINITY);
-    live->upstream = (mote_upstream){.node = node};
-    mote_live_start_over(live);
+    return false;
 }

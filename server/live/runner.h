@@ -1,25 +1,24 @@
-/* One epoch of a scene, off the loop: its world, history, snapshot encoder and clock. It works in turns. During a turn
- * a pool thread owns the runner; between turns the loop thread reads `made` and writes `wanted` and `commands`. */
-#ifndef MOTE_RUNNER_H
-#define MOTE_RUNNER_H
+/* A runner is one epoch of a scene, off the loop: its world, history, snapshot encoders and clock. It works in tasks.
+ * During a task a pool thread owns it; between tasks the loop thread reads `output` and writes `input` and `commands`.
+ * It never calls its instance. */
+#ifndef MOTE_LIVE_RUNNER_H
+#define MOTE_LIVE_RUNNER_H
 
 #include "protocol/wire/history.h"
 #include "protocol/wire/reel.h"
 #include "protocol/wire/snapshot.h"
-#include "server/live/live.h"
+#include "server/live/deferral.h"
+#include "server/live/instance.h"
 #include "server/live/message.h"
-#include "server/live/pace.h"
-#include "server/live/pool.h"
-#include "server/live/stride.h"
+#include "server/live/pacer.h"
+#include "server/live/thread_pool.h"
 
-/* A scene's streams: the seed stream, then one of snapshots for each tier. */
-enum { MOTE_SEED_STREAM, MOTE_FIRST_TIER_STREAM, MOTE_STREAMS = MOTE_FIRST_TIER_STREAM + MOTE_TIERS };
 /* Changes in who is watching are told at most this often, in seconds. */
 #define MOTE_PRESENCE_INTERVAL 0.25
 
 typedef struct mote_inspection {
-    void (*look)(void *data, const mote_world *world);
-    void (*done)(void *data, bool looked);
+    void (*read_world)(void *data, const mote_world *world);
+    void (*done)(void *data, bool was_read);
     void *data;
     struct mote_inspection *next;
 } mote_inspection;
@@ -36,60 +35,64 @@ typedef struct mote_command {
 
 typedef struct {
     mote_command *first, *last;
+    bool failed; /* one was lost for lack of memory, so the task that gets these fails */
 } mote_commands;
 
+/* Appends a copy of `command`, with `edit` as its bytes. */
+void mote_commands_add(mote_commands *commands, const mote_command *command, const uint8_t *edit);
 /* Moves all of `from` to the end of `to`. */
 void mote_commands_append(mote_commands *to, mote_commands *from);
 void mote_commands_clear(mote_commands *commands);
 
 typedef struct {
-    bool stream[MOTE_STREAMS], fresh_start[MOTE_STREAMS];
-    bool confirm_every_tick; /* a crowd takes its confirmations in shifts */
-    uint32_t slowdown;       /* otherwise they are this many times further apart than usual */
+    bool stream[MOTE_STREAMS], baseline[MOTE_STREAMS]; /* which have viewers, and which need a baseline */
+    bool confirm_every_tick;                           /* see confirmations.c */
+    uint32_t slowdown;                                 /* otherwise they are this many times further apart than usual */
     uint32_t viewers, events;
-    uint32_t put_off;  /* ticks whose time came before any of the commands did */
-    double due;        /* their deadline */
-    bool only_put_off; /* commands are on their way for the next tick, so it is left for them */
-    bool packs;        /* the scene is about to sleep */
-} mote_turn_wishes;
+    uint32_t deferred_ticks; /* ticks whose time came before any of the commands did */
+    double due;              /* their deadline */
+    bool only_deferred;      /* commands are on their way for the next tick, so it is left for them */
+    bool compress_world;     /* the scene is about to sleep */
+} mote_task_input;
 
 typedef struct {
     bool failed; /* the epoch is over */
-    bool cut;    /* a recording went on to its next take, so every viewer starts afresh */
-    mote_message_list stream[MOTE_STREAMS], events;
+    bool cut;    /* a recording went on to its next take, so every viewer needs a baseline */
+    mote_stream_output streams[MOTE_STREAMS];
+    mote_message_list events;
     bool urgent; /* the seed messages hold more than confirmations and hashes */
-    /* A fresh start that leads on to the messages after this turn's: HELLO, CLOCK, VIEWERS; then SEEK or KEY. */
-    mote_buffer greeting[MOTE_STREAMS], state[MOTE_STREAMS];
+
     uint32_t ticks, late_ticks, inspections, particles;
     mote_lateness lateness;
     uint64_t tick;
     double seconds; /* spent working */
-    double next_turn;
-    mote_stride stride; /* that ends at `next_turn`, if it puts anything off */
+    double next_task_at;
+    mote_deferral deferral; /* that ends at `next_task_at`, if it defers any */
     float pace;
-    mote_buffer dormant; /* the packed world, if that was wanted */
-    double tick_time;    /* when its tick was due */
-} mote_turn_results;
+    mote_buffer compressed_world; /* if the input asked for it */
+    double tick_time;             /* when its tick was due */
+} mote_task_output;
 
 typedef struct {
     mote_snapshot_encoder *encoder; /* while the tier has viewers */
     uint64_t tick;                  /* of its last snapshot */
-    bool owed;
+    bool is_stale;                  /* the world has changed since */
 } mote_tier_encoder;
 
 typedef struct {
-    mote_turn_wishes wanted;
+    mote_task_input input;
     mote_commands commands;
-    mote_turn_results made;
+    mote_task_output output;
 
-    /* Held round each look, so that once `abandoned` is set no inspection is touched again. */
-    uv_mutex_t look_lock;
+    /* Held round each inspection, so that once `abandoned` is set no inspection is touched again. */
+    uv_mutex_t inspection_lock;
     bool abandoned;
 
-    mote_pool *pool;
-    /* One of these two, until the first turn makes the world. */
+    mote_thread_pool *pool;
+    mote_task disposal;
+    /* One of these two, until the first task makes the world. */
     mote_scene *scene;
-    mote_buffer dormant;
+    mote_buffer compressed_world;
     mote_epoch epoch;
     uint32_t epoch_number;
     const mote_reel *reel; /* a recording to play instead of `scene`, or NULL */
@@ -100,41 +103,42 @@ typedef struct {
     mote_history *history;
     mote_tier_encoder tiers[MOTE_TIERS];
     float speed; /* as asked for; the clock's is this at the pace */
-    mote_pace pace;
+    mote_pacer pacer;
     double tick_cost; /* seconds, lately; 0 before the first tick */
     mote_clock clock;
     mote_buffer frames[MOTE_STREAMS];
     uint64_t confirmed_tick;
     uint64_t awaited_tick; /* the first that shows the latest edit, and so is confirmed at once */
-    bool clock_owed, viewers_owed;
+    bool clock_changed, viewers_changed;
     uint32_t viewers;
-    double viewers_told_at;
+    double viewers_sent_at;
 } mote_runner;
 
-/* Takes over `scene`, even when it fails for lack of memory. With NULL, the caller sets `dormant`. */
-mote_runner *mote_runner_create(mote_pool *pool, mote_scene *scene, const mote_epoch *epoch, uint32_t epoch_number,
-                                float speed);
-void mote_runner_destroy(mote_runner *runner);
-/* Obeys commands and runs the ticks that are due, for a bounded time. */
-void mote_runner_take_turn(mote_runner *runner);
-/* Safe during a turn. */
+/* Takes over `scene`, even when it fails for lack of memory. With NULL, the caller sets `compressed_world`. */
+mote_runner *mote_runner_create(mote_thread_pool *pool, mote_scene *scene, const mote_epoch *epoch,
+                                uint32_t epoch_number, float speed);
+/* Frees it on the pool, since freeing a million particles takes longer than the loop should wait. */
+void mote_runner_discard(mote_runner *runner);
+/* Applies the commands and runs the ticks that are due, for a bounded time. */
+void mote_runner_run_task(mote_runner *runner);
+/* Makes a task under way skip its inspections. Safe during one. */
 void mote_runner_abandon(mote_runner *runner);
-void mote_turn_results_clear(mote_turn_results *made);
+void mote_task_output_clear(mote_task_output *output);
 
 bool mote_runner_edit(mote_runner *runner, const uint8_t *edit, size_t size);
-/* The next turn makes another. */
+/* The next task makes another. */
 void mote_runner_drop_world(mote_runner *runner);
 
-/* replay.c: playing a recording. The last two do nothing without one. */
-bool mote_replay_begin(mote_runner *runner, const mote_world_options *options);
-bool mote_replay_note_step(mote_runner *runner);
-void mote_replay_cut_if_over(mote_runner *runner);
+/* playback.c: playing a recording. The last two do nothing without one. */
+bool mote_playback_begin(mote_runner *runner, const mote_world_options *options);
+bool mote_playback_note_step(mote_runner *runner);
+void mote_playback_cut_if_over(mote_runner *runner);
 
 /* runner_frames.c: what viewers are sent. */
-void mote_runner_tell_edit(mote_runner *runner, const uint8_t *edit, size_t size);
-void mote_runner_tell_step(mote_runner *runner);
-void mote_runner_tell_turn(mote_runner *runner, double now);
-/* How many ticks will pass before the next that has something to tell. */
-uint32_t mote_runner_silent_ticks(const mote_runner *runner);
+void mote_runner_encode_edit(mote_runner *runner, const uint8_t *edit, size_t size);
+void mote_runner_encode_step(mote_runner *runner);
+void mote_runner_encode_output(mote_runner *runner, double now);
+/* How many ticks will pass before the next that has something to send. */
+uint32_t mote_runner_ticks_without_output(const mote_runner *runner);
 
 #endif

@@ -1,61 +1,49 @@
-/* One stream's ring of messages, and the fresh start that leads into it. */
-#include "server/live/parts.h"
-#include "server/prefetch.h"
+#include "server/live/stream.h"
 
-#include <stdlib.h>
+#include "engine/base/assert.h"
+#include "server/base/prefetch.h"
 
-/* A fresh start is offered to joiners for a second, and longer the more it cost to make. */
-#define OFFER_SECONDS 1.0
-#define OFFER_BYTES_A_SECOND 16e6
-/* Up to this many seed viewers of a scene are all written to at once. */
-#define CROWD 100
-/* Each further thousand viewers on the server slow confirmations, from 20 a second down to 4. */
-#define VIEWERS_A_SLOWDOWN 1000
-#define MOST_SLOWDOWNS 5
-/* A walk over a crowd misses the cache at every viewer, so a ring this small waits for the chores to trim it. */
+/* A walk over many viewers misses the cache at each, so a ring this small waits for housekeeping to trim it. */
 #define UNTRIMMED_BYTES 4096
-#define WARMED_AT_ONCE 32
+#define PREFETCHED_AT_ONCE 32
 
-bool mote_live_is_crowded(const mote_live *live) {
-    return live->viewer_count > CROWD || (live->viewer_count && live->theater->counters.viewers >= VIEWERS_A_SLOWDOWN);
+bool mote_stream_reserve(mote_stream *stream) {
+    return mote_reserve(&stream->viewers, &stream->viewer_capacity, stream->viewer_count + 1, sizeof(mote_viewer *));
 }
 
-bool mote_live_confirms_every_tick(const mote_live *live) {
-    /* Each node slows its own viewers' confirmations, so a scene that spans nodes leaves that to their shifts. */
-    bool spans_nodes = live->followers || live->upstream.node;
-    return live->speed >= 1 &&
-           (live->elsewhere.crowded || (spans_nodes ? mote_live_is_crowded(live) : live->viewer_count > CROWD));
+void mote_stream_add(mote_stream *stream, mote_viewer *viewer) {
+    MOTE_ASSERT(stream->viewer_count < stream->viewer_capacity && !viewer->cursor);
+    viewer->stream = stream;
+    viewer->index = stream->viewer_count++;
+    stream->viewers[viewer->index] = viewer;
 }
 
-static uint32_t slowdowns(const mote_theater *theater) {
-    uint64_t count = 1 + theater->counters.viewers / VIEWERS_A_SLOWDOWN;
-    return (uint32_t)(count < MOST_SLOWDOWNS ? count : MOST_SLOWDOWNS);
-}
-
-uint32_t mote_live_slowdown(const mote_live *live) {
-    return live->speed >= 1 && !live->followers ? slowdowns(live->theater) : 1;
-}
-
-uint32_t mote_stream_shifts(const mote_stream *stream) {
-    const mote_live *live = stream->live;
-    if (stream != &live->streams[MOTE_SEED_STREAM] || !mote_live_confirms_every_tick(live))
-        return 1;
-    return MOTE_SNAPSHOT_TICKS * slowdowns(live->theater);
-}
-
-void mote_fresh_start_release(mote_fresh_start *start) {
-    if (--start->holders)
+static void move_viewer(mote_stream *stream, uint32_t from, uint32_t to) {
+    if (from == to)
         return;
-    mote_message_list_clear(&start->messages);
-    free(start);
+    stream->viewers[to] = stream->viewers[from];
+    stream->viewers[to]->index = to;
 }
 
-static void withdraw_start(mote_stream *stream) {
-    if (!stream->start)
-        return;
-    stream->start->stream = NULL;
-    mote_fresh_start_release(stream->start);
-    stream->start = NULL;
+/* The last viewer fills the gap. It may not have been served in this round, so a gap among those who have is first
+ * moved to the end of them. */
+void mote_stream_remove(mote_viewer *viewer) {
+    mote_stream *stream = viewer->stream;
+    uint32_t gap = viewer->index;
+    MOTE_ASSERT(stream->viewers[gap] == viewer && stream->served <= stream->viewer_count);
+    mote_viewer_drop_cursor(viewer);
+    if (gap < stream->served) {
+        move_viewer(stream, --stream->served, gap);
+        gap = stream->served;
+    }
+    move_viewer(stream, --stream->viewer_count, gap);
+}
+
+static void withdraw_baseline(mote_stream *stream) {
+    if (stream->baseline)
+        stream->baseline->became_ready = NULL;
+    mote_baseline_release(stream->baseline);
+    stream->baseline = NULL;
 }
 
 static uint64_t ring_bytes(const mote_stream *stream) {
@@ -65,10 +53,11 @@ static uint64_t ring_bytes(const mote_stream *stream) {
 static void trim(mote_stream *stream) {
     if (!stream->newest)
         return;
-    uint64_t needed = stream->start ? stream->start->cursor->end : stream->newest->end;
+    uint64_t needed = stream->baseline ? stream->baseline->cursor->end : stream->newest->end;
     MOTE_EACH_VIEWER (viewer, stream)
         if (viewer->cursor && viewer->cursor->end < needed)
             needed = viewer->cursor->end;
+    MOTE_ASSERT(needed >= stream->oldest->end);
     while (stream->oldest->end < needed) {
         mote_message *oldest = stream->oldest;
         stream->oldest = oldest->next;
@@ -78,75 +67,52 @@ static void trim(mote_stream *stream) {
 
 void mote_stream_reset(mote_stream *stream) {
     MOTE_EACH_VIEWER (viewer, stream)
-        mote_viewer_lose_place(viewer);
-    withdraw_start(stream);
+        mote_viewer_drop_cursor(viewer);
+    withdraw_baseline(stream);
     mote_message_list_clear(&(mote_message_list){.first = stream->oldest});
     stream->oldest = stream->newest = NULL;
-    stream->start_wanted = false;
+    stream->baseline_wanted = false;
 }
 
-static void pack(void *data) {
-    mote_fresh_start *start = data;
-    /* The greeting travels alone, since it is what tells a viewer to drop half-received pieces. */
-    mote_pack_frames(&start->messages, &start->greeting);
-    mote_pack_frames(&start->messages, &start->state);
-    mote_buffer_free(&start->greeting);
-    mote_buffer_free(&start->state);
+static void resume_waiting_viewers(void *stream) {
+    MOTE_EACH_VIEWER (viewer, (mote_stream *)stream)
+        if (!viewer->cursor)
+            mote_viewer_resume(viewer);
 }
 
-static void finish_packing(void *data) {
-    mote_fresh_start *start = data;
-    start->packed = true;
-    start->expires = mote_now() + OFFER_SECONDS + (double)start->size / OFFER_BYTES_A_SECOND;
-    if (start->stream)
-        MOTE_EACH_VIEWER (viewer, start->stream)
-            if (!viewer->cursor && !start->messages.failed)
-                mote_viewer_resume(viewer);
-    mote_fresh_start_release(start);
-}
-
-/* Compressing it is a task of its own, so that a join does not hold up the scene's ticks. */
-static void offer_start(mote_stream *stream, mote_buffer *greeting, mote_buffer *state) {
-    if (!stream->newest)
-        stream->oldest = stream->newest = mote_message_create(NULL, 0);
-    mote_fresh_start *start = stream->newest ? malloc(sizeof *start) : NULL;
-    if (!start)
+static void offer_baseline(mote_stream *stream, mote_stream_output *output) {
+    /* A ring begins with an empty message, for the first cursors to point at. */
+    if (!stream->newest && !(stream->oldest = stream->newest = mote_message_create(NULL, 0)))
         return;
-    *start = (mote_fresh_start){
-        .holders = 2,
-        .stream = stream,
-        .cursor = stream->newest,
-        .size = state->size,
-        .packing = {.work = pack, .done = finish_packing, .data = start, .brief = state->size <= MOTE_MAX_MESSAGE},
-        .greeting = *greeting,
-        .state = *state};
-    *greeting = *state = (mote_buffer){0};
-    withdraw_start(stream);
-    stream->start = start;
-    stream->start_wanted = false;
-    mote_pool_submit(stream->live->theater->pool, &start->packing);
+    mote_baseline *baseline =
+        mote_baseline_create(stream->wakeup->scheduler->pool, output, stream->newest, resume_waiting_viewers, stream);
+    if (!baseline)
+        return;
+    withdraw_baseline(stream);
+    stream->baseline = baseline;
+    stream->baseline_wanted = false;
 }
 
-/* Lag is judged before new messages are added, and allows for two such lots, so any size of snapshot can be sent. */
-static void drop_laggards(mote_stream *stream, size_t coming) {
-    mote_theater *theater = stream->live->theater;
-    size_t limit = 2 * coming > theater->options.unsent_limit ? 2 * coming : theater->options.unsent_limit;
+/* Lag is judged before the `coming` bytes are added, and may be twice as many, so any size of snapshot can be sent. */
+static void drop_lagging_cursors(mote_stream *stream, size_t coming) {
+    mote_scheduler *scheduler = stream->wakeup->scheduler;
+    size_t limit = 2 * coming > scheduler->options.unsent_limit ? 2 * coming : scheduler->options.unsent_limit;
     /* No viewer is further behind than the ring is long. */
     if (ring_bytes(stream) <= limit / 2)
         return;
     MOTE_EACH_VIEWER (viewer, stream) {
         if (viewer->cursor && stream->newest->end - viewer->cursor->end > limit + viewer->allowance) {
-            theater->counters.resyncs_behind++;
-            mote_viewer_lose_place(viewer);
+            scheduler->counters.resyncs_behind++;
+            mote_viewer_drop_cursor(viewer);
         }
     }
-    const mote_fresh_start *start = stream->start;
-    if (start && start->packed && stream->newest->end - start->cursor->end > (limit + start->size) / 2)
-        withdraw_start(stream);
+    const mote_baseline *baseline = stream->baseline;
+    if (baseline && baseline->is_ready && stream->newest->end - baseline->cursor->end > (limit + baseline->size) / 2)
+        withdraw_baseline(stream);
 }
 
 static void extend_ring(mote_stream *stream, mote_message_list *messages) {
-    drop_laggards(stream, messages->bytes);
+    drop_lagging_cursors(stream, messages->bytes);
     for (mote_message *message = messages->first; message; message = message->next) {
         message->end = stream->newest->end + message->size;
         stream->newest->next = message;
@@ -156,57 +122,51 @@ static void extend_ring(mote_stream *stream, mote_message_list *messages) {
 }
 
 /* A write waits for each cache miss in turn, while these loops let many viewers' misses overlap. */
-static void warm_up(mote_viewer *const *viewers, size_t count) {
+static void prefetch_viewers(mote_viewer *const *viewers, size_t count) {
     for (size_t i = 0; i < count; i++)
         mote_prefetch(viewers[i], sizeof(mote_viewer));
     for (size_t i = 0; i < count; i++)
-        __builtin_prefetch(viewers[i]->terms.socket);
+        __builtin_prefetch(viewers[i]->settings.socket);
     for (size_t i = 0; i < count; i++)
-        viewers[i]->terms.outlet->ready(viewers[i]->terms.socket);
+        viewers[i]->settings.outlet->ready(viewers[i]->settings.socket);
 }
 
-static void resume_seats(mote_stream *stream, size_t first, size_t end) {
-    for (size_t seat = first; seat < end; seat++) {
-        if ((seat - first) % WARMED_AT_ONCE == 0)
-            warm_up(stream->viewers + seat, end - seat < WARMED_AT_ONCE ? end - seat : WARMED_AT_ONCE);
-        mote_viewer_resume(stream->viewers[seat]);
+static void resume_range(mote_stream *stream, size_t first, size_t end) {
+    for (size_t i = first; i < end; i++) {
+        if ((i - first) % PREFETCHED_AT_ONCE == 0)
+            prefetch_viewers(stream->viewers + i, end - i < PREFETCHED_AT_ONCE ? end - i : PREFETCHED_AT_ONCE);
+        mote_viewer_resume(stream->viewers[i]);
     }
 }
 
-/* A shift is viewers who sit together, since their memory and the kernel's for them lie together too. It starts where
- * the last one ended, so that nobody is passed over as the crowd changes. */
-static void resume_shift(mote_stream *stream, uint32_t shifts) {
-    bool is_last = ++stream->shift >= shifts;
-    uint32_t first = stream->served;
-    uint32_t end = is_last ? stream->viewer_count : (uint32_t)((uint64_t)stream->viewer_count * stream->shift / shifts);
-    resume_seats(stream, first, end);
+/* A group is a range of the array, since viewers who joined together have their memory, and the kernel's for them,
+ * close together. It starts where the last one ended, so that nobody is passed over as viewers come and go. */
+static void resume_next_group(mote_stream *stream, uint32_t groups) {
+    bool is_last = ++stream->next_group >= groups;
+    uint32_t first = stream->served, count = stream->viewer_count;
+    uint32_t end = is_last ? count : (uint32_t)((uint64_t)count * stream->next_group / groups);
+    resume_range(stream, first, end);
     stream->served = is_last ? 0 : end > first ? end : first;
-    stream->shift = is_last ? 0 : stream->shift;
+    stream->next_group = is_last ? 0 : stream->next_group;
 }
 
-void mote_stream_deliver(mote_stream *stream, mote_turn_results *made, uint32_t index) {
-    if (made->stream[index].first && stream->newest) {
-        extend_ring(stream, &made->stream[index]);
-        uint32_t shifts = made->urgent ? 1 : mote_stream_shifts(stream);
-        if (shifts == 1)
-            resume_seats(stream, 0, stream->viewer_count);
+void mote_stream_deliver(mote_stream *stream, mote_stream_output *output, uint32_t groups) {
+    if (output->messages.first && stream->newest) {
+        extend_ring(stream, &output->messages);
+        if (groups == 1)
+            resume_range(stream, 0, stream->viewer_count);
         else
-            resume_shift(stream, shifts);
-        if (shifts == 1 || ring_bytes(stream) > UNTRIMMED_BYTES)
+            resume_next_group(stream, groups);
+        if (groups == 1 || ring_bytes(stream) > UNTRIMMED_BYTES)
             trim(stream);
     }
-    if (made->greeting[index].size && stream->viewer_count > 0)
-        offer_start(stream, &made->greeting[index], &made->state[index]);
+    if (output->hello.size && stream->viewer_count > 0)
+        offer_baseline(stream, output);
 }
 
-void mote_stream_do_chores(mote_stream *stream, double now) {
-    if (stream->start && stream->start->packed && now >= stream->start->expires)
-        withdraw_start(stream);
-    MOTE_EACH_VIEWER (viewer, stream) {
-        if (viewer->blocked_since && now > viewer->blocked_since + stream->live->theater->options.stall_after)
-            mote_viewer_close(viewer, MOTE_CLOSE_TOO_SLOW, "you stopped reading the stream for too long");
-        else if (!viewer->cursor)
-            mote_viewer_resume(viewer);
-    }
+void mote_stream_housekeep(mote_stream *stream, double now) {
+    if (stream->baseline && stream->baseline->is_ready && now >= stream->baseline->expires)
+        withdraw_baseline(stream);
+    resume_waiting_viewers(stream);
     trim(stream);
 }

@@ -1,9 +1,22 @@
-/* Where a transport plugs a socket into a scene. */
-#ifndef MOTE_VIEWER_H
-#define MOTE_VIEWER_H
+/* A viewer is one socket's place in one of an instance's streams. It joins in these steps:
+ *
+ * 1. Once the API has admitted the socket, the transport calls mote_viewer_join. That wakes the scene and adds the
+ *    viewer, with no cursor, to the stream for its mode and tier. Unless the stream has a recent baseline on offer, it
+ *    asks the next task for one.
+ * 2. That task encodes the baseline after its ticks, and a second task compresses it (baseline.h). The stream offers it
+ *    for about a second, and meanwhile keeps every message that follows it.
+ * 3. mote_viewer_resume (cursor.c) writes the baseline, and then those messages, as fast as the socket takes them. From
+ *    then on the viewer follows the stream like any other (stream.h).
+ *
+ * A viewer that falls too far behind, asks for a resync or changes tier, or whose epoch ends, loses its cursor and gets
+ * a baseline in the same way, at most one a second. */
+#ifndef MOTE_LIVE_VIEWER_H
+#define MOTE_LIVE_VIEWER_H
 
-#include "server/live/live.h"
+#include "server/live/instance.h"
 #include "server/live/message.h"
+
+typedef struct mote_viewer mote_viewer;
 
 /* WebSocket close codes. */
 enum {
@@ -16,11 +29,11 @@ enum {
     MOTE_CLOSE_DELETED = 4404,
 };
 
-/* None of these calls back into the viewer. */
+/* What a transport does with a socket. None of these calls back into the viewer. */
 typedef struct {
     /* Whether a write would leave at once. After a no, call mote_viewer_resume when it would. */
     bool (*ready)(void *socket);
-    /* Asks for mote_viewer_resume, after other sockets have had a turn. */
+    /* Asks for mote_viewer_resume, after other sockets have been served. */
     void (*yield)(void *socket);
     void (*write)(void *socket, mote_message *binary);
     /* Holds `text` until it is written. False when more than `limit` bytes of events are waiting already. */
@@ -39,10 +52,11 @@ typedef struct {
     uint32_t tier; /* in snapshot mode */
 } mote_viewer_terms;
 
-/* Wakes the scene. Nothing is written before the first mote_viewer_resume or turn. NULL when out of memory. */
-mote_viewer *mote_viewer_join(mote_live *live, const mote_viewer_terms *terms);
+/* Wakes the scene. Nothing is written before the first mote_viewer_resume or task. NULL when out of memory. */
+mote_viewer *mote_viewer_join(mote_live *instance, const mote_viewer_terms *settings);
 void mote_viewer_leave(mote_viewer *viewer);
 uint64_t mote_viewer_number(const mote_viewer *viewer);
+/* Writes what the viewer has not had yet, for as long as its socket is ready. */
 void mote_viewer_resume(mote_viewer *viewer);
 /* Takes a binary message from the viewer. Returns NULL, or why it is malformed. It may close the viewer. */
 const char *mote_viewer_receive(mote_viewer *viewer, const uint8_t *message, size_t size);

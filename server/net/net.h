@@ -2,7 +2,7 @@
 #ifndef MOTE_NET_H
 #define MOTE_NET_H
 
-#include "server/live/live.h"
+#include "server/live/instance.h"
 #include "server/request.h"
 
 typedef struct mote_net mote_net;

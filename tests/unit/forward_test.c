@@ -1,5 +1,5 @@
-/* The order of forwarded requests, with the mail and the API stood in for: the races last a millisecond. */
-#include "server/cluster/parts.h"
+/* The order of forwarded requests, with the transport and the API stood in for: the races last a millisecond. */
+#include "server/cluster/node.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -7,27 +7,27 @@
 
 #include <cmocka.h>
 
-#define OWNER 2
+#define HOLDER 2
 
 static mote_call calls[2];
 static int statuses[2], times_sent[2];
 
-void mote_mail_send(mote_mail *mail, uint64_t to, mote_buffer *letter) {
-    (void)mail, (void)to;
-    times_sent[letter->data[2] - 1] += letter->data[0] == MOTE_LETTER_REQUEST;
-    mote_buffer_free(letter);
+void mote_transport_send(mote_transport *transport, uint64_t to, mote_buffer *message) {
+    (void)transport, (void)to;
+    times_sent[message->data[2] - 1] += message->data[0] == MOTE_NODE_REQUEST;
+    mote_buffer_free(message);
 }
 
-bool mote_mail_is_connected(const mote_mail *mail) {
-    (void)mail;
+bool mote_transport_is_connected(const mote_transport *transport) {
+    (void)transport;
     return true;
 }
 
 const mote_peer *mote_find_peer(const mote_cluster *cluster, uint64_t node) {
-    return node == OWNER ? cluster->peers : NULL;
+    return node == HOLDER ? cluster->peers : NULL;
 }
 
-void mote_shard_read_now(mote_shard *shard) {
+void mote_shard_worker_read_now(mote_shard_worker *shard) {
     (void)shard;
 }
 
@@ -57,17 +57,17 @@ bool mote_is_method(const mote_call *call, const char *method) {
     return call && method;
 }
 
-/* Sends two writes, of which the owner declines the first, and says `of_second`. */
-static void race(mote_letter of_second) {
+/* Sends two writes, of which the holder declines the first, and says `of_second`. */
+static void race(mote_node_message_kind of_second) {
     mote_cluster *cluster = calloc(1, sizeof *cluster);
-    mote_seat *seat = &cluster->seats[MOTE_ASSET_SHARD];
+    mote_shard_state *shard = &cluster->shards[MOTE_ASSET_SHARD];
     mote_api api = {.cluster = cluster};
     mote_request request = {.method = "PUT", .path = "/", .body = ""};
     cluster->bus.connected = true;
-    seat->cluster = cluster;
-    seat->state.holder = OWNER;
-    TAILQ_INIT(&seat->unsent);
-    TAILQ_INIT(&seat->sent);
+    shard->cluster = cluster;
+    shard->status.holder = HOLDER;
+    TAILQ_INIT(&shard->unsent);
+    TAILQ_INIT(&shard->sent);
     for (int i = 0; i < 2; i++) {
         statuses[i] = times_sent[i] = 0;
         calls[i] = (mote_call){.api = &api, .request = &request};
@@ -75,28 +75,28 @@ static void race(mote_letter of_second) {
     }
     static const uint8_t ok[] = {0xc8, 0x01, 0, 0, 0, 0}; /* 200, with no type, revision, headers or body */
     mote_reader reply = mote_read(ok, sizeof ok);
-    mote_forward_hear(seat, MOTE_LETTER_DECLINE, OWNER, 1, NULL);
-    mote_forward_hear(seat, of_second, OWNER, 2, &reply);
+    mote_forward_receive(shard, MOTE_NODE_DECLINE, HOLDER, 1, NULL);
+    mote_forward_receive(shard, of_second, HOLDER, 2, &reply);
     for (uint64_t id = 1; id <= 2; id++) {
         for (; !statuses[id - 1] && times_sent[id - 1] < 2; uv_sleep(1))
-            mote_forward_pump(seat);
+            mote_forward_advance(shard);
         reply = mote_read(ok, sizeof ok);
-        mote_forward_hear(seat, MOTE_LETTER_REPLY, OWNER, id, &reply);
+        mote_forward_receive(shard, MOTE_NODE_REPLY, HOLDER, id, &reply);
     }
     free(cluster);
 }
 
 static void a_declined_write_never_follows_a_later_one(void **state) {
     (void)state;
-    race(MOTE_LETTER_REPLY);
+    race(MOTE_NODE_REPLY);
     assert_true(times_sent[0] == 1 && statuses[0] == 503 && statuses[1] == 200);
-    race(MOTE_LETTER_UNKNOWN);
+    race(MOTE_NODE_UNKNOWN);
     assert_true(times_sent[0] == 1 && statuses[0] == 503 && statuses[1] == 503);
 }
 
 static void writes_declined_together_are_sent_again(void **state) {
     (void)state;
-    race(MOTE_LETTER_DECLINE);
+    race(MOTE_NODE_DECLINE);
     assert_true(times_sent[0] == 2 && times_sent[1] == 2 && statuses[0] == 200 && statuses[1] == 200);
 }
 

@@ -1,0 +1,53 @@
+#include "server/live/baseline.h"
+
+#include "server/base/clock.h"
+
+#include <stdlib.h>
+
+/* A baseline is offered to joiners for a second, and longer the more it cost to make. */
+#define OFFER_SECONDS 1.0
+#define OFFER_BYTES_A_SECOND 16e6
+
+void mote_baseline_release(mote_baseline *baseline) {
+    if (!baseline || --baseline->references)
+        return;
+    mote_message_list_clear(&baseline->messages);
+    free(baseline);
+}
+
+static void compress(void *data) {
+    mote_baseline *baseline = data;
+    /* HELLO gets a message of its own, since it is what tells a viewer to drop half-received pieces. */
+    mote_pack_frames(&baseline->messages, &baseline->hello);
+    mote_pack_frames(&baseline->messages, &baseline->state);
+    mote_buffer_free(&baseline->hello);
+    mote_buffer_free(&baseline->state);
+}
+
+static void finish_compression(void *data) {
+    mote_baseline *baseline = data;
+    baseline->is_ready = true;
+    baseline->expires = mote_server_time() + OFFER_SECONDS + (double)baseline->size / OFFER_BYTES_A_SECOND;
+    if (baseline->became_ready && !baseline->messages.failed)
+        baseline->became_ready(baseline->context);
+    mote_baseline_release(baseline);
+}
+
+mote_baseline *mote_baseline_create(mote_thread_pool *pool, mote_stream_output *output, mote_message *cursor,
+                                    void (*became_ready)(void *context), void *context) {
+    mote_baseline *baseline = malloc(sizeof *baseline);
+    if (!baseline)
+        return NULL;
+    *baseline = (mote_baseline){
+        .references = 2, /* the caller's and the task's */
+        .cursor = cursor,
+        .size = output->state.size,
+        .hello = output->hello,
+        .state = output->state,
+        .compression = {compress, finish_compression, baseline, .is_short = output->state.size <= MOTE_MAX_MESSAGE},
+        .became_ready = became_ready,
+        .context = context};
+    output->hello = output->state = (mote_buffer){0};
+    mote_thread_pool_submit(pool, &baseline->compression);
+    return baseline;
+}

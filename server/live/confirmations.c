@@ -1,0 +1,38 @@
+/* How often seed viewers are written to. Most of their messages only confirm that a tick has passed with no edit, and
+ * a write costs the same whatever it holds. A small audience gets a confirmation every third tick, all at once. For a
+ * large one that would block the loop, so the runner confirms every tick, and each is written to one group of the
+ * viewers in rotation; a viewer skips the confirmations that it missed. An urgent message, such as an edit, goes to all
+ * at once. The more viewers the whole server has, the rarer confirmations become. */
+#include "server/live/instance_state.h"
+
+#define LARGE_AUDIENCE 100
+/* Each further thousand viewers on the server slow confirmations, from 20 a second down to 4. */
+#define VIEWERS_A_SLOWDOWN 1000
+#define MOST_SLOWDOWN 5
+
+bool mote_instance_has_large_audience(const mote_live *instance) {
+    uint32_t viewers = instance->audience.viewer_count;
+    return viewers > LARGE_AUDIENCE || (viewers && instance->scheduler->counters.viewers >= VIEWERS_A_SLOWDOWN);
+}
+
+bool mote_instance_confirms_every_tick(const mote_live *instance) {
+    /* One busy node must not slow the others' viewers, so a scene that spans nodes is slowed by their groups alone. */
+    bool spans_nodes = instance->downstream || instance->upstream.node;
+    bool is_large =
+        spans_nodes ? mote_instance_has_large_audience(instance) : instance->audience.viewer_count > LARGE_AUDIENCE;
+    return instance->speed >= 1 && (is_large || instance->audience.remote.is_large);
+}
+
+static uint32_t server_slowdown(const mote_scheduler *scheduler) {
+    uint64_t slowdown = 1 + scheduler->counters.viewers / VIEWERS_A_SLOWDOWN;
+    return (uint32_t)(slowdown < MOST_SLOWDOWN ? slowdown : MOST_SLOWDOWN);
+}
+
+uint32_t mote_instance_slowdown(const mote_live *instance) {
+    return instance->speed >= 1 && !instance->downstream ? server_slowdown(instance->scheduler) : 1;
+}
+
+uint32_t mote_instance_viewer_groups(const mote_live *instance, uint32_t index, bool urgent) {
+    bool rotates = index == MOTE_SEED_STREAM && !urgent && mote_instance_confirms_every_tick(instance);
+    return rotates ? MOTE_SNAPSHOT_TICKS * server_slowdown(instance->scheduler) : 1;
+}

@@ -1,0 +1,53 @@
+#include "server/live/scheduler.h"
+
+#include <stdlib.h>
+
+#define DEFAULT_STALL_SECONDS 90
+
+mote_scheduler *mote_theater_create(uv_loop_t *loop, const mote_theater_options *options) {
+    mote_scheduler *scheduler = calloc(1, sizeof *scheduler);
+    if (!scheduler)
+        return NULL;
+    scheduler->options = *options;
+    if (options->stall_after <= 0)
+        scheduler->options.stall_after = DEFAULT_STALL_SECONDS;
+    scheduler->pool = mote_thread_pool_create(loop, options->threads ? options->threads : uv_available_parallelism());
+    if (!scheduler->pool) {
+        free(scheduler);
+        return NULL;
+    }
+    mote_alarms_init(&scheduler->alarms, loop);
+    /* So that a viewer can tell the epochs of a restarted server from those before. */
+    scheduler->last_epoch = (uint32_t)(uint64_t)(mote_server_time() * 1000);
+    return scheduler;
+}
+
+static void free_scheduler(uv_handle_t *timer) {
+    mote_scheduler *scheduler = timer->data;
+    mote_release(scheduler->alarms.heap);
+    free(scheduler);
+}
+
+static void close_timer(void *data) {
+    mote_scheduler *scheduler = data;
+    scheduler->alarms.timer.data = scheduler;
+    uv_close((uv_handle_t *)&scheduler->alarms.timer, free_scheduler);
+}
+
+void mote_theater_destroy(mote_scheduler *scheduler) {
+    mote_thread_pool_close(scheduler->pool, close_timer, scheduler);
+}
+
+void mote_scheduler_join_cluster(mote_scheduler *scheduler, uint64_t this_node, mote_packet_sender *send,
+                                 void *context) {
+    scheduler->send_packet = send;
+    scheduler->packet_context = context;
+    /* No two nodes give a viewer the same number, and JavaScript still holds it exactly. */
+    scheduler->last_viewer = this_node >> 44 << 32;
+    scheduler->last_epoch = (uint32_t)this_node;
+}
+
+void mote_request_task(mote_wakeup *wakeup) {
+    wakeup->input_changed = true;
+    mote_alarm_set(&wakeup->scheduler->alarms, &wakeup->alarm, 0);
+}
