@@ -193,12 +193,13 @@ const isNear = (actual, expected) => actual.every((value, i) => Math.abs(value -
 test("a drawn model faces its motion, and its fragments fit together", () => {
   const out = join(temporaryFolder(), "picture.png");
   const pieces = { model: hashOf(WEDGE), pieces: 30 };
+  const [cos, sin] = [Math.cos, Math.sin].map((of) => of((70 * Math.PI) / 180));
   const cases = [
     [posed({}, { type: "model", stand: true }), [1, -1 / 3, 1 / 3]],
     [posed({ direction: [0, 0, -1], speed: 0.01 }, { type: "model" }), [1, 1 / 3, -1 / 6]],
     [
       posed({ shape: { type: "fragments", ...pieces } }, { type: "fragments", ...pieces }, { rotation: [0, 0, 70] }),
-      [1, -1 / 3, -1 / 6],
+      [1, -cos / 3 + sin / 6, -sin / 3 - cos / 6],
     ],
   ];
   for (const [scene, expected] of cases) {
