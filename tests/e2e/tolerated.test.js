@@ -4,6 +4,7 @@ import { createHash } from "node:crypto";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { PNG } from "pngjs";
 import { expect } from "./support/api.js";
 import { mote } from "./support/command.js";
 import { startServer, temporaryFolder } from "./support/server.js";
@@ -95,4 +96,35 @@ test("an animated WebP is a texture, and a damaged one is not", () => {
   const { status, stderr } = check(chunk("VP8L", [0x2f, 0, 0, 0, 0x10, 0xff, 0xff, 0xff]));
   assert.equal(status, 1);
   assert.match(stderr, /look\/texture: .*damaged or cut short/);
+});
+
+test("a file opens though its models, split for their textures, now pass the room for them", () => {
+  const image = new PNG({ width: 128, height: 128 });
+  for (let i = 0; i < image.data.length; i++) image.data[i] = i % 4 === 3 ? 255 : (i * i * 31) % 251;
+  const embed = (bytes) => `data:application/octet-stream;base64,${Buffer.from(bytes).toString("base64")}`;
+  const numbers = new Float32Array([0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 1]);
+  const file = JSON.stringify({
+    asset: { version: "2.0" },
+    scenes: [{ nodes: [0] }],
+    nodes: [{ mesh: 0 }],
+    meshes: [{ primitives: [{ attributes: { POSITION: 0, TEXCOORD_0: 1 }, material: 0 }] }],
+    materials: [{ pbrMetallicRoughness: { baseColorTexture: { index: 0 } } }],
+    textures: [{ source: 0 }],
+    images: [{ uri: embed(PNG.sync.write(image)) }],
+    buffers: [{ byteLength: 60, uri: embed(numbers.buffer) }],
+    bufferViews: [{ buffer: 0, byteLength: 60 }],
+    accessors: ["VEC3", "VEC2"].map((type, i) => ({
+      bufferView: 0,
+      byteOffset: 36 * i,
+      componentType: 5126,
+      count: 3,
+      type,
+    })),
+  });
+  writeFileSync(join(folder, "tile.gltf"), file);
+  const prop = { type: "model", model: createHash("sha256").update(file).digest("hex") };
+  const props = Object.fromEntries(Array.from({ length: 60 }, (_, i) => [`tile${i}`, prop]));
+  const { status, stderr } = run({ props }, "simulate", "--ticks", "1", "--assets", folder);
+  assert.equal(status, 0, stderr);
+  assert.match(stderr, /bytes of masks and models/);
 });
