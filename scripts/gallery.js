@@ -7,7 +7,7 @@ import { startServer } from "../tests/e2e/support/server.js";
 
 const USAGE = `usage: node scripts/gallery.js [PRESET...] [options]
   --tick N[,N...]  the moment to show; several give NAME-TICK files (default: each preset's best)
-  --lead N         ticks drawn before it, for trails and feedback (default: 60)
+  --lead N         ticks drawn before it, for trails and feedback (default: as many as they need)
   --size WxH       default 640x360
   --camera NAME    one of the scene's cameras
   --out FOLDER     default docs/gallery

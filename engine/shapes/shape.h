@@ -40,7 +40,7 @@ typedef struct {
     intw (*contains)(const void *parameters, const vec3w *point);
     /* Optional. What a sample or a sweep, by `role`, costs beyond the usual, in steps of a plain particle. */
     float (*cost)(const void *parameters, uint32_t role);
-    /* Its samples are parts of one body, which a look draws at the particles' size and cannot turn with the effect. */
+    /* Its samples are parts of one body, which a look draws at the particles' size. */
     bool is_assembled;
 } mote_shape;
 

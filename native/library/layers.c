@@ -13,6 +13,16 @@ _Static_assert(sizeof(mote_particle) == sizeof(mote_sprite) && SAME_PLACE(size, 
                    SAME_PLACE(progress, progress) && SAME_PLACE(aspect, aspect),
                "callers get the painter's sprites as they are");
 
+/* A caller gets a look's `axis` in world space, so the turn that follows the look is applied to it. */
+static void turn_axis(mote_reader *in, const cJSON *look) {
+    const cJSON *axis = cJSON_GetObjectItem(look, "axis");
+    double turned[3] = {0};
+    for (uint32_t i = 0, count = mote_cbor_get(in, MOTE_CBOR_ARRAY); i < count; i++)
+        turned[i % 3] += mote_cbor_get_float(in) * cJSON_GetNumberValue(cJSON_GetArrayItem(axis, (int)i / 3));
+    for (int i = 0; i < cJSON_GetArraySize(axis) && i < 3; i++)
+        cJSON_SetNumberHelper(cJSON_GetArrayItem(axis, i), turned[i]);
+}
+
 /* A CBOR map whose keys are fields of `type`, as JSON. Other keys hold whole numbers or names. */
 static cJSON *read_map(mote_reader *in, const mote_type *type, mote_speller *speller) {
     cJSON *json = cJSON_CreateObject();
@@ -28,6 +38,9 @@ static cJSON *read_map(mote_reader *in, const mote_type *type, mote_speller *spe
             value = cJSON_CreateNumber(mote_cbor_get(in, MOTE_CBOR_UNSIGNED));
         } else if (mote_cbor_next_is(in, MOTE_CBOR_TEXT) && mote_cbor_get_text(in, name, sizeof name)) {
             value = cJSON_CreateString(name);
+        } else if (strcmp(key, "turn") == 0) {
+            turn_axis(in, cJSON_GetObjectItem(json, "look"));
+            continue;
         } else {
             mote_cbor_skip(in, 1);
             continue;

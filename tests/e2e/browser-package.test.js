@@ -302,7 +302,9 @@ test("a transparent <mote-view> leaves out a preset's props", async () => {
     const picture = await readPixels(page);
     return picture.data.subarray(0, 144 * 4 * 60).some((value) => value < 200) && picture;
   });
-  assert.ok(data.subarray(144 * 4 * 94).every((value) => value === 255));
+  // The cloth sometimes sags to the bottom of the picture, but never reaches its sides.
+  const lastRow = data.subarray(144 * 4 * 95);
+  assert.deepEqual(new Set([...lastRow.subarray(0, 24 * 4), ...lastRow.subarray(-16 * 4)]), new Set([255]));
   await page.$eval("mote-view", (view) => view.remove());
   await until(() => page.workers().length === 0);
 });

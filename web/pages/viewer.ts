@@ -114,7 +114,7 @@ async function playPreset(): Promise<void> {
     viewport.start();
     return;
   }
-  await viewport.runTo(holdAt, wholeNumber("lead") ?? TICK_RATE);
+  await viewport.runTo(holdAt, wholeNumber("lead"));
   document.body.dataset.held = String(holdAt);
   if (!query.has("bare")) viewport.start();
 }

@@ -49,7 +49,7 @@ export interface Look {
   translucency?: number;
   accent?: Rgba;
   gap?: number | null;
-  trail?: { seconds: number; brightness: number };
+  trail?: { seconds: number; brightness: number; points: number };
   feedback?: Feedback;
   model?: string | null;
   pieces?: number;

@@ -35,9 +35,22 @@ const EVERY_SPRITE = 1e9;
 /** An animation frame may come this many milliseconds before it is due, and still count. */
 const EARLY = 2;
 
+/** Times an afterimage's `seconds`. A thousandth of it is then left. */
+const AFTERIMAGE_LEAD = 1.5;
+
 function hasFeedback(description?: SceneDescription): boolean {
   const feedbacks = [description?.stage.post, ...(description?.systems.map(({ look }) => look) ?? [])];
   return feedbacks.some((holder) => holder?.feedback?.seconds);
+}
+
+/** How many ticks of the past show in its trails and afterimages, as `mote render` counts them. */
+function leadOf(description?: SceneDescription): number {
+  let seconds = Math.max(1, (description?.stage.post.feedback.seconds ?? 0) * AFTERIMAGE_LEAD);
+  for (const { look } of description?.systems ?? []) {
+    const trail = look.trail ? look.trail.seconds * (1 + 1 / (look.trail.points - 2)) : 0;
+    seconds = Math.max(seconds, trail, (look.feedback?.seconds ?? 0) * AFTERIMAGE_LEAD);
+  }
+  return Math.ceil(seconds * TICK_RATE);
 }
 
 /** Shows a client in a canvas: asks for pictures, draws each animation frame at the playout tick, and orbits. */
@@ -137,9 +150,9 @@ export class Viewport {
   }
 
   /** Takes a paused local client to `tick`, drawing the `lead` ticks before it so that trails and feedback build up. */
-  async runTo(tick: number, lead: number): Promise<void> {
+  async runTo(tick: number, lead?: number): Promise<void> {
     await this.scout(tick);
-    for (let at = Math.max(0, tick - lead); at <= tick; at++) {
+    for (let at = Math.max(0, tick - (lead ?? leadOf(this.#picture?.description))); at <= tick; at++) {
       await this.#visit(at);
       // Only feedback keeps anything from one frame to the next.
       if (at === tick || hasFeedback(this.#picture?.description)) this.#render(at);
