@@ -12,7 +12,7 @@ typedef struct {
     mote_placement placement;
     mote_variant shape;
     float bounce, friction, stick, pass, energy_loss;
-    bool one_sided;
+    bool one_sided, carries;
 } collide;
 
 static const mote_field fields[] = {
@@ -28,6 +28,9 @@ static const mote_field fields[] = {
     MOTE_FIELD(NUMBER, collide, energy_loss, "",
                "The share of its energy, which is its alpha, that a particle loses in each collision.", .max = 1),
     MOTE_FIELD(BOOL, collide, one_sided, "", "Lets through what comes from behind a surface, or from inside a solid."),
+    MOTE_FIELD(BOOL, collide, carries, "",
+               "False makes a plane the ground: it can rise and tilt, but never draws particles along.",
+               .initial = {1}),
     MOTE_OPERATOR_FIELDS,
 };
 
@@ -127,6 +130,7 @@ static bool fold(const mote_binding *binding, mote_plan *plan) {
         .pass = surface->pass,
         .energy_loss = surface->energy_loss,
         .one_sided = surface->one_sided,
+        .carries = surface->carries,
     };
     const mote_props_choice *choice = mote_props_choice_of(&surface->shape);
     collider.is_in_effect = !choice && surface->placement.frame == MOTE_IN_EFFECT;

@@ -29,8 +29,7 @@ static mote_firing detect(const mote_binding *binding, const mote_step *step, ui
     floatw after = floatw_floor(floatw_clamp((travelled + length) / interval, 0, most));
     floatw per_length = 1 / floatw_at_least(length, 1e-12f);
     mote_firing firing = fire_once(after > before, ((before + 1) * interval - travelled) * per_length);
-    firing.repeats = floatw_min(after - before - 1, floatw_splat(MAX_REPEATS));
-    firing.left_out = after - before - 1 - firing.repeats;
+    firing.repeats = after - before - 1;
     firing.period = floatw_at_least(interval * per_length, 1.0f / (MAX_REPEATS + 1));
     return firing;
 }
@@ -46,5 +45,9 @@ static double period_at_speed(const void *parameters, double speed) {
     return mark->repeat ? mote_max(mark->meters / (float)speed, MOTE_TICK_SECONDS / (MAX_REPEATS + 1)) : 0;
 }
 
-MOTE_TRIGGER(distance) = {MOTE_TYPE("distance", distance, fields, "It has travelled a distance."), .detect = detect,
-                          .track = track, .period_at_speed = period_at_speed, .writes = 1U << MOTE_TRAVELLED};
+MOTE_TRIGGER(distance) = {MOTE_TYPE("distance", distance, fields, "It has travelled a distance."),
+                          .detect = detect,
+                          .track = track,
+                          .most_repeats = MAX_REPEATS,
+                          .period_at_speed = period_at_speed,
+                          .writes = 1U << MOTE_TRAVELLED};

@@ -10,10 +10,10 @@
 #define MOTE_TRIGGER_SLOT(name) MOTE_TRIGGER_SLOT_##name,
 enum { MOTE_TRIGGERS(MOTE_TRIGGER_SLOT) MOTE_TRIGGER_KINDS, MOTE_TRIGGER_DEATH = 0 };
 
-/* Times are shares of the step. It fires at `first`, unless that is MOTE_NEVER, then `repeats` more times. */
+/* Times are shares of the step. It fires at `first`, unless that is MOTE_NEVER, then `repeats` more times, or as
+ * many of those as the trigger's `most_repeats` allows. */
 typedef struct {
     floatw first, repeats, period;
-    floatw left_out; /* further times that it should have fired, past its limit for a step */
 } mote_firing;
 
 /* A state that a particle may be in, such as inside a region. Its rule fires each time that the state begins. */
@@ -41,6 +41,7 @@ typedef struct {
     void (*schedule)(const void *parameters, double *first, double *period);
     /* Optional, for estimates of one that goes by distance. Seconds between firings, or 0 if it fires once. */
     double (*period_at_speed)(const void *parameters, double speed);
+    float most_repeats; /* in a step; 0 for no limit */
 } mote_trigger;
 
 #define MOTE_TRIGGER(name) const mote_trigger MOTE_WIDE(mote_##name##_trigger)

@@ -48,6 +48,10 @@ static intw is_inside(const mote_collider *collider, const mote_collider_pose *p
 vec3w MOTE_WIDE(mote_carry_local)(const mote_collider *collider, const vec3w *point) {
     /* These are the very bits that the last tick tested. */
     vec3w old = frame_vector(&collider->before_inverse, vec3w_sub(*point, vec3w_splat(collider->before.frame.origin)));
+    if (!collider->carries && mote_collider_is_endless(collider)) {
+        vec3w now = shape_local(&collider->shape, *point), normal = vec3w_splat(collider->pose.normal);
+        return vec3w_along(vec3w_along(now, normal, -vec3w_dot(now, normal)), normal, vec3w_dot(old, normal));
+    }
     if (!collider->grows)
         return old;
     /* Growing rounds, so a point that is all but on the surface asks the old shape which side it was on. */

@@ -21,11 +21,16 @@ static bool is_chosen(const mote_rule_binding *binding, uint32_t id, uint32_t oc
            mote_unit_random(mote_mix(trigger->key + occurrence, (uint32_t)trigger->tick), id) < binding->rule->chance;
 }
 
+static float repeats_of(const mote_rule_binding *binding, const mote_firing *firing, int lane) {
+    float most = MOTE_WIDE(mote_trigger_list)[binding->trigger.kind]->most_repeats;
+    return most > 0 ? mote_min(firing->repeats[lane], most) : firing->repeats[lane];
+}
+
 /* The share of the step at which one lane's firing number `occurrence` falls, or MOTE_NEVER past the last. */
-static float firing_time(const mote_firing *firing, int lane, uint32_t occurrence) {
+static float firing_time(const mote_rule_binding *binding, const mote_firing *firing, int lane, uint32_t occurrence) {
     if (occurrence == 0)
         return firing->first[lane];
-    return (float)occurrence > firing->repeats[lane]
+    return (float)occurrence > repeats_of(binding, firing, lane)
                ? MOTE_NEVER
                : mote_min(firing->first[lane] + (float)occurrence * firing->period[lane], 1);
 }
@@ -57,8 +62,8 @@ static void locate(const mote_step *step, uint32_t i, int lane, float share, mot
 }
 
 static void add_event(mote_events *events, const mote_step *step, uint32_t i, int lane, uint32_t rule,
-                      uint32_t occurrence, const mote_firing *firing) {
-    float share = firing_time(firing, lane, occurrence);
+                      uint32_t occurrence, const mote_rule_binding *binding, const mote_firing *firing) {
+    float share = firing_time(binding, firing, lane, occurrence);
     if (!mote_events_reserve(events, 1)) {
         events->failed = true;
         return;
@@ -68,7 +73,7 @@ static void add_event(mote_events *events, const mote_step *step, uint32_t i, in
     event->system = events->system;
     event->rule = rule;
     event->occurrence = occurrence;
-    event->left_out = occurrence ? 0 : (uint32_t)firing->left_out[lane];
+    event->left_out = occurrence ? 0 : (uint32_t)(firing->repeats[lane] - repeats_of(binding, firing, lane));
     event->ticks_left = ticks * (1 - share);
     for (mote_channel channel = MOTE_AGE; channel < MOTE_CHANNELS; channel++) {
         const mote_word *array = step->chunk.channel[channel];
@@ -95,10 +100,10 @@ static fate decide_fate(const mote_plan *plan, const mote_step *step, uint32_t i
         for (uint32_t lanes = living & mask_bits(firing.first <= 1); lanes; lanes &= lanes - 1) {
             int lane = __builtin_ctz(lanes);
             uint32_t occurrence = 0;
-            while (firing_time(&firing, lane, occurrence) <= 1 &&
+            while (firing_time(binding, &firing, lane, occurrence) <= 1 &&
                    !is_chosen(binding, chunk_id(&step->chunk, i)[lane], occurrence))
                 occurrence++;
-            (*earliest)[lane] = mote_min((*earliest)[lane], firing_time(&firing, lane, occurrence));
+            (*earliest)[lane] = mote_min((*earliest)[lane], firing_time(binding, &firing, lane, occurrence));
         }
     }
     return (fate){floatw_min(death, leaving), floatw_select(death <= leaving, death, floatw_splat(MOTE_NEVER))};
@@ -115,9 +120,9 @@ static void list_events(const mote_plan *plan, const mote_step *step, uint32_t i
                                                                          : detect(binding, step, i, latches);
         for (uint32_t lanes = living & mask_bits(firing.first <= last); lanes; lanes &= lanes - 1) {
             int lane = __builtin_ctz(lanes);
-            for (uint32_t occurrence = 0; firing_time(&firing, lane, occurrence) <= last[lane]; occurrence++)
+            for (uint32_t occurrence = 0; firing_time(binding, &firing, lane, occurrence) <= last[lane]; occurrence++)
                 if (is_chosen(binding, chunk_id(&step->chunk, i)[lane], occurrence))
-                    add_event(events, step, i, lane, r, occurrence, &firing);
+                    add_event(events, step, i, lane, r, occurrence, binding, &firing);
         }
     }
 }

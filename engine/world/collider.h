@@ -38,7 +38,7 @@ typedef struct {
     const mote_model_use *model;
     bool is_prop;      /* `shape` has a prop's kind and body */
     bool is_in_effect; /* it moves with the effect */
-    bool one_sided;
+    bool one_sided, carries;
     bool moves, grows;
     uint32_t key;
     float bounce, friction, stick, pass, energy_loss;

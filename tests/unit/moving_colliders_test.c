@@ -151,6 +151,16 @@ static void a_jump_takes_along_what_a_collider_holds_or_grips(void **state) {
     }
 }
 
+static void settled_snow_stays_where_it_fell_as_its_effect_moves_on(void **state) {
+    (void)state;
+    test_world world = test_world_create("{'preset': 'snow', 'prewarm': 15}", NULL, NULL);
+    test_world_request(&world, "PATCH", "/effects/effect?over=1", "{'position': [9, 1, 0], 'rotation': [0, 90, 0]}");
+    test_particles all = after(&world, 30);
+    assert_true(test_mean(all, p.channel[MOTE_STUCK].bits != 0) > 0.05);
+    assert_near(test_mean(all, p.channel[MOTE_STUCK].bits ? hypot(p.vx, p.vz) + fabs(p.y - 0.5) : 0), 0, 1e-3);
+    test_world_destroy(&world);
+}
+
 static void a_local_space_that_sinks_leaves_its_particles_on_the_floor(void **state) {
     (void)state;
     const char *const eases[] = {"?over=1", ""};
@@ -346,6 +356,7 @@ int main(void) {
         cmocka_unit_test(a_turntable_carries_within_its_grip_and_throws_off_beyond),
         cmocka_unit_test(what_is_stuck_goes_with_its_collider),
         cmocka_unit_test(a_jump_takes_along_what_a_collider_holds_or_grips),
+        cmocka_unit_test(settled_snow_stays_where_it_fell_as_its_effect_moves_on),
         cmocka_unit_test(a_local_space_that_sinks_leaves_its_particles_on_the_floor),
         cmocka_unit_test(births_stay_inside_a_container_that_races_along_with_their_emitter),
         cmocka_unit_test(splashes_start_on_the_struck_side_of_a_turning_plane),
