@@ -32,12 +32,15 @@ typedef struct {
 /* The next line that is not blank, without its ending. NULL after the last. */
 static const char *next_line(const char **at, const char *end, size_t *size, uint32_t *number) {
     while (*at < end) {
-        const char *line = *at, *stop = memchr(line, '\n', (size_t)(end - line));
-        *at = stop ? stop + 1 : end;
-        *size = (size_t)((stop ? stop : end) - line);
+        const char *line = *at, *stop = line;
+        while (stop < end && *stop != '\n' && *stop != '\r')
+            stop++;
+        *size = (size_t)(stop - line);
+        stop += end - stop > 1 && stop[0] == '\r' && stop[1] == '\n';
+        *at = stop < end ? stop + 1 : end;
         ++*number;
         for (size_t i = 0; i < *size; i++)
-            if (line[i] != ' ' && line[i] != '\t' && line[i] != '\r')
+            if (line[i] != ' ' && line[i] != '\t')
                 return line;
     }
     return NULL;

@@ -63,6 +63,7 @@ static const property properties[] = {
     {"Asset", "hash", "string", "SHA-256 in hex, by which documents name it.", false},
     {"Asset", "type", "string", "The media type, from the file's own bytes.", false},
     {"Asset", "size", "integer", "Bytes.", false},
+    {"Asset", "notes", "string[]", "After an upload: what a model lost, such as a texture in another file.", true},
     {"Asset Link NewLink", "created", "integer", "Seconds since 1970.", false},
     {"Import", "document", "Value", "An effect, or a scene when the file holds several.", false},
     {"Import", "notes", "ImportNote[]", "What was approximated or ignored.", false},

@@ -32,8 +32,7 @@ typedef struct {
 typedef struct {
     uint32_t real, missing, extra, unordered, dying;
     double worst, lowest; /* of those that die before the next snapshot */
-    double
-        lowest_young; /* of those born since the last, but for the first: a system has no colliders before it steps */
+    double lowest_young;  /* of those born since the last */
 } likeness;
 
 static const test_channels *find(const test_channels *all, uint32_t count, const test_channels *wanted) {
@@ -63,7 +62,7 @@ static void compare(mote_snapshot_decoder *decoder, const system_at_tick *real, 
         if (!copy)
             continue;
         result->unordered += copy != &seen.particles[found++];
-        if (own->channel[MOTE_AGE].number < tick - previous && previous > 0)
+        if (own->channel[MOTE_AGE].number < tick - previous)
             result->lowest_young = fmin(result->lowest_young, copy->channel[MOTE_Y].number);
         if (find(lasting.particles, lasting.count, own))
             continue;
