@@ -9,11 +9,15 @@ EXACT := -ffp-contract=off -fno-math-errno -fno-strict-aliasing
 # A newer compiler or library brings new warnings, which must not stop a user's build. .ci/run sets WERROR=1.
 FATAL_WARNINGS := $(if $(filter 1,$(WERROR)),-Werror)
 WARNINGS := -Wall -Wextra -Wshadow -Wvla $(FATAL_WARNINGS)
-COMMON_FLAGS := -std=c11 -I. $(EXACT) $(WARNINGS)
+# Debian 12 has llhttp only as C sources, in node-llhttp. Other systems have a library.
+LLHTTP_FOLDER := /usr/share/llhttp
+LLHTTP_SOURCES := $(if $(wildcard /usr/include/llhttp.h),,$(wildcard $(LLHTTP_FOLDER)/*.c))
+LLHTTP_FLAGS := $(if $(LLHTTP_SOURCES),-isystem /usr/share/include/llhttp)
+COMMON_FLAGS := -std=c11 -I. $(LLHTTP_FLAGS) $(EXACT) $(WARNINGS)
 # The shared library is linked from these objects too.
 RELOCATABLE := -fPIC -fno-semantic-interposition
 NATIVE_FLAGS = $(COMMON_FLAGS) -D_GNU_SOURCE $(RELOCATABLE) $(OPTIMIZE) $(if $(LANES),-DMOTE_LANES=$(LANES)) $(CFLAGS)
-LIBRARIES := -lwebsockets -lhttp_parser -luv -lcjson -lzstd -lsqlite3 -lssl -lcrypto -lutf8proc -lnats -lz -lm -pthread
+LIBRARIES := -lwebsockets $(if $(LLHTTP_SOURCES),,-lllhttp) -luv -lcjson -lzstd -lsqlite3 -lssl -lcrypto -lutf8proc -lnats -lz -lm -pthread
 
 sources = $(sort $(shell find $(1) -name '*.c' 2>/dev/null))
 objects = $(patsubst %.c,$(BUILD)/obj/%$(2).o,$(1))
@@ -40,8 +44,12 @@ $(BUILD)/obj/%.avx2.o: %.c
 	@mkdir -p $(@D)
 	@$(CC) $(NATIVE_FLAGS) -mavx2 -mpopcnt -DMOTE_LANES=8 -DMOTE_SUFFIX=_avx2 -MMD -MP -c $< -o $@
 
+$(BUILD)/obj/llhttp/%.o: $(LLHTTP_FOLDER)/%.c
+	@mkdir -p $(@D)
+	@$(CC) $(NATIVE_FLAGS) -w -c $< -o $@
+
 $(BUILD)/libcore.a: $(CORE_OBJECTS)
-$(BUILD)/libhosted.a: $(HOSTED_OBJECTS)
+$(BUILD)/libhosted.a: $(HOSTED_OBJECTS) $(LLHTTP_SOURCES:$(LLHTTP_FOLDER)/%.c=$(BUILD)/obj/llhttp/%.o)
 $(BUILD)/%.a:
 	@rm -f $@ && $(AR) qcs $@ $^
 

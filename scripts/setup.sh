@@ -2,14 +2,14 @@
 # Installs the Debian packages that a job needs and that are missing: setup.sh build|cluster|test|lint|firefox|bench|deb|fuzz|fresh
 set -eu
 
-# The wasm needs clang 16 or later (make/web.mk says why), and Debian 12's default is 14.
+# The wasm needs clang 16 or later (make/web.mk says why), and Debian 12's default is 14. It has no llhttp library.
 case $(cat /etc/debian_version 2>/dev/null) in
-12.* | bookworm*) clang="clang-16 lld-16" ;;
-*) clang="clang lld" ;;
+12.* | bookworm*) clang="clang-16 lld-16" llhttp=node-llhttp ;;
+*) clang="clang lld" llhttp=libllhttp-dev ;;
 esac
 
 build="gcc libc6-dev $clang nodejs npm libwebsockets-dev libwebsockets-evlib-uv libuv1-dev libcjson-dev libzstd-dev
-  libhttp-parser-dev libsqlite3-dev libssl-dev libutf8proc-dev zstd"
+  $llhttp libsqlite3-dev libssl-dev libutf8proc-dev zstd"
 build="$build libegl-dev libgles-dev libgl1-mesa-dri libpng-dev libsdl2-dev libstb-dev" # for mote render and mote view
 build="$build libassimp-dev libmeshoptimizer-dev libwebp-dev libseccomp-dev libfreetype-dev fonts-dejavu-core" # for mote-convert and text shapes
 build="$build g++ libdraco-dev libexif-dev" # for compressed models and photographs

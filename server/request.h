@@ -2,9 +2,7 @@
 #ifndef MOTE_REQUEST_H
 #define MOTE_REQUEST_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "protocol/wire/frames.h"
 
 typedef struct {
     const char *name, *value;
@@ -44,5 +42,14 @@ struct mote_request {
     /* Call exactly once, at once or later. It copies what it needs from `reply`, and frees the request. */
     void (*answer)(mote_request *request, const mote_reply *reply);
 };
+
+/* What the API grants to a request that asks to become a WebSocket. */
+typedef struct {
+    struct mote_live *live;
+    mote_mode mode;
+    uint32_t tier, events;
+    uint64_t grant;   /* see mote_live_close_viewers */
+    const char *role; /* static text, for presence events */
+} mote_admission;
 
 #endif

@@ -5,6 +5,7 @@
 #include "protocol/document/presets.h"
 #include "server/catalog/plays.h"
 #include "server/cluster/cluster.h"
+#include "server/handler.h"
 #include "server/osc/osc.h"
 
 #include <float.h>
@@ -15,8 +16,6 @@
 
 #define FIRST_SCENE "village"
 #define MOST_NODES_A_FOLDER 64
-/* Longer than sockets are given to close. */
-#define LAST_WAIT_MILLISECONDS 5000
 
 static const int stop_signals[] = {SIGTERM, SIGINT};
 
@@ -26,7 +25,7 @@ typedef struct {
     uv_timer_t drain;
     mote_api api;
     mote_osc *osc;
-    bool is_leaving, is_stuck;
+    bool is_leaving;
 } server;
 
 static bool refuse(const char *cause) {
@@ -59,19 +58,12 @@ static void close_everything(server *self) {
     free(api->reference);
 }
 
-/* libwebsockets can lose a handle when it has no memory, and the loop then never runs dry. */
-static void stop_waiting(uv_timer_t *timer) {
-    ((server *)timer->data)->is_stuck = true;
-    uv_stop(timer->loop);
-}
-
 static void close_once_answered(uv_timer_t *timer) {
     server *self = timer->data;
     self->api.stopping = self->api.stopping || mote_cluster_leave(self->api.cluster);
     if (!self->api.stopping || self->api.open_calls)
         return;
-    uv_timer_start(timer, stop_waiting, LAST_WAIT_MILLISECONDS, 0);
-    uv_unref((uv_handle_t *)timer);
+    uv_close((uv_handle_t *)timer, NULL);
     close_everything(self);
 }
 
@@ -184,8 +176,7 @@ static bool start(server *self, const mote_server_options *options) {
         }
     }
 
-    mote_net_handler handler = {
-        .handle = mote_api_handle, .admit = mote_api_admit, .body_limit = mote_api_body_limit, .context = api};
+    mote_net_handler handler = mote_handler_for(api);
     api->net = mote_net_listen(&self->loop, &options->net, &handler, error.text, sizeof error.text);
     if (!api->net)
         return refuse(error.text);
@@ -222,11 +213,7 @@ bool mote_serve(const mote_server_options *options) {
     if (!started)
         close_everything(&self);
     uv_run(&self.loop, UV_RUN_DEFAULT);
-    if (self.is_leaving && !self.is_stuck) {
-        uv_close((uv_handle_t *)&self.drain, NULL);
-        uv_run(&self.loop, UV_RUN_NOWAIT);
-    }
-    if (self.api.net && !self.is_stuck)
+    if (self.api.net)
         mote_net_destroy(self.api.net);
     uv_loop_close(&self.loop);
     mote_store_close(self.api.store);

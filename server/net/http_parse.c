@@ -2,11 +2,11 @@
 #include "server/net/http.h"
 #include "server/net/websocket.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define REFUSE(http, status, ...) (mote_fail(&(http)->refusal, status, NULL, __VA_ARGS__), -1)
+#define CONTINUE "HTTP/1.1 100 Continue\r\n\r\n"
 #define BASE64 "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
 
 static bool begin_request(mote_http *http) {
@@ -17,69 +17,67 @@ static bool begin_request(mote_http *http) {
     incoming->request.answer = mote_http_answer;
     incoming->request.secure = http->net->tls;
     memcpy(incoming->peer, http->peer, sizeof incoming->peer);
-    http->head_only = http->in_value = false;
-    http->name_at = http->value_at = 0;
+    http->head_only = false;
+    http->name_at = http->value_at = http->head_size = 0;
     mote_buffer_clear(&http->text);
     return true;
 }
 
-static int on_begin(http_parser *parser) {
+static int on_begin(llhttp_t *parser) {
     mote_http_enter(parser->data, MOTE_HTTP_HEAD);
     return begin_request(parser->data) ? 0 : -1;
 }
 
-static int on_target(http_parser *parser, const char *bytes, size_t size) {
+/* llhttp hands over the target, and each header's name and value, in as many pieces as they arrived in. Trailers, which
+ * come after the body, only count against the limit. */
+static int on_text(llhttp_t *parser, const char *bytes, size_t size) {
     mote_http *http = parser->data;
-    mote_put_bytes(&http->text, bytes, size);
+    if ((http->head_size += size) > MOTE_HEAD_LIMIT)
+        return REFUSE(http, 431, "the URL and headers are longer than %d bytes", MOTE_HEAD_LIMIT);
+    if (http->state == MOTE_HTTP_HEAD)
+        mote_put_bytes(&http->text, bytes, size);
     return http->text.failed ? -1 : 0;
 }
 
-/* Ends the target, or the header before the next one. */
-static bool finish_line(mote_http *http) {
+static int on_target_end(llhttp_t *parser) {
+    mote_http *http = parser->data;
     mote_put_u8(&http->text, 0);
-    const char *text = (const char *)http->text.data;
-    if (http->text.failed || (http->in_value && !mote_incoming_add_header(http->incoming, text + http->name_at,
-                                                                          text + http->value_at, &http->refusal)))
-        return false;
-    if (!http->name_at)
-        http->name_at = http->text.size;
+    http->name_at = http->text.size;
+    return http->text.failed ? -1 : 0;
+}
+
+static int on_name_end(llhttp_t *parser) {
+    mote_http *http = parser->data;
+    http->head_size += strlen(": \r\n");
+    mote_put_u8(&http->text, 0);
+    http->value_at = http->text.size;
+    return 0;
+}
+
+static int on_value_end(llhttp_t *parser) {
+    mote_http *http = parser->data;
+    mote_put_u8(&http->text, 0);
     http->text.size = (uint32_t)http->name_at;
-    http->in_value = false;
-    return true;
-}
-
-static int on_header_name(http_parser *parser, const char *bytes, size_t size) {
-    mote_http *http = parser->data;
-    if (http->state == MOTE_HTTP_BODY) /* a trailer */
+    const char *text = (const char *)http->text.data;
+    if (http->state != MOTE_HTTP_HEAD)
         return 0;
-    if ((!http->name_at || http->in_value) && !finish_line(http))
-        return -1;
-    return on_target(parser, bytes, size);
-}
-
-static int on_header_value(http_parser *parser, const char *bytes, size_t size) {
-    mote_http *http = parser->data;
-    if (http->state == MOTE_HTTP_BODY)
-        return 0;
-    if (!http->in_value) {
-        mote_put_u8(&http->text, 0);
-        http->value_at = http->text.size;
-        http->in_value = true;
-    }
-    return on_target(parser, bytes, size);
+    return !http->text.failed &&
+                   mote_incoming_add_header(http->incoming, text + http->name_at, text + http->value_at, &http->refusal)
+               ? 0
+               : -1;
 }
 
 static int refuse_as_too_large(mote_http *http) {
     return REFUSE(http, 413, "the body is larger than the limit of %zu bytes", http->body_limit);
 }
 
-static int on_head(http_parser *parser) {
+static int on_head(llhttp_t *parser) {
     mote_http *http = parser->data;
     mote_net *net = http->net;
     char **headers = http->incoming->headers;
     http->head_only = parser->method == HTTP_HEAD;
-    if (!finish_line(http) || !mote_incoming_describe(http->incoming, http_method_str(parser->method),
-                                                      (const char *)http->text.data, &http->refusal))
+    if (!mote_incoming_describe(http->incoming, llhttp_method_name(parser->method), (const char *)http->text.data,
+                                &http->refusal))
         return -1;
     if (http->turned_away)
         return REFUSE(http, 503, "the server has reached its limit of %u connections", net->options.connection_limit);
@@ -90,20 +88,20 @@ static int on_head(http_parser *parser) {
     if (headers[MOTE_HEADER_TRANSFER_ENCODING] && strcasecmp(headers[MOTE_HEADER_TRANSFER_ENCODING], "chunked") != 0)
         return REFUSE(http, 501, "the only Transfer-Encoding that Mote reads is chunked");
 
-    uint64_t length = parser->flags & F_CONTENTLENGTH ? parser->content_length : 0;
+    uint64_t length = parser->flags & F_CONTENT_LENGTH ? parser->content_length : 0;
     if (length || parser->flags & F_CHUNKED) {
         http->body_limit = net->handler.body_limit(net->handler.context, &http->incoming->request);
         if (length > http->body_limit)
             return refuse_as_too_large(http);
         if (parser->http_minor && headers[MOTE_HEADER_EXPECT] &&
             strcasecmp(headers[MOTE_HEADER_EXPECT], "100-continue") == 0)
-            mote_http_send_continue(http);
+            mote_put_bytes(&http->output, CONTINUE, strlen(CONTINUE));
     }
     mote_http_enter(http, MOTE_HTTP_BODY);
     return 0;
 }
 
-static int on_body(http_parser *parser, const char *bytes, size_t size) {
+static int on_body(llhttp_t *parser, const char *bytes, size_t size) {
     mote_http *http = parser->data;
     mote_incoming *incoming = http->incoming;
     size_t total = incoming->request.body_size + size;
@@ -126,9 +124,9 @@ static int on_body(http_parser *parser, const char *bytes, size_t size) {
     return 0;
 }
 
-static int on_end(http_parser *parser) {
-    http_parser_pause(parser, 1);
-    return 0;
+static int on_end(llhttp_t *parser) {
+    ((mote_http *)parser->data)->keep_alive = llhttp_should_keep_alive(parser);
+    return HPE_PAUSED;
 }
 
 void mote_http_refuse(mote_http *http) {
@@ -160,25 +158,15 @@ static void upgrade(mote_http *http) {
         return;
     }
     http->keep_alive = false;
-    mote_admission admission = {0};
-    if (!net->handler.admit(net->handler.context, &http->incoming->request, &admission))
+    mote_websocket *ws = mote_websocket_admit(net, http->incoming);
+    if (!ws)
         return;
-    uv_os_fd_t descriptor = -1;
-    uv_fileno((uv_handle_t *)&http->stream, &descriptor);
-    descriptor = fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
-    if (descriptor < 0) {
-        mote_fail(&http->refusal, 503, NULL, "the server has too many open files");
-        mote_http_refuse(http);
-        return;
-    }
-    mote_incoming *incoming = mote_http_take_request(http);
-    mote_http_close(http);
-    mote_websocket_open(net, descriptor, incoming, &admission);
+    mote_http_take_request(http);
+    mote_websocket_open(ws, mote_http_take_socket(http));
 }
 
 static void dispatch(mote_http *http) {
     const char *protocol = http->incoming->headers[MOTE_HEADER_UPGRADE];
-    http->keep_alive = http_should_keep_alive(&http->parser);
     mote_http_enter(http, MOTE_HTTP_HANDLING);
     /* An offer of any other protocol, such as h2c, is declined by ignoring it. */
     if (http->parser.upgrade && protocol && strcasecmp(protocol, "websocket") == 0)
@@ -187,34 +175,44 @@ static void dispatch(mote_http *http) {
         http->net->handler.handle(http->net->handler.context, &http->incoming->request);
 }
 
-static void explain(mote_http *http, enum http_errno fault, char first_byte) {
+static void explain(mote_http *http, llhttp_errno_t fault, char first_byte) {
     if (http->refusal.status)
         return;
-    if (fault == HPE_HEADER_OVERFLOW)
-        mote_fail(&http->refusal, 431, NULL, "the URL and headers are longer than %d bytes", MOTE_HEAD_LIMIT);
-    else if (fault >= HPE_CB_message_begin && fault <= HPE_CB_chunk_complete)
+    if (http->text.failed || fault == HPE_CB_MESSAGE_BEGIN)
         mote_fail_memory(&http->refusal);
     else if (fault == HPE_INVALID_METHOD && first_byte == 0x16) /* a TLS handshake */
         mote_fail(&http->refusal, 400, NULL, "this port speaks plain HTTP, not HTTPS");
     else
-        mote_fail(&http->refusal, 400, NULL, "malformed HTTP: %s", http_errno_description(fault));
+        mote_fail(&http->refusal, 400, NULL, "malformed HTTP: %s", llhttp_get_error_reason(&http->parser));
 }
 
-size_t mote_http_parse(mote_http *http, const char *bytes, size_t size) {
-    static const http_parser_settings settings = {.on_message_begin = on_begin,
-                                                  .on_url = on_target,
-                                                  .on_header_field = on_header_name,
-                                                  .on_header_value = on_header_value,
-                                                  .on_headers_complete = on_head,
-                                                  .on_body = on_body,
-                                                  .on_message_complete = on_end};
-    size_t used = http_parser_execute(&http->parser, &settings, bytes, size);
-    enum http_errno fault = HTTP_PARSER_ERRNO(&http->parser);
+void mote_http_reset_parser(mote_http *http) {
+    static const llhttp_settings_t settings = {.on_message_begin = on_begin,
+                                               .on_url = on_text,
+                                               .on_url_complete = on_target_end,
+                                               .on_header_field = on_text,
+                                               .on_header_field_complete = on_name_end,
+                                               .on_header_value = on_text,
+                                               .on_header_value_complete = on_value_end,
+                                               .on_headers_complete = on_head,
+                                               .on_body = on_body,
+                                               .on_message_complete = on_end};
+    llhttp_init(&http->parser, HTTP_REQUEST, &settings);
+    http->parser.data = http;
+    /* on_head judges the version, and answers 505 where llhttp would only fail. */
+    http->parser.lenient_flags = LENIENT_VERSION;
+}
+
+void mote_http_parse(mote_http *http, const char *bytes, size_t size) {
+    MOTE_ASSERT(http->state <= MOTE_HTTP_BODY && !http->pipelined.size && size > 0);
+    llhttp_errno_t fault = llhttp_execute(&http->parser, bytes, size);
     if (fault == HPE_PAUSED) {
+        const char *rest = llhttp_get_error_pos(&http->parser);
+        if (rest < bytes + size)
+            mote_put_bytes(&http->pipelined, rest, (size_t)(bytes + size - rest));
         dispatch(http);
     } else if (fault != HPE_OK) {
         explain(http, fault, bytes[0]);
         mote_http_refuse(http);
     }
-    return used;
 }

@@ -1,4 +1,4 @@
-/* Writes a reply. The connection goes on only from libuv's callback, so answering never runs another request. */
+/* Formats and writes a reply. */
 #include "server/net/http.h"
 
 #include <inttypes.h>
@@ -13,12 +13,6 @@ typedef struct mote_shared_body {
     size_t holders, size;
     char bytes[];
 } shared_body;
-
-typedef struct {
-    uv_write_t write;
-    mote_buffer head; /* and the body, when it is small */
-    shared_body *body;
-} outgoing;
 
 static shared_body *hold_body(mote_net *net, const void *bytes, size_t size) {
     shared_body *body;
@@ -67,7 +61,7 @@ static void put_head(mote_buffer *out, const mote_http *http, const mote_reply *
     char text[128];
     snprintf(text, sizeof text, "HTTP/1.1 %d %s\r\n", reply->status, mote_status_text(reply->status));
     put(out, text);
-    strftime(text, sizeof text, "%a, %d %b %Y %H:%M:%S GMT", gmtime_r(&(time_t){time(NULL)}, &(struct tm){0}));
+    strftime(text, sizeof text, "%a, %d %b %Y %H:%M:%S GMT", gmtime(&(time_t){time(NULL)}));
     put_header(out, "Date", text);
     if (may_have_body(reply->status)) {
         put_header(out, "Content-Type", reply->content_type);
@@ -87,62 +81,49 @@ static void put_head(mote_buffer *out, const mote_http *http, const mote_reply *
     put(out, "\r\n");
 }
 
-static void written(uv_write_t *write, int status) {
-    mote_http *http = write->data;
-    outgoing *out = (outgoing *)write;
-    release_body(http->net, out->body);
-    mote_buffer_free(&out->head);
-    free(out);
-    if (status != 0)
-        mote_http_close(http);
-    else if (http->state == MOTE_HTTP_WRITING)
-        mote_http_replied(http);
+void mote_http_discard_output(mote_http *http) {
+    release_body(http->net, http->body);
+    mote_buffer_free(&http->output);
+    http->body = NULL;
+    http->sent = 0;
 }
 
-static void send_reply(mote_http *http, const mote_reply *reply, size_t body_size, shared_body *body) {
-    outgoing *out = calloc(1, sizeof *out);
-    if (!out) {
-        release_body(http->net, body);
-        mote_http_close(http);
-        return;
+bool mote_http_write(mote_http *http) {
+    size_t head = http->output.size, total = head + (http->body ? http->body->size : 0);
+    MOTE_ASSERT(http->sent <= total);
+    ptrdiff_t count = http->output.failed ? MOTE_OS_FAILED : 0;
+    while (count >= 0 && http->sent < total) {
+        count = http->sent < head
+                    ? mote_socket_write(http->socket, http->output.data + http->sent, head - http->sent)
+                    : mote_socket_write(http->socket, http->body->bytes + http->sent - head, total - http->sent);
+        http->sent += count > 0 ? (size_t)count : 0;
+        if (count > 0 && http->state == MOTE_HTTP_WRITING)
+            mote_http_enter(http, MOTE_HTTP_WRITING);
     }
-    out->write.data = http;
-    out->body = body;
-    put_head(&out->head, http, reply);
-    if (body_size && !body)
-        mote_put_bytes(&out->head, reply->body, body_size);
-    uv_buf_t parts[] = {{(char *)out->head.data, out->head.size}, {body ? body->bytes : NULL, body_size}};
-    if (out->head.failed || uv_write(&out->write, (uv_stream_t *)&http->stream, parts, body ? 2 : 1, written) != 0)
-        written(&out->write, UV_ENOMEM);
+    if (count == MOTE_OS_FAILED)
+        mote_http_close(http);
+    else if (count >= 0)
+        mote_http_discard_output(http);
+    return count >= 0;
 }
 
 void mote_http_answer(mote_request *request, const mote_reply *reply) {
     mote_incoming *incoming = (mote_incoming *)request;
     mote_http *http = incoming->transport;
     if (http) {
+        MOTE_ASSERT(http->state == MOTE_HTTP_HANDLING && http->incoming == incoming && !http->body);
         size_t body_size = http->head_only || !may_have_body(reply->status) ? 0 : reply->body_size;
-        shared_body *body = body_size > MOTE_LARGE_BODY ? hold_body(http->net, reply->body, body_size) : NULL;
-        if (body_size > MOTE_LARGE_BODY && !body) {
+        if (body_size > MOTE_LARGE_BODY && !(http->body = hold_body(http->net, reply->body, body_size))) {
             mote_fail(&http->refusal, 503, NULL, "the server is carrying too many large bodies at once");
             mote_http_refuse(http);
             return;
         }
         mote_http_take_request(http);
         mote_http_enter(http, MOTE_HTTP_WRITING);
-        send_reply(http, reply, body_size, body);
+        put_head(&http->output, http, reply);
+        if (body_size && !http->body)
+            mote_put_bytes(&http->output, reply->body, body_size);
+        mote_http_flush(http);
     }
-    mote_incoming_clear(incoming);
-    free(incoming);
-}
-
-static void free_write(uv_write_t *write, int status) {
-    (void)status;
-    free(write);
-}
-
-void mote_http_send_continue(mote_http *http) {
-    static char line[] = "HTTP/1.1 100 Continue\r\n\r\n";
-    uv_write_t *write = malloc(sizeof *write);
-    if (write && uv_write(write, (uv_stream_t *)&http->stream, &(uv_buf_t){line, sizeof line - 1}, 1, free_write) != 0)
-        free(write);
+    mote_incoming_free(incoming);
 }

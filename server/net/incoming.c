@@ -1,9 +1,9 @@
 #include "server/net/incoming.h"
 
 #include "protocol/document/json.h"
+#include "server/net/net.h"
 
 #include <ctype.h>
-#include <http_parser.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -34,6 +34,11 @@ void mote_incoming_clear(mote_incoming *incoming) {
     free(incoming->target);
     free(incoming->body);
     free(incoming->query);
+}
+
+void mote_incoming_free(mote_incoming *incoming) {
+    mote_incoming_clear(incoming);
+    free(incoming);
 }
 
 bool mote_incoming_add_header(mote_incoming *incoming, const char *name, const char *value, mote_error *error) {
@@ -163,7 +168,48 @@ bool mote_incoming_describe(mote_incoming *incoming, const char *method, const c
 }
 
 const char *mote_status_text(int status) {
-    return http_status_str((enum http_status)status);
+    /* llhttp has only names such as NOT_FOUND. */
+    static const char *const phrases[] = {"200 OK",
+                                          "201 Created",
+                                          "202 Accepted",
+                                          "204 No Content",
+                                          "206 Partial Content",
+                                          "301 Moved Permanently",
+                                          "302 Found",
+                                          "303 See Other",
+                                          "304 Not Modified",
+                                          "307 Temporary Redirect",
+                                          "308 Permanent Redirect",
+                                          "400 Bad Request",
+                                          "401 Unauthorized",
+                                          "403 Forbidden",
+                                          "404 Not Found",
+                                          "405 Method Not Allowed",
+                                          "406 Not Acceptable",
+                                          "408 Request Timeout",
+                                          "409 Conflict",
+                                          "410 Gone",
+                                          "412 Precondition Failed",
+                                          "413 Payload Too Large",
+                                          "414 URI Too Long",
+                                          "415 Unsupported Media Type",
+                                          "421 Misdirected Request",
+                                          "422 Unprocessable Entity",
+                                          "426 Upgrade Required",
+                                          "428 Precondition Required",
+                                          "429 Too Many Requests",
+                                          "431 Request Header Fields Too Large",
+                                          "500 Internal Server Error",
+                                          "501 Not Implemented",
+                                          "502 Bad Gateway",
+                                          "503 Service Unavailable",
+                                          "504 Gateway Timeout",
+                                          "505 HTTP Version Not Supported",
+                                          "507 Insufficient Storage"};
+    for (size_t i = 0; i < sizeof phrases / sizeof *phrases; i++)
+        if (strtol(phrases[i], NULL, 10) == status)
+            return phrases[i] + strlen("200 ");
+    return "Unknown";
 }
 
 void mote_incoming_refuse(mote_incoming *incoming, const mote_error *error) {
@@ -191,4 +237,10 @@ void mote_incoming_refuse(mote_incoming *incoming, const mote_error *error) {
     }
     incoming->request.answer(&incoming->request, &reply);
     free(text);
+}
+
+void mote_refuse_for_memory(mote_request *request) {
+    mote_error error;
+    mote_fail_memory(&error);
+    mote_incoming_refuse((mote_incoming *)request, &error);
 }

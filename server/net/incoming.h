@@ -5,7 +5,7 @@
 #include "protocol/document/error.h"
 #include "server/request.h"
 
-#include <arpa/inet.h>
+#include <uv.h>
 
 /* The headers that Mote reads. */
 typedef enum {
@@ -38,6 +38,7 @@ typedef struct {
 
 /* Frees what it holds, but not `incoming` itself. */
 void mote_incoming_clear(mote_incoming *incoming);
+void mote_incoming_free(mote_incoming *incoming);
 /* Keeps the header if Mote reads it. */
 bool mote_incoming_add_header(mote_incoming *incoming, const char *name, const char *value, mote_error *error);
 /* Fills `request`, but for its body, from the method, the target (a path and query, or a whole URL) and the headers. */

@@ -1,323 +1,327 @@
-/* WebSockets, on libwebsockets. */
+/* A WebSocket's messages, flow control, pings and closing. libwebsockets ("lws") frames them and does the writing.
+ *
+ * A message is written at once, without asking the loop whether the socket has room, which saves four system calls.
+ * What the kernel does not take, lws keeps. The WebSocket is then `waiting`, and writes nothing until lws has sent the
+ * rest and reports that it is writable. Text is queued meanwhile; binary messages stay with the viewer. */
 #include "server/net/websocket.h"
 
-#include <libwebsockets.h>
+#include "protocol/wire/frames.h"
+#include "server/net/adoption.h"
+
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
-/* The first byte of a frame (RFC 6455). */
-enum { TEXT = 1, BINARY = 2, CLOSE = 8, FINAL = 0x80 };
+_Static_assert(MOTE_WEBSOCKET_HEADROOM >= LWS_PRE, "lws writes a frame's header before its payload");
 
-/* Past any of these, the socket is not read until answers have gone out. */
-#define MOST_CALLS 256
-#define MOST_CALL_BYTES (4 << 20)
+/* Past any of these, the socket is not read until replies have gone out. */
+#define MOST_REQUESTS 256
+#define MOST_REQUEST_BYTES (4 << 20)
 #define MOST_REPLY_BYTES (256 << 10)
-#define CLOSE_SECONDS 5
+/* The kernel queues little for a viewer, so that a slow one is noticed early. */
+#define MOST_UNSENT (32 << 10)
+#define MOST_UNSENT_CLOSING (4 << 20)
+/* Pings keep proxies from closing a paused scene's sockets. A stalled viewer is told why before the silence ends it. */
+#define PING_MS 20000
+#define SILENCE_MS 130000
+#define CLOSE_MS 5000
+/* lws does one thing each time that it may write: send what it kept, a pong or a close frame, or report writable. */
+#define MOST_WRITE_STEPS 5
 
-static void set_timeout(mote_websocket *socket, int seconds) {
-    lws_set_timeout(socket->wsi, PENDING_TIMEOUT_USER_OK, seconds);
-    /* libwebsockets looks at its timers only after I/O of its own. */
-    lws_cancel_service(socket->net->lws);
+typedef struct mote_queued_text {
+    STAILQ_ENTRY(mote_queued_text) link;
+    uint8_t *payload;
+    size_t size;
+    void *event; /* NULL for a reply */
+} queued_text;
+
+static void on_ready(uv_poll_t *poll, int status, int events);
+
+static void watch(mote_websocket *ws) {
+    bool is_full = ws->request_count >= MOST_REQUESTS || ws->request_bytes > MOST_REQUEST_BYTES ||
+                   ws->reply_bytes > MOST_REPLY_BYTES;
+    if (ws->wsi)
+        mote_socket_watch(ws->socket, (is_full && !ws->close_code ? 0 : UV_READABLE) | (ws->waiting ? UV_WRITABLE : 0),
+                          on_ready);
 }
 
-static void await_writable(void *data) {
-    mote_websocket *socket = data;
-    if (!socket->waiting)
-        lws_callback_on_writable(socket->wsi);
-    socket->waiting = true;
+void mote_websocket_await_writable(void *websocket) {
+    mote_websocket *ws = websocket;
+    ws->waiting = true;
+    watch(ws);
 }
 
-/* Writing without waiting for WRITEABLE saves four system calls a message. It is safe only while libwebsockets holds
- * back nothing of an earlier write: a second write would corrupt the stream. */
-static bool can_write(mote_websocket *socket) {
-    if (!socket->established || socket->mute || socket->waiting)
-        return false;
-    if (lws_partial_buffered(socket->wsi))
-        await_writable(socket);
-    return !socket->waiting;
+/* The caller may still be using it, so it is dropped on the next turn of the loop, or else by the next sweep. */
+static void abort_later(mote_websocket *ws) {
+    ws->finished = true;
+    ws->deadline = 0;
+    mote_websocket_await_writable(ws);
 }
 
-/* Writes the frame's header just before the payload, and returns its size. */
-static size_t put_header(mote_message *message, uint8_t opcode) {
-    size_t extra = message->size < 126 ? 0 : message->size <= UINT16_MAX ? 2 : 8;
-    uint8_t *header = message->headroom + MOTE_MESSAGE_HEADROOM - 2 - extra;
-    header[0] = FINAL | opcode;
-    header[1] = extra == 0 ? (uint8_t)message->size : extra == 2 ? 126 : 127;
-    for (size_t i = 0; i < extra; i++)
-        header[2 + i] = (uint8_t)((uint64_t)message->size >> 8 * (extra - 1 - i));
-    return 2 + extra;
+static void finish(mote_websocket *ws) {
+    uint64_t deadline = uv_now(ws->net->loop) + CLOSE_MS;
+    ws->finished = true;
+    ws->deadline = deadline < ws->deadline ? deadline : ws->deadline;
 }
 
-/* Straight to the socket, since lws_write misses the cache several times. It gets only what the kernel did not take. */
-static void write_message(mote_websocket *socket, mote_message *message, uint8_t opcode) {
-    size_t header = put_header(message, opcode), size = header + message->size;
-    uint8_t *frame = (uint8_t *)message + offsetof(mote_message, payload) - header;
-    ssize_t result = send(socket->descriptor, frame, size, MSG_NOSIGNAL);
-    size_t sent = result > 0 ? (size_t)result : 0;
-    if (sent < size && lws_write(socket->wsi, frame + sent, size - sent, LWS_WRITE_RAW) < 0) {
-        socket->mute = true;
-        set_timeout(socket, LWS_TO_KILL_ASYNC);
-    }
+bool mote_websocket_can_write(void *websocket) {
+    const mote_websocket *ws = websocket;
+    return !ws->waiting && !ws->finished;
 }
 
-static void drop_first_text(mote_websocket *socket) {
-    mote_text *text = STAILQ_FIRST(&socket->texts);
-    STAILQ_REMOVE_HEAD(&socket->texts, link);
-    *(text->is_event ? &socket->event_bytes : &socket->reply_bytes) -= text->message->size;
-    mote_message_release(text->message);
+static void write_message(mote_websocket *ws, uint8_t *payload, size_t size, enum lws_write_protocol kind) {
+    /* A write while lws keeps part of an earlier one would corrupt the stream. */
+    MOTE_ASSERT(mote_websocket_can_write(ws) && !lws_partial_buffered(ws->wsi));
+    if (lws_write(ws->wsi, payload, size, kind) < 0)
+        abort_later(ws);
+    else if (lws_partial_buffered(ws->wsi))
+        mote_websocket_await_writable(ws);
+}
+
+void mote_websocket_write_binary(mote_websocket *ws, uint8_t *payload, size_t size) {
+    MOTE_ASSERT(size <= MOTE_MAX_MESSAGE);
+    write_message(ws, payload, size, LWS_WRITE_BINARY);
+}
+
+static void release_text(mote_websocket *ws, uint8_t *payload, void *event) {
+    if (event)
+        ws->net->handler.release_event(event);
+    else if (payload)
+        mote_release(payload - MOTE_WEBSOCKET_HEADROOM);
+}
+
+static void drop_first_text(mote_websocket *ws) {
+    queued_text *text = STAILQ_FIRST(&ws->texts);
+    STAILQ_REMOVE_HEAD(&ws->texts, link);
+    *(text->event ? &ws->event_bytes : &ws->reply_bytes) -= text->size;
+    release_text(ws, text->payload, text->event);
     free(text);
 }
 
-static void regulate_reading(mote_websocket *socket) {
-    bool pause = !socket->close_code && (socket->call_count >= MOST_CALLS || socket->call_bytes > MOST_CALL_BYTES ||
-                                         socket->reply_bytes > MOST_REPLY_BYTES);
-    if (pause == socket->paused)
-        return;
-    socket->paused = pause;
-    lws_rx_flow_control(socket->wsi, !pause);
-    if (!pause)
-        lws_cancel_service(socket->net->lws);
+static void write_texts(mote_websocket *ws) {
+    for (queued_text *text; (text = STAILQ_FIRST(&ws->texts)) && mote_websocket_can_write(ws); drop_first_text(ws))
+        write_message(ws, text->payload, text->size, LWS_WRITE_TEXT);
+    watch(ws);
 }
 
-static void write_texts(mote_websocket *socket) {
-    for (; !STAILQ_EMPTY(&socket->texts) && can_write(socket); drop_first_text(socket))
-        write_message(socket, STAILQ_FIRST(&socket->texts)->message, TEXT);
-    regulate_reading(socket);
-}
-
-static void begin_closing(void *data, uint16_t code, const char *reason) {
-    mote_websocket *socket = data;
-    socket->viewer = NULL;
-    if (socket->close_code)
-        return;
-    socket->close_code = code;
-    snprintf(socket->close_reason, sizeof socket->close_reason, "%s", reason);
-    /* The kernel then keeps the reason for a viewer that is not reading now. */
-    mote_limit_unsent(lws_get_socket_fd(socket->wsi), false);
-    regulate_reading(socket);
-    await_writable(socket);
-    set_timeout(socket, CLOSE_SECONDS);
-}
-
-static void leave_scene(mote_websocket *socket) {
-    if (socket->viewer)
-        mote_viewer_leave(socket->viewer);
-    socket->viewer = NULL;
-}
-
-void mote_websocket_close(mote_websocket *socket, uint16_t code, const char *reason) {
-    leave_scene(socket);
-    begin_closing(socket, code, reason);
-}
-
-void mote_websocket_send_text(mote_websocket *socket, mote_message *message, bool is_event) {
-    mote_text *text = message ? malloc(sizeof *text) : NULL;
+static void send_text(mote_websocket *ws, uint8_t *payload, size_t size, void *event) {
+    queued_text *text = payload ? malloc(sizeof *text) : NULL;
     if (!text) {
-        mote_message_release(message);
-        socket->mute = true;
-        set_timeout(socket, LWS_TO_KILL_ASYNC);
+        release_text(ws, payload, event);
+        abort_later(ws);
         return;
     }
-    *text = (mote_text){.message = message, .is_event = is_event};
-    STAILQ_INSERT_TAIL(&socket->texts, text, link);
-    *(is_event ? &socket->event_bytes : &socket->reply_bytes) += message->size;
-    write_texts(socket);
-    if (socket->close_code)
-        await_writable(socket);
+    *text = (queued_text){.payload = payload, .size = size, .event = event};
+    STAILQ_INSERT_TAIL(&ws->texts, text, link);
+    *(event ? &ws->event_bytes : &ws->reply_bytes) += size;
+    write_texts(ws);
+    if (ws->close_code)
+        mote_websocket_await_writable(ws);
 }
 
-static bool is_ready(void *socket) {
-    return can_write(socket);
+void mote_websocket_send_reply(mote_websocket *ws, const mote_buffer *reply) {
+    if (reply->failed)
+        mote_release(reply->data);
+    send_text(ws, reply->failed ? NULL : reply->data + MOTE_WEBSOCKET_HEADROOM, reply->size - MOTE_WEBSOCKET_HEADROOM,
+              NULL);
 }
 
-static void write_binary(void *socket, mote_message *message) {
-    write_message(socket, message, BINARY);
+bool mote_websocket_send_event(mote_websocket *ws, uint8_t *payload, size_t size, void *event, size_t limit) {
+    bool has_room = ws->event_bytes <= limit;
+    if (has_room)
+        send_text(ws, payload, size, event);
+    else
+        release_text(ws, payload, event);
+    return has_room;
 }
 
-static bool send_event(void *data, mote_message *text, size_t limit) {
-    mote_websocket *socket = data;
-    if (socket->event_bytes > limit)
-        return false;
-    text->holders++;
-    mote_websocket_send_text(socket, text, true);
-    return true;
-}
-
-static const mote_outlet outlet = {is_ready, await_writable, write_binary, send_event, begin_closing};
-
-/* On libuv, libwebsockets 4.1 hangs up without sending what lws_close_reason was given. So the frame is written here,
- * and the socket stays until the client's own close frame or the timeout. */
-static void write_close_frame(mote_websocket *socket) {
-    uint8_t room[LWS_PRE + 4 + sizeof socket->close_reason], *frame = room + LWS_PRE;
-    size_t length = strlen(socket->close_reason);
-    frame[0] = FINAL | CLOSE;
-    frame[1] = (uint8_t)(2 + length);
-    frame[2] = (uint8_t)(socket->close_code >> 8);
-    frame[3] = (uint8_t)socket->close_code;
-    mote_copy(frame + 4, socket->close_reason, length);
-    lws_write(socket->wsi, frame, 4 + length, LWS_WRITE_RAW);
-    socket->mute = true;
-}
-
-static void on_writable(mote_websocket *socket) {
-    socket->waiting = false;
-    write_texts(socket);
-    if (socket->viewer)
-        mote_viewer_resume(socket->viewer);
-    if (socket->close_code && !socket->call_count && can_write(socket))
-        write_close_frame(socket);
-}
-
-static void on_piece(mote_websocket *socket, const void *bytes, size_t size) {
-    mote_buffer *received = &socket->received;
-    bool binary = lws_frame_is_binary(socket->wsi);
-    size_t limit = binary ? MOTE_MAX_MESSAGE : socket->net->options.message_limit;
-    if (!socket->viewer)
+void mote_websocket_close(void *websocket, uint16_t code, const char *reason) {
+    mote_websocket *ws = websocket;
+    ws->viewer = NULL;
+    if (ws->close_code)
         return;
-    if (lws_remaining_packet_payload(socket->wsi) > limit ||
-        received->size + size + lws_remaining_packet_payload(socket->wsi) > limit) {
-        char reason[sizeof socket->close_reason];
+    ws->close_code = code;
+    snprintf(ws->close_reason, sizeof ws->close_reason, "%s", reason);
+    if (!ws->finished)
+        ws->deadline = uv_now(ws->net->loop) + CLOSE_MS;
+    /* The kernel then keeps the reason for a viewer that is not reading now. */
+    if (ws->wsi)
+        mote_os_limit_unsent(ws->socket->descriptor, MOST_UNSENT_CLOSING);
+    mote_websocket_await_writable(ws);
+}
+
+static void leave_scene(mote_websocket *ws) {
+    if (ws->viewer)
+        ws->net->handler.leave(ws->viewer);
+    ws->viewer = NULL;
+}
+
+void mote_websocket_end(mote_websocket *ws, uint16_t code, const char *reason) {
+    leave_scene(ws);
+    mote_websocket_close(ws, code, reason);
+}
+
+/* Returns -1 to have lws send the close frame. */
+static int on_writable(mote_websocket *ws) {
+    ws->waiting = false;
+    ws->was_writable = true;
+    if (!ws->finished && uv_now(ws->net->loop) >= ws->ping_at) {
+        ws->ping_at = UINT64_MAX;
+        write_message(ws, (uint8_t[LWS_PRE]){0} + LWS_PRE, 0, LWS_WRITE_PING);
+    }
+    write_texts(ws);
+    if (ws->viewer)
+        ws->net->handler.resume(ws->viewer);
+    if (!ws->close_code || ws->request_count || !mote_websocket_can_write(ws))
+        return 0;
+    MOTE_ASSERT(STAILQ_EMPTY(&ws->texts));
+    lws_close_reason(ws->wsi, ws->close_code, (uint8_t *)ws->close_reason, strlen(ws->close_reason));
+    finish(ws);
+    mote_websocket_await_writable(ws);
+    return -1;
+}
+
+static void on_fragment(mote_websocket *ws, const void *bytes, size_t size) {
+    mote_buffer *received = &ws->received;
+    bool binary = lws_frame_is_binary(ws->wsi);
+    size_t limit = binary ? MOTE_MAX_MESSAGE : ws->net->options.message_limit;
+    size_t remaining = lws_remaining_packet_payload(ws->wsi);
+    if (!ws->viewer)
+        return;
+    if (remaining > limit || received->size + size + remaining > limit) {
+        char reason[sizeof ws->close_reason];
         snprintf(reason, sizeof reason, "the message is larger than the limit of %zu bytes", limit);
-        mote_websocket_close(socket, MOTE_CLOSE_TOO_LARGE, reason);
+        mote_websocket_end(ws, MOTE_WS_TOO_LARGE, reason);
         return;
     }
     if (size)
         mote_put_bytes(received, bytes, size);
-    if (!lws_is_final_fragment(socket->wsi))
+    if (!lws_is_final_fragment(ws->wsi))
         return;
     const uint8_t *message = received->size ? received->data : (const uint8_t *)"";
     const char *fault = NULL;
     if (received->failed)
-        mote_websocket_close(socket, MOTE_CLOSE_SERVER_ERROR, "the server is out of memory");
+        mote_websocket_end(ws, MOTE_WS_INTERNAL_ERROR, "the server is out of memory");
     else if (!binary)
-        mote_websocket_take_request(socket, (const char *)message, received->size);
-    else if ((fault = mote_viewer_receive(socket->viewer, message, received->size)))
-        mote_websocket_close(socket, MOTE_CLOSE_MALFORMED, fault);
+        mote_websocket_take_request(ws, (const char *)message, received->size);
+    else if ((fault = ws->net->handler.receive(ws->viewer, message, received->size)))
+        mote_websocket_end(ws, MOTE_WS_PROTOCOL_ERROR, fault);
     mote_buffer_free(received);
-    *received = (mote_buffer){0};
-    regulate_reading(socket);
 }
 
-static void free_socket(mote_websocket *socket) {
-    mote_net *net = socket->net;
-    leave_scene(socket);
-    mote_websocket_abandon_requests(socket);
-    while (!STAILQ_EMPTY(&socket->texts))
-        drop_first_text(socket);
-    mote_buffer_free(&socket->received);
-    mote_incoming_clear(socket->upgrade);
-    free(socket->upgrade);
-    LIST_REMOVE(socket, link);
-    free(socket);
-    net->connections--;
-    mote_net_review(net);
+static void note_alive(mote_websocket *ws) {
+    ws->ping_at = uv_now(ws->net->loop) + PING_MS;
+    if (!ws->close_code && !ws->finished)
+        ws->deadline = uv_now(ws->net->loop) + SILENCE_MS;
 }
 
 static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *user, void *in, size_t size) {
-    (void)user;
-    if (reason == LWS_CALLBACK_SERVER_NEW_CLIENT_INSTANTIATED) {
-        mote_net *net = lws_context_user(lws_get_context(wsi));
-        if (net->adopting)
-            net->adopting->wsi = wsi;
-        lws_set_opaque_user_data(wsi, net->adopting);
-        net->adopting = NULL;
+    if (reason != LWS_CALLBACK_SERVER_WRITEABLE && reason != LWS_CALLBACK_RECEIVE &&
+        reason != LWS_CALLBACK_RECEIVE_PONG && reason != LWS_CALLBACK_WS_PEER_INITIATED_CLOSE)
+        return mote_adoption_event(wsi, reason, user, in);
+    mote_websocket *ws = ((mote_socket *)lws_get_opaque_user_data(wsi))->websocket;
+    if (!ws)
+        return 0;
+    if (reason == LWS_CALLBACK_SERVER_WRITEABLE)
+        return on_writable(ws);
+    if (reason == LWS_CALLBACK_RECEIVE) {
+        on_fragment(ws, in, size);
+    } else if (reason == LWS_CALLBACK_RECEIVE_PONG) {
+        note_alive(ws);
+    } else {
+        finish(ws);
+        leave_scene(ws);
     }
-    mote_websocket *socket = wsi ? lws_get_opaque_user_data(wsi) : NULL;
-    if (!socket)
-        return 0;
-    switch (reason) {
-    case LWS_CALLBACK_ESTABLISHED:
-        socket->established = true;
-        socket->waiting = false;
-        await_writable(socket);
-        return 0;
-    case LWS_CALLBACK_SERVER_WRITEABLE:
-        on_writable(socket);
-        return 0;
-    case LWS_CALLBACK_RECEIVE:
-        on_piece(socket, in, size);
-        return 0;
-    case LWS_CALLBACK_WS_PEER_INITIATED_CLOSE:
-        /* Either it answers ours, or libwebsockets echoes it. */
-        if (socket->mute)
-            return -1;
-        socket->mute = true;
-        leave_scene(socket);
-        return 0;
-    case LWS_CALLBACK_CLOSED:
-    case LWS_CALLBACK_WSI_DESTROY:
-        lws_set_opaque_user_data(wsi, NULL);
-        free_socket(socket);
-        return 0;
-    default:
-        return 0;
-    }
+    return 0;
 }
 
-void mote_websocket_open(mote_net *net, int descriptor, mote_incoming *upgrade, const mote_admission *admission) {
-    mote_websocket *socket = calloc(1, sizeof *socket);
-    if (!socket) {
-        close(descriptor);
-        mote_incoming_clear(upgrade);
-        free(upgrade);
-        return;
-    }
-    socket->net = net;
-    socket->descriptor = descriptor;
-    socket->upgrade = upgrade;
-    STAILQ_INIT(&socket->texts);
-    STAILQ_INIT(&socket->calls);
-    LIST_INSERT_HEAD(&net->websockets, socket, link);
-    net->connections++;
-    mote_viewer_terms terms = {&outlet,          socket,          admission->mode, admission->events,
-                               admission->grant, admission->role, admission->tier};
-    if (!(socket->viewer = mote_viewer_join(admission->live, &terms))) {
-        close(descriptor);
-        free_socket(socket);
-        return;
-    }
-    mote_limit_unsent(descriptor, true);
-
-    /* The request has been judged already, so libwebsockets is shown only what the handshake needs. */
-    char handshake[256];
-    int size = snprintf(handshake, sizeof handshake,
-                        "GET / HTTP/1.1\r\nHost: mote\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n"
-                        "Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: %s\r\n\r\n",
-                        upgrade->headers[MOTE_HEADER_WEBSOCKET_KEY]);
-    net->adopting = socket;
-    lws_adopt_socket_vhost_readbuf(net->vhost, descriptor, handshake, (size_t)size);
-    if (net->adopting)
-        free_socket(socket);
-    net->adopting = NULL;
-    lws_cancel_service(net->lws);
+bool mote_websockets_start(mote_net *net, char *error, size_t error_size) {
+    return mote_adoption_start(net, on_event, error, error_size);
 }
 
-bool mote_websockets_start(mote_net *net) {
-    /* Without a tx_packet_size, each send is cut to 4 KB. */
-    static const struct lws_protocols protocols[] = {
-        {.name = "mote", .callback = on_event, .tx_packet_size = (size_t)2 * MOTE_MAX_MESSAGE}, {0}};
-    /* Pings keep proxies from closing a paused scene's sockets. A stalled viewer is told why before this hangs up. */
-    static const lws_retry_bo_t pings = {.secs_since_valid_ping = 20, .secs_since_valid_hangup = 130};
-    lws_set_log_level(0, NULL);
-    struct lws_context_creation_info info = {
-        .options = LWS_SERVER_OPTION_LIBUV | LWS_SERVER_OPTION_EXPLICIT_VHOSTS | LWS_SERVER_OPTION_VALIDATE_UTF8 |
-                   LWS_SERVER_OPTION_UV_NO_SIGSEGV_SIGFPE_SPIN,
-        .foreign_loops = (void *[]){net->loop},
-        .port = CONTEXT_PORT_NO_LISTEN_SERVER,
-        .protocols = protocols,
-        .retry_and_idle_policy = &pings,
-        .user = net,
-        .pcontext = &net->lws,
-        .gid = -1,
-        .uid = -1,
-    };
-    net->lws = lws_create_context(&info);
-    net->vhost = net->lws ? lws_create_vhost(net->lws, &info) : NULL;
-    return net->vhost;
-}
-
-void mote_websockets_end(mote_net *net) {
+void mote_websockets_stop(mote_net *net) {
     if (net->lws)
         lws_context_destroy(net->lws);
+}
+
+static void drop(mote_websocket *ws) {
+    ws->wsi = NULL;
+    ws->finished = true;
+    leave_scene(ws);
+    mote_websocket_abandon_requests(ws);
+    while (!STAILQ_EMPTY(&ws->texts))
+        drop_first_text(ws);
+    MOTE_ASSERT(ws->reply_bytes == 0 && ws->event_bytes == 0);
+    mote_buffer_free(&ws->received);
+    mote_incoming_free(ws->upgrade);
+    LIST_REMOVE(ws, link);
+    mote_socket_close(ws->socket);
+    ws->net->connections--;
+    mote_net_review(ws->net);
+}
+
+/* Lets lws write until it reports writable or the socket is full. If it does neither, it is closing the socket, and
+ * has nothing more to write. False when it has closed it. */
+static bool let_lws_write(mote_websocket *ws) {
+    ws->waiting = true;
+    ws->was_writable = false;
+    for (int step = 0; step < MOST_WRITE_STEPS; step++) {
+        if (!mote_socket_service(ws->socket, LWS_POLLOUT))
+            return false;
+        if (ws->was_writable || lws_partial_buffered(ws->wsi))
+            return true;
+    }
+    finish(ws);
+    leave_scene(ws);
+    ws->waiting = false;
+    return true;
+}
+
+/* What was read may call for a pong or a close frame, so lws may write after reading too. */
+static void on_ready(uv_poll_t *poll, int status, int events) {
+    mote_websocket *ws = poll->data;
+    if (status == 0 && ws->deadline && (!(events & UV_READABLE) || mote_socket_service(ws->socket, LWS_POLLIN)) &&
+        let_lws_write(ws))
+        watch(ws);
+    else
+        drop(ws);
+}
+
+void mote_websocket_sweep(mote_websocket *ws, bool must_drop) {
+    uint64_t now = uv_now(ws->net->loop);
+    if (must_drop || now >= ws->deadline)
+        drop(ws);
+    else if (now >= ws->ping_at)
+        mote_websocket_await_writable(ws);
+}
+
+mote_websocket *mote_websocket_admit(mote_net *net, mote_incoming *upgrade) {
+    mote_websocket *ws = malloc(sizeof *ws);
+    if (!ws) {
+        mote_refuse_for_memory(&upgrade->request);
+        return NULL;
+    }
+    *ws = (mote_websocket){.net = net, .upgrade = upgrade, .waiting = true};
+    STAILQ_INIT(&ws->texts);
+    STAILQ_INIT(&ws->requests);
+    note_alive(ws);
+    if ((ws->viewer = net->handler.admit(net->handler.context, &upgrade->request, ws, &ws->viewer_number)))
+        return ws;
+    MOTE_ASSERT(STAILQ_EMPTY(&ws->texts));
+    free(ws);
+    return NULL;
+}
+
+void mote_websocket_open(mote_websocket *ws, mote_socket *socket) {
+    ws->socket = socket;
+    socket->poll.data = ws;
+    LIST_INSERT_HEAD(&ws->net->websockets, ws, link);
+    ws->net->connections++;
+    mote_os_limit_unsent(socket->descriptor, MOST_UNSENT);
+    if (!mote_socket_upgrade(socket, ws->net, ws, ws->upgrade->headers[MOTE_HEADER_WEBSOCKET_KEY])) {
+        drop(ws);
+        return;
+    }
+    ws->wsi = socket->wsi;
+    watch(ws);
 }

@@ -1,6 +1,7 @@
-/* A WebSocket's text messages as requests, and their answers in order. */
+/* A WebSocket's text messages as requests. Each is handed over as it comes, and may be answered in any order. A reply
+ * is held until all earlier ones have been sent, so the client gets them in the order in which it asked. */
 #include "protocol/document/json.h"
-#include "server/net/envelope.h"
+#include "server/net/json_request.h"
 #include "server/net/websocket.h"
 
 #include <inttypes.h>
@@ -8,19 +9,19 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct mote_call {
+typedef struct mote_websocket_request {
     mote_incoming incoming;
-    STAILQ_ENTRY(mote_call) link;
+    STAILQ_ENTRY(mote_websocket_request) link;
     char *id;
     size_t size;
     bool answered;
-    mote_message *reply;
-} call;
+    mote_buffer reply;
+} pending_request;
 
-static void free_call(call *c) {
-    mote_incoming_clear(&c->incoming);
-    free(c->id);
-    free(c);
+static void free_request(pending_request *pending) {
+    mote_incoming_clear(&pending->incoming);
+    free(pending->id);
+    free(pending);
 }
 
 static void put(mote_buffer *out, const char *text) {
@@ -49,11 +50,12 @@ static void put_body(mote_buffer *out, const mote_reply *reply) {
     }
 }
 
-static mote_message *write_reply(const call *c, const mote_reply *reply) {
+static mote_buffer format_reply(const pending_request *pending, const mote_reply *reply) {
     mote_buffer out = {0};
-    char text[64];
+    char text[64] = "";
+    mote_put_bytes(&out, text, MOTE_WEBSOCKET_HEADROOM);
     put(&out, "{\"id\":");
-    put(&out, c->id ? c->id : "null");
+    put(&out, pending->id ? pending->id : "null");
     snprintf(text, sizeof text, ",\"status\":%d,\"body\":", reply->status);
     put(&out, text);
     put_body(&out, reply);
@@ -62,44 +64,44 @@ static mote_message *write_reply(const call *c, const mote_reply *reply) {
         put(&out, text);
     }
     put(&out, "}");
-    mote_message *message = out.failed ? NULL : mote_message_create(out.data, out.size);
-    mote_buffer_free(&out);
-    return message;
+    return out;
 }
 
 static void answer(mote_request *request, const mote_reply *reply) {
-    call *c = (call *)request;
-    mote_websocket *socket = c->incoming.transport;
-    if (!socket) {
-        free_call(c);
+    pending_request *pending = (pending_request *)request;
+    mote_websocket *ws = pending->incoming.transport;
+    if (!ws) {
+        free_request(pending);
         return;
     }
     if (reply->body_size && !mote_is_utf8(reply->body, reply->body_size)) {
         mote_error error;
         mote_fail(&error, 406, NULL, "this is not text, so fetch it over HTTP");
-        mote_incoming_refuse(&c->incoming, &error);
+        mote_incoming_refuse(&pending->incoming, &error);
         return;
     }
-    c->reply = write_reply(c, reply);
-    c->answered = true;
-    socket->call_bytes += reply->body_size;
-    c->size += reply->body_size;
-    while ((c = STAILQ_FIRST(&socket->calls)) && c->answered) {
-        STAILQ_REMOVE_HEAD(&socket->calls, link);
-        socket->call_count--;
-        socket->call_bytes -= c->size;
-        mote_websocket_send_text(socket, c->reply, false);
-        free_call(c);
+    pending->reply = format_reply(pending, reply);
+    MOTE_ASSERT(!pending->answered);
+    pending->answered = true;
+    ws->request_bytes += reply->body_size;
+    pending->size += reply->body_size;
+    while ((pending = STAILQ_FIRST(&ws->requests)) && pending->answered) {
+        STAILQ_REMOVE_HEAD(&ws->requests, link);
+        MOTE_ASSERT(ws->request_count > 0 && ws->request_bytes >= pending->size);
+        ws->request_count--;
+        ws->request_bytes -= pending->size;
+        mote_websocket_send_reply(ws, &pending->reply);
+        free_request(pending);
     }
 }
 
-void mote_websocket_abandon_requests(mote_websocket *socket) {
-    for (call *c = STAILQ_FIRST(&socket->calls), *next; c; c = next) {
-        next = STAILQ_NEXT(c, link);
-        c->incoming.transport = NULL;
-        if (c->answered) {
-            mote_message_release(c->reply);
-            free_call(c);
+void mote_websocket_abandon_requests(mote_websocket *ws) {
+    for (pending_request *pending = STAILQ_FIRST(&ws->requests), *next; pending; pending = next) {
+        next = STAILQ_NEXT(pending, link);
+        pending->incoming.transport = NULL;
+        if (pending->answered) {
+            mote_buffer_free(&pending->reply);
+            free_request(pending);
         }
     }
 }
@@ -121,31 +123,32 @@ static bool inherit(mote_incoming *incoming, const mote_incoming *upgrade, mote_
     return true;
 }
 
-static void refuse(call *c, const mote_error *error) {
-    mote_websocket *socket = c->incoming.transport;
+static void refuse(pending_request *pending, const mote_error *error) {
+    mote_websocket *ws = pending->incoming.transport;
     /* Its sender would wait for ever for an answer with the id. */
-    bool lost_id = error->status == MOTE_NO_MEMORY && !c->id;
-    mote_incoming_refuse(&c->incoming, error);
+    bool lost_id = error->status == MOTE_NO_MEMORY && !pending->id;
+    mote_incoming_refuse(&pending->incoming, error);
     if (lost_id)
-        mote_websocket_close(socket, MOTE_CLOSE_SERVER_ERROR, "the server is out of memory");
+        mote_websocket_end(ws, MOTE_WS_INTERNAL_ERROR, "the server is out of memory");
 }
 
-void mote_websocket_take_request(mote_websocket *socket, const char *text, size_t size) {
-    call *c = calloc(1, sizeof *c);
-    if (!c) {
-        mote_websocket_close(socket, MOTE_CLOSE_SERVER_ERROR, "the server is out of memory");
+void mote_websocket_take_request(mote_websocket *ws, const char *text, size_t size) {
+    pending_request *pending = calloc(1, sizeof *pending);
+    if (!pending) {
+        mote_websocket_end(ws, MOTE_WS_INTERNAL_ERROR, "the server is out of memory");
         return;
     }
-    c->incoming.transport = socket;
-    c->incoming.request.answer = answer;
-    c->incoming.request.viewer = socket->viewer ? mote_viewer_number(socket->viewer) : 0;
-    c->size = size;
-    STAILQ_INSERT_TAIL(&socket->calls, c, link);
-    socket->call_count++;
-    socket->call_bytes += size;
+    pending->incoming.transport = ws;
+    pending->incoming.request.answer = answer;
+    pending->incoming.request.viewer = ws->viewer_number;
+    pending->size = size;
+    STAILQ_INSERT_TAIL(&ws->requests, pending, link);
+    ws->request_count++;
+    ws->request_bytes += size;
     mote_error error;
-    if (inherit(&c->incoming, socket->upgrade, &error) && mote_envelope_read(text, size, &c->incoming, &c->id, &error))
-        socket->net->handler.handle(socket->net->handler.context, &c->incoming.request);
+    if (inherit(&pending->incoming, ws->upgrade, &error) &&
+        mote_json_request_read(text, size, &pending->incoming, &pending->id, &error))
+        ws->net->handler.handle(ws->net->handler.context, &pending->incoming.request);
     else
-        refuse(c, &error);
+        refuse(pending, &error);
 }

@@ -1,10 +1,10 @@
-/* A request: a WebSocket's envelope, an OSC packet or HTTP, by its first byte. Each is then made of a small scene. */
+/* A request: a WebSocket's JSON, an OSC packet or HTTP, by its first byte. Each is then made of a small scene. */
 #include "protocol/document/request.h"
 #include "engine/schema/binary.h"
 #include "engine/world/edit.h"
 #include "host/embedded.h"
-#include "server/net/envelope.h"
 #include "server/net/http.h"
+#include "server/net/json_request.h"
 #include "server/osc/translate.h"
 #include "tests/fuzz/targets.h"
 
@@ -82,12 +82,12 @@ static bool carry_out(const mote_request *request) {
     return done;
 }
 
-static bool read_envelope(const uint8_t *bytes, size_t size) {
+static bool read_json_request(const uint8_t *bytes, size_t size) {
     mote_incoming incoming = {0};
     mote_error error = {0};
     char *id = NULL;
-    bool done = mote_envelope_read((const char *)bytes, size, &incoming, &id, &error) ? carry_out(&incoming.request)
-                                                                                      : test_refusal(&error);
+    bool done = mote_json_request_read((const char *)bytes, size, &incoming, &id, &error) ? carry_out(&incoming.request)
+                                                                                          : test_refusal(&error);
     mote_incoming_clear(&incoming);
     free(id);
     return done;
@@ -119,10 +119,11 @@ static void handle(void *done, mote_request *request) {
     request->answer(request, &(mote_reply){.status = 200, .content_type = "text/plain", .body = "ok", .body_size = 2});
 }
 
-static bool admit(void *done, mote_request *request, mote_admission *admission) {
-    (void)admission;
+static void *admit(void *done, mote_request *request, mote_websocket *ws, uint64_t *viewer_number) {
+    (void)ws;
+    *viewer_number = 0;
     handle(done, request);
-    return false;
+    return NULL;
 }
 
 static size_t body_limit(void *context, const mote_request *request) {
@@ -157,7 +158,7 @@ static bool read_http(const uint8_t *bytes, size_t size) {
 }
 
 static void prepare(void) {
-    static const mote_net_handler handler = {handle, admit, body_limit, &http_done};
+    static const mote_net_handler handler = {handle, admit, body_limit, .context = &http_done};
     char cause[256];
     if (!net &&
         (uv_loop_init(&loop) != 0 ||
@@ -169,12 +170,12 @@ static void prepare(void) {
 static bool read_request(const uint8_t *bytes, size_t size) {
     prepare();
     if (size && bytes[0] == '{')
-        return read_envelope(bytes, size);
+        return read_json_request(bytes, size);
     return size && (bytes[0] == '/' || bytes[0] == '#') ? read_osc(bytes, size) : read_http(bytes, size);
 }
 
 #define TAKE(text) take((const uint8_t *)(text), sizeof(text) - 1)
-#define ENVELOPE(method, path, body)                                                                                   \
+#define JSON_REQUEST(method, path, body)                                                                               \
     TAKE("{\"id\": 1, \"method\": \"" method "\", \"path\": \"" SCENE path "\", \"body\": " body "}")
 #define OSC_POSITION SCENE "/effects/jet/position\0\0\0,fif\0\0\0\0\x3f\x80\0\0\0\0\0\2\x40\0\0\0"
 
@@ -185,12 +186,12 @@ static void seed(const char *scene, test_seed_taker *take) {
         take((const uint8_t *)text, (size_t)size < sizeof text ? (size_t)size : sizeof text - 1);
         return;
     }
-    ENVELOPE("PUT", "/effects/jet/systems/drops/emitters/e/size?over=2", "{\"mean\": 1, \"var\": 0.5}");
-    ENVELOPE("PATCH", "/effects/jet", "{\"tint\": \"#ff8000\", \"systems\": {\"few\": null}}");
-    ENVELOPE("PUT", "/effects/fire", "{\"preset\": \"flame\", \"parent\": \"jet\", \"prewarm\": 0}");
-    ENVELOPE("POST", "/effects/jet/burst", "{\"count\": 5}");
-    ENVELOPE("POST", "/effects?position=1,2,3", "{\"systems\": {\"s\": {\"emitters\": {\"e\": {\"rate\": 9}}}}}");
-    ENVELOPE("DELETE", "/effects/jet/systems/drops/operators/air", "null");
+    JSON_REQUEST("PUT", "/effects/jet/systems/drops/emitters/e/size?over=2", "{\"mean\": 1, \"var\": 0.5}");
+    JSON_REQUEST("PATCH", "/effects/jet", "{\"tint\": \"#ff8000\", \"systems\": {\"few\": null}}");
+    JSON_REQUEST("PUT", "/effects/fire", "{\"preset\": \"flame\", \"parent\": \"jet\", \"prewarm\": 0}");
+    JSON_REQUEST("POST", "/effects/jet/burst", "{\"count\": 5}");
+    JSON_REQUEST("POST", "/effects?position=1,2,3", "{\"systems\": {\"s\": {\"emitters\": {\"e\": {\"rate\": 9}}}}}");
+    JSON_REQUEST("DELETE", "/effects/jet/systems/drops/operators/air", "null");
     TAKE(OSC_POSITION);
     TAKE("#bundle\0\0\0\0\0\0\0\0\1\0\0\0\x38" OSC_POSITION "\0\0\0\x24" SCENE "/effects/jet/stop\0\0\0,T\0\0");
     TAKE("GET " SCENE "/effects/j%65t?token=a+b HTTP/1.1\r\nHost: h\r\nIf-None-Match: \"1\"\r\n\r\n"

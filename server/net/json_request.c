@@ -1,4 +1,4 @@
-#include "server/net/envelope.h"
+#include "server/net/json_request.h"
 
 #include "protocol/document/json.h"
 
@@ -115,7 +115,7 @@ static bool read_members(const cJSON *json, bool found_body, mote_incoming *inco
            mote_incoming_describe(incoming, members[METHOD]->valuestring, members[PATH]->valuestring, error);
 }
 
-bool mote_envelope_read(const char *text, size_t size, mote_incoming *incoming, char **id, mote_error *error) {
+bool mote_json_request_read(const char *text, size_t size, mote_incoming *incoming, char **id, mote_error *error) {
     if (!read_id(text, size, id))
         return mote_fail_memory(error);
     span body = find_member(text, size, "body");
