@@ -1,5 +1,5 @@
 # Tests and linters.
-.PHONY: test test-packages unit sanitized end-to-end other-builds lint format tidy
+.PHONY: test test-packages unit sanitized socket-tests end-to-end other-builds lint format tidy
 
 UNIT_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*_test.c))
 SUPPORT_OBJECTS := $(call objects,$(call sources,tests/support))
@@ -17,7 +17,12 @@ unit: $(UNIT_PROGRAMS:%=%.run)
 
 # Random scenes run twenty times slower under the sanitizers, which therefore take the first few seeds.
 sanitized:
-	@MOTE_SEEDS=$${MOTE_SEEDS:-6} $(MAKE) --no-print-directory BUILD=build/sanitized OPTIMIZE='$(SANITIZERS)' unit
+	@MOTE_SEEDS=$${MOTE_SEEDS:-6} $(MAKE) --no-print-directory BUILD=build/sanitized OPTIMIZE='$(SANITIZERS)' \
+		unit socket-tests
+
+# A server that a sanitizer has stopped, or that leaks, fails the test that started it.
+socket-tests: $(BUILD)/mote
+	MOTE=$< node --test --test-concurrency=3 --test-reporter=spec $(patsubst %,tests/e2e/%.test.js,http websocket streaming)
 
 end-to-end: all package
 	MOTE=$(BUILD)/mote node --test --test-concurrency=3 --test-reporter=spec tests/e2e/*.test.js

@@ -21,9 +21,10 @@ _Static_assert(MOTE_WEBSOCKET_HEADROOM >= LWS_PRE, "lws writes a frame's header 
 /* The kernel queues little for a viewer, so that a slow one is noticed early. */
 #define MOST_UNSENT (32 << 10)
 #define MOST_UNSENT_CLOSING (4 << 20)
-/* Pings keep proxies from closing a paused scene's sockets. A stalled viewer is told why before the silence ends it. */
+/* Pings keep proxies from closing a paused scene's sockets. A stalled viewer is told why well before its pong is
+ * overdue. */
 #define PING_MS 20000
-#define SILENCE_MS 130000
+#define PONG_MS 110000
 #define CLOSE_MS 5000
 /* lws does one thing each time that it may write: send what it kept, a pong or a close frame, or report writable. */
 #define MOST_WRITE_STEPS 5
@@ -165,10 +166,9 @@ void mote_websocket_end(mote_websocket *ws, uint16_t code, const char *reason) {
 static int on_writable(mote_websocket *ws) {
     ws->waiting = false;
     ws->was_writable = true;
-    if (!ws->finished && uv_now(ws->net->loop) >= ws->ping_at) {
-        ws->ping_at = UINT64_MAX;
+    if (!ws->finished && ws->owes_ping)
         write_message(ws, (uint8_t[LWS_PRE]){0} + LWS_PRE, 0, LWS_WRITE_PING);
-    }
+    ws->owes_ping = false;
     write_texts(ws);
     if (ws->viewer)
         ws->net->handler.resume(ws->viewer);
@@ -212,7 +212,7 @@ static void on_fragment(mote_websocket *ws, const void *bytes, size_t size) {
 static void note_alive(mote_websocket *ws) {
     ws->ping_at = uv_now(ws->net->loop) + PING_MS;
     if (!ws->close_code && !ws->finished)
-        ws->deadline = uv_now(ws->net->loop) + SILENCE_MS;
+        ws->deadline = UINT64_MAX;
 }
 
 static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *user, void *in, size_t size) {
@@ -289,10 +289,14 @@ static void on_ready(uv_poll_t *poll, int status, int events) {
 
 void mote_websocket_sweep(mote_websocket *ws, bool must_drop) {
     uint64_t now = uv_now(ws->net->loop);
-    if (must_drop || now >= ws->deadline)
+    if (must_drop || now >= ws->deadline) {
         drop(ws);
-    else if (now >= ws->ping_at)
+    } else if (ws->deadline == UINT64_MAX && now >= ws->ping_at) {
+        /* The wait counts from the ping, so that a machine that was suspended does not drop its viewers on waking. */
+        ws->deadline = now + PONG_MS;
+        ws->owes_ping = true;
         mote_websocket_await_writable(ws);
+    }
 }
 
 mote_websocket *mote_websocket_admit(mote_net *net, mote_incoming *upgrade) {

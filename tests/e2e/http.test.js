@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { createHash, randomBytes } from "node:crypto";
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import https from "node:https";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
@@ -184,11 +184,53 @@ test("past the connection limit the answer is 503, until one closes", async () =
   for (const viewer of held) assert.deepEqual(await viewer.closed, { code: 1001, reason: "the server is stopping" });
 });
 
-test("TLS carries requests, large bodies and both streams", async () => {
+function makeCertificate() {
   const [cert, key] = ["cert.pem", "key.pem"].map((name) => join(temporaryFolder(), name));
   const kind = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=mote";
   const names = ["-addext", "subjectAltName=IP:127.0.0.1", "-out", cert, "-keyout", key];
   execFileSync("openssl", [...kind.split(" "), ...names], { stdio: "ignore" });
+  return { cert, key };
+}
+
+test("a TLS connection takes one descriptor, and can become a WebSocket after other requests", async () => {
+  const { cert, key } = makeCertificate();
+  const secure = await startServer({ args: ["--cert", cert, "--key", key] });
+  const ca = readFileSync(cert);
+  const agent = new https.Agent({ ca, keepAlive: true });
+  const put = https.request(`${secure.url}/v1/scenes/s`, { method: "PUT", agent }).end(JSON.stringify(spray(10)));
+  const [response] = await once(put, "response");
+  const port = response.socket.localPort;
+  await response.toArray();
+  const descriptors = () => readdirSync(`/proc/${secure.process.pid}/fd`).length;
+  const withOne = descriptors();
+  const reused = await secure.connect("s", {}, { agent });
+  assert.equal(reused.socket._socket.localPort, port);
+  const others = await Promise.all(Array.from({ length: 10 }, () => secure.connect("s", {}, { ca })));
+  assert.equal(descriptors(), withOne + 10);
+
+  // Replies pile up behind a reader that has stopped, and a pong must not cut into one of them.
+  reused.socket.pause();
+  const replies = Array.from({ length: 40 }, () => reused.request("GET", "/v1/openapi.json"));
+  reused.socket.ping("here");
+  const pong = once(reused.socket, "pong");
+  await others[0].request("GET", "/v1/scenes/s/seed");
+  reused.socket.resume();
+  const bodies = (await Promise.all(replies)).map(({ body }) => JSON.stringify(body));
+  assert.match(bodies[0], /"openapi"/);
+  assert.equal(new Set(bodies).size, 1);
+  assert.equal(String((await pong)[0]), "here");
+
+  reused.socket.close(1000, "done");
+  assert.deepEqual(await reused.closed, { code: 1000, reason: "done" });
+  others[0].socket.send(Buffer.from([0xff]), { binary: false });
+  assert.equal((await others[0].closed).code, 1007);
+  await Promise.all(others.map((viewer) => viewer.close()));
+  await until(() => descriptors() === withOne - 1);
+  await secure.stop();
+});
+
+test("TLS carries requests, large bodies and both streams", async () => {
+  const { cert, key } = makeCertificate();
   await assert.rejects(
     startServer({ args: ["--cert", key, "--key", key] }),
     /key\.pem: cannot use it as the certificate/,
