@@ -209,15 +209,9 @@ static void on_fragment(mote_websocket *ws, const void *bytes, size_t size) {
     mote_buffer_free(received);
 }
 
-static void note_alive(mote_websocket *ws) {
-    ws->ping_at = uv_now(ws->net->loop) + PING_MS;
-    if (!ws->close_code && !ws->finished)
-        ws->deadline = UINT64_MAX;
-}
-
 static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *user, void *in, size_t size) {
     if (reason != LWS_CALLBACK_SERVER_WRITEABLE && reason != LWS_CALLBACK_RECEIVE &&
-        reason != LWS_CALLBACK_RECEIVE_PONG && reason != LWS_CALLBACK_WS_PEER_INITIATED_CLOSE)
+        reason != LWS_CALLBACK_WS_PEER_INITIATED_CLOSE)
         return mote_adoption_event(wsi, reason, user, in);
     mote_websocket *ws = ((mote_socket *)lws_get_opaque_user_data(wsi))->websocket;
     if (!ws)
@@ -226,8 +220,6 @@ static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *use
         return on_writable(ws);
     if (reason == LWS_CALLBACK_RECEIVE) {
         on_fragment(ws, in, size);
-    } else if (reason == LWS_CALLBACK_RECEIVE_PONG) {
-        note_alive(ws);
     } else {
         finish(ws);
         leave_scene(ws);
@@ -280,6 +272,9 @@ static bool let_lws_write(mote_websocket *ws) {
 /* What was read may call for a pong or a close frame, so lws may write after reading too. */
 static void on_ready(uv_poll_t *poll, int status, int events) {
     mote_websocket *ws = poll->data;
+    /* Anything counts as the answer to a ping, since lws 4.1 does not report an empty pong. */
+    if (events & UV_READABLE && !ws->close_code && !ws->finished)
+        ws->deadline = UINT64_MAX;
     if (status == 0 && ws->deadline && (!(events & UV_READABLE) || mote_socket_service(ws->socket, LWS_POLLIN)) &&
         let_lws_write(ws))
         watch(ws);
@@ -294,6 +289,7 @@ void mote_websocket_sweep(mote_websocket *ws, bool must_drop) {
     } else if (ws->deadline == UINT64_MAX && now >= ws->ping_at) {
         /* The wait counts from the ping, so that a machine that was suspended does not drop its viewers on waking. */
         ws->deadline = now + PONG_MS;
+        ws->ping_at = now + PING_MS;
         ws->owes_ping = true;
         mote_websocket_await_writable(ws);
     }
@@ -305,10 +301,13 @@ mote_websocket *mote_websocket_admit(mote_net *net, mote_incoming *upgrade) {
         mote_refuse_for_memory(&upgrade->request);
         return NULL;
     }
-    *ws = (mote_websocket){.net = net, .upgrade = upgrade, .waiting = true};
+    *ws = (mote_websocket){.net = net,
+                           .upgrade = upgrade,
+                           .waiting = true,
+                           .ping_at = uv_now(net->loop) + PING_MS,
+                           .deadline = UINT64_MAX};
     STAILQ_INIT(&ws->texts);
     STAILQ_INIT(&ws->requests);
-    note_alive(ws);
     if ((ws->viewer = net->handler.admit(net->handler.context, &upgrade->request, ws, &ws->viewer_number)))
         return ws;
     MOTE_ASSERT(STAILQ_EMPTY(&ws->texts));
