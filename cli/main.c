@@ -1,5 +1,5 @@
 #include "cli/commands.h"
-#include "engine/world.h"
+#include "engine/world/world.h"
 #include "protocol/document/version.h"
 
 #include <errno.h>

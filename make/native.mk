@@ -25,8 +25,10 @@ objects = $(patsubst %.c,$(BUILD)/obj/%$(2).o,$(1))
 # These need graphics libraries, so only the helper programs of make/drawing.mk have them.
 DRAWING_PATTERNS := native/render/% native/film/% native/viewer/%
 FREESTANDING_SOURCES := $(call sources,engine protocol/wire)
-# Kernels are compiled once more for AVX2, which is picked at run time.
-WIDE_SOURCES := $(call sources,engine/wide engine/operators engine/shapes engine/triggers engine/solvers)
+# Kernels are compiled once more for AVX2, which is picked at run time. The files left out have no vector code.
+WIDE_SOURCES := $(filter-out $(addprefix engine/,shapes/placement.c collision/collider.c solvers/buffers.c),\
+	$(call sources,$(addprefix engine/,shapes collision operators triggers solvers kernels))) \
+	$(addprefix engine/bodies/,solve.c types.c xpbd.c)
 CORE_OBJECTS := $(call objects,$(FREESTANDING_SOURCES) host/native.c)
 ifeq ($(LANES)$(findstring x86_64,$(shell $(CC) -dumpmachine 2>/dev/null)),x86_64)
 CORE_OBJECTS += $(call objects,$(WIDE_SOURCES),.avx2)

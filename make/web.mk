@@ -22,8 +22,8 @@ build/wasm/%.o: %.c make/web.mk
 	@$(CLANG) $(COMMON_FLAGS) $(WASM_FLAGS) -MMD -MP -c $< -o $@
 
 # Code that runs once a system, and not once a particle, is built for size.
-$(filter $(addprefix build/wasm/,engine/schema/% engine/stage/% engine/looks/% host/%) \
-	$(patsubst %,build/wasm/engine/world/%.o,apply checkpoint cues eases edit plan pose roster seek wake world) \
+$(filter $(addprefix build/wasm/,engine/schema/% engine/estimate/% engine/stage/% engine/looks/% host/%) \
+	$(patsubst %,build/wasm/engine/world/%.o,apply checkpoint cues eases edit plan pose states seek wake world) \
 	$(patsubst %,build/wasm/engine/models/%.o,bake built_in creatures fragments globes) \
 	$(patsubst %,build/wasm/protocol/wire/%.o,frames meshes player playout replica),$(WASM_OBJECTS)): WASM_FLAGS += -Oz
 

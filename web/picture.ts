@@ -4,7 +4,7 @@ export const TICK_RATE = 60;
 
 export type Vec3 = [x: number, y: number, z: number];
 
-/** The size of a mote_sprite (engine/view.h). */
+/** The size of a mote_sprite (engine/particles/view.h). */
 export const SPRITE_BYTES = 48;
 
 /** Where each member of a sprite starts, in bytes. Everything is little-endian. */

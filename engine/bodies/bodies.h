@@ -2,8 +2,9 @@
 #ifndef MOTE_BODIES_H
 #define MOTE_BODIES_H
 
-#include "engine/bodies/knots.h"
-#include "engine/world/pool.h"
+#include "engine/bodies/topology.h"
+#include "engine/collision/collider.h"
+#include "engine/solvers/buffers.h"
 
 typedef struct {
     mote_vec3 from, to, offset;
@@ -37,40 +38,40 @@ mote_vec3 mote_body_offset(const mote_body *body, uint32_t site, const mote_fram
 
 /* A tie is one constraint. A bond joins neighbours, a brace crosses a face whose four bonds hold, and a bend keeps the
  * curve of two bonds in line. A particle owns those that start at it: one bond and bend an axis, two braces a face. */
-typedef enum { MOTE_TIE_BOND, MOTE_TIE_BRACE, MOTE_TIE_BEND } mote_tie_kind;
-#define MOTE_TIES_A_POINT 12
-#define MOTE_TIE_BATCH 8
-#define MOTE_TIES_AHEAD 16  /* batches that may be prefetched, past the last too */
-#define MOTE_POINT_BYTES 16 /* from one point to the next while they are solved */
+typedef enum { MOTE_STRETCH, MOTE_SHEAR, MOTE_BENDING } mote_constraint_kind;
+#define MOTE_CONSTRAINTS_A_POINT 12
+#define MOTE_BATCH_SIZE 8
+#define MOTE_BATCHES_AHEAD 16 /* batches that may be prefetched, past the last too */
+#define MOTE_POINT_BYTES 16   /* from one point to the next while they are solved */
 
 typedef struct {
-    _Alignas(MOTE_ALIGNMENT) uint32_t offset[3][MOTE_TIE_BATCH]; /* of its points; only a bend has a third */
-    float rest[MOTE_TIE_BATCH];    /* the length of `span` at rest, in the effect's units */
-    float span[3][MOTE_TIE_BATCH]; /* b - a, or a - 2b + c, as the tick began */
-    float pull[MOTE_TIE_BATCH];    /* summed over the tick's substeps, in kg m */
-} mote_ties;
+    _Alignas(MOTE_ALIGNMENT) uint32_t offset[3][MOTE_BATCH_SIZE]; /* of its points; only a bend has a third */
+    float rest[MOTE_BATCH_SIZE];    /* the length of `span` at rest, in the effect's units */
+    float span[3][MOTE_BATCH_SIZE]; /* b - a, or a - 2b + c, as the tick began */
+    float pull[MOTE_BATCH_SIZE];    /* summed over the tick's substeps, in kg m */
+} mote_constraint_batch;
 
 /* Ties that share no particle, so that the order within a set, and with it the lane width, changes nothing.
  * The last batch is filled up with ties on a spare point, number `count` of the bodies. */
 typedef struct {
-    mote_tie_kind kind;
+    mote_constraint_kind kind;
     uint32_t which; /* of a point's ties */
     uint32_t count;
-    mote_ties *batches;
-} mote_tie_set;
+    mote_constraint_batch *batches;
+} mote_graph_color;
 
-#define MOTE_TIE_SETS 27
+#define MOTE_GRAPH_COLORS 27
 
-/* The points from `first`, a multiple of MOTE_TIE_BATCH, up to `end`. No tie leaves them, so they take all their
+/* The points from `first`, a multiple of MOTE_BATCH_SIZE, up to `end`. No tie leaves them, so they take all their
  * substeps together, while they are in the cache. */
 typedef struct {
     uint32_t first, end;
-    mote_tie_set sets[MOTE_TIE_SETS];
-} mote_tie_group;
+    mote_graph_color colors[MOTE_GRAPH_COLORS];
+} mote_island;
 
 typedef struct {
-    mote_vec3 home;               /* where it was born, in the effect's frame */
-    float set[MOTE_TIES_A_POINT]; /* what yielding has added to each tie's rest */
+    mote_vec3 home;                      /* where it was born, in the effect's frame */
+    float set[MOTE_CONSTRAINTS_A_POINT]; /* what yielding has added to each tie's rest */
 } mote_point;
 
 /* The solver's state. Particles from `count` on were born before the system made bodies, and are loose. */
@@ -79,20 +80,20 @@ typedef struct {
     uint32_t *site, *corner;
     mote_point *points;
 
-    /* Worked out from the above, when not `tied`. */
-    bool tied;
+    /* Worked out from the above, when not `has_constraints`. */
+    bool has_constraints;
     uint32_t (*next)[3];
-    mote_tie_group *groups;
-    uint32_t group_count;
-    mote_ties *batches;
+    mote_island *islands;
+    uint32_t island_count;
+    mote_constraint_batch *batches;
 
     float *scratch;
     uint32_t site_capacity, corner_capacity, point_capacity, next_capacity, batch_capacity;
-    uint32_t group_capacity, scratch_capacity;
+    uint32_t island_capacity, scratch_capacity;
 } mote_bodies;
 
-static inline mote_knots mote_bodies_knots(const mote_bodies *bodies) {
-    return (mote_knots){bodies->site, bodies->corner, bodies->count};
+static inline mote_topology mote_bodies_topology(const mote_bodies *bodies) {
+    return (mote_topology){bodies->site, bodies->corner, bodies->count};
 }
 
 static inline mote_vec3 mote_vector_in(const mote_chunk *chunk, mote_channel first, uint32_t i) {
@@ -109,19 +110,16 @@ bool mote_bodies_load(void *state, mote_reader *in, uint32_t particles);
 uint32_t mote_bodies_hash(const void *state);
 
 /* ties.c. Tying is false when out of memory. */
-bool mote_bodies_tie(mote_bodies *bodies);
+bool mote_bodies_build_constraints(mote_bodies *bodies);
 /* Lets ties yield and bonds break after a tick that ended with `particles` as they are. */
-void mote_bodies_wear(mote_bodies *bodies, const mote_tie_group *group, const mote_binding *binding,
+void mote_bodies_wear(mote_bodies *bodies, const mote_island *island, const mote_binding *binding,
                       const mote_chunk *particles);
 
 /* pins.c. Calls `hold` with each pinned particle and the place, in the system's space, where its pin has it. A `still`
  * pin has no place. */
-struct mote_swarm;
-struct mote_world;
 typedef void mote_pin_visitor(void *context, const mote_pin *pin, uint32_t particle, mote_vec3 place);
-void mote_visit_pinned(const mote_plan *plan, const struct mote_swarm *swarm, mote_pin_visitor *hold, void *context);
-/* Whether a path has just made another effect jump, to which the system has a pin. */
-bool mote_pinned_effect_has_jumped(const struct mote_world *world, const mote_system *system);
+void mote_visit_pinned(const mote_step_plan *plan, const mote_solver_buffers *buffers, mote_pin_visitor *hold,
+                       void *context);
 
 /* Where each point began the tick, and how far it had moved before and after a substep. The fourth number of `moved` is
  * its inverse mass. */
@@ -131,7 +129,7 @@ typedef struct {
 } mote_substep;
 
 /* rails.c. Does nothing for a collider that is too thick to pass between points. */
-void mote_hang_on_rail(const mote_bodies *bodies, const mote_tie_group *group, const mote_collider *collider,
+void mote_hang_on_rail(const mote_bodies *bodies, const mote_island *island, const mote_collider *collider,
                        float longest_bond, const mote_substep *step);
 
 /* A particle of a swarm in the middle of a jump. */
@@ -150,9 +148,10 @@ typedef struct {
 } mote_carried;
 
 /* carry.c. `pool` is the swarm's, packed. */
-bool mote_pins_have_jumped(const mote_plan *plan, const struct mote_swarm *swarm, const mote_pool *pool);
+bool mote_pins_have_jumped(const mote_step_plan *plan, const mote_solver_buffers *buffers,
+                           const mote_particle_pool *pool);
 /* Sets `to` for the pieces that pins hold. `effect_jump` is NULL when the effect has made none. */
-void mote_carry_by_pins(const mote_plan *plan, const struct mote_swarm *swarm, const mote_frame *effect_jump,
+void mote_carry_by_pins(const mote_step_plan *plan, const mote_solver_buffers *buffers, const mote_frame *effect_jump,
                         mote_carried *points);
 /* Then, once colliders have set `end`, gives each free piece the largest push that any of its points got. Returns
  * whether there was one. */

@@ -1,7 +1,6 @@
 /* Keeps bodies whole through a jump. Bonds would take a pin's jump as a yank, so each piece is moved with its pins. A
  * piece is a set of points that bonds still join. */
 #include "engine/bodies/bodies.h"
-#include "engine/world/swarm.h"
 
 /* In the effect's metres. A pin that is no further than this from its point pulls it there as usual. */
 #define SLACK 1e-3f
@@ -10,7 +9,7 @@
 #define NONE UINT32_MAX
 
 typedef struct {
-    const mote_pool *pool;
+    const mote_particle_pool *pool;
     float slack;
     bool has_jumped;
 } checking;
@@ -20,14 +19,15 @@ static void check_pin(void *context, const mote_pin *pin, uint32_t i, mote_vec3 
     if (pin->still || check->has_jumped)
         return;
     mote_chunk chunk;
-    mote_pool_chunk(check->pool, i / MOTE_CHUNK_SIZE, &chunk);
+    mote_particles_flush_block(check->pool, i / MOTE_CHUNK_SIZE, &chunk);
     check->has_jumped =
         mote_length(mote_sub(place, mote_vector_in(&chunk, MOTE_X, i % MOTE_CHUNK_SIZE))) > check->slack;
 }
 
-bool mote_pins_have_jumped(const mote_plan *plan, const mote_swarm *swarm, const mote_pool *pool) {
+bool mote_pins_have_jumped(const mote_step_plan *plan, const mote_solver_buffers *buffers,
+                           const mote_particle_pool *pool) {
     checking check = {pool, SLACK * plan->solver.frame.scale, false};
-    mote_visit_pinned(plan, swarm, check_pin, &check);
+    mote_visit_pinned(plan, buffers, check_pin, &check);
     return check.has_jumped;
 }
 
@@ -107,11 +107,11 @@ static mote_vec3 blended_move(const mote_bodies *bodies, const mote_carried *poi
     return mote_scale(sum, 1 / weights);
 }
 
-void mote_carry_by_pins(const mote_plan *plan, const mote_swarm *swarm, const mote_frame *effect_jump,
+void mote_carry_by_pins(const mote_step_plan *plan, const mote_solver_buffers *buffers, const mote_frame *effect_jump,
                         mote_carried *points) {
-    const mote_bodies *bodies = swarm->state;
+    const mote_bodies *bodies = buffers->state;
     find_pieces(bodies, points);
-    mote_visit_pinned(plan, swarm, note_pin, points);
+    mote_visit_pinned(plan, buffers, note_pin, points);
     list_pins(bodies->count, points);
     for (uint32_t i = 0; i < bodies->count; i++) {
         const mote_carried *piece = &points[points[i].piece];

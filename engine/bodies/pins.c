@@ -1,6 +1,5 @@
 /* Pins are read afresh each tick, so an edit can move one, let go or take hold. */
 #include "engine/bodies/bodies.h"
-#include "engine/world/state.h"
 
 typedef struct {
     uint32_t low[3], high[3];
@@ -29,9 +28,9 @@ static bool holds(const block *held, uint32_t every, uint32_t site) {
     return true;
 }
 
-static void visit_pin(const mote_swarm *swarm, const mote_pin *pin, const mote_frame *frame, mote_pin_visitor *hold,
-                      void *context) {
-    const mote_bodies *bodies = swarm->state;
+static void visit_pin(const mote_solver_buffers *buffers, const mote_pin *pin, const mote_frame *frame,
+                      mote_pin_visitor *hold, void *context) {
+    const mote_bodies *bodies = buffers->state;
     block held = {0};
     mote_vec3 shift = pin->offset;
     for (uint32_t i = 0, corner = 0, last_held = UINT32_MAX; i < bodies->count; i++) {
@@ -48,27 +47,18 @@ static void visit_pin(const mote_swarm *swarm, const mote_pin *pin, const mote_f
     }
 }
 
-void mote_visit_pinned(const mote_plan *plan, const mote_swarm *swarm, mote_pin_visitor *hold, void *context) {
+void mote_visit_pinned(const mote_step_plan *plan, const mote_solver_buffers *buffers, mote_pin_visitor *hold,
+                       void *context) {
     const mote_map *pins = &((const mote_body *)plan->solver.parameters)->pins;
     for (uint32_t i = 0; i < pins->count; i++) {
         const mote_pin *pin = pins->entries[i].item.value;
         const mote_entry *other = pin->effect ? mote_map_find(&plan->scene->effects, pin->effect) : NULL;
         mote_frame frame = plan->solver.frame;
         if (other)
-            frame = mote_frame_compose(&plan->from_world,
-                                       &swarm->world->effects.items[other - plan->scene->effects.entries].to);
+            frame = mote_frame_compose(
+                &plan->from_world,
+                buffers->effect_frame(buffers->context, (uint32_t)(other - plan->scene->effects.entries)));
         if (other || !pin->effect)
-            visit_pin(swarm, pin, &frame, hold, context);
+            visit_pin(buffers, pin, &frame, hold, context);
     }
-}
-
-bool mote_pinned_effect_has_jumped(const mote_world *world, const mote_system *system) {
-    const mote_body *body = mote_body_of(&system->interaction);
-    for (uint32_t i = 0; body && i < body->pins.count; i++) {
-        const mote_pin *pin = body->pins.entries[i].item.value;
-        const mote_effect_state *other = pin->effect ? mote_find_effect(world, pin->effect) : NULL;
-        if (other && other->has_jumped && !other->one_shot && !world->prewarming)
-            return true;
-    }
-    return false;
 }

@@ -87,14 +87,14 @@ static void hang_bond(const rail *bar, const mote_substep *step, uint32_t i, mot
     }
 }
 
-void mote_hang_on_rail(const mote_bodies *bodies, const mote_tie_group *group, const mote_collider *collider,
+void mote_hang_on_rail(const mote_bodies *bodies, const mote_island *island, const mote_collider *collider,
                        float longest_bond, const mote_substep *step) {
     rail bar = rail_of(collider);
     float reach = longest_bond / collider->shape.frame.scale;
     if (bar.radius >= reach || collider->pass > 0 || collider->one_sided || collider->region.parameters)
         return;
     bar.radius = mote_max(bar.radius, THINNEST * reach);
-    for (uint32_t i = group->first; i < group->end; i++) {
+    for (uint32_t i = island->first; i < island->end; i++) {
         mote_vec3 a = seen_from(&bar, point_at(step, step->moved, i), step->to_left);
         for (uint32_t axis = 0; a.x * a.x + a.y * a.y < 4 * reach * reach && axis < 3; axis++) {
             if (bodies->next[i][axis] == MOTE_UNBONDED)

@@ -17,14 +17,14 @@ bool mote_bodies_grow(mote_bodies *bodies, uint32_t count) {
         bodies->points[i] = (mote_point){0};
     }
     bodies->count = count;
-    bodies->tied = false;
+    bodies->has_constraints = false;
     return true;
 }
 
 void mote_bodies_free(void *state) {
     mote_bodies *bodies = state;
-    void *arrays[] = {bodies->site,   bodies->corner,  bodies->points, bodies->next,
-                      bodies->groups, bodies->batches, bodies->scratch};
+    void *arrays[] = {bodies->site,    bodies->corner,  bodies->points, bodies->next,
+                      bodies->islands, bodies->batches, bodies->scratch};
     for (size_t i = 0; i < MOTE_COUNT_OF(arrays); i++)
         mote_release(arrays[i]);
 }
@@ -33,10 +33,10 @@ bool mote_bodies_renumber(void *state, const uint32_t *now_at, uint32_t count) {
     mote_bodies *bodies = state;
     if (!mote_bodies_grow(bodies, count))
         return false;
-    mote_knots knots = mote_bodies_knots(bodies);
-    mote_follow_bonds(&knots, bodies->next);
+    mote_topology topology = mote_bodies_topology(bodies);
+    mote_follow_bonds(&topology, bodies->next);
     bodies->count = 0;
-    bodies->tied = false;
+    bodies->has_constraints = false;
     for (uint32_t i = 0; i < count; i++) {
         if (now_at[i] == MOTE_GONE)
             continue;

@@ -21,7 +21,7 @@ static const mote_field fields[] = {
     MOTE_OPERATOR_FIELDS,
 };
 
-static void apply(const mote_binding *binding, mote_step *step) {
+static void apply(const mote_binding *binding, mote_chunk_step *step) {
     const attract *point = binding->parameters;
     vec3w center = bound_center(binding, point->center);
     float per_area = 1 / (binding->frame.scale * binding->frame.scale);

@@ -18,7 +18,7 @@ MOTE_INLINE vec3w bound_center(const mote_binding *binding, mote_vec3 center) {
 }
 
 /* A force taken here makes the move a leapfrog step, so orbits and springs neither gain energy nor lose it. */
-MOTE_INLINE vec3w step_midpoint(const mote_step *step, uint32_t i) {
+MOTE_INLINE vec3w step_midpoint(const mote_chunk_step *step, uint32_t i) {
     vec3w midpoint = vec3w_along(step_position(step, i), step_velocity(step, i), 0.5f * step_seconds(step, i));
     return vec3w_clamp(midpoint, MOTE_STATE_LIMIT);
 }

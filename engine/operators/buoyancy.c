@@ -15,7 +15,7 @@ static const mote_field fields[] = {
     MOTE_OPERATOR_FIELDS,
 };
 
-static void apply(const mote_binding *binding, mote_step *step) {
+static void apply(const mote_binding *binding, mote_chunk_step *step) {
     const buoyancy *lift = binding->parameters;
     vec3w acceleration = vec3w_splat(mote_frame_vector(&binding->frame, lift->acceleration));
     for (uint32_t i = 0; i < step->vectors; i++) {

@@ -1,6 +1,7 @@
 /* Names a collider. wide/collide.c sweeps each particle against all of a system's colliders together. */
 #include "engine/operators/collide.h"
 
+#include "engine/collision/collider.h"
 #include "engine/operators/operator.h"
 #include "engine/shapes/model.h"
 #include "engine/shapes/props.h"
@@ -35,13 +36,13 @@ static const mote_field fields[] = {
 };
 
 /* Another type of shape, or another model, is another collider: nothing says how the old one turned into it. */
-static void add_posed(mote_plan *plan, mote_collider *collider, uint32_t key) {
+static void add_posed(mote_step_plan *plan, mote_collider *collider, uint32_t key) {
     const mote_model_use *model = collider->model;
     key = mote_mix(key, collider->shape.kind);
     collider->pose.id = (model ? mote_mix_text(key, mote_model_name(model)) : key) | 1;
     collider->pose.frame = collider->shape.frame;
     mote_collider_hold(collider);
-    mote_plan_add_collider(plan, collider);
+    mote_step_plan_add_collider(plan, collider);
 }
 
 static mote_vec3 prop_extent(mote_prop_kind kind, const mote_prop_body *body) {
@@ -53,7 +54,7 @@ static mote_vec3 prop_extent(mote_prop_kind kind, const mote_prop_body *body) {
     return mote_add(round, mote_scale(body->size, 0.5f));
 }
 
-static void add_props(mote_plan *plan, mote_collider *collider, const char *only) {
+static void add_props(mote_step_plan *plan, mote_collider *collider, const char *only) {
     const mote_map *props = &plan->scene->props;
     collider->is_prop = true;
     for (uint32_t i = 0; i < props->count; i++) {
@@ -77,7 +78,7 @@ static void add_props(mote_plan *plan, mote_collider *collider, const char *only
 
 /* The world grows about a scaled effect, so its own planes would slide and stretch as it moves or grows, and drag what
  * lies on them. A plane takes only the part along its normal. */
-static void keep_plane_from_sliding(const mote_plan *plan, mote_collider *collider) {
+static void keep_plane_from_sliding(const mote_step_plan *plan, mote_collider *collider) {
     mote_frame *frame = &collider->shape.frame;
     mote_vec3 normal = mote_frame_direction(frame, collider->pose.normal);
     mote_vec3 unscaled = mote_frame_point(&plan->from_world, ((const mote_pose *)collider->shape.parameters)->center);
@@ -86,7 +87,7 @@ static void keep_plane_from_sliding(const mote_plan *plan, mote_collider *collid
     collider->shape.inverse = mote_frame_inverse(frame);
 }
 
-static void add_shape(mote_plan *plan, mote_collider *collider) {
+static void add_shape(mote_step_plan *plan, mote_collider *collider) {
     const mote_shape *shape = shape_of(&collider->shape);
     const void *parameters = collider->shape.parameters;
     collider->pose.extent = shape->extent(parameters);
@@ -118,7 +119,7 @@ static float scene_cost(const void *parameters, const mote_scene *scene) {
     return cost + dearest_model + (choice && !choice->prop ? PROP_COST * (float)scene->props.count : 0);
 }
 
-static bool fold(const mote_binding *binding, mote_plan *plan) {
+static bool fold(const mote_binding *binding, mote_step_plan *plan) {
     const collide *surface = binding->parameters;
     mote_collider collider = {
         .shape = mote_place_shape(&surface->shape, &binding->frame),

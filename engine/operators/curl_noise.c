@@ -97,7 +97,7 @@ MOTE_INLINE vec3w curl_at(const layer *now, vec3w place) {
     return (vec3w){by_y.z - by_z.y, by_z.x - by_x.z, by_x.y - by_y.x};
 }
 
-static void apply(const mote_binding *binding, mote_step *step) {
+static void apply(const mote_binding *binding, mote_chunk_step *step) {
     const curl_noise *noise = binding->parameters;
     float power = 0;
     for (uint32_t octave = 0; octave < noise->octaves; octave++)

@@ -11,14 +11,14 @@ static const mote_field fields[] = {
     MOTE_OPERATOR_FIELDS,
 };
 
-static bool fold(const mote_binding *binding, mote_plan *plan) {
+static bool fold(const mote_binding *binding, mote_step_plan *plan) {
     if (binding->region.parameters)
         return false;
     plan->drag += ((const drag *)binding->parameters)->rate;
     return true;
 }
 
-static void apply(const mote_binding *binding, mote_step *step) {
+static void apply(const mote_binding *binding, mote_chunk_step *step) {
     float rate = ((const drag *)binding->parameters)->rate;
     for (uint32_t i = 0; i < step->vectors; i++)
         step->drag[i] += rate;

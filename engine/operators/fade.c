@@ -12,7 +12,7 @@ static const mote_field fields[] = {
     MOTE_OPERATOR_FIELDS,
 };
 
-static void apply(const mote_binding *binding, mote_step *step) {
+static void apply(const mote_binding *binding, mote_chunk_step *step) {
     mote_random rate = ((const fade *)binding->parameters)->rate;
     floatw *energy = chunk_array(&step->chunk, MOTE_ENERGY);
     for (uint32_t i = 0; i < step->vectors; i++) {

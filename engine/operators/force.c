@@ -16,14 +16,14 @@ static mote_vec3 acceleration_of(const mote_binding *binding) {
     return mote_frame_vector(&binding->frame, ((const force *)binding->parameters)->acceleration);
 }
 
-static bool fold(const mote_binding *binding, mote_plan *plan) {
+static bool fold(const mote_binding *binding, mote_step_plan *plan) {
     if (binding->region.parameters)
         return false;
     plan->acceleration = mote_add(plan->acceleration, acceleration_of(binding));
     return true;
 }
 
-static void apply(const mote_binding *binding, mote_step *step) {
+static void apply(const mote_binding *binding, mote_chunk_step *step) {
     vec3w acceleration = vec3w_splat(acceleration_of(binding));
     for (uint32_t i = 0; i < step->vectors; i++)
         step_accelerate(step, i, acceleration);

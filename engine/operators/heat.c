@@ -1,6 +1,6 @@
 /* Solves d(heat)/dt = heating - cooling - rate × (heat - ambient), within 0 to 1. */
 #include "engine/operators/operator.h"
-#include "engine/wide/curve.h"
+#include "engine/step/curve.h"
 
 typedef struct {
     mote_placement placement;
@@ -22,7 +22,7 @@ static void fill(const mote_keys *curve, const floatw *progress, uint32_t vector
     curve_fill(curve->count ? curve : &(mote_keys){zeros, 1}, 1, progress, vectors, values);
 }
 
-static void apply(const mote_binding *binding, mote_step *step) {
+static void apply(const mote_binding *binding, mote_chunk_step *step) {
     const heat *flow = binding->parameters;
     const floatw *life = chunk_array(&step->chunk, MOTE_LIFE);
     floatw *value = chunk_array(&step->chunk, MOTE_HEAT);

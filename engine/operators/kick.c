@@ -19,7 +19,7 @@ static const mote_field fields[] = {
 
 enum { STREAM_CHANCE, STREAM_SPEED, STREAM_DIRECTION };
 
-static void apply(const mote_binding *binding, mote_step *step) {
+static void apply(const mote_binding *binding, mote_chunk_step *step) {
     const kick *kicks = binding->parameters;
     uint32_t key = mote_mix(binding->key, (uint32_t)binding->tick);
     for (uint32_t i = 0; i < step->vectors; i++) {

@@ -3,7 +3,7 @@
 #define MOTE_OPERATOR_H
 
 #include "engine/shapes/shape.h"
-#include "engine/wide/step.h"
+#include "engine/step/step.h"
 
 // clang-format off
 #define MOTE_OPERATORS(X) \
@@ -16,9 +16,9 @@ typedef struct {
     mote_phase phase;
     float cost; /* in plain particles */
     /* Optional. Adds to the plan what is the same for every particle, and returns whether that is all it does. */
-    bool (*fold)(const mote_binding *binding, mote_plan *plan);
+    bool (*fold)(const mote_binding *binding, mote_step_plan *plan);
     /* Need not mind the region: what it does outside is undone. */
-    void (*apply)(const mote_binding *binding, mote_step *step);
+    void (*apply)(const mote_binding *binding, mote_chunk_step *step);
     uint32_t writes; /* a bit for each lazy channel that `apply` changes */
     /* Optional. What it costs beyond `cost` because of what else the scene holds. */
     float (*scene_cost)(const void *parameters, const mote_scene *scene);

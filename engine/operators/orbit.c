@@ -19,7 +19,7 @@ static const mote_field fields[] = {
     MOTE_OPERATOR_FIELDS,
 };
 
-static void apply(const mote_binding *binding, mote_step *step) {
+static void apply(const mote_binding *binding, mote_chunk_step *step) {
     const orbit *path = binding->parameters;
     vec3w center = bound_center(binding, path->center), axis = bound_axis(binding, path->axis);
     /* Nearer the axis than this, the way round it is only rounding. */

@@ -19,7 +19,7 @@ MOTE_INLINE vec3w with_length_between(vec3w a, floatw length, floatw least, floa
     return vec3w_scale(a, floatw_min(floatw_max(length, least), most) / floatw_at_least(length, 1e-12f));
 }
 
-static void apply(const mote_binding *binding, mote_step *step) {
+static void apply(const mote_binding *binding, mote_chunk_step *step) {
     const speed_limit *limit = binding->parameters;
     floatw most = floatw_splat(mote_min(limit->max * binding->frame.scale, MOTE_STATE_LIMIT));
     floatw least = floatw_splat(limit->min * binding->frame.scale);

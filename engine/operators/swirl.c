@@ -15,7 +15,7 @@ static const mote_field fields[] = {
     MOTE_OPERATOR_FIELDS,
 };
 
-static void apply(const mote_binding *binding, mote_step *step) {
+static void apply(const mote_binding *binding, mote_chunk_step *step) {
     const swirl *push = binding->parameters;
     vec3w center = bound_center(binding, push->center), axis = bound_axis(binding, push->axis);
     /* Nearer the axis than this, the way out is only rounding. */

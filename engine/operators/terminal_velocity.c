@@ -15,7 +15,7 @@ static const mote_field fields[] = {
     MOTE_OPERATOR_FIELDS,
 };
 
-static void apply(const mote_binding *binding, mote_step *step) {
+static void apply(const mote_binding *binding, mote_chunk_step *step) {
     const terminal_velocity *fall = binding->parameters;
     float per_meter = fall->gravity / (fall->speed * fall->speed * binding->frame.scale);
     for (uint32_t i = 0; i < step->vectors; i++) {

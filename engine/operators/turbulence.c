@@ -35,7 +35,7 @@ static const struct {
 /* The wave is t(1/2 - |t|) for t in ±1/2, whose mean square is 1/480. Six of them have this root mean square. */
 #define SUM_RMS 0.1118034f
 
-static void apply(const mote_binding *binding, mote_step *step) {
+static void apply(const mote_binding *binding, mote_chunk_step *step) {
     const turbulence *field = binding->parameters;
     mote_vec3 numbers[WAVES], pushes[WAVES];
     float phases[WAVES];

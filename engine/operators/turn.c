@@ -14,7 +14,7 @@ static const mote_field fields[] = {
     MOTE_OPERATOR_FIELDS,
 };
 
-static void apply(const mote_binding *binding, mote_step *step) {
+static void apply(const mote_binding *binding, mote_chunk_step *step) {
     const turn *steering = binding->parameters;
     vec3w axis = bound_axis(binding, steering->axis);
     for (uint32_t i = 0; i < step->vectors; i++) {

@@ -26,7 +26,7 @@ static const mote_field fields[] = {
 /* Radians a second. A tick cannot follow a faster turn. */
 #define MAX_HELD_TURN 30.0f
 
-static void apply(const mote_binding *binding, mote_step *step) {
+static void apply(const mote_binding *binding, mote_chunk_step *step) {
     const vortex *whirl = binding->parameters;
     float scale = binding->frame.scale, per_radius = 1 / (whirl->radius * scale);
     vec3w center = bound_center(binding, whirl->center), axis = bound_axis(binding, whirl->axis);

@@ -63,13 +63,13 @@ MOTE_INLINE vec3w add_waves(vec3w flow, const weather *now, uint32_t set, vec3w 
     return vec3w_along(flow, vec3w_splat(now->swings[set]), sum);
 }
 
-static void note_wind(const mote_binding *binding, mote_step *step, uint32_t i, vec3w flow) {
+static void note_wind(const mote_binding *binding, mote_chunk_step *step, uint32_t i, vec3w flow) {
     if (binding->region.parameters)
         flow = vec3w_select(shape_contains(&binding->region, step_position(step, i)), flow, (vec3w){0});
     step->wind[i] = step->has_wind ? vec3w_add(step->wind[i], flow) : flow;
 }
 
-static void apply(const mote_binding *binding, mote_step *step) {
+static void apply(const mote_binding *binding, mote_chunk_step *step) {
     const wind *air = binding->parameters;
     weather now = weather_now(binding);
     vec3w mean = vec3w_splat(mote_frame_vector(&binding->frame, air->velocity));

@@ -17,7 +17,7 @@ static const mote_field fields[] = {
 
 enum { STREAM_FREQUENCY, STREAM_PHASES };
 
-static void sway_along(const mote_binding *binding, mote_step *step, uint32_t axis, float amplitude) {
+static void sway_along(const mote_binding *binding, mote_chunk_step *step, uint32_t axis, float amplitude) {
     const wobble *sway = binding->parameters;
     vec3w reach = vec3w_splat(mote_scale(binding->frame.axis[axis], amplitude * binding->frame.scale * MOTE_TAU));
     for (uint32_t i = 0; i < step->vectors; i++) {
@@ -33,7 +33,7 @@ static void sway_along(const mote_binding *binding, mote_step *step, uint32_t ax
     }
 }
 
-static void apply(const mote_binding *binding, mote_step *step) {
+static void apply(const mote_binding *binding, mote_chunk_step *step) {
     mote_vec3 amplitude = ((const wobble *)binding->parameters)->amplitude;
     const float amplitudes[] = {amplitude.x, amplitude.y, amplitude.z};
     for (uint32_t axis = 0; axis < 3; axis++)

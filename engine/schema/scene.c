@@ -1,8 +1,6 @@
 /* The field tables of a scene, an effect, a system and a rule. */
 #include "engine/schema/scene.h"
 
-#include "engine/stage/stage.h"
-
 static const mote_field inherit_fields[] = {
     MOTE_FIELD(NUMBER, mote_inherit, velocity, "", "The share of the parent's velocity that is added.", .min = -10,
                .max = 10),

@@ -3,7 +3,7 @@
 #define MOTE_SCENE_H
 
 #include "engine/schema/fields.h"
-#include "engine/stage/post.h"
+#include "engine/schema/post.h"
 
 /* These also bound what a chain of parents multiplies up to. */
 #define MOTE_MIN_SCALE 1e-4
@@ -108,7 +108,9 @@ typedef struct {
 } mote_scene;
 
 extern const mote_type mote_scene_type, mote_effect_type, mote_system_type, mote_emitter_type, mote_rule_type,
-    mote_cue_type;
-extern const mote_family mote_shapes, mote_operators, mote_triggers, mote_solvers, mote_looks;
+    mote_cue_type, mote_camera_type;
+/* Each family is defined in the folder that implements it. The schema only points at them. */
+extern const mote_family mote_shapes, mote_operators, mote_triggers, mote_solvers, mote_looks, mote_props, mote_lights,
+    mote_backgrounds;
 
 #endif

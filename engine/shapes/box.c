@@ -13,24 +13,24 @@ static const mote_field fields[] = {
 };
 
 /* Moves a point inside onto a face, chosen by area. */
-static mote_sample on_face(mote_vec3 size, const vec3w *inside, uintw id, uint32_t key) {
+static mote_shape_sample on_face(mote_vec3 size, const vec3w *inside, uintw id, uint32_t key) {
     float facing_x = size.y * size.z, facing_z = size.x * size.y, facing_y = size.x * size.z;
     floatw pick = floatw_random(id, key, 3) * (facing_x + facing_z + facing_y), zero = {0};
     floatw side = floatw_flip(floatw_splat(1), floatw_random(id, key, 4) - 0.5f);
     intw x = pick < facing_x, y = pick >= facing_x + facing_z, z = ~(x | y);
-    return (mote_sample){{floatw_select(x, side * (size.x / 2), inside->x),
-                          floatw_select(y, side * (size.y / 2), inside->y),
-                          floatw_select(z, side * (size.z / 2), inside->z)},
-                         {floatw_select(x, side, zero), floatw_select(y, side, zero), floatw_select(z, side, zero)}};
+    return (mote_shape_sample){
+        {floatw_select(x, side * (size.x / 2), inside->x), floatw_select(y, side * (size.y / 2), inside->y),
+         floatw_select(z, side * (size.z / 2), inside->z)},
+        {floatw_select(x, side, zero), floatw_select(y, side, zero), floatw_select(z, side, zero)}};
 }
 
-static mote_sample sample(const void *parameters, uintw id, uint32_t key) {
+static mote_shape_sample sample(const void *parameters, uintw id, uint32_t key) {
     mote_vec3 size = ((const box *)parameters)->size;
     vec3w position = {(floatw_random(id, key, 0) - 0.5f) * size.x, (floatw_random(id, key, 1) - 0.5f) * size.y,
                       (floatw_random(id, key, 2) - 0.5f) * size.z};
     if (((const box *)parameters)->surface)
         return on_face(size, &position, id, key);
-    return (mote_sample){position, vec3w_normalize(position, vec3w_splat((mote_vec3){0, 1, 0}))};
+    return (mote_shape_sample){position, vec3w_normalize(position, vec3w_splat((mote_vec3){0, 1, 0}))};
 }
 
 static void cross(const void *parameters, MOTE_SWEEP) {

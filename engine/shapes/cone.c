@@ -14,7 +14,7 @@ static const mote_field fields[] = {
     MOTE_SHAPE_FIELDS,
 };
 
-static mote_sample sample(const void *parameters, uintw id, uint32_t key) {
+static mote_shape_sample sample(const void *parameters, uintw id, uint32_t key) {
     const cone *spire = parameters;
     mote_vec3 slant = {spire->height, spire->radius, 0}, normal = mote_normalize(slant);
     vec3w around = vec3w_around(floatw_random(id, key, 0)), outward = vec3w_scale(around, floatw_splat(normal.x));
@@ -30,7 +30,7 @@ static mote_sample sample(const void *parameters, uintw id, uint32_t key) {
     }
     vec3w position = vec3w_scale(around, reach * spire->radius);
     position.y = (0.5f - below_tip) * spire->height;
-    return (mote_sample){position, outward};
+    return (mote_shape_sample){position, outward};
 }
 
 static void cross(const void *parameters, MOTE_SWEEP) {

@@ -75,7 +75,7 @@ static const void *prepare(const void *parameters, mote_shape_scratch *scratch) 
     return measured;
 }
 
-static mote_sample sample(const void *parameters, uintw id, uint32_t key) {
+static mote_shape_sample sample(const void *parameters, uintw id, uint32_t key) {
     const measured_curve *measured = parameters;
     floatw distance = floatw_random(id, key, 0) * measured->length_to[measured->pieces], t = floatw_random(id, key, 1);
     vec3w terms[4] = {0};
@@ -97,7 +97,8 @@ static mote_sample sample(const void *parameters, uintw id, uint32_t key) {
     vec3w heading = vec3w_along(chord, vec3w_along(bend, terms[3], t), t);
     vec3w first, second, circle = vec3w_around(floatw_random(id, key, 2));
     complete_basis(vec3w_normalize(heading, vec3w_splat((mote_vec3){0, 1, 0})), &first, &second);
-    return (mote_sample){vec3w_along(terms[0], chord, t), vec3w_along(vec3w_scale(first, circle.x), second, circle.z)};
+    return (mote_shape_sample){vec3w_along(terms[0], chord, t),
+                               vec3w_along(vec3w_scale(first, circle.x), second, circle.z)};
 }
 
 MOTE_SHAPE(curve) = {MOTE_TYPE("curve", curve, fields, "A line through points. Outward is at right angles to it.",

@@ -14,7 +14,7 @@ static const mote_field fields[] = {
     MOTE_SHAPE_FIELDS,
 };
 
-static mote_sample sample(const void *parameters, uintw id, uint32_t key) {
+static mote_shape_sample sample(const void *parameters, uintw id, uint32_t key) {
     const cylinder *drum = parameters;
     vec3w outward = vec3w_around(floatw_random(id, key, 0));
     floatw reach = floatw_sqrt(floatw_random(id, key, 1)), level = floatw_random(id, key, 2) - 0.5f;
@@ -25,7 +25,7 @@ static mote_sample sample(const void *parameters, uintw id, uint32_t key) {
         reach = floatw_select(on_cap, reach, floatw_splat(1));
     vec3w position = vec3w_scale(outward, reach * drum->radius), end = {.y = floatw_flip(floatw_splat(1), level)};
     position.y = floatw_select(on_cap, end.y * 0.5f, level) * drum->height;
-    return (mote_sample){position, vec3w_select(on_cap, end, outward)};
+    return (mote_shape_sample){position, vec3w_select(on_cap, end, outward)};
 }
 
 static void cross(const void *parameters, MOTE_SWEEP) {

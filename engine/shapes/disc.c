@@ -10,10 +10,10 @@ static const mote_field fields[] = {
     MOTE_SHAPE_FIELDS,
 };
 
-static mote_sample sample(const void *parameters, uintw id, uint32_t key) {
+static mote_shape_sample sample(const void *parameters, uintw id, uint32_t key) {
     vec3w outward = vec3w_around(floatw_random(id, key, 0));
     floatw reach = ((const disc *)parameters)->radius * floatw_sqrt(floatw_random(id, key, 1));
-    return (mote_sample){vec3w_scale(outward, reach), outward};
+    return (mote_shape_sample){vec3w_scale(outward, reach), outward};
 }
 
 static void cross(const void *parameters, MOTE_SWEEP) {

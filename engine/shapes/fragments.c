@@ -7,11 +7,11 @@ static const mote_field fields[] = {
 };
 
 /* A burst's ids are consecutive, so one of `pieces` particles has each piece once. Looks pick theirs the same way. */
-static mote_sample sample(const void *parameters, uintw id, uint32_t key) {
+static mote_shape_sample sample(const void *parameters, uintw id, uint32_t key) {
     (void)key;
     const mote_buffer *baked = &((const mote_model_figure *)parameters)->model.baked;
     uint32_t count = baked->size / sizeof(mote_mesh_vertex);
-    mote_sample places = {0};
+    mote_shape_sample places = {0};
     for (int lane = 0; count && lane < MOTE_LANES; lane++) {
         mote_loose_vertex piece = mote_unpack_vertex((const mote_mesh_vertex *)baked->data + id[lane] % count);
         vec3w_set_lane(&places.position, lane, piece.position);

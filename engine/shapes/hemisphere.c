@@ -13,12 +13,12 @@ static const mote_field fields[] = {
     MOTE_SHAPE_FIELDS,
 };
 
-static mote_sample sample(const void *parameters, uintw id, uint32_t key) {
+static mote_shape_sample sample(const void *parameters, uintw id, uint32_t key) {
     const hemisphere *dome = parameters;
     vec3w outward = vec3w_random_direction(id, key, 0);
     outward.y = floatw_abs(outward.y);
     floatw reach = dome->surface ? floatw_splat(1) : shape_cube_root_draw(id, key, 2);
-    return (mote_sample){vec3w_scale(outward, reach * dome->radius), outward};
+    return (mote_shape_sample){vec3w_scale(outward, reach * dome->radius), outward};
 }
 
 static intw contains(const void *parameters, const vec3w *point) {

@@ -10,10 +10,10 @@ static const mote_field fields[] = {
     MOTE_SHAPE_FIELDS,
 };
 
-static mote_sample sample(const void *parameters, uintw id, uint32_t key) {
+static mote_shape_sample sample(const void *parameters, uintw id, uint32_t key) {
     vec3w circle = vec3w_around(floatw_random(id, key, 1));
-    return (mote_sample){.position.x = (floatw_random(id, key, 0) - 0.5f) * ((const line *)parameters)->length,
-                         .outward = {.y = circle.x, .z = circle.z}};
+    return (mote_shape_sample){.position.x = (floatw_random(id, key, 0) - 0.5f) * ((const line *)parameters)->length,
+                               .outward = {.y = circle.x, .z = circle.z}};
 }
 
 MOTE_SHAPE(line) = {MOTE_TYPE("line", line, fields,

@@ -21,12 +21,12 @@ static bool read_header(const mote_buffer *mask, mote_mask_header *header) {
                              header->piece_count * sizeof(mote_mask_piece);
 }
 
-mote_sample MOTE_WIDE(mote_sample_figure)(const void *parameters, uintw id, uint32_t key) {
+mote_shape_sample MOTE_WIDE(mote_sample_figure)(const void *parameters, uintw id, uint32_t key) {
     const mote_figure *figure = parameters;
     vec3w facing = vec3w_splat((mote_vec3){0, 0, 1}), corner = {0}, way = {0};
     mote_mask_header header;
     if (!read_header(&figure->mask, &header))
-        return (mote_sample){.outward = facing};
+        return (mote_shape_sample){.outward = facing};
     const uint8_t *stamps = figure->mask.data + sizeof header;
     const uint8_t *pieces = stamps + header.stamp_count * sizeof(mote_mask_stamp);
     floatw stamp_draw = floatw_random(id, key, 0), piece_draw = floatw_random(id, key, 1);
@@ -45,7 +45,7 @@ mote_sample MOTE_WIDE(mote_sample_figure)(const void *parameters, uintw id, uint
     }
     floatw along = floatw_random(id, key, 2), up = header.is_outline ? along : floatw_random(id, key, 3);
     vec3w place = {.x = corner.x + way.x * along, .y = corner.y + way.y * up};
-    return (mote_sample){
+    return (mote_shape_sample){
         vec3w_clamp(vec3w_scale(place, floatw_splat(figure->size / (float)header.unit)), MOTE_STATE_LIMIT),
         header.is_outline ? vec3w_normalize((vec3w){.x = -way.y, .y = way.x}, facing) : facing};
 }

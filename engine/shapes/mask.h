@@ -66,6 +66,6 @@ extern MOTE_SHAPE(text);
         MOTE_FIELD(BYTES, mote_figure, mask, "", "The compiled figure.", .flags = MOTE_OPTIONAL), MOTE_SHAPE_FIELDS
 
 /* A mask that is empty or malformed is a point. */
-mote_sample MOTE_WIDE(mote_sample_figure)(const void *parameters, uintw id, uint32_t key);
+mote_shape_sample MOTE_WIDE(mote_sample_figure)(const void *parameters, uintw id, uint32_t key);
 
 #endif

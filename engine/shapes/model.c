@@ -45,9 +45,9 @@ static mote_loose_vertex pick(const mote_mesh *mesh, uint32_t from, uint32_t id,
     return (from == MOTE_FROM_VOLUME ? in_volume : on_surface)(mesh, mote_mix(key, id));
 }
 
-static mote_sample sample(const void *parameters, uintw id, uint32_t key) {
+static mote_shape_sample sample(const void *parameters, uintw id, uint32_t key) {
     const mote_model_figure *figure = parameters;
-    mote_sample places = {0};
+    mote_shape_sample places = {0};
     mote_mesh mesh;
     bool is_open = mote_open_mesh(&figure->model.baked, &mesh);
     for (int lane = 0; is_open && lane < MOTE_LANES; lane++) {

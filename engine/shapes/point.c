@@ -2,9 +2,9 @@
 
 static const mote_field fields[] = {MOTE_SHAPE_FIELDS};
 
-static mote_sample sample(const void *parameters, uintw id, uint32_t key) {
+static mote_shape_sample sample(const void *parameters, uintw id, uint32_t key) {
     (void)parameters;
-    return (mote_sample){.outward = vec3w_random_direction(id, key, 0)};
+    return (mote_shape_sample){.outward = vec3w_random_direction(id, key, 0)};
 }
 
 MOTE_SHAPE(point) = {

@@ -15,12 +15,12 @@ static const mote_field fields[] = {
     MOTE_SHAPE_FIELDS,
 };
 
-static mote_sample sample(const void *parameters, uintw id, uint32_t key) {
+static mote_shape_sample sample(const void *parameters, uintw id, uint32_t key) {
     const ring *circle = parameters;
     floatw turns = circle->points ? floatw_from_int((intw)(id % circle->points)) / (float)circle->points
                                   : floatw_random(id, key, 0);
     vec3w outward = vec3w_around(turns * (circle->arc / 360));
-    return (mote_sample){vec3w_scale(outward, floatw_splat(circle->radius)), outward};
+    return (mote_shape_sample){vec3w_scale(outward, floatw_splat(circle->radius)), outward};
 }
 
 MOTE_SHAPE(ring) = {MOTE_TYPE("ring", ring, fields, "A circle in the XZ plane. Outward is along its radius.",

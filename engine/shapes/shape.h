@@ -2,8 +2,8 @@
 #ifndef MOTE_SHAPE_H
 #define MOTE_SHAPE_H
 
-#include "engine/wide/color.h"
-#include "engine/wide/sweep.h"
+#include "engine/shapes/sweep.h"
+#include "engine/simd/color.h"
 
 /* The first with each role is that role's default. */
 // clang-format off
@@ -17,7 +17,7 @@
 
 typedef struct {
     vec3w position, outward; /* `outward` is a unit vector */
-} mote_sample;
+} mote_shape_sample;
 
 #define MOTE_SOLID (MOTE_SHAPE_EMITS | MOTE_SHAPE_COLLIDES | MOTE_SHAPE_CONTAINS)
 
@@ -30,7 +30,7 @@ typedef struct {
     mote_type type;
     /* Optional. Works out what a batch of samples share, and returns what `sample` then takes as its parameters. */
     const void *(*prepare)(const void *parameters, mote_shape_scratch *scratch);
-    mote_sample (*sample)(const void *parameters, uintw id, uint32_t key);
+    mote_shape_sample (*sample)(const void *parameters, uintw id, uint32_t key);
     /* Optional. The colour where those samples lie. It returns false, for every id, when it has none. */
     bool (*color)(const void *parameters, uintw id, uint32_t key, colorw *tint);
     void (*cross)(const void *parameters, MOTE_SWEEP);
@@ -71,6 +71,9 @@ enum { MOTE_IN_WORLD, MOTE_IN_EFFECT };
         MOTE_FIELD(WORD, mote_placement, frame, "",                                                                    \
                    "Whether its places and directions are the world's, or move and turn with the effect.",             \
                    MOTE_WORDS("world", "effect"))
+
+/* `frame` is the one that the shape's `center` and `rotation` are given in. */
+mote_placed_shape mote_place_shape(const mote_variant *shape, const mote_frame *frame);
 
 MOTE_INLINE const mote_shape *shape_of(const mote_placed_shape *placed) {
     return MOTE_WIDE(mote_shape_list)[placed->kind];

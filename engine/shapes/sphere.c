@@ -12,11 +12,11 @@ static const mote_field fields[] = {
     MOTE_SHAPE_FIELDS,
 };
 
-static mote_sample sample(const void *parameters, uintw id, uint32_t key) {
+static mote_shape_sample sample(const void *parameters, uintw id, uint32_t key) {
     const sphere *ball = parameters;
     vec3w outward = vec3w_random_direction(id, key, 0);
     floatw reach = ball->surface ? floatw_splat(1) : shape_cube_root_draw(id, key, 2);
-    return (mote_sample){vec3w_scale(outward, reach * ball->radius), outward};
+    return (mote_shape_sample){vec3w_scale(outward, reach * ball->radius), outward};
 }
 
 static void cross(const void *parameters, MOTE_SWEEP) {

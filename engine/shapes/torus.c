@@ -52,7 +52,7 @@ static section_point draw_pair(const torus *hoop, uintw id, uint32_t key) {
     return point;
 }
 
-static mote_sample sample(const void *parameters, uintw id, uint32_t key) {
+static mote_shape_sample sample(const void *parameters, uintw id, uint32_t key) {
     const torus *hoop = parameters;
     vec3w around = vec3w_around(floatw_random(id, key, 0));
     section_point point = draw_pair(hoop, id, key);
@@ -61,7 +61,8 @@ static mote_sample sample(const void *parameters, uintw id, uint32_t key) {
     intw kept = floatw_random(id, key, 3) * pair_weight(hoop, &point) < hoop->radius + point.way.x * point.reach;
     vec3w outward = vec3w_scale(around, floatw_select(kept, point.way.x, -point.way.x));
     outward.y = point.way.z;
-    return (mote_sample){vec3w_along(vec3w_scale(around, floatw_splat(hoop->radius)), outward, point.reach), outward};
+    return (mote_shape_sample){vec3w_along(vec3w_scale(around, floatw_splat(hoop->radius)), outward, point.reach),
+                               outward};
 }
 
 static intw contains(const void *parameters, const vec3w *point) {

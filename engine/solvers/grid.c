@@ -1,6 +1,6 @@
 #include "engine/solvers/grid.h"
 
-#include "engine/wide/gather.h"
+#include "engine/simd/gather.h"
 
 #define FEWEST_CELLS 1024
 /* Beyond the reach of any search, with a square that is still finite. */

@@ -3,7 +3,7 @@
 #ifndef MOTE_GRID_H
 #define MOTE_GRID_H
 
-#include "engine/wide/wide.h"
+#include "engine/simd/wide.h"
 
 /* The most particles that one search examines. Where more are near, it examines an even sample of them. */
 #define MOTE_GRID_CANDIDATES 384

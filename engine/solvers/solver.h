@@ -3,8 +3,8 @@
 #ifndef MOTE_SOLVER_H
 #define MOTE_SOLVER_H
 
-#include "engine/wide/step.h"
-#include "engine/world/swarm.h"
+#include "engine/collision/contact.h"
+#include "engine/solvers/buffers.h"
 
 #define MOTE_SOLVERS(X) X(liquid) X(crowd) X(rope) X(cloth) X(soft)
 
@@ -20,7 +20,7 @@ typedef struct {
     size_t state_size;
     /* Moves positions and velocities on by one tick, colliders included. False when out of memory.
      * Sums across particles must not depend on the lane width: make them in fixed point, or in a fixed order. */
-    bool (*solve)(const mote_binding *binding, const mote_plan *plan, mote_swarm *swarm);
+    bool (*solve)(const mote_binding *binding, const mote_step_plan *plan, mote_solver_buffers *buffers);
     /* The rest are optional, and are always called from the baseline build. */
     void (*free_state)(void *state);
     /* Particle i is now number now_at[i], or MOTE_GONE. The living keep their order. False when out of memory. */
@@ -33,22 +33,5 @@ typedef struct {
 
 #define MOTE_SOLVER(name) const mote_solver MOTE_WIDE(mote_##name##_solver)
 extern const mote_solver *const MOTE_WIDE(mote_solver_list)[];
-
-bool MOTE_WIDE(mote_solve_bodies)(const mote_binding *binding, const mote_plan *plan, mote_swarm *swarm);
-
-/* Moves of `count` particles in any order. Arrays are aligned, and padded to a multiple of 8. */
-typedef struct {
-    uint32_t count;
-    float from_left, to_left; /* the share of the tick that is left at each end: 1 and 0 for a whole tick */
-    const float *from[3];
-    float *to[3];
-    const uint32_t *id;
-    int32_t *touched;           /* bits are set, never cleared */
-    const float *tick_start[3]; /* where the particles began the tick, unless that is `from` */
-} mote_moves;
-
-/* Cuts each move short at the plan's colliders and lets it slide along them, with their friction. A solver finds
- * velocities from positions, so a bounce inside its substeps would only make it jitter. */
-void MOTE_WIDE(mote_confine)(const mote_plan *plan, const mote_moves *moves);
 
 #endif

@@ -5,6 +5,9 @@
 #include "engine/models/models.h"
 #include "engine/schema/scene.h"
 
+/* Half the extent of what has no end. */
+#define MOTE_ENDLESS 1e15f
+
 /* Every prop's struct starts with one. */
 typedef struct {
     mote_vec3 position, rotation;
@@ -39,8 +42,5 @@ typedef struct {
 static inline mote_model_use *mote_prop_model(const mote_variant *prop) {
     return prop->kind == MOTE_PROP_MODEL ? &((mote_prop_body *)prop->value)->model : NULL;
 }
-
-extern const mote_family mote_props, mote_lights, mote_backgrounds;
-extern const mote_type mote_camera_type;
 
 #endif

@@ -1,8 +1,8 @@
 #include "engine/triggers/trigger.h"
 
-static mote_firing detect(const mote_binding *binding, const mote_step *step, uint32_t i) {
+static mote_trigger_times detect(const mote_binding *binding, const mote_chunk_step *step, uint32_t i) {
     (void)binding, (void)i;
-    return (mote_firing){.first = floatw_splat(step->newborn ? 0 : MOTE_NEVER)};
+    return (mote_trigger_times){.first = floatw_splat(step->newborn ? 0 : MOTE_NEVER)};
 }
 
 static void schedule(const void *parameters, double *first, double *period) {

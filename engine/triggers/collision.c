@@ -1,9 +1,9 @@
 #include "engine/triggers/trigger.h"
 
-static mote_firing detect(const mote_binding *binding, const mote_step *step, uint32_t i) {
+static mote_trigger_times detect(const mote_binding *binding, const mote_chunk_step *step, uint32_t i) {
     (void)binding;
     return step->has_colliders ? fire_once(step->impact[i], step->touch[i])
-                               : (mote_firing){.first = floatw_splat(MOTE_NEVER)};
+                               : (mote_trigger_times){.first = floatw_splat(MOTE_NEVER)};
 }
 
 MOTE_TRIGGER(collision) = {

@@ -1,6 +1,6 @@
 #include "engine/triggers/trigger.h"
 
-static mote_firing detect(const mote_binding *binding, const mote_step *step, uint32_t i) {
+static mote_trigger_times detect(const mote_binding *binding, const mote_chunk_step *step, uint32_t i) {
     (void)binding;
     return fire_at_age(step, i, chunk_array(&step->chunk, MOTE_LIFE)[i]);
 }

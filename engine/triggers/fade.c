@@ -14,7 +14,7 @@ static const mote_field fields[] = {
                MOTE_WORDS("energy", "heat")),
 };
 
-static mote_condition test(const mote_binding *binding, const mote_step *step, uint32_t i) {
+static mote_condition test(const mote_binding *binding, const mote_chunk_step *step, uint32_t i) {
     const fade *limit = binding->parameters;
     floatw value = chunk_read(&step->chunk, limit->of == OF_ENERGY ? MOTE_ENERGY : MOTE_HEAT, i);
     return holds_from(value <= limit->below, floatw_splat(1));

@@ -13,7 +13,7 @@ static floatw crossing_share(const mote_placed_shape *region, vec3w from, vec3w 
 }
 
 /* When the step's path, with its first bounce, first meets the region's surface. */
-static floatw first_crossing(const mote_placed_shape *region, const mote_step *step, uint32_t i) {
+static floatw first_crossing(const mote_placed_shape *region, const mote_chunk_step *step, uint32_t i) {
     vec3w from = step->from[i], to = step_position(step, i);
     floatw straight = crossing_share(region, from, to);
     if (!step->has_colliders || !mask_any(step->touch[i] <= 1))
@@ -24,18 +24,19 @@ static floatw first_crossing(const mote_placed_shape *region, const mote_step *s
     return floatw_select(touch <= 1, floatw_select(before <= 1, before * touch, bent), straight);
 }
 
-static mote_condition is_on_side(const mote_placed_shape *region, const mote_step *step, uint32_t i, int32_t flip) {
+static mote_condition is_on_side(const mote_placed_shape *region, const mote_chunk_step *step, uint32_t i,
+                                 int32_t flip) {
     intw at_end = shape_contains(region, step_position(step, i)) ^ flip;
     floatw share = first_crossing(region, step, i);
     return (mote_condition){shape_contains(region, step->from[i]) ^ flip, at_end,
                             fire_once(at_end | (share <= 1), floatw_select(share <= 1, share, floatw_splat(1))).first};
 }
 
-static mote_condition is_inside(const mote_binding *binding, const mote_step *step, uint32_t i) {
+static mote_condition is_inside(const mote_binding *binding, const mote_chunk_step *step, uint32_t i) {
     return is_on_side(&binding->region, step, i, 0);
 }
 
-static mote_condition is_outside(const mote_binding *binding, const mote_step *step, uint32_t i) {
+static mote_condition is_outside(const mote_binding *binding, const mote_chunk_step *step, uint32_t i) {
     return is_on_side(&binding->region, step, i, -1);
 }
 

@@ -11,7 +11,7 @@ static const mote_field fields[] = {
 
 /* Velocity changes along a line within a step, so the moment is a quadratic's root, and the top of a throw is found
  * even where no tick lands on it. `sign` is 1 for rising above `limit` and -1 for falling below it. */
-static mote_condition passes(const mote_step *step, uint32_t i, float limit, float sign) {
+static mote_condition passes(const mote_chunk_step *step, uint32_t i, float limit, float sign) {
     limit = mote_min(limit, 2 * MOTE_STATE_LIMIT);
     vec3w from = vec3w_clamp(step->from_velocity[i], MOTE_STATE_LIMIT);
     vec3w to = vec3w_clamp(step_velocity(step, i), MOTE_STATE_LIMIT), gain = vec3w_sub(to, from);
@@ -28,7 +28,7 @@ static mote_condition passes(const mote_step *step, uint32_t i, float limit, flo
     return (mote_condition){sign * c > 0, at_end, fire_once(at_end | dips, share).first};
 }
 
-static mote_condition test(const mote_binding *binding, const mote_step *step, uint32_t i) {
+static mote_condition test(const mote_binding *binding, const mote_chunk_step *step, uint32_t i) {
     const speed *limits = binding->parameters;
     mote_condition fast = {.onset = floatw_splat(MOTE_NEVER)}, slow = fast;
     if (mote_is_set(limits->above))

@@ -14,7 +14,7 @@ enum { MOTE_TRIGGERS(MOTE_TRIGGER_SLOT) MOTE_TRIGGER_KINDS, MOTE_TRIGGER_DEATH =
  * many of those as the trigger's `most_repeats` allows. */
 typedef struct {
     floatw first, repeats, period;
-} mote_firing;
+} mote_trigger_times;
 
 /* A state that a particle may be in, such as inside a region. Its rule fires each time that the state begins. */
 typedef struct {
@@ -28,11 +28,11 @@ typedef struct {
 typedef struct {
     mote_type type;
     /* Looks at vector `i` after the move. It may be called more than once, so it changes nothing. */
-    mote_firing (*detect)(const mote_binding *binding, const mote_step *step, uint32_t i);
+    mote_trigger_times (*detect)(const mote_binding *binding, const mote_chunk_step *step, uint32_t i);
     /* The same, instead of `detect`, for a trigger that is a state. */
-    mote_condition (*test)(const mote_binding *binding, const mote_step *step, uint32_t i);
+    mote_condition (*test)(const mote_binding *binding, const mote_chunk_step *step, uint32_t i);
     /* Optional. Updates the channels in `writes`, once a step, after every rule's `detect`. */
-    void (*track)(const mote_binding *binding, mote_step *step);
+    void (*track)(const mote_binding *binding, mote_chunk_step *step);
     uint32_t writes;
     /* If rules cannot share that channel: how many lie in a row from it, one for each binding's `ordinal`. */
     uint32_t own_channels;
@@ -50,8 +50,8 @@ extern const mote_trigger *const MOTE_WIDE(mote_trigger_list)[];
 #define MOTE_BARE_TRIGGER(name_, help_)                                                                                \
     { .name = (name_), .help = MOTE_HELP(help_), .size = 1 }
 
-MOTE_INLINE mote_firing fire_once(intw fires, floatw share) {
-    return (mote_firing){.first = floatw_select(fires, floatw_clamp(share, 0, 1), floatw_splat(MOTE_NEVER))};
+MOTE_INLINE mote_trigger_times fire_once(intw fires, floatw share) {
+    return (mote_trigger_times){.first = floatw_select(fires, floatw_clamp(share, 0, 1), floatw_splat(MOTE_NEVER))};
 }
 
 /* A state that is known only at the end of the step. */
@@ -60,7 +60,7 @@ MOTE_INLINE mote_condition holds_from(intw holds, floatw share) {
 }
 
 /* Fires as a particle's age passes `ticks`. */
-MOTE_INLINE mote_firing fire_at_age(const mote_step *step, uint32_t i, floatw ticks) {
+MOTE_INLINE mote_trigger_times fire_at_age(const mote_chunk_step *step, uint32_t i, floatw ticks) {
     floatw before = step->from_age[i], after = chunk_array(&step->chunk, MOTE_AGE)[i];
     return fire_once((before < ticks) & (after >= ticks), (ticks - before) / step->ticks[i]);
 }

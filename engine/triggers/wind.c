@@ -9,7 +9,7 @@ static const mote_field fields[] = {
                .initial = {2}, .max = 1e6),
 };
 
-static mote_condition test(const mote_binding *binding, const mote_step *step, uint32_t i) {
+static mote_condition test(const mote_binding *binding, const mote_chunk_step *step, uint32_t i) {
     uintw id = chunk_id(&step->chunk, i);
     floatw speed = step->has_wind ? vec3w_length(step->wind[i]) : floatw_splat(0);
     floatw limit = floatw_at_least(floatw_draw(((const wind *)binding->parameters)->above, id, binding->key, 0), 0);

@@ -6,51 +6,51 @@ void mote_births_begin(mote_births *births, mote_world *world, mote_effect_state
     births->world = world;
     births->effect = effect;
     births->system = system;
-    births->nursery.chunk.count = 0;
-    births->nursery.chunk.following = NULL;
-    births->nursery.chunk.uniform = births->nursery.uniform;
+    births->batch.chunk.count = 0;
+    births->batch.chunk.following = NULL;
+    births->batch.chunk.uniform = births->batch.uniform;
 }
 
 uint32_t mote_births_room(const mote_births *births) {
     uint32_t capacity = births->system->definition->capacity,
-             live = births->system->pool.live + births->system->stillborn;
+             live = births->system->pool.live + births->system->died_at_birth;
     uint32_t room = capacity > live ? capacity - live : 0;
     room = room < births->world->room ? room : births->world->room;
     room /= mote_points_a_birth(&births->system->definition->interaction);
-    return births->world->failed ? 0 : (room < MOTE_CHUNK_SIZE ? room : MOTE_CHUNK_SIZE) - births->nursery.chunk.count;
+    return births->world->failed ? 0 : (room < MOTE_CHUNK_SIZE ? room : MOTE_CHUNK_SIZE) - births->batch.chunk.count;
 }
 
 void mote_births_drop(mote_births *births, uint64_t count) {
     births->world->dropped += count;
-    births->effect->entangled_until = births->world->tick + 1;
+    births->effect->unreplayable_until = births->world->tick + 1;
 }
 
 void mote_births_add(mote_births *births, uint32_t id, uint32_t count, float ticks_left, float gap) {
-    mote_nursery *nursery = &births->nursery;
-    births->world->options.kernels->enrol(nursery, id, count, ticks_left, gap);
-    nursery->chunk.count += count;
+    mote_spawn_batch *batch = &births->batch;
+    births->world->options.kernels->assign_ids(batch, id, count, ticks_left, gap);
+    batch->chunk.count += count;
 }
 
 void mote_births_draw(mote_births *births) {
-    mote_nursery *nursery = &births->nursery;
-    for (uint32_t i = nursery->chunk.count; i % MOTE_WIDEST_VECTOR; i++) {
-        nursery->storage[MOTE_ID][i].bits = 0;
-        nursery->ticks_left[i] = 1;
+    mote_spawn_batch *batch = &births->batch;
+    for (uint32_t i = batch->chunk.count; i % MOTE_WIDEST_VECTOR; i++) {
+        batch->storage[MOTE_ID][i].bits = 0;
+        batch->ticks_left[i] = 1;
     }
     for (mote_channel channel = 0; channel < MOTE_CHANNELS; channel++) {
-        nursery->chunk.channel[channel] = channel < MOTE_FIRST_LAZY ? nursery->storage[channel] : NULL;
-        nursery->uniform[channel] = mote_channel_defaults[channel];
+        batch->chunk.channel[channel] = channel < MOTE_FIRST_LAZY ? batch->storage[channel] : NULL;
+        batch->uniform[channel] = mote_channel_defaults[channel];
     }
     if (mote_body_of(&births->system->definition->interaction))
         mote_births_aim(births);
-    births->world->options.kernels->emit(&births->source, nursery);
+    births->world->options.kernels->emit(&births->source, batch);
 }
 
 mote_word *mote_births_channel(mote_births *births, mote_channel channel) {
-    mote_nursery *nursery = &births->nursery;
-    for (uint32_t i = 0; !nursery->chunk.channel[channel] && (i < nursery->chunk.count || i % MOTE_WIDEST_VECTOR); i++)
-        nursery->storage[channel][i] = nursery->uniform[channel];
-    return nursery->chunk.channel[channel] = nursery->storage[channel];
+    mote_spawn_batch *batch = &births->batch;
+    for (uint32_t i = 0; !batch->chunk.channel[channel] && (i < batch->chunk.count || i % MOTE_WIDEST_VECTOR); i++)
+        batch->storage[channel][i] = batch->uniform[channel];
+    return batch->chunk.channel[channel] = batch->storage[channel];
 }
 
 static bool is_any_beyond(const mote_word *values, uint32_t count, float far) {
@@ -62,7 +62,7 @@ static bool is_any_beyond(const mote_word *values, uint32_t count, float far) {
 }
 
 static void give_residuals(mote_births *births) {
-    const mote_chunk *chunk = &births->nursery.chunk;
+    const mote_chunk *chunk = &births->batch.chunk;
     float far = mote_far_distance(births->source.to.scale);
     for (int axis = 0; axis < 3; axis++) {
         const mote_word *place = chunk->channel[MOTE_X + axis];
@@ -74,24 +74,24 @@ static void give_residuals(mote_births *births) {
 }
 
 void mote_births_deliver(mote_births *births) {
-    if (!births->system->swarm.state)
+    if (!births->system->buffers.state)
         give_residuals(births);
     for (uint32_t rest = births->system->plan.writes; rest; rest &= rest - 1)
         mote_births_channel(births, __builtin_ctz(rest));
     if (mote_body_of(&births->system->definition->interaction))
-        mote_births_sprout(births);
+        mote_births_spawn_bodies(births);
     else
-        mote_births_release(births, &births->nursery);
+        mote_births_release(births, &births->batch);
 }
 
-void mote_births_release(mote_births *births, mote_nursery *nursery) {
+void mote_births_release(mote_births *births, mote_spawn_batch *batch) {
     mote_world *world = births->world;
     mote_system_state *system = births->system;
-    mote_chunk *chunk = &nursery->chunk;
+    mote_chunk *chunk = &batch->chunk;
     mote_chunk_seal(chunk);
     world->events.system = (uint32_t)(system - births->effect->systems);
-    world->options.kernels->advance(&system->plan, chunk, nursery->ticks_left, true, &world->events);
-    world->failed |= !mote_pool_append(&system->pool, world->options.kernels, chunk);
+    world->options.kernels->advance(&system->plan, chunk, batch->ticks_left, true, &world->events);
+    world->failed |= !mote_particles_append(&system->pool, world->options.kernels, chunk);
     world->emitted += chunk->count;
     world->room -= chunk->count;
     chunk->count = 0;

@@ -5,11 +5,11 @@
 #include "engine/world/state.h"
 
 typedef struct {
-    mote_nursery nursery;
+    mote_spawn_batch batch;
     mote_world *world;
     mote_effect_state *effect;
     mote_system_state *system;
-    mote_source source;
+    mote_emit_source source;
     mote_vec3 headings[MOTE_CHUNK_SIZE]; /* of bodies: the way each was thrown, in the effect's frame */
 } mote_births;
 
@@ -28,10 +28,10 @@ mote_word *mote_births_channel(mote_births *births, mote_channel channel);
 /* Steps the batch to the end of the tick, adds it to the pool and empties it. Its events go to `world->events`. */
 void mote_births_deliver(mote_births *births);
 /* The same for any nursery that has the channels which the step writes. */
-void mote_births_release(mote_births *births, mote_nursery *nursery);
+void mote_births_release(mote_births *births, mote_spawn_batch *batch);
 
 /* sprout.c, for a system of bodies: noting the headings before the batch is drawn, and delivering it. */
 void mote_births_aim(mote_births *births);
-void mote_births_sprout(mote_births *births);
+void mote_births_spawn_bodies(mote_births *births);
 
 #endif

@@ -14,8 +14,8 @@ void mote_save_counters(const mote_effect_state *effect, mote_buffer *out) {
         const mote_system_state *system = &effect->systems[s];
         mote_put_varint(out, system->births);
         for (uint32_t e = 0; e < system->emitter_count; e++) {
-            mote_put_f64(out, system->emitters[e].owed);
-            mote_put_f64(out, system->emitters[e].owed_by_distance);
+            mote_put_f64(out, system->emitters[e].fraction);
+            mote_put_f64(out, system->emitters[e].distance_fraction);
         }
     }
 }
@@ -39,9 +39,9 @@ static uint64_t get_ticks(mote_reader *in) {
     return ticks < MAX_TICK ? ticks : mote_reject(in);
 }
 
-static double get_owed(mote_reader *in) {
-    double owed = mote_get_f64(in);
-    return owed >= 0 && owed < 1 ? owed : mote_reject(in);
+static double get_fraction(mote_reader *in) {
+    double fraction = mote_get_f64(in);
+    return fraction >= 0 && fraction < 1 ? fraction : mote_reject(in);
 }
 
 void mote_restore_counters(mote_effect_state *effect, mote_reader *in) {
@@ -52,8 +52,8 @@ void mote_restore_counters(mote_effect_state *effect, mote_reader *in) {
         mote_system_state *system = &effect->systems[s];
         system->births = (uint32_t)mote_get_varint(in);
         for (uint32_t e = 0; e < system->emitter_count; e++) {
-            system->emitters[e].owed = get_owed(in);
-            system->emitters[e].owed_by_distance = get_owed(in);
+            system->emitters[e].fraction = get_fraction(in);
+            system->emitters[e].distance_fraction = get_fraction(in);
         }
     }
 }

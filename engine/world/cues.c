@@ -19,7 +19,7 @@ uint64_t mote_firings_before(const mote_cue *cue, uint64_t place) {
     return end > origin ? (end - origin - 1) / period_of(cue) + 1 : 0;
 }
 
-uint64_t mote_place_of_firing(const mote_cue *cue, uint64_t number) {
+uint64_t mote_tick_of_firing(const mote_cue *cue, uint64_t number) {
     if (!mote_is_set(cue->every))
         return number ? MOTE_NO_TICK : mote_ticks_in(cue->at);
     return (origin_of(cue) + number * period_of(cue)) / MOTE_UNITS_A_TICK;
@@ -42,12 +42,12 @@ uint64_t mote_carry_show_clock(uint64_t show_clock, float loop_before, float loo
     return (show_clock - place) / length * length + (place < length ? place : 0);
 }
 
-static bool comes_first(const mote_firing *a, const mote_firing *b) {
+static bool comes_first(const mote_queued_cue *a, const mote_queued_cue *b) {
     return a->place != b->place ? a->place < b->place : a->at != b->at ? a->at < b->at : a->cue < b->cue;
 }
 
-static void sift_down(mote_schedule *schedule, uint32_t at) {
-    mote_firing *heap = schedule->heap, moving = heap[at];
+static void sift_down(mote_cue_queue *schedule, uint32_t at) {
+    mote_queued_cue *heap = schedule->heap, moving = heap[at];
     for (uint32_t child; (child = 2 * at + 1) < schedule->count; at = child) {
         child += child + 1 < schedule->count && comes_first(&heap[child + 1], &heap[child]);
         if (!comes_first(&heap[child], &moving))
@@ -58,18 +58,18 @@ static void sift_down(mote_schedule *schedule, uint32_t at) {
 }
 
 static void update_schedule(mote_world *world) {
-    mote_schedule *schedule = &world->schedule;
+    mote_cue_queue *schedule = &world->schedule;
     const mote_map *cues = &world->scene->cues;
     if (schedule->is_current)
         return;
-    schedule->is_current = mote_reserve(&schedule->heap, &schedule->capacity, cues->count, sizeof(mote_firing));
+    schedule->is_current = mote_reserve(&schedule->heap, &schedule->capacity, cues->count, sizeof(mote_queued_cue));
     schedule->count = schedule->is_current ? cues->count : 0;
     world->failed |= !schedule->is_current;
     uint64_t place = mote_show_place(world);
     for (uint32_t i = 0; i < schedule->count; i++) {
         const mote_cue *cue = cues->entries[i].item.value;
         uint64_t number = mote_firings_before(cue, place);
-        schedule->heap[i] = (mote_firing){mote_place_of_firing(cue, number), number, cue->at, i, MOTE_FROM_CUE};
+        schedule->heap[i] = (mote_queued_cue){mote_tick_of_firing(cue, number), number, cue->at, i, MOTE_FROM_CUE};
     }
     for (uint32_t i = schedule->count / 2; i-- > 0;)
         sift_down(schedule, i);
@@ -86,7 +86,7 @@ uint64_t mote_ticks_to_next_cue(mote_world *world) {
 }
 
 /* A one-shot that will be over before a waking ends is only counted, since the count names those after it. */
-static bool fire(mote_world *world, mote_firing *firing) {
+static bool fire(mote_world *world, mote_queued_cue *firing) {
     const mote_cue *cue = world->scene->cues.entries[firing->cue].item.value;
     const mote_waking *waking = world->waking;
     uint64_t span = waking ? waking->cues[firing->cue].span : 0, next = firing->number + 1;
@@ -97,13 +97,13 @@ static bool fire(mote_world *world, mote_firing *firing) {
     uint64_t thinned = waking ? mote_firings_before(cue, waking->thin_until) : 0;
     firing->number = thinned > next ? thinned - 1 : next;
     world->cue_shots += span ? (uint32_t)(firing->number - next) : 0;
-    firing->place = mote_place_of_firing(cue, firing->number);
+    firing->place = mote_tick_of_firing(cue, firing->number);
     firing->source = MOTE_FROM_REPEAT;
     return true;
 }
 
 bool mote_run_cues(mote_world *world) {
-    mote_schedule *schedule = &world->schedule;
+    mote_cue_queue *schedule = &world->schedule;
     uint64_t place = mote_show_place(world);
     if (place == 0 && !mote_undo_cues(world))
         return false;

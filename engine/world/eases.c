@@ -25,7 +25,7 @@ static void begin_ease(void *context, const mote_field *field, float *number, co
     *number = from;
 }
 
-static void condemn(void *context, const mote_field *field, float *number, const float *twin) {
+static void mark_for_removal(void *context, const mote_field *field, float *number, const float *twin) {
     (void)context, (void)field, (void)twin;
     *number = __builtin_nanf("");
 }
@@ -38,7 +38,7 @@ bool mote_replace_eases(mote_world *world, const mote_place *place, const mote_p
         return !world->failed;
     /* Earlier eases end if their number was overwritten in place, or is about to be freed. Marking the latter finds
      * them all in one pass. */
-    mote_visit_numbers(old, NULL, condemn, NULL);
+    mote_visit_numbers(old, NULL, mark_for_removal, NULL);
     uintptr_t start = (uintptr_t)place->value, size = place->is_entry ? 0 : mote_field_size(place->field);
     for (uint32_t i = 0; i < world->ease_count; i++) {
         const mote_ease *ease = &world->eases[i];

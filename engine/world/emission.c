@@ -1,5 +1,5 @@
 /* How many particles each emitter makes in a tick, and when inside it. This is all control state. */
-#include "engine/schema/estimate.h"
+#include "engine/estimate/estimate.h"
 #include "engine/world/births.h"
 
 /* A stretch of the effect's time. */
@@ -40,17 +40,17 @@ static uint64_t fixed_fraction(double amount) {
     return (uint64_t)((amount - mote_floor(amount)) * 0x1p32 + 0.5);
 }
 
-uint32_t mote_add_owed(double *owed, double amount, uint64_t times) {
+uint32_t mote_accumulate_births(double *fraction, double amount, uint64_t times) {
     uint64_t whole = (uint64_t)(int64_t)mote_floor(amount < 1e15 ? amount : 1e15);
-    uint64_t sum = ((whole << 32) + fixed_fraction(amount)) * times + (uint64_t)(*owed * 0x1p32);
-    *owed = (uint32_t)sum * 0x1p-32;
+    uint64_t sum = ((whole << 32) + fixed_fraction(amount)) * times + (uint64_t)(*fraction * 0x1p32);
+    *fraction = (uint32_t)sum * 0x1p-32;
     return (uint32_t)(sum >> 32);
 }
 
-static void emit_evenly(emission *run, double *owed, double amount, span when) {
-    double before = *owed, whole = mote_floor(amount), part = (double)fixed_fraction(amount) * 0x1p-32;
+static void emit_evenly(emission *run, double *fraction, double amount, span when) {
+    double before = *fraction, whole = mote_floor(amount), part = (double)fixed_fraction(amount) * 0x1p-32;
     double carried = mote_floor(before + part), count = whole + carried;
-    *owed = before + part - carried;
+    *fraction = before + part - carried;
     amount = whole + part;
     if (count < 1)
         return;
@@ -83,12 +83,12 @@ static double intense_ticks(const mote_effect_state *effect, span when) {
 static void emit_flow(emission *run, mote_emitter_state *state, span when) {
     const mote_effect_state *effect = run->births.effect;
     double ticks = intense_ticks(effect, when);
-    emit_evenly(run, &state->owed, rate_now(state, when) * ticks / MOTE_TICK_RATE, when);
+    emit_evenly(run, &state->fraction, rate_now(state, when) * ticks / MOTE_TICK_RATE, when);
     if (state->definition->per_meter > 0) {
         mote_vec3 center = *(const mote_vec3 *)state->definition->shape.value;
         double meters =
             mote_length(mote_sub(mote_frame_point(&effect->to, center), mote_frame_point(&effect->from, center)));
-        emit_evenly(run, &state->owed_by_distance, state->definition->per_meter * meters * ticks, when);
+        emit_evenly(run, &state->distance_fraction, state->definition->per_meter * meters * ticks, when);
     }
 }
 
@@ -133,7 +133,7 @@ void mote_run_emitters(mote_world *world, mote_effect_state *effect, mote_system
     if (end_of(effect->definition) < when.end)
         when.end = end_of(effect->definition);
     bool takes_burst = effect->burst && !world->prewarming && !mote_system_is_fed(effect->definition, system->name);
-    mote_source *source = &run.births.source;
+    mote_emit_source *source = &run.births.source;
     source->from = mote_frame_in_space(system, effect->from);
     source->to = mote_frame_in_space(system, effect->to);
     for (uint32_t i = 0; i < system->emitter_count; i++) {
@@ -195,9 +195,10 @@ static uint32_t count_flow(const mote_effect_state *effect, mote_emitter_state *
     int64_t ticks = (when.end - when.start) / MOTE_UNITS_A_TICK;
     span first = {when.start, when.start + MOTE_UNITS_A_TICK},
          rest = {when.start + ticks * MOTE_UNITS_A_TICK, when.end};
-    uint32_t count = mote_add_owed(&state->owed, rate_now(state, first) * intense_ticks(effect, first) / MOTE_TICK_RATE,
-                                   (uint64_t)ticks);
-    return count + mote_add_owed(&state->owed, rate_now(state, rest) * intense_ticks(effect, rest) / MOTE_TICK_RATE, 1);
+    uint32_t count = mote_accumulate_births(
+        &state->fraction, rate_now(state, first) * intense_ticks(effect, first) / MOTE_TICK_RATE, (uint64_t)ticks);
+    return count + mote_accumulate_births(&state->fraction,
+                                          rate_now(state, rest) * intense_ticks(effect, rest) / MOTE_TICK_RATE, 1);
 }
 
 static int64_t bursts_before(const mote_burst *burst, int64_t time) {

@@ -2,7 +2,7 @@
 #ifndef MOTE_INTERRUPTIONS_H
 #define MOTE_INTERRUPTIONS_H
 
-#include "engine/world.h"
+#include "engine/world/world.h"
 
 typedef struct {
     bool collides;   /* in its last step */

@@ -32,12 +32,12 @@ static void count_jump(mote_system_state *system, uint32_t carried) {
 }
 
 static uint32_t residuals_needed(const jumping *j) {
-    const mote_pool *pool = &j->system->pool;
+    const mote_particle_pool *pool = &j->system->pool;
     float far = mote_far_distance(j->effect->to.scale);
     uint32_t channels = 0;
     for (uint32_t block = 0; block < pool->block_count; block++) {
         mote_chunk chunk;
-        mote_pool_chunk(pool, block, &chunk);
+        mote_particles_flush_block(pool, block, &chunk);
         for (int axis = 0; axis < 3; axis++) {
             bool is_far = pool->uniform[MOTE_RESIDUAL_X + axis].bits != 0;
             for (uint32_t i = 0; i < chunk.count; i++)
@@ -62,15 +62,15 @@ static void shift_axis(jumping *j, const mote_chunk *chunk, int axis) {
 }
 
 static bool jump_loose(jumping *j) {
-    mote_pool *pool = &j->system->pool;
-    const mote_plan *plan = &j->system->plan;
-    if (mote_dot(j->chunk.shift, j->chunk.shift) > 0 && !mote_pool_store(pool, residuals_needed(j)))
+    mote_particle_pool *pool = &j->system->pool;
+    const mote_step_plan *plan = &j->system->plan;
+    if (mote_dot(j->chunk.shift, j->chunk.shift) > 0 && !mote_particles_store(pool, residuals_needed(j)))
         return false;
     mote_zero(j->chunk.placed, sizeof j->chunk.placed);
     uint32_t carried = 0;
     for (uint32_t block = 0; block < pool->block_count; block++) {
         mote_chunk chunk;
-        mote_pool_chunk(pool, block, &chunk);
+        mote_particles_flush_block(pool, block, &chunk);
         for (int axis = 0; axis < 3; axis++)
             shift_axis(j, &chunk, axis);
         if (plan->has_moving_colliders)
@@ -84,12 +84,12 @@ static bool jump_loose(jumping *j) {
 
 /* Gives each point its `end`, from its `to` and the colliders. */
 static uint32_t push_points(jumping *j, mote_carried *points) {
-    const mote_pool *pool = &j->system->pool;
+    const mote_particle_pool *pool = &j->system->pool;
     mote_word *const to[3] = {j->chunk.to[0], j->chunk.to[1], j->chunk.to[2]};
     uint32_t carried = 0;
     for (uint32_t block = 0; block < pool->block_count; block++, points += MOTE_CHUNK_SIZE) {
         mote_chunk chunk;
-        mote_pool_chunk(pool, block, &chunk);
+        mote_particles_flush_block(pool, block, &chunk);
         for (uint32_t i = 0; i < MOTE_CHUNK_SIZE; i++) {
             set_place(to, i, i < chunk.count ? points[i].to : (mote_vec3){0});
             j->chunk.placed[i] = i < chunk.count && points[i].is_placed ? -1 : 0;
@@ -105,7 +105,7 @@ static uint32_t push_points(jumping *j, mote_carried *points) {
 
 /* Whether the effect has taken a tank or a floor along, which it would otherwise drive through what they hold. */
 static bool takes_colliders(const jumping *j) {
-    const mote_plan *plan = &j->system->plan;
+    const mote_step_plan *plan = &j->system->plan;
     for (uint32_t c = 0; c < plan->collider_count; c++)
         if (plan->colliders[c].is_in_effect && plan->colliders[c].moves)
             return true;
@@ -113,11 +113,11 @@ static bool takes_colliders(const jumping *j) {
 }
 
 static void read_points(const jumping *j, mote_carried *points) {
-    const mote_pool *pool = &j->system->pool;
+    const mote_particle_pool *pool = &j->system->pool;
     bool goes_along = j->effect_jumped && (j->system->local || takes_colliders(j));
     for (uint32_t block = 0; block < pool->block_count; block++) {
         mote_chunk chunk;
-        mote_pool_chunk(pool, block, &chunk);
+        mote_particles_flush_block(pool, block, &chunk);
         for (uint32_t i = 0; i < chunk.count; i++, points++) {
             mote_vec3 from = mote_vector_in(&chunk, MOTE_X, i);
             *points = (mote_carried){from, .is_placed = goes_along, .turns = goes_along};
@@ -127,10 +127,10 @@ static void read_points(const jumping *j, mote_carried *points) {
 }
 
 static void write_points(const jumping *j, const mote_carried *points) {
-    const mote_pool *pool = &j->system->pool;
+    const mote_particle_pool *pool = &j->system->pool;
     for (uint32_t block = 0; block < pool->block_count; block++) {
         mote_chunk chunk;
-        mote_pool_chunk(pool, block, &chunk);
+        mote_particles_flush_block(pool, block, &chunk);
         for (uint32_t i = 0; i < chunk.count; i++, points++) {
             set_place(chunk.channel + MOTE_X, i, points->is_pinned ? points->to : points->end);
             if (points->turns)
@@ -149,18 +149,19 @@ static bool is_any_lying(const mote_carried *points, uint32_t count) {
 
 static bool jump_linked(jumping *j, bool has_bodies) {
     mote_system_state *system = j->system;
-    mote_swarm *swarm = &system->swarm;
+    mote_solver_buffers *buffers = &system->buffers;
     uint32_t count = system->pool.live;
     mote_carried *points = mote_allocate(count * sizeof *points);
-    bool done = points && (!has_bodies || (mote_bodies_grow(swarm->state, count) && mote_bodies_tie(swarm->state)));
+    bool done = points && (!has_bodies ||
+                           (mote_bodies_grow(buffers->state, count) && mote_bodies_build_constraints(buffers->state)));
     if (done) {
         read_points(j, points);
         if (has_bodies)
-            mote_carry_by_pins(&system->plan, swarm, j->effect_jumped ? &j->carry : NULL, points);
+            mote_carry_by_pins(&system->plan, buffers, j->effect_jumped ? &j->carry : NULL, points);
         uint32_t carried = push_points(j, points);
         bool lifts = is_any_lying(points, count);
         done = !lifts || mote_lift_liquid(&system->plan, points, count);
-        if (lifts || (has_bodies && mote_carry_by_pushes(swarm->state, points))) {
+        if (lifts || (has_bodies && mote_carry_by_pushes(buffers->state, points))) {
             j->chunk.longest_sweep = j->effect_jumped ? j->chunk.longest_sweep : MOTE_ENDLESS;
             carried = push_points(j, points);
         }
@@ -173,7 +174,7 @@ static bool jump_linked(jumping *j, bool has_bodies) {
     return done;
 }
 
-static uint32_t halvings_of_turn(const mote_plan *plan) {
+static uint32_t halvings_of_turn(const mote_step_plan *plan) {
     float turn = 0;
     for (uint32_t c = 0; c < plan->collider_count; c++)
         turn = plan->colliders[c].moves ? mote_max(plan->colliders[c].turn, turn) : turn;
@@ -196,7 +197,7 @@ static void cut_short(mote_collider *collider, uint32_t halvings, mote_vec3 shif
 
 /* A sweep takes a turn along its chord, so a wide one is taken in parts, until a narrow one is left. */
 static bool take_wide_turns(jumping *j) {
-    mote_plan *plan = &j->system->plan;
+    mote_step_plan *plan = &j->system->plan;
     const mote_vec3 shift = j->chunk.shift;
     j->chunk.shift = (mote_vec3){0};
     for (uint32_t parts = 0, halvings; parts < MOST_PARTS && (halvings = halvings_of_turn(plan)); parts++) {
@@ -247,14 +248,15 @@ static bool move_the_living(const mote_world *world, const mote_effect_state *ef
         mote_length(mote_sub(effect->to.origin, before->effect.origin)) > LONGEST_SWEEP * effect->to.scale)
         j.chunk.longest_sweep = -1;
     bool is_pushed = system->plan.has_moving_colliders || mote_dot(j.chunk.shift, j.chunk.shift) > 0;
-    if (!system->swarm.state)
+    if (!system->buffers.state)
         return !is_pushed || (take_wide_turns(&j) && jump_loose(&j));
-    if (!mote_swarm_pack(&system->swarm, &system->pool, world->options.kernels))
+    if (!mote_solver_pack(&system->buffers, &system->pool, world->options.kernels))
         return false;
     bool has_bodies = mote_body_of(&system->definition->interaction) != NULL;
-    system->swarm.world = world;
+    system->buffers.effect_frame = mote_effect_frame;
+    system->buffers.context = world;
     if (!is_pushed &&
-        !(has_bodies && (j.effect_jumped || mote_pins_have_jumped(&system->plan, &system->swarm, &system->pool))))
+        !(has_bodies && (j.effect_jumped || mote_pins_have_jumped(&system->plan, &system->buffers, &system->pool))))
         return true;
     if (!j.effect_jumped && !take_wide_turns(&j))
         return false;
@@ -274,7 +276,7 @@ bool mote_take_jump(const mote_world *world, const mote_effect_state *effect, mo
     mote_vec3 origin = origin_for(effect, system);
     if (!mote_same_words(&origin, &system->surroundings.origin, sizeof origin))
         system->plan.scene = NULL;
-    if (mote_is_planned(world, effect, system) && !system->swarm.state)
+    if (mote_is_planned(world, effect, system) && !system->buffers.state)
         return true;
     const mote_surroundings before = {system->surroundings.origin, .effect = system->surroundings.effect};
     system->surroundings.origin = origin;

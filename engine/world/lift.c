@@ -13,7 +13,7 @@ typedef struct {
     uint32_t point;
 } entry;
 
-float mote_liquid_spacing(const mote_plan *plan) {
+float mote_liquid_spacing(const mote_step_plan *plan) {
     const mote_solver *solver = MOTE_WIDE(mote_solver_list)[plan->solver.kind];
     if (solver != &MOTE_WIDE(mote_liquid_solver))
         return 0;
@@ -52,7 +52,8 @@ static void sort(entry *entries, uint32_t count) {
 }
 
 /* Lists the points column by column, from the bottom up. `offset` shifts the columns, in widths. */
-static void stack(const mote_plan *plan, const mote_carried *points, uint32_t count, float offset, entry *entries) {
+static void stack(const mote_step_plan *plan, const mote_carried *points, uint32_t count, float offset,
+                  entry *entries) {
     float width = COLUMN_WIDTH * mote_liquid_spacing(plan);
     mote_vec3 up = mote_scale(mote_normalize(plan->acceleration), -1);
     mote_vec3 across = mote_normalize(mote_cross(up, (mote_vec3){up.z * up.z > 0.5f, 0, up.z * up.z <= 0.5f}));
@@ -75,7 +76,7 @@ static void pass_pushes_up(mote_carried *points, const entry *entries, uint32_t 
             points[at->point].push = points[at[-1].point].push;
 }
 
-bool mote_lift_liquid(const mote_plan *plan, mote_carried *points, uint32_t count) {
+bool mote_lift_liquid(const mote_step_plan *plan, mote_carried *points, uint32_t count) {
     entry *entries = mote_allocate(count * sizeof *entries);
     if (!entries)
         return false;

@@ -9,10 +9,10 @@
 #define MOTE_LIQUID_LYING 0.8f
 
 /* In the system's space, or 0 when its particles are no liquid. */
-float mote_liquid_spacing(const mote_plan *plan);
+float mote_liquid_spacing(const mote_step_plan *plan);
 
 /* Places each point that is lying at its `end`, and moves the `to` of those above it as far. False when out of
  * memory. */
-bool mote_lift_liquid(const mote_plan *plan, mote_carried *points, uint32_t count);
+bool mote_lift_liquid(const mote_step_plan *plan, mote_carried *points, uint32_t count);
 
 #endif

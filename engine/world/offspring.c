@@ -1,6 +1,6 @@
 /* Carries out rules' events. They are taken rule by rule, in the order of their particles, and a child's id comes from
  * its parent's, so neither the split into jobs nor a replay that lacks older particles changes anything. */
-#include "engine/schema/estimate.h"
+#include "engine/estimate/estimate.h"
 #include "engine/world/births.h"
 
 /* Children born inside a tick can fire rules in it too. Births this many generations deep in one tick are dropped. */
@@ -12,7 +12,7 @@ typedef struct {
     const mote_event *parents[MOTE_CHUNK_SIZE];
     bool changes_space;
     mote_frame into_space;
-} brood;
+} child_batch;
 
 static float blend(float own, float parents, float share) {
     return own + (parents - own) * share;
@@ -34,12 +34,12 @@ static float cube_root(float value) {
     return root;
 }
 
-static void inherit(brood *family) {
-    const mote_rule *rule = family->rule;
-    mote_births *births = &family->births;
+static void inherit(child_batch *children) {
+    const mote_rule *rule = children->rule;
+    mote_births *births = &children->births;
     bool spawns = rule->action == MOTE_DO_SPAWN, moves = rule->action == MOTE_DO_MOVE;
     mote_inherit share = spawns ? rule->inherit : (mote_inherit){1, 1, moves ? 1 : 1 / cube_root((float)rule->count)};
-    mote_word *const *child = births->nursery.chunk.channel;
+    mote_word *const *child = births->batch.chunk.channel;
     mote_births_channel(births, MOTE_ANCESTRY);
     /* A moved particle, or a piece of one, keeps what it is made of but not what has happened to it. */
     mote_channel kept_end = spawns ? MOTE_SIZE : MOTE_WIND_RESPONSE + 1;
@@ -50,12 +50,12 @@ static void inherit(brood *family) {
     if (share.size > 0)
         mote_births_channel(births, MOTE_SIZE);
 
-    for (uint32_t i = 0; i < births->nursery.chunk.count; i++) {
-        const mote_word *parent = family->parents[i]->particle;
+    for (uint32_t i = 0; i < births->batch.chunk.count; i++) {
+        const mote_word *parent = children->parents[i]->particle;
         mote_word carried[MOTE_CHANNELS];
-        if (family->changes_space) {
+        if (children->changes_space) {
             mote_copy(carried, parent, sizeof carried);
-            mote_transform_particle(&family->into_space, carried);
+            mote_transform_particle(&children->into_space, carried);
             parent = carried;
         }
         for (int c = MOTE_X; c <= MOTE_VZ; c++) {
@@ -79,31 +79,31 @@ static void inherit(brood *family) {
     }
 }
 
-static void deliver(brood *family) {
-    if (!family->births.nursery.chunk.count)
+static void deliver(child_batch *children) {
+    if (!children->births.batch.chunk.count)
         return;
-    mote_births_draw(&family->births);
-    inherit(family);
-    mote_system_state *system = family->births.system;
-    uint32_t if_all_lived = system->pool.live + family->births.nursery.chunk.count;
-    mote_births_deliver(&family->births);
-    system->stillborn += if_all_lived - system->pool.live;
+    mote_births_draw(&children->births);
+    inherit(children);
+    mote_system_state *system = children->births.system;
+    uint32_t if_all_lived = system->pool.live + children->births.batch.chunk.count;
+    mote_births_deliver(&children->births);
+    system->died_at_birth += if_all_lived - system->pool.live;
 }
 
 static uint32_t children_of(const mote_rule *rule) {
     return rule->action == MOTE_DO_MOVE ? 1 : rule->count;
 }
 
-static void add_children(brood *family, const mote_event *event, uint32_t key) {
-    mote_births *births = &family->births;
-    bool moves = family->rule->action == MOTE_DO_MOVE;
-    uint32_t id = event->particle[MOTE_ID].bits, count = children_of(family->rule);
-    births->world->dropped += mote_rule_ends_life(family->rule) ? 0 : (uint64_t)event->left_out * count;
+static void add_children(child_batch *children, const mote_event *event, uint32_t key) {
+    mote_births *births = &children->births;
+    bool moves = children->rule->action == MOTE_DO_MOVE;
+    uint32_t id = event->particle[MOTE_ID].bits, count = children_of(children->rule);
+    births->world->dropped += mote_rule_ends_life(children->rule) ? 0 : (uint64_t)event->left_out * count;
     if (!moves)
         id = mote_mix(key + event->occurrence, id);
     while (count) {
         if (!mote_births_room(births))
-            deliver(family);
+            deliver(children);
         uint32_t batch = mote_births_room(births);
         if (!batch) {
             mote_births_drop(births, count);
@@ -111,7 +111,7 @@ static void add_children(brood *family, const mote_event *event, uint32_t key) {
         }
         batch = batch < count ? batch : count;
         for (uint32_t i = 0; i < batch; i++)
-            family->parents[births->nursery.chunk.count + i] = event;
+            children->parents[births->batch.chunk.count + i] = event;
         mote_births_add(births, id, batch, event->ticks_left, 0);
         id += batch;
         count -= batch;
@@ -124,16 +124,16 @@ static void breed(mote_world *world, mote_effect_state *effect, uint32_t source,
     if (target < 0)
         return;
     mote_system_state *system = &effect->systems[target];
-    uint64_t started = mote_now(world);
-    brood family;
-    mote_births_begin(&family.births, world, effect, system);
-    family.rule = binding->rule;
+    uint64_t started = mote_profile_clock(world);
+    child_batch children;
+    mote_births_begin(&children.births, world, effect, system);
+    children.rule = binding->rule;
     mote_frame parents_space = mote_frame_of_space(effect, &effect->systems[source]);
     mote_frame own_space = mote_frame_of_space(effect, system);
-    family.changes_space = !mote_same_words(&parents_space, &own_space, sizeof own_space);
-    if (family.changes_space)
-        family.into_space = mote_frame_compose(&system->plan.from_world, &parents_space);
-    mote_source *from = &family.births.source;
+    children.changes_space = !mote_same_words(&parents_space, &own_space, sizeof own_space);
+    if (children.changes_space)
+        children.into_space = mote_frame_compose(&system->plan.from_world, &parents_space);
+    mote_emit_source *from = &children.births.source;
     from->to = system->local ? mote_frame_identity() : effect->to;
     from->to.origin = (mote_vec3){0};
     from->from = from->to;
@@ -148,21 +148,21 @@ static void breed(mote_world *world, mote_effect_state *effect, uint32_t source,
             if (event->system != source || event->rule != rule)
                 continue;
             if (generation < MAX_GENERATIONS)
-                add_children(&family, event, key);
+                add_children(&children, event, key);
             else
                 world->dropped += children_of(binding->rule);
         }
-        deliver(&family);
+        deliver(&children);
     }
-    system->nanoseconds_now += mote_now(world) - started;
+    system->nanoseconds_now += mote_profile_clock(world) - started;
 }
 
 /* Effects finish later in the tick, so the list holds only notifications, and then their count. */
 static void drop_notification(mote_world *world, const mote_effect_state *effect) {
-    if (world->notice_count == MOTE_MAX_NOTIFICATIONS_A_TICK)
-        mote_add_notice(world, effect, &(mote_notice){.kind = MOTE_NOTIFICATIONS_DROPPED});
+    if (world->notification_count == MOTE_MAX_NOTIFICATIONS_A_TICK)
+        mote_add_notification(world, effect, &(mote_notification){.kind = MOTE_NOTIFICATIONS_DROPPED});
     if (!world->failed)
-        world->notices[MOTE_MAX_NOTIFICATIONS_A_TICK].count++;
+        world->notifications[MOTE_MAX_NOTIFICATIONS_A_TICK].count++;
 }
 
 static void notify(mote_world *world, const mote_effect_state *effect, uint32_t source, uint32_t rule) {
@@ -171,17 +171,17 @@ static void notify(mote_world *world, const mote_effect_state *effect, uint32_t 
         const mote_event *event = &world->due_events.items[i];
         if (event->system != source || event->rule != rule)
             continue;
-        if (world->notice_count >= MOTE_MAX_NOTIFICATIONS_A_TICK) {
+        if (world->notification_count >= MOTE_MAX_NOTIFICATIONS_A_TICK) {
             drop_notification(world, effect);
             continue;
         }
-        mote_notice notice = {MOTE_RULE_NOTIFIED, .position = *(const mote_vec3 *)&event->particle[MOTE_X],
-                              .tick = (double)world->tick + 1 - event->ticks_left};
+        mote_notification notification = {MOTE_RULE_NOTIFIED, .position = *(const mote_vec3 *)&event->particle[MOTE_X],
+                                          .tick = (double)world->tick + 1 - event->ticks_left};
         mote_frame space = mote_frame_of_space(effect, system);
-        notice.position = mote_frame_point(&space, notice.position);
-        mote_copy(notice.system, system->name, MOTE_NAME_SIZE);
-        mote_copy(notice.rule, system->definition->rules.entries[rule].name, MOTE_NAME_SIZE);
-        mote_add_notice(world, effect, &notice);
+        notification.position = mote_frame_point(&space, notification.position);
+        mote_copy(notification.system, system->name, MOTE_NAME_SIZE);
+        mote_copy(notification.rule, system->definition->rules.entries[rule].name, MOTE_NAME_SIZE);
+        mote_add_notification(world, effect, &notification);
     }
 }
 
@@ -201,7 +201,7 @@ void mote_run_events(mote_world *world, mote_effect_state *effect) {
             }
     }
     for (uint32_t s = 0; s < effect->system_count; s++)
-        effect->systems[s].stillborn = 0;
+        effect->systems[s].died_at_birth = 0;
     world->failed |= world->events.failed;
     world->events.count = 0;
 }

@@ -1,36 +1,17 @@
-#include "engine/world/plan.h"
 
 #include "engine/operators/operator.h"
 #include "engine/solvers/solver.h"
 #include "engine/triggers/trigger.h"
+#include "engine/world/state.h"
 
 /* The frames that parameters may be given in, each into the system's space. */
 typedef struct {
     mote_frame world, effect;
 } frames;
 
-mote_placed_shape mote_place_shape(const mote_variant *shape, const mote_frame *frame) {
-    if (!shape->value)
-        return (mote_placed_shape){0};
-    const mote_pose *pose = shape->value;
-    mote_frame own = mote_frame_from(pose->center, pose->rotation, 1);
-    mote_placed_shape placed = {
-        .parameters = shape->value, .kind = shape->kind, .frame = mote_frame_compose(frame, &own)};
-    placed.inverse = mote_frame_inverse(&placed.frame);
-    return placed;
-}
-
-static bool make_room(mote_plan *plan, void *array, uint32_t *capacity, uint32_t count, size_t item_size) {
+static bool make_room(mote_step_plan *plan, void *array, uint32_t *capacity, uint32_t count, size_t item_size) {
     plan->failed |= !mote_reserve(array, capacity, (size_t)count + 1, item_size);
     return !plan->failed;
-}
-
-void mote_plan_add_collider(mote_plan *plan, const mote_collider *collider) {
-    if (make_room(plan, &plan->colliders, &plan->collider_capacity, plan->collider_count, sizeof *collider))
-        plan->colliders[plan->collider_count++] = *collider;
-    plan->writes |= (collider->stick > 0 ? 1U << MOTE_STUCK : 0) | (collider->energy_loss > 0 ? 1U << MOTE_ENERGY : 0);
-    if (collider->stick > 0 && collider->stick < 1)
-        plan->writes |= 1U << MOTE_TOUCHING;
 }
 
 static mote_binding bind(const mote_variant *item, bool placed, uint32_t key, int64_t tick, const frames *in) {
@@ -43,7 +24,7 @@ static mote_binding bind(const mote_variant *item, bool placed, uint32_t key, in
     return binding;
 }
 
-static void add_operators(mote_plan *plan, const mote_map *operators, mote_phase phase, uint32_t key, int64_t tick,
+static void add_operators(mote_step_plan *plan, const mote_map *operators, mote_phase phase, uint32_t key, int64_t tick,
                           const frames *in) {
     for (uint32_t i = 0; i < operators->count; i++) {
         const mote_entry *entry = &operators->entries[i];
@@ -61,7 +42,7 @@ static void add_operators(mote_plan *plan, const mote_map *operators, mote_phase
     }
 }
 
-static void add_rules(mote_plan *plan, const mote_map *rules, uint32_t key, int64_t tick, const frames *in) {
+static void add_rules(mote_step_plan *plan, const mote_map *rules, uint32_t key, int64_t tick, const frames *in) {
     uint32_t counts[MOTE_TRIGGER_KINDS] = {0}, next_latch = 1;
     for (uint32_t i = 0; i < rules->count; i++) {
         const mote_rule *rule = rules->entries[i].item.value;
@@ -81,7 +62,7 @@ static void add_rules(mote_plan *plan, const mote_map *rules, uint32_t key, int6
     }
 }
 
-static void add_solver(mote_plan *plan, const mote_variant *solver, uint32_t key, int64_t tick,
+static void add_solver(mote_step_plan *plan, const mote_variant *solver, uint32_t key, int64_t tick,
                        const mote_frame *frame) {
     plan->solver = (mote_binding){solver->value, solver->kind, key, tick, .frame = *frame};
     if (!solver->value)
@@ -93,7 +74,7 @@ static void add_solver(mote_plan *plan, const mote_variant *solver, uint32_t key
         plan->writes |= 1U << MOTE_TOUCHING;
 }
 
-static void solve_tick(mote_plan *plan) {
+static void solve_tick(mote_step_plan *plan) {
     const double seconds = 1.0 / MOTE_TICK_RATE, x = plan->drag * seconds, keep = mote_decay(x);
     /* For weak drag the closed forms lose their digits, and the series' first terms are exact enough. */
     double first = x > 1e-3 ? (1 - keep) / x : 1 - x / 2 + x * x / 6;
@@ -104,8 +85,8 @@ static void solve_tick(mote_plan *plan) {
                                      mote_scale(plan->acceleration, reach)};
 }
 
-void mote_plan_build(mote_plan *plan, const mote_scene *scene, const mote_system *system, uint32_t key, int64_t tick,
-                     const mote_frame *effect_frame, mote_vec3 origin) {
+void mote_step_plan_build(mote_step_plan *plan, const mote_scene *scene, const mote_system *system, uint32_t key,
+                          int64_t tick, const mote_frame *effect_frame, mote_vec3 origin) {
     bool local = system->space == MOTE_SPACE_LOCAL;
     frames own = {mote_frame_identity(), local ? mote_frame_identity() : *effect_frame};
     /* A scaled effect keeps its shape, so its world-space forces and colliders grow about where it stands. */
@@ -134,7 +115,7 @@ void mote_plan_build(mote_plan *plan, const mote_scene *scene, const mote_system
     solve_tick(plan);
 }
 
-void mote_plan_set_tick(mote_plan *plan, int64_t tick) {
+void mote_step_plan_set_tick(mote_step_plan *plan, int64_t tick) {
     for (uint32_t i = 0; i < plan->operator_count; i++)
         plan->operators[i].tick = tick;
     for (uint32_t i = 0; i < plan->rule_count; i++)
@@ -142,9 +123,9 @@ void mote_plan_set_tick(mote_plan *plan, int64_t tick) {
     plan->solver.tick = tick;
 }
 
-void mote_plan_free(mote_plan *plan) {
+void mote_step_plan_free(mote_step_plan *plan) {
     mote_release(plan->operators);
     mote_release(plan->colliders);
     mote_release(plan->rules);
-    *plan = (mote_plan){0};
+    *plan = (mote_step_plan){0};
 }

@@ -1,17 +1,17 @@
 /* Rebuilding a world's particles from its control state. A plan lists each effect: whether it is a one-shot, its name,
  * and a block with either the tick to replay it from, or 0 and a key frame. Ticks are written plus one. */
+#include "engine/pool/key_frame.h"
 #include "engine/solvers/solver.h"
-#include "engine/world/key_frame.h"
 #include "engine/world/waking.h"
 
 /* Ticks since the oldest birth, by an emitter, that a living particle descends from. */
 static uint64_t reach_of(const mote_effect_state *effect) {
     float oldest = -1;
     for (uint32_t s = 0; s < effect->system_count; s++) {
-        const mote_pool *pool = &effect->systems[s].pool;
+        const mote_particle_pool *pool = &effect->systems[s].pool;
         for (uint32_t block = 0; block < pool->block_count; block++) {
             mote_chunk chunk;
-            mote_pool_chunk(pool, block, &chunk);
+            mote_particles_flush_block(pool, block, &chunk);
             const mote_word *age = chunk.channel[MOTE_AGE], *ancestry = chunk.channel[MOTE_ANCESTRY];
             for (uint32_t i = 0; i < chunk.count; i++)
                 if (age[i].number < chunk.channel[MOTE_LIFE][i].number)
@@ -30,24 +30,24 @@ static uint64_t replay_start(const mote_world *world, const mote_effect_state *e
         return MOTE_NO_TICK;
     uint64_t start = reach < at_hand ? world->tick - reach : oldest;
     /* A replay lacks the older particles, which decide what is dropped and push their neighbours. */
-    return reach && effect->entangled_until <= start ? start : MOTE_NO_TICK;
+    return reach && effect->unreplayable_until <= start ? start : MOTE_NO_TICK;
 }
 
 static void put_system(mote_buffer *out, const mote_system_state *system) {
-    const mote_swarm *swarm = &system->swarm;
+    const mote_solver_buffers *buffers = &system->buffers;
     mote_put_key_frame(out, &system->pool);
     if (system->pool.live)
         mote_surroundings_save(&system->surroundings, out);
-    if (swarm->state && mote_solver_list[swarm->kind]->save)
-        mote_solver_list[swarm->kind]->save(swarm->state, out);
+    if (buffers->state && mote_solver_list[buffers->kind]->save)
+        mote_solver_list[buffers->kind]->save(buffers->state, out);
 }
 
 static bool get_system(mote_reader *in, mote_system_state *system, const mote_kernels *kernels) {
-    const mote_swarm *swarm = &system->swarm;
+    const mote_solver_buffers *buffers = &system->buffers;
     return mote_get_key_frame(in, &system->pool, kernels) &&
            (!system->pool.live || mote_surroundings_load(&system->surroundings, in)) &&
-           (!swarm->state || !mote_solver_list[swarm->kind]->load ||
-            mote_solver_list[swarm->kind]->load(swarm->state, in, system->pool.live));
+           (!buffers->state || !mote_solver_list[buffers->kind]->load ||
+            mote_solver_list[buffers->kind]->load(buffers->state, in, system->pool.live));
 }
 
 uint64_t mote_world_plan_seek(const mote_world *world, uint64_t oldest, bool oldest_is_first, mote_buffer *plan) {

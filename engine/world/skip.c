@@ -23,7 +23,7 @@ bool mote_expire_one_shots(mote_world *world) {
     for (uint32_t i = 0; i < world->one_shots.count; i++) {
         const mote_effect_state *effect = &world->one_shots.items[i];
         if (!effect->burst && !mote_emits_again(effect) &&
-            effect->born_until + mote_demand_of(world, effect->name).lifetime < world->tick)
+            effect->born_until + mote_peak_cost_of(world, effect->name).lifetime < world->tick)
             mote_map_remove(mote_effects_field(), &world->one_shot_definitions, effect->name);
     }
     return world->one_shot_definitions.count == world->one_shots.count || mote_follow_definitions(world);
@@ -78,7 +78,7 @@ static uint64_t next_split(const mote_world *world, uint64_t place, uint64_t end
     uint64_t split = end;
     for (uint32_t i = 0; i < world->scene->cues.count; i++) {
         const mote_cue *cue = world->scene->cues.entries[i].item.value;
-        uint64_t firings = mote_firings_before(cue, end), last = firings ? mote_place_of_firing(cue, firings - 1) : end;
+        uint64_t firings = mote_firings_before(cue, end), last = firings ? mote_tick_of_firing(cue, firings - 1) : end;
         split = last >= place ? lesser(split, last + 1) : split;
     }
     return split;
@@ -147,7 +147,7 @@ static uint64_t find_period(const mote_world *world, uint64_t most, uint64_t *le
     *lead = loops ? period - place : 0;
     for (uint32_t i = 0; !loops && i < world->scene->cues.count; i++) {
         const mote_cue *cue = world->scene->cues.entries[i].item.value;
-        uint64_t begun = mote_place_of_firing(cue, 0) + 1;
+        uint64_t begun = mote_tick_of_firing(cue, 0) + 1;
         *lead = begun > place + *lead ? begun - place : *lead;
         period = mote_is_set(cue->every) ? fit(period, mote_units_in(cue->every), most) : period;
     }
@@ -160,8 +160,9 @@ static void repeat_counts(mote_system_state *system, const mote_system_state *be
     for (uint32_t e = 0; e < system->emitter_count && e < before->emitter_count; e++) {
         mote_emitter_state *now = &system->emitters[e];
         const mote_emitter_state *then = &before->emitters[e];
-        system->births += mote_add_owed(&now->owed, now->owed - then->owed, times);
-        system->births += mote_add_owed(&now->owed_by_distance, now->owed_by_distance - then->owed_by_distance, times);
+        system->births += mote_accumulate_births(&now->fraction, now->fraction - then->fraction, times);
+        system->births +=
+            mote_accumulate_births(&now->distance_fraction, now->distance_fraction - then->distance_fraction, times);
     }
 }
 

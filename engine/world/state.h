@@ -4,9 +4,9 @@
 #define MOTE_STATE_H
 
 #include "engine/schema/place.h"
-#include "engine/world.h"
+#include "engine/solvers/buffers.h"
 #include "engine/world/surroundings.h"
-#include "engine/world/swarm.h"
+#include "engine/world/world.h"
 
 #define MOTE_NO_TICK UINT64_MAX
 /* Times are whole thirds of a microsecond. Both a tick and any time typed to six places are then exact, so a burst or a
@@ -18,7 +18,7 @@ typedef struct {
     char name[MOTE_NAME_SIZE];
     const mote_emitter *definition;
     uint32_t key;
-    double owed, owed_by_distance; /* control: the part of a particle not yet born */
+    double fraction, distance_fraction; /* control: the part of a particle not yet born */
 } mote_emitter_state;
 
 typedef struct {
@@ -29,15 +29,16 @@ typedef struct {
     mote_emitter_state *emitters;
     uint32_t emitter_count;
     bool local;
-    mote_pool pool;
-    mote_swarm swarm; /* has a state only when the particles act on each other */
-    mote_plan plan;
+    mote_particle_pool pool;
+    mote_solver_buffers buffers; /* has a state only when the particles act on each other */
+    mote_step_plan plan;
     uint32_t planned_revision; /* the world's, and the effect's frame, when the plan was built */
     mote_frame planned_frame;
     mote_surroundings surroundings;
     uint32_t jumps; /* counts those that took its particles along */
 
-    uint32_t stillborn; /* children of rules who were born and gone in this tick; they hold their room until it ends */
+    uint32_t
+        died_at_birth; /* children of rules who were born and gone in this tick; they hold their room until it ends */
     uint64_t nanoseconds_now;
     float nanoseconds;
 } mote_system_state;
@@ -63,15 +64,15 @@ struct mote_effect_state {
     mote_system_state *systems;
     uint32_t system_count;
     bool finished;
-    uint64_t entangled_until; /* one past the last tick that dropped a birth or ran a solver */
-    uint64_t born_until;      /* one past the last tick in which an emitter gave birth; only waking reads it */
-    uint64_t simulate_from;   /* while seeking, only the control state runs before this tick */
+    uint64_t unreplayable_until; /* one past the last tick that dropped a birth or ran a solver */
+    uint64_t born_until;         /* one past the last tick in which an emitter gave birth; only waking reads it */
+    uint64_t simulate_from;      /* while seeking, only the control state runs before this tick */
 };
 
 typedef struct {
     mote_effect_state *items;
     uint32_t count;
-} mote_roster;
+} mote_effect_list;
 
 typedef struct {
     float *number;
@@ -88,14 +89,14 @@ typedef struct {
     float at;
     uint32_t cue;
     mote_edit_source source;
-} mote_firing;
+} mote_queued_cue;
 
 /* Derived from the cues and the show's clock. */
 typedef struct {
-    mote_firing *heap;
+    mote_queued_cue *heap;
     uint32_t count, capacity;
     bool is_current;
-} mote_schedule;
+} mote_cue_queue;
 
 typedef struct {
     mote_effect_state *effect;
@@ -124,8 +125,8 @@ struct mote_world {
     uint32_t ease_count, ease_capacity;
     mote_buffer undo; /* the edit that puts back what cues have changed */
 
-    mote_schedule schedule;
-    mote_roster effects, one_shots;
+    mote_cue_queue schedule;
+    mote_effect_list effects, one_shots;
     mote_system_place *systems;
     uint32_t system_count, system_capacity;
     uint32_t keyed_seed, last_serial, revision;
@@ -136,8 +137,8 @@ struct mote_world {
     mote_block_job *jobs;
     uint32_t job_count, job_capacity;
     mote_events events, due_events;
-    mote_notice *notices;
-    uint32_t notice_count, notice_capacity;
+    mote_notification *notifications;
+    uint32_t notification_count, notification_capacity;
     bool prewarming, seeking, failed;
     mote_waking *waking; /* only while it wakes, which is a kind of seeking */
     mote_buffer seek_plan;
@@ -151,6 +152,10 @@ static inline uint32_t mote_effect_count(const mote_world *world) {
 static inline mote_effect_state *mote_effect_at(const mote_world *world, uint32_t index) {
     return index < world->effects.count ? &world->effects.items[index]
                                         : &world->one_shots.items[index - world->effects.count];
+}
+
+static inline const mote_frame *mote_effect_frame(const void *world, uint32_t index) {
+    return &((const mote_world *)world)->effects.items[index].to;
 }
 
 static inline bool mote_is_simulated(const mote_world *world, const mote_effect_state *effect) {
@@ -176,7 +181,7 @@ static inline mote_frame mote_frame_of_space(const mote_effect_state *effect, co
     return system->local ? effect->to : world;
 }
 
-static inline uint64_t mote_now(const mote_world *world) {
+static inline uint64_t mote_profile_clock(const mote_world *world) {
     return world->options.nanoseconds ? world->options.nanoseconds() : 0;
 }
 
@@ -191,17 +196,24 @@ static inline int64_t mote_units_in(float seconds) {
     return 3 * grain * (int64_t)(seconds * 1e6 / (double)grain + 0.5);
 }
 
+/* plan.c. `origin` is where the system's space has its zero, unless that space is the effect's. */
+void mote_step_plan_build(mote_step_plan *plan, const mote_scene *scene, const mote_system *system, uint32_t key,
+                          int64_t tick, const mote_frame *effect_frame, mote_vec3 origin);
+/* Makes a plan, whose parameters have not changed, serve another tick. */
+void mote_step_plan_set_tick(mote_step_plan *plan, int64_t tick);
+void mote_step_plan_free(mote_step_plan *plan);
+
 /* world.c */
 mote_world *mote_world_allocate(const mote_world_options *options);
 const mote_field *mote_effects_field(void);
 /* Of the document's effect of that name, or else of the one-shot, which must exist. */
 const mote_effect *mote_definition_of(const mote_world *world, const char *name);
 uint32_t mote_effect_particles(const mote_effect_state *effect);
-void mote_add_notice(mote_world *world, const mote_effect_state *effect, const mote_notice *notice);
+void mote_add_notification(mote_world *world, const mote_effect_state *effect, const mote_notification *notification);
 
 /* roster.c. Following brings the states into line with the definitions, keeping those whose names remain. */
 bool mote_follow_definitions(mote_world *world);
-void mote_free_rosters(mote_world *world);
+void mote_free_states(mote_world *world);
 /* The document's effect of that name, or else the one-shot, or NULL. */
 mote_effect_state *mote_find_effect(const mote_world *world, const char *name);
 void mote_start_effect(mote_effect_state *effect);
@@ -246,7 +258,7 @@ bool mote_undo_cues(mote_world *world);
 uint64_t mote_round_length(const mote_scene *scene);
 uint64_t mote_show_place(const mote_world *world);
 uint64_t mote_firings_before(const mote_cue *cue, uint64_t place);
-uint64_t mote_place_of_firing(const mote_cue *cue, uint64_t number);
+uint64_t mote_tick_of_firing(const mote_cue *cue, uint64_t number);
 /* The start of a round counts as a cue. */
 uint64_t mote_ticks_to_next_cue(mote_world *world);
 bool mote_run_cues(mote_world *world);
@@ -259,7 +271,7 @@ uint64_t mote_ticks_left_to_emit(const mote_effect_state *effect);
 void mote_skip_emitters(const mote_world *world, mote_effect_state *effect, uint64_t ticks);
 bool mote_emission_varies(const mote_effect_state *effect);
 /* Adds `amount` to `*owed` that many times, and takes out the whole particles. Their count wraps as `births` does. */
-uint32_t mote_add_owed(double *owed, double amount, uint64_t times);
+uint32_t mote_accumulate_births(double *fraction, double amount, uint64_t times);
 
 /* offspring.c: carries out `world->events`, and the events that those cause. */
 void mote_run_events(mote_world *world, mote_effect_state *effect);

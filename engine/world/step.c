@@ -1,7 +1,7 @@
 /* A tick: the control state moves on, the living are stepped as parallel jobs, then come the births, effect by effect.
  */
 #include "engine/bodies/bodies.h"
-#include "engine/schema/estimate.h"
+#include "engine/estimate/estimate.h"
 #include "engine/world/state.h"
 
 /* Enough work, in blocks that only coast, to outweigh handing a job to another thread; and a block that does more. */
@@ -13,24 +13,24 @@ static void run_block_job(void *data, uint32_t index) {
     mote_world *world = data;
     /* Every other tick runs backward, and so begins with the blocks that are still in the cache. */
     mote_block_job *job = &world->jobs[world->tick % 2 ? world->job_count - 1 - index : index];
-    uint64_t started = mote_now(world);
+    uint64_t started = mote_profile_clock(world);
     mote_system_state *system = job->system;
-    if (system->swarm.state)
+    if (system->buffers.state)
         job->events.failed |=
-            !mote_swarm_step(&system->swarm, &system->pool, world->options.kernels, &system->plan, &job->events);
+            !mote_solver_step(&system->buffers, &system->pool, world->options.kernels, &system->plan, &job->events);
     else
         for (uint32_t block = job->first; block < job->end; block++)
-            mote_pool_advance(&system->pool, block, world->options.kernels, &system->plan, &job->events);
-    job->nanoseconds = mote_now(world) - started;
+            mote_particles_advance(&system->pool, block, world->options.kernels, &system->plan, &job->events);
+    job->nanoseconds = mote_profile_clock(world) - started;
 }
 
 /* What one of the system's blocks costs, in blocks that coast. */
 static uint32_t weight_of(const mote_system_state *system) {
-    return system->swarm.state ? JOB_WEIGHT : mote_plan_coasts(&system->plan, true) ? 1 : STEPPED_WEIGHT;
+    return system->buffers.state ? JOB_WEIGHT : mote_step_plan_coasts(&system->plan, true) ? 1 : STEPPED_WEIGHT;
 }
 
 static bool add_jobs(mote_world *world, const mote_effect_state *effect, mote_system_state *system) {
-    uint32_t blocks = system->pool.block_count, each = system->swarm.state ? blocks : JOB_WEIGHT / weight_of(system);
+    uint32_t blocks = system->pool.block_count, each = system->buffers.state ? blocks : JOB_WEIGHT / weight_of(system);
     for (uint32_t first = 0; first < blocks; first += each) {
         uint32_t capacity = world->job_capacity;
         if (!mote_reserve(&world->jobs, &world->job_capacity, world->job_count + 1, sizeof *world->jobs))
@@ -47,13 +47,13 @@ static bool add_jobs(mote_world *world, const mote_effect_state *effect, mote_sy
 
 bool mote_update_plan(const mote_world *world, const mote_effect_state *effect, mote_system_state *system,
                       int64_t tick) {
-    mote_plan *plan = &system->plan;
+    mote_step_plan *plan = &system->plan;
     if (mote_is_planned(world, effect, system)) {
-        mote_plan_set_tick(plan, tick);
+        mote_step_plan_set_tick(plan, tick);
         return !plan->has_moving_colliders || mote_surroundings_follow(&system->surroundings, plan, &effect->to);
     }
-    mote_plan_build(plan, world->scene, system->definition, system->key, tick, &effect->to,
-                    system->surroundings.origin);
+    mote_step_plan_build(plan, world->scene, system->definition, system->key, tick, &effect->to,
+                         system->surroundings.origin);
     system->planned_revision = world->revision;
     system->planned_frame = effect->to;
     return !plan->failed && mote_surroundings_follow(&system->surroundings, plan, &effect->to);
@@ -70,14 +70,26 @@ static bool take_jumps(mote_world *world, uint32_t first, uint32_t end, int64_t 
     return true;
 }
 
+/* Whether a path has just made another effect jump, to which the system has a pin. */
+static bool pinned_effect_has_jumped(const mote_world *world, const mote_system *system) {
+    const mote_body *body = mote_body_of(&system->interaction);
+    for (uint32_t i = 0; body && i < body->pins.count; i++) {
+        const mote_pin *pin = body->pins.entries[i].item.value;
+        const mote_effect_state *other = pin->effect ? mote_find_effect(world, pin->effect) : NULL;
+        if (other && other->has_jumped && !other->one_shot && !world->prewarming)
+            return true;
+    }
+    return false;
+}
+
 static bool prepare_system(mote_world *world, const mote_effect_state *effect, mote_system_state *system,
                            int64_t tick) {
     bool has_jumped =
-        effect->has_jumped || (system->swarm.state && mote_pinned_effect_has_jumped(world, system->definition));
+        effect->has_jumped || (system->buffers.state && pinned_effect_has_jumped(world, system->definition));
     if ((has_jumped && !mote_take_jump(world, effect, system, tick)) || !mote_update_plan(world, effect, system, tick))
         return false;
-    mote_pool_set_coasting(&system->pool, world->options.kernels, &system->plan.coasting);
-    return mote_pool_store(&system->pool, system->plan.writes | mote_pool_residuals(&system->pool));
+    mote_particles_set_coasting(&system->pool, world->options.kernels, &system->plan.coasting);
+    return mote_particles_store(&system->pool, system->plan.writes | mote_particles_residuals(&system->pool));
 }
 
 static bool step_the_living(mote_world *world, uint32_t first, uint32_t end, int64_t tick) {
@@ -89,9 +101,10 @@ static bool step_the_living(mote_world *world, uint32_t first, uint32_t end, int
             mote_system_state *system = &effect->systems[s];
             if (!prepare_system(world, effect, system, tick) || !add_jobs(world, effect, system))
                 return false;
-            system->swarm.world = world;
-            if (system->swarm.state)
-                effect->entangled_until = world->tick + 1;
+            system->buffers.effect_frame = mote_effect_frame;
+            system->buffers.context = world;
+            if (system->buffers.state)
+                effect->unreplayable_until = world->tick + 1;
             weight += system->pool.block_count * weight_of(system);
         }
     }
@@ -103,8 +116,8 @@ static bool step_the_living(mote_world *world, uint32_t first, uint32_t end, int
     for (uint32_t i = 0; i < world->job_count; i++) {
         const mote_block_job *job = &world->jobs[i];
         job->system->nanoseconds_now += job->nanoseconds;
-        if (!job->system->swarm.state && (i + 1 == world->job_count || job[1].system != job->system))
-            mote_pool_settle(&job->system->pool);
+        if (!job->system->buffers.state && (i + 1 == world->job_count || job[1].system != job->system))
+            mote_particles_merge(&job->system->pool);
     }
     return true;
 }
@@ -120,15 +133,15 @@ static bool gather_events(mote_events *all, const mote_events *part) {
 
 static void give_birth(mote_world *world, mote_effect_state *effect) {
     for (uint32_t s = 0; s < effect->system_count; s++) {
-        uint64_t started = mote_now(world);
+        uint64_t started = mote_profile_clock(world);
         mote_run_emitters(world, effect, &effect->systems[s]);
-        effect->systems[s].nanoseconds_now += mote_now(world) - started;
+        effect->systems[s].nanoseconds_now += mote_profile_clock(world) - started;
     }
     mote_run_events(world, effect);
     for (uint32_t s = 0; s < effect->system_count; s++) {
         mote_system_state *system = &effect->systems[s];
-        if (system->swarm.state)
-            world->failed |= !mote_swarm_pack(&system->swarm, &system->pool, world->options.kernels);
+        if (system->buffers.state)
+            world->failed |= !mote_solver_pack(&system->buffers, &system->pool, world->options.kernels);
         system->nanoseconds += ((float)system->nanoseconds_now - system->nanoseconds) * TIMING_MEMORY;
         system->nanoseconds_now = 0;
     }
@@ -188,7 +201,7 @@ bool mote_retire_finished(mote_world *world) {
         mote_effect_state *effect = mote_effect_at(world, i);
         bool finished = mote_effect_particles(effect) == 0 && !mote_emits_again(effect);
         if (finished && !effect->finished)
-            mote_add_notice(world, effect, &(mote_notice){.kind = MOTE_EFFECT_FINISHED});
+            mote_add_notification(world, effect, &(mote_notification){.kind = MOTE_EFFECT_FINISHED});
         effect->finished = finished;
         if (finished && effect->one_shot)
             mote_map_remove(mote_effects_field(), &world->one_shot_definitions, effect->name);
@@ -197,7 +210,7 @@ bool mote_retire_finished(mote_world *world) {
 }
 
 bool mote_world_step(mote_world *world) {
-    world->notice_count = 0;
+    world->notification_count = 0;
     if (!mote_world_prewarm(world) || !mote_run_cues(world) ||
         !take_jumps(world, 0, mote_effect_count(world), (int64_t)world->tick))
         return false;

@@ -22,7 +22,7 @@ static const mote_collider_pose *find_pose(const mote_surroundings *seen, uint32
     return NULL;
 }
 
-bool mote_surroundings_follow(mote_surroundings *seen, mote_plan *plan, const mote_frame *effect) {
+bool mote_surroundings_follow(mote_surroundings *seen, mote_step_plan *plan, const mote_frame *effect) {
     plan->has_moving_colliders = false;
     for (uint32_t c = 0, next = 0; c < plan->collider_count; c++) {
         mote_collider *collider = &plan->colliders[c];

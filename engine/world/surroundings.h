@@ -6,7 +6,8 @@
 #ifndef MOTE_SURROUNDINGS_H
 #define MOTE_SURROUNDINGS_H
 
-#include "engine/world/pool.h"
+#include "engine/collision/collider.h"
+#include "engine/pool/pool.h"
 
 /* Zeroed, nothing is known. It matters only while particles live, so it goes in a key frame and not in a checkpoint. */
 typedef struct {
@@ -25,7 +26,7 @@ static inline float mote_far_distance(float scale) {
 
 /* Sets each of the plan's colliders moving from where it was last seen, if that differs, and remembers where it is now.
  * False when out of memory. */
-bool mote_surroundings_follow(mote_surroundings *seen, mote_plan *plan, const mote_frame *effect);
+bool mote_surroundings_follow(mote_surroundings *seen, mote_step_plan *plan, const mote_frame *effect);
 
 void mote_surroundings_save(const mote_surroundings *seen, mote_buffer *out);
 bool mote_surroundings_load(mote_surroundings *seen, mote_reader *in);

@@ -1,15 +1,15 @@
 /* The end of a waking, for the effects that no replay reaches. They go on with the particles that they had. One that
  * has none, and should, is filled by a prewarming. */
-#include "engine/world/key_frame.h"
+#include "engine/pool/key_frame.h"
 #include "engine/world/waking.h"
 
 /* For all the effects that need filling, and the least for a tick of one. */
 #define FILLING_WORK 2e9
 #define LEAST_FILLING_WORK 2e5
-#define SETTLING_TICKS MOTE_REPLAY_TICKS
+#define RESTING_TICKS MOTE_REPLAY_TICKS
 
 static bool has_died_out(const mote_world *world, const mote_effect_state *effect) {
-    return !effect->born_until || effect->born_until + mote_demand_of(world, effect->name).lifetime < world->tick;
+    return !effect->born_until || effect->born_until + mote_peak_cost_of(world, effect->name).lifetime < world->tick;
 }
 
 static bool needs_filling(const mote_world *world, const mote_effect_state *effect) {
@@ -54,19 +54,19 @@ static void age_chunk(const mote_chunk *chunk, uint64_t ticks, double period) {
 static bool keep_in_time_with_bursts(const mote_world *world, const mote_effect_state *effect, uint64_t ticks) {
     bool done = true;
     for (uint32_t s = 0; done && mote_emits_again(effect) && s < effect->system_count; s++) {
-        mote_pool *pool = &effect->systems[s].pool;
+        mote_particle_pool *pool = &effect->systems[s].pool;
         double period = renewal_period(&effect->systems[s]);
         if (period == 0)
             continue;
         for (uint32_t block = 0; block < pool->block_count; block++) {
             mote_chunk chunk;
-            mote_pool_chunk(pool, block, &chunk);
+            mote_particles_flush_block(pool, block, &chunk);
             age_chunk(&chunk, ticks, period);
         }
         /* A pool counts its deaths ahead, so it is filled afresh. */
         mote_buffer aged = {0};
         mote_put_key_frame(&aged, pool);
-        mote_pool_clear(pool);
+        mote_particles_clear(pool);
         mote_reader in = mote_read(aged.data, aged.size);
         done = !aged.failed && mote_get_key_frame(&in, pool, world->options.kernels);
         mote_buffer_free(&aged);
@@ -76,16 +76,16 @@ static bool keep_in_time_with_bursts(const mote_world *world, const mote_effect_
 
 /* Plays the effect from its start for as much of its age as `work` allows, and leaves its control state as it was. */
 static bool fill(mote_world *world, mote_effect_state *effect, double work) {
-    mote_demand demand = mote_demand_of(world, effect->name);
+    mote_peak_cost peak = mote_peak_cost_of(world, effect->name);
     mote_buffer counters = {0};
     mote_save_counters(effect, &counters);
-    uint64_t age = effect->clock, affordable = (uint64_t)(work / (demand.work + LEAST_FILLING_WORK)) + 1;
+    uint64_t age = effect->clock, affordable = (uint64_t)(work / (peak.work + LEAST_FILLING_WORK)) + 1;
     bool playing = effect->playing;
     mote_start_effect(effect);
     /* A flow takes a lifetime to fill. What comes at once need only settle. */
-    uint64_t useful = demand.lifetime / 2 < SETTLING_TICKS ? demand.lifetime / 2 : SETTLING_TICKS;
+    uint64_t useful = peak.lifetime / 2 < RESTING_TICKS ? peak.lifetime / 2 : RESTING_TICKS;
     for (uint32_t s = 0; s < effect->system_count; s++)
-        useful = has_flow(&effect->systems[s]) ? demand.lifetime : useful;
+        useful = has_flow(&effect->systems[s]) ? peak.lifetime : useful;
     affordable = affordable < useful ? affordable : useful;
     affordable = affordable > effect->warm ? affordable : effect->warm;
     effect->warm = age < affordable ? age : affordable;
@@ -108,7 +108,7 @@ static bool go_on_unreplayed(mote_world *world, mote_effect_state *effect, uint3
                 : has_died_out(world, effect) ? mote_clear_effect(effect)
                                               : keep_in_time_with_bursts(world, effect, world->waking->slept);
     /* No replay would give a viewer these particles. */
-    effect->entangled_until = world->tick + 1;
+    effect->unreplayable_until = world->tick + 1;
     return done;
 }
 

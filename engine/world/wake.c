@@ -6,8 +6,8 @@
 #define REPLAY_WORK 5e8
 #define LONGEST_REPLAY ((uint64_t)64 * MOTE_REPLAY_TICKS)
 
-static uint64_t replay_length(const mote_waking *waking, mote_demand demand) {
-    return demand.lifetime < waking->slept ? demand.lifetime : waking->slept;
+static uint64_t replay_length(const mote_waking *waking, mote_peak_cost peak) {
+    return peak.lifetime < waking->slept ? peak.lifetime : waking->slept;
 }
 
 static bool interacts(const mote_effect *effect) {
@@ -19,7 +19,7 @@ static bool interacts(const mote_effect *effect) {
 
 uint64_t mote_first_replayed_tick(const mote_world *world, const char *name) {
     const mote_waking *waking = world->waking;
-    uint64_t length = replay_length(waking, mote_demand_of(world, name));
+    uint64_t length = replay_length(waking, mote_peak_cost_of(world, name));
     return length <= waking->window && !interacts(mote_definition_of(world, name)) ? waking->end - length
                                                                                    : MOTE_NO_TICK;
 }
@@ -29,21 +29,21 @@ typedef struct {
     double work;
 } replay_total;
 
-static void add_replay(replay_total *total, const mote_waking *waking, mote_demand demand, double copies) {
-    uint64_t length = replay_length(waking, demand);
+static void add_replay(replay_total *total, const mote_waking *waking, mote_peak_cost peak, double copies) {
+    uint64_t length = replay_length(waking, peak);
     if (length > total->limit)
         return;
     total->longest = length > total->longest ? length : total->longest;
-    total->work += length > MOTE_REPLAY_TICKS + 2 ? (double)length * demand.work * copies : 0;
+    total->work += length > MOTE_REPLAY_TICKS + 2 ? (double)length * peak.work * copies : 0;
 }
 
 static uint64_t choose_window(const mote_world *world) {
     const mote_waking *waking = world->waking;
     for (uint64_t limit = LONGEST_REPLAY;; limit /= 2) {
         replay_total total = {.limit = limit + 2};
-        for (uint32_t i = 0; i < waking->demands.count; i++)
-            add_replay(&total, waking, *(const mote_demand *)waking->demands.entries[i].item.value, 1);
-        for (const mote_cue_survey *cue = waking->cues; cue < waking->cues + world->scene->cues.count; cue++)
+        for (uint32_t i = 0; i < waking->peaks.count; i++)
+            add_replay(&total, waking, *(const mote_peak_cost *)waking->peaks.entries[i].item.value, 1);
+        for (const mote_cue_cost *cue = waking->cues; cue < waking->cues + world->scene->cues.count; cue++)
             add_replay(&total, waking, cue->shot, 1 + cue->firings * (double)cue->span);
         total.work += (double)total.longest * (waking->tick_work + waking->cue_work);
         if (total.work <= REPLAY_WORK || limit <= MOTE_REPLAY_TICKS)
@@ -64,7 +64,7 @@ static bool begin_waking(mote_world *world) {
     return true;
 }
 
-static bool replay(mote_world *world, mote_step_listener *listener, void *context) {
+static bool replay(mote_world *world, mote_wake_listener *listener, void *context) {
     for (uint64_t end = world->waking->end;;) {
         if (listener && end - world->tick <= MOTE_REPLAY_TICKS + 2 && !listener(context, world))
             return false;
@@ -75,7 +75,7 @@ static bool replay(mote_world *world, mote_step_listener *listener, void *contex
     }
 }
 
-bool mote_world_wake(mote_world *world, uint64_t ticks, mote_step_listener *listener, void *context) {
+bool mote_world_wake(mote_world *world, uint64_t ticks, mote_wake_listener *listener, void *context) {
     if (!ticks)
         return !listener || listener(context, world);
     mote_waking waking = {.end = world->tick + ticks, .slept = ticks};
@@ -83,14 +83,15 @@ bool mote_world_wake(mote_world *world, uint64_t ticks, mote_step_listener *list
     world->options.nanoseconds = NULL;
     world->waking = &waking;
     world->seeking = true;
-    bool done = mote_survey(world, &waking) && begin_waking(world) && mote_skip_to(world, waking.end - waking.window) &&
-                replay(world, listener, context) && mote_finish_waking(world);
+    bool done = mote_analyse_show(world, &waking) && begin_waking(world) &&
+                mote_skip_to(world, waking.end - waking.window) && replay(world, listener, context) &&
+                mote_finish_waking(world);
     world->seeking = false;
     world->waking = NULL;
     world->options = options;
-    mote_free_survey(&waking);
+    mote_free_show_analysis(&waking);
     done = done && mote_retire_finished(world);
     /* What happened during the sleep is not news. */
-    world->notice_count = 0;
+    world->notification_count = 0;
     return done;
 }

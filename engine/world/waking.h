@@ -10,21 +10,21 @@
 typedef struct {
     uint64_t lifetime; /* ticks from a birth to the death of the last descendant */
     double work;       /* of a tick */
-} mote_demand;
+} mote_peak_cost;
 
 typedef struct {
     uint64_t span; /* ticks from a cue's firing to the end of the one-shot that it plays; 0 when it plays none */
-    mote_demand shot;
+    mote_peak_cost shot;
     double firings, work; /* in a tick, on average; and the work of one */
-} mote_cue_survey;
+} mote_cue_cost;
 
 struct mote_waking {
-    uint64_t end;          /* the tick to wake at */
-    mote_map demands;      /* mote_demand, for the document's effects and the one-shots that were playing */
-    mote_cue_survey *cues; /* in the order of the scene's */
-    double tick_work;      /* of the control state alone */
-    double cue_work;       /* in a tick, on average */
-    bool varies;           /* at some point emission has no closed form */
+    uint64_t end;        /* the tick to wake at */
+    mote_map peaks;      /* mote_peak_cost, for the document's effects and the one-shots that were playing */
+    mote_cue_cost *cues; /* in the order of the scene's */
+    double tick_work;    /* of the control state alone */
+    double cue_work;     /* in a tick, on average */
+    bool varies;         /* at some point emission has no closed form */
 
     uint64_t window;     /* no replay is longer, in ticks */
     uint64_t slept;      /* ticks */
@@ -32,10 +32,10 @@ struct mote_waking {
     double spare_work;   /* for ticks whose emission varies */
 };
 
-/* survey.c. Fills the members from `demands` to `varies`. */
-bool mote_survey(const mote_world *world, mote_waking *waking);
-void mote_free_survey(mote_waking *waking);
-mote_demand mote_demand_of(const mote_world *world, const char *name);
+/* survey.c. Fills the members from `peaks` to `varies`. */
+bool mote_analyse_show(const mote_world *world, mote_waking *waking);
+void mote_free_show_analysis(mote_waking *waking);
+mote_peak_cost mote_peak_cost_of(const mote_world *world, const char *name);
 /* A copy of the control state that simulates no particles, or NULL. */
 mote_world *mote_copy_control(const mote_world *world);
 

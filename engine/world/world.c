@@ -42,7 +42,7 @@ void mote_world_destroy(mote_world *world) {
     if (!world)
         return;
     mote_forget_seek(world);
-    mote_free_rosters(world);
+    mote_free_states(world);
     mote_record_destroy(&mote_scene_type, world->scene);
     mote_record_destroy(&mote_emitter_type, world->default_emitter);
     mote_field_free(mote_effects_field(), &world->one_shot_definitions);
@@ -54,7 +54,7 @@ void mote_world_destroy(mote_world *world) {
     mote_release(world->eases);
     mote_buffer_free(&world->undo);
     mote_release(world->schedule.heap);
-    mote_release(world->notices);
+    mote_release(world->notifications);
     mote_release(world);
 }
 
@@ -79,7 +79,7 @@ mote_world_stats mote_world_read_stats(const mote_world *world) {
                               .show_clock = world->show_clock};
     for (uint32_t i = 0; i < world->system_count; i++) {
         stats.particles += world->systems[i].system->pool.live;
-        stats.particle_bytes += mote_pool_bytes(&world->systems[i].system->pool);
+        stats.particle_bytes += mote_particles_bytes(&world->systems[i].system->pool);
     }
     return stats;
 }
@@ -97,11 +97,11 @@ uint64_t mote_world_hash(const mote_world *world) {
         uint32_t sums[2] = {0, 0};
         for (uint32_t block = 0; block < system->pool.block_count; block++) {
             mote_chunk chunk;
-            mote_pool_chunk(&system->pool, block, &chunk);
+            mote_particles_flush_block(&system->pool, block, &chunk);
             world->options.kernels->hash(&chunk, sums);
         }
-        if (system->swarm.state && mote_solver_list[system->swarm.kind]->hash)
-            sums[0] += mote_solver_list[system->swarm.kind]->hash(system->swarm.state);
+        if (system->buffers.state && mote_solver_list[system->buffers.kind]->hash)
+            sums[0] += mote_solver_list[system->buffers.kind]->hash(system->buffers.state);
         high += mote_mix(system->key, sums[0]);
         low += mote_mix(system->key + system->pool.live, sums[1]);
     }
@@ -125,13 +125,13 @@ uint32_t mote_world_system_count(const mote_world *world) {
 }
 
 static void read_chunk(const mote_view *view, uint32_t index, mote_chunk *chunk) {
-    mote_pool_chunk(view->source, index, chunk);
+    mote_particles_flush_block(view->source, index, chunk);
 }
 
 mote_view mote_world_view(const mote_world *world, uint32_t index) {
     const mote_effect_state *effect = world->systems[index].effect;
     mote_system_state *system = world->systems[index].system;
-    const mote_plan *plan = &system->plan;
+    const mote_step_plan *plan = &system->plan;
     return (mote_view){
         .effect = effect->name,
         .system = system->name,
@@ -150,8 +150,8 @@ mote_view mote_world_view(const mote_world *world, uint32_t index) {
         .chunk_count = system->pool.block_count,
         .read_chunk = read_chunk,
         .source = &system->pool,
-        .knots =
-            mote_body_of(&system->definition->interaction) ? mote_bodies_knots(system->swarm.state) : (mote_knots){0},
+        .topology = mote_body_of(&system->definition->interaction) ? mote_bodies_topology(system->buffers.state)
+                                                                   : (mote_topology){0},
     };
 }
 
@@ -160,21 +160,22 @@ float mote_world_system_nanoseconds(const mote_world *world, uint32_t index) {
 }
 
 size_t mote_world_system_bytes(const mote_world *world, uint32_t index) {
-    return mote_pool_bytes(&world->systems[index].system->pool);
+    return mote_particles_bytes(&world->systems[index].system->pool);
 }
 
-void mote_add_notice(mote_world *world, const mote_effect_state *effect, const mote_notice *notice) {
-    if (!mote_reserve(&world->notices, &world->notice_capacity, world->notice_count + 1, sizeof *notice)) {
+void mote_add_notification(mote_world *world, const mote_effect_state *effect, const mote_notification *notification) {
+    if (!mote_reserve(&world->notifications, &world->notification_capacity, world->notification_count + 1,
+                      sizeof *notification)) {
         world->failed = true;
         return;
     }
-    mote_notice *added = &world->notices[world->notice_count++];
-    *added = *notice;
+    mote_notification *added = &world->notifications[world->notification_count++];
+    *added = *notification;
     added->one_shot = effect->one_shot;
     mote_copy(added->effect, effect->name, MOTE_NAME_SIZE);
 }
 
-const mote_notice *mote_world_notices(const mote_world *world, uint32_t *count) {
-    *count = world->notice_count;
-    return world->notices;
+const mote_notification *mote_world_notifications(const mote_world *world, uint32_t *count) {
+    *count = world->notification_count;
+    return world->notifications;
 }

@@ -1,5 +1,5 @@
 /* Edits that a game makes to the scene it plays by itself. Each returns false when memory runs out. */
-#include "engine/schema/estimate.h"
+#include "engine/estimate/estimate.h"
 #include "engine/world/edit.h"
 #include "protocol/wire/player.h"
 

@@ -1,5 +1,5 @@
 /* What JavaScript needs beyond the functions that make/web.mk exports as they are. Ticks cross as doubles. */
-#include "engine/world.h"
+#include "engine/world/world.h"
 #include "protocol/wire/player.h"
 #include "protocol/wire/replica.h"
 

@@ -1,6 +1,6 @@
 #include "native/client/connection.h"
 
-#include "engine/world.h"
+#include "engine/world/world.h"
 
 #include <libwebsockets.h>
 #include <pthread.h>

@@ -81,7 +81,7 @@ static void answer_requests(mote_source *source) {
 static void tell_notices(mote_source *source) {
     local *l = source->state;
     uint32_t count;
-    const mote_notice *notices = mote_world_notices(mote_player_world(l->player), &count);
+    const mote_notification *notices = mote_world_notifications(mote_player_world(l->player), &count);
     for (uint32_t i = 0; i < count; i++) {
         bool is_rule = notices[i].kind != MOTE_EFFECT_FINISHED;
         if (!(is_rule ? l->tells_notifications : l->tells_finishes))

@@ -2,7 +2,7 @@
 #ifndef MOTE_SPRITE_STORE_H
 #define MOTE_SPRITE_STORE_H
 
-#include "engine/view.h"
+#include "engine/particles/view.h"
 #include "native/render/gpu.h"
 
 /* Zeroed, it is empty. */

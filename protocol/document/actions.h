@@ -2,7 +2,7 @@
 #ifndef MOTE_ACTIONS_H
 #define MOTE_ACTIONS_H
 
-#include "engine/schema/estimate.h"
+#include "engine/estimate/estimate.h"
 #include "protocol/document/document.h"
 
 typedef enum {

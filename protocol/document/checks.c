@@ -3,7 +3,7 @@
 #include "engine/bodies/bodies.h"
 #include "engine/operators/collide.h"
 #include "engine/triggers/trigger.h"
-#include "engine/world.h"
+#include "engine/world/world.h"
 #include "protocol/document/baking.h"
 #include "protocol/document/compile.h"
 #include "protocol/document/passes.h"

@@ -2,7 +2,7 @@
 #ifndef MOTE_CHECKS_H
 #define MOTE_CHECKS_H
 
-#include "engine/schema/estimate.h"
+#include "engine/estimate/estimate.h"
 #include "protocol/document/actions.h"
 #include "protocol/document/walk.h"
 

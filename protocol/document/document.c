@@ -1,6 +1,6 @@
 #include "protocol/document/document.h"
 
-#include "engine/world.h"
+#include "engine/world/world.h"
 #include "protocol/document/change.h"
 #include "protocol/document/parts.h"
 #include "protocol/document/pointer.h"

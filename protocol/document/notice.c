@@ -5,7 +5,7 @@
 #include <string.h>
 
 /* Every string here is a name, so none needs escaping and all of them fit. */
-size_t mote_print_notice(const mote_notice *notice, uint64_t tick, char text[MOTE_NOTICE_SIZE]) {
+size_t mote_print_notice(const mote_notification *notice, uint64_t tick, char text[MOTE_NOTICE_SIZE]) {
     if (notice->kind == MOTE_NOTIFICATIONS_DROPPED)
         return (size_t)snprintf(text, MOTE_NOTICE_SIZE,
                                 "{\"event\":\"dropped\",\"count\":%" PRIu32 ",\"tick\":%" PRIu64 "}", notice->count,

@@ -2,11 +2,11 @@
 #ifndef MOTE_NOTICE_H
 #define MOTE_NOTICE_H
 
-#include "engine/world.h"
+#include "engine/world/world.h"
 
 #define MOTE_NOTICE_SIZE 512
 
 /* `tick` is the world's. Returns the length. */
-size_t mote_print_notice(const mote_notice *notice, uint64_t tick, char text[MOTE_NOTICE_SIZE]);
+size_t mote_print_notice(const mote_notification *notice, uint64_t tick, char text[MOTE_NOTICE_SIZE]);
 
 #endif

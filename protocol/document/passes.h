@@ -4,7 +4,7 @@
 #ifndef MOTE_PASSES_H
 #define MOTE_PASSES_H
 
-#include "engine/schema/estimate.h"
+#include "engine/estimate/estimate.h"
 #include "protocol/document/walk.h"
 
 /* The part of an effect's estimated work that is such passes, with a burst of `count` under way. */

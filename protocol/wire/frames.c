@@ -1,6 +1,6 @@
 #include "protocol/wire/frames.h"
 
-#include "engine/world.h"
+#include "engine/world/world.h"
 
 /* A PIECE's type, length and flag. */
 #define PIECE_OVERHEAD 5

@@ -2,7 +2,7 @@
 #ifndef MOTE_HISTORY_H
 #define MOTE_HISTORY_H
 
-#include "engine/world.h"
+#include "engine/world/world.h"
 
 typedef struct mote_history mote_history;
 

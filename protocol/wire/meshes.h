@@ -3,7 +3,7 @@
 #define MOTE_MESHES_H
 
 #include "engine/models/models.h"
-#include "engine/world.h"
+#include "engine/world/world.h"
 #include "protocol/wire/picture.h"
 
 /* Zeroed, it is ready. A few that are out of use are kept, so that a one-shot does not build its own each time. */

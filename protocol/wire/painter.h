@@ -2,7 +2,7 @@
 #ifndef MOTE_PAINTER_H
 #define MOTE_PAINTER_H
 
-#include "engine/world.h"
+#include "engine/world/world.h"
 #include "protocol/wire/meshes.h"
 #include "protocol/wire/tailor.h"
 #include "protocol/wire/trails.h"

@@ -2,7 +2,7 @@
 #ifndef MOTE_PICTURE_H
 #define MOTE_PICTURE_H
 
-#include "engine/view.h"
+#include "engine/particles/view.h"
 
 /* The sprites of one system, oldest first, or the vertices of its bodies (tailor.h).
  * Every member is 4 bytes, for JavaScript's sake. */

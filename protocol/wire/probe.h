@@ -2,7 +2,7 @@
 #ifndef MOTE_PROBE_H
 #define MOTE_PROBE_H
 
-#include "engine/world.h"
+#include "engine/world/world.h"
 
 typedef struct {
     mote_sprite drawn;

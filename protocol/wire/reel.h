@@ -6,7 +6,7 @@
 #ifndef MOTE_REEL_H
 #define MOTE_REEL_H
 
-#include "engine/world.h"
+#include "engine/world/world.h"
 
 /* A tick, a block with a scene, and a block with the payload of a SEEK, empty when an unknown engine made that. */
 #define MOTE_FRAME_OPENING 32

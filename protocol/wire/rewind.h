@@ -2,7 +2,7 @@
 #ifndef MOTE_REWIND_H
 #define MOTE_REWIND_H
 
-#include "engine/world.h"
+#include "engine/world/world.h"
 
 #define MOTE_REWIND_TICKS (30 * MOTE_TICK_RATE)
 

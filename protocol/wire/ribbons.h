@@ -3,7 +3,7 @@
 #ifndef MOTE_RIBBONS_H
 #define MOTE_RIBBONS_H
 
-#include "engine/view.h"
+#include "engine/particles/view.h"
 
 /* Numbers the bands in `aspect`, which ribbons have no other use for. The first is 256, as a square sprite's is. */
 void mote_break_ribbon(mote_sprite *sprites, uint32_t count);

@@ -2,7 +2,7 @@
 #ifndef MOTE_SNAPSHOT_H
 #define MOTE_SNAPSHOT_H
 
-#include "engine/world.h"
+#include "engine/world/world.h"
 #include "protocol/wire/tiers.h"
 
 #define MOTE_SNAPSHOT_TICKS 3

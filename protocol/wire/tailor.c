@@ -40,10 +40,10 @@ static void draw_points(mote_tailor *tailor, const mote_kernels *kernels, const 
 
 static void join_points(mote_tailor *tailor) {
     uint32_t(*previous)[3] = tailor->bonded[0], (*next)[3] = tailor->bonded[1];
-    mote_follow_bonds(&tailor->knots, next);
-    for (uint32_t i = 0; i < tailor->knots.count; i++)
+    mote_follow_bonds(&tailor->topology, next);
+    for (uint32_t i = 0; i < tailor->topology.count; i++)
         previous[i][0] = previous[i][1] = previous[i][2] = MOTE_UNBONDED;
-    for (uint32_t i = 0; i < tailor->knots.count; i++)
+    for (uint32_t i = 0; i < tailor->topology.count; i++)
         for (uint32_t axis = 0; axis < 3; axis++) {
             uint32_t far = next[i][axis];
             if (far != MOTE_UNBONDED && tailor->points[i].size >= 0 && tailor->points[far].size >= 0 &&
@@ -58,8 +58,8 @@ bool mote_tailor_view(mote_tailor *tailor, const mote_kernels *kernels, const mo
     const mote_body_look *look = mote_look_of_body(view->look);
     size_t slots = (size_t)view->chunk_count * MOTE_CHUNK_SIZE;
     tailor->count = 0;
-    tailor->knots = view->knots;
-    if (!view->knots.count)
+    tailor->topology = view->topology;
+    if (!view->topology.count)
         return true;
     if (!mote_reserve(&tailor->points, &tailor->point_capacity, slots + 1, sizeof(mote_sprite)))
         return false;

@@ -10,8 +10,9 @@
 #ifndef MOTE_TAILOR_H
 #define MOTE_TAILOR_H
 
+#include "engine/bodies/topology.h"
 #include "engine/looks/look.h"
-#include "engine/view.h"
+#include "engine/particles/view.h"
 
 /* For one system. Cloth and fibers lose detail to stay within it, unless the tailor is unlimited. */
 #define MOTE_USUAL_TAILORED (1u << 19)
@@ -24,7 +25,7 @@ typedef struct {
     uint32_t count;
     bool is_unlimited;
 
-    mote_knots knots;
+    mote_topology topology;
     mote_sprite *points;      /* one for each knot; a negative size hides it */
     uint32_t (*bonded[2])[3]; /* the previous and next point along each axis, or MOTE_UNBONDED */
     uint32_t vertex_capacity, point_capacity, bonded_capacity[2];

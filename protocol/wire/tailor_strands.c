@@ -23,7 +23,7 @@ typedef struct {
 
 static void find_middle(comb *c) {
     const mote_sprite *points = c->tailor->points;
-    uint32_t count = c->tailor->knots.count;
+    uint32_t count = c->tailor->topology.count;
     float shown = 1e-9f;
     c->middle = (mote_vec3){0};
     c->reach = 1e-9f;
@@ -105,7 +105,7 @@ void mote_tailor_strands(mote_tailor *tailor, const mote_body_look *look) {
     c.tailor = tailor;
     c.look = look;
     c.last_id = 0;
-    uint32_t count = tailor->knots.count;
+    uint32_t count = tailor->topology.count;
     uint32_t most_fibers = (tailor->is_unlimited ? MOTE_MAX_TAILORED : MOTE_USUAL_TAILORED) / 2 / count + 1;
     c.fibers = look->fibers < most_fibers ? look->fibers : most_fibers;
     c.cuts = (uint32_t)mote_clamp((float)USUAL_VERTICES / (float)(count * c.fibers), 1, MOST_CUTS);

@@ -163,7 +163,7 @@ static void add_face(const cell *c, uint32_t face, int side) {
 
 /* Readies the cell of `c->point`. False when nothing of it shows. */
 static bool enter_cell(cell *c) {
-    uint32_t site = c->tailor->knots.site[c->point], corner = c->tailor->knots.corner[c->point];
+    uint32_t site = c->tailor->topology.site[c->point], corner = c->tailor->topology.corner[c->point];
     if (c->tailor->points[c->point].size < 0 || !mote_site_along(corner, 0) || !mote_site_along(corner, 1))
         return false;
     c->solid = mote_site_along(corner, 2);
@@ -201,7 +201,7 @@ static uint32_t walk(const cell *c, uint32_t point, uint32_t axis, uint32_t step
 
 /* Coarse cloth has one quad for each `stride` by `stride` bonds, with its corners at the points. */
 static void add_patch(cell *c, uint32_t first, uint32_t stride) {
-    uint32_t site = c->tailor->knots.site[first];
+    uint32_t site = c->tailor->topology.site[first];
     if (mote_site_along(site, 0) % stride || mote_site_along(site, 1) % stride)
         return;
     uint32_t across = walk(c, first, 0, stride), down = walk(c, first, 1, stride);
@@ -218,14 +218,14 @@ static void add_patch(cell *c, uint32_t first, uint32_t stride) {
 }
 
 void mote_tailor_surface(mote_tailor *tailor, const mote_body_look *look) {
-    uint32_t count = tailor->knots.count, stride = 1;
+    uint32_t count = tailor->topology.count, stride = 1;
     float cuts = mote_clamp(__builtin_sqrtf((float)USUAL_QUADS / (float)count), 1, MOST_CUTS);
     while (!tailor->is_unlimited && count / (stride * stride) > MOTE_USUAL_TAILORED / 4)
         stride++;
     cell c = {.tailor = tailor, .look = look, .cuts = (uint32_t)cuts};
     for (uint32_t point = 0; point < count; point++) {
         c.point = point;
-        if (stride > 1 && !mote_site_along(tailor->knots.corner[point], 2))
+        if (stride > 1 && !mote_site_along(tailor->topology.corner[point], 2))
             add_patch(&c, point, stride);
         else
             add_cell(&c);

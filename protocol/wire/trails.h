@@ -2,7 +2,7 @@
 #ifndef MOTE_TRAILS_H
 #define MOTE_TRAILS_H
 
-#include "engine/view.h"
+#include "engine/particles/view.h"
 
 /* Added to a system's serial in the batch that holds its trails. */
 #define MOTE_TRAIL_SERIAL 0x80000000u

@@ -3,7 +3,7 @@
 #ifndef MOTE_TURNS_H
 #define MOTE_TURNS_H
 
-#include "engine/view.h"
+#include "engine/particles/view.h"
 
 typedef struct {
     mote_vec3 axis[3];

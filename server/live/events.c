@@ -30,9 +30,9 @@ static mote_message *finish_event(mote_buffer *text, uint32_t kinds) {
 
 void mote_add_notice_events(mote_message_list *events, const mote_world *world, uint32_t wanted) {
     uint32_t count;
-    const mote_notice *notices = mote_world_notices(world, &count);
+    const mote_notification *notices = mote_world_notifications(world, &count);
     for (uint32_t i = 0; i < count; i++) {
-        const mote_notice *notice = &notices[i];
+        const mote_notification *notice = &notices[i];
         bool finished = notice->kind == MOTE_EFFECT_FINISHED;
         uint32_t kinds = MOTE_EVENTS_NOTIFICATIONS | (finished ? MOTE_EVENTS_EDITS : 0);
         if (!(wanted & kinds))
@@ -49,7 +49,7 @@ void mote_add_notice_events(mote_message_list *events, const mote_world *world, 
 
 mote_message *mote_dropped_event(uint32_t count, uint64_t tick) {
     char json[MOTE_NOTICE_SIZE];
-    mote_notice notice = {.kind = MOTE_NOTIFICATIONS_DROPPED, .count = count};
+    mote_notification notice = {.kind = MOTE_NOTIFICATIONS_DROPPED, .count = count};
     return mote_message_create(json, mote_print_notice(&notice, tick, json));
 }
 

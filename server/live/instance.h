@@ -4,7 +4,7 @@
 #ifndef MOTE_LIVE_INSTANCE_H
 #define MOTE_LIVE_INSTANCE_H
 
-#include "engine/world.h"
+#include "engine/world/world.h"
 #include "protocol/wire/frames.h"
 #include "protocol/wire/reel.h"
 #include "server/live/scheduler.h"

@@ -6,7 +6,7 @@
 #ifndef MOTE_LIVE_THREAD_POOL_H
 #define MOTE_LIVE_THREAD_POOL_H
 
-#include "engine/world.h"
+#include "engine/world/world.h"
 
 #include <uv.h>
 

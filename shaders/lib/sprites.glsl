@@ -1,4 +1,4 @@
-// Reads mote_sprite (engine/view.h) straight from a texture: three texels each, 512 to a row.
+// Reads mote_sprite (engine/particles/view.h) straight from a texture: three texels each, 512 to a row.
 // An instance is a block of many sprites, because GPUs, and software ones above all, are slow at tiny instances.
 #include "lib/depth.glsl"
 

@@ -7,7 +7,7 @@ const PINS = "tests/scenes/hashes.txt";
 export const linesOf = (path) => readFileSync(path, "utf8").split(/\r?\n/).filter(Boolean);
 
 export const engineVersion = () =>
-  Number(/^#define MOTE_ENGINE_VERSION (\d+)/m.exec(readFileSync("engine/world.h", "utf8"))[1]);
+  Number(/^#define MOTE_ENGINE_VERSION (\d+)/m.exec(readFileSync("engine/world/world.h", "utf8"))[1]);
 
 /** Spacing, the order of keys and titles do not make another scene. */
 export function digestOf(scene) {

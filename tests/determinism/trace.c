@@ -33,7 +33,7 @@ static void absorb_sprites(uint64_t *digest, const mote_world *world) {
     }
 }
 
-static uint32_t swarm_size(const mote_scene *scene, const mote_world *world) {
+static uint32_t interacting_particles(const mote_scene *scene, const mote_world *world) {
     uint32_t particles = 0;
     for (uint32_t index = 0; index < mote_world_system_count(world); index++) {
         mote_view view = mote_world_view(world, index);
@@ -50,7 +50,7 @@ static bool run(const mote_scene *scene, mote_world *world, mote_snapshot_encode
     for (uint32_t tick = 1, last = TICKS, steps = 0; tick <= last; tick++) {
         if (!mote_world_step(world))
             return false;
-        uint32_t size = swarm_size(scene, world);
+        uint32_t size = interacting_particles(scene, world);
         steps += size > LARGE_SWARM ? 4 * size : size;
         last = steps > SWARM_STEPS && tick % MOTE_SNAPSHOT_TICKS == 0 ? tick : last;
         if (tick % CHECK_EVERY == 0 || tick == last) {

@@ -18,7 +18,7 @@ function pinnedTree() {
       mkdirSync(dirname(join(cwd, path)), { recursive: true });
       writeFileSync(join(cwd, path), text);
     },
-    setEngine: (version) => tree.write("engine/world.h", `#define MOTE_ENGINE_VERSION ${version}\n`),
+    setEngine: (version) => tree.write("engine/world/world.h", `#define MOTE_ENGINE_VERSION ${version}\n`),
     pins: () => readFileSync(join(cwd, PINS), "utf8"),
     run(action, ...hashes) {
       tree.write("native.trace", hashes.map((hash) => `${hash} 0 0 1 4\n`).join(""));

@@ -2,7 +2,7 @@
 #ifndef TEST_FUZZ_TARGETS_H
 #define TEST_FUZZ_TARGETS_H
 
-#include "engine/world.h"
+#include "engine/world/world.h"
 #include "protocol/document/document.h"
 
 typedef void test_seed_taker(const uint8_t *bytes, size_t size);

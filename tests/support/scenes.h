@@ -2,7 +2,7 @@
 #ifndef TEST_SCENES_H
 #define TEST_SCENES_H
 
-#include "engine/world.h"
+#include "engine/world/world.h"
 #include "protocol/document/actions.h"
 
 /* `json` is a scene, an effect (which is then named "effect") or the name of a preset. */

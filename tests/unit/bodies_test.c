@@ -1,5 +1,6 @@
 /* Ropes, cloth and soft bodies against mechanics. */
-#include "engine/schema/estimate.h"
+#include "engine/bodies/topology.h"
+#include "engine/estimate/estimate.h"
 #include "tests/support/particles.h"
 
 #define G 9.81
@@ -32,10 +33,10 @@ static test_particle tip_after(test_world *world, uint32_t ticks) {
 }
 
 static uint32_t bonds_in(const test_world *world) {
-    mote_knots knots = mote_world_view(world->world, 0).knots;
+    mote_topology topology = mote_world_view(world->world, 0).topology;
     uint32_t bonds = 0;
-    for (uint32_t i = 0; i < knots.count; i++)
-        bonds += (uint32_t)__builtin_popcount(knots.site[i] & ~MOTE_SITE_BITS);
+    for (uint32_t i = 0; i < topology.count; i++)
+        bonds += (uint32_t)__builtin_popcount(topology.site[i] & ~MOTE_SITE_BITS);
     return bonds;
 }
 

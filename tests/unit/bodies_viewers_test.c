@@ -1,4 +1,5 @@
 /* What viewers get of bodies: key frames, snapshots and geometry. */
+#include "engine/bodies/topology.h"
 #include "protocol/wire/painter.h"
 #include "tests/support/broadcast.h"
 #include "tests/support/particles.h"
@@ -33,17 +34,17 @@ static void late_joiners_keep_the_servers_hash(void **state) {
 }
 
 /* Returns how many bonds have gone. */
-static uint32_t assert_same_knots(const mote_world *world, mote_snapshot_decoder *decoder) {
+static uint32_t assert_same_topology(const mote_world *world, mote_snapshot_decoder *decoder) {
     mote_view real = mote_world_view(world, 0), seen = mote_snapshot_view(decoder, 0, (double)mote_world_tick(world));
     mote_chunk chunk;
     seen.read_chunk(&seen, 0, &chunk);
     uint32_t living = 0, gone = 0;
-    for (uint32_t slot = 0; slot < seen.knots.count; slot++) {
+    for (uint32_t slot = 0; slot < seen.topology.count; slot++) {
         if (chunk.channel[MOTE_AGE][slot].number >= chunk.channel[MOTE_LIFE][slot].number)
             continue;
-        uint32_t site = seen.knots.site[slot];
-        assert_int_equal(site, real.knots.site[living]);
-        assert_int_equal(seen.knots.corner[slot], real.knots.corner[living++]);
+        uint32_t site = seen.topology.site[slot];
+        assert_int_equal(site, real.topology.site[living]);
+        assert_int_equal(seen.topology.corner[slot], real.topology.corner[living++]);
         gone += mote_site_along(site, 1) < 5 && !(site & MOTE_BOND(1));
     }
     assert_int_equal(living, real.live);
@@ -58,14 +59,14 @@ static void snapshot_viewers_see_the_same_bonds(void **state) {
     uint32_t gone = 0;
     for (int snapshot = 0; snapshot < 40; snapshot++) {
         test_stream_follow(&stream, 1);
-        gone = assert_same_knots(stream.source.world, stream.decoder);
+        gone = assert_same_topology(stream.source.world, stream.decoder);
         if (snapshot == 15)
             mote_snapshot_put_key(stream.encoder, &key);
         if (snapshot < 15)
             continue;
         assert_true(snapshot == 15 ? mote_snapshot_read_key(late, test_frame_payload(&key))
                                    : mote_snapshot_read(late, test_frame_payload(&stream.frame)));
-        assert_same_knots(stream.source.world, late);
+        assert_same_topology(stream.source.world, late);
     }
     assert_true(gone > 3);
     mote_buffer_free(&key);

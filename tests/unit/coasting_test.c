@@ -1,6 +1,6 @@
 /* Particles that only coast take their ticks late, several at a time, and nobody can tell. */
-#include "engine/wide/kernels.h"
-#include "engine/world/pool.h"
+#include "engine/pool/pool.h"
+#include "engine/step/kernels.h"
 #include "tests/support/particles.h"
 #include "tests/support/random_scenes.h"
 
@@ -38,7 +38,8 @@ static void ticks_taken_together_give_the_bits_of_ticks_taken_singly(void **stat
         for (mote_channel channel = 0; channel < MOTE_LIFE; channel++)
             for (uint32_t i = 0; i < MOTE_CHUNK_SIZE; i++)
                 together.at[channel][i].number = singly.at[channel][i].number = awkward_number(&dice);
-        uint32_t count = MOTE_WIDEST_VECTOR * test_roll(&dice, 65), ticks = 1 + test_roll(&dice, MOTE_FORESIGHT + 1);
+        uint32_t count = MOTE_WIDEST_VECTOR * test_roll(&dice, 65),
+                 ticks = 1 + test_roll(&dice, MOTE_FORECAST_TICKS + 1);
         kernels->coast(&motion, together.at[MOTE_X], count, ticks, NULL);
         for (uint32_t i = 0; i < count * ticks; i++)
             take_one_tick(&motion, &singly, i % count);
@@ -96,7 +97,7 @@ static void a_world_that_is_seldom_read_matches_one_read_every_tick(void **state
 /* The block that they join has owed ticks since it was not the last, and ends in the middle of a vector. */
 static void births_that_join_an_older_block_owe_nothing(void **state) {
     (void)state;
-    for (uint32_t wait = 0; wait <= MOTE_FORESIGHT; wait++) {
+    for (uint32_t wait = 0; wait <= MOTE_FORECAST_TICKS; wait++) {
         test_world world = test_world_create("{'systems': {'s': {'emitters': {"
                                              " 'a': {'speed': 1, 'life': 9, 'bursts': {'b': {'count': 301}}},"
                                              " 'b': {'life': 0.1, 'bursts': {'b': {'count': 211}}},"
@@ -123,10 +124,10 @@ static void nothing_is_owed_while_the_motion_keeps_changing(void **state) {
     test_world_run(&world, 20);
     test_world_request(&world, "PUT", SYSTEM "/operators/weight/acceleration?over=1", "[5, 0, 0]");
     test_world_run(&world, 3);
-    const mote_pool *pool = mote_world_view(world.world, 0).source;
+    const mote_particle_pool *pool = mote_world_view(world.world, 0).source;
     assert_true(pool->block_count > 2);
     for (uint32_t i = 0; i < pool->block_count; i++)
-        assert_int_equal(pool->blocks[i].owed, 0);
+        assert_int_equal(pool->blocks[i].skipped_ticks, 0);
     test_world_destroy(&world);
 }
 

@@ -1,5 +1,5 @@
 /* Colliders against mechanics, and against any way of getting through them. */
-#include "engine/schema/estimate.h"
+#include "engine/estimate/estimate.h"
 #include "tests/support/particles.h"
 
 #include <stdio.h>

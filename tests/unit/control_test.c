@@ -235,7 +235,7 @@ static void one_shots_finish_say_so_and_leave_nothing(void **state) {
                                "{'systems': {'s': {'emitters': {'e': {'bursts': {'b': {'count': 9, 'at': 0.5}}}}}}}");
         test_world_run(&world, 1);
         uint32_t count;
-        const mote_notice *notices = mote_world_notices(world.world, &count);
+        const mote_notification *notices = mote_world_notifications(world.world, &count);
         assert_int_equal(count, tick >= 89 && tick < 189);
         finished += count && notices[0].kind == MOTE_EFFECT_FINISHED && notices[0].one_shot;
     }

@@ -225,7 +225,7 @@ static void notify_gives_the_place_and_the_time(void **state) {
         NULL, NULL);
     test_world_run(&world, 31);
     uint32_t count;
-    const mote_notice *notice = mote_world_notices(world.world, &count);
+    const mote_notification *notice = mote_world_notifications(world.world, &count);
     assert_int_equal(count, 1);
     assert_string_equal(notice->rule, "ping");
     assert_near(notice->tick, 30.6, 1e-3);

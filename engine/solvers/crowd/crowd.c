@@ -85,33 +85,33 @@ static vec3w steered_velocity(const mote_members *members, uint32_t i, floatw sp
     return vec3w_scale(heading, speed + gain);
 }
 
-static void accelerate(const mote_members *members, const mote_swarm *swarm, size_t first) {
+static void accelerate(const mote_members *members, const mote_solver_buffers *buffers, size_t first) {
     for (uint32_t i = 0; i < members->vectors; i++) {
         vec3w before = chunk_vector(&members->chunk, MOTE_VX, i);
         vec3w own = crowd_flatten(members->crowd, members->binding, before);
         vec3w velocity = steered_velocity(members, i, vec3w_length(own));
-        velocity = vec3w_along(velocity, vector_at(swarm->acceleration, first + i), floatw_splat(MOTE_TICK_SECONDS));
-        velocity = vec3w_scale(velocity, 1 / (1 + ((const floatw *)swarm->drag)[first + i] * MOTE_TICK_SECONDS));
+        velocity = vec3w_along(velocity, vector_at(buffers->acceleration, first + i), floatw_splat(MOTE_TICK_SECONDS));
+        velocity = vec3w_scale(velocity, 1 / (1 + ((const floatw *)buffers->drag)[first + i] * MOTE_TICK_SECONDS));
         velocity = vec3w_add(crowd_flatten(members->crowd, members->binding, velocity), vec3w_sub(before, own));
         chunk_set_vector(&members->chunk, MOTE_VX, i, vec3w_clamp(velocity, MOTE_STATE_LIMIT));
     }
 }
 
-static bool solve(const mote_binding *binding, const mote_plan *plan, mote_swarm *swarm) {
-    mote_flock *flock = swarm->state;
-    if (!MOTE_WIDE(mote_flock_look)(flock, binding, &swarm->particles))
+static bool solve(const mote_binding *binding, const mote_step_plan *plan, mote_solver_buffers *buffers) {
+    mote_flock *flock = buffers->state;
+    if (!MOTE_WIDE(mote_flock_look)(flock, binding, &buffers->particles))
         return false;
     const mote_crowd *crowd = binding->parameters;
     mote_members members = {crowd, plan, binding, .agility = mote_min(crowd->agility * binding->frame.scale, 1e9f),
                             .spacing = crowd_length(binding, crowd->spacing)};
-    for (size_t index = 0; index * MOTE_CHUNK_SIZE < swarm->particles.count; index++) {
-        members.chunk = mote_swarm_chunk(swarm, (uint32_t)index);
+    for (size_t index = 0; index * MOTE_CHUNK_SIZE < buffers->particles.count; index++) {
+        members.chunk = mote_solver_chunk(buffers, (uint32_t)index);
         members.vectors = vectors_for(members.chunk.count);
         begin(&members, flock, index * MOTE_VECTORS);
         MOTE_WIDE(mote_crowd_pursue)(&members);
         MOTE_WIDE(mote_crowd_avoid)(&members);
-        accelerate(&members, swarm, index * MOTE_VECTORS);
-        MOTE_WIDE(mote_crowd_move)(&members, swarm->touched + index * MOTE_CHUNK_SIZE);
+        accelerate(&members, buffers, index * MOTE_VECTORS);
+        MOTE_WIDE(mote_crowd_move)(&members, buffers->touched + index * MOTE_CHUNK_SIZE);
     }
     return true;
 }

@@ -2,9 +2,9 @@
 #ifndef MOTE_CROWD_H
 #define MOTE_CROWD_H
 
+#include "engine/simd/gather.h"
 #include "engine/solvers/grid.h"
 #include "engine/solvers/solver.h"
-#include "engine/wide/gather.h"
 
 /* The most neighbours that a member heeds. */
 #define MOTE_CROWD_NEIGHBOURS 32
@@ -20,7 +20,7 @@ typedef struct {
 /* One chunk of a crowd in the middle of a step. Lengths are in the system's space. */
 typedef struct {
     const mote_crowd *crowd;
-    const mote_plan *plan;
+    const mote_step_plan *plan;
     const mote_binding *binding;
     mote_chunk chunk;
     uint32_t vectors;

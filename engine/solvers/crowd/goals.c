@@ -18,7 +18,7 @@ typedef struct {
 typedef struct {
     vec3w wish[MOTE_VECTORS];
     floatw haste[MOTE_VECTORS], limit[MOTE_VECTORS];
-} demand;
+} goal_request;
 
 typedef struct {
     const goal *aim;
@@ -80,7 +80,7 @@ MOTE_INLINE floatw stopping_speed(const pursuit *task, floatw distance) {
     return floatw_min(distance, floatw_sqrt(task->members->agility * distance));
 }
 
-static void seek(const pursuit *task, demand *out) {
+static void seek(const pursuit *task, goal_request *out) {
     vec3w target = vec3w_splat(place_in(task, task->aim->place));
     for (uint32_t i = 0; i < task->members->vectors; i++) {
         vec3w way = way_to(task, i, target);
@@ -91,7 +91,7 @@ static void seek(const pursuit *task, demand *out) {
     }
 }
 
-static void flee(const pursuit *task, demand *out) {
+static void flee(const pursuit *task, goal_request *out) {
     vec3w threat = vec3w_splat(place_in(task, task->aim->place));
     for (uint32_t i = 0; i < task->members->vectors; i++) {
         vec3w way = way_to(task, i, threat);
@@ -107,7 +107,8 @@ static mote_vec3 path_point(const pursuit *task, uint32_t index) {
 }
 
 /* Takes the stretch from `start` to `end` for the members that it suits better than any before it. */
-static void try_stretch(const pursuit *task, mote_vec3 start, mote_vec3 end, bool is_last, floatw *best, demand *out) {
+static void try_stretch(const pursuit *task, mote_vec3 start, mote_vec3 end, bool is_last, floatw *best,
+                        goal_request *out) {
     const mote_members *members = task->members;
     vec3w stretch = flattened(task, vec3w_splat(mote_sub(end, start))), tangent = vec3w_normalize(stretch, (vec3w){0});
     floatw length = vec3w_length(stretch), radius = floatw_splat(task->radius);
@@ -135,7 +136,7 @@ static void try_stretch(const pursuit *task, mote_vec3 start, mote_vec3 end, boo
     }
 }
 
-static void follow(const pursuit *task, demand *out) {
+static void follow(const pursuit *task, goal_request *out) {
     uint32_t count = task->aim->points.count;
     bool closed = task->aim->closed && count > 1;
     uint32_t stretches = closed || count < 2 ? count : count - 1;
@@ -170,7 +171,7 @@ static bool cover_behind(const pursuit *task, const mote_collider *collider, mot
 }
 
 static uint32_t find_covers(const pursuit *task, mote_vec3 threat, cover covers[MOST_COVERS + 1]) {
-    const mote_plan *plan = task->members->plan;
+    const mote_step_plan *plan = task->members->plan;
     uint32_t count = 0;
     for (uint32_t c = 0; c < plan->collider_count; c++) {
         cover found;
@@ -185,7 +186,7 @@ static uint32_t find_covers(const pursuit *task, mote_vec3 threat, cover covers[
     return count;
 }
 
-static void hide(const pursuit *task, demand *out) {
+static void hide(const pursuit *task, goal_request *out) {
     mote_vec3 threat = place_in(task, task->aim->place);
     cover covers[MOST_COVERS + 1];
     uint32_t count = find_covers(task, threat, covers);
@@ -212,15 +213,15 @@ static const mote_type *const types[] = {
     GOAL(follow, "Goes along a path."),
     GOAL(hide, "Goes to the nearest spot that a collider screens from a place. With no such spot, it runs away."),
 };
-static void (*const pursuits[])(const pursuit *, demand *) = {seek, flee, follow, hide};
+static void (*const pursuits[])(const pursuit *, goal_request *) = {seek, flee, follow, hide};
 
 const mote_family MOTE_WIDE(mote_crowd_goals) = {"goal", types, MOTE_COUNT_OF(types)};
 
-static mote_frame frame_of(const goal *aim, const mote_plan *plan) {
+static mote_frame frame_of(const goal *aim, const mote_step_plan *plan) {
     return aim->placement.frame == MOTE_IN_EFFECT ? plan->solver.frame : plan->from_scaled_world;
 }
 
-static void heed(mote_members *members, const pursuit *task, const demand *asked) {
+static void heed(mote_members *members, const pursuit *task, const goal_request *asked) {
     mote_placed_shape region = mote_place_shape(&task->aim->placement.region, &task->frame);
     for (uint32_t i = 0; i < members->vectors; i++) {
         intw inside =
@@ -239,7 +240,7 @@ void MOTE_WIDE(mote_crowd_pursue)(mote_members *members) {
         if (aim->weight == 0)
             continue;
         pursuit task = {aim, members, frame_of(aim, members->plan), crowd_length(members->binding, aim->radius)};
-        demand asked;
+        goal_request asked;
         for (uint32_t i = 0; i < members->vectors; i++) {
             asked.wish[i] = (vec3w){0};
             asked.haste[i] = floatw_splat(1);

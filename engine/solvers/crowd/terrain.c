@@ -1,6 +1,6 @@
 /* How members meet colliders: feeling ahead for them, sliding along them and walking over them. */
+#include "engine/collision/contact.h"
 #include "engine/solvers/crowd/crowd.h"
-#include "engine/wide/contact.h"
 
 /* The steepest slope that a walker takes for ground, as its tangent and its cosine. */
 #define STEEPEST_RISE 1.5f
@@ -35,7 +35,7 @@ typedef struct {
 
 /* Where each member's ray first meets a collider. */
 static void cast(const mote_members *members, axes from, axes to, float ticks_left, ray_hit *hits) {
-    mote_step step;
+    mote_chunk_step step;
     step_open_sweep(&step, members->chunk.count);
     step.chunk = members->chunk;
     vec3w tick_start[MOTE_VECTORS];

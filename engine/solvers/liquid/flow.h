@@ -5,9 +5,9 @@
 #ifndef MOTE_FLOW_H
 #define MOTE_FLOW_H
 
+#include "engine/simd/gather.h"
 #include "engine/solvers/grid.h"
 #include "engine/solvers/solver.h"
-#include "engine/wide/gather.h"
 
 /* This bounds the work however particles crowd. At rest each has about 24. */
 #define MOTE_FLOW_NEIGHBOURS 48
@@ -35,7 +35,7 @@ typedef struct {
     vec3w velocity;
 } mote_wall;
 
-typedef struct mote_solid mote_solid;
+typedef struct mote_frozen_body mote_frozen_body;
 
 typedef struct {
     const mote_packing *packing;
@@ -60,7 +60,7 @@ typedef struct {
     bool has_moving_walls;
 
     uint32_t *solid_of; /* for each frozen slot */
-    mote_solid *solids;
+    mote_frozen_body *solids;
     uint32_t solid_count;
 
     floatw *memory;
@@ -109,7 +109,7 @@ MOTE_INLINE vec3w vec3w_flatten(vec3w a, vec3w normal) {
 /* Those that return false have run out of memory. */
 bool MOTE_WIDE(mote_flow_find_neighbours)(mote_flow *flow);
 /* `flat` is the normal of a 2D liquid's plane, or 0. */
-bool MOTE_WIDE(mote_flow_find_walls)(mote_flow *flow, const mote_plan *plan, mote_vec3 flat, float substeps);
+bool MOTE_WIDE(mote_flow_find_walls)(mote_flow *flow, const mote_step_plan *plan, mote_vec3 flat, float substeps);
 /* Slows the liquid of vector `i` so that its next move stops short of its walls. */
 void MOTE_WIDE(mote_flow_meet_walls)(mote_flow *flow, uint32_t i);
 /* Moves the walls on by a substep. */

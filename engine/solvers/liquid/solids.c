@@ -12,7 +12,7 @@
 /* The share of its spin that a body on a wall loses in a substep. It would rock on its knobbly base for ever. */
 #define ROLLING_LOSS 0.08f
 
-struct mote_solid {
+struct mote_frozen_body {
     float mass;
     bool on_wall;
     mote_vec3 anchor;         /* one of its particles; sums are taken from here to keep their digits */
@@ -69,11 +69,11 @@ bool MOTE_WIDE(mote_flow_find_solids)(mote_flow *flow) {
     for (uint32_t slot = 0; slot < flow->count; slot++)
         if (is_frozen(flow, slot))
             solid_of[slot] = solid_of[slot] == slot ? flow->solid_count++ : solid_of[solid_of[slot]];
-    return mote_reserve(&flow->solids, &flow->solid_capacity, flow->solid_count, sizeof(mote_solid));
+    return mote_reserve(&flow->solids, &flow->solid_capacity, flow->solid_count, sizeof(mote_frozen_body));
 }
 
 /* Adds `mass` at `arm` to the inertia. */
-static void add_inertia(mote_solid *solid, mote_vec3 arm, float mass) {
+static void add_inertia(mote_frozen_body *solid, mote_vec3 arm, float mass) {
     mote_vec3 moment = mote_scale(arm, mass);
     float whole = mote_dot(arm, moment);
     solid->inertia[0] = mote_add(solid->inertia[0], mote_sub((mote_vec3){whole, 0, 0}, mote_scale(moment, arm.x)));
@@ -81,7 +81,7 @@ static void add_inertia(mote_solid *solid, mote_vec3 arm, float mass) {
     solid->inertia[2] = mote_add(solid->inertia[2], mote_sub((mote_vec3){0, 0, whole}, mote_scale(moment, arm.z)));
 }
 
-static void add_particle(mote_solid *solid, mote_vec3 position, mote_vec3 velocity) {
+static void add_particle(mote_frozen_body *solid, mote_vec3 position, mote_vec3 velocity) {
     if (solid->mass == 0)
         solid->anchor = position;
     mote_vec3 arm = mote_sub(position, solid->anchor);
@@ -92,12 +92,12 @@ static void add_particle(mote_solid *solid, mote_vec3 position, mote_vec3 veloci
     add_inertia(solid, arm, 1);
 }
 
-static mote_vec3 spin_from(const mote_solid *solid, mote_vec3 torque) {
+static mote_vec3 spin_from(const mote_frozen_body *solid, mote_vec3 torque) {
     return (mote_vec3){mote_dot(solid->inertia[0], torque), mote_dot(solid->inertia[1], torque),
                        mote_dot(solid->inertia[2], torque)};
 }
 
-static void invert_inertia(mote_solid *solid) {
+static void invert_inertia(mote_frozen_body *solid) {
     mote_vec3 *rows = solid->inertia;
     float trace = rows[0].x + rows[1].y + rows[2].z, scale = 1 / mote_max(trace, OWN_INERTIA);
     /* However long and thin the body, the matrix stays one that floats can invert. */
@@ -111,7 +111,7 @@ static void invert_inertia(mote_solid *solid) {
     rows[2] = mote_scale(mote_cross(a, b), factor);
 }
 
-static void finish_sums(mote_solid *solid) {
+static void finish_sums(mote_frozen_body *solid) {
     solid->center = mote_scale(solid->center, 1 / solid->mass);
     mote_vec3 momentum = mote_sub(solid->spin, mote_cross(solid->center, solid->velocity));
     solid->velocity = mote_scale(solid->velocity, 1 / solid->mass);
@@ -120,13 +120,13 @@ static void finish_sums(mote_solid *solid) {
     solid->spin = spin_from(solid, momentum);
 }
 
-static mote_vec3 arm_of(const mote_solid *solid, mote_vec3 position) {
+static mote_vec3 arm_of(const mote_frozen_body *solid, mote_vec3 position) {
     return mote_sub(mote_sub(position, solid->anchor), solid->center);
 }
 
 /* Pushes at `arm` along `way` until the speed there has risen by `change`, or by an impulse of `most`, and returns it.
  */
-static float strike(mote_solid *solid, mote_vec3 arm, mote_vec3 way, float change, float most) {
+static float strike(mote_frozen_body *solid, mote_vec3 arm, mote_vec3 way, float change, float most) {
     mote_vec3 torque = mote_cross(arm, way), spin = spin_from(solid, torque);
     float impulse = mote_min(change / (1 / solid->mass + mote_max(mote_dot(torque, spin), 0)), most);
     solid->velocity = mote_add(solid->velocity, mote_scale(way, impulse / solid->mass));
@@ -136,7 +136,7 @@ static float strike(mote_solid *solid, mote_vec3 arm, mote_vec3 way, float chang
 
 static void meet_walls(mote_flow *flow, uint32_t slot) {
     uint32_t i = slot / MOTE_LANES, lane = slot % MOTE_LANES;
-    mote_solid *solid = &flow->solids[flow->solid_of[slot]];
+    mote_frozen_body *solid = &flow->solids[flow->solid_of[slot]];
     mote_vec3 position = lane_of(flow->position, slot), arm = arm_of(solid, position);
     for (const mote_wall *wall = flow_walls(flow, i), *end = flow_walls(flow, i + 1); wall < end; wall++) {
         if (wall->share[lane] == 0)
@@ -158,14 +158,14 @@ static void meet_walls(mote_flow *flow, uint32_t slot) {
 }
 
 /* Cayley's form is an exact rotation, so a spinning body keeps its shape. */
-static mote_vec3 move_of(const mote_solid *solid, mote_vec3 arm) {
+static mote_vec3 move_of(const mote_frozen_body *solid, mote_vec3 arm) {
     mote_vec3 half = mote_scale(solid->spin, 0.5f), across = mote_cross(half, arm);
     mote_vec3 turn = mote_scale(mote_add(across, mote_cross(half, across)), 2 / (1 + mote_dot(half, half)));
     return mote_add(solid->velocity, turn);
 }
 
 void MOTE_WIDE(mote_flow_stiffen_solids)(mote_flow *flow) {
-    mote_zero(flow->solids, flow->solid_count * sizeof(mote_solid));
+    mote_zero(flow->solids, flow->solid_count * sizeof(mote_frozen_body));
     for (uint32_t slot = 0; slot < flow->count; slot++)
         if (is_frozen(flow, slot))
             add_particle(&flow->solids[flow->solid_of[slot]], lane_of(flow->position, slot),
@@ -176,13 +176,13 @@ void MOTE_WIDE(mote_flow_stiffen_solids)(mote_flow *flow) {
         for (uint32_t slot = 0; slot < flow->count; slot++)
             if (is_frozen(flow, slot))
                 meet_walls(flow, slot);
-    for (mote_solid *solid = flow->solids; solid < flow->solids + flow->solid_count; solid++)
+    for (mote_frozen_body *solid = flow->solids; solid < flow->solids + flow->solid_count; solid++)
         solid->spin = mote_scale(solid->spin, (solid->on_wall ? 1 - ROLLING_LOSS : 1) * MOST_SPIN /
                                                   mote_max(mote_length(solid->spin), MOST_SPIN));
     for (uint32_t slot = 0; slot < flow->count; slot++) {
         if (!is_frozen(flow, slot))
             continue;
-        const mote_solid *solid = &flow->solids[flow->solid_of[slot]];
+        const mote_frozen_body *solid = &flow->solids[flow->solid_of[slot]];
         set_lane(flow->velocity, slot, move_of(solid, arm_of(solid, lane_of(flow->position, slot))));
     }
 }

@@ -1,7 +1,7 @@
 /* Colliders can only be asked what a segment meets, so each particle feels for them both ways along each axis, once a
  * tick. The squares of a normal's components sum to 1, so a wall that several feelers meet still counts once. */
+#include "engine/collision/contact.h"
 #include "engine/solvers/liquid/flow.h"
-#include "engine/wide/contact.h"
 
 #define FAR_BELOW (-1e15f)
 /* The share of its way out that a particle too near a wall goes in a substep. */
@@ -10,19 +10,19 @@
 #define MOST_APPROACH 4.0f
 
 typedef struct {
-    const mote_plan *plan;
+    const mote_step_plan *plan;
     mote_vec3 flat;
     uint32_t feelers;
     float substeps;
     float approach; /* in reaches: at most how far a wall comes in the tick */
-    mote_step step;
+    mote_chunk_step step;
     mote_nearby nearby;
-} survey;
+} wall_probe;
 
 /* Finds the colliders within reach of a run of vectors. */
-static void narrow(const mote_flow *flow, survey *search, uint32_t first, uint32_t vectors) {
+static void narrow(const mote_flow *flow, wall_probe *search, uint32_t first, uint32_t vectors) {
     floatw corner[3][MOTE_VECTORS];
-    mote_step *step = &search->step;
+    mote_chunk_step *step = &search->step;
     step_open_sweep(step, vectors * MOTE_LANES);
     step->tick_start = flow->origin + first;
     for (int axis = 0; axis < 3; axis++)
@@ -36,7 +36,7 @@ static void narrow(const mote_flow *flow, survey *search, uint32_t first, uint32
     step->chunk = (mote_chunk){.uniform = mote_channel_defaults, .channel[MOTE_ID] = (mote_word *)(flow->id + first)};
 }
 
-static bool feel(const mote_flow *flow, const survey *search, uint32_t i, vec3w way, mote_wall *wall) {
+static bool feel(const mote_flow *flow, const wall_probe *search, uint32_t i, vec3w way, mote_wall *wall) {
     floatw length = 1 + search->approach + floatw_at_least(vec3w_dot(flow->velocity[i], way), 0) * search->substeps;
     mote_segment feeler = {flow->origin[i], vec3w_along(flow->origin[i], way, length * flow->reach), floatw_splat(1),
                            floatw_splat(1)};
@@ -54,8 +54,8 @@ static bool feel(const mote_flow *flow, const survey *search, uint32_t i, vec3w 
     return true;
 }
 
-bool MOTE_WIDE(mote_flow_find_walls)(mote_flow *flow, const mote_plan *plan, mote_vec3 flat, float substeps) {
-    survey search;
+bool MOTE_WIDE(mote_flow_find_walls)(mote_flow *flow, const mote_step_plan *plan, mote_vec3 flat, float substeps) {
+    wall_probe search;
     search.plan = plan;
     search.flat = flat;
     search.feelers = mote_dot(flat, flat) > 0 ? 4 : MOTE_FLOW_FEELERS;

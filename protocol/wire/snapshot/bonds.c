@@ -1,4 +1,5 @@
 /* Bodies. A particle's bonds are made once, with its place in the lattice, and after that only breaks travel. */
+#include "engine/bodies/topology.h"
 #include "protocol/wire/snapshot/sections.h"
 
 #define BOND_SHIFT 24
@@ -11,14 +12,14 @@ static uint32_t tracked(const mote_track *track, uint32_t column, uint32_t slot)
  */
 static uint32_t find_changes(const mote_track *track, const mote_truth *truth, bool making, uint32_t *next,
                              uint32_t lists[3][MOTE_BATCH]) {
-    const mote_knots *knots = &truth->view->knots;
+    const mote_topology *topology = &truth->view->topology;
     uint32_t count = 0;
     for (; *next < track->count && count < MOTE_BATCH; ++*next) {
         uint32_t source = truth->source[*next], had = tracked(track, MOTE_SITE, *next);
         if (source == MOTE_NOWHERE)
             continue;
-        uint32_t site = source < knots->count ? knots->site[source] : 0;
-        uint32_t corner = source < knots->count ? knots->corner[source] : 0;
+        uint32_t site = source < topology->count ? topology->site[source] : 0;
+        uint32_t corner = source < topology->count ? topology->corner[source] : 0;
         bool is_new = corner != tracked(track, MOTE_CORNER, *next) || (site ^ had) & MOTE_SITE_BITS || site & ~had;
         if (making ? !is_new : site == had)
             continue;
@@ -30,7 +31,7 @@ static uint32_t find_changes(const mote_track *track, const mote_truth *truth, b
 }
 
 void mote_put_bonds(mote_buffer *out, mote_track *track, const mote_truth *truth) {
-    if (!truth->view->knots.count && !track->column[MOTE_SITE])
+    if (!truth->view->topology.count && !track->column[MOTE_SITE])
         return;
     uint32_t lists[3][MOTE_BATCH];
     for (uint32_t next = 0, count; (count = find_changes(track, truth, true, &next, lists));) {

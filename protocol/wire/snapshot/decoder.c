@@ -250,6 +250,6 @@ mote_view mote_snapshot_view(mote_snapshot_decoder *decoder, uint32_t index, dou
         .chunk_count = (track->count + MOTE_CHUNK_SIZE - 1) / MOTE_CHUNK_SIZE,
         .read_chunk = mote_between_read_chunk,
         .source = &decoder->between,
-        .knots = {site, corner, site && corner ? track->count : 0},
+        .topology = {site, corner, site && corner ? track->count : 0},
     };
 }

@@ -2,7 +2,7 @@
 #ifndef MOTE_SNAPSHOT_SAMPLE_H
 #define MOTE_SNAPSHOT_SAMPLE_H
 
-#include "engine/view.h"
+#include "engine/particles/view.h"
 
 typedef struct {
     mote_view whole;

@@ -2,7 +2,7 @@
 #ifndef MOTE_SNAPSHOT_TRACK_H
 #define MOTE_SNAPSHOT_TRACK_H
 
-#include "engine/view.h"
+#include "engine/particles/view.h"
 
 #define MOTE_MAX_TRACKED (1u << 26)
 #define MOTE_AGE_UNITS 256 /* to a tick */

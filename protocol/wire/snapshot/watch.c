@@ -223,7 +223,7 @@ bool mote_watch_tick(mote_watch *watch, const mote_view *view, const mote_track 
     watch->empty.effect = watch->empty.system = NULL;
     watch->empty.look = NULL;
     watch->empty.live = watch->empty.chunk_count = 0;
-    watch->empty.knots = (mote_knots){0};
+    watch->empty.topology = (mote_topology){0};
     watch->next_tick = tick + 1;
     watch->had_particles |= tick > 0 && view->live > 0;
     return follow_young(watch, view, tick, true) &&

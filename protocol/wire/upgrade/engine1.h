@@ -3,7 +3,7 @@
 #ifndef MOTE_ENGINE1_H
 #define MOTE_ENGINE1_H
 
-#include "engine/world.h"
+#include "engine/world/world.h"
 
 typedef enum {
     MOTE_ENGINE1_FLOATS,          /* `number` of them */

@@ -31,8 +31,8 @@ static void read_counters(mote_reader *in, mote_effect_state *effect) {
         mote_system_state *system = &effect->systems[s];
         system->births = (uint32_t)mote_get_varint(in);
         for (uint32_t e = 0; e < system->emitter_count; e++) {
-            system->emitters[e].owed = mote_get_f64(in);
-            system->emitters[e].owed_by_distance = mote_get_f64(in);
+            system->emitters[e].fraction = mote_get_f64(in);
+            system->emitters[e].distance_fraction = mote_get_f64(in);
         }
     }
 }

@@ -15,9 +15,9 @@ static const uint8_t channels[] = {
 };
 #define ALWAYS_STORED 0x1ff
 #define LONGEST_RUN 512
-#define TIES_A_POINT 12
+#define CONSTRAINTS_A_POINT 12
 #define POSE_BYTES 56
-_Static_assert(LONGEST_RUN <= MOTE_CHUNK_SIZE && TIES_A_POINT == MOTE_TIES_A_POINT, "Convert these here");
+_Static_assert(LONGEST_RUN <= MOTE_CHUNK_SIZE && CONSTRAINTS_A_POINT == MOTE_CONSTRAINTS_A_POINT, "Convert these here");
 
 /* Four planes of bytes, of each value less the one before. */
 static void read_channel(mote_reader *in, mote_word *values, size_t count) {
@@ -41,16 +41,16 @@ static bool has_sound_times(const mote_chunk *run) {
 
 /* The count; if any, a bit for each stored channel and the value of each other; then runs, each a count and its stored
  * channels. A channel that engine 1 lacked has its default. */
-static bool read_key_frame(mote_reader *in, mote_pool *pool, const mote_kernels *kernels) {
+static bool read_key_frame(mote_reader *in, mote_particle_pool *pool, const mote_kernels *kernels) {
     uint64_t left = mote_get_varint(in), stored = left ? mote_get_varint(in) | ALWAYS_STORED : 0;
-    mote_nursery nursery;
-    mote_chunk run = {.uniform = nursery.uniform};
-    mote_copy(nursery.uniform, mote_channel_defaults, sizeof nursery.uniform);
+    mote_spawn_batch batch;
+    mote_chunk run = {.uniform = batch.uniform};
+    mote_copy(batch.uniform, mote_channel_defaults, sizeof batch.uniform);
     for (size_t bit = 0; left && bit < MOTE_COUNT_OF(channels); bit++) {
         if (stored >> bit & 1)
-            run.channel[channels[bit]] = nursery.storage[channels[bit]];
+            run.channel[channels[bit]] = batch.storage[channels[bit]];
         else
-            nursery.uniform[channels[bit]].bits = mote_get_u32(in);
+            batch.uniform[channels[bit]].bits = mote_get_u32(in);
     }
     for (; left; left -= run.count) {
         uint64_t count = mote_get_varint(in);
@@ -63,7 +63,7 @@ static bool read_key_frame(mote_reader *in, mote_pool *pool, const mote_kernels 
         if (in->failed || !has_sound_times(&run))
             return false;
         mote_chunk_seal(&run);
-        if (!mote_pool_append(pool, kernels, &run))
+        if (!mote_particles_append(pool, kernels, &run))
             return false;
     }
     return !in->failed;
@@ -80,7 +80,7 @@ static bool read_bodies(mote_reader *in, mote_bodies *bodies, uint32_t particles
         bodies->site[i] = mote_get_u32(in);
     for (uint32_t i = 0; i < count; i++)
         bodies->corner[i] = mote_get_u32(in);
-    for (int word = 0; word < 3 + TIES_A_POINT; word++) {
+    for (int word = 0; word < 3 + CONSTRAINTS_A_POINT; word++) {
         for (uint32_t i = 0; i < count; i++) {
             mote_point *point = &bodies->points[i];
             float *home[] = {&point->home.x, &point->home.y, &point->home.z};
@@ -96,7 +96,8 @@ static bool read_particles(mote_reader *in, mote_effect_state *effect, const mot
         mote_system_state *system = &effect->systems[s];
         if (system->pool.live || !read_key_frame(in, &system->pool, kernels))
             return false;
-        if (mote_body_of(&system->definition->interaction) && !read_bodies(in, system->swarm.state, system->pool.live))
+        if (mote_body_of(&system->definition->interaction) &&
+            !read_bodies(in, system->buffers.state, system->pool.live))
             return false;
     }
     return true;
@@ -121,8 +122,8 @@ static bool next_entry(mote_reader *plan, entry *next) {
 static mote_effect_state *effect_of(const mote_world *world, const entry *listed) {
     const mote_map *definitions = listed->one_shot ? &world->one_shot_definitions : &world->scene->effects;
     const mote_entry *found = mote_map_find(definitions, listed->name);
-    const mote_roster *roster = listed->one_shot ? &world->one_shots : &world->effects;
-    return found ? &roster->items[found - definitions->entries] : NULL;
+    const mote_effect_list *list = listed->one_shot ? &world->one_shots : &world->effects;
+    return found ? &list->items[found - definitions->entries] : NULL;
 }
 
 static bool read_key_frames(mote_reader plan, mote_world *world) {

@@ -1,7 +1,7 @@
 /* The floor: one pass that reads and writes seven float arrays, at the engine's lane width. */
 #include <stdlib.h>
 
-#include "engine/view.h"
+#include "engine/particles/view.h"
 #include "tests/bench/engine/rounds.h"
 
 #define ARRAYS 7

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "engine/wide/kernels.h"
+#include "engine/step/kernels.h"
 #include "tests/bench/engine/rounds.h"
 #include "tests/support/counting_allocator.h"
 #include "tests/support/snapshots.h"

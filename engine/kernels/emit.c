@@ -1,0 +1,220 @@
+/* Gives newborn particles their first values. Each is a function of the particle's id and the emitter alone. */
+#include "engine/shapes/shape.h"
+#include "engine/simd/color.h"
+
+enum {
+    STREAM_CONE = MOTE_SHAPE_STREAMS,
+    STREAM_AZIMUTH,
+    STREAM_SPEED,
+    STREAM_HUE,
+    STREAM_COLOR,
+    STREAM_CHANNELS = STREAM_COLOR + 4,
+};
+
+/* What an emitter's directions have in common. */
+typedef struct {
+    vec3w direction, flat;
+    float tilt_cos, tilt_sin, cap_height;
+} aim;
+
+MOTE_INLINE vec3w tilt_up(vec3w direction, const aim *shared) {
+    floatw level = floatw_sqrt(direction.x * direction.x + direction.z * direction.z), up = direction.y;
+    direction.y = floatw_splat(0);
+    direction = vec3w_normalize(direction, vec3w_splat((mote_vec3){1, 0, 0}));
+    direction = vec3w_scale(direction, level * shared->tilt_cos - up * shared->tilt_sin);
+    direction.y = up * shared->tilt_cos + level * shared->tilt_sin;
+    return direction;
+}
+
+static vec3w scatter_in_fan(const mote_emit_source *source, const aim *shared, vec3w axis, uintw id) {
+    const mote_emitter *emitter = source->emitter;
+    vec3w any, side;
+    complete_basis(shared->flat, &any, &side);
+    axis = vec3w_normalize(vec3w_along(axis, shared->flat, -vec3w_dot(axis, shared->flat)), any);
+    floatw swing = 2 * floatw_random(id, source->key, STREAM_AZIMUTH) - 1, degrees = swing * emitter->spread;
+    if (mote_is_set(emitter->ejection.mean))
+        degrees = floatw_flip(floatw_draw(emitter->ejection, id, source->key, STREAM_CONE), swing);
+    floatw turns = degrees * (1.0f / 360);
+    return vec3w_along(vec3w_scale(axis, floatw_cos_turns(turns)), vec3w_cross(shared->flat, axis),
+                       floatw_sin_turns(turns));
+}
+
+MOTE_INLINE vec3w scatter(const mote_emit_source *source, const aim *shared, vec3w axis, uintw id) {
+    const mote_emitter *emitter = source->emitter;
+    floatw along, across;
+    if (mote_is_set(emitter->flat.x))
+        return scatter_in_fan(source, shared, axis, id);
+    if (mote_is_set(emitter->ejection.mean)) {
+        floatw turns = floatw_draw(emitter->ejection, id, source->key, STREAM_CONE) * (1.0f / 360);
+        along = floatw_cos_turns(turns);
+        across = floatw_sin_turns(turns);
+    } else if (emitter->spread > 0) {
+        /* Equal heights of a sphere have equal areas. */
+        floatw drop = floatw_random(id, source->key, STREAM_CONE) * shared->cap_height;
+        along = 1 - drop;
+        across = floatw_sqrt(drop * (2 - drop));
+    } else {
+        return axis;
+    }
+    vec3w first, second, circle = vec3w_around(floatw_random(id, source->key, STREAM_AZIMUTH));
+    complete_basis(axis, &first, &second);
+    return vec3w_along(vec3w_along(vec3w_scale(axis, along), first, circle.x * across), second, circle.z * across);
+}
+
+static void throw_particles(const mote_emit_source *source, mote_spawn_batch *batch, uint32_t vectors) {
+    const mote_emitter *emitter = source->emitter;
+    const mote_chunk *chunk = &batch->chunk;
+    mote_frame identity = mote_frame_identity();
+    mote_placed_shape shape = mote_place_shape(&emitter->shape, &identity);
+    if (shape_of(&shape)->is_assembled)
+        shape.frame.scale = emitter->size.mean;
+    mote_shape_scratch scratch;
+    if (shape_of(&shape)->prepare)
+        shape.parameters = shape_of(&shape)->prepare(shape.parameters, &scratch);
+    uint32_t word = emitter->direction.word;
+    aim shared = {
+        .direction = vec3w_splat(mote_normalize(emitter->direction.vector)),
+        .flat = vec3w_splat(mote_normalize(emitter->flat)),
+        .tilt_cos = word ? (float)mote_cos_turns(emitter->tilt / 360.0) : 1,
+        .tilt_sin = word ? (float)mote_sin_turns(emitter->tilt / 360.0) : 0,
+        .cap_height = (float)(1 - mote_cos_turns(emitter->spread / 360.0)),
+    };
+    shared.cap_height = mote_clamp(shared.cap_height, 0, 2);
+    bool moves = !mote_same_words(&source->from, &source->to, sizeof source->to);
+    /* A point has no place to draw, and its outward direction is the costliest draw of all. */
+    bool is_sampled = word || shape_of(&shape) != MOTE_WIDE(mote_shape_list)[0];
+
+    for (uint32_t i = 0; i < vectors; i++) {
+        uintw id = chunk_id(chunk, i);
+        vec3w place = vec3w_splat(shape.frame.origin), axis = shared.direction;
+        if (is_sampled) {
+            mote_shape_sample sample = shape_of(&shape)->sample(shape.parameters, id, source->key);
+            place = frame_point(&shape.frame, sample.position);
+            if (word)
+                axis = vec3w_scale(frame_direction(&shape.frame, sample.outward),
+                                   floatw_splat(word == MOTE_DIRECTION_OUTWARD ? 1 : -1));
+            if (word && emitter->tilt != 0)
+                axis = tilt_up(axis, &shared);
+        }
+        vec3w thrown =
+            vec3w_scale(scatter(source, &shared, axis, id), floatw_draw(emitter->speed, id, source->key, STREAM_SPEED));
+        vec3w position = frame_point(&source->to, place), velocity = frame_vector(&source->to, thrown);
+        if (moves) {
+            floatw earlier = ((const floatw *)batch->ticks_left)[i];
+            vec3w back = vec3w_sub(frame_point(&source->from, place), position);
+            position = vec3w_along(position, back, earlier);
+            velocity = vec3w_lerp(velocity, frame_vector(&source->from, thrown), earlier);
+            velocity = vec3w_along(velocity, back, floatw_splat(-emitter->inherit_velocity * MOTE_TICK_RATE));
+        }
+        chunk_set_vector(chunk, MOTE_X, i, position);
+        chunk_set_vector(chunk, MOTE_VX, i, velocity);
+    }
+}
+
+/* Turns hue as HSV does, keeping the brightest and dimmest channels' values. */
+static colorw turn_hue(colorw color, floatw degrees) {
+    floatw r = color.channel[0], g = color.channel[1], b = color.channel[2];
+    floatw high = colorw_brightness(color), range = high - floatw_min(r, floatw_min(g, b));
+    floatw per_range = 1 / floatw_at_least(range, 1e-6f);
+    floatw sixths = floatw_select(high == r, (g - b) * per_range,
+                                  floatw_select(high == g, 2 + (b - r) * per_range, 4 + (r - g) * per_range));
+    for (int c = 0; c < 3; c++) {
+        floatw turns = (sixths - (float)(2 * c)) * (1.0f / 6) + degrees * (1.0f / 360);
+        color.channel[c] = high - range * floatw_clamp(6 * floatw_abs(turns - floatw_round(turns)) - 1, 0, 1);
+    }
+    return color;
+}
+
+static void draw_colors(const mote_emit_source *source, mote_spawn_batch *batch, uint32_t vectors) {
+    const mote_emitter *emitter = source->emitter;
+    const mote_color *mean = &emitter->color, *var = &emitter->color_var;
+    mote_random channels[4] = {
+        {mean->r, var->r}, {mean->g, var->g}, {mean->b, var->b}, {mean->a, var->a < 1 ? var->a : 0}};
+    bool varies = var->r + var->g + var->b + channels[3].var + emitter->hue.var > 0;
+    uintw *packed = (uintw *)batch->storage[MOTE_COLOR];
+    for (uint32_t i = 0; i < (varies ? vectors : 1); i++) {
+        uintw id = chunk_id(&batch->chunk, i);
+        colorw color;
+        for (uint32_t c = 0; c < 4; c++)
+            color.channel[c] = floatw_clamp(floatw_draw(channels[c], id, source->key, STREAM_COLOR + c), 0, 1);
+        if (emitter->hue.mean != 0 || emitter->hue.var != 0)
+            color = turn_hue(color, floatw_draw(emitter->hue, id, source->key, STREAM_HUE));
+        packed[i] = colorw_pack(color);
+    }
+    batch->uniform[MOTE_COLOR] = batch->storage[MOTE_COLOR][0];
+    batch->chunk.channel[MOTE_COLOR] = varies ? batch->storage[MOTE_COLOR] : NULL;
+}
+
+static void tint_by_shape(const mote_emit_source *source, mote_spawn_batch *batch, uint32_t vectors) {
+    const mote_variant *shape = &source->emitter->shape;
+    const mote_shape *kind = MOTE_WIDE(mote_shape_list)[shape->kind];
+    mote_chunk drawn = batch->chunk;
+    colorw tint;
+    for (uint32_t i = 0;
+         kind->color && i < vectors && kind->color(shape->value, chunk_id(&drawn, i), source->key, &tint); i++) {
+        colorw color = colorw_unpack(chunk_bits(&drawn, MOTE_COLOR, i));
+        for (int c = 0; c < 4; c++)
+            color.channel[c] *= tint.channel[c];
+        ((uintw *)batch->storage[MOTE_COLOR])[i] = colorw_pack(color);
+        batch->chunk.channel[MOTE_COLOR] = batch->storage[MOTE_COLOR];
+    }
+}
+
+typedef struct {
+    mote_channel channel;
+    mote_random quantity;
+    float least, most, unit;
+} attribute;
+
+static void draw_attribute(const attribute *what, uint32_t key, mote_spawn_batch *batch, uint32_t vectors) {
+    bool varies = what->quantity.var != 0 || what->channel < MOTE_FIRST_LAZY;
+    floatw *array = (floatw *)batch->storage[what->channel];
+    for (uint32_t i = 0; i < (varies ? vectors : 1); i++) {
+        floatw value = floatw_draw(what->quantity, chunk_id(&batch->chunk, i), key, STREAM_CHANNELS + what->channel);
+        value = floatw_clamp(value, what->least, what->most) * what->unit;
+        array[i] = what->channel == MOTE_INVERSE_MASS ? 1 / value : value;
+    }
+    batch->uniform[what->channel] = batch->storage[what->channel][0];
+    batch->chunk.channel[what->channel] = varies ? batch->storage[what->channel] : NULL;
+}
+
+void MOTE_WIDE(mote_assign_ids)(mote_spawn_batch *batch, uint32_t id, uint32_t count, float ticks_left, float gap) {
+    mote_word *ids = batch->storage[MOTE_ID] + batch->chunk.count;
+    float *times = batch->ticks_left + batch->chunk.count;
+    uintw order = uintw_lanes();
+    for (uint32_t done = 0; done < count; done += MOTE_LANES, order += MOTE_LANES) {
+        uintw next = order + id;
+        /* Never quite 0, since triggers divide by the length of a step. */
+        floatw left = floatw_clamp(ticks_left - floatw_from_int((intw)order) * gap, 1e-6f, 1);
+        if (count - done >= MOTE_LANES) {
+            __builtin_memcpy(ids + done, &next, sizeof next);
+            __builtin_memcpy(times + done, &left, sizeof left);
+            continue;
+        }
+        for (uint32_t lane = 0; lane < count - done; lane++) {
+            ids[done + lane].bits = next[lane];
+            times[done + lane] = left[lane];
+        }
+    }
+}
+
+void MOTE_WIDE(mote_emit)(const mote_emit_source *source, mote_spawn_batch *batch) {
+    const mote_emitter *emitter = source->emitter;
+    uint32_t vectors = vectors_for(batch->chunk.count);
+    const attribute attributes[] = {
+        {MOTE_AGE, {0, 0}, 0, 0, 1},
+        {MOTE_LIFE, emitter->life, 0.001f, 2 * MOTE_MAX_SECONDS, MOTE_TICK_RATE},
+        {MOTE_SIZE, emitter->size, 0, 1e6f, source->to.scale},
+        {MOTE_ANGLE, emitter->angle, -1e6f, 1e6f, 1.0f / 360},
+        {MOTE_SPIN, emitter->spin, -1e6f, 1e6f, MOTE_TICK_SECONDS / 360},
+        {MOTE_ASPECT, emitter->aspect, 0.01f, 200, 1},
+        {MOTE_HEAT, emitter->heat, 0, 1, 1},
+        {MOTE_INVERSE_MASS, emitter->mass, 0.001f, 1e7f, 1},
+        {MOTE_WIND_RESPONSE, emitter->wind_response, 0, 200, 1},
+    };
+    throw_particles(source, batch, vectors);
+    draw_colors(source, batch, vectors);
+    tint_by_shape(source, batch, vectors);
+    for (size_t i = 0; i < MOTE_COUNT_OF(attributes); i++)
+        draw_attribute(&attributes[i], source->key, batch, vectors);
+}

@@ -1,0 +1,73 @@
+/* The count; if any, a bit for each stored channel and the value of each other; then runs, each a count and its stored
+ * channels. A channel is four planes of bytes, of each value less the one before, which zstd packs well. */
+#include "engine/pool/key_frame.h"
+
+static void put_run(mote_buffer *out, const mote_chunk *chunk, uint32_t live) {
+    mote_put_varint(out, live);
+    for (mote_channel channel = 0; channel < MOTE_CHANNELS; channel++) {
+        uint8_t *planes = chunk->channel[channel] ? mote_put_space(out, (size_t)live * 4) : NULL;
+        for (uint32_t i = 0, previous = 0; planes && i < chunk->count; i++) {
+            if (!(chunk->channel[MOTE_AGE][i].number < chunk->channel[MOTE_LIFE][i].number))
+                continue;
+            uint32_t change = chunk->channel[channel][i].bits - previous;
+            previous += change;
+            for (size_t plane = 0; plane < 4; plane++)
+                planes[plane * live] = (uint8_t)(change >> 8 * plane);
+            planes++;
+        }
+    }
+}
+
+void mote_put_key_frame(mote_buffer *out, const mote_particle_pool *pool) {
+    mote_put_varint(out, pool->live);
+    if (!pool->live)
+        return;
+    mote_put_varint(out, pool->stored);
+    for (mote_channel channel = 0; channel < MOTE_CHANNELS; channel++)
+        if (!(pool->stored & 1U << channel))
+            mote_put_u32(out, pool->uniform[channel].bits);
+    for (uint32_t block = 0; block < pool->block_count; block++) {
+        mote_chunk chunk;
+        mote_particles_flush_block(pool, block, &chunk);
+        if (pool->blocks[block].lives.live)
+            put_run(out, &chunk, pool->blocks[block].lives.live);
+    }
+}
+
+static bool get_run(mote_reader *in, const mote_chunk *chunk) {
+    for (mote_channel channel = 0; channel < MOTE_CHANNELS; channel++) {
+        const uint8_t *planes = chunk->channel[channel] ? mote_get_bytes(in, (uint64_t)chunk->count * 4) : NULL;
+        for (uint32_t i = 0, value = 0; planes && i < chunk->count; i++) {
+            for (size_t plane = 0; plane < 4; plane++)
+                value += (uint32_t)planes[plane * chunk->count + i] << 8 * plane;
+            chunk->channel[channel][i].bits = value;
+            bool is_time = channel == MOTE_AGE || channel == MOTE_LIFE;
+            if (is_time && !(chunk->channel[channel][i].number >= 0 && chunk->channel[channel][i].number < 0x1p24f))
+                return mote_reject(in);
+        }
+    }
+    return !in->failed;
+}
+
+bool mote_get_key_frame(mote_reader *in, mote_particle_pool *pool, const mote_kernels *kernels) {
+    uint64_t left = mote_get_varint(in);
+    if (!left)
+        return !in->failed;
+    uint64_t stored = mote_get_varint(in) | ((1U << MOTE_FIRST_LAZY) - 1);
+    mote_spawn_batch run;
+    run.chunk.uniform = run.uniform;
+    for (mote_channel channel = 0; channel < MOTE_CHANNELS; channel++) {
+        run.chunk.channel[channel] = stored >> channel & 1 ? run.storage[channel] : NULL;
+        run.uniform[channel].bits = run.chunk.channel[channel] ? 0 : mote_get_u32(in);
+    }
+    for (; left; left -= run.chunk.count) {
+        uint64_t count = mote_get_varint(in);
+        run.chunk.count = (uint32_t)count;
+        if (count == 0 || count > left || count > MOTE_CHUNK_SIZE || !get_run(in, &run.chunk))
+            return false;
+        mote_chunk_seal(&run.chunk);
+        if (!mote_particles_append(pool, kernels, &run.chunk))
+            return false;
+    }
+    return true;
+}

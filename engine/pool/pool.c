@@ -1,0 +1,290 @@
+#include "engine/pool/pool.h"
+
+#define CHANNEL_BYTES (MOTE_CHUNK_SIZE * sizeof(mote_word))
+/* A block in which lives end is read when its forecast runs out, so waiting longer would save little. */
+#define MAX_SKIPPED_TICKS (MOTE_FORECAST_TICKS + 1)
+
+void mote_particles_init(mote_particle_pool *pool) {
+    *pool = (mote_particle_pool){.stored = (1U << MOTE_FIRST_LAZY) - 1, .width = MOTE_FIRST_LAZY};
+    for (uint32_t channel = 0; channel < MOTE_FIRST_LAZY; channel++)
+        pool->order[channel] = (uint8_t)channel;
+    mote_copy(pool->uniform, mote_channel_defaults, sizeof pool->uniform);
+}
+
+static mote_word *take_spare(mote_particle_pool *pool) {
+    void **words = pool->spare;
+    pool->spare = *words;
+    pool->spare_count--;
+    return (mote_word *)words;
+}
+
+static void give_spare(mote_particle_pool *pool, mote_word *words) {
+    *(void **)words = pool->spare;
+    pool->spare = words;
+    pool->spare_count++;
+}
+
+/* A steady flow still sets a new record now and then, so a large pool grows by more than it needs. */
+static bool add_spares(mote_particle_pool *pool) {
+    for (uint32_t i = 0; i <= pool->block_count / 32; i++) {
+        mote_word *words = mote_allocate_zeroed(pool->width * CHANNEL_BYTES);
+        if (!words)
+            break;
+        give_spare(pool, words);
+    }
+    return pool->spare != NULL;
+}
+
+static void trim_spares(mote_particle_pool *pool, uint32_t keep) {
+    while (pool->spare_count > keep)
+        mote_release(take_spare(pool));
+}
+
+void mote_particles_clear(mote_particle_pool *pool) {
+    for (uint32_t i = 0; i < pool->block_count; i++)
+        mote_release(pool->blocks[i].words);
+    trim_spares(pool, 0);
+    mote_release(pool->blocks);
+    mote_particles_init(pool);
+}
+
+static mote_word *array_of(const mote_block *block, size_t position) {
+    return block->words + position * MOTE_CHUNK_SIZE;
+}
+
+static void flush(const mote_particle_pool *pool, mote_block *block, const mote_word *following) {
+    if (block->skipped_ticks)
+        pool->coast(&pool->coasting, block->words, block->skipped_slots, block->skipped_ticks, following);
+    block->skipped_ticks = 0;
+}
+
+void mote_particles_flush_block(const mote_particle_pool *pool, uint32_t block, mote_chunk *chunk) {
+    static const mote_chunk empty;
+    *chunk = empty;
+    chunk->count = pool->blocks[block].count;
+    chunk->uniform = pool->uniform;
+    chunk->following = block + 1 < pool->block_count ? pool->blocks[block + 1].words : NULL;
+    flush(pool, &pool->blocks[block], chunk->following);
+    for (uint32_t i = 0; i < pool->width; i++)
+        chunk->channel[pool->order[i]] = array_of(&pool->blocks[block], i);
+}
+
+size_t mote_particles_bytes(const mote_particle_pool *pool) {
+    return (size_t)(pool->block_count + pool->spare_count) * pool->width * CHANNEL_BYTES +
+           pool->block_capacity * sizeof(mote_block);
+}
+
+static void seal(mote_word *age, mote_word *life, uint32_t count) {
+    for (; count % MOTE_WIDEST_VECTOR; count++)
+        age[count].number = life[count].number = 0;
+}
+
+void mote_chunk_seal(const mote_chunk *chunk) {
+    seal(chunk->channel[MOTE_AGE], chunk->channel[MOTE_LIFE], chunk->count);
+}
+
+static void set_count(mote_block *block, uint32_t count) {
+    block->count = count;
+    seal(array_of(block, MOTE_AGE), array_of(block, MOTE_LIFE), count);
+}
+
+static void fill(mote_word *array, mote_word value, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++)
+        array[i] = value;
+}
+
+bool mote_particles_store(mote_particle_pool *pool, uint32_t channels) {
+    uint32_t width = pool->width;
+    if (!(channels & ~pool->stored))
+        return true;
+    for (uint32_t rest = channels & ~pool->stored; rest; rest &= rest - 1)
+        pool->order[width++] = (uint8_t)__builtin_ctz(rest);
+    trim_spares(pool, 0);
+    for (uint32_t b = 0; b < pool->block_count; b++) {
+        mote_block *block = &pool->blocks[b];
+        mote_word *words = mote_allocate(width * CHANNEL_BYTES);
+        if (!words)
+            return false;
+        mote_copy(words, block->words, pool->width * CHANNEL_BYTES);
+        mote_release(block->words);
+        block->words = words;
+        for (uint32_t i = pool->width; i < width; i++)
+            fill(array_of(block, i), pool->uniform[pool->order[i]], MOTE_CHUNK_SIZE);
+    }
+    pool->stored |= channels;
+    pool->width = width;
+    return true;
+}
+
+/* The channels in which the births differ among themselves, or from the particles already here. */
+static uint32_t varying_channels(mote_particle_pool *pool, const mote_chunk *births) {
+    uint32_t varying = 0;
+    for (mote_channel channel = MOTE_FIRST_LAZY; channel < MOTE_CHANNELS; channel++) {
+        if (pool->stored & 1U << channel)
+            continue;
+        const mote_word *values = births->channel[channel] ? births->channel[channel] : &births->uniform[channel];
+        if (pool->block_count == 0)
+            pool->uniform[channel] = values[0];
+        for (uint32_t i = 0; i < (births->channel[channel] ? births->count : 1); i++)
+            varying |= (uint32_t)(values[i].bits != pool->uniform[channel].bits) << channel;
+    }
+    return varying;
+}
+
+static mote_block *block_with_room(mote_particle_pool *pool) {
+    if (pool->block_count && pool->blocks[pool->block_count - 1].count < MOTE_CHUNK_SIZE)
+        return &pool->blocks[pool->block_count - 1];
+    if (!mote_reserve(&pool->blocks, &pool->block_capacity, pool->block_count + 1, sizeof(mote_block)))
+        return NULL;
+    if (!pool->spare && !add_spares(pool))
+        return NULL;
+    pool->blocks[pool->block_count] =
+        (mote_block){.words = take_spare(pool), .flush_phase = (uint8_t)pool->block_count};
+    return &pool->blocks[pool->block_count++];
+}
+
+/* Counts in `live` more particles, which are sure to outlast `safe_ticks`. */
+static void add_lives(mote_life_counts *lives, uint32_t live, uint32_t safe_ticks) {
+    if (!lives->live || safe_ticks < lives->safe_ticks)
+        lives->safe_ticks = safe_ticks;
+    if (!lives->live || safe_ticks < lives->forecast_ticks)
+        lives->forecast_ticks = 0;
+    lives->live += live;
+}
+
+bool mote_particles_append(mote_particle_pool *pool, const mote_kernels *kernels, const mote_chunk *births) {
+    if (births->count && !mote_particles_store(pool, varying_channels(pool, births)))
+        return false;
+    mote_life_counts born = kernels->count_lives(births);
+    for (uint32_t done = 0, count; done < births->count; done += count) {
+        mote_block *block = block_with_room(pool);
+        if (!block)
+            return false;
+        if (block->skipped_slots % MOTE_WIDEST_VECTOR)
+            flush(pool, block, NULL);
+        count = MOTE_CHUNK_SIZE - block->count;
+        count = count < births->count - done ? count : births->count - done;
+        for (uint32_t i = 0; i < pool->width; i++) {
+            const mote_word *values = births->channel[pool->order[i]];
+            if (values)
+                mote_copy(array_of(block, i) + block->count, values + done, count * sizeof(mote_word));
+            else
+                fill(array_of(block, i) + block->count, births->uniform[pool->order[i]], count);
+        }
+        set_count(block, block->count + count);
+        pool->live -= block->lives.live;
+        if (born.live == births->count) {
+            add_lives(&block->lives, count, born.safe_ticks);
+        } else {
+            mote_chunk chunk;
+            mote_particles_flush_block(pool, pool->block_count - 1, &chunk);
+            block->lives = kernels->count_lives(&chunk);
+        }
+        pool->live += block->lives.live;
+    }
+    return true;
+}
+
+void mote_particles_set_coasting(mote_particle_pool *pool, const mote_kernels *kernels, const mote_coasting *coasting) {
+    pool->coasting_changed = !mote_same_words(&pool->coasting, coasting, sizeof *coasting);
+    for (uint32_t i = 0; pool->coasting_changed && i < pool->block_count; i++)
+        flush(pool, &pool->blocks[i], NULL);
+    pool->coasting = *coasting;
+    pool->coast = kernels->coast;
+}
+
+static void skip_tick(const mote_particle_pool *pool, mote_block *block) {
+    /* Births will join the last block's final vector, so from there on it keeps pace. */
+    bool is_last = block == &pool->blocks[pool->block_count - 1];
+    if (!block->skipped_ticks++)
+        block->skipped_slots = (uint16_t)(block->count - (is_last ? block->count % MOTE_WIDEST_VECTOR : 0));
+    if (block->count > block->skipped_slots)
+        pool->coast(&pool->coasting, block->words + block->skipped_slots, block->count - block->skipped_slots, 1, NULL);
+    /* A motion that changed will likely change again, and a debt would then be settled on one thread. */
+    if (pool->coasting_changed)
+        flush(pool, block, is_last ? NULL : block[1].words);
+    if (++block->flush_phase % MAX_SKIPPED_TICKS == 0)
+        flush(pool, block, NULL);
+}
+
+static void recount(mote_particle_pool *pool, uint32_t index, const mote_kernels *kernels, const mote_step_plan *plan) {
+    mote_block *block = &pool->blocks[index];
+    mote_chunk chunk;
+    mote_particles_flush_block(pool, index, &chunk);
+    block->lives = kernels->count_lives(&chunk);
+    /* A rule would spoil the forecast with the first life that it ends. */
+    if (!plan->rule_count && !block->lives.safe_ticks)
+        kernels->forecast(&chunk, &block->lives);
+    block->flush_phase = 0;
+    /* At this share, moving the survivors costs about what stepping the dead would. */
+    if (block->lives.live * 8 <= block->count * 5)
+        set_count(block, block->lives.live ? kernels->compact(&chunk) : 0);
+}
+
+void mote_particles_advance(mote_particle_pool *pool, uint32_t index, const mote_kernels *kernels,
+                            const mote_step_plan *plan, mote_events *events) {
+    mote_life_counts *lives = &pool->blocks[index].lives;
+    bool may_die = lives->safe_ticks == 0, ended_early = false;
+    bool may_be_stuck = pool->stored & 1U << MOTE_STUCK || pool->uniform[MOTE_STUCK].bits;
+    if (mote_step_plan_coasts(plan, may_die) && !may_be_stuck && !mote_particles_residuals(pool)) {
+        skip_tick(pool, &pool->blocks[index]);
+    } else {
+        mote_chunk chunk;
+        mote_particles_flush_block(pool, index, &chunk);
+        ended_early = kernels->advance(plan, &chunk, NULL, may_die, events);
+    }
+    if (ended_early || (may_die && !lives->forecast_ticks))
+        recount(pool, index, kernels, plan);
+    else if (may_die)
+        lives->live -= lives->deaths[--lives->forecast_ticks];
+    else
+        lives->safe_ticks--;
+}
+
+static void join(const mote_particle_pool *pool, mote_block *into, mote_block *next) {
+    flush(pool, into, NULL);
+    flush(pool, next, NULL);
+    for (uint32_t i = 0; i < pool->width; i++)
+        mote_copy(array_of(into, i) + into->count, array_of(next, i), next->count * sizeof(mote_word));
+    set_count(into, into->count + next->count);
+    add_lives(&into->lives, next->lives.live, next->lives.safe_ticks);
+}
+
+void mote_particles_merge(mote_particle_pool *pool) {
+    uint32_t kept = 0;
+    pool->live = 0;
+    for (uint32_t i = 0; i < pool->block_count; i++) {
+        mote_block block = pool->blocks[i];
+        pool->live += block.lives.live;
+        if (block.lives.live && !(kept && pool->blocks[kept - 1].count + block.count <= MOTE_CHUNK_SIZE)) {
+            pool->blocks[kept++] = block;
+            continue;
+        }
+        if (block.lives.live)
+            join(pool, &pool->blocks[kept - 1], &block);
+        give_spare(pool, block.words);
+    }
+    pool->block_count = kept;
+    trim_spares(pool, kept ? 4 + kept / 16 : 1);
+}
+
+void mote_particles_pack(mote_particle_pool *pool, const mote_kernels *kernels) {
+    for (uint32_t i = 0, filling = 0; i < pool->block_count; i++) {
+        mote_block *block = &pool->blocks[i];
+        mote_chunk chunk;
+        mote_particles_flush_block(pool, i, &chunk);
+        if (block->lives.live < block->count)
+            set_count(block, kernels->compact(&chunk));
+        for (; filling < i && block->count; filling += pool->blocks[filling].count == MOTE_CHUNK_SIZE) {
+            uint32_t room = MOTE_CHUNK_SIZE - pool->blocks[filling].count;
+            mote_block front = *block;
+            front.lives.live = front.count = room < block->count ? room : block->count;
+            join(pool, &pool->blocks[filling], &front);
+            block->lives.live = block->count - front.count;
+            for (uint32_t c = 0; front.count && c < pool->width; c++)
+                mote_copy(array_of(block, c), array_of(block, c) + front.count, block->lives.live * sizeof(mote_word));
+            set_count(block, block->lives.live);
+        }
+    }
+    mote_particles_merge(pool);
+}

@@ -1,0 +1,84 @@
+/* What the kernels need to step one system for one tick. It is worked out afresh when a parameter changes. */
+#ifndef MOTE_PLAN_H
+#define MOTE_PLAN_H
+
+#include "engine/particles/view.h"
+
+typedef enum {
+    MOTE_PHASE_STEER,     /* changes velocity before the move */
+    MOTE_PHASE_FORCE,     /* adds to the step's acceleration and drag */
+    MOTE_PHASE_LIMIT,     /* corrects velocity and position after the move */
+    MOTE_PHASE_COLLIDE,   /* gives the plan colliders */
+    MOTE_PHASE_ATTRIBUTE, /* changes other channels, last */
+    MOTE_PHASES,
+} mote_phase;
+
+/* A shape where it stands in the system's space. No `parameters`: there is none. */
+typedef struct {
+    const void *parameters;
+    uint32_t kind;
+    mote_frame frame, inverse;
+} mote_placed_shape;
+
+typedef struct mote_collider mote_collider;
+
+/* An operator or a trigger, as it acts on one system. */
+typedef struct {
+    const void *parameters;
+    uint32_t kind;
+    uint32_t key;     /* for its random numbers */
+    int64_t tick;     /* the scene's, at the start of the step; earlier while prewarming */
+    mote_frame frame; /* from the coordinates of its parameters into the system's space */
+    mote_placed_shape region;
+    uint32_t ordinal; /* of a trigger, among its system's of the same type */
+} mote_binding;
+
+typedef struct {
+    mote_binding trigger;
+    const mote_rule *rule;
+    uint32_t latch; /* its bit of MOTE_LATCHES, or 0 when it needs none */
+} mote_rule_binding;
+
+static inline bool mote_rule_ends_life(const mote_rule *rule) {
+    return rule->action == MOTE_DO_KILL || rule->action == MOTE_DO_MOVE || rule->action == MOTE_DO_SPLIT;
+}
+
+/* A whole tick of the motion that a system's particles share. Position gains velocity * `reach` + `fall`, and velocity
+ * becomes velocity * `keep` + `gain`. */
+typedef struct {
+    float keep, reach;
+    mote_vec3 fall, gain;
+} mote_coasting;
+
+typedef struct {
+    const mote_scene *scene;
+    /* Into the system's space: from the world, and from the world as it has grown about a scaled effect. */
+    mote_frame from_world, from_scaled_world;
+    /* What every particle feels alike. */
+    mote_vec3 acceleration;
+    float drag;
+    mote_coasting coasting;
+    float sweep;             /* what a tick adds to position for each m/s² */
+    mote_binding solver;     /* no parameters when there is none; its frame is the effect's */
+    mote_binding *operators; /* in the order they run */
+    mote_collider *colliders;
+    mote_rule_binding *rules;
+    uint32_t operator_count, collider_count, rule_count;
+    uint32_t operator_capacity, collider_capacity, rule_capacity;
+    uint32_t writes; /* a bit for each lazy channel that the step changes */
+    bool has_forces, only_death_rules, has_moving_colliders;
+    bool wanders; /* operators push particles off the shared motion */
+    bool failed;  /* out of memory */
+} mote_step_plan;
+
+/* Whether a rule could fire in a tick. `may_die` is false when no life can run out in it. */
+static inline bool mote_step_plan_may_fire(const mote_step_plan *plan, bool may_die) {
+    return plan->rule_count && (may_die || !plan->only_death_rules);
+}
+
+/* Whether particles feel nothing but the shared motion in that tick. */
+static inline bool mote_step_plan_coasts(const mote_step_plan *plan, bool may_die) {
+    return !plan->operator_count && !plan->collider_count && !mote_step_plan_may_fire(plan, may_die);
+}
+
+#endif
