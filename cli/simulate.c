@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-static void print_summary(const mote_world *world, const char *more) {
+static void print_summary(mote_world *world, const char *more) {
     mote_world_stats stats = mote_world_read_stats(world);
     printf("{\"tick\":%" PRIu64 ",\"particles\":%" PRIu32 ",\"emitted\":%" PRIu64 ",\"dropped\":%" PRIu64
            ",\"hash\":\"%016" PRIx64 "\"%s}\n",
@@ -34,7 +34,7 @@ static void print_chunk(const mote_view *view, const mote_chunk *chunk) {
     }
 }
 
-static void print_particles(const mote_world *world) {
+static void print_particles(mote_world *world) {
     printf("effect,system,id,x,y,z,vx,vy,vz,age,life,size,r,g,b,a\n");
     for (uint32_t system = 0; system < mote_world_system_count(world); system++) {
         mote_view view = mote_world_view(world, system);

@@ -148,8 +148,7 @@ typedef struct {
 } mote_carried;
 
 /* carry.c. `pool` is the swarm's, packed. */
-bool mote_pins_have_jumped(const mote_step_plan *plan, const mote_solver_buffers *buffers,
-                           const mote_particle_pool *pool);
+bool mote_pins_have_jumped(const mote_step_plan *plan, const mote_solver_buffers *buffers, mote_particle_pool *pool);
 /* Sets `to` for the pieces that pins hold. `effect_jump` is NULL when the effect has made none. */
 void mote_carry_by_pins(const mote_step_plan *plan, const mote_solver_buffers *buffers, const mote_frame *effect_jump,
                         mote_carried *points);

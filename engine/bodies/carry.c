@@ -9,7 +9,7 @@
 #define NONE UINT32_MAX
 
 typedef struct {
-    const mote_particle_pool *pool;
+    mote_particle_pool *pool;
     float slack;
     bool has_jumped;
 } checking;
@@ -24,8 +24,7 @@ static void check_pin(void *context, const mote_pin *pin, uint32_t i, mote_vec3 
         mote_length(mote_sub(place, mote_vector_in(&chunk, MOTE_X, i % MOTE_CHUNK_SIZE))) > check->slack;
 }
 
-bool mote_pins_have_jumped(const mote_step_plan *plan, const mote_solver_buffers *buffers,
-                           const mote_particle_pool *pool) {
+bool mote_pins_have_jumped(const mote_step_plan *plan, const mote_solver_buffers *buffers, mote_particle_pool *pool) {
     checking check = {pool, SLACK * plan->solver.frame.scale, false};
     mote_visit_pinned(plan, buffers, check_pin, &check);
     return check.has_jumped;

@@ -18,7 +18,7 @@ static void put_run(mote_buffer *out, const mote_chunk *chunk, uint32_t live) {
     }
 }
 
-void mote_put_key_frame(mote_buffer *out, const mote_particle_pool *pool) {
+void mote_put_key_frame(mote_buffer *out, mote_particle_pool *pool) {
     mote_put_varint(out, pool->live);
     if (!pool->live)
         return;

@@ -4,7 +4,7 @@
 
 #include "engine/pool/pool.h"
 
-void mote_put_key_frame(mote_buffer *out, const mote_particle_pool *pool);
+void mote_put_key_frame(mote_buffer *out, mote_particle_pool *pool);
 /* Appends them to `pool`. False when malformed or out of memory. */
 bool mote_get_key_frame(mote_reader *in, mote_particle_pool *pool, const mote_kernels *kernels);
 

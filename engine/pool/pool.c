@@ -58,7 +58,7 @@ static void flush(const mote_particle_pool *pool, mote_block *block, const mote_
     block->skipped_ticks = 0;
 }
 
-void mote_particles_flush_block(const mote_particle_pool *pool, uint32_t block, mote_chunk *chunk) {
+void mote_particles_flush_block(mote_particle_pool *pool, uint32_t block, mote_chunk *chunk) {
     static const mote_chunk empty;
     *chunk = empty;
     chunk->count = pool->blocks[block].count;

@@ -34,7 +34,7 @@ void mote_particles_init(mote_particle_pool *pool);
 /* Removes every particle and frees everything. The pool stays usable. */
 void mote_particles_clear(mote_particle_pool *pool);
 /* Brings the block up to date, so one thread at a time may ask for it. */
-void mote_particles_flush_block(const mote_particle_pool *pool, uint32_t block, mote_chunk *chunk);
+void mote_particles_flush_block(mote_particle_pool *pool, uint32_t block, mote_chunk *chunk);
 size_t mote_particles_bytes(const mote_particle_pool *pool);
 
 /* A bit for each residual channel that a particle may have. */

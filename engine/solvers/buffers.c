@@ -32,7 +32,7 @@ mote_chunk mote_solver_chunk(const mote_solver_buffers *buffers, uint32_t index)
     return chunk;
 }
 
-static bool tell_solver(mote_solver_buffers *buffers, const mote_particle_pool *pool, uint32_t slots) {
+static bool tell_solver(mote_solver_buffers *buffers, mote_particle_pool *pool, uint32_t slots) {
     const mote_solver *solver = mote_solver_list[buffers->kind];
     if (!solver->renumber)
         return true;

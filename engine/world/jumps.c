@@ -12,7 +12,7 @@
 #define MOST_PARTS 16
 
 typedef struct {
-    const mote_world *world;
+    mote_world *world;
     const mote_effect_state *effect;
     mote_system_state *system;
     bool effect_jumped;
@@ -32,7 +32,7 @@ static void count_jump(mote_system_state *system, uint32_t carried) {
 }
 
 static uint32_t residuals_needed(const jumping *j) {
-    const mote_particle_pool *pool = &j->system->pool;
+    mote_particle_pool *pool = &j->system->pool;
     float far = mote_far_distance(j->effect->to.scale);
     uint32_t channels = 0;
     for (uint32_t block = 0; block < pool->block_count; block++) {
@@ -84,7 +84,7 @@ static bool jump_loose(jumping *j) {
 
 /* Gives each point its `end`, from its `to` and the colliders. */
 static uint32_t push_points(jumping *j, mote_carried *points) {
-    const mote_particle_pool *pool = &j->system->pool;
+    mote_particle_pool *pool = &j->system->pool;
     mote_word *const to[3] = {j->chunk.to[0], j->chunk.to[1], j->chunk.to[2]};
     uint32_t carried = 0;
     for (uint32_t block = 0; block < pool->block_count; block++, points += MOTE_CHUNK_SIZE) {
@@ -113,7 +113,7 @@ static bool takes_colliders(const jumping *j) {
 }
 
 static void read_points(const jumping *j, mote_carried *points) {
-    const mote_particle_pool *pool = &j->system->pool;
+    mote_particle_pool *pool = &j->system->pool;
     bool goes_along = j->effect_jumped && (j->system->local || takes_colliders(j));
     for (uint32_t block = 0; block < pool->block_count; block++) {
         mote_chunk chunk;
@@ -127,7 +127,7 @@ static void read_points(const jumping *j, mote_carried *points) {
 }
 
 static void write_points(const jumping *j, const mote_carried *points) {
-    const mote_particle_pool *pool = &j->system->pool;
+    mote_particle_pool *pool = &j->system->pool;
     for (uint32_t block = 0; block < pool->block_count; block++) {
         mote_chunk chunk;
         mote_particles_flush_block(pool, block, &chunk);
@@ -228,7 +228,7 @@ static mote_frame carry_between(const mote_frame *before, const mote_frame *now,
     return mote_frame_compose(&to, &from);
 }
 
-static bool move_the_living(const mote_world *world, const mote_effect_state *effect, mote_system_state *system,
+static bool move_the_living(mote_world *world, const mote_effect_state *effect, mote_system_state *system,
                             const mote_surroundings *before) {
     jumping j;
     j.world = world;
@@ -272,7 +272,7 @@ static mote_vec3 origin_for(const mote_effect_state *effect, const mote_system_s
     return mote_origin_near(center ? mote_frame_point(&effect->to, *center) : effect->to.origin);
 }
 
-bool mote_take_jump(const mote_world *world, const mote_effect_state *effect, mote_system_state *system, int64_t tick) {
+bool mote_take_jump(mote_world *world, const mote_effect_state *effect, mote_system_state *system, int64_t tick) {
     mote_vec3 origin = origin_for(effect, system);
     if (!mote_same_words(&origin, &system->surroundings.origin, sizeof origin))
         system->plan.scene = NULL;

@@ -5,10 +5,10 @@
 #include "engine/world/waking.h"
 
 /* Ticks since the oldest birth, by an emitter, that a living particle descends from. */
-static uint64_t reach_of(const mote_effect_state *effect) {
+static uint64_t reach_of(mote_effect_state *effect) {
     float oldest = -1;
     for (uint32_t s = 0; s < effect->system_count; s++) {
-        const mote_particle_pool *pool = &effect->systems[s].pool;
+        mote_particle_pool *pool = &effect->systems[s].pool;
         for (uint32_t block = 0; block < pool->block_count; block++) {
             mote_chunk chunk;
             mote_particles_flush_block(pool, block, &chunk);
@@ -23,7 +23,7 @@ static uint64_t reach_of(const mote_effect_state *effect) {
 }
 
 /* MOTE_NO_TICK when it cannot be replayed. */
-static uint64_t replay_start(const mote_world *world, const mote_effect_state *effect, uint64_t oldest,
+static uint64_t replay_start(const mote_world *world, mote_effect_state *effect, uint64_t oldest,
                              bool oldest_is_first) {
     uint64_t reach = reach_of(effect), at_hand = world->tick - oldest;
     if (reach > MOTE_REPLAY_TICKS + 1 || (reach > at_hand && !oldest_is_first))
@@ -33,7 +33,7 @@ static uint64_t replay_start(const mote_world *world, const mote_effect_state *e
     return reach && effect->unreplayable_until <= start ? start : MOTE_NO_TICK;
 }
 
-static void put_system(mote_buffer *out, const mote_system_state *system) {
+static void put_system(mote_buffer *out, mote_system_state *system) {
     const mote_solver_buffers *buffers = &system->buffers;
     mote_put_key_frame(out, &system->pool);
     if (system->pool.live)
@@ -50,10 +50,10 @@ static bool get_system(mote_reader *in, mote_system_state *system, const mote_ke
             mote_solver_list[buffers->kind]->load(buffers->state, in, system->pool.live));
 }
 
-uint64_t mote_world_plan_seek(const mote_world *world, uint64_t oldest, bool oldest_is_first, mote_buffer *plan) {
+uint64_t mote_world_plan_seek(mote_world *world, uint64_t oldest, bool oldest_is_first, mote_buffer *plan) {
     uint64_t earliest = world->tick;
     for (uint32_t i = 0; i < mote_effect_count(world); i++) {
-        const mote_effect_state *effect = mote_effect_at(world, i);
+        mote_effect_state *effect = mote_effect_at(world, i);
         uint64_t start = replay_start(world, effect, oldest, oldest_is_first);
         earliest = start < earliest ? start : earliest;
         mote_put_u8(plan, effect->one_shot);

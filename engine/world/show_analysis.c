@@ -42,7 +42,7 @@ static bool raise_peak(mote_waking *waking, const char *name, mote_peak_cost lea
     return true;
 }
 
-static uint64_t longest_life_left(const mote_effect_state *effect) {
+static uint64_t longest_life_left(mote_effect_state *effect) {
     float longest = 0;
     for (uint32_t s = 0; s < effect->system_count; s++)
         for (uint32_t block = 0; block < effect->systems[s].pool.block_count; block++) {
@@ -58,7 +58,7 @@ static bool note_effects(const mote_world *world, mote_waking *waking) {
     uint32_t states = 1;
     float paths = 0;
     for (uint32_t i = 0; i < mote_effect_count(world); i++) {
-        const mote_effect_state *effect = mote_effect_at(world, i);
+        mote_effect_state *effect = mote_effect_at(world, i);
         mote_peak_cost peak = peak_from(mote_estimate_effect(world->scene, effect->definition));
         /* The living may come from a burst, or from an emitter that has since been changed. */
         uint64_t life_left = longest_life_left(effect);
@@ -135,7 +135,7 @@ static void add_up_cues(const mote_scene *scene, mote_waking *waking) {
     waking->cue_work += (busy_ticks < 1 ? busy_ticks : 1) * 2 * waking->tick_work;
 }
 
-bool mote_analyse_show(const mote_world *world, mote_waking *waking) {
+bool mote_analyse_show(mote_world *world, mote_waking *waking) {
     const mote_map *cues = &world->scene->cues;
     waking->cues = mote_allocate_zeroed((cues->count + 1) * sizeof *waking->cues);
     mote_world *copy = waking->cues ? mote_copy_control(world) : NULL;

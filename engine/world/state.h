@@ -235,7 +235,7 @@ void mote_detach_one_shot(const mote_effect_state *effect, mote_effect *definiti
 bool mote_update_plan(const mote_world *world, const mote_effect_state *effect, mote_system_state *system,
                       int64_t tick);
 /* Brings the living into line with whatever has changed place since they last moved. */
-bool mote_take_jump(const mote_world *world, const mote_effect_state *effect, mote_system_state *system, int64_t tick);
+bool mote_take_jump(mote_world *world, const mote_effect_state *effect, mote_system_state *system, int64_t tick);
 
 /* Carries the position, velocity and size among a particle's channels through `frame`. */
 void mote_transform_particle(const mote_frame *frame, mote_word *particle);

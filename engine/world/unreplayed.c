@@ -51,7 +51,7 @@ static void age_chunk(const mote_chunk *chunk, uint64_t ticks, double period) {
 
 /* A flag or a shoal is renewed by a burst as its life ends. The bursts keep time with the effect's clock, so its age
  * must too, or it would later be there twice or not at all. */
-static bool keep_in_time_with_bursts(const mote_world *world, const mote_effect_state *effect, uint64_t ticks) {
+static bool keep_in_time_with_bursts(mote_world *world, mote_effect_state *effect, uint64_t ticks) {
     bool done = true;
     for (uint32_t s = 0; done && mote_emits_again(effect) && s < effect->system_count; s++) {
         mote_particle_pool *pool = &effect->systems[s].pool;

@@ -33,7 +33,7 @@ struct mote_waking {
 };
 
 /* survey.c. Fills the members from `peaks` to `varies`. */
-bool mote_analyse_show(const mote_world *world, mote_waking *waking);
+bool mote_analyse_show(mote_world *world, mote_waking *waking);
 void mote_free_show_analysis(mote_waking *waking);
 mote_peak_cost mote_peak_cost_of(const mote_world *world, const char *name);
 /* A copy of the control state that simulates no particles, or NULL. */

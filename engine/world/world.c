@@ -88,10 +88,10 @@ uint64_t mote_world_tick(const mote_world *world) {
     return world->tick;
 }
 
-uint64_t mote_world_hash(const mote_world *world) {
+uint64_t mote_world_hash(mote_world *world) {
     uint32_t high = 0, low = 0;
     for (uint32_t i = 0; i < world->system_count; i++) {
-        const mote_system_state *system = world->systems[i].system;
+        mote_system_state *system = world->systems[i].system;
         if (!system->pool.live)
             continue;
         uint32_t sums[2] = {0, 0};
@@ -128,7 +128,7 @@ static void read_chunk(const mote_view *view, uint32_t index, mote_chunk *chunk)
     mote_particles_flush_block(view->source, index, chunk);
 }
 
-mote_view mote_world_view(const mote_world *world, uint32_t index) {
+mote_view mote_world_view(mote_world *world, uint32_t index) {
     const mote_effect_state *effect = world->systems[index].effect;
     mote_system_state *system = world->systems[index].system;
     const mote_step_plan *plan = &system->plan;

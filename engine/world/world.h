@@ -1,5 +1,8 @@
 /* A running scene. Its state is a pure function of the scene, the seed and the edits with their ticks.
- * One thread at a time; worlds share nothing. A call that returns false leaves a world fit only to destroy. */
+ * One thread at a time; worlds share nothing. A call that returns false leaves a world fit only to destroy.
+ *
+ * Reading particles first applies the ticks that they have skipped (pool/pool.h), so whatever reads them takes a world
+ * that is not const. That changes no result. A function that takes a const world writes nothing. */
 #ifndef MOTE_WORLD_H
 #define MOTE_WORLD_H
 
@@ -64,7 +67,7 @@ uint64_t mote_world_tick(const mote_world *world);
  * new round is over by then. */
 uint64_t mote_carry_show_clock(uint64_t show_clock, float loop_before, float loop_after);
 /* Of the living particles, whatever their order. */
-uint64_t mote_world_hash(const mote_world *world);
+uint64_t mote_world_hash(mote_world *world);
 
 /* The parameters as they are now, part-way through any eases. */
 const mote_scene *mote_world_scene(const mote_world *world);
@@ -74,7 +77,7 @@ bool mote_world_has_one_shot(const mote_world *world, const char *name);
 
 /* Systems in order of effect, then name. A view is valid until the next step or edit. */
 uint32_t mote_world_system_count(const mote_world *world);
-mote_view mote_world_view(const mote_world *world, uint32_t index);
+mote_view mote_world_view(mote_world *world, uint32_t index);
 /* A running mean of the system's time a tick; 0 without `nanoseconds` in the options. */
 float mote_world_system_nanoseconds(const mote_world *world, uint32_t index);
 /* Its share of `particle_bytes`. */
@@ -104,7 +107,7 @@ mote_world *mote_world_restore(const uint8_t *checkpoint, size_t size, const mot
 /* Writes how to rebuild the present particles: for each effect, the tick to replay it from or a lossless key frame.
  * `oldest` is the tick of the oldest checkpoint at hand. Returns the latest tick whose checkpoint will do, if that was
  * saved before the tick's edits. */
-uint64_t mote_world_plan_seek(const mote_world *world, uint64_t oldest, bool oldest_is_first, mote_buffer *plan);
+uint64_t mote_world_plan_seek(mote_world *world, uint64_t oldest, bool oldest_is_first, mote_buffer *plan);
 /* Between these two calls, give a restored world every step and edit from its checkpoint up to the plan's moment. */
 bool mote_world_begin_seek(mote_world *world, const uint8_t *plan, size_t size);
 bool mote_world_finish_seek(mote_world *world);

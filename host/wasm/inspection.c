@@ -26,7 +26,7 @@ EXPORT void mote_js_rewind_leave(mote_rewind *rewind) {
 
 EXPORT const mote_probe *mote_js_probe(const mote_replica *replica, uint32_t system, uint32_t id) {
     static mote_probe probe;
-    const mote_world *world = mote_replica_world_on_show(replica);
+    mote_world *world = mote_replica_world_on_show(replica);
     return world && mote_probe_particle(world, system, id, &probe) ? &probe : NULL;
 }
 
@@ -45,7 +45,7 @@ _Static_assert(offsetof(pose, name) == 84 && offsetof(pose, parent) == 149,
 /* NULL past the last effect, and for a snapshot stream. */
 EXPORT const pose *mote_js_pose(const mote_replica *replica, uint32_t index) {
     static pose now;
-    const mote_world *world = mote_replica_world_on_show(replica);
+    mote_world *world = mote_replica_world_on_show(replica);
     if (!world || index >= world->effects.count)
         return NULL;
     const mote_effect_state *effect = &world->effects.items[index];

@@ -80,7 +80,7 @@ bool mote_history_note_step(mote_history *history, const mote_world *world) {
     return mote_world_tick(world) - newest(history)->tick < MOTE_TICK_RATE || take_checkpoint(history, world);
 }
 
-void mote_history_put_seek(const mote_history *history, const mote_world *world, mote_buffer *out) {
+void mote_history_put_seek(const mote_history *history, mote_world *world, mote_buffer *out) {
     uint64_t oldest = history->taken > CHECKPOINTS ? history->taken - CHECKPOINTS : 0, from = history->taken - 1;
     uint32_t frame = mote_frame_begin(out, MOTE_FRAME_SEEK);
     mote_put_varint(out, mote_world_tick(world));

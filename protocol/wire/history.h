@@ -19,6 +19,6 @@ bool mote_history_note_edit(mote_history *history, const mote_world *world, cons
 bool mote_history_note_step(mote_history *history, const mote_world *world);
 
 /* Appends the SEEK frame that brings a viewer to the world as it is now. */
-void mote_history_put_seek(const mote_history *history, const mote_world *world, mote_buffer *out);
+void mote_history_put_seek(const mote_history *history, mote_world *world, mote_buffer *out);
 
 #endif

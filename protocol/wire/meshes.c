@@ -196,7 +196,7 @@ static bool list_upload(mote_map *uploads, mote_model_use *use) {
            mote_map_insert(uploads, use->name, (mote_variant){use, 0});
 }
 
-bool mote_list_uploads(const mote_world *world, mote_map *uploads) {
+bool mote_list_uploads(mote_world *world, mote_map *uploads) {
     const mote_map *props = &mote_world_scene(world)->props;
     bool ok = true;
     for (uint32_t i = 0; ok && i < props->count; i++)

@@ -26,6 +26,6 @@ void mote_meshes_end(mote_meshes *meshes);
  */
 extern const mote_field mote_uploads_field;
 /* Fills the empty `uploads` with a world's. It borrows them, so release only its `entries`. */
-bool mote_list_uploads(const mote_world *world, mote_map *uploads);
+bool mote_list_uploads(mote_world *world, mote_map *uploads);
 
 #endif

@@ -22,7 +22,7 @@ static bool find_in(const mote_view *view, const mote_chunk *chunk, uint32_t id,
     return false;
 }
 
-bool mote_probe_particle(const mote_world *world, uint32_t system, uint32_t id, mote_probe *probe) {
+bool mote_probe_particle(mote_world *world, uint32_t system, uint32_t id, mote_probe *probe) {
     if (system >= mote_world_system_count(world))
         return false;
     mote_view view = mote_world_view(world, system);

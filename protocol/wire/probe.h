@@ -11,6 +11,6 @@ typedef struct {
 } mote_probe;
 
 /* False unless a particle of that `id` is alive in the world's `system`th system. */
-bool mote_probe_particle(const mote_world *world, uint32_t system, uint32_t id, mote_probe *probe);
+bool mote_probe_particle(mote_world *world, uint32_t system, uint32_t id, mote_probe *probe);
 
 #endif

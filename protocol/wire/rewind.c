@@ -86,7 +86,7 @@ static uint64_t gap_for(const mote_rewind *rewind, size_t size) {
     return gap < MOTE_TICK_RATE ? MOTE_TICK_RATE : gap > LONGEST_GAP ? LONGEST_GAP : gap;
 }
 
-static void take_mark(mote_rewind *rewind, const mote_world *world) {
+static void take_mark(mote_rewind *rewind, mote_world *world) {
     size_t size = mote_world_read_stats(world).particle_bytes + 1;
     rewind->next_mark = rewind->now + MOTE_TICK_RATE;
     if (!make_room(rewind, size))
@@ -103,7 +103,7 @@ static void take_mark(mote_rewind *rewind, const mote_world *world) {
     rewind->next_mark = rewind->now + gap_for(rewind, size);
 }
 
-void mote_rewind_note_step(mote_rewind *rewind, const mote_world *world) {
+void mote_rewind_note_step(mote_rewind *rewind, mote_world *world) {
     rewind->now = mote_world_tick(world);
     while (rewind->count > 1 && rewind->marks[1].tick + MOTE_REWIND_TICKS <= rewind->now)
         drop_oldest(rewind);

@@ -15,7 +15,7 @@ void mote_rewind_destroy(mote_rewind *rewind);
 
 /* Call after each edit that the live world took, and after each step. Without memory, the past is forgotten. */
 void mote_rewind_note_edit(mote_rewind *rewind, const mote_world *world, const uint8_t *edit, size_t size);
-void mote_rewind_note_step(mote_rewind *rewind, const mote_world *world);
+void mote_rewind_note_step(mote_rewind *rewind, mote_world *world);
 /* Call when the next world has nothing to do with the last. It returns to the present. */
 void mote_rewind_forget(mote_rewind *rewind);
 

@@ -16,10 +16,10 @@ void mote_snapshot_encoder_set_tier(mote_snapshot_encoder *encoder, uint32_t tie
 void mote_snapshot_encoder_destroy(mote_snapshot_encoder *encoder);
 /* Call it before each step of the world. Snapshots then also show the particles and systems that come and go between
  * two of them, and keep the dying out of colliders. When memory runs out, the next snapshot fails. */
-void mote_snapshot_watch(mote_snapshot_encoder *encoder, const mote_world *world);
+void mote_snapshot_watch(mote_snapshot_encoder *encoder, mote_world *world);
 /* Appends a SNAPSHOT frame: the change since the last call. Meant for every MOTE_SNAPSHOT_TICKS ticks, and correct
  * after any number, 0 included. When memory runs out `out->failed` is set and the encoder is fit only to destroy. */
-void mote_snapshot_encode(mote_snapshot_encoder *encoder, const mote_world *world, mote_buffer *out);
+void mote_snapshot_encode(mote_snapshot_encoder *encoder, mote_world *world, mote_buffer *out);
 /* Appends a KEY frame: the exact state of a decoder that has read every snapshot so far. */
 void mote_snapshot_put_key(const mote_snapshot_encoder *encoder, mote_buffer *out);
 

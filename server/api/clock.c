@@ -19,7 +19,7 @@ typedef struct {
     mote_clock_row clock;
 } inspection;
 
-static void read_world(void *data, const mote_world *world) {
+static void read_world(void *data, mote_world *world) {
     inspection *seen = data;
     cJSON *reply = seen->stats;
     mote_world_stats stats = mote_world_read_stats(world);

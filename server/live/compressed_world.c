@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <zstd.h>
 
-mote_buffer mote_compress_world(const mote_history *history, const mote_world *world) {
+mote_buffer mote_compress_world(const mote_history *history, mote_world *world) {
     mote_buffer seek = {0}, compressed = {0};
     mote_history_put_seek(history, world, &seek);
     size_t room = ZSTD_compressBound(seek.size);

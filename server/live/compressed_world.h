@@ -5,7 +5,7 @@
 #include "protocol/wire/history.h"
 
 /* The buffer holds no more than it needs, and is empty when memory ran out. */
-mote_buffer mote_compress_world(const mote_history *history, const mote_world *world);
+mote_buffer mote_compress_world(const mote_history *history, mote_world *world);
 /* NULL when out of memory. */
 mote_world *mote_decompress_world(const mote_buffer *compressed, const mote_world_options *options);
 

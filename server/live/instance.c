@@ -94,7 +94,7 @@ void mote_instance_step(mote_live *instance, uint32_t ticks) {
     queue(instance, &(mote_command){.kind = MOTE_COMMAND_STEP, .ticks = ticks}, NULL);
 }
 
-void mote_instance_inspect(mote_live *instance, void (*read_world)(void *data, const mote_world *world),
+void mote_instance_inspect(mote_live *instance, void (*read_world)(void *data, mote_world *world),
                            void (*done)(void *data, bool was_read), void *data) {
     mote_instance_keep_awake(instance);
     mote_inspection *inspection = instance->runner ? malloc(sizeof *inspection) : NULL;

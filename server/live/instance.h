@@ -54,7 +54,7 @@ void mote_instance_step(mote_live *instance, uint32_t ticks);
 /* Wakes the scene and calls `read_world` on a pool thread, with the world at rest after all edits and steps queued so
  * far; then `done` on the loop thread. `read_world` is skipped, and `was_read` false, when the scene goes away first.
  */
-void mote_instance_inspect(mote_live *instance, void (*read_world)(void *data, const mote_world *world),
+void mote_instance_inspect(mote_live *instance, void (*read_world)(void *data, mote_world *world),
                            void (*done)(void *data, bool was_read), void *data);
 
 enum { MOTE_EVENTS_EDITS = 1 << 0, MOTE_EVENTS_PRESENCE = 1 << 1, MOTE_EVENTS_NOTIFICATIONS = 1 << 2 };

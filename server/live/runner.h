@@ -17,7 +17,7 @@
 #define MOTE_PRESENCE_INTERVAL 0.25
 
 typedef struct mote_inspection {
-    void (*read_world)(void *data, const mote_world *world);
+    void (*read_world)(void *data, mote_world *world);
     void (*done)(void *data, bool was_read);
     void *data;
     struct mote_inspection *next;

@@ -93,7 +93,7 @@ static void send_seed(mote_runner *runner) {
         runner->output.streams[SEED].messages.first->supersedable = only_confirms;
 }
 
-static void encode_snapshot(mote_tier_encoder *tier, const mote_world *world, mote_buffer *frames) {
+static void encode_snapshot(mote_tier_encoder *tier, mote_world *world, mote_buffer *frames) {
     mote_snapshot_encode(tier->encoder, world, frames);
     tier->tick = mote_world_tick(world);
     tier->is_stale = false;

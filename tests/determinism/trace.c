@@ -16,7 +16,7 @@ static void absorb(uint64_t *digest, uint64_t value) {
     *digest ^= *digest >> 32;
 }
 
-static void absorb_sprites(uint64_t *digest, const mote_world *world) {
+static void absorb_sprites(uint64_t *digest, mote_world *world) {
     static mote_sprite sprites[MOTE_CHUNK_SIZE];
     for (uint32_t system = 0; system < mote_world_system_count(world); system++) {
         mote_view view = mote_world_view(world, system);
@@ -33,7 +33,7 @@ static void absorb_sprites(uint64_t *digest, const mote_world *world) {
     }
 }
 
-static uint32_t interacting_particles(const mote_scene *scene, const mote_world *world) {
+static uint32_t interacting_particles(const mote_scene *scene, mote_world *world) {
     uint32_t particles = 0;
     for (uint32_t index = 0; index < mote_world_system_count(world); index++) {
         mote_view view = mote_world_view(world, index);

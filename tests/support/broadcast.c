@@ -44,7 +44,7 @@ static void send_to_all(const test_broadcast *broadcast, mote_buffer *frames) {
 }
 
 mote_buffer test_fresh_start(const test_broadcast *broadcast) {
-    const mote_world *world = broadcast->scene.world;
+    mote_world *world = broadcast->scene.world;
     mote_buffer frames = {0};
     mote_put_hello(&frames, MOTE_MODE_SEED, 1);
     mote_put_clock(&frames, &(mote_clock){0, 0, 1, broadcast->delay});

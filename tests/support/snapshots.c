@@ -130,7 +130,7 @@ static void assert_just_left(test_stream *stream, uint32_t index) {
 }
 
 void test_stream_check(test_stream *stream) {
-    const mote_world *world = stream->source.world;
+    mote_world *world = stream->source.world;
     assert_int_equal(mote_snapshot_tick(stream->decoder), mote_world_tick(world));
     assert_int_equal(mote_snapshot_particles(stream->decoder), mote_world_read_stats(world).particles);
     uint32_t index = 0;

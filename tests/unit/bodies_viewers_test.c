@@ -34,7 +34,7 @@ static void late_joiners_keep_the_servers_hash(void **state) {
 }
 
 /* Returns how many bonds have gone. */
-static uint32_t assert_same_topology(const mote_world *world, mote_snapshot_decoder *decoder) {
+static uint32_t assert_same_topology(mote_world *world, mote_snapshot_decoder *decoder) {
     mote_view real = mote_world_view(world, 0), seen = mote_snapshot_view(decoder, 0, (double)mote_world_tick(world));
     mote_chunk chunk;
     seen.read_chunk(&seen, 0, &chunk);

@@ -218,7 +218,7 @@ static void no_group_is_passed_over_while_an_audience_shrinks(void **state) {
     close_fixture(s);
 }
 
-static void read_world(void *data, const mote_world *world) {
+static void read_world(void *data, mote_world *world) {
     (void)world;
     fixture *s = data;
     s->reads++;

@@ -43,7 +43,7 @@ static bool agree(const mote_world *a, const mote_world *b, void (*put)(const mo
     return same;
 }
 
-static void assert_twins(const mote_world *awake, const mote_world *woken, uint32_t seed) {
+static void assert_twins(mote_world *awake, mote_world *woken, uint32_t seed) {
     if (!agree(awake, woken, put_values))
         fail_msg("case %u: the values differ", seed);
     if (!agree(awake, woken, mote_world_save_checkpoint))

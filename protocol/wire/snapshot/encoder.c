@@ -111,7 +111,7 @@ static void put_stage(mote_snapshot_encoder *encoder, const mote_scene *scene, m
 
 /* Meshes travel apart, so that an ease of the stage or a look does not send them again and again. They are sent when
  * one is new, so a one-shot that comes and goes sends its own once. */
-static void put_meshes(mote_snapshot_encoder *encoder, const mote_world *world, mote_buffer *out) {
+static void put_meshes(mote_snapshot_encoder *encoder, mote_world *world, mote_buffer *out) {
     mote_map uploads = {0};
     out->failed |= !mote_list_uploads(world, &uploads);
     const mote_map sent = {(mote_entry *)encoder->mesh_names.data, encoder->mesh_names.size / sizeof(mote_entry), 0};
@@ -292,7 +292,7 @@ static void put_departed(mote_snapshot_encoder *encoder, system_list *old, uint3
         put_if_departed(encoder, mote_watch_find(&encoder->watches, old->items[i].serial), &old->items[i], out);
 }
 
-static void mark_departed(mote_watches *watches, const mote_world *world) {
+static void mark_departed(mote_watches *watches, mote_world *world) {
     for (uint32_t i = 0; i < watches->count; i++)
         watches->items[i].has_left = true;
     for (uint32_t i = 0; watches->count && i < mote_world_system_count(world); i++) {
@@ -302,7 +302,7 @@ static void mark_departed(mote_watches *watches, const mote_world *world) {
     }
 }
 
-static void put_systems(mote_snapshot_encoder *encoder, const mote_world *world, bool revised, mote_buffer *out) {
+static void put_systems(mote_snapshot_encoder *encoder, mote_world *world, bool revised, mote_buffer *out) {
     system_list old = encoder->systems, *list = &encoder->systems;
     *list = encoder->previous;
     uint32_t count = mote_world_system_count(world), next = 0;
@@ -346,7 +346,7 @@ static const followed_system *find_system(const system_list *list, uint32_t *nex
     return NULL;
 }
 
-void mote_snapshot_watch(mote_snapshot_encoder *encoder, const mote_world *world) {
+void mote_snapshot_watch(mote_snapshot_encoder *encoder, mote_world *world) {
     uint64_t tick = mote_world_tick(world) - encoder->tick;
     uint32_t usual_span = mote_tier_numbered(encoder->tier).ticks, known = encoder->watches.count;
     bool *failed = &encoder->watched_meshes.failed;
@@ -379,7 +379,7 @@ static uint32_t begin_frame(mote_buffer *out, mote_frame_type type, uint64_t tic
     return begun;
 }
 
-void mote_snapshot_encode(mote_snapshot_encoder *encoder, const mote_world *world, mote_buffer *out) {
+void mote_snapshot_encode(mote_snapshot_encoder *encoder, mote_world *world, mote_buffer *out) {
     const mote_scene *scene = mote_world_scene(world);
     uint64_t tick = mote_world_tick(world), span = encoder->started ? tick - encoder->tick : 0;
     bool revised = !encoder->started || encoder->revision != mote_world_revision(world);

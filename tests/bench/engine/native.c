@@ -22,7 +22,7 @@
 typedef enum { STEP, READ, SHADE, DRAW, SNAPSHOT, TASKS } task;
 static const char *const task_names[TASKS] = {"step", "read", "shade", "draw", "snapshot"};
 
-static void look_at(const mote_world *world, task what, mote_sprite *sprites) {
+static void look_at(mote_world *world, task what, mote_sprite *sprites) {
     mote_shades shades;
     for (uint32_t system = 0; system < mote_world_system_count(world); system++) {
         mote_view view = mote_world_view(world, system);
