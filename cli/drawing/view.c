@@ -1,6 +1,6 @@
 #include "cli/drawing/size.h"
 #include "cli/scene.h"
-#include "native/viewer/host.h"
+#include "native/viewer/child_server.h"
 #include "native/viewer/viewer.h"
 
 #include <inttypes.h>
@@ -14,7 +14,7 @@ typedef struct {
     int width, height;
     bool full_screen, hosts;
     mote_source_options opening;
-    mote_viewer_options viewing;
+    mote_desktop_viewer_options viewing;
 } wishes;
 
 static bool is_link(const char *what) {
@@ -71,7 +71,7 @@ static bool read_wishes(int argc, char **argv, wishes *given, int *status) {
            (*status = check(given, size)) == MOTE_EXIT_OK;
 }
 
-static void print_report(const mote_source_status *status, const mote_viewer_report *report) {
+static void print_report(const mote_source_status *status, const mote_desktop_viewer_report *report) {
     printf("{\"mode\":\"%s\",\"tick\":%" PRIu64 ",\"particles\":%" PRIu32 ",\"frames\":%" PRIu64
            ",\"hash_checks\":%" PRIu64 ",\"hash_mismatches\":%" PRIu64,
            status->mode, status->tick, status->particles, report->frames, status->hash_checks, status->hash_mismatches);
@@ -83,16 +83,16 @@ static void print_report(const mote_source_status *status, const mote_viewer_rep
            to.y, to.z);
 }
 
-static bool invite(const mote_host *host, mote_source *source, mote_error *error) {
+static bool invite(const mote_child_server *host, mote_source *source, mote_error *error) {
     char link[2 * MOTE_LINK_SIZE];
-    if (!mote_host_invite(host, source, link, error))
+    if (!mote_child_server_invite(host, source, link, error))
         return false;
     printf("hosting at %s\n", link);
     fflush(stdout);
     return true;
 }
 
-static bool show(wishes *given, const mote_host *host, const mote_buffer *compiled, mote_error *error) {
+static bool show(wishes *given, const mote_child_server *host, const mote_buffer *compiled, mote_error *error) {
     SDL_Window *window = mote_window_open(given->width, given->height, given->full_screen, error);
     if (!window)
         return false;
@@ -100,9 +100,9 @@ static bool show(wishes *given, const mote_host *host, const mote_buffer *compil
         given->opening.token = host->token;
     mote_source *source = compiled->size ? mote_source_open_bytes(compiled->data, compiled->size, &given->opening)
                                          : mote_source_open(given->hosts ? host->own : given->what, &given->opening);
-    mote_viewer_report report = {0};
+    mote_desktop_viewer_report report = {0};
     bool shown = (source || mote_fail_memory(error)) && (!given->hosts || invite(host, source, error)) &&
-                 mote_viewer_run(window, source, &given->viewing, &report, error);
+                 mote_desktop_viewer_run(window, source, &given->viewing, &report, error);
     if (shown)
         print_report(mote_source_read_status(source), &report);
     mote_source_close(source);
@@ -120,12 +120,13 @@ int main(int argc, char **argv) {
     if (given.assets && !given.hosts &&
         !mote_load_playable(given.what, mote_default_limits.particles, given.assets, &playable))
         return MOTE_EXIT_FAILED;
-    mote_hosting hosting = {given.what, given.name, given.listen ? given.listen : EVERYWHERE, given.assets};
-    mote_host host = {0};
+    mote_child_server_options hosting = {given.what, given.name, given.listen ? given.listen : EVERYWHERE,
+                                         given.assets};
+    mote_child_server host = {0};
     mote_error error;
-    bool shown =
-        (!given.hosts || mote_host_start(&host, &hosting, &error)) && show(&given, &host, &playable.compiled, &error);
-    mote_host_stop(&host);
+    bool shown = (!given.hosts || mote_child_server_start(&host, &hosting, &error)) &&
+                 show(&given, &host, &playable.compiled, &error);
+    mote_child_server_stop(&host);
     mote_playable_free(&playable);
     if (!shown)
         fprintf(stderr, "mote " COMMAND ": %s\n", error.detail);

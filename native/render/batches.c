@@ -67,9 +67,9 @@ static void upload(mote_batches *batches, mote_drawn_batch *drawn, mote_vec3 for
 }
 
 /* Light that adds counts as being at the front of its box, so a fire shows through the smoke round it. */
-static float depth_of(const mote_drawn_batch *drawn, const mote_sight *sight) {
-    float middle = mote_dot(mote_sub(mote_box_center(drawn->box), sight->frame.origin), sight->forward);
-    float thickness = mote_box_thickness((mote_box){drawn->batch.low, drawn->batch.high}, sight->forward);
+static float depth_of(const mote_drawn_batch *drawn, const mote_frustum *frustum) {
+    float middle = mote_dot(mote_sub(mote_box_center(drawn->box), frustum->frame.origin), frustum->forward);
+    float thickness = mote_box_thickness((mote_box){drawn->batch.low, drawn->batch.high}, frustum->forward);
     return middle - (drawn->material->blend == MOTE_BLEND_ADDITIVE ? thickness / 2 : 0);
 }
 
@@ -80,7 +80,7 @@ static int far_first(const void *a, const void *b) {
     return (first > second) - (first < second);
 }
 
-void mote_batches_prepare(mote_gpu *gpu, mote_batches *batches, const mote_sight *sight) {
+void mote_batches_prepare(mote_gpu *gpu, mote_batches *batches, const mote_frustum *frustum) {
     batches->shown_count = 0;
     batches->passes = 0;
     for (uint32_t i = 0; i < batches->count; i++) {
@@ -89,10 +89,10 @@ void mote_batches_prepare(mote_gpu *gpu, mote_batches *batches, const mote_sight
         if (material->image[0])
             drawn->image =
                 mote_images_get(gpu, &batches->images, material->image, material->blend == MOTE_BLEND_PREMULTIPLIED);
-        if ((material->image[0] && !drawn->image) || !mote_sight_sees(sight, drawn->box))
+        if ((material->image[0] && !drawn->image) || !mote_frustum_intersects(frustum, drawn->box))
             continue;
-        upload(batches, drawn, sight->forward);
-        drawn->depth = depth_of(drawn, sight);
+        upload(batches, drawn, frustum->forward);
+        drawn->depth = depth_of(drawn, frustum);
         batches->passes |= 1U << mote_batch_pass(drawn);
         batches->shown[batches->shown_count++] = drawn;
     }
@@ -101,18 +101,18 @@ void mote_batches_prepare(mote_gpu *gpu, mote_batches *batches, const mote_sight
     mote_images_sweep(&batches->images);
 }
 
-static mote_block_kind block_for(const mote_drawn_batch *drawn) {
+static mote_mesh_block_kind block_for(const mote_drawn_batch *drawn) {
     if (drawn->material->kind != MOTE_LOOK_SOLID)
         return MOTE_QUADS;
     bool is_crowd = drawn->look->solid == MOTE_SOLID_SPHERE && drawn->batch.count > MOST_SMOOTH_SPHERES;
-    return is_crowd ? MOTE_ROUGH_SPHERES : (mote_block_kind)drawn->look->solid;
+    return is_crowd ? MOTE_ROUGH_SPHERES : (mote_mesh_block_kind)drawn->look->solid;
 }
 
 void mote_batch_draw(mote_gpu *gpu, mote_batches *batches, const mote_drawn_batch *drawn, float strength) {
     const mote_material *material = drawn->material;
     const mote_look_type *type = &mote_look_types[material->kind];
     const mote_batch *batch = &drawn->batch;
-    const mote_gpu_mesh *block = mote_blocks_get(gpu, &batches->blocks, block_for(drawn));
+    const mote_gpu_mesh *block = mote_mesh_blocks_get(gpu, &batches->blocks, block_for(drawn));
     mote_uniforms *uniforms = &gpu->uniforms;
     mote_look_set_uniforms(drawn->look, material, uniforms);
     uniforms->uSprites = drawn->store.texture;
@@ -139,7 +139,7 @@ void mote_batches_free(mote_batches *batches) {
     mote_release(batches->items);
     mote_release(batches->shown);
     mote_release(batches->looks);
-    mote_blocks_free(&batches->blocks);
+    mote_mesh_blocks_free(&batches->blocks);
     mote_images_free(&batches->images);
     mote_sorter_free(&batches->sorter);
 }

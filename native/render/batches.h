@@ -29,7 +29,7 @@ typedef struct {
     const mote_sprite *sprites;
     uint32_t passes; /* a bit for each mote_pass that `shown` needs */
     bool has_matte;
-    mote_blocks blocks;
+    mote_mesh_blocks blocks;
     mote_images images;
     mote_sorter sorter;
 } mote_batches;
@@ -39,7 +39,7 @@ void mote_batches_describe(mote_gpu *gpu, mote_batches *batches, mote_datum syst
 /* Also adds the lamps that they cast. */
 void mote_batches_set(mote_gpu *gpu, mote_batches *batches, const mote_picture *picture, mote_lamps *lamps);
 /* Fills `shown` with those that are in sight and whose assets have come, and uploads them. */
-void mote_batches_prepare(mote_gpu *gpu, mote_batches *batches, const mote_sight *sight);
+void mote_batches_prepare(mote_gpu *gpu, mote_batches *batches, const mote_frustum *frustum);
 /* Sets the blending, except for a liquid. */
 void mote_batch_draw(mote_gpu *gpu, mote_batches *batches, const mote_drawn_batch *drawn, float strength);
 void mote_batches_free(mote_batches *batches);

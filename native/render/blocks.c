@@ -18,7 +18,7 @@ static void draft_quad(mote_draft *draft) {
     mote_draft_triangle(draft, 2, 1, 3);
 }
 
-const mote_gpu_mesh *mote_blocks_get(mote_gpu *gpu, mote_blocks *blocks, mote_block_kind kind) {
+const mote_gpu_mesh *mote_mesh_blocks_get(mote_gpu *gpu, mote_mesh_blocks *blocks, mote_mesh_block_kind kind) {
     mote_gpu_mesh *block = &blocks->made[kind];
     if (block->array)
         return block;
@@ -37,7 +37,7 @@ const mote_gpu_mesh *mote_blocks_get(mote_gpu *gpu, mote_blocks *blocks, mote_bl
     return block;
 }
 
-void mote_blocks_free(mote_blocks *blocks) {
+void mote_mesh_blocks_free(mote_mesh_blocks *blocks) {
     for (int kind = 0; kind < MOTE_BLOCK_KINDS; kind++)
         mote_gpu_mesh_free(&blocks->made[kind]);
 }

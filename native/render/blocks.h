@@ -14,14 +14,14 @@ typedef enum {
     MOTE_ROUGH_SPHERES,
     MOTE_QUADS,
     MOTE_BLOCK_KINDS
-} mote_block_kind;
+} mote_mesh_block_kind;
 
 /* Zeroed, it is ready. */
 typedef struct {
     mote_gpu_mesh made[MOTE_BLOCK_KINDS];
-} mote_blocks;
+} mote_mesh_blocks;
 
-const mote_gpu_mesh *mote_blocks_get(mote_gpu *gpu, mote_blocks *blocks, mote_block_kind kind);
-void mote_blocks_free(mote_blocks *blocks);
+const mote_gpu_mesh *mote_mesh_blocks_get(mote_gpu *gpu, mote_mesh_blocks *blocks, mote_mesh_block_kind kind);
+void mote_mesh_blocks_free(mote_mesh_blocks *blocks);
 
 #endif

@@ -2,45 +2,46 @@
 
 #include <math.h>
 
-mote_sight mote_sight_of(const mote_camera *camera, float aspect) {
+mote_frustum mote_frustum_of(const mote_camera *camera, float aspect) {
     mote_vec3 back = mote_sub(camera->position, camera->target);
     back = mote_length(back) > 1e-9f ? mote_normalize(back) : (mote_vec3){0, 0, 1};
     /* Looking straight up or down, +X stays to the right. */
     mote_vec3 right =
         hypotf(back.x, back.z) > 1e-6f ? mote_normalize((mote_vec3){back.z, 0, -back.x}) : (mote_vec3){1, 0, 0};
     float reach = tanf(MOTE_RADIANS(camera->fov) / 2);
-    return (mote_sight){
+    return (mote_frustum){
         .frame = {camera->position, {right, mote_cross(back, right), back}, 1},
         .forward = mote_scale(back, -1),
-        .reach_x = reach * aspect,
-        .reach_y = reach,
+        .tan_half_x = reach * aspect,
+        .tan_half_y = reach,
         .projection = {{[0] = 1 / (reach * aspect), [5] = 1 / reach, [11] = -1}},
     };
 }
 
-bool mote_sight_sees(const mote_sight *sight, mote_box box) {
-    float x = sight->reach_x, y = sight->reach_y;
+bool mote_frustum_intersects(const mote_frustum *frustum, mote_box box) {
+    float x = frustum->tan_half_x, y = frustum->tan_half_y;
     const mote_vec3 inward[] = {{1, 0, -x}, {-1, 0, -x}, {0, 1, -y}, {0, -1, -y}, {0, 0, -1}};
-    mote_vec3 center = mote_sub(mote_box_center(box), sight->frame.origin);
+    mote_vec3 center = mote_sub(mote_box_center(box), frustum->frame.origin);
     for (size_t i = 0; i < MOTE_COUNT_OF(inward); i++) {
-        mote_vec3 normal = mote_frame_direction(&sight->frame, inward[i]);
+        mote_vec3 normal = mote_frame_direction(&frustum->frame, inward[i]);
         if (mote_dot(center, normal) + mote_box_thickness(box, normal) / 2 < 0)
             return false;
     }
     return true;
 }
 
-float mote_sight_outside(const mote_sight *sight, mote_vec3 point) {
-    mote_vec3 away = mote_sub(point, sight->frame.origin);
-    float depth = mote_dot(away, sight->forward), reach[] = {sight->reach_x, sight->reach_y}, outside = 0;
+float mote_frustum_outside(const mote_frustum *frustum, mote_vec3 point) {
+    mote_vec3 away = mote_sub(point, frustum->frame.origin);
+    float depth = mote_dot(away, frustum->forward), reach[] = {frustum->tan_half_x, frustum->tan_half_y}, outside = 0;
     for (int i = 0; i < 2; i++)
         outside =
-            fmaxf(outside, (fabsf(mote_dot(away, sight->frame.axis[i])) - reach[i] * depth) / hypotf(1, reach[i]));
+            fmaxf(outside, (fabsf(mote_dot(away, frustum->frame.axis[i])) - reach[i] * depth) / hypotf(1, reach[i]));
     return outside;
 }
 
-mote_vec3 mote_sight_ray(const mote_sight *sight, float x, float y) {
-    return mote_normalize(mote_frame_direction(&sight->frame, (mote_vec3){x * sight->reach_x, y * sight->reach_y, -1}));
+mote_vec3 mote_frustum_ray(const mote_frustum *frustum, float x, float y) {
+    return mote_normalize(
+        mote_frame_direction(&frustum->frame, (mote_vec3){x * frustum->tan_half_x, y * frustum->tan_half_y, -1}));
 }
 
 mote_matrix mote_matrix_of(const mote_frame *frame) {
@@ -49,8 +50,8 @@ mote_matrix mote_matrix_of(const mote_frame *frame) {
     return (mote_matrix){{x.x, x.y, x.z, 0, y.x, y.y, y.z, 0, z.x, z.y, z.z, 0, at.x, at.y, at.z, 1}};
 }
 
-mote_matrix mote_model_view(const mote_sight *sight, const mote_frame *model) {
-    mote_frame view = mote_frame_inverse(&sight->frame);
+mote_matrix mote_model_view(const mote_frustum *frustum, const mote_frame *model) {
+    mote_frame view = mote_frame_inverse(&frustum->frame);
     if (model)
         view = mote_frame_compose(&view, model);
     view.origin = (mote_vec3){0, 0, 0};

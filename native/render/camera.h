@@ -26,20 +26,20 @@ typedef struct {
 typedef struct {
     mote_frame frame; /* its axes are right, up and backward */
     mote_vec3 forward;
-    float reach_x, reach_y; /* half the viewport, a metre away */
-    mote_matrix projection; /* of x, y and w; shaders/lib/depth.glsl works out z */
-} mote_sight;
+    float tan_half_x, tan_half_y; /* half the viewport, a metre away */
+    mote_matrix projection;       /* of x, y and w; shaders/lib/depth.glsl works out z */
+} mote_frustum;
 
-mote_sight mote_sight_of(const mote_camera *camera, float aspect);
-bool mote_sight_sees(const mote_sight *sight, mote_box box);
+mote_frustum mote_frustum_of(const mote_camera *camera, float aspect);
+bool mote_frustum_intersects(const mote_frustum *frustum, mote_box box);
 /* How far `point` is beyond the furthest of the view's four sides; 0 within them. */
-float mote_sight_outside(const mote_sight *sight, mote_vec3 point);
+float mote_frustum_outside(const mote_frustum *frustum, mote_vec3 point);
 /* The direction seen at (x, y), each from -1 to 1. */
-mote_vec3 mote_sight_ray(const mote_sight *sight, float x, float y);
+mote_vec3 mote_frustum_ray(const mote_frustum *frustum, float x, float y);
 
 mote_matrix mote_matrix_of(const mote_frame *frame);
 /* Turns `model`'s axes, or the world's when it is NULL, into the camera's. Shaders measure from the eye themselves. */
-mote_matrix mote_model_view(const mote_sight *sight, const mote_frame *model);
+mote_matrix mote_model_view(const mote_frustum *frustum, const mote_frame *model);
 
 mote_box mote_box_join(mote_box a, mote_box b);
 mote_vec3 mote_box_center(mote_box box);

@@ -108,17 +108,17 @@ static double waver(double tick, double rate, uint32_t seed) {
 }
 
 /* Its light at the eye, which falls to nothing as its range leaves the view. */
-static float weight_of(const mote_lamp *lamp, const mote_sight *sight) {
-    mote_vec3 away = mote_sub(lamp->position, sight->frame.origin);
-    float within = 1 - mote_sight_outside(sight, lamp->position) / lamp->range;
+static float weight_of(const mote_lamp *lamp, const mote_frustum *frustum) {
+    mote_vec3 away = mote_sub(lamp->position, frustum->frame.origin);
+    float within = 1 - mote_frustum_outside(frustum, lamp->position) / lamp->range;
     return peak(lamp->color) * within / (mote_dot(away, away) + lamp->radius * lamp->radius);
 }
 
-void mote_environment_set_moment(mote_uniforms *uniforms, const mote_lamps *lamps, const mote_sight *sight,
+void mote_environment_set_moment(mote_uniforms *uniforms, const mote_lamps *lamps, const mote_frustum *frustum,
                                  double tick) {
     ranking best = {0};
     for (uint32_t i = 0; i < lamps->count; i++) {
-        float weight = weight_of(&lamps->items[i], sight);
+        float weight = weight_of(&lamps->items[i], frustum);
         if (weight > 0)
             rank(&best, lamps->items[i], weight);
     }

@@ -24,7 +24,7 @@ void mote_lamps_add(mote_lamps *lamps, mote_lamp lamp);
 /* Sets the sky, the ambient light and the suns, and makes `lamps` the stage's own. */
 void mote_environment_set_stage(mote_uniforms *uniforms, mote_datum stage, mote_lamps *lamps);
 /* Lights the moment with the lamps that matter most to `sight`. Set uOrigin first. */
-void mote_environment_set_moment(mote_uniforms *uniforms, const mote_lamps *lamps, const mote_sight *sight,
+void mote_environment_set_moment(mote_uniforms *uniforms, const mote_lamps *lamps, const mote_frustum *frustum,
                                  double tick);
 
 #endif

@@ -22,12 +22,12 @@ static void smooth(mote_gpu *gpu, const mote_target *from, const mote_target *in
 
 void mote_liquid_merge(mote_gpu *gpu, mote_liquid_passes *liquid, mote_batches *batches, const mote_target *target) {
     /* Half floats are too coarse for depth. */
-    mote_deep_target_resize(gpu, &liquid->front, GL_RGBA32F, target->width, target->height, 0);
+    mote_depth_target_resize(gpu, &liquid->front, GL_RGBA32F, target->width, target->height, 0);
     mote_target_resize(gpu, &liquid->between, GL_RGBA32F, target->width, target->height);
     mote_target_resize(gpu, &liquid->body, MOTE_LIGHT_FORMAT, target->width, target->height);
-    mote_deep_target_begin(&liquid->front);
+    mote_depth_target_begin(&liquid->front);
     draw_layer(gpu, batches, FRONT);
-    mote_deep_target_end(&liquid->front);
+    mote_depth_target_end(&liquid->front);
     mote_target_bind(&liquid->body);
     glClear(GL_COLOR_BUFFER_BIT);
     draw_layer(gpu, batches, BODY);
@@ -54,5 +54,5 @@ void mote_liquid_free(mote_liquid_passes *liquid) {
     mote_target_free(&liquid->behind);
     mote_target_free(&liquid->between);
     mote_target_free(&liquid->body);
-    mote_deep_target_free(&liquid->front);
+    mote_depth_target_free(&liquid->front);
 }

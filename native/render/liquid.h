@@ -8,7 +8,7 @@
 /* Zeroed, it is ready. */
 typedef struct {
     mote_target behind, between, body;
-    mote_deep_target front;
+    mote_depth_target front;
 } mote_liquid_passes;
 
 /* Finds its front and body, at the size of `target`. The uniforms must be ready for drawing batches. */

@@ -62,7 +62,7 @@ static mote_box box_in_world(mote_box own, const mote_frame *frame) {
     return box;
 }
 
-static void dress(mote_drawn_prop *prop, const char *name, mote_datum described) {
+static void place(mote_drawn_prop *prop, const char *name, mote_datum described) {
     prop->frame = mote_frame_from(mote_datum_vector(described, "position", none),
                                   mote_datum_vector(described, "rotation", none), 1);
     prop->box = prop->mesh.indices ? box_in_world(prop->mesh.box, &prop->frame) : MOTE_NO_BOX;
@@ -97,26 +97,26 @@ void mote_props_set(mote_gpu *gpu, mote_drawn_props *props, mote_datum described
         char name[MOTE_NAME_SIZE];
         mote_datum prop = mote_datum_next(&described, name);
         shape(gpu, &props->items[i], prop);
-        dress(&props->items[i], name, prop);
+        place(&props->items[i], name, prop);
     }
 }
 
-static mote_vec3 local_eye(const mote_drawn_prop *prop, const mote_sight *sight) {
+static mote_vec3 local_eye(const mote_drawn_prop *prop, const mote_frustum *frustum) {
     mote_frame inward = mote_frame_inverse(&prop->frame);
-    return mote_frame_vector(&inward, mote_sub(sight->frame.origin, prop->frame.origin));
+    return mote_frame_vector(&inward, mote_sub(frustum->frame.origin, prop->frame.origin));
 }
 
-static bool is_in_sight(const mote_drawn_prop *prop, const mote_sight *sight) {
-    return prop->mesh.indices && (is_a(prop, "plane") || mote_sight_sees(sight, prop->box));
+static bool is_visible(const mote_drawn_prop *prop, const mote_frustum *frustum) {
+    return prop->mesh.indices && (is_a(prop, "plane") || mote_frustum_intersects(frustum, prop->box));
 }
 
-mote_span mote_props_span(const mote_drawn_props *props, const mote_sight *sight) {
-    mote_span span = {INFINITY, 0};
+mote_depth_range mote_props_depth_range(const mote_drawn_props *props, const mote_frustum *frustum) {
+    mote_depth_range span = {INFINITY, 0};
     for (uint32_t i = 0; i < props->count; i++) {
         const mote_drawn_prop *prop = &props->items[i];
-        if (!is_in_sight(prop, sight))
+        if (!is_visible(prop, frustum))
             continue;
-        mote_vec3 eye = local_eye(prop, sight), size = mote_sub(prop->mesh.box.high, prop->mesh.box.low);
+        mote_vec3 eye = local_eye(prop, frustum), size = mote_sub(prop->mesh.box.high, prop->mesh.box.low);
         float nearest = fabsf(eye.y);
         if (!is_a(prop, "plane")) {
             nearest =
@@ -130,11 +130,11 @@ mote_span mote_props_span(const mote_drawn_props *props, const mote_sight *sight
     return span;
 }
 
-static void draw(mote_gpu *gpu, const mote_drawn_prop *prop, const mote_sight *sight) {
+static void draw(mote_gpu *gpu, const mote_drawn_prop *prop, const mote_frustum *frustum) {
     mote_uniforms *uniforms = &gpu->uniforms;
     uniforms->modelMatrix = mote_matrix_of(&prop->frame);
-    uniforms->modelViewMatrix = mote_model_view(sight, &prop->frame);
-    uniforms->uLocalEye = local_eye(prop, sight);
+    uniforms->modelViewMatrix = mote_model_view(frustum, &prop->frame);
+    uniforms->uLocalEye = local_eye(prop, frustum);
     uniforms->uColor = prop->color;
     uniforms->uEmissive = prop->emissive;
     uniforms->uSize = prop->form.size;
@@ -146,14 +146,14 @@ static void draw(mote_gpu *gpu, const mote_drawn_prop *prop, const mote_sight *s
         mote_gpu_mesh_draw(&prop->mesh, 1);
 }
 
-void mote_props_draw(mote_gpu *gpu, const mote_drawn_props *props, const mote_sight *sight) {
+void mote_props_draw(mote_gpu *gpu, const mote_drawn_props *props, const mote_frustum *frustum) {
     mote_gpu_blend(MOTE_REPLACE);
     /* The ground goes last, since it is mostly hidden by what stands on it. */
     for (int ground = 0; ground < 2; ground++) {
         for (uint32_t i = 0; i < props->count; i++) {
             const mote_drawn_prop *prop = &props->items[i];
-            if (is_a(prop, "plane") == ground && is_in_sight(prop, sight))
-                draw(gpu, prop, sight);
+            if (is_a(prop, "plane") == ground && is_visible(prop, frustum))
+                draw(gpu, prop, frustum);
         }
     }
 }
@@ -166,7 +166,7 @@ mote_box mote_props_box(const mote_drawn_props *props) {
     return box;
 }
 
-static float reach_to_box(mote_box box, mote_vec3 origin, mote_vec3 ray) {
+static float distance_to_box(mote_box box, mote_vec3 origin, mote_vec3 ray) {
     mote_vec3 low = mote_sub(box.low, origin), high = mote_sub(box.high, origin);
     const float slabs[][2] = {
         {low.x / ray.x, high.x / ray.x}, {low.y / ray.y, high.y / ray.y}, {low.z / ray.z, high.z / ray.z}};
@@ -178,14 +178,14 @@ static float reach_to_box(mote_box box, mote_vec3 origin, mote_vec3 ray) {
     return enters > 0 && enters <= leaves ? enters : INFINITY;
 }
 
-float mote_props_reach(const mote_drawn_props *props, mote_vec3 origin, mote_vec3 ray) {
+float mote_props_raycast(const mote_drawn_props *props, mote_vec3 origin, mote_vec3 ray) {
     float nearest = INFINITY;
     for (uint32_t i = 0; i < props->count; i++) {
         const mote_drawn_prop *prop = &props->items[i];
         mote_frame inward = mote_frame_inverse(&prop->frame);
         if (prop->mesh.indices)
-            nearest = fminf(nearest, reach_to_box(prop->mesh.box, mote_frame_point(&inward, origin),
-                                                  mote_frame_vector(&inward, ray)));
+            nearest = fminf(nearest, distance_to_box(prop->mesh.box, mote_frame_point(&inward, origin),
+                                                     mote_frame_vector(&inward, ray)));
     }
     return nearest;
 }

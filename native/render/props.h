@@ -17,14 +17,14 @@ void mote_props_set(mote_gpu *gpu, mote_drawn_props *props, mote_datum described
 /* How close and how far the props in sight lie. */
 typedef struct {
     float nearest, furthest; /* INFINITY and 0 for none; a plane counts only as near */
-} mote_span;
+} mote_depth_range;
 
-mote_span mote_props_span(const mote_drawn_props *props, const mote_sight *sight);
-void mote_props_draw(mote_gpu *gpu, const mote_drawn_props *props, const mote_sight *sight);
+mote_depth_range mote_props_depth_range(const mote_drawn_props *props, const mote_frustum *frustum);
+void mote_props_draw(mote_gpu *gpu, const mote_drawn_props *props, const mote_frustum *frustum);
 /* Round all but the endless ones. */
 mote_box mote_props_box(const mote_drawn_props *props);
 /* How far along a ray the first prop's box is, or INFINITY. A box that holds `origin` does not count. */
-float mote_props_reach(const mote_drawn_props *props, mote_vec3 origin, mote_vec3 ray);
+float mote_props_raycast(const mote_drawn_props *props, mote_vec3 origin, mote_vec3 ray);
 void mote_props_free(mote_drawn_props *props);
 
 #endif

@@ -43,9 +43,9 @@ struct mote_renderer {
     mote_framing framing;
     double tick;
     /* The frame being drawn. */
-    mote_sight sight;
+    mote_frustum frustum;
     bool has_opaque;
-    mote_deep_target opaque;
+    mote_depth_target opaque;
     mote_target scene;
     mote_liquid_passes liquid;
     mote_bloom bloom;
@@ -65,7 +65,7 @@ mote_renderer *mote_renderer_create(const mote_renderer_options *options) {
     return self;
 }
 
-void mote_renderer_forget(mote_renderer *self) {
+void mote_renderer_clear_afterimages(mote_renderer *self) {
     for (int i = 0; i < MOST_AFTERIMAGES; i++)
         mote_afterimage_free(&self->afterimages[i]);
 }
@@ -73,12 +73,12 @@ void mote_renderer_forget(mote_renderer *self) {
 void mote_renderer_destroy(mote_renderer *self) {
     if (!self)
         return;
-    mote_renderer_forget(self);
+    mote_renderer_clear_afterimages(self);
     mote_release(self->lamps.items);
     mote_bloom_free(&self->bloom);
     mote_liquid_free(&self->liquid);
     mote_target_free(&self->scene);
-    mote_deep_target_free(&self->opaque);
+    mote_depth_target_free(&self->opaque);
     mote_framing_free(&self->framing);
     mote_batches_free(&self->batches);
     mote_props_free(&self->props);
@@ -120,7 +120,7 @@ static void describe(mote_renderer *self, const mote_picture *picture) {
     mote_batches_describe(&self->gpu, &self->batches, mote_datum_member(description, "systems"));
 }
 
-void mote_renderer_show(mote_renderer *self, const mote_picture *picture) {
+void mote_renderer_set_picture(mote_renderer *self, const mote_picture *picture) {
     /* Revisions start again when a source seeks. */
     if (picture->description_size != self->description.size ||
         memcmp(picture->description, self->description.data, picture->description_size) != 0)
@@ -165,36 +165,36 @@ void mote_renderer_restart_framing(mote_renderer *self) {
     self->framing.count = self->framing.glances = 0;
 }
 
-mote_camera mote_renderer_frame(mote_renderer *self, float aspect) {
+mote_camera mote_renderer_framed_camera(mote_renderer *self, float aspect) {
     return mote_framing_camera(&self->framing, mote_props_box(&self->props), aspect);
 }
 
-mote_vec3 mote_renderer_pick(const mote_renderer *self, const mote_shot *shot, float x, float y) {
-    mote_sight sight = mote_sight_of(&shot->camera, (float)shot->width / (float)shot->height);
-    mote_vec3 eye = shot->camera.position, ray = mote_sight_ray(&sight, x, y);
-    float usual = mote_length(mote_sub(shot->camera.target, eye)) / mote_dot(ray, sight.forward);
-    float reach =
-        self->gpu.uniforms.uFloor && ray.y < 0 && eye.y > 0 ? eye.y / -ray.y : mote_props_reach(&self->props, eye, ray);
+mote_vec3 mote_renderer_pick(const mote_renderer *self, const mote_draw_settings *settings, float x, float y) {
+    mote_frustum frustum = mote_frustum_of(&settings->camera, (float)settings->width / (float)settings->height);
+    mote_vec3 eye = settings->camera.position, ray = mote_frustum_ray(&frustum, x, y);
+    float usual = mote_length(mote_sub(settings->camera.target, eye)) / mote_dot(ray, frustum.forward);
+    float reach = self->gpu.uniforms.uFloor && ray.y < 0 && eye.y > 0 ? eye.y / -ray.y
+                                                                      : mote_props_raycast(&self->props, eye, ray);
     return mote_add(eye, mote_scale(ray, reach < usual * FURTHEST_PICK ? reach : usual));
 }
 
-static void look_through(mote_renderer *self, const mote_shot *shot) {
+static void look_through(mote_renderer *self, const mote_draw_settings *settings) {
     mote_uniforms *uniforms = &self->gpu.uniforms;
-    const mote_sight *sight = &self->sight;
-    self->sight = mote_sight_of(&shot->camera, (float)shot->width / (float)shot->height);
-    uniforms->projectionMatrix = sight->projection;
-    uniforms->uOrigin = uniforms->uEye = sight->frame.origin;
-    uniforms->uRays[0] = mote_scale(sight->frame.axis[0], sight->reach_x);
-    uniforms->uRays[1] = mote_scale(sight->frame.axis[1], sight->reach_y);
-    uniforms->uRays[2] = sight->forward;
-    uniforms->uPixelAngle = 2 * sight->reach_y / (float)shot->height;
-    mote_environment_set_moment(uniforms, &self->lamps, sight, shot->tick);
+    const mote_frustum *frustum = &self->frustum;
+    self->frustum = mote_frustum_of(&settings->camera, (float)settings->width / (float)settings->height);
+    uniforms->projectionMatrix = frustum->projection;
+    uniforms->uOrigin = uniforms->uEye = frustum->frame.origin;
+    uniforms->uRays[0] = mote_scale(frustum->frame.axis[0], frustum->tan_half_x);
+    uniforms->uRays[1] = mote_scale(frustum->frame.axis[1], frustum->tan_half_y);
+    uniforms->uRays[2] = frustum->forward;
+    uniforms->uPixelAngle = 2 * frustum->tan_half_y / (float)settings->height;
+    mote_environment_set_moment(uniforms, &self->lamps, frustum, settings->tick);
 }
 
 /* Readies the uniforms for drawing batches into `target` as they are at `tick`. */
 static void aim_batches(mote_renderer *self, const mote_target *target, double tick) {
     mote_uniforms *uniforms = &self->gpu.uniforms;
-    uniforms->modelViewMatrix = mote_model_view(&self->sight, NULL);
+    uniforms->modelViewMatrix = mote_model_view(&self->frustum, NULL);
     uniforms->uSeconds = mote_clamp((tick - self->tick) / MOTE_TICK_RATE, -1, MOST_COASTING_SECONDS);
     uniforms->uHalfHeight = (float)target->height / 2;
     uniforms->uDepth = self->has_opaque ? self->opaque.depth : 0;
@@ -204,30 +204,30 @@ static void aim_batches(mote_renderer *self, const mote_target *target, double t
 
 /* For shaders/lib/depth.glsl. */
 static float choose_near(const mote_renderer *self) {
-    const mote_sight *sight = &self->sight;
-    mote_span span = mote_props_span(&self->props, sight);
+    const mote_frustum *frustum = &self->frustum;
+    mote_depth_range span = mote_props_depth_range(&self->props, frustum);
     for (uint32_t i = 0; i < self->batches.shown_count; i++)
-        span.furthest = fmaxf(span.furthest, mote_box_furthest(self->batches.shown[i]->box, sight->frame.origin));
+        span.furthest = fmaxf(span.furthest, mote_box_furthest(self->batches.shown[i]->box, frustum->frame.origin));
     /* Depth is less than distance, most of all in the picture's corners. */
-    float clear = span.nearest / mote_length((mote_vec3){sight->reach_x, sight->reach_y, 1});
+    float clear = span.nearest / mote_length((mote_vec3){frustum->tan_half_x, frustum->tan_half_y, 1});
     float near = fminf(clear, span.furthest > 0 ? span.furthest / DEPTH_RATIO : INFINITY);
     return isfinite(near) ? near : 1;
 }
 
-static void draw_opaque(mote_renderer *self, const mote_shot *shot) {
+static void draw_opaque(mote_renderer *self, const mote_draw_settings *settings) {
     mote_batches *batches = &self->batches;
     self->has_opaque = self->props.count || batches->passes & 1U << MOTE_PASS_OPAQUE;
     if (!self->has_opaque)
         return;
-    mote_deep_target_resize(&self->gpu, &self->opaque, MOTE_LIGHT_FORMAT, shot->width, shot->height,
-                            shot->rough ? 0 : SAMPLES);
-    mote_deep_target_begin(&self->opaque);
-    mote_props_draw(&self->gpu, &self->props, &self->sight);
-    aim_batches(self, &self->scene, shot->tick);
+    mote_depth_target_resize(&self->gpu, &self->opaque, MOTE_LIGHT_FORMAT, settings->width, settings->height,
+                             settings->skips_antialiasing ? 0 : SAMPLES);
+    mote_depth_target_begin(&self->opaque);
+    mote_props_draw(&self->gpu, &self->props, &self->frustum);
+    aim_batches(self, &self->scene, settings->tick);
     for (uint32_t i = 0; i < batches->shown_count; i++)
         if (mote_batch_pass(batches->shown[i]) == MOTE_PASS_OPAQUE)
             mote_batch_draw(&self->gpu, batches, batches->shown[i], 1);
-    mote_deep_target_end(&self->opaque);
+    mote_depth_target_end(&self->opaque);
 }
 
 /* Systems feed an afterimage of their own, or the scene's. The result is absent for one that feeds none. */
@@ -304,21 +304,21 @@ static void advance_afterimages(mote_renderer *self, double tick) {
     }
 }
 
-static void begin_frame(mote_renderer *self, const mote_shot *shot) {
-    mote_target_resize(&self->gpu, &self->scene, MOTE_LIGHT_FORMAT, shot->width, shot->height);
-    look_through(self, shot);
-    mote_batches_prepare(&self->gpu, &self->batches, &self->sight);
+static void begin_frame(mote_renderer *self, const mote_draw_settings *settings) {
+    mote_target_resize(&self->gpu, &self->scene, MOTE_LIGHT_FORMAT, settings->width, settings->height);
+    look_through(self, settings);
+    mote_batches_prepare(&self->gpu, &self->batches, &self->frustum);
     self->gpu.uniforms.uNear = choose_near(self);
-    draw_opaque(self, shot);
-    advance_afterimages(self, shot->tick);
+    draw_opaque(self, settings);
+    advance_afterimages(self, settings->tick);
 }
 
-void mote_renderer_pass_by(mote_renderer *self, const mote_shot *shot) {
+void mote_renderer_advance_afterimages(mote_renderer *self, const mote_draw_settings *settings) {
     bool has_feedback = self->feedback.at || self->afterimages[0].in_use;
     for (uint32_t i = 0; i < self->batches.count; i++)
         has_feedback |= self->batches.items[i].look->feedback.at != NULL;
     if (has_feedback)
-        begin_frame(self, shot);
+        begin_frame(self, settings);
 }
 
 double mote_renderer_lead(const mote_renderer *self) {
@@ -386,8 +386,8 @@ static void finish(mote_renderer *self, GLuint framebuffer) {
     mote_gpu_pass(&self->gpu, "finish.frag", self->transparent ? "matte" : "", MOTE_REPLACE);
 }
 
-void mote_renderer_draw(mote_renderer *self, const mote_shot *shot, GLuint framebuffer) {
-    begin_frame(self, shot);
-    draw_scene(self, shot->tick);
+void mote_renderer_draw(mote_renderer *self, const mote_draw_settings *settings, GLuint framebuffer) {
+    begin_frame(self, settings);
+    draw_scene(self, settings->tick);
     finish(self, framebuffer);
 }

@@ -22,8 +22,8 @@ typedef struct {
     mote_camera camera;
     double tick; /* with its fraction */
     int width, height;
-    bool rough; /* saves the time that antialiasing takes */
-} mote_shot;
+    bool skips_antialiasing; /* saves the time that antialiasing takes */
+} mote_draw_settings;
 
 /* NULL when out of memory. */
 mote_renderer *mote_renderer_create(const mote_renderer_options *options);
@@ -32,15 +32,15 @@ void mote_renderer_destroy(mote_renderer *renderer);
 const char *mote_renderer_failure(mote_renderer *renderer);
 
 /* Reads the picture's arrays until the next call. */
-void mote_renderer_show(mote_renderer *renderer, const mote_picture *picture);
+void mote_renderer_set_picture(mote_renderer *renderer, const mote_picture *picture);
 /* Draws the last picture into `framebuffer`, which holds sRGB. */
-void mote_renderer_draw(mote_renderer *renderer, const mote_shot *shot, GLuint framebuffer);
+void mote_renderer_draw(mote_renderer *renderer, const mote_draw_settings *settings, GLuint framebuffer);
 /* How many ticks of the past show in the trails and afterimages of the scene as it now is. */
 double mote_renderer_lead(const mote_renderer *renderer);
 /* Starts the afterimages afresh. */
-void mote_renderer_forget(mote_renderer *renderer);
+void mote_renderer_clear_afterimages(mote_renderer *renderer);
 /* Lets afterimages see a moment for which no frame is wanted. */
-void mote_renderer_pass_by(mote_renderer *renderer, const mote_shot *shot);
+void mote_renderer_advance_afterimages(mote_renderer *renderer, const mote_draw_settings *settings);
 
 /* The scene's camera `name`, or with NULL `main` or else the first. False when there is none. */
 bool mote_renderer_find_camera(const mote_renderer *renderer, const char *name, mote_camera *camera);
@@ -49,9 +49,9 @@ bool mote_renderer_camera_name(const mote_renderer *renderer, uint32_t index, ch
 /* Explains that there is no camera `wanted`, and returns false. */
 bool mote_renderer_refuse_camera(const mote_renderer *renderer, const char *wanted, mote_error *error);
 /* For a scene with no camera: one that holds the props and the particles of the last few seconds. */
-mote_camera mote_renderer_frame(mote_renderer *renderer, float aspect);
+mote_camera mote_renderer_framed_camera(mote_renderer *renderer, float aspect);
 void mote_renderer_restart_framing(mote_renderer *renderer);
 /* The place seen at (x, y), each from -1 to 1: on a prop or the hinted floor, or else as far away as the target. */
-mote_vec3 mote_renderer_pick(const mote_renderer *renderer, const mote_shot *shot, float x, float y);
+mote_vec3 mote_renderer_pick(const mote_renderer *renderer, const mote_draw_settings *settings, float x, float y);
 
 #endif

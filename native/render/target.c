@@ -34,11 +34,11 @@ void mote_target_free(mote_target *target) {
     *target = (mote_target){0};
 }
 
-void mote_deep_target_resize(mote_gpu *gpu, mote_deep_target *target, GLenum format, GLsizei width, GLsizei height,
-                             GLsizei samples) {
+void mote_depth_target_resize(mote_gpu *gpu, mote_depth_target *target, GLenum format, GLsizei width, GLsizei height,
+                              GLsizei samples) {
     if (target->color.width == width && target->color.height == height && target->samples == samples)
         return;
-    mote_deep_target_free(target);
+    mote_depth_target_free(target);
     mote_target_resize(gpu, &target->color, format, width, height);
     target->depth = mote_texture_create(GL_DEPTH_COMPONENT24, width, height, GL_NEAREST);
     glFramebufferTexture2D(GL_FRAMEBUFFER, GL_DEPTH_ATTACHMENT, GL_TEXTURE_2D, target->depth, 0);
@@ -57,7 +57,7 @@ void mote_deep_target_resize(mote_gpu *gpu, mote_deep_target *target, GLenum for
     check(gpu, &target->color);
 }
 
-void mote_deep_target_begin(const mote_deep_target *target) {
+void mote_depth_target_begin(const mote_depth_target *target) {
     mote_target_bind(&target->color);
     if (target->samples)
         glBindFramebuffer(GL_FRAMEBUFFER, target->multisampled);
@@ -66,7 +66,7 @@ void mote_deep_target_begin(const mote_deep_target *target) {
     glEnable(GL_CULL_FACE);
 }
 
-void mote_deep_target_end(const mote_deep_target *target) {
+void mote_depth_target_end(const mote_depth_target *target) {
     glDisable(GL_DEPTH_TEST);
     glDisable(GL_CULL_FACE);
     if (!target->samples)
@@ -76,10 +76,10 @@ void mote_deep_target_end(const mote_deep_target *target) {
     glBlitFramebuffer(0, 0, width, height, 0, 0, width, height, GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT, GL_NEAREST);
 }
 
-void mote_deep_target_free(mote_deep_target *target) {
+void mote_depth_target_free(mote_depth_target *target) {
     mote_target_free(&target->color);
     glDeleteTextures(1, &target->depth);
     glDeleteFramebuffers(1, &target->multisampled);
     glDeleteRenderbuffers(2, target->renderbuffers);
-    *target = (mote_deep_target){0};
+    *target = (mote_depth_target){0};
 }

@@ -22,13 +22,13 @@ typedef struct {
     GLuint depth;
     GLsizei samples;
     GLuint multisampled, renderbuffers[2];
-} mote_deep_target;
+} mote_depth_target;
 
-void mote_deep_target_resize(mote_gpu *gpu, mote_deep_target *target, GLenum format, GLsizei width, GLsizei height,
-                             GLsizei samples);
+void mote_depth_target_resize(mote_gpu *gpu, mote_depth_target *target, GLenum format, GLsizei width, GLsizei height,
+                              GLsizei samples);
 /* Clears it, and tests depth and culls back faces until the end, which resolves its samples. */
-void mote_deep_target_begin(const mote_deep_target *target);
-void mote_deep_target_end(const mote_deep_target *target);
-void mote_deep_target_free(mote_deep_target *target);
+void mote_depth_target_begin(const mote_depth_target *target);
+void mote_depth_target_end(const mote_depth_target *target);
+void mote_depth_target_free(mote_depth_target *target);
 
 #endif

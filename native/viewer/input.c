@@ -1,5 +1,5 @@
 /* The mouse and the keyboard. docs/commands.md lists what they do. */
-#include "native/viewer/parts.h"
+#include "native/viewer/state.h"
 
 #include "protocol/document/presets.h"
 
@@ -10,16 +10,16 @@
 #define RUN_FACTOR 4
 #define SKIPPED_TICKS (5 * (int64_t)MOTE_TICK_RATE)
 
-static void set_off(mote_viewer *self, float x, float y) {
-    if (!self->rig.has_view)
+static void set_off(mote_desktop_viewer *self, float x, float y) {
+    if (!self->control.has_view)
         return;
-    mote_vec3 at = mote_renderer_pick(self->renderer, &self->shot, x, y);
+    mote_vec3 at = mote_renderer_pick(self->renderer, &self->settings, x, y);
     char body[MOTE_NAME_SIZE + 128];
     snprintf(body, sizeof body, "{\"preset\":\"%s\",\"position\":[%.3f,%.3f,%.3f]}", self->effect, at.x, at.y, at.z);
     mote_source_request(self->source, "POST", "/effects", body);
 }
 
-static void choose_effect(mote_viewer *self, int step) {
+static void choose_effect(mote_desktop_viewer *self, int step) {
     mote_preset preset;
     int count = 0, present = 0;
     for (; mote_preset_at((uint32_t)count, &preset) && !preset.is_scene; count++)
@@ -30,7 +30,7 @@ static void choose_effect(mote_viewer *self, int step) {
     self->message_until = 0;
 }
 
-static void next_camera(mote_viewer *self) {
+static void next_camera(mote_desktop_viewer *self) {
     char name[MOTE_NAME_SIZE];
     uint32_t next = 0;
     for (uint32_t i = 0; mote_renderer_camera_name(self->renderer, i, name); i++)
@@ -38,26 +38,26 @@ static void next_camera(mote_viewer *self) {
             next = i + 1;
     if (mote_renderer_camera_name(self->renderer, next, self->camera) ||
         mote_renderer_camera_name(self->renderer, 0, self->camera))
-        mote_viewer_say(self, "camera: %s", self->camera);
-    self->rig.is_taken = false;
+        mote_desktop_viewer_say(self, "camera: %s", self->camera);
+    self->control.is_taken = false;
 }
 
-static void steer_clock(mote_viewer *self, SDL_Keycode key) {
+static void steer_clock(mote_desktop_viewer *self, SDL_Keycode key) {
     const mote_source_status *status = mote_source_read_status(self->source);
     int64_t tick = key == SDLK_HOME ? 0 : (int64_t)status->tick + (key == SDLK_PAGEUP ? -SKIPPED_TICKS : SKIPPED_TICKS);
     if (!(key == SDLK_SPACE ? mote_source_set_speed(self->source, status->speed == 0)
                             : mote_source_seek(self->source, tick > 0 ? (uint64_t)tick : 0)))
-        mote_viewer_say(self, "a live scene follows the server's clock");
+        mote_desktop_viewer_say(self, "a live scene follows the server's clock");
 }
 
-static void press(mote_viewer *self, SDL_Keysym key) {
+static void press(mote_desktop_viewer *self, SDL_Keysym key) {
     switch (key.sym) {
     case SDLK_TAB:
-        self->rig.walks ^= !(key.mod & KMOD_ALT);
+        self->control.walks ^= !(key.mod & KMOD_ALT);
         self->message_until = 0;
         break;
     case SDLK_r:
-        self->rig.is_taken = false;
+        self->control.is_taken = false;
         break;
     case SDLK_c:
         next_camera(self);
@@ -84,7 +84,7 @@ static void press(mote_viewer *self, SDL_Keysym key) {
         steer_clock(self, key.sym);
         break;
     case SDLK_F1:
-        mote_viewer_say(
+        mote_desktop_viewer_say(
             self, "drag: turn   Tab: walk (WASD)   R: reset   C: camera   , .: effect   F: full screen   H: hide this");
         break;
     case SDLK_q:
@@ -95,19 +95,19 @@ static void press(mote_viewer *self, SDL_Keysym key) {
     }
 }
 
-static void drag(mote_viewer *self, const SDL_MouseMotionEvent *motion, float height) {
+static void drag(mote_desktop_viewer *self, const SDL_MouseMotionEvent *motion, float height) {
     self->dragged += hypotf((float)motion->xrel, (float)motion->yrel);
     if (!motion->state || self->dragged < CLICK_SLACK)
         return;
     float right = (float)motion->xrel / height, down = (float)motion->yrel / height;
-    float radians = self->rig.walks ? 2 * MOTE_RADIANS(self->rig.camera.fov) : MOTE_TAU;
+    float radians = self->control.walks ? 2 * MOTE_RADIANS(self->control.camera.fov) : MOTE_TAU;
     if (motion->state & SDL_BUTTON_LMASK)
-        mote_rig_turn(&self->rig, right * radians, down * radians);
+        mote_camera_control_turn(&self->control, right * radians, down * radians);
     else
-        mote_rig_pan(&self->rig, right, -down);
+        mote_camera_control_pan(&self->control, right, -down);
 }
 
-static void take_event(mote_viewer *self, const SDL_Event *event) {
+static void take_event(mote_desktop_viewer *self, const SDL_Event *event) {
     int width, height;
     SDL_GetWindowSize(self->window, &width, &height);
     if (event->type == SDL_QUIT)
@@ -120,10 +120,10 @@ static void take_event(mote_viewer *self, const SDL_Event *event) {
         drag(self, &event->motion, (float)height);
     else if (event->type == SDL_MOUSEBUTTONUP && event->button.button == SDL_BUTTON_LEFT && self->dragged < CLICK_SLACK)
         set_off(self, (2.0f * event->button.x + 1) / width - 1, 1 - (2.0f * event->button.y + 1) / height);
-    else if (event->type == SDL_MOUSEWHEEL && self->rig.walks)
-        mote_rig_walk(&self->rig, (mote_vec3){0, 0, event->wheel.preciseY});
+    else if (event->type == SDL_MOUSEWHEEL && self->control.walks)
+        mote_camera_control_walk(&self->control, (mote_vec3){0, 0, event->wheel.preciseY});
     else if (event->type == SDL_MOUSEWHEEL)
-        mote_rig_zoom(&self->rig, powf(1.1f, -event->wheel.preciseY));
+        mote_camera_control_zoom(&self->control, powf(1.1f, -event->wheel.preciseY));
 }
 
 /* By place, not by letter, so that walking suits any layout. */
@@ -132,24 +132,25 @@ static float held(SDL_Scancode more, SDL_Scancode less) {
     return (float)(keys[more] - keys[less]);
 }
 
-static void take_held_keys(mote_rig *rig, float seconds) {
+static void take_held_keys(mote_camera_control *control, float seconds) {
     float right = held(SDL_SCANCODE_RIGHT, SDL_SCANCODE_LEFT), down = held(SDL_SCANCODE_DOWN, SDL_SCANCODE_UP);
-    float turn = TURN_RATE * seconds * (rig->walks ? 1.0f : -1.0f),
+    float turn = TURN_RATE * seconds * (control->walks ? 1.0f : -1.0f),
           away = held(SDL_SCANCODE_MINUS, SDL_SCANCODE_EQUALS);
     mote_vec3 way = {held(SDL_SCANCODE_D, SDL_SCANCODE_A), held(SDL_SCANCODE_E, SDL_SCANCODE_Q),
                      held(SDL_SCANCODE_W, SDL_SCANCODE_S)};
     if (right != 0 || down != 0)
-        mote_rig_turn(rig, right * turn, down * turn);
-    if (away != 0 && !rig->walks)
-        mote_rig_zoom(rig, expf(away * seconds));
-    if (mote_length(way) > 0 && rig->walks)
-        mote_rig_walk(rig, mote_scale(mote_normalize(way),
-                                      WALK_RATE * seconds * (SDL_GetModState() & KMOD_SHIFT ? RUN_FACTOR : 1)));
+        mote_camera_control_turn(control, right * turn, down * turn);
+    if (away != 0 && !control->walks)
+        mote_camera_control_zoom(control, expf(away * seconds));
+    if (mote_length(way) > 0 && control->walks)
+        mote_camera_control_walk(
+            control,
+            mote_scale(mote_normalize(way), WALK_RATE * seconds * (SDL_GetModState() & KMOD_SHIFT ? RUN_FACTOR : 1)));
 }
 
-void mote_viewer_take_input(mote_viewer *self, float seconds) {
+void mote_desktop_viewer_take_input(mote_desktop_viewer *self, float seconds) {
     for (SDL_Event event; SDL_PollEvent(&event);)
         take_event(self, &event);
     if (!self->is_closing && !(SDL_GetModState() & KMOD_CTRL))
-        take_held_keys(&self->rig, seconds);
+        take_held_keys(&self->control, seconds);
 }

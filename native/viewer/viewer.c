@@ -1,4 +1,4 @@
-#include "native/viewer/parts.h"
+#include "native/viewer/state.h"
 
 #include "native/library/source.h"
 #include "native/render/framing.h"
@@ -9,16 +9,16 @@
 #define MESSAGE_SECONDS 4
 #define STATUS_SECONDS 0.25
 /* A source that fails sooner than this never shows a window. */
-#define PATIENCE_SECONDS 0.5
+#define WINDOW_DELAY_SECONDS 0.5
 #define SPRITES_PER_PIXEL 4
 /* A slow frame moves the camera no further than this. */
 #define LONGEST_STEP 0.25
 
 typedef struct {
-    mote_viewer viewer;
+    mote_desktop_viewer viewer;
     mote_camera framed;
-    double opened_at, shown_at, framed_at, worded_at;
-    uint64_t frames, worded_frames;
+    double opened_at, shown_at, framed_at, status_at;
+    uint64_t frames, status_frames;
     uint32_t revision;
     bool has_warned;
     char status[MOTE_STATUS_SIZE];
@@ -28,7 +28,7 @@ static double clock_seconds(void) {
     return (double)SDL_GetPerformanceCounter() / (double)SDL_GetPerformanceFrequency();
 }
 
-void mote_viewer_say(mote_viewer *viewer, const char *format, ...) {
+void mote_desktop_viewer_say(mote_desktop_viewer *viewer, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(viewer->message, sizeof viewer->message, format, arguments);
@@ -45,7 +45,7 @@ static void refuse_asset(void *source, const char *hash, const char *reason) {
     fprintf(stderr, "mote view: cannot draw the asset %s: %s\n", hash, reason);
 }
 
-static void set_title(mote_viewer *viewer, const char *stage) {
+static void set_title(mote_desktop_viewer *viewer, const char *stage) {
     cJSON *json = cJSON_Parse(stage);
     const char *given = cJSON_GetStringValue(cJSON_GetObjectItem(json, "title"));
     char title[MOTE_MAX_TEXT + 16];
@@ -54,20 +54,21 @@ static void set_title(mote_viewer *viewer, const char *stage) {
     cJSON_Delete(json);
 }
 
-static void report_refusals(mote_viewer *viewer) {
+static void report_refusals(mote_desktop_viewer *viewer) {
     for (const mote_source_event *event; (event = mote_source_next_event(viewer->source));) {
         if (!event->request || event->status / 100 == 2)
             continue;
         cJSON *problem = cJSON_Parse(event->json);
         const char *detail = cJSON_GetStringValue(cJSON_GetObjectItem(problem, "detail"));
-        mote_viewer_say(viewer, "%s was not set off: %s", viewer->effect, detail ? detail : "the connection is down");
+        mote_desktop_viewer_say(viewer, "%s was not set off: %s", viewer->effect,
+                                detail ? detail : "the connection is down");
         fprintf(stderr, "mote view: %s\n", viewer->message);
         cJSON_Delete(problem);
     }
 }
 
 static bool take_moment(session *self, mote_error *error) {
-    mote_viewer *viewer = &self->viewer;
+    mote_desktop_viewer *viewer = &self->viewer;
     const mote_moment *moment = mote_source_update(viewer->source);
     const mote_source_status *status = mote_source_read_status(viewer->source);
     if (status->state == MOTE_SOURCE_FAILED)
@@ -76,87 +77,89 @@ static bool take_moment(session *self, mote_error *error) {
         self->has_warned = fprintf(stderr, "mote view: %s\n", status->warning) > 0;
     report_refusals(viewer);
     if (moment->changed || (!self->frames && mote_source_picture(viewer->source)))
-        mote_renderer_show(viewer->renderer, mote_source_picture(viewer->source));
+        mote_renderer_set_picture(viewer->renderer, mote_source_picture(viewer->source));
     if (moment->revision != self->revision)
         set_title(viewer, moment->stage);
     self->revision = moment->revision;
-    viewer->shot.tick = moment->tick + moment->ahead * MOTE_TICK_RATE;
+    viewer->settings.tick = moment->tick + moment->ahead * MOTE_TICK_RATE;
     return true;
 }
 
 static bool aim(session *self, float seconds, mote_error *error) {
-    mote_viewer *viewer = &self->viewer;
-    mote_shot *shot = &viewer->shot;
+    mote_desktop_viewer *viewer = &self->viewer;
+    mote_draw_settings *settings = &viewer->settings;
     mote_camera goal;
     bool is_named = viewer->camera[0] && mote_renderer_find_camera(viewer->renderer, viewer->camera, &goal);
     if (!is_named && viewer->options->camera && !self->frames)
         return mote_renderer_refuse_camera(viewer->renderer, viewer->options->camera, error);
     if (!is_named && !mote_renderer_find_camera(viewer->renderer, NULL, &goal)) {
         if (viewer->now - self->framed_at >= (double)MOTE_GLANCE_TICKS / MOTE_TICK_RATE) {
-            self->framed = mote_renderer_frame(viewer->renderer, (float)shot->width / (float)shot->height);
+            self->framed =
+                mote_renderer_framed_camera(viewer->renderer, (float)settings->width / (float)settings->height);
             self->framed_at = viewer->now;
         }
         goal = self->framed;
     }
-    mote_rig_follow(&viewer->rig, &goal, seconds);
-    shot->camera = viewer->rig.camera;
-    shot->rough = viewer->pace.rough;
-    mote_vec3 eye = shot->camera.position;
+    mote_camera_control_follow(&viewer->control, &goal, seconds);
+    settings->camera = viewer->control.camera;
+    settings->skips_antialiasing = viewer->budget.skips_antialiasing;
+    mote_vec3 eye = settings->camera.position;
     mote_source_limit_detail(viewer->source, (float[]){eye.x, eye.y, eye.z},
-                             (float)shot->height / 2 / mote_sight_of(&shot->camera, 1).reach_y, SPRITES_PER_PIXEL,
-                             (uint32_t)viewer->pace.sprites);
+                             (float)settings->height / 2 / mote_frustum_of(&settings->camera, 1).tan_half_y,
+                             SPRITES_PER_PIXEL, (uint32_t)viewer->budget.sprites);
     return true;
 }
 
-static void word_status(session *self) {
-    const mote_viewer *viewer = &self->viewer;
+static void update_status(session *self) {
+    const mote_desktop_viewer *viewer = &self->viewer;
     const mote_source_status *status = mote_source_read_status(viewer->source);
-    double rate = (double)(self->frames - self->worded_frames) / (viewer->now - self->worded_at);
-    self->worded_frames = self->frames;
-    self->worded_at = viewer->now;
+    double rate = (double)(self->frames - self->status_frames) / (viewer->now - self->status_at);
+    self->status_frames = self->frames;
+    self->status_at = viewer->now;
     if (status->state == MOTE_SOURCE_OPENING || status->state == MOTE_SOURCE_RECONNECTING) {
         snprintf(self->status, sizeof self->status, status->error ? "reconnecting: %s" : "opening %s",
                  status->error ? status->error : viewer->options->name);
         return;
     }
-    char company[64] = "";
+    char audience[64] = "";
     if (status->viewers)
-        snprintf(company, sizeof company, "   %" PRIu32 " watching   %.0f ms", status->viewers,
+        snprintf(audience, sizeof audience, "   %" PRIu32 " watching   %.0f ms", status->viewers,
                  status->round_trip * 1000);
     const char *pause = status->state == MOTE_SOURCE_ENDED ? " (ended)" : status->speed == 0 ? " (paused)" : "";
     snprintf(self->status, sizeof self->status,
              "%s   tick %" PRIu64 "%s   %" PRIu32 " particles   %.0f fps%s   %s   click: %s   F1: keys", status->mode,
-             status->tick, pause, status->particles, rate, company, viewer->rig.walks ? "walk" : "orbit",
+             status->tick, pause, status->particles, rate, audience, viewer->control.walks ? "walk" : "orbit",
              viewer->effect);
 }
 
 static bool draw(session *self, double seconds, mote_error *error) {
-    mote_viewer *viewer = &self->viewer;
+    mote_desktop_viewer *viewer = &self->viewer;
     const mote_picture *picture = mote_source_picture(viewer->source);
-    SDL_GL_GetDrawableSize(viewer->window, &viewer->shot.width, &viewer->shot.height);
+    SDL_GL_GetDrawableSize(viewer->window, &viewer->settings.width, &viewer->settings.height);
     if (picture) {
-        mote_pace_frame(&viewer->pace, seconds, picture->sprite_count);
+        mote_sprite_budget_record(&viewer->budget, seconds, picture->sprite_count);
         if (!aim(self, (float)fmin(seconds, LONGEST_STEP), error))
             return false;
-        mote_renderer_draw(viewer->renderer, &viewer->shot, 0);
+        mote_renderer_draw(viewer->renderer, &viewer->settings, 0);
         if (!self->frames++)
             self->shown_at = clock_seconds();
     } else {
         glBindFramebuffer(GL_FRAMEBUFFER, 0);
         glClear(GL_COLOR_BUFFER_BIT);
     }
-    if (viewer->now - self->worded_at >= STATUS_SECONDS)
-        word_status(self);
+    if (viewer->now - self->status_at >= STATUS_SECONDS)
+        update_status(self);
     if (!viewer->hides_status)
         mote_status_line_draw(&viewer->status_line,
-                              viewer->now < viewer->message_until ? viewer->message : self->status, viewer->shot.width);
+                              viewer->now < viewer->message_until ? viewer->message : self->status,
+                              viewer->settings.width);
     SDL_GL_SwapWindow(viewer->window);
     const char *failure = mote_renderer_failure(viewer->renderer);
     return !failure || mote_fail(error, MOTE_NO_MEMORY, NULL, "%s", failure);
 }
 
 /* Swapping usually waits for the display, but not on every driver, nor while the window is out of sight. */
-static void rest(const mote_viewer *viewer) {
+static void limit_frame_rate(const mote_desktop_viewer *viewer) {
     SDL_DisplayMode mode = {0};
     SDL_GetCurrentDisplayMode(SDL_GetWindowDisplayIndex(viewer->window), &mode);
     double spare = 0.85 / (mode.refresh_rate ? mode.refresh_rate : MOTE_TICK_RATE) - (clock_seconds() - viewer->now);
@@ -165,41 +168,41 @@ static void rest(const mote_viewer *viewer) {
 }
 
 static bool run_frame(session *self, mote_error *error) {
-    mote_viewer *viewer = &self->viewer;
+    mote_desktop_viewer *viewer = &self->viewer;
     double before = viewer->now, limit = viewer->options->seconds;
     viewer->now = clock_seconds();
     viewer->is_closing = limit > 0 && self->frames && viewer->now - self->shown_at >= limit;
-    mote_viewer_take_input(viewer, (float)fmin(viewer->now - before, LONGEST_STEP));
+    mote_desktop_viewer_take_input(viewer, (float)fmin(viewer->now - before, LONGEST_STEP));
     if (!take_moment(self, error))
         return false;
     if (SDL_GetWindowFlags(viewer->window) & SDL_WINDOW_HIDDEN && !self->frames &&
-        (mote_source_picture(viewer->source) || viewer->now - self->opened_at > PATIENCE_SECONDS))
+        (mote_source_picture(viewer->source) || viewer->now - self->opened_at > WINDOW_DELAY_SECONDS))
         SDL_ShowWindow(viewer->window);
-    bool is_in_sight = !(SDL_GetWindowFlags(viewer->window) & (SDL_WINDOW_HIDDEN | SDL_WINDOW_MINIMIZED));
-    if (is_in_sight && !draw(self, viewer->now - before, error))
+    bool is_visible = !(SDL_GetWindowFlags(viewer->window) & (SDL_WINDOW_HIDDEN | SDL_WINDOW_MINIMIZED));
+    if (is_visible && !draw(self, viewer->now - before, error))
         return false;
-    rest(viewer);
+    limit_frame_rate(viewer);
     return true;
 }
 
-bool mote_viewer_run(SDL_Window *window, mote_source *source, const mote_viewer_options *options,
-                     mote_viewer_report *report, mote_error *error) {
+bool mote_desktop_viewer_run(SDL_Window *window, mote_source *source, const mote_desktop_viewer_options *options,
+                             mote_desktop_viewer_report *report, mote_error *error) {
     session self = {.viewer = {.window = window,
                                .source = source,
                                .renderer = mote_renderer_create(
                                    &(mote_renderer_options){.assets = {find_asset, refuse_asset, source}}),
                                .options = options,
-                               .rig = {.walks = options->walks},
-                               .pace = mote_pace_start()}};
-    mote_viewer *viewer = &self.viewer;
+                               .control = {.walks = options->walks},
+                               .budget = mote_sprite_budget_start()}};
+    mote_desktop_viewer *viewer = &self.viewer;
     self.opened_at = viewer->now = clock_seconds();
     snprintf(viewer->camera, sizeof viewer->camera, "%s", options->camera ? options->camera : "");
     snprintf(viewer->effect, sizeof viewer->effect, "%s", options->effect);
-    bool is_well = viewer->renderer || mote_fail_memory(error);
-    while (is_well && !viewer->is_closing)
-        is_well = run_frame(&self, error);
-    *report = (mote_viewer_report){self.frames, viewer->rig.camera.position, viewer->rig.camera.target};
+    bool is_ok = viewer->renderer || mote_fail_memory(error);
+    while (is_ok && !viewer->is_closing)
+        is_ok = run_frame(&self, error);
+    *report = (mote_desktop_viewer_report){self.frames, viewer->control.camera.position, viewer->control.camera.target};
     mote_status_line_free(&viewer->status_line);
     mote_renderer_destroy(viewer->renderer);
-    return is_well;
+    return is_ok;
 }

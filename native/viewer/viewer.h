@@ -1,6 +1,6 @@
 /* The desktop viewer: shows a source in a window until it is closed. */
-#ifndef MOTE_VIEWER_H
-#define MOTE_VIEWER_H
+#ifndef MOTE_DESKTOP_VIEWER_H
+#define MOTE_DESKTOP_VIEWER_H
 
 #include "engine/base/math.h"
 #include "native/include/mote.h"
@@ -12,15 +12,15 @@ typedef struct {
     const char *effect; /* the preset that a click sets off */
     double seconds;     /* closes this long after the first picture; 0 for never */
     bool walks;
-} mote_viewer_options;
+} mote_desktop_viewer_options;
 
 /* What it was showing when it closed. */
 typedef struct {
     uint64_t frames;
     mote_vec3 position, target;
-} mote_viewer_report;
+} mote_desktop_viewer_report;
 
-bool mote_viewer_run(SDL_Window *window, mote_source *source, const mote_viewer_options *options,
-                     mote_viewer_report *report, mote_error *error);
+bool mote_desktop_viewer_run(SDL_Window *window, mote_source *source, const mote_desktop_viewer_options *options,
+                             mote_desktop_viewer_report *report, mote_error *error);
 
 #endif

@@ -1,6 +1,6 @@
 /* The viewer's CPU work for a frame of a million sprites, against one copy of their data: `viewer ROUNDS`. */
 #include "engine/schema/binary.h"
-#include "native/film/headless.h"
+#include "native/offline/headless.h"
 #include "native/render/renderer.h"
 #include "native/render/target.h"
 #include "protocol/document/document.h"
@@ -71,8 +71,9 @@ static times measure(const char *blend, int frames, const mote_target *target) {
     mote_renderer *renderer = mote_renderer_create(&(mote_renderer_options){0});
     void *volatile copy = malloc((size_t)(SPRITES * 1.02) * sizeof(mote_sprite));
     need(renderer && copy, "out of memory");
-    mote_shot shot = {.camera = {{0, 1, 9}, {0, 0, 0}, 45}, .width = target->width, .height = target->height};
-    mote_detail_limit all = {shot.camera.position, 1304, 1e9f, 1e9f};
+    mote_draw_settings settings = {
+        .camera = {{0, 1, 9}, {0, 0, 0}, 45}, .width = target->width, .height = target->height};
+    mote_detail_limit all = {settings.camera.position, 1304, 1e9f, 1e9f};
     times best = {INFINITY, INFINITY, INFINITY, INFINITY};
     for (int left = frames + 2; left > 0; left--) {
         rasterises = left <= 2;
@@ -82,9 +83,9 @@ static times measure(const char *blend, int frames, const mote_target *target) {
         double painted = thread_nanoseconds();
         need(picture && fabs(picture->sprite_count / SPRITES - 1) < 0.02,
              "the picture does not hold a million sprites");
-        shot.tick = picture->tick;
-        mote_renderer_show(renderer, picture);
-        mote_renderer_draw(renderer, &shot, target->framebuffer);
+        settings.tick = picture->tick;
+        mote_renderer_set_picture(renderer, picture);
+        mote_renderer_draw(renderer, &settings, target->framebuffer);
         double submitted = thread_nanoseconds();
         glFinish();
         if (rasterises) {

@@ -15,7 +15,7 @@ const MOST_SMOOTH_SPHERES = 1000;
 const MOST_GAIN = 16;
 
 /** A camera in the particles' own space. */
-export interface Sight {
+export interface ViewVolume {
   frustum: Frustum;
   eye: Vector3;
   forward: Vector3;
@@ -68,7 +68,7 @@ export class BatchMesh extends Mesh<Block | ModelGeometry, RawShaderMaterial> {
   }
 
   /** Readies it for a camera, or hides it when it is out of sight or its image has not come. */
-  prepare({ frustum, eye, forward }: Sight, images: Images): void {
+  prepare({ frustum, eye, forward }: ViewVolume, images: Images): void {
     const { blend, kind, texture } = this.program;
     const image = texture === "image" ? images.get(this.look.texture ?? "", blend === "premultiplied") : null;
     setUniforms(this.material.uniforms, { uImage: image ?? null });

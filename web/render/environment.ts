@@ -1,7 +1,7 @@
 /** The uniforms that every material of one scene shares: lights, sky, noise and the target being drawn into. */
 import { type Texture, Vector2, Vector3 } from "three";
 import { TICK_RATE } from "../picture.ts";
-import type { Sight } from "./batch-mesh.ts";
+import type { ViewVolume } from "./batch-mesh.ts";
 import { linearColor } from "./color.ts";
 import type { Light, Stage } from "./description.ts";
 import { createNoise, unitHash } from "./noise.ts";
@@ -45,7 +45,7 @@ function waver(tick: number, rate: number, seed: number): number {
 const peak = (color: Vector3) => Math.max(color.x, color.y, color.z);
 
 /** Its light at the eye, which falls to nothing as its range leaves the view. */
-function weightOf({ position, color, radius, range }: Lamp, { frustum, eye }: Sight): number {
+function weightOf({ position, color, radius, range }: Lamp, { frustum, eye }: ViewVolume): number {
   const outside = Math.max(0, ...frustum.planes.slice(0, 4).map((side) => -side.distanceToPoint(position)));
   return (peak(color) * (1 - outside / range)) / (position.distanceToSquared(eye) + radius ** 2);
 }
@@ -90,11 +90,11 @@ export class Environment {
   }
 
   /** Lights the moment `tick` with the lamps that matter most to `sight`, the scene's and those `cast`. Set uOrigin first. */
-  setMoment(tick: number, cast: Lamp[], sight: Sight): void {
+  setMoment(tick: number, cast: Lamp[], volume: ViewVolume): void {
     const { uPhase, uLampCount, uLampPlace, uLampColor, uOrigin } = this.uniforms;
     uPhase.value = (tick % PHASE_TICKS) / PHASE_TICKS;
     const ranked = [...this.placed, ...cast]
-      .map((lamp) => ({ ...lamp, weight: weightOf(lamp, sight) }))
+      .map((lamp) => ({ ...lamp, weight: weightOf(lamp, volume) }))
       .filter(({ weight }) => weight > 0)
       .sort((a, b) => b.weight - a.weight);
     const cut = ranked[MAX_LAMPS]?.weight ?? 0;

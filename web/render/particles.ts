@@ -1,7 +1,7 @@
 /** A picture's particles as one three.js object, which any scene can hold. Its materials write linear light. */
 import { type Camera, Frustum, Group, type Material, Matrix4, Vector3 } from "three";
 import { TICK_RATE } from "../picture.ts";
-import { BatchMesh, type Sight } from "./batch-mesh.ts";
+import { BatchMesh, type ViewVolume } from "./batch-mesh.ts";
 import { Blocks } from "./blocks.ts";
 import { furthestOf } from "./depth.ts";
 import { type Look, type SceneDescription, type ScenePicture, TRAIL_SERIAL } from "./description.ts";
@@ -28,7 +28,7 @@ export class Particles extends Group {
   private readonly blocks = new Blocks();
   private readonly images: Images;
   /** One spent material for each program, since three.js would otherwise compile it afresh for every firework. */
-  private readonly keepers = new Map<string, Material>();
+  private readonly spareMaterials = new Map<string, Material>();
   private description?: SceneDescription;
   private systems = new Map<number, { look: Look; seed: number; turn: number[]; model?: ModelGeometry }>();
   private lamps: Lamp[] = [];
@@ -63,11 +63,11 @@ export class Particles extends Group {
   update(tick: number, camera: Camera, height: number): void {
     this.setTick(tick);
     this.environment.uniforms.uHalfHeight.value = height / 2;
-    const sight = this.sightOf(camera);
-    this.measureFrom(sight.eye);
-    this.environment.setMoment(tick, this.lamps, sight);
+    const volume = this.viewVolumeOf(camera);
+    this.measureFrom(volume.eye);
+    this.environment.setMoment(tick, this.lamps, volume);
     const meshes = [...this.meshes.values()];
-    for (const mesh of meshes) mesh.prepare(sight, this.images);
+    for (const mesh of meshes) mesh.prepare(volume, this.images);
     for (const [order, mesh] of meshes.sort((a, b) => b.depth - a.depth).entries()) mesh.renderOrder = order;
     this.images.sweep();
   }
@@ -88,8 +88,8 @@ export class Particles extends Group {
 
   override dispose(): void {
     for (const serial of this.meshes.keys()) this.retire(serial);
-    for (const material of this.keepers.values()) material.dispose();
-    this.keepers.clear();
+    for (const material of this.spareMaterials.values()) material.dispose();
+    this.spareMaterials.clear();
     this.blocks.dispose();
     this.models.dispose();
     this.images.dispose();
@@ -136,11 +136,11 @@ export class Particles extends Group {
     this.meshes.delete(serial);
     mesh.release();
     const key = keyOf(mesh.program);
-    if (mesh.drawn && !this.keepers.has(key)) this.keepers.set(key, mesh.material);
+    if (mesh.drawn && !this.spareMaterials.has(key)) this.spareMaterials.set(key, mesh.material);
     else mesh.material.dispose();
   }
 
-  private sightOf(camera: Camera): Sight {
+  private viewVolumeOf(camera: Camera): ViewVolume {
     this.updateWorldMatrix(true, false);
     camera.updateMatrixWorld();
     const toView = new Matrix4().multiplyMatrices(camera.matrixWorldInverse, this.matrixWorld);

@@ -61,7 +61,7 @@ export class Props extends Group {
       if (!mesh) continue;
       before.delete(key);
       this.meshes.set(key, mesh);
-      this.dress(mesh, name, prop);
+      this.place(mesh, name, prop);
     }
     for (const mesh of before.values()) this.replaced.push(mesh.removeFromParent());
   }
@@ -114,7 +114,7 @@ export class Props extends Group {
     return mesh;
   }
 
-  private dress(mesh: PropMesh, name: string, prop: Prop): void {
+  private place(mesh: PropMesh, name: string, prop: Prop): void {
     const { radius = 0, length } = prop;
     const [x, y, z] = prop.rotation.map(MathUtils.degToRad);
     mesh.position.fromArray(prop.position);

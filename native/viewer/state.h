@@ -1,10 +1,10 @@
 /* What the viewer's files share. */
-#ifndef MOTE_VIEWER_PARTS_H
-#define MOTE_VIEWER_PARTS_H
+#ifndef MOTE_VIEWER_STATE_H
+#define MOTE_VIEWER_STATE_H
 
 #include "native/render/renderer.h"
-#include "native/viewer/pace.h"
-#include "native/viewer/rig.h"
+#include "native/viewer/camera_control.h"
+#include "native/viewer/sprite_budget.h"
 #include "native/viewer/status_line.h"
 #include "native/viewer/viewer.h"
 
@@ -12,10 +12,10 @@ typedef struct {
     SDL_Window *window;
     mote_source *source;
     mote_renderer *renderer;
-    const mote_viewer_options *options;
-    mote_rig rig;
-    mote_shot shot;
-    mote_pace pace;
+    const mote_desktop_viewer_options *options;
+    mote_camera_control control;
+    mote_draw_settings settings;
+    mote_sprite_budget budget;
     mote_status_line status_line;
     char camera[MOTE_NAME_SIZE]; /* empty for the scene's usual one */
     char effect[MOTE_NAME_SIZE];
@@ -23,10 +23,11 @@ typedef struct {
     double now, message_until;
     float dragged; /* pixels since a button went down */
     bool hides_status, is_closing;
-} mote_viewer;
+} mote_desktop_viewer;
 
-__attribute__((format(printf, 2, 3))) void mote_viewer_say(mote_viewer *viewer, const char *format, ...);
+__attribute__((format(printf, 2, 3))) void mote_desktop_viewer_say(mote_desktop_viewer *viewer, const char *format,
+                                                                   ...);
 /* Takes the window's events, and the keys that have been held for `seconds`. */
-void mote_viewer_take_input(mote_viewer *viewer, float seconds);
+void mote_desktop_viewer_take_input(mote_desktop_viewer *viewer, float seconds);
 
 #endif

@@ -1,4 +1,4 @@
-#include "native/film/progress.h"
+#include "native/offline/progress.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,4 +1,4 @@
-#include "native/film/frame_files.h"
+#include "native/offline/frame_files.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -10,7 +10,7 @@
 
 #define PARTIAL ".partial"
 
-int mote_frame_name(const char *pattern, uint64_t frame, char name[PATH_MAX]) {
+int mote_frame_file_name(const char *pattern, uint64_t frame, char name[PATH_MAX]) {
     int numbers = 0, length = 0;
     for (const char *at = pattern; *at; at++) {
         if (length > PATH_MAX - 128)
@@ -39,7 +39,7 @@ static bool is_replaceable(const char *name) {
     return lstat(name, &status) != 0 || S_ISREG(status.st_mode);
 }
 
-bool mote_frame_make_way(const char *name, mote_error *error) {
+bool mote_frame_file_prepare(const char *name, mote_error *error) {
     char path[PATH_MAX + sizeof PARTIAL];
     snprintf(path, sizeof path, "%s" PARTIAL, name);
     for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
@@ -61,7 +61,7 @@ bool mote_frame_make_way(const char *name, mote_error *error) {
     return true;
 }
 
-static bool encode(FILE *file, const mote_frame_pixels *frame) {
+static bool encode(FILE *file, const mote_image_pixels *frame) {
     for (size_t i = 0; !frame->has_alpha && i < (size_t)frame->width * frame->height; i++)
         memmove(frame->pixels + i * 3, frame->pixels + i * 4, 3);
     png_image image = {.version = PNG_IMAGE_VERSION,
@@ -72,7 +72,7 @@ static bool encode(FILE *file, const mote_frame_pixels *frame) {
     return png_image_write_to_stdio(&image, file, false, frame->pixels, -(png_int_32)PNG_IMAGE_ROW_STRIDE(image), NULL);
 }
 
-bool mote_frame_write(const char *name, const mote_frame_pixels *frame, mote_error *error) {
+bool mote_frame_file_write(const char *name, const mote_image_pixels *frame, mote_error *error) {
     char path[PATH_MAX + sizeof PARTIAL];
     bool replaces = is_replaceable(name);
     snprintf(path, sizeof path, "%s%s", name, replaces ? PARTIAL : "");

@@ -1,6 +1,6 @@
 /* Draws a scene to PNG files. */
-#ifndef MOTE_FILM_H
-#define MOTE_FILM_H
+#ifndef MOTE_RENDER_JOB_H
+#define MOTE_RENDER_JOB_H
 
 #include "engine/base/bytes.h"
 #include "protocol/document/error.h"
@@ -15,8 +15,8 @@ typedef struct {
     uint64_t frames;
     double lead; /* ticks seen before the first frame, so that trails and afterimages build up; below 0, as many as they
                     need */
-} mote_film;
+} mote_render_job;
 
-bool mote_film_shoot(const mote_film *film, const mote_buffer *compiled, mote_error *error);
+bool mote_render_job_run(const mote_render_job *job, const mote_buffer *compiled, mote_error *error);
 
 #endif

@@ -1,4 +1,4 @@
-#include "native/viewer/host.h"
+#include "native/viewer/child_server.h"
 
 #include "native/library/source.h"
 #include "protocol/document/json.h"
@@ -22,7 +22,7 @@ static bool cannot(const char *what, mote_error *error) {
 }
 
 /* The token goes in the environment, where other users cannot read it. */
-static void become_server(mote_host *host, const mote_hosting *hosting, int output, int log) {
+static void become_server(mote_child_server *host, const mote_child_server_options *hosting, int output, int log) {
     char self[PATH_MAX] = "/", program[PATH_MAX], play[PATH_MAX + 80];
     snprintf(play, sizeof play, "%s=%s", hosting->name, hosting->scene);
     uv_exepath(self, &(size_t){sizeof self});
@@ -58,7 +58,7 @@ static void find_own_address(char *address, size_t size) {
     uv_free_interface_addresses(interfaces, count);
 }
 
-static bool read_address(mote_host *host, const char *line, const char *name) {
+static bool read_address(mote_child_server *host, const char *line, const char *name) {
     char own[64], public[64];
     char *port = sscanf(line, "listening on http://%63s", own) == 1 ? strrchr(own, ':') : NULL;
     if (!port)
@@ -74,7 +74,7 @@ static bool read_address(mote_host *host, const char *line, const char *name) {
     return true;
 }
 
-static bool launch(mote_host *host, const mote_hosting *hosting, FILE *log, mote_error *error) {
+static bool launch(mote_child_server *host, const mote_child_server_options *hosting, FILE *log, mote_error *error) {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
         return cannot("start the server", error);
@@ -90,7 +90,7 @@ static bool launch(mote_host *host, const mote_hosting *hosting, FILE *log, mote
     return is_started && (read_address(host, line, hosting->name) || repeat_complaint(log, error));
 }
 
-bool mote_host_start(mote_host *host, const mote_hosting *hosting, mote_error *error) {
+bool mote_child_server_start(mote_child_server *host, const mote_child_server_options *hosting, mote_error *error) {
     uint64_t secret[2];
     char temporary[PATH_MAX / 2] = "/tmp";
     if (getentropy(secret, sizeof secret) != 0)
@@ -110,7 +110,8 @@ bool mote_host_start(mote_host *host, const mote_hosting *hosting, mote_error *e
     return is_up;
 }
 
-bool mote_host_invite(const mote_host *host, mote_source *source, char link[2 * MOTE_LINK_SIZE], mote_error *error) {
+bool mote_child_server_invite(const mote_child_server *host, mote_source *source, char link[2 * MOTE_LINK_SIZE],
+                              mote_error *error) {
     mote_source_settle(source);
     if (mote_source_read_status(source)->error)
         return mote_fail(error, MOTE_INVALID, NULL, "%s", mote_source_read_status(source)->error);
@@ -136,7 +137,7 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
     return remove(path);
 }
 
-void mote_host_stop(mote_host *host) {
+void mote_child_server_stop(mote_child_server *host) {
     if (host->server > 0) {
         kill(host->server, SIGTERM);
         while (waitpid(host->server, NULL, 0) < 0 && errno == EINTR)

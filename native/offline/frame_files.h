@@ -8,17 +8,17 @@
 
 /* As in ffmpeg: %d or %04d stands for the frame's number, and %% for a percent sign. Returns how many numbers `pattern`
  * has, or -1 when the name is too long. */
-int mote_frame_name(const char *pattern, uint64_t frame, char name[PATH_MAX]);
+int mote_frame_file_name(const char *pattern, uint64_t frame, char name[PATH_MAX]);
 /* Makes the folders on the way to `name`, and checks that it can be written. */
-bool mote_frame_make_way(const char *name, mote_error *error);
+bool mote_frame_file_prepare(const char *name, mote_error *error);
 
 typedef struct {
     uint8_t *pixels; /* four bytes each, bottom row first */
     int width, height;
     bool has_alpha;
-} mote_frame_pixels;
+} mote_image_pixels;
 
 /* The file appears whole or not at all. Spoils the pixels. */
-bool mote_frame_write(const char *name, const mote_frame_pixels *frame, mote_error *error);
+bool mote_frame_file_write(const char *name, const mote_image_pixels *frame, mote_error *error);
 
 #endif

@@ -1,4 +1,4 @@
-#include "native/film/headless.h"
+#include "native/offline/headless.h"
 
 #include <EGL/egl.h>
 #include <EGL/eglext.h>
