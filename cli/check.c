@@ -22,7 +22,7 @@ int mote_check_command(int argc, char **argv) {
     mote_document document;
     if (!mote_load_scene(name, budget, assets, &document))
         return MOTE_EXIT_FAILED;
-    if (document.excused) {
+    if (document.tolerated) {
         mote_document_free(&document);
         return MOTE_EXIT_FAILED;
     }

@@ -39,7 +39,7 @@ bool mote_load_plays(const mote_allowed *arguments, const char *assets, mote_ser
 void mote_free_plays(mote_server_options *server) {
     for (uint32_t i = 0; i < server->play_count; i++) {
         mote_playable_free(&server->plays[i].playable);
-        mote_reel_free(&server->plays[i].reel);
+        mote_compiled_free(&server->plays[i].compiled);
     }
     free(server->plays);
 }

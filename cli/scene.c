@@ -28,8 +28,8 @@ bool mote_load_playable(const char *name, double particle_budget, const char *as
         mote_playable_free(playable);
         return false;
     }
-    if (playable->document.excused)
-        report(name, playable->document.excused);
+    if (playable->document.tolerated)
+        report(name, playable->document.tolerated);
     if (playable->warning[0] && !mote_fail(&error, MOTE_INVALID, NULL, "%s", playable->warning))
         report(name, &error);
     return true;

@@ -1,6 +1,6 @@
 #include "cli/options.h"
 #include "cli/scene.h"
-#include "protocol/wire/player.h"
+#include "protocol/playback/player.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -63,10 +63,10 @@ static int simulate_scene(const mote_scene *scene, uint64_t ticks, uint32_t budg
 
 /* One tick at a time, so that the player skips nothing and every hash is checked. */
 static int replay(const char *name, mote_player *player, uint64_t ticks, bool dumps) {
-    const mote_reel *reel = player ? mote_player_reel(player) : NULL;
-    if (reel && reel->is_recording && ticks > mote_reel_length(reel))
-        ticks = mote_reel_length(reel);
-    bool ok = reel != NULL;
+    const mote_compiled *compiled = player ? mote_player_compiled(player) : NULL;
+    if (compiled && compiled->is_recording && ticks > mote_compiled_length(compiled))
+        ticks = mote_compiled_length(compiled);
+    bool ok = compiled != NULL;
     while (ok && mote_player_tick(player) < ticks && !mote_player_hash_checks(player).mismatches)
         ok = mote_player_advance(player, mote_player_tick(player) + 1, 1);
     if (!ok) {
@@ -81,8 +81,8 @@ static int replay(const char *name, mote_player *player, uint64_t ticks, bool du
         return MOTE_EXIT_FAILED;
     }
     char more[96] = "";
-    if (reel->is_recording)
-        snprintf(more, sizeof more, ",\"length\":%" PRIu64 ",\"hash_checks\":%" PRIu64, mote_reel_length(reel),
+    if (compiled->is_recording)
+        snprintf(more, sizeof more, ",\"length\":%" PRIu64 ",\"hash_checks\":%" PRIu64, mote_compiled_length(compiled),
                  hashes.checks);
     if (dumps)
         print_particles(mote_player_world(player));
@@ -113,7 +113,7 @@ int mote_simulate_command(int argc, char **argv) {
         return MOTE_EXIT_FAILED;
     const mote_scene *scene = playable.document.scene;
     mote_player *player = scene ? NULL : mote_player_create(playable.compiled.data, playable.compiled.size);
-    if (ticks < 0 && (scene || (player && !mote_player_reel(player)->is_recording)))
+    if (ticks < 0 && (scene || (player && !mote_player_compiled(player)->is_recording)))
         status = mote_usage_error(argv[0], "--ticks is missing");
     else if (scene)
         status = simulate_scene(scene, (uint64_t)ticks, (uint32_t)budget, dump != NULL);

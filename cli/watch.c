@@ -1,7 +1,7 @@
 /* mote watch: viewers with no window, which report what they saw. */
 #include "cli/options.h"
 #include "native/client/connection.h"
-#include "protocol/wire/replica.h"
+#include "protocol/replica/replica.h"
 #include "protocol/wire/tiers.h"
 
 #include <errno.h>

@@ -1,6 +1,6 @@
 #include "convert/assimp.h"
 
-#include "convert/notes.h"
+#include "convert/base/notes.h"
 
 #include <assimp/cimport.h>
 #include <assimp/postprocess.h>

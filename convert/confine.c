@@ -1,4 +1,4 @@
-#include "convert/convert.h"
+#include "convert/base/convert.h"
 
 #include <errno.h>
 #include <seccomp.h>

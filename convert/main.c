@@ -1,5 +1,5 @@
-#include "convert/convert.h"
-#include "convert/notes.h"
+#include "convert/base/convert.h"
+#include "convert/base/notes.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* Bakes an image into a mask for each measure, by area and by outline, each on the finest grid at which it fits. */
-#include "convert/baked.h"
-#include "convert/convert.h"
-#include "convert/image.h"
+#include "convert/base/convert.h"
+#include "convert/base/image.h"
+#include "protocol/assets/baked.h"
 
 #include <math.h>
 #include <stdlib.h>

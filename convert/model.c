@@ -1,6 +1,6 @@
 /* Bakes a model's parts, materials and embedded textures into one mesh with coloured corners. */
 #include "convert/assimp.h"
-#include "convert/convert.h"
+#include "convert/base/convert.h"
 #include "convert/gltf/gltf.h"
 #include "convert/refine.h"
 #include "convert/surface.h"

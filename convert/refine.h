@@ -3,7 +3,7 @@
 #ifndef MOTE_CONVERT_REFINE_H
 #define MOTE_CONVERT_REFINE_H
 
-#include "convert/triangles.h"
+#include "convert/base/triangles.h"
 
 /* Does nothing to a model that has MOTE_REFINED_TRIANGLES already. */
 void mote_refine_triangles(mote_triangles *triangles);

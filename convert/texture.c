@@ -1,6 +1,6 @@
 /* An image for the native renderer: its width and height as 32 bits each, then RGBA from the top row down. */
-#include "convert/convert.h"
-#include "convert/image.h"
+#include "convert/base/convert.h"
+#include "convert/base/image.h"
 
 static const char *put_texture(mote_image image, mote_buffer *output) {
     if (mote_longer_side(&image) > MOTE_LARGEST_TEXTURE)

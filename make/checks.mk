@@ -40,7 +40,7 @@ test-packages:
 other-builds:
 	@nice -n 19 $(MAKE) --no-print-directory determinism sanitized
 
-C_FOLDERS := cli convert engine examples host native platform protocol server tests
+C_FOLDERS := cli convert engine examples host native picture platform protocol server tests
 FORMATTED := $(shell find $(C_FOLDERS) -name '*.[ch]' -o -name '*.cpp' 2>/dev/null)
 
 # One file a run: given several, clang-tidy 14 reports va_lists that are not there.

@@ -4,7 +4,7 @@ FREETYPE_FLAGS := -isystem /usr/include/freetype2
 
 # Sanitizers need more memory and system calls than the child allows itself, so it never takes OPTIMIZE.
 TOOL_FLAGS := $(COMMON_FLAGS) -D_GNU_SOURCE -O2 -g
-CONVERT_OBJECTS := $(patsubst %.c,$(BUILD)/obj/tools/%.o,$(wildcard convert/*.c convert/gltf/*.c convert/import/*.c) \
+CONVERT_OBJECTS := $(patsubst %.c,$(BUILD)/obj/tools/%.o,$(wildcard convert/*.c convert/base/*.c convert/gltf/*.c convert/import/*.c) \
 	host/native.c $(addprefix engine/,base/bytes.c base/math.c base/memory.c models/bake.c models/mesh.c))
 
 $(BUILD)/obj/tools/%.o: %.c
@@ -29,7 +29,7 @@ $(BUILD)/tests/unit/mote-convert: | $(BUILD)/mote-convert
 	@mkdir -p $(@D)
 	@ln -sf ../../mote-convert $@
 
-$(BUILD)/font/flatten: convert/font/flatten.c convert/font/table.h
+$(BUILD)/font/flatten: convert/font/flatten.c protocol/assets/font_table.h
 	@mkdir -p $(@D)
 	@$(CC) $(TOOL_FLAGS) $(FREETYPE_FLAGS) $< -lfreetype -o $@
 
@@ -37,6 +37,6 @@ $(BUILD)/font.c: $(BUILD)/font/flatten $(FONT) scripts/embed.sh
 	@$< $(FONT) > $(BUILD)/font/table
 	@scripts/embed.sh mote_font_files $(BUILD)/font table > $@
 
-$(BUILD)/libhosted.a: $(BUILD)/obj/font.o $(call objects,convert/model_formats.c)
+$(BUILD)/libhosted.a: $(BUILD)/obj/font.o $(call objects,convert/base/model_formats.c convert/launcher/launcher.c)
 
 build/tidy/convert/font/flatten.ok: TIDY_FLAGS += $(FREETYPE_FLAGS)

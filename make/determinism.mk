@@ -7,7 +7,7 @@ TRACES := $(BUILD)/determinism
 SCENE_COMPILER := $(BUILD)/compile-test-scene
 TRACED_SCENES := $(PRESETS) $(sort $(wildcard tests/scenes/*.json))
 COMPILED_SCENES := $(TRACED_SCENES:%.json=$(TRACES)/%.cbor)
-TRACER_SOURCES := $(call sources,engine protocol/wire/snapshot) protocol/wire/frames.c protocol/wire/meshes.c \
+TRACER_SOURCES := $(call sources,engine protocol/snapshot) protocol/wire/frames.c picture/rotation.c \
 	host/native.c tests/determinism/trace.c tests/determinism/native.c
 
 # With the two that ship: both compilers, each lane width, and a processor that could fuse. EVERY_BUILD=1 adds the

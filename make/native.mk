@@ -24,7 +24,7 @@ objects = $(patsubst %.c,$(BUILD)/obj/%$(2).o,$(1))
 
 # These need graphics libraries, so only the helper programs of make/drawing.mk have them.
 DRAWING_PATTERNS := native/render/% native/offline/% native/viewer/%
-FREESTANDING_SOURCES := $(call sources,engine protocol/wire)
+FREESTANDING_SOURCES := $(call sources,engine picture $(addprefix protocol/,wire snapshot upgrade playback replica))
 # Kernels are compiled once more for AVX2, which is picked at run time. The files left out have no vector code.
 WIDE_SOURCES := $(filter-out $(addprefix engine/,shapes/placement.c collision/collider.c solvers/buffers.c),\
 	$(call sources,$(addprefix engine/,shapes collision operators triggers solvers kernels))) \

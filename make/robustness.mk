@@ -7,7 +7,7 @@ FUZZ_SECONDS ?= 600
 FUZZ_BUILD := BUILD=build/fuzz CC=clang LANES=4 \
 	OPTIMIZE='-O1 -g1 -DMOTE_ASSERTIONS -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all'
 TARGET_OBJECTS := $(call objects,$(call sources,tests/fuzz/targets))
-IMPORT_SOURCES := $(wildcard convert/import/*.c) convert/exif.c convert/image.c
+IMPORT_SOURCES := $(wildcard convert/import/*.c) convert/base/exif.c convert/base/image.c
 TARGET_LIBRARIES = -lcmocka -lstb -lwebp -lexif -lexpat -lplist-2.0 -ltiff $(LIBRARIES)
 ALLOCATORS := malloc calloc realloc strdup open_memstream posix_memalign
 COMMA := ,

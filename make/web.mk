@@ -25,7 +25,8 @@ build/wasm/%.o: %.c make/web.mk
 $(filter $(addprefix build/wasm/,engine/schema/% engine/estimate/% engine/stage/% engine/looks/% host/%) \
 	$(patsubst %,build/wasm/engine/world/%.o,apply checkpoint cues eases edit plan pose states seek wake world) \
 	$(patsubst %,build/wasm/engine/models/%.o,bake built_in creatures fragments globes) \
-	$(patsubst %,build/wasm/protocol/wire/%.o,frames meshes player playout replica),$(WASM_OBJECTS)): WASM_FLAGS += -Oz
+	$(patsubst %,build/wasm/protocol/%.o,wire/frames playback/player replica/playout replica/replica) \
+	build/wasm/picture/mesh_cache.o,$(WASM_OBJECTS)): WASM_FLAGS += -Oz
 
 $(WASM): $(WASM_OBJECTS)
 	@echo "  link $@" >&2

@@ -5,7 +5,7 @@ table=$1 root=$2
 shift 2
 files=$(printf '%s\n' "$@" | LC_ALL=C sort)
 
-echo '#include "host/embedded.h"'
+echo '#include "protocol/assets/embedded.h"'
 index=0
 for file in $files; do
     symbol=${table}_$index

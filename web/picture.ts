@@ -1,4 +1,4 @@
-/** One moment of a scene as arrays to draw. Mirrors protocol/wire/picture.h, and is the same in both stream modes. */
+/** One moment of a scene as arrays to draw. Mirrors picture/picture.h, and is the same in both stream modes. */
 
 export const TICK_RATE = 60;
 

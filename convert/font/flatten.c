@@ -1,6 +1,6 @@
 /* A build tool: `flatten FONT.ttf` prints the font's table. FreeType only reads the unscaled outlines, and the rest is
  * whole numbers, so the table depends on the font alone. */
-#include "convert/font/table.h"
+#include "protocol/assets/font_table.h"
 
 #include <ft2build.h>
 #include FT_FREETYPE_H

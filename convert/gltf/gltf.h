@@ -3,7 +3,7 @@
 #ifndef MOTE_CONVERT_GLTF_H
 #define MOTE_CONVERT_GLTF_H
 
-#include "convert/triangles.h"
+#include "convert/base/triangles.h"
 
 /* False for glTF 1, which is another format, and which Assimp reads. */
 bool mote_is_gltf_2(const mote_buffer *file);

@@ -1,6 +1,6 @@
 /* A material's base colour and its texture. */
+#include "convert/base/notes.h"
 #include "convert/gltf/reader.h"
-#include "convert/notes.h"
 
 #include <math.h>
 #include <string.h>

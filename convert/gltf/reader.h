@@ -3,7 +3,7 @@
 #ifndef MOTE_CONVERT_GLTF_READER_H
 #define MOTE_CONVERT_GLTF_READER_H
 
-#include "convert/triangles.h"
+#include "convert/base/triangles.h"
 
 #include <cjson/cJSON.h>
 #include <setjmp.h>

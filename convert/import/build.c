@@ -41,14 +41,14 @@ void mote_set_range(cJSON *owner, const char *key, mote_range range) {
 
 void mote_set_spin(cJSON *emitter, mote_range spin) {
     mote_set_range(emitter, "spin",
-                   (mote_range){mote_between(spin.low, -FASTEST_SPIN, FASTEST_SPIN),
-                                mote_between(spin.high, -FASTEST_SPIN, FASTEST_SPIN)});
+                   (mote_range){mote_limit_to(spin.low, -FASTEST_SPIN, FASTEST_SPIN),
+                                mote_limit_to(spin.high, -FASTEST_SPIN, FASTEST_SPIN)});
 }
 
 static cJSON *create_color(const double rgba[4]) {
     unsigned bytes[4];
     for (int c = 0; c < 4; c++)
-        bytes[c] = (unsigned)lround(255 * mote_between(rgba[c], 0, 1));
+        bytes[c] = (unsigned)lround(255 * mote_limit_to(rgba[c], 0, 1));
     char *text = mote_format("#%02x%02x%02x%02x", bytes[0], bytes[1], bytes[2], bytes[3]);
     text[bytes[3] == 255 ? 7 : 9] = '\0';
     return cJSON_CreateString(text);
@@ -77,7 +77,7 @@ static bool is_straight(const mote_samples *samples, int channels, int from, int
 }
 
 static cJSON *create_sample(const double *values, int channels) {
-    return channels == 1 ? cJSON_CreateNumber(mote_between(values[0], 0, 1e4)) : create_color(values);
+    return channels == 1 ? cJSON_CreateNumber(mote_limit_to(values[0], 0, 1e4)) : create_color(values);
 }
 
 void mote_set_keys(cJSON *owner, const char *key, const mote_samples *samples, int channels, double end) {
@@ -100,7 +100,7 @@ void mote_set_keys(cJSON *owner, const char *key, const mote_samples *samples, i
     mote_set(owner, key, is_level ? first : keys);
 }
 
-cJSON *mote_part(cJSON *owner, const char *key) {
+cJSON *mote_object_at(cJSON *owner, const char *key) {
     cJSON *part = cJSON_GetObjectItemCaseSensitive(owner, key);
     return part ? part : cJSON_AddObjectToObject(owner, key);
 }
@@ -121,9 +121,9 @@ static const char *free_name(const cJSON *collection, const char *title) {
 }
 
 cJSON *mote_add_entry(cJSON *owner, const char *key, const char *name, const char *type) {
-    cJSON *collection = mote_part(owner, key);
+    cJSON *collection = mote_object_at(owner, key);
     if (cJSON_GetArraySize(collection) >= MOST_ENTRIES)
-        mote_refuse(0, "it would need more %s than an effect may have", key);
+        mote_import_fail(0, "it would need more %s than an effect may have", key);
     cJSON *entry = cJSON_AddObjectToObject(collection, free_name(collection, name));
     if (type)
         mote_set_text(entry, "type", type);
@@ -137,12 +137,12 @@ cJSON *mote_add_operator(cJSON *system, const char *name, const char *type) {
 }
 
 cJSON *mote_add_spawn(cJSON *system, const char *trigger, double seconds, const cJSON *into, double count) {
-    cJSON *rule = mote_add_entry(system, "rules", into->string, NULL), *when = mote_part(rule, "when");
+    cJSON *rule = mote_add_entry(system, "rules", into->string, NULL), *when = mote_object_at(rule, "when");
     mote_set_text(when, "type", trigger);
     if (strcmp(trigger, "age") == 0 || strcmp(trigger, "every") == 0)
-        mote_set_number(when, "seconds", mote_between(seconds, 0.001, MOTE_FOREVER));
+        mote_set_number(when, "seconds", mote_limit_to(seconds, 0.001, MOTE_FOREVER));
     mote_set_text(rule, "into", into->string);
-    mote_set_number(rule, "count", mote_between(round(count), 0, 1e6));
+    mote_set_number(rule, "count", mote_limit_to(round(count), 0, 1e6));
     return rule;
 }
 

@@ -28,9 +28,9 @@ static const mote_setting *find(const design *d, const char *name) {
     return found;
 }
 
-static mote_spot spot(const design *d, const char *name) {
+static mote_file_line spot(const design *d, const char *name) {
     const mote_setting *setting = find(d, name);
-    return (mote_spot){d->import->files, setting ? setting->line : 0};
+    return (mote_file_line){d->import->files, setting ? setting->line : 0};
 }
 
 static const char *text(const design *d, const char *name) {
@@ -46,7 +46,7 @@ static double number(const design *d, const char *name) {
         *comma = '.';
     double value = strtod(copy, &end);
     if (end[strspn(end, " ,f")] || !(fabs(value) < 1e9))
-        mote_refuse(spot(d, name).line, "%s: \"%.40s\" is not a usable number", name, written);
+        mote_import_fail(spot(d, name).line, "%s: \"%.40s\" is not a usable number", name, written);
     return value;
 }
 
@@ -66,7 +66,8 @@ static void add_emission(design *d) {
     rate = fmin(rate, most * MOTE_FRAME_RATE);
     if (drawn.low < 0)
         rate *= fmax(drawn.high, 0) / (drawn.high - drawn.low);
-    d->life = (mote_range){mote_between(drawn.low, 0.001, MOTE_FOREVER), mote_between(drawn.high, 0.001, MOTE_FOREVER)};
+    d->life =
+        (mote_range){mote_limit_to(drawn.low, 0.001, MOTE_FOREVER), mote_limit_to(drawn.high, 0.001, MOTE_FOREVER)};
     double seconds = duration < 0 ? INFINITY : (floor(duration * MOTE_FRAME_RATE) + 1) / MOTE_FRAME_RATE;
     if (seconds < MOTE_FOREVER)
         mote_set_number(d->effect, "duration", ceil(seconds * 1e4) / 1e4);
@@ -106,7 +107,7 @@ static void add_size_and_spin(design *d) {
 static double clamped_mean(mote_range range) {
     double total = 0;
     for (int i = 0; i < MOTE_STEPS; i++)
-        total += mote_between(range.low + (range.high - range.low) * (i + 0.5) / MOTE_STEPS, 0, 1);
+        total += mote_limit_to(range.low + (range.high - range.low) * (i + 0.5) / MOTE_STEPS, 0, 1);
     return total / MOTE_STEPS;
 }
 
@@ -247,7 +248,7 @@ static void note_unknown(const design *d) {
         for (size_t i = 0; i < MOTE_COUNT_OF(idle); i++)
             is_known |= strncasecmp(each->name, idle[i], strlen(idle[i])) == 0;
         if (!is_known)
-            mote_note(d->import, (mote_spot){d->import->files, each->line}, "%.60s is ignored", each->name);
+            mote_note(d->import, (mote_file_line){d->import->files, each->line}, "%.60s is ignored", each->name);
     }
 }
 
@@ -255,7 +256,7 @@ void mote_import_designer(mote_import *import) {
     design d = {.import = import};
     d.settings = mote_read_settings(import->files, &d.is_pex);
     if (!find(&d, "maxParticles"))
-        mote_refuse(1, "this is not a Particle Designer effect: it has no maxParticles");
+        mote_import_fail(1, "this is not a Particle Designer effect: it has no maxParticles");
     d.up = (*import->up ? strcmp(import->up, "-y") == 0 : d.is_pex) ? -1 : 1;
     if (strcmp(import->up, "-y") == 0)
         import->up = "y";
@@ -264,7 +265,7 @@ void mote_import_designer(mote_import *import) {
     d.effect = mote_add_effect(import, NULL);
     d.system = mote_add_entry(d.effect, "systems", "particles", NULL);
     d.emitter = mote_add_entry(d.system, "emitters", "source", NULL);
-    d.look = mote_part(d.system, "look");
+    d.look = mote_object_at(d.system, "look");
     add_emission(&d);
     add_texture(&d);
     add_size_and_spin(&d);

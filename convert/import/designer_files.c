@@ -78,12 +78,12 @@ static const char *take_trimmed(mote_reader *in) {
 
 static mote_setting *take_settings(const mote_buffer *found) {
     if (found->failed)
-        mote_refuse(0, "it needs too much memory");
+        mote_import_fail(0, "it needs too much memory");
     mote_setting *settings = NULL;
     for (mote_reader in = mote_read(found->data, found->size); mote_remaining(&in);) {
         int line = (int)mote_get_u32(&in);
         const char *name = take_trimmed(&in), *suffix = take_trimmed(&in), *value = take_trimmed(&in);
-        mote_setting *setting = mote_take(sizeof *setting);
+        mote_setting *setting = mote_import_allocate(sizeof *setting);
         *setting = (mote_setting){settings, *suffix ? mote_format("%s%s", name, suffix) : name, value, line, false};
         settings = setting;
     }
@@ -104,8 +104,8 @@ static mote_setting *read_xml(const mote_foreign_file *file, bool *is_pex) {
     start += strspn(start, " \t\r\n");
     xml_reader reader = {.parser = XML_ParserCreate(NULL), .lines_skipped = mote_line_at(file, start) - 1};
     if (!reader.parser)
-        mote_refuse(0, "it needs too much memory");
-    mote_hold(close_reader, &reader);
+        mote_import_fail(0, "it needs too much memory");
+    mote_set_cleanup(close_reader, &reader);
     /* Expat would ask the kernel for a random one, which the child may not. Its time limit bounds collisions. */
     XML_SetHashSalt(reader.parser, 1);
     XML_SetUserData(reader.parser, &reader);
@@ -114,12 +114,12 @@ static mote_setting *read_xml(const mote_foreign_file *file, bool *is_pex) {
     XML_Parse(reader.parser, start, (int)(file->text + file->size - start), true);
     enum XML_Error fault = XML_GetErrorCode(reader.parser);
     if (fault)
-        mote_refuse(line_now(&reader), "the XML is damaged or cut short: %s", XML_ErrorString(fault));
+        mote_import_fail(line_now(&reader), "the XML is damaged or cut short: %s", XML_ErrorString(fault));
     mote_setting *settings = take_settings(&reader.found);
-    mote_let_go();
+    mote_run_cleanup();
     *is_pex = strcasecmp(reader.root, "particleEmitterConfig") == 0;
     if (!*is_pex && strcasecmp(reader.root, "plist") != 0)
-        mote_refuse(1, "this XML holds <%s>, not <plist> or <particleEmitterConfig>", reader.root);
+        mote_import_fail(1, "this XML holds <%s>, not <plist> or <particleEmitterConfig>", reader.root);
     return settings;
 }
 
@@ -134,10 +134,10 @@ mote_setting *mote_read_settings(const mote_foreign_file *file, bool *is_pex) {
         plist_to_xml(root, &xml, &size);
     plist_free(root);
     if (!xml)
-        mote_refuse(0, "the binary plist is damaged or cut short");
-    mote_hold(free, xml);
+        mote_import_fail(0, "the binary plist is damaged or cut short");
+    mote_set_cleanup(free, xml);
     mote_foreign_file spelled = {.text = mote_copy_text(xml, size), .size = size};
-    mote_let_go();
+    mote_run_cleanup();
     mote_setting *settings = read_xml(&spelled, is_pex);
     for (mote_setting *each = settings; each; each = each->next)
         each->line = 0;

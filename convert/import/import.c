@@ -22,21 +22,21 @@ static char reason[200];
 static void (*release_held)(void *held);
 static void *held;
 
-void mote_hold(void (*release)(void *held), void *data) {
+void mote_set_cleanup(void (*release)(void *held), void *data) {
     release_held = release;
     held = data;
 }
 
-void mote_let_go(void) {
+void mote_run_cleanup(void) {
     if (release_held)
         release_held(held);
     release_held = NULL;
 }
 
-void *mote_take(size_t size) {
+void *mote_import_allocate(size_t size) {
     allocation *fresh = calloc(1, sizeof *fresh + size);
     if (!fresh)
-        mote_refuse(0, "it needs too much memory");
+        mote_import_fail(0, "it needs too much memory");
     fresh->next = allocations;
     allocations = fresh;
     return fresh + 1;
@@ -47,7 +47,7 @@ static void keep(void *memory) {
 }
 
 char *mote_copy_text(const char *text, size_t length) {
-    return memcpy(mote_take(length + 1), text, length);
+    return memcpy(mote_import_allocate(length + 1), text, length);
 }
 
 const char *mote_trim_copy(const char *text, size_t length) {
@@ -66,7 +66,7 @@ char *mote_format(const char *format, ...) {
     return mote_copy_text(text, strlen(text));
 }
 
-void mote_refuse(int line, const char *format, ...) {
+void mote_import_fail(int line, const char *format, ...) {
     int used = line ? snprintf(reason, sizeof reason, "line %d: ", line) : 0;
     va_list values;
     va_start(values, format);
@@ -75,14 +75,14 @@ void mote_refuse(int line, const char *format, ...) {
     for (char *at = reason; *at; at++)
         if (*at < ' ' || *at > '~')
             *at = '?';
-    mote_let_go();
+    mote_run_cleanup();
     longjmp(refusal, 1);
 }
 
-void mote_refuse_at(mote_spot spot, const char *cause) {
+void mote_import_fail_at(mote_file_line spot, const char *cause) {
     if (spot.file->is_effect)
-        mote_refuse(spot.line, "%s", cause);
-    mote_refuse(0, "%.60s: line %d: %s", spot.file->name, spot.line, cause);
+        mote_import_fail(spot.line, "%s", cause);
+    mote_import_fail(0, "%.60s: line %d: %s", spot.file->name, spot.line, cause);
 }
 
 const char *mote_printable(const char *text) {
@@ -107,7 +107,7 @@ static void add_once(cJSON *list, cJSON *item, int most) {
     cJSON_AddItemToArray(list, item);
 }
 
-void mote_note(mote_import *import, mote_spot spot, const char *format, ...) {
+void mote_note(mote_import *import, mote_file_line spot, const char *format, ...) {
     char text[LONGEST_TEXT];
     va_list values;
     va_start(values, format);
@@ -148,8 +148,8 @@ cJSON *mote_add_effect(mote_import *import, const char *title) {
     const char *file = import->files->name, *dot = strrchr(file, '.');
     if (!title)
         title = mote_copy_text(file, dot ? (size_t)(dot - file) : strlen(file));
-    if (cJSON_GetArraySize(mote_part(import->effects, "effects")) == MOST_EFFECTS)
-        mote_refuse(0, "it holds more than the most allowed, %d effects", MOST_EFFECTS);
+    if (cJSON_GetArraySize(mote_object_at(import->effects, "effects")) == MOST_EFFECTS)
+        mote_import_fail(0, "it holds more than the most allowed, %d effects", MOST_EFFECTS);
     cJSON *effect = mote_add_entry(import->effects, "effects", title, NULL);
     mote_set_text(effect, "title", mote_printable(title));
     return effect;
@@ -159,7 +159,7 @@ static void add_file(mote_import *import, mote_foreign_file file) {
     mote_foreign_file **end = &import->files;
     while (*end)
         end = &(*end)->next;
-    *end = mote_take(sizeof **end);
+    *end = mote_import_allocate(sizeof **end);
     **end = file;
     (*end)->name = mote_base_name(file.name);
     (*end)->is_effect = end == &import->files;
@@ -196,19 +196,19 @@ static cJSON *parse_json(const mote_foreign_file *file) {
     const char *text = without_stray_commas(file), *end = text;
     cJSON *json = cJSON_ParseWithOpts(text, &end, true);
     if (!json)
-        mote_refuse(mote_line_at(file, file->text + (end - text)), "the JSON is damaged or cut short here");
+        mote_import_fail(mote_line_at(file, file->text + (end - text)), "the JSON is damaged or cut short here");
     return json;
 }
 
 /* An upload is one body, so several files come as {"files": {NAME: BASE64, ...}}. */
 static void open_bundle(mote_import *import, const cJSON *files) {
     if (!cJSON_IsObject(files) || !files->child)
-        mote_refuse(0, "\"files\" must hold each file in base64 under its name, the effect first");
+        mote_import_fail(0, "\"files\" must hold each file in base64 under its name, the effect first");
     import->files = NULL;
     for (const cJSON *each = files->child; each; each = each->next) {
         mote_foreign_file file = mote_unpack(each->string, cJSON_IsString(each) ? each->valuestring : "!");
         if (!file.text)
-            mote_refuse(0, "the file \"%.60s\" is not in base64", each->string);
+            mote_import_fail(0, "the file \"%.60s\" is not in base64", each->string);
         add_file(import, file);
     }
 }
@@ -227,7 +227,7 @@ static void read_effects(mote_import *import) {
              (is_utf16 && memchr(text, '<', import->files->size < 4 ? 0 : 4)))
         mote_import_designer(import);
     else if (is_utf16)
-        mote_refuse(1, "this is UTF-16; save it as UTF-8");
+        mote_import_fail(1, "this is UTF-16; save it as UTF-8");
     else
         mote_import_ogre(import);
 }
@@ -242,7 +242,7 @@ static void convert(mote_import *import, const mote_buffer *input, mote_buffer *
         add_file(import, (mote_foreign_file){.name = name, .text = text, .size = size});
     } while (!in.failed && mote_remaining(&in));
     if (in.failed)
-        mote_refuse(0, "the files were not handed over whole");
+        mote_import_fail(0, "the files were not handed over whole");
 
     cJSON *result = cJSON_CreateObject();
     import->effects = cJSON_CreateObject();
@@ -265,7 +265,7 @@ const char *mote_convert_import(const mote_buffer *input, mote_buffer *output) {
     static mote_import import;
     import = (mote_import){0};
     reason[0] = '\0';
-    cJSON_InitHooks(&(cJSON_Hooks){mote_take, keep});
+    cJSON_InitHooks(&(cJSON_Hooks){mote_import_allocate, keep});
     if (!setjmp(refusal))
         convert(&import, input, output);
     cJSON_InitHooks(NULL);

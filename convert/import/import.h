@@ -2,7 +2,7 @@
 #ifndef MOTE_IMPORT_H
 #define MOTE_IMPORT_H
 
-#include "convert/convert.h"
+#include "convert/base/convert.h"
 #include "engine/base/math.h"
 
 #include <cjson/cJSON.h>
@@ -25,7 +25,7 @@ typedef struct mote_foreign_file {
 typedef struct {
     const mote_foreign_file *file;
     int line; /* 0 for none */
-} mote_spot;
+} mote_file_line;
 
 typedef struct {
     mote_foreign_file *files; /* the first holds the effect */
@@ -42,18 +42,18 @@ void mote_import_designer(mote_import *import);
 void mote_import_quarks(mote_import *import, const cJSON *root);
 
 /* import.c. All memory, cJSON's too, is zeroed and lasts until the import ends. Running out of it is a refusal. */
-void *mote_take(size_t size);
-/* For one thing at a time that a library owns: a refusal releases it, or else mote_let_go. */
-void mote_hold(void (*release)(void *held), void *data);
-void mote_let_go(void);
+void *mote_import_allocate(size_t size);
+/* For one thing at a time that a library owns: a refusal releases it, or else mote_run_cleanup. */
+void mote_set_cleanup(void (*release)(void *held), void *data);
+void mote_run_cleanup(void);
 char *mote_copy_text(const char *text, size_t length);
 /* Without the spaces round it. */
 const char *mote_trim_copy(const char *text, size_t length);
 __attribute__((format(printf, 1, 2))) char *mote_format(const char *format, ...);
-__attribute__((format(printf, 2, 3))) _Noreturn void mote_refuse(int line, const char *format, ...);
+__attribute__((format(printf, 2, 3))) _Noreturn void mote_import_fail(int line, const char *format, ...);
 /* Names the file too, unless it is the effect's own. */
-_Noreturn void mote_refuse_at(mote_spot spot, const char *cause);
-__attribute__((format(printf, 3, 4))) void mote_note(mote_import *import, mote_spot spot, const char *format, ...);
+_Noreturn void mote_import_fail_at(mote_file_line spot, const char *cause);
+__attribute__((format(printf, 3, 4))) void mote_note(mote_import *import, mote_file_line spot, const char *format, ...);
 int mote_line_at(const mote_foreign_file *file, const char *at);
 const char *mote_base_name(const char *path);
 /* Valid UTF-8 with no control characters, and not too long. */
@@ -83,8 +83,8 @@ mote_foreign_file mote_unpack(const char *name, const char *base64);
 /* Its pixels are NULL when the file is. */
 mote_bitmap mote_read_bitmap(const mote_foreign_file *file);
 /* Gives `look` those tiles of the image as its texture and flipbook. False, with a note, for a NULL or damaged file. */
-bool mote_set_texture(mote_import *import, mote_spot spot, cJSON *look, const char *name, const mote_foreign_file *file,
-                      mote_tiles tiles);
+bool mote_set_texture(mote_import *import, mote_file_line spot, cJSON *look, const char *name,
+                      const mote_foreign_file *file, mote_tiles tiles);
 /* The built-in texture that a name suggests. */
 const char *mote_guess_texture(const char *name);
 
@@ -105,7 +105,7 @@ static inline mote_range mote_times(mote_range range, double factor) {
     return (mote_range){range.low * factor, range.high * factor};
 }
 
-static inline double mote_between(double value, double low, double high) {
+static inline double mote_limit_to(double value, double low, double high) {
     return fmin(fmax(value, low), high);
 }
 
@@ -116,7 +116,7 @@ typedef struct {
 } mote_samples;
 
 /* The object at `key`, made if need be. */
-cJSON *mote_part(cJSON *owner, const char *key);
+cJSON *mote_object_at(cJSON *owner, const char *key);
 /* A new object in the collection `key`, under a free name like `name`, with `type` unless that is NULL. */
 cJSON *mote_add_entry(cJSON *owner, const char *key, const char *name, const char *type);
 /* One that moves with the effect. */

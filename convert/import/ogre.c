@@ -44,11 +44,11 @@ static double in_frames(mote_range range) {
 static void add_plane(const mote_ogre_part *part, const mote_statement *block) {
     mote_vec3 normal = mote_ogre_vector(block, "plane_normal", (mote_vec3){0, 1, 0});
     mote_vec3 point = mote_ogre_vector(block, "plane_point", (mote_vec3){0});
-    double bounce = mote_between(mote_ogre_number(block, "bounce", 1), 0, 2);
+    double bounce = mote_limit_to(mote_ogre_number(block, "bounce", 1), 0, 2);
     if (mote_length(normal) == 0)
         return;
     cJSON *plane = mote_add_operator(part->system, "deflector", "collide");
-    cJSON *shape = mote_part(plane, "shape");
+    cJSON *shape = mote_object_at(plane, "shape");
     mote_set_text(shape, "type", "plane");
     mote_set_vector(shape, "normal", mote_normalize(normal));
     mote_set_vector(shape, "center", point);
@@ -77,7 +77,7 @@ static void add_force(const mote_ogre_part *part, const mote_statement *block) {
 
 /* A kick of this speed has the same variance on each axis as OGRE's even draw. */
 static void add_randomiser(const mote_ogre_part *part, const mote_statement *block, mote_range speed) {
-    double scope = mote_between(mote_ogre_number(block, "scope", 1), 0, 1);
+    double scope = mote_limit_to(mote_ogre_number(block, "scope", 1), 0, 1);
     double randomness = fabs(mote_ogre_number(block, "randomness", 1));
     bool keeps_speed = mote_ogre_flag(block, "keep_velocity");
     bool is_pushed = mote_next_block(part->script->children, "affector", "LinearForce");
@@ -147,15 +147,15 @@ static double add_schedule(const emitter *e) {
     /* Mote's first birth comes after half an interval and OGRE's after a whole one, which shows among few. */
     if (e->rate > 0.5 && e->rate * e->part.life.high < FEW_PARTICLES)
         mote_set(json, "rate_curve", cJSON_Parse(mote_format("[[0, 0], [%g, 1]]", 1 / e->rate)));
-    mote_set_number(mote_part(json, "cycle"), "on", in_frames(e->duration));
-    mote_set_number(mote_part(json, "cycle"), "off", repeats ? in_frames(e->delay) : MOTE_FOREVER);
+    mote_set_number(mote_object_at(json, "cycle"), "on", in_frames(e->duration));
+    mote_set_number(mote_object_at(json, "cycle"), "off", repeats ? in_frames(e->delay) : MOTE_FOREVER);
     if (e->duration.low != e->duration.high || e->delay.low != e->delay.high)
         mote_note(e->part.scripts->import, e->part.source->spot, "duration and repeat_delay keep to their means");
     return repeats ? INFINITY : in_frames(e->duration);
 }
 
 static void pass_on_velocity(cJSON *rule) {
-    mote_set_number(mote_part(rule, "inherit"), "velocity", 1);
+    mote_set_number(mote_object_at(rule, "inherit"), "velocity", 1);
 }
 
 /* The particles of `launcher` stand for copies of the emitter `e`, so rules on them make its births. */
@@ -218,7 +218,7 @@ static void share_quotas(const mote_statement *script, const emitter *emitters, 
         if (!is_unknown[pool] && wanted[pool] <= quotas[pool])
             continue;
         double share = e->is_carrier ? 1 / sharers[pool] : e->is_emitted ? 1 : demand(e) / fmax(wanted[pool], 1e-9);
-        mote_set_number(e->part.system, "capacity", mote_between(round(quotas[pool] * share), 0, 1e8));
+        mote_set_number(e->part.system, "capacity", mote_limit_to(round(quotas[pool] * share), 0, 1e8));
         if (sharers[pool] > 1 && !e->is_carrier)
             mote_note(e->part.scripts->import, script->spot, "quota: each emitter gets a fixed share");
     }
@@ -256,13 +256,13 @@ static void guess_up(mote_import *import, const mote_statement *script, cJSON *e
 static emitter read_emitter(mote_scripts *scripts, const mote_statement *script, mote_statement *source) {
     const mote_statement *name = mote_attribute(source, "name"), *emits = mote_attribute(source, "emit_emitter");
     mote_range life = read_range(source, "time_to_live", 5);
-    life = (mote_range){mote_between(fmin(life.low, life.high), 0.001, MOTE_FOREVER),
-                        mote_between(fmax(life.low, life.high), 0.001, MOTE_FOREVER)};
+    life = (mote_range){mote_limit_to(fmin(life.low, life.high), 0.001, MOTE_FOREVER),
+                        mote_limit_to(fmax(life.low, life.high), 0.001, MOTE_FOREVER)};
     source->used = true;
     return (emitter){.part = {scripts, script, source, .life = life},
                      .name = name ? name->words[1] : "",
                      .emits = emits ? emits->words[1] : "",
-                     .rate = mote_between(mote_ogre_number(source, "emission_rate", 10), 0, 1e8),
+                     .rate = mote_limit_to(mote_ogre_number(source, "emission_rate", 10), 0, 1e8),
                      .duration = read_range(source, "duration", 0),
                      .delay = read_range(source, "repeat_delay", 0)};
 }
@@ -275,7 +275,7 @@ static void import_system(mote_scripts *scripts, const mote_statement *script, c
     emitter emitters[MOST_EMITTERS], *end = emitters;
     for (mote_statement *each = script->children; (each = mote_next_block(each, "emitter", NULL)); each = each->next) {
         if (end == emitters + MOST_EMITTERS)
-            mote_refuse(each->spot.line, "a system may have at most %d emitters", MOST_EMITTERS);
+            mote_import_fail(each->spot.line, "a system may have at most %d emitters", MOST_EMITTERS);
         *end++ = read_emitter(scripts, script, each);
     }
     if (end == emitters) {
@@ -328,11 +328,11 @@ void mote_import_ogre(mote_import *import) {
     for (const mote_statement *each = scripts.known; each && each->spot.file == import->files; each = each->next) {
         bool has_keyword = mote_says(each, 0, "particle_system");
         if (!each->is_block && has_keyword)
-            mote_refuse(each->spot.line, "particle_system has no block: is the file cut short?");
+            mote_import_fail(each->spot.line, "particle_system has no block: is the file cut short?");
         bool is_last = !each->next || each->next->spot.file != import->files;
         if (!each->is_block && is_last && each->count == 1 && import->effects->child &&
             isalpha((uint8_t)*each->words[0]))
-            mote_refuse(each->spot.line, "%.60s has no block: is the file cut short?", each->words[0]);
+            mote_import_fail(each->spot.line, "%.60s has no block: is the file cut short?", each->words[0]);
         if (!each->is_block && !mote_says(each, 0, "import") && !mote_says(each, 0, "set"))
             mote_note(import, each->spot, "%.60s stands outside any system, and is ignored", each->words[0]);
         bool is_old = !has_keyword && mote_next_block(each->children, "emitter", NULL);
@@ -342,7 +342,8 @@ void mote_import_ogre(mote_import *import) {
     if (import->effects->child)
         import->lack = NULL;
     else if (!import->lack)
-        mote_refuse(scripts.known ? scripts.known->spot.line : 1,
-                    "there is no particle system here: Mote imports OGRE .particle, Particle Designer .plist and .pex, "
-                    "and three.quarks JSON");
+        mote_import_fail(
+            scripts.known ? scripts.known->spot.line : 1,
+            "there is no particle system here: Mote imports OGRE .particle, Particle Designer .plist and .pex, "
+            "and three.quarks JSON");
 }

@@ -12,7 +12,7 @@ typedef struct mote_statement {
     const char *words[MOTE_MOST_WORDS + 1];
     int count;
     const char *parent;
-    mote_spot spot;
+    mote_file_line spot;
     int tight_commas; /* those between two digits */
     bool is_block, is_abstract, has_quotes, used;
 } mote_statement;

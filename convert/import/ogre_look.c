@@ -38,7 +38,7 @@ static const mote_statement *find_texture(mote_import *import, const mote_statem
         return NULL;
     const mote_statement *alias = mote_attribute(unit, "texture_alias"), *frames = mote_attribute(unit, "anim_texture");
     const mote_statement *texture = mote_attribute(unit, "texture");
-    mote_statement *made = mote_take(sizeof *made);
+    mote_statement *made = mote_import_allocate(sizeof *made);
     for (const mote_statement *each = material->children; each; each = each->next)
         if (mote_says(each, 0, "set_texture_alias") && mote_says(each, 1, (alias ? alias : unit)->words[1])) {
             *made = (mote_statement){.words = {"", each->words[2]}, .spot = each->spot};
@@ -73,7 +73,7 @@ static void add_texture(const mote_ogre_part *part, cJSON *look, const mote_stat
                          tiles);
     cJSON *flipbook = cJSON_GetObjectItem(look, "flipbook");
     if (flipbook && seconds != 0)
-        mote_set_number(flipbook, "rate", mote_between(tiles.count / seconds, 0, 240));
+        mote_set_number(flipbook, "rate", mote_limit_to(tiles.count / seconds, 0, 240));
     if (flipbook && starts_anywhere)
         cJSON_AddTrueToObject(flipbook, "random_start");
 }
@@ -158,7 +158,7 @@ static void add_size_and_spin(const mote_ogre_part *part, cJSON *look) {
         curve.at[i][0] = fmax(start + growth * i / MOTE_STEPS, 0) / size;
     mote_set_keys(look, "size", &curve, 1, 1);
     mote_set_range(part->emitter, "size", mote_around(size, height * (share.high - share.low) / 2));
-    mote_set_number(part->emitter, "aspect", mote_between((width + half) / (height + half), 0.01, 100));
+    mote_set_number(part->emitter, "aspect", mote_limit_to((width + half) / (height + half), 0.01, 100));
 
     const mote_statement *rotator = affector(part, "Rotator");
     mote_range angle = {mote_ogre_number(rotator, "rotation_range_start", 0),
@@ -224,7 +224,7 @@ static void fade(const double ends[2][4], const mote_samples *changes, mote_samp
             double value = ends[0][c] + (ends[1][c] - ends[0][c]) * (draw + 0.5) / COLOR_DRAWS;
             for (int i = 0; i <= MOTE_STEPS; i++) {
                 colors->at[i][c] += value / COLOR_DRAWS;
-                value = mote_between(value + changes->at[i][c], 0, 1);
+                value = mote_limit_to(value + changes->at[i][c], 0, 1);
             }
         }
 }
@@ -272,7 +272,7 @@ static void add_colors(const mote_ogre_part *part, cJSON *look, bool ignores_alp
 }
 
 void mote_add_ogre_look(const mote_ogre_part *part) {
-    cJSON *look = mote_part(part->system, "look");
+    cJSON *look = mote_object_at(part->system, "look");
     bool ignores_alpha = add_material(part, look);
     add_facing(part, look);
     add_size_and_spin(part, look);

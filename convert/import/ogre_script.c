@@ -16,8 +16,8 @@ typedef struct {
 
 static void fault(lexer *in, int line, const char *cause) {
     if (in->is_effect)
-        mote_refuse(line, "%s", cause);
-    mote_note(in->scripts->import, (mote_spot){in->file, line}, "%s", cause);
+        mote_import_fail(line, "%s", cause);
+    mote_note(in->scripts->import, (mote_file_line){in->file, line}, "%s", cause);
     in->at = "";
 }
 
@@ -102,8 +102,8 @@ static mote_statement *read_block(lexer *in, int depth) {
             fault(in, in->line, depth == MOST_DEPTH ? "blocks nest too deeply" : "this { has no name before it");
         } else {
             if (starts_line) {
-                mote_statement *fresh = mote_take(sizeof *fresh);
-                fresh->spot = (mote_spot){in->file, in->line};
+                mote_statement *fresh = mote_import_allocate(sizeof *fresh);
+                fresh->spot = (mote_file_line){in->file, in->line};
                 clear_words(fresh, 0);
                 *(last ? &last->next : &first) = fresh;
                 last = fresh;
@@ -188,8 +188,8 @@ static void overlay(mote_statement *base, mote_statement *children) {
 
 static mote_statement *inherit(mote_scripts *scripts, const mote_statement *object, int depth) {
     if (depth > 4 * MOST_DEPTH || ++scripts->copies > MOST_COPIES)
-        mote_refuse_at(object->spot, "inheritance goes round in a circle, or makes too much");
-    mote_statement *copy = mote_take(sizeof *copy), *own = NULL, **end = &own;
+        mote_import_fail_at(object->spot, "inheritance goes round in a circle, or makes too much");
+    mote_statement *copy = mote_import_allocate(sizeof *copy), *own = NULL, **end = &own;
     *copy = *object;
     copy->next = copy->children = NULL;
     for (const mote_statement *child = object->children; child; child = child->next) {
@@ -286,8 +286,8 @@ double mote_word_number(const mote_statement *line, int word, double usual) {
     char *end;
     double value = strtod(line->words[word], &end);
     if (end == line->words[word] || !(fabs(value) < 1e9))
-        mote_refuse_at(line->spot,
-                       mote_format("%.40s: \"%.40s\" is not a usable number", line->words[0], line->words[word]));
+        mote_import_fail_at(line->spot,
+                            mote_format("%.40s: \"%.40s\" is not a usable number", line->words[0], line->words[word]));
     return value;
 }
 
@@ -306,5 +306,5 @@ bool mote_ogre_flag(const mote_statement *block, const char *name) {
 
 void mote_ogre_color(const mote_statement *line, double rgba[4]) {
     for (int c = 0; line && c < 4; c++)
-        rgba[c] = mote_between(mote_word_number(line, c + 1, c == 3), 0, 1);
+        rgba[c] = mote_limit_to(mote_word_number(line, c + 1, c == 3), 0, 1);
 }

@@ -47,7 +47,7 @@ static const char *add_hollow(const mote_ogre_part *part, const area *a, bool is
     double inner[] = {mote_ogre_number(part->source, "inner_width", 0.5),
                       mote_ogre_number(part->source, "inner_height", 0.5),
                       mote_ogre_number(part->source, "inner_depth", 0.5)};
-    double hole = mote_between(is_ring ? (inner[0] + inner[1]) / 2 : (inner[0] + inner[1] + inner[2]) / 3, 0, 1);
+    double hole = mote_limit_to(is_ring ? (inner[0] + inner[1]) / 2 : (inner[0] + inner[1] + inner[2]) / 3, 0, 1);
     bool is_round = is_near(a->width, a->height) && (is_ring || is_near(a->width, a->depth));
     if (!is_round && !is_ring) {
         double square = (1 + hole + hole * hole) / 3;

@@ -21,7 +21,7 @@ static mote_frame read_matrix(const cJSON *node) {
     for (int i = 0; i < 16; i++, cell = cell->next) {
         if (!cJSON_IsNumber(cell))
             return mote_frame_identity();
-        m[i] = (float)mote_between(cell->valuedouble, -1e6, 1e6);
+        m[i] = (float)mote_limit_to(cell->valuedouble, -1e6, 1e6);
     }
     return (mote_frame){{m[12], m[13], m[14]}, {{m[0], m[1], m[2]}, {m[4], m[5], m[6]}, {m[8], m[9], m[10]}}, 1};
 }
@@ -44,15 +44,15 @@ static mote_frame nearest_frame(const mote_frame *matrix) {
 
 static void gather(tree *all, const cJSON *node, const mote_frame *outer) {
     mote_frame own = read_matrix(node), matrix = mote_frame_compose(outer, &own);
-    const cJSON *settings = mote_member(node, "ps");
+    const cJSON *settings = mote_quarks_member(node, "ps");
     /* cJSON keeps no lines, but nodes come in the order of the text. */
     const char *at = strstr(all->text, mote_format("\"%s\"", mote_text_of(node, "type")));
     all->text = at ? at + 1 : all->text;
     if (cJSON_IsObject(settings)) {
         if (++all->count > MOST_EMITTERS)
-            mote_refuse(mote_line_at(all->import->files, all->text), "a file may have at most %d emitters",
-                        MOST_EMITTERS);
-        mote_quarks_part *part = *all->end = mote_take(sizeof *part);
+            mote_import_fail(mote_line_at(all->import->files, all->text), "a file may have at most %d emitters",
+                             MOST_EMITTERS);
+        mote_quarks_part *part = *all->end = mote_import_allocate(sizeof *part);
         *part =
             (mote_quarks_part){.import = all->import,
                                .root = all->root,
@@ -60,35 +60,35 @@ static void gather(tree *all, const cJSON *node, const mote_frame *outer) {
                                .settings = settings,
                                .text = all->text,
                                .frame = nearest_frame(&matrix),
-                               .is_child = cJSON_IsTrue(mote_member(settings, "onlyUsedByOther")),
-                               .is_local = !cJSON_IsTrue(mote_member(settings, "worldSpace")),
-                               .duration = mote_between(mote_number_of(settings, "duration", 1), 0.001, MOTE_FOREVER)};
+                               .is_child = cJSON_IsTrue(mote_quarks_member(settings, "onlyUsedByOther")),
+                               .is_local = !cJSON_IsTrue(mote_quarks_member(settings, "worldSpace")),
+                               .duration = mote_limit_to(mote_number_of(settings, "duration", 1), 0.001, MOTE_FOREVER)};
         part->system = mote_add_entry(all->effect, "systems", mote_text_of(node, "name"), NULL);
         part->emitter = mote_add_entry(part->system, "emitters", "source", NULL);
         all->end = &part->next;
-    } else if (mote_member(node, "geometry") || mote_member(node, "animationData")) {
-        mote_note(all->import, (mote_spot){all->import->files, mote_line_at(all->import->files, all->text)},
+    } else if (mote_quarks_member(node, "geometry") || mote_quarks_member(node, "animationData")) {
+        mote_note(all->import, (mote_file_line){all->import->files, mote_line_at(all->import->files, all->text)},
                   "%.40s: its %s is left out", mote_text_of(node, "type"),
-                  mote_member(node, "geometry") ? "geometry" : "timeline");
+                  mote_quarks_member(node, "geometry") ? "geometry" : "timeline");
     }
     for (const cJSON *child = mote_first_of(node, "children"); child; child = child->next)
         gather(all, child, &matrix);
 }
 
 static double mean_of(const cJSON *owner, const char *key) {
-    return mote_middle(mote_generated_range(mote_member(owner, key)));
+    return mote_middle(mote_generated_range(mote_quarks_member(owner, key)));
 }
 
 /* A fraction of a particle is a whole one. */
 static double burst_count(const cJSON *burst) {
     double count = 0;
     for (int i = 0; i < MOTE_STEPS; i++)
-        count += ceil(mote_generate(mote_member(burst, "count"), 0, (i + 0.5) / MOTE_STEPS)) / MOTE_STEPS;
-    return mote_between(round(count), 0, 1e6);
+        count += ceil(mote_generate(mote_quarks_member(burst, "count"), 0, (i + 0.5) / MOTE_STEPS)) / MOTE_STEPS;
+    return mote_limit_to(round(count), 0, 1e6);
 }
 
 static void add_schedule(const mote_quarks_part *part, bool loops) {
-    const cJSON *rate = mote_member(part->settings, "emissionOverTime");
+    const cJSON *rate = mote_quarks_member(part->settings, "emissionOverTime");
     double mean = fmax(mean_of(part->settings, "emissionOverTime"), 0);
     if (loops && !mote_changes_with_time(rate))
         mote_set_steady_rate(part->emitter, mean, 0);
@@ -103,11 +103,11 @@ static void add_schedule(const mote_quarks_part *part, bool loops) {
         mote_set(part->emitter, "rate_loop", cJSON_CreateBool(loops));
     }
     if (!loops && mean > 0) {
-        mote_set_number(mote_part(part->emitter, "cycle"), "on", part->duration);
-        mote_set_number(mote_part(part->emitter, "cycle"), "off", MOTE_FOREVER);
+        mote_set_number(mote_object_at(part->emitter, "cycle"), "on", part->duration);
+        mote_set_number(mote_object_at(part->emitter, "cycle"), "off", MOTE_FOREVER);
     }
     for (const cJSON *each = mote_first_of(part->settings, "emissionBursts"); each; each = each->next) {
-        double chance = mote_between(mote_number_of(each, "probability", 1), 0, 1),
+        double chance = mote_limit_to(mote_number_of(each, "probability", 1), 0, 1),
                at = mote_number_of(each, "time", 0);
         if (at > part->duration)
             continue;
@@ -116,7 +116,7 @@ static void add_schedule(const mote_quarks_part *part, bool loops) {
         mote_set_number(burst, "at", fmax(at, 0));
         if (loops)
             mote_set_number(burst, "every", part->duration);
-        if (chance < 1 || mote_has_type(mote_member(each, "count"), "IntervalValue"))
+        if (chance < 1 || mote_has_type(mote_quarks_member(each, "count"), "IntervalValue"))
             mote_quarks_note(part, "emissionBursts", "a burst always has its mean count");
     }
 }
@@ -138,7 +138,7 @@ static double drag_for(double share, double life) {
 
 /* Returns the mean of the factor, by which forces tell less. */
 static double add_speed_curve(mote_quarks_part *part) {
-    const cJSON *curve = mote_member(mote_behavior(part, "SpeedOverLife"), "speed");
+    const cJSON *curve = mote_quarks_member(mote_behavior(part, "SpeedOverLife"), "speed");
     if (!curve)
         return 1;
     double mean = mote_middle(mote_generated_range(curve)), start = mote_generate(curve, 0, 0.5);
@@ -154,7 +154,7 @@ static double add_speed_curve(mote_quarks_part *part) {
 
 static void add_speed_limit(const mote_quarks_part *part, const cJSON *behavior, double scale) {
     double limit = fabs(mean_of(behavior, "speed")) * scale, speed = fabs(mote_middle(part->speed));
-    double rate = mote_between(20 * mote_number_of(behavior, "dampen", 0), 0, 1000);
+    double rate = mote_limit_to(20 * mote_number_of(behavior, "dampen", 0), 0, 1000);
     if (rate == 0)
         return;
     if (limit > speed / 2)
@@ -167,7 +167,7 @@ static void add_speed_limit(const mote_quarks_part *part, const cJSON *behavior,
 }
 
 static void add_noise(const mote_quarks_part *part, const cJSON *behavior, double scale) {
-    double amount = mote_member(behavior, "positionAmount") ? mean_of(behavior, "positionAmount") : 1;
+    double amount = mote_quarks_member(behavior, "positionAmount") ? mean_of(behavior, "positionAmount") : 1;
     float reach = (float)fabs(0.6 * mean_of(behavior, "power") * amount * scale);
     cJSON *wobble = mote_add_operator(part->system, "noise", "wobble");
     mote_set_vector(wobble, "amplitude", (mote_vec3){reach, reach, reach});
@@ -181,7 +181,7 @@ static void add_turbulence(const mote_quarks_part *part, const cJSON *behavior, 
     mote_set_number(noise, "strength", 0.3 * mote_length(mote_vector_of(behavior, "velocityMultiplier")) * scale);
     mote_set_number(noise, "wavelength", fmax(mote_length(mote_vector_of(behavior, "scale")) * scale, 0.01));
     mote_set_number(noise, "evolution", fmin(mote_length(mote_vector_of(behavior, "timeScale")) / 2, 30));
-    mote_set_number(noise, "octaves", mote_between(round(mote_number_of(behavior, "octaves", 1)), 1, 4));
+    mote_set_number(noise, "octaves", mote_limit_to(round(mote_number_of(behavior, "octaves", 1)), 1, 4));
     mote_quarks_note(part, "TurbulenceField", "curl noise of the same strength stands in");
 }
 
@@ -206,7 +206,8 @@ static void add_behavior(const mote_quarks_part *part, const cJSON *behavior, fl
     const char *type = mote_text_of(behavior, "type");
     mote_frame space = space_of(part);
     if (mote_has_type(behavior, "ApplyForce")) {
-        const cJSON *magnitude = mote_member(behavior, mote_member(behavior, "magnitude") ? "magnitude" : "force");
+        const cJSON *magnitude =
+            mote_quarks_member(behavior, mote_quarks_member(behavior, "magnitude") ? "magnitude" : "force");
         add_force(part, mote_scale(mote_frame_vector(&space, mote_vector_of(behavior, "direction")),
                                    pace * (float)mote_middle(mote_generated_range(magnitude))));
     } else if (mote_has_type(behavior, "ForceOverLife")) {
@@ -226,7 +227,7 @@ static void add_behavior(const mote_quarks_part *part, const cJSON *behavior, fl
         axis = mote_length(axis) > 0 ? mote_frame_direction(&space, axis) : space.axis[1];
         mote_set_vector(orbit, "axis", mote_scale(axis, mote_is_mirrored(&space) ? -1 : 1));
         mote_set_range(orbit, "rate",
-                       mote_times(mote_generated_range(mote_member(behavior, "orbitSpeed")), 180 / M_PI));
+                       mote_times(mote_generated_range(mote_quarks_member(behavior, "orbitSpeed")), 180 / M_PI));
         mote_quarks_note(part, type, "a steady orbit replaces any other motion round its axis");
     } else if (mote_has_type(behavior, "LimitSpeedOverLife")) {
         add_speed_limit(part, behavior, space.scale);
@@ -235,9 +236,9 @@ static void add_behavior(const mote_quarks_part *part, const cJSON *behavior, fl
     } else if (mote_has_type(behavior, "TurbulenceField")) {
         add_turbulence(part, behavior, space.scale);
     } else if (mote_has_type(behavior, "ChangeEmitDirection")) {
-        mote_range angle = mote_times(mote_generated_range(mote_member(behavior, "angle")), 180 / M_PI);
+        mote_range angle = mote_times(mote_generated_range(mote_quarks_member(behavior, "angle")), 180 / M_PI);
         mote_set_range(part->emitter, "ejection",
-                       (mote_range){mote_between(angle.low, 0, 180), mote_between(angle.high, 0, 180)});
+                       (mote_range){mote_limit_to(angle.low, 0, 180), mote_limit_to(angle.high, 0, 180)});
         mote_quarks_note(part, type, "its angle replaces the shape's own");
     } else if (!strcasestr(elsewhere, mote_format(" %s ", type))) {
         mote_quarks_note(part, type, "ignored");
@@ -249,13 +250,14 @@ static void add_behavior(const mote_quarks_part *part, const cJSON *behavior, fl
 static void add_particles(mote_quarks_part *part) {
     static const char *const starts[] = {"startLife", "startSpeed", "startSize", "startRotation"};
     for (size_t i = 0; i < MOTE_COUNT_OF(starts); i++)
-        if (mote_changes_with_time(mote_member(part->settings, starts[i])))
+        if (mote_changes_with_time(mote_quarks_member(part->settings, starts[i])))
             mote_quarks_note(part, starts[i], "its mean stands in for the curve");
-    const cJSON *life = mote_member(part->settings, "startLife");
+    const cJSON *life = mote_quarks_member(part->settings, "startLife");
     mote_range seconds = life ? mote_generated_range(life) : (mote_range){5, 5};
     part->life =
-        (mote_range){mote_between(seconds.low, 0.001, MOTE_FOREVER), mote_between(seconds.high, 0.001, MOTE_FOREVER)};
-    part->speed = mote_times(mote_generated_range(mote_member(part->settings, "startSpeed")), space_of(part).scale);
+        (mote_range){mote_limit_to(seconds.low, 0.001, MOTE_FOREVER), mote_limit_to(seconds.high, 0.001, MOTE_FOREVER)};
+    part->speed =
+        mote_times(mote_generated_range(mote_quarks_member(part->settings, "startSpeed")), space_of(part).scale);
     mote_add_quarks_shape(part);
     float pace = (float)add_speed_curve(part);
     mote_set_range(part->emitter, "speed", part->speed);
@@ -279,13 +281,13 @@ static mote_quarks_part *child_named(const tree *all, const cJSON *behavior) {
  * the parent's speed. Both become a share of the parent's velocity. */
 static void pass_on_motion(const mote_quarks_part *child, const cJSON *behavior, cJSON *from, bool rides) {
     double share = rides ? fmin(child->duration / mote_middle(child->life), 1) : 0;
-    if (cJSON_IsTrue(mote_member(behavior, "useVelocityAsBasis")))
+    if (cJSON_IsTrue(mote_quarks_member(behavior, "useVelocityAsBasis")))
         share += mote_middle(child->speed);
     if (!child->is_local || share == 0)
         return;
-    for (cJSON *rule = mote_part(from, "rules")->child; rule; rule = rule->next)
+    for (cJSON *rule = mote_object_at(from, "rules")->child; rule; rule = rule->next)
         if (strcmp(mote_text_of(rule, "into"), child->system->string) == 0)
-            mote_set_number(mote_part(rule, "inherit"), "velocity", mote_between(share, -10, 10));
+            mote_set_number(mote_object_at(rule, "inherit"), "velocity", mote_limit_to(share, -10, 10));
     mote_quarks_note(child, "worldSpace", "a steady share of its parent's velocity stands in for moving with it");
 }
 
@@ -298,7 +300,7 @@ static void add_sub_emitter(const tree *all, const mote_quarks_part *parent, con
     }
     int mode = (int)mote_number_of(behavior, "mode", EACH_FRAME);
     const char *trigger = mode == ON_DEATH ? "death" : mode == ON_BIRTH ? "birth" : "every";
-    double chance = mote_between(mote_number_of(behavior, "emitProbability", 1), 0, 1);
+    double chance = mote_limit_to(mote_number_of(behavior, "emitProbability", 1), 0, 1);
     double rate = mean_of(child->settings, "emissionOverTime"),
            per_meter = mean_of(child->settings, "emissionOverDistance");
     const cJSON *bursts = mote_first_of(child->settings, "emissionBursts");
@@ -314,7 +316,7 @@ static void add_sub_emitter(const tree *all, const mote_quarks_part *parent, con
                                 mode == ON_DEATH ? NULL : parent->system);
         cJSON *rule = mote_add_spawn(parent->system, trigger, 1 / MOTE_FRAME_RATE, from, 1);
         mote_set_number(rule, "chance", chance);
-        mote_set_number(mote_part(rule, "inherit"), "velocity", mode != ON_DEATH);
+        mote_set_number(mote_object_at(rule, "inherit"), "velocity", mode != ON_DEATH);
     }
     double batch = ceil(rate / MOTE_FRAME_RATE);
     if (rate > 0) {
@@ -322,7 +324,7 @@ static void add_sub_emitter(const tree *all, const mote_quarks_part *parent, con
         mote_add_spawn(from, "every", batch / rate, child->system, batch);
     }
     if (per_meter > 0) {
-        cJSON *when = mote_part(mote_add_spawn(from, "distance", 0, child->system, 1), "when");
+        cJSON *when = mote_object_at(mote_add_spawn(from, "distance", 0, child->system, 1), "when");
         mote_set_number(when, "meters", fmax(all->import->scale / per_meter, 0.001));
         cJSON_AddTrueToObject(when, "repeat");
     }
@@ -330,7 +332,7 @@ static void add_sub_emitter(const tree *all, const mote_quarks_part *parent, con
         double seconds = is_instant ? 1 / MOTE_FRAME_RATE : mote_number_of(each, "time", 0);
         cJSON *rule = mote_add_spawn(from, is_instant ? trigger : "age", seconds, child->system, burst_count(each));
         mote_set_number(rule, "chance",
-                        (is_instant ? chance : 1) * mote_between(mote_number_of(each, "probability", 1), 0, 1));
+                        (is_instant ? chance : 1) * mote_limit_to(mote_number_of(each, "probability", 1), 0, 1));
     }
     pass_on_motion(child, behavior, from, mode != ON_DEATH);
 }
@@ -341,7 +343,7 @@ static void place_children(const tree *all, const mote_quarks_part *parent) {
         mote_quarks_part *child = mote_has_type(each, "EmitSubParticleSystem") ? child_named(all, each) : NULL;
         if (!child || !child->is_child)
             continue;
-        bool follows = cJSON_IsTrue(mote_member(each, "useVelocityAsBasis"));
+        bool follows = cJSON_IsTrue(mote_quarks_member(each, "useVelocityAsBasis"));
         child->frame = follows || parent->is_local ? parent->frame : mote_frame_identity();
         child->frame.origin = (mote_vec3){0};
         child->frame.scale = space_of(parent).scale;
@@ -353,20 +355,20 @@ static void place_children(const tree *all, const mote_quarks_part *parent) {
 void mote_import_quarks(mote_import *import, const cJSON *root) {
     tree all = {import, root, import->files->text, mote_add_effect(import, NULL), NULL, &all.parts, 0};
     mote_frame world = mote_frame_identity();
-    gather(&all, mote_member(root, "object"), &world);
+    gather(&all, mote_quarks_member(root, "object"), &world);
     if (!all.parts)
-        mote_refuse(1, "this JSON is not a three.quarks effect: it has no ParticleEmitter under \"object\"");
+        mote_import_fail(1, "this JSON is not a three.quarks effect: it has no ParticleEmitter under \"object\"");
     if (import->scale <= 0)
         import->scale = 1;
     for (const mote_quarks_part *part = all.parts; part; part = part->next)
         place_children(&all, part);
     double seconds = 0, prewarm = 0;
     for (mote_quarks_part *part = all.parts; part; part = part->next) {
-        bool loops = !cJSON_IsFalse(mote_member(part->settings, "looping"));
+        bool loops = !cJSON_IsFalse(mote_quarks_member(part->settings, "looping"));
         if (!part->is_child) {
             add_schedule(part, loops);
             seconds = fmax(seconds, loops ? INFINITY : part->duration + 1 / MOTE_FRAME_RATE);
-            if (loops && cJSON_IsTrue(mote_member(part->settings, "prewarm")))
+            if (loops && cJSON_IsTrue(mote_quarks_member(part->settings, "prewarm")))
                 prewarm = fmax(prewarm, part->duration);
         }
         add_particles(part);

@@ -17,12 +17,12 @@ typedef struct mote_quarks_part {
     cJSON *system, *emitter;
 } mote_quarks_part;
 
-static inline const cJSON *mote_member(const cJSON *owner, const char *key) {
+static inline const cJSON *mote_quarks_member(const cJSON *owner, const char *key) {
     return cJSON_IsObject(owner) ? cJSON_GetObjectItem(owner, key) : NULL;
 }
 
 static inline const cJSON *mote_first_of(const cJSON *owner, const char *key) {
-    return cJSON_IsArray(mote_member(owner, key)) ? mote_member(owner, key)->child : NULL;
+    return cJSON_IsArray(mote_quarks_member(owner, key)) ? mote_quarks_member(owner, key)->child : NULL;
 }
 
 static inline bool mote_is_mirrored(const mote_frame *frame) {

@@ -9,8 +9,8 @@ static double to_srgb(double light) {
 }
 
 static void add_colors(const mote_quarks_part *part, cJSON *look, const cJSON *material) {
-    const cJSON *start = mote_member(part->settings, "startColor");
-    const cJSON *over_life = mote_member(mote_behavior(part, "ColorOverLife"), "color");
+    const cJSON *start = mote_quarks_member(part->settings, "startColor");
+    const cJSON *over_life = mote_quarks_member(mote_behavior(part, "ColorOverLife"), "color");
     /* Before version 3, a ColorRange over life went from one colour to the other. */
     bool range_is_timed = mote_has_type(over_life, "ColorRange") && mote_text_of(part->settings, "version")[0] < '3';
     mote_samples ends[2];
@@ -41,13 +41,13 @@ static void add_colors(const mote_quarks_part *part, cJSON *look, const cJSON *m
 }
 
 static void add_size_and_spin(const mote_quarks_part *part, cJSON *look) {
-    const cJSON *start = mote_member(part->settings, "startSize");
-    const cJSON *over_life = mote_member(mote_behavior(part, "SizeOverLife"), "size");
+    const cJSON *start = mote_quarks_member(part->settings, "startSize");
+    const cJSON *over_life = mote_quarks_member(mote_behavior(part, "SizeOverLife"), "size");
     mote_range size = mote_times(mote_generated_range(start), part->frame.scale);
     mote_set_range(part->emitter, "size", (mote_range){fabs(size.low), fabs(size.high)});
     if (mote_has_type(start, "Vector3Function")) {
-        double width = mote_middle(mote_generated_range(mote_member(start, "x"))) * part->frame.scale;
-        mote_set_number(part->emitter, "aspect", mote_between(width / mote_middle(size), 0.01, 100));
+        double width = mote_middle(mote_generated_range(mote_quarks_member(start, "x"))) * part->frame.scale;
+        mote_set_number(part->emitter, "aspect", mote_limit_to(width / mote_middle(size), 0.01, 100));
     }
     if (mote_has_type(over_life, "Vector3Function"))
         mote_quarks_note(part, "SizeOverLife", "the curve for y sizes every axis");
@@ -58,14 +58,14 @@ static void add_size_and_spin(const mote_quarks_part *part, cJSON *look) {
         mote_set_keys(look, end ? "size_alt" : "size", &curve, 1, 1);
     }
 
-    const cJSON *angle = mote_member(part->settings, "startRotation");
-    const cJSON *spin = mote_member(mote_behavior(part, "RotationOverLife"), "angularVelocity");
+    const cJSON *angle = mote_quarks_member(part->settings, "startRotation");
+    const cJSON *spin = mote_quarks_member(mote_behavior(part, "RotationOverLife"), "angularVelocity");
     if (!spin)
-        spin = mote_member(mote_behavior(part, "Rotation3DOverLife"), "angularVelocity");
+        spin = mote_quarks_member(mote_behavior(part, "Rotation3DOverLife"), "angularVelocity");
     const cJSON *turns[] = {angle, spin};
     mote_range degrees[2];
     for (int i = 0; i < 2; i++) {
-        const cJSON *about_z = mote_member(turns[i], mote_has_type(turns[i], "Euler") ? "angleZ" : "angle");
+        const cJSON *about_z = mote_quarks_member(turns[i], mote_has_type(turns[i], "Euler") ? "angleZ" : "angle");
         degrees[i] = mote_times(mote_generated_range(about_z ? about_z : turns[i]), 180 / M_PI);
     }
     if (mote_has_type(angle, "RandomQuat"))
@@ -92,7 +92,7 @@ static const mote_foreign_file *find_image(const mote_quarks_part *part, const c
     while (file->next && strcmp(file->name, key) != 0)
         file = file->next;
     if (strcmp(file->name, key) != 0) {
-        file = file->next = mote_take(sizeof *file);
+        file = file->next = mote_import_allocate(sizeof *file);
         *file = mote_unpack(key, comma + 1);
     }
     return file;
@@ -104,29 +104,30 @@ static void add_texture(const mote_quarks_part *part, cJSON *look, const cJSON *
         mote_linked(part, "textures", material ? mote_text_of(material, "map") : mote_text_of(settings, "texture"));
     if (!texture) {
         mote_set_text(look, "texture", "square");
-        if (mote_member(material, "map") || mote_member(settings, "texture"))
+        if (mote_quarks_member(material, "map") || mote_quarks_member(settings, "texture"))
             mote_quarks_note(part, material ? "material" : "texture", "its texture is not in the file");
         return;
     }
-    const cJSON *frames = mote_member(mote_behavior(part, "FrameOverLife"), "frame");
+    const cJSON *frames = mote_quarks_member(mote_behavior(part, "FrameOverLife"), "frame");
     bool plays = mote_has_type(frames, "PiecewiseBezier");
     mote_range used = plays ? (mote_range){mote_generate(frames, 0, 0), mote_generate(frames, 1, 0)}
-                            : mote_generated_range(mote_member(settings, "startTileIndex"));
+                            : mote_generated_range(mote_quarks_member(settings, "startTileIndex"));
     if (plays && (used.high < used.low || fabs(mote_generate(frames, 0.5, 0) - mote_middle(used)) > 1))
         mote_quarks_note(part, "FrameOverLife", "frames play forward at an even pace");
     int first = (int)fmin(used.low, used.high);
     mote_tiles tiles = {(int)mote_number_of(settings, "uTileCount", 1), (int)mote_number_of(settings, "vTileCount", 1),
-                        first, (int)mote_between(floor(fmax(used.low, used.high)) - first + 1, 1, 4096),
-                        .is_upside_down = cJSON_IsFalse(mote_member(texture, "flipY"))};
+                        first, (int)mote_limit_to(floor(fmax(used.low, used.high)) - first + 1, 1, 4096),
+                        .is_upside_down = cJSON_IsFalse(mote_quarks_member(texture, "flipY"))};
     const char *name = mote_text_of(texture, "name"),
                *at = strstr(part->import->files->text, mote_text_of(texture, "uuid"));
     const mote_foreign_file *file =
         find_image(part, mote_linked(part, "images", mote_text_of(texture, "image")), &name);
-    mote_spot spot = {part->import->files, at ? mote_line_at(part->import->files, at) : 0};
+    mote_file_line spot = {part->import->files, at ? mote_line_at(part->import->files, at) : 0};
     mote_set_texture(part->import, spot, look, name, file, tiles);
     cJSON *flipbook = cJSON_GetObjectItem(look, "flipbook");
     if (flipbook)
-        mote_set(flipbook, "blend", cJSON_CreateBool(plays && cJSON_IsTrue(mote_member(settings, "blendTiles"))));
+        mote_set(flipbook, "blend",
+                 cJSON_CreateBool(plays && cJSON_IsTrue(mote_quarks_member(settings, "blendTiles"))));
     if (flipbook && !plays) {
         mote_set_number(flipbook, "rate", 0);
         cJSON_AddTrueToObject(flipbook, "random_start");
@@ -134,11 +135,11 @@ static void add_texture(const mote_quarks_part *part, cJSON *look, const cJSON *
 }
 
 static void add_trail(const mote_quarks_part *part, cJSON *look, const cJSON *extras) {
-    const cJSON *length = mote_member(extras, "startLength"),
-                *widths = mote_member(mote_behavior(part, "WidthOverLength"), "width");
-    cJSON *trail = mote_part(look, "trail");
+    const cJSON *length = mote_quarks_member(extras, "startLength"),
+                *widths = mote_quarks_member(mote_behavior(part, "WidthOverLength"), "width");
+    cJSON *trail = mote_object_at(look, "trail");
     double frames = length ? mote_middle(mote_generated_range(length)) : 30;
-    mote_set_number(trail, "seconds", mote_between(frames / MOTE_FRAME_RATE, 0, 30));
+    mote_set_number(trail, "seconds", mote_limit_to(frames / MOTE_FRAME_RATE, 0, 30));
     mote_set_number(trail, "width", 1);
     if (widths)
         mote_set_number(part->emitter, "size", 2 * fabs(mote_middle(mote_generated_range(widths))));
@@ -151,25 +152,26 @@ static void add_stretch(const mote_quarks_part *part, cJSON *look, const cJSON *
     double by_speed = mote_number_of(part->settings, "speedFactor", mote_number_of(extras, "speedFactor", 0));
     /* The oldest files have no `lengthFactor`, and were drawn square when they had neither. */
     double length = mote_number_of(extras, "lengthFactor", by_speed == 0);
-    const cJSON *start = mote_member(part->settings, "startSize");
+    const cJSON *start = mote_quarks_member(part->settings, "startSize");
     if (mote_has_type(start, "Vector3Function")) {
-        mote_range x = mote_generated_range(mote_member(start, "x")), y = mote_generated_range(mote_member(start, "y"));
+        mote_range x = mote_generated_range(mote_quarks_member(start, "x")),
+                   y = mote_generated_range(mote_quarks_member(start, "y"));
         mote_range sum = {fabs(x.low) + fabs(y.low), fabs(x.high) + fabs(y.high)};
         mote_set_range(part->emitter, "size", mote_times(sum, part->frame.scale / 2));
         mote_set_number(part->emitter, "aspect", 1);
     }
     double sign = by_speed < 0 ? -1 : 1;
     mote_set_text(look, "facing", "stretched");
-    mote_set_number(look, "length", mote_between(sign * length, -1e4, 1e4));
-    mote_set_number(look, "length_per_speed", mote_between(by_speed / part->import->scale, -1e6, 1e6));
+    mote_set_number(look, "length", mote_limit_to(sign * length, -1e4, 1e4));
+    mote_set_number(look, "length_per_speed", mote_limit_to(by_speed / part->import->scale, -1e6, 1e6));
 }
 
 static void add_facing(const mote_quarks_part *part, cJSON *look, int mode) {
-    const cJSON *extras = mote_member(part->settings, "rendererEmitterSettings");
+    const cJSON *extras = mote_quarks_member(part->settings, "rendererEmitterSettings");
     if (mode == STRETCHED) {
         add_stretch(part, look, extras);
     } else if (mode == MESH) {
-        bool tumbles = mote_has_type(mote_member(part->settings, "startRotation"), "RandomQuat");
+        bool tumbles = mote_has_type(mote_quarks_member(part->settings, "startRotation"), "RandomQuat");
         mote_set_text(look, "facing", tumbles ? "tumble" : "flat");
         mote_set_vector(look, "axis", part->frame.axis[2]);
         mote_quarks_note(part, "renderMode", "its mesh is drawn as a flat sprite that turns about one axis");
@@ -181,7 +183,7 @@ static void add_facing(const mote_quarks_part *part, cJSON *look, int mode) {
 }
 
 void mote_add_quarks_look(const mote_quarks_part *part) {
-    cJSON *look = mote_part(part->system, "look");
+    cJSON *look = mote_object_at(part->system, "look");
     const cJSON *material = mote_linked(part, "materials", mote_text_of(part->settings, "material"));
     const cJSON *geometry = mote_linked(part, "geometries", mote_text_of(part->settings, "instancingGeometry"));
     int mode = (int)mote_number_of(part->settings, "renderMode", BILLBOARD);
@@ -199,7 +201,7 @@ void mote_add_quarks_look(const mote_quarks_part *part) {
     if (is_solid)
         return;
     add_facing(part, look, mode);
-    bool is_bare = !material && !mote_member(part->settings, "texture");
+    bool is_bare = !material && !mote_quarks_member(part->settings, "texture");
     int blend = (int)mote_number_of(material ? material : part->settings, "blending", is_bare ? ADDITIVE : 1);
     mote_set_text(look, "blend", blend == ADDITIVE ? "additive" : blend == MULTIPLY ? "multiply" : "alpha");
     if (blend == SUBTRACTIVE || blend == CUSTOM)

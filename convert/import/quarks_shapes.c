@@ -75,7 +75,7 @@ static void add_cone(mote_quarks_part *part, const cJSON *source, double thickne
         mote_set_number(part->emitter, "spread", fmin(M_SQRT2 * scatter, 180));
         return;
     }
-    const cJSON *disc = mote_member(part->emitter, "shape");
+    const cJSON *disc = mote_quarks_member(part->emitter, "shape");
     if (is_wide && !part->leaves_askew && mote_has_type(disc, "disc") && lean > 0 && lean <= 45) {
         place_low_cone(part, mote_number_of(disc, "radius", 0), lean);
         mote_set_number(part->emitter, "spread", fmin(M_SQRT2 * scatter, 180));
@@ -89,13 +89,13 @@ static void add_cone(mote_quarks_part *part, const cJSON *source, double thickne
 
 static void add_mesh(const mote_quarks_part *part, const cJSON *source) {
     const cJSON *geometry =
-        mote_linked(part, "geometries", mote_text_of(source, mote_member(source, "mesh") ? "mesh" : "geometry"));
-    const cJSON *attributes = mote_member(mote_member(geometry, "data"), "attributes");
+        mote_linked(part, "geometries", mote_text_of(source, mote_quarks_member(source, "mesh") ? "mesh" : "geometry"));
+    const cJSON *attributes = mote_quarks_member(mote_quarks_member(geometry, "data"), "attributes");
     double side = 2 * mote_number_of(geometry, "radius", 0.5), low[3] = {0}, high[3] = {0};
     int count = 0;
-    for (const cJSON *each = mote_first_of(mote_member(attributes, "position"), "array"); each;
+    for (const cJSON *each = mote_first_of(mote_quarks_member(attributes, "position"), "array"); each;
          each = each->next, count++) {
-        double value = mote_between(each->valuedouble, -1e9, 1e9);
+        double value = mote_limit_to(each->valuedouble, -1e9, 1e9);
         low[count % 3] = count < 3 ? value : fmin(low[count % 3], value);
         high[count % 3] = count < 3 ? value : fmax(high[count % 3], value);
     }
@@ -130,7 +130,7 @@ static void add_sheet(const mote_quarks_part *part, const cJSON *source) {
 static void leave_askew(const mote_quarks_part *part, const cJSON *source) {
     mote_frame rotation = mote_rotation_of(&part->frame);
     if (mote_has_type(source, "circle")) {
-        double arc = mote_between(mote_number_of(source, "arc", 2 * M_PI), 0, 2 * M_PI);
+        double arc = mote_limit_to(mote_number_of(source, "arc", 2 * M_PI), 0, 2 * M_PI);
         mote_set_vector(part->emitter, "direction", heading(&rotation, arc / 2));
         mote_set_range(part->emitter, "ejection", (mote_range){0, arc * 90 / M_PI});
         mote_set_vector(part->emitter, "flat", rotation.axis[2]);
@@ -148,7 +148,8 @@ static void split(const mote_quarks_part *part, int count, cJSON **copies) {
 
 /* Where directions drawn apart from places would spread too far or too little, several emitters share the births. */
 void mote_finish_quarks_shape(const mote_quarks_part *part) {
-    const cJSON *source = mote_member(part->settings, "shape"), *shape = mote_member(part->emitter, "shape");
+    const cJSON *source = mote_quarks_member(part->settings, "shape"),
+                *shape = mote_quarks_member(part->emitter, "shape");
     cJSON *copies[SECTORS];
     if (!part->leaves_askew || part->is_child)
         return;
@@ -157,7 +158,7 @@ void mote_finish_quarks_shape(const mote_quarks_part *part) {
         split(part, 3, copies);
         mote_set_text(copies[0], "direction", "outward");
         mote_set_number(copies[0], "spread", 0);
-    } else if (mote_has_type(source, "circle") && mote_member(shape, "arc")) {
+    } else if (mote_has_type(source, "circle") && mote_quarks_member(shape, "arc")) {
         double radius = mote_number_of(shape, "radius", 0), degrees = mote_number_of(shape, "arc", 0) / SECTORS;
         mote_frame rotation = mote_rotation_of(&part->frame);
         split(part, SECTORS, copies);
@@ -173,8 +174,8 @@ void mote_finish_quarks_shape(const mote_quarks_part *part) {
 }
 
 void mote_add_quarks_shape(mote_quarks_part *part) {
-    const cJSON *source = mote_member(part->settings, "shape");
-    double thickness = mote_between(mote_number_of(source, "thickness", 1), 0, 1);
+    const cJSON *source = mote_quarks_member(part->settings, "shape");
+    double thickness = mote_limit_to(mote_number_of(source, "thickness", 1), 0, 1);
     double square = 1 - thickness + thickness * thickness / 3, radius = fabs(mote_number_of(source, "radius", 10));
     if (!part->is_local && mote_is_mirrored(&part->frame)) {
         /* Where the shape is small beside the flight, only the velocities show. */

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 const char *mote_text_of(const cJSON *owner, const char *key) {
-    const char *text = cJSON_GetStringValue(mote_member(owner, key));
+    const char *text = cJSON_GetStringValue(mote_quarks_member(owner, key));
     if (!text || !*text)
         return "";
     size_t length = strlen(text);
@@ -14,19 +14,19 @@ static double number_or(const cJSON *value, double usual) {
     const char *text = cJSON_GetStringValue(value);
     char *end = NULL;
     double number = text ? strtod(text, &end) : cJSON_GetNumberValue(value);
-    return isnan(number) || (text && end == text) ? usual : mote_between(number, -1e9, 1e9);
+    return isnan(number) || (text && end == text) ? usual : mote_limit_to(number, -1e9, 1e9);
 }
 
 double mote_number_of(const cJSON *owner, const char *key, double usual) {
-    return number_or(mote_member(owner, key), usual);
+    return number_or(mote_quarks_member(owner, key), usual);
 }
 
 mote_vec3 mote_vector_of(const cJSON *owner, const char *key) {
-    const cJSON *vector = mote_member(owner, key);
+    const cJSON *vector = mote_quarks_member(owner, key);
     float parts[3];
     for (int i = 0; i < 3; i++)
         parts[i] = (float)number_or(cJSON_IsArray(vector) ? cJSON_GetArrayItem(vector, i)
-                                                          : mote_member(vector, (char[]){(char)('x' + i), 0}),
+                                                          : mote_quarks_member(vector, (char[]){(char)('x' + i), 0}),
                                     0);
     return (mote_vec3){parts[0], parts[1], parts[2]};
 }
@@ -52,7 +52,7 @@ const cJSON *mote_behavior(const mote_quarks_part *part, const char *type) {
 void mote_quarks_note(const mote_quarks_part *part, const char *word, const char *text) {
     const mote_foreign_file *file = part->import->files;
     const char *at = strstr(part->text, mote_format("\"%s\"", word));
-    mote_note(part->import, (mote_spot){file, mote_line_at(file, at ? at : part->text)}, "%.60s: %.60s: %s",
+    mote_note(part->import, (mote_file_line){file, mote_line_at(file, at ? at : part->text)}, "%.60s: %.60s: %s",
               part->system->string, word, text);
 }
 
@@ -62,7 +62,7 @@ static const cJSON *piece_at(const cJSON *piece, const char *start_key, double *
            mote_number_of(piece->next, start_key, 0) < 1)
         piece = piece->next;
     double start = mote_number_of(piece, start_key, 0), end = mote_number_of(piece ? piece->next : NULL, start_key, 1);
-    *t = end > start ? mote_between((*t - start) / (end - start), 0, 1) : 0;
+    *t = end > start ? mote_limit_to((*t - start) / (end - start), 0, 1) : 0;
     return piece;
 }
 
@@ -70,10 +70,10 @@ double mote_generate(const cJSON *generator, double t, double draw) {
     if (mote_has_type(generator, "IntervalValue"))
         return mote_number_of(generator, "a", 0) * (1 - draw) + mote_number_of(generator, "b", 0) * draw;
     if (mote_has_type(generator, "Vector3Function"))
-        return mote_generate(mote_member(generator, "y"), t, draw);
+        return mote_generate(mote_quarks_member(generator, "y"), t, draw);
     if (!mote_has_type(generator, "PiecewiseBezier"))
         return mote_number_of(generator, "value", number_or(generator, 0));
-    const cJSON *curve = mote_member(piece_at(mote_first_of(generator, "functions"), "start", &t), "function");
+    const cJSON *curve = mote_quarks_member(piece_at(mote_first_of(generator, "functions"), "start", &t), "function");
     double rest = 1 - t;
     return rest * rest * (rest * mote_number_of(curve, "p0", 0) + 3 * t * mote_number_of(curve, "p1", 0)) +
            t * t * (3 * rest * mote_number_of(curve, "p2", 0) + t * mote_number_of(curve, "p3", 0));
@@ -102,28 +102,29 @@ static void mix_colors(const cJSON *from, const cJSON *to, double share, double 
 }
 
 static const cJSON *value_after(const cJSON *key) {
-    return mote_member(key && key->next ? key->next : key, "value");
+    return mote_quarks_member(key && key->next ? key->next : key, "value");
 }
 
 void mote_generate_color(const cJSON *generator, double t, double draw, double rgba[4]) {
     if (mote_has_type(generator, "RandomColorBetweenGradient")) {
         double other[4];
-        mote_generate_color(mote_member(generator, "gradient1"), t, draw, rgba);
-        mote_generate_color(mote_member(generator, "gradient2"), t, draw, other);
+        mote_generate_color(mote_quarks_member(generator, "gradient1"), t, draw, rgba);
+        mote_generate_color(mote_quarks_member(generator, "gradient2"), t, draw, other);
         for (int c = 0; c < 4; c++)
             rgba[c] += (other[c] - rgba[c]) * draw;
-    } else if (mote_member(generator, "functions")) {
-        const cJSON *range = mote_member(piece_at(mote_first_of(generator, "functions"), "start", &t), "function");
-        mix_colors(mote_member(range, "a"), mote_member(range, "b"), t, rgba);
+    } else if (mote_quarks_member(generator, "functions")) {
+        const cJSON *range =
+            mote_quarks_member(piece_at(mote_first_of(generator, "functions"), "start", &t), "function");
+        mix_colors(mote_quarks_member(range, "a"), mote_quarks_member(range, "b"), t, rgba);
     } else if (mote_has_type(generator, "Gradient")) {
         double share = t;
-        const cJSON *key = piece_at(mote_first_of(mote_member(generator, "color"), "keys"), "pos", &share);
-        mix_colors(mote_member(key, "value"), value_after(key), share, rgba);
-        key = piece_at(mote_first_of(mote_member(generator, "alpha"), "keys"), "pos", &t);
+        const cJSON *key = piece_at(mote_first_of(mote_quarks_member(generator, "color"), "keys"), "pos", &share);
+        mix_colors(mote_quarks_member(key, "value"), value_after(key), share, rgba);
+        key = piece_at(mote_first_of(mote_quarks_member(generator, "alpha"), "keys"), "pos", &t);
         rgba[3] = mote_number_of(key, "value", 1) * (1 - t) + number_or(value_after(key), 1) * t;
-    } else if (mote_member(generator, "color")) {
-        mix_colors(mote_member(generator, "color"), NULL, 0, rgba);
+    } else if (mote_quarks_member(generator, "color")) {
+        mix_colors(mote_quarks_member(generator, "color"), NULL, 0, rgba);
     } else {
-        mix_colors(mote_member(generator, "a"), mote_member(generator, "b"), draw, rgba);
+        mix_colors(mote_quarks_member(generator, "a"), mote_quarks_member(generator, "b"), draw, rgba);
     }
 }

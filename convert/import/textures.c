@@ -1,6 +1,6 @@
 /* Turns the images that effects bring, embedded or beside them, into PNG files. */
-#include "convert/exif.h"
-#include "convert/image.h"
+#include "convert/base/exif.h"
+#include "convert/base/image.h"
 #include "convert/import/import.h"
 
 #include <openssl/evp.h>
@@ -14,7 +14,7 @@
 #define MOST_TIFF_PIXELS (16 << 20)
 
 static void inflate_file(mote_foreign_file *file) {
-    char *out = mote_take(LARGEST_UNPACKED + 1);
+    char *out = mote_import_allocate(LARGEST_UNPACKED + 1);
     z_stream stream = {.next_in = (const Bytef *)file->text,
                        .avail_in = (uInt)file->size,
                        .next_out = (Bytef *)out,
@@ -27,7 +27,7 @@ static void inflate_file(mote_foreign_file *file) {
 
 mote_foreign_file mote_unpack(const char *name, const char *base64) {
     int length = (int)strlen(base64), size = 0, rest = 0;
-    uint8_t *bytes = mote_take((size_t)length + 4);
+    uint8_t *bytes = mote_import_allocate((size_t)length + 4);
     EVP_ENCODE_CTX *decoder = EVP_ENCODE_CTX_new();
     if (decoder)
         EVP_DecodeInit(decoder);
@@ -69,7 +69,7 @@ static mote_bitmap read_tiff(const mote_foreign_file *file) {
     uint32_t width = 0, height = 0, *raster = NULL;
     if (tiff && TIFFGetField(tiff, TIFFTAG_IMAGEWIDTH, &width) && TIFFGetField(tiff, TIFFTAG_IMAGELENGTH, &height) &&
         width && height && (uint64_t)width * height <= MOST_TIFF_PIXELS)
-        raster = mote_take((size_t)width * height * sizeof *raster);
+        raster = mote_import_allocate((size_t)width * height * sizeof *raster);
     /* libtiff can mirror but not transpose, so it is asked for the rows as they are stored. */
     uint16_t orientation = MOTE_UPRIGHT;
     if (raster)
@@ -89,7 +89,7 @@ static mote_bitmap read_tiff(const mote_foreign_file *file) {
         bitmap.pixels[i][3] = (uint8_t)alpha;
     }
     if (raster && orientation != MOTE_UPRIGHT) {
-        bitmap.pixels = mote_take((size_t)width * height * sizeof *bitmap.pixels);
+        bitmap.pixels = mote_import_allocate((size_t)width * height * sizeof *bitmap.pixels);
         mote_orient_pixels((void *)raster, orientation, bitmap.pixels, &bitmap.width, &bitmap.height);
     }
     return bitmap;
@@ -112,7 +112,7 @@ mote_bitmap mote_read_bitmap(const mote_foreign_file *file) {
 static mote_bitmap gather_tiles(mote_bitmap sheet, mote_tiles tiles, int columns, int rows) {
     size_t width = (size_t)(sheet.width / tiles.columns), height = (size_t)(sheet.height / tiles.rows);
     mote_bitmap out = {(int)width * columns, (int)height * rows, NULL};
-    out.pixels = mote_take((size_t)out.width * (size_t)out.height * 4);
+    out.pixels = mote_import_allocate((size_t)out.width * (size_t)out.height * 4);
     for (int i = 0; i < tiles.count; i++) {
         int tile = tiles.first + i;
         size_t left = (size_t)(tile % tiles.columns * sheet.width / tiles.columns);
@@ -128,7 +128,7 @@ static mote_bitmap gather_tiles(mote_bitmap sheet, mote_tiles tiles, int columns
 static mote_bitmap upright(mote_bitmap image, mote_tiles tiles) {
     size_t width = (size_t)image.width, height = (size_t)image.height;
     mote_bitmap out = {tiles.points_right ? image.height : image.width, tiles.points_right ? image.width : image.height,
-                       mote_take(width * height * 4)};
+                       mote_import_allocate(width * height * 4)};
     for (size_t y = 0; y < height; y++)
         for (size_t x = 0; x < width; x++)
             memcpy(out.pixels[tiles.points_right ? (width - 1 - x) * height + y : y * width + x],
@@ -156,16 +156,16 @@ static int add_texture(mote_import *import, const char *name, const mote_foreign
     if (is_whole && is_upright && memcmp(file->text, "\x89PNG", 4) == 0)
         put_png(&import->textures, (void *)file->text, (int)file->size);
     else if (!stbi_write_png_to_func(put_png, &import->textures, bitmap.width, bitmap.height, 4, bitmap.pixels, 0))
-        mote_refuse(0, "it needs too much memory");
+        mote_import_fail(0, "it needs too much memory");
     return import->texture_count++;
 }
 
-bool mote_set_texture(mote_import *import, mote_spot spot, cJSON *look, const char *name, const mote_foreign_file *file,
-                      mote_tiles tiles) {
-    tiles.columns = (int)mote_between(tiles.columns, 1, 64);
-    tiles.rows = (int)mote_between(tiles.rows, 1, 64);
-    tiles.first = (int)mote_between(tiles.first, 0, tiles.columns * tiles.rows - 1);
-    tiles.count = (int)mote_between(tiles.count, 1, tiles.columns * tiles.rows - tiles.first);
+bool mote_set_texture(mote_import *import, mote_file_line spot, cJSON *look, const char *name,
+                      const mote_foreign_file *file, mote_tiles tiles) {
+    tiles.columns = (int)mote_limit_to(tiles.columns, 1, 64);
+    tiles.rows = (int)mote_limit_to(tiles.rows, 1, 64);
+    tiles.first = (int)mote_limit_to(tiles.first, 0, tiles.columns * tiles.rows - 1);
+    tiles.count = (int)mote_limit_to(tiles.count, 1, tiles.columns * tiles.rows - tiles.first);
     int columns = tiles.count < tiles.columns ? tiles.count : tiles.columns, rows = (tiles.count - 1) / columns + 1;
     const char *key = mote_format("%p %d %d %d %d %d %d", file ? (const void *)file->text : NULL, tiles.columns,
                                   tiles.rows, tiles.first, tiles.count, tiles.is_upside_down, tiles.points_right);
@@ -180,7 +180,7 @@ bool mote_set_texture(mote_import *import, mote_spot spot, cJSON *look, const ch
     }
     mote_set_number(look, "texture", index);
     if (tiles.count > 1) {
-        cJSON *flipbook = mote_part(look, "flipbook");
+        cJSON *flipbook = mote_object_at(look, "flipbook");
         mote_set_number(flipbook, "columns", columns);
         mote_set_number(flipbook, "rows", rows);
         mote_set_number(flipbook, "frames", tiles.count);

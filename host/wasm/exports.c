@@ -1,7 +1,7 @@
 /* What JavaScript needs beyond the functions that make/web.mk exports as they are. Ticks cross as doubles. */
 #include "engine/world/world.h"
-#include "protocol/wire/player.h"
-#include "protocol/wire/replica.h"
+#include "protocol/playback/player.h"
+#include "protocol/replica/replica.h"
 
 #if __clang_major__ < 16 && !defined(__clang_analyzer__)
 #error "Clang before 16 can reorder vector loads in wasm, so viewers would drift from the server."
@@ -27,8 +27,8 @@ EXPORT double mote_js_player_tick(mote_player *player) {
 
 /* In ticks; -1 for a scene, which has no end. */
 EXPORT double mote_js_player_length(mote_player *player) {
-    const mote_reel *reel = mote_player_reel(player);
-    return reel->is_recording ? (double)mote_reel_length(reel) : -1;
+    const mote_compiled *compiled = mote_player_compiled(player);
+    return compiled->is_recording ? (double)mote_compiled_length(compiled) : -1;
 }
 
 EXPORT uint32_t mote_js_player_particles(mote_player *player) {

@@ -1,8 +1,8 @@
 /* Looking into a replica from JavaScript: its past, its poses and single particles. Ticks cross as doubles. */
 #include "engine/world/path.h"
 #include "engine/world/state.h"
-#include "protocol/wire/probe.h"
-#include "protocol/wire/replica.h"
+#include "protocol/replica/probe.h"
+#include "protocol/replica/replica.h"
 
 #define EXPORT __attribute__((visibility("default")))
 

@@ -1,8 +1,8 @@
 #include "native/library/parts.h"
 
 #include "engine/schema/cbor.h"
-#include "protocol/recording/spelling.h"
-#include "protocol/wire/trails.h"
+#include "picture/trails.h"
+#include "protocol/recording/json_codec.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -24,7 +24,7 @@ static void turn_axis(mote_reader *in, const cJSON *look) {
 }
 
 /* A CBOR map whose keys are fields of `type`, as JSON. Other keys hold whole numbers or names. */
-static cJSON *read_map(mote_reader *in, const mote_type *type, mote_speller *speller) {
+static cJSON *read_map(mote_reader *in, const mote_type *type, mote_json_encoder *speller) {
     cJSON *json = cJSON_CreateObject();
     char key[MOTE_NAME_SIZE], name[MOTE_NAME_SIZE];
     for (uint32_t left = mote_cbor_get(in, MOTE_CBOR_MAP); left && mote_cbor_get_text(in, key, sizeof key); left--) {
@@ -32,7 +32,7 @@ static cJSON *read_map(mote_reader *in, const mote_type *type, mote_speller *spe
         cJSON *value = NULL;
         if (place.field && mote_field_size(place.field)) {
             if (mote_place_create(&place) && mote_decode_field(in, place.field, place.value))
-                value = mote_spell_value(speller, place);
+                value = mote_value_to_json(speller, place);
             mote_place_destroy(&place);
         } else if (mote_cbor_next_is(in, MOTE_CBOR_UNSIGNED)) {
             value = cJSON_CreateNumber(mote_cbor_get(in, MOTE_CBOR_UNSIGNED));
@@ -57,7 +57,7 @@ static char *print(const cJSON *json) {
     return json ? mote_json_print(json, MOTE_JSON_COMPACT, NULL) : NULL;
 }
 
-static bool read_systems(mote_layering *layering, mote_reader *in, mote_speller *speller) {
+static bool read_systems(mote_layering *layering, mote_reader *in, mote_json_encoder *speller) {
     uint32_t count = mote_cbor_get(in, MOTE_CBOR_ARRAY);
     if (!(layering->systems = calloc(count + 1, sizeof *layering->systems)))
         return false;
@@ -90,7 +90,7 @@ static void forget_description(mote_layering *layering) {
 }
 
 static bool describe(mote_layering *layering, const mote_picture *picture) {
-    mote_speller speller = {.detail = MOTE_WITH_DEFAULTS, .as_document = true};
+    mote_json_encoder speller = {.detail = MOTE_WITH_DEFAULTS, .as_document = true};
     mote_reader in = mote_read(picture->description, picture->description_size);
     char key[MOTE_NAME_SIZE];
     forget_description(layering);

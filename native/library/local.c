@@ -114,12 +114,12 @@ static bool work_toward(mote_source *source, uint64_t tick, double until) {
 static void copy_stats(mote_source *source) {
     local *l = source->state;
     mote_source_status *status = &source->status;
-    const mote_reel *reel = mote_player_reel(l->player);
+    const mote_compiled *compiled = mote_player_compiled(l->player);
     mote_hash_checks hashes = mote_player_hash_checks(l->player);
-    status->mode = reel->is_recording ? "recording" : "local";
+    status->mode = compiled->is_recording ? "recording" : "local";
     status->tick = mote_player_tick(l->player);
-    status->length = mote_reel_length(reel);
-    status->state = reel->is_recording && status->tick == status->length ? MOTE_SOURCE_ENDED : MOTE_SOURCE_PLAYING;
+    status->length = mote_compiled_length(compiled);
+    status->state = compiled->is_recording && status->tick == status->length ? MOTE_SOURCE_ENDED : MOTE_SOURCE_PLAYING;
     status->particles = mote_world_read_stats(mote_player_world(l->player)).particles;
     status->speed = l->speed;
     status->hash_checks = hashes.checks;
@@ -131,13 +131,13 @@ static void copy_stats(mote_source *source) {
 
 static const mote_picture *play(mote_source *source, double until, double *shown) {
     local *l = source->state;
-    const mote_reel *reel = mote_player_reel(l->player);
+    const mote_compiled *compiled = mote_player_compiled(l->player);
     double now = mote_os_seconds();
     if (!l->seeking && source->status.state != MOTE_SOURCE_OPENING)
         l->tick += fmin(now - l->time, LONGEST_GAP) * MOTE_TICK_RATE * l->speed;
     l->time = now;
-    if (reel->is_recording)
-        l->tick = fmin(l->tick, (double)mote_reel_length(reel));
+    if (compiled->is_recording)
+        l->tick = fmin(l->tick, (double)mote_compiled_length(compiled));
     uint64_t due = (uint64_t)l->tick;
     if (!work_toward(source, due, until)) {
         fail(source, &(mote_error){.detail = "it is damaged, or there is no memory to play it"});
@@ -185,8 +185,9 @@ static bool request(mote_source *source, uint64_t id, const char *method, const 
 static const void *get_asset(mote_source *source, const char *hash, size_t *size) {
     local *l = source->state;
     uint32_t found = 0;
-    const void *bytes =
-        atomic_load(&l->loaded) && l->player ? mote_reel_asset(mote_player_reel(l->player), hash, &found) : NULL;
+    const void *bytes = atomic_load(&l->loaded) && l->player
+                            ? mote_compiled_asset(mote_player_compiled(l->player), hash, &found)
+                            : NULL;
     *size = bytes ? found : 0;
     return bytes;
 }

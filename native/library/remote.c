@@ -2,7 +2,7 @@
 #include "native/library/parts.h"
 
 #include "protocol/recording/encodings.h"
-#include "protocol/wire/replica.h"
+#include "protocol/replica/replica.h"
 
 #include <math.h>
 #include <stdio.h>

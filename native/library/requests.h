@@ -2,8 +2,8 @@
 #ifndef MOTE_LOCAL_REQUESTS_H
 #define MOTE_LOCAL_REQUESTS_H
 
+#include "protocol/playback/player.h"
 #include "protocol/recording/playable.h"
-#include "protocol/wire/player.h"
 
 typedef struct {
     int status;

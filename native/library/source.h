@@ -3,7 +3,7 @@
 #define MOTE_SOURCE_H
 
 #include "native/include/mote.h"
-#include "protocol/wire/picture.h"
+#include "picture/picture.h"
 
 /* The picture behind the last update's moment, or NULL before the first. */
 const mote_picture *mote_source_picture(const mote_source *source);

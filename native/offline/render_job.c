@@ -6,7 +6,7 @@
 #include "native/render/framing.h"
 #include "native/render/renderer.h"
 #include "native/render/target.h"
-#include "protocol/wire/player.h"
+#include "protocol/playback/player.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -52,7 +52,7 @@ static void refuse_asset(void *owner, const char *hash, const char *reason) {
 static const uint8_t *find_asset(void *owner, const char *hash, size_t *size) {
     job_state *self = owner;
     uint32_t found = 0;
-    const uint8_t *bytes = mote_reel_asset(mote_player_reel(self->player), hash, &found);
+    const uint8_t *bytes = mote_compiled_asset(mote_player_compiled(self->player), hash, &found);
     if (!bytes)
         refuse_asset(self, hash, "it is not in the file; give its folder as --assets");
     *size = found;
@@ -76,7 +76,7 @@ static bool visit(job_state *self, uint64_t tick, const char *task, uint64_t goa
  * have come after its start. */
 static bool choose_camera(job_state *self) {
     const mote_render_job *job = self->job;
-    if (!visit(self, mote_player_reel(self->player)->is_recording ? (uint64_t)job->first : 0, "seeking",
+    if (!visit(self, mote_player_compiled(self->player)->is_recording ? (uint64_t)job->first : 0, "seeking",
                (uint64_t)job->first))
         return false;
     if (mote_renderer_find_camera(self->renderer, job->camera, &self->settings.camera))

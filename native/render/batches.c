@@ -1,7 +1,7 @@
 #include "native/render/batches.h"
 
 #include "native/render/models.h"
-#include "protocol/wire/trails.h"
+#include "picture/trails.h"
 
 #include <stdio.h>
 #include <stdlib.h>

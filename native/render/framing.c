@@ -1,7 +1,7 @@
 #include "native/render/framing.h"
 
 #include "native/render/sampling.h"
-#include "protocol/wire/trails.h"
+#include "picture/trails.h"
 
 #include <math.h>
 #include <stdlib.h>

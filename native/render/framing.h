@@ -3,7 +3,7 @@
 #define MOTE_FRAMING_H
 
 #include "native/render/camera.h"
-#include "protocol/wire/picture.h"
+#include "picture/picture.h"
 
 /* It remembers this many glances, at least this many ticks apart. */
 #define MOTE_GLANCES 32

@@ -1,6 +1,6 @@
 #include "native/render/images.h"
 
-#include "server/convert/child.h"
+#include "convert/launcher/launcher.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -4,7 +4,7 @@
 
 #include "native/render/datum.h"
 #include "native/render/gpu.h"
-#include "protocol/wire/picture.h"
+#include "picture/picture.h"
 
 /* Uploads those that are new and frees the rest. An empty picture frees all. */
 void mote_models_set(mote_gpu *gpu, const mote_picture *picture);

@@ -1,7 +1,7 @@
 #include "native/render/program.h"
 
 #include "engine/base/bytes.h"
-#include "host/embedded.h"
+#include "protocol/assets/embedded.h"
 
 #include <ctype.h>
 #include <string.h>

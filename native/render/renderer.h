@@ -5,8 +5,8 @@
 
 #include "native/render/camera.h"
 #include "native/render/images.h"
+#include "picture/picture.h"
 #include "protocol/document/error.h"
-#include "protocol/wire/picture.h"
 
 typedef struct mote_renderer mote_renderer;
 

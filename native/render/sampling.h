@@ -4,7 +4,7 @@
 
 #include "native/render/environment.h"
 #include "native/render/looks.h"
-#include "protocol/wire/picture.h"
+#include "picture/picture.h"
 
 static inline uint32_t mote_sample_count(const mote_batch *batch, uint32_t limit) {
     return batch->count < limit ? batch->count : limit;

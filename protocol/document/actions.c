@@ -4,14 +4,14 @@
 #include "protocol/document/change.h"
 #include "protocol/document/checks.h"
 #include "protocol/document/compile.h"
+#include "protocol/document/liquid_passes.h"
 #include "protocol/document/merge.h"
-#include "protocol/document/parts.h"
-#include "protocol/document/passes.h"
 #include "protocol/document/pointer.h"
 #include "protocol/document/request.h"
+#include "protocol/document/shared_entries.h"
 #include "protocol/document/tables.h"
+#include "protocol/document/text.h"
 #include "protocol/document/values.h"
-#include "protocol/document/words.h"
 
 #include <math.h>
 

@@ -3,8 +3,8 @@
 #include "engine/looks/look.h"
 #include "engine/operators/collide.h"
 #include "engine/shapes/model.h"
-#include "protocol/document/figures.h"
-#include "protocol/document/lettering.h"
+#include "protocol/document/baked_assets.h"
+#include "protocol/document/text_layout.h"
 #include "protocol/document/usable.h"
 
 /* Making or reading this much is charged like one JSON value. */

@@ -4,7 +4,7 @@
 #include "protocol/document/checks.h"
 #include "protocol/document/compile.h"
 #include "protocol/document/cues.h"
-#include "protocol/document/parts.h"
+#include "protocol/document/shared_entries.h"
 #include "protocol/document/usable.h"
 
 #include <stdlib.h>
@@ -48,22 +48,22 @@ static bool is_replaced(const mote_walk *walk) {
 /* Every write rehearses the cues again, and what the scene was opened with must not block it. */
 static bool compile_cues(mote_walk *walk, mote_document *next, const mote_document *document, mote_load load) {
     const mote_context *context = walk->context;
-    if (!context || !document || !document->excused || is_replaced(walk))
+    if (!context || !document || !document->tolerated || is_replaced(walk))
         return mote_compile_cues(walk, next, document, load);
-    mote_error excused = *document->excused;
+    mote_error tolerated = *document->tolerated;
     mote_context lenient = *context;
-    lenient.excused = &excused;
+    lenient.tolerated = &tolerated;
     walk->context = &lenient;
     bool ok = mote_compile_cues(walk, next, document, load);
     walk->context = context;
-    return ok && (mote_keep_excuse(next, &excused) || mote_fail_memory(walk->error));
+    return ok && (mote_keep_tolerated(next, &tolerated) || mote_fail_memory(walk->error));
 }
 
 static bool finish(mote_walk *walk, const mote_document *document, float over, mote_change *change) {
     mote_document *next = &change->document;
-    if (!mote_check_before_compiling(walk, next->json) || !mote_settle_parts(walk, next, document))
+    if (!mote_check_before_compiling(walk, next->json) || !mote_commit_entries(walk, next, document))
         return false;
-    change->text = mote_print_parts(next, &change->text_size);
+    change->text = mote_print_entries(next, &change->text_size);
     if (!change->text)
         return mote_fail_memory(walk->error);
     if (walk->context && change->text_size > walk->context->limits.bytes)

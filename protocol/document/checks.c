@@ -6,9 +6,9 @@
 #include "engine/world/world.h"
 #include "protocol/document/baking.h"
 #include "protocol/document/compile.h"
-#include "protocol/document/passes.h"
+#include "protocol/document/liquid_passes.h"
+#include "protocol/document/text.h"
 #include "protocol/document/usable.h"
-#include "protocol/document/words.h"
 
 #include <math.h>
 #include <string.h>

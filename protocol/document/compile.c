@@ -2,8 +2,8 @@
 
 #include "protocol/document/baking.h"
 #include "protocol/document/tables.h"
+#include "protocol/document/text.h"
 #include "protocol/document/values.h"
-#include "protocol/document/words.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -168,7 +168,8 @@ static bool recompile_field(mote_walk *walk, const mote_field *field, void *valu
 }
 
 /* An effect may be large, so only its field or system is made again. */
-static bool recompile_in_effect(mote_walk *walk, const mote_entry *effect, const cJSON *json, const mote_part *part) {
+static bool recompile_in_effect(mote_walk *walk, const mote_entry *effect, const cJSON *json,
+                                const mote_compile_unit *part) {
     const mote_field *field = mote_type_field(&mote_effect_type, part->effect_field);
     if (!field)
         return true;
@@ -180,8 +181,8 @@ static bool recompile_in_effect(mote_walk *walk, const mote_entry *effect, const
            mote_bake_system(walk, effect->name, mote_map_find(value, part->system));
 }
 
-mote_part mote_part_at(const char *pointer) {
-    mote_part part = {0};
+mote_compile_unit mote_compile_unit_at(const char *pointer) {
+    mote_compile_unit part = {0};
     sscanf(pointer, "/%64[^/]/%64[^/]/%64[^/]/%64[^/]", part.field, part.entry, part.effect_field, part.system);
     bool in_systems = strcmp(part.effect_field, "systems") == 0;
     if (!in_systems)
@@ -193,7 +194,7 @@ mote_part mote_part_at(const char *pointer) {
     return part;
 }
 
-bool mote_recompile(mote_walk *walk, mote_scene *scene, const cJSON *json, const mote_part *part) {
+bool mote_recompile(mote_walk *walk, mote_scene *scene, const cJSON *json, const mote_compile_unit *part) {
     const mote_field *field = mote_type_field(&mote_scene_type, part->field);
     if (!field)
         return true;

@@ -17,10 +17,10 @@ bool mote_compile_item(const mote_field *field, const cJSON *json, mote_variant 
  * The rest are empty. */
 typedef struct {
     char field[MOTE_NAME_SIZE], entry[MOTE_NAME_SIZE], effect_field[MOTE_NAME_SIZE], system[MOTE_NAME_SIZE];
-} mote_part;
+} mote_compile_unit;
 
-mote_part mote_part_at(const char *pointer);
+mote_compile_unit mote_compile_unit_at(const char *pointer);
 /* Makes that part of `scene` agree with `json` again. */
-bool mote_recompile(mote_walk *walk, mote_scene *scene, const cJSON *json, const mote_part *part);
+bool mote_recompile(mote_walk *walk, mote_scene *scene, const cJSON *json, const mote_compile_unit *part);
 
 #endif

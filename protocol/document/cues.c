@@ -5,10 +5,10 @@
 #include "engine/world/edit.h"
 #include "protocol/document/checks.h"
 #include "protocol/document/compile.h"
-#include "protocol/document/parts.h"
 #include "protocol/document/pointer.h"
 #include "protocol/document/request.h"
-#include "protocol/document/words.h"
+#include "protocol/document/shared_entries.h"
+#include "protocol/document/text.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -65,9 +65,9 @@ static bool check_reach(mote_walk *walk) {
 }
 
 static bool catch_up(rehearsal *stage, mote_scene *scene) {
-    mote_part last = {.field = "-"};
+    mote_compile_unit last = {.field = "-"};
     for (const char *touched = NULL; (touched = mote_next_touched(&stage->walk, touched));) {
-        mote_part part = mote_part_at(touched);
+        mote_compile_unit part = mote_compile_unit_at(touched);
         if (memcmp(&part, &last, sizeof part) != 0 && !mote_recompile(&stage->walk, scene, stage->json, &part))
             return false;
         last = part;

@@ -2,9 +2,9 @@
 
 #include "engine/world/world.h"
 #include "protocol/document/change.h"
-#include "protocol/document/parts.h"
 #include "protocol/document/pointer.h"
 #include "protocol/document/presets.h"
+#include "protocol/document/shared_entries.h"
 #include "protocol/document/usable.h"
 #include "protocol/document/values.h"
 
@@ -80,17 +80,17 @@ static bool write_scene(const mote_document *document, const mote_write *write, 
 
 /* Makes a document of what may have been stored before, and notes in it what a write would have refused. */
 static bool open_stored(const mote_write *write, const mote_context *context, mote_change *change, mote_error *error) {
-    mote_error excused = {0};
+    mote_error tolerated = {0};
     mote_context lenient = context ? *context : (mote_context){0};
     double work = 0;
-    lenient.excused = &excused;
+    lenient.tolerated = &tolerated;
     lenient.opened_work = &work;
     if (!write_scene(NULL, write, context ? &lenient : NULL, change, error))
         return false;
     change->document.opened_work = work;
-    if (excused.status && is_lone_effect(write->body) && mote_is_within(excused.pointer, LONE_EFFECT))
-        mote_fail(&excused, excused.status, excused.pointer + strlen(LONE_EFFECT), "%s", excused.detail);
-    if (!excused.status || mote_keep_excuse(&change->document, &excused))
+    if (tolerated.status && is_lone_effect(write->body) && mote_is_within(tolerated.pointer, LONE_EFFECT))
+        mote_fail(&tolerated, tolerated.status, tolerated.pointer + strlen(LONE_EFFECT), "%s", tolerated.detail);
+    if (!tolerated.status || mote_keep_tolerated(&change->document, &tolerated))
         return true;
     mote_change_free(change);
     return mote_fail_memory(error);
@@ -120,10 +120,10 @@ bool mote_document_read(const char *text, size_t size, const mote_context *conte
 
 void mote_document_free(mote_document *document) {
     cJSON_Delete(document->json);
-    mote_release_parts(document);
+    mote_release_entries(document);
     mote_scene_destroy(document->scene);
     free(document->cue_memos);
-    free(document->excused);
+    free(document->tolerated);
     *document = (mote_document){0};
 }
 

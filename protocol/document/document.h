@@ -20,18 +20,18 @@ typedef struct {
     mote_limits limits;
     bool (*has_asset)(void *owner, const char *hash); /* NULL accepts every hash */
     void *owner;
-    /* Appends what was baked from an asset (convert/baked.h). NULL refuses uploaded masks and models. */
+    /* Appends what was baked from an asset (protocol/assets/baked.h). NULL refuses uploaded masks and models. */
     bool (*read_baked)(void *owner, const char *hash, mote_buffer *set);
     /* Appends the asset itself, for a compiled file to hold. NULL leaves assets out. */
     bool (*read_asset)(void *owner, const char *hash, mote_buffer *bytes);
     /* Set only inside this module. Settings that cannot act (usable.h) are then let through, and the first is told
      * here. */
-    mote_error *excused;
+    mote_error *tolerated;
     /* Likewise, for passes.h. The first is raised to the work of what is being opened; a write may keep that much. */
     double *opened_work, allowed_work;
 } mote_context;
 
-typedef struct mote_parts mote_parts;
+typedef struct mote_shared_entries mote_shared_entries;
 typedef struct mote_cue_memo mote_cue_memo;
 
 /* Valid, in clean form, with presets expanded. Zeroed, it is absent. Revisions of a document share memory, so never
@@ -39,10 +39,10 @@ typedef struct mote_cue_memo mote_cue_memo;
 typedef struct {
     cJSON *json;
     mote_scene *scene;
-    mote_parts *parts;
+    mote_shared_entries *parts;
     mote_cue_memo *cue_memos;
-    mote_error *excused; /* the first setting that it was opened with and that cannot act, or NULL */
-    double opened_work;  /* the most that it implied when it was opened */
+    mote_error *tolerated; /* the first setting that it was opened with and that cannot act, or NULL */
+    double opened_work;    /* the most that it implied when it was opened */
 } mote_document;
 
 /* Reads the text of a scene, or of an effect, which becomes a scene with the one effect "effect". The text may have

@@ -1,7 +1,7 @@
 /* Stored scenes are baked again whenever they are read, so nothing here may round differently anywhere, or change. */
 #include "protocol/document/glyphs.h"
 
-#include "host/embedded.h"
+#include "protocol/assets/embedded.h"
 
 #include <math.h>
 #include <string.h>

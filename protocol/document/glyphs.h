@@ -2,8 +2,8 @@
 #ifndef MOTE_GLYPHS_H
 #define MOTE_GLYPHS_H
 
-#include "convert/font/table.h"
 #include "engine/shapes/mask.h"
+#include "protocol/assets/font_table.h"
 
 bool mote_find_glyph(uint32_t code, mote_glyph *glyph);
 /* Each appends mote_mask_piece records, and returns their whole weight. Ink is cut in rows `pitch` units high. */

@@ -1,8 +1,8 @@
 /* cJSON accepts much that is not JSON and cannot say why it stops, so a strict scan goes over the text first. */
 #include "protocol/document/json.h"
 
+#include "protocol/document/text.h"
 #include "protocol/document/walk.h"
-#include "protocol/document/words.h"
 
 #include <ctype.h>
 #include <math.h>

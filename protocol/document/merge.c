@@ -1,12 +1,12 @@
 #include "protocol/document/merge.h"
 
 #include "protocol/document/checks.h"
-#include "protocol/document/parts.h"
+#include "protocol/document/shared_entries.h"
 #include "protocol/document/tables.h"
+#include "protocol/document/text.h"
 #include "protocol/document/usable.h"
 #include "protocol/document/values.h"
 #include "protocol/document/version.h"
-#include "protocol/document/words.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,8 +2,8 @@
 
 #include "protocol/document/merge.h"
 #include "protocol/document/tables.h"
+#include "protocol/document/text.h"
 #include "protocol/document/values.h"
-#include "protocol/document/words.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,10 +1,10 @@
 #include "protocol/document/presets.h"
 
-#include "host/embedded.h"
+#include "protocol/assets/embedded.h"
 #include "protocol/document/merge.h"
 #include "protocol/document/tables.h"
+#include "protocol/document/text.h"
 #include "protocol/document/values.h"
-#include "protocol/document/words.h"
 
 #include <stdatomic.h>
 #include <stdio.h>

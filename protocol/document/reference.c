@@ -1,7 +1,7 @@
 #include "protocol/document/schema.h"
 
-#include "protocol/document/catalog.h"
 #include "protocol/document/tables.h"
+#include "protocol/document/type_list.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -109,7 +109,7 @@ static void print_fields(FILE *out, const mote_family *family, const mote_type *
     }
 }
 
-static const char *name_of(const mote_catalog_entry *entry) {
+static const char *name_of(const mote_listed_type *entry) {
     return entry->family ? entry->family->name : entry->record->name;
 }
 
@@ -130,14 +130,14 @@ static void print_family(FILE *out, const mote_family *family) {
 }
 
 void mote_print_reference(FILE *out) {
-    mote_catalog catalog;
-    mote_list_types(&catalog);
+    mote_type_list types;
+    mote_list_types(&types);
     fputs(introduction, out);
-    for (size_t i = 0; i < catalog.count; i++)
-        fprintf(out, "[%s](#%s)%s", name_of(&catalog.entries[i]), name_of(&catalog.entries[i]),
-                i + 1 < catalog.count ? " · " : "\n");
-    for (size_t i = 0; i < catalog.count; i++) {
-        const mote_catalog_entry *entry = &catalog.entries[i];
+    for (size_t i = 0; i < types.count; i++)
+        fprintf(out, "[%s](#%s)%s", name_of(&types.entries[i]), name_of(&types.entries[i]),
+                i + 1 < types.count ? " · " : "\n");
+    for (size_t i = 0; i < types.count; i++) {
+        const mote_listed_type *entry = &types.entries[i];
         fprintf(out, "\n## %c%s\n\n", toupper(name_of(entry)[0]), name_of(entry) + 1);
         if (entry->family) {
             print_family(out, entry->family);

@@ -1,7 +1,7 @@
 #include "protocol/document/request.h"
 
 #include "protocol/document/tables.h"
-#include "protocol/document/words.h"
+#include "protocol/document/text.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 /* Only standard keywords are used, because strict validators refuse others. So a unit is part of the description. */
 #include "protocol/document/schema.h"
 
-#include "protocol/document/catalog.h"
 #include "protocol/document/tables.h"
+#include "protocol/document/type_list.h"
 
 #include <string.h>
 
@@ -220,14 +220,14 @@ static cJSON *value_schema(const char *prefix, const mote_field *field) {
 }
 
 cJSON *mote_schema_definitions(const char *prefix) {
-    mote_catalog catalog;
-    mote_list_types(&catalog);
+    mote_type_list types;
+    mote_list_types(&types);
     cJSON *definitions = holding(
         "file", either(reference(prefix, NULL, mote_scene_type.name), reference(prefix, NULL, mote_effect_type.name)));
-    for (size_t i = 0; i < catalog.count; i++) {
-        const mote_family *family = catalog.entries[i].family;
+    for (size_t i = 0; i < types.count; i++) {
+        const mote_family *family = types.entries[i].family;
         for (uint32_t kind = 0; kind < (family ? family->count : 1); kind++) {
-            const mote_type *type = family ? family->types[kind] : catalog.entries[i].record;
+            const mote_type *type = family ? family->types[kind] : types.entries[i].record;
             label name = name_of("", family, type->name);
             put(definitions, name.text, record_schema(prefix, family, type));
         }

@@ -1,6 +1,6 @@
 #include "protocol/document/tables.h"
 
-#include "protocol/document/words.h"
+#include "protocol/document/text.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -2,8 +2,8 @@
 
 #include "engine/looks/look.h"
 #include "engine/solvers/liquid/limits.h"
+#include "protocol/document/baked_assets.h"
 #include "protocol/document/compile.h"
-#include "protocol/document/figures.h"
 #include "protocol/document/values.h"
 
 #include <math.h>
@@ -11,17 +11,17 @@
 #include <string.h>
 
 bool mote_refuse_unless_stored(mote_walk *walk, const mote_error *fault) {
-    mote_error *excused = walk->context->excused;
-    if (!excused || !excused->status)
-        mote_fail(excused ? excused : walk->error, MOTE_INVALID, walk->pointer, "%s", fault->detail);
-    return excused != NULL;
+    mote_error *tolerated = walk->context->tolerated;
+    if (!tolerated || !tolerated->status)
+        mote_fail(tolerated ? tolerated : walk->error, MOTE_INVALID, walk->pointer, "%s", fault->detail);
+    return tolerated != NULL;
 }
 
 static bool refuse(mote_walk *walk, const char *key, const mote_error *fault) {
     size_t mark = mote_enter(walk, key);
-    bool is_excused = mote_refuse_unless_stored(walk, fault);
+    bool is_tolerated = mote_refuse_unless_stored(walk, fault);
     mote_leave(walk, mark);
-    return is_excused;
+    return is_tolerated;
 }
 
 static bool is_hash(const char *texture) {
@@ -106,9 +106,9 @@ void mote_drop_unusable_texture(const mote_walk *walk, const mote_variant *look)
     }
 }
 
-bool mote_keep_excuse(mote_document *document, const mote_error *excused) {
-    document->excused = malloc(sizeof *excused);
-    if (document->excused)
-        *document->excused = *excused;
-    return document->excused != NULL;
+bool mote_keep_tolerated(mote_document *document, const mote_error *tolerated) {
+    document->tolerated = malloc(sizeof *tolerated);
+    if (document->tolerated)
+        *document->tolerated = *tolerated;
+    return document->tolerated != NULL;
 }

@@ -14,6 +14,6 @@ bool mote_refuse_unless_stored(mote_walk *walk, const mote_error *fault);
 /* Gives a compiled look its default texture when its own could never be drawn. */
 void mote_drop_unusable_texture(const mote_walk *walk, const mote_variant *look);
 /* False when out of memory. */
-bool mote_keep_excuse(mote_document *document, const mote_error *excused);
+bool mote_keep_tolerated(mote_document *document, const mote_error *tolerated);
 
 #endif

@@ -1,7 +1,7 @@
 #include "protocol/document/values.h"
 
 #include "protocol/document/tables.h"
-#include "protocol/document/words.h"
+#include "protocol/document/text.h"
 
 #include <ctype.h>
 #include <math.h>

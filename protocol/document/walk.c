@@ -1,6 +1,6 @@
 #include "protocol/document/walk.h"
 
-#include "protocol/document/words.h"
+#include "protocol/document/text.h"
 
 #include <stdio.h>
 #include <string.h>

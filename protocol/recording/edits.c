@@ -1,5 +1,5 @@
 /* An edit (engine/world/edit.c) as a list of operations: {"set": "/effects/fire/scale", "value": 2, "over": 1}. */
-#include "protocol/recording/spelling.h"
+#include "protocol/recording/json_codec.h"
 
 #include "engine/world/edit.h"
 
@@ -46,7 +46,7 @@ static bool descend(mote_place *place, uint64_t kind, const char *name) {
 }
 
 /* "types" names the type of each typed thing that the path passes through. */
-static bool spell_path(mote_reader *in, const char *key, cJSON *json, mote_place *place) {
+static bool path_to_json(mote_reader *in, const char *key, cJSON *json, mote_place *place) {
     char path[MOTE_POINTER_SIZE] = "", name[MOTE_NAME_SIZE];
     cJSON *text = cJSON_AddStringToObject(json, key, ""), *types = NULL;
     *place = mote_place_root(NULL);
@@ -64,45 +64,45 @@ static bool spell_path(mote_reader *in, const char *key, cJSON *json, mote_place
     return text && cJSON_SetValuestring(text, path) && !in->failed;
 }
 
-static bool spell_encoded(mote_speller *speller, mote_reader *in, mote_place place, cJSON *json) {
+static bool encoded_to_json(mote_json_encoder *encoder, mote_reader *in, mote_place place, cJSON *json) {
     bool ok = mote_place_create(&place) &&
               (place.is_entry ? mote_decode_item(in, place.field, place.value)
                               : mote_decode_field(in, place.field, place.value)) &&
-              cJSON_AddItemToObjectCS(json, "value", mote_spell_value(speller, place));
+              cJSON_AddItemToObjectCS(json, "value", mote_value_to_json(encoder, place));
     mote_place_destroy(&place);
     return ok;
 }
 
-static bool spell_operation(mote_speller *speller, uint8_t operation, mote_reader *in, cJSON *json) {
+static bool operation_to_json(mote_json_encoder *encoder, uint8_t operation, mote_reader *in, cJSON *json) {
     const char *key = operations[operation];
     char name[MOTE_NAME_SIZE];
     mote_place place;
     if (is_bare(operation))
         return cJSON_AddTrueToObject(json, key);
     if (operation == MOTE_EDIT_REMOVE)
-        return spell_path(in, key, json, &place);
+        return path_to_json(in, key, json, &place);
     if (operation == MOTE_EDIT_SET) {
-        if (!spell_path(in, key, json, &place))
+        if (!path_to_json(in, key, json, &place))
             return false;
         float over = mote_get_f32(in);
-        return spell_encoded(speller, in, place, json) &&
+        return encoded_to_json(encoder, in, place, json) &&
                (over == 0 || cJSON_AddNumberToObject(json, "over", mote_json_float(over)));
     }
     return mote_get_text(in, name, sizeof name) && cJSON_AddStringToObject(json, key, name) &&
            (operation != MOTE_EDIT_BURST || cJSON_AddNumberToObject(json, "count", (uint32_t)mote_get_varint(in))) &&
-           (operation != MOTE_EDIT_ONE_SHOT || spell_encoded(speller, in, effect_place(), json));
+           (operation != MOTE_EDIT_ONE_SHOT || encoded_to_json(encoder, in, effect_place(), json));
 }
 
-cJSON *mote_spell_edit(mote_speller *speller, mote_reader edit) {
+cJSON *mote_edit_to_json(mote_json_encoder *encoder, mote_reader edit) {
     cJSON *list = cJSON_CreateArray();
-    speller->failed |= !list;
-    while (mote_remaining(&edit) && !speller->failed) {
+    encoder->failed |= !list;
+    while (mote_remaining(&edit) && !encoder->failed) {
         uint8_t operation = mote_get_u8(&edit);
         mote_reader in = mote_get_block(&edit);
         cJSON *json = cJSON_CreateObject();
         if (!cJSON_AddItemToArray(list, json) || edit.failed || operation == 0 ||
-            operation >= MOTE_COUNT_OF(operations) || !spell_operation(speller, operation, &in, json) || in.failed)
-            speller->failed = true;
+            operation >= MOTE_COUNT_OF(operations) || !operation_to_json(encoder, operation, &in, json) || in.failed)
+            encoder->failed = true;
     }
     return list;
 }
@@ -134,9 +134,9 @@ static bool put_path(const char *path, const cJSON *types, mote_buffer *edit, mo
     return !*path;
 }
 
-static bool put_value(const mote_unspeller *unspeller, const cJSON *json, mote_place place, mote_buffer *edit) {
-    bool ok = (mote_place_create(&place) || mote_fail_memory(unspeller->error)) &&
-              mote_unspell_value(unspeller, cJSON_GetObjectItem(json, "value"), place);
+static bool put_value(const mote_json_decoder *decoder, const cJSON *json, mote_place place, mote_buffer *edit) {
+    bool ok = (mote_place_create(&place) || mote_fail_memory(decoder->error)) &&
+              mote_value_from_json(decoder, cJSON_GetObjectItem(json, "value"), place);
     if (ok && place.is_entry)
         mote_encode_item(edit, place.field, place.value, MOTE_OMIT_DEFAULTS);
     else if (ok)
@@ -145,20 +145,19 @@ static bool put_value(const mote_unspeller *unspeller, const cJSON *json, mote_p
     return ok;
 }
 
-static bool get_number(const mote_unspeller *unspeller, const cJSON *json, const char *key, double most, double *out) {
+static bool get_number(const mote_json_decoder *decoder, const cJSON *json, const char *key, double most, double *out) {
     const cJSON *member = cJSON_GetObjectItem(json, key);
     *out = member ? cJSON_GetNumberValue(member) : 0;
     return (*out >= 0 && *out <= most) ||
-           mote_fail(unspeller->error, MOTE_INVALID, NULL, "\"%s\" must be a number from 0 to %.0f", key, most);
+           mote_fail(decoder->error, MOTE_INVALID, NULL, "\"%s\" must be a number from 0 to %.0f", key, most);
 }
 
-static bool put_operation(const mote_unspeller *unspeller, const cJSON *json, mote_buffer *edit) {
+static bool put_operation(const mote_json_decoder *decoder, const cJSON *json, mote_buffer *edit) {
     size_t operation = 1;
     while (operation < MOTE_COUNT_OF(operations) && !cJSON_GetObjectItem(json, operations[operation]))
         operation++;
     if (operation == MOTE_COUNT_OF(operations))
-        return mote_unspell_unknown(unspeller, "operation",
-                                    cJSON_IsObject(json) && json->child ? json->child->string : "");
+        return mote_unknown_name(decoder, "operation", cJSON_IsObject(json) && json->child ? json->child->string : "");
     if (is_bare(operation)) {
         mote_put_u8(edit, (uint8_t)operation);
         mote_put_block(edit, NULL, 0);
@@ -168,10 +167,10 @@ static bool put_operation(const mote_unspeller *unspeller, const cJSON *json, mo
     bool has_path = operation == MOTE_EDIT_SET || operation == MOTE_EDIT_REMOVE;
     double over, count;
     if (!target || (!has_path && strlen(target) >= MOTE_NAME_SIZE))
-        return mote_fail(unspeller->error, MOTE_INVALID, NULL, "\"%s\" needs a %s", operations[operation],
+        return mote_fail(decoder->error, MOTE_INVALID, NULL, "\"%s\" needs a %s", operations[operation],
                          has_path ? "path" : "name");
-    if (!get_number(unspeller, json, "over", MOTE_MAX_SECONDS, &over) ||
-        !get_number(unspeller, json, "count", UINT32_MAX, &count))
+    if (!get_number(decoder, json, "over", MOTE_MAX_SECONDS, &over) ||
+        !get_number(decoder, json, "count", UINT32_MAX, &count))
         return false;
     uint32_t mark = edit->size;
     mote_place place = effect_place();
@@ -180,25 +179,25 @@ static bool put_operation(const mote_unspeller *unspeller, const cJSON *json, mo
         mote_put_text(edit, target);
     } else if (!put_path(target, cJSON_GetObjectItem(json, "types"), edit, &place)) {
         edit->size = mark;
-        return mote_unspell_unknown(unspeller, "path", target);
+        return mote_unknown_name(decoder, "path", target);
     }
     if (operation == MOTE_EDIT_SET)
         mote_put_f32(edit, (float)over);
     if (operation == MOTE_EDIT_BURST)
         mote_put_varint(edit, (uint64_t)count);
     if (operation == MOTE_EDIT_ONE_SHOT && !cJSON_IsObject(cJSON_GetObjectItem(json, "value")))
-        return mote_fail(unspeller->error, MOTE_INVALID, NULL, "a one-shot needs an effect as its value");
-    if ((operation == MOTE_EDIT_SET || operation == MOTE_EDIT_ONE_SHOT) && !put_value(unspeller, json, place, edit))
+        return mote_fail(decoder->error, MOTE_INVALID, NULL, "a one-shot needs an effect as its value");
+    if ((operation == MOTE_EDIT_SET || operation == MOTE_EDIT_ONE_SHOT) && !put_value(decoder, json, place, edit))
         return false;
     mote_close_block(edit, mark + 1);
     return true;
 }
 
-bool mote_unspell_edit(const mote_unspeller *unspeller, const cJSON *json, mote_buffer *edit) {
+bool mote_edit_from_json(const mote_json_decoder *decoder, const cJSON *json, mote_buffer *edit) {
     if (!cJSON_IsArray(json))
-        return mote_fail(unspeller->error, MOTE_INVALID, NULL, "an edit is a list of operations");
+        return mote_fail(decoder->error, MOTE_INVALID, NULL, "an edit is a list of operations");
     for (const cJSON *operation = json->child; operation; operation = operation->next)
-        if (!put_operation(unspeller, operation, edit))
+        if (!put_operation(decoder, operation, edit))
             return false;
-    return !edit->failed || mote_fail_memory(unspeller->error);
+    return !edit->failed || mote_fail_memory(decoder->error);
 }

@@ -2,7 +2,7 @@
 
 #include "engine/schema/binary.h"
 #include "engine/schema/cbor.h"
-#include "protocol/wire/reel.h"
+#include "protocol/playback/compiled.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -78,16 +78,16 @@ bool mote_playable_compile(mote_playable *playable, const mote_context *context,
 }
 
 static bool read_compiled(const char *bytes, size_t size, mote_playable *playable, mote_error *error) {
-    mote_reel reel;
-    bool is_sound = mote_reel_read(&reel, (const uint8_t *)bytes, size);
-    uint64_t engine = reel.engine;
+    mote_compiled compiled;
+    bool is_sound = mote_compiled_read(&compiled, (const uint8_t *)bytes, size);
+    uint64_t engine = compiled.engine;
     if (is_sound) {
-        if (reel.is_recording)
+        if (compiled.is_recording)
             mote_warn_of_engine(engine, playable->warning);
-        playable->compiled = reel.bytes;
-        reel.bytes = (mote_buffer){0};
+        playable->compiled = compiled.bytes;
+        compiled.bytes = (mote_buffer){0};
     }
-    mote_reel_free(&reel);
+    mote_compiled_free(&compiled);
     if (engine > MOTE_ENGINE_VERSION)
         return mote_fail(error, MOTE_INVALID, NULL,
                          "this file was compiled for engine version %" PRIu64

@@ -30,7 +30,8 @@ typedef struct {
 bool mote_asset_pack_add(mote_asset_pack *pack, const char *hash, const void *bytes, size_t size);
 void mote_asset_pack_free(mote_asset_pack *pack);
 
-/* Writes the compiled form (protocol/wire/reel.h) to the empty `out`. `frames` is NULL unless it is a recording. */
+/* Writes the compiled form (protocol/playback/compiled.h) to the empty `out`. `frames` is NULL unless it is a
+ * recording. */
 bool mote_put_compiled(mote_buffer *out, const mote_scene *scene, const mote_asset_pack *assets,
                        const mote_buffer *frames);
 

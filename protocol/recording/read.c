@@ -1,11 +1,11 @@
 #include "protocol/recording/recording.h"
 
 #include "protocol/recording/encodings.h"
+#include "protocol/recording/json_codec.h"
 #include "protocol/recording/playable.h"
-#include "protocol/recording/spelling.h"
+#include "protocol/upgrade/upgrade.h"
 #include "protocol/wire/frames.h"
-#include "protocol/wire/reel.h"
-#include "protocol/wire/upgrade.h"
+#include "protocol/wire/seek.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -21,7 +21,7 @@
 #define LAST_TICK 1e12
 
 typedef struct {
-    mote_unspeller unspeller; /* lenient when the recording's engine is unknown, as a later one is */
+    mote_json_decoder decoder; /* lenient when the recording's engine is unknown, as a later one is */
     uint64_t engine, tick, ticks;
     bool has_heading, has_ended;
     mote_scene *first_scene;
@@ -56,7 +56,7 @@ bool mote_is_recording(const char *text, size_t size) {
     return is_recording;
 }
 
-#define damaged(r, ...) mote_fail((r)->unspeller.error, MOTE_INVALID, NULL, __VA_ARGS__)
+#define damaged(r, ...) mote_fail((r)->decoder.error, MOTE_INVALID, NULL, __VA_ARGS__)
 
 static bool get_whole(reading *r, const cJSON *line, const char *key, uint64_t *value) {
     double number = cJSON_GetNumberValue(cJSON_GetObjectItem(line, key));
@@ -73,7 +73,7 @@ static bool read_heading(reading *r, const cJSON *line) {
         return damaged(r, "this recording is in format %" PRIu64 ", and this release reads up to %d: upgrade Mote",
                        format, MOTE_RECORDING_VERSION);
     r->has_heading = get_whole(r, line, "engine", &r->engine);
-    r->unspeller.lenient = r->engine != MOTE_ENGINE_VERSION && !mote_is_earlier_engine(r->engine);
+    r->decoder.lenient = r->engine != MOTE_ENGINE_VERSION && !mote_is_earlier_engine(r->engine);
     return r->has_heading;
 }
 
@@ -104,16 +104,16 @@ static bool read_state(reading *r, const cJSON *state) {
 static bool read_opening(reading *r, const cJSON *line) {
     mote_scene *scene = mote_record_create(&mote_scene_type);
     if (!scene)
-        return mote_fail_memory(r->unspeller.error);
+        return mote_fail_memory(r->decoder.error);
     bool ok = get_whole(r, line, "tick", &r->tick) &&
-              mote_unspell_value(&r->unspeller, cJSON_GetObjectItem(line, "scene"), mote_place_root(scene));
+              mote_value_from_json(&r->decoder, cJSON_GetObjectItem(line, "scene"), mote_place_root(scene));
     uint32_t frame = mote_frame_begin(&r->frames, MOTE_FRAME_OPENING);
     mote_put_varint(&r->frames, r->tick);
     uint32_t block = r->frames.size;
     mote_encode_record(&r->frames, &mote_scene_type, scene, MOTE_OMIT_DEFAULTS);
     mote_close_block(&r->frames, block);
     block = r->frames.size;
-    const cJSON *state = r->unspeller.lenient ? NULL : cJSON_GetObjectItem(line, "state");
+    const cJSON *state = r->decoder.lenient ? NULL : cJSON_GetObjectItem(line, "state");
     ok = ok && (!state || read_state(r, state));
     mote_close_block(&r->frames, block);
     mote_frame_end(&r->frames, frame);
@@ -127,11 +127,11 @@ static bool read_opening(reading *r, const cJSON *line) {
 /* Leaves it in the scratch buffer. */
 static bool read_edit(reading *r, const cJSON *json) {
     if (!mote_is_earlier_engine(r->engine))
-        return mote_unspell_edit(&r->unspeller, json, &r->scratch);
+        return mote_edit_from_json(&r->decoder, json, &r->scratch);
     mote_buffer old = {0};
-    bool ok = mote_unspell_edit(&r->unspeller, json, &old) &&
-              (mote_upgrade_unspelled_edit(r->engine, mote_read(old.data, old.size), &r->scratch) ||
-               mote_fail_memory(r->unspeller.error));
+    bool ok = mote_edit_from_json(&r->decoder, json, &old) &&
+              (mote_upgrade_json_edit(r->engine, mote_read(old.data, old.size), &r->scratch) ||
+               mote_fail_memory(r->decoder.error));
     mote_buffer_free(&old);
     return ok;
 }
@@ -167,7 +167,7 @@ static bool read_asset(reading *r, const cJSON *line) {
         !mote_has_hash(r->scratch.data, r->scratch.size, hash))
         return damaged(r, "an asset is damaged: its bytes do not have its hash");
     return mote_asset_pack_add(&r->assets, hash, r->scratch.data, r->scratch.size) ||
-           mote_fail_memory(r->unspeller.error);
+           mote_fail_memory(r->decoder.error);
 }
 
 static bool read_line(reading *r, const cJSON *line) {
@@ -183,7 +183,7 @@ static bool read_line(reading *r, const cJSON *line) {
 }
 
 static bool read_lines(reading *r, const char *text, const char *end) {
-    mote_error *error = r->unspeller.error;
+    mote_error *error = r->decoder.error;
     uint32_t number = 0;
     size_t size;
     for (const char *line; (line = next_line(&text, end, &size, &number));) {
@@ -222,7 +222,7 @@ static void warn(const reading *r, char warning[MOTE_WARNING_SIZE]) {
 
 bool mote_recording_compile(const char *text, size_t size, mote_buffer *compiled, char warning[MOTE_WARNING_SIZE],
                             mote_error *error) {
-    reading r = {.unspeller.error = error};
+    reading r = {.decoder.error = error};
     bool ok = read_lines(&r, text, text + size) &&
               (mote_put_compiled(compiled, r.first_scene, &r.assets, &r.frames) || mote_fail_memory(error));
     warn(&r, warning);

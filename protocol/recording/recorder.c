@@ -3,9 +3,9 @@
 #include "engine/world/state.h"
 #include "protocol/document/version.h"
 #include "protocol/recording/encodings.h"
-#include "protocol/recording/spelling.h"
+#include "protocol/recording/json_codec.h"
 #include "protocol/wire/frames.h"
-#include "protocol/wire/reel.h"
+#include "protocol/wire/seek.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -117,15 +117,15 @@ static bool put_opening(mote_recorder *recorder, mote_reader seek, mote_buffer *
     /* An earlier engine starts from the scene alone, so that shows where its eases were going. */
     for (uint32_t i = 0; i < world->ease_count; i++)
         *world->eases[i].number = world->eases[i].to;
-    mote_speller speller = {.note_asset = note_asset, .data = recorder};
+    mote_json_encoder encoder = {.note_asset = note_asset, .data = recorder};
     /* These are spelled only to find their assets: the one-shots, and what the next round or a restart puts back. */
-    cJSON_Delete(mote_spell_edit(&speller, mote_read(world->undo.data, world->undo.size)));
-    cJSON_Delete(mote_spell_value(&speller, (mote_place){mote_effects_field(), &world->one_shot_definitions, false}));
+    cJSON_Delete(mote_edit_to_json(&encoder, mote_read(world->undo.data, world->undo.size)));
+    cJSON_Delete(mote_value_to_json(&encoder, (mote_place){mote_effects_field(), &world->one_shot_definitions, false}));
     recorder->confirmed = recorder->touched = mote_world_tick(world);
     cJSON *line = begin_line(recorder);
     bool whole = cJSON_AddNumberToObject(line, "epoch", (double)recorder->epoch) &&
-                 add(line, "scene", mote_spell_value(&speller, mote_place_root(world->scene))) &&
-                 add(line, "state", pack(seek)) && !speller.failed && (recorder->counts.epochs || put_heading(out));
+                 add(line, "scene", mote_value_to_json(&encoder, mote_place_root(world->scene))) &&
+                 add(line, "state", pack(seek)) && !encoder.failed && (recorder->counts.epochs || put_heading(out));
     mote_world_destroy(world);
     recorder->awaits_opening = false;
     recorder->is_open = put_line(line, whole, out);
@@ -136,11 +136,11 @@ static bool put_opening(mote_recorder *recorder, mote_reader seek, mote_buffer *
 static bool put_edit(mote_recorder *recorder, mote_reader edit, mote_buffer *out) {
     if (!mote_remaining(&edit))
         return true;
-    mote_speller speller = {.note_asset = note_asset, .data = recorder};
+    mote_json_encoder encoder = {.note_asset = note_asset, .data = recorder};
     cJSON *line = begin_line(recorder);
     recorder->counts.edits++;
     recorder->touched = recorder->confirmed;
-    return put_line(line, add(line, "edit", mote_spell_edit(&speller, edit)) && !speller.failed, out);
+    return put_line(line, add(line, "edit", mote_edit_to_json(&encoder, edit)) && !encoder.failed, out);
 }
 
 static bool put_hash(mote_recorder *recorder, mote_reader *payload, mote_buffer *out) {

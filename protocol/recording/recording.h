@@ -13,7 +13,8 @@
 
 /* Whether the first line of `text` is a recording's. */
 bool mote_is_recording(const char *text, size_t size);
-/* Writes the compiled form (protocol/wire/reel.h) to the empty `compiled`. `warning` gets one line, or nothing. */
+/* Writes the compiled form (protocol/playback/compiled.h) to the empty `compiled`. `warning` gets one line, or nothing.
+ */
 bool mote_recording_compile(const char *text, size_t size, mote_buffer *compiled, char warning[MOTE_WARNING_SIZE],
                             mote_error *error);
 /* Says how a recording by `engine` differs from what was recorded; nothing for today's. */

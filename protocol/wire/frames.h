@@ -27,6 +27,9 @@ typedef enum {
     MOTE_FRAME_KEY = 16,
     MOTE_FRAME_SNAPSHOT = 17,
     MOTE_FRAME_TIER = 18,
+    /* Only in a compiled recording: a tick, a block with a scene, and a block with the payload of a SEEK, which is
+     * empty when an unknown engine made it. */
+    MOTE_FRAME_OPENING = 32,
     /* From viewer to server. */
     MOTE_FRAME_ASK_TIME = 64,
     MOTE_FRAME_ASK_RESYNC = 65,

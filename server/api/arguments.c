@@ -1,7 +1,7 @@
 #include "server/api/arguments.h"
 
 #include "protocol/document/tables.h"
-#include "protocol/document/words.h"
+#include "protocol/document/text.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* Uploading, reading and deleting assets. Hashing, baking and reading happen off the loop thread. */
+#include "convert/launcher/launcher.h"
 #include "server/api/call.h"
 #include "server/convert/asset_type.h"
-#include "server/convert/child.h"
 
 #include <ctype.h>
 #include <math.h>

@@ -1,7 +1,7 @@
 /* Reading a request's query, body and headers. */
 #include "server/api/call.h"
 
-#include "protocol/document/words.h"
+#include "protocol/document/text.h"
 
 #include <stdio.h>
 #include <string.h>

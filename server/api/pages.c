@@ -1,7 +1,7 @@
 /* The pages and their files, which are built into the program. */
 #include "server/api/call.h"
 
-#include "host/embedded.h"
+#include "protocol/assets/embedded.h"
 #include "protocol/document/presets.h"
 
 #include <stdio.h>

@@ -49,14 +49,14 @@ typedef struct {
     uint32_t references;
     /* Readers and viewers see `committed`; writes build on `pending`. Each is NULL where there is no such scene. */
     mote_scene_version *committed, *pending;
-    mote_live *instance;   /* exists along with `committed` */
-    mote_live *reserved;   /* for a scene that is about to be created */
-    uint32_t deletions;    /* that wait for their commit */
-    uint32_t lane;         /* see mote_step */
-    void *last_write;      /* the newest write that waits for its commit, whose saving the next may make needless */
-    uv_timer_t *expiry;    /* of a scene with a ttl */
-    const mote_reel *reel; /* the recording that it plays, or NULL */
-    mote_clock_row clock;  /* as last given to the store */
+    mote_live *instance; /* exists along with `committed` */
+    mote_live *reserved; /* for a scene that is about to be created */
+    uint32_t deletions;  /* that wait for their commit */
+    uint32_t lane;       /* see mote_step */
+    void *last_write;    /* the newest write that waits for its commit, whose saving the next may make needless */
+    uv_timer_t *expiry;  /* of a scene with a ttl */
+    const mote_compiled *compiled; /* the recording that it plays, or NULL */
+    mote_clock_row clock;          /* as last given to the store */
     float speed_when_resumed;
     mote_usage usage;
     TAILQ_HEAD(, mote_link) links;

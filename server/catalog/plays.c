@@ -1,11 +1,11 @@
 /* Scenes and recordings that the command line names. They are served until the server stops, and never stored. */
 #include "server/catalog/plays.h"
 
+#include "convert/launcher/launcher.h"
 #include "engine/schema/cbor.h"
 #include "protocol/recording/encodings.h"
-#include "protocol/recording/spelling.h"
+#include "protocol/recording/json_codec.h"
 #include "server/convert/asset_type.h"
-#include "server/convert/child.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -53,17 +53,17 @@ static bool add_assets(mote_catalog *catalog, mote_store *store, mote_reader in,
 }
 
 /* What the API shows of a recording: its first scene, less its cues. */
-static cJSON *opening_document(const mote_reel *reel) {
-    mote_reader in = reel->takes[0].scene;
+static cJSON *opening_document(const mote_compiled *compiled) {
+    mote_reader in = compiled->takes[0].scene;
     mote_scene *scene = mote_decode_new_record(&in, &mote_scene_type);
-    cJSON *json = scene ? mote_spell_value(&(mote_speller){.as_document = true}, mote_place_root(scene)) : NULL;
+    cJSON *json = scene ? mote_value_to_json(&(mote_json_encoder){.as_document = true}, mote_place_root(scene)) : NULL;
     mote_scene_destroy(scene);
     return json;
 }
 
 static mote_scene_version *make_version(mote_catalog *catalog, const mote_play *play, mote_error *error) {
     cJSON *json = play->playable.document.json ? cJSON_Duplicate(play->playable.document.json, true)
-                                               : opening_document(&play->reel);
+                                               : opening_document(&play->compiled);
     cJSON_DeleteItemFromObject(json, "ttl");
     mote_context context = mote_stored_context(catalog);
     mote_change change = {0};
@@ -81,12 +81,12 @@ bool mote_catalog_add_play(mote_catalog *catalog, mote_store *store, mote_play *
     if (mote_index_find(&catalog->scenes, play->name))
         return mote_fail(error, MOTE_CONFLICT, NULL,
                          "there is a scene of that name; give another, as in --play NAME=FILE");
-    if (!mote_reel_read(&play->reel, play->playable.compiled.data, play->playable.compiled.size))
+    if (!mote_compiled_read(&play->compiled, play->playable.compiled.data, play->playable.compiled.size))
         return mote_fail_memory(error);
     mote_buffer_free(&play->playable.compiled);
-    if (!play->playable.document.json && !play->reel.is_recording)
+    if (!play->playable.document.json && !play->compiled.is_recording)
         return mote_fail(error, MOTE_INVALID, NULL, "a compiled scene cannot be served; give its source");
-    if (!add_assets(catalog, store, play->reel.assets, error))
+    if (!add_assets(catalog, store, play->compiled.assets, error))
         return false;
     /* Or a restart would give the same revision to another file. */
     mote_store_error failure;
@@ -97,10 +97,10 @@ bool mote_catalog_add_play(mote_catalog *catalog, mote_store *store, mote_play *
     mote_hosted *scene = mote_scene_entry_hold(catalog, play->name);
     if (!scene)
         return mote_fail_memory(error);
-    scene->reel = play->reel.is_recording ? &play->reel : NULL;
+    scene->compiled = play->compiled.is_recording ? &play->compiled : NULL;
     scene->clock = mote_clock_started_at(mote_wall_time());
     bool added = (scene->pending = make_version(catalog, play, error)) &&
-                 (mote_scene_entry_commit(scene, scene->pending, !scene->reel) || mote_fail_memory(error));
+                 (mote_scene_entry_commit(scene, scene->pending, !scene->compiled) || mote_fail_memory(error));
     mote_scene_entry_release(scene);
     return added;
 }

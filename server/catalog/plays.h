@@ -8,7 +8,7 @@
 typedef struct mote_play {
     char name[MOTE_NAME_SIZE];
     mote_playable playable;
-    mote_reel reel; /* filled in when it is added */
+    mote_compiled compiled; /* filled in when it is added */
 } mote_play;
 
 /* Stores its assets, and adds its scene. */

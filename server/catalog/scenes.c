@@ -42,7 +42,7 @@ static void free_handle(uv_handle_t *handle) {
 void mote_scene_entry_end(mote_hosted *scene) {
     mote_live *instance = scene->instance;
     scene->instance = NULL;
-    scene->reel = NULL;
+    scene->compiled = NULL;
     mote_scene_version_assign(&scene->committed, NULL);
     mote_usage_free(&scene->usage);
     if (scene->expiry)
@@ -135,7 +135,7 @@ bool mote_scene_entry_commit(mote_hosted *scene, mote_scene_version *version, bo
                                  .fell_asleep = fell_asleep,
                                  .say = say,
                                  .owner = scene,
-                                 .reel = scene->reel};
+                                 .compiled = scene->compiled};
     if (!mote_scene_entry_reserve(scene)) {
         mote_scene_version_assign(&scene->committed, NULL);
         return false;

@@ -1,6 +1,6 @@
 #include "server/convert/asset_type.h"
 
-#include "convert/model_formats.h"
+#include "convert/base/model_formats.h"
 #include "engine/base/memory.h"
 
 /* In a signature, '?' stands for any byte. */

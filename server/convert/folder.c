@@ -1,8 +1,8 @@
 #include "server/convert/folder.h"
 
+#include "convert/launcher/launcher.h"
 #include "server/base/secrets.h"
 #include "server/convert/asset_type.h"
-#include "server/convert/child.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -1,7 +1,7 @@
 #include "server/convert/import.h"
 
+#include "convert/launcher/launcher.h"
 #include "server/base/secrets.h"
-#include "server/convert/child.h"
 
 #include <ctype.h>
 #include <openssl/evp.h>

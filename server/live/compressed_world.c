@@ -1,7 +1,7 @@
 #include "server/live/compressed_world.h"
 
 #include "protocol/wire/frames.h"
-#include "protocol/wire/reel.h"
+#include "protocol/wire/seek.h"
 
 #include <stdlib.h>
 #include <zstd.h>

@@ -78,7 +78,7 @@ static mote_runner *create_runner(mote_live *instance, mote_scene_progress progr
     if (!runner)
         return NULL;
     instance->tick = epoch.tick;
-    runner->reel = instance->hooks.reel;
+    runner->compiled = instance->hooks.compiled;
     runner->take = sleep->world.size ? sleep->take : 0;
     runner->recorded = sleep->recorded;
     runner->compressed_world = sleep->world;

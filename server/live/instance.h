@@ -5,8 +5,8 @@
 #define MOTE_LIVE_INSTANCE_H
 
 #include "engine/world/world.h"
+#include "protocol/playback/compiled.h"
 #include "protocol/wire/frames.h"
-#include "protocol/wire/reel.h"
 #include "server/live/scheduler.h"
 
 /* It sleeps, at no cost, when it has had no viewer and no request for a while. */
@@ -26,7 +26,7 @@ typedef struct {
     void (*fell_asleep)(void *owner);
     void (*say)(void *owner, const char *text); /* for the log; may be NULL */
     void *owner;
-    const mote_reel *reel; /* a recording to play instead, or NULL; it outlasts the scheduler */
+    const mote_compiled *compiled; /* a recording to play instead, or NULL; it outlasts the scheduler */
 } mote_instance_hooks;
 
 /* A scene to begin or destroy, or NULL when out of memory. */

@@ -1,6 +1,7 @@
 /* A runner that plays a recording: its takes in turn, and then again. Edits from the API apply on top. */
 #include "server/live/runner.h"
 
+#include "protocol/wire/seek.h"
 #include "server/base/clock.h"
 #include "server/live/compressed_world.h"
 
@@ -24,19 +25,19 @@ static uint64_t ticks_on_show(const mote_take *take, float delay) {
 /* Goes on to the take that is playing after `ticks`, and drops the world if that is a new one. Returns the ticks that
  * are left to step. */
 static uint64_t pass_whole_takes(mote_runner *runner, uint64_t ticks) {
-    const mote_reel *reel = runner->reel;
+    const mote_compiled *compiled = runner->compiled;
     float delay = mote_world_scene(runner->world)->delay;
-    uint64_t place = mote_world_tick(runner->world) - reel->takes[runner->take].first_tick + ticks, whole = 0;
-    if (!ticks || place < ticks_on_show(&reel->takes[runner->take], delay))
+    uint64_t place = mote_world_tick(runner->world) - compiled->takes[runner->take].first_tick + ticks, whole = 0;
+    if (!ticks || place < ticks_on_show(&compiled->takes[runner->take], delay))
         return ticks;
     mote_runner_drop_world(runner);
     uint32_t take = 0;
     do
-        whole += ticks_on_show(&reel->takes[take], delay);
-    while (++take < reel->take_count);
-    for (place %= whole; place >= ticks_on_show(&reel->takes[runner->take], delay);) {
-        place -= ticks_on_show(&reel->takes[runner->take], delay);
-        runner->take = (runner->take + 1) % reel->take_count;
+        whole += ticks_on_show(&compiled->takes[take], delay);
+    while (++take < compiled->take_count);
+    for (place %= whole; place >= ticks_on_show(&compiled->takes[runner->take], delay);) {
+        place -= ticks_on_show(&compiled->takes[runner->take], delay);
+        runner->take = (runner->take + 1) % compiled->take_count;
     }
     return place;
 }
@@ -46,8 +47,8 @@ bool mote_playback_begin(mote_runner *runner, const mote_world_options *options)
         return false;
     uint64_t ticks = runner->world ? pass_whole_takes(runner, runner->epoch.elapsed) : 0;
     if (!runner->world) {
-        runner->recorded = runner->reel->takes[runner->take].frames;
-        runner->world = mote_take_open(&runner->reel->takes[runner->take], options);
+        runner->recorded = runner->compiled->takes[runner->take].frames;
+        runner->world = mote_take_open(&runner->compiled->takes[runner->take], options);
     }
     bool done =
         runner->world && (runner->history = mote_history_create_midway(runner->world)) && apply_edits_due(runner);
@@ -58,19 +59,19 @@ bool mote_playback_begin(mote_runner *runner, const mote_world_options *options)
 }
 
 bool mote_playback_note_step(mote_runner *runner) {
-    return !runner->reel || apply_edits_due(runner);
+    return !runner->compiled || apply_edits_due(runner);
 }
 
 static bool is_over(const mote_runner *runner) {
-    const mote_take *take = &runner->reel->takes[runner->take];
+    const mote_take *take = &runner->compiled->takes[runner->take];
     return mote_world_tick(runner->world) - take->first_tick >= ticks_on_show(take, runner->clock.delay);
 }
 
 void mote_playback_cut_if_over(mote_runner *runner) {
-    if (!runner->reel || !runner->world || runner->clock.speed == 0 || !is_over(runner))
+    if (!runner->compiled || !runner->world || runner->clock.speed == 0 || !is_over(runner))
         return;
     mote_runner_drop_world(runner);
-    runner->take = (runner->take + 1) % runner->reel->take_count;
+    runner->take = (runner->take + 1) % runner->compiled->take_count;
     runner->epoch_number++;
     runner->output.cut = true;
     for (uint32_t index = 0; index < MOTE_STREAMS; index++)

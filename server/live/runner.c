@@ -136,7 +136,7 @@ static bool make_world(mote_runner *runner, const mote_world_options *options) {
 static bool begin_epoch(mote_runner *runner) {
     mote_world_options options = {
         .run_jobs = mote_thread_pool_run_jobs, .runner_context = runner->pool, .nanoseconds = uv_hrtime};
-    bool begun = runner->reel ? mote_playback_begin(runner, &options) : make_world(runner, &options);
+    bool begun = runner->compiled ? mote_playback_begin(runner, &options) : make_world(runner, &options);
     mote_record_destroy(&mote_scene_type, runner->scene);
     runner->scene = NULL;
     mote_buffer_free(&runner->compressed_world);
@@ -149,7 +149,7 @@ static bool begin_epoch(mote_runner *runner) {
 static bool step(mote_runner *runner) {
     for (uint32_t tier = 0; tier < MOTE_TIERS; tier++)
         if (runner->tiers[tier].encoder)
-            mote_snapshot_watch(runner->tiers[tier].encoder, runner->world);
+            mote_snapshot_observe(runner->tiers[tier].encoder, runner->world);
     if (!mote_world_step(runner->world) || !mote_history_note_step(runner->history, runner->world))
         return false;
     runner->output.ticks++;
@@ -251,7 +251,7 @@ static bool run_due_ticks(mote_runner *runner, double until) {
 
 static void plan_deferral(mote_runner *runner) {
     mote_task_output *output = &runner->output;
-    if (runner->clock.speed == 0 || runner->pacer.share < 1 || runner->commands.first || runner->reel ||
+    if (runner->clock.speed == 0 || runner->pacer.share < 1 || runner->commands.first || runner->compiled ||
         runner->input.only_deferred || runner->tick_cost == 0)
         return;
     output->deferral = (mote_deferral){.first = next_deadline(runner),

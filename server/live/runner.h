@@ -4,9 +4,9 @@
 #ifndef MOTE_LIVE_RUNNER_H
 #define MOTE_LIVE_RUNNER_H
 
+#include "protocol/playback/compiled.h"
+#include "protocol/snapshot/snapshot.h"
 #include "protocol/wire/history.h"
-#include "protocol/wire/reel.h"
-#include "protocol/wire/snapshot.h"
 #include "server/live/deferral.h"
 #include "server/live/instance.h"
 #include "server/live/message.h"
@@ -95,7 +95,7 @@ typedef struct {
     mote_buffer compressed_world;
     mote_epoch epoch;
     uint32_t epoch_number;
-    const mote_reel *reel; /* a recording to play instead of `scene`, or NULL */
+    const mote_compiled *compiled; /* a recording to play instead of `scene`, or NULL */
     uint32_t take;
     mote_reader recorded; /* the take's frames that are still to come */
 

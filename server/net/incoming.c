@@ -1,13 +1,13 @@
 #include "server/net/incoming.h"
 
 #include "protocol/document/json.h"
+#include "protocol/document/text.h"
 #include "server/net/net.h"
 
 #include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <utf8proc.h>
 
 #define MOST_QUERY_ARGUMENTS 256
 
@@ -57,17 +57,6 @@ bool mote_incoming_add_header(mote_incoming *incoming, const char *name, const c
         return mote_fail_memory(error);
     free(earlier);
     incoming->headers[header] = joined;
-    return true;
-}
-
-bool mote_is_utf8(const char *text, size_t size) {
-    for (size_t at = 0; at < size;) {
-        utf8proc_int32_t character;
-        utf8proc_ssize_t length = utf8proc_iterate((const uint8_t *)text + at, (ssize_t)(size - at), &character);
-        if (length < 0 || character == 0)
-            return false;
-        at += (size_t)length;
-    }
     return true;
 }
 

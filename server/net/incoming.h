@@ -44,7 +44,6 @@ bool mote_incoming_add_header(mote_incoming *incoming, const char *name, const c
 /* Fills `request`, but for its body, from the method, the target (a path and query, or a whole URL) and the headers. */
 bool mote_incoming_describe(mote_incoming *incoming, const char *method, const char *target, mote_error *error);
 
-bool mote_is_utf8(const char *text, size_t size);
 const char *mote_status_text(int status);
 /* Answers with an RFC 9457 problem. */
 void mote_incoming_refuse(mote_incoming *incoming, const mote_error *error);

@@ -1,6 +1,7 @@
 /* A WebSocket's text messages as requests. Each is handed over as it comes, and may be answered in any order. A reply
  * is held until all earlier ones have been sent, so the client gets them in the order in which it asked. */
 #include "protocol/document/json.h"
+#include "protocol/document/text.h"
 #include "server/net/json_request.h"
 #include "server/net/websocket.h"
 

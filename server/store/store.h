@@ -46,7 +46,7 @@ typedef struct {
     const void *bytes; /* NULL when loading */
     size_t size;
     double created;
-    const void *baked; /* see convert/baked.h; NULL when loading */
+    const void *baked; /* see protocol/assets/baked.h; NULL when loading */
     size_t baked_size;
 } mote_asset_row;
 

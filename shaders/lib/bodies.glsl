@@ -1,4 +1,4 @@
-// What the vertices of bodies share. protocol/wire/tailor.h has their layout.
+// What the vertices of bodies share. picture/body_mesher.h has their layout.
 
 // A normal's bits can be a denormal float, so they are read afresh.
 vec3 normalOf(int index) {

@@ -1,4 +1,4 @@
-// Reads a mote_drawn_mesh (protocol/wire/picture.h) from a texture. Lengths are in the model's longest side.
+// Reads a mote_drawn_mesh (picture/picture.h) from a texture. Lengths are in the model's longest side.
 uniform highp usampler2D uMesh;
 
 const float MESH_UNIT = 32000.0;

@@ -4,7 +4,7 @@
 #include "native/render/renderer.h"
 #include "native/render/target.h"
 #include "protocol/document/document.h"
-#include "protocol/wire/player.h"
+#include "protocol/playback/player.h"
 #include "tests/bench/engine/rounds.h"
 
 #include <math.h>

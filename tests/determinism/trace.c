@@ -1,7 +1,7 @@
 #include "tests/determinism/trace.h"
 
 #include "engine/schema/binary.h"
-#include "protocol/wire/snapshot.h"
+#include "protocol/snapshot/snapshot.h"
 
 #define TICKS 180
 #define CHECK_EVERY 30

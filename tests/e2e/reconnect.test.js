@@ -11,7 +11,7 @@ const VIEWERS = 200;
 
 const CROWD = `
   import { parentPort, workerData } from "node:worker_threads";
-  import { Connection } from "./web/worker/connection.ts";
+  import { Connection } from "./web/protocol/connection.ts";
   Connection.WebSocket = require("ws");
   for (let viewer = 0; viewer < ${VIEWERS}; viewer++) {
     const tell = (news) => parentPort.postMessage({ viewer, ...news });

@@ -2,8 +2,8 @@
 #ifndef TEST_BROADCAST_H
 #define TEST_BROADCAST_H
 
+#include "protocol/replica/replica.h"
 #include "protocol/wire/history.h"
-#include "protocol/wire/replica.h"
 #include "tests/support/scenes.h"
 
 #define TEST_MAX_VIEWERS 8

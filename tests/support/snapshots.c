@@ -34,7 +34,7 @@ mote_reader test_frame_payload(const mote_buffer *frame) {
 
 void test_stream_run(test_stream *stream, uint32_t ticks) {
     for (uint32_t i = 0; i < ticks; i++) {
-        mote_snapshot_watch(stream->encoder, stream->source.world);
+        mote_snapshot_observe(stream->encoder, stream->source.world);
         test_world_run(&stream->source, 1);
     }
 }

@@ -2,7 +2,7 @@
 #ifndef TEST_SNAPSHOTS_H
 #define TEST_SNAPSHOTS_H
 
-#include "protocol/wire/snapshot.h"
+#include "protocol/snapshot/snapshot.h"
 #include "tests/support/scenes.h"
 
 typedef struct {

@@ -1,6 +1,6 @@
 /* What viewers get of bodies: key frames, snapshots and geometry. */
 #include "engine/bodies/topology.h"
-#include "protocol/wire/painter.h"
+#include "picture/builder.h"
 #include "tests/support/broadcast.h"
 #include "tests/support/particles.h"
 #include "tests/support/snapshots.h"
@@ -77,15 +77,15 @@ static void snapshot_viewers_see_the_same_bonds(void **state) {
 static void the_dying_are_drawn_between_snapshots(void **state) {
     (void)state;
     test_stream stream = test_stream_create(eventful);
-    mote_tailor tailor = {0};
+    mote_body_mesher mesher = {0};
     for (int snapshot = 1; snapshot < 24; snapshot++) {
         test_stream_send(&stream, MOTE_SNAPSHOT_TICKS);
         mote_view view = mote_snapshot_view(stream.decoder, 0, snapshot * MOTE_SNAPSHOT_TICKS - 1 - snapshot % 2);
-        assert_true(mote_tailor_view(&tailor, mote_kernels_best(), &view) && tailor.count);
-        for (uint32_t i = 0; i < tailor.count; i++)
-            assert_true(tailor.vertices[i].size > 0 && fabsf(tailor.vertices[i].y) < 8);
+        assert_true(mote_mesh_bodies(&mesher, mote_kernels_best(), &view) && mesher.count);
+        for (uint32_t i = 0; i < mesher.count; i++)
+            assert_true(mesher.vertices[i].size > 0 && fabsf(mesher.vertices[i].y) < 8);
     }
-    mote_tailor_free(&tailor);
+    mote_body_mesher_free(&mesher);
     test_stream_destroy(&stream);
 }
 
@@ -100,9 +100,9 @@ static mote_vec3 apart(const mote_sprite *a, const mote_sprite *b) {
 
 /* As a surface and as strands. However little detail is asked for, none may be thinned away. */
 static measures measure(test_world *world) {
-    mote_painter painter = {0};
-    mote_subject subject = mote_world_as_subject(world->world);
-    const mote_picture *picture = mote_paint(&painter, &subject, &(mote_detail_limit){.max_sprites = 1});
+    mote_picture_builder builder = {0};
+    mote_picture_input input = mote_world_picture_input(world->world);
+    const mote_picture *picture = mote_build_picture(&builder, &input, &(mote_detail_limit){.max_sprites = 1});
     const mote_sprite *v = picture->sprites + picture->batches[0].first;
     measures found = {.strands = 1};
     for (uint32_t i = 0; i + 1 < picture->batches[0].count; i++) {
@@ -113,7 +113,7 @@ static measures measure(test_world *world) {
         found.area += mote_length(mote_cross(apart(&v[i], &v[i + 3]), apart(&v[i + 1], &v[i + 2]))) / 2;
         found.widest_quad = fmax(found.widest_quad, mote_length(apart(&v[i], &v[i + 3])));
     }
-    mote_painter_free(&painter);
+    mote_picture_builder_free(&builder);
     return found;
 }
 

@@ -1,10 +1,10 @@
 /* Reading a document: cleaning, compiling and the checks. */
 #include "tests/support/documents.h"
 
-#include "protocol/document/catalog.h"
 #include "protocol/document/merge.h"
 #include "protocol/document/presets.h"
 #include "protocol/document/tables.h"
+#include "protocol/document/type_list.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -203,12 +203,12 @@ static void assert_defaults_are_valid(const mote_type *type) {
 
 static void every_table_accepts_its_own_defaults(void **state) {
     (void)state;
-    mote_catalog catalog;
-    mote_list_types(&catalog);
-    for (size_t i = 0; i < catalog.count; i++) {
-        const mote_family *family = catalog.entries[i].family;
+    mote_type_list types;
+    mote_list_types(&types);
+    for (size_t i = 0; i < types.count; i++) {
+        const mote_family *family = types.entries[i].family;
         for (uint32_t kind = 0; kind < (family ? family->count : 1); kind++)
-            assert_defaults_are_valid(family ? family->types[kind] : catalog.entries[i].record);
+            assert_defaults_are_valid(family ? family->types[kind] : types.entries[i].record);
     }
 }
 

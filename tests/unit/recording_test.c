@@ -1,7 +1,7 @@
 /* Streams of random scenes go through the recorder, the JSON and the player, and must come out bit for bit. */
+#include "protocol/playback/player.h"
+#include "protocol/recording/json_codec.h"
 #include "protocol/recording/playable.h"
-#include "protocol/recording/spelling.h"
-#include "protocol/wire/player.h"
 #include "tests/support/broadcast.h"
 #include "tests/support/particles.h"
 #include "tests/support/random_scenes.h"
@@ -77,7 +77,7 @@ static void random_scenes_and_edits_replay_exactly(void **state) {
         run_session(&s, &dice, test_random_document(&dice), 60, 3);
         mote_playable playable = compile(&s.text);
         mote_player *player = mote_player_create(playable.compiled.data, playable.compiled.size);
-        assert_int_equal(mote_reel_length(mote_player_reel(player)), s.length);
+        assert_int_equal(mote_compiled_length(mote_player_compiled(player)), s.length);
         for (uint32_t tick = 0; tick <= s.length; tick++)
             if (!mote_player_advance(player, tick, 1) || mote_world_hash(mote_player_world(player)) != s.hashes[tick])
                 fail_msg("seed %u differs at tick %u", seed, tick);
@@ -92,7 +92,7 @@ static void a_scene_spelled_as_a_document_is_valid_and_compiles_to_the_same(void
     (void)state;
     for (uint32_t seed = 1; seed <= 40; seed++) {
         mote_document document = test_random_document(&(test_dice){seed, .extremes = seed % 2 ? 0 : 0.15f});
-        cJSON *json = mote_spell_value(&(mote_speller){.as_document = true}, mote_place_root(document.scene));
+        cJSON *json = mote_value_to_json(&(mote_json_encoder){.as_document = true}, mote_place_root(document.scene));
         mote_change change;
         mote_error error;
         if (!mote_document_write(NULL, &(mote_write){MOTE_PUT, "", json, 0}, NULL, &change, &error))

@@ -1,6 +1,6 @@
 /* Joining late, keeping time, and surviving a bad stream. */
-#include "protocol/wire/playout.h"
-#include "protocol/wire/thinning.h"
+#include "picture/thinning.h"
+#include "protocol/replica/playout.h"
 #include "tests/support/broadcast.h"
 #include "tests/support/particles.h"
 #include "tests/support/random_scenes.h"

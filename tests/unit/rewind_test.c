@@ -1,5 +1,5 @@
 /* Looking back: every tick in reach is the world that the server had then. */
-#include "protocol/wire/probe.h"
+#include "protocol/replica/probe.h"
 #include "tests/support/broadcast.h"
 #include "tests/support/particles.h"
 

@@ -8,7 +8,7 @@
 
 #include <cmocka.h>
 
-#include "protocol/wire/snapshot/sections.h"
+#include "protocol/snapshot/sections.h"
 #include "tests/support/snapshots.h"
 
 /* This program is its own host, so that it can count allocations and refuse them. */

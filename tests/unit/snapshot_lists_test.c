@@ -8,14 +8,14 @@
 #include <cmocka.h>
 
 #include "engine/base/math.h"
-#include "protocol/wire/snapshot/lists.h"
+#include "protocol/snapshot/lists.h"
 
 typedef void put_function(mote_buffer *out, const uint32_t *values, uint32_t count);
 typedef bool get_function(mote_reader *in, uint32_t *values, uint32_t count);
 
 /* Returns the size in bytes. */
 static uint32_t round_trip(put_function *put, get_function *get, const uint32_t *values, uint32_t count) {
-    uint32_t back[MOTE_BATCH];
+    uint32_t back[MOTE_MAX_LIST];
     mote_buffer out = {0};
     put(&out, values, count);
     mote_reader in = mote_read(out.data, out.size), short_of_a_byte = mote_read(out.data, out.size - 1);
@@ -30,9 +30,9 @@ static uint32_t round_trip(put_function *put, get_function *get, const uint32_t 
 
 static void any_numbers_come_back_as_they_were(void **state) {
     (void)state;
-    uint32_t values[MOTE_BATCH];
+    uint32_t values[MOTE_MAX_LIST];
     for (uint32_t seed = 0; seed < 3000; seed++) {
-        uint32_t count = 1 + mote_mix(seed, 0) % (seed % 3 ? 100 : MOTE_BATCH), shift = mote_mix(seed, 1) % 32;
+        uint32_t count = 1 + mote_mix(seed, 0) % (seed % 3 ? 100 : MOTE_MAX_LIST), shift = mote_mix(seed, 1) % 32;
         uint32_t base = seed % 5 ? 0 : mote_mix(seed, 2), stride = seed % 7 ? 0 : mote_mix(seed, 3);
         float zeros = mote_unit_random(seed, 4) * 1.1f;
         for (uint32_t i = 0; i < count; i++) {
@@ -47,22 +47,22 @@ static void any_numbers_come_back_as_they_were(void **state) {
 static void geometric_numbers_cost_little_more_than_their_entropy(void **state) {
     (void)state;
     const double chances_of_zero[] = {0.01, 0.1, 0.3, 0.5, 0.7, 0.9, 0.98};
-    uint32_t values[MOTE_BATCH];
+    uint32_t values[MOTE_MAX_LIST];
     for (size_t k = 0; k < MOTE_COUNT_OF(chances_of_zero); k++) {
         double p = chances_of_zero[k], entropy = -(p * log2(p) + (1 - p) * log2(1 - p)) / p;
-        for (uint32_t i = 0; i < MOTE_BATCH; i++)
+        for (uint32_t i = 0; i < MOTE_MAX_LIST; i++)
             values[i] = (uint32_t)(log(1.0 - mote_unit_random(9, i)) / log(1 - p));
-        double bits = 8.0 * round_trip(mote_put_list, mote_get_list, values, MOTE_BATCH) / MOTE_BATCH;
+        double bits = 8.0 * round_trip(mote_put_list, mote_get_list, values, MOTE_MAX_LIST) / MOTE_MAX_LIST;
         assert_true(bits < entropy * 1.05 + 0.1);
     }
 }
 
 static void an_even_progression_costs_a_few_bytes(void **state) {
     (void)state;
-    uint32_t values[MOTE_BATCH];
-    for (uint32_t i = 0; i < MOTE_BATCH; i++)
+    uint32_t values[MOTE_MAX_LIST];
+    for (uint32_t i = 0; i < MOTE_MAX_LIST; i++)
         values[i] = UINT32_MAX - 1000 + 7 * i;
-    assert_in_range(round_trip(mote_put_column, mote_get_column, values, MOTE_BATCH), 1, 5);
+    assert_in_range(round_trip(mote_put_column, mote_get_column, values, MOTE_MAX_LIST), 1, 5);
 }
 
 static void the_documented_examples_decode(void **state) {
@@ -86,7 +86,7 @@ static void the_documented_examples_decode(void **state) {
 
 static void impossible_codes_and_slots_are_refused(void **state) {
     (void)state;
-    uint32_t values[MOTE_BATCH];
+    uint32_t values[MOTE_MAX_LIST];
     const uint8_t three_one_bit_words[] = {0x21, 0x00, 0x03, 0x11, 0x01, 0x00}, slot_4[] = {0x22, 0x01, 0x04, 0x00};
     const uint8_t wrapping_gap[] = {0x02, 0x00, 0x20, 0xff, 0xff, 0xff, 0xff};
     mote_reader in = mote_read(three_one_bit_words, sizeof three_one_bit_words);

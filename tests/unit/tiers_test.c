@@ -1,5 +1,5 @@
 /* Thinner snapshot streams, and viewers that ask for them. */
-#include "protocol/wire/strain.h"
+#include "protocol/replica/overload.h"
 #include "tests/support/broadcast.h"
 #include "tests/support/particles.h"
 #include "tests/support/snapshots.h"
@@ -97,9 +97,9 @@ static void only_a_viewer_too_slow_to_simulate_asks_for_snapshots(void **state) 
 
 static void a_device_that_barely_gains_is_too_slow(void **state) {
     (void)state;
-    mote_strain strain = {0};
+    mote_overload strain = {0};
     int second = 0;
-    while (second < 100 && !mote_strain_note(&strain, 200 - second, second))
+    while (second < 100 && !mote_overload_note(&strain, 200 - second, second))
         second++;
     assert_in_range(second, 20, 23);
 }

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "engine/looks/look.h"
-#include "protocol/wire/trails.h"
+#include "picture/trails.h"
 
 #include <cmocka.h>
 

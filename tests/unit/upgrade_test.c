@@ -1,8 +1,8 @@
 /* The fixtures of earlier engines, from the inside. tests/e2e/upgrade-played.test.js plays them as users do. */
 #include "engine/schema/binary.h"
 #include "engine/world/state.h"
+#include "protocol/playback/player.h"
 #include "protocol/recording/playable.h"
-#include "protocol/wire/player.h"
 #include "tests/support/particles.h"
 #include "tests/support/random_scenes.h"
 
@@ -68,7 +68,7 @@ static bool has_scene(mote_player *player, mote_reader expected) {
 static void check_every_type(const char *folder) {
     const char *names[] = {"every-type.mote", "every-type.cbor"};
     mote_player *spelled = open_player(folder, names[0]);
-    mote_reader expected = mote_player_reel(spelled)->takes[0].scene;
+    mote_reader expected = mote_player_compiled(spelled)->takes[0].scene;
     for (size_t i = 0; i < MOTE_COUNT_OF(names); i++) {
         mote_player *player = open_player(folder, names[i]);
         assert_true(mote_player_world(player)->ease_count > 400);
@@ -95,9 +95,9 @@ static void check_damage(const char *path) {
     for (uint32_t round = 0; bytes.data && round < rounds; round++) {
         uint8_t *at = bytes.data + test_roll(&dice, bytes.size), bit = (uint8_t)(1 << test_roll(&dice, 8));
         *at ^= bit;
-        mote_reel reel;
-        read += mote_reel_read(&reel, bytes.data, bytes.size);
-        mote_reel_free(&reel);
+        mote_compiled compiled;
+        read += mote_compiled_read(&compiled, bytes.data, bytes.size);
+        mote_compiled_free(&compiled);
         *at ^= bit;
     }
     assert_in_range(read, 1, rounds - 1);

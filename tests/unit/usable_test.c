@@ -1,7 +1,7 @@
 /* Settings that cannot act are refused when they are written, and let through when they were stored. */
 #include "tests/support/documents.h"
 
-#include "convert/baked.h"
+#include "protocol/assets/baked.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -82,7 +82,7 @@ static void a_texture_must_be_a_picture(void **state) {
 static void a_stored_damaged_texture_gives_way_to_the_default(void **state) {
     (void)state;
     mote_document document = open_stored(EFFECT(", 'look': {'type': 'sprite', 'texture': '" DAMAGED "'}"));
-    assert_error(document.excused, 422, "/systems/s/look/texture", "cut short");
+    assert_error(document.tolerated, 422, "/systems/s/look/texture", "cut short");
     assert_null(texture_drawn(&document));
     ask(&document, "PUT", SYSTEM "/look/brightness", "2", NULL, NULL);
     assert_null(texture_drawn(&document));
@@ -93,7 +93,7 @@ static void a_stored_damaged_texture_gives_way_to_the_default(void **state) {
 static void a_flipbook_needs_an_image(void **state) {
     (void)state;
     mote_document document = open_stored(EFFECT(", 'look': {'type': 'sprite'}"));
-    assert_null(document.excused);
+    assert_null(document.tolerated);
     ask(&document, "PUT", SYSTEM "/look/flipbook/columns", "4", SYSTEM "/look/flipbook", "\"glow\" has none");
     ask(&document, "PATCH", SYSTEM "/look", "{'texture': '" SOUND "', 'flipbook': {'rows': 2}}", NULL, NULL);
     ask(&document, "PUT", SYSTEM "/look/texture", "'ring'", SYSTEM "/look/flipbook", "\"ring\" has none");
@@ -118,12 +118,11 @@ static void a_liquid_is_refused_past_its_limits(void **state) {
 
 static void what_was_stored_blocks_no_other_write(void **state) {
     (void)state;
-    mote_document document =
-        open_stored(
-            "{'effects': {'effect': " EFFECT(", 'interaction': {'type': 'liquid', 'viscosity': 1000, 'tension': 50}, "
-                                             "'look': {'type': 'sprite', 'texture': 'ring', 'flipbook': {'columns': "
-                                             "2}}") "}, 'cues': {'c': {'at': 1, 'method': 'PUT', 'path': '" SYSTEM
-                                                    "/interaction/conduction', 'body': 900}}}");
+    mote_document document = open_stored(
+        "{'effects': {'effect': " EFFECT(", 'interaction': {'type': 'liquid', 'viscosity': 1000, 'tension': 50}, "
+                                         "'look': {'type': 'sprite', 'texture': 'ring', 'flipbook': {'columns': "
+                                         "2}}") "}, 'cues': {'c': {'at': 1, 'method': 'PUT', 'path': '" SYSTEM
+                                                "/interaction/conduction', 'body': 900}}}");
     ask(&document, "PUT", SYSTEM "/interaction/wetting", "1", NULL, NULL);
     ask(&document, "PUT", SYSTEM "/interaction/viscosity", "1", NULL, NULL);
     ask(&document, "PUT", SYSTEM "/look/brightness", "2", NULL, NULL);

@@ -1,7 +1,7 @@
 import { type Description, type DetailLimit, type Picture, TICK_RATE } from "../picture.ts";
-import type { Calls, FromWorker, Playout, Report, ToWorker } from "./messages.ts";
+import type { Calls, FromWorker, Playout, Report, ToWorker } from "../protocol/messages.ts";
+import { type ClientEvents, NO_STATS, type Stats, type Status } from "../protocol/types.ts";
 import { startWorker } from "./start-worker.ts";
-import { type ClientEvents, NO_STATS, type Stats, type Status } from "./types.ts";
 
 const NO_WORKER = "The worker did not load. A content security policy needs worker-src blob: and 'wasm-unsafe-eval'.";
 

@@ -1,5 +1,5 @@
 /** Checks what a local client is given, as the server would. The engine clamps numbers to their ranges. */
-import type { EffectFields } from "./types.ts";
+import type { EffectFields } from "../protocol/types.ts";
 
 const VECTOR = "three numbers, [x, y, z]";
 const NUMBER = "a number, 0 or more";

@@ -1,7 +1,17 @@
 export * from "../picture.ts";
-export type { Link, LiveOptions } from "./address.ts";
+export type { Link, LiveOptions } from "../protocol/address.ts";
+export type {
+  ClientEvents,
+  EffectFields,
+  EventKind,
+  Mode,
+  Reply,
+  ServerEvent,
+  State,
+  Stats,
+  Status,
+} from "../protocol/types.ts";
 export { Client } from "./client.ts";
 export { LiveClient } from "./live.ts";
 export { type Compiled, LocalClient, type LocalOptions } from "./local.ts";
 export { Refused } from "./requests.ts";
-export type { ClientEvents, EffectFields, EventKind, Mode, Reply, ServerEvent, State, Stats, Status } from "./types.ts";

@@ -1,8 +1,8 @@
-import { type Link, type LiveOptions, readLink, serverUrl } from "./address.ts";
+import { type Link, type LiveOptions, readLink, serverUrl } from "../protocol/address.ts";
+import type { StreamAddress } from "../protocol/messages.ts";
+import type { EffectFields, Reply } from "../protocol/types.ts";
 import { Client } from "./client.ts";
-import type { StreamAddress } from "./messages.ts";
 import { play, Refused, requestIn, set } from "./requests.ts";
-import type { EffectFields, Reply } from "./types.ts";
 
 type Changes = Pick<LiveOptions, "mode" | "tier" | "token" | "events">;
 

@@ -1,7 +1,7 @@
+import type { Direction } from "../protocol/messages.ts";
+import type { EffectFields } from "../protocol/types.ts";
 import { Client } from "./client.ts";
 import { checkName, toNumbers } from "./fields.ts";
-import type { Direction } from "./messages.ts";
-import type { EffectFields } from "./types.ts";
 
 /** What `mote compile` writes. */
 export type Compiled = Uint8Array | ArrayBuffer;

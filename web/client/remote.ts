@@ -1,13 +1,14 @@
 /** Controls a scene and hears its events, in Node or a page. It simulates and draws nothing. */
-import { Connection } from "../worker/connection.ts";
-import { type Link, type LiveOptions, readLink, sceneUrl } from "./address.ts";
-import type { StreamAddress } from "./messages.ts";
-import { accepted, play, requestIn, set } from "./requests.ts";
-import type { ClientEvents, EffectFields, Reply, Status } from "./types.ts";
 
-export type { Link, LiveOptions } from "./address.ts";
+import { type Link, type LiveOptions, readLink, sceneUrl } from "../protocol/address.ts";
+import { Connection } from "../protocol/connection.ts";
+import type { StreamAddress } from "../protocol/messages.ts";
+import type { ClientEvents, EffectFields, Reply, Status } from "../protocol/types.ts";
+import { accepted, play, requestIn, set } from "./requests.ts";
+
+export type { Link, LiveOptions } from "../protocol/address.ts";
+export type { EffectFields, EventKind, Reply, ServerEvent, State, Status } from "../protocol/types.ts";
 export { Refused } from "./requests.ts";
-export type { EffectFields, EventKind, Reply, ServerEvent, State, Status } from "./types.ts";
 
 /** Reconnects until it is closed. Its methods are those of a LiveClient. */
 export class Remote {

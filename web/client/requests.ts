@@ -1,6 +1,6 @@
 /** What the clients of a server share: requests, and the commonest of them by name. */
-import type { SocketRequest } from "./messages.ts";
-import type { EffectFields, Reply } from "./types.ts";
+import type { SocketRequest } from "../protocol/messages.ts";
+import type { EffectFields, Reply } from "../protocol/types.ts";
 
 /** The server's refusal of a request. */
 export class Refused extends Error {

@@ -1,12 +1,9 @@
 /** /s/{scene}?edit */
 
 import { api, currentToken, find, SERVER } from "../pages/page.ts";
-import { EditorClient } from "./client.ts";
-import { Editor } from "./editor.ts";
 import { mountInspector } from "./inspector/inspector.ts";
 import { keysOf } from "./model/json.ts";
 import { Schema } from "./model/schema.ts";
-import { acceptDrops } from "./open.ts";
 import { mountDock, showTab } from "./panels/dock.ts";
 import { Flow } from "./panels/flow.ts";
 import { mountHeader } from "./panels/header.ts";
@@ -17,9 +14,12 @@ import { mountStatus, showNotice } from "./panels/status.ts";
 import { mountTools } from "./panels/tools.ts";
 import { Transport } from "./panels/transport.ts";
 import { Tree } from "./panels/tree.ts";
-import { People } from "./people.ts";
+import { Stage } from "./scene-view/scene-view.ts";
+import { EditorClient } from "./session/client.ts";
+import { Editor } from "./session/editor.ts";
+import { acceptDrops } from "./session/open.ts";
+import { People } from "./session/people.ts";
 import { mountShortcuts } from "./shortcuts.ts";
-import { Stage } from "./stage/stage.ts";
 import { button, whenChanged } from "./ui/dom.ts";
 import { Plus } from "./ui/glyphs.ts";
 

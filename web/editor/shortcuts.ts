@@ -1,15 +1,15 @@
 /** Every shortcut, and the sheet that lists them. */
 import { Vector3 } from "three";
-import { duplicate, remove } from "./commands.ts";
-import type { Editor, Role } from "./editor.ts";
-import { chooseFile, saveFile } from "./files.ts";
 import { effectOf } from "./model/outline.ts";
-import { openFile } from "./open.ts";
 import { openPalette } from "./panels/palette.ts";
 import { TOOLS } from "./panels/tools.ts";
 import type { Transport } from "./panels/transport.ts";
 import type { Tree } from "./panels/tree.ts";
-import type { Stage } from "./stage/stage.ts";
+import type { Stage } from "./scene-view/scene-view.ts";
+import { duplicate, remove } from "./session/commands.ts";
+import type { Editor, Role } from "./session/editor.ts";
+import { chooseFile, saveFile } from "./session/files.ts";
+import { openFile } from "./session/open.ts";
 import { openDialog } from "./ui/dialog.ts";
 import { h, isTyping } from "./ui/dom.ts";
 

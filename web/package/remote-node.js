@@ -1,6 +1,6 @@
 // Node has no WebSocket of its own before version 22.
 import WebSocket from "ws";
-import { Connection } from "../worker/connection.ts";
+import { Connection } from "../protocol/connection.ts";
 
 Connection.WebSocket = WebSocket;
 

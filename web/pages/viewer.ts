@@ -1,6 +1,7 @@
 /** /s/{scene} follows a live scene; /p/{preset} plays a preset in the browser alone. */
-import { readLink } from "../client/address.ts";
+
 import { type Client, LiveClient, LocalClient, type Mode, TICK_RATE } from "../index.ts";
+import { readLink } from "../protocol/address.ts";
 import { Viewport } from "../view/viewport.ts";
 import { presetExamples, sceneExamples, showExamples } from "./curl.ts";
 import { api, askForToken, currentToken, find, loadAsset, type Preset, Refusal, setText, startScene } from "./page.ts";

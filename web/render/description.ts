@@ -123,5 +123,5 @@ export interface Stage {
 export type SceneDescription = Description<Stage, Look>;
 export type ScenePicture = Picture<SceneDescription>;
 
-/** Added to a system's serial in the batch that holds its trails (protocol/wire/trails.h). */
+/** Added to a system's serial in the batch that holds its trails (picture/trails.h). */
 export const TRAIL_SERIAL = 0x80000000;

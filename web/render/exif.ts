@@ -1,5 +1,5 @@
 /**
- * Finds the EXIF orientation of a PNG or WebP file, by the same rules as convert/exif.c. Every browser stands a JPEG
+ * Finds the EXIF orientation of a PNG or WebP file, by the same rules as convert/base/exif.c. Every browser stands a JPEG
  * upright, but they differ on these two.
  */
 

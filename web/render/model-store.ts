@@ -20,7 +20,7 @@ const MOST_VERTICES = 30_000_000;
 export class ModelGeometry extends InstancedBufferGeometry {
   readonly copies = 1;
   readonly texture: DataTexture;
-  /** Where each level of detail ends among the indices (protocol/wire/picture.h). */
+  /** Where each level of detail ends among the indices (picture/picture.h). */
   private readonly ends: number[];
 
   constructor({ texels, indices }: DrawnMesh, pieces: number) {

@@ -1,8 +1,8 @@
 /** The wasm module: its exports, and the structs that cross its memory. */
 import { decode } from "cborg";
 import { decompress } from "fzstd";
-import type { SentPicture } from "../client/messages.ts";
 import { type Batch, type DetailLimit, MESH_ROW, meshKey, SPRITE_BYTES, type Vec3 } from "../picture.ts";
+import type { SentPicture } from "../protocol/messages.ts";
 
 /** An address in the module's memory. From 2 GiB up it arrives negative, so readers apply `>>> 0`. */
 export type Pointer = number;

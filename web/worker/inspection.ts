@@ -1,6 +1,7 @@
 /** Looks into a replica: back through its past, at where its effects stand, and at single particles. */
-import type { Calls, Particle } from "../client/messages.ts";
+
 import { SPRITE_OFFSET, type Vec3 } from "../picture.ts";
+import type { Calls, Particle } from "../protocol/messages.ts";
 import { type Engine, need, type Pointer } from "./engine.ts";
 import type { Moment, Pose } from "./pose.ts";
 import { SLICE, seconds, soon } from "./source.ts";

@@ -1,5 +1,5 @@
 /** The worker's entry point: it owns the engine and the socket, and answers the client's calls. */
-import type { Call, FromWorker, SentPicture, ToWorker } from "../client/messages.ts";
+import type { Call, FromWorker, SentPicture, ToWorker } from "../protocol/messages.ts";
 import { Engine } from "./engine.ts";
 import { Player } from "./player.ts";
 import { Stream } from "./stream.ts";

@@ -1,9 +1,9 @@
 import { decode } from "cborg";
-import type { Direction } from "../client/messages.ts";
-import { NO_STATS, type Stats } from "../client/types.ts";
 import { TICK_RATE } from "../picture.ts";
-import { direct } from "./directing.ts";
+import type { Direction } from "../protocol/messages.ts";
+import { NO_STATS, type Stats } from "../protocol/types.ts";
 import { type Engine, need, type Pointer } from "./engine.ts";
+import { direct } from "./local-edits.ts";
 import { whyRefused } from "./refusal.ts";
 import { SLICE, type Source, seconds, soon } from "./source.ts";
 

@@ -1,5 +1,5 @@
-import type { Reach } from "../client/messages.ts";
 import type { Vec3 } from "../picture.ts";
+import type { Reach } from "../protocol/messages.ts";
 
 /** Where an effect is drawn: its fields as cues and eases have left them. */
 export interface Pose {

@@ -1,4 +1,4 @@
-import type { Stats } from "../client/types.ts";
+import type { Stats } from "../protocol/types.ts";
 import type { Pointer } from "./engine.ts";
 
 /** Where pictures come from: a stream or a local player. */

@@ -1,9 +1,9 @@
-import type { ServerEvent, Stats, Status } from "../client/types.ts";
-import { Connection } from "./connection.ts";
+import { Connection } from "../protocol/connection.ts";
+import type { ServerEvent, Stats, Status } from "../protocol/types.ts";
+import { unwrap } from "../protocol/zstd.ts";
 import { type Engine, need, type Pointer } from "./engine.ts";
 import { Inspection } from "./inspection.ts";
 import { SLICE, type Source, seconds, soon } from "./source.ts";
-import { unwrap } from "./zstd.ts";
 
 /** The members of mote_replica_stats, in order. */
 const MEMBERS = [

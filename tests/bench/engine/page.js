@@ -1,5 +1,5 @@
 // What runs inside Chromium. chromium.js bundles it, and defines WASM_URL.
-import { Connection } from "../../../web/worker/connection.ts";
+import { Connection } from "../../../web/protocol/connection.ts";
 import { Engine, need } from "../../../web/worker/engine.ts";
 import { Stream } from "../../../web/worker/stream.ts";
 import { quarksFountain } from "./quarks.js";

@@ -1,5 +1,5 @@
 /* Another program's effect, in this process instead of the confined child. */
-#include "convert/convert.h"
+#include "convert/base/convert.h"
 #include "tests/fuzz/targets.h"
 
 #include <string.h>

@@ -2,7 +2,7 @@
 #include "protocol/document/request.h"
 #include "engine/schema/binary.h"
 #include "engine/world/edit.h"
-#include "host/embedded.h"
+#include "protocol/assets/embedded.h"
 #include "server/net/http.h"
 #include "server/net/json_request.h"
 #include "server/osc/translate.h"

@@ -1,3 +1,4 @@
+#include "protocol/document/text.h"
 #include "server/net/incoming.h"
 #include "tests/fuzz/targets.h"
 

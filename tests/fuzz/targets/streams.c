@@ -1,7 +1,7 @@
 /* What a viewer is sent: either stream, and a recording of the seed stream. Each is played and drawn. */
+#include "protocol/playback/player.h"
 #include "protocol/recording/playable.h"
-#include "protocol/wire/player.h"
-#include "protocol/wire/snapshot.h"
+#include "protocol/snapshot/snapshot.h"
 #include "tests/fuzz/targets.h"
 #include "tests/support/broadcast.h"
 

@@ -1,7 +1,7 @@
 /** A texture or a model: a built-in one by its word, or a file that is dropped or chosen. */
 
 import { loadAsset } from "../../pages/page.ts";
-import { chooseFile, upload } from "../files.ts";
+import { chooseFile, upload } from "../session/files.ts";
 import { h, iconButton, whenChanged } from "../ui/dom.ts";
 import { Upload } from "../ui/glyphs.ts";
 import { type Binding, type Control, choiceBox } from "./widgets.ts";

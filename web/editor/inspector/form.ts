@@ -1,13 +1,13 @@
 /** The controls of one record, from its schema. Values are refreshed in place; `isStale` asks for a new form. */
 
 import { setText } from "../../pages/page.ts";
-import { companionsOf } from "../commands.ts";
-import type { Editor } from "../editor.ts";
-import { addEntries, thingEntries } from "../menus.ts";
 import { type Change, entriesOf, getIn, type Json, keysOf, type Path, pointerOf } from "../model/json.ts";
 import { collectionOf, labelOf, lineageOf, nounOf, pathsIn, titleOf } from "../model/outline.ts";
 import type { Field } from "../model/schema.ts";
 import { addressOf, type Problem } from "../model/store.ts";
+import { companionsOf } from "../session/commands.ts";
+import type { Editor } from "../session/editor.ts";
+import { addEntries, thingEntries } from "../session/menus.ts";
 import { copy, curlItem } from "../ui/copy.ts";
 import { button, type Child, h, icon, iconButton, present } from "../ui/dom.ts";
 import { EllipsisVertical, Link, Plus, RotateCcw, SquareArrowOutUpRight } from "../ui/glyphs.ts";

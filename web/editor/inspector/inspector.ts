@@ -1,11 +1,11 @@
 /** The panel that shows the latest thing selected, or else the scene. */
 
 import { find, setText } from "../../pages/page.ts";
-import type { Editor } from "../editor.ts";
-import { thingEntries } from "../menus.ts";
 import { type Path, pointerOf } from "../model/json.ts";
 import { collectionOf, effectOf, nounOf, titleOf } from "../model/outline.ts";
 import { addressOf } from "../model/store.ts";
+import type { Editor } from "../session/editor.ts";
+import { thingEntries } from "../session/menus.ts";
 import { withCurl } from "../ui/copy.ts";
 import { button, h, icon, iconButton, rebuild, whenChanged } from "../ui/dom.ts";
 import { EllipsisVertical, Play, RotateCcw, Square, Zap } from "../ui/glyphs.ts";

@@ -2,7 +2,7 @@
  * The scene's document: the server's copy, followed through its edit events, with this user's unanswered writes on top.
  * A write only ever sets values, so one whose answer was lost can be sent again.
  */
-import type { Reply, ServerEvent } from "../../client/types.ts";
+import type { Reply, ServerEvent } from "../../protocol/types.ts";
 import {
   type Change,
   equal,

@@ -1,6 +1,6 @@
 /** The tabs under the viewport; and on a phone, the bar that chooses which panel is open. */
 import { find } from "../../pages/page.ts";
-import type { Editor } from "../editor.ts";
+import type { Editor } from "../session/editor.ts";
 import { clamp, drag } from "../ui/dom.ts";
 
 const tabs = () => [...document.querySelectorAll<HTMLElement>("#dock [role=tab]")];

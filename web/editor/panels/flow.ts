@@ -1,11 +1,11 @@
 /** One effect's systems as nodes, and its rules as wires between them. */
 
 import { counted, find } from "../../pages/page.ts";
-import { add, wire } from "../commands.ts";
-import type { Editor } from "../editor.ts";
-import { thingEntries } from "../menus.ts";
 import { getIn, keysOf, type Path, pointerOf, samePath } from "../model/json.ts";
 import { effectOf, pathsIn, titleOf } from "../model/outline.ts";
+import { add, wire } from "../session/commands.ts";
+import type { Editor } from "../session/editor.ts";
+import { thingEntries } from "../session/menus.ts";
 import { type Attributes, button, drag, h, hasMoved, icon, rebuild, svg, whenChanged } from "../ui/dom.ts";
 import { Plus } from "../ui/glyphs.ts";
 import { iconOf } from "../ui/icons.ts";

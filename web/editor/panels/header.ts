@@ -1,12 +1,12 @@
 /** The bar along the top: files, undo, who is here, sharing. */
 
 import { find, setText } from "../../pages/page.ts";
-import type { Editor } from "../editor.ts";
-import { chooseFile, saveFile } from "../files.ts";
 import { effectOf } from "../model/outline.ts";
-import { openFile } from "../open.ts";
-import { COLORS, type Identity, LONGEST_NAME, type People } from "../people.ts";
-import type { Stage } from "../stage/stage.ts";
+import type { Stage } from "../scene-view/scene-view.ts";
+import type { Editor } from "../session/editor.ts";
+import { chooseFile, saveFile } from "../session/files.ts";
+import { openFile } from "../session/open.ts";
+import { COLORS, type Identity, LONGEST_NAME, type People } from "../session/people.ts";
 import { openDialog } from "../ui/dialog.ts";
 import { button, h, iconButton, rebuild, whenChanged } from "../ui/dom.ts";
 import { Download, FolderOpen, Keyboard, Menu, MonitorPlay, Redo2, Share2, Undo2 } from "../ui/glyphs.ts";

@@ -1,10 +1,10 @@
 /** The selection as text. Applying sends only what the user changed, so others' edits meanwhile survive. */
 import { createScanner } from "jsonc-parser";
 import { find, setText } from "../../pages/page.ts";
-import type { Editor } from "../editor.ts";
 import { diff, format, getIn, type Json, type Path, pathOf, pointerOf, startsWith } from "../model/json.ts";
 import { lineAt, offsetOf, parse, TextError } from "../model/parse.ts";
 import type { Problem } from "../model/store.ts";
+import type { Editor } from "../session/editor.ts";
 import { button, h } from "../ui/dom.ts";
 
 /** Longer text is not coloured, which would make typing slow. */

@@ -1,12 +1,12 @@
 /** Everything that can be added to the scene. */
 
-import { add } from "../commands.ts";
-import type { Editor } from "../editor.ts";
-import { addEntries } from "../menus.ts";
 import type { JsonObject, Path } from "../model/json.ts";
 import { collectionsIn, labelOf, nounOf } from "../model/outline.ts";
-import { type Choice, listPresets, readPreset, thumbnailOf } from "../presets.ts";
-import type { Stage } from "../stage/stage.ts";
+import type { Stage } from "../scene-view/scene-view.ts";
+import { add } from "../session/commands.ts";
+import type { Editor } from "../session/editor.ts";
+import { addEntries } from "../session/menus.ts";
+import { type Choice, listPresets, readPreset, thumbnailOf } from "../session/presets.ts";
 import { openDialog } from "../ui/dialog.ts";
 import { button, h, icon } from "../ui/dom.ts";
 import { Plus } from "../ui/glyphs.ts";

@@ -1,12 +1,12 @@
 /** What each system costs the server, and the live values of a chosen particle. */
 
-import type { Particle } from "../../client/messages.ts";
 import { counted, find, setText } from "../../pages/page.ts";
 import { TICK_RATE } from "../../picture.ts";
-import type { Editor } from "../editor.ts";
+import type { Particle } from "../../protocol/messages.ts";
 import { getIn } from "../model/json.ts";
 import { titleOf } from "../model/outline.ts";
-import type { Stage } from "../stage/stage.ts";
+import type { Stage } from "../scene-view/scene-view.ts";
+import type { Editor } from "../session/editor.ts";
 import { button, type Child, h, rebuild } from "../ui/dom.ts";
 import { Crosshair } from "../ui/glyphs.ts";
 

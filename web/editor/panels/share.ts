@@ -1,7 +1,7 @@
 /** A link for each role. The server shows a token only once, so those made here are kept for as long as the page is open. */
 
 import { currentToken, SERVER } from "../../pages/page.ts";
-import type { Editor } from "../editor.ts";
+import type { Editor } from "../session/editor.ts";
 import { copy, withCurl } from "../ui/copy.ts";
 import { openDialog } from "../ui/dialog.ts";
 import { button, h, rebuild } from "../ui/dom.ts";

@@ -1,7 +1,7 @@
 /** Whether the editor is connected, and whether every edit has been saved. */
 import type { State } from "../../client/index.ts";
 import { api, askForToken, counted, currentToken, find, setText } from "../../pages/page.ts";
-import type { Editor } from "../editor.ts";
+import type { Editor } from "../session/editor.ts";
 import { report } from "../ui/toasts.ts";
 
 const LABELS: Partial<Record<State, string>> = {

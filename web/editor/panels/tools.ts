@@ -2,12 +2,12 @@
 
 import { find } from "../../pages/page.ts";
 import type { View } from "../../render/description.ts";
-import { add, nameFrom } from "../commands.ts";
-import type { Editor, Role } from "../editor.ts";
 import { getIn, type JsonObject, keysOf } from "../model/json.ts";
 import { pathsIn, titleOf } from "../model/outline.ts";
-import { listPresets, thumbnailOf } from "../presets.ts";
-import type { Stage, Tool } from "../stage/stage.ts";
+import type { Stage, Tool } from "../scene-view/scene-view.ts";
+import { add, nameFrom } from "../session/commands.ts";
+import type { Editor, Role } from "../session/editor.ts";
+import { listPresets, thumbnailOf } from "../session/presets.ts";
 import { withCurl } from "../ui/copy.ts";
 import { ask } from "../ui/dialog.ts";
 import { h, iconButton, rebuild, whenChanged } from "../ui/dom.ts";

@@ -1,9 +1,9 @@
 /** The scene's clock, which is everyone's, and the scrubber, which is this screen's alone. */
 
-import type { Reach } from "../../client/messages.ts";
 import { find, setText } from "../../pages/page.ts";
 import { TICK_RATE } from "../../picture.ts";
-import type { Editor } from "../editor.ts";
+import type { Reach } from "../../protocol/messages.ts";
+import type { Editor } from "../session/editor.ts";
 import { type Call, withCurl } from "../ui/copy.ts";
 import { button, h, icon, iconButton, whenChanged } from "../ui/dom.ts";
 import { Pause, Play, RotateCcw, StepForward } from "../ui/glyphs.ts";

@@ -1,13 +1,13 @@
 /** The scene's things as a tree, after the ARIA tree pattern. */
 
 import { find } from "../../pages/page.ts";
-import { canMove, move, rename } from "../commands.ts";
-import type { Editor } from "../editor.ts";
-import { addEntries, thingEntries } from "../menus.ts";
 import { getIn, type Path, pointerOf, samePath } from "../model/json.ts";
 import { collectionOf, collectionsIn, effectOf, type Item, labelOf, outlineOf, titleOf } from "../model/outline.ts";
 import { Signal } from "../model/signal.ts";
-import type { People } from "../people.ts";
+import { canMove, move, rename } from "../session/commands.ts";
+import type { Editor } from "../session/editor.ts";
+import { addEntries, thingEntries } from "../session/menus.ts";
+import type { People } from "../session/people.ts";
 import { type Attributes, h, icon, rebuild, whenChanged } from "../ui/dom.ts";
 import { ChevronRight, EllipsisVertical, Eye, type Glyph, Plus } from "../ui/glyphs.ts";
 import { iconOf } from "../ui/icons.ts";

@@ -1,0 +1,85 @@
+#include "convert/base/image.h"
+
+#include "convert/base/exif.h"
+
+#include <stb/stb_image.h>
+#include <stdlib.h>
+#include <webp/decode.h>
+
+#define MOST_PIXELS 50000000
+
+const char *mote_decode_stored_image(const mote_buffer *file, mote_image *image) {
+    int size = (int)file->size, channels;
+    bool is_webp = WebPGetInfo(file->data, file->size, &image->width, &image->height);
+    if (!is_webp && !stbi_info_from_memory(file->data, size, &image->width, &image->height, &channels))
+        return "it is damaged, far too large, or not a PNG, JPEG, WebP or GIF image";
+    if ((int64_t)image->width * image->height > MOST_PIXELS)
+        return "it has more than the most allowed, 50 million pixels";
+    image->pixels =
+        (void *)(is_webp ? WebPDecodeRGBA(file->data, file->size, &image->width, &image->height)
+                         : stbi_load_from_memory(file->data, size, &image->width, &image->height, &channels, 4));
+    if (image->pixels && image->width > 0 && image->height > 0)
+        return NULL;
+    WebPBitstreamFeatures webp;
+    bool is_animated = is_webp && WebPGetFeatures(file->data, file->size, &webp) == VP8_STATUS_OK && webp.has_animation;
+    return is_animated ? "it is animated" : "it is damaged or cut short";
+}
+
+const char *mote_decode_raw_image(const mote_buffer *file, mote_image *image) {
+    const char *fault = mote_decode_stored_image(file, image);
+    int orientation = fault ? MOTE_UPRIGHT : mote_exif_orientation(file);
+    if (orientation == MOTE_UPRIGHT)
+        return fault;
+    void *stored = image->pixels;
+    image->pixels = calloc((size_t)image->width * (size_t)image->height, sizeof *image->pixels);
+    if (image->pixels)
+        mote_orient_pixels(stored, orientation, image->pixels, &image->width, &image->height);
+    free(stored);
+    return image->pixels ? NULL : "it needs too much memory";
+}
+
+const char *mote_decode_image(const mote_buffer *file, mote_image *image) {
+    const char *fault = mote_decode_raw_image(file, image);
+    if (fault)
+        return fault;
+    for (size_t i = 0; i < (size_t)image->width * (size_t)image->height; i++)
+        for (int c = 0; c < 3; c++)
+            image->pixels[i][c] = (uint8_t)((image->pixels[i][c] * image->pixels[i][3] + 127) / 255);
+    return NULL;
+}
+
+/* How much of cell `cell` of `cells` lies in part `part` of `parts`, where a whole part is `cells`. */
+static int64_t overlap(int64_t cell, int64_t cells, int64_t part, int64_t parts) {
+    int64_t start = cell * parts > part * cells ? cell * parts : part * cells;
+    int64_t end = (cell + 1) * parts < (part + 1) * cells ? (cell + 1) * parts : (part + 1) * cells;
+    return end - start;
+}
+
+static void average(const mote_image *from, const mote_image *to, int64_t x, int64_t y) {
+    int64_t sums[4] = {0}, whole = (int64_t)from->width * from->height;
+    for (int64_t row = y * from->height / to->height; row * to->height < (y + 1) * from->height; row++) {
+        int64_t tall = overlap(row, from->height, y, to->height);
+        for (int64_t column = x * from->width / to->width; column * to->width < (x + 1) * from->width; column++) {
+            int64_t area = tall * overlap(column, from->width, x, to->width);
+            for (int c = 0; c < 4; c++)
+                sums[c] += area * from->pixels[row * from->width + column][c];
+        }
+    }
+    for (int c = 0; c < 4; c++)
+        to->pixels[y * to->width + x][c] = (uint8_t)((sums[c] + whole / 2) / whole);
+}
+
+static int scaled(int64_t length, int side, int longer) {
+    int64_t cells = (length * side + longer / 2) / longer;
+    return cells > 1 ? (int)cells : 1;
+}
+
+mote_image mote_resize_image(const mote_image *image, int side) {
+    int longer = mote_longer_side(image);
+    mote_image resized = {scaled(image->width, side, longer), scaled(image->height, side, longer), NULL};
+    resized.pixels = calloc((size_t)resized.width * (size_t)resized.height, sizeof *resized.pixels);
+    for (int y = 0; resized.pixels && y < resized.height; y++)
+        for (int x = 0; x < resized.width; x++)
+            average(image, &resized, x, y);
+    return resized;
+}

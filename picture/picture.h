@@ -1,0 +1,57 @@
+/* One moment of a scene as arrays to draw. It is the same in both stream modes. */
+#ifndef MOTE_PICTURE_PICTURE_H
+#define MOTE_PICTURE_PICTURE_H
+
+#include "engine/particles/view.h"
+
+/* The sprites of one system, oldest first, or the vertices of its bodies (mesher.h).
+ * Every member is 4 bytes, for JavaScript's sake. */
+typedef struct {
+    uint32_t serial; /* as in the description */
+    uint32_t first, count;
+    uint32_t live;       /* how many there were before thinning */
+    mote_vec3 low, high; /* a box round the sprites, their size included */
+} mote_batch;
+
+#define MOTE_MESH_ROW 1024
+#define MOTE_MESH_LEVELS 4
+
+/* A model, whole or in pieces, for shaders/lib/mesh.glsl. `model` and `pieces` decide all the rest.
+ * A whole one's indices are its levels of detail, finest first, and its second texel has where each ends. */
+typedef struct {
+    uint32_t pieces; /* 1 when whole */
+    uint32_t rows, index_count;
+    const uint32_t *texels;  /* RGBA32UI, MOTE_MESH_ROW wide */
+    const uint32_t *indices; /* draw these triangles, with no attributes, once for each sprite */
+    uint32_t last_used;
+    char model[MOTE_NAME_SIZE];
+} mote_drawn_mesh;
+
+/* Draw a sprite at position + velocity * seconds since `tick`, and not at all where that is before its birth. */
+typedef struct {
+    double tick;
+    uint32_t batch_count, sprite_count;
+    const mote_batch *batches;
+    const mote_sprite *sprites;
+    /* CBOR (engine/schema/binary.h), defaults included, rewritten only when `revision` changes:
+     * {"stage": {title, props, lights, cameras, background, post}, "systems": [{serial, effect, system, look}]}
+     * A system whose look is turned (turns.h) also has "turn": its three axes, as nine numbers. */
+    uint32_t revision, description_size;
+    const uint8_t *description;
+    /* Those that the description names, and perhaps others. They too change only with `revision`. */
+    uint32_t mesh_count;
+    const mote_drawn_mesh *meshes;
+} mote_picture;
+
+/* Thins the picture, never the simulation. Every member is a float. */
+typedef struct {
+    mote_vec3 eye;
+    float pixels_per_radian; /* half the viewport's height over tan(half the vertical field of view) */
+    float sprites_per_pixel; /* at most this many for each pixel that a system covers */
+    float max_sprites;       /* in all, shared among systems by their area on screen */
+} mote_detail_limit;
+
+/* For a picture that may take its time: nothing is thinned, and the caps that protect a viewer are lifted. */
+#define MOTE_FULL_DETAIL ((mote_detail_limit){.max_sprites = -1})
+
+#endif

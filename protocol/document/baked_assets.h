@@ -1,0 +1,15 @@
+/* Takes masks and meshes from what was baked at upload. The walk is at the field that names the asset. */
+#ifndef MOTE_DOCUMENT_BAKED_ASSETS_H
+#define MOTE_DOCUMENT_BAKED_ASSETS_H
+
+#include "engine/models/models.h"
+#include "engine/shapes/mask.h"
+#include "protocol/document/walk.h"
+
+bool mote_bake_image(mote_walk *walk, mote_image_figure *shape);
+/* The mesh or, for more than one piece, the pieces' places. `handled` is a measure of the work, in bytes. */
+bool mote_bake_model(mote_walk *walk, mote_model_use *use, uint32_t pieces, size_t *handled);
+/* False, with the cause in `fault`, when the asset is known to be damaged or no image. `context` may be NULL. */
+bool mote_texture_can_be_drawn(const mote_context *context, const char *hash, mote_error *fault);
+
+#endif

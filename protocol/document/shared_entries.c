@@ -1,0 +1,193 @@
+#include "protocol/document/shared_entries.h"
+
+#include "protocol/document/baking.h"
+#include "protocol/document/compile.h"
+#include "protocol/document/tables.h"
+
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    atomic_uint holders;
+    const mote_field *collection;
+    cJSON *json;
+    mote_entry entry; /* with no item for a preset, which the engine never sees, or a cue, whose edit may change */
+    char *text;
+} part;
+
+/* In the order of the JSON. */
+struct mote_shared_entries {
+    size_t count;
+    part *list[];
+};
+
+/* The scene's collection that `member` is, or NULL. */
+static const mote_field *collection_of(const cJSON *member) {
+    const mote_field *field = cJSON_IsObject(member) ? mote_find_field(&mote_scene_type, member->string) : NULL;
+    return field && field->kind == MOTE_FIELD_MAP ? field : NULL;
+}
+
+static bool is_shared(const cJSON *entry) {
+    return entry->type & cJSON_IsReference;
+}
+
+static cJSON *borrow(const cJSON *json, bool is_scene) {
+    cJSON *copy = cJSON_CreateObject();
+    for (const cJSON *member = json->child; copy && member; member = member->next) {
+        cJSON *item = is_shared(member)                   ? cJSON_CreateObjectReference(member->child)
+                      : is_scene && collection_of(member) ? borrow(member, false)
+                                                          : cJSON_Duplicate(member, true);
+        if (!cJSON_AddItemToObject(copy, member->string, item)) {
+            cJSON_Delete(item);
+            cJSON_Delete(copy);
+            return NULL;
+        }
+    }
+    return copy;
+}
+
+cJSON *mote_borrow_scene(const cJSON *json) {
+    return borrow(json, true);
+}
+
+cJSON *mote_unshare(mote_walk *walk, cJSON *map, cJSON *entry) {
+    if (!is_shared(entry))
+        return entry;
+    cJSON *copy = cJSON_Duplicate(entry, true);
+    if (copy)
+        cJSON_ReplaceItemViaPointer(map, entry, copy);
+    else
+        mote_fail_memory(walk->error);
+    return copy;
+}
+
+static void release(part *held) {
+    if (atomic_fetch_sub(&held->holders, 1) != 1)
+        return;
+    if (held->entry.item.value)
+        mote_record_destroy(mote_item_type(held->collection, &held->entry.item), held->entry.item.value);
+    cJSON_Delete(held->json);
+    free(held->text);
+    free(held);
+}
+
+/* Moves the contents of `entry` into a new part, and leaves it referring to them. */
+static part *make_part(const mote_field *collection, cJSON *entry) {
+    part *made = calloc(1, sizeof *made);
+    if (!made)
+        return NULL;
+    atomic_init(&made->holders, 1);
+    made->collection = collection;
+    snprintf(made->entry.name, sizeof made->entry.name, "%s", entry->string);
+    made->json = cJSON_CreateObject();
+    made->text = mote_json_print(entry, MOTE_JSON_COMPACT, NULL);
+    bool has_item =
+        mote_type_field(&mote_scene_type, collection->name) == collection && collection->type != &mote_cue_type;
+    if (!made->json || !made->text || (has_item && !mote_compile_item(collection, entry, &made->entry.item))) {
+        release(made);
+        return NULL;
+    }
+    made->json->child = entry->child;
+    entry->type |= cJSON_IsReference;
+    return made;
+}
+
+/* A write keeps what it does not touch in order, so the search goes on from `*cursor`. */
+static part *share_part(const mote_shared_entries *old, size_t *cursor, const mote_field *collection,
+                        const char *name) {
+    while (old && *cursor < old->count) {
+        part *found = old->list[(*cursor)++];
+        if (found->collection == collection && strcmp(found->entry.name, name) == 0) {
+            atomic_fetch_add(&found->holders, 1);
+            return found;
+        }
+    }
+    return NULL;
+}
+
+static bool commit_collection(mote_document *document, const mote_field *collection, cJSON *json,
+                              const mote_shared_entries *old, size_t *cursor) {
+    for (cJSON *entry = json->child; entry; entry = entry->next) {
+        part *held =
+            is_shared(entry) ? share_part(old, cursor, collection, entry->string) : make_part(collection, entry);
+        if (!held)
+            return false;
+        document->parts->list[document->parts->count++] = held;
+        if (held->entry.item.value &&
+            !mote_map_insert(mote_field_in(collection, document->scene), held->entry.name, held->entry.item))
+            return false;
+    }
+    return true;
+}
+
+bool mote_commit_entries(mote_walk *walk, mote_document *document, const mote_document *before) {
+    size_t most = 0, cursor = 0;
+    for (const cJSON *member = document->json->child; member; member = member->next)
+        most += (size_t)cJSON_GetArraySize(member);
+    document->parts = calloc(1, sizeof(mote_shared_entries) + most * sizeof(part *));
+    document->scene = mote_record_create(&mote_scene_type);
+    bool ok = document->parts && document->scene;
+    for (cJSON *member = document->json->child; ok && member; member = member->next) {
+        const mote_field *collection = collection_of(member);
+        if (collection)
+            ok = commit_collection(document, collection, member, before ? before->parts : NULL, &cursor);
+        if (!collection || collection->type == &mote_cue_type)
+            ok = ok && mote_compile_member(&mote_scene_type, member, document->scene);
+    }
+    for (size_t i = 0; ok && i < document->parts->count; i++) {
+        part *held = document->parts->list[i];
+        if (atomic_load(&held->holders) == 1 && !mote_bake_entry(walk, held->collection, &held->entry))
+            return false;
+    }
+    return ok || mote_fail_memory(walk->error);
+}
+
+/* Keys at these two levels are field names and names, which need no escapes. */
+static void print_key(FILE *out, const cJSON *object, const cJSON *member) {
+    fputs(member == object->child ? "\"" : ",\"", out);
+    fputs(member->string, out);
+    fputs("\":", out);
+}
+
+char *mote_print_entries(const mote_document *document, size_t *size) {
+    char *text = NULL;
+    FILE *out = open_memstream(&text, size);
+    if (!out)
+        return NULL;
+    part *const *next = document->parts->list;
+    bool ok = true;
+    fputs("{", out);
+    for (const cJSON *member = document->json->child; member; member = member->next) {
+        print_key(out, document->json, member);
+        if (!collection_of(member)) {
+            char *value = mote_json_print(member, MOTE_JSON_COMPACT, NULL);
+            ok = ok && value && fputs(value, out) >= 0;
+            free(value);
+            continue;
+        }
+        fputs("{", out);
+        for (const cJSON *entry = member->child; entry; entry = entry->next) {
+            print_key(out, member, entry);
+            fputs((*next++)->text, out);
+        }
+        fputs("}", out);
+    }
+    ok = fputs("}", out) >= 0 && !ferror(out) && ok;
+    if (fclose(out) == 0 && ok)
+        return text;
+    free(text);
+    return NULL;
+}
+
+void mote_release_entries(mote_document *document) {
+    for (size_t i = 0; document->parts && i < document->parts->count; i++) {
+        part *held = document->parts->list[i];
+        if (held->entry.item.value)
+            ((mote_map *)mote_field_in(held->collection, document->scene))->count = 0;
+        release(held);
+    }
+    free(document->parts);
+    document->parts = NULL;
+}

@@ -1,0 +1,121 @@
+#include "protocol/replica/playout.h"
+
+#include "engine/base/math.h"
+
+#define QUICK_ASKS 12
+#define QUICK_INTERVAL 0.1
+#define STEADY_INTERVAL 2.0
+/* Only the quickest trips each way tell the time well, and a jittery link has few of those. */
+#define JITTERY_INTERVAL 0.25
+#define JITTERY 0.02
+#define SAMPLE_SECONDS 64.0
+/* Corrections run the picture this much fast or slow, which no eye sees. Larger ones than MAX_SLEWED jump. */
+#define SLEW_RATE 0.04
+#define MAX_SLEWED 0.25
+/* Rising twenty times as fast as it falls, the lag settles where one frame in twenty comes late. */
+#define LAG_RISE 0.005
+#define LAG_FALL (LAG_RISE / 20)
+#define LAG_INTERVAL 0.04
+#define MAX_LAG 1.0
+
+static double offset_at(const mote_playout *playout, double now) {
+    double error = playout->estimate - playout->lag - playout->offset;
+    double reach = now > playout->offset_time ? (now - playout->offset_time) * SLEW_RATE : 0;
+    if (error > MAX_SLEWED || error < -MAX_SLEWED)
+        return playout->offset + error;
+    return playout->offset + (error > reach ? reach : error < -reach ? -reach : error);
+}
+
+/* Call before changing what the offset slews toward. */
+static void fix_offset(mote_playout *playout, double now) {
+    playout->offset = offset_at(playout, now);
+    playout->offset_time = now;
+}
+
+bool mote_playout_wants_time(mote_playout *playout, double now) {
+    double interval = playout->asked_count < QUICK_ASKS ? QUICK_INTERVAL
+                      : playout->jitter > JITTERY       ? JITTERY_INTERVAL
+                                                        : STEADY_INTERVAL;
+    if (playout->asked_count && now >= playout->last_asked && now - playout->last_asked < interval)
+        return false;
+    playout->asked_count++;
+    playout->last_asked = now;
+    return true;
+}
+
+void mote_playout_note_time(mote_playout *playout, double asked, double server_time, double now) {
+    if (asked > now)
+        return;
+    fix_offset(playout, now);
+    double least = server_time - now, most = server_time - asked;
+    uint32_t newest = playout->sample_count++;
+    playout->samples[newest % MOTE_TIME_SAMPLES].least = least;
+    playout->samples[newest % MOTE_TIME_SAMPLES].most = most;
+    playout->samples[newest % MOTE_TIME_SAMPLES].at = now;
+    /* Older bounds count only while they agree with newer: clocks drift, and machines are suspended. */
+    for (uint32_t back = 1; back <= newest && back < MOTE_TIME_SAMPLES; back++) {
+        double older_least = playout->samples[(newest - back) % MOTE_TIME_SAMPLES].least;
+        double older_most = playout->samples[(newest - back) % MOTE_TIME_SAMPLES].most;
+        double age = now - playout->samples[(newest - back) % MOTE_TIME_SAMPLES].at;
+        if (age > SAMPLE_SECONDS || older_least > most || older_most < least)
+            break;
+        least = older_least > least ? older_least : least;
+        most = older_most < most ? older_most : most;
+    }
+    playout->round_trip = now - asked;
+    playout->jitter += (playout->round_trip - (most - least) - playout->jitter) / 8;
+    playout->estimate = (least + most) / 2;
+    if (newest == 0)
+        playout->offset = playout->estimate;
+}
+
+static double time_on_show(const mote_playout *playout, double now) {
+    return now + offset_at(playout, now) - playout->clocks[playout->clock_count - 1].delay;
+}
+
+static uint32_t governing_clock(const mote_playout *playout, double time) {
+    uint32_t index = 0;
+    while (index + 1 < playout->clock_count && playout->clocks[index + 1].time <= time)
+        index++;
+    return index;
+}
+
+void mote_playout_note_clock(mote_playout *playout, const mote_clock *clock, double now) {
+    uint32_t spent = playout->clock_count ? governing_clock(playout, time_on_show(playout, now)) : 0;
+    if (spent == 0 && playout->clock_count == MOTE_PENDING_CLOCKS)
+        spent = 1;
+    playout->clock_count -= spent;
+    mote_copy(playout->clocks, playout->clocks + spent, playout->clock_count * sizeof *clock);
+    playout->clocks[playout->clock_count++] = *clock;
+}
+
+void mote_playout_note_progress(mote_playout *playout, uint64_t last_tick, uint64_t tick, double now) {
+    if (!playout->clock_count)
+        return;
+    const mote_clock *clock = &playout->clocks[playout->clock_count - 1];
+    if (!playout->sample_count) {
+        /* Until the server has told the time, the stream itself is the clock. */
+        double since = clock->speed > 0 ? ((double)tick - (double)clock->tick) / (clock->speed * MOTE_TICK_RATE) : 0;
+        playout->offset = playout->estimate = clock->time + since - now;
+        return;
+    }
+    if (tick == last_tick || !last_tick || clock->speed == 0 || now - playout->last_lag_change < LAG_INTERVAL)
+        return;
+    bool starved = mote_playout_tick(playout, now) > (double)last_tick + 0.5;
+    fix_offset(playout, now);
+    playout->lag += starved ? LAG_RISE : -LAG_FALL;
+    playout->lag = playout->lag < 0 ? 0 : playout->lag > MAX_LAG ? MAX_LAG : playout->lag;
+    playout->last_lag_change = now;
+}
+
+double mote_playout_tick(const mote_playout *playout, double now) {
+    if (!playout->clock_count)
+        return 0;
+    double time = time_on_show(playout, now);
+    uint32_t index = governing_clock(playout, time);
+    const mote_clock *clock = &playout->clocks[index];
+    double tick = (double)clock->tick + (time - clock->time) * clock->speed * MOTE_TICK_RATE;
+    if (index + 1 < playout->clock_count && tick > (double)clock[1].tick)
+        tick = (double)clock[1].tick;
+    return tick > 0 ? tick : 0;
+}

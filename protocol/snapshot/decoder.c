@@ -1,0 +1,262 @@
+#include "protocol/snapshot/snapshot.h"
+
+#include "engine/schema/binary.h"
+#include "picture/rotation.h"
+#include "protocol/snapshot/interpolation.h"
+#include "protocol/snapshot/sections.h"
+#include "protocol/snapshot/uploads.h"
+
+#define MAX_SYSTEMS (1u << 18)
+
+typedef struct {
+    uint32_t serial;
+    uint32_t start; /* the decoder's revision when it began, which it does again after a jump */
+    char effect[MOTE_NAME_SIZE], name[MOTE_NAME_SIZE];
+    mote_variant look;
+    mote_rotation rotation, last_rotation; /* at this snapshot and the one before */
+    bool collides;
+    mote_predictor predictor;
+} known_system;
+
+typedef struct {
+    known_system *items;
+    uint32_t count, capacity;
+} system_list;
+
+struct mote_snapshot_decoder {
+    mote_interpolation between;
+    uint64_t tick;
+    uint32_t revision, particles;
+    mote_scene *stage;
+    mote_map uploads;
+    system_list systems, previous;
+};
+
+static const mote_field *look_field(void) {
+    return mote_type_field(&mote_system_type, "look");
+}
+
+mote_snapshot_decoder *mote_snapshot_decoder_create(void) {
+    mote_snapshot_decoder *decoder = mote_allocate_zeroed(sizeof *decoder);
+    if (decoder && !(decoder->stage = mote_record_create(&mote_scene_type))) {
+        mote_release(decoder);
+        return NULL;
+    }
+    return decoder;
+}
+
+static void empty_list(system_list *list) {
+    for (uint32_t i = 0; i < list->count; i++) {
+        if (list->items[i].look.value)
+            mote_field_free(look_field(), &list->items[i].look);
+        mote_predictor_free(&list->items[i].predictor);
+    }
+    list->count = 0;
+}
+
+void mote_snapshot_decoder_destroy(mote_snapshot_decoder *decoder) {
+    if (!decoder)
+        return;
+    empty_list(&decoder->systems);
+    empty_list(&decoder->previous);
+    mote_release(decoder->systems.items);
+    mote_release(decoder->previous.items);
+    mote_record_destroy(&mote_scene_type, decoder->stage);
+    mote_field_free(&mote_uploads_field, &decoder->uploads);
+    mote_release(decoder);
+}
+
+static bool get_stage(mote_snapshot_decoder *decoder, mote_reader *in) {
+    mote_scene *stage = mote_record_create(&mote_scene_type);
+    if (!stage)
+        return false;
+    mote_record_destroy(&mote_scene_type, decoder->stage);
+    decoder->stage = stage;
+    decoder->revision++;
+    return mote_decode_record(in, &mote_scene_type, stage);
+}
+
+static bool get_look(mote_snapshot_decoder *decoder, known_system *system, mote_reader *in) {
+    mote_field_free(look_field(), &system->look);
+    decoder->revision++;
+    return mote_decode_item(in, look_field(), &system->look);
+}
+
+static bool get_rotation(known_system *system, mote_reader *in) {
+    for (int i = 0; i < 9; i++) {
+        float part = mote_get_f32(in);
+        if (!(__builtin_fabsf(part) <= 2))
+            return false;
+        (&system->rotation.axis[i / 3].x)[i % 3] = part;
+    }
+    return true;
+}
+
+static mote_section_reader *reader_for(uint8_t type) {
+    static mote_section_reader *const readers[] = {
+        [MOTE_SECTION_MODEL] = mote_get_model,
+        [MOTE_SECTION_DEATHS] = mote_get_deaths,
+        [MOTE_SECTION_CORRECTIONS] = mote_get_corrections,
+        [MOTE_SECTION_RESIDUALS] = mote_get_residuals,
+        [MOTE_SECTION_DEFAULT] = mote_get_default,
+        [MOTE_SECTION_BIRTHS] = mote_get_births,
+        [MOTE_SECTION_EXACT] = mote_get_exact,
+        [MOTE_SECTION_ATTRIBUTES] = mote_get_attributes,
+        [MOTE_SECTION_STATE] = mote_get_state,
+        [MOTE_SECTION_NEW_BONDS] = mote_get_new_bonds,
+        [MOTE_SECTION_BROKEN_BONDS] = mote_get_broken_bonds,
+        [MOTE_SECTION_ENDINGS] = mote_get_endings,
+    };
+    return type < MOTE_COUNT_OF(readers) ? readers[type] : NULL;
+}
+
+static bool next_section(mote_reader *in, uint8_t *type, mote_reader *body) {
+    if (in->failed || !mote_remaining(in))
+        return false;
+    *type = mote_get_u8(in);
+    *body = mote_get_block(in);
+    return !in->failed;
+}
+
+static bool get_system_sections(mote_snapshot_decoder *decoder, known_system *system, mote_reader *in, uint32_t span) {
+    mote_predictor *predictor = &system->predictor;
+    bool advanced = false, is_new = !system->look.value;
+    system->last_rotation = system->rotation;
+    uint8_t type;
+    for (mote_reader body; next_section(in, &type, &body);) {
+        if (type >= MOTE_FIRST_PARTICLE_SECTION && !advanced) {
+            mote_predictor_advance(predictor, span);
+            advanced = true;
+        }
+        mote_section_reader *get = reader_for(type);
+        if (type == MOTE_SECTION_COLLIDES)
+            system->collides = mote_get_u8(&body);
+        bool valid = type == MOTE_SECTION_LOOK       ? get_look(decoder, system, &body)
+                     : type == MOTE_SECTION_ROTATION ? get_rotation(system, &body)
+                                                     : !get || get(&body, predictor);
+        if (!valid || body.failed || decoder->particles + predictor->count > MOTE_MAX_SLOTS)
+            return false;
+    }
+    if (!advanced)
+        mote_predictor_advance(predictor, span);
+    decoder->particles += predictor->count - predictor->gone;
+    if (is_new)
+        system->last_rotation = system->rotation;
+    /* A look of a type from a later version is drawn as the default one. */
+    return !in->failed && (system->look.value || mote_field_init(look_field(), &system->look));
+}
+
+/* Systems that stay keep their order, so each is looked for from `*next` on. */
+static bool get_system(mote_snapshot_decoder *decoder, mote_reader *in, bool is_new, uint32_t *next, uint32_t span) {
+    system_list *list = &decoder->systems, *old = &decoder->previous;
+    if (list->count == MAX_SYSTEMS ||
+        !mote_reserve(&list->items, &list->capacity, list->count + 1, sizeof *list->items))
+        return false;
+    known_system *system = &list->items[list->count++];
+    *system = (known_system){.serial = (uint32_t)mote_get_varint(in), .rotation = MOTE_NO_ROTATION};
+    if (is_new) {
+        system->start = ++decoder->revision;
+        if (!mote_get_text(in, system->effect, sizeof system->effect) ||
+            !mote_get_text(in, system->name, sizeof system->name) || !mote_predictor_init(&system->predictor, true))
+            return false;
+    } else {
+        while (*next < old->count && old->items[*next].serial != system->serial)
+            ++*next;
+        if (*next == old->count)
+            return false;
+        *system = old->items[*next];
+        old->items[(*next)++] = (known_system){0};
+    }
+    return get_system_sections(decoder, system, in, span);
+}
+
+bool mote_snapshot_read(mote_snapshot_decoder *decoder, mote_reader payload) {
+    uint64_t tick = mote_get_varint(&payload), version = mote_get_varint(&payload), span = mote_get_varint(&payload);
+    if (payload.failed || version != MOTE_SNAPSHOT_VERSION || span > MOTE_MAX_SPAN || span > tick)
+        return false;
+    bool follows = tick - span == decoder->tick;
+    system_list spare = decoder->previous;
+    decoder->previous = decoder->systems;
+    decoder->systems = spare;
+    decoder->tick = tick;
+    decoder->particles = 0;
+
+    uint32_t next = 0;
+    uint8_t type;
+    for (mote_reader body; next_section(&payload, &type, &body);) {
+        bool valid = true;
+        if (type == MOTE_SECTION_STAGE)
+            valid = get_stage(decoder, &body);
+        else if (type == MOTE_SECTION_MESHES)
+            valid = mote_decode_field(&body, &mote_uploads_field, &decoder->uploads);
+        else if (type == MOTE_SECTION_NEW_SYSTEM)
+            valid = get_system(decoder, &body, true, &next, (uint32_t)span);
+        else if (type == MOTE_SECTION_SYSTEM)
+            valid = follows && get_system(decoder, &body, false, &next, (uint32_t)span);
+        if (!valid)
+            return false;
+    }
+    decoder->revision += decoder->systems.count != decoder->previous.count;
+    empty_list(&decoder->previous);
+    return !payload.failed;
+}
+
+bool mote_snapshot_read_key(mote_snapshot_decoder *decoder, mote_reader payload) {
+    empty_list(&decoder->systems);
+    decoder->revision++;
+    return mote_snapshot_read(decoder, payload);
+}
+
+uint64_t mote_snapshot_tick(const mote_snapshot_decoder *decoder) {
+    return decoder->tick;
+}
+
+uint32_t mote_snapshot_particles(const mote_snapshot_decoder *decoder) {
+    return decoder->particles;
+}
+
+const mote_scene *mote_snapshot_stage(const mote_snapshot_decoder *decoder) {
+    return decoder->stage;
+}
+
+const mote_map *mote_snapshot_uploads(const mote_snapshot_decoder *decoder) {
+    return &decoder->uploads;
+}
+
+uint32_t mote_snapshot_revision(const mote_snapshot_decoder *decoder) {
+    return decoder->revision;
+}
+
+uint32_t mote_snapshot_system_count(const mote_snapshot_decoder *decoder) {
+    return decoder->systems.count;
+}
+
+mote_view mote_snapshot_view(mote_snapshot_decoder *decoder, uint32_t index, double tick) {
+    const known_system *system = &decoder->systems.items[index];
+    const mote_predictor *predictor = &system->predictor;
+    const float *acceleration = predictor->model.acceleration;
+    double back = (double)decoder->tick - tick;
+    decoder->between.predictor = predictor;
+    decoder->between.ticks_back = back > 0 ? (float)(back < predictor->span ? back : predictor->span) : 0;
+    const uint32_t *site = (uint32_t *)predictor->column[MOTE_SITE],
+                   *corner = (uint32_t *)predictor->column[MOTE_CORNER];
+    float share = predictor->span ? 1 - decoder->between.ticks_back / (float)predictor->span : 1;
+    mote_rotation rotation = mote_rotation_between(system->last_rotation, system->rotation, share);
+    return (mote_view){
+        .effect = system->effect,
+        .system = system->name,
+        .serial = system->serial,
+        .look = &system->look,
+        .tint = predictor->model.tint,
+        .frame = {.axis = {rotation.axis[0], rotation.axis[1], rotation.axis[2]}, .scale = 1},
+        .jumps = system->start,
+        .acceleration = {acceleration[0], acceleration[1], acceleration[2]},
+        .drag = predictor->model.drag,
+        .wanders = predictor->model.wanders != 0 || system->collides,
+        .live = predictor->count,
+        .chunk_count = (predictor->count + MOTE_CHUNK_SIZE - 1) / MOTE_CHUNK_SIZE,
+        .read_chunk = mote_interpolate_chunk,
+        .source = &decoder->between,
+        .topology = {site, corner, site && corner ? predictor->count : 0},
+    };
+}

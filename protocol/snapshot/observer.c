@@ -1,0 +1,268 @@
+#include "protocol/snapshot/observer.h"
+
+#include "engine/base/assert.h"
+#include "protocol/snapshot/float4.h"
+#include "protocol/snapshot/subset.h"
+
+/* By its age alone, one born at the very end of a snapshot's tick could as well be born at the start of the next. So
+ * those up to twice this age at the snapshot are noted as already sent. In ticks. */
+#define AGE_MARGIN 0.005f
+
+static uint32_t place_for(const mote_observers *observers, uint32_t serial) {
+    uint32_t low = 0;
+    for (uint32_t high = observers->count; low < high;) {
+        uint32_t middle = low + (high - low) / 2;
+        if (observers->items[middle].serial < serial)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+mote_observer *mote_observer_find(const mote_observers *observers, uint32_t serial) {
+    uint32_t place = place_for(observers, serial);
+    return place < observers->count && observers->items[place].serial == serial ? &observers->items[place] : NULL;
+}
+
+mote_observer *mote_observer_add(mote_observers *observers, const mote_view *view) {
+    if (!mote_reserve(&observers->items, &observers->capacity, observers->count + 1, sizeof *observers->items))
+        return NULL;
+    uint32_t place = place_for(observers, view->serial);
+    for (uint32_t i = observers->count++; i > place; i--)
+        observers->items[i] = observers->items[i - 1];
+    mote_observer *observer = &observers->items[place];
+    *observer = (mote_observer){.serial = view->serial};
+    mote_copy(observer->effect, view->effect, mote_text_length(view->effect));
+    mote_copy(observer->name, view->system, mote_text_length(view->system));
+    return observer;
+}
+
+static void free_observer(mote_observer *observer) {
+    mote_buffer_free(&observer->look);
+    mote_release(observer->recent);
+    mote_release(observer->newborns);
+    mote_release(observer->observations);
+}
+
+void mote_observers_restart(mote_observers *observers) {
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < observers->count; i++) {
+        mote_observer *observer = &observers->items[i];
+        observer->next_tick = observer->recent_count = observer->newborn_count = observer->observation_count = 0;
+        observer->had_particles = false;
+        if (observer->has_left)
+            free_observer(observer);
+        else if (kept++ != i)
+            observers->items[kept - 1] = *observer;
+    }
+    observers->count = kept;
+}
+
+void mote_observers_free(mote_observers *observers) {
+    for (uint32_t i = 0; i < observers->count; i++)
+        free_observer(&observers->items[i]);
+    mote_release(observers->items);
+}
+
+static inline mote_vec3 vector_at(const mote_chunk *chunk, mote_channel first, uint32_t i) {
+    return (mote_vec3){chunk->channel[first][i].number, chunk->channel[first + 1][i].number,
+                       chunk->channel[first + 2][i].number};
+}
+
+static inline mote_observation sight(const mote_view *view, const mote_chunk *chunk, uint32_t i, uint32_t tick) {
+    mote_vec3 at = vector_at(chunk, MOTE_X, i);
+    at = view->local ? mote_frame_point(&view->frame, at) : mote_add(at, view->origin);
+    return (mote_observation){{at.x, at.y, at.z}, tick};
+}
+
+static bool note_birth(mote_observer *observer, const mote_view *view, const mote_chunk *chunk, uint32_t i,
+                       uint32_t tick) {
+    if (!mote_reserve(&observer->recent, &observer->recent_capacity, observer->recent_count + 1,
+                      sizeof *observer->recent))
+        return false;
+    mote_recent_birth *recent = &observer->recent[observer->recent_count++];
+    for (uint32_t channel = MOTE_AGE; channel < MOTE_FIRST_UNSEEN; channel++)
+        recent->channel[channel] = chunk->channel[channel] ? chunk->channel[channel][i] : chunk->uniform[channel];
+    mote_vec3 velocity = vector_at(chunk, MOTE_VX, i);
+    velocity = view->local ? mote_frame_vector(&view->frame, velocity) : velocity;
+    recent->first_tick = tick;
+    recent->last = sight(view, chunk, i, tick);
+    mote_copy(recent->channel + MOTE_X, recent->last.position, sizeof recent->last.position);
+    mote_copy(recent->channel + MOTE_VX, &velocity, sizeof velocity);
+    return true;
+}
+
+/* The slot, counted through whole chunks, before which all are older than `age`. Ticks' births follow each other, but
+ * those of one tick are in no order of age. */
+static uint32_t first_as_young_as(const mote_view *view, float age) {
+    for (uint32_t index = view->chunk_count; index-- > 0;) {
+        mote_chunk chunk;
+        view->read_chunk(view, index, &chunk);
+        const mote_word *ages = chunk.channel[MOTE_AGE];
+        if (!chunk.count || ages[0].number <= age + 1)
+            continue;
+        uint32_t first = chunk.count;
+        while (ages[first - 1].number <= age + 1)
+            first--;
+        return index * MOTE_CHUNK_SIZE + first;
+    }
+    return 0;
+}
+
+/* Survivors keep their order and births follow them, so one walk pairs the young with what was noted of them. */
+static bool follow_recent(mote_observer *observer, const mote_view *view, uint32_t tick, bool adds) {
+    float oldest = tick == 0 ? 2 * AGE_MARGIN : (observer->recent_count ? (float)tick : 1) + AGE_MARGIN;
+    float longest =
+        observer->interruptions.ends_early || observer->interruptions.collides ? __FLT_MAX__ : observer->longest_life;
+    uint32_t first = first_as_young_as(view, oldest), next = 0, noted = observer->recent_count;
+    for (uint32_t index = first / MOTE_CHUNK_SIZE; index < view->chunk_count; index++, first = 0) {
+        mote_chunk chunk;
+        view->read_chunk(view, index, &chunk);
+        const mote_word *age = chunk.channel[MOTE_AGE], *life = chunk.channel[MOTE_LIFE], *id = chunk.channel[MOTE_ID];
+        for (uint32_t i = first % MOTE_CHUNK_SIZE; i < chunk.count; i++) {
+            if (life[i].number > longest || age[i].number > oldest || age[i].number >= life[i].number ||
+                !mote_subset_has(id[i].bits, observer->halvings))
+                continue;
+            while (next < noted && (observer->recent[next].channel[MOTE_ID].bits != id[i].bits ||
+                                    observer->recent[next].last.tick + 1 < tick))
+                next++;
+            if (next < noted)
+                observer->recent[next++].last = sight(view, &chunk, i, tick);
+            else if (!adds || observer->recent_count == MOTE_MAX_RECENT_BIRTHS)
+                return true;
+            else if (!note_birth(observer, view, &chunk, i, tick))
+                return false;
+        }
+    }
+    return true;
+}
+
+/* A place in a predictor, whose dead will have been forgotten when the observations are read. */
+typedef struct {
+    uint32_t slot, living;
+} cursor;
+
+static bool find_in_predictor(const mote_predictor *predictor, cursor *at, uint32_t id, float age) {
+    const mote_word *ids = predictor->column[MOTE_ID], *ages = predictor->column[MOTE_AGE];
+    const uint8_t *status = predictor->status;
+    uint32_t slot = at->slot, living = at->living;
+    for (uint32_t count = predictor->count; slot < count; slot++) {
+        for (uint32_t deaths; slot + 4 < count && !int4_any(UINT4(ids + slot) == id); slot += 4) {
+            __builtin_memcpy(&deaths, status + slot, sizeof deaths);
+            living += 4 - ((((deaths | deaths >> 1) & 0x01010101) * 0x01010101) >> 24);
+        }
+        living += status[slot] == MOTE_ALIVE;
+        if (ids[slot].bits == id && status[slot] == MOTE_ALIVE &&
+            mote_same_age(float4_splat(age), (uint4){ages[slot].bits})[0]) {
+            *at = (cursor){slot + 1, living};
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Whether the four from `i` are the next four of the predictor. Most are, where lives can end early. */
+static bool lie_next_in_predictor(const mote_predictor *predictor, cursor at, const mote_chunk *chunk, uint32_t i,
+                                  uint32_t tick) {
+    uint32_t deaths;
+    if (at.slot + 4 > predictor->count)
+        return false;
+    __builtin_memcpy(&deaths, predictor->status + at.slot, sizeof deaths);
+    int4 same =
+        (UINT4(chunk->channel[MOTE_ID] + i) == UINT4(predictor->column[MOTE_ID] + at.slot)) &
+        mote_same_age(FLOAT4(chunk->channel[MOTE_AGE] + i) - (float)tick, UINT4(predictor->column[MOTE_AGE] + at.slot));
+    return !deaths && !int4_any(~same);
+}
+
+/* Sights the living that the next step may end. False from the first that the predictor lacks, as all are then newborn.
+ */
+static bool sight_chunk(mote_observer *observer, const mote_view *view, const mote_predictor *predictor,
+                        const mote_chunk *chunk, cursor *at, uint32_t tick) {
+    const mote_word *age = chunk->channel[MOTE_AGE], *life = chunk->channel[MOTE_LIFE], *id = chunk->channel[MOTE_ID];
+    int32_t all = -observer->interruptions.ends_early;
+    for (uint32_t i = 0, count = chunk->count; i < count; i += 4) {
+        int4 chosen = (FLOAT4(age + i) < FLOAT4(life + i)) & ((FLOAT4(age + i) + 1 >= FLOAT4(life + i)) | all);
+        if (!int4_any(chosen))
+            continue;
+        if (i + 4 <= count && !int4_any(~chosen) && lie_next_in_predictor(predictor, *at, chunk, i, tick)) {
+            mote_observation *observations = observer->observations + at->living;
+#pragma GCC unroll 4
+            for (uint32_t lane = 0; lane < 4; lane++)
+                observations[lane] = sight(view, chunk, i + lane, tick);
+            *at = (cursor){at->slot + 4, at->living + 4};
+            continue;
+        }
+        for (uint32_t n = i; n < i + 4 && n < count; n++) {
+            if (!chosen[n - i] || !mote_subset_has(id[n].bits, observer->halvings))
+                continue;
+            if (!find_in_predictor(predictor, at, id[n].bits, age[n].number - (float)tick))
+                return false;
+            MOTE_ASSERT(at->living <= observer->observation_count);
+            observer->observations[at->living - 1] = sight(view, chunk, n, tick);
+        }
+    }
+    return true;
+}
+
+static bool sight_endangered(mote_observer *observer, const mote_view *view, const mote_predictor *predictor,
+                             uint32_t tick) {
+    if (!observer->observation_count) {
+        if (!mote_reserve(&observer->observations, &observer->observation_capacity, predictor->capacity,
+                          sizeof *observer->observations))
+            return false;
+        observer->observation_count = predictor->count;
+        mote_zero(observer->observations, predictor->count * sizeof *observer->observations);
+    }
+    cursor at = {0};
+    for (uint32_t index = 0; index < view->chunk_count; index++) {
+        mote_chunk chunk;
+        view->read_chunk(view, index, &chunk);
+        if (!sight_chunk(observer, view, predictor, &chunk, &at, tick))
+            break;
+    }
+    return true;
+}
+
+bool mote_observer_tick(mote_observer *observer, const mote_view *view, const mote_predictor *predictor,
+                        uint32_t tick) {
+    observer->empty = *view;
+    observer->empty.effect = observer->empty.system = NULL;
+    observer->empty.look = NULL;
+    observer->empty.live = observer->empty.chunk_count = 0;
+    observer->empty.topology = (mote_topology){0};
+    observer->next_tick = tick + 1;
+    observer->had_particles |= tick > 0 && view->live > 0;
+    return follow_recent(observer, view, tick, true) &&
+           (!tick || !predictor || !predictor->count || !observer->interruptions.collides ||
+            sight_endangered(observer, view, predictor, tick));
+}
+
+/* Out of memory, they are only drawn less well. */
+static void list_newborns(mote_observer *observer, uint32_t span) {
+    observer->newborn_count = 0;
+    if (!observer->interruptions.collides || !observer->recent_count ||
+        !mote_reserve(&observer->newborns, &observer->newborn_capacity, observer->recent_count,
+                      sizeof *observer->newborns))
+        return;
+    for (const mote_recent_birth *recent = observer->recent; recent < observer->recent + observer->recent_count;
+         recent++) {
+        const mote_word *at = recent->channel + MOTE_X;
+        if (recent->first_tick > 0 && recent->last.tick == span)
+            observer->newborns[observer->newborn_count++] = (mote_newborn){
+                recent->channel[MOTE_ID].bits, {{at[0].number, at[1].number, at[2].number}, recent->first_tick}};
+    }
+}
+
+void mote_observer_finish(mote_observer *observer, const mote_view *view, uint32_t span) {
+    if (observer->next_tick != span)
+        observer->recent_count = observer->observation_count = 0;
+    if (observer->recent_count)
+        follow_recent(observer, view, span, false);
+    list_newborns(observer, span);
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < observer->recent_count; i++)
+        if (observer->recent[i].first_tick > 0 && observer->recent[i].last.tick < span)
+            observer->recent[kept++] = observer->recent[i];
+    observer->recent_count = kept;
+}

@@ -1,0 +1,49 @@
+/* Snapshot mode: quantised, predicted particle state, for viewers that do not simulate. */
+#ifndef MOTE_SNAPSHOT_SNAPSHOT_H
+#define MOTE_SNAPSHOT_SNAPSHOT_H
+
+#include "engine/world/world.h"
+#include "protocol/wire/tiers.h"
+
+#define MOTE_SNAPSHOT_TICKS 3
+
+typedef struct mote_snapshot_encoder mote_snapshot_encoder;
+
+/* An encoder follows one world. NULL when out of memory. */
+mote_snapshot_encoder *mote_snapshot_encoder_create(void);
+/* Before the first snapshot. The default is tier 0. */
+void mote_snapshot_encoder_set_tier(mote_snapshot_encoder *encoder, uint32_t tier);
+void mote_snapshot_encoder_destroy(mote_snapshot_encoder *encoder);
+/* Call it before each step of the world. Snapshots then also show the particles and systems that come and go between
+ * two of them, and keep the dying out of colliders. When memory runs out, the next snapshot fails. */
+void mote_snapshot_observe(mote_snapshot_encoder *encoder, mote_world *world);
+/* Appends a SNAPSHOT frame: the change since the last call. Meant for every MOTE_SNAPSHOT_TICKS ticks, and correct
+ * after any number, 0 included. When memory runs out `out->failed` is set and the encoder is fit only to destroy. */
+void mote_snapshot_encode(mote_snapshot_encoder *encoder, mote_world *world, mote_buffer *out);
+/* Appends a KEY frame: the exact state of a decoder that has read every snapshot so far. */
+void mote_snapshot_put_key(const mote_snapshot_encoder *encoder, mote_buffer *out);
+
+typedef struct mote_snapshot_decoder mote_snapshot_decoder;
+
+mote_snapshot_decoder *mote_snapshot_decoder_create(void);
+void mote_snapshot_decoder_destroy(mote_snapshot_decoder *decoder);
+/* Each takes a frame's payload, which starts with its tick as a varint.
+ * False when it is malformed or memory runs out; the decoder is then fit only to destroy. */
+bool mote_snapshot_read_key(mote_snapshot_decoder *decoder, mote_reader payload);
+bool mote_snapshot_read(mote_snapshot_decoder *decoder, mote_reader payload);
+
+/* Of the newest snapshot read. */
+uint64_t mote_snapshot_tick(const mote_snapshot_decoder *decoder);
+uint32_t mote_snapshot_particles(const mote_snapshot_decoder *decoder);
+/* The scene without its effects, operators and cues. */
+const mote_scene *mote_snapshot_stage(const mote_snapshot_decoder *decoder);
+/* The uploaded models that the stage and the looks name (protocol/snapshot/uploads.h). */
+const mote_map *mote_snapshot_uploads(const mote_snapshot_decoder *decoder);
+/* Changes whenever the stage, a look or the list of systems has. */
+uint32_t mote_snapshot_revision(const mote_snapshot_decoder *decoder);
+uint32_t mote_snapshot_system_count(const mote_snapshot_decoder *decoder);
+/* A system at `tick`, which is clamped to lie between the last two snapshots. `live` is an upper bound.
+ * Valid until the next read or view. */
+mote_view mote_snapshot_view(mote_snapshot_decoder *decoder, uint32_t index, double tick);
+
+#endif

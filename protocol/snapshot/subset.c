@@ -1,0 +1,35 @@
+#include "protocol/snapshot/subset.h"
+
+/* Widening a sample sends it all again, so that waits until it is half of what narrowing leaves. */
+#define FEWEST_LEFT 256
+
+uint32_t mote_subset_halvings(uint32_t live, uint32_t before, uint32_t most) {
+    uint32_t halvings = before;
+    while (halvings < most && live >> (halvings + 1) >= FEWEST_LEFT)
+        halvings++;
+    while (halvings > 0 && live >> halvings < FEWEST_LEFT / 2)
+        halvings--;
+    return halvings;
+}
+
+/* Those left out look dead. */
+static void read_chunk(const mote_view *view, uint32_t index, mote_chunk *chunk) {
+    mote_subset *sample = view->source;
+    sample->whole.read_chunk(&sample->whole, index, chunk);
+    for (uint32_t i = 0; i < chunk->count; i++) {
+        bool chosen = mote_subset_has(chunk->channel[MOTE_ID][i].bits, sample->halvings);
+        sample->age[i] = chunk->channel[chosen ? MOTE_AGE : MOTE_LIFE][i];
+    }
+    chunk->channel[MOTE_AGE] = sample->age;
+}
+
+mote_view mote_subset_view(mote_subset *sample, const mote_view *whole, uint32_t halvings) {
+    mote_view view = *whole;
+    if (!halvings)
+        return view;
+    sample->whole = *whole;
+    sample->halvings = halvings;
+    view.read_chunk = read_chunk;
+    view.source = sample;
+    return view;
+}

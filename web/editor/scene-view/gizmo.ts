@@ -1,0 +1,78 @@
+/** Moves, turns and scales the selection by dragging. */
+import { type Camera, Object3D, Quaternion, type Scene, Vector3 } from "three";
+import { TransformControls, type TransformControlsMode } from "three/addons/controls/TransformControls.js";
+import type { Json } from "../model/json.ts";
+import { changesFor, effective, type Motion, type Placement, partsOf, pivotOf, placementsOf } from "../model/poses.ts";
+import type { Editor } from "../session/editor.ts";
+
+/** A little longer than the time between writes, so that the others see a glide and births follow the way. */
+const EASE_SECONDS = 0.06;
+const LABELS = { translate: "Move", rotate: "Rotate", scale: "Scale" };
+
+export class Gizmo {
+  readonly controls: TransformControls;
+  readonly #editor: Editor;
+  readonly #handle = new Object3D();
+  #placements: Placement[] = [];
+  #start = { position: new Vector3(), turn: new Quaternion() };
+
+  constructor(editor: Editor, camera: Camera, surface: HTMLElement, scene: Scene) {
+    this.#editor = editor;
+    this.controls = new TransformControls(camera, surface);
+    this.controls.setColors("#ff5f6d", "#7ee787", "#5ea8ff", "#ffe27a");
+    this.controls.addEventListener("objectChange", () => this.#follow());
+    scene.add(this.#handle, this.controls.getHelper());
+    const snap = ({ ctrlKey, metaKey }: PointerEvent) => {
+      const snaps = ctrlKey || metaKey;
+      Object.assign(this.controls, {
+        translationSnap: snaps ? 0.25 : null,
+        rotationSnap: snaps ? Math.PI / 12 : null,
+        scaleSnap: snaps ? 0.25 : null,
+      });
+    };
+    addEventListener("pointermove", snap, true);
+  }
+
+  /** Puts it on the selection, where that is `shown`; with no mode, away. */
+  place(mode: TransformControlsMode | undefined, shown: Json): void {
+    const { schema, selection } = this.#editor;
+    if (this.controls.dragging) return;
+    const all = mode && this.#editor.can("edit") ? placementsOf(schema, shown, selection) : [];
+    const fits = ({ values, sizeKeys }: Placement) =>
+      all.length > 1 || (mode === "rotate" ? values.rotation : mode !== "scale" || sizeKeys.length);
+    this.#placements = all.filter(fits);
+    if (!mode || this.#placements.length === 0) {
+      this.controls.detach();
+      return;
+    }
+    this.#start = { position: pivotOf(all), turn: all.length === 1 ? partsOf(all[0].world).turn : new Quaternion() };
+    this.#handle.position.copy(this.#start.position);
+    this.#handle.quaternion.copy(this.#start.turn);
+    this.#handle.scale.setScalar(1);
+    this.controls.setMode(mode);
+    this.controls.attach(this.#handle);
+  }
+
+  /** One step, from the keyboard. */
+  nudge(label: string, motion: Motion): void {
+    const { schema, document, selection } = this.#editor;
+    this.#editor.edit(
+      label,
+      effective(schema, document, changesFor(placementsOf(schema, document, selection), motion)),
+    );
+  }
+
+  #follow(): void {
+    const { schema, document, client } = this.#editor;
+    const { position, quaternion, scale } = this.#handle;
+    const { mode } = this.controls;
+    const motion = {
+      translate: { move: position.clone().sub(this.#start.position) },
+      rotate: { turn: quaternion.clone().multiply(this.#start.turn.clone().invert()) },
+      scale: { grow: scale.clone().clampScalar(0.01, 100) },
+    }[mode];
+    // An ease would never end on a paused clock.
+    const over = mode === "translate" && client.stats().speed >= 1 ? EASE_SECONDS : undefined;
+    this.#editor.edit(LABELS[mode], effective(schema, document, changesFor(this.#placements, motion)), { over });
+  }
+}

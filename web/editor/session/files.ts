@@ -1,0 +1,29 @@
+/** Files in and out. What a file of each kind becomes is in open.ts. */
+import { api } from "../../pages/page.ts";
+import { format, getIn, type JsonObject, type Path } from "../model/json.ts";
+import { h } from "../ui/dom.ts";
+import { report } from "../ui/toasts.ts";
+import type { Editor } from "./editor.ts";
+
+export function chooseFile(take: (file: File) => unknown): void {
+  const input: HTMLInputElement = h("input", {
+    type: "file",
+    onchange: () => input.files?.[0] && take(input.files[0]),
+  });
+  input.click();
+}
+
+/** Gives the asset's hash, and says what a model has lost. */
+export async function upload(file: File): Promise<string> {
+  const { hash, notes = [] } = await (await api("v1/assets", { method: "POST", body: file })).json();
+  if (notes.length > 0) report(`${file.name}: ${notes.join("; ")}`);
+  return hash;
+}
+
+/** The scene or one effect, as this user sees it, so unsent edits are in it too. */
+export function saveFile(editor: Editor, path: Path): void {
+  const { parent: _parent, ...value } = getIn(editor.document, path) as JsonObject;
+  const href = URL.createObjectURL(new Blob([`${format(value)}\n`], { type: "application/json" }));
+  h("a", { href, download: `${path.at(-1) ?? editor.scene}.json` }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
