@@ -1,7 +1,6 @@
 /* Who may ask: which sites, which tokens, and how often. */
 #include "server/api/call.h"
 
-#include <arpa/inet.h>
 #include <math.h>
 #include <openssl/crypto.h>
 #include <stdio.h>
@@ -45,13 +44,12 @@ static span host_name(const char *authority) {
 }
 
 static bool is_loopback_name(span name) {
-    char text[INET_ADDRSTRLEN] = "";
-    struct in_addr address;
+    char text[sizeof "255.255.255.255"] = "";
+    uint8_t address[4];
     if (name.length < sizeof text)
         memcpy(text, name.text, name.length);
     return same(name, whole("localhost")) || without_suffix(name, ".localhost").length < name.length ||
-           same(name, whole("[::1]")) ||
-           (inet_pton(AF_INET, text, &address) == 1 && ntohl(address.s_addr) >> 24 == 127);
+           same(name, whole("[::1]")) || (uv_inet_pton(AF_INET, text, address) == 0 && address[0] == 127);
 }
 
 /* A foreign name that resolves to loopback is how another site's page would pass for one of ours. */

@@ -1,4 +1,5 @@
-#include "server/api/arguments.h"
+/* A write or an action with a mistyped argument would do something other than was meant, so it is refused. */
+#include "server/api/call.h"
 
 #include "protocol/document/tables.h"
 #include "protocol/document/text.h"

@@ -73,6 +73,9 @@ bool mote_lists_tag(const char *header, const char *tag);
 /* The server's address as the client sees it, with no slash at the end. */
 void mote_base_url(const mote_call *call, char *url, size_t size);
 
+/* Refuses a query argument that the call's route does not take, and names the nearest that it does (arguments.c). */
+bool mote_check_arguments(mote_call *call);
+
 /* Who may ask (access.c). */
 bool mote_check_site(mote_call *call);
 /* The role of `token`, and its link if it has one. MOTE_ROLE_ANYONE for a token that is missing or wrong. */

@@ -95,19 +95,18 @@ static void finish_inspection(void *data, bool was_read) {
 }
 
 static bool inspect(mote_call *call, bool saves_clock) {
-    mote_live *live = call->scene->instance;
+    mote_instance_stats stats = mote_instance_read_stats(call->scene->instance);
     inspection *seen = malloc(sizeof *seen);
     if (!seen)
         return mote_fail_memory(&call->error);
-    *seen = (inspection){
-        .call = call,
-        .stats = cJSON_CreateObject(),
-        .saves_clock = saves_clock,
-        .clock = {.speed = mote_instance_speed(live), .speed_when_resumed = call->scene->speed_when_resumed}};
-    cJSON_AddNumberToObject(seen->stats, "viewers", mote_instance_viewer_count(live));
-    cJSON_AddNumberToObject(seen->stats, "speed", mote_json_float(mote_instance_speed(live)));
-    cJSON_AddNumberToObject(seen->stats, "pace", floor(mote_instance_pace(live) * 1000.0) / 1000);
-    mote_instance_inspect(live, read_world, finish_inspection, seen);
+    *seen = (inspection){.call = call,
+                         .stats = cJSON_CreateObject(),
+                         .saves_clock = saves_clock,
+                         .clock = {.speed = stats.speed, .speed_when_resumed = call->scene->speed_when_resumed}};
+    cJSON_AddNumberToObject(seen->stats, "viewers", stats.viewers);
+    cJSON_AddNumberToObject(seen->stats, "speed", mote_json_float(stats.speed));
+    cJSON_AddNumberToObject(seen->stats, "pace", floor(stats.pace * 1000.0) / 1000);
+    mote_instance_inspect(call->scene->instance, read_world, finish_inspection, seen);
     return true;
 }
 

@@ -1,5 +1,4 @@
 /* The way in for both transports: site, token, rate, route, scene, arguments, and then the handler. */
-#include "server/api/arguments.h"
 #include "server/api/call.h"
 
 #include <inttypes.h>

@@ -18,7 +18,7 @@ bool mote_list_scenes(mote_call *call) {
         cJSON_AddStringToObject(item, "title", scene->committed->title ? scene->committed->title : scene->name);
         cJSON_AddNumberToObject(item, "revision", (double)scene->committed->revision);
         cJSON_AddBoolToObject(item, "awake", mote_instance_is_awake(scene->instance));
-        cJSON_AddNumberToObject(item, "viewers", mote_instance_viewer_count(scene->instance));
+        cJSON_AddNumberToObject(item, "viewers", mote_instance_read_stats(scene->instance).viewers);
         cJSON_AddItemToArray(list, item);
     }
     return mote_answer_json(call, 200, reply);

@@ -24,13 +24,13 @@ void mote_print_metric(FILE *out, const char *name, double value, const char *he
     fprintf(out, "%s %.15g\n", name, value);
 }
 
-static void print_lateness(FILE *out, const mote_lateness *lateness) {
-    const char *name = "mote_tick_lateness_seconds";
-    mote_introduce_metric(out, name, "histogram", "Time from a tick's deadline to its end.");
-    for (int i = 0; i < MOTE_LATENESS_BUCKETS; i++)
-        fprintf(out, "%s_bucket{le=\"%g\"} %" PRIu64 "\n", name, (1 << i) / 1000.0, lateness->within[i]);
-    fprintf(out, "%s_bucket{le=\"+Inf\"} %" PRIu64 "\n%s_sum %.15g\n%s_count %" PRIu64 "\n", name, lateness->count,
-            name, lateness->seconds, name, lateness->count);
+static void print_histogram(FILE *out, const char *name, const char *help, const double *bounds, const uint64_t *within,
+                            int buckets, uint64_t count, double sum) {
+    mote_introduce_metric(out, name, "histogram", help);
+    for (int i = 0; i < buckets; i++)
+        fprintf(out, "%s_bucket{le=\"%g\"} %" PRIu64 "\n", name, bounds[i], within[i]);
+    fprintf(out, "%s_bucket{le=\"+Inf\"} %" PRIu64 "\n%s_sum %.15g\n%s_count %" PRIu64 "\n", name, count, name, sum,
+            name, count);
 }
 
 static void print_scenes(FILE *out, const mote_api *api) {
@@ -43,7 +43,9 @@ static void print_scenes(FILE *out, const mote_api *api) {
     mote_print_metric(out, "mote_particles", (double)counters.particles, "Living particles in all scenes.");
     mote_print_metric(out, "mote_ticks_total", (double)counters.ticks, "Ticks simulated.");
     mote_print_metric(out, "mote_late_ticks_total", (double)counters.late_ticks, "Ticks that missed their deadline.");
-    print_lateness(out, &counters.lateness);
+    print_histogram(out, "mote_tick_lateness_seconds", "Time from a tick's deadline to its end.", mote_lateness_bounds,
+                    counters.lateness.within, MOTE_LATENESS_BUCKETS, counters.lateness.count,
+                    counters.lateness.seconds);
     mote_print_metric(out, "mote_tick_seconds_total", counters.tick_seconds, "Time spent on ticks.");
     mote_print_metric(out, "mote_viewers", (double)counters.viewers, "Open streams.");
     mote_print_metric(out, "mote_osc_packets_total", (double)api->osc_packets, "OSC packets received.");
@@ -68,12 +70,8 @@ static void print_requests(FILE *out, const mote_api *api) {
             fprintf(out, "mote_requests_total{status=\"%d\"} %" PRIu64 "\n", status, api->answers[status]);
         total += api->answers[status];
     }
-    const char *name = "mote_request_duration_seconds";
-    mote_introduce_metric(out, name, "histogram", "Time from a whole request to its answer.");
-    for (int i = 0; i < MOTE_DURATION_BUCKETS; i++)
-        fprintf(out, "%s_bucket{le=\"%g\"} %" PRIu64 "\n", name, mote_duration_bounds[i], api->answers_within[i]);
-    fprintf(out, "%s_bucket{le=\"+Inf\"} %" PRIu64 "\n%s_sum %.15g\n%s_count %" PRIu64 "\n", name, total, name,
-            api->answer_seconds, name, total);
+    print_histogram(out, "mote_request_duration_seconds", "Time from a whole request to its answer.",
+                    mote_duration_bounds, api->answers_within, MOTE_DURATION_BUCKETS, total, api->answer_seconds);
     mote_print_metric(out, "mote_log_lines_dropped_total", (double)api->log.dropped,
                       "Lines that the log had no room for.");
 }

@@ -97,38 +97,22 @@ static void add_operation(cJSON *paths, const mote_route *route) {
     add_responses(operation, route);
 }
 
-static void add_security(cJSON *document, cJSON *components) {
-    cJSON *schemes = cJSON_AddObjectToObject(components, "securitySchemes");
-    cJSON *bearer = cJSON_AddObjectToObject(schemes, "bearer"), *query = cJSON_AddObjectToObject(schemes, "query");
-    cJSON_AddStringToObject(bearer, "type", "http");
-    cJSON_AddStringToObject(bearer, "scheme", "bearer");
-    cJSON_AddStringToObject(query, "type", "apiKey");
-    cJSON_AddStringToObject(query, "in", "query");
-    cJSON_AddStringToObject(query, "name", "token");
-    cJSON *choices = cJSON_AddArrayToObject(document, "security");
-    cJSON_AddArrayToObject(append_object(choices), "bearer");
-    cJSON_AddArrayToObject(append_object(choices), "query");
-}
+/* The server's URL is relative to this document, so that it holds behind a path prefix. */
+static const char outline[] =
+    "{\"openapi\":\"3.1.0\",\"info\":{\"title\":\"Mote\",\"version\":\"" MOTE_VERSION "\",\"description\":"
+    "\"Controls live particle scenes. Each operation's x-role is the least role that may use it: "
+    "anyone, view, trigger, edit, or owner (the server's token).\"},\"servers\":[{\"url\":\"..\"}],\"paths\":{},"
+    "\"components\":{\"schemas\":{},\"securitySchemes\":{\"bearer\":{\"type\":\"http\",\"scheme\":\"bearer\"},"
+    "\"query\":{\"type\":\"apiKey\",\"in\":\"query\",\"name\":\"token\"}}},"
+    "\"security\":[{\"bearer\":[]},{\"query\":[]}]}";
 
 cJSON *mote_openapi(void) {
-    cJSON *document = cJSON_CreateObject();
-    cJSON_AddStringToObject(document, "openapi", "3.1.0");
-    cJSON *info = cJSON_AddObjectToObject(document, "info");
-    cJSON_AddStringToObject(info, "title", "Mote");
-    cJSON_AddStringToObject(info, "version", MOTE_VERSION);
-    cJSON_AddStringToObject(info, "description",
-                            "Controls live particle scenes. Each operation's x-role is the least role that may use it: "
-                            "anyone, view, trigger, edit, or owner (the server's token).");
-    /* Relative to this document, so that it holds behind a path prefix. */
-    cJSON_AddStringToObject(append_object(cJSON_AddArrayToObject(document, "servers")), "url", "..");
-    cJSON *paths = cJSON_AddObjectToObject(document, "paths");
+    cJSON *document = cJSON_Parse(outline);
     for (size_t i = 0; i < mote_route_count; i++)
-        add_operation(paths, &mote_routes[i]);
-    cJSON *components = cJSON_AddObjectToObject(document, "components");
-    cJSON *schemas = components ? mote_schema_definitions(MOTE_SCHEMA_PREFIX) : NULL;
-    cJSON_AddItemToObject(components, "schemas", schemas);
+        add_operation(cJSON_GetObjectItem(document, "paths"), &mote_routes[i]);
+    cJSON *schemas = document ? mote_schema_definitions(MOTE_SCHEMA_PREFIX) : NULL;
     mote_add_api_schemas(schemas);
-    add_security(document, components);
+    cJSON_ReplaceItemInObject(cJSON_GetObjectItem(document, "components"), "schemas", schemas);
     return document;
 }
 

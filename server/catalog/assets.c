@@ -20,6 +20,13 @@ mote_asset *mote_asset_add(mote_catalog *catalog, const mote_asset_row *row) {
     return asset;
 }
 
+bool mote_asset_add_committed(mote_catalog *catalog, const mote_asset_row *row) {
+    mote_asset *asset = mote_index_find(&catalog->assets, row->hash);
+    if (asset || (asset = mote_asset_add(catalog, row)))
+        asset->committed = true;
+    return asset != NULL;
+}
+
 void mote_asset_remove(mote_catalog *catalog, mote_asset *asset) {
     catalog->asset_bytes -= asset->size;
     catalog->baked_bytes -= asset->baked_size;

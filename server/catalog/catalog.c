@@ -27,10 +27,7 @@ static bool load_link(void *context, const mote_link_row *row) {
 }
 
 static bool load_asset(void *context, const mote_asset_row *row) {
-    mote_asset *asset = mote_asset_add(context, row);
-    if (asset)
-        asset->committed = true;
-    return asset != NULL;
+    return mote_asset_add_committed(context, row);
 }
 
 bool mote_catalog_load(mote_catalog *catalog, mote_store *store, mote_store_error *error) {
@@ -65,13 +62,8 @@ bool mote_catalog_add_preset(mote_catalog *catalog, mote_store *store, const cha
 }
 
 void mote_catalog_free(mote_catalog *catalog) {
-    while (catalog->scenes.count) {
-        mote_hosted *scene = catalog->scenes.items[catalog->scenes.count - 1];
-        scene->references++;
-        mote_scene_version_assign(&scene->pending, NULL);
-        mote_scene_entry_end(scene);
-        mote_scene_entry_release(scene);
-    }
+    while (catalog->scenes.count)
+        mote_scene_entry_remove(catalog->scenes.items[catalog->scenes.count - 1]);
     while (catalog->assets.count)
         mote_asset_remove(catalog, catalog->assets.items[catalog->assets.count - 1]);
     mote_index_free(&catalog->scenes);

@@ -100,6 +100,8 @@ bool mote_scene_entry_reserve(mote_hosted *scene);
 bool mote_scene_entry_commit(mote_hosted *scene, mote_scene_version *version, bool is_new);
 /* Ends the committed scene, and closes its viewers' sockets. */
 void mote_scene_entry_end(mote_hosted *scene);
+/* Removes a scene that no write is waiting for. Its entry may be gone afterwards. */
+void mote_scene_entry_remove(mote_hosted *scene);
 /* As mote_instance_set_source. */
 void mote_scene_entry_set_source(mote_hosted *scene, uint64_t node);
 /* `clock` as it reads now. */
@@ -118,6 +120,8 @@ void mote_links_finish_revocation(mote_hosted *scene, const void *revoker, bool 
 mote_role mote_link_role(const char *name);
 
 mote_asset *mote_asset_add(mote_catalog *catalog, const mote_asset_row *row);
+/* For one that is stored already, and may be known. False when out of memory. */
+bool mote_asset_add_committed(mote_catalog *catalog, const mote_asset_row *row);
 void mote_asset_remove(mote_catalog *catalog, mote_asset *asset);
 /* Committed, and not being deleted. */
 mote_asset *mote_asset_find(const mote_catalog *catalog, const char *hash);

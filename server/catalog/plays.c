@@ -16,10 +16,7 @@ static bool store_asset(mote_catalog *catalog, mote_store *store, const mote_ass
     mote_store_save_asset(store, row);
     if (!mote_store_commit(store, &failure))
         return mote_fail(error, MOTE_NO_MEMORY, NULL, "%s", failure.text);
-    mote_asset *asset = mote_asset_add(catalog, row);
-    if (asset)
-        asset->committed = true;
-    return asset || mote_fail_memory(error);
+    return mote_asset_add_committed(catalog, row) || mote_fail_memory(error);
 }
 
 static bool add_asset(mote_catalog *catalog, mote_store *store, const char *hash, const void *bytes, size_t size,

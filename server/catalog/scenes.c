@@ -52,6 +52,13 @@ void mote_scene_entry_end(mote_hosted *scene) {
         mote_instance_destroy(instance);
 }
 
+void mote_scene_entry_remove(mote_hosted *scene) {
+    scene->references++;
+    mote_scene_version_assign(&scene->pending, NULL);
+    mote_scene_entry_end(scene);
+    mote_scene_entry_release(scene);
+}
+
 static void expire(uv_timer_t *timer) {
     mote_hosted *scene = timer->data;
     if (mote_instance_is_awake(scene->instance) || !scene->committed->transient)
@@ -64,10 +71,7 @@ static void expire(uv_timer_t *timer) {
     }
     if (scene->catalog->retired < scene->committed->revision)
         scene->catalog->retired = scene->committed->revision;
-    scene->references++;
-    mote_scene_version_assign(&scene->pending, NULL);
-    mote_scene_entry_end(scene);
-    mote_scene_entry_release(scene);
+    mote_scene_entry_remove(scene);
 }
 
 static void fell_asleep(void *owner) {

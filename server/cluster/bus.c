@@ -81,9 +81,7 @@ bool mote_bus_connect(mote_bus *bus, const mote_bus_options *options, mote_store
     status = status ? status : natsConnection_Connect(&bus->connection, settings);
     status = status ? status : natsConnection_JetStream(&bus->streams, bus->connection, &stream_settings);
     natsOptions_Destroy(settings);
-    if (status != NATS_OK)
-        snprintf(error->text, sizeof error->text, "cannot connect to NATS: %s", natsStatus_GetText(status));
-    return status == NATS_OK;
+    return status == NATS_OK || MOTE_BUS_FAIL(error, "cannot connect to NATS: %s", natsStatus_GetText(status));
 }
 
 static natsStatus prepare_stream(mote_bus *bus, uint32_t index, jsErrCode *code) {
@@ -117,18 +115,15 @@ bool mote_bus_prepare_streams(mote_bus *bus, mote_store_error *error) {
         jsErrCode code = 0;
         natsStatus status = prepare_stream(bus, index, &code);
         bool hopeless = status == NATS_NO_RESPONDERS && nats_Now() > deadline - PREPARE_MILLISECONDS + 3000;
-        if (status == NATS_OK) {
+        if (status == NATS_OK)
             index++;
-        } else if (hopeless || code == JSNotEnabledErr || code == JSNotEnabledForAccountErr) {
-            snprintf(error->text, sizeof error->text, "NATS has no JetStream for this account; start it with -js");
-            return false;
-        } else if (nats_Now() > deadline) {
-            snprintf(error->text, sizeof error->text, "cannot make Mote's streams in NATS: %s (JetStream error %d)",
-                     natsStatus_GetText(status), (int)code);
-            return false;
-        } else {
+        else if (hopeless || code == JSNotEnabledErr || code == JSNotEnabledForAccountErr)
+            return MOTE_BUS_FAIL(error, "NATS has no JetStream for this account; start it with -js");
+        else if (nats_Now() > deadline)
+            return MOTE_BUS_FAIL(error, "cannot make Mote's streams in NATS: %s (JetStream error %d)",
+                                 natsStatus_GetText(status), (int)code);
+        else
             nats_Sleep(100);
-        }
     }
     return true;
 }

@@ -21,6 +21,9 @@
 #define MOTE_PARTS_STREAM "MOTE_parts"
 #define MOTE_PARTS_SUBJECT "mote.parts"
 
+/* Fills `error` as printf would, and is false. */
+#define MOTE_BUS_FAIL(error, ...) (snprintf((error)->text, sizeof(error)->text, __VA_ARGS__), false)
+
 typedef struct {
     natsConnection *connection;
     jsCtx *streams;

@@ -107,15 +107,12 @@ static bool load(mote_cluster *cluster, mote_store_error *error) {
     for (uint32_t i = 0; i < MOTE_SHARDS;) {
         mote_shard_state *shard = &cluster->shards[i];
         mote_shard_refresh(shard);
-        if (shard->status.loaded) {
+        if (shard->status.loaded)
             i++;
-        } else if (shard->status.fault && mote_server_time() > deadline) {
-            snprintf(error->text, sizeof error->text, "cannot read the stream " MOTE_LOG_STREAM ": %s", i,
-                     shard->status.fault);
-            return false;
-        } else {
+        else if (shard->status.fault && mote_server_time() > deadline)
+            return MOTE_BUS_FAIL(error, "cannot read the stream " MOTE_LOG_STREAM ": %s", i, shard->status.fault);
+        else
             uv_sleep(5);
-        }
     }
     return true;
 }

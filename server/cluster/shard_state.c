@@ -69,10 +69,8 @@ static bool apply_scene(mote_shard_state *shard, const mote_log_item *item) {
     if (!scene)
         return false;
     bool exists = mote_get_scene_row(&in, item->name, &row), applied = !exists || apply_document(shard, scene, &row);
-    if (!exists) {
-        mote_scene_version_assign(&scene->pending, NULL);
-        mote_scene_entry_end(scene);
-    }
+    if (!exists)
+        mote_scene_entry_remove(scene);
     apply_links(scene, in);
     mote_scene_entry_release(scene);
     return applied;
@@ -82,14 +80,11 @@ static bool apply_asset(mote_catalog *catalog, const mote_log_item *item) {
     mote_asset *asset = mote_index_find(&catalog->assets, item->name);
     mote_reader in = mote_read(item->bytes.data, item->bytes.size);
     mote_asset_row row;
-    if (!mote_get_asset_description(&in, item->name, &row)) {
-        if (asset)
-            mote_asset_remove(catalog, asset);
-        return true;
-    }
-    if (asset || (asset = mote_asset_add(catalog, &row)))
-        asset->committed = true;
-    return asset != NULL;
+    if (mote_get_asset_description(&in, item->name, &row))
+        return mote_asset_add_committed(catalog, &row);
+    if (asset)
+        mote_asset_remove(catalog, asset);
+    return true;
 }
 
 static void move_simulation(mote_shard_state *shard, uint64_t node) {

@@ -22,9 +22,7 @@ typedef struct {
 } transfer;
 
 static bool fail_on(const mote_shard_copy *copy, mote_store_error *error) {
-    snprintf(error->text, sizeof error->text, "the stream " MOTE_LOG_STREAM " cannot be used: %s", copy->log.shard,
-             copy->log.cause);
-    return false;
+    return MOTE_BUS_FAIL(error, "the stream " MOTE_LOG_STREAM " cannot be used: %s", copy->log.shard, copy->log.cause);
 }
 
 static bool read_cluster(transfer *job, const mote_bus_options *options, mote_store *assets, mote_store_error *error) {
@@ -59,9 +57,9 @@ static bool check_scene(void *context, const mote_scene_row *row) {
     job->moved.scenes++;
     if (job->replace || !find_scene(job, row->name, &there) || strcmp(there.document, row->document) == 0)
         return true;
-    snprintf(job->refusal.text, sizeof job->refusal.text,
-             "the cluster has another scene named \"%s\", so nothing was moved; --replace writes over it", row->name);
-    return false;
+    return MOTE_BUS_FAIL(&job->refusal,
+                         "the cluster has another scene named \"%s\", so nothing was moved; --replace writes over it",
+                         row->name);
 }
 
 static bool count_link(void *context, const mote_link_row *row) {
@@ -175,10 +173,8 @@ bool mote_transfer_from_cluster(mote_store *store, const mote_bus_options *optio
                                 mote_store_error *error) {
     transfer job = {.store = store};
     uint64_t retired;
-    if (!mote_store_load(store, &(mote_store_loader){refuse_scene, count_link, count_asset, &job}, &retired, error)) {
-        snprintf(error->text, sizeof error->text, "the data folder holds scenes already; give a new one");
-        return false;
-    }
+    if (!mote_store_load(store, &(mote_store_loader){refuse_scene, count_link, count_asset, &job}, &retired, error))
+        return MOTE_BUS_FAIL(error, "the data folder holds scenes already; give a new one");
     if (!read_cluster(&job, options, store, error))
         return finish(&job, false, moved);
     job.moved.assets = job.copies[MOTE_ASSET_SHARD].items.count;

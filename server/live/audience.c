@@ -90,38 +90,32 @@ void mote_audience_send_drop_counts(mote_audience *audience, uint64_t tick) {
     if (!(audience->pending & MOTE_PENDING_DROP_COUNTS))
         return;
     audience->pending &= ~MOTE_PENDING_DROP_COUNTS;
-    MOTE_EACH_STREAM (stream, audience) {
-        MOTE_EACH_VIEWER (viewer, stream) {
-            mote_message *event = viewer->dropped ? mote_dropped_event(viewer->dropped, tick) : NULL;
-            if (event && send_to(viewer, event, 3))
-                viewer->dropped = 0;
-            audience->pending |= viewer->dropped ? MOTE_PENDING_DROP_COUNTS : 0;
-            mote_message_release(event);
-        }
+    MOTE_EACH_AUDIENCE_VIEWER (viewer, audience) {
+        mote_message *event = viewer->dropped ? mote_dropped_event(viewer->dropped, tick) : NULL;
+        if (event && send_to(viewer, event, 3))
+            viewer->dropped = 0;
+        audience->pending |= viewer->dropped ? MOTE_PENDING_DROP_COUNTS : 0;
+        mote_message_release(event);
     }
 }
 
 void mote_audience_send_event(mote_audience *audience, mote_message *event) {
-    MOTE_EACH_STREAM (stream, audience) {
-        MOTE_EACH_VIEWER (viewer, stream) {
-            if (!(viewer->settings.events & event->events) || send_to(viewer, event, event->notifications ? 2 : 4))
-                continue;
-            if (!event->notifications ||
-                __builtin_add_overflow(viewer->dropped, event->notifications, &viewer->dropped))
-                mote_viewer_close(viewer, MOTE_CLOSE_TOO_SLOW, "you fell too far behind in reading events");
-            audience->pending |= MOTE_PENDING_DROP_COUNTS;
-        }
+    MOTE_EACH_AUDIENCE_VIEWER (viewer, audience) {
+        if (!(viewer->settings.events & event->events) || send_to(viewer, event, event->notifications ? 2 : 4))
+            continue;
+        if (!event->notifications || __builtin_add_overflow(viewer->dropped, event->notifications, &viewer->dropped))
+            mote_viewer_close(viewer, MOTE_CLOSE_TOO_SLOW, "you fell too far behind in reading events");
+        audience->pending |= MOTE_PENDING_DROP_COUNTS;
     }
 }
 
 bool mote_audience_set_presence(mote_audience *audience, uint64_t number, const char *json) {
     mote_viewer *found = NULL;
-    MOTE_EACH_STREAM (stream, audience)
-        MOTE_EACH_VIEWER (viewer, stream)
-            found = viewer->number == number ? viewer : found;
+    MOTE_EACH_AUDIENCE_VIEWER (viewer, audience)
+        found = viewer->number == number ? viewer : found;
     uint32_t shown = 0;
-    for (uint32_t index = 0; found && !found->presence && index < MOTE_STREAMS; index++)
-        MOTE_EACH_VIEWER (viewer, &audience->streams[index])
+    if (found && !found->presence)
+        MOTE_EACH_AUDIENCE_VIEWER (viewer, audience)
             shown += viewer->presence && strcmp(viewer->settings.role, found->settings.role) == 0;
     char *copy = found && shown < MOST_SHOWN ? strdup(json) : NULL;
     if (!copy)

@@ -54,6 +54,9 @@ mote_message *mote_audience_take_presence(mote_audience *audience);
 /* NOLINTBEGIN(bugprone-macro-parentheses): `stream` is declared */
 #define MOTE_EACH_STREAM(stream, audience)                                                                             \
     for (mote_stream *stream = (audience)->streams; stream < (audience)->streams + MOTE_STREAMS; stream++)
+#define MOTE_EACH_AUDIENCE_VIEWER(viewer, audience)                                                                    \
+    MOTE_EACH_STREAM (stream, audience)                                                                                \
+        MOTE_EACH_VIEWER (viewer, stream)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 #endif

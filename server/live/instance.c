@@ -43,9 +43,8 @@ void mote_instance_keep_awake(mote_live *instance) {
 void mote_instance_destroy(mote_live *instance) {
     MOTE_ASSERT(instance->state != MOTE_INSTANCE_DESTROYED);
     instance->scheduler->instance_count--;
-    MOTE_EACH_STREAM (stream, &instance->audience)
-        MOTE_EACH_VIEWER (viewer, stream)
-            mote_viewer_close(viewer, MOTE_CLOSE_DELETED, "the scene was deleted");
+    MOTE_EACH_AUDIENCE_VIEWER (viewer, &instance->audience)
+        mote_viewer_close(viewer, MOTE_CLOSE_DELETED, "the scene was deleted");
     mote_relay_drop_downstream(instance, INFINITY);
     mote_instance_set_sleep_state(instance, (mote_sleep_state){0});
     mote_instance_end_epoch(instance, MOTE_INSTANCE_DESTROYED);
@@ -74,12 +73,8 @@ void mote_instance_set_speed(mote_live *instance, float speed) {
     queue(instance, &(mote_command){.kind = MOTE_COMMAND_SPEED, .speed = speed}, NULL);
 }
 
-float mote_instance_speed(const mote_live *instance) {
-    return instance->speed;
-}
-
-float mote_instance_pace(const mote_live *instance) {
-    return instance->pace;
+mote_instance_stats mote_instance_read_stats(const mote_live *instance) {
+    return (mote_instance_stats){instance->speed, instance->pace, mote_audience_size(&instance->audience)};
 }
 
 double mote_instance_take_busy_seconds(mote_live *instance) {
@@ -115,10 +110,6 @@ mote_viewer *mote_viewer_join(mote_live *instance, const mote_viewer_terms *sett
     return viewer;
 }
 
-uint32_t mote_instance_viewer_count(const mote_live *instance) {
-    return mote_audience_size(&instance->audience);
-}
-
 bool mote_instance_has_listeners(const mote_live *instance, uint32_t kind) {
     return mote_audience_events(&instance->audience) & kind;
 }
@@ -137,10 +128,9 @@ bool mote_instance_set_presence(mote_live *instance, uint64_t number, const char
 }
 
 void mote_live_close_viewers(mote_live *instance, uint64_t grant, const char *reason) {
-    MOTE_EACH_STREAM (stream, &instance->audience)
-        MOTE_EACH_VIEWER (viewer, stream)
-            if (viewer->settings.grant == grant)
-                mote_viewer_close(viewer, MOTE_CLOSE_REVOKED, reason);
+    MOTE_EACH_AUDIENCE_VIEWER (viewer, &instance->audience)
+        if (viewer->settings.grant == grant)
+            mote_viewer_close(viewer, MOTE_CLOSE_REVOKED, reason);
 }
 
 void mote_instance_receive_packet(mote_live *instance, uint64_t from, double clock_ahead, mote_reader packet) {

@@ -43,11 +43,15 @@ bool mote_instance_is_awake(const mote_live *instance);
  * scene without it. */
 void mote_instance_edit(mote_live *instance, const uint8_t *edit, size_t size);
 
+typedef struct {
+    float speed, pace; /* the share of that speed that it manages: 1 unless it cannot keep up */
+    uint32_t viewers;  /* at all nodes */
+} mote_instance_stats;
+
+mote_instance_stats mote_instance_read_stats(const mote_live *instance);
+
 /* 0 pauses. A paused scene stays paused through sleep. */
 void mote_instance_set_speed(mote_live *instance, float speed);
-float mote_instance_speed(const mote_live *instance);
-/* The share of that speed that it manages: 1 unless it cannot keep up. */
-float mote_instance_pace(const mote_live *instance);
 /* Pauses, then advances by `ticks`. */
 void mote_instance_step(mote_live *instance, uint32_t ticks);
 
@@ -63,7 +67,6 @@ enum { MOTE_EVENTS_EDITS = 1 << 0, MOTE_EVENTS_PRESENCE = 1 << 1, MOTE_EVENTS_NO
  * without being asked for here. */
 void mote_instance_publish(mote_live *instance, uint32_t kind, const char *json, size_t size);
 bool mote_instance_has_listeners(const mote_live *instance, uint32_t kind);
-uint32_t mote_instance_viewer_count(const mote_live *instance);
 /* Keeps `json` for the viewer of that number, to go out with the next presence event. False when there is no such
  * viewer, or too many of its role are shown already. */
 bool mote_instance_set_presence(mote_live *instance, uint64_t number, const char *json);

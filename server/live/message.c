@@ -1,6 +1,5 @@
 #include "server/live/message.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 #include <zstd.h>
 
@@ -45,29 +44,10 @@ void mote_stream_output_clear(mote_stream_output *output) {
     mote_buffer_free(&output->state);
 }
 
-static pthread_key_t compressor_key;
-
-static void free_compressor(void *compressor) {
-    ZSTD_freeCCtx(compressor);
-}
-
-static void create_compressor_key(void) {
-    pthread_key_create(&compressor_key, free_compressor);
-}
-
-static ZSTD_CCtx *this_threads_compressor(void) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, create_compressor_key);
-    if (!pthread_getspecific(compressor_key))
-        pthread_setspecific(compressor_key, ZSTD_createCCtx());
-    return pthread_getspecific(compressor_key);
-}
-
 static mote_message *smallest_message(const mote_buffer *plain) {
-    ZSTD_CCtx *compressor = plain->size >= WORTH_COMPRESSING ? this_threads_compressor() : NULL;
-    if (compressor) {
+    if (plain->size >= WORTH_COMPRESSING) {
         uint8_t packed[ZSTD_COMPRESSBOUND(MOTE_MAX_MESSAGE)];
-        size_t size = ZSTD_compressCCtx(compressor, packed, sizeof packed, plain->data, plain->size, 1);
+        size_t size = ZSTD_compress(packed, sizeof packed, plain->data, plain->size, 1);
         /* Every viewer pays to unwrap it, so a slight gain is none. */
         if (!ZSTD_isError(size) && size < plain->size - plain->size / 32)
             return mote_message_create(packed, size);

@@ -219,7 +219,7 @@ static void note_lateness(mote_task_output *output, uint32_t ticks, double secon
     output->lateness.count += ticks;
     output->lateness.seconds += ticks * seconds;
     for (uint32_t bucket = 0; bucket < MOTE_LATENESS_BUCKETS; bucket++)
-        output->lateness.within[bucket] += seconds * 1000 <= 1 << bucket ? ticks : 0;
+        output->lateness.within[bucket] += seconds <= mote_lateness_bounds[bucket] ? ticks : 0;
 }
 
 static bool run_deferred_ticks(mote_runner *runner) {

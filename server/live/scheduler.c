@@ -6,16 +6,14 @@
 
 mote_scheduler *mote_theater_create(uv_loop_t *loop, const mote_theater_options *options) {
     mote_scheduler *scheduler = calloc(1, sizeof *scheduler);
-    if (!scheduler)
-        return NULL;
-    scheduler->options = *options;
-    if (options->stall_after <= 0)
-        scheduler->options.stall_after = DEFAULT_STALL_SECONDS;
-    scheduler->pool = mote_thread_pool_create(loop, options->threads ? options->threads : uv_available_parallelism());
-    if (!scheduler->pool) {
+    uint32_t threads = options->threads ? options->threads : uv_available_parallelism();
+    if (!scheduler || !(scheduler->pool = mote_thread_pool_create(loop, threads))) {
         free(scheduler);
         return NULL;
     }
+    scheduler->options = *options;
+    if (options->stall_after <= 0)
+        scheduler->options.stall_after = DEFAULT_STALL_SECONDS;
     mote_alarms_init(&scheduler->alarms, loop);
     /* So that a viewer can tell the epochs of a restarted server from those before. */
     scheduler->last_epoch = (uint32_t)(uint64_t)(mote_server_time() * 1000);

@@ -15,8 +15,9 @@ typedef struct {
     double stall_after;  /* seconds for which a viewer may take nothing before it is closed; 0 for 90 */
 } mote_theater_options;
 
-/* Bucket n counts the ticks that finished within 2^n ms of their deadline. */
+/* Each bucket counts the ticks that finished within that many seconds of their deadline. */
 #define MOTE_LATENESS_BUCKETS 5
+static const double mote_lateness_bounds[MOTE_LATENESS_BUCKETS] = {0.001, 0.002, 0.004, 0.008, 0.016};
 
 typedef struct {
     uint64_t within[MOTE_LATENESS_BUCKETS], count;

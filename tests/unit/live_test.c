@@ -89,7 +89,7 @@ static void stalled_viewers_are_closed_and_the_rest_are_not(void **state) {
     assert_int_equal(listener.close_code, MOTE_CLOSE_TOO_SLOW);
     RUN_UNTIL(stalled.close_code && reader.messages > 5);
     assert_int_equal(stalled.close_code, MOTE_CLOSE_TOO_SLOW);
-    assert_int_equal(mote_instance_viewer_count(s->instance), 1);
+    assert_int_equal(mote_instance_read_stats(s->instance).viewers, 1);
     close_fixture(s);
     assert_int_equal(reader.close_code, MOTE_CLOSE_DELETED);
 }
