@@ -15,16 +15,6 @@
 #define RETRY_SECONDS 1
 
 #define TO(state) (1u << MOTE_INSTANCE_##state)
-/* Any state may also stay as it is, or become DESTROYED. */
-static const uint32_t next_states[MOTE_INSTANCE_DESTROYED + 1] = {
-    [MOTE_INSTANCE_ASLEEP] = TO(WAITING) | TO(RELAYING) | TO(STARTING),
-    [MOTE_INSTANCE_STARTING] = TO(WAITING) | TO(RELAYING) | TO(ASLEEP),
-    [MOTE_INSTANCE_RELAYING] = TO(STARTING) | TO(ASLEEP),
-    [MOTE_INSTANCE_WAITING] = TO(RUNNING) | TO(FALLING_ASLEEP) | TO(STARTING) | TO(ASLEEP),
-    [MOTE_INSTANCE_RUNNING] = TO(WAITING) | TO(RESTARTING),
-    [MOTE_INSTANCE_FALLING_ASLEEP] = TO(WAITING) | TO(RESTARTING),
-    [MOTE_INSTANCE_RESTARTING] = TO(WAITING),
-};
 
 bool mote_instance_is_awake(const mote_live *instance) {
     return instance->state != MOTE_INSTANCE_ASLEEP && instance->state != MOTE_INSTANCE_DESTROYED;
@@ -35,6 +25,16 @@ bool mote_instance_has_task(const mote_live *instance) {
 }
 
 void mote_instance_set_state(mote_live *instance, mote_instance_state state) {
+    /* Any state may also stay as it is, or become DESTROYED. */
+    const uint32_t next_states[MOTE_INSTANCE_DESTROYED + 1] = {
+        [MOTE_INSTANCE_ASLEEP] = TO(WAITING) | TO(RELAYING) | TO(STARTING),
+        [MOTE_INSTANCE_STARTING] = TO(WAITING) | TO(RELAYING) | TO(ASLEEP),
+        [MOTE_INSTANCE_RELAYING] = TO(STARTING) | TO(ASLEEP),
+        [MOTE_INSTANCE_WAITING] = TO(RUNNING) | TO(FALLING_ASLEEP) | TO(STARTING) | TO(ASLEEP),
+        [MOTE_INSTANCE_RUNNING] = TO(WAITING) | TO(RESTARTING),
+        [MOTE_INSTANCE_FALLING_ASLEEP] = TO(WAITING) | TO(RESTARTING),
+        [MOTE_INSTANCE_RESTARTING] = TO(WAITING),
+    };
     MOTE_ASSERT(state == instance->state || 1u << state & (next_states[instance->state] | TO(DESTROYED)));
     MOTE_ASSERT(state == MOTE_INSTANCE_DESTROYED || (state >= MOTE_INSTANCE_WAITING) == (instance->runner != NULL));
     instance->scheduler->counters.awake_scenes -= mote_instance_is_awake(instance);

@@ -173,7 +173,7 @@ static void inspect(mote_runner *runner, const mote_command *command) {
     runner->output.inspections++;
 }
 
-/* While the clock runs, inspections wait for the end of the turn, so that they see what the edits before them did. */
+/* While the clock runs, inspections wait for the end of the task, so that they see what the edits before them did. */
 static void inspect_all(mote_runner *runner, mote_commands *inspections) {
     for (; inspections->first; drop_first(inspections))
         inspect(runner, inspections->first);
