@@ -2,7 +2,7 @@
 
 #include "engine/schema/binary.h"
 #include "engine/schema/cbor.h"
-#include "engine/world/interruptions.h"
+#include "engine/world/world.h"
 #include "picture/ribbons.h"
 #include "picture/thinning.h"
 

@@ -52,6 +52,10 @@ static inline mote_vec3 mote_scale(mote_vec3 a, float factor) {
     return (mote_vec3){a.x * factor, a.y * factor, a.z * factor};
 }
 
+static inline mote_vec3 mote_lerp(mote_vec3 from, mote_vec3 to, float share) {
+    return mote_add(from, mote_scale(mote_sub(to, from), share));
+}
+
 static inline float mote_dot(mote_vec3 a, mote_vec3 b) {
     return a.x * b.x + a.y * b.y + a.z * b.z;
 }

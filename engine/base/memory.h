@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "engine/base/assert.h"
+
 #define MOTE_ALIGNMENT 32
 #define MOTE_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 

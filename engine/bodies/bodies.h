@@ -36,8 +36,9 @@ uint32_t mote_body_corner(const mote_body *body);
 /* From the place of birth to `site`, in the effect's frame. A rope lies along `span`; other bodies turn by it. */
 mote_vec3 mote_body_offset(const mote_body *body, uint32_t site, const mote_frame *span);
 
-/* A tie is one constraint. A bond joins neighbours, a brace crosses a face whose four bonds hold, and a bend keeps the
- * curve of two bonds in line. A particle owns those that start at it: one bond and bend an axis, two braces a face. */
+/* A stretch constraint lies along a bond, which joins two neighbours. A shear constraint crosses a face whose four
+ * bonds hold, and a bending constraint keeps the curve of two bonds in line. A point owns those that start at it: a
+ * stretch and a bending constraint for each axis, and two shear constraints for each face. */
 typedef enum { MOTE_STRETCH, MOTE_SHEAR, MOTE_BENDING } mote_constraint_kind;
 #define MOTE_CONSTRAINTS_A_POINT 12
 #define MOTE_BATCH_SIZE 8
@@ -51,19 +52,19 @@ typedef struct {
     float pull[MOTE_BATCH_SIZE];    /* summed over the tick's substeps, in kg m */
 } mote_constraint_batch;
 
-/* Ties that share no particle, so that the order within a set, and with it the lane width, changes nothing.
- * The last batch is filled up with ties on a spare point, number `count` of the bodies. */
+/* One colour of the constraint graph. Its constraints share no point, so they can be solved in parallel lanes, and the
+ * lane width changes nothing. The last batch is padded with constraints on a spare point, number `count`. */
 typedef struct {
     mote_constraint_kind kind;
-    uint32_t which; /* of a point's ties */
+    uint32_t which; /* of a point's constraints */
     uint32_t count;
     mote_constraint_batch *batches;
 } mote_graph_color;
 
 #define MOTE_GRAPH_COLORS 27
 
-/* The points from `first`, a multiple of MOTE_BATCH_SIZE, up to `end`. No tie leaves them, so they take all their
- * substeps together, while they are in the cache. */
+/* The points from `first`, a multiple of MOTE_BATCH_SIZE, up to `end`. No constraint leaves them, so they take all
+ * their substeps together, while they are in the cache. */
 typedef struct {
     uint32_t first, end;
     mote_graph_color colors[MOTE_GRAPH_COLORS];
@@ -71,7 +72,7 @@ typedef struct {
 
 typedef struct {
     mote_vec3 home;                      /* where it was born, in the effect's frame */
-    float set[MOTE_CONSTRAINTS_A_POINT]; /* what yielding has added to each tie's rest */
+    float set[MOTE_CONSTRAINTS_A_POINT]; /* what yielding has added to each constraint's rest */
 } mote_point;
 
 /* The solver's state. Particles from `count` on were born before the system made bodies, and are loose. */
@@ -109,11 +110,11 @@ void mote_bodies_save(const void *state, mote_buffer *out);
 bool mote_bodies_load(void *state, mote_reader *in, uint32_t particles);
 uint32_t mote_bodies_hash(const void *state);
 
-/* ties.c. Tying is false when out of memory. */
+/* constraints.c. Building is false when out of memory. */
 bool mote_bodies_build_constraints(mote_bodies *bodies);
-/* Lets ties yield and bonds break after a tick that ended with `particles` as they are. */
-void mote_bodies_wear(mote_bodies *bodies, const mote_island *island, const mote_binding *binding,
-                      const mote_chunk *particles);
+/* Lets constraints yield and bonds break after a tick that ended with `particles` as they are. */
+void mote_bodies_deform(mote_bodies *bodies, const mote_island *island, const mote_binding *binding,
+                        const mote_chunk *particles);
 
 /* pins.c. Calls `hold` with each pinned particle and the place, in the system's space, where its pin has it. A `still`
  * pin has no place. */
@@ -132,7 +133,7 @@ typedef struct {
 void mote_hang_on_rail(const mote_bodies *bodies, const mote_island *island, const mote_collider *collider,
                        float longest_bond, const mote_substep *step);
 
-/* A particle of a swarm in the middle of a jump. */
+/* One of a solver's particles in the middle of a jump. */
 typedef struct {
     mote_vec3 from, to; /* in the old space; and in the new, if no collider were in its way */
     mote_vec3 end;
@@ -147,7 +148,7 @@ typedef struct {
     mote_vec3 push;
 } mote_carried;
 
-/* carry.c. `pool` is the swarm's, packed. */
+/* carry.c. `pool` must be packed. */
 bool mote_pins_have_jumped(const mote_step_plan *plan, const mote_solver_buffers *buffers, mote_particle_pool *pool);
 /* Sets `to` for the pieces that pins hold. `effect_jump` is NULL when the effect has made none. */
 void mote_carry_by_pins(const mote_step_plan *plan, const mote_solver_buffers *buffers, const mote_frame *effect_jump,

@@ -18,8 +18,7 @@ static void check_pin(void *context, const mote_pin *pin, uint32_t i, mote_vec3 
     checking *check = context;
     if (pin->still || check->has_jumped)
         return;
-    mote_chunk chunk;
-    mote_particles_flush_block(check->pool, i / MOTE_CHUNK_SIZE, &chunk);
+    mote_chunk chunk = mote_particles_flush_block(check->pool, i / MOTE_CHUNK_SIZE);
     check->has_jumped =
         mote_length(mote_sub(place, mote_vector_in(&chunk, MOTE_X, i % MOTE_CHUNK_SIZE))) > check->slack;
 }

@@ -52,10 +52,6 @@ static approach approach_of(mote_vec3 a, mote_vec3 b) {
     return (approach){-mote_dot(a, way) / length / length, mote_dot(a, normal), length, normal};
 }
 
-static mote_vec3 lerp(mote_vec3 a, mote_vec3 b, float share) {
-    return mote_add(a, mote_scale(mote_sub(b, a), share));
-}
-
 static mote_vec3 point_at(const mote_substep *step, float (*moved)[4], uint32_t i) {
     return (mote_vec3){step->place[i][0] + moved[i][0], step->place[i][1] + moved[i][1],
                        step->place[i][2] + moved[i][2]};
@@ -66,7 +62,7 @@ static void hang_bond(const rail *bar, const mote_substep *step, uint32_t i, mot
     approach now = approach_of(a, b);
     if (!(now.share > 0 && now.share < 1 && now.length > bar->radius &&
           now.length > LEAST_ANGLE * mote_length(mote_sub(b, a)) &&
-          __builtin_fabsf(lerp(a, b, now.share).z) <= bar->half_length))
+          __builtin_fabsf(mote_lerp(a, b, now.share).z) <= bar->half_length))
         return;
     mote_vec3 old_a = seen_from(bar, point_at(step, step->before, i), step->from_left);
     mote_vec3 old_b = seen_from(bar, point_at(step, step->before, j), step->from_left);
@@ -77,7 +73,7 @@ static void hang_bond(const rail *bar, const mote_substep *step, uint32_t i, mot
     float mobility = shares[0] * (1 - now.share) + shares[1] * now.share;
     if (!(depth > 0 && mobility > 0.1f * (step->moved[i][3] + step->moved[j][3])))
         return;
-    mote_vec3 slip = mote_sub(lerp(a, b, now.share), lerp(old_a, old_b, now.share));
+    mote_vec3 slip = mote_sub(mote_lerp(a, b, now.share), mote_lerp(old_a, old_b, now.share));
     slip = mote_sub(slip, mote_scale(now.normal, mote_dot(slip, now.normal)));
     float grip = mote_min(bar->collider->friction * depth / mote_max(mote_length(slip), 1e-12f), 1);
     mote_vec3 push = into_space(bar, mote_sub(mote_scale(now.normal, sign * depth), mote_scale(slip, grip)));

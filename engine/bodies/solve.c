@@ -1,4 +1,10 @@
-/* One tick of a system of bodies: forces and pins, then substeps of move, ties and colliders, then wear. */
+/* The solver of ropes, cloth and soft solids: extended position-based dynamics (XPBD) with small substeps.
+ *
+ * A tick begins by gathering the forces, and by giving pinned and stuck points an inverse mass of 0 and the velocity
+ * that takes them to their place. Each island then takes all its substeps. A substep predicts positions by Verlet
+ * integration, makes one Gauss-Seidel pass over the constraints, colour by colour (xpbd.c), and sweeps the move
+ * against the colliders. Velocities are the last substep's move. Finally, overstretched constraints yield and
+ * overloaded bonds break. */
 #include "engine/bodies/xpbd.h"
 #include "engine/collision/drift.h"
 
@@ -84,7 +90,7 @@ static void sweep(const body_step *t, uint32_t substep) {
 }
 
 /* Air pushes on a sheet along its normal, by the square of their relative speed. */
-static void catch_air(const body_step *t) {
+static void add_air_pressure(const body_step *t) {
     const uint32_t(*next)[3] = (const uint32_t(*)[3])t->bodies->next;
     mote_record4 *normal = t->push;
     mote_zero(normal, (t->count + MOTE_WIDEST_VECTOR) * sizeof *normal);
@@ -132,7 +138,7 @@ static void hold_by_pin(void *context, const mote_pin *pin, uint32_t i, mote_vec
     hold(t, i, pin->still ? vector_of(t->place[i]) : place);
 }
 
-static void hold_the_stuck(const body_step *t) {
+static void hold_stuck_points(const body_step *t) {
     const mote_chunk *particles = &t->buffers->particles;
     for (uint32_t i = 0; particles->channel[MOTE_STUCK] && i < vectors_for(t->count); i++) {
         uintw stuck = chunk_bits(particles, MOTE_STUCK, i);
@@ -144,12 +150,13 @@ static void hold_the_stuck(const body_step *t) {
     }
 }
 
-static float stiffness_of(const mote_body *body, const mote_graph_color *set) {
-    return set->kind == MOTE_BENDING ? body->bending : body->stiffness * (set->kind == MOTE_STRETCH ? 1 : body->shear);
+static float stiffness_of(const mote_body *body, const mote_graph_color *color) {
+    return color->kind == MOTE_BENDING ? body->bending
+                                       : body->stiffness * (color->kind == MOTE_STRETCH ? 1 : body->shear);
 }
 
-static bool is_solved(const mote_body *body, const mote_graph_color *set) {
-    return set->count && stiffness_of(body, set) > 1e-9f;
+static bool is_solved(const mote_body *body, const mote_graph_color *color) {
+    return color->count && stiffness_of(body, color) > 1e-9f;
 }
 
 static mote_record4 pick(record_mask mask, mote_record4 yes, mote_record4 no) {
@@ -174,14 +181,14 @@ static void apply_forces(body_step *t) {
     for (uint32_t i = 0; i < t->count; i++)
         t->place[i] = record_of(vector_at(t->position, i), 0);
     if (t->body->sail > 0)
-        catch_air(t);
+        add_air_pressure(t);
     for (uint32_t i = 0; i < t->count; i++) {
-        /* Drag slows the ties' pull as it does the forces, or it would shift where they balance. */
+        /* Drag slows the constraints' pull as it does the forces, or it would shift where they balance. */
         float keep = 1 / (1 + t->buffers->drag[i] * h);
         t->before[i] = record_of(vector_at(t->velocity, i), channel_at(t, MOTE_INVERSE_MASS, i) * keep);
         t->push[i] = record_of(mote_scale(vector_at(t->buffers->acceleration, i), h * h * keep), keep);
     }
-    hold_the_stuck(t);
+    hold_stuck_points(t);
     mote_visit_pinned(t->plan, t->buffers, hold_by_pin, t);
 }
 
@@ -245,9 +252,9 @@ static bool is_near_collider(const body_step *t) {
 
 static float longest_bond(const body_step *t) {
     float longest = 0;
-    for (const mote_graph_color *set = t->island->colors; set < t->island->colors + MOTE_GRAPH_COLORS; set++)
-        for (uint32_t i = 0; set->kind == MOTE_STRETCH && i < set->count; i++)
-            longest = mote_max(set->batches[i / MOTE_BATCH_SIZE].rest[i % MOTE_BATCH_SIZE], longest);
+    for (const mote_graph_color *color = t->island->colors; color < t->island->colors + MOTE_GRAPH_COLORS; color++)
+        for (uint32_t i = 0; color->kind == MOTE_STRETCH && i < color->count; i++)
+            longest = mote_max(color->batches[i / MOTE_BATCH_SIZE].rest[i % MOTE_BATCH_SIZE], longest);
     return longest * t->plan->solver.frame.scale;
 }
 
@@ -296,28 +303,28 @@ static void finish(const body_step *t) {
         set_vector(t->velocity, i, vector_of((t->moved[i] - t->before[i]) * (1 / t->substep)));
 }
 
-/* Ties name their points within the whole. */
+/* Constraints name their points within the whole. */
 static void solve_island(const body_step *whole, const mote_island *island) {
     const mote_body *body = whole->body;
     const mote_binding *binding = &whole->plan->solver;
     float damping = (float)(1 - mote_decay(body->damping / (double)MOTE_TICK_RATE));
-    for (const mote_graph_color *set = island->colors; set < island->colors + MOTE_GRAPH_COLORS; set++)
-        if (is_solved(body, set))
-            MOTE_WIDE(mote_begin_constraints)(set, whole->place, whole->before, damping);
+    for (const mote_graph_color *color = island->colors; color < island->colors + MOTE_GRAPH_COLORS; color++)
+        if (is_solved(body, color))
+            MOTE_WIDE(mote_begin_constraints)(color, whole->place, whole->before, damping);
     body_step t = part_of(whole, island);
     begin(&t);
     for (uint32_t substep = 0; substep < body->substeps; substep++) {
         coast(&t);
-        for (const mote_graph_color *set = island->colors; set < island->colors + MOTE_GRAPH_COLORS; set++) {
-            float stiffness = stiffness_of(body, set) * t.substep * t.substep;
-            if (is_solved(body, set))
-                MOTE_WIDE(mote_solve_constraints)(set, whole->moved, 1 / stiffness, binding->frame.scale);
+        for (const mote_graph_color *color = island->colors; color < island->colors + MOTE_GRAPH_COLORS; color++) {
+            float stiffness = stiffness_of(body, color) * t.substep * t.substep;
+            if (is_solved(body, color))
+                MOTE_WIDE(mote_solve_constraints)(color, whole->moved, 1 / stiffness, binding->frame.scale);
         }
         if (t.plan->collider_count)
             collide(&t, substep);
     }
     finish(&t);
-    mote_bodies_wear(t.bodies, island, binding, &t.buffers->particles);
+    mote_bodies_deform(t.bodies, island, binding, &t.buffers->particles);
 }
 
 bool MOTE_WIDE(mote_solve_bodies)(const mote_binding *binding, const mote_step_plan *plan,
@@ -331,6 +338,7 @@ bool MOTE_WIDE(mote_solve_bodies)(const mote_binding *binding, const mote_step_p
                    .substep = MOTE_TICK_SECONDS / (float)body->substeps};
     if (!mote_bodies_grow(t.bodies, t.count) || !mote_bodies_build_constraints(t.bodies) || !lay_out(&t))
         return false;
+    MOTE_ASSERT(t.bodies->count == t.count);
     apply_forces(&t);
     for (uint32_t island = 0; island < t.bodies->island_count; island++)
         solve_island(&t, &t.bodies->islands[island]);

@@ -1,10 +1,10 @@
-/* The three kinds of body. engine/bodies/ keeps their bonds, and wide/bodies.c steps them. */
+/* The fields and costs of the three kinds of body. They share one solver, in solve.c. */
 #include "engine/bodies/xpbd.h"
 
-/* In plain particles: a tie in one pass, and the rest of a point's substep. */
+/* In plain particles: a constraint in one pass, and the rest of a point's substep. */
 #define CONSTRAINT_COST 2
 #define POINT_COST 4
-/* Opening the ties, wearing them and tying afresh after a break. */
+/* Beginning the constraints, deforming them, and building them afresh after a break. */
 #define EXTRA_PASSES 6
 
 static const mote_field pin_fields[] = {

@@ -2,10 +2,11 @@
 
 #define SHORTEST 1e-9f
 
-/* A tie's gather, root, division and scatter are one long chain. Taken a stage at a time over a run, they overlap. */
+/* A constraint's gather, root, division and scatter are one long chain. Taken a stage at a time over a run, they
+ * overlap. */
 #define RUN (64 / MOTE_LANES)
 
-/* One vector of ties, and their points. Only a bend has `c`. */
+/* One vector of constraints, and their points. Only a bend has `c`. */
 typedef struct {
     mote_constraint_batch *batch;
     uint32_t lane;
@@ -29,14 +30,14 @@ MOTE_INLINE void fetch(ends *constraint, const mote_record4 *all, bool bends) {
     constraint->weight = bends ? a.extra + 4 * b.extra + c.extra : a.extra + b.extra;
 }
 
-/* Fetches up to RUN vectors, from tie number `first` on, and returns the end of them. */
-MOTE_INLINE ends *fetch_run(ends *run, const mote_graph_color *set, uint32_t first, const mote_record4 *all,
+/* Fetches up to RUN vectors, from constraint number `first` on, and returns the end of them. */
+MOTE_INLINE ends *fetch_run(ends *run, const mote_graph_color *color, uint32_t first, const mote_record4 *all,
                             bool bends) {
-    uint32_t end = set->count - first < RUN * MOTE_LANES ? set->count : first + RUN * MOTE_LANES;
+    uint32_t end = color->count - first < RUN * MOTE_LANES ? color->count : first + RUN * MOTE_LANES;
     for (uint32_t t = first; t < end; t += MOTE_LANES, run++) {
-        run->batch = &set->batches[t / MOTE_BATCH_SIZE];
+        run->batch = &color->batches[t / MOTE_BATCH_SIZE];
         run->lane = t % MOTE_BATCH_SIZE;
-        /* A large body's ties come from beyond the nearest caches in every pass. */
+        /* A large body's constraints come from beyond the nearest caches in every pass. */
         const char *ahead = (const char *)run->batch + MOTE_BATCHES_AHEAD * sizeof(mote_constraint_batch);
 #pragma GCC unroll 4
         for (size_t line = 0; line < sizeof(mote_constraint_batch); line += 64)
@@ -46,8 +47,8 @@ MOTE_INLINE ends *fetch_run(ends *run, const mote_graph_color *set, uint32_t fir
     return run;
 }
 
-/* Each tie's `span` is now an impulse. It draws the points together. */
-MOTE_INLINE void draw_in(mote_record4 *all, const ends *constraint, const ends *end, bool bends) {
+/* Each constraint's `span` is now an impulse. It draws the points together. */
+MOTE_INLINE void apply_impulses(mote_record4 *all, const ends *constraint, const ends *end, bool bends) {
     for (; constraint < end; constraint++) {
         const uint32_t *at[] = {POINTS(constraint, 0), POINTS(constraint, 1), POINTS(constraint, 2)};
         vec3w impulse = constraint->span;
@@ -60,13 +61,13 @@ MOTE_INLINE void draw_in(mote_record4 *all, const ends *constraint, const ends *
     }
 }
 
-MOTE_INLINE vec3w opening_span(const ends *constraint) {
+MOTE_INLINE vec3w initial_span(const ends *constraint) {
     return (vec3w){COLUMN(constraint, span[0]), COLUMN(constraint, span[1]), COLUMN(constraint, span[2])};
 }
 
-MOTE_INLINE void open_run(const mote_graph_color *set, uint32_t first, const mote_record4 *place,
-                          mote_record4 *velocity, float damping, bool bends) {
-    ends run[RUN], *end = fetch_run(run, set, first, velocity, bends);
+MOTE_INLINE void begin_run(const mote_graph_color *color, uint32_t first, const mote_record4 *place,
+                           mote_record4 *velocity, float damping, bool bends) {
+    ends run[RUN], *end = fetch_run(run, color, first, velocity, bends);
     for (ends *constraint = run; constraint < end; constraint++) {
         ends now;
         now.batch = constraint->batch;
@@ -79,39 +80,39 @@ MOTE_INLINE void open_run(const mote_graph_color *set, uint32_t first, const mot
     }
     /* Only what changes the span's length is damped, so a body spins and swings freely. */
     for (ends *constraint = run; constraint < end; constraint++) {
-        vec3w span = opening_span(constraint);
+        vec3w span = initial_span(constraint);
         floatw inertia =
             floatw_at_least(vec3w_dot(span, span), SHORTEST * SHORTEST) * floatw_at_least(constraint->weight, 1e-12f);
         constraint->span = vec3w_scale(span, damping * vec3w_dot(constraint->span, span) / inertia);
     }
-    draw_in(velocity, run, end, bends);
+    apply_impulses(velocity, run, end, bends);
 }
 
-MOTE_INLINE void solve_run(const mote_graph_color *set, uint32_t first, mote_record4 *moved, float compliance,
+MOTE_INLINE void solve_run(const mote_graph_color *color, uint32_t first, mote_record4 *moved, float compliance,
                            float scale, bool bends) {
-    ends run[RUN], *end = fetch_run(run, set, first, moved, bends);
+    ends run[RUN], *end = fetch_run(run, color, first, moved, bends);
     for (ends *constraint = run; constraint < end; constraint++) {
-        vec3w span = vec3w_add(constraint->span, opening_span(constraint));
+        vec3w span = vec3w_add(constraint->span, initial_span(constraint));
         floatw length = floatw_at_least(vec3w_length(span), SHORTEST);
         floatw share = (length - COLUMN(constraint, rest) * scale) / (length * (constraint->weight + compliance));
-        if (set->kind == MOTE_STRETCH)
+        if (color->kind == MOTE_STRETCH)
             COLUMN(constraint, pull) += share * length;
         constraint->span = vec3w_scale(span, share);
     }
-    draw_in(moved, run, end, bends);
+    apply_impulses(moved, run, end, bends);
 }
 
-void MOTE_WIDE(mote_begin_constraints)(const mote_graph_color *set, const mote_record4 *place, mote_record4 *velocity,
+void MOTE_WIDE(mote_begin_constraints)(const mote_graph_color *color, const mote_record4 *place, mote_record4 *velocity,
                                        float damping) {
-    for (uint32_t first = 0; first < set->count; first += RUN * MOTE_LANES)
-        open_run(set, first, place, velocity, damping, set->kind == MOTE_BENDING);
+    for (uint32_t first = 0; first < color->count; first += RUN * MOTE_LANES)
+        begin_run(color, first, place, velocity, damping, color->kind == MOTE_BENDING);
 }
 
-void MOTE_WIDE(mote_solve_constraints)(const mote_graph_color *set, mote_record4 *moved, float compliance,
+void MOTE_WIDE(mote_solve_constraints)(const mote_graph_color *color, mote_record4 *moved, float compliance,
                                        float scale) {
-    for (uint32_t first = 0; first < set->count; first += RUN * MOTE_LANES)
-        if (set->kind == MOTE_BENDING)
-            solve_run(set, first, moved, compliance, scale, true);
+    for (uint32_t first = 0; first < color->count; first += RUN * MOTE_LANES)
+        if (color->kind == MOTE_BENDING)
+            solve_run(color, first, moved, compliance, scale, true);
         else
-            solve_run(set, first, moved, compliance, scale, false);
+            solve_run(color, first, moved, compliance, scale, false);
 }

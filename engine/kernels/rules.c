@@ -41,10 +41,6 @@ static mote_vec3 lane_of(vec3w vector, int lane) {
     return (mote_vec3){vector.x[lane], vector.y[lane], vector.z[lane]};
 }
 
-static mote_vec3 between(mote_vec3 a, mote_vec3 b, float share) {
-    return mote_add(a, mote_scale(mote_sub(b, a), share));
-}
-
 static void locate(const mote_chunk_step *step, uint32_t i, int lane, float share, mote_vec3 *position,
                    mote_vec3 *velocity) {
     mote_vec3 from = lane_of(step->from[i], lane), to = lane_of(step_position(step, i), lane);
@@ -53,13 +49,13 @@ static void locate(const mote_chunk_step *step, uint32_t i, int lane, float shar
     float touch = step->has_colliders ? step->touch[i][lane] : MOTE_NEVER;
     if (touch > 1) {
         float bend = -0.5f * share * (1 - share) * step->ticks[i][lane] * MOTE_TICK_SECONDS;
-        *position = mote_add(between(from, to, share), mote_scale(mote_sub(to_velocity, from_velocity), bend));
-        *velocity = between(from_velocity, to_velocity, share);
+        *position = mote_add(mote_lerp(from, to, share), mote_scale(mote_sub(to_velocity, from_velocity), bend));
+        *velocity = mote_lerp(from_velocity, to_velocity, share);
     } else if (share < touch) {
-        *position = between(from, lane_of(step->touch_position[i], lane), share / touch);
+        *position = mote_lerp(from, lane_of(step->touch_position[i], lane), share / touch);
         *velocity = from_velocity;
     } else {
-        *position = between(lane_of(step->touch_position[i], lane), to, (share - touch) / mote_max(1 - touch, 1e-6f));
+        *position = mote_lerp(lane_of(step->touch_position[i], lane), to, (share - touch) / mote_max(1 - touch, 1e-6f));
         *velocity = lane_of(step->touch_velocity[i], lane);
     }
 }

@@ -3,7 +3,6 @@
 #include "engine/looks/look.h"
 #include "engine/simd/color.h"
 #include "engine/step/curve.h"
-#include "engine/step/step.h"
 
 enum { STREAM_SIZE, STREAM_COLOR, STREAM_BLINK };
 #define LOOK_KEY 0x6c6f6f6bU

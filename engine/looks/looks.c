@@ -1,6 +1,5 @@
 #include "engine/looks/look.h"
 #include "engine/schema/binary.h"
-#include "engine/schema/post.h"
 
 static const mote_field blink_fields[] = {
     MOTE_FIELD(NUMBER, mote_blink, rate, "Hz", "Flashes a second; 0 for none.", .max = 60),

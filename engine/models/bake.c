@@ -15,9 +15,9 @@ typedef struct {
     uint16_t slots[SLOTS]; /* a hash table of 1 + a vertex's index */
     mote_mesh_box boxes[MOTE_MOST_TRIANGLES];
     mote_mesh mesh;
-} oven;
+} baker;
 
-static uint16_t weld(oven *work, mote_mesh_vertex vertex) {
+static uint16_t weld(baker *work, mote_mesh_vertex vertex) {
     uint32_t words[4], slot = 0, *count = &work->mesh.header.vertex_count;
     mote_copy(words, &vertex, sizeof words);
     for (int i = 0; i < 4; i++)
@@ -41,7 +41,7 @@ static double area_of(const mote_mesh_vertex *a, const mote_mesh_vertex *b, cons
     return __builtin_sqrt(squares) / 2;
 }
 
-static void add_faces(oven *work, const mote_loose_vertex (*triangles)[3], uint32_t count) {
+static void add_faces(baker *work, const mote_loose_vertex (*triangles)[3], uint32_t count) {
     double low[3] = {1e300, 1e300, 1e300}, high[3] = {-1e300, -1e300, -1e300}, longest = 1e-300;
     for (int axis = 0; axis < 3; axis++) {
         for (uint32_t i = 0; i < 3 * count; i++) {
@@ -92,7 +92,7 @@ static void divide(face *faces, int32_t first, int32_t last, int32_t wanted, int
 }
 
 /* Fills box `index`, which holds `span` leaves. Returns its tests, each times the area of its box. */
-static double grow(oven *work, uint32_t index, uint32_t span) {
+static double grow(baker *work, uint32_t index, uint32_t span) {
     uint32_t leaf = index * span - work->mesh.leaves;
     uint32_t first = mote_leaf_start(&work->mesh, leaf), end = mote_leaf_start(&work->mesh, leaf + span);
     mote_mesh_box box = {{INT16_MAX, INT16_MAX, INT16_MAX}, {INT16_MIN, INT16_MIN, INT16_MIN}};
@@ -118,12 +118,12 @@ static double grow(oven *work, uint32_t index, uint32_t span) {
     return 2 * area + lower + grow(work, 2 * index + 1, span / 2);
 }
 
-static double face_area(const oven *work, uint32_t index) {
+static double face_area(const baker *work, uint32_t index) {
     const uint16_t *corners = work->faces[index].corners;
     return area_of(&work->vertices[corners[0]], &work->vertices[corners[1]], &work->vertices[corners[2]]);
 }
 
-static void put_faces(const oven *work, mote_buffer *out) {
+static void put_faces(const baker *work, mote_buffer *out) {
     uint32_t count = work->mesh.header.triangle_count;
     double whole = 0, so_far = 0;
     for (uint32_t i = 0; i < count; i++)
@@ -147,7 +147,7 @@ static uint32_t count_tries(const mote_mesh *mesh) {
 }
 
 void mote_bake_mesh(const mote_loose_vertex (*triangles)[3], uint32_t count, mote_buffer *out) {
-    oven *work = mote_allocate_zeroed(sizeof *work);
+    baker *work = mote_allocate_zeroed(sizeof *work);
     out->failed |= !work;
     if (work)
         add_faces(work, triangles, count);

@@ -48,8 +48,7 @@ static mote_loose_vertex swimming(mote_vec3 position, mote_vec3 normal, mote_vec
 /* Dark above and pale below. */
 static mote_loose_vertex scales(mote_vec3 position, mote_vec3 normal) {
     float shade = mote_clamp(position.y * 9 + 0.1f, 0, 1);
-    return swimming(position, normal,
-                    mote_toward((mote_vec3){0.95f, 0.97f, 1}, (mote_vec3){0.3f, 0.45f, 0.58f}, shade));
+    return swimming(position, normal, mote_lerp((mote_vec3){0.95f, 0.97f, 1}, (mote_vec3){0.3f, 0.45f, 0.58f}, shade));
 }
 
 /* A fan round its first point. It has both faces, so that it encloses nothing. */
@@ -96,7 +95,7 @@ static mote_loose_vertex chitin(mote_vec3 position, mote_vec3 normal) {
     float abdomen = mote_clamp(-position.z * 7 - 0.5f, 0, 1);
     return (mote_loose_vertex){
         position, normal,
-        .color = mote_toward((mote_vec3){0.55f, 0.24f, 0.11f}, (mote_vec3){0.26f, 0.13f, 0.08f}, abdomen)};
+        .color = mote_lerp((mote_vec3){0.55f, 0.24f, 0.11f}, (mote_vec3){0.26f, 0.13f, 0.08f}, abdomen)};
 }
 
 /* A thin three-sided limb with one joint, which ends in a point that swings furthest. */

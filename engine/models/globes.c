@@ -96,14 +96,14 @@ static mote_loose_vertex planet_at(mote_vec3 up) {
     float dryness = noise(mote_scale(up, 3), 50) + 0.55f - 1.3f * latitude;
     float cloud = rough_noise((mote_vec3){2.6f * up.x + 1.5f * up.y, 5.5f * up.y + up.z, 2.6f * up.z}, 60);
     mote_vec3 sea =
-        mote_toward((mote_vec3){0.04f, 0.17f, 0.42f}, (mote_vec3){0.1f, 0.43f, 0.62f}, ease(-0.3f, 0, height));
+        mote_lerp((mote_vec3){0.04f, 0.17f, 0.42f}, (mote_vec3){0.1f, 0.43f, 0.62f}, ease(-0.3f, 0, height));
     mote_vec3 land =
-        mote_toward((mote_vec3){0.2f, 0.45f, 0.19f}, (mote_vec3){0.76f, 0.65f, 0.4f}, ease(-0.1f, 0.6f, dryness));
-    land = mote_toward(land, (mote_vec3){0.45f, 0.38f, 0.3f}, ease(0.4f, 0.8f, height));
+        mote_lerp((mote_vec3){0.2f, 0.45f, 0.19f}, (mote_vec3){0.76f, 0.65f, 0.4f}, ease(-0.1f, 0.6f, dryness));
+    land = mote_lerp(land, (mote_vec3){0.45f, 0.38f, 0.3f}, ease(0.4f, 0.8f, height));
     float white = mote_max(ease(0.88f, 0.93f, latitude + 0.08f * height), 0.85f * ease(0.25f, 0.9f, cloud));
-    mote_vec3 color = mote_toward(sea, land, ease(-0.04f, 0.06f, height));
+    mote_vec3 color = mote_lerp(sea, land, ease(-0.04f, 0.06f, height));
     return (mote_loose_vertex){mote_scale(up, 1 + 0.015f * mote_max(height, 0)), up,
-                               .color = mote_toward(color, (mote_vec3){0.95f, 0.97f, 1}, white)};
+                               .color = mote_lerp(color, (mote_vec3){0.95f, 0.97f, 1}, white)};
 }
 
 void mote_sculpt_planet(mote_buffer *out) {

@@ -55,9 +55,9 @@ mote_mesh_vertex mote_pack_vertex(const mote_loose_vertex *corner) {
 }
 
 mote_loose_vertex mote_blend_corners(const mote_loose_vertex *from, const mote_loose_vertex *to, float share) {
-    return (mote_loose_vertex){mote_toward(from->position, to->position, share),
-                               mote_toward(from->normal, to->normal, share),
-                               .color = mote_toward(from->color, to->color, share)};
+    return (mote_loose_vertex){mote_lerp(from->position, to->position, share),
+                               mote_lerp(from->normal, to->normal, share),
+                               .color = mote_lerp(from->color, to->color, share)};
 }
 
 mote_vec3 mote_mesh_extent(const mote_mesh *mesh) {

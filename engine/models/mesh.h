@@ -64,10 +64,6 @@ static inline float mote_on_axis(mote_vec3 a, int axis) {
     return axis == 0 ? a.x : axis == 1 ? a.y : a.z;
 }
 
-static inline mote_vec3 mote_toward(mote_vec3 from, mote_vec3 to, float share) {
-    return mote_add(from, mote_scale(mote_sub(to, from), share));
-}
-
 /* A vertex in floats. Lengths are in longest sides once it is baked, colours 0 to 1, and `phase` in strides. */
 typedef struct {
     mote_vec3 position, normal, color, swing;

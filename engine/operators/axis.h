@@ -23,11 +23,6 @@ MOTE_INLINE vec3w step_midpoint(const mote_chunk_step *step, uint32_t i) {
     return vec3w_clamp(midpoint, MOTE_STATE_LIMIT);
 }
 
-/* The part of `a` at right angles to the unit vector `axis`. */
-MOTE_INLINE vec3w vec3w_across(vec3w a, vec3w axis) {
-    return vec3w_along(a, axis, -vec3w_dot(a, axis));
-}
-
 /* 1 - cos comes from the half angle, which keeps its digits when the angle is small, so lengths do not creep. */
 typedef struct {
     vec3w axis;

@@ -3,7 +3,6 @@
 #define MOTE_OPERATOR_H
 
 #include "engine/shapes/shape.h"
-#include "engine/step/step.h"
 
 // clang-format off
 #define MOTE_OPERATORS(X) \

@@ -34,8 +34,8 @@ static void apply(const mote_binding *binding, mote_chunk_step *step) {
             turns *= radius / floatw_at_least(distance, radius);
         }
         rotationw by = rotation_about(axis, turns * step_seconds(step, i));
-        vec3w travel = vec3w_across(vec3w_sub(step_position(step, i), step->from[i]), round);
-        vec3w position = vec3w_add(step->from[i], travel), velocity = vec3w_across(step_velocity(step, i), round);
+        vec3w travel = vec3w_flatten(vec3w_sub(step_position(step, i), step->from[i]), round);
+        vec3w position = vec3w_add(step->from[i], travel), velocity = vec3w_flatten(step_velocity(step, i), round);
         position = vec3w_add(position, rotation_change(&by, vec3w_sub(position, center)));
         velocity = vec3w_add(velocity, rotation_change(&by, velocity));
         velocity = vec3w_along(velocity, vec3w_cross(axis, vec3w_sub(position, center)), turns * MOTE_TAU);

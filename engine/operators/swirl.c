@@ -22,7 +22,7 @@ static void apply(const mote_binding *binding, mote_chunk_step *step) {
     floatw least = 1e-5f * (vec3w_length(center) + binding->frame.scale);
     for (uint32_t i = 0; i < step->vectors; i++) {
         uintw id = chunk_id(&step->chunk, i);
-        vec3w out = vec3w_across(vec3w_sub(step_midpoint(step, i), center), axis);
+        vec3w out = vec3w_flatten(vec3w_sub(step_midpoint(step, i), center), axis);
         out = vec3w_scale(out, binding->frame.scale / floatw_max(vec3w_length(out), least));
         step_accelerate(step, i,
                         vec3w_along(vec3w_scale(out, floatw_draw(push->radial, id, binding->key, 0)),

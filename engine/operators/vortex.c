@@ -31,7 +31,7 @@ static void apply(const mote_binding *binding, mote_chunk_step *step) {
     float scale = binding->frame.scale, per_radius = 1 / (whirl->radius * scale);
     vec3w center = bound_center(binding, whirl->center), axis = bound_axis(binding, whirl->axis);
     for (uint32_t i = 0; i < step->vectors; i++) {
-        vec3w out = vec3w_across(vec3w_sub(step_midpoint(step, i), center), axis);
+        vec3w out = vec3w_flatten(vec3w_sub(step_midpoint(step, i), center), axis);
         out = vec3w_scale(out, floatw_splat(per_radius));
         vec3w round = vec3w_cross(axis, out);
         floatw square = vec3w_dot(out, out), share = scale / (1 + square);

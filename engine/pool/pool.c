@@ -12,6 +12,7 @@ void mote_particles_init(mote_particle_pool *pool) {
 }
 
 static mote_word *take_spare(mote_particle_pool *pool) {
+    MOTE_ASSERT(pool->spare && pool->spare_count);
     void **words = pool->spare;
     pool->spare = *words;
     pool->spare_count--;
@@ -53,20 +54,24 @@ static mote_word *array_of(const mote_block *block, size_t position) {
 }
 
 static void flush(const mote_particle_pool *pool, mote_block *block, const mote_word *following) {
+    MOTE_ASSERT(!block->skipped_ticks ||
+                (block->skipped_ticks <= MAX_SKIPPED_TICKS && block->skipped_slots <= block->count));
     if (block->skipped_ticks)
         pool->coast(&pool->coasting, block->words, block->skipped_slots, block->skipped_ticks, following);
     block->skipped_ticks = 0;
 }
 
-void mote_particles_flush_block(mote_particle_pool *pool, uint32_t block, mote_chunk *chunk) {
+mote_chunk mote_particles_flush_block(mote_particle_pool *pool, uint32_t block) {
+    MOTE_ASSERT(block < pool->block_count);
     static const mote_chunk empty;
-    *chunk = empty;
-    chunk->count = pool->blocks[block].count;
-    chunk->uniform = pool->uniform;
-    chunk->following = block + 1 < pool->block_count ? pool->blocks[block + 1].words : NULL;
-    flush(pool, &pool->blocks[block], chunk->following);
+    mote_chunk chunk = empty;
+    chunk.count = pool->blocks[block].count;
+    chunk.uniform = pool->uniform;
+    chunk.following = block + 1 < pool->block_count ? pool->blocks[block + 1].words : NULL;
+    flush(pool, &pool->blocks[block], chunk.following);
     for (uint32_t i = 0; i < pool->width; i++)
-        chunk->channel[pool->order[i]] = array_of(&pool->blocks[block], i);
+        chunk.channel[pool->order[i]] = array_of(&pool->blocks[block], i);
+    return chunk;
 }
 
 size_t mote_particles_bytes(const mote_particle_pool *pool) {
@@ -84,6 +89,7 @@ void mote_chunk_seal(const mote_chunk *chunk) {
 }
 
 static void set_count(mote_block *block, uint32_t count) {
+    MOTE_ASSERT(count <= MOTE_CHUNK_SIZE);
     block->count = count;
     seal(array_of(block, MOTE_AGE), array_of(block, MOTE_LIFE), count);
 }
@@ -176,8 +182,7 @@ bool mote_particles_append(mote_particle_pool *pool, const mote_kernels *kernels
         if (born.live == births->count) {
             add_lives(&block->lives, count, born.safe_ticks);
         } else {
-            mote_chunk chunk;
-            mote_particles_flush_block(pool, pool->block_count - 1, &chunk);
+            mote_chunk chunk = mote_particles_flush_block(pool, pool->block_count - 1);
             block->lives = kernels->count_lives(&chunk);
         }
         pool->live += block->lives.live;
@@ -194,13 +199,13 @@ void mote_particles_set_coasting(mote_particle_pool *pool, const mote_kernels *k
 }
 
 static void skip_tick(const mote_particle_pool *pool, mote_block *block) {
-    /* Births will join the last block's final vector, so from there on it keeps pace. */
+    /* Births will join the last block's final vector, so that vector is moved every tick. */
     bool is_last = block == &pool->blocks[pool->block_count - 1];
     if (!block->skipped_ticks++)
         block->skipped_slots = (uint16_t)(block->count - (is_last ? block->count % MOTE_WIDEST_VECTOR : 0));
     if (block->count > block->skipped_slots)
         pool->coast(&pool->coasting, block->words + block->skipped_slots, block->count - block->skipped_slots, 1, NULL);
-    /* A motion that changed will likely change again, and a debt would then be settled on one thread. */
+    /* A motion that changed will likely change again. Flushing here is parallel, and flushing at that change is not. */
     if (pool->coasting_changed)
         flush(pool, block, is_last ? NULL : block[1].words);
     if (++block->flush_phase % MAX_SKIPPED_TICKS == 0)
@@ -209,8 +214,7 @@ static void skip_tick(const mote_particle_pool *pool, mote_block *block) {
 
 static void recount(mote_particle_pool *pool, uint32_t index, const mote_kernels *kernels, const mote_step_plan *plan) {
     mote_block *block = &pool->blocks[index];
-    mote_chunk chunk;
-    mote_particles_flush_block(pool, index, &chunk);
+    mote_chunk chunk = mote_particles_flush_block(pool, index);
     block->lives = kernels->count_lives(&chunk);
     /* A rule would spoil the forecast with the first life that it ends. */
     if (!plan->rule_count && !block->lives.safe_ticks)
@@ -223,14 +227,14 @@ static void recount(mote_particle_pool *pool, uint32_t index, const mote_kernels
 
 void mote_particles_advance(mote_particle_pool *pool, uint32_t index, const mote_kernels *kernels,
                             const mote_step_plan *plan, mote_events *events) {
+    MOTE_ASSERT(!(plan->writes & ~pool->stored));
     mote_life_counts *lives = &pool->blocks[index].lives;
     bool may_die = lives->safe_ticks == 0, ended_early = false;
     bool may_be_stuck = pool->stored & 1U << MOTE_STUCK || pool->uniform[MOTE_STUCK].bits;
     if (mote_step_plan_coasts(plan, may_die) && !may_be_stuck && !mote_particles_residuals(pool)) {
         skip_tick(pool, &pool->blocks[index]);
     } else {
-        mote_chunk chunk;
-        mote_particles_flush_block(pool, index, &chunk);
+        mote_chunk chunk = mote_particles_flush_block(pool, index);
         ended_early = kernels->advance(plan, &chunk, NULL, may_die, events);
     }
     if (ended_early || (may_die && !lives->forecast_ticks))
@@ -255,6 +259,7 @@ void mote_particles_merge(mote_particle_pool *pool) {
     pool->live = 0;
     for (uint32_t i = 0; i < pool->block_count; i++) {
         mote_block block = pool->blocks[i];
+        MOTE_ASSERT(block.lives.live <= block.count);
         pool->live += block.lives.live;
         if (block.lives.live && !(kept && pool->blocks[kept - 1].count + block.count <= MOTE_CHUNK_SIZE)) {
             pool->blocks[kept++] = block;
@@ -271,8 +276,7 @@ void mote_particles_merge(mote_particle_pool *pool) {
 void mote_particles_pack(mote_particle_pool *pool, const mote_kernels *kernels) {
     for (uint32_t i = 0, filling = 0; i < pool->block_count; i++) {
         mote_block *block = &pool->blocks[i];
-        mote_chunk chunk;
-        mote_particles_flush_block(pool, i, &chunk);
+        mote_chunk chunk = mote_particles_flush_block(pool, i);
         if (block->lives.live < block->count)
             set_count(block, kernels->compact(&chunk));
         for (; filling < i && block->count; filling += pool->blocks[filling].count == MOTE_CHUNK_SIZE) {

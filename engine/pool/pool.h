@@ -1,7 +1,12 @@
-/* A system's particles, in birth order, in blocks of up to MOTE_CHUNK_SIZE. Each block is a struct of arrays.
- * The dead stay in place until a block is worth closing up, so where they lie is each copy's own affair.
- * So is when they move: a block that only coasts owes its ticks until it is read, and then takes them all in one pass
- * over its memory, with the same arithmetic. */
+/* A system's particles, in birth order, in blocks of up to MOTE_CHUNK_SIZE. Each block is a struct of arrays. A dead
+ * particle keeps its slot until the block is worth compacting, so two copies of a world may lay out the same
+ * particles differently.
+ *
+ * Lazy coasting. A block whose particles feel only the system's shared acceleration and drag is not moved each tick.
+ * It counts the ticks that it has skipped, and a flush applies them all in one pass over its memory, with the same
+ * arithmetic and so the same bits. Deaths are forecast meanwhile, so the count of the living is always right. A
+ * block is flushed when it is read, when the shared motion changes, and at least every 16 ticks. The only way to its
+ * particles is mote_particles_flush_block, so a reader finds them in the cache where the flush has just put them. */
 #ifndef MOTE_POOL_H
 #define MOTE_POOL_H
 
@@ -12,7 +17,7 @@ typedef struct {
     uint32_t count;
     uint16_t skipped_slots; /* the first this many slots are `skipped_ticks` ticks behind */
     uint8_t skipped_ticks;
-    uint8_t flush_phase; /* counts ticks, so that blocks take turns at catching up */
+    uint8_t flush_phase; /* counts ticks, and differs between blocks so that they flush in different ticks */
     mote_life_counts lives;
 } mote_block;
 
@@ -25,7 +30,7 @@ typedef struct {
     mote_word uniform[MOTE_CHANNELS];
     void *spare; /* a list of empty blocks, so that a steady tick allocates nothing */
     uint32_t spare_count;
-    mote_coasting coasting; /* of the ticks that are owed */
+    mote_coasting coasting; /* of the skipped ticks */
     mote_coast_kernel *coast;
     bool coasting_changed; /* `coasting` changed in this tick */
 } mote_particle_pool;
@@ -33,8 +38,8 @@ typedef struct {
 void mote_particles_init(mote_particle_pool *pool);
 /* Removes every particle and frees everything. The pool stays usable. */
 void mote_particles_clear(mote_particle_pool *pool);
-/* Brings the block up to date, so one thread at a time may ask for it. */
-void mote_particles_flush_block(mote_particle_pool *pool, uint32_t block, mote_chunk *chunk);
+/* Applies the block's skipped ticks, and returns its particles. Different blocks may be flushed at once. */
+mote_chunk mote_particles_flush_block(mote_particle_pool *pool, uint32_t block);
 size_t mote_particles_bytes(const mote_particle_pool *pool);
 
 /* A bit for each residual channel that a particle may have. */

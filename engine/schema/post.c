@@ -1,4 +1,4 @@
-#include "engine/schema/post.h"
+#include "engine/schema/scene.h"
 
 static const mote_field feedback_fields[] = {
     MOTE_FIELD(NUMBER, mote_feedback, seconds, "s", "The afterimage fades to 1% in this time; 0 for none.", .max = 30),

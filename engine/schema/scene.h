@@ -3,7 +3,6 @@
 #define MOTE_SCENE_H
 
 #include "engine/schema/fields.h"
-#include "engine/schema/post.h"
 
 /* These also bound what a chain of parents multiplies up to. */
 #define MOTE_MIN_SCALE 1e-4
@@ -94,6 +93,19 @@ typedef struct {
     mote_buffer edit;
 } mote_cue;
 
+/* Post-processing. */
+typedef struct {
+    float seconds, blur, turn, gain, cycle;
+    mote_vec3 drift;
+    mote_keys palette;
+} mote_feedback;
+
+typedef struct {
+    float exposure, bloom, vignette;
+    uint32_t tone;
+    mote_feedback feedback;
+} mote_post;
+
 typedef struct {
     uint32_t version, seed;
     char *title;
@@ -108,7 +120,7 @@ typedef struct {
 } mote_scene;
 
 extern const mote_type mote_scene_type, mote_effect_type, mote_system_type, mote_emitter_type, mote_rule_type,
-    mote_cue_type, mote_camera_type;
+    mote_cue_type, mote_camera_type, mote_feedback_type, mote_post_type;
 /* Each family is defined in the folder that implements it. The schema only points at them. */
 extern const mote_family mote_shapes, mote_operators, mote_triggers, mote_solvers, mote_looks, mote_props, mote_lights,
     mote_backgrounds;

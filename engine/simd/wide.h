@@ -1,4 +1,5 @@
-/* The vector types that kernels are written over. Only this header knows the instruction set.
+/* The SIMD vector types that kernels are written over. Only this folder knows the instruction set.
+ *
  * A lane's result must never depend on its neighbours: use mask_any only to skip work that would change nothing. */
 #ifndef MOTE_WIDE_H
 #define MOTE_WIDE_H
@@ -286,6 +287,11 @@ MOTE_INLINE vec3w frame_vector(const mote_frame *frame, vec3w a) {
 
 MOTE_INLINE vec3w frame_point(const mote_frame *frame, vec3w a) {
     return vec3w_add(vec3w_splat(frame->origin), frame_vector(frame, a));
+}
+
+/* Without its part along `normal`, which is a unit vector or 0. */
+MOTE_INLINE vec3w vec3w_flatten(vec3w a, vec3w normal) {
+    return vec3w_along(a, normal, -vec3w_dot(a, normal));
 }
 
 #endif

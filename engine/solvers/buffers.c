@@ -40,12 +40,12 @@ static bool tell_solver(mote_solver_buffers *buffers, mote_particle_pool *pool, 
         return false;
     uint32_t *now_at = (uint32_t *)buffers->memory, slot = 0, living = 0;
     for (uint32_t block = 0; block < pool->block_count; block++) {
-        mote_chunk chunk;
-        mote_particles_flush_block(pool, block, &chunk);
+        mote_chunk chunk = mote_particles_flush_block(pool, block);
         for (uint32_t i = 0; i < chunk.count; i++)
             now_at[slot++] =
                 chunk.channel[MOTE_AGE][i].number < chunk.channel[MOTE_LIFE][i].number ? living++ : MOTE_GONE;
     }
+    MOTE_ASSERT(living == pool->live);
     return solver->renumber(buffers->state, now_at, slots);
 }
 
@@ -60,6 +60,7 @@ bool mote_solver_pack(mote_solver_buffers *buffers, mote_particle_pool *pool, co
 }
 
 static bool lay_out(mote_solver_buffers *buffers, const mote_particle_pool *pool) {
+    MOTE_ASSERT(pool->block_count == (pool->live + MOTE_CHUNK_SIZE - 1) / MOTE_CHUNK_SIZE);
     /* The extra cache line keeps the arrays from all falling in the same cache sets. */
     size_t length = (size_t)pool->block_count * MOTE_CHUNK_SIZE + 16;
     if (!mote_reserve(&buffers->memory, &buffers->capacity, (pool->width + EXTRA_ARRAYS) * length, sizeof(mote_word)))
@@ -82,16 +83,15 @@ bool mote_solver_step(mote_solver_buffers *buffers, mote_particle_pool *pool, co
                       const mote_step_plan *plan, mote_events *events) {
     if (!mote_solver_pack(buffers, pool, kernels) || !lay_out(buffers, pool))
         return false;
-    mote_chunk chunk;
     for (uint32_t block = 0; block < pool->block_count; block++) {
-        mote_particles_flush_block(pool, block, &chunk);
+        mote_chunk chunk = mote_particles_flush_block(pool, block);
         kernels->gather(plan, &chunk, buffers, block);
     }
     if (pool->live && !kernels->solve(plan, buffers))
         return false;
     pool->live = 0;
     for (uint32_t block = 0; block < pool->block_count; block++) {
-        mote_particles_flush_block(pool, block, &chunk);
+        mote_chunk chunk = mote_particles_flush_block(pool, block);
         kernels->scatter(plan, &chunk, buffers, block, events);
         pool->blocks[block].lives = kernels->count_lives(&chunk);
         pool->live += pool->blocks[block].lives.live;

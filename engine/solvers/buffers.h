@@ -1,5 +1,5 @@
-/* A system whose particles act on each other. Its pool is kept dense, and each tick a solver moves all of it at once.
- */
+/* What a solver works on. Its particles act on each other, so it needs them all at once: each tick the pool is
+ * packed and copied into flat arrays, the solver moves those, and the result is copied back. */
 #ifndef MOTE_SOLVER_BUFFERS_H
 #define MOTE_SOLVER_BUFFERS_H
 
@@ -31,7 +31,7 @@ void mote_solver_free(mote_solver_buffers *buffers);
 bool mote_solver_step(mote_solver_buffers *buffers, mote_particle_pool *pool, const mote_kernels *kernels,
                       const mote_step_plan *plan, mote_events *events);
 bool mote_solver_pack(mote_solver_buffers *buffers, mote_particle_pool *pool, const mote_kernels *kernels);
-/* Gives the swarm the state for `solver`, which may be absent, dropping that of another type. */
+/* Gives the buffers the state for `solver`, which may be absent, dropping that of another type. */
 bool mote_solver_select(mote_solver_buffers *buffers, const mote_variant *solver);
 
 /* The `index`th run of MOTE_CHUNK_SIZE particles. */

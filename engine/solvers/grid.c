@@ -59,6 +59,7 @@ bool MOTE_WIDE(mote_grid_build)(mote_grid *grid, const float *const position[3],
         for (int axis = 0; axis < 3; axis++)
             grid->position[axis][slot] = position[axis][i];
     }
+    MOTE_ASSERT(first[0] == 0 && first[grid->cell_mask + 1] == count);
     for (uint32_t slot = count; slot < (count + 7) / 8 * 8 + 8; slot++) {
         grid->particle[slot] = 0;
         for (int axis = 0; axis < 3; axis++)
@@ -126,6 +127,7 @@ static void enter_cell(const mote_grid *grid, mote_grid_search *search, uint32_t
         search->nearby += runs[r].end - runs[r].first;
     search->candidates = search->nearby <= MOTE_GRID_CANDIDATES ? take_all(grid, search, runs, run_count)
                                                                 : take_sample(grid, search, runs, run_count);
+    MOTE_ASSERT(search->candidates <= MOTE_GRID_CANDIDATES);
     for (uint32_t i = search->candidates; i < search->candidates + 8; i++) {
         search->slot[i] = 0;
         for (int axis = 0; axis < 3; axis++)
@@ -134,6 +136,7 @@ static void enter_cell(const mote_grid *grid, mote_grid_search *search, uint32_t
 }
 
 uint32_t MOTE_WIDE(mote_grid_find)(const mote_grid *grid, mote_grid_search *search, uint32_t slot, uint32_t most) {
+    MOTE_ASSERT(slot < grid->count);
     if (search->cell != grid->cell[slot])
         enter_cell(grid, search, grid->cell[slot]);
     vec3w here = vec3w_splat((mote_vec3){grid->position[0][slot], grid->position[1][slot], grid->position[2][slot]});

@@ -1,5 +1,7 @@
-/* Finds each particle's neighbours. Particles are sorted by cell, and cells wrap round a table, so positions may be
- * anywhere. Results and their order depend only on the positions, never on the lane width. */
+/* Finds each particle's neighbours by spatial hashing. Space is cut into cells as wide as the search radius, cells
+ * wrap round a table so that positions may be anywhere, and a counting sort orders the particles by cell. A search
+ * reads the 27 cells round a particle. Results and their order depend only on the positions, never on the lane
+ * width. */
 #ifndef MOTE_GRID_H
 #define MOTE_GRID_H
 

@@ -83,12 +83,12 @@ typedef struct {
 
 /* Corrects `jump->to` for what colliders push and carry. Returns how many of the living are carried or placed. */
 typedef uint32_t mote_push_kernel(const mote_step_plan *plan, const mote_chunk *chunk, mote_jump *jump);
-/* Writes ids and `ticks_left` for `count` more particles after the nursery's own count. */
+/* Writes ids and `ticks_left` for `count` more particles after the batch's own count. */
 typedef void mote_assign_ids_kernel(mote_spawn_batch *batch, uint32_t id, uint32_t count, float ticks_left, float gap);
-/* Fills in every channel of a nursery that has its count, ids and `ticks_left`. */
+/* Fills in every channel of a spawn batch that has its count, ids and `ticks_left`. */
 typedef void mote_emit_kernel(const mote_emit_source *source, mote_spawn_batch *batch);
 typedef mote_life_counts mote_count_lives_kernel(const mote_chunk *chunk);
-/* Adds the next ticks' deaths to a census that was just taken. */
+/* Adds the next ticks' deaths to counts that were just taken. */
 typedef void mote_forecast_kernel(const mote_chunk *chunk, mote_life_counts *lives);
 /* Closes up the living, in order, and returns how many there are. */
 typedef uint32_t mote_compact_kernel(const mote_chunk *chunk);
@@ -97,8 +97,8 @@ typedef void mote_hash_kernel(const mote_chunk *chunk, uint32_t sums[2]);
 typedef void mote_shade_kernel(const mote_view *view, const mote_chunk *chunk, mote_shades *shades);
 typedef uint32_t mote_draw_kernel(const mote_view *view, const mote_chunk *chunk, mote_sprite *sprites);
 
-/* A swarm's step. Gathering runs the operators before the move on block `index` and copies it out; scattering takes the
- * solver's result back and finishes the step. */
+/* A solver's step. Gathering runs the operators before the move on block `index` and copies it out; scattering takes
+ * the solver's result back and finishes the step. */
 struct mote_solver_buffers;
 typedef void mote_gather_kernel(const mote_step_plan *plan, const mote_chunk *chunk,
                                 struct mote_solver_buffers *buffers, uint32_t index);

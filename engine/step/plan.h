@@ -1,4 +1,5 @@
-/* What the kernels need to step one system for one tick. It is worked out afresh when a parameter changes. */
+/* A step plan: what the kernels need to step one system for one tick. world/plan.c works it out from the definitions
+ * whenever a parameter changes. */
 #ifndef MOTE_PLAN_H
 #define MOTE_PLAN_H
 

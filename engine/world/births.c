@@ -27,6 +27,7 @@ void mote_births_drop(mote_births *births, uint64_t count) {
 
 void mote_births_add(mote_births *births, uint32_t id, uint32_t count, float ticks_left, float gap) {
     mote_spawn_batch *batch = &births->batch;
+    MOTE_ASSERT(batch->chunk.count + count <= MOTE_CHUNK_SIZE);
     births->world->options.kernels->assign_ids(batch, id, count, ticks_left, gap);
     batch->chunk.count += count;
 }
@@ -88,6 +89,7 @@ void mote_births_release(mote_births *births, mote_spawn_batch *batch) {
     mote_world *world = births->world;
     mote_system_state *system = births->system;
     mote_chunk *chunk = &batch->chunk;
+    MOTE_ASSERT(system->plan.scene && chunk->count <= world->room);
     mote_chunk_seal(chunk);
     world->events.system = (uint32_t)(system - births->effect->systems);
     world->options.kernels->advance(&system->plan, chunk, batch->ticks_left, true, &world->events);

@@ -27,10 +27,10 @@ void mote_births_draw(mote_births *births);
 mote_word *mote_births_channel(mote_births *births, mote_channel channel);
 /* Steps the batch to the end of the tick, adds it to the pool and empties it. Its events go to `world->events`. */
 void mote_births_deliver(mote_births *births);
-/* The same for any nursery that has the channels which the step writes. */
+/* The same for any spawn batch that has the channels which the step writes. */
 void mote_births_release(mote_births *births, mote_spawn_batch *batch);
 
-/* sprout.c, for a system of bodies: noting the headings before the batch is drawn, and delivering it. */
+/* spawn_bodies.c, for a system of bodies: noting the headings before the batch is drawn, and delivering it. */
 void mote_births_aim(mote_births *births);
 void mote_births_spawn_bodies(mote_births *births);
 

@@ -12,10 +12,10 @@ static uint64_t origin_of(const mote_cue *cue) {
     return (uint64_t)mote_units_in(cue->at) + MOTE_UNITS_A_TICK / 2;
 }
 
-uint64_t mote_firings_before(const mote_cue *cue, uint64_t place) {
+uint64_t mote_firings_before(const mote_cue *cue, uint64_t round_tick) {
     if (!mote_is_set(cue->every))
-        return mote_ticks_in(cue->at) < place;
-    uint64_t end = place * MOTE_UNITS_A_TICK, origin = origin_of(cue);
+        return mote_ticks_in(cue->at) < round_tick;
+    uint64_t end = round_tick * MOTE_UNITS_A_TICK, origin = origin_of(cue);
     return end > origin ? (end - origin - 1) / period_of(cue) + 1 : 0;
 }
 
@@ -33,17 +33,19 @@ uint64_t mote_round_length(const mote_scene *scene) {
     return length_of(scene->loop);
 }
 
-uint64_t mote_show_place(const mote_world *world) {
+uint64_t mote_round_tick(const mote_world *world) {
     return world->show_clock % mote_round_length(world->scene);
 }
 
 uint64_t mote_carry_show_clock(uint64_t show_clock, float loop_before, float loop_after) {
-    uint64_t place = show_clock % length_of(loop_before), length = length_of(loop_after);
-    return (show_clock - place) / length * length + (place < length ? place : 0);
+    uint64_t round_tick = show_clock % length_of(loop_before), length = length_of(loop_after);
+    return (show_clock - round_tick) / length * length + (round_tick < length ? round_tick : 0);
 }
 
 static bool comes_first(const mote_queued_cue *a, const mote_queued_cue *b) {
-    return a->place != b->place ? a->place < b->place : a->at != b->at ? a->at < b->at : a->cue < b->cue;
+    return a->round_tick != b->round_tick ? a->round_tick < b->round_tick
+           : a->at != b->at               ? a->at < b->at
+                                          : a->cue < b->cue;
 }
 
 static void sift_down(mote_cue_queue *schedule, uint32_t at) {
@@ -65,10 +67,10 @@ static void update_schedule(mote_world *world) {
     schedule->is_current = mote_reserve(&schedule->heap, &schedule->capacity, cues->count, sizeof(mote_queued_cue));
     schedule->count = schedule->is_current ? cues->count : 0;
     world->failed |= !schedule->is_current;
-    uint64_t place = mote_show_place(world);
+    uint64_t round_tick = mote_round_tick(world);
     for (uint32_t i = 0; i < schedule->count; i++) {
         const mote_cue *cue = cues->entries[i].item.value;
-        uint64_t number = mote_firings_before(cue, place);
+        uint64_t number = mote_firings_before(cue, round_tick);
         schedule->heap[i] = (mote_queued_cue){mote_tick_of_firing(cue, number), number, cue->at, i, MOTE_FROM_CUE};
     }
     for (uint32_t i = schedule->count / 2; i-- > 0;)
@@ -76,13 +78,13 @@ static void update_schedule(mote_world *world) {
 }
 
 uint64_t mote_ticks_to_next_cue(mote_world *world) {
-    uint64_t place = mote_show_place(world), next = mote_round_length(world->scene);
+    uint64_t round_tick = mote_round_tick(world), next = mote_round_length(world->scene);
     if (!world->scene->cues.count && !world->undo.size)
         return MOTE_NO_TICK;
     update_schedule(world);
-    if (world->schedule.count && world->schedule.heap[0].place < next)
-        next = world->schedule.heap[0].place;
-    return place ? next - place : 0;
+    if (world->schedule.count && world->schedule.heap[0].round_tick < next)
+        next = world->schedule.heap[0].round_tick;
+    return round_tick ? next - round_tick : 0;
 }
 
 /* A one-shot that will be over before a waking ends is only counted, since the count names those after it. */
@@ -97,19 +99,19 @@ static bool fire(mote_world *world, mote_queued_cue *firing) {
     uint64_t thinned = waking ? mote_firings_before(cue, waking->thin_until) : 0;
     firing->number = thinned > next ? thinned - 1 : next;
     world->cue_shots += span ? (uint32_t)(firing->number - next) : 0;
-    firing->place = mote_tick_of_firing(cue, firing->number);
+    firing->round_tick = mote_tick_of_firing(cue, firing->number);
     firing->source = MOTE_FROM_REPEAT;
     return true;
 }
 
 bool mote_run_cues(mote_world *world) {
     mote_cue_queue *schedule = &world->schedule;
-    uint64_t place = mote_show_place(world);
-    if (place == 0 && !mote_undo_cues(world))
+    uint64_t round_tick = mote_round_tick(world);
+    if (round_tick == 0 && !mote_undo_cues(world))
         return false;
     update_schedule(world);
     world->show_clock++;
-    for (; schedule->count && schedule->heap[0].place == place; sift_down(schedule, 0))
+    for (; schedule->count && schedule->heap[0].round_tick == round_tick; sift_down(schedule, 0))
         if (!fire(world, &schedule->heap[0]))
             return false;
     return true;

@@ -72,36 +72,34 @@ void mote_edit_set(mote_buffer *edit, const mote_scene *before, const mote_scene
     mote_close_block(edit, start);
 }
 
+static uint32_t begin_named(mote_buffer *edit, mote_edit_operation operation, const char *name) {
+    uint32_t start = begin_operation(edit, operation);
+    mote_put_text(edit, name);
+    return start;
+}
+
 void mote_edit_restart(mote_buffer *edit, const char *effect) {
-    uint32_t start = begin_operation(edit, MOTE_EDIT_RESTART);
-    mote_put_text(edit, effect);
-    mote_close_block(edit, start);
+    mote_close_block(edit, begin_named(edit, MOTE_EDIT_RESTART, effect));
 }
 
 void mote_edit_burst(mote_buffer *edit, const char *effect, uint32_t count) {
-    uint32_t start = begin_operation(edit, MOTE_EDIT_BURST);
-    mote_put_text(edit, effect);
+    uint32_t start = begin_named(edit, MOTE_EDIT_BURST, effect);
     mote_put_varint(edit, count);
     mote_close_block(edit, start);
 }
 
 void mote_edit_remove_effect(mote_buffer *edit, const char *effect) {
-    uint32_t start = begin_operation(edit, MOTE_EDIT_REMOVE_EFFECT);
-    mote_put_text(edit, effect);
-    mote_close_block(edit, start);
+    mote_close_block(edit, begin_named(edit, MOTE_EDIT_REMOVE_EFFECT, effect));
 }
 
 void mote_edit_one_shot(mote_buffer *edit, const char *name, const mote_effect *effect) {
-    uint32_t start = begin_operation(edit, MOTE_EDIT_ONE_SHOT);
-    mote_put_text(edit, name);
+    uint32_t start = begin_named(edit, MOTE_EDIT_ONE_SHOT, name);
     mote_encode_record(edit, &mote_effect_type, effect, MOTE_OMIT_DEFAULTS);
     mote_close_block(edit, start);
 }
 
 void mote_edit_stop_one_shot(mote_buffer *edit, const char *name) {
-    uint32_t start = begin_operation(edit, MOTE_EDIT_STOP_ONE_SHOT);
-    mote_put_text(edit, name);
-    mote_close_block(edit, start);
+    mote_close_block(edit, begin_named(edit, MOTE_EDIT_STOP_ONE_SHOT, name));
 }
 
 void mote_edit_clear(mote_buffer *edit) {

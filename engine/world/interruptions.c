@@ -1,5 +1,4 @@
-#include "engine/world/interruptions.h"
-
+/* Works out from a system's definition what can cut its particles' flight short. */
 #include "engine/operators/operator.h"
 #include "engine/world/state.h"
 

@@ -36,8 +36,7 @@ static uint32_t residuals_needed(const jumping *j) {
     float far = mote_far_distance(j->effect->to.scale);
     uint32_t channels = 0;
     for (uint32_t block = 0; block < pool->block_count; block++) {
-        mote_chunk chunk;
-        mote_particles_flush_block(pool, block, &chunk);
+        mote_chunk chunk = mote_particles_flush_block(pool, block);
         for (int axis = 0; axis < 3; axis++) {
             bool is_far = pool->uniform[MOTE_RESIDUAL_X + axis].bits != 0;
             for (uint32_t i = 0; i < chunk.count; i++)
@@ -69,8 +68,7 @@ static bool jump_loose(jumping *j) {
     mote_zero(j->chunk.placed, sizeof j->chunk.placed);
     uint32_t carried = 0;
     for (uint32_t block = 0; block < pool->block_count; block++) {
-        mote_chunk chunk;
-        mote_particles_flush_block(pool, block, &chunk);
+        mote_chunk chunk = mote_particles_flush_block(pool, block);
         for (int axis = 0; axis < 3; axis++)
             shift_axis(j, &chunk, axis);
         if (plan->has_moving_colliders)
@@ -88,8 +86,7 @@ static uint32_t push_points(jumping *j, mote_carried *points) {
     mote_word *const to[3] = {j->chunk.to[0], j->chunk.to[1], j->chunk.to[2]};
     uint32_t carried = 0;
     for (uint32_t block = 0; block < pool->block_count; block++, points += MOTE_CHUNK_SIZE) {
-        mote_chunk chunk;
-        mote_particles_flush_block(pool, block, &chunk);
+        mote_chunk chunk = mote_particles_flush_block(pool, block);
         for (uint32_t i = 0; i < MOTE_CHUNK_SIZE; i++) {
             set_place(to, i, i < chunk.count ? points[i].to : (mote_vec3){0});
             j->chunk.placed[i] = i < chunk.count && points[i].is_placed ? -1 : 0;
@@ -116,8 +113,7 @@ static void read_points(const jumping *j, mote_carried *points) {
     mote_particle_pool *pool = &j->system->pool;
     bool goes_along = j->effect_jumped && (j->system->local || takes_colliders(j));
     for (uint32_t block = 0; block < pool->block_count; block++) {
-        mote_chunk chunk;
-        mote_particles_flush_block(pool, block, &chunk);
+        mote_chunk chunk = mote_particles_flush_block(pool, block);
         for (uint32_t i = 0; i < chunk.count; i++, points++) {
             mote_vec3 from = mote_vector_in(&chunk, MOTE_X, i);
             *points = (mote_carried){from, .is_placed = goes_along, .turns = goes_along};
@@ -129,8 +125,7 @@ static void read_points(const jumping *j, mote_carried *points) {
 static void write_points(const jumping *j, const mote_carried *points) {
     mote_particle_pool *pool = &j->system->pool;
     for (uint32_t block = 0; block < pool->block_count; block++) {
-        mote_chunk chunk;
-        mote_particles_flush_block(pool, block, &chunk);
+        mote_chunk chunk = mote_particles_flush_block(pool, block);
         for (uint32_t i = 0; i < chunk.count; i++, points++) {
             set_place(chunk.channel + MOTE_X, i, points->is_pinned ? points->to : points->end);
             if (points->turns)
@@ -228,8 +223,8 @@ static mote_frame carry_between(const mote_frame *before, const mote_frame *now,
     return mote_frame_compose(&to, &from);
 }
 
-static bool move_the_living(mote_world *world, const mote_effect_state *effect, mote_system_state *system,
-                            const mote_surroundings *before) {
+static bool move_existing(mote_world *world, const mote_effect_state *effect, mote_system_state *system,
+                          const mote_surroundings *before) {
     jumping j;
     j.world = world;
     j.effect = effect;
@@ -281,5 +276,5 @@ bool mote_take_jump(mote_world *world, const mote_effect_state *effect, mote_sys
     const mote_surroundings before = {system->surroundings.origin, .effect = system->surroundings.effect};
     system->surroundings.origin = origin;
     return mote_update_plan(world, effect, system, tick) &&
-           (!system->pool.live || move_the_living(world, effect, system, &before));
+           (!system->pool.live || move_existing(world, effect, system, &before));
 }

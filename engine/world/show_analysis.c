@@ -46,8 +46,7 @@ static uint64_t longest_life_left(mote_effect_state *effect) {
     float longest = 0;
     for (uint32_t s = 0; s < effect->system_count; s++)
         for (uint32_t block = 0; block < effect->systems[s].pool.block_count; block++) {
-            mote_chunk chunk;
-            mote_particles_flush_block(&effect->systems[s].pool, block, &chunk);
+            mote_chunk chunk = mote_particles_flush_block(&effect->systems[s].pool, block);
             for (uint32_t i = 0; i < chunk.count; i++)
                 longest = mote_max(longest, chunk.channel[MOTE_LIFE][i].number - chunk.channel[MOTE_AGE][i].number);
         }

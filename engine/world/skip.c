@@ -5,7 +5,6 @@
  *   Thinning fires only the first and the last repeats of each cue. Cues assign, so those decide the values.
  *
  * The last stretch is always run. */
-#include "engine/base/assert.h"
 #include "engine/world/waking.h"
 
 /* For one stretch; there are a few. */
@@ -73,13 +72,13 @@ static bool run(mote_world *world, uint64_t ticks) {
     return true;
 }
 
-/* The place just after the earliest of the cues' last firings before `end`. */
-static uint64_t next_split(const mote_world *world, uint64_t place, uint64_t end) {
+/* The round tick just after the earliest of the cues' last firings before `end`. */
+static uint64_t next_split(const mote_world *world, uint64_t round_tick, uint64_t end) {
     uint64_t split = end;
     for (uint32_t i = 0; i < world->scene->cues.count; i++) {
         const mote_cue *cue = world->scene->cues.entries[i].item.value;
         uint64_t firings = mote_firings_before(cue, end), last = firings ? mote_tick_of_firing(cue, firings - 1) : end;
-        split = last >= place ? lesser(split, last + 1) : split;
+        split = last >= round_tick ? lesser(split, last + 1) : split;
     }
     return split;
 }
@@ -94,10 +93,10 @@ static bool thin(mote_world *world, uint64_t ticks) {
     uint64_t splits = affordable_ticks(pass_work);
     waking->spare_work = 0;
     for (uint64_t end = world->tick + ticks; world->tick<end; splits -= splits> 0) {
-        uint64_t place = mote_show_place(world);
-        uint64_t stop = place + lesser(end - world->tick, mote_round_length(world->scene) - place);
-        waking->thin_until = splits ? next_split(world, place, stop) : stop;
-        if (!run(world, waking->thin_until - place))
+        uint64_t round_tick = mote_round_tick(world);
+        uint64_t stop = round_tick + lesser(end - world->tick, mote_round_length(world->scene) - round_tick);
+        waking->thin_until = splits ? next_split(world, round_tick, stop) : stop;
+        if (!run(world, waking->thin_until - round_tick))
             return false;
     }
     waking->thin_until = 0;
@@ -143,12 +142,12 @@ static uint64_t fit_emitters(const mote_world *world, uint64_t period, uint64_t 
  * until that begins. */
 static uint64_t find_period(const mote_world *world, uint64_t most, uint64_t *lead) {
     bool loops = mote_is_set(world->scene->loop);
-    uint64_t period = loops ? mote_round_length(world->scene) : 1, place = mote_show_place(world);
-    *lead = loops ? period - place : 0;
+    uint64_t period = loops ? mote_round_length(world->scene) : 1, round_tick = mote_round_tick(world);
+    *lead = loops ? period - round_tick : 0;
     for (uint32_t i = 0; !loops && i < world->scene->cues.count; i++) {
         const mote_cue *cue = world->scene->cues.entries[i].item.value;
         uint64_t begun = mote_tick_of_firing(cue, 0) + 1;
-        *lead = begun > place + *lead ? begun - place : *lead;
+        *lead = begun > round_tick + *lead ? begun - round_tick : *lead;
         period = mote_is_set(cue->every) ? fit(period, mote_units_in(cue->every), most) : period;
     }
     uint64_t with_emitters = fit_emitters(world, period, most);

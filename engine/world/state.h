@@ -85,7 +85,7 @@ typedef enum { MOTE_FROM_REQUEST, MOTE_FROM_CUE, MOTE_FROM_REPEAT, MOTE_FROM_UND
 
 /* A cue's next firing: its tick in the round, and how many came before it. */
 typedef struct {
-    uint64_t place, number;
+    uint64_t round_tick, number;
     float at;
     uint32_t cue;
     mote_edit_source source;
@@ -142,7 +142,7 @@ struct mote_world {
     bool prewarming, seeking, failed;
     mote_waking *waking; /* only while it wakes, which is a kind of seeking */
     mote_buffer seek_plan;
-    mote_map seek_index[2]; /* for effects and one-shots: each `kind` is an offset into the plan */
+    mote_map seek_index[2]; /* for effects and one-shots: each `kind` is an offset into `seek_plan` */
 };
 
 static inline uint32_t mote_effect_count(const mote_world *world) {
@@ -211,7 +211,7 @@ const mote_effect *mote_definition_of(const mote_world *world, const char *name)
 uint32_t mote_effect_particles(const mote_effect_state *effect);
 void mote_add_notification(mote_world *world, const mote_effect_state *effect, const mote_notification *notification);
 
-/* roster.c. Following brings the states into line with the definitions, keeping those whose names remain. */
+/* states.c. Following brings the states into line with the definitions, keeping those whose names remain. */
 bool mote_follow_definitions(mote_world *world);
 void mote_free_states(mote_world *world);
 /* The document's effect of that name, or else the one-shot, or NULL. */
@@ -254,10 +254,11 @@ bool mote_keep_for_undo(mote_world *world, mote_reader path, const mote_place *p
 bool mote_amend_undo(mote_world *world, uint8_t operation, mote_reader write);
 bool mote_undo_cues(mote_world *world);
 
-/* cues.c. A place is a tick counted from the start of a round. A show with no loop has one round, MOTE_NO_TICK long. */
+/* cues.c. A round is one pass through a looped show, and a round tick is counted from its start. A show with no loop
+ * has one round, MOTE_NO_TICK long. */
 uint64_t mote_round_length(const mote_scene *scene);
-uint64_t mote_show_place(const mote_world *world);
-uint64_t mote_firings_before(const mote_cue *cue, uint64_t place);
+uint64_t mote_round_tick(const mote_world *world);
+uint64_t mote_firings_before(const mote_cue *cue, uint64_t round_tick);
 uint64_t mote_tick_of_firing(const mote_cue *cue, uint64_t number);
 /* The start of a round counts as a cue. */
 uint64_t mote_ticks_to_next_cue(mote_world *world);
@@ -270,7 +271,8 @@ uint64_t mote_ticks_left_to_emit(const mote_effect_state *effect);
 /* Counts the births of the `ticks` after the effect's clock, all at once. That is exact unless its emission varies. */
 void mote_skip_emitters(const mote_world *world, mote_effect_state *effect, uint64_t ticks);
 bool mote_emission_varies(const mote_effect_state *effect);
-/* Adds `amount` to `*owed` that many times, and takes out the whole particles. Their count wraps as `births` does. */
+/* Adds `amount` to `*fraction` that many times, and takes out the whole particles. Their count wraps as `births` does.
+ */
 uint32_t mote_accumulate_births(double *fraction, double amount, uint64_t times);
 
 /* offspring.c: carries out `world->events`, and the events that those cause. */

@@ -65,8 +65,7 @@ static bool change_space(mote_system_state *system, const mote_frame *effect_fra
     if (system->pool.block_count && !mote_particles_store(&system->pool, 1U << MOTE_SIZE))
         return false;
     for (uint32_t block = 0; block < system->pool.block_count; block++) {
-        mote_chunk chunk;
-        mote_particles_flush_block(&system->pool, block, &chunk);
+        mote_chunk chunk = mote_particles_flush_block(&system->pool, block);
         for (uint32_t i = 0; i < chunk.count; i++) {
             mote_word particle[MOTE_SIZE + 1];
             for (int c = 0; c <= MOTE_SIZE; c++)

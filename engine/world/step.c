@@ -88,11 +88,12 @@ static bool prepare_system(mote_world *world, const mote_effect_state *effect, m
         effect->has_jumped || (system->buffers.state && pinned_effect_has_jumped(world, system->definition));
     if ((has_jumped && !mote_take_jump(world, effect, system, tick)) || !mote_update_plan(world, effect, system, tick))
         return false;
+    MOTE_ASSERT(mote_is_planned(world, effect, system));
     mote_particles_set_coasting(&system->pool, world->options.kernels, &system->plan.coasting);
     return mote_particles_store(&system->pool, system->plan.writes | mote_particles_residuals(&system->pool));
 }
 
-static bool step_the_living(mote_world *world, uint32_t first, uint32_t end, int64_t tick) {
+static bool step_existing(mote_world *world, uint32_t first, uint32_t end, int64_t tick) {
     uint32_t weight = 0;
     world->job_count = 0;
     for (uint32_t i = first; i < end; i++) {
@@ -149,7 +150,7 @@ static void give_birth(mote_world *world, mote_effect_state *effect) {
 
 /* Steps the effects numbered from `first` up to `end`, whose clocks and frames are already at the end of the tick. */
 static bool step_particles(mote_world *world, uint32_t first, uint32_t end, int64_t tick) {
-    if (!step_the_living(world, first, end, tick))
+    if (!step_existing(world, first, end, tick))
         return false;
     uint64_t live = 0;
     for (uint32_t i = 0; i < world->system_count; i++)
@@ -195,7 +196,7 @@ bool mote_world_prewarm(mote_world *world) {
     return done;
 }
 
-/* A finished one-shot can do nothing more, so dropping it is each copy's own affair, like closing up dead slots. */
+/* A finished one-shot can do nothing more, so copies of a world need not drop it in the same tick. */
 bool mote_retire_finished(mote_world *world) {
     for (uint32_t i = 0; i < mote_effect_count(world); i++) {
         mote_effect_state *effect = mote_effect_at(world, i);

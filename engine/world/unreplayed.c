@@ -49,8 +49,8 @@ static void age_chunk(const mote_chunk *chunk, uint64_t ticks, double period) {
     }
 }
 
-/* A flag or a shoal is renewed by a burst as its life ends. The bursts keep time with the effect's clock, so its age
- * must too, or it would later be there twice or not at all. */
+/* A flag or a shoal is often replaced by a repeating burst just as its life ends. The bursts keep time with the
+ * effect's clock, so its age must too, or it would later be there twice or not at all. */
 static bool keep_in_time_with_bursts(mote_world *world, mote_effect_state *effect, uint64_t ticks) {
     bool done = true;
     for (uint32_t s = 0; done && mote_emits_again(effect) && s < effect->system_count; s++) {
@@ -59,8 +59,7 @@ static bool keep_in_time_with_bursts(mote_world *world, mote_effect_state *effec
         if (period == 0)
             continue;
         for (uint32_t block = 0; block < pool->block_count; block++) {
-            mote_chunk chunk;
-            mote_particles_flush_block(pool, block, &chunk);
+            mote_chunk chunk = mote_particles_flush_block(pool, block);
             age_chunk(&chunk, ticks, period);
         }
         /* A pool counts its deaths ahead, so it is filled afresh. */
@@ -82,7 +81,7 @@ static bool fill(mote_world *world, mote_effect_state *effect, double work) {
     uint64_t age = effect->clock, affordable = (uint64_t)(work / (peak.work + LEAST_FILLING_WORK)) + 1;
     bool playing = effect->playing;
     mote_start_effect(effect);
-    /* A flow takes a lifetime to fill. What comes at once need only settle. */
+    /* Steady emission takes a lifetime to fill. A burst needs only the time to come to rest. */
     uint64_t useful = peak.lifetime / 2 < RESTING_TICKS ? peak.lifetime / 2 : RESTING_TICKS;
     for (uint32_t s = 0; s < effect->system_count; s++)
         useful = has_flow(&effect->systems[s]) ? peak.lifetime : useful;
@@ -103,7 +102,7 @@ static bool fill(mote_world *world, mote_effect_state *effect, double work) {
     return done && keep_in_time_with_bursts(world, effect, unplayed);
 }
 
-static bool go_on_unreplayed(mote_world *world, mote_effect_state *effect, uint32_t fillings) {
+static bool resume_unreplayed(mote_world *world, mote_effect_state *effect, uint32_t fillings) {
     bool done = needs_filling(world, effect)  ? fill(world, effect, FILLING_WORK / fillings)
                 : has_died_out(world, effect) ? mote_clear_effect(effect)
                                               : keep_in_time_with_bursts(world, effect, world->waking->slept);
@@ -118,7 +117,7 @@ bool mote_finish_waking(mote_world *world) {
         fillings += needs_filling(world, mote_effect_at(world, i));
     for (uint32_t i = 0; i < mote_effect_count(world); i++) {
         mote_effect_state *effect = mote_effect_at(world, i);
-        if (effect->simulate_from == MOTE_NO_TICK && !go_on_unreplayed(world, effect, fillings))
+        if (effect->simulate_from == MOTE_NO_TICK && !resume_unreplayed(world, effect, fillings))
             return false;
         effect->simulate_from = 0;
     }

@@ -1,5 +1,15 @@
-/* Brings a world over ticks for which it went unsimulated. The control state skips to the last lifetime of the effects
- * that can be replayed, and they are simulated from there. The others keep the particles that they had. */
+/* Waking: advancing a world over a long sleep in bounded time.
+ *
+ * Only particles born within one lifetime of the end can still be alive, so little needs simulating:
+ *
+ *   1. show_analysis.c finds each effect's longest lifetime and its cost, whatever the cues do.
+ *   2. This file chooses the longest window of replay that a fixed amount of work allows.
+ *   3. skip.c moves the control state to the start of that window, with no particles.
+ *   4. Ordinary steps run the window. Each effect is simulated for its last lifetime, and ends as if it had never
+ * slept.
+ *   5. unreplayed.c resumes the effects that have a solver or outlive the window, with the particles that they had.
+ *
+ * Work is counted, never timed, so every copy of a world wakes to the same bits. */
 #include "engine/world/waking.h"
 
 /* Replays of up to MOTE_REPLAY_TICKS are always made. This is for longer ones, and for the control state's ticks. */
@@ -66,6 +76,7 @@ static bool begin_waking(mote_world *world) {
 
 static bool replay(mote_world *world, mote_wake_listener *listener, void *context) {
     for (uint64_t end = world->waking->end;;) {
+        MOTE_ASSERT(world->tick <= end);
         if (listener && end - world->tick <= MOTE_REPLAY_TICKS + 2 && !listener(context, world))
             return false;
         if (world->tick == end)
@@ -91,7 +102,7 @@ bool mote_world_wake(mote_world *world, uint64_t ticks, mote_wake_listener *list
     world->options = options;
     mote_free_show_analysis(&waking);
     done = done && mote_retire_finished(world);
-    /* What happened during the sleep is not news. */
+    /* Nobody is notified of what happened during the sleep. */
     world->notification_count = 0;
     return done;
 }

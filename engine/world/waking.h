@@ -1,6 +1,5 @@
-/* What the files that wake a world share. survey.c looks at what the show can do, skip.c moves the control state on,
- * wake.c replays and unreplayed.c sees to the rest. Work is counted in steps of a plain particle, which take about a
- * nanosecond. */
+/* What the files that wake a world share; wake.c explains the method. Work is counted in steps of a plain particle,
+ * which take about a nanosecond. */
 #ifndef MOTE_WAKING_H
 #define MOTE_WAKING_H
 
@@ -32,7 +31,7 @@ struct mote_waking {
     double spare_work;   /* for ticks whose emission varies */
 };
 
-/* survey.c. Fills the members from `peaks` to `varies`. */
+/* show_analysis.c. Fills the members from `peaks` to `varies`. */
 bool mote_analyse_show(mote_world *world, mote_waking *waking);
 void mote_free_show_analysis(mote_waking *waking);
 mote_peak_cost mote_peak_cost_of(const mote_world *world, const char *name);

@@ -75,7 +75,7 @@ mote_world_stats mote_world_read_stats(const mote_world *world) {
                               world->emitted,
                               world->dropped,
                               .one_shots = world->one_shots.count,
-                              .show_place = mote_show_place(world),
+                              .show_place = mote_round_tick(world),
                               .show_clock = world->show_clock};
     for (uint32_t i = 0; i < world->system_count; i++) {
         stats.particles += world->systems[i].system->pool.live;
@@ -96,8 +96,7 @@ uint64_t mote_world_hash(mote_world *world) {
             continue;
         uint32_t sums[2] = {0, 0};
         for (uint32_t block = 0; block < system->pool.block_count; block++) {
-            mote_chunk chunk;
-            mote_particles_flush_block(&system->pool, block, &chunk);
+            mote_chunk chunk = mote_particles_flush_block(&system->pool, block);
             world->options.kernels->hash(&chunk, sums);
         }
         if (system->buffers.state && mote_solver_list[system->buffers.kind]->hash)
@@ -125,10 +124,11 @@ uint32_t mote_world_system_count(const mote_world *world) {
 }
 
 static void read_chunk(const mote_view *view, uint32_t index, mote_chunk *chunk) {
-    mote_particles_flush_block(view->source, index, chunk);
+    *chunk = mote_particles_flush_block(view->source, index);
 }
 
 mote_view mote_world_view(mote_world *world, uint32_t index) {
+    MOTE_ASSERT(index < world->system_count);
     const mote_effect_state *effect = world->systems[index].effect;
     mote_system_state *system = world->systems[index].system;
     const mote_step_plan *plan = &system->plan;

@@ -83,6 +83,15 @@ float mote_world_system_nanoseconds(const mote_world *world, uint32_t index);
 /* Its share of `particle_bytes`. */
 size_t mote_world_system_bytes(const mote_world *world, uint32_t index);
 
+/* What can cut a particle's flight short, for those who follow a world without simulating it. */
+typedef struct {
+    bool collides;   /* in its last step */
+    bool ends_early; /* a rule may end a life before its time */
+} mote_interruptions;
+
+/* Of the system that mote_world_view gives for `index`. */
+mote_interruptions mote_world_interruptions(const mote_world *world, uint32_t index);
+
 #define MOTE_MAX_NOTIFICATIONS_A_TICK 1000
 
 /* Something that happened in the last step. */
@@ -107,9 +116,9 @@ mote_world *mote_world_restore(const uint8_t *checkpoint, size_t size, const mot
 /* Writes how to rebuild the present particles: for each effect, the tick to replay it from or a lossless key frame.
  * `oldest` is the tick of the oldest checkpoint at hand. Returns the latest tick whose checkpoint will do, if that was
  * saved before the tick's edits. */
-uint64_t mote_world_plan_seek(mote_world *world, uint64_t oldest, bool oldest_is_first, mote_buffer *plan);
-/* Between these two calls, give a restored world every step and edit from its checkpoint up to the plan's moment. */
-bool mote_world_begin_seek(mote_world *world, const uint8_t *plan, size_t size);
+uint64_t mote_world_plan_seek(mote_world *world, uint64_t oldest, bool oldest_is_first, mote_buffer *seek_plan);
+/* Between these two calls, give a restored world every step and edit from its checkpoint up to the seek plan's tick. */
+bool mote_world_begin_seek(mote_world *world, const uint8_t *seek_plan, size_t size);
 bool mote_world_finish_seek(mote_world *world);
 
 #endif

@@ -4,7 +4,7 @@
 #ifndef MOTE_SNAPSHOT_OBSERVER_H
 #define MOTE_SNAPSHOT_OBSERVER_H
 
-#include "engine/world/interruptions.h"
+#include "engine/world/world.h"
 #include "protocol/snapshot/actual.h"
 
 /* In one system, between two snapshots. */

@@ -1,4 +1,9 @@
-/* Steering, after Reynolds. Turning and speed are kept apart, so a member swings round instead of backing up. */
+/* The crowd solver: Reynolds's steering behaviours, or boids.
+ *
+ * Each tick, every member gets a steering vector: the sum of separation, alignment and cohesion with its neighbours
+ * (flock.c), some wandering, its goals (goals.c) and the avoidance of colliders ahead (terrain.c). It turns toward
+ * that vector as fast as its agility allows. Turning and speed are kept apart, so a member swings round instead of
+ * backing up. */
 #include "engine/solvers/crowd/crowd.h"
 
 #define WEIGHT(member, usual, help) MOTE_FIELD(NUMBER, mote_crowd, member, "", help, .initial = {usual}, .max = 100)
@@ -27,7 +32,7 @@ static const mote_field fields[] = {
 
 /* How fast a member regains the speed that it wants, in 1/s. */
 #define EAGERNESS 4.0f
-/* The tangent of the sharpest turn in one tick. A slow member would otherwise overshoot its wish. */
+/* The tangent of the sharpest turn in one tick. A slow member would otherwise turn past its steering vector. */
 #define SHARPEST_TURN 0.3f
 
 enum { STREAM_SPEED = 8, STREAM_PACES, STREAM_PHASES = STREAM_PACES + 3 };
@@ -37,7 +42,7 @@ MOTE_INLINE vec3w vector_at(float *const axes[3], size_t i) {
 }
 
 /* A slow wave of the member's own on each axis. */
-static vec3w whim(const mote_members *members, uint32_t i) {
+static vec3w wander_direction(const mote_members *members, uint32_t i) {
     uintw id = chunk_id(&members->chunk, i);
     floatw seconds = floatw_clamp(chunk_array(&members->chunk, MOTE_AGE)[i] * MOTE_TICK_SECONDS, 0, 1e6f), waves[3];
     for (uint32_t axis = 0; axis < 3; axis++) {
@@ -57,28 +62,30 @@ static void begin(mote_members *members, const mote_flock *flock, size_t first) 
     for (uint32_t i = 0; i < members->vectors; i++) {
         const struct mote_stance *stances = flock->stances + (first + i) * MOTE_LANES;
         vec3w heading = gather_records(&stances->heading, offsets).vector;
-        vec3w urge = members->urge[i] = gather_records(&stances->urge, offsets).vector;
+        vec3w flocking = members->flocking[i] = gather_records(&stances->flocking, offsets).vector;
         floatw speed = floatw_draw(crowd->speed, chunk_id(&members->chunk, i), members->binding->key, STREAM_SPEED);
         members->heading[i] = heading;
         members->cruise[i] = floatw_clamp(speed * members->binding->frame.scale, 0, MOTE_STATE_LIMIT);
         members->haste[i] = floatw_splat(1);
         members->limit[i] = floatw_splat(MOTE_STATE_LIMIT);
-        members->wish[i] = vec3w_along(urge, up, -crowd->level * vec3w_dot(heading, up));
+        members->steering[i] = vec3w_along(flocking, up, -crowd->level * vec3w_dot(heading, up));
         if (crowd->wander > 0)
-            members->wish[i] = vec3w_along(members->wish[i], whim(members, i), floatw_splat(crowd->wander));
+            members->steering[i] =
+                vec3w_along(members->steering[i], wander_direction(members, i), floatw_splat(crowd->wander));
     }
 }
 
 static vec3w steered_velocity(const mote_members *members, uint32_t i, floatw speed) {
-    vec3w heading = members->heading[i], wish = crowd_flatten(members->crowd, members->binding, members->wish[i]);
-    floatw ahead = vec3w_dot(wish, heading), most = floatw_splat(members->agility * MOTE_TICK_SECONDS);
-    floatw effort = vec3w_length(vec3w_along(wish, heading, -ahead)) + floatw_at_least(-ahead, 0);
+    vec3w heading = members->heading[i],
+          steering = crowd_flatten(members->crowd, members->binding, members->steering[i]);
+    floatw ahead = vec3w_dot(steering, heading), most = floatw_splat(members->agility * MOTE_TICK_SECONDS);
+    floatw effort = vec3w_length(vec3w_along(steering, heading, -ahead)) + floatw_at_least(-ahead, 0);
     floatw turn = floatw_min(effort, floatw_splat(1)) *
                   floatw_min(most / floatw_at_least(speed, 1e-9f), floatw_splat(SHARPEST_TURN));
-    heading = vec3w_normalize(vec3w_along(heading, crowd_sideways(members, i, wish), turn), heading);
+    heading = vec3w_normalize(vec3w_along(heading, crowd_sideways(members, i, steering), turn), heading);
 
     /* Even one that has arrived moves on when it is frightened, or when others press on it. */
-    floatw pressed = floatw_clamp(vec3w_dot(members->urge[i], heading), -1, 1), cruise = members->cruise[i];
+    floatw pressed = floatw_clamp(vec3w_dot(members->flocking[i], heading), -1, 1), cruise = members->cruise[i];
     floatw limit = floatw_max(members->limit[i], cruise * floatw_max(pressed, 2 * (members->haste[i] - 1)));
     floatw wanted = floatw_min(cruise * members->haste[i] * (1 + 0.5f * pressed), limit);
     floatw gain = floatw_max(floatw_min((wanted - speed) * (EAGERNESS * MOTE_TICK_SECONDS), most), -most);

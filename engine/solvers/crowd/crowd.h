@@ -1,4 +1,4 @@
-/* The parts of the crowd solver. Each adds to a member's wish; then it turns toward that, as fast as it can. */
+/* The parts of the crowd solver, which crowd.c explains. Each adds to a member's steering vector. */
 #ifndef MOTE_CROWD_H
 #define MOTE_CROWD_H
 
@@ -25,12 +25,12 @@ typedef struct {
     mote_chunk chunk;
     uint32_t vectors;
     float agility, spacing;
-    vec3w heading[MOTE_VECTORS]; /* unit vectors */
-    vec3w urge[MOTE_VECTORS];    /* its neighbours' part of the wish */
-    vec3w wish[MOTE_VECTORS];    /* the way it would go; a length of 1 asks for all its agility */
-    floatw cruise[MOTE_VECTORS]; /* its own speed */
-    floatw haste[MOTE_VECTORS];  /* times that, what it wants now */
-    floatw limit[MOTE_VECTORS];  /* the speed from which it can still stop where it means to */
+    vec3w heading[MOTE_VECTORS];  /* unit vectors */
+    vec3w flocking[MOTE_VECTORS]; /* its neighbours' part of the steering */
+    vec3w steering[MOTE_VECTORS]; /* the way it would go; a length of 1 asks for all its agility */
+    floatw cruise[MOTE_VECTORS];  /* its own speed */
+    floatw haste[MOTE_VECTORS];   /* times that, what it wants now */
+    floatw limit[MOTE_VECTORS];   /* the speed from which it can still stop where it means to */
 } mote_members;
 
 /* All scratch memory, zeroed at first. */
@@ -38,7 +38,7 @@ typedef struct {
     mote_grid grid;
     /* In birth order, which is no order in space, so each member's is one record and costs one cache miss. */
     struct mote_stance {
-        mote_record4 heading, urge; /* `urge` is what its neighbours make it wish */
+        mote_record4 heading, flocking; /* `flocking` is its neighbours' part of the steering */
     } * stances;
     struct mote_neighbour *by_slot;
     uint32_t stance_capacity, by_slot_capacity;

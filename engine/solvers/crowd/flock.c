@@ -74,8 +74,9 @@ static vec3w urge_of(const mote_crowd *crowd, const senses *sense, const neighbo
     }
     floatw per_seen = 1 / floatw_at_least(seen, 0.05f);
     along = vec3w_along(along, heading, -vec3w_dot(along, heading));
-    vec3w urge = vec3w_along(vec3w_scale(away, floatw_splat(crowd->separation)), along, crowd->alignment * per_seen);
-    return vec3w_along(urge, toward, crowd->cohesion * sense->per_sight * per_seen);
+    vec3w flocking =
+        vec3w_along(vec3w_scale(away, floatw_splat(crowd->separation)), along, crowd->alignment * per_seen);
+    return vec3w_along(flocking, toward, crowd->cohesion * sense->per_sight * per_seen);
 }
 
 bool MOTE_WIDE(mote_flock_look)(mote_flock *flock, const mote_binding *binding, const mote_chunk *all) {
@@ -107,9 +108,10 @@ bool MOTE_WIDE(mote_flock_look)(mote_flock *flock, const mote_binding *binding, 
             own[lane] = first + lane < all->count ? first + lane : all->count - 1;
         neighbour_lists lists;
         list_neighbours(grid, &search, own, &lists);
-        vec3w urge = crowd_flatten(crowd, binding, urge_of(crowd, &sense, flock->by_slot, own, &lists));
+        vec3w flocking = crowd_flatten(crowd, binding, urge_of(crowd, &sense, flock->by_slot, own, &lists));
         for (int lane = 0; lane < MOTE_LANES; lane++)
-            flock->stances[grid->particle[own[lane]]].urge = (mote_record4){urge.x[lane], urge.y[lane], urge.z[lane]};
+            flock->stances[grid->particle[own[lane]]].flocking =
+                (mote_record4){flocking.x[lane], flocking.y[lane], flocking.z[lane]};
     }
     return true;
 }

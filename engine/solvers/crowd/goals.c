@@ -16,7 +16,7 @@ typedef struct {
 
 /* What one goal asks of a chunk. */
 typedef struct {
-    vec3w wish[MOTE_VECTORS];
+    vec3w steering[MOTE_VECTORS];
     floatw haste[MOTE_VECTORS], limit[MOTE_VECTORS];
 } goal_request;
 
@@ -85,7 +85,7 @@ static void seek(const pursuit *task, goal_request *out) {
     for (uint32_t i = 0; i < task->members->vectors; i++) {
         vec3w way = way_to(task, i, target);
         floatw left = floatw_at_least(vec3w_length(way) - task->radius, 0);
-        out->wish[i] = vec3w_scale(vec3w_normalize(way, (vec3w){0}), floatw_clamp(4 * left / task->radius, 0, 1));
+        out->steering[i] = vec3w_scale(vec3w_normalize(way, (vec3w){0}), floatw_clamp(4 * left / task->radius, 0, 1));
         if (task->aim->stop)
             out->limit[i] = stopping_speed(task, left);
     }
@@ -96,7 +96,7 @@ static void flee(const pursuit *task, goal_request *out) {
     for (uint32_t i = 0; i < task->members->vectors; i++) {
         vec3w way = way_to(task, i, threat);
         floatw fear = floatw_clamp(3 * (1 - vec3w_length(way) / task->radius), 0, 1);
-        out->wish[i] = vec3w_scale(vec3w_normalize(way, (vec3w){0}), -fear);
+        out->steering[i] = vec3w_scale(vec3w_normalize(way, (vec3w){0}), -fear);
         out->haste[i] = 1 + (task->aim->sprint - 1) * fear;
     }
 }
@@ -123,15 +123,15 @@ static void try_stretch(const pursuit *task, mote_vec3 start, mote_vec3 end, boo
         intw passed = along >= length, better = (unfitness < best[i]) & (is_last ? ~(intw){0} : ~passed);
         if (!mask_any(better))
             continue;
-        vec3w wish = vec3w_along(tangent, way, floatw_min(distance / radius, floatw_splat(4)) / radius);
+        vec3w steering = vec3w_along(tangent, way, floatw_min(distance / radius, floatw_splat(4)) / radius);
         floatw limit = floatw_splat(MOTE_STATE_LIMIT);
         if (is_last) {
             vec3w rest = way_to(task, i, vec3w_splat(end));
-            wish = vec3w_select(passed, rest, wish);
+            steering = vec3w_select(passed, rest, steering);
             limit = stopping_speed(task, vec3w_length(rest));
         }
         best[i] = floatw_select(better, unfitness, best[i]);
-        out->wish[i] = vec3w_select(better, wish, out->wish[i]);
+        out->steering[i] = vec3w_select(better, steering, out->steering[i]);
         out->limit[i] = floatw_select(better, limit, out->limit[i]);
     }
 }
@@ -146,7 +146,7 @@ static void follow(const pursuit *task, goal_request *out) {
     for (uint32_t s = 0; s < stretches; s++)
         try_stretch(task, path_point(task, s), path_point(task, s + 1), !closed && s + 1 == stretches, best, out);
     for (uint32_t i = 0; i < task->members->vectors; i++)
-        out->wish[i] = vec3w_normalize(out->wish[i], (vec3w){0});
+        out->steering[i] = vec3w_normalize(out->steering[i], (vec3w){0});
 }
 
 typedef struct {
@@ -199,7 +199,7 @@ static void hide(const pursuit *task, goal_request *out) {
             nearest = vec3w_select(distance < least, way, nearest);
             least = floatw_min(distance, least);
         }
-        out->wish[i] = vec3w_normalize(nearest, (vec3w){0});
+        out->steering[i] = vec3w_normalize(nearest, (vec3w){0});
         if (count)
             out->limit[i] = stopping_speed(task, least);
     }
@@ -226,8 +226,8 @@ static void heed(mote_members *members, const pursuit *task, const goal_request 
     for (uint32_t i = 0; i < members->vectors; i++) {
         intw inside =
             region.parameters ? shape_contains(&region, chunk_vector(&members->chunk, MOTE_X, i)) : ~(intw){0};
-        vec3w wish = vec3w_along(members->wish[i], asked->wish[i], floatw_splat(task->aim->weight));
-        members->wish[i] = vec3w_select(inside, wish, members->wish[i]);
+        vec3w steering = vec3w_along(members->steering[i], asked->steering[i], floatw_splat(task->aim->weight));
+        members->steering[i] = vec3w_select(inside, steering, members->steering[i]);
         members->haste[i] = floatw_select(inside, floatw_max(asked->haste[i], members->haste[i]), members->haste[i]);
         members->limit[i] = floatw_select(inside, floatw_min(asked->limit[i], members->limit[i]), members->limit[i]);
     }
@@ -242,7 +242,7 @@ void MOTE_WIDE(mote_crowd_pursue)(mote_members *members) {
         pursuit task = {aim, members, frame_of(aim, members->plan), crowd_length(members->binding, aim->radius)};
         goal_request asked;
         for (uint32_t i = 0; i < members->vectors; i++) {
-            asked.wish[i] = (vec3w){0};
+            asked.steering[i] = (vec3w){0};
             asked.haste[i] = floatw_splat(1);
             asked.limit[i] = floatw_splat(MOTE_STATE_LIMIT);
         }

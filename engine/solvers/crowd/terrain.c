@@ -1,5 +1,4 @@
 /* How members meet colliders: feeling ahead for them, sliding along them and walking over them. */
-#include "engine/collision/contact.h"
 #include "engine/solvers/crowd/crowd.h"
 
 /* The steepest slope that a walker takes for ground, as its tangent and its cosine. */
@@ -99,8 +98,9 @@ void MOTE_WIDE(mote_crowd_avoid)(mote_members *members) {
         floatw alarm = crowd->avoidance * vec3w_length(warning[i]);
         vec3w aside = crowd_sideways(members, i, crowd_flatten(crowd, members->binding, warning[i]));
         /* Other wishes may not steer it back toward the obstacle. */
-        floatw against = floatw_at_least(-vec3w_dot(members->wish[i], aside), 0);
-        members->wish[i] = vec3w_along(members->wish[i], aside, alarm + against * floatw_min(alarm, floatw_splat(1)));
+        floatw against = floatw_at_least(-vec3w_dot(members->steering[i], aside), 0);
+        members->steering[i] =
+            vec3w_along(members->steering[i], aside, alarm + against * floatw_min(alarm, floatw_splat(1)));
     }
 }
 

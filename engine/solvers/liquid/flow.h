@@ -101,11 +101,6 @@ MOTE_INLINE void put_records(mote_record4 *records, uint32_t i, vec3w vector, fl
     scatter_records(records + (size_t)i * MOTE_LANES, side_by_side, vector, extra);
 }
 
-/* Without its part along `normal`, which is a unit vector or 0. */
-MOTE_INLINE vec3w vec3w_flatten(vec3w a, vec3w normal) {
-    return vec3w_along(a, normal, -vec3w_dot(a, normal));
-}
-
 /* Those that return false have run out of memory. */
 bool MOTE_WIDE(mote_flow_find_neighbours)(mote_flow *flow);
 /* `flat` is the normal of a 2D liquid's plane, or 0. */
@@ -115,7 +110,7 @@ void MOTE_WIDE(mote_flow_meet_walls)(mote_flow *flow, uint32_t i);
 /* Moves the walls on by a substep. */
 void MOTE_WIDE(mote_flow_move_walls)(mote_flow *flow);
 /* Adds surface tension to the tick's accelerations. */
-void MOTE_WIDE(mote_flow_tense)(mote_flow *flow, float tension, float wetting, float substeps);
+void MOTE_WIDE(mote_flow_add_tension)(mote_flow *flow, float tension, float wetting, float substeps);
 /* Gives velocities one substep of pressure, viscosity and the tick's accelerations. */
 void MOTE_WIDE(mote_flow_accelerate)(mote_flow *flow, float viscosity);
 /* A tick of heat: `conduction` between neighbours, and `exposure` to `ambient` at the surface. */

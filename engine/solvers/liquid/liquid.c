@@ -1,4 +1,10 @@
-/* A liquid's tick: sort the particles, find their neighbours and walls, take the substeps, and put the result back. */
+/* The liquid solver: weakly compressible smoothed-particle hydrodynamics (WCSPH) in small substeps.
+ *
+ * Once a tick it sorts the particles into a grid, lists their neighbours (neighbours.c), finds the nearby colliders
+ * as planes (walls.c), joins frozen particles into rigid bodies (solids.c) and adds surface tension (tension.c).
+ * Each substep sums the neighbours into a density, turns any excess over the rest density into pressure, and
+ * accelerates by pressure and viscosity (pressure.c, mixing.c). Heat is then conducted (heat.c), and each particle's
+ * whole move is swept against the real colliders. */
 #include "engine/solvers/liquid/limits.h"
 #include "engine/solvers/liquid/mixing.h"
 
@@ -50,7 +56,7 @@ static const mote_packing packings[] = {
 typedef struct {
     float substeps, seconds; /* of a substep */
     mote_vec3 flat, middle;  /* the normal of a 2D liquid's plane, or 0, and a point in it */
-} setting;
+} step_scales;
 
 typedef struct {
     mote_flow flow;
@@ -129,9 +135,9 @@ static bool lay_out(mote_flow *flow, uint32_t count) {
     return true;
 }
 
-MOTE_INLINE vec3w in_plane(const setting *tick, vec3w point) {
-    vec3w normal = vec3w_splat(tick->flat);
-    return vec3w_along(point, normal, vec3w_dot(vec3w_sub(vec3w_splat(tick->middle), point), normal));
+MOTE_INLINE vec3w in_plane(const step_scales *scales, vec3w point) {
+    vec3w normal = vec3w_splat(scales->flat);
+    return vec3w_along(point, normal, vec3w_dot(vec3w_sub(vec3w_splat(scales->middle), point), normal));
 }
 
 /* Three arrays that nothing else needs before loading or after the substeps. */
@@ -147,11 +153,11 @@ MOTE_INLINE void put_spare(const mote_flow *flow, uint32_t i, vec3w value) {
 
 /* Neighbours are listed for the middle of the tick. Those that this misses are at the edge, and weigh almost nothing.
  */
-static bool sort(mote_flow *flow, const mote_chunk *particles, const setting *tick, float radius) {
+static bool sort(mote_flow *flow, const mote_chunk *particles, const step_scales *scales, float radius) {
     for (uint32_t i = 0; i < flow->vectors; i++) {
         vec3w halfway = vec3w_along(chunk_vector(particles, MOTE_X, i), chunk_vector(particles, MOTE_VX, i),
                                     floatw_splat(MOTE_TICK_SECONDS / 2));
-        put_spare(flow, i, in_plane(tick, halfway));
+        put_spare(flow, i, in_plane(scales, halfway));
     }
     const float *const halfway[3] = {spare_array(flow, 0), spare_array(flow, 1), spare_array(flow, 2)};
     return MOTE_WIDE(mote_grid_build)(&flow->grid, halfway, flow->count, radius * flow->reach);
@@ -161,10 +167,10 @@ MOTE_INLINE vec3w gather_vector(float *const arrays[3], const uint32_t *index) {
     return (vec3w){gather_floats(arrays[0], index), gather_floats(arrays[1], index), gather_floats(arrays[2], index)};
 }
 
-static void load(mote_flow *flow, const mote_solver_buffers *buffers, const setting *tick, float melting_point) {
+static void load(mote_flow *flow, const mote_solver_buffers *buffers, const step_scales *scales, float melting_point) {
     float *const *channel = (float *const *)buffers->particles.channel;
-    vec3w flat = vec3w_splat(tick->flat);
-    floatw per_metre = floatw_splat(1 / flow->reach), per_speed = per_metre * tick->seconds;
+    vec3w flat = vec3w_splat(scales->flat);
+    floatw per_metre = floatw_splat(1 / flow->reach), per_speed = per_metre * scales->seconds;
     for (uint32_t i = 0; i < flow->vectors; i++) {
         const uint32_t *index = flow->grid.particle + (size_t)i * MOTE_LANES;
         uintw id = {0};
@@ -173,12 +179,12 @@ static void load(mote_flow *flow, const mote_solver_buffers *buffers, const sett
         vec3w jitter = {floatw_random(id, 0, 0) - 0.5f, floatw_random(id, 0, 1) - 0.5f, floatw_random(id, 0, 2) - 0.5f};
         flow->id[i] = id;
         flow->origin[i] = gather_vector(channel + MOTE_X, index);
-        flow->start[i] = flow->position[i] = vec3w_along(vec3w_scale(in_plane(tick, flow->origin[i]), per_metre),
+        flow->start[i] = flow->position[i] = vec3w_along(vec3w_scale(in_plane(scales, flow->origin[i]), per_metre),
                                                          vec3w_flatten(jitter, flat), floatw_splat(JITTER));
         flow->velocity[i] = vec3w_scale(vec3w_flatten(gather_vector(channel + MOTE_VX, index), flat), per_speed);
         flow->acceleration[i] =
-            vec3w_scale(vec3w_flatten(gather_vector(buffers->acceleration, index), flat), per_speed * tick->seconds);
-        flow->keep[i] = 1 / (1 + gather_floats(buffers->drag, index) * tick->seconds);
+            vec3w_scale(vec3w_flatten(gather_vector(buffers->acceleration, index), flat), per_speed * scales->seconds);
+        flow->keep[i] = 1 / (1 + gather_floats(buffers->drag, index) * scales->seconds);
         floatw growth = floatw_clamp((gather_floats(channel[MOTE_AGE], index) - YOUNG) * (1 / (GROWN - YOUNG)), 0, 1);
         flow->grown[i] = growth * growth;
         flow->heat[i] = gather_floats(channel[MOTE_HEAT], index);
@@ -207,7 +213,8 @@ MOTE_INLINE intw lies_on_wall(const mote_flow *flow, uint32_t i) {
 }
 
 /* Walls are only the planes that feelers found, so the whole move is swept too. That is why nothing leaks. */
-static void store(mote_flow *flow, const mote_step_plan *plan, mote_solver_buffers *buffers, const setting *tick) {
+static void store(mote_flow *flow, const mote_step_plan *plan, mote_solver_buffers *buffers,
+                  const step_scales *scales) {
     float *const *channel = (float *const *)buffers->particles.channel;
     floatw *from = (floatw *)flow->places;
     int32_t *stopped = (int32_t *)flow->solid_of;
@@ -221,13 +228,14 @@ static void store(mote_flow *flow, const mote_step_plan *plan, mote_solver_buffe
         from[i] = origin.x;
         from[i + flow->vectors] = origin.y;
         from[i + 2 * flow->vectors] = origin.z;
-        put_spare(flow, i,
-                  vec3w_clamp(in_plane(tick, vec3w_along(origin, moved, floatw_splat(flow->reach))), MOTE_STATE_LIMIT));
+        put_spare(
+            flow, i,
+            vec3w_clamp(in_plane(scales, vec3w_along(origin, moved, floatw_splat(flow->reach))), MOTE_STATE_LIMIT));
         flow->frozen[i] = lies_on_wall(flow, i);
         ((intw *)stopped)[i] = (intw){0};
     }
     MOTE_WIDE(mote_confine)(plan, &moves);
-    float speed = flow->reach / tick->seconds;
+    float speed = flow->reach / scales->seconds;
     for (uint32_t slot = 0; slot < flow->count; slot++) {
         uint32_t particle = flow->grid.particle[slot];
         const float *velocity = (const float *)(flow->velocity + slot / MOTE_LANES) + slot % MOTE_LANES;
@@ -242,8 +250,8 @@ static void store(mote_flow *flow, const mote_step_plan *plan, mote_solver_buffe
     }
 }
 
-static bool take_substeps(liquid_state *state, const liquid *own, const setting *tick) {
-    mote_mixing each = mixing_for(own, own->viscosity, tick->seconds);
+static bool take_substeps(liquid_state *state, const liquid *own, const step_scales *scales) {
+    mote_mixing each = mixing_for(own, own->viscosity, scales->seconds);
     float whole = mote_min(share_for(own, own->viscosity, MOTE_TICK_SECONDS), most_share(own));
     for (uint32_t i = 0; i < own->substeps; i++) {
         MOTE_WIDE(mote_flow_accelerate)(&state->flow, each.passes ? 0 : whole > THIN ? each.share : i == 0 ? whole : 0);
@@ -266,28 +274,28 @@ static bool pass_heat(liquid_state *state, const liquid *own) {
 static bool solve(const mote_binding *binding, const mote_step_plan *plan, mote_solver_buffers *buffers) {
     const liquid *own = binding->parameters;
     const mote_packing *rest = &packings[own->dimensions - 2];
-    setting tick = {(float)own->substeps, MOTE_TICK_SECONDS / (float)own->substeps,
-                    own->dimensions == 2 ? binding->frame.axis[2] : (mote_vec3){0}, binding->frame.origin};
+    step_scales scales = {(float)own->substeps, MOTE_TICK_SECONDS / (float)own->substeps,
+                          own->dimensions == 2 ? binding->frame.axis[2] : (mote_vec3){0}, binding->frame.origin};
     float reach = own->spacing / rest->spacing;
     liquid_state *state = buffers->state;
     mote_flow *flow = &state->flow;
     flow->packing = rest;
     flow->reach = mote_clamp(reach * binding->frame.scale, 1e-6f, 1e6f);
     if (!lay_out(flow, buffers->particles.count) ||
-        !sort(flow, &buffers->particles, &tick, own->tension > 0 ? 1 : SHORT_SEARCH))
+        !sort(flow, &buffers->particles, &scales, own->tension > 0 ? 1 : SHORT_SEARCH))
         return false;
-    load(flow, buffers, &tick, own->melting_point);
+    load(flow, buffers, &scales, own->melting_point);
     if (!MOTE_WIDE(mote_flow_find_neighbours)(flow) ||
-        !MOTE_WIDE(mote_flow_find_walls)(flow, plan, tick.flat, tick.substeps) ||
+        !MOTE_WIDE(mote_flow_find_walls)(flow, plan, scales.flat, scales.substeps) ||
         (own->melting_point > 0 && !MOTE_WIDE(mote_flow_find_solids)(flow)))
         return false;
     if (own->tension > 0) {
-        float tension = mote_min(stress_for(own, own->tension), MOST_TENSION) / (tick.substeps * tick.substeps);
-        MOTE_WIDE(mote_flow_tense)(flow, tension, own->wetting, tick.substeps);
+        float tension = mote_min(stress_for(own, own->tension), MOST_TENSION) / (scales.substeps * scales.substeps);
+        MOTE_WIDE(mote_flow_add_tension)(flow, tension, own->wetting, scales.substeps);
     }
-    if (!take_substeps(state, own, &tick) || ((own->conduction > 0 || own->exposure > 0) && !pass_heat(state, own)))
+    if (!take_substeps(state, own, &scales) || ((own->conduction > 0 || own->exposure > 0) && !pass_heat(state, own)))
         return false;
-    store(flow, plan, buffers, &tick);
+    store(flow, plan, buffers, &scales);
     return true;
 }
 

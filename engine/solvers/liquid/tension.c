@@ -53,7 +53,7 @@ static void pull_surface(mote_flow *flow, uint32_t i, float tension, float wetti
     flow->acceleration[i] = vec3w_along(flow->acceleration[i], pull, flow->grown[i] * tension);
 }
 
-void MOTE_WIDE(mote_flow_tense)(mote_flow *flow, float tension, float wetting, float substeps) {
+void MOTE_WIDE(mote_flow_add_tension)(mote_flow *flow, float tension, float wetting, float substeps) {
     for (uint32_t i = 0; i < flow->vectors; i++)
         put_records(flow->places, i,
                     vec3w_along(flow->position[i], flow->velocity[i], floatw_splat(LOOK_AHEAD * substeps)),

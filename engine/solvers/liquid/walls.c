@@ -1,6 +1,5 @@
 /* Colliders can only be asked what a segment meets, so each particle feels for them both ways along each axis, once a
  * tick. The squares of a normal's components sum to 1, so a wall that several feelers meet still counts once. */
-#include "engine/collision/contact.h"
 #include "engine/solvers/liquid/flow.h"
 
 #define FAR_BELOW (-1e15f)
