@@ -60,7 +60,7 @@ static void every_job_of_every_task_runs_once(void **state) {
 
 typedef struct {
     mote_thread_pool *pool;
-    bool light_ran, heavy_saw_it;
+    atomic_bool light_ran, heavy_saw_it;
 } race;
 
 static void wait_for_light(void *data, uint32_t index) {
