@@ -41,6 +41,8 @@ int mote_os_lock_folder(const char *path);
 uint64_t mote_os_set_file_limit(uint64_t wanted);
 /* Makes a write to a closed pipe, or past the largest file allowed, fail instead of ending the process. */
 void mote_os_survive_failed_writes(void);
+/* Writes what standard error takes with waits of at most `milliseconds`, and returns how much; a failure takes all. */
+size_t mote_os_write_standard_error(const char *text, size_t size, int milliseconds);
 /* Calls `handler`, as a signal handler, on each Ctrl-C or request to terminate. */
 void mote_os_on_interrupt(void (*handler)(int));
 /* Tunes malloc for a process that makes and frees many small trees. */

@@ -2,10 +2,12 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <locale.h>
 #include <malloc.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/file.h>
@@ -93,6 +95,18 @@ uint64_t mote_os_set_file_limit(uint64_t wanted) {
 void mote_os_survive_failed_writes(void) {
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
+}
+
+/* A pipe that polls as writable takes PIPE_BUF bytes without blocking. */
+size_t mote_os_write_standard_error(const char *text, size_t size, int milliseconds) {
+    size_t written = 0;
+    struct pollfd out = {.fd = STDERR_FILENO, .events = POLLOUT};
+    while (written < size && poll(&out, 1, milliseconds) == 1) {
+        size_t rest = size - written;
+        ssize_t count = write(STDERR_FILENO, text + written, rest < PIPE_BUF ? rest : PIPE_BUF);
+        written += count > 0 ? (size_t)count : rest;
+    }
+    return written;
 }
 
 void mote_os_on_interrupt(void (*handler)(int)) {

@@ -1,27 +1,18 @@
 #include "server/api/log.h"
 
+#include "platform/platform.h"
 #include "server/catalog/catalog.h"
 
-#include <limits.h>
-#include <poll.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
-#include <unistd.h>
 
 #define RETRY_MILLISECONDS 20
 #define LINE_SIZE 1024
 
-/* A pipe that polls as writable takes PIPE_BUF bytes without blocking. */
 static void write_what_fits(mote_log *log, int patience) {
-    size_t written = 0;
-    struct pollfd out = {.fd = STDERR_FILENO, .events = POLLOUT};
-    while (written < log->size && poll(&out, 1, patience) == 1) {
-        size_t rest = log->size - written;
-        ssize_t count = write(STDERR_FILENO, log->waiting + written, rest < PIPE_BUF ? rest : PIPE_BUF);
-        written += count > 0 ? (size_t)count : rest;
-    }
+    size_t written = mote_os_write_standard_error(log->waiting, log->size, patience);
     log->size -= written;
     memmove(log->waiting, log->waiting + written, log->size);
 }
@@ -43,12 +34,12 @@ void mote_log_line(mote_log *log, const char *format, ...) {
         log->dropped++;
         return;
     }
-    struct timespec now;
+    double now = mote_wall_time();
+    time_t seconds = (time_t)now;
     struct tm date;
-    clock_gettime(CLOCK_REALTIME, &now);
     char *line = log->waiting + log->size;
-    size_t length = strftime(line, LINE_SIZE, "%Y-%m-%dT%H:%M:%S", gmtime_r(&now.tv_sec, &date));
-    length += (size_t)snprintf(line + length, LINE_SIZE - length, ".%03ldZ ", now.tv_nsec / 1000000);
+    size_t length = strftime(line, LINE_SIZE, "%Y-%m-%dT%H:%M:%S", gmtime_r(&seconds, &date));
+    length += (size_t)snprintf(line + length, LINE_SIZE - length, ".%03ldZ ", (long)((now - (double)seconds) * 1000));
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(line + length, LINE_SIZE - length, format, arguments);
