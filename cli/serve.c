@@ -106,10 +106,10 @@ static bool fits_a_header(const char *token) {
 }
 
 static void apply_numbers(const numbers *given, mote_server_options *server) {
-    server->theater = (mote_theater_options){.threads = (uint32_t)given->threads,
-                                             .budget = (uint32_t)server->scene_limits.particles,
-                                             .sleep_after = given->sleep_after,
-                                             .unsent_limit = (size_t)given->unsent};
+    server->scheduler = (mote_scheduler_options){.threads = (uint32_t)given->threads,
+                                                 .budget = (uint32_t)server->scene_limits.particles,
+                                                 .sleep_after = given->sleep_after,
+                                                 .unsent_limit = (size_t)given->unsent};
     server->net.message_limit = server->scene_limits.bytes = (size_t)given->request;
     server->net.connection_limit = (uint32_t)given->connections;
     server->scene_limits.effects = (uint32_t)given->effects;

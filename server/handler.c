@@ -14,13 +14,13 @@ static bool send_event(void *ws, mote_message *text, size_t limit) {
 }
 
 static void *admit(void *api, mote_request *request, mote_websocket *ws, uint64_t *viewer_number) {
-    static const mote_outlet outlet = {mote_websocket_can_write, mote_websocket_await_writable, write_binary,
-                                       send_event, mote_websocket_close};
+    static const mote_socket_ops socket_ops = {mote_websocket_can_write, mote_websocket_await_writable, write_binary,
+                                               send_event, mote_websocket_close};
     mote_admission given;
     if (!mote_api_admit(api, request, &given))
         return NULL;
-    mote_viewer_terms terms = {&outlet, ws, given.mode, given.events, given.grant, given.role, given.tier};
-    mote_viewer *viewer = mote_viewer_join(given.live, &terms);
+    mote_viewer_settings terms = {&socket_ops, ws, given.mode, given.events, given.grant, given.role, given.tier};
+    mote_viewer *viewer = mote_viewer_join(given.instance, &terms);
     if (viewer)
         *viewer_number = mote_viewer_number(viewer);
     else

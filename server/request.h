@@ -45,10 +45,10 @@ struct mote_request {
 
 /* What the API grants to a request that asks to become a WebSocket. */
 typedef struct {
-    struct mote_live *live;
+    struct mote_instance *instance;
     mote_mode mode;
     uint32_t tier, events;
-    uint64_t grant;   /* see mote_live_close_viewers */
+    uint64_t grant;   /* see mote_instance_close_viewers */
     const char *role; /* static text, for presence events */
 } mote_admission;
 

@@ -49,8 +49,8 @@ static void close_everything(server *self) {
     if (api->cluster)
         mote_cluster_close(api->cluster);
     mote_catalog_free(&api->catalog);
-    if (api->catalog.theater)
-        mote_theater_destroy(api->catalog.theater);
+    if (api->catalog.scheduler)
+        mote_scheduler_destroy(api->catalog.scheduler);
     mote_pipeline_destroy(api->pipeline);
     mote_log_close(&api->log);
     free(api->openapi);
@@ -161,8 +161,8 @@ static bool start(server *self, const mote_server_options *options) {
     if (!api->store)
         return refuse(error.text);
     api->pipeline = mote_pipeline_create(&self->loop, mote_store_journal(api->store));
-    api->catalog.theater = mote_theater_create(&self->loop, &options->theater);
-    if (!api->pipeline || !api->catalog.theater ||
+    api->catalog.scheduler = mote_scheduler_create(&self->loop, &options->scheduler);
+    if (!api->pipeline || !api->catalog.scheduler ||
         (options->token && !mote_digest(options->token, strlen(options->token), api->token_hash)))
         return refuse("out of memory or threads");
     if (!fill_catalog(api, &error))

@@ -239,8 +239,8 @@ bool mote_delete_asset(mote_call *call) {
         return false;
     const mote_index *scenes = &call->api->catalog.scenes;
     for (uint32_t i = 0; i < scenes->count; i++) {
-        const mote_hosted *scene = scenes->items[i];
-        if (mote_version_uses_asset(scene->pending, asset->hash))
+        const mote_scene_entry *scene = scenes->items[i];
+        if (mote_scene_version_uses_asset(scene->pending, asset->hash))
             return MOTE_REFUSE(call, 409, "the scene \"%s\" uses this asset", scene->name);
     }
     asset_job *job = create_job(call, asset);

@@ -20,7 +20,7 @@ struct mote_call {
     uint64_t grant;
     char link_id[MOTE_LINK_ID_DIGITS + 1], link_hash[MOTE_DIGEST_SIZE];
     mote_pipeline *pipeline;
-    mote_hosted *scene;        /* held, for a route with {scene} */
+    mote_scene_entry *scene;   /* held, for a route with {scene} */
     mote_admission *admission; /* set when the request is an upgrade */
     uint64_t began;
     unsigned json_losses; /* when it began */

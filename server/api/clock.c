@@ -66,7 +66,7 @@ static void answer_stats(mote_step *step, const mote_store_error *failure) {
 }
 
 static void save_and_answer(inspection *seen) {
-    mote_hosted *scene = seen->call->scene;
+    mote_scene_entry *scene = seen->call->scene;
     /* A deletion may be waiting, and after it another scene of this name. */
     bool saves = seen->saves_clock && !scene->deletions;
     if (saves)
@@ -125,7 +125,7 @@ bool mote_restart_scene(mote_call *call) {
 }
 
 static bool run_at(mote_call *call, float speed) {
-    mote_hosted *scene = call->scene;
+    mote_scene_entry *scene = call->scene;
     mote_scene_entry_usage(scene)->speed = speed;
     if (speed > 0)
         scene->speed_when_resumed = speed;

@@ -50,7 +50,7 @@ cJSON *mote_done_reply(uint64_t revision) {
 }
 
 void mote_publish_edit(const mote_call *call, const char *key, const cJSON *value) {
-    const mote_hosted *scene = call->scene;
+    const mote_scene_entry *scene = call->scene;
     if (!mote_instance_has_listeners(scene->instance, MOTE_EVENTS_EDITS))
         return;
     unsigned losses = mote_json_losses();
@@ -107,7 +107,7 @@ static void free_write(scene_write *self) {
 
 /* False when the write has failed, and has been answered. */
 static bool take_commit_result(scene_write *self, const mote_store_error *failure) {
-    mote_hosted *scene = self->call->scene;
+    mote_scene_entry *scene = self->call->scene;
     if (scene->last_write == self)
         scene->last_write = NULL;
     if (failure) {
@@ -145,7 +145,7 @@ static void answer_change(scene_write *self) {
 static void finish_change(mote_step *step, const mote_store_error *failure) {
     scene_write *self = (scene_write *)step;
     mote_call *call = self->call;
-    mote_hosted *scene = call->scene;
+    mote_scene_entry *scene = call->scene;
     if (take_commit_result(self, failure)) {
         /* A sleeping scene wakes as it was and then takes the edit. A new one starts with the edit in it. */
         bool running = scene->instance != NULL;
@@ -166,7 +166,7 @@ static void finish_change(mote_step *step, const mote_store_error *failure) {
 }
 
 /* While a scene had a ttl its links were not stored, so they go to the disk along with it. */
-static bool gather_links(scene_write *self, const mote_hosted *scene) {
+static bool gather_links(scene_write *self, const mote_scene_entry *scene) {
     self->links = calloc(scene->link_count + 1, sizeof *self->links);
     for (const mote_link *link = TAILQ_FIRST(&scene->links); link && self->links; link = TAILQ_NEXT(link, siblings))
         if (!link->revoker)
@@ -176,7 +176,7 @@ static bool gather_links(scene_write *self, const mote_hosted *scene) {
 
 /* A new scene's show starts now. A new loop counts the rounds afresh, as the running scene will. */
 static void plan_clock(scene_write *self, mote_scene_version *before) {
-    mote_hosted *scene = self->call->scene;
+    mote_scene_entry *scene = self->call->scene;
     const mote_document *document = before ? mote_scene_version_open(before, &self->call->error) : NULL;
     float loop = self->version->document.scene->loop;
     self->clock_before = scene->clock;
@@ -190,7 +190,7 @@ static void plan_clock(scene_write *self, mote_scene_version *before) {
 
 static bool plan_write(scene_write *self) {
     mote_call *call = self->call;
-    mote_hosted *scene = call->scene;
+    mote_scene_entry *scene = call->scene;
     mote_scene_version *before = scene->pending;
     uint64_t revision = (before ? before->revision : scene->catalog->retired) + 1;
     mote_scene_version *after = self->version = mote_scene_version_from_change(&self->submission.change, revision);
@@ -213,7 +213,7 @@ static bool plan_write(scene_write *self) {
 
 static void submit(scene_write *self, bool writes) {
     mote_call *call = self->call;
-    mote_hosted *scene = call->scene;
+    mote_scene_entry *scene = call->scene;
     if (writes) {
         /* Of the versions in one commit, only the last need reach the disk, or stay parsed. */
         scene_write *previous = scene->last_write;
@@ -250,7 +250,7 @@ bool mote_submit_change(mote_call *call, mote_submission *submission) {
 static void finish_deletion(mote_step *step, const mote_store_error *failure) {
     scene_write *self = (scene_write *)step;
     mote_call *call = self->call;
-    mote_hosted *scene = call->scene;
+    mote_scene_entry *scene = call->scene;
     scene->deletions--;
     if (take_commit_result(self, failure)) {
         if (scene->instance)
@@ -266,7 +266,7 @@ static void finish_deletion(mote_step *step, const mote_store_error *failure) {
 }
 
 bool mote_delete_scene(mote_call *call) {
-    mote_hosted *scene = call->scene;
+    mote_scene_entry *scene = call->scene;
     scene_write *self = malloc(sizeof *self);
     if (!self)
         return mote_fail_memory(&call->error);

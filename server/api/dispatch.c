@@ -159,7 +159,7 @@ void mote_api_handle(void *context, mote_request *request) {
 bool mote_api_admit(void *context, mote_request *request, mote_admission *admission) {
     *admission = (mote_admission){0};
     begin(context, request, admission);
-    return admission->live != NULL;
+    return admission->instance != NULL;
 }
 
 size_t mote_api_body_limit(void *context, const mote_request *request) {

@@ -10,7 +10,7 @@ bool mote_list_scenes(mote_call *call) {
     const mote_index *scenes = &call->api->catalog.scenes;
     cJSON *reply = cJSON_CreateObject(), *list = cJSON_AddArrayToObject(reply, "scenes");
     for (uint32_t i = 0; list && i < scenes->count; i++) {
-        const mote_hosted *scene = scenes->items[i];
+        const mote_scene_entry *scene = scenes->items[i];
         if (!scene->committed)
             continue;
         cJSON *item = cJSON_CreateObject();

@@ -37,7 +37,7 @@ bool mote_list_links(mote_call *call) {
 /* The links of a scene that is never stored are never stored either. */
 static bool submit(link_write *self, void (*store)(const mote_step *, const mote_journal *),
                    void (*finish)(mote_step *, const mote_store_error *)) {
-    mote_hosted *scene = self->call->scene;
+    mote_scene_entry *scene = self->call->scene;
     /* A cluster keeps a link inside its scene's entry, so the write that makes the scene must not be skipped for a
      * later one. */
     scene->last_write = NULL;

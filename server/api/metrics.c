@@ -35,7 +35,7 @@ static void print_histogram(FILE *out, const char *name, const char *help, const
 
 static void print_scenes(FILE *out, const mote_api *api) {
     const mote_catalog *catalog = &api->catalog;
-    mote_scheduler_counters counters = catalog->theater->counters;
+    mote_scheduler_counters counters = catalog->scheduler->counters;
     mote_print_metric(out, "mote_scenes", catalog->scenes.count, "Scenes, awake or asleep.");
     mote_print_metric(out, "mote_scenes_awake", (double)counters.awake_scenes, "Scenes being simulated.");
     mote_print_metric(out, "mote_scenes_slowed", (double)counters.slowed_scenes, "Scenes that cannot keep up.");

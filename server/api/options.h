@@ -29,7 +29,7 @@ typedef struct {
     mote_net_options net;
     mote_osc_options osc;
     mote_bus_options nats;
-    mote_theater_options theater;
+    mote_scheduler_options scheduler;
     mote_limits scene_limits;
     const char *token; /* NULL lets in whoever can reach the port */
     mote_allowed origins, hosts;

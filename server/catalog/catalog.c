@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 static bool load_scene(void *context, const mote_scene_row *row) {
-    mote_hosted *scene = mote_scene_entry_hold(context, row->name);
+    mote_scene_entry *scene = mote_scene_entry_hold(context, row->name);
     if (!scene)
         return false;
     scene->pending = mote_scene_version_from_row(row);
@@ -19,7 +19,7 @@ static bool load_scene(void *context, const mote_scene_row *row) {
 
 static bool load_link(void *context, const mote_link_row *row) {
     mote_catalog *catalog = context;
-    mote_hosted *scene = mote_index_find(&catalog->scenes, row->scene);
+    mote_scene_entry *scene = mote_index_find(&catalog->scenes, row->scene);
     mote_link *link = scene ? mote_link_add(scene, row) : NULL;
     if (link)
         link->committed = true;

@@ -22,7 +22,7 @@ extern const char *const mote_role_names[MOTE_ROLE_OWNER + 1];
 
 typedef struct {
     uv_loop_t *loop;
-    mote_scheduler *theater;
+    mote_scheduler *scheduler;
     mote_index scenes, links, assets;
     mote_store *store;
     size_t asset_bytes, baked_bytes;
@@ -49,24 +49,24 @@ typedef struct {
     uint32_t references;
     /* Readers and viewers see `committed`; writes build on `pending`. Each is NULL where there is no such scene. */
     mote_scene_version *committed, *pending;
-    mote_live *instance; /* exists along with `committed` */
-    mote_live *reserved; /* for a scene that is about to be created */
-    uint32_t deletions;  /* that wait for their commit */
-    uint32_t lane;       /* see mote_step */
-    void *last_write;    /* the newest write that waits for its commit, whose saving the next may make needless */
-    uv_timer_t *expiry;  /* of a scene with a ttl */
+    mote_instance *instance; /* exists along with `committed` */
+    mote_instance *reserved; /* for a scene that is about to be created */
+    uint32_t deletions;      /* that wait for their commit */
+    uint32_t lane;           /* see mote_step */
+    void *last_write;        /* the newest write that waits for its commit, whose saving the next may make needless */
+    uv_timer_t *expiry;      /* of a scene with a ttl */
     const mote_compiled *compiled; /* the recording that it plays, or NULL */
     mote_clock_row clock;          /* as last given to the store */
     float speed_when_resumed;
     mote_usage usage;
     TAILQ_HEAD(, mote_link) links;
     uint32_t link_count;
-} mote_hosted;
+} mote_scene_entry;
 
 struct mote_link {
     char token_hash[MOTE_DIGEST_SIZE];
     char id[MOTE_LINK_ID_DIGITS + 1];
-    mote_hosted *scene;
+    mote_scene_entry *scene;
     mote_role role;
     char *title;
     double created;
@@ -91,31 +91,31 @@ bool mote_catalog_add_preset(mote_catalog *catalog, mote_store *store, const cha
 void mote_catalog_free(mote_catalog *catalog);
 
 /* Finds or makes the entry for the scene `name`. NULL when out of memory. */
-mote_hosted *mote_scene_entry_hold(mote_catalog *catalog, const char *name);
-void mote_scene_entry_release(mote_hosted *scene);
+mote_scene_entry *mote_scene_entry_hold(mote_catalog *catalog, const char *name);
+void mote_scene_entry_release(mote_scene_entry *scene);
 /* Sets aside what starting the scene needs, so that it cannot fail once it is stored. False when out of memory. */
-bool mote_scene_entry_reserve(mote_hosted *scene);
+bool mote_scene_entry_reserve(mote_scene_entry *scene);
 /* Shows `version` to readers, and begins the scene (see mote_instance_begin) if it had none. False when out of memory.
  */
-bool mote_scene_entry_commit(mote_hosted *scene, mote_scene_version *version, bool is_new);
+bool mote_scene_entry_commit(mote_scene_entry *scene, mote_scene_version *version, bool is_new);
 /* Ends the committed scene, and closes its viewers' sockets. */
-void mote_scene_entry_end(mote_hosted *scene);
+void mote_scene_entry_end(mote_scene_entry *scene);
 /* Removes a scene that no write is waiting for. Its entry may be gone afterwards. */
-void mote_scene_entry_remove(mote_hosted *scene);
+void mote_scene_entry_remove(mote_scene_entry *scene);
 /* As mote_instance_set_source. */
-void mote_scene_entry_set_source(mote_hosted *scene, uint64_t node);
+void mote_scene_entry_set_source(mote_scene_entry *scene, uint64_t node);
 /* `clock` as it reads now. */
-mote_clock_row mote_scene_entry_clock(const mote_hosted *scene);
+mote_clock_row mote_scene_entry_clock(const mote_scene_entry *scene);
 /* Its usage, brought up to date. */
-mote_usage *mote_scene_entry_usage(mote_hosted *scene);
+mote_usage *mote_scene_entry_usage(mote_scene_entry *scene);
 
 /* `row->scene` is not read. NULL for an unknown role, or when out of memory. */
-mote_link *mote_link_add(mote_hosted *scene, const mote_link_row *row);
+mote_link *mote_link_add(mote_scene_entry *scene, const mote_link_row *row);
 /* Closes the sockets that it let in. */
 void mote_link_remove(mote_link *link);
 mote_link_row mote_link_to_row(const mote_link *link);
 /* Removes the links that `revoker` marked, or with `committed` false, lifts the mark. */
-void mote_links_finish_revocation(mote_hosted *scene, const void *revoker, bool committed);
+void mote_links_finish_revocation(mote_scene_entry *scene, const void *revoker, bool committed);
 /* The role that a link may carry under this name, in any letter case; MOTE_ROLE_ANYONE for none. */
 mote_role mote_link_role(const char *name);
 

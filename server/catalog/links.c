@@ -16,7 +16,7 @@ mote_role mote_link_role(const char *name) {
     return MOTE_ROLE_ANYONE;
 }
 
-mote_link *mote_link_add(mote_hosted *scene, const mote_link_row *row) {
+mote_link *mote_link_add(mote_scene_entry *scene, const mote_link_row *row) {
     mote_link *link = malloc(sizeof *link);
     if (!link)
         return NULL;
@@ -39,12 +39,12 @@ mote_link *mote_link_add(mote_hosted *scene, const mote_link_row *row) {
 }
 
 void mote_link_remove(mote_link *link) {
-    mote_hosted *scene = link->scene;
+    mote_scene_entry *scene = link->scene;
     TAILQ_REMOVE(&scene->links, link, siblings);
     scene->link_count--;
     mote_index_remove(&scene->catalog->links, link);
     if (scene->instance)
-        mote_live_close_viewers(scene->instance, link->grant, "the link was revoked");
+        mote_instance_close_viewers(scene->instance, link->grant, "the link was revoked");
     free(link->title);
     free(link);
 }
@@ -54,7 +54,7 @@ mote_link_row mote_link_to_row(const mote_link *link) {
                            link->token_hash, link->title,       link->created};
 }
 
-void mote_links_finish_revocation(mote_hosted *scene, const void *revoker, bool committed) {
+void mote_links_finish_revocation(mote_scene_entry *scene, const void *revoker, bool committed) {
     for (mote_link *link = TAILQ_FIRST(&scene->links), *next; link; link = next) {
         next = TAILQ_NEXT(link, siblings);
         if (link->revoker != revoker)

@@ -91,7 +91,7 @@ bool mote_catalog_add_play(mote_catalog *catalog, mote_store *store, mote_play *
     mote_store_retire_revisions(store, catalog->reserved = ++catalog->retired);
     if (!mote_store_commit(store, &failure))
         return mote_fail(error, MOTE_NO_MEMORY, NULL, "%s", failure.text);
-    mote_hosted *scene = mote_scene_entry_hold(catalog, play->name);
+    mote_scene_entry *scene = mote_scene_entry_hold(catalog, play->name);
     if (!scene)
         return mote_fail_memory(error);
     scene->compiled = play->compiled.is_recording ? &play->compiled : NULL;

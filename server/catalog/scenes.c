@@ -7,8 +7,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-mote_hosted *mote_scene_entry_hold(mote_catalog *catalog, const char *name) {
-    mote_hosted *scene = mote_index_find(&catalog->scenes, name);
+mote_scene_entry *mote_scene_entry_hold(mote_catalog *catalog, const char *name) {
+    mote_scene_entry *scene = mote_index_find(&catalog->scenes, name);
     if (!scene) {
         scene = calloc(1, sizeof *scene);
         if (!scene)
@@ -25,7 +25,7 @@ mote_hosted *mote_scene_entry_hold(mote_catalog *catalog, const char *name) {
     return scene;
 }
 
-void mote_scene_entry_release(mote_hosted *scene) {
+void mote_scene_entry_release(mote_scene_entry *scene) {
     if (--scene->references || scene->committed || scene->pending)
         return;
     if (scene->reserved)
@@ -39,8 +39,8 @@ static void free_handle(uv_handle_t *handle) {
     free(handle);
 }
 
-void mote_scene_entry_end(mote_hosted *scene) {
-    mote_live *instance = scene->instance;
+void mote_scene_entry_end(mote_scene_entry *scene) {
+    mote_instance *instance = scene->instance;
     scene->instance = NULL;
     scene->compiled = NULL;
     mote_scene_version_assign(&scene->committed, NULL);
@@ -52,7 +52,7 @@ void mote_scene_entry_end(mote_hosted *scene) {
         mote_instance_destroy(instance);
 }
 
-void mote_scene_entry_remove(mote_hosted *scene) {
+void mote_scene_entry_remove(mote_scene_entry *scene) {
     scene->references++;
     mote_scene_version_assign(&scene->pending, NULL);
     mote_scene_entry_end(scene);
@@ -60,7 +60,7 @@ void mote_scene_entry_remove(mote_hosted *scene) {
 }
 
 static void expire(uv_timer_t *timer) {
-    mote_hosted *scene = timer->data;
+    mote_scene_entry *scene = timer->data;
     if (mote_instance_is_awake(scene->instance) || !scene->committed->transient)
         return;
     if (scene->references || scene->catalog->delete_expired) {
@@ -75,7 +75,7 @@ static void expire(uv_timer_t *timer) {
 }
 
 static void fell_asleep(void *owner) {
-    mote_hosted *scene = owner;
+    mote_scene_entry *scene = owner;
     mote_scene_version_close(scene->committed);
     if (!scene->committed->transient)
         return;
@@ -90,19 +90,19 @@ static void fell_asleep(void *owner) {
 }
 
 static void say(void *owner, const char *text) {
-    const mote_hosted *scene = owner;
+    const mote_scene_entry *scene = owner;
     if (scene->catalog->say)
         scene->catalog->say(scene->catalog->context, scene->name, text);
 }
 
 static mote_scene *compile(void *owner) {
-    mote_hosted *scene = owner;
+    mote_scene_entry *scene = owner;
     mote_error error;
     const mote_document *document = mote_scene_version_open(scene->committed, &error);
     return document ? mote_record_clone(&mote_scene_type, document->scene) : NULL;
 }
 
-mote_clock_row mote_scene_entry_clock(const mote_hosted *scene) {
+mote_clock_row mote_scene_entry_clock(const mote_scene_entry *scene) {
     mote_clock_row clock = scene->clock;
     double now = mote_wall_time();
     uint64_t ticks = (uint64_t)(fmax(now - clock.time, 0) * MOTE_TICK_RATE * clock.speed);
@@ -117,18 +117,18 @@ static mote_scene_progress progress(void *owner) {
     return (mote_scene_progress){clock.tick, clock.show_clock, clock.speed};
 }
 
-static void take_speeds_from_clock(mote_hosted *scene) {
+static void take_speeds_from_clock(mote_scene_entry *scene) {
     mote_scene_entry_usage(scene)->speed = scene->clock.speed;
     scene->speed_when_resumed = scene->clock.speed_when_resumed;
 }
 
-bool mote_scene_entry_reserve(mote_hosted *scene) {
+bool mote_scene_entry_reserve(mote_scene_entry *scene) {
     if (!scene->reserved)
-        scene->reserved = mote_instance_reserve(scene->catalog->theater);
+        scene->reserved = mote_instance_reserve(scene->catalog->scheduler);
     return scene->reserved != NULL;
 }
 
-bool mote_scene_entry_commit(mote_hosted *scene, mote_scene_version *version, bool is_new) {
+bool mote_scene_entry_commit(mote_scene_entry *scene, mote_scene_version *version, bool is_new) {
     version->context = mote_stored_context(scene->catalog);
     mote_scene_version_assign(&scene->committed, version);
     if (scene->instance)
@@ -150,7 +150,7 @@ bool mote_scene_entry_commit(mote_hosted *scene, mote_scene_version *version, bo
     return true;
 }
 
-void mote_scene_entry_set_source(mote_hosted *scene, uint64_t node) {
+void mote_scene_entry_set_source(mote_scene_entry *scene, uint64_t node) {
     mote_usage_free(&scene->usage);
     take_speeds_from_clock(scene);
     if (scene->expiry)
@@ -160,7 +160,7 @@ void mote_scene_entry_set_source(mote_hosted *scene, uint64_t node) {
         fell_asleep(scene);
 }
 
-mote_usage *mote_scene_entry_usage(mote_hosted *scene) {
+mote_usage *mote_scene_entry_usage(mote_scene_entry *scene) {
     mote_usage_advance(&scene->usage, (double)uv_hrtime() / 1e9);
     return &scene->usage;
 }

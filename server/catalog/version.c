@@ -74,7 +74,7 @@ static void forget_if_same(void *data, const char *hash) {
         *wanted = NULL;
 }
 
-bool mote_version_uses_asset(mote_scene_version *version, const char *hash) {
+bool mote_scene_version_uses_asset(mote_scene_version *version, const char *hash) {
     if (!version || !strcasestr(version->text, hash))
         return false;
     mote_error error;

@@ -26,6 +26,6 @@ void mote_scene_version_assign(mote_scene_version **slot, mote_scene_version *ve
 
 const mote_document *mote_scene_version_open(mote_scene_version *version, mote_error *error);
 void mote_scene_version_close(mote_scene_version *version);
-bool mote_version_uses_asset(mote_scene_version *version, const char *hash);
+bool mote_scene_version_uses_asset(mote_scene_version *version, const char *hash);
 
 #endif

@@ -37,7 +37,7 @@ static void measure_load(mote_cluster *cluster, double seconds, bool awake[MOTE_
     const mote_index *scenes = &cluster->api->catalog.scenes;
     double busy_seconds[MOTE_SHARDS] = {0};
     for (uint32_t i = 0; i < scenes->count; i++) {
-        const mote_hosted *scene = scenes->items[i];
+        const mote_scene_entry *scene = scenes->items[i];
         if (!scene->instance || !mote_instance_is_awake(scene->instance))
             continue;
         uint32_t index = mote_shard_of(scene->name);

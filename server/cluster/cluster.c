@@ -13,7 +13,7 @@ static void send_packet(void *context, void *owner, uint64_t node, const mote_bu
     mote_cluster *cluster = context;
     mote_buffer message = {.failed = packet->failed};
     mote_put_u8(&message, MOTE_NODE_RELAY);
-    mote_put_string(&message, ((const mote_hosted *)owner)->name);
+    mote_put_string(&message, ((const mote_scene_entry *)owner)->name);
     mote_put_bytes(&message, packet->data, packet->size);
     if (mote_find_peer(cluster, node))
         mote_transport_send(cluster->transport, node, &message);
@@ -22,7 +22,7 @@ static void send_packet(void *context, void *owner, uint64_t node, const mote_bu
 
 static void receive_packet(mote_cluster *cluster, uint64_t from, mote_reader *message) {
     const char *name = mote_get_string(message);
-    const mote_hosted *scene = name ? mote_index_find(&cluster->api->catalog.scenes, name) : NULL;
+    const mote_scene_entry *scene = name ? mote_index_find(&cluster->api->catalog.scenes, name) : NULL;
     const mote_peer *peer = mote_find_peer(cluster, from);
     if (scene && scene->instance && peer)
         mote_instance_receive_packet(scene->instance, from, peer->clock_ahead, *message);
@@ -158,7 +158,7 @@ bool mote_cluster_join(mote_api *api, mote_store_error *error) {
     cluster->api = api;
     uv_timer_init(loop, &cluster->timer);
     cluster->wake.data = cluster->timer.data = cluster;
-    mote_scheduler_join_cluster(api->catalog.theater, cluster->node, send_packet, cluster);
+    mote_scheduler_join_cluster(api->catalog.scheduler, cluster->node, send_packet, cluster);
     const mote_bus_options *options = &api->options->nats;
     if (!mote_bus_connect(&cluster->bus, options, error) || !mote_bus_prepare_streams(&cluster->bus, error) ||
         !(cluster->transport = mote_transport_open(loop, options, cluster->node, receive_message, cluster, error)) ||
@@ -190,7 +190,7 @@ static void free_cluster(uv_handle_t *handle) {
 }
 
 void mote_cluster_close(mote_cluster *cluster) {
-    mote_scheduler_join_cluster(cluster->api->catalog.theater, 0, NULL, NULL);
+    mote_scheduler_join_cluster(cluster->api->catalog.scheduler, 0, NULL, NULL);
     cluster->api->cluster = NULL;
     for (mote_shard_state *shard = cluster->shards; shard < cluster->shards + MOTE_SHARDS && shard->worker; shard++) {
         mote_shard_worker_stop(shard->worker);

@@ -21,7 +21,7 @@ static uint64_t source_of(const mote_shard_state *shard) {
 }
 
 /* Marks every link as revoked, unmarks those that the log still has, and removes the rest. */
-static void apply_links(mote_hosted *scene, mote_reader links) {
+static void apply_links(mote_scene_entry *scene, mote_reader links) {
     for (mote_link *link = TAILQ_FIRST(&scene->links); link; link = TAILQ_NEXT(link, siblings))
         link->revoker = scene;
     for (mote_link_row row; mote_get_link_row(&links, scene->name, &row);) {
@@ -42,7 +42,7 @@ static void read_ttl(mote_scene_version *version) {
     cJSON_Delete(json);
 }
 
-static bool apply_document(mote_shard_state *shard, mote_hosted *scene, const mote_scene_row *row) {
+static bool apply_document(mote_shard_state *shard, mote_scene_entry *scene, const mote_scene_row *row) {
     scene->clock = row->clock;
     if (scene->committed && scene->committed->revision == row->revision)
         return true;
@@ -63,7 +63,7 @@ static bool apply_document(mote_shard_state *shard, mote_hosted *scene, const mo
 }
 
 static bool apply_scene(mote_shard_state *shard, const mote_log_item *item) {
-    mote_hosted *scene = mote_scene_entry_hold(&shard->cluster->api->catalog, item->name);
+    mote_scene_entry *scene = mote_scene_entry_hold(&shard->cluster->api->catalog, item->name);
     mote_reader in = mote_read(item->bytes.data, item->bytes.size);
     mote_scene_row row;
     if (!scene)
@@ -98,7 +98,7 @@ static void move_simulation(mote_shard_state *shard, uint64_t node) {
     if (node == cluster->node)
         mote_announce(shard, shard->status.position);
     for (uint32_t i = 0; i < scenes->count; i++) {
-        mote_hosted *scene = scenes->items[i];
+        mote_scene_entry *scene = scenes->items[i];
         if (scene->instance && mote_shard_of(scene->name) == shard->index)
             mote_scene_entry_set_source(scene, source_of(shard));
     }

@@ -22,7 +22,7 @@ uint32_t mote_audience_events(const mote_audience *audience) {
 }
 
 static void count_viewer(mote_audience *audience, const mote_viewer *viewer, int change) {
-    const mote_viewer_terms *settings = &viewer->settings;
+    const mote_viewer_settings *settings = &viewer->settings;
     mote_presence *presence = &audience->presence;
     audience->viewer_count += change;
     audience->wakeup->scheduler->counters.viewers += change;
@@ -37,7 +37,7 @@ static void count_viewer(mote_audience *audience, const mote_viewer *viewer, int
     mote_request_task(audience->wakeup);
 }
 
-mote_viewer *mote_audience_add(mote_audience *audience, const mote_viewer_terms *settings) {
+mote_viewer *mote_audience_add(mote_audience *audience, const mote_viewer_settings *settings) {
     bool is_seed = settings->mode == MOTE_MODE_SEED;
     mote_stream *stream = &audience->streams[is_seed ? MOTE_SEED_STREAM : MOTE_FIRST_TIER_STREAM + settings->tier];
     mote_viewer *viewer = mote_stream_reserve(stream) ? malloc(sizeof *viewer) : NULL;
@@ -61,7 +61,7 @@ void mote_viewer_leave(mote_viewer *viewer) {
 }
 
 void mote_viewer_close(mote_viewer *viewer, uint16_t code, const char *reason) {
-    viewer->settings.outlet->close(viewer->settings.socket, code, reason);
+    viewer->settings.socket_ops->close(viewer->settings.socket, code, reason);
     mote_viewer_leave(viewer);
 }
 
@@ -79,7 +79,7 @@ void mote_audience_housekeep(mote_audience *audience, double now) {
 static bool send_to(mote_viewer *viewer, mote_message *event, size_t quarters) {
     mote_scheduler *scheduler = viewer->audience->wakeup->scheduler;
     size_t limit = scheduler->options.unsent_limit * quarters / 4;
-    if (!viewer->settings.outlet->send_event(viewer->settings.socket, event, limit))
+    if (!viewer->settings.socket_ops->send_event(viewer->settings.socket, event, limit))
         return false;
     scheduler->counters.messages_sent++;
     scheduler->counters.bytes_sent += event->size;

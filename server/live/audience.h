@@ -31,7 +31,7 @@ typedef struct mote_audience {
 } mote_audience;
 
 /* NULL when out of memory. mote_viewer_leave removes it. */
-mote_viewer *mote_audience_add(mote_audience *audience, const mote_viewer_terms *settings);
+mote_viewer *mote_audience_add(mote_audience *audience, const mote_viewer_settings *settings);
 /* Closes its socket, and then it leaves. */
 void mote_viewer_close(mote_viewer *viewer, uint16_t code, const char *reason);
 /* Viewers at all nodes. */

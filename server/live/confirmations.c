@@ -10,12 +10,12 @@
 #define VIEWERS_A_SLOWDOWN 1000
 #define MOST_SLOWDOWN 5
 
-bool mote_instance_has_large_audience(const mote_live *instance) {
+bool mote_instance_has_large_audience(const mote_instance *instance) {
     uint32_t viewers = instance->audience.viewer_count;
     return viewers > LARGE_AUDIENCE || (viewers && instance->scheduler->counters.viewers >= VIEWERS_A_SLOWDOWN);
 }
 
-bool mote_instance_confirms_every_tick(const mote_live *instance) {
+bool mote_instance_confirms_every_tick(const mote_instance *instance) {
     /* One busy node must not slow the others' viewers, so a scene that spans nodes is slowed by their groups alone. */
     bool spans_nodes = instance->downstream || instance->upstream.node;
     bool is_large =
@@ -28,11 +28,11 @@ static uint32_t server_slowdown(const mote_scheduler *scheduler) {
     return (uint32_t)(slowdown < MOST_SLOWDOWN ? slowdown : MOST_SLOWDOWN);
 }
 
-uint32_t mote_instance_slowdown(const mote_live *instance) {
+uint32_t mote_instance_slowdown(const mote_instance *instance) {
     return instance->speed >= 1 && !instance->downstream ? server_slowdown(instance->scheduler) : 1;
 }
 
-uint32_t mote_instance_viewer_groups(const mote_live *instance, uint32_t index, bool urgent) {
+uint32_t mote_instance_viewer_groups(const mote_instance *instance, uint32_t index, bool urgent) {
     bool rotates = index == MOTE_SEED_STREAM && !urgent && mote_instance_confirms_every_tick(instance);
     return rotates ? MOTE_SNAPSHOT_TICKS * server_slowdown(instance->scheduler) : 1;
 }

@@ -62,7 +62,7 @@ static void write_message(mote_viewer *viewer, mote_message *message) {
     mote_scheduler_counters *counters = &viewer->stream->wakeup->scheduler->counters;
     counters->messages_sent++;
     counters->bytes_sent += message->size;
-    viewer->settings.outlet->write(viewer->settings.socket, message);
+    viewer->settings.socket_ops->write(viewer->settings.socket, message);
 }
 
 static void write_time(mote_viewer *viewer) {
@@ -77,15 +77,15 @@ static void write_time(mote_viewer *viewer) {
 }
 
 void mote_viewer_resume(mote_viewer *viewer) {
-    const mote_outlet *outlet = viewer->settings.outlet;
-    for (size_t written = 0; outlet->ready(viewer->settings.socket);) {
+    const mote_socket_ops *socket_ops = viewer->settings.socket_ops;
+    for (size_t written = 0; socket_ops->ready(viewer->settings.socket);) {
         viewer->blocked_since = 0;
         if (viewer->wants_time) {
             write_time(viewer);
             continue;
         }
         if (written >= FAIR_SHARE) {
-            outlet->yield(viewer->settings.socket);
+            socket_ops->yield(viewer->settings.socket);
             return;
         }
         mote_message *message = next_message(viewer);

@@ -16,15 +16,15 @@
 
 #define TO(state) (1u << MOTE_INSTANCE_##state)
 
-bool mote_instance_is_awake(const mote_live *instance) {
+bool mote_instance_is_awake(const mote_instance *instance) {
     return instance->state != MOTE_INSTANCE_ASLEEP && instance->state != MOTE_INSTANCE_DESTROYED;
 }
 
-bool mote_instance_has_task(const mote_live *instance) {
+bool mote_instance_has_task(const mote_instance *instance) {
     return 1u << instance->state & (TO(RUNNING) | TO(FALLING_ASLEEP) | TO(RESTARTING));
 }
 
-void mote_instance_set_state(mote_live *instance, mote_instance_state state) {
+void mote_instance_set_state(mote_instance *instance, mote_instance_state state) {
     /* Any state may also stay as it is, or become DESTROYED. */
     const uint32_t next_states[MOTE_INSTANCE_DESTROYED + 1] = {
         [MOTE_INSTANCE_ASLEEP] = TO(WAITING) | TO(RELAYING) | TO(STARTING),
@@ -44,25 +44,25 @@ void mote_instance_set_state(mote_live *instance, mote_instance_state state) {
         mote_alarm_cancel(&instance->scheduler->alarms, &instance->wakeup.alarm);
 }
 
-void mote_instance_set_figures(mote_live *instance, uint32_t particles, float pace) {
+void mote_instance_set_figures(mote_instance *instance, uint32_t particles, float pace) {
     instance->scheduler->counters.particles += (uint64_t)particles - instance->particles;
     instance->scheduler->counters.slowed_scenes += (uint64_t)((pace < 1) - (instance->pace < 1));
     instance->particles = particles;
     instance->pace = pace;
 }
 
-mote_scene_progress mote_instance_stored_progress(const mote_live *instance) {
+mote_scene_progress mote_instance_stored_progress(const mote_instance *instance) {
     const mote_instance_hooks *hooks = &instance->hooks;
     return hooks->progress ? hooks->progress(hooks->owner) : (mote_scene_progress){.speed = 1};
 }
 
-void mote_instance_set_sleep_state(mote_live *instance, mote_sleep_state sleep) {
+void mote_instance_set_sleep_state(mote_instance *instance, mote_sleep_state sleep) {
     instance->scheduler->counters.sleeping_bytes += (uint64_t)sleep.world.size - instance->sleep.world.size;
     mote_buffer_free(&instance->sleep.world);
     instance->sleep = sleep;
 }
 
-static mote_runner *create_runner(mote_live *instance, mote_scene_progress progress) {
+static mote_runner *create_runner(mote_instance *instance, mote_scene_progress progress) {
     mote_scheduler *scheduler = instance->scheduler;
     mote_sleep_state *sleep = &instance->sleep;
     mote_epoch epoch = {progress.tick, scheduler->options.budget, progress.show_clock};
@@ -87,7 +87,7 @@ static mote_runner *create_runner(mote_live *instance, mote_scene_progress progr
     return runner;
 }
 
-void mote_instance_begin_epoch(mote_live *instance, mote_scene_progress progress) {
+void mote_instance_begin_epoch(mote_instance *instance, mote_scene_progress progress) {
     MOTE_ASSERT(!instance->runner && !instance->commands.first);
     if (instance->upstream.node) {
         instance->next_task_at = INFINITY;
@@ -101,7 +101,7 @@ void mote_instance_begin_epoch(mote_live *instance, mote_scene_progress progress
     mote_instance_set_state(instance, instance->runner ? MOTE_INSTANCE_WAITING : MOTE_INSTANCE_STARTING);
 }
 
-void mote_instance_end_epoch(mote_live *instance, mote_instance_state next) {
+void mote_instance_end_epoch(mote_instance *instance, mote_instance_state next) {
     MOTE_EACH_STREAM (stream, &instance->audience)
         mote_stream_reset(stream);
     /* A gap in the sequence tells other nodes that their viewers need baselines too. */
@@ -121,7 +121,7 @@ void mote_instance_end_epoch(mote_live *instance, mote_instance_state next) {
     mote_instance_set_state(instance, next);
 }
 
-void mote_instance_answer_inspections(mote_live *instance, uint32_t count, bool was_read) {
+void mote_instance_answer_inspections(mote_instance *instance, uint32_t count, bool was_read) {
     for (; count && instance->inspections; count--) {
         mote_inspection inspection = *instance->inspections;
         free(instance->inspections);
@@ -130,7 +130,7 @@ void mote_instance_answer_inspections(mote_live *instance, uint32_t count, bool 
     }
 }
 
-void mote_instance_restart(mote_live *instance) {
+void mote_instance_restart(mote_instance *instance) {
     if (mote_instance_has_task(instance)) {
         mote_instance_set_state(instance, MOTE_INSTANCE_RESTARTING);
         return;
@@ -145,7 +145,7 @@ void mote_instance_restart(mote_live *instance) {
 }
 
 /* The stored document has every edit, so the next epoch loses none. */
-void mote_instance_recover(mote_live *instance) {
+void mote_instance_recover(mote_instance *instance) {
     if (instance->hooks.say)
         instance->hooks.say(instance->hooks.owner, "ran out of memory, and starts again from its document");
     mote_instance_end_epoch(instance, MOTE_INSTANCE_STARTING);
@@ -155,7 +155,7 @@ void mote_instance_recover(mote_live *instance) {
     mote_instance_answer_inspections(instance, UINT32_MAX, false);
 }
 
-void mote_instance_fall_asleep(mote_live *instance) {
+void mote_instance_fall_asleep(mote_instance *instance) {
     MOTE_ASSERT(!instance->audience.viewer_count && !instance->downstream && !instance->inspections);
     mote_instance_end_epoch(instance, MOTE_INSTANCE_ASLEEP);
     instance->audience.remote = (mote_remote_audience){0};
@@ -163,7 +163,7 @@ void mote_instance_fall_asleep(mote_live *instance) {
         instance->hooks.fell_asleep(instance->hooks.owner);
 }
 
-void mote_instance_release(mote_live *instance) {
+void mote_instance_release(mote_instance *instance) {
     if (--instance->references)
         return;
     MOTE_ASSERT(instance->state == MOTE_INSTANCE_DESTROYED && !instance->runner && !instance->wakeup.alarm.slot);

@@ -5,13 +5,13 @@
 #include <math.h>
 #include <stdlib.h>
 
-mote_live *mote_instance_reserve(mote_scheduler *scheduler) {
+mote_instance *mote_instance_reserve(mote_scheduler *scheduler) {
     bool has_room = mote_alarms_reserve(&scheduler->alarms, scheduler->instance_count + 1);
-    mote_live *instance = has_room ? malloc(sizeof *instance) : NULL;
+    mote_instance *instance = has_room ? malloc(sizeof *instance) : NULL;
     if (!instance)
         return NULL;
     scheduler->instance_count++;
-    *instance = (mote_live){.scheduler = scheduler, .references = 1, .speed = 1, .pace = 1, .logged_pace = 1};
+    *instance = (mote_instance){.scheduler = scheduler, .references = 1, .speed = 1, .pace = 1, .logged_pace = 1};
     instance->wakeup = (mote_wakeup){scheduler, .alarm = {.fire = mote_instance_on_alarm, .data = instance}};
     instance->audience.wakeup = &instance->wakeup;
     MOTE_EACH_STREAM (stream, &instance->audience)
@@ -19,13 +19,13 @@ mote_live *mote_instance_reserve(mote_scheduler *scheduler) {
     return instance;
 }
 
-static void wake(mote_live *instance, mote_scene_progress progress) {
+static void wake(mote_instance *instance, mote_scene_progress progress) {
     instance->last_used_at = mote_server_time();
     mote_instance_begin_epoch(instance, progress);
     mote_instance_schedule(instance);
 }
 
-void mote_instance_begin(mote_live *instance, const mote_instance_hooks *hooks, bool is_new) {
+void mote_instance_begin(mote_instance *instance, const mote_instance_hooks *hooks, bool is_new) {
     instance->hooks = *hooks;
     if (is_new)
         wake(instance, (mote_scene_progress){0});
@@ -33,14 +33,14 @@ void mote_instance_begin(mote_live *instance, const mote_instance_hooks *hooks, 
         instance->speed = mote_instance_stored_progress(instance).speed;
 }
 
-void mote_instance_keep_awake(mote_live *instance) {
+void mote_instance_keep_awake(mote_instance *instance) {
     if (instance->state == MOTE_INSTANCE_ASLEEP)
         wake(instance, mote_instance_stored_progress(instance));
     else
         instance->last_used_at = mote_server_time();
 }
 
-void mote_instance_destroy(mote_live *instance) {
+void mote_instance_destroy(mote_instance *instance) {
     MOTE_ASSERT(instance->state != MOTE_INSTANCE_DESTROYED);
     instance->scheduler->instance_count--;
     MOTE_EACH_AUDIENCE_VIEWER (viewer, &instance->audience)
@@ -53,19 +53,19 @@ void mote_instance_destroy(mote_live *instance) {
 }
 
 /* With no runner the command is not needed: the next epoch begins from the document and `speed`. */
-static void queue(mote_live *instance, const mote_command *command, const uint8_t *edit) {
+static void queue(mote_instance *instance, const mote_command *command, const uint8_t *edit) {
     if (instance->runner)
         mote_commands_add(&instance->commands, command, edit);
     instance->wakeup.input_changed = true;
     mote_instance_schedule(instance);
 }
 
-void mote_instance_edit(mote_live *instance, const uint8_t *edit, size_t size) {
+void mote_instance_edit(mote_instance *instance, const uint8_t *edit, size_t size) {
     if (size)
         queue(instance, &(mote_command){.kind = MOTE_COMMAND_EDIT, .edit_size = size}, edit);
 }
 
-void mote_instance_set_speed(mote_live *instance, float speed) {
+void mote_instance_set_speed(mote_instance *instance, float speed) {
     if (speed == instance->speed)
         return;
     mote_instance_keep_awake(instance);
@@ -73,23 +73,23 @@ void mote_instance_set_speed(mote_live *instance, float speed) {
     queue(instance, &(mote_command){.kind = MOTE_COMMAND_SPEED, .speed = speed}, NULL);
 }
 
-mote_instance_stats mote_instance_read_stats(const mote_live *instance) {
+mote_instance_stats mote_instance_read_stats(const mote_instance *instance) {
     return (mote_instance_stats){instance->speed, instance->pace, mote_audience_size(&instance->audience)};
 }
 
-double mote_instance_take_busy_seconds(mote_live *instance) {
+double mote_instance_take_busy_seconds(mote_instance *instance) {
     double seconds = instance->busy_seconds;
     instance->busy_seconds = 0;
     return seconds;
 }
 
-void mote_instance_step(mote_live *instance, uint32_t ticks) {
+void mote_instance_step(mote_instance *instance, uint32_t ticks) {
     mote_instance_set_speed(instance, 0);
     mote_instance_keep_awake(instance);
     queue(instance, &(mote_command){.kind = MOTE_COMMAND_STEP, .ticks = ticks}, NULL);
 }
 
-void mote_instance_inspect(mote_live *instance, void (*read_world)(void *data, mote_world *world),
+void mote_instance_inspect(mote_instance *instance, void (*read_world)(void *data, mote_world *world),
                            void (*done)(void *data, bool was_read), void *data) {
     mote_instance_keep_awake(instance);
     mote_inspection *inspection = instance->runner ? malloc(sizeof *inspection) : NULL;
@@ -103,18 +103,18 @@ void mote_instance_inspect(mote_live *instance, void (*read_world)(void *data, m
     queue(instance, &(mote_command){.kind = MOTE_COMMAND_INSPECT, .inspection = inspection}, NULL);
 }
 
-mote_viewer *mote_viewer_join(mote_live *instance, const mote_viewer_terms *settings) {
+mote_viewer *mote_viewer_join(mote_instance *instance, const mote_viewer_settings *settings) {
     mote_viewer *viewer = mote_audience_add(&instance->audience, settings);
     if (viewer)
         mote_instance_keep_awake(instance);
     return viewer;
 }
 
-bool mote_instance_has_listeners(const mote_live *instance, uint32_t kind) {
+bool mote_instance_has_listeners(const mote_instance *instance, uint32_t kind) {
     return mote_audience_events(&instance->audience) & kind;
 }
 
-void mote_instance_publish(mote_live *instance, uint32_t kind, const char *json, size_t size) {
+void mote_instance_publish(mote_instance *instance, uint32_t kind, const char *json, size_t size) {
     mote_message *event = mote_instance_has_listeners(instance, kind) ? mote_message_create(json, size) : NULL;
     if (!event)
         return;
@@ -123,23 +123,23 @@ void mote_instance_publish(mote_live *instance, uint32_t kind, const char *json,
     mote_message_release(event);
 }
 
-bool mote_instance_set_presence(mote_live *instance, uint64_t number, const char *json) {
+bool mote_instance_set_presence(mote_instance *instance, uint64_t number, const char *json) {
     return mote_audience_set_presence(&instance->audience, number, json);
 }
 
-void mote_live_close_viewers(mote_live *instance, uint64_t grant, const char *reason) {
+void mote_instance_close_viewers(mote_instance *instance, uint64_t grant, const char *reason) {
     MOTE_EACH_AUDIENCE_VIEWER (viewer, &instance->audience)
         if (viewer->settings.grant == grant)
             mote_viewer_close(viewer, MOTE_CLOSE_REVOKED, reason);
 }
 
-void mote_instance_receive_packet(mote_live *instance, uint64_t from, double clock_ahead, mote_reader packet) {
+void mote_instance_receive_packet(mote_instance *instance, uint64_t from, double clock_ahead, mote_reader packet) {
     if (mote_relay_receive(instance, from, clock_ahead, packet))
         mote_instance_keep_awake(instance);
     mote_instance_schedule(instance);
 }
 
-void mote_instance_set_source(mote_live *instance, uint64_t node) {
+void mote_instance_set_source(mote_instance *instance, uint64_t node) {
     mote_relay_drop_downstream(instance, INFINITY);
     instance->upstream = (mote_upstream){.node = node};
     instance->audience.is_relayed = node != 0;

@@ -10,7 +10,7 @@
 #include "server/live/scheduler.h"
 
 /* It sleeps, at no cost, when it has had no viewer and no request for a while. */
-typedef struct mote_live mote_live;
+typedef struct mote_instance mote_instance;
 
 /* How far a scene has come. */
 typedef struct {
@@ -30,54 +30,54 @@ typedef struct {
 } mote_instance_hooks;
 
 /* A scene to begin or destroy, or NULL when out of memory. */
-mote_live *mote_instance_reserve(mote_scheduler *scheduler);
+mote_instance *mote_instance_reserve(mote_scheduler *scheduler);
 /* A new scene starts now, at tick 0. Any other starts asleep. */
-void mote_instance_begin(mote_live *instance, const mote_instance_hooks *hooks, bool is_new);
+void mote_instance_begin(mote_instance *instance, const mote_instance_hooks *hooks, bool is_new);
 /* Closes its viewers' sockets and answers pending inspections as not read. No hook is called afterwards. */
-void mote_instance_destroy(mote_live *instance);
+void mote_instance_destroy(mote_instance *instance);
 
 /* Wakes the scene, calling any hooks before it returns, and postpones its sleep. */
-void mote_instance_keep_awake(mote_live *instance);
-bool mote_instance_is_awake(const mote_live *instance);
+void mote_instance_keep_awake(mote_instance *instance);
+bool mote_instance_is_awake(const mote_instance *instance);
 /* Queues a copy of an edit for the next tick, or at once when paused. Wake it first, while `compile` still gives the
  * scene without it. */
-void mote_instance_edit(mote_live *instance, const uint8_t *edit, size_t size);
+void mote_instance_edit(mote_instance *instance, const uint8_t *edit, size_t size);
 
 typedef struct {
     float speed, pace; /* the share of that speed that it manages: 1 unless it cannot keep up */
     uint32_t viewers;  /* at all nodes */
 } mote_instance_stats;
 
-mote_instance_stats mote_instance_read_stats(const mote_live *instance);
+mote_instance_stats mote_instance_read_stats(const mote_instance *instance);
 
 /* 0 pauses. A paused scene stays paused through sleep. */
-void mote_instance_set_speed(mote_live *instance, float speed);
+void mote_instance_set_speed(mote_instance *instance, float speed);
 /* Pauses, then advances by `ticks`. */
-void mote_instance_step(mote_live *instance, uint32_t ticks);
+void mote_instance_step(mote_instance *instance, uint32_t ticks);
 
 /* Wakes the scene and calls `read_world` on a pool thread, with the world at rest after all edits and steps queued so
  * far; then `done` on the loop thread. `read_world` is skipped, and `was_read` false, when the scene goes away first.
  */
-void mote_instance_inspect(mote_live *instance, void (*read_world)(void *data, mote_world *world),
+void mote_instance_inspect(mote_instance *instance, void (*read_world)(void *data, mote_world *world),
                            void (*done)(void *data, bool was_read), void *data);
 
 enum { MOTE_EVENTS_EDITS = 1 << 0, MOTE_EVENTS_PRESENCE = 1 << 1, MOTE_EVENTS_NOTIFICATIONS = 1 << 2 };
 
 /* Sends JSON text to the viewers that asked for `kind`. Presence, finished effects and rules' notifications are sent
  * without being asked for here. */
-void mote_instance_publish(mote_live *instance, uint32_t kind, const char *json, size_t size);
-bool mote_instance_has_listeners(const mote_live *instance, uint32_t kind);
+void mote_instance_publish(mote_instance *instance, uint32_t kind, const char *json, size_t size);
+bool mote_instance_has_listeners(const mote_instance *instance, uint32_t kind);
 /* Keeps `json` for the viewer of that number, to go out with the next presence event. False when there is no such
  * viewer, or too many of its role are shown already. */
-bool mote_instance_set_presence(mote_live *instance, uint64_t number, const char *json);
+bool mote_instance_set_presence(mote_instance *instance, uint64_t number, const char *json);
 /* Closes the sockets that were admitted with `grant`. */
-void mote_live_close_viewers(mote_live *instance, uint64_t grant, const char *reason);
+void mote_instance_close_viewers(mote_instance *instance, uint64_t grant, const char *reason);
 /* Seconds spent on its tasks since this was last asked. */
-double mote_instance_take_busy_seconds(mote_live *instance);
+double mote_instance_take_busy_seconds(mote_instance *instance);
 
 /* Takes a packet of relay.c. `clock_ahead` is that node's clock less this one's. */
-void mote_instance_receive_packet(mote_live *instance, uint64_t from, double clock_ahead, mote_reader packet);
+void mote_instance_receive_packet(mote_instance *instance, uint64_t from, double clock_ahead, mote_reader packet);
 /* Starts a new epoch for its viewers: one that `node` simulates, or with 0 one from the document. */
-void mote_instance_set_source(mote_live *instance, uint64_t node);
+void mote_instance_set_source(mote_instance *instance, uint64_t node);
 
 #endif

@@ -56,7 +56,7 @@ typedef struct {
     uint64_t requested[MOTE_STREAMS], answered[MOTE_STREAMS]; /* as in mote_downstream */
 } mote_upstream;
 
-struct mote_live {
+struct mote_instance {
     mote_scheduler *scheduler;
     mote_instance_hooks hooks;
     mote_instance_state state;
@@ -89,49 +89,49 @@ struct mote_live {
 
 /* tasks.c */
 /* Starts a task if one is due, and sets the alarm. Call it after anything that may bring either forward. */
-void mote_instance_schedule(mote_live *instance);
+void mote_instance_schedule(mote_instance *instance);
 void mote_instance_on_alarm(void *data);
 
 /* epoch.c */
-void mote_instance_set_state(mote_live *instance, mote_instance_state state);
-bool mote_instance_has_task(const mote_live *instance);
+void mote_instance_set_state(mote_instance *instance, mote_instance_state state);
+bool mote_instance_has_task(const mote_instance *instance);
 /* Keeps the scheduler's totals in step too. */
-void mote_instance_set_figures(mote_live *instance, uint32_t particles, float pace);
-mote_scene_progress mote_instance_stored_progress(const mote_live *instance);
+void mote_instance_set_figures(mote_instance *instance, uint32_t particles, float pace);
+mote_scene_progress mote_instance_stored_progress(const mote_instance *instance);
 /* Begins at `progress`, unless it kept a world through sleep. It is then WAITING, RELAYING or, out of memory, STARTING.
  */
-void mote_instance_begin_epoch(mote_live *instance, mote_scene_progress progress);
+void mote_instance_begin_epoch(mote_instance *instance, mote_scene_progress progress);
 /* `next` is ASLEEP, STARTING or DESTROYED. */
-void mote_instance_end_epoch(mote_live *instance, mote_instance_state next);
+void mote_instance_end_epoch(mote_instance *instance, mote_instance_state next);
 /* Begins again from the document, now or when its task has finished. */
-void mote_instance_restart(mote_live *instance);
+void mote_instance_restart(mote_instance *instance);
 /* After a task has failed. */
-void mote_instance_recover(mote_live *instance);
+void mote_instance_recover(mote_instance *instance);
 /* Takes `sleep` in place of what it kept. */
-void mote_instance_set_sleep_state(mote_live *instance, mote_sleep_state sleep);
+void mote_instance_set_sleep_state(mote_instance *instance, mote_sleep_state sleep);
 /* Its owner may destroy it before this returns. */
-void mote_instance_fall_asleep(mote_live *instance);
+void mote_instance_fall_asleep(mote_instance *instance);
 /* Answers the oldest `count`. Their callbacks may call anything in instance.h. */
-void mote_instance_answer_inspections(mote_live *instance, uint32_t count, bool was_read);
-void mote_instance_release(mote_live *instance);
+void mote_instance_answer_inspections(mote_instance *instance, uint32_t count, bool was_read);
+void mote_instance_release(mote_instance *instance);
 
 /* relay.c */
-void mote_relay_add_input(mote_live *instance, mote_task_input *input);
-void mote_relay_send_output(mote_live *instance, const mote_task_output *output);
-void mote_relay_drop_downstream(mote_live *instance, double heard_before);
-void mote_relay_subscribe(mote_live *instance);
+void mote_relay_add_input(mote_instance *instance, mote_task_input *input);
+void mote_relay_send_output(mote_instance *instance, const mote_task_output *output);
+void mote_relay_drop_downstream(mote_instance *instance, double heard_before);
+void mote_relay_subscribe(mote_instance *instance);
 /* To its listeners at all nodes but `from`, the node that it came from or 0. */
-void mote_relay_broadcast(mote_live *instance, mote_message *event, uint64_t from);
-void mote_relay_housekeep(mote_live *instance, double now);
+void mote_relay_broadcast(mote_instance *instance, mote_message *event, uint64_t from);
+void mote_relay_housekeep(mote_instance *instance, double now);
 /* True for a subscription, which keeps the scene awake. */
-bool mote_relay_receive(mote_live *instance, uint64_t from, double clock_ahead, mote_reader packet);
+bool mote_relay_receive(mote_instance *instance, uint64_t from, double clock_ahead, mote_reader packet);
 
 /* confirmations.c */
-bool mote_instance_has_large_audience(const mote_live *instance);
-bool mote_instance_confirms_every_tick(const mote_live *instance);
+bool mote_instance_has_large_audience(const mote_instance *instance);
+bool mote_instance_confirms_every_tick(const mote_instance *instance);
 /* Otherwise, how many times further apart than usual its confirmations are. */
-uint32_t mote_instance_slowdown(const mote_live *instance);
+uint32_t mote_instance_slowdown(const mote_instance *instance);
 /* How many groups the viewers of the stream `index` are written to in; 1 when all get each message at once. */
-uint32_t mote_instance_viewer_groups(const mote_live *instance, uint32_t index, bool urgent);
+uint32_t mote_instance_viewer_groups(const mote_instance *instance, uint32_t index, bool urgent);
 
 #endif

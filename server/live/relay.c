@@ -15,7 +15,7 @@
 typedef enum { SUBSCRIPTION, OUTPUT, EVENT } packet_kind;
 enum { CONFIRMS_EVERY_TICK = 1 << 0, URGENT = 1 << 1 };
 
-static void send_packet(mote_live *instance, uint64_t node, mote_buffer *packet) {
+static void send_packet(mote_instance *instance, uint64_t node, mote_buffer *packet) {
     mote_scheduler *scheduler = instance->scheduler;
     if (scheduler->send_packet)
         scheduler->send_packet(scheduler->packet_context, instance->hooks.owner, node, packet);
@@ -45,7 +45,7 @@ static void get_messages(mote_reader in, mote_message_list *list) {
 
 /* The upstream's side. */
 
-static void total_downstream(mote_live *instance) {
+static void total_downstream(mote_instance *instance) {
     mote_remote_audience total = {0}, *before = &instance->audience.remote;
     for (const mote_downstream *downstream = instance->downstream; downstream; downstream = downstream->next) {
         total.viewers += downstream->audience.viewers;
@@ -57,7 +57,7 @@ static void total_downstream(mote_live *instance) {
 }
 
 /* With no `output` it sends only the scene's figures, as the answer to a subscription. */
-static void send_output(mote_live *instance, mote_downstream *downstream, const mote_task_output *output) {
+static void send_output(mote_instance *instance, mote_downstream *downstream, const mote_task_output *output) {
     mote_buffer packet = {0};
     mote_put_u8(&packet, OUTPUT);
     mote_put_varint(&packet, ++downstream->sequence);
@@ -89,7 +89,7 @@ static void send_output(mote_live *instance, mote_downstream *downstream, const 
     }
 }
 
-void mote_relay_add_input(mote_live *instance, mote_task_input *input) {
+void mote_relay_add_input(mote_instance *instance, mote_task_input *input) {
     for (mote_downstream *downstream = instance->downstream; downstream; downstream = downstream->next) {
         for (uint32_t index = 0; index < MOTE_STREAMS; index++) {
             uint64_t requested = downstream->requested[index];
@@ -100,12 +100,12 @@ void mote_relay_add_input(mote_live *instance, mote_task_input *input) {
     }
 }
 
-void mote_relay_send_output(mote_live *instance, const mote_task_output *output) {
+void mote_relay_send_output(mote_instance *instance, const mote_task_output *output) {
     for (mote_downstream *downstream = instance->downstream; downstream; downstream = downstream->next)
         send_output(instance, downstream, output);
 }
 
-void mote_relay_drop_downstream(mote_live *instance, double heard_before) {
+void mote_relay_drop_downstream(mote_instance *instance, double heard_before) {
     for (mote_downstream **place = &instance->downstream, *downstream; (downstream = *place);) {
         if (downstream->audience.viewers && downstream->heard_at >= heard_before) {
             place = &downstream->next;
@@ -117,7 +117,7 @@ void mote_relay_drop_downstream(mote_live *instance, double heard_before) {
     total_downstream(instance);
 }
 
-static void receive_subscription(mote_live *instance, uint64_t from, mote_reader *packet) {
+static void receive_subscription(mote_instance *instance, uint64_t from, mote_reader *packet) {
     mote_downstream *downstream = instance->downstream;
     while (downstream && downstream->node != from)
         downstream = downstream->next;
@@ -144,7 +144,7 @@ static void receive_subscription(mote_live *instance, uint64_t from, mote_reader
 
 /* The downstream's side. */
 
-void mote_relay_subscribe(mote_live *instance) {
+void mote_relay_subscribe(mote_instance *instance) {
     mote_upstream *upstream = &instance->upstream;
     mote_audience *audience = &instance->audience;
     mote_buffer packet = {0};
@@ -168,7 +168,7 @@ void mote_relay_subscribe(mote_live *instance) {
     send_packet(instance, upstream->node, &packet);
 }
 
-static bool receive_stream(mote_live *instance, mote_reader *packet, bool urgent) {
+static bool receive_stream(mote_instance *instance, mote_reader *packet, bool urgent) {
     mote_stream_output output = {0};
     uint8_t index = mote_get_u8(packet);
     if (index >= MOTE_STREAMS)
@@ -190,7 +190,7 @@ static bool receive_stream(mote_live *instance, mote_reader *packet, bool urgent
     return whole;
 }
 
-static void receive_output(mote_live *instance, mote_reader *packet) {
+static void receive_output(mote_instance *instance, mote_reader *packet) {
     mote_upstream *upstream = &instance->upstream;
     mote_audience *audience = &instance->audience;
     uint64_t sequence = mote_get_varint(packet);
@@ -215,7 +215,7 @@ static void receive_output(mote_live *instance, mote_reader *packet) {
 
 /* Both sides. */
 
-static void send_event(mote_live *instance, uint64_t node, const mote_message *event) {
+static void send_event(mote_instance *instance, uint64_t node, const mote_message *event) {
     mote_buffer packet = {0};
     mote_put_u8(&packet, EVENT);
     mote_put_varint(&packet, event->events);
@@ -225,7 +225,7 @@ static void send_event(mote_live *instance, uint64_t node, const mote_message *e
     send_packet(instance, node, &packet);
 }
 
-void mote_relay_broadcast(mote_live *instance, mote_message *event, uint64_t from) {
+void mote_relay_broadcast(mote_instance *instance, mote_message *event, uint64_t from) {
     if (instance->upstream.node && !from)
         send_event(instance, instance->upstream.node, event);
     for (const mote_downstream *downstream = instance->downstream; downstream; downstream = downstream->next)
@@ -234,7 +234,7 @@ void mote_relay_broadcast(mote_live *instance, mote_message *event, uint64_t fro
     mote_audience_send_event(&instance->audience, event);
 }
 
-static void receive_event(mote_live *instance, uint64_t from, mote_reader *packet) {
+static void receive_event(mote_instance *instance, uint64_t from, mote_reader *packet) {
     uint32_t events = (uint32_t)mote_get_varint(packet);
     bool has_new_listener = mote_get_u8(packet);
     uint32_t notifications = (uint32_t)mote_get_varint(packet);
@@ -249,14 +249,14 @@ static void receive_event(mote_live *instance, uint64_t from, mote_reader *packe
     mote_message_release(event);
 }
 
-void mote_relay_housekeep(mote_live *instance, double now) {
+void mote_relay_housekeep(mote_instance *instance, double now) {
     if (!instance->upstream.node)
         mote_relay_drop_downstream(instance, now - SUBSCRIPTION_SECONDS);
     else if (instance->audience.viewer_count)
         mote_relay_subscribe(instance);
 }
 
-bool mote_relay_receive(mote_live *instance, uint64_t from, double clock_ahead, mote_reader packet) {
+bool mote_relay_receive(mote_instance *instance, uint64_t from, double clock_ahead, mote_reader packet) {
     uint8_t kind = mote_get_u8(&packet);
     if (instance->upstream.node && instance->upstream.node != from)
         return false;

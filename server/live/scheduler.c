@@ -4,7 +4,7 @@
 
 #define DEFAULT_STALL_SECONDS 90
 
-mote_scheduler *mote_theater_create(uv_loop_t *loop, const mote_theater_options *options) {
+mote_scheduler *mote_scheduler_create(uv_loop_t *loop, const mote_scheduler_options *options) {
     mote_scheduler *scheduler = calloc(1, sizeof *scheduler);
     uint32_t threads = options->threads ? options->threads : uv_available_parallelism();
     if (!scheduler || !(scheduler->pool = mote_thread_pool_create(loop, threads))) {
@@ -32,7 +32,7 @@ static void close_timer(void *data) {
     uv_close((uv_handle_t *)&scheduler->alarms.timer, free_scheduler);
 }
 
-void mote_theater_destroy(mote_scheduler *scheduler) {
+void mote_scheduler_destroy(mote_scheduler *scheduler) {
     mote_thread_pool_close(scheduler->pool, close_timer, scheduler);
 }
 

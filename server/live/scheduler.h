@@ -13,7 +13,7 @@ typedef struct {
     double sleep_after;  /* seconds */
     size_t unsent_limit; /* bytes for one viewer, beyond a baseline that it is downloading */
     double stall_after;  /* seconds for which a viewer may take nothing before it is closed; 0 for 90 */
-} mote_theater_options;
+} mote_scheduler_options;
 
 /* Each bucket counts the ticks that finished within that many seconds of their deadline. */
 #define MOTE_LATENESS_BUCKETS 5
@@ -36,7 +36,7 @@ typedef struct {
 typedef void mote_packet_sender(void *context, void *owner, uint64_t node, const mote_buffer *packet);
 
 typedef struct {
-    mote_theater_options options;
+    mote_scheduler_options options;
     mote_scheduler_counters counters;
     mote_thread_pool *pool;
     mote_alarms alarms; /* one for each instance */
@@ -48,9 +48,9 @@ typedef struct {
     void *packet_context;
 } mote_scheduler;
 
-mote_scheduler *mote_theater_create(uv_loop_t *loop, const mote_theater_options *options);
+mote_scheduler *mote_scheduler_create(uv_loop_t *loop, const mote_scheduler_options *options);
 /* Destroy its instances first. Finishes closing as the loop runs dry. */
-void mote_theater_destroy(mote_scheduler *scheduler);
+void mote_scheduler_destroy(mote_scheduler *scheduler);
 void mote_scheduler_join_cluster(mote_scheduler *scheduler, uint64_t this_node, mote_packet_sender *send,
                                  void *context);
 

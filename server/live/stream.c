@@ -128,7 +128,7 @@ static void prefetch_viewers(mote_viewer *const *viewers, size_t count) {
     for (size_t i = 0; i < count; i++)
         __builtin_prefetch(viewers[i]->settings.socket);
     for (size_t i = 0; i < count; i++)
-        viewers[i]->settings.outlet->ready(viewers[i]->settings.socket);
+        viewers[i]->settings.socket_ops->ready(viewers[i]->settings.socket);
 }
 
 static void resume_range(mote_stream *stream, size_t first, size_t end) {

@@ -22,7 +22,7 @@ typedef struct {
 struct mote_viewer {
     mote_stream *stream;
     uint32_t index; /* among the stream's viewers */
-    mote_viewer_terms settings;
+    mote_viewer_settings settings;
     uint64_t number;
     mote_message *cursor;     /* the last message of the ring that it has; NULL while it waits for a baseline */
     mote_baseline *baseline;  /* that it is being sent, before what follows `cursor` */

@@ -30,14 +30,14 @@
 typedef enum { ALL_THAT_IS_DUE, ONLY_DEFERRED_TICKS, COMPRESS_FOR_SLEEP } task_kind;
 
 static void run_task(void *data) {
-    mote_runner *runner = ((mote_live *)data)->runner;
+    mote_runner *runner = ((mote_instance *)data)->runner;
     mote_prefetch(runner, sizeof *runner);
     mote_runner_run_task(runner);
 }
 
 static void finish_task(void *data);
 
-static void start_task(mote_live *instance, task_kind kind, double now) {
+static void start_task(mote_instance *instance, task_kind kind, double now) {
     MOTE_ASSERT(instance->state == MOTE_INSTANCE_WAITING);
     mote_task_input *input = &instance->runner->input;
     *input = (mote_task_input){.viewers = mote_audience_size(&instance->audience),
@@ -68,7 +68,7 @@ static void start_task(mote_live *instance, task_kind kind, double now) {
     mote_thread_pool_submit(instance->scheduler->pool, &instance->task);
 }
 
-static void start_task_if_due(mote_live *instance, double now) {
+static void start_task_if_due(mote_instance *instance, double now) {
     mote_deferral *deferral = &instance->deferral;
     bool has_input = instance->wakeup.input_changed;
     /* The input belongs to the first tick that is still to come, so that one is no longer deferred. */
@@ -86,11 +86,11 @@ static void start_task_if_due(mote_live *instance, double now) {
         start_task(instance, ONLY_DEFERRED_TICKS, now);
 }
 
-static double sleep_time(const mote_live *instance) {
+static double sleep_time(const mote_instance *instance) {
     return fmax(instance->last_used_at, instance->audience.last_left_at) + instance->scheduler->options.sleep_after;
 }
 
-static double alarm_time(const mote_live *instance) {
+static double alarm_time(const mote_instance *instance) {
     const mote_audience *audience = &instance->audience;
     bool has_task = mote_instance_has_task(instance);
     double at = has_task ? INFINITY : instance->next_task_at;
@@ -100,7 +100,7 @@ static double alarm_time(const mote_live *instance) {
     return at < instance->housekeeping_at + slack ? at : instance->housekeeping_at;
 }
 
-void mote_instance_schedule(mote_live *instance) {
+void mote_instance_schedule(mote_instance *instance) {
     if (!mote_instance_is_awake(instance))
         return;
     if (instance->state == MOTE_INSTANCE_WAITING)
@@ -115,7 +115,7 @@ void mote_instance_schedule(mote_live *instance) {
 }
 
 /* Not while a task owns the runner. */
-static bool is_idle(const mote_live *instance, double now) {
+static bool is_idle(const mote_instance *instance, double now) {
     const mote_runner *runner = instance->runner;
     return !instance->audience.viewer_count && !instance->downstream && now >= sleep_time(instance) &&
            !instance->commands.first && !instance->commands.failed && !instance->inspections &&
@@ -123,7 +123,7 @@ static bool is_idle(const mote_live *instance, double now) {
 }
 
 /* The instance may be gone afterwards. */
-static void sleep_or_schedule(mote_live *instance, double now) {
+static void sleep_or_schedule(mote_instance *instance, double now) {
     bool sleeps = mote_instance_is_awake(instance) && !mote_instance_has_task(instance) && is_idle(instance, now);
     if (sleeps && !instance->runner) {
         mote_instance_fall_asleep(instance);
@@ -138,7 +138,7 @@ static void sleep_or_schedule(mote_live *instance, double now) {
     mote_instance_schedule(instance);
 }
 
-static void housekeep(mote_live *instance, double now) {
+static void housekeep(mote_instance *instance, double now) {
     instance->housekeeping_at = now + MOTE_PRESENCE_INTERVAL;
     mote_audience_housekeep(&instance->audience, now);
     mote_message *presence = mote_audience_take_presence(&instance->audience);
@@ -150,7 +150,7 @@ static void housekeep(mote_live *instance, double now) {
 }
 
 void mote_instance_on_alarm(void *data) {
-    mote_live *instance = data;
+    mote_instance *instance = data;
     mote_prefetch(instance, sizeof *instance);
     MOTE_ASSERT(mote_instance_is_awake(instance));
     double now = mote_server_time();
@@ -160,7 +160,7 @@ void mote_instance_on_alarm(void *data) {
     sleep_or_schedule(instance, now);
 }
 
-static void log_pace(mote_live *instance) {
+static void log_pace(mote_instance *instance) {
     bool is_slow = instance->pace < 1;
     if (!instance->hooks.say || is_slow == (instance->logged_pace < 1) ||
         mote_server_time() < instance->pace_logged_at + SECONDS_BETWEEN_PACE_LINES)
@@ -182,7 +182,7 @@ static void count_output(mote_scheduler_counters *counters, const mote_task_outp
     counters->tick_seconds += output->seconds;
 }
 
-static void apply_output(mote_live *instance, mote_task_output *output) {
+static void apply_output(mote_instance *instance, mote_task_output *output) {
     count_output(&instance->scheduler->counters, output);
     mote_instance_set_figures(instance, output->particles, output->pace);
     log_pace(instance);
@@ -207,7 +207,7 @@ static void apply_output(mote_live *instance, mote_task_output *output) {
 }
 
 static void finish_task(void *data) {
-    mote_live *instance = data;
+    mote_instance *instance = data;
     mote_runner *runner = instance->runner;
     mote_task_output *output = &runner->output;
     mote_prefetch(instance, sizeof *instance);

@@ -40,20 +40,20 @@ typedef struct {
     bool (*send_event)(void *socket, mote_message *text, size_t limit);
     /* The viewer is gone once this returns. */
     void (*close)(void *socket, uint16_t code, const char *reason);
-} mote_outlet;
+} mote_socket_ops;
 
 typedef struct {
-    const mote_outlet *outlet;
+    const mote_socket_ops *socket_ops;
     void *socket;
     mote_mode mode;
     uint32_t events;
     uint64_t grant;
     const char *role;
     uint32_t tier; /* in snapshot mode */
-} mote_viewer_terms;
+} mote_viewer_settings;
 
 /* Wakes the scene. Nothing is written before the first mote_viewer_resume or task. NULL when out of memory. */
-mote_viewer *mote_viewer_join(mote_live *instance, const mote_viewer_terms *settings);
+mote_viewer *mote_viewer_join(mote_instance *instance, const mote_viewer_settings *settings);
 void mote_viewer_leave(mote_viewer *viewer);
 uint64_t mote_viewer_number(const mote_viewer *viewer);
 /* Writes what the viewer has not had yet, for as long as its socket is ready. */

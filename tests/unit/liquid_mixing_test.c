@@ -28,9 +28,11 @@ static void a_thick_film_creeps_as_its_viscosity_says(void **state) {
     (void)state;
     const double viscosities[] = {1, 4, 16};
     for (size_t i = 0; i < MOTE_COUNT_OF(viscosities); i++) {
-        test_world world = pour(test_format("'dimensions': 2, 'viscosity': 0.1, 'substeps': %d", viscosities[i] > 10 ? 8 : 4), block(0, 0.3, 12, 0.6, 0, "'speed': 0"), NULL,
-                                "'pull': {'type': 'force', 'acceleration': [0, -1, 0]}, 'floor': {'type': 'collide', "
-                                "'shape': {'type': 'plane'}, 'friction': 1}");
+        test_world world =
+            pour(test_format("'dimensions': 2, 'viscosity': 0.1, 'substeps': %d", viscosities[i] > 10 ? 8 : 4),
+                 block(0, 0.3, 12, 0.6, 0, "'speed': 0"), NULL,
+                 "'pull': {'type': 'force', 'acceleration': [0, -1, 0]}, 'floor': {'type': 'collide', "
+                 "'shape': {'type': 'plane'}, 'friction': 1}");
         test_world_run(&world, 90);
         test_particles film = after(&world,
                                     test_format("{'interaction': {'viscosity': %g}, 'operators': {'pull': "

@@ -49,7 +49,7 @@ static void note_close(void *socket, uint16_t code, const char *reason) {
 
 typedef struct {
     mote_scheduler *scheduler;
-    mote_live *instance;
+    mote_instance *instance;
     int epochs, answers, reads;
 } fixture;
 
@@ -59,14 +59,14 @@ static mote_scene *compile(void *owner) {
 }
 
 static void join(fixture *s, test_socket *socket, uint32_t events) {
-    static const mote_outlet outlet = {is_ready, yield, take, take_event, note_close};
-    mote_viewer_terms settings = {.outlet = &outlet, .socket = socket, .events = events, .role = "view"};
+    static const mote_socket_ops socket_ops = {is_ready, yield, take, take_event, note_close};
+    mote_viewer_settings settings = {.socket_ops = &socket_ops, .socket = socket, .events = events, .role = "view"};
     assert_non_null(mote_viewer_join(s->instance, &settings));
 }
 
 static fixture *open_fixture(fixture *s) {
-    mote_theater_options options = {.threads = 2, .sleep_after = 60, .unsent_limit = 1 << 20, .stall_after = 0.1};
-    s->scheduler = mote_theater_create(uv_default_loop(), &options);
+    mote_scheduler_options options = {.threads = 2, .sleep_after = 60, .unsent_limit = 1 << 20, .stall_after = 0.1};
+    s->scheduler = mote_scheduler_create(uv_default_loop(), &options);
     s->instance = mote_instance_reserve(s->scheduler);
     mote_instance_begin(s->instance, &(mote_instance_hooks){.compile = compile, .owner = s}, true);
     return s;
@@ -74,7 +74,7 @@ static fixture *open_fixture(fixture *s) {
 
 static void close_fixture(fixture *s) {
     mote_instance_destroy(s->instance);
-    mote_theater_destroy(s->scheduler);
+    mote_scheduler_destroy(s->scheduler);
     uv_run(uv_default_loop(), UV_RUN_DEFAULT);
 }
 
@@ -280,7 +280,7 @@ static void a_relayed_viewer_starts_though_the_first_packets_are_lost(void **sta
     RUN_UNTIL((deliver_packets(&p, simulating, relaying), reader.hellos == 1));
     assert_true(p.to_lose < 0);
     mote_instance_destroy(relaying->instance);
-    mote_theater_destroy(relaying->scheduler);
+    mote_scheduler_destroy(relaying->scheduler);
     close_fixture(simulating);
     mote_buffer_free(&p.packets);
 }
