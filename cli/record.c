@@ -1,7 +1,7 @@
 /* mote record: follows a scene's seed stream, and writes each line as soon as it is known. */
 #include "cli/options.h"
 #include "engine/schema/fields.h"
-#include "native/client/line.h"
+#include "native/client/client.h"
 #include "protocol/recording/recording.h"
 
 #include <errno.h>
@@ -23,7 +23,7 @@ typedef struct {
     const char *path;
     bool replaces;
     int file; /* opened at the first line, so that a failed start leaves nothing behind */
-    mote_line *line;
+    mote_client *client;
     mote_recorder *recorder;
     mote_buffer lines;
     mote_map tries; /* by hash, in each entry's `kind` */
@@ -43,7 +43,7 @@ static void on_interrupt(int number) {
 
 static void want_asset(void *data, const char *hash) {
     session *s = data;
-    if (mote_map_insert(&s->tries, hash, (mote_variant){0}) && mote_line_download(s->line, hash))
+    if (mote_map_insert(&s->tries, hash, (mote_variant){0}) && mote_client_download(s->client, hash))
         s->awaited_assets++;
     else
         s->lost_assets++;
@@ -75,33 +75,34 @@ static bool flush(session *s) {
     return true;
 }
 
-static void retry_asset(session *s, const mote_parcel *parcel) {
-    if (++mote_map_find(&s->tries, parcel->hash)->item.kind < ASSET_TRIES && mote_line_download(s->line, parcel->hash))
+static void retry_asset(session *s, const mote_client_message *message) {
+    if (++mote_map_find(&s->tries, message->hash)->item.kind < ASSET_TRIES &&
+        mote_client_download(s->client, message->hash))
         return;
-    fprintf(stderr, "mote record: asset %s is left out: %s\n", parcel->hash, parcel->bytes);
+    fprintf(stderr, "mote record: asset %s is left out: %s\n", message->hash, message->bytes);
     s->awaited_assets--;
     s->lost_assets++;
 }
 
-static bool take(session *s, const mote_parcel *parcel, bool is_stopping) {
-    switch (parcel->kind) {
-    case MOTE_PARCEL_BINARY:
+static bool take(session *s, const mote_client_message *message, bool is_stopping) {
+    switch (message->kind) {
+    case MOTE_CLIENT_BINARY:
         s->is_down = false;
-        return is_stopping || mote_recorder_receive(s->recorder, parcel->bytes, parcel->size, &s->lines, &s->error);
-    case MOTE_PARCEL_LOST:
+        return is_stopping || mote_recorder_receive(s->recorder, message->bytes, message->size, &s->lines, &s->error);
+    case MOTE_CLIENT_LOST:
         if (!s->is_down)
-            fprintf(stderr, "mote record: %s; trying again\n", parcel->bytes);
+            fprintf(stderr, "mote record: %s; trying again\n", message->bytes);
         s->is_down = true;
         return true;
-    case MOTE_PARCEL_REFUSED:
-        return mote_fail(&s->error, MOTE_NOT_FOUND, NULL, "%s", parcel->bytes);
-    case MOTE_PARCEL_ASSET:
+    case MOTE_CLIENT_REFUSED:
+        return mote_fail(&s->error, MOTE_NOT_FOUND, NULL, "%s", message->bytes);
+    case MOTE_CLIENT_ASSET:
         s->awaited_assets--;
         s->assets++;
-        return mote_recorder_add_asset(parcel->hash, parcel->bytes, parcel->size, &s->lines) ||
+        return mote_recorder_add_asset(message->hash, message->bytes, message->size, &s->lines) ||
                mote_fail_memory(&s->error);
-    case MOTE_PARCEL_NO_ASSET:
-        retry_asset(s, parcel);
+    case MOTE_CLIENT_NO_ASSET:
+        retry_asset(s, message);
         return true;
     default:
         return true;
@@ -116,8 +117,8 @@ static bool follow(session *s, double seconds) {
         if (is_stopping && (!s->awaited_assets || interrupts > 1))
             return has_begun || mote_fail(&s->error, MOTE_NOT_FOUND, NULL, "no scene arrived, so nothing is recorded");
         bool ok = true;
-        for (mote_parcel *parcel; ok && (parcel = mote_line_take(s->line)); free(parcel))
-            ok = take(s, parcel, is_stopping);
+        for (mote_client_message *message; ok && (message = mote_client_take(s->client)); free(message))
+            ok = take(s, message, is_stopping);
         if (!ok || !flush(s))
             return false;
         if (!has_begun && (has_begun = mote_recorder_count(s->recorder).epochs > 0)) {
@@ -171,13 +172,13 @@ int mote_record_command(int argc, char **argv) {
     mote_address address;
     bool ok = mote_address_parse(url, &address, &s.error) && mote_address_set_token(&address, token, &s.error);
     address.mode = MOTE_MODE_SEED;
-    ok = ok && (s.line = mote_line_open(&address, authorities, false, &s.error)) &&
+    ok = ok && (s.client = mote_client_open(&address, authorities, false, &s.error)) &&
          (s.recorder = mote_recorder_create(want_asset, &s)) && record(&s, seconds);
     if (s.file >= 0 && close(s.file) != 0 && ok)
         ok = cannot_write(&s);
     if (!ok)
         fprintf(stderr, "mote record: %s\n", s.error.detail);
-    mote_line_close(s.line);
+    mote_client_close(s.client);
     mote_recorder_destroy(s.recorder);
     mote_buffer_free(&s.lines);
     mote_release(s.tries.entries);

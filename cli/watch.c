@@ -7,14 +7,14 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <math.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-#include <uv.h>
 
-#define BEAT_MS 10
-/* How long a beat may spend catching up before the sockets are read again, in seconds. */
+#define POLL_SECONDS 0.01
+/* How long the replicas may spend catching up before the sockets are read again, in seconds. */
 #define CATCH_UP_SECONDS 0.05
 #define TICKS_AT_ONCE 4
 #define CONNECT_SECONDS 15
@@ -32,9 +32,6 @@ typedef struct {
     client *clients;
     uint32_t wanted, count, open;
     double seconds, connect_by, end;
-    uv_timer_t beat;
-    uv_signal_t interrupt;
-    int status;
 } watch;
 
 static const mote_connection_state *state_of(const client *viewer) {
@@ -50,21 +47,15 @@ static void answer(client *viewer, bool is_sound) {
         mote_connection_send(viewer->connection, message, size, false);
 }
 
-static void on_heard(void *data, mote_heard what, const uint8_t *bytes, size_t size) {
+static void on_received(void *data, mote_received what, const uint8_t *bytes, size_t size) {
     client *viewer = data;
-    answer(viewer, what != MOTE_HEARD_BINARY || mote_replica_receive(viewer->replica, bytes, size, mote_os_seconds()));
+    answer(viewer,
+           what != MOTE_RECEIVED_BINARY || mote_replica_receive(viewer->replica, bytes, size, mote_os_seconds()));
 }
 
 static int complain(const char *cause) {
     fprintf(stderr, "mote watch: %s\n", cause);
     return MOTE_EXIT_FAILED;
-}
-
-static void finish(watch *w, int status) {
-    w->status = status;
-    uv_close((uv_handle_t *)&w->beat, NULL);
-    uv_close((uv_handle_t *)&w->interrupt, NULL);
-    mote_hub_stop(w->hub);
 }
 
 /* The tick and particles are those of the viewer that is furthest behind; the rest are sums. */
@@ -116,59 +107,48 @@ static const char *connect_clients(watch *w) {
     for (; w->count < w->wanted && w->count < w->open + CONNECTING_AT_ONCE; w->count++) {
         client *viewer = &w->clients[w->count];
         if (!(viewer->replica = mote_replica_create()) ||
-            !(viewer->connection = mote_open_connection(w->hub, &w->address, on_heard, viewer)))
+            !(viewer->connection = mote_open_connection(w->hub, &w->address, on_received, viewer)))
             return "out of memory";
     }
     return w->open < w->wanted && now > w->connect_by ? "the server did not answer in time" : NULL;
 }
 
-static void on_beat(uv_timer_t *beat) {
-    watch *w = beat->data;
-    const char *failure = connect_clients(w);
-    if (failure || (failure = advance_clients(w))) {
-        finish(w, complain(failure));
-    } else if (mote_os_seconds() >= w->end) {
-        finish(w, report(w));
-    } else {
-        /* Or libuv would count this beat's work as waiting, and run the next without reading the sockets. */
-        uv_update_time(beat->loop);
-        uv_timer_start(beat, on_beat, BEAT_MS, 0);
+static volatile sig_atomic_t interrupted;
+
+static void on_interrupt(int number) {
+    interrupted = number;
+}
+
+static int follow(watch *w) {
+    signal(SIGINT, on_interrupt);
+    while (!interrupted) {
+        const char *failure = connect_clients(w);
+        if (failure || (failure = advance_clients(w)))
+            return complain(failure);
+        if (mote_os_seconds() >= w->end)
+            break;
+        for (double until = mote_os_seconds() + POLL_SECONDS, left; (left = until - mote_os_seconds()) > 0;)
+            mote_hub_serve(w->hub, left);
     }
-}
-
-static void on_interrupt(uv_signal_t *interrupt, int number) {
-    (void)number;
-    watch *w = interrupt->data;
-    finish(w, w->open ? report(w) : complain("interrupted before it connected"));
-}
-
-/* No higher than is needed: libwebsockets keeps tables as long as the limit. */
-static bool claim_descriptors(uint32_t clients) {
-    return mote_os_set_file_limit(clients + OTHER_DESCRIPTORS) == clients + OTHER_DESCRIPTORS;
+    return w->open ? report(w) : complain("interrupted before it connected");
 }
 
 static int run(watch *w, const char *authorities) {
-    uv_loop_t *loop = uv_default_loop();
     mote_error error;
-    if (!claim_descriptors(w->wanted))
+    /* No higher than is needed: libwebsockets keeps tables as long as the limit. */
+    if (mote_os_set_file_limit(w->wanted + OTHER_DESCRIPTORS) < w->wanted + OTHER_DESCRIPTORS)
         return complain("the limit on open files (ulimit -n) is too low for so many clients");
-    if (!(w->hub = mote_hub_create(loop, authorities, &error)))
+    if (!(w->hub = mote_hub_create(true, authorities, &error)))
         return complain(error.detail);
     w->connect_by = mote_os_seconds() + CONNECT_SECONDS;
     w->end = INFINITY;
-    uv_timer_init(loop, &w->beat);
-    uv_signal_init(loop, &w->interrupt);
-    w->beat.data = w->interrupt.data = w;
-    uv_timer_start(&w->beat, on_beat, 1, 0);
-    uv_signal_start(&w->interrupt, on_interrupt, SIGINT);
-    uv_run(loop, UV_RUN_DEFAULT);
+    int status = follow(w);
     mote_hub_destroy(w->hub);
     for (uint32_t i = 0; i < w->wanted; i++) {
         mote_connection_destroy(w->clients[i].connection);
         mote_replica_destroy(w->clients[i].replica);
     }
-    uv_loop_close(loop);
-    return w->status;
+    return status;
 }
 
 int mote_watch_command(int argc, char **argv) {

@@ -8,7 +8,7 @@ case $(cat /etc/debian_version 2>/dev/null) in
 *) clang="clang lld" llhttp=libllhttp-dev ;;
 esac
 
-build="gcc libc6-dev $clang nodejs npm libwebsockets-dev libwebsockets-evlib-uv libuv1-dev libcjson-dev libzstd-dev
+build="gcc libc6-dev $clang nodejs npm libwebsockets-dev libuv1-dev libcjson-dev libzstd-dev
   $llhttp libsqlite3-dev libssl-dev libutf8proc-dev zstd"
 build="$build libegl-dev libgles-dev libgl1-mesa-dri libpng-dev libsdl2-dev libstb-dev" # for mote render and mote view
 build="$build libassimp-dev libmeshoptimizer-dev libwebp-dev libseccomp-dev libfreetype-dev fonts-dejavu-core" # for mote-convert and text shapes

@@ -11,8 +11,8 @@
 
 /* The most that a server's flags allow for an answer or an asset. */
 #define LONGEST_ANSWER (512U << 20)
-/* A hub without a loop has one stream and a few downloads, and libwebsockets keeps tables as long as this. */
-#define OWN_LOOP_SOCKETS 32
+/* Enough for one stream and a few downloads. libwebsockets keeps tables as long as this. */
+#define FEW_SOCKETS 32
 enum { CLOSED_REVOKED = 4401, CLOSED_DELETED = 4404 };
 
 struct mote_connection {
@@ -31,7 +31,6 @@ struct mote_connection {
 
 struct mote_hub {
     struct lws_context *lws;
-    bool on_libuv;
     lws_sorted_usec_list_t alarm;
     ZSTD_DCtx *decompressor;
     uint8_t unwrapped[MOTE_MAX_MESSAGE];
@@ -98,7 +97,7 @@ static int take_message(mote_connection *connection, bool is_binary, const uint8
             return refuse(connection, "a malformed message");
         message = hub->unwrapped;
     }
-    connection->listener(connection->data, is_binary ? MOTE_HEARD_BINARY : MOTE_HEARD_TEXT, message, size);
+    connection->listener(connection->data, is_binary ? MOTE_RECEIVED_BINARY : MOTE_RECEIVED_TEXT, message, size);
     return connection->state.open ? 0 : -1;
 }
 
@@ -201,7 +200,7 @@ static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *use
         return fail_to_connect(connection, in);
     case LWS_CALLBACK_CLIENT_ESTABLISHED:
         connection->state.open = true;
-        connection->listener(connection->data, MOTE_HEARD_OPEN, NULL, 0);
+        connection->listener(connection->data, MOTE_RECEIVED_OPEN, NULL, 0);
         return 0;
     case LWS_CALLBACK_CLIENT_RECEIVE:
         return take_piece(connection, in, size);
@@ -212,7 +211,8 @@ static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *use
     case LWS_CALLBACK_RECEIVE_CLIENT_HTTP_READ:
         return gather(connection, in, size, LONGEST_ANSWER);
     case LWS_CALLBACK_COMPLETED_CLIENT_HTTP:
-        connection->listener(connection->data, MOTE_HEARD_ASSET, connection->received.data, connection->received.size);
+        connection->listener(connection->data, MOTE_RECEIVED_ASSET, connection->received.data,
+                             connection->received.size);
         return -1;
     case LWS_CALLBACK_WS_PEER_INITIATED_CLOSE:
         note_close(connection, in, size);
@@ -297,7 +297,7 @@ const mote_connection_state *mote_connection_read_state(const mote_connection *c
     return &connection->state;
 }
 
-mote_hub *mote_hub_create(void *loop, const char *authorities_file, mote_error *error) {
+mote_hub *mote_hub_create(bool many_sockets, const char *authorities_file, mote_error *error) {
     static const struct lws_protocols protocols[] = {{.name = "mote", .callback = on_event, .rx_buffer_size = 16384},
                                                      {0}};
     mote_hub *hub = calloc(1, sizeof *hub);
@@ -306,19 +306,15 @@ mote_hub *mote_hub_create(void *loop, const char *authorities_file, mote_error *
         mote_fail_memory(error);
         return NULL;
     }
-    hub->on_libuv = loop != NULL;
     struct lws_context_creation_info info = {
-        .options = LWS_SERVER_OPTION_DO_SSL_GLOBAL_INIT |
-                   (loop ? LWS_SERVER_OPTION_LIBUV | LWS_SERVER_OPTION_UV_NO_SIGSEGV_SIGFPE_SPIN : 0),
-        .foreign_loops = loop ? &loop : NULL,
-        .fd_limit_per_thread = loop ? 0 : OWN_LOOP_SOCKETS,
+        .options = LWS_SERVER_OPTION_DO_SSL_GLOBAL_INIT,
+        .fd_limit_per_thread = many_sockets ? 0 : FEW_SOCKETS,
         .port = CONTEXT_PORT_NO_LISTEN,
         .protocols = protocols,
         .client_ssl_ca_filepath = authorities_file,
         .pt_serv_buf_size = MOTE_MAX_MESSAGE,
         /* libwebsockets would send even loopback through $http_proxy, whatever $no_proxy says. */
         .http_proxy_address = "",
-        .pcontext = &hub->lws,
         .gid = -1,
         .uid = -1,
     };
@@ -327,8 +323,7 @@ mote_hub *mote_hub_create(void *loop, const char *authorities_file, mote_error *
     hub->lws = lws_create_context(&info);
     pthread_mutex_unlock(&context_lock);
     if (!hub->lws) {
-        mote_fail(error, MOTE_NO_MEMORY, NULL, "cannot start libwebsockets%s",
-                  loop ? ": is libwebsockets-evlib-uv installed?" : "");
+        mote_fail(error, MOTE_NO_MEMORY, NULL, "cannot start libwebsockets");
         mote_hub_destroy(hub);
         return NULL;
     }
@@ -349,18 +344,11 @@ void mote_hub_wake(mote_hub *hub) {
     lws_cancel_service(hub->lws);
 }
 
-void mote_hub_stop(mote_hub *hub) {
+void mote_hub_destroy(mote_hub *hub) {
     pthread_mutex_lock(&context_lock);
     if (hub->lws)
         lws_context_destroy(hub->lws);
-    if (!hub->on_libuv)
-        hub->lws = NULL;
     pthread_mutex_unlock(&context_lock);
-}
-
-void mote_hub_destroy(mote_hub *hub) {
-    /* On a loop that it does not own, libwebsockets frees itself at the second call. */
-    mote_hub_stop(hub);
     ZSTD_freeDCtx(hub->decompressor);
     free(hub);
 }

@@ -11,20 +11,18 @@
 typedef struct mote_hub mote_hub;
 typedef struct mote_connection mote_connection;
 
-/* `loop` is a libuv loop to run on; with NULL, call mote_hub_serve. `authorities_file` holds PEM certificates to trust;
- * NULL trusts the system's. NULL on failure. */
-mote_hub *mote_hub_create(void *loop, const char *authorities_file, mote_error *error);
+/* With `many_sockets` it has room for as many as the process may open. `authorities_file` holds PEM certificates to
+ * trust; NULL trusts the system's. NULL on failure. */
+mote_hub *mote_hub_create(bool many_sockets, const char *authorities_file, mote_error *error);
 /* Waits for traffic, a wake or the end of `seconds`, and deals with what came. */
 void mote_hub_serve(mote_hub *hub, double seconds);
 /* The one call that is safe on any thread. */
 void mote_hub_wake(mote_hub *hub);
-/* Closes every socket, so that a libuv loop can run dry before the hub is destroyed. */
-void mote_hub_stop(mote_hub *hub);
 void mote_hub_destroy(mote_hub *hub);
 
-typedef enum { MOTE_HEARD_OPEN, MOTE_HEARD_BINARY, MOTE_HEARD_TEXT, MOTE_HEARD_ASSET } mote_heard;
+typedef enum { MOTE_RECEIVED_OPEN, MOTE_RECEIVED_BINARY, MOTE_RECEIVED_TEXT, MOTE_RECEIVED_ASSET } mote_received;
 /* Gets whole messages, out of their zstd wrapping. It must not destroy the connection. */
-typedef void mote_listener(void *data, mote_heard what, const uint8_t *bytes, size_t size);
+typedef void mote_listener(void *data, mote_received what, const uint8_t *bytes, size_t size);
 
 /* These start connecting, and block while a host name is looked up. NULL when out of memory. */
 mote_connection *mote_open_connection(mote_hub *hub, const mote_address *address, mote_listener *listener, void *data);

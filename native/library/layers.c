@@ -1,4 +1,4 @@
-#include "native/library/parts.h"
+#include "native/library/feed.h"
 
 #include "engine/schema/cbor.h"
 #include "picture/trails.h"

@@ -1,7 +1,7 @@
 /* A source with no server: a scene or a recording on its own clock. A thread loads it, and the caller's plays it. */
-#include "native/library/parts.h"
+#include "native/library/feed.h"
 
-#include "native/client/errand.h"
+#include "native/client/worker.h"
 #include "native/library/requests.h"
 #include "protocol/document/notice.h"
 
@@ -15,9 +15,9 @@
 #define LONGEST_GAP 0.5
 
 typedef struct {
-    mote_errand errand;
+    mote_worker worker;
     char *name;
-    mote_parcel *bytes;
+    mote_client_message *bytes;
     atomic_bool loaded; /* the thread has finished with the next three */
     mote_playable playable;
     mote_player *player;
@@ -28,8 +28,8 @@ typedef struct {
     bool seeking, tells_notifications, tells_finishes;
 } local;
 
-static void load(mote_errand *errand) {
-    local *l = (local *)errand;
+static void load(mote_worker *worker) {
+    local *l = (local *)worker;
     mote_os_enter_c_locale();
     mote_context context = {.limits = mote_default_limits};
     bool is_read =
@@ -39,12 +39,12 @@ static void load(mote_errand *errand) {
         mote_fail(&l->error, MOTE_MALFORMED, NULL, "it is damaged, or there is no memory to play it");
     mote_buffer_free(&l->playable.compiled);
     free(l->bytes);
-    mote_errand_hold_up(errand, false);
+    mote_worker_set_blocked(worker, false);
     atomic_store(&l->loaded, true);
 }
 
-static void release(mote_errand *errand) {
-    local *l = (local *)errand;
+static void release(mote_worker *worker) {
+    local *l = (local *)worker;
     if (!atomic_load(&l->loaded))
         free(l->bytes);
     mote_player_destroy(l->player);
@@ -205,7 +205,7 @@ static bool set_speed(mote_source *source, double speed) {
 }
 
 static void close_local(mote_source *source) {
-    mote_errand_end(source->state, NULL);
+    mote_worker_end(source->state, NULL);
 }
 
 void mote_open_local(mote_source *source, const char *name, const void *bytes, size_t size,
@@ -213,14 +213,14 @@ void mote_open_local(mote_source *source, const char *name, const void *bytes, s
     static const mote_feed feed = {update, request, get_asset, seek, set_speed, close_local};
     local *l = calloc(1, sizeof *l);
     if (l && (l->name = strdup(name)) && (l->requests = cJSON_CreateArray()) &&
-        (!bytes || (l->bytes = mote_parcel_create(MOTE_PARCEL_BINARY, bytes, size)))) {
+        (!bytes || (l->bytes = mote_client_message_create(MOTE_CLIENT_BINARY, bytes, size)))) {
         l->speed = options->paused ? 0 : 1;
         l->tells_notifications = options->events && strcasestr(options->events, "notifications");
         l->tells_finishes = l->tells_notifications || (options->events && strcasestr(options->events, "edits"));
-        source->feed = mote_errand_start(&l->errand, load, release) ? &feed : NULL;
+        source->feed = mote_worker_start(&l->worker, load, release) ? &feed : NULL;
         source->state = source->feed ? l : NULL;
     } else if (l) {
-        release(&l->errand);
+        release(&l->worker);
     }
     if (!source->feed)
         mote_source_fail(source, "out of memory");

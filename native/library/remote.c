@@ -1,5 +1,5 @@
-/* A source that follows a server. The line's thread does the talking, and the replica runs on the caller's. */
-#include "native/library/parts.h"
+/* A source that follows a server. The client's thread uses the network, and the replica runs on the caller's. */
+#include "native/library/feed.h"
 
 #include "protocol/recording/encodings.h"
 #include "protocol/replica/replica.h"
@@ -15,18 +15,18 @@
 
 typedef struct {
     char hash[MOTE_HASH_SIZE];
-    mote_parcel *parcel;
+    mote_client_message *message;
     double due, used; /* when to download it, never while it is under way; when it was last asked for */
 } asset;
 
 typedef struct {
-    mote_line *line;
+    mote_client *client;
     mote_replica *replica;
     char scene_path[sizeof((mote_address *)0)->stream_path];
     uint32_t connection; /* 0 while there is none */
     bool has_connected;
     double now;
-    mote_parcels early;  /* requests made before the first connection */
+    mote_queue early;    /* requests made before the first connection */
     mote_buffer awaited; /* the ids of unanswered requests, in order */
     asset *assets;
     uint32_t asset_count, asset_capacity;
@@ -38,15 +38,15 @@ static void give_up_on_answers(mote_source *source) {
     for (mote_reader ids = mote_read(r->awaited.data, r->awaited.size); mote_remaining(&ids);)
         mote_source_refuse(source, mote_get_u64(&ids), &(mote_error){.detail = "there is no connection to the server"});
     mote_buffer_clear(&r->awaited);
-    mote_parcels_clear(&r->early);
+    mote_queue_clear(&r->early);
 }
 
 static void take_loss(mote_source *source, const char *cause, bool is_final);
 
-static void take_text(mote_source *source, const mote_parcel *parcel) {
+static void take_text(mote_source *source, const mote_client_message *message) {
     remote *r = source->state;
     mote_error error;
-    cJSON *json = mote_json_parse((const char *)parcel->bytes, parcel->size, &error);
+    cJSON *json = mote_json_parse((const char *)message->bytes, message->size, &error);
     const char *event = cJSON_GetStringValue(cJSON_GetObjectItem(json, "event"));
     double status = cJSON_GetNumberValue(cJSON_GetObjectItem(json, "status"));
     mote_reader ids = mote_read(r->awaited.data, r->awaited.size);
@@ -73,27 +73,27 @@ static void make_room_for_assets(remote *r) {
     while (r->asset_bytes > ASSET_ROOM) {
         asset *oldest = NULL;
         for (asset *each = r->assets; each < r->assets + r->asset_count; each++)
-            if (each->parcel && each->used < r->now - ASSET_RETRY_SECONDS && (!oldest || each->used < oldest->used))
+            if (each->message && each->used < r->now - ASSET_RETRY_SECONDS && (!oldest || each->used < oldest->used))
                 oldest = each;
         if (!oldest)
             return;
-        r->asset_bytes -= oldest->parcel->size;
-        free(oldest->parcel);
+        r->asset_bytes -= oldest->message->size;
+        free(oldest->message);
         *oldest = r->assets[--r->asset_count];
     }
 }
 
-/* Returns whether it keeps the parcel. */
-static bool take_asset(remote *r, mote_parcel *parcel) {
-    asset *wanted = find_asset(r, parcel->hash);
-    if (!wanted || parcel->kind == MOTE_PARCEL_NO_ASSET) {
+/* Returns whether it keeps the message. */
+static bool take_asset(remote *r, mote_client_message *message) {
+    asset *wanted = find_asset(r, message->hash);
+    if (!wanted || message->kind == MOTE_CLIENT_NO_ASSET) {
         if (wanted)
             wanted->due = r->now + ASSET_RETRY_SECONDS;
         return false;
     }
-    wanted->parcel = parcel;
+    wanted->message = message;
     wanted->used = r->now;
-    r->asset_bytes += parcel->size;
+    r->asset_bytes += message->size;
     make_room_for_assets(r);
     return true;
 }
@@ -102,8 +102,8 @@ static void take_opening(remote *r, uint32_t connection) {
     r->connection = connection;
     r->has_connected = true;
     mote_replica_connected(r->replica);
-    for (mote_parcel *request; (request = mote_parcels_take(&r->early)); free(request))
-        mote_line_send(r->line, connection, request->bytes, request->size, true);
+    for (mote_client_message *request; (request = mote_queue_take(&r->early)); free(request))
+        mote_client_send(r->client, connection, request->bytes, request->size, true);
 }
 
 static void take_loss(mote_source *source, const char *cause, bool is_final) {
@@ -112,8 +112,8 @@ static void take_loss(mote_source *source, const char *cause, bool is_final) {
     give_up_on_answers(source);
     if (is_final) {
         mote_source_fail(source, cause);
-        mote_line_close(r->line);
-        r->line = NULL;
+        mote_client_close(r->client);
+        r->client = NULL;
         return;
     }
     snprintf(source->error, sizeof source->error, "%s", cause);
@@ -121,22 +121,22 @@ static void take_loss(mote_source *source, const char *cause, bool is_final) {
     source->status.state = MOTE_SOURCE_RECONNECTING;
 }
 
-static void take_parcels(mote_source *source) {
+static void take_messages(mote_source *source) {
     remote *r = source->state;
-    for (mote_parcel *parcel; r->line && (parcel = mote_line_take(r->line));) {
-        r->now = fmax(r->now, parcel->time);
-        if (parcel->kind == MOTE_PARCEL_OPENED)
-            take_opening(r, parcel->connection);
-        else if (parcel->kind == MOTE_PARCEL_TEXT)
-            take_text(source, parcel);
-        else if (parcel->kind == MOTE_PARCEL_LOST || parcel->kind == MOTE_PARCEL_REFUSED)
-            take_loss(source, (const char *)parcel->bytes, parcel->kind == MOTE_PARCEL_REFUSED);
-        else if (parcel->kind == MOTE_PARCEL_BINARY &&
-                 !mote_replica_receive(r->replica, parcel->bytes, parcel->size, r->now))
+    for (mote_client_message *message; r->client && (message = mote_client_take(r->client));) {
+        r->now = fmax(r->now, message->time);
+        if (message->kind == MOTE_CLIENT_OPENED)
+            take_opening(r, message->connection);
+        else if (message->kind == MOTE_CLIENT_TEXT)
+            take_text(source, message);
+        else if (message->kind == MOTE_CLIENT_LOST || message->kind == MOTE_CLIENT_REFUSED)
+            take_loss(source, (const char *)message->bytes, message->kind == MOTE_CLIENT_REFUSED);
+        else if (message->kind == MOTE_CLIENT_BINARY &&
+                 !mote_replica_receive(r->replica, message->bytes, message->size, r->now))
             take_loss(source, "the server sent a malformed stream", true);
-        else if (parcel->kind >= MOTE_PARCEL_ASSET && take_asset(r, parcel))
+        else if (message->kind >= MOTE_CLIENT_ASSET && take_asset(r, message))
             continue;
-        free(parcel);
+        free(message);
     }
 }
 
@@ -157,7 +157,7 @@ static void copy_stats(mote_source *source) {
     status->catching_up = stats->catching_up;
     status->speed = stats->speed;
     status->round_trip = stats->round_trip;
-    status->bytes = mote_line_bytes(r->line);
+    status->bytes = mote_client_bytes(r->client);
     status->hash_checks = (uint64_t)stats->hash_checks;
     status->hash_mismatches = (uint64_t)stats->hash_mismatches;
     status->checked_tick = (uint64_t)stats->checked_tick;
@@ -166,19 +166,19 @@ static void copy_stats(mote_source *source) {
 
 static const mote_picture *update(mote_source *source, double until, double *shown) {
     remote *r = source->state;
-    take_parcels(source);
+    take_messages(source);
     r->now = mote_os_seconds();
-    for (bool is_behind = true; r->line && is_behind;) {
+    for (bool is_behind = true; r->client && is_behind;) {
         if (!mote_replica_advance(r->replica, r->now, 1))
             take_loss(source, "the server sent a malformed stream", true);
         is_behind = mote_replica_read_stats(r->replica)->catching_up && mote_os_seconds() < until;
     }
-    if (!r->line)
+    if (!r->client)
         return NULL;
     uint32_t size;
     const uint8_t *message = r->connection ? mote_replica_outgoing(r->replica, mote_os_seconds(), &size) : NULL;
     if (message)
-        mote_line_send(r->line, r->connection, message, size, false);
+        mote_client_send(r->client, r->connection, message, size, false);
     copy_stats(source);
     if (r->connection && mote_replica_read_stats(r->replica)->ready)
         *shown = mote_replica_playout_tick(r->replica, r->now);
@@ -203,13 +203,14 @@ static bool request(mote_source *source, uint64_t id, const char *method, const 
     remote *r = source->state;
     char *text = spell_request(r, id, method, path, body);
     bool is_early = !r->has_connected && source->status.state == MOTE_SOURCE_OPENING;
-    mote_parcel *early = text && is_early ? mote_parcel_create(MOTE_PARCEL_TEXT, text, strlen(text)) : NULL;
-    bool is_taken = is_early
-                        ? early != NULL
-                        : text && (!r->connection || mote_line_send(r->line, r->connection, text, strlen(text), true));
+    mote_client_message *early =
+        text && is_early ? mote_client_message_create(MOTE_CLIENT_TEXT, text, strlen(text)) : NULL;
+    bool is_taken =
+        is_early ? early != NULL
+                 : text && (!r->connection || mote_client_send(r->client, r->connection, text, strlen(text), true));
     free(text);
     if (early)
-        mote_parcels_add(&r->early, early);
+        mote_queue_add(&r->early, early);
     if (is_taken)
         mote_put_u64(&r->awaited, id);
     /* A trigger that waited for the server to come back would go off at the wrong moment. */
@@ -230,20 +231,20 @@ static const void *get_asset(mote_source *source, const char *hash, size_t *size
     if (!found)
         return NULL;
     found->used = r->now;
-    if (r->line && found->due <= r->now && mote_line_download(r->line, hash))
+    if (r->client && found->due <= r->now && mote_client_download(r->client, hash))
         found->due = INFINITY;
-    *size = found->parcel ? found->parcel->size : 0;
-    return found->parcel ? found->parcel->bytes : NULL;
+    *size = found->message ? found->message->size : 0;
+    return found->message ? found->message->bytes : NULL;
 }
 
 static void close_remote(mote_source *source) {
     remote *r = source->state;
-    mote_line_close(r->line);
+    mote_client_close(r->client);
     mote_replica_destroy(r->replica);
-    mote_parcels_clear(&r->early);
+    mote_queue_clear(&r->early);
     mote_buffer_free(&r->awaited);
     for (uint32_t i = 0; i < r->asset_count; i++)
-        free(r->assets[i].parcel);
+        free(r->assets[i].message);
     mote_release(r->assets);
     free(r);
 }
@@ -277,7 +278,7 @@ void mote_open_remote(mote_source *source, const char *url, const mote_source_op
     source->feed = r ? &feed : NULL;
     if (!r || !(r->replica = mote_replica_create()) || !mote_address_parse(url, &address, &error) ||
         !apply_options(options, &address, &error) ||
-        !(r->line = mote_line_open(&address, options->ca_file, options->keep_trying, &error))) {
+        !(r->client = mote_client_open(&address, options->ca_file, options->keep_trying, &error))) {
         mote_source_fail(source, error.detail);
         return;
     }

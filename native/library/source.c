@@ -1,4 +1,4 @@
-#include "native/library/parts.h"
+#include "native/library/feed.h"
 
 #include "platform/platform.h"
 #include "protocol/document/version.h"

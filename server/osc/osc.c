@@ -79,7 +79,7 @@ static void perform_due(uv_timer_t *timer) {
         uv_timer_start(timer, perform_due, osc->waiting->due - now, 0);
 }
 
-static void put_off(mote_osc *osc, osc_request *request, double seconds) {
+static void schedule(mote_osc *osc, osc_request *request, double seconds) {
     request->due = uv_now(osc->timer.loop) + (uint64_t)(seconds * 1000);
     osc_request **place = &osc->waiting;
     while (*place && (*place)->due <= request->due)
@@ -116,7 +116,7 @@ static void take_message(mote_osc *osc, const mote_osc_message *message, const c
     request->incoming.request.answer = take_answer;
     snprintf(request->incoming.peer, sizeof request->incoming.peer, "%s", peer);
     if (waits)
-        put_off(osc, request, wait);
+        schedule(osc, request, wait);
     else
         mote_api_handle(osc->api, &request->incoming.request);
 }
@@ -125,7 +125,7 @@ static void take_message(mote_osc *osc, const mote_osc_message *message, const c
 static bool read_host(const char *text, struct in6_addr *host) {
     char mapped[INET6_ADDRSTRLEN];
     snprintf(mapped, sizeof mapped, "::ffff:%.16s", text);
-    return inet_pton(AF_INET6, strchr(text, ':') ? text : mapped, host) == 1;
+    return uv_inet_pton(AF_INET6, strchr(text, ':') ? text : mapped, host) == 0;
 }
 
 static bool is_sender_named(const mote_allowed *senders, const char *peer) {

@@ -1,5 +1,6 @@
 /* Orders changes and makes them durable: steps are stored in groups on a thread of their own, and finished on the loop
- * thread in the order they were submitted. */
+ * thread in the order they were submitted. This is group commit: while one group is being written in one transaction,
+ * new steps gather in the next, so many changes share one wait for the disk. */
 #ifndef MOTE_PIPELINE_H
 #define MOTE_PIPELINE_H
 

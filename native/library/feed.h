@@ -1,8 +1,8 @@
 /* The inside of a source: what all share, and the two feeds that pictures come from. */
-#ifndef MOTE_SOURCE_PARTS_H
-#define MOTE_SOURCE_PARTS_H
+#ifndef MOTE_FEED_H
+#define MOTE_FEED_H
 
-#include "native/client/line.h"
+#include "native/client/client.h"
 #include "native/library/files.h"
 #include "native/library/source.h"
 
