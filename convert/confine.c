@@ -17,7 +17,7 @@ static bool limit(int resource, rlim_t most) {
            (now.rlim_max <= most || setrlimit(resource, &(struct rlimit){most, most + (resource == RLIMIT_CPU)}) == 0);
 }
 
-bool mote_confine(void) {
+bool mote_enter_sandbox(void) {
     static const int allowed[] = {SCMP_SYS(read),   SCMP_SYS(write),  SCMP_SYS(brk),   SCMP_SYS(mmap),
                                   SCMP_SYS(munmap), SCMP_SYS(mremap), SCMP_SYS(futex), SCMP_SYS(exit_group)};
     alarm(WALL_SECONDS);

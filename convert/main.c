@@ -22,7 +22,7 @@ static int finish(int status, const char *reason) {
 }
 
 static int run(mote_converter *convert, mote_buffer *input, mote_buffer *output) {
-    if (!mote_confine())
+    if (!mote_enter_sandbox())
         return finish(MOTE_CONVERT_BROKE, "cannot set its limits, which need seccomp");
     static char part[1 << 16];
     for (ssize_t size; (size = read(STDIN_FILENO, part, sizeof part)) != 0;) {

@@ -1,5 +1,5 @@
 # Tests and linters.
-.PHONY: test test-packages unit sanitized socket-tests end-to-end other-builds lint format tidy
+.PHONY: test test-packages unit sanitized socket-tests end-to-end other-builds lint format names tidy
 
 UNIT_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*_test.c))
 SUPPORT_OBJECTS := $(call objects,$(call sources,tests/support))
@@ -52,12 +52,19 @@ build/tidy/%.ok: %.c .clang-tidy $(filter %.h,$(FORMATTED))
 		{ cat $@.log; exit 1; }
 	@touch $@
 
+# Every header in one translation unit, where a name that two of them declare differently is an error. llhttp's names
+# clash with those of libwebsockets, so the header that includes it is left out.
+names:
+	@printf '#include "%s"\n' $(filter-out tests/% server/net/http.h,$(filter %.h,$(FORMATTED))) | \
+		$(CC) $(COMMON_FLAGS) -Werror -Wredundant-decls -D_GNU_SOURCE -Inative/include $(TIDY_FLAGS) -fsyntax-only -x c -
+
 lint: node_modules/.package-lock.json
 	@scripts/setup.sh lint
 	@clang-format --dry-run --Werror $(FORMATTED)
 	node_modules/.bin/biome ci --colors=off --error-on-warnings
 	node_modules/.bin/tsc
-	@$(MAKE) --no-print-directory tidy
+	node scripts/check-layers.js
+	@$(MAKE) --no-print-directory names tidy
 
 format: node_modules/.package-lock.json
 	@clang-format -i $(FORMATTED)

@@ -29,6 +29,6 @@ mote_converter mote_convert_texture, mote_convert_raw_texture;
 mote_converter mote_convert_import;
 
 /* Limits time and memory, and gives up every system call but reading input, writing output and getting memory. */
-bool mote_confine(void);
+bool mote_enter_sandbox(void);
 
 #endif

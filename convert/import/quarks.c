@@ -195,7 +195,7 @@ static void add_force(const mote_quarks_part *part, mote_vec3 acceleration) {
 static mote_vec3 force_in_world(const mote_frame *space, mote_vec3 force) {
     if (!mote_is_mirrored(space))
         return force;
-    mote_frame rotation = mote_rotation_of(space), inward = mote_frame_inverse(&rotation);
+    mote_frame rotation = mote_quarks_rotation(space), inward = mote_frame_inverse(&rotation);
     return mote_frame_direction(space, mote_frame_direction(&inward, (mote_vec3){-force.x, force.y, force.z}));
 }
 

@@ -30,7 +30,7 @@ static inline bool mote_is_mirrored(const mote_frame *frame) {
 }
 
 /* What three.js takes for a frame's rotation: it puts any mirror down to a negative scale of X. */
-static inline mote_frame mote_rotation_of(const mote_frame *frame) {
+static inline mote_frame mote_quarks_rotation(const mote_frame *frame) {
     mote_frame rotation = *frame;
     rotation.axis[0] = mote_scale(frame->axis[0], mote_is_mirrored(frame) ? -1 : 1);
     return rotation;

@@ -128,7 +128,7 @@ static void add_sheet(const mote_quarks_part *part, const cJSON *source) {
 
 /* The same directions as three.quarks' own, but drawn apart from the places, which spreads them as far. */
 static void leave_askew(const mote_quarks_part *part, const cJSON *source) {
-    mote_frame rotation = mote_rotation_of(&part->frame);
+    mote_frame rotation = mote_quarks_rotation(&part->frame);
     if (mote_has_type(source, "circle")) {
         double arc = mote_limit_to(mote_number_of(source, "arc", 2 * M_PI), 0, 2 * M_PI);
         mote_set_vector(part->emitter, "direction", heading(&rotation, arc / 2));
@@ -160,7 +160,7 @@ void mote_finish_quarks_shape(const mote_quarks_part *part) {
         mote_set_number(copies[0], "spread", 0);
     } else if (mote_has_type(source, "circle") && mote_quarks_member(shape, "arc")) {
         double radius = mote_number_of(shape, "radius", 0), degrees = mote_number_of(shape, "arc", 0) / SECTORS;
-        mote_frame rotation = mote_rotation_of(&part->frame);
+        mote_frame rotation = mote_quarks_rotation(&part->frame);
         split(part, SECTORS, copies);
         for (int i = 0; i < SECTORS; i++) {
             cJSON *sector = mote_set_shape(copies[i], "ring", part->frame.origin,
@@ -180,7 +180,7 @@ void mote_add_quarks_shape(mote_quarks_part *part) {
     if (!part->is_local && mote_is_mirrored(&part->frame)) {
         /* Where the shape is small beside the flight, only the velocities show. */
         if (radius * part->frame.scale <= 0.05 * fabs(mote_middle(part->speed) * mote_middle(part->life)))
-            part->frame = mote_rotation_of(&part->frame);
+            part->frame = mote_quarks_rotation(&part->frame);
         else
             part->leaves_askew =
                 mote_middle(part->speed) != 0 &&
