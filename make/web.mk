@@ -6,10 +6,19 @@ WASM := build/wasm/replica.wasm
 DEFAULT_CLANG := $(if $(shell command -v clang-16),clang-16,clang)
 CLANG ?= $(DEFAULT_CLANG)
 WASM_FLAGS := --target=wasm32 -O2 -msimd128 -mbulk-memory -mnontrapping-fptoint -ffreestanding -fvisibility=hidden
-WASM_OBJECTS := $(patsubst %.c,build/wasm/%.o,$(FREESTANDING_SOURCES) $(call sources,host/wasm))
+WASM_OBJECTS := $(patsubst %.c,build/wasm/%.o,$(FREESTANDING_SOURCES) $(wildcard host/wasm/*.c))
 WASM_EXPORTS := allocate release player_create player_destroy player_draw \
 	$(addprefix replica_,create destroy connected receive advance outgoing draw playout_tick read_stats)
-WEB_SOURCES := $(sort $(shell find web shaders -type f 2>/dev/null))
+# What the browser's renderer takes from C: the looks' types, the constants, and a small module for the page's thread.
+GENERATED := web/render/generated.ts
+PAGE_OBJECTS := $(patsubst %,build/wasm/%.o,host/wasm/page/exports host/wasm/heap \
+	$(addprefix picture/,framing geometry lighting sampling textures) $(addprefix engine/base/,bytes math memory))
+PAGE_EXPORTS := allocate release noise_texels seed_of texture_coverage to_linear batch_margin \
+	$(addprefix framing_,is_due add commit free) \
+	$(addprefix lighting_,begin_stage add_ambient add_directional add_point begin_picture add_batch update free)
+LINK_WASM = $(CLANG) --target=wasm32 -nostdlib \
+	-Wl,--no-entry,--compress-relocations,--export-dynamic,--strip-all,--stack-first,-z,stack-size=1048576
+WEB_SOURCES := $(sort $(GENERATED) $(shell find web shaders -type f 2>/dev/null))
 THUMBNAILS := $(sort $(wildcard docs/gallery/*.jpg))
 BUNDLE := node_modules/.bin/esbuild --bundle --minify --target=es2022 --log-level=warning
 .PHONY: wasm web package check-firefox check-wall check-package gallery
@@ -26,12 +35,21 @@ $(filter $(addprefix build/wasm/,engine/schema/% engine/estimate/% engine/stage/
 	$(patsubst %,build/wasm/engine/world/%.o,apply checkpoint cues eases edit plan pose states seek wake world) \
 	$(patsubst %,build/wasm/engine/models/%.o,bake built_in creatures fragments globes) \
 	$(patsubst %,build/wasm/protocol/%.o,wire/frames playback/player replica/playout replica/replica) \
-	build/wasm/picture/mesh_cache.o,$(WASM_OBJECTS)): WASM_FLAGS += -Oz
+	$(patsubst %,build/wasm/picture/%.o,framing geometry lighting mesh_cache textures),$(WASM_OBJECTS) $(PAGE_OBJECTS)): WASM_FLAGS += -Oz
 
 $(WASM): $(WASM_OBJECTS)
 	@echo "  link $@" >&2
-	@$(CLANG) --target=wasm32 -nostdlib -Wl,--no-entry,--compress-relocations,--export-dynamic,--strip-all,--stack-first,-z,stack-size=1048576 \
-		$(WASM_EXPORTS:%=-Wl,--export=mote_%) $^ -o $@
+	@$(LINK_WASM) $(WASM_EXPORTS:%=-Wl,--export=mote_%) $^ -o $@
+
+build/wasm/page.wasm: $(PAGE_OBJECTS)
+	@$(LINK_WASM) $(PAGE_EXPORTS:%=-Wl,--export=mote_%) $^ -o $@
+
+build/wasm/tables.wasm: build/wasm/host/wasm/tables/typescript.o $(WASM_OBJECTS)
+	@$(LINK_WASM) $^ -o $@
+
+lint: $(GENERATED)
+$(GENERATED): scripts/generate-web.js build/wasm/tables.wasm build/wasm/page.wasm picture/render_constants.h
+	@node $< $(filter %.wasm,$^) > $@
 
 node_modules/.package-lock.json: package-lock.json
 	npm ci --no-audit --no-fund >&2
@@ -76,4 +94,4 @@ check-package: $(BUILD)/mote package
 gallery: $(BUILD)/mote
 	MOTE=$(BUILD)/mote node scripts/gallery.js
 
--include $(WASM_OBJECTS:.o=.d)
+-include $(WASM_OBJECTS:.o=.d) $(wildcard build/wasm/host/wasm/*/*.d)

@@ -3,7 +3,6 @@
 #include "native/offline/frame_files.h"
 #include "native/offline/headless.h"
 #include "native/offline/progress.h"
-#include "native/render/framing.h"
 #include "native/render/renderer.h"
 #include "native/render/target.h"
 #include "protocol/playback/player.h"
@@ -11,8 +10,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* A still with no camera is framed from this much of its past, as in the browser. */
-#define FRAMED_TICKS 300
 #define LEAST_LEAD MOTE_TICK_RATE
 
 typedef struct {
@@ -87,8 +84,8 @@ static bool choose_camera(job_state *self) {
     if (!rewind_player(self))
         return false;
     uint64_t last = (uint64_t)ceil(tick_of_frame(job, job->frames - 1));
-    uint64_t span = (uint64_t)fmin((double)last, fmax(FRAMED_TICKS, (double)last - job->first));
-    uint64_t stride = (uint64_t)fmax(MOTE_GLANCE_TICKS, ceil((double)span / (MOTE_GLANCES - 1)));
+    uint64_t span = (uint64_t)fmin((double)last, fmax(MOTE_FRAMED_TICKS, (double)last - job->first));
+    uint64_t stride = (uint64_t)fmax(MOTE_FRAMING_INTERVAL, ceil((double)span / (MOTE_FRAMING_PICTURES - 1)));
     for (uint64_t tick = last - span / stride * stride; tick <= last; tick += stride)
         if (!visit(self, tick, "framing", last))
             return false;

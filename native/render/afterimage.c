@@ -2,10 +2,6 @@
 
 #include <math.h>
 
-#define MOST_ROWS 720
-/* A slow frame takes longer steps instead of more, so that it cannot make the next frame slower still. */
-#define MOST_STEPS 6
-#define PALETTE_SIZE 256
 #define KEY_WIDTH 5
 
 static bool paint(mote_afterimage *image, mote_datum palette) {
@@ -15,15 +11,15 @@ static bool paint(mote_afterimage *image, mote_datum palette) {
         return false;
     for (uint32_t i = 0; i < keys.count; i++)
         mote_datum_floats(mote_datum_next(&palette, NULL), &rows[i * KEY_WIDTH], KEY_WIDTH);
-    uint8_t texels[PALETTE_SIZE * 4];
-    for (int i = 0; i < PALETTE_SIZE; i++) {
+    uint8_t texels[MOTE_PALETTE_SIZE * 4];
+    for (int i = 0; i < MOTE_PALETTE_SIZE; i++) {
         float color[4];
-        mote_keys_at(&keys, KEY_WIDTH, (float)i / (PALETTE_SIZE - 1), color);
+        mote_keys_at(&keys, KEY_WIDTH, (float)i / (MOTE_PALETTE_SIZE - 1), color);
         for (int channel = 0; channel < 4; channel++)
             texels[i * 4 + channel] = (uint8_t)lroundf(255 * color[channel]);
     }
     glDeleteTextures(1, &image->palette);
-    image->palette = mote_texture_of(texels, PALETTE_SIZE, 1, GL_LINEAR);
+    image->palette = mote_texture_of(texels, MOTE_PALETTE_SIZE, 1, GL_LINEAR);
     return true;
 }
 
@@ -79,7 +75,7 @@ static void age(mote_gpu *gpu, mote_afterimage *image, float seconds, float kept
 
 void mote_afterimage_advance(mote_gpu *gpu, mote_afterimage *image, const mote_target *scene, double tick,
                              mote_deposit *deposit, void *data) {
-    GLsizei rows = scene->height < MOST_ROWS ? scene->height : MOST_ROWS;
+    GLsizei rows = scene->height < MOTE_MOST_AFTERIMAGE_ROWS ? scene->height : MOTE_MOST_AFTERIMAGE_ROWS;
     GLsizei columns = (scene->width * rows + scene->height - 1) / scene->height;
     mote_target_resize(gpu, &image->newer, MOTE_LIGHT_FORMAT, columns, rows);
     mote_target_resize(gpu, &image->older, MOTE_LIGHT_FORMAT, columns, rows);
@@ -89,7 +85,7 @@ void mote_afterimage_advance(mote_gpu *gpu, mote_afterimage *image, const mote_t
     if (elapsed <= 0 && elapsed > -MOTE_TICK_RATE / 4.0)
         return;
     bool afresh = elapsed < 0 || elapsed > fmax(image->seconds, 1) * MOTE_TICK_RATE;
-    int steps = afresh ? 1 : (int)fmin(elapsed, MOST_STEPS);
+    int steps = afresh ? 1 : (int)fmin(elapsed, MOTE_MOST_AFTERIMAGE_STEPS);
     double ticks = afresh ? 1 : elapsed / steps, seconds = ticks / MOTE_TICK_RATE;
     double kept = pow(0.01, seconds / image->seconds);
     /* What a deposit at each of the step's ticks would have left by its end. */

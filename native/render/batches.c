@@ -6,10 +6,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define MOST_SMOOTH_SPHERES 1000
-/* Beyond this, making up for thinning would turn a haze into bright dots. */
-#define MOST_GAIN 16
-
 /* A look starts with its serial. */
 static int by_serial(const void *a, const void *b) {
     uint32_t first = *(const uint32_t *)a, second = *(const uint32_t *)b;
@@ -32,12 +28,19 @@ static void free_stores_from(mote_batches *batches, uint32_t first) {
     batches->count = first;
 }
 
-void mote_batches_set(mote_gpu *gpu, mote_batches *batches, const mote_picture *picture, mote_lamps *lamps) {
+static mote_box bounds_of(const mote_sprite *sprites, const mote_batch *batch, const mote_drawn_look *look) {
+    float reach = mote_batch_margin(sprites, batch, look->anchor.x, look->stretch, look->length.x, look->length.y);
+    mote_vec3 margin = {reach, reach, reach};
+    return (mote_box){mote_sub(batch->low, margin), mote_add(batch->high, margin)};
+}
+
+void mote_batches_set(mote_gpu *gpu, mote_batches *batches, const mote_picture *picture, mote_lighting *lighting) {
     bool has_room =
         mote_gpu_reserve(gpu, &batches->items, &batches->capacity, picture->batch_count, sizeof(mote_drawn_batch)) &&
         mote_gpu_reserve(gpu, &batches->shown, &batches->shown_capacity, picture->batch_count, sizeof(void *));
     uint32_t count = 0;
     batches->sprites = picture->sprites;
+    mote_lighting_begin_picture(lighting);
     for (uint32_t i = 0; has_room && batches->look_count && i < picture->batch_count; i++) {
         const mote_batch *batch = &picture->batches[i];
         uint32_t serial = batch->serial % MOTE_TRAIL_SERIAL;
@@ -47,9 +50,10 @@ void mote_batches_set(mote_gpu *gpu, mote_batches *batches, const mote_picture *
         bool is_trail = batch->serial != serial;
         mote_drawn_batch *drawn = &batches->items[count++];
         *drawn = (mote_drawn_batch){*batch, look, is_trail ? &look->trail : &look->own,
-                                    mote_batch_reach(picture->sprites, batch, look), .store = drawn->store};
-        if (!is_trail)
-            mote_cast_lamp(lamps, picture->sprites, batch, look);
+                                    bounds_of(picture->sprites, batch, look), .store = drawn->store};
+        if (!is_trail && look->light_intensity > 0)
+            mote_lighting_add_batch(lighting, picture->sprites, batch, look->light_intensity * look->own.brightness,
+                                    look->light_range, look->light_flicker, look->seed);
     }
     free_stores_from(batches, count);
 }
@@ -104,15 +108,24 @@ void mote_batches_prepare(mote_gpu *gpu, mote_batches *batches, const mote_frust
 static mote_mesh_block_kind block_for(const mote_drawn_batch *drawn) {
     if (drawn->material->kind != MOTE_LOOK_SOLID)
         return MOTE_QUADS;
-    bool is_crowd = drawn->look->solid == MOTE_SOLID_SPHERE && drawn->batch.count > MOST_SMOOTH_SPHERES;
-    return is_crowd ? MOTE_ROUGH_SPHERES : (mote_mesh_block_kind)drawn->look->solid;
+    bool is_crowd = drawn->look->solid == MOTE_SOLID_SPHERE && drawn->batch.count > MOTE_MOST_SMOOTH_SPHERES;
+    return is_crowd ? MOTE_COARSE_SPHERES : (mote_mesh_block_kind)drawn->look->solid;
+}
+
+static const mote_gpu_mesh *get_block(mote_gpu *gpu, mote_batches *batches, mote_mesh_block_kind kind) {
+    if (!batches->blocks[kind].array) {
+        mote_geometry geometry = {0};
+        uint32_t copies = mote_geometry_of_block(&geometry, kind);
+        batches->blocks[kind] = mote_gpu_mesh_create(gpu, &geometry, copies);
+    }
+    return &batches->blocks[kind];
 }
 
 void mote_batch_draw(mote_gpu *gpu, mote_batches *batches, const mote_drawn_batch *drawn, float strength) {
     const mote_material *material = drawn->material;
     const mote_look_type *type = &mote_look_types[material->kind];
     const mote_batch *batch = &drawn->batch;
-    const mote_gpu_mesh *block = mote_mesh_blocks_get(gpu, &batches->blocks, block_for(drawn));
+    const mote_gpu_mesh *block = get_block(gpu, batches, block_for(drawn));
     mote_uniforms *uniforms = &gpu->uniforms;
     mote_look_set_uniforms(drawn->look, material, uniforms);
     uniforms->uSprites = drawn->store.texture;
@@ -120,7 +133,8 @@ void mote_batch_draw(mote_gpu *gpu, mote_batches *batches, const mote_drawn_batc
     uniforms->uCount = (GLint)batch->count;
     uniforms->uBlock = (GLint)block->copies;
     bool is_band = material->kind == MOTE_LOOK_RIBBON && material == &drawn->look->own;
-    uniforms->uGain = strength * (is_band ? 1 : mote_min((float)batch->live / (float)batch->count, MOST_GAIN));
+    uniforms->uGain =
+        strength * (is_band ? 1 : mote_min((float)batch->live / (float)batch->count, MOTE_MOST_THINNING_GAIN));
 
     bool multiplies = material->blend == MOTE_BLEND_MULTIPLY, stains = multiplies && batches->has_matte;
     char flags[MOTE_FLAGS_SIZE + 24];
@@ -139,7 +153,8 @@ void mote_batches_free(mote_batches *batches) {
     mote_release(batches->items);
     mote_release(batches->shown);
     mote_release(batches->looks);
-    mote_mesh_blocks_free(&batches->blocks);
+    for (int kind = 0; kind < MOTE_MESH_BLOCK_KINDS; kind++)
+        mote_gpu_mesh_free(&batches->blocks[kind]);
     mote_images_free(&batches->images);
     mote_sorter_free(&batches->sorter);
 }

@@ -2,9 +2,9 @@
 #ifndef MOTE_BATCHES_H
 #define MOTE_BATCHES_H
 
-#include "native/render/blocks.h"
 #include "native/render/images.h"
-#include "native/render/sampling.h"
+#include "native/render/looks.h"
+#include "native/render/mesh.h"
 #include "native/render/sprite_store.h"
 
 typedef struct {
@@ -29,7 +29,7 @@ typedef struct {
     const mote_sprite *sprites;
     uint32_t passes; /* a bit for each mote_pass that `shown` needs */
     bool has_matte;
-    mote_mesh_blocks blocks;
+    mote_gpu_mesh blocks[MOTE_MESH_BLOCK_KINDS]; /* each is made when it is first drawn */
     mote_images images;
     mote_sorter sorter;
 } mote_batches;
@@ -37,7 +37,7 @@ typedef struct {
 /* Follow it with a picture. */
 void mote_batches_describe(mote_gpu *gpu, mote_batches *batches, mote_datum systems);
 /* Also adds the lamps that they cast. */
-void mote_batches_set(mote_gpu *gpu, mote_batches *batches, const mote_picture *picture, mote_lamps *lamps);
+void mote_batches_set(mote_gpu *gpu, mote_batches *batches, const mote_picture *picture, mote_lighting *lighting);
 /* Fills `shown` with those that are in sight and whose assets have come, and uploads them. */
 void mote_batches_prepare(mote_gpu *gpu, mote_batches *batches, const mote_frustum *frustum);
 /* Sets the blending, except for a liquid. */

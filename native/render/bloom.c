@@ -2,16 +2,14 @@
 
 #include <math.h>
 
-/* Halving stops at about this many pixels, so the halo is the same share of the picture at any resolution. */
-#define SMALLEST 10
-
 static void read_from(mote_gpu *gpu, const mote_target *source) {
     gpu->uniforms.uSource = source->texture;
     gpu->uniforms.uTexel = (mote_vec2){1.0f / source->width, 1.0f / source->height};
 }
 
 GLuint mote_bloom_draw(mote_gpu *gpu, mote_bloom *bloom, const mote_target *source) {
-    int count = (int)mote_clamp(round(log2(fmin(source->width, source->height) / SMALLEST)), 1, MOTE_BLOOM_STEPS);
+    int count =
+        (int)mote_clamp(round(log2(fmin(source->width, source->height) / MOTE_SMALLEST_BLOOM)), 1, MOTE_BLOOM_STEPS);
     for (int i = 0; i < count; i++) {
         const mote_target *larger = i ? &bloom->steps[i - 1] : source;
         mote_target_resize(gpu, &bloom->steps[i], MOTE_LIGHT_FORMAT, (larger->width + 1) / 2, (larger->height + 1) / 2);

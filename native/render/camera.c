@@ -30,13 +30,13 @@ bool mote_frustum_intersects(const mote_frustum *frustum, mote_box box) {
     return true;
 }
 
-float mote_frustum_outside(const mote_frustum *frustum, mote_vec3 point) {
-    mote_vec3 away = mote_sub(point, frustum->frame.origin);
-    float depth = mote_dot(away, frustum->forward), reach[] = {frustum->tan_half_x, frustum->tan_half_y}, outside = 0;
-    for (int i = 0; i < 2; i++)
-        outside =
-            fmaxf(outside, (fabsf(mote_dot(away, frustum->frame.axis[i])) - reach[i] * depth) / hypotf(1, reach[i]));
-    return outside;
+mote_view_sides mote_frustum_sides(const mote_frustum *frustum) {
+    float x = frustum->tan_half_x, y = frustum->tan_half_y;
+    const mote_vec3 inward[] = {{1, 0, -x}, {-1, 0, -x}, {0, 1, -y}, {0, -1, -y}};
+    mote_view_sides view = {.eye = frustum->frame.origin};
+    for (int i = 0; i < 4; i++)
+        view.sides[i].normal = mote_normalize(mote_frame_direction(&frustum->frame, inward[i]));
+    return view;
 }
 
 mote_vec3 mote_frustum_ray(const mote_frustum *frustum, float x, float y) {
@@ -56,15 +56,6 @@ mote_matrix mote_model_view(const mote_frustum *frustum, const mote_frame *model
         view = mote_frame_compose(&view, model);
     view.origin = (mote_vec3){0, 0, 0};
     return mote_matrix_of(&view);
-}
-
-mote_box mote_box_join(mote_box a, mote_box b) {
-    return (mote_box){{mote_min(a.low.x, b.low.x), mote_min(a.low.y, b.low.y), mote_min(a.low.z, b.low.z)},
-                      {mote_max(a.high.x, b.high.x), mote_max(a.high.y, b.high.y), mote_max(a.high.z, b.high.z)}};
-}
-
-mote_vec3 mote_box_center(mote_box box) {
-    return mote_scale(mote_add(box.low, box.high), 0.5f);
 }
 
 float mote_box_nearest(mote_box box, mote_vec3 point) {

@@ -2,25 +2,15 @@
 #ifndef MOTE_CAMERA_H
 #define MOTE_CAMERA_H
 
-#include "engine/base/math.h"
+#include "picture/framing.h"
+#include "picture/lighting.h"
 
 #define MOTE_RADIANS(degrees) ((degrees) * (MOTE_TAU / 360))
-
-typedef struct {
-    mote_vec3 position, target;
-    float fov; /* degrees, top to bottom */
-} mote_camera;
 
 /* Column by column. */
 typedef struct {
     float at[16];
 } mote_matrix;
-
-typedef struct {
-    mote_vec3 low, high;
-} mote_box;
-
-#define MOTE_NO_BOX ((mote_box){{3e38f, 3e38f, 3e38f}, {-3e38f, -3e38f, -3e38f}})
 
 /* A camera with a viewport. */
 typedef struct {
@@ -32,8 +22,7 @@ typedef struct {
 
 mote_frustum mote_frustum_of(const mote_camera *camera, float aspect);
 bool mote_frustum_intersects(const mote_frustum *frustum, mote_box box);
-/* How far `point` is beyond the furthest of the view's four sides; 0 within them. */
-float mote_frustum_outside(const mote_frustum *frustum, mote_vec3 point);
+mote_view_sides mote_frustum_sides(const mote_frustum *frustum);
 /* The direction seen at (x, y), each from -1 to 1. */
 mote_vec3 mote_frustum_ray(const mote_frustum *frustum, float x, float y);
 
@@ -41,8 +30,6 @@ mote_matrix mote_matrix_of(const mote_frame *frame);
 /* Turns `model`'s axes, or the world's when it is NULL, into the camera's. Shaders measure from the eye themselves. */
 mote_matrix mote_model_view(const mote_frustum *frustum, const mote_frame *model);
 
-mote_box mote_box_join(mote_box a, mote_box b);
-mote_vec3 mote_box_center(mote_box box);
 /* To the box's nearest point, which is 0 from inside, and to its furthest. */
 float mote_box_nearest(mote_box box, mote_vec3 point);
 float mote_box_furthest(mote_box box, mote_vec3 point);

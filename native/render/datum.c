@@ -1,8 +1,8 @@
 #include "native/render/datum.h"
 
 #include "engine/schema/cbor.h"
+#include "picture/lighting.h"
 
-#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -81,6 +81,7 @@ bool mote_datum_is(mote_datum map, const char *name, const char *word) {
     return strcmp(text, word) == 0;
 }
 
-float mote_to_linear(float srgb) {
-    return srgb < 0.04045f ? srgb / 12.92f : powf((srgb + 0.055f) / 1.055f, 2.4f);
+mote_color mote_datum_color(mote_datum map, const char *name, mote_color fallback) {
+    mote_datum_floats(mote_datum_member(map, name), &fallback.r, 4);
+    return fallback;
 }

@@ -18,11 +18,10 @@ bool mote_datum_floats(mote_datum value, float *values, uint32_t count);
 float mote_datum_number(mote_datum map, const char *name, float fallback);
 uint32_t mote_datum_count(mote_datum map, const char *name);
 mote_vec3 mote_datum_vector(mote_datum map, const char *name, mote_vec3 fallback);
+mote_color mote_datum_color(mote_datum map, const char *name, mote_color fallback);
 /* A colour as linear light. */
 mote_vec3 mote_datum_light(mote_datum map, const char *name, mote_vec3 fallback);
 void mote_datum_text(mote_datum map, const char *name, const char *fallback, char text[MOTE_NAME_SIZE]);
 bool mote_datum_is(mote_datum map, const char *name, const char *word);
-
-float mote_to_linear(float srgb);
 
 #endif

@@ -1,6 +1,6 @@
 #include "native/render/looks.h"
 
-#include "native/render/noise.h"
+#include "picture/textures.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -19,17 +19,6 @@ const mote_look_type mote_look_types[] = {
 
 static const char *const blends[] = {"additive", "alpha", "premultiplied", "multiply", NULL};
 static const char *const solids[] = {"cube", "tetrahedron", "sphere", NULL};
-
-/* The mean cover of each built-in texture, which a sprite keeps when it is too small to show its shape. */
-static const struct {
-    const char *name;
-    float coverage;
-} textures[] = {
-    {"glow", 0.162f},     {"dot", 0.785f}, {"streak", 0.077f},  {"cross", 0.09f},  {"six-point", 0.11f},
-    {"triangle", 0.325f}, {"square", 1},   {"ring", 0.2f},      {"spark", 0.056f}, {"smoke", 0.2f},
-    {"cloud", 0.09f},     {"flame", 0.2f}, {"snowflake", 0.3f}, {"seed", 0.07f},   {"ink", 0.26f},
-    {"bubble", 0.2f},     {"leaf", 0.28f}, {"stripes", 1},      {"checks", 1},     {"banner", 1},
-};
 
 static uint32_t word_of(mote_datum look, const char *name, const char *const *words, uint32_t fallback) {
     char word[MOTE_NAME_SIZE];
@@ -54,22 +43,21 @@ static mote_material own_material(mote_datum look) {
                               .coverage = 1};
     material.sorted = mote_datum_number(look, "sort", 0) > 0 &&
                       (material.blend == MOTE_BLEND_ALPHA || material.blend == MOTE_BLEND_PREMULTIPLIED);
-    const char *texture = "image";
-    mote_datum_text(look, "texture", "glow", material.image);
-    for (size_t i = 0; i < MOTE_COUNT_OF(textures); i++) {
-        if (strcmp(textures[i].name, material.image) == 0) {
-            texture = textures[i].name;
-            material.coverage = textures[i].coverage;
-            material.image[0] = '\0';
-        }
-    }
+    char name[MOTE_NAME_SIZE];
+    mote_datum_text(look, "texture", "glow", name);
+    float coverage = mote_texture_coverage(name);
+    const char *texture = coverage > 0 ? name : "image";
+    if (coverage > 0)
+        material.coverage = coverage;
+    else
+        memcpy(material.image, name, sizeof name);
     char facing[MOTE_NAME_SIZE];
     mote_datum_text(look, "facing", "camera", facing);
     if (material.kind == MOTE_LOOK_MODEL || material.kind == MOTE_LOOK_FRAGMENTS)
         snprintf(material.flags, sizeof material.flags, "%sfacing_%s",
                  material.kind == MOTE_LOOK_MODEL ? "" : "fragments ", facing);
     else if (material.kind != MOTE_LOOK_SOLID && material.kind != MOTE_LOOK_LIQUID)
-        snprintf(material.flags, sizeof material.flags, "blend_%s texture_%s facing_%s%s", blends[material.blend],
+        snprintf(material.flags, sizeof material.flags, "blend_%s texture_%.16s facing_%s%s", blends[material.blend],
                  texture, facing, mote_datum_number(look, "lit", 0) > 0 ? " lit" : "");
     return material;
 }

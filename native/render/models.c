@@ -2,9 +2,6 @@
 
 #include <string.h>
 
-/* A viewer's batch draws no more vertices than this, so that no scene can stall the GPU. Detail goes first. */
-#define MOST_VERTICES 30000000
-
 struct mote_gpu_model {
     char name[MOTE_NAME_SIZE];
     uint32_t pieces, ends[MOTE_MESH_LEVELS]; /* of each level of detail, among the indices */
@@ -76,12 +73,13 @@ void mote_model_draw(mote_gpu *gpu, mote_datum described, const char *vertex, co
     if (!mote_gpu_use(gpu, vertex, fragment, flags))
         return;
     size_t first = 0, size = model->ends[0];
-    for (int level = 1; level < MOTE_MESH_LEVELS && !gpu->is_unlimited && size * count > MOST_VERTICES; level++)
+    for (int level = 1; level < MOTE_MESH_LEVELS && !gpu->is_unlimited && size * count > MOTE_MOST_BATCH_VERTICES;
+         level++)
         if (model->ends[level] > model->ends[level - 1]) {
             first = model->ends[level - 1];
             size = model->ends[level] - first;
         }
-    size_t most = gpu->is_unlimited ? count : 1 + MOST_VERTICES / size;
+    size_t most = gpu->is_unlimited ? count : 1 + MOTE_MOST_BATCH_VERTICES / size;
     bool was_culling = glIsEnabled(GL_CULL_FACE);
     glDisable(GL_CULL_FACE);
     glBindVertexArray(model->array);

@@ -11,10 +11,11 @@
 extern const mote_embedded_file mote_shader_files[];
 
 #define UNIFORM_ROW(type, name, ...) {#name, offsetof(mote_uniforms, name), sizeof(type __VA_ARGS__)},
+#define LIGHT_ROW(type, name, ...) {#name, offsetof(mote_uniforms, lights.name), sizeof(type __VA_ARGS__)},
 static const struct {
     const char *name;
     uint16_t offset, size;
-} uniform_rows[] = {MOTE_UNIFORMS(UNIFORM_ROW)};
+} uniform_rows[] = {MOTE_UNIFORMS(UNIFORM_ROW) MOTE_LIGHT_UNIFORMS(LIGHT_ROW)};
 
 static const char *const attribute_names[] = {"position", "normal", "slot"};
 

@@ -1,15 +1,12 @@
 #include "native/render/props.h"
 
+#include "native/render/mesh.h"
 #include "native/render/models.h"
-#include "native/render/noise.h"
-#include "native/render/prop_shapes.h"
+#include "picture/textures.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
-
-/* From inside a prop's box, its surface is taken to be this share of the box's shortest side away. */
-#define INNER_CLEARANCE (1.0f / 2048)
 
 struct mote_drawn_prop {
     mote_prop_form form;
@@ -24,31 +21,24 @@ struct mote_drawn_prop {
 
 static const mote_vec3 none = {0, 0, 0};
 
-static bool is_a(const mote_drawn_prop *prop, const char *type) {
-    return strcmp(prop->form.type, type) == 0;
-}
-
 static void shape(mote_gpu *gpu, mote_drawn_prop *prop, mote_datum described) {
     mote_prop_form form;
     mote_zero(&form, sizeof form);
-    mote_datum_text(described, "type", "", form.type);
+    while (form.kind < MOTE_PROP_MODEL && !mote_datum_is(described, "type", mote_props.types[form.kind]->name))
+        form.kind++;
     form.radius = mote_datum_number(described, "radius", 0);
     form.height = mote_datum_number(described, "height", 2 * form.radius);
     form.thickness = mote_datum_number(described, "thickness", 0);
     form.size = mote_datum_vector(described, "size", (mote_vec3){2 * form.radius, form.height, 2 * form.radius});
     if (mote_datum_is(described, "type", "model"))
         form.size = mote_scale((mote_vec3){1, 1, 1}, mote_datum_number(described, "length", 1));
-    if (mote_same_bytes(&form, &prop->form, sizeof form))
+    if (prop->mesh.array && mote_same_bytes(&form, &prop->form, sizeof form))
         return;
     mote_copy(&prop->form, &form, sizeof form);
-    mote_draft draft = {0};
-    /* A model is only measured by this box. */
-    if (is_a(prop, "model"))
-        mote_draft_box(&draft, form.size);
-    else
-        mote_draft_prop(&draft, &form);
+    mote_geometry geometry = {0};
+    mote_geometry_of_prop(&geometry, &form);
     mote_gpu_mesh_free(&prop->mesh);
-    prop->mesh = mote_gpu_mesh_create(gpu, &draft, 1);
+    prop->mesh = mote_gpu_mesh_create(gpu, &geometry, 1);
 }
 
 static mote_box box_in_world(mote_box own, const mote_frame *frame) {
@@ -73,10 +63,10 @@ static void place(mote_drawn_prop *prop, const char *name, mote_datum described)
     char surface[MOTE_NAME_SIZE];
     mote_datum_text(described, "surface", "plain", surface);
     snprintf(prop->flags, sizeof prop->flags, "surface_%s%s", surface,
-             is_a(prop, "water")   ? " water"
-             : is_a(prop, "plane") ? " plane"
-             : is_a(prop, "model") ? " model"
-                                   : "");
+             prop->form.kind == MOTE_PROP_WATER   ? " water"
+             : prop->form.kind == MOTE_PROP_PLANE ? " plane"
+             : prop->form.kind == MOTE_PROP_MODEL ? " model"
+                                                  : "");
     prop->described = described;
 }
 
@@ -107,7 +97,7 @@ static mote_vec3 local_eye(const mote_drawn_prop *prop, const mote_frustum *frus
 }
 
 static bool is_visible(const mote_drawn_prop *prop, const mote_frustum *frustum) {
-    return prop->mesh.indices && (is_a(prop, "plane") || mote_frustum_intersects(frustum, prop->box));
+    return prop->mesh.indices && (prop->form.kind == MOTE_PROP_PLANE || mote_frustum_intersects(frustum, prop->box));
 }
 
 mote_depth_range mote_props_depth_range(const mote_drawn_props *props, const mote_frustum *frustum) {
@@ -118,9 +108,9 @@ mote_depth_range mote_props_depth_range(const mote_drawn_props *props, const mot
             continue;
         mote_vec3 eye = local_eye(prop, frustum), size = mote_sub(prop->mesh.box.high, prop->mesh.box.low);
         float nearest = fabsf(eye.y);
-        if (!is_a(prop, "plane")) {
-            nearest =
-                fmaxf(mote_box_nearest(prop->mesh.box, eye), fminf(size.x, fminf(size.y, size.z)) * INNER_CLEARANCE);
+        if (prop->form.kind != MOTE_PROP_PLANE) {
+            nearest = fmaxf(mote_box_nearest(prop->mesh.box, eye),
+                            fminf(size.x, fminf(size.y, size.z)) / MOTE_INNER_CLEARANCE_RATIO);
             span.furthest = fmaxf(span.furthest, mote_box_furthest(prop->mesh.box, eye));
         }
         /* What is flat does not show from within its own plane. */
@@ -140,7 +130,7 @@ static void draw(mote_gpu *gpu, const mote_drawn_prop *prop, const mote_frustum 
     uniforms->uSize = prop->form.size;
     uniforms->uRadius = prop->form.radius;
     uniforms->uSeed = prop->seed;
-    if (is_a(prop, "model"))
+    if (prop->form.kind == MOTE_PROP_MODEL)
         mote_model_draw(gpu, prop->described, "prop.vert", "prop.frag", prop->flags, 1);
     else if (mote_gpu_use(gpu, "prop.vert", "prop.frag", prop->flags))
         mote_gpu_mesh_draw(&prop->mesh, 1);
@@ -152,7 +142,7 @@ void mote_props_draw(mote_gpu *gpu, const mote_drawn_props *props, const mote_fr
     for (int ground = 0; ground < 2; ground++) {
         for (uint32_t i = 0; i < props->count; i++) {
             const mote_drawn_prop *prop = &props->items[i];
-            if (is_a(prop, "plane") == ground && is_visible(prop, frustum))
+            if ((prop->form.kind == MOTE_PROP_PLANE) == ground && is_visible(prop, frustum))
                 draw(gpu, prop, frustum);
         }
     }
@@ -161,7 +151,7 @@ void mote_props_draw(mote_gpu *gpu, const mote_drawn_props *props, const mote_fr
 mote_box mote_props_box(const mote_drawn_props *props) {
     mote_box box = MOTE_NO_BOX;
     for (uint32_t i = 0; i < props->count; i++)
-        if (!is_a(&props->items[i], "plane"))
+        if (props->items[i].form.kind != MOTE_PROP_PLANE)
             box = mote_box_join(box, props->items[i].box);
     return box;
 }

@@ -5,30 +5,19 @@
 #include "native/render/afterimage.h"
 #include "native/render/batches.h"
 #include "native/render/bloom.h"
-#include "native/render/framing.h"
+#include "native/render/environment.h"
 #include "native/render/liquid.h"
 #include "native/render/models.h"
-#include "native/render/noise.h"
 #include "native/render/props.h"
+#include "picture/textures.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 
-#define MOST_AFTERIMAGES 16
-/* Times an afterimage's `seconds`. A thousandth of it is then left. */
-#define AFTERIMAGE_LEAD 1.5
 #define SCENE_AFTERIMAGE UINT32_MAX
-#define SAMPLES 4
-#define SOFT_KNEE 0.6f
-/* The halos of all sizes sum to over three times the light, which `bloom: 0.5` brings back to about once. */
-#define BLOOM_SCALE 0.6f
-/* When pictures stop coming, particles coast this long and then hold still. */
-#define MOST_COASTING_SECONDS 0.25f
 /* Times the distance to the camera's target. What lies near the horizon is too far off to be meant. */
 #define FURTHEST_PICK 4
-/* The furthest thing in sight over uNear, unless a prop is closer. It leaves depth exact to 1 part in 20,000. */
-#define DEPTH_RATIO 512
 
 struct mote_renderer {
     mote_gpu gpu;
@@ -38,8 +27,7 @@ struct mote_renderer {
     mote_datum background, post, cameras, feedback;
     mote_drawn_props props;
     mote_batches batches;
-    mote_lamps lamps; /* the stage's own come first */
-    uint32_t stage_lamp_count;
+    mote_lighting lighting;
     mote_framing framing;
     double tick;
     /* The frame being drawn. */
@@ -49,15 +37,26 @@ struct mote_renderer {
     mote_target scene;
     mote_liquid_passes liquid;
     mote_bloom bloom;
-    mote_afterimage afterimages[MOST_AFTERIMAGES];
+    mote_afterimage afterimages[MOTE_MOST_AFTERIMAGES];
 };
+
+static GLuint create_noise(mote_gpu *gpu) {
+    uint8_t *texels = mote_noise_texels();
+    if (!texels)
+        return mote_gpu_fail(gpu, "out of memory");
+    GLuint texture = mote_texture_of(texels, MOTE_NOISE_SIZE, MOTE_NOISE_SIZE, GL_LINEAR_MIPMAP_LINEAR);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, GL_REPEAT);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, GL_REPEAT);
+    mote_release(texels);
+    return texture;
+}
 
 mote_renderer *mote_renderer_create(const mote_renderer_options *options) {
     mote_renderer *self = mote_allocate_zeroed(sizeof *self);
     if (!self)
         return NULL;
     mote_gpu_open(&self->gpu);
-    self->gpu.uniforms.uNoise = mote_noise_create(&self->gpu);
+    self->gpu.uniforms.uNoise = create_noise(&self->gpu);
     self->transparent = self->batches.has_matte = options->transparent;
     self->gpu.is_unlimited = options->is_unlimited;
     self->hides_props = options->hides_props;
@@ -66,7 +65,7 @@ mote_renderer *mote_renderer_create(const mote_renderer_options *options) {
 }
 
 void mote_renderer_clear_afterimages(mote_renderer *self) {
-    for (int i = 0; i < MOST_AFTERIMAGES; i++)
+    for (int i = 0; i < MOTE_MOST_AFTERIMAGES; i++)
         mote_afterimage_free(&self->afterimages[i]);
 }
 
@@ -74,7 +73,7 @@ void mote_renderer_destroy(mote_renderer *self) {
     if (!self)
         return;
     mote_renderer_clear_afterimages(self);
-    mote_release(self->lamps.items);
+    mote_lighting_free(&self->lighting);
     mote_bloom_free(&self->bloom);
     mote_liquid_free(&self->liquid);
     mote_target_free(&self->scene);
@@ -112,8 +111,7 @@ static void describe(mote_renderer *self, const mote_picture *picture) {
     self->feedback = mote_datum_member(self->post, "feedback");
     if (mote_datum_number(self->feedback, "seconds", 0) <= 0)
         self->feedback = (mote_datum){0};
-    mote_environment_set_stage(&self->gpu.uniforms, stage, &self->lamps);
-    self->stage_lamp_count = self->lamps.count;
+    mote_environment_set_stage(&self->gpu.uniforms, stage, &self->lighting);
     mote_models_set(&self->gpu, picture);
     if (!self->hides_props)
         mote_props_set(&self->gpu, &self->props, mote_datum_member(stage, "props"));
@@ -126,10 +124,12 @@ void mote_renderer_set_picture(mote_renderer *self, const mote_picture *picture)
         memcmp(picture->description, self->description.data, picture->description_size) != 0)
         describe(self, picture);
     self->tick = picture->tick;
-    self->lamps.count = self->stage_lamp_count;
-    mote_batches_set(&self->gpu, &self->batches, picture, &self->lamps);
-    if (!mote_renderer_find_camera(self, NULL, &(mote_camera){0}))
-        mote_framing_watch(&self->framing, picture);
+    mote_batches_set(&self->gpu, &self->batches, picture, &self->lighting);
+    if (mote_renderer_find_camera(self, NULL, &(mote_camera){0}) || !mote_framing_is_due(&self->framing, picture->tick))
+        return;
+    for (uint32_t i = 0; i < picture->batch_count; i++)
+        mote_framing_add(&self->framing, picture->sprites, &picture->batches[i]);
+    mote_framing_commit(&self->framing, picture->tick);
 }
 
 bool mote_renderer_camera_name(const mote_renderer *self, uint32_t index, char name[MOTE_NAME_SIZE]) {
@@ -162,7 +162,7 @@ bool mote_renderer_refuse_camera(const mote_renderer *self, const char *wanted, 
 }
 
 void mote_renderer_restart_framing(mote_renderer *self) {
-    self->framing.count = self->framing.glances = 0;
+    mote_framing_free(&self->framing);
 }
 
 mote_camera mote_renderer_framed_camera(mote_renderer *self, float aspect) {
@@ -188,14 +188,15 @@ static void look_through(mote_renderer *self, const mote_draw_settings *settings
     uniforms->uRays[1] = mote_scale(frustum->frame.axis[1], frustum->tan_half_y);
     uniforms->uRays[2] = frustum->forward;
     uniforms->uPixelAngle = 2 * frustum->tan_half_y / (float)settings->height;
-    mote_environment_set_moment(uniforms, &self->lamps, frustum, settings->tick);
+    mote_view_sides sides = mote_frustum_sides(frustum);
+    uniforms->lights = *mote_lighting_update(&self->lighting, &sides, settings->tick);
 }
 
 /* Readies the uniforms for drawing batches into `target` as they are at `tick`. */
 static void aim_batches(mote_renderer *self, const mote_target *target, double tick) {
     mote_uniforms *uniforms = &self->gpu.uniforms;
     uniforms->modelViewMatrix = mote_model_view(&self->frustum, NULL);
-    uniforms->uSeconds = mote_clamp((tick - self->tick) / MOTE_TICK_RATE, -1, MOST_COASTING_SECONDS);
+    uniforms->uSeconds = mote_clamp((tick - self->tick) / MOTE_TICK_RATE, -1, MOTE_MOST_EXTRAPOLATED_SECONDS);
     uniforms->uHalfHeight = (float)target->height / 2;
     uniforms->uDepth = self->has_opaque ? self->opaque.depth : 0;
     uniforms->uDepthTexel =
@@ -210,7 +211,7 @@ static float choose_near(const mote_renderer *self) {
         span.furthest = fmaxf(span.furthest, mote_box_furthest(self->batches.shown[i]->box, frustum->frame.origin));
     /* Depth is less than distance, most of all in the picture's corners. */
     float clear = span.nearest / mote_length((mote_vec3){frustum->tan_half_x, frustum->tan_half_y, 1});
-    float near = fminf(clear, span.furthest > 0 ? span.furthest / DEPTH_RATIO : INFINITY);
+    float near = fminf(clear, span.furthest > 0 ? span.furthest / MOTE_DEPTH_RATIO : INFINITY);
     return isfinite(near) ? near : 1;
 }
 
@@ -220,7 +221,7 @@ static void draw_opaque(mote_renderer *self, const mote_draw_settings *settings)
     if (!self->has_opaque)
         return;
     mote_depth_target_resize(&self->gpu, &self->opaque, MOTE_LIGHT_FORMAT, settings->width, settings->height,
-                             settings->skips_antialiasing ? 0 : SAMPLES);
+                             settings->skips_antialiasing ? 0 : MOTE_ANTIALIASING_SAMPLES);
     mote_depth_target_begin(&self->opaque);
     mote_props_draw(&self->gpu, &self->props, &self->frustum);
     aim_batches(self, &self->scene, settings->tick);
@@ -250,7 +251,7 @@ static void deposit(void *data, const mote_afterimage *image, const mote_target 
 /* Afterimages in use come first, oldest first. -1 when none has these settings. */
 static int afterimage_with(const mote_renderer *self, mote_datum feedback) {
     uint32_t key = mote_afterimage_key(feedback);
-    for (int at = 0; at < MOST_AFTERIMAGES && self->afterimages[at].in_use; at++)
+    for (int at = 0; at < MOTE_MOST_AFTERIMAGES && self->afterimages[at].in_use; at++)
         if (self->afterimages[at].key == key)
             return at;
     return -1;
@@ -261,7 +262,7 @@ static int find_afterimage(mote_renderer *self, const bool *fed, mote_datum feed
     mote_afterimage *images = self->afterimages;
     float seconds = mote_datum_number(feedback, "seconds", 1);
     int nearest = 0;
-    for (int at = 0; at < MOST_AFTERIMAGES; at++) {
+    for (int at = 0; at < MOTE_MOST_AFTERIMAGES; at++) {
         if (!images[at].in_use || (images[at].owner == owner && !fed[at])) {
             images[at].in_use = true;
             mote_afterimage_set(&images[at], feedback);
@@ -274,7 +275,7 @@ static int find_afterimage(mote_renderer *self, const bool *fed, mote_datum feed
 }
 
 /* Systems with equal settings share an afterimage. Those whose settings have not changed choose first. */
-static void assign_afterimages(mote_renderer *self, bool fed[MOST_AFTERIMAGES]) {
+static void assign_afterimages(mote_renderer *self, bool fed[MOTE_MOST_AFTERIMAGES]) {
     for (int round = 0; round < 2; round++)
         for (uint32_t i = 0, owner; i < self->batches.shown_count; i++) {
             mote_drawn_batch *drawn = self->batches.shown[i];
@@ -291,9 +292,9 @@ static void assign_afterimages(mote_renderer *self, bool fed[MOST_AFTERIMAGES]) 
 }
 
 static void advance_afterimages(mote_renderer *self, double tick) {
-    bool fed[MOST_AFTERIMAGES] = {false};
+    bool fed[MOTE_MOST_AFTERIMAGES] = {false};
     assign_afterimages(self, fed);
-    for (int i = 0, kept = 0; i < MOST_AFTERIMAGES && self->afterimages[i].in_use; i++) {
+    for (int i = 0, kept = 0; i < MOTE_MOST_AFTERIMAGES && self->afterimages[i].in_use; i++) {
         mote_afterimage_advance(&self->gpu, &self->afterimages[i], &self->scene, tick, fed[i] ? deposit : NULL, self);
         mote_afterimage image = self->afterimages[i];
         self->afterimages[i] = (mote_afterimage){0};
@@ -322,11 +323,11 @@ void mote_renderer_advance_afterimages(mote_renderer *self, const mote_draw_sett
 }
 
 double mote_renderer_lead(const mote_renderer *self) {
-    double seconds = mote_datum_number(self->feedback, "seconds", 0) * AFTERIMAGE_LEAD;
+    double seconds = mote_datum_number(self->feedback, "seconds", 0) * MOTE_AFTERIMAGE_LEAD;
     for (uint32_t i = 0; i < self->batches.look_count; i++) {
         const mote_drawn_look *look = &self->batches.looks[i];
-        seconds =
-            fmax(seconds, fmax(look->trail_seconds, mote_datum_number(look->feedback, "seconds", 0) * AFTERIMAGE_LEAD));
+        seconds = fmax(
+            seconds, fmax(look->trail_seconds, mote_datum_number(look->feedback, "seconds", 0) * MOTE_AFTERIMAGE_LEAD));
     }
     return ceil(seconds * MOTE_TICK_RATE);
 }
@@ -361,7 +362,7 @@ static void draw_scene(mote_renderer *self, double tick) {
         draw_translucent(self, -1);
         mote_liquid_shade(gpu, &self->liquid, &self->scene);
     }
-    for (int i = 0; i < MOST_AFTERIMAGES && self->afterimages[i].in_use; i++)
+    for (int i = 0; i < MOTE_MOST_AFTERIMAGES && self->afterimages[i].in_use; i++)
         mote_afterimage_show(gpu, &self->afterimages[i], tick);
     draw_translucent(self, has_liquid);
 }
@@ -371,7 +372,7 @@ static float knee_of(const mote_renderer *self) {
     mote_vec3 flat = mote_datum_light(self->background, "color", (mote_vec3){0});
     if (mote_datum_is(self->post, "tone", "clip"))
         return 1;
-    return self->transparent ? SOFT_KNEE : mote_max(mote_max(SOFT_KNEE, flat.x), mote_max(flat.y, flat.z));
+    return self->transparent ? MOTE_SOFT_KNEE : mote_max(mote_max(MOTE_SOFT_KNEE, flat.x), mote_max(flat.y, flat.z));
 }
 
 static void finish(mote_renderer *self, GLuint framebuffer) {
@@ -379,7 +380,7 @@ static void finish(mote_renderer *self, GLuint framebuffer) {
     uniforms->uExposure = mote_datum_number(self->post, "exposure", 1);
     uniforms->uVignette = mote_datum_number(self->post, "vignette", 0);
     uniforms->uKnee = knee_of(self);
-    uniforms->uBloomStrength = mote_datum_number(self->post, "bloom", 0) * BLOOM_SCALE;
+    uniforms->uBloomStrength = mote_datum_number(self->post, "bloom", 0) * MOTE_BLOOM_SCALE;
     uniforms->uBloom = uniforms->uBloomStrength > 0 ? mote_bloom_draw(&self->gpu, &self->bloom, &self->scene) : 0;
     uniforms->uSource = self->scene.texture;
     mote_target_bind(&(mote_target){framebuffer, 0, self->scene.width, self->scene.height});

@@ -1,22 +1,17 @@
-/* Every uniform in shaders/, under its own name. A program takes what it reads from here, and one that reads something
- * which is missing, or of another size, does not link: so the shaders cannot drift from this renderer unnoticed. */
+/* Every uniform in shaders/ (picture/lighting.h lists the lights'), under its own name. A program takes what it reads
+ * from here, and one that reads something which is missing, or of another size, does not link: so the shaders cannot
+ * drift from this renderer unnoticed. */
 #ifndef MOTE_UNIFORMS_H
 #define MOTE_UNIFORMS_H
 
 #include "native/render/camera.h"
+#include "picture/lighting.h"
 
 #include <GLES3/gl3.h>
-
-#define MOTE_MAX_SUNS 8
-#define MOTE_MAX_LAMPS 32
 
 typedef struct {
     float x, y;
 } mote_vec2;
-
-typedef struct {
-    float x, y, z, w;
-} mote_vec4;
 
 /* A GLuint is a sampler's texture. */
 /* clang-format off */
@@ -25,12 +20,9 @@ typedef struct {
     X(mote_matrix, projectionMatrix) X(mote_matrix, modelViewMatrix) X(mote_matrix, modelMatrix) \
     X(mote_vec3, uOrigin) X(mote_vec3, uEye) X(mote_vec3, uRays, [3]) X(float, uPixelAngle) \
     X(float, uHalfHeight) X(GLuint, uDepth) X(mote_vec2, uDepthTexel) X(float, uNear) \
-    /* The sky and the lights */ \
-    X(GLuint, uNoise) X(float, uPhase) X(mote_vec3, uZenith) X(mote_vec3, uHorizon) X(mote_vec3, uGlow) \
+    /* The sky */ \
+    X(GLuint, uNoise) X(mote_vec3, uZenith) X(mote_vec3, uHorizon) X(mote_vec3, uGlow) \
     X(mote_vec3, uSun) X(float, uFog) X(float, uStars) X(float, uClouds) X(GLint, uFloor) \
-    X(mote_vec3, uAmbientAbove) X(mote_vec3, uAmbientBelow) \
-    X(GLint, uSunCount) X(mote_vec3, uSunToward, [MOTE_MAX_SUNS]) X(mote_vec3, uSunColor, [MOTE_MAX_SUNS]) \
-    X(GLint, uLampCount) X(mote_vec4, uLampPlace, [MOTE_MAX_LAMPS]) X(mote_vec4, uLampColor, [MOTE_MAX_LAMPS]) \
     /* A prop */ \
     X(mote_vec3, uColor) X(mote_vec3, uEmissive) X(mote_vec3, uSize) X(float, uRadius) X(float, uSeed) \
     X(mote_vec3, uLocalEye) \
@@ -54,9 +46,9 @@ typedef struct {
     X(mote_vec2, uStep) X(float, uFocal) X(GLuint, uLiquid) X(float, uLiquidSide)
 /* clang-format on */
 
-#define MOTE_UNIFORM_MEMBER(type, name, ...) type name __VA_ARGS__;
 typedef struct {
     MOTE_UNIFORMS(MOTE_UNIFORM_MEMBER)
+    mote_light_uniforms lights;
 } mote_uniforms;
 
 #endif

@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-/* How fast the camera closes on its goal, a second. */
-#define EASE_RATE 1.8f
 #define STEEPEST MOTE_RADIANS(89.0f)
 #define CLOSEST 1e-5f
 #define FURTHEST 1e8f
@@ -14,7 +12,7 @@ static mote_vec3 toward(mote_vec3 from, mote_vec3 to, float share) {
 
 void mote_camera_control_follow(mote_camera_control *control, const mote_camera *goal, float seconds) {
     mote_camera *camera = &control->camera;
-    float share = !control->has_view ? 1 : control->is_taken ? 0 : 1 - expf(-EASE_RATE * seconds);
+    float share = !control->has_view ? 1 : control->is_taken ? 0 : 1 - expf(-MOTE_CAMERA_EASE_RATE * seconds);
     *camera =
         (mote_camera){toward(camera->position, goal->position, share), toward(camera->target, goal->target, share),
                       camera->fov + (goal->fov - camera->fov) * share};

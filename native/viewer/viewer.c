@@ -1,7 +1,6 @@
 #include "native/viewer/state.h"
 
 #include "native/library/source.h"
-#include "native/render/framing.h"
 #include "protocol/document/json.h"
 
 #include <inttypes.h>
@@ -10,7 +9,6 @@
 #define STATUS_SECONDS 0.25
 /* A source that fails sooner than this never shows a window. */
 #define WINDOW_DELAY_SECONDS 0.5
-#define SPRITES_PER_PIXEL 4
 /* A slow frame moves the camera no further than this. */
 #define LONGEST_STEP 0.25
 
@@ -93,7 +91,7 @@ static bool aim(session *self, float seconds, mote_error *error) {
     if (!is_named && viewer->options->camera && !self->frames)
         return mote_renderer_refuse_camera(viewer->renderer, viewer->options->camera, error);
     if (!is_named && !mote_renderer_find_camera(viewer->renderer, NULL, &goal)) {
-        if (viewer->now - self->framed_at >= (double)MOTE_GLANCE_TICKS / MOTE_TICK_RATE) {
+        if (viewer->now - self->framed_at >= (double)MOTE_FRAMING_INTERVAL / MOTE_TICK_RATE) {
             self->framed =
                 mote_renderer_framed_camera(viewer->renderer, (float)settings->width / (float)settings->height);
             self->framed_at = viewer->now;
@@ -106,7 +104,7 @@ static bool aim(session *self, float seconds, mote_error *error) {
     mote_vec3 eye = settings->camera.position;
     mote_source_limit_detail(viewer->source, (float[]){eye.x, eye.y, eye.z},
                              (float)settings->height / 2 / mote_frustum_of(&settings->camera, 1).tan_half_y,
-                             SPRITES_PER_PIXEL, (uint32_t)viewer->budget.sprites);
+                             MOTE_SPRITES_PER_PIXEL, (uint32_t)viewer->budget.sprites);
     return true;
 }
 

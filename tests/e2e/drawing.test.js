@@ -25,6 +25,7 @@ before(async () => {
   page = await openPage(browser, "about:blank", { width: SIZE * 2, height: SIZE });
   await page.setContent('<body style="margin: 0; display: flex; background: #808080">');
   await page.addScriptTag({ content: bundle.outputFiles[0].text });
+  await page.evaluate(() => window.loaded);
 });
 
 after(async () => {

@@ -1,11 +1,10 @@
 import { type Camera, LOD, type Mesh, type Object3D, type RawShaderMaterial, Vector3 } from "three";
 import type { DetailLimit, LiveClient, LocalClient, Picture } from "../client/index.ts";
+import { SPRITES_PER_PIXEL } from "../render/generated.ts";
 import { Particles } from "../render/particles.ts";
 import { Feed } from "../view/feed.ts";
 import { Follower, type Following } from "./follower.ts";
 import { host } from "./hosting.ts";
-
-const SPRITES_PER_PIXEL = 4;
 
 /**
  * A client's particles in your own scene. Add it, and render as usual. It is an LOD because the renderer shows those

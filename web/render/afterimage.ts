@@ -1,16 +1,13 @@
 /** The feedback pass: an image that particles are added to, which blurs, drifts and fades by the scene's clock. */
+
 import { DataTexture, LinearFilter, MathUtils, type WebGLRenderer, type WebGLRenderTarget } from "three";
 import showShader from "../../shaders/feedback-show.frag" with { type: "text" };
 import stepShader from "../../shaders/feedback-step.frag" with { type: "text" };
 import { TICK_RATE } from "../picture.ts";
 import type { Feedback, Gradient } from "./description.ts";
+import { MOST_AFTERIMAGE_ROWS, MOST_AFTERIMAGE_STEPS, PALETTE_SIZE } from "./generated.ts";
 import { createTarget, Pass } from "./pass.ts";
 import { OVER } from "./programs.ts";
-
-const MOST_ROWS = 720;
-/** A slow frame takes longer steps instead of more, so that it cannot make the next frame slower still. */
-const MOST_STEPS = 6;
-const PALETTE_SIZE = 256;
 
 /** Draws the particles as they are at `tick` into `target`, times `strength`. */
 export type Deposit = (target: WebGLRenderTarget, tick: number, strength: number) => void;
@@ -46,7 +43,7 @@ export class Afterimage {
 
   /** Brings the image up to `tick` and draws it over `scene`. */
   draw(renderer: WebGLRenderer, scene: WebGLRenderTarget, tick: number, deposit?: Deposit): void {
-    const scale = Math.min(1, MOST_ROWS / scene.height);
+    const scale = Math.min(1, MOST_AFTERIMAGE_ROWS / scene.height);
     for (const target of this.targets) target.setSize(Math.ceil(scene.width * scale), Math.ceil(scene.height * scale));
     this.advance(renderer, Math.floor(tick), deposit);
     this.drawOver(renderer, scene, tick, [0, 0, 0, 0]);
@@ -79,7 +76,7 @@ export class Afterimage {
     // The playout clock may slip back a little; a jump either way starts the image afresh.
     if (elapsed <= 0 && elapsed > -TICK_RATE / 4) return;
     const afresh = elapsed < 0 || elapsed > Math.max(seconds, 1) * TICK_RATE;
-    const steps = afresh ? 1 : Math.min(elapsed, MOST_STEPS);
+    const steps = afresh ? 1 : Math.min(elapsed, MOST_AFTERIMAGE_STEPS);
     const ticks = afresh ? 1 : elapsed / steps;
     const dt = ticks / TICK_RATE;
     const kept = 0.01 ** (dt / seconds);

@@ -1,9 +1,9 @@
 /** Which afterimage each system feeds. Systems with equal settings share one. */
+
 import { Afterimage } from "./afterimage.ts";
 import type { BatchMesh } from "./batch-mesh.ts";
 import type { Feedback } from "./description.ts";
-
-const MOST_AFTERIMAGES = 16;
+import { MOST_AFTERIMAGES } from "./generated.ts";
 
 export class Afterimages {
   /** Oldest first, each with its settings as text and the system that last fed it. */

@@ -1,25 +1,17 @@
 /** Draws one batch: a system's particles, or their trails. */
-import { Box3, type Frustum, Mesh, type RawShaderMaterial, Vector3 } from "three";
+
+import { Box3, Mesh, type RawShaderMaterial, Vector3 } from "three";
 import type { Batch } from "../picture.ts";
 import type { Block, BlockKind, Blocks } from "./blocks.ts";
 import type { Look } from "./description.ts";
+import { BOUNDS_SAMPLES, MOST_SMOOTH_SPHERES, MOST_THINNING_GAIN } from "./generated.ts";
 import type { Images } from "./images.ts";
+import type { ViewVolume } from "./lighting.ts";
 import { createLookMaterial, isModel, lookUniforms, type Program } from "./look-materials.ts";
 import type { ModelGeometry } from "./model-store.ts";
 import { setUniforms, type Uniforms } from "./programs.ts";
-import { sampleBatch } from "./sampling.ts";
+import { sampled, shared } from "./shared.ts";
 import { SpriteStore } from "./sprite-store.ts";
-
-const MOST_SMOOTH_SPHERES = 1000;
-/** Beyond this, making up for thinning would turn a haze into bright dots. */
-const MOST_GAIN = 16;
-
-/** A camera in the particles' own space. */
-export interface ViewVolume {
-  frustum: Frustum;
-  eye: Vector3;
-  forward: Vector3;
-}
 
 export class BatchMesh extends Mesh<Block | ModelGeometry, RawShaderMaterial> {
   look!: Look;
@@ -36,10 +28,10 @@ export class BatchMesh extends Mesh<Block | ModelGeometry, RawShaderMaterial> {
 
   constructor(
     readonly program: Program,
-    shared: Uniforms,
+    common: Uniforms,
     private readonly blocks: Blocks,
   ) {
-    super(blocks.get("quad"), createLookMaterial(program, { ...shared }));
+    super(blocks.get("quad"), createLookMaterial(program, { ...common }));
     this.material.uniforms.uSprites = this.store.uniform;
     this.frustumCulled = false;
   }
@@ -50,20 +42,14 @@ export class BatchMesh extends Mesh<Block | ModelGeometry, RawShaderMaterial> {
     this.sprites = sprites;
     this.batch = batch;
     this.loaded = false;
-    this.gain = this.program.kind === "ribbon" ? 1 : Math.min(batch.live / batch.count, MOST_GAIN);
+    this.gain = this.program.kind === "ribbon" ? 1 : Math.min(batch.live / batch.count, MOST_THINNING_GAIN);
     this.geometry = (isModel(this.program) && model) || this.blocks.get(this.blockKind());
     setUniforms(this.material.uniforms, { uTurn: turn, uMesh: model?.texture ?? null });
     this.box.min.fromArray(batch.low);
     this.box.max.fromArray(batch.high);
-    let reach = 0;
-    const seconds = 0.1 + (look.facing === "velocity" ? (look.stretch ?? 0) : 0);
     const { uAnchor, uLength } = this.material.uniforms;
-    // The box is of the picture's own tick and of upright squares, so allow for motion, stretch, anchors and turning.
-    sampleBatch(sprites, batch, 16, ({ size, aspect, speed }) => {
-      const sizes = 1 + Math.abs(uAnchor.value[0]) * aspect + 2 * Math.abs(uLength.value[0] + uLength.value[1] * speed);
-      reach = Math.max(reach, size * sizes + 2 * speed * seconds);
-    });
-    this.box.expandByScalar(reach);
+    const reach = [uAnchor.value[0], look.facing === "velocity" ? (look.stretch ?? 0) : 0, ...uLength.value];
+    this.box.expandByScalar(shared.mote_batch_margin(...sampled(sprites, batch, BOUNDS_SAMPLES), ...reach));
     setUniforms(this.material.uniforms, { uCount: batch.count, uBlock: this.geometry.copies, uGain: this.gain });
   }
 
@@ -106,6 +92,6 @@ export class BatchMesh extends Mesh<Block | ModelGeometry, RawShaderMaterial> {
   private blockKind(): BlockKind {
     if (this.program.kind !== "solid") return "quad";
     const shape = this.look.shape ?? "cube";
-    return shape === "sphere" && this.batch.count > MOST_SMOOTH_SPHERES ? "rough-sphere" : shape;
+    return shape === "sphere" && this.batch.count > MOST_SMOOTH_SPHERES ? "coarse-sphere" : shape;
   }
 }

@@ -1,12 +1,11 @@
 /** The halo round light too bright for the screen: halved again and again, then summed on the way back up. */
+
 import type { Texture, WebGLRenderer, WebGLRenderTarget } from "three";
 import downShader from "../../shaders/bloom-down.frag" with { type: "text" };
 import upShader from "../../shaders/bloom-up.frag" with { type: "text" };
+import { SMALLEST_BLOOM } from "./generated.ts";
 import { createTarget, Pass } from "./pass.ts";
 import { flag, OVER } from "./programs.ts";
-
-/** Halving stops at about this many pixels, so the halo is the same share of the picture at any resolution. */
-const SMALLEST = 10;
 
 const reading = ({ texture, width, height }: WebGLRenderTarget) => ({
   uSource: texture,
@@ -20,7 +19,7 @@ export class Bloom {
   private readonly steps: WebGLRenderTarget[] = [];
 
   resize(width: number, height: number): void {
-    const count = Math.max(1, Math.round(Math.log2(Math.min(width, height) / SMALLEST)));
+    const count = Math.max(1, Math.round(Math.log2(Math.min(width, height) / SMALLEST_BLOOM)));
     for (const step of this.steps.splice(count)) step.dispose();
     for (let i = 0; i < count; i++) {
       this.steps[i] ??= createTarget();

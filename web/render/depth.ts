@@ -1,8 +1,7 @@
 /** Chooses uNear for shaders/lib/depth.glsl, from what a frame shows. */
-import { type Box3, type Camera, Vector3 } from "three";
 
-/** The furthest thing in sight over uNear, unless a prop is closer. It leaves depth exact to 1 part in 20,000. */
-const DEPTH_RATIO = 512;
+import { type Box3, type Camera, Vector3 } from "three";
+import { DEPTH_RATIO } from "./generated.ts";
 
 /** The shaders ignore a camera's own planes. Culling, picking and the editor's guides use them, so they hold anything. */
 export const CAMERA_PLANES = [1e-5, 1e9] as const;

@@ -1,124 +1,21 @@
-/** Looks and the stage as a picture describes them: the tables of engine/looks and engine/stage, with every default. */
-import type { Description, Picture, Vec3 } from "../picture.ts";
+/** Looks and the stage as a picture describes them. The build generates `Fields` from the engine's field tables. */
+import type { Description, Picture } from "../picture.ts";
+import type { Fields } from "./generated.ts";
 
+type KeyOfAny<Union> = Union extends unknown ? keyof Union : never;
+type MemberOfAny<Union, Key> = Union extends unknown ? (Key extends keyof Union ? Union[Key] : never) : never;
+/** One type for a whole family, in which the members that only some of its types have are optional. */
+type Merged<Union> = Pick<Union, keyof Union> & { [Key in KeyOfAny<Union>]?: MemberOfAny<Union, Key> };
+
+export type Look = Merged<Fields["look"]>;
+export type Prop = Merged<Fields["props"][string]>;
+export type Stage = Omit<Fields, "look" | "props"> & { props: Record<string, Prop> };
+export type View = Stage["cameras"][string];
+export type Feedback = Stage["post"]["feedback"];
+export type Gradient = Feedback["palette"];
+export type Blend = NonNullable<Look["blend"]>;
 /** sRGB and straight alpha, each 0 to 1. */
-export type Rgba = [r: number, g: number, b: number, a: number];
-export type Gradient = [t: number, ...color: Rgba][];
-export type Blend = "additive" | "alpha" | "premultiplied" | "multiply";
-
-export interface Feedback {
-  seconds: number;
-  gain: number;
-  blur: number;
-  drift: Vec3;
-  turn: number;
-  palette: Gradient | null;
-  cycle: number;
-}
-
-export interface Flipbook {
-  columns: number;
-  rows: number;
-  frames: number | null;
-  rate: number | null;
-  blend: boolean;
-  random_start: boolean;
-}
-
-/** Each type of look has only some of the optional members. */
-export interface Look {
-  type: "sprite" | "solid" | "ribbon" | "liquid" | "strands" | "surface" | "model" | "fragments";
-  brightness: number;
-  light: { intensity: number; range: number; flicker: number };
-  blend?: Blend;
-  texture?: string | null;
-  flipbook?: Flipbook;
-  facing?: "camera" | "velocity" | "axis" | "flat" | "tumble" | "stretched" | "level" | "upright";
-  axis?: Vec3;
-  anchor?: string;
-  stretch?: number;
-  length?: number;
-  length_per_speed?: number;
-  sort?: boolean;
-  softness?: number;
-  lit?: number;
-  shape?: "cube" | "tetrahedron" | "sphere";
-  clarity?: number;
-  foam?: number | null;
-  gloss?: number;
-  translucency?: number;
-  accent?: Rgba;
-  gap?: number | null;
-  trail?: { seconds: number; brightness: number; points: number };
-  feedback?: Feedback;
-  model?: string | null;
-  pieces?: number;
-  rotation?: Vec3;
-  stride?: number;
-  stand?: boolean;
-  depth?: number;
-  inside?: Rgba;
-  glow?: number;
-}
-
-export interface Prop {
-  type: "box" | "plane" | "sphere" | "cylinder" | "cone" | "roof" | "tube" | "water" | "model";
-  position: Vec3;
-  rotation: Vec3;
-  color: Rgba;
-  emissive: Rgba;
-  brightness?: number;
-  surface?: string;
-  size?: Vec3;
-  radius?: number;
-  height?: number;
-  thickness?: number;
-  model?: string | null;
-  length?: number;
-}
-
-export type Light = { color: Rgba; intensity: number } & (
-  | { type: "point"; position: Vec3; range: number; flicker: number }
-  | { type: "directional"; direction: Vec3 }
-  | { type: "ambient"; ground: Rgba | null }
-);
-
-export interface View {
-  position: Vec3;
-  target: Vec3;
-  /** Degrees, top to bottom. */
-  fov: number;
-}
-
-export interface Sky {
-  type: "sky";
-  zenith: Rgba;
-  horizon: Rgba;
-  glow: Rgba;
-  sun: Vec3;
-  stars: number;
-  clouds: number;
-  fog: number;
-  floor: boolean;
-}
-
-export type Background = Sky | { type: "color"; color: Rgba };
-
-export interface Post {
-  exposure: number;
-  bloom: number;
-  tone: "soft" | "clip";
-  vignette: number;
-  feedback: Feedback;
-}
-
-export interface Stage {
-  props: Record<string, Prop>;
-  lights: Record<string, Light>;
-  cameras: Record<string, View>;
-  background: Background;
-  post: Post;
-}
+export type Rgba = Prop["color"];
 
 export type SceneDescription = Description<Stage, Look>;
 export type ScenePicture = Picture<SceneDescription>;

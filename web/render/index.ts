@@ -1,9 +1,11 @@
 /** Draws pictures of a scene on a canvas. */
+
 import { Box3, MathUtils, PerspectiveCamera, Vector3, WebGLRenderer } from "three";
 import type { DetailLimit, Picture } from "../picture.ts";
 import { CAMERA_PLANES } from "./depth.ts";
 import type { ScenePicture, Stage, View } from "./description.ts";
 import { Framing } from "./framing.ts";
+import { SPRITES_PER_PIXEL } from "./generated.ts";
 import type { LoadAsset } from "./images.ts";
 import { Particles } from "./particles.ts";
 import { Pipeline } from "./pipeline.ts";
@@ -22,7 +24,6 @@ export interface RendererOptions {
   props?: boolean;
 }
 
-const SPRITES_PER_PIXEL = 4;
 /** Sees 16 by 9 metres at z = 0, from the ground up. */
 const DEFAULT_VIEW: View = { position: [0, 4.5, 12], target: [0, 4.5, 0], fov: 41.11 };
 
@@ -57,7 +58,7 @@ export class SceneRenderer {
     this.resize(canvas.width, canvas.height, 1);
   }
 
-  /** Reads the picture's buffer until the next call. */
+  /** Reads the picture's buffer until the next call. `loadShared` must have resolved. */
   setPicture(picture: Picture): void {
     const { stage } = (picture as ScenePicture).description;
     this.spriteCount = picture.spriteCount;
@@ -115,13 +116,15 @@ export class SceneRenderer {
   view(name?: string): View {
     const camera = this.sceneCamera(name);
     if (camera) return { ...camera, fov: widened(camera.fov, this.camera.aspect) };
+    if (!this.stage) return DEFAULT_VIEW;
     const props = new Box3();
     for (const mesh of this.props.children) if (mesh.name !== "plane") props.expandByObject(mesh);
     return this.framing.view(props, this.camera.aspect);
   }
 
   dispose(): void {
-    for (const part of [this.wall, this.pipeline, this.props, this.particles, this.renderer]) part?.dispose();
+    for (const part of [this.wall, this.pipeline, this.framing, this.props, this.particles, this.renderer])
+      part?.dispose();
   }
 
   /** The camera `name`, or else `main`, or else the first. */

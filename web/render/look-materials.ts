@@ -14,33 +14,11 @@ import strandsFragment from "../../shaders/strands.frag" with { type: "text" };
 import strandsVertex from "../../shaders/strands.vert" with { type: "text" };
 import surfaceFragment from "../../shaders/surface.frag" with { type: "text" };
 import surfaceVertex from "../../shaders/surface.vert" with { type: "text" };
-import { QUADS_IN_BLOCK } from "./blocks.ts";
 import { linearColor } from "./color.ts";
 import type { Blend, Look } from "./description.ts";
+import { QUADS_IN_BLOCK } from "./generated.ts";
 import { createMaterial, flag, OVER, type Uniforms } from "./programs.ts";
-
-/** The mean cover of each built-in texture, which a sprite keeps when it is too small to show its shape. */
-const COVERAGE: Record<string, number> = {
-  glow: 0.162,
-  dot: 0.785,
-  streak: 0.077,
-  cross: 0.09,
-  "six-point": 0.11,
-  triangle: 0.325,
-  square: 1,
-  ring: 0.2,
-  spark: 0.056,
-  smoke: 0.2,
-  cloud: 0.09,
-  flame: 0.2,
-  snowflake: 0.3,
-  seed: 0.07,
-  ink: 0.26,
-  bubble: 0.2,
-  leaf: 0.28,
-};
-
-const PATTERNS = ["stripes", "checks", "banner"];
+import { shared, text } from "./shared.ts";
 
 const SHADERS = {
   model: [modelVertex, modelFragment],
@@ -63,6 +41,9 @@ export interface Program {
   lit: boolean;
 }
 
+/** 0 for a texture that is not built in. */
+const coverageOf = (texture: string) => shared.mote_texture_coverage(text(texture));
+
 export function programFor(look: Look, isTrail: boolean): Program {
   const blend = look.blend ?? "alpha";
   if (isTrail) {
@@ -74,7 +55,7 @@ export function programFor(look: Look, isTrail: boolean): Program {
   return {
     kind: look.type,
     blend,
-    texture: Object.hasOwn(COVERAGE, texture) || PATTERNS.includes(texture) ? texture : "image",
+    texture: coverageOf(texture) ? texture : "image",
     facing: look.facing ?? "camera",
     lit: (look.lit ?? 0) > 0,
   };
@@ -113,7 +94,7 @@ export function lookUniforms(look: Look, program: Program): Record<string, unkno
   const anchorsAt = (side: string) => Number(look.anchor?.includes(side) ?? false);
   return {
     uBrightness: look.brightness * (program.kind === "trail" ? (look.trail?.brightness ?? 1) : 1),
-    uCoverage: COVERAGE[program.texture] ?? 1,
+    uCoverage: coverageOf(program.texture) || 1,
     uAxis: look.axis ?? [0, 1, 0],
     uStretch: look.stretch ?? 0,
     uAnchor: [anchorsAt("right") - anchorsAt("left"), anchorsAt("top") - anchorsAt("bottom")],

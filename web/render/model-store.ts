@@ -1,4 +1,5 @@
 /** The picture's meshes on the GPU, each uploaded when it is first drawn. */
+
 import {
   Box3,
   BufferAttribute,
@@ -13,9 +14,7 @@ import {
   Vector3,
 } from "three";
 import { type DrawnMesh, MESH_ROW, meshKey, piecesOf } from "../picture.ts";
-
-/** A batch draws no more vertices than this, so that no scene can stall the GPU. Detail goes first. */
-const MOST_VERTICES = 30_000_000;
+import { MOST_BATCH_VERTICES } from "./generated.ts";
 
 export class ModelGeometry extends InstancedBufferGeometry {
   readonly copies = 1;
@@ -35,9 +34,10 @@ export class ModelGeometry extends InstancedBufferGeometry {
   /** Makes the next draw cover `count` items. */
   cover(count: number): void {
     const levels = this.ends.map((end, level) => [this.ends[level - 1] ?? 0, end]);
-    const [first, end] = levels.find(([from, to]) => (to - from) * count <= MOST_VERTICES) ?? levels[levels.length - 1];
+    const [first, end] =
+      levels.find(([from, to]) => (to - from) * count <= MOST_BATCH_VERTICES) ?? levels[levels.length - 1];
     this.setDrawRange(first, end - first);
-    this.instanceCount = Math.min(count, Math.ceil(MOST_VERTICES / (end - first || 1)));
+    this.instanceCount = Math.min(count, Math.ceil(MOST_BATCH_VERTICES / (end - first || 1)));
   }
 
   /** Makes a prop's mesh draw it once. */

@@ -1,37 +1,36 @@
 /** A picture's particles as one three.js object, which any scene can hold. Its materials write linear light. */
+
 import { type Camera, Frustum, Group, type Material, Matrix4, Vector3 } from "three";
 import { TICK_RATE } from "../picture.ts";
-import { BatchMesh, type ViewVolume } from "./batch-mesh.ts";
+import { BatchMesh } from "./batch-mesh.ts";
 import { Blocks } from "./blocks.ts";
 import { furthestOf } from "./depth.ts";
 import { type Look, type SceneDescription, type ScenePicture, TRAIL_SERIAL } from "./description.ts";
-import { Environment, type Lamp, seedOf } from "./environment.ts";
+import { Environment } from "./environment.ts";
+import { LOOK_TYPES, MOST_EXTRAPOLATED_SECONDS } from "./generated.ts";
 import { Images, type LoadAsset } from "./images.ts";
+import type { ViewVolume } from "./lighting.ts";
 import { type Program, programFor } from "./look-materials.ts";
 import { type ModelGeometry, ModelStore } from "./model-store.ts";
-import { castLamp } from "./sampling.ts";
+import { seedOf } from "./shared.ts";
 
-/** When pictures stop coming, particles coast this long and then hold still. */
-const MOST_COASTING_SECONDS = 0.25;
 const NO_TURN = [1, 0, 0, 0, 1, 0, 0, 0, 1];
-const KNOWN_LOOKS = ["sprite", "solid", "ribbon", "liquid", "strands", "surface", "model", "fragments"];
 
 export class Particles extends Group {
   readonly environment = new Environment();
   /** Those that write depth, and those that do not. */
   readonly solids = new Group();
   readonly translucent = new Group();
-  /** Beads, unless a pipeline merges them. */
+  /** Drawn as separate balls, unless a pipeline merges them into one surface. */
   readonly liquids = new Group();
   readonly meshes = new Map<number, BatchMesh>();
   readonly models = new ModelStore();
   private readonly blocks = new Blocks();
   private readonly images: Images;
-  /** One spent material for each program, since three.js would otherwise compile it afresh for every firework. */
+  /** One unused material for each program, since three.js would otherwise compile it afresh for every firework. */
   private readonly spareMaterials = new Map<string, Material>();
   private description?: SceneDescription;
   private systems = new Map<number, { look: Look; seed: number; turn: number[]; model?: ModelGeometry }>();
-  private lamps: Lamp[] = [];
   private tick = 0;
 
   constructor(loadAsset: LoadAsset) {
@@ -45,7 +44,7 @@ export class Particles extends Group {
     this.models.set(meshes);
     if (description !== this.description) this.describe(description);
     this.tick = tick;
-    this.lamps = [];
+    this.environment.lighting.beginPicture();
     const gone = new Set(this.meshes.keys());
     for (const batch of batches) {
       const isTrail = batch.serial >= TRAIL_SERIAL;
@@ -53,8 +52,7 @@ export class Particles extends Group {
       if (!system || batch.count === 0) continue;
       gone.delete(batch.serial);
       this.meshFor(batch.serial, system.look, isTrail).setBatch(sprites, batch, system.look, system.turn, system.model);
-      const lamp = !isTrail && castLamp(sprites, batch, system.look, system.seed);
-      if (lamp) this.lamps.push(lamp);
+      if (!isTrail) this.environment.lighting.addBatch(sprites, batch, system.look, system.seed);
     }
     for (const serial of gone) this.retire(serial);
   }
@@ -65,7 +63,7 @@ export class Particles extends Group {
     this.environment.uniforms.uHalfHeight.value = height / 2;
     const volume = this.viewVolumeOf(camera);
     this.measureFrom(volume.eye);
-    this.environment.setMoment(tick, this.lamps, volume);
+    this.environment.lighting.update(tick, volume);
     const meshes = [...this.meshes.values()];
     for (const mesh of meshes) mesh.prepare(volume, this.images);
     for (const [order, mesh] of meshes.sort((a, b) => b.depth - a.depth).entries()) mesh.renderOrder = order;
@@ -83,7 +81,7 @@ export class Particles extends Group {
   /** Moves each sprite along its velocity to where it is at `tick`. */
   setTick(tick: number): void {
     const seconds = (tick - this.tick) / TICK_RATE;
-    this.environment.uniforms.uSeconds.value = Math.min(Math.max(seconds, -1), MOST_COASTING_SECONDS);
+    this.environment.uniforms.uSeconds.value = Math.min(Math.max(seconds, -1), MOST_EXTRAPOLATED_SECONDS);
   }
 
   override dispose(): void {
@@ -110,7 +108,7 @@ export class Particles extends Group {
     this.environment.setStage(description.stage);
     this.systems = new Map();
     for (const { serial, effect, look, turn = NO_TURN } of description.systems) {
-      if (!KNOWN_LOOKS.includes(look?.type)) continue;
+      if (!LOOK_TYPES.includes(look?.type)) continue;
       const model = "model" in look ? this.models.get(look) : undefined;
       if (model || !("model" in look)) this.systems.set(serial, { look, seed: seedOf(effect), turn, model });
     }

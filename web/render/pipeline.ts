@@ -1,4 +1,5 @@
 /** One frame: antialiased props and solids, the background, liquids, afterimages, translucent particles, bloom and tone. */
+
 import {
   DepthTexture,
   type PerspectiveCamera,
@@ -12,24 +13,20 @@ import { Afterimages } from "./afterimages.ts";
 import { Backdrop } from "./backdrop.ts";
 import type { BatchMesh } from "./batch-mesh.ts";
 import { Bloom } from "./bloom.ts";
-import { toLinear } from "./color.ts";
+import { linearColor } from "./color.ts";
 import { chooseNear } from "./depth.ts";
 import type { Feedback, Stage } from "./description.ts";
+import { ANTIALIASING_SAMPLES, BLOOM_SCALE, SOFT_KNEE } from "./generated.ts";
 import { Liquid } from "./liquid.ts";
 import type { Particles } from "./particles.ts";
 import { createTarget, Pass } from "./pass.ts";
 import { flag } from "./programs.ts";
 import type { Props } from "./props.ts";
 
-const SAMPLES = 4;
-const SOFT_KNEE = 0.6;
-/** The halos of all sizes sum to over three times the light, which `bloom: 0.5` brings back to about once. */
-const BLOOM_SCALE = 0.6;
-
 /** Where the tone curve starts to bend. It leaves a flat background exactly the colour that was asked for. */
 function kneeOf({ post, background }: Stage): number {
   if (post.tone === "clip") return 1;
-  return Math.max(SOFT_KNEE, ...(background.type === "color" ? background.color.slice(0, 3).map(toLinear) : []));
+  return Math.max(SOFT_KNEE, ...(background.type === "color" ? linearColor(background.color) : []));
 }
 
 /** What a tile takes from a drawing of the whole wall, and where the tile lies in that, as `uTile` has it. */
@@ -65,7 +62,7 @@ export class Pipeline {
   }
 
   resize(width: number, height: number, antialias: boolean): void {
-    const samples = antialias ? SAMPLES : 0;
+    const samples = antialias ? ANTIALIASING_SAMPLES : 0;
     if (samples !== this.opaque.samples) this.opaque.dispose();
     this.opaque.samples = samples;
     this.opaque.setSize(width, height);

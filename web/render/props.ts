@@ -1,4 +1,5 @@
 /** The scene's props as meshes. An edit rebuilds only what it changed. */
+
 import {
   type Box3,
   type BufferGeometry,
@@ -18,16 +19,14 @@ import vertex from "../../shaders/prop.vert" with { type: "text" };
 import { linearColor } from "./color.ts";
 import { furthestOf } from "./depth.ts";
 import type { Prop } from "./description.ts";
-import { seedOf } from "./environment.ts";
+import { INNER_CLEARANCE_RATIO } from "./generated.ts";
+import { propGeometry } from "./geometry.ts";
 import { ModelGeometry, type ModelStore } from "./model-store.ts";
 import { createMaterial, flag, setUniforms, type Uniforms } from "./programs.ts";
-import { propGeometry } from "./prop-shapes.ts";
+import { seedOf } from "./shared.ts";
 
 /** A model's box is its mesh's own. */
 type PropMesh = Mesh<BufferGeometry, RawShaderMaterial> & { boundingBox?: Box3 };
-
-/** From inside a prop's box, its surface is taken to be this share of the box's shortest side away. */
-const INNER_CLEARANCE = 1 / 2048;
 
 /** What cannot change without a new mesh. */
 function formOf({ type, surface, size, radius, height, thickness, model, length }: Prop): string {
@@ -77,7 +76,7 @@ export class Props extends Group {
       if (mesh.name !== "plane") {
         const box = mesh.boundingBox ?? (mesh.geometry.boundingBox as Box3);
         if (!frustum.intersectsObject(mesh)) continue;
-        nearest = Math.max(box.distanceToPoint(eye), Math.min(...box.getSize(new Vector3())) * INNER_CLEARANCE);
+        nearest = Math.max(box.distanceToPoint(eye), Math.min(...box.getSize(new Vector3())) / INNER_CLEARANCE_RATIO);
         span.furthest = Math.max(span.furthest, furthestOf(box, eye));
       }
       // What is flat does not show from within its own plane.

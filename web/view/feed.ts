@@ -1,10 +1,11 @@
-import type { Client, DetailLimit, Picture } from "../client/index.ts";
+import { type Client, type DetailLimit, type Picture, TICK_RATE } from "../client/index.ts";
 import type { ScenePicture } from "../render/description.ts";
+import { MOST_EXTRAPOLATED_SECONDS } from "../render/generated.ts";
+import { loadShared, shared } from "../render/shared.ts";
 
 /** Pictures come at about the tick rate at most; a faster display moves their sprites on between them. */
 const PICTURE_MILLISECONDS = 12;
-/** When pictures stop coming, sprites coast for this many ticks and then stand still. */
-const LONGEST_COAST = 15;
+const MOST_EXTRAPOLATED_TICKS = MOST_EXTRAPOLATED_SECONDS * TICK_RATE;
 
 /** Keeps one picture of a client's on show, and the next on its way. */
 export class Feed {
@@ -16,16 +17,19 @@ export class Feed {
   constructor(
     private readonly client: Client,
     private readonly show: (picture: ScenePicture, previous?: ScenePicture) => void,
-  ) {}
+  ) {
+    // A browser that refuses this module refuses the engine too, and the client's status then says why.
+    loadShared().catch((error) => console.warn(`Mote cannot draw: ${error.message}`));
+  }
 
   /** Call before drawing a frame, so that the worker makes the next picture meanwhile. */
   ask(time: number, detail: () => DetailLimit | undefined): void {
-    if (this.#asking || time - this.#askedAt < PICTURE_MILLISECONDS) return;
+    if (!shared || this.#asking || time - this.#askedAt < PICTURE_MILLISECONDS) return;
     this.#asking = true;
     this.#askedAt = time;
     this.client.draw(detail()).then(
       (picture) => {
-        this.take(picture);
+        this.#take(picture);
         this.#asking = false;
       },
       (error) => {
@@ -34,7 +38,14 @@ export class Feed {
     );
   }
 
-  take(picture: Picture | null): void {
+  /** Shows the present moment, in full. */
+  async fetch(): Promise<void> {
+    const picture = await this.client.draw();
+    await loadShared();
+    this.#take(picture);
+  }
+
+  #take(picture: Picture | null): void {
     if (!picture || this.#closed) return;
     const previous = this.picture;
     this.picture = picture as ScenePicture;
@@ -45,7 +56,9 @@ export class Feed {
   /** The tick, with its fraction, to draw the picture at. */
   tickAt(time: number): number {
     const tick = this.picture?.tick ?? 0;
-    return tick + Math.max(-LONGEST_COAST, Math.min(LONGEST_COAST, this.client.playoutTick(time) - tick));
+    return (
+      tick + Math.max(-MOST_EXTRAPOLATED_TICKS, Math.min(MOST_EXTRAPOLATED_TICKS, this.client.playoutTick(time) - tick))
+    );
   }
 
   /** A picture that is still on its way will not be shown. */

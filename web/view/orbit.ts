@@ -1,9 +1,7 @@
 import { type PerspectiveCamera, Spherical, Vector3 } from "three";
 import { OrbitControls } from "three/addons/controls/OrbitControls.js";
+import { CAMERA_EASE_RATE } from "../render/generated.ts";
 import type { View } from "../render/index.ts";
-
-/** How fast the camera closes on its goal, a second. */
-const EASE_RATE = 1.8;
 
 /** A camera that follows the view it is given until someone takes hold of it, by mouse, touch or keyboard. */
 export class Orbit {
@@ -39,7 +37,7 @@ export class Orbit {
   }
 
   update(seconds: number): void {
-    if (this.#goal && !this.#taken) this.#approach(this.#goal, 1 - Math.exp(-EASE_RATE * seconds));
+    if (this.#goal && !this.#taken) this.#approach(this.#goal, 1 - Math.exp(-CAMERA_EASE_RATE * seconds));
     else this.#controls.update();
     this.#camera.updateMatrixWorld();
   }

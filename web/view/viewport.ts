@@ -1,5 +1,6 @@
 import { type Client, type DetailLimit, LocalClient, type Picture, TICK_RATE } from "../client/index.ts";
 import type { SceneDescription } from "../render/description.ts";
+import { AFTERIMAGE_LEAD, FRAMED_TICKS, FRAMING_INTERVAL } from "../render/generated.ts";
 import { SceneRenderer, type Tile } from "../render/index.ts";
 import { Feed } from "./feed.ts";
 import { Orbit } from "./orbit.ts";
@@ -28,15 +29,9 @@ export interface ViewportOptions {
 }
 
 const LARGEST_PIXEL_RATIO = 2;
-/** The camera's goal is renewed this often, and at first framed from this much of the past; both in ticks. */
-const AIM_TICKS = 15;
-const FRAMED_TICKS = 300;
 const EVERY_SPRITE = 1e9;
 /** An animation frame may come this many milliseconds before it is due, and still count. */
 const EARLY = 2;
-
-/** Times an afterimage's `seconds`. A thousandth of it is then left. */
-const AFTERIMAGE_LEAD = 1.5;
 
 function hasFeedback(description?: SceneDescription): boolean {
   const feedbacks = [description?.stage.post, ...(description?.systems.map(({ look }) => look) ?? [])];
@@ -125,7 +120,7 @@ export class Viewport {
     this.#lastFrame = time;
     if (this.#picture && this.#options.adaptive !== false) this.#quality.record(interval);
     this.#fit();
-    if (time - this.#aimedAt >= (AIM_TICKS / TICK_RATE) * 1000 && this.#aim()) this.#aimedAt = time;
+    if (time - this.#aimedAt >= (FRAMING_INTERVAL / TICK_RATE) * 1000 && this.#aim()) this.#aimedAt = time;
     this.#orbit?.update(interval / 1000);
     this.#options.steer?.(interval / 1000);
     this.#feed.ask(time, () => this.#detail());
@@ -135,7 +130,7 @@ export class Viewport {
   /** Draws the present moment once, in full. False when the client has no picture yet. */
   async still(): Promise<boolean> {
     this.#fit();
-    this.#feed.take(await this.#client.draw());
+    await this.#feed.fetch();
     if (!this.#picture) return false;
     this.#aim(true);
     this.#render(this.#picture.tick);
@@ -145,7 +140,8 @@ export class Viewport {
   /** Shows the renderer where a local client's particles go before `tick`, and points the camera there. */
   async scout(tick: number): Promise<void> {
     this.#fit();
-    for (let at = Math.max(tick % AIM_TICKS, tick - FRAMED_TICKS); at <= tick; at += AIM_TICKS) await this.#visit(at);
+    for (let at = Math.max(tick % FRAMING_INTERVAL, tick - FRAMED_TICKS); at <= tick; at += FRAMING_INTERVAL)
+      await this.#visit(at);
     this.#aim(true);
   }
 
@@ -204,7 +200,7 @@ export class Viewport {
   async #visit(tick: number): Promise<void> {
     if (!(this.#client instanceof LocalClient)) throw new TypeError("only a local client can go to a tick");
     await this.#client.seek(tick);
-    this.#feed.take(await this.#client.draw());
+    await this.#feed.fetch();
   }
 
   #aim(jump = false): boolean {

@@ -1,6 +1,7 @@
 // Runs in the browser: draws hand-made pictures, seen from (0, 0, 10) with 8 pixels to the metre at z = 0.
 import { SPRITE_BYTES, SPRITE_OFFSET } from "../../../web/picture.ts";
 import { SceneRenderer } from "../../../web/render/index.ts";
+import { loadShared } from "../../../web/render/shared.ts";
 
 const SIZE = 64;
 const BLACK = [0, 0, 0, 1];
@@ -94,4 +95,5 @@ class Easel {
   }
 }
 
+window.loaded = loadShared();
 window.easels = { glass: new Easel(true), opaque: new Easel(false) };

@@ -12,7 +12,7 @@ import {
 } from "three";
 import { type Picture, SPRITE_BYTES, SPRITE_OFFSET } from "../../picture.ts";
 import type { ScenePicture } from "../../render/description.ts";
-import { propGeometry } from "../../render/prop-shapes.ts";
+import { propGeometry } from "../../render/geometry.ts";
 import type { Json } from "../model/json.ts";
 import { matrixOf } from "../model/poses.ts";
 
