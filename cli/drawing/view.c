@@ -15,7 +15,7 @@ typedef struct {
     bool full_screen, hosts;
     mote_source_options opening;
     mote_desktop_viewer_options viewing;
-} wishes;
+} view_arguments;
 
 static bool is_link(const char *what) {
     return strstr(what, "://") != NULL;
@@ -33,7 +33,7 @@ static void name_of(const char *what, char name[MOTE_NAME_SIZE]) {
             *at = '-';
 }
 
-static int check(wishes *given, const char *size) {
+static int check(view_arguments *given, const char *size) {
     if (!mote_read_size(COMMAND, size, &given->width, &given->height))
         return MOTE_EXIT_USAGE;
     if (!mote_is_name(given->viewing.effect))
@@ -46,7 +46,7 @@ static int check(wishes *given, const char *size) {
     return MOTE_EXIT_OK;
 }
 
-static bool read_wishes(int argc, char **argv, wishes *given, int *status) {
+static bool read_arguments(int argc, char **argv, view_arguments *given, int *status) {
     static const char *const modes[] = {"seed", "snapshot", NULL};
     const char *size = "1280x720";
     const mote_option options[] = {
@@ -92,7 +92,7 @@ static bool invite(const mote_child_server *host, mote_source *source, mote_erro
     return true;
 }
 
-static bool show(wishes *given, const mote_child_server *host, const mote_buffer *compiled, mote_error *error) {
+static bool show(view_arguments *given, const mote_child_server *host, const mote_buffer *compiled, mote_error *error) {
     SDL_Window *window = mote_window_open(given->width, given->height, given->full_screen, error);
     if (!window)
         return false;
@@ -111,10 +111,11 @@ static bool show(wishes *given, const mote_child_server *host, const mote_buffer
 }
 
 int main(int argc, char **argv) {
-    wishes given = {.opening = {.size = sizeof given.opening}, .viewing = {.name = given.name, .effect = "explosion"}};
+    view_arguments given = {.opening = {.size = sizeof given.opening},
+                            .viewing = {.name = given.name, .effect = "explosion"}};
     int status;
     argv[0] = COMMAND;
-    if (!read_wishes(argc, argv, &given, &status))
+    if (!read_arguments(argc, argv, &given, &status))
         return status;
     mote_playable playable = {0};
     if (given.assets && !given.hosts &&

@@ -56,7 +56,7 @@ static const uint8_t *find_asset(void *owner, const char *hash, size_t *size) {
     return bytes;
 }
 
-static bool visit(job_state *self, uint64_t tick, const char *task, uint64_t goal) {
+static bool advance_to(job_state *self, uint64_t tick, const char *task, uint64_t goal) {
     while (mote_player_tick(self->player) != tick) {
         if (!mote_player_advance(self->player, tick, 1))
             return refuse_scene(self);
@@ -73,8 +73,8 @@ static bool visit(job_state *self, uint64_t tick, const char *task, uint64_t goa
  * have come after its start. */
 static bool choose_camera(job_state *self) {
     const mote_render_job *job = self->job;
-    if (!visit(self, mote_player_compiled(self->player)->is_recording ? (uint64_t)job->first : 0, "seeking",
-               (uint64_t)job->first))
+    if (!advance_to(self, mote_player_compiled(self->player)->is_recording ? (uint64_t)job->first : 0, "seeking",
+                    (uint64_t)job->first))
         return false;
     if (mote_renderer_find_camera(self->renderer, job->camera, &self->settings.camera))
         return rewind_player(self);
@@ -87,13 +87,13 @@ static bool choose_camera(job_state *self) {
     uint64_t span = (uint64_t)fmin((double)last, fmax(MOTE_FRAMED_TICKS, (double)last - job->first));
     uint64_t stride = (uint64_t)fmax(MOTE_FRAMING_INTERVAL, ceil((double)span / (MOTE_FRAMING_PICTURES - 1)));
     for (uint64_t tick = last - span / stride * stride; tick <= last; tick += stride)
-        if (!visit(self, tick, "framing", last))
+        if (!advance_to(self, tick, "framing", last))
             return false;
     self->settings.camera = mote_renderer_framed_camera(self->renderer, (float)job->width / (float)job->height);
     return rewind_player(self);
 }
 
-static void aim(job_state *self, double tick) {
+static void set_frame_tick(job_state *self, double tick) {
     self->settings.tick = tick;
     mote_renderer_find_camera(self->renderer, self->job->camera, &self->settings.camera);
 }
@@ -111,8 +111,8 @@ static bool save_frame(job_state *self, uint64_t number) {
     return mote_frame_file_prepare(name, self->error) && mote_frame_file_write(name, &self->frame, self->error);
 }
 
-/* Sees the ticks before the first frame's. A system may come on the way that needs more of them, and then it starts
- * again. */
+/* Runs the ticks before the first frame, so that trails and afterimages build up. If a system appears that needs
+ * more of them, it starts again from further back. */
 static bool warm_up(job_state *self) {
     const mote_render_job *job = self->job;
     uint64_t first = (uint64_t)ceil(job->first);
@@ -121,9 +121,9 @@ static bool warm_up(job_state *self) {
         uint64_t start = (uint64_t)fmax(0, job->first - lead);
         double needed = 0;
         for (uint64_t tick = start; tick < first; tick++) {
-            if (!visit(self, tick, "ticks", first))
+            if (!advance_to(self, tick, "ticks", first))
                 return false;
-            aim(self, (double)tick);
+            set_frame_tick(self, (double)tick);
             mote_renderer_advance_afterimages(self->renderer, &self->settings);
             needed = fmax(needed, mote_renderer_lead(self->renderer));
         }
@@ -142,16 +142,16 @@ static bool render_frames(job_state *self) {
     const mote_render_job *job = self->job;
     uint64_t frame = 0, first = (uint64_t)ceil(job->first);
     for (uint64_t tick = first; frame < job->frames; tick++) {
-        if (!visit(self, tick, frame ? NULL : "ticks", first))
+        if (!advance_to(self, tick, frame ? NULL : "ticks", first))
             return false;
         for (; frame < job->frames && tick_of_frame(job, frame) <= (double)tick; frame++) {
             mote_progress_show(&self->progress, "frames", frame, job->frames);
-            aim(self, tick_of_frame(job, frame));
+            set_frame_tick(self, tick_of_frame(job, frame));
             if (!save_frame(self, frame))
                 return false;
         }
         if (self->settings.tick != (double)tick && frame < job->frames) {
-            aim(self, (double)tick);
+            set_frame_tick(self, (double)tick);
             mote_renderer_advance_afterimages(self->renderer, &self->settings);
         }
     }

@@ -12,7 +12,7 @@ static mote_vec3 toward(mote_vec3 from, mote_vec3 to, float share) {
 
 void mote_camera_control_follow(mote_camera_control *control, const mote_camera *goal, float seconds) {
     mote_camera *camera = &control->camera;
-    float share = !control->has_view ? 1 : control->is_taken ? 0 : 1 - expf(-MOTE_CAMERA_EASE_RATE * seconds);
+    float share = !control->has_view ? 1 : control->is_manual ? 0 : 1 - expf(-MOTE_CAMERA_EASE_RATE * seconds);
     *camera =
         (mote_camera){toward(camera->position, goal->position, share), toward(camera->target, goal->target, share),
                       camera->fov + (goal->fov - camera->fov) * share};
@@ -41,13 +41,13 @@ void mote_camera_control_turn(mote_camera_control *control, float right, float d
         control->camera.target = mote_sub(control->camera.position, back);
     else
         control->camera.position = mote_add(control->camera.target, back);
-    control->is_taken = true;
+    control->is_manual = true;
 }
 
 static void move(mote_camera_control *control, mote_vec3 by) {
     control->camera.position = mote_add(control->camera.position, by);
     control->camera.target = mote_add(control->camera.target, by);
-    control->is_taken = true;
+    control->is_manual = true;
 }
 
 void mote_camera_control_pan(mote_camera_control *control, float right, float up) {
@@ -59,7 +59,7 @@ void mote_camera_control_pan(mote_camera_control *control, float right, float up
 void mote_camera_control_zoom(mote_camera_control *control, float factor) {
     float distance = mote_clamp(distance_of(control) * factor, closest(control), FURTHEST);
     control->camera.position = mote_add(control->camera.target, mote_scale(frame_of(control).axis[2], distance));
-    control->is_taken = true;
+    control->is_manual = true;
 }
 
 void mote_camera_control_walk(mote_camera_control *control, mote_vec3 step) {

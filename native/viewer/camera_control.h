@@ -1,4 +1,4 @@
-/* A camera that follows the view it is given until someone takes hold of it, to orbit or to walk. */
+/* A camera that follows the view it is given until the user moves it, to orbit or to walk. */
 #ifndef MOTE_CAMERA_CONTROL_H
 #define MOTE_CAMERA_CONTROL_H
 
@@ -7,10 +7,10 @@
 /* Zeroed, it orbits and waits for its first view. */
 typedef struct {
     mote_camera camera;
-    bool has_view, is_taken, walks;
+    bool has_view, is_manual, walks;
 } mote_camera_control;
 
-/* Closes on `goal`, unless it is taken. The first view is taken at once. */
+/* Closes on `goal`, unless the user has moved it. It jumps to the first goal. */
 void mote_camera_control_follow(mote_camera_control *control, const mote_camera *goal, float seconds);
 /* Turns the view to the right and down, in radians: round its target, or on the spot when it walks. */
 void mote_camera_control_turn(mote_camera_control *control, float right, float down);

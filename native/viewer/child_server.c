@@ -22,17 +22,17 @@ static bool cannot(const char *what, mote_error *error) {
 }
 
 /* The token goes in the environment, where other users cannot read it. */
-static void become_server(mote_child_server *host, const mote_child_server_options *hosting, int output, int log) {
+static void become_server(mote_child_server *child, const mote_child_server_options *options, int output, int log) {
     char self[PATH_MAX] = "/", program[PATH_MAX], play[PATH_MAX + 80];
-    snprintf(play, sizeof play, "%s=%s", hosting->name, hosting->scene);
+    snprintf(play, sizeof play, "%s=%s", options->name, options->scene);
     uv_exepath(self, &(size_t){sizeof self});
     snprintf(program, sizeof program, "%.*s/mote", (int)(strrchr(self, '/') - self), self);
     prctl(PR_SET_PDEATHSIG, SIGTERM);
     dup2(output, STDOUT_FILENO);
     dup2(log, STDERR_FILENO);
-    setenv("MOTE_TOKEN", host->token, 1);
-    execv(program, (char *[]){"mote", "serve", "--quiet", "--data", host->folder, "--listen", (char *)hosting->listen,
-                              "--play", play, hosting->assets ? "--assets" : NULL, (char *)hosting->assets, NULL});
+    setenv("MOTE_TOKEN", child->token, 1);
+    execv(program, (char *[]){"mote", "serve", "--quiet", "--data", child->folder, "--listen", (char *)options->listen,
+                              "--play", play, options->assets ? "--assets" : NULL, (char *)options->assets, NULL});
     dprintf(STDERR_FILENO, "cannot run %s: %s\n", program, strerror(errno));
     _exit(1);
 }
@@ -58,7 +58,7 @@ static void find_own_address(char *address, size_t size) {
     uv_free_interface_addresses(interfaces, count);
 }
 
-static bool read_address(mote_child_server *host, const char *line, const char *name) {
+static bool read_address(mote_child_server *child, const char *line, const char *name) {
     char own[64], public[64];
     char *port = sscanf(line, "listening on http://%63s", own) == 1 ? strrchr(own, ':') : NULL;
     if (!port)
@@ -69,48 +69,48 @@ static bool read_address(mote_child_server *host, const char *line, const char *
     snprintf(public, sizeof public, "%s", reached);
     if (is_everywhere)
         find_own_address(public, sizeof public);
-    snprintf(host->own, sizeof host->own, "http://%s:%s/s/%s", reached, port, name);
-    snprintf(host->public, sizeof host->public, "http://%s:%s/s/%s", public, port, name);
+    snprintf(host->own, sizeof child->own, "http://%s:%s/s/%s", reached, port, name);
+    snprintf(host->public, sizeof child->public, "http://%s:%s/s/%s", public, port, name);
     return true;
 }
 
-static bool launch(mote_child_server *host, const mote_child_server_options *hosting, FILE *log, mote_error *error) {
+static bool launch(mote_child_server *child, const mote_child_server_options *options, FILE *log, mote_error *error) {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
         return cannot("start the server", error);
-    host->server = fork();
+    child->server = fork();
     if (host->server == 0)
-        become_server(host, hosting, ends[1], fileno(log));
-    bool is_started = host->server > 0 || cannot("start the server", error);
+        become_server(child, options, ends[1], fileno(log));
+    bool is_started = child->server > 0 || cannot("start the server", error);
     close(ends[1]);
     char line[128] = "";
     for (size_t size = 0; size < sizeof line - 1 && read(ends[0], line + size, 1) == 1 && line[size] != '\n';)
         size++;
     close(ends[0]);
-    return is_started && (read_address(host, line, hosting->name) || repeat_complaint(log, error));
+    return is_started && (read_address(child, line, options->name) || repeat_complaint(log, error));
 }
 
-bool mote_child_server_start(mote_child_server *host, const mote_child_server_options *hosting, mote_error *error) {
+bool mote_child_server_start(mote_child_server *child, const mote_child_server_options *options, mote_error *error) {
     uint64_t secret[2];
     char temporary[PATH_MAX / 2] = "/tmp";
     if (getentropy(secret, sizeof secret) != 0)
         return cannot("make a token", error);
-    snprintf(host->token, sizeof host->token, "%016" PRIx64 "%016" PRIx64, secret[0], secret[1]);
+    snprintf(host->token, sizeof child->token, "%016" PRIx64 "%016" PRIx64, secret[0], secret[1]);
     uv_os_tmpdir(temporary, &(size_t){sizeof temporary});
-    snprintf(host->folder, sizeof host->folder, "%s/mote-host-XXXXXX", temporary);
+    snprintf(host->folder, sizeof child->folder, "%s/mote-host-XXXXXX", temporary);
     if (!mkdtemp(host->folder)) {
-        host->folder[0] = '\0';
+        child->folder[0] = '\0';
         return cannot("make a temporary folder", error);
     }
     FILE *log = tmpfile();
     if (!log)
         return cannot("make a temporary file", error);
-    bool is_up = launch(host, hosting, log, error);
+    bool is_up = launch(child, options, log, error);
     fclose(log);
     return is_up;
 }
 
-bool mote_child_server_invite(const mote_child_server *host, mote_source *source, char link[2 * MOTE_LINK_SIZE],
+bool mote_child_server_invite(const mote_child_server *child, mote_source *source, char link[2 * MOTE_LINK_SIZE],
                               mote_error *error) {
     mote_source_settle(source);
     if (mote_source_read_status(source)->error)
@@ -127,7 +127,7 @@ bool mote_child_server_invite(const mote_child_server *host, mote_source *source
     }
     cJSON *body = cJSON_Parse(answer->json);
     const char *token = cJSON_GetStringValue(cJSON_GetObjectItem(body, "token"));
-    bool is_made = token && snprintf(link, 2 * (size_t)MOTE_LINK_SIZE, "%s#token=%s", host->public, token) > 0;
+    bool is_made = token && snprintf(link, 2 * (size_t)MOTE_LINK_SIZE, "%s#token=%s", child->public, token) > 0;
     cJSON_Delete(body);
     return is_made || mote_fail(error, MOTE_INVALID, NULL, "the server made no link: %s", answer->json);
 }
@@ -137,7 +137,7 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
     return remove(path);
 }
 
-void mote_child_server_stop(mote_child_server *host) {
+void mote_child_server_stop(mote_child_server *child) {
     if (host->server > 0) {
         kill(host->server, SIGTERM);
         while (waitpid(host->server, NULL, 0) < 0 && errno == EINTR)

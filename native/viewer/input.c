@@ -39,7 +39,7 @@ static void next_camera(mote_desktop_viewer *self) {
     if (mote_renderer_camera_name(self->renderer, next, self->camera) ||
         mote_renderer_camera_name(self->renderer, 0, self->camera))
         mote_desktop_viewer_say(self, "camera: %s", self->camera);
-    self->control.is_taken = false;
+    self->control.is_manual = false;
 }
 
 static void steer_clock(mote_desktop_viewer *self, SDL_Keycode key) {
@@ -57,7 +57,7 @@ static void press(mote_desktop_viewer *self, SDL_Keysym key) {
         self->message_until = 0;
         break;
     case SDLK_r:
-        self->control.is_taken = false;
+        self->control.is_manual = false;
         break;
     case SDLK_c:
         next_camera(self);

@@ -8,7 +8,7 @@
 typedef struct {
     double interval; /* seconds between frames, smoothed */
     float sprites;
-    uint32_t slow_frames;    /* in a row, that sprites were not to blame for */
+    uint32_t slow_frames;    /* in a row, with the sprites already at their fewest */
     bool skips_antialiasing; /* antialiasing costs too much */
 } mote_sprite_budget;
 

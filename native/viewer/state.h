@@ -1,4 +1,4 @@
-/* What the viewer's files share. */
+/* The viewer's state, which its frame loop and its input handling share. */
 #ifndef MOTE_VIEWER_STATE_H
 #define MOTE_VIEWER_STATE_H
 
@@ -19,7 +19,7 @@ typedef struct {
     mote_status_line status_line;
     char camera[MOTE_NAME_SIZE]; /* empty for the scene's usual one */
     char effect[MOTE_NAME_SIZE];
-    char message[MOTE_STATUS_SIZE]; /* stands in the status line for a while */
+    char message[MOTE_STATUS_SIZE]; /* replaces the status line for a while */
     double now, message_until;
     float dragged; /* pixels since a button went down */
     bool hides_status, is_closing;
