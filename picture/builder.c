@@ -15,13 +15,9 @@ static mote_view view_of_world(void *world, uint32_t index, double tick) {
 }
 
 mote_picture_input mote_world_picture_input(mote_world *world) {
-    return (mote_picture_input){mote_world_scene(world),
-                                (double)mote_world_tick(world),
-                                mote_world_revision(world),
-                                mote_world_system_count(world),
-                                view_of_world,
-                                world,
-                                NULL};
+    uint32_t revision = mote_world_revision(world), count = mote_world_system_count(world);
+    double tick = (double)mote_world_tick(world);
+    return (mote_picture_input){mote_world_scene(world), tick, revision, count, view_of_world, world, NULL};
 }
 
 void mote_picture_builder_free(mote_picture_builder *builder) {
@@ -57,8 +53,8 @@ static void describe_stage(mote_buffer *out, const mote_scene *stage) {
 }
 
 static void describe_system(mote_buffer *out, const mote_view *view, mote_rotation rotation) {
-    bool is_turned = !mote_same_rotation(rotation, MOTE_NO_ROTATION);
-    mote_cbor_put(out, MOTE_CBOR_MAP, 4 + is_turned);
+    bool is_rotated = !mote_same_rotation(rotation, MOTE_NO_ROTATION);
+    mote_cbor_put(out, MOTE_CBOR_MAP, 4 + is_rotated);
     mote_cbor_put_text(out, "serial");
     mote_cbor_put(out, MOTE_CBOR_UNSIGNED, view->serial);
     mote_cbor_put_text(out, "effect");
@@ -67,7 +63,7 @@ static void describe_system(mote_buffer *out, const mote_view *view, mote_rotati
     mote_cbor_put_text(out, view->system);
     mote_cbor_put_text(out, "look");
     mote_describe_look(out, view->look, view->frame.scale);
-    if (!is_turned)
+    if (!is_rotated)
         return;
     mote_cbor_put_text(out, "turn");
     mote_cbor_put(out, MOTE_CBOR_ARRAY, 9);
@@ -242,7 +238,7 @@ static const mote_rotation *find_rotation(const mote_system_rotations *rotations
     return NULL;
 }
 
-/* A snapshot stream's turns were followed by its server. False when out of memory. */
+/* In a snapshot stream the server has already worked out each rotation. False when out of memory. */
 static bool follow_rotations(mote_picture_builder *builder, const mote_picture_input *input, bool *changed) {
     mote_system_rotations last = builder->rotations, *now = &builder->rotations;
     *now = builder->last_rotations;
@@ -267,10 +263,10 @@ const mote_picture *mote_build_picture(mote_picture_builder *builder, const mote
     mote_picture *picture = &builder->picture;
     mote_detail_limit limit = detail ? *detail : (mote_detail_limit){0};
     uint32_t scales = hash_scales(input);
-    bool is_full = limit.max_sprites == MOTE_FULL_DETAIL.max_sprites, has_turned = false;
+    bool is_full = limit.max_sprites == MOTE_FULL_DETAIL.max_sprites, has_rotated = false;
     builder->trails.is_unlimited = builder->mesher.is_unlimited = builder->meshes.is_unlimited = is_full;
-    bool has_rotations = follow_rotations(builder, input, &has_turned);
-    bool is_described = has_rotations && !has_turned && builder->has_built &&
+    bool has_rotations = follow_rotations(builder, input, &has_rotated);
+    bool is_described = has_rotations && !has_rotated && builder->has_built &&
                         builder->input_revision == input->revision && builder->input_scales == scales;
     if (is_described && picture->tick == input->tick && mote_same_bytes(&limit, &builder->detail, sizeof limit))
         return NULL;

@@ -1,4 +1,6 @@
-/* Makes pictures from views, whether they are a world's or a snapshot decoder's. */
+/* Builds pictures (picture.h) from views of systems, which come from a world or from a snapshot decoder. A picture's
+ * description and meshes are made again only when the input's revision says that they may have changed. Its sprites
+ * are made each time: they are drawn from the particles and thinned, and then bodies are meshed and trails added. */
 #ifndef MOTE_PICTURE_BUILDER_H
 #define MOTE_PICTURE_BUILDER_H
 

@@ -4,7 +4,7 @@
 
 #include "engine/particles/view.h"
 
-/* The sprites of one system, oldest first, or the vertices of its bodies (mesher.h).
+/* The sprites of one system, oldest first, or the vertices of its bodies (body_mesher.h).
  * Every member is 4 bytes, for JavaScript's sake. */
 typedef struct {
     uint32_t serial; /* as in the description */
@@ -35,7 +35,7 @@ typedef struct {
     const mote_sprite *sprites;
     /* CBOR (engine/schema/binary.h), defaults included, rewritten only when `revision` changes:
      * {"stage": {title, props, lights, cameras, background, post}, "systems": [{serial, effect, system, look}]}
-     * A system whose look is turned (turns.h) also has "turn": its three axes, as nine numbers. */
+     * A system whose look is rotated (rotation.h) also has "turn": its three axes, as nine numbers. */
     uint32_t revision, description_size;
     const uint8_t *description;
     /* Those that the description names, and perhaps others. They too change only with `revision`. */

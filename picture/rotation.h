@@ -1,5 +1,6 @@
-/* How a look is turned by its effect. A sprite's `axis` follows a local system. Fragments follow one too, and in world
- * space they keep the turn of their latest birth, as their places do. */
+/* The rotation that an effect gives its look. A sprite's `axis` rotates with a system in local space. So do
+ * fragments, and in world space they keep the rotation that the effect had at their latest birth, as their positions
+ * do. */
 #ifndef MOTE_PICTURE_ROTATION_H
 #define MOTE_PICTURE_ROTATION_H
 
@@ -22,9 +23,9 @@ static inline bool mote_same_rotation(mote_rotation a, mote_rotation b) {
     return true;
 }
 
-/* The turn of a world's `view`. `last` is its turn `ticks` ago, or NULL when it was not seen then. */
+/* The rotation of a world's `view`. `last` is its rotation `ticks` ago, or NULL when it was not seen then. */
 mote_rotation mote_rotation_follow(const mote_view *view, const mote_rotation *last, double ticks);
-/* `share` of the way from one turn to another, or the second when they are too far apart to be one motion. */
+/* `share` of the way from one rotation to another, or the second when they are too far apart to be one motion. */
 mote_rotation mote_rotation_between(mote_rotation from, mote_rotation to, float share);
 
 #endif

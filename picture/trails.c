@@ -1,5 +1,6 @@
-/* A trail's points lie at whole multiples of a step of scene time, so they stay put while the particle moves on, and
- * viewers agree on them whatever their frame rates. Each picture rebuilds the history from the one before. */
+/* A trail's points, called marks, lie at whole multiples of a step of scene time, so they stay put while the particle
+ * moves on, and viewers agree on them whatever their frame rates. Each picture rebuilds the history from the one
+ * before. */
 #include "picture/trails.h"
 
 #include "engine/looks/look.h"
@@ -17,11 +18,11 @@ typedef struct {
     uint32_t id;
     float age;    /* seconds since its trail began */
     float unseen; /* seconds of its life before that */
-} sighting;
+} trail_head;
 
 /* One picture's particles, each with `marks` past positions, newest first. */
 typedef struct {
-    sighting *seen;
+    trail_head *seen;
     mote_vec3 *past;
     uint32_t *slots; /* open addressing, from id to an index into `seen` */
     uint32_t seen_capacity, past_capacity, slot_capacity, slot_mask;
@@ -48,14 +49,14 @@ static way_back way_back_by(float seconds, float drag) {
     return (way_back){seconds, seconds * grown, seconds * seconds * (grown - 1) / x};
 }
 
-static mote_vec3 worked_back(const sighting *from, way_back by, mote_vec3 acceleration) {
+static mote_vec3 worked_back(const trail_head *from, way_back by, mote_vec3 acceleration) {
     mote_vec3 come =
         mote_sub(mote_scale(from->velocity, by.per_velocity), mote_scale(acceleration, by.per_acceleration));
     return mote_sub(from->position, come);
 }
 
-/* The cubic through two sightings `span` seconds apart, at `share` of the way. */
-static mote_vec3 between(const sighting *a, const sighting *b, float span, float share) {
+/* The cubic through two heads `span` seconds apart, at `share` of the way. */
+static mote_vec3 between(const trail_head *a, const trail_head *b, float span, float share) {
     float rest = 1 - share;
     mote_vec3 line = mote_scale(mote_sub(b->position, a->position), share * share * (3 - 2 * share));
     mote_vec3 bend = mote_sub(mote_scale(a->velocity, rest), mote_scale(b->velocity, share));
@@ -142,20 +143,20 @@ static void make_plan(plan *p, const generation *now) {
 }
 
 /* The part of a particle's move that its velocities do not explain. */
-static mote_vec3 jump_between(const sighting *last, const sighting *head, float span) {
+static mote_vec3 jump_between(const trail_head *last, const trail_head *head, float span) {
     mote_vec3 flown = mote_scale(mote_add(last->velocity, head->velocity), span / 2);
     return mote_sub(mote_sub(head->position, last->position), flown);
 }
 
 /* A trail goes along with a particle that jumps. */
-static void recall(const plan *p, sighting *head, mote_vec3 *past) {
+static void fill_past(const plan *p, trail_head *head, mote_vec3 *past) {
     uint32_t known = p->passed == NONE ? NONE : *slot_of(p->before, head->id);
     if (known != NONE)
         head->unseen = p->before->seen[known].unseen;
     else if (p->view->wanders && head->age > mote_max(NEWBORN_SECONDS, p->passed == NONE ? 0 : p->span))
         head->unseen = head->age;
     head->age = mote_max(head->age - head->unseen, 0);
-    sighting last = known == NONE ? *head : p->before->seen[known];
+    trail_head last = known == NONE ? *head : p->before->seen[known];
     mote_vec3 jump = p->has_jumped ? jump_between(&last, head, p->span) : (mote_vec3){0};
     last.position = mote_add(last.position, jump);
     for (uint32_t mark = 0; mark < p->marks; mark++) {
@@ -244,11 +245,11 @@ uint32_t mote_trails_draw(mote_trails *trails, const mote_view *view, double tic
         const mote_sprite *s = &sprites[i];
         if (share < 1 && mote_unit_random(MOTE_TRAIL_SERIAL, s->id) >= share)
             continue;
-        sighting *head = &now->seen[now->count];
+        trail_head *head = &now->seen[now->count];
         mote_vec3 *past = now->past + (size_t)now->count * now->marks;
-        *head = (sighting){{s->x, s->y, s->z}, {s->vx, s->vy, s->vz}, s->id, s->age, 0};
+        *head = (trail_head){{s->x, s->y, s->z}, {s->vx, s->vy, s->vz}, s->id, s->age, 0};
         *slot_of(now, s->id) = now->count++;
-        recall(&p, head, past);
+        fill_past(&p, head, past);
         written += write_run(&p, s, head->age, past, points + written);
     }
     return written;

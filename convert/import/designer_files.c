@@ -1,4 +1,4 @@
-/* Reads Particle Designer's three spellings: a plist in XML, a binary plist, and a pex. */
+/* Reads Particle Designer's three formats: a plist in XML, a binary plist, and a pex. */
 #include "convert/import/designer.h"
 
 #include <expat.h>
@@ -136,9 +136,9 @@ mote_setting *mote_read_settings(const mote_foreign_file *file, bool *is_pex) {
     if (!xml)
         mote_import_fail(0, "the binary plist is damaged or cut short");
     mote_set_cleanup(free, xml);
-    mote_foreign_file spelled = {.text = mote_copy_text(xml, size), .size = size};
+    mote_foreign_file as_xml = {.text = mote_copy_text(xml, size), .size = size};
     mote_run_cleanup();
-    mote_setting *settings = read_xml(&spelled, is_pex);
+    mote_setting *settings = read_xml(&as_xml, is_pex);
     for (mote_setting *each = settings; each; each = each->next)
         each->line = 0;
     return settings;

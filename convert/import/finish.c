@@ -1,4 +1,4 @@
-/* Brings the importers' effects to metres and upright, with short numbers and without what says nothing. */
+/* Brings the importers' effects to metres and upright, with short numbers and without fields that have no effect. */
 #include "convert/import/import.h"
 
 #include <stdlib.h>

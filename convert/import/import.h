@@ -1,4 +1,4 @@
-/* What the importers share. Each builds effects in its file's own units, which tidy.c then turns into metres. */
+/* What the importers share. Each builds effects in its file's own units, which finish.c then turns into metres. */
 #ifndef MOTE_IMPORT_H
 #define MOTE_IMPORT_H
 
@@ -63,7 +63,7 @@ mote_foreign_file *mote_find_file(mote_import *import, const char *path);
 /* `title` is NULL for the file's name. */
 cJSON *mote_add_effect(mote_import *import, const char *title);
 
-/* tidy.c */
+/* finish.c */
 cJSON *mote_finish_document(mote_import *import);
 
 /* textures.c */

@@ -17,7 +17,7 @@ player.add(new THREE.Mesh(new THREE.SphereGeometry(0.14), new THREE.MeshBasicMat
 // What everyone sees comes from the server. What must not wait for it plays here alone.
 const shared = new MoteObject(new LiveClient({ server, scene: "wisps" }));
 const instant = new MoteObject(new LocalClient());
-const muzzle = await (await fetch("muzzle.mote")).arrayBuffer();
+const muzzle = await (await fetch("muzzle.cbor")).arrayBuffer();
 scene.add(player, shared, instant);
 
 // The match has a `ttl`, so the server forgets it once everyone has left. Whoever comes next makes it again.

@@ -14,9 +14,9 @@
 typedef struct {
     mote_walk *walk;
     size_t bytes;
-} tour;
+} bake_pass;
 
-/* Keys below the place where the tour began. The pointer is spelled out only for what has to be baked. */
+/* Keys below the place where the pass began. They are joined into a pointer only for what has to be baked. */
 typedef struct path {
     const struct path *parent;
     const char *key;
@@ -42,7 +42,7 @@ static bool leave(mote_walk *walk, size_t mark, size_t bytes) {
 }
 
 /* `pieces` is 1 for the model whole. */
-static bool visit_model(tour *pass, const path *at, mote_model_use *use, uint32_t pieces) {
+static bool visit_model(bake_pass *pass, const path *at, mote_model_use *use, uint32_t pieces) {
     pass->bytes += use->baked.size;
     if (!pass->walk)
         return true;
@@ -50,7 +50,7 @@ static bool visit_model(tour *pass, const path *at, mote_model_use *use, uint32_
     return mote_bake_model(pass->walk, use, pieces, &handled) && leave(pass->walk, mark, handled);
 }
 
-static bool visit_shape(tour *pass, const path *at, const mote_variant *shape) {
+static bool visit_shape(bake_pass *pass, const path *at, const mote_variant *shape) {
     const mote_shape *kind = shape ? mote_shape_list[shape->kind] : NULL;
     if (kind == &mote_model_shape || kind == &mote_fragments_shape) {
         mote_model_figure *figure = shape->value;
@@ -69,7 +69,7 @@ static bool visit_shape(tour *pass, const path *at, const mote_variant *shape) {
            leave(pass->walk, mark, figure->mask.size + (image ? image->picture.size : 0));
 }
 
-static bool visit_system(tour *pass, const path *at, const mote_system *system) {
+static bool visit_system(bake_pass *pass, const path *at, const mote_system *system) {
     bool ok = true;
     for (uint32_t i = 0; ok && i < system->emitters.count; i++) {
         const mote_entry *entry = &system->emitters.entries[i];
@@ -88,7 +88,7 @@ static bool visit_system(tour *pass, const path *at, const mote_system *system) 
     return ok && (!use || mote_is_built_in_model(mote_model_name(use)) || visit_model(pass, BELOW(at, "look"), use, 1));
 }
 
-static bool visit_effect(tour *pass, const path *at, const mote_effect *effect) {
+static bool visit_effect(bake_pass *pass, const path *at, const mote_effect *effect) {
     for (uint32_t i = 0; i < effect->systems.count; i++) {
         const mote_entry *entry = &effect->systems.entries[i];
         if (!visit_system(pass, BELOW(BELOW(at, "systems"), entry->name), entry->item.value))
@@ -97,7 +97,7 @@ static bool visit_effect(tour *pass, const path *at, const mote_effect *effect) 
     return true;
 }
 
-static bool visit_entry(tour *pass, const mote_field *collection, const mote_entry *entry) {
+static bool visit_entry(bake_pass *pass, const mote_field *collection, const mote_entry *entry) {
     const path *at = BELOW(BELOW(NULL, collection->name), entry->name);
     if (collection->type == &mote_effect_type)
         return visit_effect(pass, at, entry->item.value);
@@ -111,12 +111,12 @@ bool mote_bake_entry(mote_walk *walk, const mote_field *collection, const mote_e
     if (!entry || !entry->item.value)
         return true;
     mote_leave(walk, 0);
-    return visit_entry(&(tour){.walk = walk}, collection, entry);
+    return visit_entry(&(bake_pass){.walk = walk}, collection, entry);
 }
 
 bool mote_bake_system(mote_walk *walk, const char *effect, const mote_entry *system) {
     mote_leave(walk, 0);
-    return !system || visit_system(&(tour){.walk = walk},
+    return !system || visit_system(&(bake_pass){.walk = walk},
                                    BELOW(BELOW(BELOW(BELOW(NULL, "effects"), effect), "systems"), system->name),
                                    system->item.value);
 }
@@ -130,7 +130,7 @@ bool mote_bake_collection(mote_walk *walk, const mote_field *collection, const m
 
 bool mote_bake_record(mote_walk *walk, const mote_type *type, void *record) {
     if (type == &mote_effect_type)
-        return visit_effect(&(tour){.walk = walk}, NULL, record);
+        return visit_effect(&(bake_pass){.walk = walk}, NULL, record);
     for (const mote_field *field = type->fields; type == &mote_scene_type && field < type->fields + type->field_count;
          field++)
         if (field->kind == MOTE_FIELD_MAP && !mote_bake_collection(walk, field, mote_field_in(field, record)))
@@ -139,7 +139,7 @@ bool mote_bake_record(mote_walk *walk, const mote_type *type, void *record) {
 }
 
 size_t mote_baked_bytes(const mote_scene *scene) {
-    tour pass = {0};
+    bake_pass pass = {0};
     for (uint32_t f = 0; f < mote_scene_type.field_count; f++) {
         const mote_field *field = &mote_scene_type.fields[f];
         const mote_map *map = mote_field_in(field, scene);

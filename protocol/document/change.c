@@ -2,7 +2,6 @@
 
 #include "engine/world/edit.h"
 #include "protocol/document/checks.h"
-#include "protocol/document/compile.h"
 #include "protocol/document/cues.h"
 #include "protocol/document/shared_entries.h"
 #include "protocol/document/usable.h"
@@ -45,7 +44,7 @@ static bool is_replaced(const mote_walk *walk) {
     return first && !*first;
 }
 
-/* Every write rehearses the cues again, and what the scene was opened with must not block it. */
+/* Every write checks the cues again, and a setting that was tolerated when the scene opened must not fail that. */
 static bool compile_cues(mote_walk *walk, mote_document *next, const mote_document *document, mote_load load) {
     const mote_context *context = walk->context;
     if (!context || !document || !document->tolerated || is_replaced(walk))

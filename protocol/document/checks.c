@@ -58,7 +58,7 @@ static bool check_props(mote_walk *walk, const mote_scene *scene, const mote_map
     return true;
 }
 
-/* A particle has only so much room to remember what its rules have seen. */
+/* Rules keep their state in each particle, which has a fixed amount of room for it. */
 static bool check_rule_memory(mote_walk *walk, const mote_map *rules) {
     uint32_t counts[MOTE_TRIGGER_KINDS] = {0}, conditions = 0;
     for (uint32_t i = 0; i < rules->count; i++) {

@@ -1,4 +1,4 @@
-/* Cues are rehearsed in order of time on a copy of the document, so each is checked against what the earlier ones
+/* A dry run plays the cues in order of time on a copy of the document, so each is checked against what the earlier ones
  * leave. The copy changes in place and only the part that a cue touches is compiled again. */
 #include "protocol/document/cues.h"
 
@@ -8,7 +8,6 @@
 #include "protocol/document/pointer.h"
 #include "protocol/document/request.h"
 #include "protocol/document/shared_entries.h"
-#include "protocol/document/text.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -17,8 +16,8 @@
 
 /* What a document remembers of each cue, in order of name. */
 struct mote_cue_memo {
-    mote_load passing; /* of the one-shot or burst that it plays */
-    bool stands_alone; /* a one-shot that no effect of the document bears on */
+    mote_load transient; /* of the one-shot or burst that it plays */
+    bool is_independent; /* a one-shot that no effect of the document bears on */
 };
 
 typedef struct {
@@ -26,34 +25,34 @@ typedef struct {
     mote_cue *cue;
     const cJSON *json;
     mote_cue_memo *memo;
-    mote_load standing; /* of the document's effects after this cue */
-} rehearsed_cue;
+    mote_load steady; /* of the document's effects after this cue */
+} checked_cue;
 
 typedef struct {
     mote_walk walk;
     const mote_document *document;
     cJSON *json;                /* these three are made for the first cue that is not a one-shot */
     mote_scene *before, *after; /* the same between cues */
-    mote_load standing;
-} rehearsal;
+    mote_load steady;
+} dry_run;
 
-static bool begin(rehearsal *stage) {
-    if (stage->json)
+static bool begin(dry_run *run) {
+    if (run->json)
         return true;
-    stage->walk.scene = stage->json = mote_borrow_scene(stage->document->json);
-    if (!stage->json)
-        return mote_fail_memory(stage->walk.error);
-    cJSON_DeleteItemFromObjectCaseSensitive(stage->json, "cues");
-    stage->before = mote_compile_record(&stage->walk, &mote_scene_type, stage->json);
-    stage->after = mote_compile_record(&stage->walk, &mote_scene_type, stage->json);
-    return stage->before && stage->after;
+    run->walk.scene = run->json = mote_borrow_scene(run->document->json);
+    if (!run->json)
+        return mote_fail_memory(run->walk.error);
+    cJSON_DeleteItemFromObjectCaseSensitive(run->json, "cues");
+    run->before = mote_compile_record(&run->walk, &mote_scene_type, run->json);
+    run->after = mote_compile_record(&run->walk, &mote_scene_type, run->json);
+    return run->before && run->after;
 }
 
-static void end(rehearsal *stage) {
-    cJSON_Delete(stage->json);
-    mote_scene_destroy(stage->before);
-    mote_scene_destroy(stage->after);
-    mote_buffer_free(&stage->walk.touched);
+static void end(dry_run *run) {
+    cJSON_Delete(run->json);
+    mote_scene_destroy(run->before);
+    mote_scene_destroy(run->after);
+    mote_buffer_free(&run->walk.touched);
 }
 
 static bool check_reach(mote_walk *walk) {
@@ -64,61 +63,61 @@ static bool check_reach(mote_walk *walk) {
     return true;
 }
 
-static bool catch_up(rehearsal *stage, mote_scene *scene) {
+static bool recompile_touched(dry_run *run, mote_scene *scene) {
     mote_compile_unit last = {.field = "-"};
-    for (const char *touched = NULL; (touched = mote_next_touched(&stage->walk, touched));) {
+    for (const char *touched = NULL; (touched = mote_next_touched(&run->walk, touched));) {
         mote_compile_unit part = mote_compile_unit_at(touched);
-        if (memcmp(&part, &last, sizeof part) != 0 && !mote_recompile(&stage->walk, scene, stage->json, &part))
+        if (memcmp(&part, &last, sizeof part) != 0 && !mote_recompile(&run->walk, scene, run->json, &part))
             return false;
         last = part;
     }
     return true;
 }
 
-/* Appends the edit for what has just been written to the rehearsal's JSON. */
-static bool record_write(rehearsal *stage, float over, mote_buffer *edit) {
-    mote_walk *walk = &stage->walk;
+/* Appends the edit for what has just been written to the dry run's JSON. */
+static bool record_write(dry_run *run, float over, mote_buffer *edit) {
+    mote_walk *walk = &run->walk;
     if (!mote_next_touched(walk, NULL))
         return true;
-    if (!check_reach(walk) || !catch_up(stage, stage->after) ||
-        !mote_check_scene(walk, stage->after, stage->before, &stage->standing))
+    if (!check_reach(walk) || !recompile_touched(run, run->after) ||
+        !mote_check_scene(walk, run->after, run->before, &run->steady))
         return false;
     for (const char *touched = NULL; (touched = mote_next_touched(walk, touched));)
-        mote_edit_set(edit, stage->before, stage->after, touched, over);
-    return catch_up(stage, stage->before);
+        mote_edit_set(edit, run->before, run->after, touched, over);
+    return recompile_touched(run, run->before);
 }
 
-static bool record_one_shot(rehearsal *stage, const cJSON *body, rehearsed_cue *cue) {
-    const mote_scene *scene = stage->after ? stage->after : stage->document->scene;
-    mote_effect *effect = mote_one_shot_effect(&stage->walk, scene, body, &cue->memo->passing);
+static bool record_one_shot(dry_run *run, const cJSON *body, checked_cue *cue) {
+    const mote_scene *scene = run->after ? run->after : run->document->scene;
+    mote_effect *effect = mote_one_shot_effect(&run->walk, scene, body, &cue->memo->transient);
     if (!effect)
         return false;
-    cue->memo->stands_alone = !effect->parent;
+    cue->memo->is_independent = !effect->parent;
     mote_edit_one_shot(&cue->cue->edit, "", effect);
     mote_record_destroy(&mote_effect_type, effect);
     return true;
 }
 
-static bool perform(rehearsal *stage, const mote_scene_request *request, rehearsed_cue *cue) {
-    mote_walk *walk = &stage->walk;
+static bool perform(dry_run *run, const mote_scene_request *request, checked_cue *cue) {
+    mote_walk *walk = &run->walk;
     mote_buffer *edit = &cue->cue->edit;
     bool created;
     if (request->kind == MOTE_REQUEST_ONE_SHOT)
-        return record_one_shot(stage, request->body, cue);
+        return record_one_shot(run, request->body, cue);
     if (request->kind == MOTE_REQUEST_ACTION && request->action == MOTE_RESTART_SHOW)
         return mote_fail(walk->error, MOTE_INVALID, "", "a cue cannot restart the show; give the scene a \"loop\"");
-    if (!begin(stage))
+    if (!begin(run))
         return false;
     if (request->kind == MOTE_REQUEST_WRITE)
-        return mote_write_at(walk, stage->json, &request->write, &created) &&
-               record_write(stage, request->write.over, edit);
-    return mote_action_write(walk, stage->json, request->action, request->effect) && record_write(stage, 0, edit) &&
-           mote_action_edit(walk, stage->after, request->action, request->effect, request->body, edit,
-                            &cue->memo->passing);
+        return mote_write_at(walk, run->json, &request->write, &created) &&
+               record_write(run, request->write.over, edit);
+    return mote_action_write(walk, run->json, request->action, request->effect) && record_write(run, 0, edit) &&
+           mote_action_edit(walk, run->after, request->action, request->effect, request->body, edit,
+                            &cue->memo->transient);
 }
 
 /* Moves an error's pointer to the cue's `part`, and keeps the place that it had in the detail if `quoting`. */
-static bool blame(mote_error *error, const char *name, const char *part, bool quoting) {
+static bool point_at_cue(mote_error *error, const char *name, const char *part, bool quoting) {
     char pointer[2 * MOTE_NAME_SIZE];
     snprintf(pointer, sizeof pointer, "/cues/%s%.16s", name, part);
     const char *place = quoting ? error->pointer : "";
@@ -126,29 +125,29 @@ static bool blame(mote_error *error, const char *name, const char *part, bool qu
     return mote_fail(error, status, pointer, "%s%s%s", place, *place ? ": " : "", error->detail);
 }
 
-static bool rehearse(rehearsal *stage, rehearsed_cue *cue, float loop) {
-    mote_error *error = stage->walk.error;
+static bool dry_run_cue(dry_run *run, checked_cue *cue, float loop) {
+    mote_error *error = run->walk.error;
     const char *method = cJSON_GetStringValue(mote_member(cue->json, "method"));
     const char *path = cJSON_GetStringValue(mote_member(cue->json, "path"));
     if (!path)
         return mote_fail(error, MOTE_INVALID, "", "a cue needs a \"path\", such as \"/effects?preset=fireworks\"") ||
-               blame(error, cue->name, "", false);
+               point_at_cue(error, cue->name, "", false);
     if (loop > 0 && round((double)cue->cue->at * MOTE_TICK_RATE) >= round((double)loop * MOTE_TICK_RATE))
         return mote_fail(error, MOTE_INVALID, "", "the cues start again after %g s, so this would never play", loop) ||
-               blame(error, cue->name, "/at", false);
+               point_at_cue(error, cue->name, "/at", false);
     mote_scene_request request;
-    mote_buffer_clear(&stage->walk.touched);
+    mote_buffer_clear(&run->walk.touched);
     bool ok = mote_scene_request_parse(method ? method : "POST", path, mote_member(cue->json, "body"), &request, error)
-                  ? perform(stage, &request, cue) || blame(error, cue->name, "", true)
-                  : blame(error, cue->name, error->pointer, false);
+                  ? perform(run, &request, cue) || point_at_cue(error, cue->name, "", true)
+                  : point_at_cue(error, cue->name, error->pointer, false);
     mote_scene_request_free(&request);
-    cue->standing = stage->standing;
-    return ok && (!(cue->cue->edit.failed || stage->walk.touched.failed) || mote_fail_memory(error));
+    cue->steady = run->steady;
+    return ok && (!(cue->cue->edit.failed || run->walk.touched.failed) || mote_fail_memory(error));
 }
 
-/* At most how many plays of `cue` are still going at `time`, once any loop has settled. */
-static double plays_at(const rehearsed_cue *cue, double time, double loop) {
-    double since = time - cue->cue->at, span = cue->memo->passing.seconds;
+/* At most how many plays of `cue` are still going at `time`, in a loop that has run for long enough to be steady. */
+static double plays_at(const checked_cue *cue, double time, double loop) {
+    double since = time - cue->cue->at, span = cue->memo->transient.seconds;
     if (cue->cue->every > 0)
         return ceil(span / fmaxf(cue->cue->every, MOTE_TICK_SECONDS)) + (loop > 0 ? ceil(span / loop) : 0);
     if (loop <= 0)
@@ -157,26 +156,26 @@ static double plays_at(const rehearsed_cue *cue, double time, double loop) {
 }
 
 /* The load only ever rises at a cue, so its peak is at one. */
-static bool check_peak(mote_walk *walk, const rehearsed_cue *cues, uint32_t count, mote_load first, double loop) {
-    mote_load standing = first;
+static bool check_peak(mote_walk *walk, const checked_cue *cues, uint32_t count, mote_load first, double loop) {
+    mote_load steady = first;
     for (uint32_t i = 0; i < count; i++) {
         /* The particles of a busier moment outlast it. */
-        standing.particles = fmax(standing.particles, cues[i].standing.particles);
-        standing.work = fmax(standing.work, cues[i].standing.work);
+        steady.particles = fmax(steady.particles, cues[i].steady.particles);
+        steady.work = fmax(steady.work, cues[i].steady.work);
     }
     for (uint32_t i = 0; i < count; i++) {
-        mote_load load = standing;
-        for (uint32_t j = 0; cues[i].memo->passing.particles > 0 && j < count; j++)
-            if (cues[j].memo->passing.particles > 0)
-                load = mote_add_load(load, cues[j].memo->passing, plays_at(&cues[j], cues[i].cue->at, loop));
+        mote_load load = steady;
+        for (uint32_t j = 0; cues[i].memo->transient.particles > 0 && j < count; j++)
+            if (cues[j].memo->transient.particles > 0)
+                load = mote_add_load(load, cues[j].memo->transient, plays_at(&cues[j], cues[i].cue->at, loop));
         if (!mote_check_load(walk, "with the cues that overlap here, the scene implies", load))
-            return blame(walk->error, cues[i].name, "", false);
+            return point_at_cue(walk->error, cues[i].name, "", false);
     }
     return true;
 }
 
 static int by_time_then_name(const void *a, const void *b) {
-    const rehearsed_cue *x = a, *y = b;
+    const checked_cue *x = a, *y = b;
     return x->cue->at < y->cue->at ? -1 : x->cue->at > y->cue->at ? 1 : strcmp(x->name, y->name);
 }
 
@@ -189,7 +188,7 @@ static void recall(const mote_walk *walk, mote_document *document, const mote_do
     for (uint32_t i = 0; i < document->scene->cues.count; i++) {
         const mote_cue *old = before->scene->cues.entries[i].item.value;
         mote_cue *cue = document->scene->cues.entries[i].item.value;
-        if (before->cue_memos[i].stands_alone)
+        if (before->cue_memos[i].is_independent)
             mote_put_bytes(&cue->edit, old->edit.data, old->edit.size);
         if (cue->edit.size)
             document->cue_memos[i] = before->cue_memos[i];
@@ -201,7 +200,7 @@ bool mote_compile_cues(mote_walk *walk, mote_document *document, const mote_docu
     if (scene->cues.count == 0)
         return true;
     document->cue_memos = calloc(scene->cues.count, sizeof(mote_cue_memo));
-    rehearsed_cue *cues = document->cue_memos ? calloc(scene->cues.count, sizeof *cues) : NULL;
+    checked_cue *cues = document->cue_memos ? calloc(scene->cues.count, sizeof *cues) : NULL;
     if (!cues)
         return mote_fail_memory(walk->error);
     if (before)
@@ -210,19 +209,19 @@ bool mote_compile_cues(mote_walk *walk, mote_document *document, const mote_docu
     for (const cJSON *json = mote_member(document->json, "cues")->child; json; json = json->next) {
         const mote_entry *entry = mote_map_find(&scene->cues, json->string);
         mote_cue_memo *memo = &document->cue_memos[entry - scene->cues.entries];
-        cues[count++] = (rehearsed_cue){entry->name, entry->item.value, json, memo, load};
+        cues[count++] = (checked_cue){entry->name, entry->item.value, json, memo, load};
     }
     qsort(cues, count, sizeof *cues, by_time_then_name);
 
     /* Its effort is counted apart from the request's, so that cues accepted once never block a later write. */
-    rehearsal stage = {.walk = {.context = walk->context, .error = walk->error, .scene = document->json},
-                       .document = document,
-                       .standing = load};
+    dry_run run = {.walk = {.context = walk->context, .error = walk->error, .scene = document->json},
+                   .document = document,
+                   .steady = load};
     bool ok = true;
     for (uint32_t i = 0; ok && i < count; i++)
-        ok = cues[i].memo->stands_alone || rehearse(&stage, &cues[i], scene->loop);
-    ok = ok && (!walk->context || check_peak(&stage.walk, cues, count, load, scene->loop));
-    end(&stage);
+        ok = cues[i].memo->is_independent || dry_run_cue(&run, &cues[i], scene->loop);
+    ok = ok && (!walk->context || check_peak(&run.walk, cues, count, load, scene->loop));
+    end(&run);
     free(cues);
     return ok;
 }

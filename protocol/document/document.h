@@ -1,5 +1,11 @@
-/* A scene's document: reading it, looking into it and writing to it. Nothing here changes its arguments or keeps state,
- * so any thread may call it. */
+/* A scene's document: reading it, looking into it and writing to it. Nothing here changes its arguments or keeps
+ * state, so any thread may call it.
+ *
+ * A write goes through these steps (change.c). The JSON is copied, sharing its entries (shared_entries.h). The body
+ * is merged in at its pointer, and is checked and put in clean form on the way (pointer.h, merge.h, values.h). What
+ * changed is compiled to the engine's structs (compile.h), and gets its masks and meshes (baking.h). The whole is
+ * checked against the limits (checks.h), and so are its cues (cues.h). The result is a new document, and the edit
+ * that makes a running world agree with it. */
 #ifndef MOTE_DOCUMENT_H
 #define MOTE_DOCUMENT_H
 
@@ -27,7 +33,8 @@ typedef struct {
     /* Set only inside this module. Settings that cannot act (usable.h) are then let through, and the first is told
      * here. */
     mote_error *tolerated;
-    /* Likewise, for passes.h. The first is raised to the work of what is being opened; a write may keep that much. */
+    /* Likewise, for liquid_passes.h. The first is raised to the work of what is being opened; a write may keep that
+     * much. */
     double *opened_work, allowed_work;
 } mote_context;
 
@@ -39,7 +46,7 @@ typedef struct mote_cue_memo mote_cue_memo;
 typedef struct {
     cJSON *json;
     mote_scene *scene;
-    mote_shared_entries *parts;
+    mote_shared_entries *entries;
     mote_cue_memo *cue_memos;
     mote_error *tolerated; /* the first setting that it was opened with and that cannot act, or NULL */
     double opened_work;    /* the most that it implied when it was opened */

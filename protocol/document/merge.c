@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* With its spaces. */
+/* Spaces round a name count toward this. */
 #define LONGEST_TYPED_NAME 128
 
 /* Notes the present place as written whole, so that nothing below it is noted again. */

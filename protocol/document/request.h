@@ -1,4 +1,4 @@
-/* A request that a scene makes of itself, spelled as for the API but with a path that starts inside the scene. */
+/* A request that a scene makes of itself, written as for the API but with a path that starts inside the scene. */
 #ifndef MOTE_SCENE_REQUEST_H
 #define MOTE_SCENE_REQUEST_H
 

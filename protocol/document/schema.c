@@ -4,8 +4,6 @@
 #include "protocol/document/tables.h"
 #include "protocol/document/type_list.h"
 
-#include <string.h>
-
 #define NAME_PATTERN "^[A-Za-z0-9_-]{1,64}$"
 
 static void put(cJSON *object, const char *key, cJSON *value) {

@@ -10,17 +10,17 @@
 #include <string.h>
 
 typedef struct {
-    atomic_uint holders;
+    atomic_uint references;
     const mote_field *collection;
     cJSON *json;
     mote_entry entry; /* with no item for a preset, which the engine never sees, or a cue, whose edit may change */
     char *text;
-} part;
+} shared_entry;
 
 /* In the order of the JSON. */
 struct mote_shared_entries {
     size_t count;
-    part *list[];
+    shared_entry *list[];
 };
 
 /* The scene's collection that `member` is, or NULL. */
@@ -63,8 +63,8 @@ cJSON *mote_unshare(mote_walk *walk, cJSON *map, cJSON *entry) {
     return copy;
 }
 
-static void release(part *held) {
-    if (atomic_fetch_sub(&held->holders, 1) != 1)
+static void release(shared_entry *held) {
+    if (atomic_fetch_sub(&held->references, 1) != 1)
         return;
     if (held->entry.item.value)
         mote_record_destroy(mote_item_type(held->collection, &held->entry.item), held->entry.item.value);
@@ -73,12 +73,12 @@ static void release(part *held) {
     free(held);
 }
 
-/* Moves the contents of `entry` into a new part, and leaves it referring to them. */
-static part *make_part(const mote_field *collection, cJSON *entry) {
-    part *made = calloc(1, sizeof *made);
+/* Moves the contents of `entry` into a new shared entry, and leaves it referring to them. */
+static shared_entry *make_entry(const mote_field *collection, cJSON *entry) {
+    shared_entry *made = calloc(1, sizeof *made);
     if (!made)
         return NULL;
-    atomic_init(&made->holders, 1);
+    atomic_init(&made->references, 1);
     made->collection = collection;
     snprintf(made->entry.name, sizeof made->entry.name, "%s", entry->string);
     made->json = cJSON_CreateObject();
@@ -95,12 +95,12 @@ static part *make_part(const mote_field *collection, cJSON *entry) {
 }
 
 /* A write keeps what it does not touch in order, so the search goes on from `*cursor`. */
-static part *share_part(const mote_shared_entries *old, size_t *cursor, const mote_field *collection,
-                        const char *name) {
+static shared_entry *reuse_entry(const mote_shared_entries *old, size_t *cursor, const mote_field *collection,
+                                 const char *name) {
     while (old && *cursor < old->count) {
-        part *found = old->list[(*cursor)++];
+        shared_entry *found = old->list[(*cursor)++];
         if (found->collection == collection && strcmp(found->entry.name, name) == 0) {
-            atomic_fetch_add(&found->holders, 1);
+            atomic_fetch_add(&found->references, 1);
             return found;
         }
     }
@@ -110,11 +110,11 @@ static part *share_part(const mote_shared_entries *old, size_t *cursor, const mo
 static bool commit_collection(mote_document *document, const mote_field *collection, cJSON *json,
                               const mote_shared_entries *old, size_t *cursor) {
     for (cJSON *entry = json->child; entry; entry = entry->next) {
-        part *held =
-            is_shared(entry) ? share_part(old, cursor, collection, entry->string) : make_part(collection, entry);
+        shared_entry *held =
+            is_shared(entry) ? reuse_entry(old, cursor, collection, entry->string) : make_entry(collection, entry);
         if (!held)
             return false;
-        document->parts->list[document->parts->count++] = held;
+        document->entries->list[document->entries->count++] = held;
         if (held->entry.item.value &&
             !mote_map_insert(mote_field_in(collection, document->scene), held->entry.name, held->entry.item))
             return false;
@@ -126,19 +126,19 @@ bool mote_commit_entries(mote_walk *walk, mote_document *document, const mote_do
     size_t most = 0, cursor = 0;
     for (const cJSON *member = document->json->child; member; member = member->next)
         most += (size_t)cJSON_GetArraySize(member);
-    document->parts = calloc(1, sizeof(mote_shared_entries) + most * sizeof(part *));
+    document->entries = calloc(1, sizeof(mote_shared_entries) + most * sizeof(shared_entry *));
     document->scene = mote_record_create(&mote_scene_type);
-    bool ok = document->parts && document->scene;
+    bool ok = document->entries && document->scene;
     for (cJSON *member = document->json->child; ok && member; member = member->next) {
         const mote_field *collection = collection_of(member);
         if (collection)
-            ok = commit_collection(document, collection, member, before ? before->parts : NULL, &cursor);
+            ok = commit_collection(document, collection, member, before ? before->entries : NULL, &cursor);
         if (!collection || collection->type == &mote_cue_type)
             ok = ok && mote_compile_member(&mote_scene_type, member, document->scene);
     }
-    for (size_t i = 0; ok && i < document->parts->count; i++) {
-        part *held = document->parts->list[i];
-        if (atomic_load(&held->holders) == 1 && !mote_bake_entry(walk, held->collection, &held->entry))
+    for (size_t i = 0; ok && i < document->entries->count; i++) {
+        shared_entry *held = document->entries->list[i];
+        if (atomic_load(&held->references) == 1 && !mote_bake_entry(walk, held->collection, &held->entry))
             return false;
     }
     return ok || mote_fail_memory(walk->error);
@@ -156,7 +156,7 @@ char *mote_print_entries(const mote_document *document, size_t *size) {
     FILE *out = open_memstream(&text, size);
     if (!out)
         return NULL;
-    part *const *next = document->parts->list;
+    shared_entry *const *next = document->entries->list;
     bool ok = true;
     fputs("{", out);
     for (const cJSON *member = document->json->child; member; member = member->next) {
@@ -182,12 +182,12 @@ char *mote_print_entries(const mote_document *document, size_t *size) {
 }
 
 void mote_release_entries(mote_document *document) {
-    for (size_t i = 0; document->parts && i < document->parts->count; i++) {
-        part *held = document->parts->list[i];
+    for (size_t i = 0; document->entries && i < document->entries->count; i++) {
+        shared_entry *held = document->entries->list[i];
         if (held->entry.item.value)
             ((mote_map *)mote_field_in(held->collection, document->scene))->count = 0;
         release(held);
     }
-    free(document->parts);
-    document->parts = NULL;
+    free(document->entries);
+    document->entries = NULL;
 }

@@ -66,7 +66,7 @@ static size_t least(size_t a, size_t b) {
     return a < b ? a : b;
 }
 
-/* Edit distance, in which a swap of neighbours is one slip. A wrong letter costs more than a missing or spare one, so
+/* Edit distance, in which a swap of neighbours is one edit. A wrong letter costs more than a missing or spare one, so
  * that "lifetime" is nearer to "life" than to an unrelated word of its own length. */
 static size_t distance(const char *a, const char *b) {
     size_t rows = strnlen(a, LONGEST_WORD), columns = strnlen(b, LONGEST_WORD);

@@ -16,7 +16,7 @@ bool mote_is_word(const char *typed, const char *word);
 /* The index in `words` (NULL, or ended by NULL) of the one that `typed` is, or -1. */
 int mote_word_index(const char *typed, const char *const *words);
 
-/* Finds the candidate that is fewest slips of the finger away. Start with only `typed` set. */
+/* Finds the candidate that is nearest by edit distance. Start with only `typed` set. */
 typedef struct {
     const char *typed;
     size_t distance;

@@ -1,3 +1,4 @@
+/* Turns a text shape into a mask. */
 #ifndef MOTE_DOCUMENT_TEXT_LAYOUT_H
 #define MOTE_DOCUMENT_TEXT_LAYOUT_H
 

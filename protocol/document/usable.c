@@ -1,6 +1,5 @@
 #include "protocol/document/usable.h"
 
-#include "engine/looks/look.h"
 #include "engine/solvers/liquid/limits.h"
 #include "protocol/document/baked_assets.h"
 #include "protocol/document/compile.h"

@@ -2,7 +2,6 @@
 
 #include "protocol/document/text.h"
 
-#include <stdio.h>
 #include <string.h>
 
 /* A value costs 1, and so does each run of this many bytes of text. */

@@ -33,8 +33,8 @@ bool mote_is_touched(const mote_walk *walk, const char *pointer);
 /* Whether `pointer` is `ancestor` or lies below it. */
 bool mote_is_within(const char *pointer, const char *ancestor);
 
-/* Presets and cues let a small request stand for a great deal of work. Charges for handling `json` once more, and
- * fails when the request has had its share. */
+/* Presets and cues let a small request cause a great deal of work, so a request has a budget. Adds the size of `json`
+ * to the walk's `effort`, and fails when that is over the budget. */
 bool mote_spend(mote_walk *walk, const cJSON *json);
 /* The same, for as much work as handling `values` JSON values. */
 bool mote_charge(mote_walk *walk, size_t values);

@@ -45,7 +45,7 @@ static uint64_t engine_of(mote_reader in) {
     return 1;
 }
 
-static bool take_bytes(mote_compiled *compiled, mote_reader file) {
+static bool copy_upgraded(mote_compiled *compiled, mote_reader file) {
     compiled->engine = engine_of(file);
     if (compiled->engine != MOTE_ENGINE_VERSION)
         return mote_is_earlier_engine(compiled->engine) &&
@@ -56,7 +56,7 @@ static bool take_bytes(mote_compiled *compiled, mote_reader file) {
 
 bool mote_compiled_read(mote_compiled *compiled, const uint8_t *bytes, size_t size) {
     *compiled = (mote_compiled){0};
-    if (!take_bytes(compiled, mote_read(bytes, size)))
+    if (!copy_upgraded(compiled, mote_read(bytes, size)))
         return false;
     mote_reader file = mote_read(compiled->bytes.data, compiled->bytes.size), in = file, frames = {0};
     char key[MOTE_NAME_SIZE];

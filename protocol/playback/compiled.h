@@ -10,7 +10,7 @@
 
 /* An unbroken run of one epoch. */
 typedef struct {
-    uint64_t start, length; /* in ticks from the start of the compiled */
+    uint64_t start, length; /* in ticks from the start of the file */
     uint64_t first_tick;    /* the world's own */
     mote_reader scene, seek, frames;
 } mote_take;
@@ -24,7 +24,7 @@ typedef struct {
     bool is_recording;
 } mote_compiled;
 
-/* Copies `compiled`, upgrading an earlier engine's. False when it is malformed or a later engine's, which `engine` then
+/* Copies `bytes`, upgrading an earlier engine's. False when it is malformed or a later engine's, which `engine` then
  * shows, or when memory runs out. Free it in either case. */
 bool mote_compiled_read(mote_compiled *compiled, const uint8_t *bytes, size_t size);
 void mote_compiled_free(mote_compiled *compiled);

@@ -41,7 +41,7 @@ static void check_hash(mote_player *player, uint64_t hash) {
     player->hashes.hash = hash;
 }
 
-static bool take_frames_due(mote_player *player) {
+static bool apply_frames_due(mote_player *player) {
     mote_reader payload;
     for (uint8_t type; mote_next_due(&player->frames, mote_world_tick(player->world), &type, &payload);) {
         if (type == MOTE_FRAME_HASH)
@@ -60,7 +60,7 @@ static bool cut_to(mote_player *player, mote_world *world, uint32_t take, mote_r
     player->world = world;
     player->take = take;
     player->frames = frames;
-    return take_frames_due(player);
+    return apply_frames_due(player);
 }
 
 static bool open_take(mote_player *player, uint32_t index) {
@@ -127,7 +127,7 @@ bool mote_player_advance(mote_player *player, uint64_t tick, uint32_t max_ticks)
     if (!jump_toward(player, tick))
         return false;
     for (; max_ticks && mote_player_tick(player) < tick; max_ticks--) {
-        if (!mote_world_step(player->world) || !take_frames_due(player) || !pass_finished_takes(player))
+        if (!mote_world_step(player->world) || !apply_frames_due(player) || !pass_finished_takes(player))
             return false;
         leave_bookmark(player);
     }

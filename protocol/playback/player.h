@@ -1,4 +1,6 @@
-/* Plays a compiled scene or recording with no server. Ticks here count from its start. */
+/* Plays a compiled scene or recording with no server. Ticks here count from its start. A recording is a list of
+ * takes, each an opening state and the edits after it, so playing is simulating. Seeking starts from the take's
+ * opening, or from a bookmark: a key frame that the player saved when it last passed by. */
 #ifndef MOTE_PLAYBACK_PLAYER_H
 #define MOTE_PLAYBACK_PLAYER_H
 

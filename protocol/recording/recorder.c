@@ -10,7 +10,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <zstd.h>
 
 #define PACKING_LEVEL 9
@@ -118,7 +117,8 @@ static bool put_opening(mote_recorder *recorder, mote_reader seek, mote_buffer *
     for (uint32_t i = 0; i < world->ease_count; i++)
         *world->eases[i].number = world->eases[i].to;
     mote_json_encoder encoder = {.note_asset = note_asset, .data = recorder};
-    /* These are spelled only to find their assets: the one-shots, and what the next round or a restart puts back. */
+    /* These are turned into JSON only to find their assets: the one-shots, and what the next round or a restart puts
+     * back. */
     cJSON_Delete(mote_edit_to_json(&encoder, mote_read(world->undo.data, world->undo.size)));
     cJSON_Delete(mote_value_to_json(&encoder, (mote_place){mote_effects_field(), &world->one_shot_definitions, false}));
     recorder->confirmed = recorder->touched = mote_world_tick(world);

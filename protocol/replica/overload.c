@@ -2,14 +2,14 @@
 
 #define KEEPING_UP_TICKS 15
 /* A longer silence is a frozen tab or a suspended machine, which says nothing of its speed. */
-#define LONGEST_SPELL 2.0
+#define LONGEST_SILENCE 2.0
 #define TRIAL_SECONDS 3.0
 /* A device that gains, but takes longer than this to catch up, has nothing to spare. */
-#define PATIENCE_SECONDS 20.0
+#define LONGEST_CATCH_UP 20.0
 
 bool mote_overload_note(mote_overload *overload, double ticks_behind, double now) {
     bool working = ticks_behind > KEEPING_UP_TICKS;
-    if (!working || !overload->working || now - overload->last_seen > LONGEST_SPELL)
+    if (!working || !overload->working || now - overload->last_seen > LONGEST_SILENCE)
         *overload = (mote_overload){.working = working, .began = now, .judged_at = now, .ticks_behind = ticks_behind};
     overload->last_seen = now;
     if (now - overload->judged_at < TRIAL_SECONDS)
@@ -17,9 +17,9 @@ bool mote_overload_note(mote_overload *overload, double ticks_behind, double now
     bool gained = ticks_behind < overload->ticks_behind;
     overload->judged_at = now;
     overload->ticks_behind = ticks_behind;
-    return !gained || now - overload->began > PATIENCE_SECONDS;
+    return !gained || now - overload->began > LONGEST_CATCH_UP;
 }
 
 bool mote_overload_is_lasting(const mote_overload *overload, double now) {
-    return overload->working && now - overload->last_seen <= LONGEST_SPELL && now - overload->began >= TRIAL_SECONDS;
+    return overload->working && now - overload->last_seen <= LONGEST_SILENCE && now - overload->began >= TRIAL_SECONDS;
 }

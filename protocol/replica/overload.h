@@ -1,19 +1,21 @@
-/* Tells a device that cannot keep up with a stream from one that was merely held up for a moment. */
+/* Detects a device that cannot keep up with a stream, as against one that was held up for a moment. While the device
+ * is behind, its backlog is compared every few seconds. It is overloaded when the backlog has not shrunk, or has
+ * lasted too long. */
 #ifndef MOTE_REPLICA_OVERLOAD_H
 #define MOTE_REPLICA_OVERLOAD_H
 
 #include <stdbool.h>
 
-/* Zeroed, it is at ease. */
+/* Zeroed, it is ready. */
 typedef struct {
     bool working;
     double began, last_seen;
-    double judged_at, ticks_behind; /* then */
+    double judged_at, ticks_behind; /* the time of the last comparison, and the backlog then */
 } mote_overload;
 
-/* Call after each spell of work, with how far it left the device behind. True when the device is too slow. */
+/* Call after each slice of work, with how far it left the device behind. True when the device is too slow. */
 bool mote_overload_note(mote_overload *overload, double ticks_behind, double now);
-/* Whether it has been at work for so long that a backlog is of its own making. */
+/* Whether the device has been catching up for long enough that the cause is its speed, and not a pause. */
 bool mote_overload_is_lasting(const mote_overload *overload, double now);
 
 #endif

@@ -1,5 +1,6 @@
 #include "protocol/replica/playout.h"
 
+#include "engine/base/assert.h"
 #include "engine/base/math.h"
 
 #define QUICK_ASKS 12
@@ -12,7 +13,7 @@
 /* Corrections run the picture this much fast or slow, which no eye sees. Larger ones than MAX_SLEWED jump. */
 #define SLEW_RATE 0.04
 #define MAX_SLEWED 0.25
-/* Rising twenty times as fast as it falls, the lag settles where one frame in twenty comes late. */
+/* Rising twenty times as fast as it falls, the lag levels off where one frame in twenty comes late. */
 #define LAG_RISE 0.005
 #define LAG_FALL (LAG_RISE / 20)
 #define LAG_INTERVAL 0.04
@@ -69,11 +70,11 @@ void mote_playout_note_time(mote_playout *playout, double asked, double server_t
         playout->offset = playout->estimate;
 }
 
-static double time_on_show(const mote_playout *playout, double now) {
+static double playout_time(const mote_playout *playout, double now) {
     return now + offset_at(playout, now) - playout->clocks[playout->clock_count - 1].delay;
 }
 
-static uint32_t governing_clock(const mote_playout *playout, double time) {
+static uint32_t clock_in_force(const mote_playout *playout, double time) {
     uint32_t index = 0;
     while (index + 1 < playout->clock_count && playout->clocks[index + 1].time <= time)
         index++;
@@ -81,11 +82,12 @@ static uint32_t governing_clock(const mote_playout *playout, double time) {
 }
 
 void mote_playout_note_clock(mote_playout *playout, const mote_clock *clock, double now) {
-    uint32_t spent = playout->clock_count ? governing_clock(playout, time_on_show(playout, now)) : 0;
+    uint32_t spent = playout->clock_count ? clock_in_force(playout, playout_time(playout, now)) : 0;
     if (spent == 0 && playout->clock_count == MOTE_PENDING_CLOCKS)
         spent = 1;
     playout->clock_count -= spent;
     mote_copy(playout->clocks, playout->clocks + spent, playout->clock_count * sizeof *clock);
+    MOTE_ASSERT(playout->clock_count < MOTE_PENDING_CLOCKS);
     playout->clocks[playout->clock_count++] = *clock;
 }
 
@@ -111,8 +113,8 @@ void mote_playout_note_progress(mote_playout *playout, uint64_t last_tick, uint6
 double mote_playout_tick(const mote_playout *playout, double now) {
     if (!playout->clock_count)
         return 0;
-    double time = time_on_show(playout, now);
-    uint32_t index = governing_clock(playout, time);
+    double time = playout_time(playout, now);
+    uint32_t index = clock_in_force(playout, time);
     const mote_clock *clock = &playout->clocks[index];
     double tick = (double)clock->tick + (time - clock->time) * clock->speed * MOTE_TICK_RATE;
     if (index + 1 < playout->clock_count && tick > (double)clock[1].tick)

@@ -1,4 +1,14 @@
-/* Which tick to show now: the server's clock as the viewer estimates it, less the scene's delay. */
+/* The playout clock: which tick to show now. Every viewer shows the scene as it was `delay` seconds ago on the
+ * server's clock. So all screens agree, and frames have that long to arrive.
+ *
+ * The server's clock is estimated as in NTP. The viewer sends its own time in ASK_TIME, and the answer carries the
+ * server's. That was read between the asking and the arrival, so each answer bounds the offset between the clocks
+ * from both sides. The estimate is the middle of what the recent answers allow. The offset in use slews toward it,
+ * so that the picture does not jump.
+ *
+ * A CLOCK frame maps the server's time to ticks. A new one (a pause, a change of speed) is kept until the delayed
+ * time reaches it, so it takes effect on the same tick everywhere. If frames keep arriving after they were due, the
+ * viewer adds a `lag` of its own to the delay. */
 #ifndef MOTE_REPLICA_PLAYOUT_H
 #define MOTE_REPLICA_PLAYOUT_H
 
@@ -9,7 +19,7 @@
 
 /* Zeroed, it is ready. Offsets are the server's time less the viewer's. */
 typedef struct {
-    /* An answer was written between the asking and its arrival, which bounds the offset from both sides. */
+    /* A ring of the bounds that answers gave, and when each arrived. */
     struct {
         double least, most, at;
     } samples[MOTE_TIME_SAMPLES];
@@ -19,7 +29,7 @@ typedef struct {
     double estimate;
     double lag, last_lag_change; /* added to the delay on a link too slow for it */
     double offset, offset_time;  /* in use: it slews toward estimate - lag */
-    /* The first governs the moment on show; the rest take over as that reaches them. */
+    /* In order of time. The first is in force, and the rest are yet to be reached. */
     mote_clock clocks[MOTE_PENDING_CLOCKS];
     uint32_t clock_count;
 } mote_playout;

@@ -1,16 +1,36 @@
-/* Frames that belong to a tick wait in a queue, in order, until the moment on show reaches them. */
+/* How a viewer joins. The host opens the socket and passes each binary message to mote_replica_receive. The server
+ * begins with a baseline, which is all that a newcomer needs:
+ *
+ * 1. HELLO gives the mode and the epoch (one unbroken run of the scene). The replica drops whatever it had.
+ * 2. CLOCK ties ticks to the server's time, from which playout.h works out the tick to show.
+ * 3. The state. In seed mode it is a SEEK (protocol/wire/history.h): the replica restores its checkpoint, which has
+ *    no particles, and mote_replica_advance steps from there to the SEEK's tick, applying the SEEK's edits on the
+ *    way. That replay makes most particles again; effects that cannot be replayed take theirs from the SEEK's key
+ *    frames. Nothing is drawn until the seek ends, and the HASH that follows checks the result. In snapshot mode the
+ *    state is a KEY, a copy of the server's predictors (protocol/snapshot/predictor.h), and can be drawn at once.
+ *
+ * The live stream follows with no gap. A frame that belongs to a tick (EDIT, HASH, SNAPSHOT) waits in a queue until
+ * the playout tick reaches it. Each of those, and CONFIRM, also promises that no edit will come for an earlier tick.
+ * The world is never stepped past the newest such tick, so it never has to roll back.
+ *
+ * When a hash differs or the replica is far behind, it asks for a resync; when the device is too slow (overload.h),
+ * for a cheaper stream. The server answers either with a new baseline on the same socket, from step 1. */
 #include "protocol/replica/replica.h"
 
+#include "engine/base/assert.h"
 #include "picture/builder.h"
 #include "protocol/replica/overload.h"
 #include "protocol/replica/playout.h"
 #include "protocol/snapshot/snapshot.h"
 
-/* Further behind than this, a fresh start is quicker than catching up, and replays nothing stale. */
+/* Further behind than this, a new baseline is quicker than catching up, and replays nothing stale. */
 #define MAX_TICKS_BEHIND (5 * MOTE_TICK_RATE)
 #define MAX_QUEUED_BYTES (256U << 20)
 
+typedef enum { AWAITING_HELLO, AWAITING_STATE, SEEKING, PLAYING } join_state;
+
 struct mote_replica {
+    join_state state;
     mote_replica_stats stats;
     mote_playout playout;
     mote_picture_builder builder;
@@ -19,9 +39,9 @@ struct mote_replica {
     mote_snapshot_decoder *decoder;
     mote_buffer pieces, queue, outgoing;
     uint32_t queue_start;
-    uint64_t confirmed, seek_end;
-    bool greeted, seeking, awaits_fresh_start;
-    int resync_to_ask; /* 1 + a mote_resync_reason, or 0 */
+    uint64_t confirmed, seek_end; /* the newest tick that the world may reach; the SEEK's tick */
+    bool awaits_baseline;         /* one has been asked for, and its HELLO has not come */
+    int resync_to_ask;            /* 1 + a mote_resync_reason, or 0 */
     mote_overload overload;
     int tier_to_ask; /* 1 + a tier, or 0 */
 };
@@ -45,7 +65,8 @@ static void drop_stream(mote_replica *replica) {
     mote_picture_builder_reset(&replica->builder);
     replica->queue_start = replica->playout.clock_count = 0;
     replica->confirmed = 0;
-    replica->greeted = replica->seeking = replica->awaits_fresh_start = false;
+    replica->state = AWAITING_HELLO;
+    replica->awaits_baseline = false;
     replica->resync_to_ask = replica->tier_to_ask = 0;
     replica->overload = (mote_overload){0};
     replica->stats.catching_up = 0;
@@ -72,10 +93,10 @@ void mote_replica_connected(mote_replica *replica) {
     mote_zero(&replica->playout, sizeof replica->playout);
 }
 
-static void ask_fresh_start(mote_replica *replica, mote_resync_reason reason) {
-    if (replica->awaits_fresh_start)
+static void ask_resync(mote_replica *replica, mote_resync_reason reason) {
+    if (replica->awaits_baseline)
         return;
-    replica->awaits_fresh_start = true;
+    replica->awaits_baseline = true;
     replica->resync_to_ask = 1 + (int)reason;
     replica->stats.resyncs++;
 }
@@ -84,7 +105,7 @@ static bool read_hello(mote_replica *replica, mote_reader *payload) {
     uint64_t protocol = mote_get_varint(payload), engine = mote_get_varint(payload);
     uint8_t mode = mote_get_u8(payload);
     drop_stream(replica);
-    replica->greeted = true;
+    replica->state = AWAITING_STATE;
     replica->stats.mode = mode == MOTE_MODE_SEED ? MOTE_MODE_SEED : MOTE_MODE_SNAPSHOT;
     replica->stats.tier = 0;
     double epoch = (double)mote_get_varint(payload);
@@ -135,12 +156,12 @@ static bool read_seek(mote_replica *replica, mote_reader *payload, double now) {
     replica->seek_end = mote_get_varint(payload);
     end.end = payload->at;
     mote_reader plan = mote_get_block(payload), checkpoint = mote_get_block(payload);
-    if (payload->failed || replica->world || replica->stats.mode != MOTE_MODE_SEED)
+    if (payload->failed || replica->stats.mode != MOTE_MODE_SEED)
         return false;
     replica->world = mote_world_restore(checkpoint.at, mote_remaining(&checkpoint), NULL);
     if (!replica->world || !mote_world_begin_seek(replica->world, plan.at, mote_remaining(&plan)))
         return false;
-    replica->seeking = true;
+    replica->state = SEEKING;
     for (uint8_t type; mote_frame_next(payload, &type, &edit);)
         if (type != MOTE_FRAME_EDIT || !enqueue(replica, type, edit))
             return false;
@@ -148,8 +169,9 @@ static bool read_seek(mote_replica *replica, mote_reader *payload, double now) {
 }
 
 static bool read_key(mote_replica *replica, mote_reader payload, double now) {
-    return !replica->decoder && replica->stats.mode == MOTE_MODE_SNAPSHOT &&
-           (replica->decoder = mote_snapshot_decoder_create()) && mote_snapshot_read_key(replica->decoder, payload) &&
+    replica->state = PLAYING;
+    return replica->stats.mode == MOTE_MODE_SNAPSHOT && (replica->decoder = mote_snapshot_decoder_create()) &&
+           mote_snapshot_read_key(replica->decoder, payload) &&
            confirm(replica, mote_snapshot_tick(replica->decoder), now);
 }
 
@@ -172,9 +194,9 @@ static bool read_frame(mote_replica *replica, uint8_t type, mote_reader *payload
         replica->stats.tier = mote_get_u8(payload);
         return replica->stats.tier < MOTE_TIERS;
     case MOTE_FRAME_SEEK:
-        return replica->greeted && read_seek(replica, payload, now);
+        return replica->state == AWAITING_STATE && read_seek(replica, payload, now);
     case MOTE_FRAME_KEY:
-        return replica->greeted && read_key(replica, whole, now);
+        return replica->state == AWAITING_STATE && read_key(replica, whole, now);
     case MOTE_FRAME_CONFIRM:
         return replica->world && confirm(replica, mote_get_varint(payload), now);
     case MOTE_FRAME_EDIT:
@@ -199,7 +221,7 @@ static bool read_piece(mote_replica *replica, mote_reader *payload, double now) 
         if (!read_frame(replica, type, &inner, now) || inner.failed)
             return false;
     /* Large snapshots come in pieces all the time, but a key frame's memory is not needed again. */
-    if (replica->seeking)
+    if (replica->state == SEEKING)
         mote_buffer_free(&replica->pieces);
     mote_buffer_clear(&replica->pieces);
     return !frames.failed;
@@ -226,6 +248,7 @@ typedef struct {
 } queued;
 
 static bool peek(const mote_replica *replica, queued *frame) {
+    MOTE_ASSERT(replica->queue_start <= replica->queue.size);
     if (replica->queue_start == replica->queue.size)
         return false;
     mote_reader in = mote_read(replica->queue.data + replica->queue_start, replica->queue.size - replica->queue_start);
@@ -238,12 +261,12 @@ static bool peek(const mote_replica *replica, queued *frame) {
 
 static bool check_hash(mote_replica *replica, queued *frame) {
     uint64_t hash = mote_get_u64(&frame->rest);
-    if (frame->rest.failed || replica->awaits_fresh_start)
+    if (frame->rest.failed || replica->awaits_baseline)
         return !frame->rest.failed;
     replica->stats.hash_checks++;
     if (hash != mote_world_hash(replica->world)) {
         replica->stats.hash_mismatches++;
-        ask_fresh_start(replica, MOTE_RESYNC_MISMATCH);
+        ask_resync(replica, MOTE_RESYNC_MISMATCH);
         return true;
     }
     replica->stats.checked_tick = (double)frame->tick;
@@ -252,51 +275,54 @@ static bool check_hash(mote_replica *replica, queued *frame) {
     return true;
 }
 
-static bool take_frames_due(mote_replica *replica) {
+static bool apply_frames_due(mote_replica *replica) {
     mote_world *world = replica->world;
     for (queued frame; peek(replica, &frame) && frame.tick <= mote_world_tick(world);
          replica->queue_start = frame.end) {
-        bool is_taken =
+        bool is_applied =
             frame.tick == mote_world_tick(world) &&
             (frame.type == MOTE_FRAME_EDIT   ? mote_world_edit(world, frame.rest.at, mote_remaining(&frame.rest))
              : frame.type == MOTE_FRAME_HASH ? check_hash(replica, &frame)
                                              : mote_world_finish_seek(world));
-        if (!is_taken)
+        if (!is_applied)
             return false;
         if (replica->past && frame.type == MOTE_FRAME_EDIT)
             mote_rewind_note_edit(replica->past, world, frame.rest.at, mote_remaining(&frame.rest));
-        replica->seeking &= frame.type != MOTE_FRAME_SEEK;
+        replica->state = frame.type == MOTE_FRAME_SEEK ? PLAYING : replica->state;
     }
     return true;
 }
 
+/* Seed mode: steps toward the playout tick, or to the end of a seek if that is later. */
 static bool simulate(mote_replica *replica, double shown, uint32_t max_ticks) {
     uint64_t target = shown + 0.5 < (double)replica->confirmed ? (uint64_t)(shown + 0.5) : replica->confirmed;
     target = target > replica->seek_end ? target : replica->seek_end;
-    if (!replica->seeking && target > mote_world_tick(replica->world) + MAX_TICKS_BEHIND) {
-        ask_fresh_start(replica, MOTE_RESYNC_BEHIND);
+    MOTE_ASSERT(target <= replica->confirmed);
+    if (replica->state == PLAYING && target > mote_world_tick(replica->world) + MAX_TICKS_BEHIND) {
+        ask_resync(replica, MOTE_RESYNC_BEHIND);
         return true;
     }
     for (;; max_ticks--) {
-        if (!take_frames_due(replica))
+        if (!apply_frames_due(replica))
             return false;
         replica->stats.catching_up = mote_world_tick(replica->world) < target;
         if (!replica->stats.catching_up || max_ticks == 0)
             return true;
         if (!mote_world_step(replica->world))
             return false;
-        if (replica->past && !replica->seeking)
+        if (replica->past && replica->state == PLAYING)
             mote_rewind_note_step(replica->past, replica->world);
     }
 }
 
+/* Snapshot mode: reads snapshots until the newest is at or after the playout tick, which then lies between two. */
 static bool decode(mote_replica *replica, double shown, uint32_t max_ticks) {
     for (queued frame; peek(replica, &frame); replica->queue_start = frame.end) {
         uint64_t newest = mote_snapshot_tick(replica->decoder);
         if ((double)newest >= shown && frame.tick > newest)
             break;
         if (shown > (double)frame.tick + MAX_TICKS_BEHIND && replica->confirmed > frame.tick + MAX_TICKS_BEHIND) {
-            ask_fresh_start(replica, MOTE_RESYNC_BEHIND);
+            ask_resync(replica, MOTE_RESYNC_BEHIND);
             break;
         }
         replica->stats.catching_up = max_ticks == 0;
@@ -312,28 +338,29 @@ static bool decode(mote_replica *replica, double shown, uint32_t max_ticks) {
 }
 
 /* A device too slow to simulate asks for snapshots, and one too slow for those asks for the next tier down. */
-static void ease_off_if_overloaded(mote_replica *replica, double shown, double now) {
+static void ask_cheaper_stream_if_overloaded(mote_replica *replica, double shown, double now) {
     uint64_t reached = replica->world ? mote_world_tick(replica->world) : mote_snapshot_tick(replica->decoder);
     double wanted = shown < (double)replica->confirmed ? shown : (double)replica->confirmed;
-    int easier = replica->world ? 0 : (int)replica->stats.tier + 1;
-    bool working = replica->stats.catching_up && !replica->awaits_fresh_start;
+    int cheaper = replica->world ? 0 : (int)replica->stats.tier + 1;
+    bool working = replica->stats.catching_up && !replica->awaits_baseline;
     bool gave_up =
         replica->resync_to_ask == 1 + MOTE_RESYNC_BEHIND && mote_overload_is_lasting(&replica->overload, now);
     bool too_slow = mote_overload_note(&replica->overload, working ? wanted - (double)reached : 0, now) || gave_up;
-    if (too_slow && easier < MOTE_TIERS) {
-        replica->awaits_fresh_start = true;
+    if (too_slow && cheaper < MOTE_TIERS) {
+        replica->awaits_baseline = true;
         replica->resync_to_ask = 0;
-        replica->tier_to_ask = 1 + easier;
+        replica->tier_to_ask = 1 + cheaper;
     }
 }
 
 bool mote_replica_advance(mote_replica *replica, double now, uint32_t max_ticks) {
+    MOTE_ASSERT((replica->world != NULL) + (replica->decoder != NULL) == (replica->state >= SEEKING));
     double shown = mote_playout_tick(&replica->playout, now);
     replica->stats.catching_up = 0;
     bool is_sound =
         replica->world ? simulate(replica, shown, max_ticks) : !replica->decoder || decode(replica, shown, max_ticks);
     if (is_sound && (replica->world || replica->decoder))
-        ease_off_if_overloaded(replica, shown, now);
+        ask_cheaper_stream_if_overloaded(replica, shown, now);
     return is_sound || fail(replica);
 }
 
@@ -345,25 +372,13 @@ const uint8_t *mote_replica_outgoing(mote_replica *replica, double now, uint32_t
         mote_put_f64(out, now);
         mote_frame_end(out, frame);
     }
-    if (replica->resync_to_ask) {
-        uint32_t frame = mote_frame_begin(out, MOTE_FRAME_ASK_RESYNC);
-        mote_put_u8(out, (uint8_t)(replica->resync_to_ask - 1));
-        mote_frame_end(out, frame);
-        replica->resync_to_ask = 0;
-    }
+    if (replica->resync_to_ask)
+        mote_put_byte_frame(out, MOTE_FRAME_ASK_RESYNC, (uint32_t)replica->resync_to_ask - 1);
     if (replica->tier_to_ask)
-        mote_put_tier(out, MOTE_FRAME_ASK_TIER, (uint32_t)replica->tier_to_ask - 1);
-    replica->tier_to_ask = 0;
+        mote_put_byte_frame(out, MOTE_FRAME_ASK_TIER, (uint32_t)replica->tier_to_ask - 1);
+    replica->resync_to_ask = replica->tier_to_ask = 0;
     *size = out->failed ? 0 : out->size;
     return *size ? out->data : NULL;
-}
-
-static mote_view view_of_snapshot(void *decoder, uint32_t index, double tick) {
-    return mote_snapshot_view(decoder, index, tick);
-}
-
-static bool is_ready(const mote_replica *replica) {
-    return replica->decoder || (replica->world && !replica->seeking);
 }
 
 mote_rewind *mote_replica_keep_past(mote_replica *replica, size_t budget) {
@@ -374,15 +389,15 @@ mote_rewind *mote_replica_keep_past(mote_replica *replica, size_t budget) {
 
 mote_world *mote_replica_world_on_show(const mote_replica *replica) {
     mote_world *past = replica->past ? mote_rewind_world(replica->past) : NULL;
-    return past ? past : replica->seeking ? NULL : replica->world;
+    return past ? past : replica->state == SEEKING ? NULL : replica->world;
 }
 
 const mote_picture *mote_replica_draw(mote_replica *replica, double now, const mote_detail_limit *detail) {
     mote_snapshot_decoder *decoder = replica->decoder;
-    if (!is_ready(replica))
+    if (replica->state != PLAYING)
         return NULL;
     if (!decoder) {
-        if (replica->past && mote_rewind_take_switch(replica->past))
+        if (replica->past && mote_rewind_poll_switched(replica->past))
             mote_picture_builder_reset(&replica->builder);
         mote_picture_input input = mote_world_picture_input(mote_replica_world_on_show(replica));
         return mote_build_picture(&replica->builder, &input, detail);
@@ -392,13 +407,7 @@ const mote_picture *mote_replica_draw(mote_replica *replica, double now, const m
            tick = mote_floor(mote_playout_tick(&replica->playout, now) + 0.5);
     double oldest = newest - mote_tier_numbered((uint32_t)replica->stats.tier).ticks;
     tick = tick > newest ? newest : tick < oldest ? oldest : tick;
-    mote_picture_input input = {mote_snapshot_stage(decoder),
-                                tick,
-                                mote_snapshot_revision(decoder),
-                                mote_snapshot_system_count(decoder),
-                                view_of_snapshot,
-                                decoder,
-                                mote_snapshot_uploads(decoder)};
+    mote_picture_input input = mote_snapshot_picture_input(decoder, tick);
     return mote_build_picture(&replica->builder, &input, detail);
 }
 
@@ -408,12 +417,12 @@ double mote_replica_playout_tick(const mote_replica *replica, double now) {
 
 const mote_replica_stats *mote_replica_read_stats(mote_replica *replica) {
     mote_replica_stats *stats = &replica->stats;
-    stats->ready = is_ready(replica);
+    stats->ready = replica->state == PLAYING;
     stats->round_trip = replica->playout.round_trip;
     if (replica->decoder) {
         stats->tick = (double)mote_snapshot_tick(replica->decoder);
         stats->particles = mote_snapshot_particles(replica->decoder);
-    } else if (is_ready(replica)) {
+    } else if (replica->state == PLAYING) {
         stats->tick = (double)mote_world_tick(replica->world);
         stats->particles = mote_world_read_stats(replica->world).particles;
     }

@@ -1,5 +1,5 @@
 /* The viewer's side of the protocol: bytes and the time in, arrays to draw out. No I/O, and one thread at a time.
- * `now` is always seconds on one monotonic clock of the caller's. */
+ * `now` is always seconds on one monotonic clock of the caller's. replica.c opens with how a viewer joins. */
 #ifndef MOTE_REPLICA_REPLICA_H
 #define MOTE_REPLICA_REPLICA_H
 
@@ -37,7 +37,7 @@ double mote_replica_playout_tick(const mote_replica *replica, double now);
 /* Starts recording a seed stream's past. While the result is looking back, that is what the replica draws. The replica
  * owns it, and later calls give the same one. NULL when out of memory. */
 mote_rewind *mote_replica_keep_past(mote_replica *replica, size_t budget);
-/* The past or present world that a picture would be of. NULL in snapshot mode, and during a fresh start. */
+/* The past or present world that a picture would be of. NULL in snapshot mode, and during a seek. */
 mote_world *mote_replica_world_on_show(const mote_replica *replica);
 
 /* All doubles, so that JavaScript reads it as one Float64Array. */
@@ -46,7 +46,7 @@ typedef struct {
     double epoch, tick, particles, viewers;
     double hash_checks, hash_mismatches, resyncs;
     double speed, delay, round_trip;
-    double ready;       /* 1 once a fresh start is complete */
+    double ready;       /* 1 once the baseline has been applied */
     double catching_up; /* 1 while `advance` has work left over */
     /* The last hash that matched the server's, and its tick. */
     double checked_tick, checked_hash_high, checked_hash_low;

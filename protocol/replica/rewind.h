@@ -1,4 +1,9 @@
-/* A viewer's own past, to look back through: key frames of the whole world, and the edits between them. */
+/* Rewind: lets one viewer look back through its last 30 seconds, with no help from the server.
+ *
+ * While the live world plays, the whole of it is saved as a key frame every 1 to 10 seconds, as the budget allows,
+ * and each edit is kept with the key frame before it. To show a past tick, a second world is restored from the
+ * latest key frame at or before that tick, and stepped forward with those edits. The engine is deterministic, so
+ * this gives exactly what was seen. The live world plays on meanwhile. */
 #ifndef MOTE_REPLICA_REWIND_H
 #define MOTE_REPLICA_REWIND_H
 
@@ -36,6 +41,6 @@ void mote_rewind_leave(mote_rewind *rewind);
 /* The world being looked at; NULL in the present. */
 mote_world *mote_rewind_world(const mote_rewind *rewind);
 /* Whether that is another world than at the last call. */
-bool mote_rewind_take_switch(mote_rewind *rewind);
+bool mote_rewind_poll_switched(mote_rewind *rewind);
 
 #endif

@@ -1,6 +1,5 @@
 #include "protocol/snapshot/actual.h"
 
-#include "protocol/snapshot/float4.h"
 #include "protocol/snapshot/lists.h"
 
 void mote_actual_free(mote_actual *actual) {
@@ -34,10 +33,10 @@ static void note_uniformity(mote_actual *actual, const mote_chunk *chunk, bool f
     }
 }
 
-static void mark_dead(mote_actual *actual, const mote_predictor *predictor, uint32_t slot) {
+static void mark_dead(mote_actual *actual, const mote_predictor *state, uint32_t slot) {
     actual->source[slot] = MOTE_NOWHERE;
     for (uint32_t axis = 0; axis < 3; axis++)
-        actual->position[axis][slot] = predictor->column[MOTE_X + axis][slot].number;
+        actual->position[axis][slot] = state->column[MOTE_X + axis][slot].number;
 }
 
 /* Where the dead lie is random, so they are left out with no branch. */
@@ -52,12 +51,12 @@ static uint32_t list_living(const mote_chunk *chunk, uint32_t first, uint32_t *l
 }
 
 /* Survivors keep their order and births follow them, so one walk down both lists pairs them all. */
-static void match_chunk(mote_actual *actual, const mote_predictor *predictor, const mote_chunk *chunk, uint32_t base) {
+static void match_chunk(mote_actual *actual, const mote_predictor *state, const mote_chunk *chunk, uint32_t base) {
     const mote_word *age = chunk->channel[MOTE_AGE], *life = chunk->channel[MOTE_LIFE], *id = chunk->channel[MOTE_ID];
     const mote_word *x = chunk->channel[MOTE_X], *y = chunk->channel[MOTE_Y], *z = chunk->channel[MOTE_Z];
-    const mote_word *predicted_age = predictor->column[MOTE_AGE], *predicted_id = predictor->column[MOTE_ID];
+    const mote_word *predicted_age = state->column[MOTE_AGE], *predicted_id = state->column[MOTE_ID];
     float *true_x = actual->position[0], *true_y = actual->position[1], *true_z = actual->position[2];
-    uint32_t *source = actual->source, slot = actual->count, predicted = predictor->count, first = 0;
+    uint32_t *source = actual->source, slot = actual->count, predicted = state->count, first = 0;
     /* Most chunks have lost nobody, and lie in the predictor just as they are. */
     for (uint32_t count = chunk->count; first + 4 <= count && slot + 4 <= predicted; first += 4, slot += 4) {
         if (int4_any((UINT4(id + first) != UINT4(predicted_id + slot)) | (FLOAT4(age + first) >= FLOAT4(life + first)) |
@@ -73,7 +72,7 @@ static void match_chunk(mote_actual *actual, const mote_predictor *predictor, co
         uint32_t i = living[n];
         while (slot < predicted && !(id[i].bits == predicted_id[slot].bits &&
                                      mote_same_age(float4_splat(age[i].number), (uint4){predicted_age[slot].bits})[0]))
-            mark_dead(actual, predictor, slot++);
+            mark_dead(actual, state, slot++);
         true_x[slot] = x[i].number;
         true_y[slot] = y[i].number;
         true_z[slot] = z[i].number;
@@ -96,21 +95,21 @@ static void move_into_world(mote_actual *actual) {
     }
 }
 
-bool mote_actual_match(mote_actual *actual, const mote_predictor *predictor, const mote_view *view) {
-    if (!make_room(actual, predictor->count + actual->transient_count + (size_t)view->chunk_count * MOTE_CHUNK_SIZE))
+bool mote_actual_match(mote_actual *actual, const mote_predictor *state, const mote_view *view) {
+    if (!make_room(actual, state->count + actual->transient_count + (size_t)view->chunk_count * MOTE_CHUNK_SIZE))
         return false;
     actual->view = view;
     actual->count = 0;
     actual->open_chunk = MOTE_NOWHERE;
     mote_zero(actual->varies, sizeof actual->varies);
-    mote_copy(actual->uniform, predictor->defaults, sizeof actual->uniform);
+    mote_copy(actual->uniform, state->defaults, sizeof actual->uniform);
     for (uint32_t index = 0; index < view->chunk_count; index++) {
         view->read_chunk(view, index, &actual->chunk);
         note_uniformity(actual, &actual->chunk, index == 0);
-        match_chunk(actual, predictor, &actual->chunk, index * MOTE_CHUNK_SIZE);
+        match_chunk(actual, state, &actual->chunk, index * MOTE_CHUNK_SIZE);
     }
-    while (actual->count < predictor->count)
-        mark_dead(actual, predictor, actual->count++);
+    while (actual->count < state->count)
+        mark_dead(actual, state, actual->count++);
     if (view->local || mote_dot(view->origin, view->origin) > 0)
         move_into_world(actual);
     return true;
@@ -126,18 +125,18 @@ void mote_actual_velocity(mote_actual *actual, uint32_t slot, float velocity[3])
     velocity[2] = v.z;
 }
 
-uint32_t mote_actual_find_outliers(const mote_actual *actual, const mote_predictor *predictor, uint32_t *next,
+uint32_t mote_actual_find_outliers(const mote_actual *actual, const mote_predictor *state, uint32_t *next,
                                    uint32_t *slots) {
-    uint32_t found = 0, i = *next, count = predictor->count;
+    uint32_t found = 0, i = *next, count = state->count;
     for (; i < count && found + 4 <= MOTE_MAX_LIST; i += 4) {
         int4 near = {-1, -1, -1, -1};
 #pragma GCC unroll 3
         for (uint32_t axis = 0; axis < 3; axis++)
-            near &= float4_abs(FLOAT4(actual->position[axis] + i) - FLOAT4(predictor->column[axis] + i)) <=
-                    actual->tolerance;
+            near &=
+                float4_abs(FLOAT4(actual->position[axis] + i) - FLOAT4(state->column[axis] + i)) <= actual->tolerance;
         if (!int4_any(~near))
             continue;
-        for (uint32_t lane = 0; lane < 4 && i + lane < predictor->count; lane++)
+        for (uint32_t lane = 0; lane < 4 && i + lane < state->count; lane++)
             if (!near[lane] && actual->source[i + lane] != MOTE_NOWHERE)
                 slots[found++] = i + lane;
     }

@@ -1,4 +1,5 @@
-/* The world's particles, laid out in the slots of the predictor that follows them. */
+/* The world's actual particles, laid out in the slots of the predictor that follows them, so that the encoder can
+ * compare the two slot by slot. */
 #ifndef MOTE_SNAPSHOT_ACTUAL_H
 #define MOTE_SNAPSHOT_ACTUAL_H
 
@@ -38,9 +39,9 @@ typedef struct {
 
 void mote_actual_free(mote_actual *actual);
 /* Finds each of an advanced predictor's particles in `view`. False when out of memory. */
-bool mote_actual_match(mote_actual *actual, const mote_predictor *predictor, const mote_view *view);
+bool mote_actual_match(mote_actual *actual, const mote_predictor *state, const mote_view *view);
 /* Puts the transients, which were set before matching, among the newborn by their ages. */
-void mote_actual_add_transients(mote_actual *actual, const mote_predictor *predictor);
+void mote_actual_add_transients(mote_actual *actual, const mote_predictor *state);
 
 /* An id can repeat, and a particle that leaves and comes back starts its age again, so the age must agree too. */
 static inline int4 mote_same_age(float4 age, uint4 predicted) {
@@ -63,7 +64,7 @@ static inline mote_word mote_actual_read(mote_actual *actual, uint32_t slot, uin
 void mote_actual_velocity(mote_actual *actual, uint32_t slot, float velocity[3]);
 
 /* Lists up to MOTE_MAX_LIST slots, from `*next` on, where the predictor is beyond the tolerance. Advances `*next`. */
-uint32_t mote_actual_find_outliers(const mote_actual *actual, const mote_predictor *predictor, uint32_t *next,
+uint32_t mote_actual_find_outliers(const mote_actual *actual, const mote_predictor *state, uint32_t *next,
                                    uint32_t *slots);
 
 /* A step for velocities whose rounding stays within the tolerance for `ticks` more of coasting. */

@@ -11,26 +11,25 @@ uint32_t mote_begin_default(mote_buffer *out, uint32_t channel, mote_word value)
     return start;
 }
 
-bool mote_get_default(mote_reader *in, mote_predictor *predictor) {
+bool mote_get_default(mote_reader *in, mote_predictor *state) {
     uint32_t channel = mote_get_u8(in);
     if (channel < MOTE_FIRST_LAZY || channel >= MOTE_FIRST_UNSEEN)
         return !in->failed;
     mote_word value = channel == MOTE_COLOR ? (mote_word){.bits = mote_get_u32(in)} : (mote_word){mote_get_f32(in)};
     /* Heat and energy change for the living too; in the other channels they keep what they were born with. */
     if (channel >= MOTE_HEAT)
-        mote_predictor_drop(predictor, channel);
-    else if (predictor->count && !mote_predictor_need(predictor, channel))
+        mote_predictor_drop(state, channel);
+    else if (state->count && !mote_predictor_need(state, channel))
         return false;
-    predictor->defaults[channel] = value;
+    state->defaults[channel] = value;
     return !in->failed;
 }
 
-static void put_batch(mote_buffer *out, mote_predictor *predictor, mote_actual *actual, uint32_t channel,
-                      uint32_t first) {
-    uint32_t changes[MOTE_MAX_LIST], count = mote_list_length(first, predictor->count), any = 0;
-    const mote_word *known = predictor->column[channel];
+static void put_batch(mote_buffer *out, mote_predictor *state, mote_actual *actual, uint32_t channel, uint32_t first) {
+    uint32_t changes[MOTE_MAX_LIST], count = mote_list_length(first, state->count), any = 0;
+    const mote_word *known = state->column[channel];
     for (uint32_t i = 0, slot = first; i < count; i++, slot++) {
-        float from = known ? known[slot].number : predictor->defaults[channel].number;
+        float from = known ? known[slot].number : state->defaults[channel].number;
         float to = actual->source[slot] == MOTE_NOWHERE ? from : mote_actual_read(actual, slot, channel).number;
         any |= changes[i] = mote_round_to_word((to - from) * ATTRIBUTE_STEPS);
     }
@@ -40,31 +39,31 @@ static void put_batch(mote_buffer *out, mote_predictor *predictor, mote_actual *
     mote_put_u8(out, (uint8_t)channel);
     mote_put_varint(out, first / MOTE_MAX_LIST);
     mote_put_column(out, changes, count);
-    mote_section_apply(out, start, mote_get_attributes, predictor);
+    mote_section_apply(out, start, mote_get_attributes, state);
 }
 
-void mote_put_attributes(mote_buffer *out, mote_predictor *predictor, mote_actual *actual) {
+void mote_put_attributes(mote_buffer *out, mote_predictor *state, mote_actual *actual) {
     for (uint32_t channel = MOTE_HEAT; channel <= MOTE_ENERGY; channel++) {
         mote_word shared = actual->uniform[channel];
         if (actual->varies[channel])
-            for (uint32_t first = 0; first < predictor->count; first += MOTE_MAX_LIST)
-                put_batch(out, predictor, actual, channel, first);
-        else if (actual->view->live && (predictor->column[channel] || shared.bits != predictor->defaults[channel].bits))
-            mote_section_apply(out, mote_begin_default(out, channel, shared), mote_get_default, predictor);
+            for (uint32_t first = 0; first < state->count; first += MOTE_MAX_LIST)
+                put_batch(out, state, actual, channel, first);
+        else if (actual->view->live && (state->column[channel] || shared.bits != state->defaults[channel].bits))
+            mote_section_apply(out, mote_begin_default(out, channel, shared), mote_get_default, state);
     }
 }
 
-bool mote_get_attributes(mote_reader *in, mote_predictor *predictor) {
+bool mote_get_attributes(mote_reader *in, mote_predictor *state) {
     uint32_t channel = mote_get_u8(in), changes[MOTE_MAX_LIST];
     if (channel != MOTE_HEAT && channel != MOTE_ENERGY)
         return !in->failed;
     uint64_t index = mote_get_varint(in);
-    if (index >= (predictor->count + MOTE_MAX_LIST - 1) / MOTE_MAX_LIST)
+    if (index >= (state->count + MOTE_MAX_LIST - 1) / MOTE_MAX_LIST)
         return false;
-    uint32_t first = (uint32_t)index * MOTE_MAX_LIST, count = mote_list_length(first, predictor->count);
-    if (!mote_get_column(in, changes, count) || !mote_predictor_need(predictor, channel))
+    uint32_t first = (uint32_t)index * MOTE_MAX_LIST, count = mote_list_length(first, state->count);
+    if (!mote_get_column(in, changes, count) || !mote_predictor_need(state, channel))
         return false;
     for (uint32_t i = 0; i < count; i++)
-        predictor->column[channel][first + i].number += (float)(int32_t)changes[i] / ATTRIBUTE_STEPS;
+        state->column[channel][first + i].number += (float)(int32_t)changes[i] / ATTRIBUTE_STEPS;
     return true;
 }

@@ -44,20 +44,20 @@ static mote_word restore_trait(uint32_t channel, uint32_t part, uint32_t value, 
     }
 }
 
-/* Makes the value that the whole batch shares the usual one. Returns the channels that have none. */
-static uint32_t put_shared_traits(mote_buffer *out, mote_predictor *predictor, mote_actual *actual, uint32_t count) {
-    uint32_t varied = 0, first = predictor->count;
+/* Makes the value that the whole batch shares the default. Returns the channels that have none. */
+static uint32_t put_shared_traits(mote_buffer *out, mote_predictor *state, mote_actual *actual, uint32_t count) {
+    uint32_t varied = 0, first = state->count;
     for (uint32_t channel = MOTE_FIRST_LAZY; channel <= LAST_TRAIT; channel++) {
         mote_word value = mote_actual_read(actual, first, channel);
         for (uint32_t i = 1; actual->varies[channel] && i < count && !(varied & TRAIT_BIT(channel)); i++)
             varied |= mote_actual_read(actual, first + i, channel).bits == value.bits ? 0 : TRAIT_BIT(channel);
-        if (!(varied & TRAIT_BIT(channel)) && value.bits != predictor->defaults[channel].bits)
-            mote_section_apply(out, mote_begin_default(out, channel, value), mote_get_default, predictor);
+        if (!(varied & TRAIT_BIT(channel)) && value.bits != state->defaults[channel].bits)
+            mote_section_apply(out, mote_begin_default(out, channel, value), mote_get_default, state);
     }
     return varied;
 }
 
-/* The nearest life that ends on the same tick as the true one, so that the death needs no word. */
+/* The nearest life that ends on the same tick as the true one, so that the death need not be sent. */
 static uint32_t round_life(float age, float life, uint32_t rounded_age) {
     if (age >= life)
         return mote_round_to_word(mote_max(life * MOTE_LIFE_UNITS, 1));
@@ -76,8 +76,8 @@ static void keep_first_place(mote_actual *actual, const mote_motion_model *model
         mote_model_flight(model, axis, rounded, seconds) - mote_model_flight(model, axis, velocity, seconds);
 }
 
-static void put_batch(mote_buffer *out, mote_predictor *predictor, mote_actual *actual, uint32_t count) {
-    uint32_t first = predictor->count, varied = put_shared_traits(out, predictor, actual, count);
+static void put_batch(mote_buffer *out, mote_predictor *state, mote_actual *actual, uint32_t count) {
+    uint32_t first = state->count, varied = put_shared_traits(out, state, actual, count);
     uint32_t ages[MOTE_MAX_LIST], values[MOTE_MAX_LIST];
     float velocities[MOTE_MAX_LIST][3], ticks_left = 0;
     uint32_t start = mote_section_begin(out, MOTE_SECTION_BIRTHS);
@@ -97,7 +97,7 @@ static void put_batch(mote_buffer *out, mote_predictor *predictor, mote_actual *
     mote_put_column(out, values, count);
 
     float position_step = actual->tolerance;
-    float velocity_step = mote_actual_velocity_step(actual, &predictor->model, ticks_left / (float)count);
+    float velocity_step = mote_actual_velocity_step(actual, &state->model, ticks_left / (float)count);
     mote_put_f32(out, position_step);
     mote_put_f32(out, velocity_step);
     for (uint32_t axis = 0; axis < 3; axis++) {
@@ -107,8 +107,8 @@ static void put_batch(mote_buffer *out, mote_predictor *predictor, mote_actual *
         for (uint32_t i = 0; i < count; i++) {
             float velocity = (float)(int32_t)values[i] * velocity_step;
             if (actual->source[first + i] >= MOTE_FIRST_TRANSIENT)
-                keep_first_place(actual, &predictor->model, first + i, axis, velocities[i][axis], velocity);
-            float flown = mote_model_flight(&predictor->model, axis, velocity, seconds_since_birth(ages[i]));
+                keep_first_place(actual, &state->model, first + i, axis, velocities[i][axis], velocity);
+            float flown = mote_model_flight(&state->model, axis, velocity, seconds_since_birth(ages[i]));
             values[i] = mote_round_to_word((actual->position[axis][first + i] - flown) / position_step);
         }
         mote_put_column(out, values, count);
@@ -121,54 +121,52 @@ static void put_batch(mote_buffer *out, mote_predictor *predictor, mote_actual *
                 values[i] = round_trait(channel, part, mote_actual_read(actual, first + i, channel));
             mote_put_column(out, values, count);
         }
-    mote_section_apply(out, start, mote_get_births, predictor);
+    mote_section_apply(out, start, mote_get_births, state);
 }
 
-void mote_put_births(mote_buffer *out, mote_predictor *predictor, mote_actual *actual) {
-    while (predictor->count < actual->count && !out->failed)
-        put_batch(out, predictor, actual, mote_list_length(predictor->count, actual->count));
+void mote_put_births(mote_buffer *out, mote_predictor *state, mote_actual *actual) {
+    while (state->count < actual->count && !out->failed)
+        put_batch(out, state, actual, mote_list_length(state->count, actual->count));
 }
 
-static bool get_motion(mote_reader *in, mote_predictor *predictor, uint32_t first, uint32_t count) {
+static bool get_motion(mote_reader *in, mote_predictor *state, uint32_t first, uint32_t count) {
     uint32_t speeds[MOTE_MAX_LIST], places[MOTE_MAX_LIST];
-    float position_step = mote_get_f32(in), velocity_step = mote_get_f32(in),
-          seconds = mote_predictor_seconds(predictor);
+    float position_step = mote_get_f32(in), velocity_step = mote_get_f32(in), seconds = mote_predictor_seconds(state);
     for (uint32_t axis = 0; axis < 3; axis++) {
         if (!mote_get_column(in, speeds, count) || !mote_get_column(in, places, count))
             return false;
         for (uint32_t i = 0, slot = first; i < count; i++, slot++) {
             float velocity = (float)(int32_t)speeds[i] * velocity_step;
-            float age = seconds_since_birth(predictor->column[MOTE_AGE][slot].bits);
-            float x =
-                (float)(int32_t)places[i] * position_step + mote_model_flight(&predictor->model, axis, velocity, age);
-            predictor->column[MOTE_X + axis][slot].number = x;
-            predictor->column[MOTE_VX + axis][slot].number = velocity;
-            if (predictor->drawn)
-                predictor->column[MOTE_FROM_X + axis][slot].number =
-                    x - mote_model_flight(&predictor->model, axis, velocity, seconds);
+            float age = seconds_since_birth(state->column[MOTE_AGE][slot].bits);
+            float x = (float)(int32_t)places[i] * position_step + mote_model_flight(&state->model, axis, velocity, age);
+            state->column[MOTE_X + axis][slot].number = x;
+            state->column[MOTE_VX + axis][slot].number = velocity;
+            if (state->drawn)
+                state->column[MOTE_FROM_X + axis][slot].number =
+                    x - mote_model_flight(&state->model, axis, velocity, seconds);
         }
     }
     return true;
 }
 
-static bool get_traits(mote_reader *in, mote_predictor *predictor, uint32_t first, uint32_t count) {
+static bool get_traits(mote_reader *in, mote_predictor *state, uint32_t first, uint32_t count) {
     uint32_t values[MOTE_MAX_LIST], varied = mote_get_u8(in);
     for (uint32_t channel = MOTE_FIRST_LAZY; channel <= LAST_TRAIT; channel++)
         for (uint32_t part = 0; varied & TRAIT_BIT(channel) && part < parts_of(channel); part++) {
-            if (!mote_get_column(in, values, count) || !mote_predictor_need(predictor, channel))
+            if (!mote_get_column(in, values, count) || !mote_predictor_need(state, channel))
                 return false;
-            mote_word *words = predictor->column[channel] + first;
+            mote_word *words = state->column[channel] + first;
             for (uint32_t i = 0; i < count; i++)
                 words[i] = restore_trait(channel, part, values[i], words[i]);
         }
     return !in->failed;
 }
 
-bool mote_get_births(mote_reader *in, mote_predictor *predictor) {
-    uint32_t first = predictor->count, count = mote_get_list_length(in);
-    return count && mote_predictor_append(predictor, count) &&
-           mote_get_column(in, &predictor->column[MOTE_ID][first].bits, count) &&
-           mote_get_column(in, &predictor->column[MOTE_AGE][first].bits, count) &&
-           mote_get_column(in, &predictor->column[MOTE_LIFE][first].bits, count) &&
-           get_motion(in, predictor, first, count) && get_traits(in, predictor, first, count);
+bool mote_get_births(mote_reader *in, mote_predictor *state) {
+    uint32_t first = state->count, count = mote_get_list_length(in);
+    return count && mote_predictor_append(state, count) &&
+           mote_get_column(in, &state->column[MOTE_ID][first].bits, count) &&
+           mote_get_column(in, &state->column[MOTE_AGE][first].bits, count) &&
+           mote_get_column(in, &state->column[MOTE_LIFE][first].bits, count) && get_motion(in, state, first, count) &&
+           get_traits(in, state, first, count);
 }

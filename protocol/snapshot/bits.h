@@ -2,6 +2,7 @@
 #ifndef MOTE_SNAPSHOT_BITS_H
 #define MOTE_SNAPSHOT_BITS_H
 
+#include "engine/base/assert.h"
 #include "engine/base/bytes.h"
 
 /* Writing stores whole words, so it needs this much room beyond the last byte. */
@@ -24,6 +25,7 @@ static inline mote_bit_writer mote_bits_begin(mote_buffer *out, uint32_t bits) {
 
 /* `width` is at most 56, and `value` fits it. */
 static inline void mote_bits_put(mote_bit_writer *writer, uint64_t value, uint32_t width) {
+    MOTE_ASSERT(width <= 56 && value >> width == 0);
     writer->pending |= value << writer->held;
     writer->held += width;
     __builtin_memcpy(writer->at, &writer->pending, sizeof writer->pending);

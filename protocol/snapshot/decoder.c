@@ -5,6 +5,7 @@
 #include "protocol/snapshot/interpolation.h"
 #include "protocol/snapshot/sections.h"
 #include "protocol/snapshot/uploads.h"
+#include "protocol/wire/frames.h"
 
 #define MAX_SYSTEMS (1u << 18)
 
@@ -24,7 +25,7 @@ typedef struct {
 } system_list;
 
 struct mote_snapshot_decoder {
-    mote_interpolation between;
+    mote_interpolation moment;
     uint64_t tick;
     uint32_t revision, particles;
     mote_scene *stage;
@@ -110,22 +111,14 @@ static mote_section_reader *reader_for(uint8_t type) {
     return type < MOTE_COUNT_OF(readers) ? readers[type] : NULL;
 }
 
-static bool next_section(mote_reader *in, uint8_t *type, mote_reader *body) {
-    if (in->failed || !mote_remaining(in))
-        return false;
-    *type = mote_get_u8(in);
-    *body = mote_get_block(in);
-    return !in->failed;
-}
-
 static bool get_system_sections(mote_snapshot_decoder *decoder, known_system *system, mote_reader *in, uint32_t span) {
-    mote_predictor *predictor = &system->predictor;
+    mote_predictor *state = &system->predictor;
     bool advanced = false, is_new = !system->look.value;
     system->last_rotation = system->rotation;
-    uint8_t type;
-    for (mote_reader body; next_section(in, &type, &body);) {
+    mote_reader body;
+    for (uint8_t type; mote_frame_next(in, &type, &body);) {
         if (type >= MOTE_FIRST_PARTICLE_SECTION && !advanced) {
-            mote_predictor_advance(predictor, span);
+            mote_predictor_advance(state, span);
             advanced = true;
         }
         mote_section_reader *get = reader_for(type);
@@ -133,13 +126,13 @@ static bool get_system_sections(mote_snapshot_decoder *decoder, known_system *sy
             system->collides = mote_get_u8(&body);
         bool valid = type == MOTE_SECTION_LOOK       ? get_look(decoder, system, &body)
                      : type == MOTE_SECTION_ROTATION ? get_rotation(system, &body)
-                                                     : !get || get(&body, predictor);
-        if (!valid || body.failed || decoder->particles + predictor->count > MOTE_MAX_SLOTS)
+                                                     : !get || get(&body, state);
+        if (!valid || body.failed || decoder->particles + state->count > MOTE_MAX_SLOTS)
             return false;
     }
     if (!advanced)
-        mote_predictor_advance(predictor, span);
-    decoder->particles += predictor->count - predictor->gone;
+        mote_predictor_advance(state, span);
+    decoder->particles += state->count - state->gone;
     if (is_new)
         system->last_rotation = system->rotation;
     /* A look of a type from a later version is drawn as the default one. */
@@ -182,8 +175,8 @@ bool mote_snapshot_read(mote_snapshot_decoder *decoder, mote_reader payload) {
     decoder->particles = 0;
 
     uint32_t next = 0;
-    uint8_t type;
-    for (mote_reader body; next_section(&payload, &type, &body);) {
+    mote_reader body;
+    for (uint8_t type; mote_frame_next(&payload, &type, &body);) {
         bool valid = true;
         if (type == MOTE_SECTION_STAGE)
             valid = get_stage(decoder, &body);
@@ -219,10 +212,6 @@ const mote_scene *mote_snapshot_stage(const mote_snapshot_decoder *decoder) {
     return decoder->stage;
 }
 
-const mote_map *mote_snapshot_uploads(const mote_snapshot_decoder *decoder) {
-    return &decoder->uploads;
-}
-
 uint32_t mote_snapshot_revision(const mote_snapshot_decoder *decoder) {
     return decoder->revision;
 }
@@ -232,31 +221,41 @@ uint32_t mote_snapshot_system_count(const mote_snapshot_decoder *decoder) {
 }
 
 mote_view mote_snapshot_view(mote_snapshot_decoder *decoder, uint32_t index, double tick) {
+    MOTE_ASSERT(index < decoder->systems.count);
     const known_system *system = &decoder->systems.items[index];
-    const mote_predictor *predictor = &system->predictor;
-    const float *acceleration = predictor->model.acceleration;
+    const mote_predictor *state = &system->predictor;
+    const float *acceleration = state->model.acceleration;
     double back = (double)decoder->tick - tick;
-    decoder->between.predictor = predictor;
-    decoder->between.ticks_back = back > 0 ? (float)(back < predictor->span ? back : predictor->span) : 0;
-    const uint32_t *site = (uint32_t *)predictor->column[MOTE_SITE],
-                   *corner = (uint32_t *)predictor->column[MOTE_CORNER];
-    float share = predictor->span ? 1 - decoder->between.ticks_back / (float)predictor->span : 1;
+    decoder->moment.predictor = state;
+    decoder->moment.ticks_back = back > 0 ? (float)(back < state->span ? back : state->span) : 0;
+    const uint32_t *site = (uint32_t *)state->column[MOTE_SITE], *corner = (uint32_t *)state->column[MOTE_CORNER];
+    float share = state->span ? 1 - decoder->moment.ticks_back / (float)state->span : 1;
     mote_rotation rotation = mote_rotation_between(system->last_rotation, system->rotation, share);
     return (mote_view){
         .effect = system->effect,
         .system = system->name,
         .serial = system->serial,
         .look = &system->look,
-        .tint = predictor->model.tint,
+        .tint = state->model.tint,
         .frame = {.axis = {rotation.axis[0], rotation.axis[1], rotation.axis[2]}, .scale = 1},
         .jumps = system->start,
         .acceleration = {acceleration[0], acceleration[1], acceleration[2]},
-        .drag = predictor->model.drag,
-        .wanders = predictor->model.wanders != 0 || system->collides,
-        .live = predictor->count,
-        .chunk_count = (predictor->count + MOTE_CHUNK_SIZE - 1) / MOTE_CHUNK_SIZE,
+        .drag = state->model.drag,
+        .wanders = state->model.wanders != 0 || system->collides,
+        .live = state->count,
+        .chunk_count = (state->count + MOTE_CHUNK_SIZE - 1) / MOTE_CHUNK_SIZE,
         .read_chunk = mote_interpolate_chunk,
-        .source = &decoder->between,
-        .topology = {site, corner, site && corner ? predictor->count : 0},
+        .source = &decoder->moment,
+        .topology = {site, corner, site && corner ? state->count : 0},
     };
+}
+
+static mote_view view_of_snapshot(void *decoder, uint32_t index, double tick) {
+    return mote_snapshot_view(decoder, index, tick);
+}
+
+mote_picture_input mote_snapshot_picture_input(mote_snapshot_decoder *decoder, double tick) {
+    uint32_t count = decoder->systems.count;
+    return (mote_picture_input){decoder->stage,   tick,    decoder->revision, count,
+                                view_of_snapshot, decoder, &decoder->uploads};
 }

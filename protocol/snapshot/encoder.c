@@ -8,11 +8,11 @@
 #include "protocol/snapshot/uploads.h"
 #include "protocol/wire/frames.h"
 
-/* A correction costs about as much as six residuals. A system that needs too many, this often in a row, wanders for a
- * while. */
+/* A correction costs about as much as six residuals. When corrections have been the dearer for COSTLY_IN_A_ROW
+ * snapshots, a system is sent as residuals for the next RESIDUAL_SNAPSHOTS. */
 #define CORRECTION_COST 6
-#define PATIENCE 3
-#define RESTLESS_SNAPSHOTS 200
+#define COSTLY_IN_A_ROW 3
+#define RESIDUAL_SNAPSHOTS 200
 
 /* What drawing a system takes besides its look and its particles. */
 typedef struct {
@@ -30,7 +30,7 @@ typedef struct {
     float look_scale;
     drawing_hints hints;
     mote_predictor predictor;
-    uint32_t costly_snapshots, restless_snapshots, halvings;
+    uint32_t costly_snapshots, residual_snapshots, halvings;
 } followed_system;
 
 typedef struct {
@@ -47,10 +47,10 @@ struct mote_snapshot_encoder {
     system_list systems, previous;
     mote_buffer scratch;
     mote_actual actual;
-    mote_subset sample;
+    mote_subset subset;
     mote_observers observers;
     uint32_t span;               /* of the last snapshot */
-    mote_buffer observed_meshes; /* sections for the next snapshot; `failed` when watching ran out of memory */
+    mote_buffer observed_meshes; /* sections for the next snapshot; `failed` when observing ran out of memory */
 };
 
 mote_snapshot_encoder *mote_snapshot_encoder_create(void) {
@@ -171,47 +171,48 @@ static mote_motion_model model_of(const mote_view *view, uint32_t span, bool wan
 }
 
 static void put_motion(mote_buffer *out, followed_system *system, mote_actual *actual) {
-    mote_predictor *predictor = &system->predictor;
-    if (predictor->model.wanders != 0) {
-        mote_put_residuals(out, predictor, actual);
-        system->restless_snapshots -= system->restless_snapshots > 0;
+    mote_predictor *state = &system->predictor;
+    if (state->model.wanders != 0) {
+        mote_put_residuals(out, state, actual);
+        system->residual_snapshots -= system->residual_snapshots > 0;
         return;
     }
-    bool costly = mote_put_corrections(out, predictor, actual) * CORRECTION_COST > predictor->count;
+    bool costly = mote_put_corrections(out, state, actual) * CORRECTION_COST > state->count;
     system->costly_snapshots = costly ? system->costly_snapshots + 1 : 0;
-    if (system->costly_snapshots == PATIENCE) {
+    if (system->costly_snapshots == COSTLY_IN_A_ROW) {
         system->costly_snapshots = 0;
-        system->restless_snapshots = RESTLESS_SNAPSHOTS;
+        system->residual_snapshots = RESIDUAL_SNAPSHOTS;
     }
 }
 
 static void put_particles(mote_buffer *out, followed_system *system, mote_actual *actual, const mote_view *view,
                           mote_observer *observer, uint32_t span) {
-    mote_predictor *predictor = &system->predictor;
-    mote_motion_model model = model_of(view, span, view->wanders || system->restless_snapshots);
-    if (!mote_same_bytes(&model, &predictor->model, sizeof model)) {
+    mote_predictor *state = &system->predictor;
+    mote_motion_model model = model_of(view, span, view->wanders || system->residual_snapshots);
+    if (!mote_same_bytes(&model, &state->model, sizeof model)) {
         mote_put_model(out, &model);
-        out->failed |= !mote_predictor_set_model(predictor, &model);
+        out->failed |= !mote_predictor_set_model(state, &model);
     }
-    mote_predictor_advance(predictor, span);
-    mote_prepare_transients(observer, predictor, system->halvings);
+    mote_predictor_advance(state, span);
+    mote_prepare_transients(observer, state, system->halvings);
     actual->transients = observer->recent;
     actual->transient_count = observer->recent_count;
-    out->failed |= !mote_actual_match(actual, predictor, view);
+    out->failed |= !mote_actual_match(actual, state, view);
     if (out->failed)
         return;
-    mote_put_deaths(out, predictor, actual);
+    mote_put_deaths(out, state, actual);
     put_motion(out, system, actual);
-    mote_actual_add_transients(actual, predictor);
-    mote_put_births(out, predictor, actual);
+    mote_actual_add_transients(actual, state);
+    mote_put_births(out, state, actual);
     if (out->failed)
         return;
-    mote_put_exact(out, predictor, actual);
-    mote_put_attributes(out, predictor, actual);
-    mote_put_bonds(out, predictor, actual);
-    mote_put_transient_deaths(out, predictor, actual);
+    MOTE_ASSERT(state->count == actual->count);
+    mote_put_exact(out, state, actual);
+    mote_put_attributes(out, state, actual);
+    mote_put_bonds(out, state, actual);
+    mote_put_transient_deaths(out, state, actual);
     if (!out->failed)
-        mote_put_endings(out, predictor, observer, actual->tolerance);
+        mote_put_endings(out, state, observer, actual->tolerance);
 }
 
 /* Moves the system that `view` shows out of `list`. Those that stay keep their order, so the search starts at `*next`.
@@ -267,7 +268,7 @@ static void put_system(mote_snapshot_encoder *encoder, followed_system *old, mot
     uint32_t most = view.interacts ? 0 : mote_tier_numbered(encoder->tier).halvings;
     uint32_t particles = view.live + (observer->recent_count << observer->halvings);
     system->halvings = most ? mote_subset_halvings(particles, system->halvings, most) : 0;
-    view = mote_subset_view(&encoder->sample, &view, system->halvings);
+    view = mote_subset_view(&encoder->subset, &view, system->halvings);
     put_particles(out, system, &encoder->actual, &view, observer, encoder->span);
     mote_close_block(out, start);
 }
@@ -350,7 +351,7 @@ static const followed_system *find_system(const system_list *list, uint32_t *nex
 
 void mote_snapshot_observe(mote_snapshot_encoder *encoder, mote_world *world) {
     uint64_t tick = mote_world_tick(world) - encoder->tick;
-    uint32_t usual_span = mote_tier_numbered(encoder->tier).ticks, known = encoder->observers.count;
+    uint32_t tier_span = mote_tier_numbered(encoder->tier).ticks, known = encoder->observers.count;
     bool *failed = &encoder->observed_meshes.failed;
     if (!encoder->started || tick >= MOTE_MAX_SPAN)
         return;
@@ -365,7 +366,7 @@ void mote_snapshot_observe(mote_snapshot_encoder *encoder, mote_world *world) {
         if (!observer->next_tick) {
             observer->interruptions = mote_world_interruptions(world, i);
             observer->halvings = system ? system->halvings : 0;
-            observer->longest_life = 2.0f * (float)(encoder->span > usual_span ? encoder->span : usual_span);
+            observer->longest_life = 2.0f * (float)(encoder->span > tier_span ? encoder->span : tier_span);
         }
         *failed = !mote_observer_tick(observer, &view, system ? &system->predictor : NULL, (uint32_t)tick);
     }

@@ -15,15 +15,14 @@ typedef struct {
 /* A parabola through both snapshots' positions. It bows by the model, and by the newest residual, but by no more of
  * that than keeps it between its ends: a bounce is a large residual, and must not carry the curve through the floor. */
 static void trace_axis(const window *w, uint32_t axis) {
-    const mote_predictor *predictor = w->predictor;
-    const mote_word *to = predictor->column[MOTE_X + axis] + w->first,
-                    *from = predictor->column[MOTE_FROM_X + axis] + w->first;
-    const mote_word *held = predictor->column[MOTE_HELD], *residual = predictor->column[mote_residual_column(axis, 0)];
-    float seconds = mote_predictor_seconds(predictor), left = w->left, step = predictor->residual_step;
+    const mote_predictor *state = w->predictor;
+    const mote_word *to = state->column[MOTE_X + axis] + w->first, *from = state->column[MOTE_FROM_X + axis] + w->first;
+    const mote_word *held = state->column[MOTE_HELD], *residual = state->column[mote_residual_column(axis, 0)];
+    float seconds = mote_predictor_seconds(state), left = w->left, step = state->residual_step;
     /* Under strong drag the path straightens within the interval. */
-    float bending = predictor->model.drag * seconds > 2 ? 1 / predictor->model.drag : seconds / 2;
-    float4 sag = float4_splat(predictor->model.acceleration[axis] * seconds * bending);
-    float slowing = predictor->model.drag * bending;
+    float bending = state->model.drag * seconds > 2 ? 1 / state->model.drag : seconds / 2;
+    float4 sag = float4_splat(state->model.acceleration[axis] * seconds * bending);
+    float slowing = state->model.drag * bending;
     for (uint32_t i = 0; i < w->count; i += 4) {
         float4 moved = FLOAT4(to + i) - FLOAT4(from + i);
         float4 bow = moved * slowing;
@@ -48,13 +47,13 @@ static uint32_t first_from(const void *items, size_t size, uint32_t count, uint3
     return low;
 }
 
-/* A corrected particle follows the model up to its corner and takes the whole offset after it. */
+/* A corrected particle follows the model up to its bend and takes the whole offset after it. */
 static void apply_bends(const window *w) {
-    const mote_predictor *predictor = w->predictor;
-    uint32_t low = first_from(predictor->bends, sizeof *predictor->bends, predictor->bend_count, w->first);
-    float seconds = mote_predictor_seconds(predictor);
-    for (; low < predictor->bend_count && predictor->bends[low].slot - w->first < w->count; low++) {
-        const mote_bend *corner = &predictor->bends[low];
+    const mote_predictor *state = w->predictor;
+    uint32_t low = first_from(state->bends, sizeof *state->bends, state->bend_count, w->first);
+    float seconds = mote_predictor_seconds(state);
+    for (; low < state->bend_count && state->bends[low].slot - w->first < w->count; low++) {
+        const mote_bend *corner = &state->bends[low];
         bool turned = w->left < corner->share;
         float shift = w->left - (turned ? w->left / corner->share : 1);
         float rate = ((turned ? 1 / corner->share : 0) - 1) / seconds;
@@ -67,16 +66,16 @@ static void apply_bends(const window *w) {
 
 /* A newborn that has left the model goes straight from its first place, which keeps it on its side of what it hit. */
 static void leave_beginnings(const window *w) {
-    const mote_predictor *predictor = w->predictor;
-    uint32_t n = first_from(predictor->beginnings, sizeof *predictor->beginnings, predictor->beginning_count, w->first);
-    for (; w->left > 0 && n < predictor->beginning_count && predictor->beginnings[n].slot - w->first < w->count; n++) {
-        const mote_ending *beginning = &predictor->beginnings[n];
+    const mote_predictor *state = w->predictor;
+    uint32_t n = first_from(state->beginnings, sizeof *state->beginnings, state->beginning_count, w->first);
+    for (; w->left > 0 && n < state->beginning_count && state->beginnings[n].slot - w->first < w->count; n++) {
+        const mote_ending *beginning = &state->beginnings[n];
         uint32_t slot = beginning->slot;
         float left = mote_min(w->ticks_back / beginning->early, 1);
         for (uint32_t axis = 0; axis < 3; axis++) {
-            float to = predictor->column[MOTE_X + axis][slot].number;
+            float to = state->column[MOTE_X + axis][slot].number;
             float moved =
-                to - (mote_predictor_traced_back(predictor, slot, axis, beginning->early) + beginning->offset[axis]);
+                to - (mote_predictor_traced_back(state, slot, axis, beginning->early) + beginning->offset[axis]);
             w->out[MOTE_X + axis][slot - w->first].number = to - moved * left;
             w->out[MOTE_VX + axis][slot - w->first].number = moved * MOTE_TICK_RATE / beginning->early;
         }
@@ -121,26 +120,26 @@ static void tell_ages(const window *w) {
 /* From its birth or the last snapshot to its last place. One that left the model goes straight, which keeps it on its
  * side of whatever it hit. */
 static void trace_to_ending(const window *w, const mote_ending *ending, float age) {
-    const mote_predictor *predictor = w->predictor;
+    const mote_predictor *state = w->predictor;
     uint32_t slot = ending->slot, i = slot - w->first;
-    bool is_newborn = slot >= predictor->first_born;
-    bool strayed = ending->offset[0] != 0 || ending->offset[1] != 0 || ending->offset[2] != 0;
+    bool is_newborn = slot >= state->first_born;
+    bool is_off = ending->offset[0] != 0 || ending->offset[1] != 0 || ending->offset[2] != 0;
     /* It may have bounced in the tick of its birth, so only its place at the end of that tick is sure. */
-    float born = strayed ? (float)(uint32_t)age : age;
-    float start = is_newborn ? born : (float)predictor->span, ticks = start - ending->early,
+    float born = is_off ? (float)(uint32_t)age : age;
+    float start = is_newborn ? born : (float)state->span, ticks = start - ending->early,
           seconds = ticks * MOTE_TICK_SECONDS;
     float left = ticks > 0 ? mote_min((w->ticks_back - ending->early) / ticks, 1) : 0;
-    float bending = predictor->model.drag * seconds > 2 ? 1 / predictor->model.drag : seconds / 2;
+    float bending = state->model.drag * seconds > 2 ? 1 / state->model.drag : seconds / 2;
     for (uint32_t axis = 0; axis < 3; axis++) {
-        float from = is_newborn ? mote_predictor_traced_back(predictor, slot, axis, born)
-                                : predictor->column[MOTE_FROM_X + axis][slot].number;
-        float to = mote_predictor_traced_back(predictor, slot, axis, ending->early) + ending->offset[axis];
-        float moved = to - from, bow = moved * predictor->model.drag * bending;
-        if (!strayed && !mote_predictor_holds(predictor, slot, axis))
-            bow -= predictor->model.acceleration[axis] * seconds * bending;
+        float from = is_newborn ? mote_predictor_traced_back(state, slot, axis, born)
+                                : state->column[MOTE_FROM_X + axis][slot].number;
+        float to = mote_predictor_traced_back(state, slot, axis, ending->early) + ending->offset[axis];
+        float moved = to - from, bow = moved * state->model.drag * bending;
+        if (!is_off && !mote_predictor_holds(state, slot, axis))
+            bow -= state->model.acceleration[axis] * seconds * bending;
         /* Over so short a way, rounding would hide the velocity. */
         float velocity =
-            ticks < 0.5f ? predictor->column[MOTE_VX + axis][slot].number : (moved + bow * (2 * left - 1)) / seconds;
+            ticks < 0.5f ? state->column[MOTE_VX + axis][slot].number : (moved + bow * (2 * left - 1)) / seconds;
         float4 motion = float4_limit((float4){to - (moved - bow * (1 - left)) * left, velocity}, float4_splat(LARGEST));
         w->out[MOTE_X + axis][i].number = motion[0];
         w->out[MOTE_VX + axis][i].number = motion[1];
@@ -148,12 +147,12 @@ static void trace_to_ending(const window *w, const mote_ending *ending, float ag
 }
 
 static void follow_endings(const window *w) {
-    const mote_predictor *predictor = w->predictor;
-    uint32_t n = first_from(predictor->endings, sizeof *predictor->endings, predictor->ending_count, w->first);
-    for (; n < predictor->ending_count && predictor->endings[n].slot - w->first < w->count; n++) {
-        const mote_ending *ending = &predictor->endings[n];
+    const mote_predictor *state = w->predictor;
+    uint32_t n = first_from(state->endings, sizeof *state->endings, state->ending_count, w->first);
+    for (; n < state->ending_count && state->endings[n].slot - w->first < w->count; n++) {
+        const mote_ending *ending = &state->endings[n];
         float *life = &w->out[MOTE_LIFE][ending->slot - w->first].number;
-        float age = (float)predictor->column[MOTE_AGE][ending->slot].bits / MOTE_AGE_UNITS, now = age - w->ticks_back;
+        float age = (float)state->column[MOTE_AGE][ending->slot].bits / MOTE_AGE_UNITS, now = age - w->ticks_back;
         bool is_alive = now >= 0 && w->ticks_back >= ending->early;
         if (is_alive) {
             trace_to_ending(w, ending, age);
@@ -183,26 +182,26 @@ static mote_word *scale_sizes(const window *w) {
 }
 
 void mote_interpolate_chunk(const mote_view *view, uint32_t index, mote_chunk *chunk) {
-    mote_interpolation *between = view->source;
-    const mote_predictor *predictor = between->predictor;
-    window w = {.predictor = predictor, .first = index * MOTE_CHUNK_SIZE, .ticks_back = between->ticks_back};
-    w.count = predictor->count - w.first < MOTE_CHUNK_SIZE ? predictor->count - w.first : MOTE_CHUNK_SIZE;
-    w.left = predictor->span ? between->ticks_back / (float)predictor->span : 0;
-    w.out = between->computed;
+    mote_interpolation *moment = view->source;
+    const mote_predictor *state = moment->predictor;
+    window w = {.predictor = state, .first = index * MOTE_CHUNK_SIZE, .ticks_back = moment->ticks_back};
+    w.count = state->count - w.first < MOTE_CHUNK_SIZE ? state->count - w.first : MOTE_CHUNK_SIZE;
+    w.left = state->span ? moment->ticks_back / (float)state->span : 0;
+    w.out = moment->computed;
     trace(&w);
     tell_ages(&w);
     follow_endings(&w);
 
-    mote_copy(between->uniform, mote_channel_defaults, sizeof between->uniform);
-    mote_copy(between->uniform, predictor->defaults, MOTE_FIRST_UNSEEN * sizeof(mote_word));
-    between->uniform[MOTE_SIZE].number *= predictor->model.size_scale;
-    *chunk = (mote_chunk){.count = w.count, .uniform = between->uniform};
+    mote_copy(moment->uniform, mote_channel_defaults, sizeof moment->uniform);
+    mote_copy(moment->uniform, state->defaults, MOTE_FIRST_UNSEEN * sizeof(mote_word));
+    moment->uniform[MOTE_SIZE].number *= state->model.size_scale;
+    *chunk = (mote_chunk){.count = w.count, .uniform = moment->uniform};
     for (uint32_t channel = 0; channel < MOTE_FIRST_UNSEEN; channel++) {
-        if (!predictor->column[channel])
+        if (!state->column[channel])
             continue;
         chunk->channel[channel] = channel < MOTE_ID      ? w.out[channel]
                                   : channel == MOTE_SIZE ? scale_sizes(&w)
                                   : channel >= MOTE_HEAT ? blend_level(&w, channel)
-                                                         : predictor->column[channel] + w.first;
+                                                         : state->column[channel] + w.first;
     }
 }

@@ -51,6 +51,7 @@ uint32_t mote_get_list_length(mote_reader *in) {
 }
 
 void mote_put_slots(mote_buffer *out, const uint32_t *slots, uint32_t count) {
+    MOTE_ASSERT(count >= 1 && count <= MOTE_MAX_LIST);
     uint32_t gaps[MOTE_MAX_LIST];
     mote_put_varint(out, count);
     mote_put_varint(out, slots[0]);
@@ -74,6 +75,7 @@ uint32_t mote_get_slots(mote_reader *in, uint32_t *slots, uint32_t limit) {
 }
 
 void mote_put_list(mote_buffer *out, const uint32_t *numbers, uint32_t count) {
+    MOTE_ASSERT(count >= 1 && count <= MOTE_MAX_LIST);
     uint32_t nonzero = 0;
     for (uint32_t i = 0; i < count; i++)
         nonzero += numbers[i] != 0;
@@ -130,6 +132,7 @@ static uint32_t cost_around(const uint32_t *values, uint32_t count, uint32_t cen
 }
 
 void mote_put_column(mote_buffer *out, const uint32_t *values, uint32_t count) {
+    MOTE_ASSERT(count >= 1 && count <= MOTE_MAX_LIST);
     uint32_t numbers[MOTE_MAX_LIST], center = typical(values, count);
     bool chained = false;
     if (count > 2) {

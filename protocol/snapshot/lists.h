@@ -3,6 +3,7 @@
 #ifndef MOTE_SNAPSHOT_LISTS_H
 #define MOTE_SNAPSHOT_LISTS_H
 
+#include "engine/base/assert.h"
 #include "engine/base/bytes.h"
 
 #define MOTE_MAX_LIST 4096

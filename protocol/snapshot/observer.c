@@ -1,6 +1,5 @@
 #include "protocol/snapshot/observer.h"
 
-#include "engine/base/assert.h"
 #include "protocol/snapshot/float4.h"
 #include "protocol/snapshot/subset.h"
 
@@ -70,7 +69,7 @@ static inline mote_vec3 vector_at(const mote_chunk *chunk, mote_channel first, u
                        chunk->channel[first + 2][i].number};
 }
 
-static inline mote_observation sight(const mote_view *view, const mote_chunk *chunk, uint32_t i, uint32_t tick) {
+static inline mote_observation observe(const mote_view *view, const mote_chunk *chunk, uint32_t i, uint32_t tick) {
     mote_vec3 at = vector_at(chunk, MOTE_X, i);
     at = view->local ? mote_frame_point(&view->frame, at) : mote_add(at, view->origin);
     return (mote_observation){{at.x, at.y, at.z}, tick};
@@ -87,7 +86,7 @@ static bool note_birth(mote_observer *observer, const mote_view *view, const mot
     mote_vec3 velocity = vector_at(chunk, MOTE_VX, i);
     velocity = view->local ? mote_frame_vector(&view->frame, velocity) : velocity;
     recent->first_tick = tick;
-    recent->last = sight(view, chunk, i, tick);
+    recent->last = observe(view, chunk, i, tick);
     mote_copy(recent->channel + MOTE_X, recent->last.position, sizeof recent->last.position);
     mote_copy(recent->channel + MOTE_VX, &velocity, sizeof velocity);
     return true;
@@ -110,7 +109,7 @@ static uint32_t first_as_young_as(const mote_view *view, float age) {
     return 0;
 }
 
-/* Survivors keep their order and births follow them, so one walk pairs the young with what was noted of them. */
+/* Survivors keep their order and births follow them, so one walk pairs recent births with what was noted of them. */
 static bool follow_recent(mote_observer *observer, const mote_view *view, uint32_t tick, bool adds) {
     float oldest = tick == 0 ? 2 * AGE_MARGIN : (observer->recent_count ? (float)tick : 1) + AGE_MARGIN;
     float longest =
@@ -128,7 +127,7 @@ static bool follow_recent(mote_observer *observer, const mote_view *view, uint32
                                     observer->recent[next].last.tick + 1 < tick))
                 next++;
             if (next < noted)
-                observer->recent[next++].last = sight(view, &chunk, i, tick);
+                observer->recent[next++].last = observe(view, &chunk, i, tick);
             else if (!adds || observer->recent_count == MOTE_MAX_RECENT_BIRTHS)
                 return true;
             else if (!note_birth(observer, view, &chunk, i, tick))
@@ -138,16 +137,16 @@ static bool follow_recent(mote_observer *observer, const mote_view *view, uint32
     return true;
 }
 
-/* A place in a predictor, whose dead will have been forgotten when the observations are read. */
+/* A place in a predictor, and that slot counted among the living alone, which is how observations are indexed. */
 typedef struct {
     uint32_t slot, living;
 } cursor;
 
-static bool find_in_predictor(const mote_predictor *predictor, cursor *at, uint32_t id, float age) {
-    const mote_word *ids = predictor->column[MOTE_ID], *ages = predictor->column[MOTE_AGE];
-    const uint8_t *status = predictor->status;
+static bool find_in_predictor(const mote_predictor *state, cursor *at, uint32_t id, float age) {
+    const mote_word *ids = state->column[MOTE_ID], *ages = state->column[MOTE_AGE];
+    const uint8_t *status = state->status;
     uint32_t slot = at->slot, living = at->living;
-    for (uint32_t count = predictor->count; slot < count; slot++) {
+    for (uint32_t count = state->count; slot < count; slot++) {
         for (uint32_t deaths; slot + 4 < count && !int4_any(UINT4(ids + slot) == id); slot += 4) {
             __builtin_memcpy(&deaths, status + slot, sizeof deaths);
             living += 4 - ((((deaths | deaths >> 1) & 0x01010101) * 0x01010101) >> 24);
@@ -163,69 +162,67 @@ static bool find_in_predictor(const mote_predictor *predictor, cursor *at, uint3
 }
 
 /* Whether the four from `i` are the next four of the predictor. Most are, where lives can end early. */
-static bool lie_next_in_predictor(const mote_predictor *predictor, cursor at, const mote_chunk *chunk, uint32_t i,
+static bool lie_next_in_predictor(const mote_predictor *state, cursor at, const mote_chunk *chunk, uint32_t i,
                                   uint32_t tick) {
     uint32_t deaths;
-    if (at.slot + 4 > predictor->count)
+    if (at.slot + 4 > state->count)
         return false;
-    __builtin_memcpy(&deaths, predictor->status + at.slot, sizeof deaths);
+    __builtin_memcpy(&deaths, state->status + at.slot, sizeof deaths);
     int4 same =
-        (UINT4(chunk->channel[MOTE_ID] + i) == UINT4(predictor->column[MOTE_ID] + at.slot)) &
-        mote_same_age(FLOAT4(chunk->channel[MOTE_AGE] + i) - (float)tick, UINT4(predictor->column[MOTE_AGE] + at.slot));
+        (UINT4(chunk->channel[MOTE_ID] + i) == UINT4(state->column[MOTE_ID] + at.slot)) &
+        mote_same_age(FLOAT4(chunk->channel[MOTE_AGE] + i) - (float)tick, UINT4(state->column[MOTE_AGE] + at.slot));
     return !deaths && !int4_any(~same);
 }
 
-/* Sights the living that the next step may end. False from the first that the predictor lacks, as all are then newborn.
- */
-static bool sight_chunk(mote_observer *observer, const mote_view *view, const mote_predictor *predictor,
-                        const mote_chunk *chunk, cursor *at, uint32_t tick) {
+/* Observes the particles that may die in the next step. False at the first that the predictor lacks, since all from
+ * there on are newborn. */
+static bool observe_chunk(mote_observer *observer, const mote_view *view, const mote_predictor *state,
+                          const mote_chunk *chunk, cursor *at, uint32_t tick) {
     const mote_word *age = chunk->channel[MOTE_AGE], *life = chunk->channel[MOTE_LIFE], *id = chunk->channel[MOTE_ID];
     int32_t all = -observer->interruptions.ends_early;
     for (uint32_t i = 0, count = chunk->count; i < count; i += 4) {
         int4 chosen = (FLOAT4(age + i) < FLOAT4(life + i)) & ((FLOAT4(age + i) + 1 >= FLOAT4(life + i)) | all);
         if (!int4_any(chosen))
             continue;
-        if (i + 4 <= count && !int4_any(~chosen) && lie_next_in_predictor(predictor, *at, chunk, i, tick)) {
+        if (i + 4 <= count && !int4_any(~chosen) && lie_next_in_predictor(state, *at, chunk, i, tick)) {
             mote_observation *observations = observer->observations + at->living;
 #pragma GCC unroll 4
             for (uint32_t lane = 0; lane < 4; lane++)
-                observations[lane] = sight(view, chunk, i + lane, tick);
+                observations[lane] = observe(view, chunk, i + lane, tick);
             *at = (cursor){at->slot + 4, at->living + 4};
             continue;
         }
         for (uint32_t n = i; n < i + 4 && n < count; n++) {
             if (!chosen[n - i] || !mote_subset_has(id[n].bits, observer->halvings))
                 continue;
-            if (!find_in_predictor(predictor, at, id[n].bits, age[n].number - (float)tick))
+            if (!find_in_predictor(state, at, id[n].bits, age[n].number - (float)tick))
                 return false;
             MOTE_ASSERT(at->living <= observer->observation_count);
-            observer->observations[at->living - 1] = sight(view, chunk, n, tick);
+            observer->observations[at->living - 1] = observe(view, chunk, n, tick);
         }
     }
     return true;
 }
 
-static bool sight_endangered(mote_observer *observer, const mote_view *view, const mote_predictor *predictor,
-                             uint32_t tick) {
+static bool observe_dying(mote_observer *observer, const mote_view *view, const mote_predictor *state, uint32_t tick) {
     if (!observer->observation_count) {
-        if (!mote_reserve(&observer->observations, &observer->observation_capacity, predictor->capacity,
+        if (!mote_reserve(&observer->observations, &observer->observation_capacity, state->capacity,
                           sizeof *observer->observations))
             return false;
-        observer->observation_count = predictor->count;
-        mote_zero(observer->observations, predictor->count * sizeof *observer->observations);
+        observer->observation_count = state->count;
+        mote_zero(observer->observations, state->count * sizeof *observer->observations);
     }
     cursor at = {0};
     for (uint32_t index = 0; index < view->chunk_count; index++) {
         mote_chunk chunk;
         view->read_chunk(view, index, &chunk);
-        if (!sight_chunk(observer, view, predictor, &chunk, &at, tick))
+        if (!observe_chunk(observer, view, state, &chunk, &at, tick))
             break;
     }
     return true;
 }
 
-bool mote_observer_tick(mote_observer *observer, const mote_view *view, const mote_predictor *predictor,
-                        uint32_t tick) {
+bool mote_observer_tick(mote_observer *observer, const mote_view *view, const mote_predictor *state, uint32_t tick) {
     observer->empty = *view;
     observer->empty.effect = observer->empty.system = NULL;
     observer->empty.look = NULL;
@@ -234,8 +231,8 @@ bool mote_observer_tick(mote_observer *observer, const mote_view *view, const mo
     observer->next_tick = tick + 1;
     observer->had_particles |= tick > 0 && view->live > 0;
     return follow_recent(observer, view, tick, true) &&
-           (!tick || !predictor || !predictor->count || !observer->interruptions.collides ||
-            sight_endangered(observer, view, predictor, tick));
+           (!tick || !state || !state->count || !observer->interruptions.collides ||
+            observe_dying(observer, view, state, tick));
 }
 
 /* Out of memory, they are only drawn less well. */

@@ -1,6 +1,6 @@
-/* What the ticks between two snapshots show of one system, and the second snapshot cannot: the particles that were born
- * and died between them, and where those that can hit a collider were first and last seen. Ticks count from the first
- * snapshot. */
+/* Observes one system at each tick between two snapshots, for what the second snapshot alone could not show:
+ * transient particles, which are born and die between the two, and where particles that can hit a collider were
+ * first and last seen. Ticks count from the first snapshot. */
 #ifndef MOTE_SNAPSHOT_OBSERVER_H
 #define MOTE_SNAPSHOT_OBSERVER_H
 
@@ -26,13 +26,13 @@ typedef struct {
     /* These hold from one snapshot to the next. */
     mote_interruptions interruptions;
     uint32_t halvings;
-    float longest_life; /* of a young particle that is noted, unless lives can end early or it can collide */
+    float longest_life; /* of a recent birth that is noted, unless lives can end early or it can collide */
 
     uint32_t next_tick; /* all before it have been seen */
     bool had_particles;
     mote_recent_birth *recent; /* in order of birth */
     uint32_t recent_count, recent_capacity;
-    mote_newborn *newborns; /* taken from `young` at the snapshot, where they can collide */
+    mote_newborn *newborns; /* taken from `recent` at the snapshot, where they can collide */
     uint32_t newborn_count, newborn_capacity;
     mote_observation *observations; /* for each living slot of the predictor; only those about to die need have one */
     uint32_t observation_count, observation_capacity;
@@ -52,9 +52,9 @@ mote_observer *mote_observer_add(mote_observers *observers, const mote_view *vie
 void mote_observers_restart(mote_observers *observers);
 void mote_observers_free(mote_observers *observers);
 
-/* `predictor` is the system at the last snapshot, or NULL. False when out of memory. */
-bool mote_observer_tick(mote_observer *observer, const mote_view *view, const mote_predictor *predictor, uint32_t tick);
-/* At the snapshot: leaves in `young` only those that came and went since the last. */
+/* `state` is the system at the last snapshot, or NULL. False when out of memory. */
+bool mote_observer_tick(mote_observer *observer, const mote_view *view, const mote_predictor *state, uint32_t tick);
+/* At the snapshot: leaves in `recent` only those that came and went since the last. */
 void mote_observer_finish(mote_observer *observer, const mote_view *view, uint32_t span);
 
 #endif

@@ -6,82 +6,81 @@
 /* Views promise that arrays are readable up to a multiple of this. */
 #define PADDING 8
 
-bool mote_predictor_init(mote_predictor *predictor, bool drawn) {
-    *predictor =
-        (mote_predictor){.drawn = drawn, .capacity = PADDING, .model = {.size_scale = 1, .tint.r = MOTE_UNSET}};
+bool mote_predictor_init(mote_predictor *state, bool drawn) {
+    *state = (mote_predictor){.drawn = drawn, .capacity = PADDING, .model = {.size_scale = 1, .tint.r = MOTE_UNSET}};
     /* Fixed by the wire format, whatever this engine's own defaults are. */
-    predictor->defaults[MOTE_ASPECT].number = predictor->defaults[MOTE_ENERGY].number = 1;
-    predictor->defaults[MOTE_COLOR].bits = UINT32_MAX;
-    predictor->status = mote_allocate_zeroed(predictor->capacity);
-    bool ready = predictor->status;
+    state->defaults[MOTE_ASPECT].number = state->defaults[MOTE_ENERGY].number = 1;
+    state->defaults[MOTE_COLOR].bits = UINT32_MAX;
+    state->status = mote_allocate_zeroed(state->capacity);
+    bool ready = state->status;
     for (uint32_t column = 0; column < MOTE_FIRST_LAZY; column++)
-        ready = ready && mote_predictor_need(predictor, column);
+        ready = ready && mote_predictor_need(state, column);
     for (uint32_t axis = 0; drawn && axis < 3; axis++)
-        ready = ready && mote_predictor_need(predictor, MOTE_FROM_X + axis);
+        ready = ready && mote_predictor_need(state, MOTE_FROM_X + axis);
     return ready;
 }
 
-void mote_predictor_free(mote_predictor *predictor) {
+void mote_predictor_free(mote_predictor *state) {
     for (uint32_t column = 0; column < MOTE_COLUMNS; column++) {
-        mote_release(predictor->column[column]);
-        mote_release(predictor->spare[column]);
+        mote_release(state->column[column]);
+        mote_release(state->spare[column]);
     }
-    mote_release(predictor->status);
-    mote_release(predictor->bends);
-    mote_release(predictor->endings);
-    mote_release(predictor->beginnings);
-    *predictor = (mote_predictor){0};
+    mote_release(state->status);
+    mote_release(state->bends);
+    mote_release(state->endings);
+    mote_release(state->beginnings);
+    *state = (mote_predictor){0};
 }
 
-static void fill_default(mote_predictor *predictor, uint32_t column, uint32_t first, uint32_t end) {
+static void fill_default(mote_predictor *state, uint32_t column, uint32_t first, uint32_t end) {
     uint32_t channel = column >= MOTE_FROM_HEAT ? column - MOTE_FROM_HEAT + MOTE_HEAT : column;
-    mote_word value = channel < MOTE_FIRST_UNSEEN ? predictor->defaults[channel] : (mote_word){0};
-    mote_word *words = predictor->column[column];
+    mote_word value = channel < MOTE_FIRST_UNSEEN ? state->defaults[channel] : (mote_word){0};
+    mote_word *words = state->column[column];
     for (uint32_t slot = first; slot < end; slot++)
         words[slot] = value;
 }
 
-static bool is_level(uint32_t column) {
+static bool is_attribute(uint32_t column) {
     return column == MOTE_HEAT || column == MOTE_ENERGY;
 }
 
-static bool add_column(mote_predictor *predictor, uint32_t column) {
-    if (predictor->column[column])
+static bool add_column(mote_predictor *state, uint32_t column) {
+    if (state->column[column])
         return true;
-    mote_word *spare = predictor->spare[column];
-    predictor->spare[column] = NULL;
-    predictor->column[column] = spare ? spare : mote_allocate_zeroed(predictor->capacity * sizeof(mote_word));
-    if (predictor->column[column])
-        fill_default(predictor, column, 0, predictor->count);
-    return predictor->column[column];
+    mote_word *spare = state->spare[column];
+    state->spare[column] = NULL;
+    state->column[column] = spare ? spare : mote_allocate_zeroed(state->capacity * sizeof(mote_word));
+    if (state->column[column])
+        fill_default(state, column, 0, state->count);
+    return state->column[column];
 }
 
-bool mote_predictor_need(mote_predictor *predictor, uint32_t column) {
-    if (predictor->drawn && is_level(column) && !add_column(predictor, column - MOTE_HEAT + MOTE_FROM_HEAT))
+bool mote_predictor_need(mote_predictor *state, uint32_t column) {
+    if (state->drawn && is_attribute(column) && !add_column(state, column - MOTE_HEAT + MOTE_FROM_HEAT))
         return false;
-    return add_column(predictor, column);
+    return add_column(state, column);
 }
 
-static void remove_column(mote_predictor *predictor, uint32_t column) {
-    if (predictor->column[column])
-        predictor->spare[column] = predictor->column[column];
-    predictor->column[column] = NULL;
+static void remove_column(mote_predictor *state, uint32_t column) {
+    if (state->column[column])
+        state->spare[column] = state->column[column];
+    state->column[column] = NULL;
 }
 
-void mote_predictor_drop(mote_predictor *predictor, uint32_t column) {
-    remove_column(predictor, column);
-    if (is_level(column))
-        remove_column(predictor, column - MOTE_HEAT + MOTE_FROM_HEAT);
+void mote_predictor_drop(mote_predictor *state, uint32_t column) {
+    remove_column(state, column);
+    if (is_attribute(column))
+        remove_column(state, column - MOTE_HEAT + MOTE_FROM_HEAT);
 }
 
-bool mote_predictor_set_model(mote_predictor *predictor, const mote_motion_model *model) {
-    predictor->model = *model;
+bool mote_predictor_set_model(mote_predictor *state, const mote_motion_model *model) {
+    state->model = *model;
     if (model->wanders != 0)
-        mote_predictor_drop(predictor, MOTE_HELD);
+        mote_predictor_drop(state, MOTE_HELD);
     for (uint32_t column = MOTE_RESIDUAL; column < MOTE_SITE; column++) {
         if (model->wanders == 0)
-            mote_predictor_drop(predictor, column);
-        else if (!mote_predictor_need(predictor, column))
+            mote_predictor_drop(state, column);
+        else if (!mote_predictor_need(state, column))
             return false;
     }
     return true;
@@ -96,49 +95,48 @@ static void *enlarged(void *old, size_t used, size_t size) {
     return grown;
 }
 
-static bool grow(mote_predictor *predictor, uint32_t needed) {
+static bool grow(mote_predictor *state, uint32_t needed) {
     uint32_t capacity = (needed + needed / 2 + PADDING) / PADDING * PADDING;
     for (uint32_t column = 0; column < MOTE_COLUMNS; column++) {
-        mote_release(predictor->spare[column]);
-        predictor->spare[column] = NULL;
-        if (!predictor->column[column])
+        mote_release(state->spare[column]);
+        state->spare[column] = NULL;
+        if (!state->column[column])
             continue;
-        mote_word *words =
-            enlarged(predictor->column[column], predictor->count * sizeof *words, capacity * sizeof *words);
+        mote_word *words = enlarged(state->column[column], state->count * sizeof *words, capacity * sizeof *words);
         if (!words)
             return false;
-        predictor->column[column] = words;
+        state->column[column] = words;
     }
-    uint8_t *status = enlarged(predictor->status, predictor->count, capacity);
+    uint8_t *status = enlarged(state->status, state->count, capacity);
     if (!status)
         return false;
-    predictor->status = status;
-    predictor->capacity = capacity;
+    state->status = status;
+    state->capacity = capacity;
     return true;
 }
 
-bool mote_predictor_append(mote_predictor *predictor, uint32_t count) {
-    uint32_t end = predictor->count + count;
-    if (end > MOTE_MAX_SLOTS || (end > predictor->capacity && !grow(predictor, end)))
+bool mote_predictor_append(mote_predictor *state, uint32_t count) {
+    uint32_t end = state->count + count;
+    if (end > MOTE_MAX_SLOTS || (end > state->capacity && !grow(state, end)))
         return false;
     for (uint32_t column = MOTE_FIRST_LAZY; column < MOTE_COLUMNS; column++)
-        if (predictor->column[column])
-            fill_default(predictor, column, predictor->count, end);
-    mote_zero(predictor->status + predictor->count, count);
-    predictor->count = end;
+        if (state->column[column])
+            fill_default(state, column, state->count, end);
+    mote_zero(state->status + state->count, count);
+    state->count = end;
     return true;
 }
 
-static void forget_the_dead(mote_predictor *predictor) {
+static void remove_dead(mote_predictor *state) {
     uint32_t kept[MOTE_MAX_LIST], to = 0, from = 0;
-    while (from < predictor->count && from - to < predictor->gone) {
-        uint32_t count = 0, end = predictor->count - from > MOTE_MAX_LIST ? from + MOTE_MAX_LIST : predictor->count;
+    while (from < state->count && from - to < state->gone) {
+        uint32_t count = 0, end = state->count - from > MOTE_MAX_LIST ? from + MOTE_MAX_LIST : state->count;
         for (; from < end; from++) {
             kept[count] = from;
-            count += predictor->status[from] == MOTE_ALIVE;
+            count += state->status[from] == MOTE_ALIVE;
         }
         for (uint32_t column = 0; column < MOTE_STATE_COLUMNS; column++) {
-            mote_word *words = predictor->column[column];
+            mote_word *words = state->column[column];
             if (!words)
                 continue;
 #pragma GCC unroll 4
@@ -149,22 +147,23 @@ static void forget_the_dead(mote_predictor *predictor) {
     }
     /* Deaths fall among the oldest, so what is left moves in one piece. */
     for (uint32_t column = 0; from != to && column < MOTE_STATE_COLUMNS; column++)
-        if (predictor->column[column])
-            mote_copy(predictor->column[column] + to, predictor->column[column] + from,
-                      (predictor->count - from) * sizeof(mote_word));
-    predictor->count -= from - to;
+        if (state->column[column])
+            mote_copy(state->column[column] + to, state->column[column] + from,
+                      (state->count - from) * sizeof(mote_word));
+    MOTE_ASSERT(from - to == state->gone);
+    state->count -= from - to;
 }
 
-static void remember(mote_predictor *predictor, uint32_t column, uint32_t from_column) {
-    if (predictor->column[from_column])
-        mote_copy(predictor->column[from_column], predictor->column[column], predictor->count * sizeof(mote_word));
+static void remember(mote_predictor *state, uint32_t column, uint32_t from_column) {
+    if (state->column[from_column])
+        mote_copy(state->column[from_column], state->column[column], state->count * sizeof(mote_word));
 }
 
-static void grow_older(mote_predictor *predictor) {
-    mote_word *age = predictor->column[MOTE_AGE];
-    const mote_word *life = predictor->column[MOTE_LIFE];
-    uint8_t *status = predictor->status;
-    uint32_t count = predictor->count, elapsed = predictor->span * MOTE_AGE_UNITS;
+static void grow_older(mote_predictor *state) {
+    mote_word *age = state->column[MOTE_AGE];
+    const mote_word *life = state->column[MOTE_LIFE];
+    uint8_t *status = state->status;
+    uint32_t count = state->count, elapsed = state->span * MOTE_AGE_UNITS;
     uint4 gone = {0};
     for (uint32_t i = 0; i < count; i += 4) {
         UINT4(age + i) += elapsed;
@@ -174,14 +173,14 @@ static void grow_older(mote_predictor *predictor) {
         __builtin_memcpy(status + i, &deaths, sizeof deaths);
         gone -= expired;
     }
-    predictor->gone = gone[0] + gone[1] + gone[2] + gone[3];
+    state->gone = gone[0] + gone[1] + gone[2] + gone[3];
 }
 
-static void coast(mote_predictor *predictor, uint32_t axis) {
-    mote_word *x = predictor->column[MOTE_X + axis], *v = predictor->column[MOTE_VX + axis];
-    const mote_word *held = predictor->column[MOTE_HELD];
-    mote_motion_model model = predictor->model;
-    for (uint32_t i = 0, count = predictor->count; i < count; i += 4) {
+static void integrate(mote_predictor *state, uint32_t axis) {
+    mote_word *x = state->column[MOTE_X + axis], *v = state->column[MOTE_VX + axis];
+    const mote_word *held = state->column[MOTE_HELD];
+    mote_motion_model model = state->model;
+    for (uint32_t i = 0, count = state->count; i < count; i += 4) {
         float4 acceleration = float4_splat(model.acceleration[axis]), velocity = FLOAT4(v + i);
         if (held)
             acceleration = (float4)((int4)acceleration & ((UINT4(held + i) & 1u << axis) == 0));
@@ -190,23 +189,23 @@ static void coast(mote_predictor *predictor, uint32_t axis) {
     }
 }
 
-void mote_predictor_advance(mote_predictor *predictor, uint32_t span) {
-    forget_the_dead(predictor);
-    predictor->span = span;
-    predictor->first_born = predictor->count;
-    predictor->bend_count = predictor->ending_count = predictor->beginning_count = 0;
-    remember(predictor, MOTE_HEAT, MOTE_FROM_HEAT);
-    remember(predictor, MOTE_ENERGY, MOTE_FROM_HEAT + 1);
-    grow_older(predictor);
+void mote_predictor_advance(mote_predictor *state, uint32_t span) {
+    remove_dead(state);
+    state->span = span;
+    state->first_born = state->count;
+    state->bend_count = state->ending_count = state->beginning_count = 0;
+    remember(state, MOTE_HEAT, MOTE_FROM_HEAT);
+    remember(state, MOTE_ENERGY, MOTE_FROM_HEAT + 1);
+    grow_older(state);
     for (uint32_t axis = 0; axis < 3; axis++) {
-        remember(predictor, MOTE_X + axis, MOTE_FROM_X + axis);
-        coast(predictor, axis);
+        remember(state, MOTE_X + axis, MOTE_FROM_X + axis);
+        integrate(state, axis);
     }
 }
 
-float mote_predictor_traced_back(const mote_predictor *predictor, uint32_t slot, uint32_t axis, float ticks) {
-    float x = predictor->column[MOTE_X + axis][slot].number, v = predictor->column[MOTE_VX + axis][slot].number;
-    return mote_predictor_holds(predictor, slot, axis)
+float mote_predictor_traced_back(const mote_predictor *state, uint32_t slot, uint32_t axis, float ticks) {
+    float x = state->column[MOTE_X + axis][slot].number, v = state->column[MOTE_VX + axis][slot].number;
+    return mote_predictor_holds(state, slot, axis)
                ? x
-               : x - mote_model_flight(&predictor->model, axis, v, ticks * MOTE_TICK_SECONDS);
+               : x - mote_model_flight(&state->model, axis, v, ticks * MOTE_TICK_SECONDS);
 }

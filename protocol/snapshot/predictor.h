@@ -1,7 +1,24 @@
-/* One system as a viewer knows it. The encoder keeps a copy and changes it by the same code, so the two never part. */
+/* The predictor: one system's particles as a snapshot viewer knows them. Snapshot mode is dead reckoning with
+ * corrections.
+ *
+ * The viewer has a predictor for each system, and the server's encoder keeps an identical one. At each snapshot both
+ * advance theirs by the motion model, which is the acceleration and drag that the whole system shares, and let
+ * particles expire when their age reaches their life. The encoder then compares its predictor with the world
+ * (actual.h), and sends only what was predicted wrongly, as sections (sections.h):
+ *
+ * - deaths that came early or late, and births;
+ * - corrections, for the few particles that are further off than the scene's precision, as after a bounce;
+ * - or, when nearly all are off, as under turbulence, a residual for every particle. Such a system `wanders`.
+ *
+ * The encoder applies each section to its own predictor with the viewer's arithmetic, so the two stay equal bit for
+ * bit, and rounding errors never add up: each is measured afresh at the next snapshot. A KEY frame is a copy of the
+ * predictors, so a joiner ends up with the same bits as a viewer who was there from the start.
+ *
+ * Particles stand in slots, in order of birth, and each value is a column with one word for each slot. */
 #ifndef MOTE_SNAPSHOT_PREDICTOR_H
 #define MOTE_SNAPSHOT_PREDICTOR_H
 
+#include "engine/base/assert.h"
 #include "engine/particles/view.h"
 
 #define MOTE_MAX_SLOTS (1u << 26)
@@ -16,7 +33,7 @@ enum {
     MOTE_HELD = MOTE_FIRST_UNSEEN,
     /* The last three residuals from the model along each axis, newest first, in steps. */
     MOTE_RESIDUAL,
-    /* The two words of a knot. */
+    /* A body's point: its site in the lattice with its bonds, and the site of the body's last point. */
     MOTE_SITE = MOTE_RESIDUAL + 3 * MOTE_RESIDUALS_KEPT,
     MOTE_CORNER,
     MOTE_STATE_COLUMNS,
@@ -61,8 +78,8 @@ typedef struct {
     mote_word *column[MOTE_COLUMNS];
     mote_word *spare[MOTE_COLUMNS];    /* dropped, and kept in case the column comes back */
     mote_word defaults[MOTE_CHANNELS]; /* the value of a channel that has no column, and of newborns that name none */
-    uint8_t *status;
-    bool drawn; /* keeps what interpolation needs */
+    uint8_t *status;                   /* MOTE_ALIVE, MOTE_EXPIRED (of old age) or MOTE_REMOVED (early) */
+    bool drawn;                        /* keeps what interpolation needs */
     float residual_step;
     mote_bend *bends;
     uint32_t bend_count, bend_capacity;
@@ -73,25 +90,25 @@ typedef struct {
 } mote_predictor;
 
 /* Functions that return bool return false when out of memory. */
-bool mote_predictor_init(mote_predictor *predictor, bool drawn);
-void mote_predictor_free(mote_predictor *predictor);
+bool mote_predictor_init(mote_predictor *state, bool drawn);
+void mote_predictor_free(mote_predictor *state);
 
-/* Gives the predictor `column`, filled with the usual value, unless it has it. */
-bool mote_predictor_need(mote_predictor *predictor, uint32_t column);
-void mote_predictor_drop(mote_predictor *predictor, uint32_t column);
-bool mote_predictor_set_model(mote_predictor *predictor, const mote_motion_model *model);
-/* Adds `count` living slots at the end, holding the usual values. */
-bool mote_predictor_append(mote_predictor *predictor, uint32_t count);
+/* Gives the predictor `column`, filled with its default, unless it has it. */
+bool mote_predictor_need(mote_predictor *state, uint32_t column);
+void mote_predictor_drop(mote_predictor *state, uint32_t column);
+bool mote_predictor_set_model(mote_predictor *state, const mote_motion_model *model);
+/* Adds `count` living slots at the end, holding the defaults. */
+bool mote_predictor_append(mote_predictor *state, uint32_t count);
 
-/* Starts a snapshot: forgets the dead, then ages and moves the rest by the model. */
-void mote_predictor_advance(mote_predictor *predictor, uint32_t span);
+/* Starts a snapshot: removes the dead, then ages and moves the rest by the model. */
+void mote_predictor_advance(mote_predictor *state, uint32_t span);
 
 static inline uint32_t mote_residual_column(uint32_t axis, uint32_t back) {
     return MOTE_RESIDUAL + axis * MOTE_RESIDUALS_KEPT + back;
 }
 
-static inline float mote_predictor_seconds(const mote_predictor *predictor) {
-    return (float)predictor->span / MOTE_TICK_RATE;
+static inline float mote_predictor_seconds(const mote_predictor *state) {
+    return (float)state->span / MOTE_TICK_RATE;
 }
 
 /* How far along `axis` a particle has come in the last `seconds`, to second order. */
@@ -100,10 +117,10 @@ static inline float mote_model_flight(const mote_motion_model *model, uint32_t a
 }
 
 /* Where along `axis` the model has a slot `ticks` before the snapshot. */
-float mote_predictor_traced_back(const mote_predictor *predictor, uint32_t slot, uint32_t axis, float ticks);
+float mote_predictor_traced_back(const mote_predictor *state, uint32_t slot, uint32_t axis, float ticks);
 
-static inline bool mote_predictor_holds(const mote_predictor *predictor, uint32_t slot, uint32_t axis) {
-    return predictor->column[MOTE_HELD] && predictor->column[MOTE_HELD][slot].bits >> axis & 1;
+static inline bool mote_predictor_holds(const mote_predictor *state, uint32_t slot, uint32_t axis) {
+    return state->column[MOTE_HELD] && state->column[MOTE_HELD][slot].bits >> axis & 1;
 }
 
 #endif

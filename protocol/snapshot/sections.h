@@ -1,6 +1,6 @@
-/* The sections of KEY and SNAPSHOT payloads, which docs/snapshots.md specifies.
+/* The sections of KEY and SNAPSHOT payloads, which docs/snapshots.md specifies. A section is laid out as a frame is.
  *
- * Each `put` appends the sections that bring `predictor` nearer to `actual` and applies them to it, mostly by reading
+ * Each `put` appends the sections that bring `state` nearer to `actual` and applies them to it, mostly by reading
  * back what it wrote. Running out of memory sets `out->failed`. Each `get` applies one section. */
 #ifndef MOTE_SNAPSHOT_SECTIONS_H
 #define MOTE_SNAPSHOT_SECTIONS_H
@@ -37,7 +37,7 @@ typedef enum {
     MOTE_FIRST_PARTICLE_SECTION = MOTE_SECTION_DEATHS,
 } mote_section;
 
-typedef bool mote_section_reader(mote_reader *in, mote_predictor *predictor);
+typedef bool mote_section_reader(mote_reader *in, mote_predictor *state);
 
 /* Returns where the body starts, for mote_close_block or mote_section_apply. */
 static inline uint32_t mote_section_begin(mote_buffer *out, mote_section type) {
@@ -45,14 +45,15 @@ static inline uint32_t mote_section_begin(mote_buffer *out, mote_section type) {
     return out->size;
 }
 
-/* Ends a section, and changes `predictor` as it will change every viewer's. */
+/* Ends a section, and changes `state` as it will change every viewer's. */
 static inline void mote_section_apply(mote_buffer *out, uint32_t start, mote_section_reader *get,
-                                      mote_predictor *predictor) {
+                                      mote_predictor *state) {
     if (out->failed)
         return;
     mote_reader body = mote_read(out->data + start, out->size - start);
-    if (!get(&body, predictor))
+    if (!get(&body, state))
         out->failed = true;
+    MOTE_ASSERT(out->failed || !mote_remaining(&body));
     mote_close_block(out, start);
 }
 
@@ -61,25 +62,24 @@ static inline uint32_t mote_list_length(uint32_t first, uint32_t end) {
 }
 
 void mote_put_model(mote_buffer *out, const mote_motion_model *model);
-void mote_put_deaths(mote_buffer *out, mote_predictor *predictor, const mote_actual *actual);
+void mote_put_deaths(mote_buffer *out, mote_predictor *state, const mote_actual *actual);
 /* Returns how many particles needed one. */
-uint32_t mote_put_corrections(mote_buffer *out, mote_predictor *predictor, mote_actual *actual);
-void mote_put_residuals(mote_buffer *out, mote_predictor *predictor, const mote_actual *actual);
+uint32_t mote_put_corrections(mote_buffer *out, mote_predictor *state, mote_actual *actual);
+void mote_put_residuals(mote_buffer *out, mote_predictor *state, const mote_actual *actual);
 /* Returns where the section's body starts, and leaves it open. */
 uint32_t mote_begin_default(mote_buffer *out, uint32_t channel, mote_word value);
-void mote_put_births(mote_buffer *out, mote_predictor *predictor, mote_actual *actual);
-void mote_put_exact(mote_buffer *out, mote_predictor *predictor, mote_actual *actual);
-void mote_put_attributes(mote_buffer *out, mote_predictor *predictor, mote_actual *actual);
-void mote_put_bonds(mote_buffer *out, mote_predictor *predictor, const mote_actual *actual);
+void mote_put_births(mote_buffer *out, mote_predictor *state, mote_actual *actual);
+void mote_put_exact(mote_buffer *out, mote_predictor *state, mote_actual *actual);
+void mote_put_attributes(mote_buffer *out, mote_predictor *state, mote_actual *actual);
+void mote_put_bonds(mote_buffer *out, mote_predictor *state, const mote_actual *actual);
 /* Thins a finished observer's transients as the system is thinned, and brings them up to the advanced predictor's
  * moment. */
-void mote_prepare_transients(mote_observer *observer, const mote_predictor *predictor, uint32_t halvings);
+void mote_prepare_transients(mote_observer *observer, const mote_predictor *state, uint32_t halvings);
 /* Removes them, once they are born. */
-void mote_put_transient_deaths(mote_buffer *out, mote_predictor *predictor, const mote_actual *actual);
-void mote_put_endings(mote_buffer *out, const mote_predictor *predictor, const mote_observer *observer,
-                      float tolerance);
+void mote_put_transient_deaths(mote_buffer *out, mote_predictor *state, const mote_actual *actual);
+void mote_put_endings(mote_buffer *out, const mote_predictor *state, const mote_observer *observer, float tolerance);
 /* Every living particle, bit for bit. */
-void mote_put_state(mote_buffer *out, const mote_predictor *predictor);
+void mote_put_state(mote_buffer *out, const mote_predictor *state);
 
 mote_section_reader mote_get_model, mote_get_deaths, mote_get_corrections, mote_get_residuals, mote_get_default,
     mote_get_births, mote_get_exact, mote_get_attributes, mote_get_state, mote_get_new_bonds, mote_get_broken_bonds,

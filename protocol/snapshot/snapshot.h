@@ -2,7 +2,7 @@
 #ifndef MOTE_SNAPSHOT_SNAPSHOT_H
 #define MOTE_SNAPSHOT_SNAPSHOT_H
 
-#include "engine/world/world.h"
+#include "picture/builder.h"
 #include "protocol/wire/tiers.h"
 
 #define MOTE_SNAPSHOT_TICKS 3
@@ -37,13 +37,13 @@ uint64_t mote_snapshot_tick(const mote_snapshot_decoder *decoder);
 uint32_t mote_snapshot_particles(const mote_snapshot_decoder *decoder);
 /* The scene without its effects, operators and cues. */
 const mote_scene *mote_snapshot_stage(const mote_snapshot_decoder *decoder);
-/* The uploaded models that the stage and the looks name (protocol/snapshot/uploads.h). */
-const mote_map *mote_snapshot_uploads(const mote_snapshot_decoder *decoder);
 /* Changes whenever the stage, a look or the list of systems has. */
 uint32_t mote_snapshot_revision(const mote_snapshot_decoder *decoder);
 uint32_t mote_snapshot_system_count(const mote_snapshot_decoder *decoder);
 /* A system at `tick`, which is clamped to lie between the last two snapshots. `live` is an upper bound.
  * Valid until the next read or view. */
 mote_view mote_snapshot_view(mote_snapshot_decoder *decoder, uint32_t index, double tick);
+/* What mote_build_picture needs to draw every system at `tick`. */
+mote_picture_input mote_snapshot_picture_input(mote_snapshot_decoder *decoder, double tick);
 
 #endif

@@ -16,54 +16,54 @@ void mote_put_model(mote_buffer *out, const mote_motion_model *model) {
     mote_close_block(out, start);
 }
 
-bool mote_get_model(mote_reader *in, mote_predictor *predictor) {
+bool mote_get_model(mote_reader *in, mote_predictor *state) {
     float values[MODEL_FLOATS];
     for (size_t i = 0; i < MODEL_FLOATS; i++)
         values[i] = mote_get_f32(in);
     mote_motion_model model;
     mote_copy(&model, values, sizeof model);
-    return !in->failed && mote_predictor_set_model(predictor, &model);
+    return !in->failed && mote_predictor_set_model(state, &model);
 }
 
-static void put_batch(mote_buffer *out, const mote_predictor *predictor, const uint32_t *slots, uint32_t count) {
+static void put_batch(mote_buffer *out, const mote_predictor *state, const uint32_t *slots, uint32_t count) {
     uint32_t values[MOTE_MAX_LIST], columns = 0;
     for (uint32_t column = 0; column < MOTE_STATE_COLUMNS; column++)
-        columns |= predictor->column[column] ? 1u << column : 0;
+        columns |= state->column[column] ? 1u << column : 0;
     uint32_t start = mote_section_begin(out, MOTE_SECTION_STATE);
     mote_put_varint(out, count);
     mote_put_varint(out, columns);
     for (uint32_t column = 0; column < MOTE_STATE_COLUMNS; column++) {
-        if (!predictor->column[column])
+        if (!state->column[column])
             continue;
         for (uint32_t i = 0; i < count; i++)
-            values[i] = predictor->column[column][slots[i]].bits;
+            values[i] = state->column[column][slots[i]].bits;
         mote_put_column(out, values, count);
     }
     mote_close_block(out, start);
 }
 
-void mote_put_state(mote_buffer *out, const mote_predictor *predictor) {
+void mote_put_state(mote_buffer *out, const mote_predictor *state) {
     for (uint32_t channel = MOTE_FIRST_LAZY; channel < MOTE_FIRST_UNSEEN; channel++)
-        mote_close_block(out, mote_begin_default(out, channel, predictor->defaults[channel]));
+        mote_close_block(out, mote_begin_default(out, channel, state->defaults[channel]));
     uint32_t slots[MOTE_MAX_LIST];
-    for (uint32_t slot = 0; slot < predictor->count;) {
+    for (uint32_t slot = 0; slot < state->count;) {
         uint32_t count = 0;
-        for (; slot < predictor->count && count < MOTE_MAX_LIST; slot++)
-            if (predictor->status[slot] == MOTE_ALIVE)
+        for (; slot < state->count && count < MOTE_MAX_LIST; slot++)
+            if (state->status[slot] == MOTE_ALIVE)
                 slots[count++] = slot;
         if (count)
-            put_batch(out, predictor, slots, count);
+            put_batch(out, state, slots, count);
     }
 }
 
-bool mote_get_state(mote_reader *in, mote_predictor *predictor) {
-    uint32_t first = predictor->count, count = mote_get_list_length(in);
+bool mote_get_state(mote_reader *in, mote_predictor *state) {
+    uint32_t first = state->count, count = mote_get_list_length(in);
     uint64_t columns = mote_get_varint(in);
-    if (!count || (columns & REQUIRED_COLUMNS) != REQUIRED_COLUMNS || !mote_predictor_append(predictor, count))
+    if (!count || (columns & REQUIRED_COLUMNS) != REQUIRED_COLUMNS || !mote_predictor_append(state, count))
         return false;
     for (uint32_t column = 0; column < MOTE_STATE_COLUMNS; column++)
-        if (columns >> column & 1 && !(mote_predictor_need(predictor, column) &&
-                                       mote_get_column(in, &predictor->column[column][first].bits, count)))
+        if (columns >> column & 1 &&
+            !(mote_predictor_need(state, column) && mote_get_column(in, &state->column[column][first].bits, count)))
             return false;
     return true;
 }

@@ -1,6 +1,6 @@
 #include "protocol/snapshot/subset.h"
 
-/* Widening a sample sends it all again, so that waits until it is half of what narrowing leaves. */
+/* Enlarging the subset sends it all again, so that waits until it has shrunk to half of what a halving leaves. */
 #define FEWEST_LEFT 256
 
 uint32_t mote_subset_halvings(uint32_t live, uint32_t before, uint32_t most) {
@@ -14,22 +14,22 @@ uint32_t mote_subset_halvings(uint32_t live, uint32_t before, uint32_t most) {
 
 /* Those left out look dead. */
 static void read_chunk(const mote_view *view, uint32_t index, mote_chunk *chunk) {
-    mote_subset *sample = view->source;
-    sample->whole.read_chunk(&sample->whole, index, chunk);
+    mote_subset *subset = view->source;
+    subset->whole.read_chunk(&subset->whole, index, chunk);
     for (uint32_t i = 0; i < chunk->count; i++) {
-        bool chosen = mote_subset_has(chunk->channel[MOTE_ID][i].bits, sample->halvings);
-        sample->age[i] = chunk->channel[chosen ? MOTE_AGE : MOTE_LIFE][i];
+        bool chosen = mote_subset_has(chunk->channel[MOTE_ID][i].bits, subset->halvings);
+        subset->age[i] = chunk->channel[chosen ? MOTE_AGE : MOTE_LIFE][i];
     }
-    chunk->channel[MOTE_AGE] = sample->age;
+    chunk->channel[MOTE_AGE] = subset->age;
 }
 
-mote_view mote_subset_view(mote_subset *sample, const mote_view *whole, uint32_t halvings) {
+mote_view mote_subset_view(mote_subset *subset, const mote_view *whole, uint32_t halvings) {
     mote_view view = *whole;
     if (!halvings)
         return view;
-    sample->whole = *whole;
-    sample->halvings = halvings;
+    subset->whole = *whole;
+    subset->halvings = halvings;
     view.read_chunk = read_chunk;
-    view.source = sample;
+    view.source = subset;
     return view;
 }

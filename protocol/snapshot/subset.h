@@ -16,7 +16,7 @@ static inline bool mote_subset_has(uint32_t id, uint32_t halvings) {
     return !halvings || (mote_mix(0, id) & ((1U << halvings) - 1)) == 0;
 }
 
-/* Valid while `sample` is, and until its next use. */
-mote_view mote_subset_view(mote_subset *sample, const mote_view *whole, uint32_t halvings);
+/* Valid while `subset` is, and until its next use. */
+mote_view mote_subset_view(mote_subset *subset, const mote_view *whole, uint32_t halvings);
 
 #endif

@@ -1,6 +1,6 @@
-/* Engine 1 named an eased number by its turn, counting from 1, in a visit to every float of the scene that could ease,
- * defaults included. This makes that visit again over the stored CBOR, with today's scene alongside.
- * Each ease is its turn, `from` and `to`, and the ticks elapsed and in all. A turn of 0 ends the list. */
+/* Engine 1 named an eased number by its ordinal, counting from 1, in a visit to every float of the scene that could
+ * ease, defaults included. This makes that visit again over the stored CBOR, with today's scene alongside. Each ease is
+ * its ordinal, `from` and `to`, and the ticks elapsed and in all. An ordinal of 0 ends the list. */
 #include "engine/schema/cbor.h"
 #include "engine/world/state.h"
 #include "protocol/upgrade/engine1.h"

@@ -1,5 +1,6 @@
 #include "protocol/wire/frames.h"
 
+#include "engine/base/assert.h"
 #include "engine/world/world.h"
 
 /* A PIECE's type, length and flag. */
@@ -53,10 +54,9 @@ static void put_number_frame(mote_buffer *out, mote_frame_type type, uint64_t nu
     mote_frame_end(out, frame);
 }
 
-void mote_put_tier(mote_buffer *out, mote_frame_type type, uint32_t tier) {
-    uint32_t begun = mote_frame_begin(out, type);
-    mote_put_u8(out, (uint8_t)tier);
-    mote_frame_end(out, begun);
+void mote_put_byte_frame(mote_buffer *out, mote_frame_type type, uint32_t value) {
+    MOTE_ASSERT(value < 128); /* so its varint is that byte */
+    put_number_frame(out, type, value);
 }
 
 void mote_put_viewers(mote_buffer *out, uint32_t count) {
@@ -82,6 +82,7 @@ void mote_put_hash(mote_buffer *out, uint64_t tick, uint64_t hash) {
 }
 
 void mote_put_message(mote_buffer *out, const uint8_t *frames, size_t size, size_t *offset) {
+    MOTE_ASSERT(*offset == 0 || (size > MOTE_MAX_MESSAGE && *offset < size));
     if (size <= MOTE_MAX_MESSAGE) {
         mote_put_bytes(out, frames, size);
         *offset = size;

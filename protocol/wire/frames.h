@@ -51,13 +51,14 @@ void mote_frame_end(mote_buffer *out, uint32_t begun);
 /* False at the end of the message, and when it is malformed, which sets `message->failed`. */
 bool mote_frame_next(mote_reader *message, uint8_t *type, mote_reader *payload);
 
-/* Opens every fresh start: a join, a resync, a new epoch. The viewer drops what it had, half-received pieces too. */
+/* Opens every baseline, which a viewer gets at a join, a resync or a new epoch. The viewer drops what it had,
+ * half-received pieces too. */
 void mote_put_hello(mote_buffer *out, mote_mode mode, uint32_t epoch);
 void mote_put_clock(mote_buffer *out, const mote_clock *clock);
 /* Answers an ASK_TIME, whose payload is `asked` as a float64. */
 void mote_put_time(mote_buffer *out, double asked, double server_time);
-/* A TIER or an ASK_TIER. */
-void mote_put_tier(mote_buffer *out, mote_frame_type type, uint32_t tier);
+/* A TIER, an ASK_TIER or an ASK_RESYNC. */
+void mote_put_byte_frame(mote_buffer *out, mote_frame_type type, uint32_t value);
 void mote_put_viewers(mote_buffer *out, uint32_t count);
 void mote_put_edit(mote_buffer *out, uint64_t tick, const uint8_t *edit, size_t size);
 /* A later CONFIRM, EDIT or HASH makes a CONFIRM redundant, so a sender may skip it. */

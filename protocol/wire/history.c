@@ -1,5 +1,6 @@
 #include "protocol/wire/history.h"
 
+#include "engine/base/assert.h"
 #include "protocol/wire/frames.h"
 
 /* Enough that the oldest is a whole replay window back even just after a new one is taken. */
@@ -13,17 +14,17 @@ typedef struct {
 
 struct mote_history {
     second seconds[CHECKPOINTS];
-    uint64_t taken;
-    bool began_midway;
+    uint64_t count;    /* of checkpoints ever taken; number n is in seconds[n % CHECKPOINTS] */
+    bool began_midway; /* the world had particles at the first, so a replay from there would lack them */
 };
 
 static second *newest(mote_history *history) {
-    return &history->seconds[(history->taken - 1) % CHECKPOINTS];
+    return &history->seconds[(history->count - 1) % CHECKPOINTS];
 }
 
 static bool take_checkpoint(mote_history *history, const mote_world *world) {
-    uint32_t last_size = history->taken ? newest(history)->checkpoint.size : 0;
-    history->taken++;
+    uint32_t last_size = history->count ? newest(history)->checkpoint.size : 0;
+    history->count++;
     second *now = newest(history);
     now->tick = mote_world_tick(world);
     mote_buffer_clear(&now->edits);
@@ -77,11 +78,12 @@ bool mote_history_note_edit(mote_history *history, const mote_world *world, cons
 }
 
 bool mote_history_note_step(mote_history *history, const mote_world *world) {
+    MOTE_ASSERT(mote_world_tick(world) > newest(history)->tick);
     return mote_world_tick(world) - newest(history)->tick < MOTE_TICK_RATE || take_checkpoint(history, world);
 }
 
 void mote_history_put_seek(const mote_history *history, mote_world *world, mote_buffer *out) {
-    uint64_t oldest = history->taken > CHECKPOINTS ? history->taken - CHECKPOINTS : 0, from = history->taken - 1;
+    uint64_t oldest = history->count > CHECKPOINTS ? history->count - CHECKPOINTS : 0, from = history->count - 1;
     uint32_t frame = mote_frame_begin(out, MOTE_FRAME_SEEK);
     mote_put_varint(out, mote_world_tick(world));
     uint32_t plan = out->size;
@@ -91,8 +93,9 @@ void mote_history_put_seek(const mote_history *history, mote_world *world, mote_
     while (from > oldest && history->seconds[from % CHECKPOINTS].tick > latest)
         from--;
     const mote_buffer *checkpoint = &history->seconds[from % CHECKPOINTS].checkpoint;
+    MOTE_ASSERT(history->seconds[from % CHECKPOINTS].tick <= mote_world_tick(world));
     mote_put_block(out, checkpoint->data, checkpoint->size);
-    for (; from < history->taken; from++)
+    for (; from < history->count; from++)
         mote_put_bytes(out, history->seconds[from % CHECKPOINTS].edits.data,
                        history->seconds[from % CHECKPOINTS].edits.size);
     mote_frame_end(out, frame);

@@ -1,4 +1,14 @@
-/* The recent past of a world: a checkpoint each second and the edits since. Late joiners start from it. */
+/* The server's record of a world's recent past, from which it makes a SEEK for a viewer that joins in seed mode.
+ *
+ * Sending every particle would be large, and is seldom needed. A world's control state (parameters, eases, clocks
+ * and emission counters) is small and never depends on its particles, and the engine is deterministic. So a viewer
+ * that starts from the control state of a moment before the oldest living particle was emitted, and steps to the
+ * present with the same edits, makes the same particles.
+ *
+ * The history is a ring that reaches MOTE_REPLAY_TICKS back, with a checkpoint of the control state for each second
+ * and the edits made in that second. A SEEK holds the present tick; a plan, which gives each effect either the tick
+ * to replay it from or, if it cannot be replayed, its particles as a key frame; the latest checkpoint that is early
+ * enough for the plan; and every edit since that checkpoint. */
 #ifndef MOTE_HISTORY_H
 #define MOTE_HISTORY_H
 

@@ -2,6 +2,8 @@
 #ifndef MOTE_TIERS_H
 #define MOTE_TIERS_H
 
+#include "engine/base/assert.h"
+
 #include <stdint.h>
 
 #define MOTE_TIERS 4
@@ -14,6 +16,7 @@ typedef struct {
 
 static inline mote_tier mote_tier_numbered(uint32_t number) {
     static const mote_tier tiers[MOTE_TIERS] = {{3, 1, 0}, {6, 4, 0}, {6, 8, 2}, {12, 16, 4}};
+    MOTE_ASSERT(number < MOTE_TIERS);
     return tiers[number];
 }
 

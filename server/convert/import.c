@@ -7,7 +7,6 @@
 #include <openssl/evp.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 const char *const mote_up_axes[] = {"y", "-y", "z", NULL};
 

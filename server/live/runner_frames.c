@@ -128,7 +128,7 @@ static void encode_baseline(mote_runner *runner, uint32_t index) {
     put_clock(runner, index, hello);
     mote_put_viewers(hello, runner->viewers);
     if (index > MOTE_FIRST_TIER_STREAM)
-        mote_put_tier(hello, MOTE_FRAME_TIER, index - MOTE_FIRST_TIER_STREAM);
+        mote_put_byte_frame(hello, MOTE_FRAME_TIER, index - MOTE_FIRST_TIER_STREAM);
     if (index == SEED) {
         mote_history_put_seek(runner->history, runner->world, state);
         /* So that a joiner knows at once that it is right, and not up to a second later. */

@@ -43,7 +43,7 @@ static void send_to_all(const test_broadcast *broadcast, mote_buffer *frames) {
     mote_buffer_free(frames);
 }
 
-mote_buffer test_fresh_start(const test_broadcast *broadcast) {
+mote_buffer test_baseline(const test_broadcast *broadcast) {
     mote_world *world = broadcast->scene.world;
     mote_buffer frames = {0};
     mote_put_hello(&frames, MOTE_MODE_SEED, 1);
@@ -57,7 +57,7 @@ mote_buffer test_fresh_start(const test_broadcast *broadcast) {
 mote_replica *test_broadcast_join(test_broadcast *broadcast) {
     assert_true(broadcast->viewer_count < TEST_MAX_VIEWERS);
     mote_replica *viewer = broadcast->viewers[broadcast->viewer_count++] = mote_replica_create();
-    mote_buffer frames = test_fresh_start(broadcast);
+    mote_buffer frames = test_baseline(broadcast);
     broadcast->last_join_size = frames.size;
     deliver(broadcast, viewer, &frames);
     mote_buffer_free(&frames);

@@ -22,8 +22,8 @@ test_broadcast test_broadcast_create(mote_document document, const mote_epoch *e
 void test_broadcast_destroy(test_broadcast *broadcast);
 double test_broadcast_now(const test_broadcast *broadcast);
 
-/* The frames of a fresh start. */
-mote_buffer test_fresh_start(const test_broadcast *broadcast);
+/* The frames of a baseline. */
+mote_buffer test_baseline(const test_broadcast *broadcast);
 /* Adds a viewer, brings it up to date and fails unless its hash is the server's. */
 mote_replica *test_broadcast_join(test_broadcast *broadcast);
 /* Takes `edit`. */

@@ -184,13 +184,13 @@ static void a_ribbon_breaks_at_a_jump_and_nowhere_else(void **state) {
     test_world_run(&world, 20);
     test_world_request(&world, "PUT", "/effects/fx/position", "[5, 0, 0]");
     test_world_run(&world, 20);
-    mote_picture_builder painter = {0};
-    mote_picture_input subject = mote_world_picture_input(world.world);
-    const mote_picture *picture = mote_build_picture(&painter, &subject, NULL);
+    mote_picture_builder builder = {0};
+    mote_picture_input input = mote_world_picture_input(world.world);
+    const mote_picture *picture = mote_build_picture(&builder, &input, NULL);
     assert_int_equal(picture->sprite_count, 60);
     for (uint32_t i = 0; i < 60; i++)
         assert_int_equal(picture->sprites[i].aspect, 256 + (i >= 40));
-    mote_picture_builder_free(&painter);
+    mote_picture_builder_free(&builder);
     test_world_destroy(&world);
 }
 

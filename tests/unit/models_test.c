@@ -171,7 +171,7 @@ static void snapshots_send_an_uploaded_mesh_once(void **state) {
     test_world_request(&stream.source, "PUT", "/props/p/position?over=1", "[1, 0, 0]");
     test_stream_send(&stream, 3);
     assert_false(carries_a_mesh(&stream));
-    const mote_map *uploads = mote_snapshot_uploads(stream.decoder);
+    const mote_map *uploads = mote_snapshot_picture_input(stream.decoder, 0).uploads;
     assert_true(uploads->count == 1 && mote_map_find(uploads, HASH));
     test_stream_destroy(&stream);
 }

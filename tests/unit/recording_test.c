@@ -38,7 +38,7 @@ static void run_session(session *s, test_dice *dice, mote_document document, uin
     for (uint32_t tick = 0; tick <= length; tick++) {
         if (tick == 0 || tick == length / 2) {
             test_broadcast_run(&broadcast, 1 + test_roll(dice, 70));
-            mote_buffer start = test_fresh_start(&broadcast);
+            mote_buffer start = test_baseline(&broadcast);
             mote_put_bytes(&s->stream, start.data, start.size);
             mote_buffer_free(&start);
         }
@@ -88,7 +88,7 @@ static void random_scenes_and_edits_replay_exactly(void **state) {
     }
 }
 
-static void a_scene_spelled_as_a_document_is_valid_and_compiles_to_the_same(void **state) {
+static void a_scene_written_as_a_document_is_valid_and_compiles_to_the_same(void **state) {
     (void)state;
     for (uint32_t seed = 1; seed <= 40; seed++) {
         mote_document document = test_random_document(&(test_dice){seed, .extremes = seed % 2 ? 0 : 0.15f});
@@ -190,7 +190,7 @@ static void damage_anywhere_is_survived(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_scenes_and_edits_replay_exactly),
-        cmocka_unit_test(a_scene_spelled_as_a_document_is_valid_and_compiles_to_the_same),
+        cmocka_unit_test(a_scene_written_as_a_document_is_valid_and_compiles_to_the_same),
         cmocka_unit_test(seeking_anywhere_gives_the_live_hash_and_going_back_is_short),
         cmocka_unit_test(damage_anywhere_is_survived),
     };

@@ -84,7 +84,7 @@ static bool asks_resync(mote_replica *viewer, double now, mote_resync_reason rea
     return false;
 }
 
-static void a_viewer_that_differs_or_falls_behind_asks_once_for_a_fresh_start(void **state) {
+static void a_viewer_that_differs_or_falls_behind_asks_once_for_a_baseline(void **state) {
     (void)state;
     test_broadcast broadcast = broadcast_of("{'systems': {'s': {'emitters': {'e': {'rate': 100}}}}}");
     mote_replica *wrong = test_broadcast_join(&broadcast), *late = test_broadcast_join(&broadcast);
@@ -209,7 +209,7 @@ static void a_cut_or_damaged_stream_never_crashes_a_viewer(void **state) {
     test_broadcast_run(&broadcast, 65);
     test_broadcast_request(&broadcast, "PATCH", "/effects/run", "{'tint': '#ff0000', 'parent': 'key'}");
     test_broadcast_run(&broadcast, 10);
-    mote_buffer frames = test_fresh_start(&broadcast);
+    mote_buffer frames = test_baseline(&broadcast);
     assert_true(survives(frames.data, frames.size));
     for (uint32_t size = 0; size < frames.size; size++)
         assert_false(survives(frames.data, size));
@@ -229,7 +229,7 @@ int main(void) {
         cmocka_unit_test(a_joiner_replays_history_instead_of_downloading_it),
         cmocka_unit_test(only_effects_that_cannot_be_replayed_travel_as_key_frames),
         cmocka_unit_test(the_order_of_jobs_never_shows),
-        cmocka_unit_test(a_viewer_that_differs_or_falls_behind_asks_once_for_a_fresh_start),
+        cmocka_unit_test(a_viewer_that_differs_or_falls_behind_asks_once_for_a_baseline),
         cmocka_unit_test(a_viewer_draws_the_delay_behind_and_never_past_what_is_confirmed),
         cmocka_unit_test(viewers_with_unrelated_clocks_and_jitter_agree_within_a_tick),
         cmocka_unit_test(a_pause_takes_effect_when_the_picture_reaches_it),

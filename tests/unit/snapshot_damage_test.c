@@ -227,7 +227,7 @@ static void an_encoder_short_of_memory_says_so(void **state) {
 static void a_steady_stream_allocates_nothing(void **state) {
     (void)state;
     test_stream stream = test_stream_create(scene);
-    /* Long enough for a system to go from kicks to swerves and back, both before the count and during it. */
+    /* Long enough for a system to go from corrections to residuals and back, both before the count and during it. */
     test_stream_follow(&stream, 700);
     for (int i = 0; i < 300; i++) {
         test_world_run(&stream.source, MOTE_SNAPSHOT_TICKS);

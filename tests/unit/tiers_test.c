@@ -14,10 +14,10 @@ static const char *const smoke =
 
 /* The share of a system that the viewer has. Each one seen must be the world's, in order and within `error`. */
 static double share_seen(test_stream *stream, uint32_t system, float error) {
-    mote_view truth = mote_world_view(stream->source.world, system);
+    mote_view actual = mote_world_view(stream->source.world, system);
     mote_view view = mote_snapshot_view(stream->decoder, system, (double)mote_snapshot_tick(stream->decoder));
     uint32_t living, seen, match = 0;
-    test_channels *real = test_view_channels(&truth, &living), *sent = test_view_channels(&view, &seen);
+    test_channels *real = test_view_channels(&actual, &living), *sent = test_view_channels(&view, &seen);
     for (uint32_t i = 0; i < seen; i++) {
         while (match < living && real[match].channel[MOTE_ID].bits != sent[i].channel[MOTE_ID].bits)
             match++;
@@ -97,9 +97,9 @@ static void only_a_viewer_too_slow_to_simulate_asks_for_snapshots(void **state) 
 
 static void a_device_that_barely_gains_is_too_slow(void **state) {
     (void)state;
-    mote_overload strain = {0};
+    mote_overload overload = {0};
     int second = 0;
-    while (second < 100 && !mote_overload_note(&strain, 200 - second, second))
+    while (second < 100 && !mote_overload_note(&overload, 200 - second, second))
         second++;
     assert_in_range(second, 20, 23);
 }

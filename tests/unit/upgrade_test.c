@@ -46,11 +46,11 @@ static mote_player *open_player(const char *folder, const char *name) {
 /* An upgrade may add operations to the end of a cue's edit. */
 static bool has_scene(mote_player *player, mote_reader expected) {
     mote_reader in = expected;
-    mote_scene *spelled = mote_decode_new_record(&in, &mote_scene_type);
+    mote_scene *from_json = mote_decode_new_record(&in, &mote_scene_type);
     mote_scene *scene = mote_record_clone(&mote_scene_type, mote_world_scene(mote_player_world(player)));
-    assert_int_equal(scene->cues.count, spelled->cues.count);
+    assert_int_equal(scene->cues.count, from_json->cues.count);
     for (uint32_t i = 0; i < scene->cues.count; i++) {
-        mote_cue *cue = scene->cues.entries[i].item.value, *twin = spelled->cues.entries[i].item.value;
+        mote_cue *cue = scene->cues.entries[i].item.value, *twin = from_json->cues.entries[i].item.value;
         assert_in_range(twin->edit.size, 1, cue->edit.size);
         cue->edit.size = twin->edit.size;
     }
@@ -59,16 +59,16 @@ static bool has_scene(mote_player *player, mote_reader expected) {
     bool is_same = bytes.size == mote_remaining(&expected) && mote_same_bytes(bytes.data, expected.at, bytes.size);
     mote_buffer_free(&bytes);
     mote_record_destroy(&mote_scene_type, scene);
-    mote_record_destroy(&mote_scene_type, spelled);
+    mote_record_destroy(&mote_scene_type, from_json);
     return is_same;
 }
 
-/* A recording's opening line spells its scene by name, with each ease at its end, and no frozen table reads that. The
+/* A recording's opening line writes its scene by name, with each ease at its end, and no frozen table reads that. The
  * state beside it names the same eases, and the types in the same cues, by the engine's own numbers. */
 static void check_every_type(const char *folder) {
     const char *names[] = {"every-type.mote", "every-type.cbor"};
-    mote_player *spelled = open_player(folder, names[0]);
-    mote_reader expected = mote_player_compiled(spelled)->takes[0].scene;
+    mote_player *from_json = open_player(folder, names[0]);
+    mote_reader expected = mote_player_compiled(from_json)->takes[0].scene;
     for (size_t i = 0; i < MOTE_COUNT_OF(names); i++) {
         mote_player *player = open_player(folder, names[i]);
         assert_true(mote_player_world(player)->ease_count > 400);
@@ -79,7 +79,7 @@ static void check_every_type(const char *folder) {
         assert_true(has_scene(player, expected));
         mote_player_destroy(player);
     }
-    mote_player_destroy(spelled);
+    mote_player_destroy(from_json);
 }
 
 static void the_eases_and_cues_of_every_type_keep_their_targets(void **state) {

@@ -73,7 +73,7 @@ static double run_wall(uint32_t seed) {
         each->replica = mote_replica_create();
         each->skew = test_roll(&dice, 100000);
         each->drift = 1 + ((double)test_roll(&dice, 101) - 50) * 1e-6;
-        *send_on(&each->down, 0, &dice) = test_fresh_start(&server);
+        *send_on(&each->down, 0, &dice) = test_baseline(&server);
     }
     double widest = 0;
     for (uint32_t frame = 0; frame < SECONDS * MOTE_TICK_RATE * FRAMES_A_TICK; frame++) {

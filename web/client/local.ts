@@ -1,4 +1,4 @@
-import type { Direction } from "../protocol/messages.ts";
+import type { LocalEdit } from "../protocol/messages.ts";
 import type { EffectFields } from "../protocol/types.ts";
 import { Client } from "./client.ts";
 import { checkName, toNumbers } from "./fields.ts";
@@ -35,24 +35,24 @@ export class LocalClient extends Client {
   /** Plays a compiled effect once, and gives its name. `effect` picks one from a file that holds several. */
   async play(compiled: Compiled, { effect, ...fields }: EffectFields & { effect?: string } = {}): Promise<string> {
     const name = `shot-${++this.#shots}`;
-    await this.#direct({ action: "play", name, compiled: bytesOf(compiled), effect }, fields);
+    await this.#editLocal({ action: "play", name, compiled: bytesOf(compiled), effect }, fields);
     return name;
   }
 
   /** Adds or replaces an effect that stays, which `set` can change and an object can lead. */
   async add(name: string, compiled: Compiled, { effect, ...fields }: EffectFields & { effect?: string } = {}) {
-    await this.#direct({ action: "add", name, compiled: bytesOf(compiled), effect }, fields);
+    await this.#editLocal({ action: "add", name, compiled: bytesOf(compiled), effect }, fields);
   }
 
   /** Changes an effect, easing its numbers for `over` seconds. */
   async set(name: string, fields: EffectFields, over = 0): Promise<void> {
     if (!(over >= 0 && Number.isFinite(over))) throw new RangeError(`over is ${over}, and must be 0 or more`);
-    await this.#direct({ action: "set", name, over }, fields);
+    await this.#editLocal({ action: "set", name, over }, fields);
   }
 
   /** Removes an effect or a one-shot, and its particles. */
   async remove(name: string): Promise<void> {
-    await this.#direct({ action: "remove", name }, {});
+    await this.#editLocal({ action: "remove", name }, {});
   }
 
   /** A texture or model that was compiled in. */
@@ -74,9 +74,9 @@ export class LocalClient extends Client {
     await this.call("seek", tick);
   }
 
-  async #direct(direction: Direction, fields: EffectFields): Promise<void> {
-    checkName(direction.name);
-    const refusal = await this.call("direct", { ...direction, fields: toNumbers(fields) });
+  async #editLocal(edit: LocalEdit, fields: EffectFields): Promise<void> {
+    checkName(edit.name);
+    const refusal = await this.call("editLocal", { ...edit, fields: toNumbers(fields) });
     if (refusal) throw new Error(refusal);
   }
 }

@@ -14,7 +14,7 @@ import { mountStatus, showNotice } from "./panels/status.ts";
 import { mountTools } from "./panels/tools.ts";
 import { Transport } from "./panels/transport.ts";
 import { Tree } from "./panels/tree.ts";
-import { Stage } from "./scene-view/scene-view.ts";
+import { SceneView } from "./scene-view/scene-view.ts";
 import { EditorClient } from "./session/client.ts";
 import { Editor } from "./session/editor.ts";
 import { acceptDrops } from "./session/open.ts";
@@ -23,40 +23,40 @@ import { mountShortcuts } from "./shortcuts.ts";
 import { button, whenChanged } from "./ui/dom.ts";
 import { Plus } from "./ui/glyphs.ts";
 
-function mount(editor: Editor): Stage {
+function mount(editor: Editor): SceneView {
   const people = new People(editor);
-  const stage = new Stage(editor, people);
+  const sceneView = new SceneView(editor, people);
   const tree = new Tree(editor, people);
   const transport = new Transport(editor);
   new Flow(editor);
   mountInspector(editor);
-  mountProfiler(editor, stage);
+  mountProfiler(editor, sceneView);
   mountJsonView(editor);
   mountDock(editor);
-  mountTools(editor, stage);
+  mountTools(editor, sceneView);
   mountStatus(editor);
-  mountHeader(editor, people, stage, mountShortcuts(editor, stage, tree, transport));
+  mountHeader(editor, people, sceneView, mountShortcuts(editor, sceneView, tree, transport));
   acceptDrops(editor);
 
-  const add = () => openPalette(editor, stage);
+  const add = () => openPalette(editor, sceneView);
   find("#outline .caption").append(
     button("Add", add, { class: "slim primary", "data-needs": "edit", title: "Add to the scene (N)" }, Plus),
   );
   find("#welcome button").addEventListener("click", add);
   find("#solo").addEventListener("click", () => editor.solo.forEach(editor.toggleSolo, editor));
-  tree.activated.on(() => stage.frameSelection());
-  stage.probe.chosen.on(() => showTab(editor, "profiler"));
+  tree.activated.on(() => sceneView.frameSelection());
+  sceneView.probe.chosen.on(() => showTab(editor, "profiler"));
 
   // Those who cannot edit came to watch or to play, so they start with more picture and fewer panels.
   const suitRole = whenChanged((role: string) => {
-    stage.set({ tool: role === "trigger" ? "trigger" : "translate" });
+    sceneView.set({ tool: role === "trigger" ? "trigger" : "translate" });
     showTab(editor, editor.can("edit") ? "flow" : undefined);
   });
   editor.changed.on(() => {
     find("#welcome").hidden = !editor.store.isCurrent || keysOf(editor.document.effects).length > 0;
     queueMicrotask(() => suitRole(editor.role));
   });
-  return stage;
+  return sceneView;
 }
 
 async function open(): Promise<void> {
@@ -67,8 +67,8 @@ async function open(): Promise<void> {
   const client = new EditorClient({ server: SERVER, scene, token: currentToken(), events: ["edits", "presence"] });
   Object.assign(window, { mote: client });
   const editor = new Editor(scene, schema, client);
-  const stage = mount(editor);
-  Object.assign(window, { moteViewport: stage.viewport, moteEditor: editor });
+  const sceneView = mount(editor);
+  Object.assign(window, { moteViewport: sceneView.viewport, moteEditor: editor });
 }
 
 open().catch((error) => {

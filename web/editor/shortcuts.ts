@@ -5,7 +5,7 @@ import { openPalette } from "./panels/palette.ts";
 import { TOOLS } from "./panels/tools.ts";
 import type { Transport } from "./panels/transport.ts";
 import type { Tree } from "./panels/tree.ts";
-import type { Stage } from "./scene-view/scene-view.ts";
+import type { SceneView } from "./scene-view/scene-view.ts";
 import { duplicate, remove } from "./session/commands.ts";
 import type { Editor, Role } from "./session/editor.ts";
 import { chooseFile, saveFile } from "./session/files.ts";
@@ -46,12 +46,12 @@ const STEPS: Record<string, number[]> = {
 };
 
 /** Gives the function that opens the sheet. */
-export function mountShortcuts(editor: Editor, stage: Stage, tree: Tree, transport: Transport): () => void {
+export function mountShortcuts(editor: Editor, sceneView: SceneView, tree: Tree, transport: Transport): () => void {
   const last = () => editor.selection.at(-1) ?? [];
   const coarse = ({ shiftKey }: KeyboardEvent) => (shiftKey ? 10 : 1);
   const groups: Record<string, Shortcut[]> = {
     Scene: [
-      { keys: "N", does: "Add something", needs: "edit", run: () => openPalette(editor, stage) },
+      { keys: "N", does: "Add something", needs: "edit", run: () => openPalette(editor, sceneView) },
       {
         keys: "Ctrl+Z",
         does: "Undo your last edit",
@@ -78,21 +78,21 @@ export function mountShortcuts(editor: Editor, stage: Stage, tree: Tree, transpo
         does: "Step 0.1 m, as the camera sees it",
         needs: "edit",
         inViewport: true,
-        run: (key, event) => stage.step(new Vector3(...STEPS[key]).multiplyScalar(0.1 * coarse(event))),
+        run: (key, event) => sceneView.step(new Vector3(...STEPS[key]).multiplyScalar(0.1 * coarse(event))),
       },
       {
         keys: "[ ]",
         does: "Turn 5°",
         needs: "edit",
         inViewport: true,
-        run: (key, { shiftKey }) => stage.turn((key === "[" ? 5 : -5) * (shiftKey ? 9 : 1)),
+        run: (key, { shiftKey }) => sceneView.turn((key === "[" ? 5 : -5) * (shiftKey ? 9 : 1)),
       },
       {
         keys: "+ -",
         does: "Grow or shrink",
         needs: "edit",
         inViewport: true,
-        run: (key) => stage.grow(key === "+" ? 1.1 : 1 / 1.1),
+        run: (key) => sceneView.grow(key === "+" ? 1.1 : 1 / 1.1),
       },
       { keys: "Shift Ctrl", does: "Larger steps; snap a gizmo", needs: "edit" },
     ],
@@ -101,22 +101,30 @@ export function mountShortcuts(editor: Editor, stage: Stage, tree: Tree, transpo
         keys: String(index + 1),
         does,
         needs,
-        run: () => stage.set({ tool }),
+        run: () => sceneView.set({ tool }),
       })),
       {
         keys: "Enter",
         does: "In the viewport: use the tool at its centre",
         inViewport: true,
-        run: () => stage.useToolAtCentre(),
+        run: () => sceneView.useToolAtCentre(),
       },
-      { keys: "G", does: "Show all shapes and forces", run: () => stage.set({ showsAll: !stage.settings.showsAll }) },
+      {
+        keys: "G",
+        does: "Show all shapes and forces",
+        run: () => sceneView.set({ showsAll: !sceneView.settings.showsAll }),
+      },
     ],
     Camera: [
       { keys: "Drag Right-drag Wheel", does: "Orbit, pan, zoom" },
       { keys: "W A S D Q E", does: "Walk; go down and up" },
-      { keys: "J K", does: "Turn the camera", run: (key) => stage.rig.swing(key === "J" ? 0.1 : -0.1) },
-      { keys: "V", does: "Dragging looks round, or orbits", run: () => stage.set({ walks: !stage.settings.walks }) },
-      { keys: "F", does: "Frame the selection", run: () => stage.frameSelection() },
+      { keys: "J K", does: "Turn the camera", run: (key) => sceneView.rig.swing(key === "J" ? 0.1 : -0.1) },
+      {
+        keys: "V",
+        does: "Dragging looks round, or orbits",
+        run: () => sceneView.set({ walks: !sceneView.settings.walks }),
+      },
+      { keys: "F", does: "Frame the selection", run: () => sceneView.frameSelection() },
     ],
     Time: [
       { keys: "Space", does: "Pause or resume, for everyone", needs: "edit", run: () => transport.togglePause() },
@@ -154,7 +162,7 @@ export function mountShortcuts(editor: Editor, stage: Stage, tree: Tree, transpo
     const passes = key.startsWith("Ctrl+") && target.matches("#inspector select");
     if (event.defaultPrevented || event.altKey || presses || (isTyping(event) && !passes)) return;
     const fits = ({ keys, run, inViewport }: Shortcut) =>
-      run && keys.split(" ").includes(key) && (!inViewport || target === stage.surface);
+      run && keys.split(" ").includes(key) && (!inViewport || target === sceneView.surface);
     const shortcut = offered(Object.values(groups).flat()).find(fits);
     if (!shortcut) return;
     event.preventDefault();

@@ -105,6 +105,6 @@ function connect(): void {
 askForToken(find("#token"), connect);
 find("#clear").addEventListener("click", () => act("clear", undefined, "Cleared"));
 addEventListener("hashchange", () => location.reload());
-// A phone that wakes should not sit out the rest of a long back-off.
+// A phone that wakes should not wait for the rest of a long back-off.
 document.addEventListener("visibilitychange", () => !document.hidden && remote.status.state === "offline" && connect());
 connect();

@@ -157,7 +157,7 @@ export class Connection {
     if (id === undefined && message.event) this.#listener.announced({ ...message, event: message.event });
   }
 
-  /** Counts turns of the timer, not time: a worker that was busy or frozen has not yet heard what the socket holds. */
+  /** Counts runs of the timer, not time: a worker that was busy or frozen has not yet heard what the socket holds. */
   #watch(): void {
     if (!this.#socket) return;
     this.#silence++;

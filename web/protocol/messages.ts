@@ -30,7 +30,7 @@ export interface Playout {
 export type SentPicture = Omit<Picture, "description"> & { description?: Description };
 
 /** A change to a local scene. Each field is its numbers. */
-export interface Direction {
+export interface LocalEdit {
   action: "play" | "add" | "set" | "remove";
   name: string;
   fields?: [field: string, numbers: number[]][];
@@ -63,7 +63,7 @@ export interface Calls {
   seek: [number, undefined];
   setSpeed: [number, undefined];
   asset: [string, Uint8Array<ArrayBuffer> | undefined];
-  direct: [Direction, string | undefined];
+  editLocal: [LocalEdit, string | undefined];
   lookBack: [{ budget: number; tick?: number | null }, Reach];
   probe: [{ system: number; id: number }, Particle | null];
   draw: [{ detail?: DetailLimit; spare?: ArrayBuffer }, SentPicture | null];

@@ -1,5 +1,5 @@
 /** Carries out a local client's changes, through host/wasm/local_edits.c. */
-import type { Direction } from "../protocol/messages.ts";
+import type { LocalEdit } from "../protocol/messages.ts";
 import { type Engine, need, type Pointer } from "./engine.ts";
 import { whyRefused } from "./refusal.ts";
 
@@ -20,7 +20,7 @@ function withTexts(engine: Engine, texts: string[], use: (...at: Pointer[]) => n
   need(engine.withCopy(new TextEncoder().encode(`${texts.join("\0")}\0`), run));
 }
 
-function setFields(engine: Engine, player: Pointer, name: string, { fields = [], over = 0 }: Direction): void {
+function setFields(engine: Engine, player: Pointer, name: string, { fields = [], over = 0 }: LocalEdit): void {
   for (const [field, numbers] of fields) {
     engine.bytes(engine.scratch, numbers.length * 4).set(new Uint8Array(Float32Array.from(numbers).buffer));
     withTexts(engine, [name, field, `/effects/${name}/${field}`], (nameAt, fieldAt, pathAt) =>
@@ -29,29 +29,29 @@ function setFields(engine: Engine, player: Pointer, name: string, { fields = [],
   }
 }
 
-function copyEffect(engine: Engine, player: Pointer, source: Pointer, direction: Direction): string | undefined {
-  const { action, name, effect } = direction;
+function copyEffect(engine: Engine, player: Pointer, source: Pointer, edit: LocalEdit): string | undefined {
+  const { action, name, effect } = edit;
   const names = effectNames(engine, source);
   const index = effect === undefined && names.length === 1 ? 0 : names.indexOf(effect ?? "");
   if (index < 0) return `“effect” must name one of the file's effects: ${names.join(", ") || "it has none"}`;
-  setFields(engine, source, names[index], direction);
+  setFields(engine, source, names[index], edit);
   withTexts(engine, [name, action === "add" ? `/effects/${name}` : ""], (nameAt, pathAt) =>
     engine.exports.mote_js_player_copy(player, nameAt, pathAt, source, index),
   );
 }
 
 /** Returns why it could not be done, if so. */
-export function direct(engine: Engine, player: Pointer, direction: Direction): string | undefined {
+export function applyEdit(engine: Engine, player: Pointer, edit: LocalEdit): string | undefined {
   const { exports } = engine;
-  const { action, name, compiled } = direction;
+  const { action, name, compiled } = edit;
   if (compiled) {
     const source = engine.withCopy(compiled, (at) => exports.mote_player_create(at, compiled.length));
     if (!source) return whyRefused(engine, compiled);
-    const refusal = copyEffect(engine, player, source, direction);
+    const refusal = copyEffect(engine, player, source, edit);
     exports.mote_player_destroy(source);
     return refusal;
   }
   if (action === "remove") withTexts(engine, [name], (at) => exports.mote_js_player_remove(player, at));
-  else if (effectNames(engine, player).includes(name)) setFields(engine, player, name, direction);
+  else if (effectNames(engine, player).includes(name)) setFields(engine, player, name, edit);
   else return `There is no effect “${name}”.`;
 }

@@ -9,7 +9,7 @@ const REPORT_MILLISECONDS = 100;
 let loading: Promise<Engine>;
 let stream: Stream | undefined;
 let player: Player | undefined;
-/** This clock minus the page's. No message arrives before it is sent, so the least difference seen is the truest. */
+/** This clock minus the page's. No message arrives before it is sent, so the least difference seen is the most accurate. */
 let clockOffset = Number.POSITIVE_INFINITY;
 
 function tell(message: FromWorker, transfer: Transferable[] = []): void {
@@ -40,8 +40,8 @@ async function perform(engine: Engine, { name, argument }: Call): Promise<unknow
       return player?.setSpeed(argument);
     case "asset":
       return player?.asset(argument);
-    case "direct":
-      return player?.direct(argument);
+    case "editLocal":
+      return player?.editLocal(argument);
     case "lookBack":
       return stream?.inspection.lookBack(argument);
     case "probe":

@@ -1,9 +1,9 @@
 import { decode } from "cborg";
 import { TICK_RATE } from "../picture.ts";
-import type { Direction } from "../protocol/messages.ts";
+import type { LocalEdit } from "../protocol/messages.ts";
 import { NO_STATS, type Stats } from "../protocol/types.ts";
 import { type Engine, need, type Pointer } from "./engine.ts";
-import { direct } from "./local-edits.ts";
+import { applyEdit } from "./local-edits.ts";
 import { whyRefused } from "./refusal.ts";
 import { SLICE, type Source, seconds, soon } from "./source.ts";
 
@@ -55,10 +55,10 @@ export class Player implements Source {
   }
 
   /** Returns why it could not be done, if so. */
-  direct(direction: Direction): string | undefined {
+  editLocal(edit: LocalEdit): string | undefined {
     if (Number.isFinite(this.#end)) return "A recording cannot be changed.";
-    const refusal = direct(this.#engine, this.#player, direction);
-    if (!refusal && direction.compiled) this.#keepAssets(direction.compiled);
+    const refusal = applyEdit(this.#engine, this.#player, edit);
+    if (!refusal && edit.compiled) this.#keepAssets(edit.compiled);
     return refusal;
   }
 

@@ -3,8 +3,8 @@ import { decode } from "cborg";
 import { decompress } from "fzstd";
 import { Reader, signed } from "./snapshot-lists.js";
 
-// A particle is the list of its columns' values, with a `fate`.
-export const [X, V, AGE, LIFE, ID, SIZE, COLOR, ANGLE, SPIN, ASPECT, HEAT, ENERGY, HELD, SWERVE] = [
+// A particle is the list of its columns' values, with a `status`.
+export const [X, V, AGE, LIFE, ID, SIZE, COLOR, ANGLE, SPIN, ASPECT, HEAT, ENERGY, HELD, RESIDUAL] = [
   0, 3, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17,
 ];
 export const [SITE, CORNER] = [26, 27];
@@ -15,15 +15,15 @@ const f = Math.fround;
 const times = (a, b) => f(f(a) * b);
 const floatOf = (bits) => new Float32Array(Int32Array.of(bits).buffer)[0];
 const isFloat = (column) => column < AGE || (column >= SIZE && column < HELD && column !== COLOR);
-const valueFrom = (column, bits) => (isFloat(column) ? floatOf(bits) : column < SWERVE ? bits >>> 0 : bits);
+const valueFrom = (column, bits) => (isFloat(column) ? floatOf(bits) : column < RESIDUAL ? bits >>> 0 : bits);
 
 function newSystem(body) {
-  const usual = Object.assign(Array(28).fill(0), { [COLOR]: 0xffffffff, [ASPECT]: 1, [ENERGY]: 1 });
-  return { effect: String(body.block()), name: String(body.block()), usual, slots: [] };
+  const defaults = Object.assign(Array(28).fill(0), { [COLOR]: 0xffffffff, [ASPECT]: 1, [ENERGY]: 1 });
+  return { effect: String(body.block()), name: String(body.block()), defaults, slots: [] };
 }
 
 function append(system, count) {
-  const added = Array.from({ length: count }, () => Object.assign([...system.usual], { fate: "alive" }));
+  const added = Array.from({ length: count }, () => Object.assign([...system.defaults], { status: "alive" }));
   system.slots.push(...added);
   return added;
 }
@@ -39,10 +39,10 @@ function eachValue(body, particles, use) {
 
 function advance(system, span) {
   const { acceleration, keep, reach, fall } = system.model;
-  system.slots = system.slots.filter((p) => p.fate === "alive");
+  system.slots = system.slots.filter((p) => p.status === "alive");
   for (const p of system.slots) {
     p[AGE] += span * 256;
-    if (p[AGE] >>> 6 >= p[LIFE]) p.fate = "expired";
+    if (p[AGE] >>> 6 >= p[LIFE]) p.status = "expired";
     for (const axis of AXES) {
       const a = (p[HELD] >> axis) & 1 ? 0 : acceleration[axis];
       p[X + axis] = f(p[X + axis] + f(times(p[V + axis], reach) + times(a, fall)));
@@ -58,50 +58,50 @@ function look(system, body) {
 function model(system, body) {
   const [wanders, x, y, z, drag, keep, reach, fall, gain, sizeScale] = Array.from({ length: 14 }, body.f32);
   system.model = { acceleration: [x, y, z], drag, keep, reach, fall, gain, sizeScale };
-  for (const p of system.slots) wanders ? p.fill(0, HELD, SWERVE) : p.fill(0, SWERVE, SITE);
+  for (const p of system.slots) wanders ? p.fill(0, HELD, RESIDUAL) : p.fill(0, RESIDUAL, SITE);
 }
 
-function fates(system, body) {
+function deaths(system, body) {
   for (const p of body.slots().map((slot) => system.slots[slot])) {
-    p.fate = p.fate === "alive" ? "removed" : "alive";
-    if (p.fate === "alive") p[LIFE] = (p[AGE] >>> 6) + 1;
+    p.status = p.status === "alive" ? "removed" : "alive";
+    if (p.status === "alive") p[LIFE] = (p[AGE] >>> 6) + 1;
   }
 }
 
-function kicks(system, body) {
-  const kicked = body.slots().map((slot) => system.slots[slot]);
+function corrections(system, body) {
+  const corrected = body.slots().map((slot) => system.slots[slot]);
   const [positionStep, velocityStep] = [body.f32(), body.f32()];
-  for (const [i, held] of body.list(kicked.length).entries()) kicked[i][HELD] = held;
+  for (const [i, held] of body.list(corrected.length).entries()) corrected[i][HELD] = held;
   for (const axis of AXES) {
-    eachValue(body, kicked, (p, moved) => {
+    eachValue(body, corrected, (p, moved) => {
       p[X + axis] = f(p[X + axis] + times(moved, positionStep));
     });
-    eachValue(body, kicked, (p, sped) => {
+    eachValue(body, corrected, (p, sped) => {
       p[V + axis] = f(p[V + axis] + ((p[HELD] >> axis) & 1 ? -p[V + axis] : times(sped, velocityStep)));
     });
   }
 }
 
-function swerves(system, body) {
+function residuals(system, body) {
   const particles = batch(system, body);
   const step = body.f32();
   const [w0, w1, w2] = Int8Array.from(body.take(3));
   for (const axis of AXES) {
     for (const [i, miss] of body.list(particles.length).entries()) {
       const p = particles[i];
-      const [s0, s1, s2] = p.slice(SWERVE + 3 * axis);
+      const [s0, s1, s2] = p.slice(RESIDUAL + 3 * axis);
       const s = (((w0 * s0 + w1 * s1 + w2 * s2 + 16) >> 5) + signed(miss)) | 0;
       p[X + axis] = f(p[X + axis] + times(s, step));
       p[V + axis] = f(p[V + axis] + times(times(s, step), system.model.gain));
-      p.splice(SWERVE + 3 * axis, 3, s, s0, s1);
+      p.splice(RESIDUAL + 3 * axis, 3, s, s0, s1);
     }
   }
 }
 
-function usual(system, body) {
+function defaults(system, body) {
   const column = body.u8();
-  system.usual[column] = valueFrom(column, body.take(4).readInt32LE());
-  if (column >= HEAT) for (const p of system.slots) p[column] = system.usual[column];
+  system.defaults[column] = valueFrom(column, body.take(4).readInt32LE());
+  if (column >= HEAT) for (const p of system.slots) p[column] = system.defaults[column];
 }
 
 function readInto(body, particles, column, convert) {
@@ -136,7 +136,7 @@ function exact(system, body) {
     system.slots[slot].fill(0, HELD, SITE).splice(X, 6, ...Array.from({ length: 6 }, body.f32));
 }
 
-function levels(system, body) {
+function attributes(system, body) {
   const column = body.u8();
   readInto(body, batch(system, body), column, (change, p) => f(p[column] + change / 256));
 }
@@ -149,21 +149,21 @@ function state(system, body) {
   }
 }
 
-function makes(system, body) {
+function newBonds(system, body) {
   const points = body.slots().map((slot) => system.slots[slot]);
   for (const column of [SITE, CORNER]) readInto(body, points, column, (bits) => bits);
 }
 
-function breaks(system, body) {
+function brokenBonds(system, body) {
   const points = body.slots().map((slot) => system.slots[slot]);
   for (const [i, lost] of body.list(points.length).entries()) points[i][SITE] &= ~(lost << 24);
 }
 
 function endings(system, body) {
   const numbers = body.slots();
-  const dead = system.slots.slice(numbers[0]).filter((p) => p.fate !== "alive");
+  const dead = system.slots.slice(numbers[0]).filter((p) => p.status !== "alive");
   // The living are a joiner's too, so what is only drawn of them is kept apart.
-  const isBeginning = system.slots[numbers[0]].fate === "alive";
+  const isBeginning = system.slots[numbers[0]].status === "alive";
   const ended = numbers.map((number) => (isBeginning ? [...system.slots[number]] : dead[number - numbers[0]]));
   eachValue(body, ended, (p, early) => {
     p.ending = { early, place: [] };
@@ -180,8 +180,16 @@ function endings(system, body) {
   }
 }
 
-const SECTIONS = { 8: look, 9: model, 32: fates, 33: kicks, 34: swerves, 35: usual };
-Object.assign(SECTIONS, { 36: births, 37: exact, 38: levels, 39: state, 40: makes, 41: breaks, 42: endings });
+const SECTIONS = { 8: look, 9: model, 32: deaths, 33: corrections, 34: residuals, 35: defaults };
+Object.assign(SECTIONS, {
+  36: births,
+  37: exact,
+  38: attributes,
+  39: state,
+  40: newBonds,
+  41: brokenBonds,
+  42: endings,
+});
 
 export class SnapshotViewer {
   tick = -1;
@@ -223,7 +231,7 @@ export class SnapshotViewer {
 
   living() {
     return [...this.systems.values()].flatMap((system) =>
-      system.slots.filter((p) => p.fate === "alive").map((columns) => ({ system: system.name, columns })),
+      system.slots.filter((p) => p.status === "alive").map((columns) => ({ system: system.name, columns })),
     );
   }
 }

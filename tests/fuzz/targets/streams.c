@@ -35,7 +35,7 @@ static mote_buffer seed_stream(const char *scene) {
     mote_world *world = broadcast.scene.world;
     test_broadcast_request(&broadcast, "PUT", "/effects/added", "{'systems': {'s': {'emitters': {'e': {}}}}}");
     test_broadcast_run(&broadcast, 8);
-    mote_buffer frames = test_fresh_start(&broadcast);
+    mote_buffer frames = test_baseline(&broadcast);
     static const char *const requests[][3] = {{"PUT", "/effects/added/position?over=1", "[1, 2, 3]"},
                                               {"POST", "/effects/added/burst", "{'count': 3}"},
                                               {"POST", "/effects", "{'systems': {'s': {'emitters': {'e': {}}}}}"},

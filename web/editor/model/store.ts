@@ -23,7 +23,7 @@ import { Signal } from "./signal.ts";
 /** The least time between writes, and the pause before one is tried again; in milliseconds. */
 const PACE = 33;
 const RETRY = 500;
-/** The document is read whole this long after an edit, which settles whatever an event left unsaid. */
+/** The document is read whole this long after an edit, to pick up any change that the events did not describe. */
 const RECHECK = 1000;
 
 export type Request = (method: string, path: string, body?: unknown) => Promise<Reply>;

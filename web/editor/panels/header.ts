@@ -2,7 +2,7 @@
 
 import { find, setText } from "../../pages/page.ts";
 import { effectOf } from "../model/outline.ts";
-import type { Stage } from "../scene-view/scene-view.ts";
+import type { SceneView } from "../scene-view/scene-view.ts";
 import type { Editor } from "../session/editor.ts";
 import { chooseFile, saveFile } from "../session/files.ts";
 import { openFile } from "../session/open.ts";
@@ -62,7 +62,7 @@ function avatar({ name, color }: Identity, label: string, onclick: () => void): 
   });
 }
 
-export function mountHeader(editor: Editor, people: People, stage: Stage, showShortcuts: () => void): void {
+export function mountHeader(editor: Editor, people: People, sceneView: SceneView, showShortcuts: () => void): void {
   const fileMenu = (event: Event) => {
     const effect = effectOf(editor.selection.at(-1));
     openMenu(event, [
@@ -97,7 +97,7 @@ export function mountHeader(editor: Editor, people: People, stage: Stage, showSh
 
   const visit = (viewer: number) => {
     const camera = people.others.find((each) => each.viewer === viewer)?.camera;
-    if (camera) stage.rig.goTo(camera);
+    if (camera) sceneView.rig.goTo(camera);
   };
   const show = whenChanged(([me, others]: [Identity, (Identity & { viewer: number; role: string })[]]) => {
     const rest = others.slice(MOST_AVATARS).map(({ name, viewer }) => ({ label: name, run: () => visit(viewer) }));

@@ -2,7 +2,7 @@
 
 import type { JsonObject, Path } from "../model/json.ts";
 import { collectionsIn, labelOf, nounOf } from "../model/outline.ts";
-import type { Stage } from "../scene-view/scene-view.ts";
+import type { SceneView } from "../scene-view/scene-view.ts";
 import { add } from "../session/commands.ts";
 import type { Editor } from "../session/editor.ts";
 import { addEntries } from "../session/menus.ts";
@@ -14,10 +14,10 @@ import { iconOf } from "../ui/icons.ts";
 import { report } from "../ui/toasts.ts";
 
 /** New things stand on the ground where the camera is looking. */
-export async function openPalette(editor: Editor, stage: Stage): Promise<void> {
+export async function openPalette(editor: Editor, sceneView: SceneView): Promise<void> {
   const choices = await listPresets(editor);
   if (document.querySelector("dialog.palette")) return;
-  const position = stage.groundInView();
+  const position = sceneView.groundInView();
 
   const addEffect = async (choice?: Choice) => {
     dialog.close();
@@ -47,7 +47,7 @@ export async function openPalette(editor: Editor, stage: Stage): Promise<void> {
     const fields: JsonObject = type ? { type } : {};
     const item = editor.schema.at(editor.document, collection)?.field.item;
     const lift = collection[0] === "lights" ? 2 : type === "plane" || type === "water" ? 0 : 0.5;
-    if (collection[0] === "cameras") Object.assign(fields, stage.rig.view);
+    if (collection[0] === "cameras") Object.assign(fields, sceneView.rig.view);
     else if (item && editor.schema.membersOf(item, fields).has("position")) fields.position = position.with(1, lift);
     add(editor, collection, type, fields);
   };

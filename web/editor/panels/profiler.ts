@@ -5,7 +5,7 @@ import { TICK_RATE } from "../../picture.ts";
 import type { Particle } from "../../protocol/messages.ts";
 import { getIn } from "../model/json.ts";
 import { titleOf } from "../model/outline.ts";
-import type { Stage } from "../scene-view/scene-view.ts";
+import type { SceneView } from "../scene-view/scene-view.ts";
 import type { Editor } from "../session/editor.ts";
 import { button, type Child, h, rebuild } from "../ui/dom.ts";
 import { Crosshair } from "../ui/glyphs.ts";
@@ -47,14 +47,14 @@ function valuesOf(particle: Particle): [string, ...Child[]][] {
   ];
 }
 
-export function mountProfiler(editor: Editor, stage: Stage): void {
+export function mountProfiler(editor: Editor, sceneView: SceneView): void {
   const panel = find("#profiler");
   const [rows, totals, caption] = [h("tbody"), h("tfoot"), h("p", { class: "summary" })];
   const heads = ["System", ...COLUMNS.map(([title]) => title)].map((title) => h("th", { scope: "col" }, title));
   const [heading, values] = [h("h3", {}, "Particle"), h("dl")];
   const follow = button(
     "Newest",
-    () => stage.probe.chooseNewest(),
+    () => sceneView.probe.chooseNewest(),
     {
       class: "slim",
       "aria-label": "Follow the newest",
@@ -107,7 +107,7 @@ export function mountProfiler(editor: Editor, stage: Stage): void {
   };
   poll();
 
-  stage.probe.changed.on(({ system, id, particle, isAlive }) => {
+  sceneView.probe.changed.on(({ system, id, particle, isAlive }) => {
     setText(heading, isAlive ? "Particle" : "Gone");
     if (particle)
       rebuild(

@@ -4,7 +4,7 @@ import { find } from "../../pages/page.ts";
 import type { View } from "../../render/description.ts";
 import { getIn, type JsonObject, keysOf } from "../model/json.ts";
 import { pathsIn, titleOf } from "../model/outline.ts";
-import type { Stage, Tool } from "../scene-view/scene-view.ts";
+import type { SceneView, Tool } from "../scene-view/scene-view.ts";
 import { add, nameFrom } from "../session/commands.ts";
 import type { Editor, Role } from "../session/editor.ts";
 import { listPresets, thumbnailOf } from "../session/presets.ts";
@@ -38,10 +38,10 @@ export const TOOLS: [tool: Tool, label: string, icon: Glyph, needs: Role][] = [
   ["probe", "Follow a particle", Crosshair, "view"],
 ];
 
-function cameraMenu(event: Event, editor: Editor, stage: Stage): void {
+function cameraMenu(event: Event, editor: Editor, sceneView: SceneView): void {
   const { document, schema } = editor;
   const cameras = pathsIn(document, ["cameras"]);
-  const view = () => ({ ...stage.rig.view }) as JsonObject;
+  const view = () => ({ ...sceneView.rig.view }) as JsonObject;
   const saveAs = (title: string) =>
     add(editor, ["cameras"], nameFrom(title.toLowerCase(), "camera"), { title, ...view() }, false);
   const main = ["cameras", "main"];
@@ -51,9 +51,9 @@ function cameraMenu(event: Event, editor: Editor, stage: Stage): void {
     ...cameras.map((path) => ({
       label: titleOf(document, path),
       icon: Camera,
-      run: () => stage.rig.goTo(schema.filled(document, path) as unknown as View),
+      run: () => sceneView.rig.goTo(schema.filled(document, path) as unknown as View),
     })),
-    cameras.length === 0 && { label: "Frame the scene", icon: Focus, run: () => stage.frameAll() },
+    cameras.length === 0 && { label: "Frame the scene", icon: Focus, run: () => sceneView.frameAll() },
     editor.can("edit") && {
       label: "Save this view…",
       icon: Save,
@@ -63,15 +63,15 @@ function cameraMenu(event: Event, editor: Editor, stage: Stage): void {
   ]);
 }
 
-export function mountTools(editor: Editor, stage: Stage): void {
+export function mountTools(editor: Editor, sceneView: SceneView): void {
   const tools = TOOLS.map(([tool, label, shape, needs], index) =>
-    iconButton(shape, label, () => stage.set({ tool }), { keys: index + 1, "data-needs": needs }),
+    iconButton(shape, label, () => sceneView.set({ tool }), { keys: index + 1, "data-needs": needs }),
   );
-  const walk = iconButton(Footprints, "Walk", () => stage.set({ walks: !stage.settings.walks }), { keys: "V" });
+  const walk = iconButton(Footprints, "Walk", () => sceneView.set({ walks: !sceneView.settings.walks }), { keys: "V" });
   const guides = iconButton(
     Axis3d,
     "Show all shapes and forces",
-    () => stage.set({ showsAll: !stage.settings.showsAll }),
+    () => sceneView.set({ showsAll: !sceneView.settings.showsAll }),
     { keys: "G" },
   );
   find("#tools").append(
@@ -80,9 +80,9 @@ export function mountTools(editor: Editor, stage: Stage): void {
       "div",
       { class: "cluster" },
       guides,
-      iconButton(Focus, "Frame the selection", () => stage.frameSelection(), { keys: "F" }),
+      iconButton(Focus, "Frame the selection", () => sceneView.frameSelection(), { keys: "F" }),
       walk,
-      iconButton(Camera, "Cameras", (event) => cameraMenu(event, editor, stage), { "aria-haspopup": "menu" }),
+      iconButton(Camera, "Cameras", (event) => cameraMenu(event, editor, sceneView), { "aria-haspopup": "menu" }),
     ),
   );
 
@@ -96,21 +96,21 @@ export function mountTools(editor: Editor, stage: Stage): void {
         class: "card",
         "aria-pressed": choice.name === chosen,
         "data-key": choice.name,
-        onclick: () => stage.set({ shot: choice.name }),
+        onclick: () => sceneView.set({ shot: choice.name }),
       };
       const card = h("button", attributes, thumbnailOf(choice), h("span", {}, choice.label));
       return withCurl(card, editor.scene, () => [
         "POST",
         "effects",
-        { preset: choice.name, position: stage.groundInView() },
+        { preset: choice.name, position: sceneView.groundInView() },
       ]);
     });
     rebuild(strip, ...cards);
-    strip.hidden = stage.settings.tool !== "trigger";
+    strip.hidden = sceneView.settings.tool !== "trigger";
     if (isNew) strip.querySelector("[aria-pressed=true]")?.scrollIntoView({ inline: "center", block: "nearest" });
   });
   const render = () => {
-    const { tool, walks, showsAll, shot } = stage.settings;
+    const { tool, walks, showsAll, shot } = sceneView.settings;
     for (const [index, each] of tools.entries()) each.setAttribute("aria-pressed", String(TOOLS[index][0] === tool));
     walk.setAttribute("aria-pressed", String(walks));
     guides.setAttribute("aria-pressed", String(showsAll));

@@ -44,7 +44,7 @@ interface Marker {
   position: Vector3;
 }
 
-export class Stage {
+export class SceneView {
   readonly surface = find<HTMLCanvasElement>("#overlay");
   readonly viewport: Viewport;
   readonly rig: Rig;
@@ -78,7 +78,7 @@ export class Stage {
     this.#renderer = new WebGLRenderer({ canvas: this.surface, alpha: true, antialias: true });
     this.#guides.frustumCulled = false;
     this.#scene.add(this.#guides);
-    // In this order, so that the gizmo has first say over a press, and the camera last.
+    // In this order, so that the gizmo is offered a press first, and the camera last.
     this.#gizmo = new Gizmo(editor, camera, this.surface, this.#scene);
     this.surface.addEventListener("pointerdown", (press) => this.#press(press));
     this.rig = new Rig(camera, this.surface);

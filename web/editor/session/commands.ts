@@ -46,7 +46,7 @@ export function nameFrom(text: string, fallback: string): string {
   return plain.replace(/^-+|-+$/g, "").slice(0, 56) || fallback;
 }
 
-/** In company a name gets a random ending, so that two people who add the same thing at once make two things. */
+/** While others are editing, a name gets a random ending, so that two people who add the same thing at once make two things. */
 export function freeName(editor: Editor, collection: Path, wanted: string, alsoTaken: string[] = []): string {
   const taken = [...keysOf(getIn(editor.document, collection)), ...alsoTaken];
   const isShared = editor.hasCompany || !editor.store.isCurrent;

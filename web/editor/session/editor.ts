@@ -14,7 +14,7 @@ export type Role = (typeof ROLES)[number];
 const REDRAW_MILLISECONDS = 30;
 
 export interface EditOptions extends Omit<WriteOptions, "gesture"> {
-  /** Shows a refusal in place. When it cannot and says false, a notice does. */
+  /** Shows a refusal in place. If it cannot, it returns false and a toast shows it. */
   explain?(problem: Problem): boolean;
 }
 
