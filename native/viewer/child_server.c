@@ -69,8 +69,8 @@ static bool read_address(mote_child_server *child, const char *line, const char 
     snprintf(public, sizeof public, "%s", reached);
     if (is_everywhere)
         find_own_address(public, sizeof public);
-    snprintf(host->own, sizeof child->own, "http://%s:%s/s/%s", reached, port, name);
-    snprintf(host->public, sizeof child->public, "http://%s:%s/s/%s", public, port, name);
+    snprintf(child->own, sizeof child->own, "http://%s:%s/s/%s", reached, port, name);
+    snprintf(child->public, sizeof child->public, "http://%s:%s/s/%s", public, port, name);
     return true;
 }
 
@@ -79,7 +79,7 @@ static bool launch(mote_child_server *child, const mote_child_server_options *op
     if (pipe2(ends, O_CLOEXEC) != 0)
         return cannot("start the server", error);
     child->server = fork();
-    if (host->server == 0)
+    if (child->server == 0)
         become_server(child, options, ends[1], fileno(log));
     bool is_started = child->server > 0 || cannot("start the server", error);
     close(ends[1]);
@@ -95,10 +95,10 @@ bool mote_child_server_start(mote_child_server *child, const mote_child_server_o
     char temporary[PATH_MAX / 2] = "/tmp";
     if (getentropy(secret, sizeof secret) != 0)
         return cannot("make a token", error);
-    snprintf(host->token, sizeof child->token, "%016" PRIx64 "%016" PRIx64, secret[0], secret[1]);
+    snprintf(child->token, sizeof child->token, "%016" PRIx64 "%016" PRIx64, secret[0], secret[1]);
     uv_os_tmpdir(temporary, &(size_t){sizeof temporary});
-    snprintf(host->folder, sizeof child->folder, "%s/mote-host-XXXXXX", temporary);
-    if (!mkdtemp(host->folder)) {
+    snprintf(child->folder, sizeof child->folder, "%s/mote-host-XXXXXX", temporary);
+    if (!mkdtemp(child->folder)) {
         child->folder[0] = '\0';
         return cannot("make a temporary folder", error);
     }
@@ -138,11 +138,11 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
 }
 
 void mote_child_server_stop(mote_child_server *child) {
-    if (host->server > 0) {
-        kill(host->server, SIGTERM);
-        while (waitpid(host->server, NULL, 0) < 0 && errno == EINTR)
+    if (child->server > 0) {
+        kill(child->server, SIGTERM);
+        while (waitpid(child->server, NULL, 0) < 0 && errno == EINTR)
             continue;
     }
-    if (host->folder[0])
-        nftw(host->folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+    if (child->folder[0])
+        nftw(child->folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
 }
