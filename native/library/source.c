@@ -138,7 +138,7 @@ const mote_moment *mote_source_update(mote_source *source) {
     return moment;
 }
 
-const mote_moment *mote_source_settle(mote_source *source) {
+const mote_moment *mote_source_wait(mote_source *source) {
     for (bool changed = false;;) {
         changed |= mote_source_update(source)->changed;
         source->layering.moment.changed = changed;

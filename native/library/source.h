@@ -9,6 +9,6 @@
 const mote_picture *mote_source_picture(const mote_source *source);
 
 /* Updates until the source has opened and finished any seek, or has failed. Unlike the rest, it blocks. */
-const mote_moment *mote_source_settle(mote_source *source);
+const mote_moment *mote_source_wait(mote_source *source);
 
 #endif

@@ -112,7 +112,7 @@ bool mote_child_server_start(mote_child_server *child, const mote_child_server_o
 
 bool mote_child_server_invite(const mote_child_server *child, mote_source *source, char link[2 * MOTE_LINK_SIZE],
                               mote_error *error) {
-    mote_source_settle(source);
+    mote_source_wait(source);
     if (mote_source_read_status(source)->error)
         return mote_fail(error, MOTE_INVALID, NULL, "%s", mote_source_read_status(source)->error);
     uint64_t request = mote_source_request(source, "POST", "/links", "{\"role\": \"trigger\"}");

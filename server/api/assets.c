@@ -15,7 +15,7 @@
 #define SPARE_BAKED_BYTES (16 << 20)
 
 typedef struct {
-    mote_step step;
+    mote_pipeline_step step;
     uv_work_t work;
     mote_call *call;
     mote_asset asset;
@@ -66,7 +66,7 @@ static mote_asset *entry_of(const asset_job *job) {
     return mote_index_find(&job->call->api->catalog.assets, job->asset.hash);
 }
 
-static void store_asset(const mote_step *step, const mote_journal *journal) {
+static void store_asset(const mote_pipeline_step *step, const mote_journal *journal) {
     const asset_job *job = (const asset_job *)step;
     const mote_asset *asset = &job->asset;
     mote_asset_row row = {asset->hash,    asset->type,     job->call->request->body, asset->size,
@@ -81,7 +81,7 @@ static cJSON *describe_upload(const asset_job *job) {
     return json;
 }
 
-static void finish_upload(mote_step *step, const mote_store_error *failure) {
+static void finish_upload(mote_pipeline_step *step, const mote_store_error *failure) {
     asset_job *job = (asset_job *)step;
     if (job->added && failure)
         mote_asset_remove(&job->call->api->catalog, entry_of(job));
@@ -153,8 +153,8 @@ static void submit_upload(uv_work_t *work, int status) {
         free(job);
         return;
     }
-    job->step =
-        (mote_step){.store = job->added ? store_asset : NULL, .finish = finish_upload, .bytes = job->asset.size};
+    job->step = (mote_pipeline_step){
+        .store = job->added ? store_asset : NULL, .finish = finish_upload, .bytes = job->asset.size};
     mote_pipeline_submit(job->call->pipeline, &job->step);
 }
 
@@ -216,11 +216,11 @@ bool mote_get_asset(mote_call *call) {
     return job != NULL;
 }
 
-static void erase_asset(const mote_step *step, const mote_journal *journal) {
+static void erase_asset(const mote_pipeline_step *step, const mote_journal *journal) {
     mote_journal_write(journal, (mote_row_change){MOTE_DELETE_ASSET, .name = ((const asset_job *)step)->asset.hash});
 }
 
-static void finish_deletion(mote_step *step, const mote_store_error *failure) {
+static void finish_deletion(mote_pipeline_step *step, const mote_store_error *failure) {
     asset_job *job = (asset_job *)step;
     if (failure) {
         entry_of(job)->deleting = false;
@@ -247,7 +247,7 @@ bool mote_delete_asset(mote_call *call) {
     if (!job)
         return false;
     asset->deleting = true;
-    job->step = (mote_step){.store = erase_asset, .finish = finish_deletion};
+    job->step = (mote_pipeline_step){.store = erase_asset, .finish = finish_deletion};
     mote_pipeline_submit(call->pipeline, &job->step);
     return true;
 }

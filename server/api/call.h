@@ -10,7 +10,7 @@
 #define MOTE_MAX_REPLY_HEADERS 12
 
 struct mote_call {
-    mote_step wait; /* its place in the pipeline, while it waits to run `waiting_handler` */
+    mote_pipeline_step wait; /* its place in the pipeline, while it waits to run `waiting_handler` */
     mote_handler *waiting_handler;
     mote_api *api;
     mote_request *request;

@@ -12,7 +12,7 @@
 #define MOST_TICKS (60 * MOTE_TICK_RATE)
 
 typedef struct {
-    mote_step step;
+    mote_pipeline_step step;
     mote_call *call;
     cJSON *stats;
     bool saves_clock;
@@ -48,13 +48,13 @@ static void read_world(void *data, mote_world *world) {
     }
 }
 
-static void store_clock(const mote_step *step, const mote_journal *journal) {
+static void store_clock(const mote_pipeline_step *step, const mote_journal *journal) {
     const inspection *seen = (const inspection *)step;
     mote_journal_write(journal, (mote_row_change){MOTE_SAVE_CLOCK, seen->call->scene->name, .clock = &seen->clock});
 }
 
 /* The clock has changed already, so a disk that fails does not refuse that. A node that has lost the scene must. */
-static void answer_stats(mote_step *step, const mote_store_error *failure) {
+static void answer_stats(mote_pipeline_step *step, const mote_store_error *failure) {
     inspection seen = *(inspection *)step;
     free(step);
     if (failure && failure->unsure) {
@@ -75,7 +75,7 @@ static void save_and_answer(inspection *seen) {
         answer_stats(&seen->step, NULL);
         return;
     }
-    seen->step = (mote_step){store_clock, answer_stats, &scene->lane, .bytes = sizeof *seen->call};
+    seen->step = (mote_pipeline_step){store_clock, answer_stats, &scene->lane, .bytes = sizeof *seen->call};
     mote_pipeline_submit(seen->call->pipeline, &seen->step);
 }
 

@@ -18,7 +18,7 @@
 #define REVISIONS_RESERVED 10000
 
 typedef struct {
-    mote_step step;
+    mote_pipeline_step step;
     mote_call *call;
     mote_submission submission;
     mote_scene_version *version; /* NULL when the document does not change */
@@ -81,7 +81,7 @@ bool mote_send_edit(mote_call *call, mote_buffer *edit) {
     return whole || mote_fail_memory(&call->error);
 }
 
-static void store_scene(const mote_step *step, const mote_journal *journal) {
+static void store_scene(const mote_pipeline_step *step, const mote_journal *journal) {
     const scene_write *self = (const scene_write *)step;
     const char *name = self->call->scene->name;
     const mote_scene_version *version = self->version;
@@ -142,7 +142,7 @@ static void answer_change(scene_write *self) {
     }
 }
 
-static void finish_change(mote_step *step, const mote_store_error *failure) {
+static void finish_change(mote_pipeline_step *step, const mote_store_error *failure) {
     scene_write *self = (scene_write *)step;
     mote_call *call = self->call;
     mote_scene_entry *scene = call->scene;
@@ -247,7 +247,7 @@ bool mote_submit_change(mote_call *call, mote_submission *submission) {
     return true;
 }
 
-static void finish_deletion(mote_step *step, const mote_store_error *failure) {
+static void finish_deletion(mote_pipeline_step *step, const mote_store_error *failure) {
     scene_write *self = (scene_write *)step;
     mote_call *call = self->call;
     mote_scene_entry *scene = call->scene;

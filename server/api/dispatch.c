@@ -45,7 +45,7 @@ static bool run_on_committed(mote_call *call, mote_handler *handler) {
 }
 
 /* It reads only what has been committed, so a failed commit ahead of it is no reason to refuse it. */
-static void finish_waiting(mote_step *step, const mote_store_error *failure) {
+static void finish_waiting(mote_pipeline_step *step, const mote_store_error *failure) {
     (void)failure;
     mote_call *call = (mote_call *)step;
     if (!run_on_committed(call, call->waiting_handler))
@@ -54,9 +54,9 @@ static void finish_waiting(mote_step *step, const mote_store_error *failure) {
 
 bool mote_run_after_writes(mote_call *call, mote_handler *handler) {
     call->waiting_handler = handler;
-    call->wait = (mote_step){.finish = finish_waiting,
-                             .lane = call->scene ? &call->scene->lane : NULL,
-                             .bytes = sizeof *call + call->request->body_size};
+    call->wait = (mote_pipeline_step){.finish = finish_waiting,
+                                      .lane = call->scene ? &call->scene->lane : NULL,
+                                      .bytes = sizeof *call + call->request->body_size};
     mote_pipeline_submit(call->pipeline, &call->wait);
     return true;
 }

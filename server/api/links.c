@@ -9,7 +9,7 @@
 #define MOST_TITLE_BYTES 256
 
 typedef struct {
-    mote_step step;
+    mote_pipeline_step step;
     mote_call *call;
     mote_link *link;
     mote_link_row row;
@@ -35,20 +35,20 @@ bool mote_list_links(mote_call *call) {
 }
 
 /* The links of a scene that is never stored are never stored either. */
-static bool submit(link_write *self, void (*store)(const mote_step *, const mote_journal *),
-                   void (*finish)(mote_step *, const mote_store_error *)) {
+static bool submit(link_write *self, void (*store)(const mote_pipeline_step *, const mote_journal *),
+                   void (*finish)(mote_pipeline_step *, const mote_store_error *)) {
     mote_scene_entry *scene = self->call->scene;
     /* A cluster keeps a link inside its scene's entry, so the write that makes the scene must not be skipped for a
      * later one. */
     scene->last_write = NULL;
     self->row = mote_link_to_row(self->link);
-    self->step = (mote_step){
+    self->step = (mote_pipeline_step){
         .store = mote_is_stored(scene->catalog, scene->pending) ? store : NULL, .finish = finish, .lane = &scene->lane};
     mote_pipeline_submit(self->call->pipeline, &self->step);
     return true;
 }
 
-static void store_link(const mote_step *step, const mote_journal *journal) {
+static void store_link(const mote_pipeline_step *step, const mote_journal *journal) {
     const mote_link_row *row = &((const link_write *)step)->row;
     mote_journal_write(journal, (mote_row_change){MOTE_SAVE_LINK, row->scene, .link = row});
 }
@@ -67,7 +67,7 @@ static cJSON *describe_new(const link_write *self) {
     return reply;
 }
 
-static void finish_creation(mote_step *step, const mote_store_error *failure) {
+static void finish_creation(mote_pipeline_step *step, const mote_store_error *failure) {
     link_write *self = (link_write *)step;
     if (failure) {
         mote_link_remove(self->link);
@@ -117,12 +117,12 @@ bool mote_create_link(mote_call *call) {
     return false;
 }
 
-static void erase_link(const mote_step *step, const mote_journal *journal) {
+static void erase_link(const mote_pipeline_step *step, const mote_journal *journal) {
     const mote_link_row *row = &((const link_write *)step)->row;
     mote_journal_write(journal, (mote_row_change){MOTE_DELETE_LINK, row->scene, .link = row});
 }
 
-static void finish_revocation(mote_step *step, const mote_store_error *failure) {
+static void finish_revocation(mote_pipeline_step *step, const mote_store_error *failure) {
     link_write *self = (link_write *)step;
     mote_links_finish_revocation(self->call->scene, self, !failure);
     if (failure)

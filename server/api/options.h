@@ -3,6 +3,7 @@
 #define MOTE_API_OPTIONS_H
 
 #include "protocol/document/document.h"
+#include "server/live/scheduler.h"
 #include "server/net/net.h"
 
 #define MOTE_MAX_ALLOWED 64

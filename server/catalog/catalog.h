@@ -52,7 +52,7 @@ typedef struct {
     mote_instance *instance; /* exists along with `committed` */
     mote_instance *reserved; /* for a scene that is about to be created */
     uint32_t deletions;      /* that wait for their commit */
-    uint32_t lane;           /* see mote_step */
+    uint32_t lane;           /* see mote_pipeline_step */
     void *last_write;        /* the newest write that waits for its commit, whose saving the next may make needless */
     uv_timer_t *expiry;      /* of a scene with a ttl */
     const mote_compiled *compiled; /* the recording that it plays, or NULL */

@@ -2,7 +2,6 @@
 #ifndef MOTE_NET_H
 #define MOTE_NET_H
 
-#include "server/live/scheduler.h"
 #include "server/request.h"
 
 #include <uv.h>

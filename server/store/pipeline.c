@@ -10,14 +10,14 @@ struct mote_pipeline {
     uv_thread_t thread;
     uv_sem_t group_ready, group_stored;
     uv_async_t wake_loop;
-    mote_step *first, *last;
+    mote_pipeline_step *first, *last;
     size_t bytes;
     uint64_t open_group; /* the one that new steps join */
     bool busy;           /* a group is being stored or finished */
     mote_pipeline_counters counters;
     /* Handed to the store's thread by `group_ready`, and back by `group_stored`. A count of 0 ends the thread. */
     struct {
-        const mote_step *first;
+        const mote_pipeline_step *first;
         uint64_t count;
         bool committed;
         mote_store_error error;
@@ -32,7 +32,7 @@ static void store_groups(void *data) {
         uint64_t began = uv_hrtime();
         journal->begin(journal->target);
         /* The last step's `next` belongs to the loop thread, which may be appending to it. */
-        const mote_step *step = NULL;
+        const mote_pipeline_step *step = NULL;
         for (uint64_t i = 0; i < pipeline->group.count; i++) {
             step = step ? step->next : pipeline->group.first;
             if (step->store)
@@ -56,7 +56,7 @@ static void start_group(mote_pipeline *pipeline) {
 }
 
 static void finish_first(mote_pipeline *pipeline, const mote_store_error *failure) {
-    mote_step *step = pipeline->first;
+    mote_pipeline_step *step = pipeline->first;
     pipeline->first = step->next;
     pipeline->counters.waiting--;
     pipeline->bytes -= step->bytes;
@@ -80,7 +80,7 @@ static void finish_group(uv_async_t *handle) {
     start_group(pipeline);
 }
 
-void mote_pipeline_submit(mote_pipeline *pipeline, mote_step *step) {
+void mote_pipeline_submit(mote_pipeline *pipeline, mote_pipeline_step *step) {
     if (!step->store && (step->lane ? *step->lane == 0 : !pipeline->first)) {
         step->finish(step, NULL);
         return;
@@ -96,7 +96,7 @@ void mote_pipeline_submit(mote_pipeline *pipeline, mote_step *step) {
     start_group(pipeline);
 }
 
-bool mote_pipeline_can_amend(const mote_pipeline *pipeline, const mote_step *step) {
+bool mote_pipeline_can_amend(const mote_pipeline *pipeline, const mote_pipeline_step *step) {
     return step->group == pipeline->open_group;
 }
 
