@@ -1,6 +1,5 @@
 /* Gives newborn particles their first values. Each is a function of the particle's id and the emitter alone. */
 #include "engine/shapes/shape.h"
-#include "engine/simd/color.h"
 
 enum {
     STREAM_CONE = MOTE_SHAPE_STREAMS,

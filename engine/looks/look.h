@@ -2,7 +2,6 @@
 #ifndef MOTE_LOOK_H
 #define MOTE_LOOK_H
 
-#include "engine/base/bytes.h"
 #include "engine/models/models.h"
 #include "engine/schema/scene.h"
 

@@ -61,16 +61,21 @@ static void flush(const mote_particle_pool *pool, mote_block *block, const mote_
     block->skipped_ticks = 0;
 }
 
-mote_chunk mote_particles_flush_block(mote_particle_pool *pool, uint32_t block) {
+void mote_particles_flush_into(mote_particle_pool *pool, uint32_t block, mote_chunk *chunk) {
     MOTE_ASSERT(block < pool->block_count);
     static const mote_chunk empty;
-    mote_chunk chunk = empty;
-    chunk.count = pool->blocks[block].count;
-    chunk.uniform = pool->uniform;
-    chunk.following = block + 1 < pool->block_count ? pool->blocks[block + 1].words : NULL;
-    flush(pool, &pool->blocks[block], chunk.following);
+    *chunk = empty;
+    chunk->count = pool->blocks[block].count;
+    chunk->uniform = pool->uniform;
+    chunk->following = block + 1 < pool->block_count ? pool->blocks[block + 1].words : NULL;
+    flush(pool, &pool->blocks[block], chunk->following);
     for (uint32_t i = 0; i < pool->width; i++)
-        chunk.channel[pool->order[i]] = array_of(&pool->blocks[block], i);
+        chunk->channel[pool->order[i]] = array_of(&pool->blocks[block], i);
+}
+
+mote_chunk mote_particles_flush_block(mote_particle_pool *pool, uint32_t block) {
+    mote_chunk chunk;
+    mote_particles_flush_into(pool, block, &chunk);
     return chunk;
 }
 

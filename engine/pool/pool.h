@@ -6,7 +6,7 @@
  * It counts the ticks that it has skipped, and a flush applies them all in one pass over its memory, with the same
  * arithmetic and so the same bits. Deaths are forecast meanwhile, so the count of the living is always right. A
  * block is flushed when it is read, when the shared motion changes, and at least every 16 ticks. The only way to its
- * particles is mote_particles_flush_block, so a reader finds them in the cache where the flush has just put them. */
+ * particles is through a flush, so a reader finds them in the cache where the flush has just put them. */
 #ifndef MOTE_POOL_H
 #define MOTE_POOL_H
 
@@ -40,6 +40,8 @@ void mote_particles_init(mote_particle_pool *pool);
 void mote_particles_clear(mote_particle_pool *pool);
 /* Applies the block's skipped ticks, and returns its particles. Different blocks may be flushed at once. */
 mote_chunk mote_particles_flush_block(mote_particle_pool *pool, uint32_t block);
+/* The same with no copy of the chunk, for views, which read every block in every frame. */
+void mote_particles_flush_into(mote_particle_pool *pool, uint32_t block, mote_chunk *chunk);
 size_t mote_particles_bytes(const mote_particle_pool *pool);
 
 /* A bit for each residual channel that a particle may have. */

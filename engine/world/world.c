@@ -124,7 +124,7 @@ uint32_t mote_world_system_count(const mote_world *world) {
 }
 
 static void read_chunk(const mote_view *view, uint32_t index, mote_chunk *chunk) {
-    *chunk = mote_particles_flush_block(view->source, index);
+    mote_particles_flush_into(view->source, index, chunk);
 }
 
 mote_view mote_world_view(mote_world *world, uint32_t index) {
