@@ -34,10 +34,11 @@ void mote_instance_begin(mote_instance *instance, const mote_instance_hooks *hoo
 }
 
 void mote_instance_keep_awake(mote_instance *instance) {
-    if (instance->state == MOTE_INSTANCE_ASLEEP)
-        wake(instance, mote_instance_stored_progress(instance));
-    else
+    const mote_instance_hooks *hooks = &instance->hooks;
+    if (instance->state != MOTE_INSTANCE_ASLEEP)
         instance->last_used_at = mote_server_time();
+    else if (instance->upstream.node || !hooks->may_wake || hooks->may_wake(hooks->owner))
+        wake(instance, mote_instance_stored_progress(instance));
 }
 
 void mote_instance_destroy(mote_instance *instance) {
@@ -61,8 +62,24 @@ static void queue(mote_instance *instance, const mote_command *command, const ui
 }
 
 void mote_instance_edit(mote_instance *instance, const uint8_t *edit, size_t size) {
-    if (size)
-        queue(instance, &(mote_command){.kind = MOTE_COMMAND_EDIT, .edit_size = size}, edit);
+    if (!size)
+        return;
+    instance->edits_queued++;
+    if (instance->state == MOTE_INSTANCE_ASLEEP)
+        mote_instance_set_sleep_state(instance, (mote_sleep_state){0});
+    queue(instance, &(mote_command){.kind = MOTE_COMMAND_EDIT, .edit_size = size}, edit);
+}
+
+uint64_t mote_instance_edits_queued(const mote_instance *instance) {
+    return instance->edits_queued;
+}
+
+size_t mote_instance_sleeping_bytes(const mote_instance *instance) {
+    return instance->sleep.world.size;
+}
+
+bool mote_instance_is_relayed(const mote_instance *instance) {
+    return instance->upstream.node != 0;
 }
 
 void mote_instance_set_speed(mote_instance *instance, float speed) {

@@ -24,6 +24,13 @@ typedef struct {
     /* Where such an epoch takes up the show. With NULL it begins again. */
     mote_scene_progress (*progress)(void *owner);
     void (*fell_asleep)(void *owner);
+    /* These three may be NULL. The first comes before a sleeping scene wakes to be simulated here, and false leaves it
+     * asleep. The second follows each task; the world has taken the first `edits` of mote_instance_edits_queued, and
+     * may only be read. The third follows a lack of memory, and false closes the viewers and puts the scene to sleep.
+     */
+    bool (*may_wake)(void *owner);
+    void (*report)(void *owner, const mote_world *world, uint64_t edits);
+    bool (*may_restart)(void *owner);
     void (*say)(void *owner, const char *text); /* for the log; may be NULL */
     void *owner;
     const mote_compiled *compiled; /* a recording to play instead, or NULL; it outlasts the scheduler */
@@ -36,12 +43,17 @@ void mote_instance_begin(mote_instance *instance, const mote_instance_hooks *hoo
 /* Closes its viewers' sockets and answers pending inspections as not read. No hook is called afterwards. */
 void mote_instance_destroy(mote_instance *instance);
 
-/* Wakes the scene, calling any hooks before it returns, and postpones its sleep. */
+/* Wakes the scene if it may, calling any hooks before it returns, and postpones its sleep. */
 void mote_instance_keep_awake(mote_instance *instance);
 bool mote_instance_is_awake(const mote_instance *instance);
 /* Queues a copy of an edit for the next tick, or at once when paused. Wake it first, while `compile` still gives the
- * scene without it. */
+ * scene without it. If it stays asleep, it forgets its particles and will wake from its document. */
 void mote_instance_edit(mote_instance *instance, const uint8_t *edit, size_t size);
+uint64_t mote_instance_edits_queued(const mote_instance *instance);
+/* What it keeps while it sleeps. */
+size_t mote_instance_sleeping_bytes(const mote_instance *instance);
+/* Whether another node simulates it. */
+bool mote_instance_is_relayed(const mote_instance *instance);
 
 typedef struct {
     float speed, pace; /* the share of that speed that it manages: 1 unless it cannot keep up */

@@ -2,6 +2,7 @@
  *
  *   instance.c        what the rest of the server asks of an instance
  *   tasks.c           when its runner works, and what becomes of the output
+ *   accounting.c      what its owner is told of its world and its failures
  *   epoch.c           its state, its runner, and sleep
  *   relay.c           its viewers at other nodes
  *   confirmations.c   how often viewers are written to
@@ -62,6 +63,7 @@ struct mote_instance {
     mote_instance_state state;
     uint32_t references; /* its owner's, and a task's */
     float speed;
+    uint64_t edits_queued;
 
     /* When it has something to do. */
     mote_wakeup wakeup;
@@ -91,6 +93,11 @@ struct mote_instance {
 /* Starts a task if one is due, and sets the alarm. Call it after anything that may bring either forward. */
 void mote_instance_schedule(mote_instance *instance);
 void mote_instance_on_alarm(void *data);
+
+/* accounting.c. Call the first when a task has ended well, before its inspections are answered, and the second when one
+ * has failed. */
+void mote_instance_report_world(mote_instance *instance);
+void mote_instance_recover_or_stop(mote_instance *instance);
 
 /* epoch.c */
 void mote_instance_set_state(mote_instance *instance, mote_instance_state state);
