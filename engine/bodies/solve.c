@@ -314,6 +314,7 @@ static void solve_island(const body_step *whole, const mote_island *island) {
     body_step t = part_of(whole, island);
     begin(&t);
     for (uint32_t substep = 0; substep < body->substeps; substep++) {
+        mote_solver_yield(t.buffers);
         coast(&t);
         for (const mote_graph_color *color = island->colors; color < island->colors + MOTE_GRAPH_COLORS; color++) {
             float stiffness = stiffness_of(body, color) * t.substep * t.substep;

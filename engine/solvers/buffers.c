@@ -86,6 +86,7 @@ bool mote_solver_step(mote_solver_buffers *buffers, mote_particle_pool *pool, co
     for (uint32_t block = 0; block < pool->block_count; block++) {
         mote_chunk chunk = mote_particles_flush_block(pool, block);
         kernels->gather(plan, &chunk, buffers, block);
+        mote_solver_yield(buffers);
     }
     if (pool->live && !kernels->solve(plan, buffers))
         return false;
@@ -95,6 +96,7 @@ bool mote_solver_step(mote_solver_buffers *buffers, mote_particle_pool *pool, co
         kernels->scatter(plan, &chunk, buffers, block, events);
         pool->blocks[block].lives = kernels->count_lives(&chunk);
         pool->live += pool->blocks[block].lives.live;
+        mote_solver_yield(buffers);
     }
     return true;
 }

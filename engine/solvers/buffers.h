@@ -14,6 +14,7 @@ typedef struct mote_solver_buffers {
     /* Where the scene's effect number `index` stands at the end of the tick, for pins. The caller sets both. */
     const mote_frame *(*effect_frame)(const void *context, uint32_t index);
     const void *context;
+    void (*yield)(void); /* that of mote_world_options, or NULL */
     /* Cleared before the solver runs, which sets all the bits for a particle that touched a collider. */
     int32_t *touched;
 
@@ -24,6 +25,12 @@ typedef struct mote_solver_buffers {
     mote_word *memory;
     uint32_t capacity;
 } mote_solver_buffers;
+
+/* A solver's tick is one job, and a long one, so it calls this between its passes. */
+static inline void mote_solver_yield(const mote_solver_buffers *buffers) {
+    if (buffers->yield)
+        buffers->yield();
+}
 
 void mote_solver_free(mote_solver_buffers *buffers);
 

@@ -9,6 +9,23 @@
 #define STEPPED_WEIGHT 8
 #define TIMING_MEMORY 0.05f
 
+static void yield(const mote_world *world) {
+    if (world->options.yield)
+        world->options.yield();
+}
+
+bool mote_world_is_preparing(const mote_world *world) {
+    return world->prewarming || world->seeking;
+}
+
+/* Before every tick. False when the host wants the work given up. */
+static bool consult_host(mote_world *world) {
+    yield(world);
+    const mote_world_options *options = &world->options;
+    return !options->keep_preparing || !mote_world_is_preparing(world) ||
+           options->keep_preparing(options->preparing_context, world);
+}
+
 static void run_block_job(void *data, uint32_t index) {
     mote_world *world = data;
     /* Every other tick runs backward, and so begins with the blocks that are still in the cache. */
@@ -104,6 +121,7 @@ static bool step_existing(mote_world *world, uint32_t first, uint32_t end, int64
                 return false;
             system->buffers.effect_frame = mote_effect_frame;
             system->buffers.context = world;
+            system->buffers.yield = world->options.yield;
             if (system->buffers.state)
                 effect->unreplayable_until = world->tick + 1;
             weight += system->pool.block_count * weight_of(system);
@@ -137,6 +155,7 @@ static void give_birth(mote_world *world, mote_effect_state *effect) {
         uint64_t started = mote_profile_clock(world);
         mote_run_emitters(world, effect, &effect->systems[s]);
         effect->systems[s].nanoseconds_now += mote_profile_clock(world) - started;
+        yield(world);
     }
     mote_run_events(world, effect);
     for (uint32_t s = 0; s < effect->system_count; s++) {
@@ -176,7 +195,7 @@ static bool prewarm_effect(mote_world *world, uint32_t index) {
     effect->warm -= skipped;
     mote_pose_effect(effect, effect->warm);
     while (effect->warm) {
-        if (!take_jumps(world, index, index + 1, (int64_t)world->tick - (int64_t)effect->warm))
+        if (!consult_host(world) || !take_jumps(world, index, index + 1, (int64_t)world->tick - (int64_t)effect->warm))
             return false;
         effect->clock++;
         effect->warm--;
@@ -212,7 +231,7 @@ bool mote_retire_finished(mote_world *world) {
 
 bool mote_world_step(mote_world *world) {
     world->notification_count = 0;
-    if (!mote_world_prewarm(world) || !mote_run_cues(world) ||
+    if (!consult_host(world) || !mote_world_prewarm(world) || !mote_run_cues(world) ||
         !take_jumps(world, 0, mote_effect_count(world), (int64_t)world->tick))
         return false;
     bool eases = world->ease_count > 0;

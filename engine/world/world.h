@@ -26,6 +26,12 @@ typedef struct {
     mote_job_runner *run_jobs;
     void *runner_context;
     uint64_t (*nanoseconds)(void);
+    /* Called often during long work, in jobs too, so that the host can let other work run. */
+    void (*yield)(void);
+    /* Called before each tick of prewarming, waking or seeking. It may read the world's stats, hash and views.
+     * False makes the call under way fail. */
+    bool (*keep_preparing)(void *context, mote_world *world);
+    void *preparing_context;
 } mote_world_options;
 
 /* How an epoch begins. Zeroed: at tick 0, every effect just started, with the default budget. */
@@ -63,6 +69,8 @@ typedef struct {
 
 mote_world_stats mote_world_read_stats(const mote_world *world);
 uint64_t mote_world_tick(const mote_world *world);
+/* Whether it is part-way through prewarming, waking or seeking. */
+bool mote_world_is_preparing(const mote_world *world);
 /* What a write that changes the scene's `loop` makes of `show_clock`. The show keeps its place in the round, unless the
  * new round is over by then. */
 uint64_t mote_carry_show_clock(uint64_t show_clock, float loop_before, float loop_after);

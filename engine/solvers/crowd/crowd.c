@@ -106,12 +106,13 @@ static void accelerate(const mote_members *members, const mote_solver_buffers *b
 
 static bool solve(const mote_binding *binding, const mote_step_plan *plan, mote_solver_buffers *buffers) {
     mote_flock *flock = buffers->state;
-    if (!MOTE_WIDE(mote_flock_look)(flock, binding, &buffers->particles))
+    if (!MOTE_WIDE(mote_flock_look)(flock, binding, buffers))
         return false;
     const mote_crowd *crowd = binding->parameters;
     mote_members members = {crowd, plan, binding, .agility = mote_min(crowd->agility * binding->frame.scale, 1e9f),
                             .spacing = crowd_length(binding, crowd->spacing)};
     for (size_t index = 0; index * MOTE_CHUNK_SIZE < buffers->particles.count; index++) {
+        mote_solver_yield(buffers);
         members.chunk = mote_solver_chunk(buffers, (uint32_t)index);
         members.vectors = vectors_for(members.chunk.count);
         begin(&members, flock, index * MOTE_VECTORS);

@@ -66,7 +66,7 @@ MOTE_INLINE vec3w crowd_sideways(const mote_members *members, uint32_t i, vec3w 
 }
 
 /* Fills in the stances. False when out of memory. */
-bool MOTE_WIDE(mote_flock_look)(mote_flock *flock, const mote_binding *binding, const mote_chunk *all);
+bool MOTE_WIDE(mote_flock_look)(mote_flock *flock, const mote_binding *binding, const mote_solver_buffers *buffers);
 
 extern const mote_family MOTE_WIDE(mote_crowd_goals);
 void MOTE_WIDE(mote_crowd_pursue)(mote_members *members);

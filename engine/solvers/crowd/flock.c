@@ -79,8 +79,9 @@ static vec3w urge_of(const mote_crowd *crowd, const senses *sense, const neighbo
     return vec3w_along(flocking, toward, crowd->cohesion * sense->per_sight * per_seen);
 }
 
-bool MOTE_WIDE(mote_flock_look)(mote_flock *flock, const mote_binding *binding, const mote_chunk *all) {
+bool MOTE_WIDE(mote_flock_look)(mote_flock *flock, const mote_binding *binding, const mote_solver_buffers *buffers) {
     const mote_crowd *crowd = binding->parameters;
+    const mote_chunk *all = &buffers->particles;
     if (!mote_reserve(&flock->stances, &flock->stance_capacity, (size_t)all->count + MOTE_LANES,
                       sizeof *flock->stances) ||
         !mote_reserve(&flock->by_slot, &flock->by_slot_capacity, all->count, sizeof *flock->by_slot))
@@ -103,6 +104,8 @@ bool MOTE_WIDE(mote_flock_look)(mote_flock *flock, const mote_binding *binding, 
     mote_grid_search search;
     mote_grid_begin(&search);
     for (uint32_t first = 0; first < all->count; first += MOTE_LANES) {
+        if (first % MOTE_CHUNK_SIZE == 0)
+            mote_solver_yield(buffers);
         uint32_t own[MOTE_LANES];
         for (uint32_t lane = 0; lane < MOTE_LANES; lane++)
             own[lane] = first + lane < all->count ? first + lane : all->count - 1;

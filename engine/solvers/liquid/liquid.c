@@ -250,10 +250,12 @@ static void store(mote_flow *flow, const mote_step_plan *plan, mote_solver_buffe
     }
 }
 
-static bool take_substeps(liquid_state *state, const liquid *own, const step_scales *scales) {
+static bool take_substeps(liquid_state *state, const liquid *own, const step_scales *scales,
+                          const mote_solver_buffers *buffers) {
     mote_mixing each = mixing_for(own, own->viscosity, scales->seconds);
     float whole = mote_min(share_for(own, own->viscosity, MOTE_TICK_SECONDS), most_share(own));
     for (uint32_t i = 0; i < own->substeps; i++) {
+        mote_solver_yield(buffers);
         MOTE_WIDE(mote_flow_accelerate)(&state->flow, each.passes ? 0 : whole > THIN ? each.share : i == 0 ? whole : 0);
         if (each.passes && !MOTE_WIDE(mote_mix_velocities)(&state->mixer, &state->flow, each))
             return false;
@@ -285,16 +287,21 @@ static bool solve(const mote_binding *binding, const mote_step_plan *plan, mote_
         !sort(flow, &buffers->particles, &scales, own->tension > 0 ? 1 : SHORT_SEARCH))
         return false;
     load(flow, buffers, &scales, own->melting_point);
-    if (!MOTE_WIDE(mote_flow_find_neighbours)(flow) ||
-        !MOTE_WIDE(mote_flow_find_walls)(flow, plan, scales.flat, scales.substeps) ||
+    mote_solver_yield(buffers);
+    if (!MOTE_WIDE(mote_flow_find_neighbours)(flow))
+        return false;
+    mote_solver_yield(buffers);
+    if (!MOTE_WIDE(mote_flow_find_walls)(flow, plan, scales.flat, scales.substeps) ||
         (own->melting_point > 0 && !MOTE_WIDE(mote_flow_find_solids)(flow)))
         return false;
     if (own->tension > 0) {
         float tension = mote_min(stress_for(own, own->tension), MOST_TENSION) / (scales.substeps * scales.substeps);
         MOTE_WIDE(mote_flow_add_tension)(flow, tension, own->wetting, scales.substeps);
     }
-    if (!take_substeps(state, own, &scales) || ((own->conduction > 0 || own->exposure > 0) && !pass_heat(state, own)))
+    if (!take_substeps(state, own, &scales, buffers) ||
+        ((own->conduction > 0 || own->exposure > 0) && !pass_heat(state, own)))
         return false;
+    mote_solver_yield(buffers);
     store(flow, plan, buffers, &scales);
     return true;
 }
