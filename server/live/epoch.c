@@ -126,12 +126,14 @@ void mote_instance_answer_inspections(mote_instance *instance, uint32_t count, b
         mote_inspection inspection = *instance->inspections;
         free(instance->inspections);
         instance->inspections = inspection.next;
-        inspection.done(inspection.data, was_read);
+        if (inspection.done)
+            inspection.done(inspection.data, was_read);
     }
 }
 
 void mote_instance_restart(mote_instance *instance) {
     if (mote_instance_has_task(instance)) {
+        mote_runner_abandon(instance->runner);
         mote_instance_set_state(instance, MOTE_INSTANCE_RESTARTING);
         return;
     }

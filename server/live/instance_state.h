@@ -3,6 +3,7 @@
  *   instance.c        what the rest of the server asks of an instance
  *   tasks.c           when its runner works, and what becomes of the output
  *   accounting.c      what its owner is told of its world and its failures
+ *   early_answers.c   inspections during a long prewarming or waking
  *   epoch.c           its state, its runner, and sleep
  *   relay.c           its viewers at other nodes
  *   confirmations.c   how often viewers are written to
@@ -75,7 +76,8 @@ struct mote_instance {
     double epoch_began;
     mote_task task;
     mote_commands commands;
-    mote_inspection *inspections, *last_inspection; /* all that are unanswered, oldest first */
+    mote_inspection *inspections, *last_inspection; /* all that no task has finished with, oldest first */
+    double early_answers_at;
 
     /* What its tasks have reported. */
     uint64_t tick;
@@ -98,6 +100,14 @@ void mote_instance_on_alarm(void *data);
  * has failed. */
 void mote_instance_report_world(mote_instance *instance);
 void mote_instance_recover_or_stop(mote_instance *instance);
+
+/* early_answers.c */
+/* Before each task. */
+void mote_early_answers_begin(mote_instance *instance, double now);
+/* When mote_early_answers_give next has something to do, or infinity. */
+double mote_early_answers_time(const mote_instance *instance);
+/* The callbacks may call anything in instance.h. */
+void mote_early_answers_give(mote_instance *instance, double now);
 
 /* epoch.c */
 void mote_instance_set_state(mote_instance *instance, mote_instance_state state);

@@ -2,11 +2,10 @@
 #include "server/live/runner.h"
 
 #include "protocol/wire/seek.h"
-#include "server/base/clock.h"
 #include "server/live/compressed_world.h"
 
-/* Only steps give the recorded hashes, so a waking steps toward its place, for this many seconds at most. */
-#define CATCH_UP_SECONDS 2
+/* Only steps give the recorded hashes, so a waking steps toward its place, for this much work at most. */
+#define CATCH_UP_NANOSECONDS 2000000000
 
 static bool apply_edits_due(mote_runner *runner) {
     mote_reader edit;
@@ -52,7 +51,8 @@ bool mote_playback_begin(mote_runner *runner, const mote_world_options *options)
     }
     bool done =
         runner->world && (runner->history = mote_history_create_midway(runner->world)) && apply_edits_due(runner);
-    for (double until = mote_server_time() + CATCH_UP_SECONDS; done && ticks && mote_server_time() < until; ticks--)
+    uint64_t until = mote_thread_pool_nanoseconds() + CATCH_UP_NANOSECONDS;
+    for (; done && ticks && !runner->abandoned && mote_thread_pool_nanoseconds() < until; ticks--)
         done = mote_world_step(runner->world) && mote_history_note_step(runner->history, runner->world) &&
                apply_edits_due(runner);
     return done;

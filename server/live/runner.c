@@ -7,7 +7,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* A task starts no more work after this many seconds, so that other scenes get the thread. */
+/* A task starts no more ticks after this many seconds, so that viewers get its output and it gets new input. */
 #define TASK_SECONDS 0.008
 /* The most work that is deferred, in seconds, since the tick that it runs with is that much later. */
 #define MOST_DEFERRED_SECONDS 0.001
@@ -133,9 +133,30 @@ static bool make_world(mote_runner *runner, const mote_world_options *options) {
     return runner->history != NULL;
 }
 
+/* With `inspection_lock` held, in a runner that is not abandoned. */
+static void read_once(mote_inspection *inspection, mote_world *world) {
+    if (!inspection->was_read)
+        inspection->read_world(inspection->data, world);
+    inspection->was_read = true;
+}
+
+static bool keep_preparing(void *context, mote_world *world) {
+    mote_runner *runner = context;
+    uv_mutex_lock(&runner->inspection_lock);
+    for (mote_inspection *each = runner->early_inspections; each && !runner->abandoned; each = each->next_early)
+        read_once(each, world);
+    runner->early_inspections = NULL;
+    uv_mutex_unlock(&runner->inspection_lock);
+    return !runner->abandoned;
+}
+
 static bool begin_epoch(mote_runner *runner) {
-    mote_world_options options = {
-        .run_jobs = mote_thread_pool_run_jobs, .runner_context = runner->pool, .nanoseconds = uv_hrtime};
+    mote_world_options options = {.run_jobs = mote_thread_pool_run_jobs,
+                                  .runner_context = runner->pool,
+                                  .nanoseconds = mote_thread_pool_nanoseconds,
+                                  .yield = mote_thread_pool_yield,
+                                  .keep_preparing = keep_preparing,
+                                  .preparing_context = runner};
     bool begun = runner->compiled ? mote_playback_begin(runner, &options) : make_world(runner, &options);
     mote_record_destroy(&mote_scene_type, runner->scene);
     runner->scene = NULL;
@@ -168,7 +189,7 @@ bool mote_runner_edit(mote_runner *runner, const uint8_t *edit, size_t size) {
 static void inspect(mote_runner *runner, const mote_command *command) {
     uv_mutex_lock(&runner->inspection_lock);
     if (!runner->abandoned)
-        command->inspection->read_world(command->inspection->data, runner->world);
+        read_once(command->inspection, runner->world);
     uv_mutex_unlock(&runner->inspection_lock);
     runner->output.inspections++;
 }
@@ -266,6 +287,7 @@ void mote_runner_run_task(mote_runner *runner) {
     mote_task_output *output = &runner->output;
     MOTE_ASSERT(!output->ticks && !output->events.first);
     double began_at = mote_server_time(), until = began_at + TASK_SECONDS;
+    uint64_t work_began = mote_thread_pool_nanoseconds();
     mote_commands inspections = {0};
     mote_playback_cut_if_over(runner);
     output->failed =
@@ -290,7 +312,8 @@ void mote_runner_run_task(mote_runner *runner) {
     mote_world_stats stats = mote_world_read_stats(runner->world);
     output->tick = stats.tick;
     output->particles = stats.particles;
-    output->seconds = mote_server_time() - began_at;
-    runner->pacer.busy += output->seconds;
+    output->seconds = (double)(mote_thread_pool_nanoseconds() - work_began) / 1e9;
+    /* With the time that it yielded, since it can only speed up as far as its share of the threads allows. */
+    runner->pacer.busy += mote_server_time() - began_at;
     output->pace = runner->pacer.share;
 }

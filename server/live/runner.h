@@ -13,6 +13,8 @@
 #include "server/live/pacer.h"
 #include "server/live/thread_pool.h"
 
+#include <stdatomic.h>
+
 /* Changes in who is watching are told at most this often, in seconds. */
 #define MOTE_PRESENCE_INTERVAL 0.25
 
@@ -20,7 +22,9 @@ typedef struct mote_inspection {
     void (*read_world)(void *data, mote_world *world);
     void (*done)(void *data, bool was_read);
     void *data;
-    struct mote_inspection *next;
+    bool may_be_early; /* see early_answers.c */
+    atomic_bool was_read;
+    struct mote_inspection *next, *next_early;
 } mote_inspection;
 
 typedef struct mote_command {
@@ -86,7 +90,8 @@ typedef struct {
 
     /* Held round each inspection, so that once `abandoned` is set no inspection is touched again. */
     uv_mutex_t inspection_lock;
-    bool abandoned;
+    atomic_bool abandoned;
+    mote_inspection *early_inspections; /* under that lock: to be read before the next tick of preparing */
 
     mote_thread_pool *pool;
     mote_task disposal;
@@ -119,9 +124,10 @@ mote_runner *mote_runner_create(mote_thread_pool *pool, mote_scene *scene, const
                                 uint32_t epoch_number, float speed);
 /* Frees it on the pool, since freeing a million particles takes longer than the loop should wait. */
 void mote_runner_discard(mote_runner *runner);
-/* Applies the commands and runs the ticks that are due, for a bounded time. */
+/* Applies the commands and runs the ticks that are due, for a bounded time. Prewarming and waking, which the world must
+ * finish before it can do anything else, take as long as they need, and yield. */
 void mote_runner_run_task(mote_runner *runner);
-/* Makes a task under way skip its inspections. Safe during one. */
+/* Makes a task under way skip its inspections, and give up any prewarming, waking or seeking. Safe during one. */
 void mote_runner_abandon(mote_runner *runner);
 void mote_task_output_clear(mote_task_output *output);
 

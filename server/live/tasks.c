@@ -3,8 +3,8 @@
  *
  * 1. WAITING. The alarm is set for `next_task_at`, the deadline of the next tick. Commands queue up meanwhile.
  * 2. RUNNING. start_task gives the runner those commands and a task input, which says what viewers need. A pool thread
- *    applies the commands, runs the ticks that are due, and encodes the frames. It starts no tick after 8 ms, so a
- * scene that is behind goes to the back of the pool's queue like any other.
+ *    applies the commands, runs the ticks that are due, and encodes the frames. It starts no tick after 8 ms. However
+ *    long it takes, it runs in slices between those of other scenes: see thread_pool.h.
  * 3. finish_task, on the loop thread again, passes the output to viewers and other nodes, and takes from it the next
  *    deadline. The instance is WAITING again.
  *
@@ -20,7 +20,7 @@
 #include <stdio.h>
 
 /* After a task that took less than this, the next is expected to be short too: see thread_pool.h. */
-#define SHORT_TASK_SECONDS 0.002
+#define SHORT_TASK_SECONDS (MOTE_SLICE_NANOSECONDS / 1e9)
 /* New input waits for a tick that is due within this time. */
 #define NEAR_TICK_SECONDS (1.5 / MOTE_TICK_RATE)
 /* Housekeeping waits this long for a task, to save an alarm of its own, unless someone listens for presence. */
@@ -62,7 +62,9 @@ static void start_task(mote_instance *instance, task_kind kind, double now) {
         instance->wakeup.input_changed = false;
     }
     bool is_short = instance->task.is_short && kind != COMPRESS_FOR_SLEEP;
-    instance->task = (mote_task){run_task, finish_task, instance, .is_short = is_short};
+    instance->task =
+        (mote_task){run_task, finish_task, instance, .is_short = is_short, .virtual_time = instance->task.virtual_time};
+    mote_early_answers_begin(instance, now);
     instance->references++;
     mote_instance_set_state(instance, input->compress_world ? MOTE_INSTANCE_FALLING_ASLEEP : MOTE_INSTANCE_RUNNING);
     mote_thread_pool_submit(instance->scheduler->pool, &instance->task);
@@ -93,7 +95,7 @@ static double sleep_time(const mote_instance *instance) {
 static double alarm_time(const mote_instance *instance) {
     const mote_audience *audience = &instance->audience;
     bool has_task = mote_instance_has_task(instance);
-    double at = has_task ? INFINITY : instance->next_task_at;
+    double at = has_task ? mote_early_answers_time(instance) : instance->next_task_at;
     if (!audience->viewer_count && !instance->downstream && !audience->presence.left.size)
         return has_task ? at : fmin(at, sleep_time(instance));
     double slack = mote_audience_events(audience) & MOTE_EVENTS_PRESENCE ? 0 : HOUSEKEEPING_SLACK_SECONDS;
@@ -157,6 +159,7 @@ void mote_instance_on_alarm(void *data) {
     mote_thread_pool_gather(instance->scheduler->pool);
     if (now >= instance->housekeeping_at)
         housekeep(instance, now);
+    mote_early_answers_give(instance, now);
     sleep_or_schedule(instance, now);
 }
 

@@ -9,6 +9,10 @@
 #define WORTH_SHARING_NS 100000
 /* While tasks wait, the threads do not wake the loop for each short one that they finish. It looks this often. */
 #define COLLECT_MS 2
+/* With this many tasks waiting on threads of their own, long ones begin only as others end. */
+#define MOST_BEGUN_TASKS 256
+/* Twice what the engine has in a browser. */
+#define STACK_BYTES ((size_t)2 << 20)
 
 typedef struct batch {
     mote_job *job;
@@ -18,109 +22,196 @@ typedef struct batch {
     struct batch *next;
 } batch;
 
-typedef struct {
-    mote_task *first, **end;
-} task_queue;
+typedef struct mote_worker {
+    mote_thread_pool *pool;
+    uv_thread_t thread;
+    uv_cond_t got_slot;
+    bool has_slot;
+    bool is_short;   /* in a short task's first slice */
+    mote_task *task; /* with a slot and no task, it helps with jobs */
+    uint64_t slice_began, yielded_nanoseconds;
+    struct mote_worker *next, *next_idle;
+} worker;
 
 struct mote_thread_pool {
     uv_mutex_t lock;
-    uv_cond_t has_work, spare_has_work, helper_left;
-    task_queue waiting, finished;
-    atomic_uint waiting_count;
-    uint32_t free_of_long_tasks; /* threads, other than the spare, that are not in a long task */
+    uv_cond_t helper_left;
+    mote_fair_queue waiting;
+    atomic_bool has_waiting; /* for helpers, which look without the lock */
+    mote_task_list finished;
+    uint32_t slots, running, running_short;
+    worker *workers, *idle; /* the last to become idle is first, since its cache is warm */
     batch *batches;
     bool quitting;
     /* The rest belongs to the loop thread. */
     uv_async_t async;
     uv_prepare_t before_waiting;
     uv_timer_t collector;
-    task_queue gathered;
-    uint32_t gathered_count, outstanding, short_outstanding, open_handles;
+    mote_task_list gathered;
+    uint32_t outstanding, short_outstanding, open_handles;
     void (*closed)(void *data);
     void *closed_data;
-    uint32_t thread_count; /* with the spare */
-    uv_thread_t threads[];
 };
 
-static void enqueue(task_queue *queue, mote_task *task) {
-    task->next = NULL;
-    *queue->end = task;
-    queue->end = &task->next;
+static _Thread_local worker *this_worker;
+
+/* From here to `serve`, functions are called with the lock held. Those that work or wait release it meanwhile. */
+
+static void serve(void *data);
+
+static void make_idle(worker *self) {
+    self->next_idle = self->pool->idle;
+    self->pool->idle = self;
 }
 
-/* With the lock held. */
-static void wake_spare_if_needed(mote_thread_pool *pool) {
-    if (!pool->free_of_long_tasks && pool->waiting.first)
-        uv_cond_signal(&pool->spare_has_work);
-}
-
-/* These two are called with the lock held, and release it while they work. */
-
-static bool run_task(mote_thread_pool *pool, bool only_short) {
-    mote_task **link = &pool->waiting.first;
-    while (*link && only_short && !(*link)->is_short)
-        link = &(*link)->next;
-    mote_task *task = *link;
-    if (!task)
+static bool add_worker(mote_thread_pool *pool) {
+    worker *added = calloc(1, sizeof *added);
+    if (!added || uv_cond_init(&added->got_slot)) {
+        free(added);
         return false;
-    *link = task->next;
-    if (!*link)
-        pool->waiting.end = link;
-    pool->waiting_count--;
-    MOTE_ASSERT(task->is_short || pool->free_of_long_tasks);
-    pool->free_of_long_tasks -= !task->is_short;
-    wake_spare_if_needed(pool);
-    uv_mutex_unlock(&pool->lock);
-    task->work(task->data);
-    uv_mutex_lock(&pool->lock);
-    pool->free_of_long_tasks += !task->is_short;
-    enqueue(&pool->finished, task);
-    if (!task->is_short || !pool->waiting.first)
-        uv_async_send(&pool->async);
+    }
+    added->pool = pool;
+    uv_thread_options_t options = {UV_THREAD_HAS_STACK_SIZE, STACK_BYTES};
+    if (uv_thread_create_ex(&added->thread, &options, serve, added)) {
+        uv_cond_destroy(&added->got_slot);
+        free(added);
+        return false;
+    }
+    added->next = pool->workers;
+    pool->workers = added;
+    make_idle(added);
     return true;
 }
 
-static bool help_with_jobs(mote_thread_pool *pool) {
+/* `task` is NULL for a helper. Unless it has begun, there must be an idle worker. */
+static void give_slot(mote_thread_pool *pool, mote_task *task) {
+    worker *chosen = task ? task->worker : NULL;
+    if (!chosen) {
+        chosen = pool->idle;
+        pool->idle = chosen->next_idle;
+        chosen->task = task;
+        chosen->is_short = task && task->is_short;
+    }
+    MOTE_ASSERT(!chosen->has_slot && pool->running < pool->slots + chosen->is_short);
+    chosen->has_slot = true;
+    pool->running++;
+    pool->running_short += chosen->is_short;
+    uv_cond_signal(&chosen->got_slot);
+}
+
+static void release_slot(worker *self) {
+    mote_thread_pool *pool = self->pool;
+    if (self->task)
+        mote_fair_queue_charge(&pool->waiting, self->task, uv_hrtime() - self->slice_began, pool->running);
+    pool->running--;
+    pool->running_short -= self->is_short;
+    self->has_slot = self->is_short = false;
+}
+
+static bool await_slot(worker *self) {
+    while (!self->has_slot && !self->pool->quitting)
+        uv_cond_wait(&self->got_slot, &self->pool->lock);
+    self->slice_began = uv_hrtime();
+    return self->has_slot;
+}
+
+static mote_task *next_task(mote_thread_pool *pool) {
+    uint32_t kinds = pool->running_short ? 0 : MOTE_SHORT_TASKS;
+    if (pool->running < pool->slots)
+        kinds =
+            MOTE_SHORT_TASKS | MOTE_BEGUN_TASKS | (pool->waiting.begun_count < MOST_BEGUN_TASKS ? MOTE_LONG_TASKS : 0);
+    mote_task *task = mote_fair_queue_first(&pool->waiting, kinds);
+    if (task && !task->worker && !pool->idle && !add_worker(pool))
+        return mote_fair_queue_first(&pool->waiting, kinds & MOTE_BEGUN_TASKS);
+    return task;
+}
+
+static batch *least_helped_batch(const mote_thread_pool *pool) {
     batch *chosen = NULL;
     for (batch *b = pool->batches; b; b = b->next)
         if (b->next_job < b->count && (!chosen || b->helpers < chosen->helpers))
             chosen = b;
+    return chosen;
+}
+
+/* Follows whatever frees a slot or brings work. */
+static void fill_slots(mote_thread_pool *pool) {
+    for (mote_task *task; (task = next_task(pool));) {
+        mote_fair_queue_remove(&pool->waiting, task);
+        give_slot(pool, task);
+    }
+    pool->has_waiting = pool->waiting.count > 0;
+    while (!pool->waiting.count && pool->running < pool->slots && pool->idle && least_helped_batch(pool))
+        give_slot(pool, NULL);
+}
+
+static void run_task(worker *self) {
+    mote_thread_pool *pool = self->pool;
+    mote_task *task = self->task;
+    task->worker = self;
+    uv_mutex_unlock(&pool->lock);
+    task->work(task->data);
+    uv_mutex_lock(&pool->lock);
+    if (!self->is_short || !pool->waiting.short_tasks.first)
+        uv_async_send(&pool->async);
+    task->worker = NULL;
+    mote_task_list_append(&pool->finished, task);
+}
+
+static void help_with_jobs(mote_thread_pool *pool) {
+    batch *chosen = least_helped_batch(pool);
     if (!chosen)
-        return false;
+        return;
     chosen->helpers++;
     uv_mutex_unlock(&pool->lock);
-    for (uint32_t index; !pool->waiting_count && (index = chosen->next_job++) < chosen->count;)
+    for (uint32_t index; !pool->has_waiting && (index = chosen->next_job++) < chosen->count;)
         chosen->job(chosen->data, index);
     uv_mutex_lock(&pool->lock);
     if (--chosen->helpers == 0)
         uv_cond_broadcast(&pool->helper_left);
-    return true;
 }
 
 static void serve(void *data) {
-    mote_thread_pool *pool = data;
+    worker *self = this_worker = data;
+    mote_thread_pool *pool = self->pool;
     uv_mutex_lock(&pool->lock);
-    while (!pool->quitting)
-        if (!run_task(pool, false) && !help_with_jobs(pool))
-            uv_cond_wait(&pool->has_work, &pool->lock);
+    while (await_slot(self)) {
+        if (self->task)
+            run_task(self);
+        else
+            help_with_jobs(pool);
+        release_slot(self);
+        make_idle(self);
+        fill_slots(pool);
+    }
     uv_mutex_unlock(&pool->lock);
 }
 
-static void serve_as_spare(void *data) {
-    mote_thread_pool *pool = data;
+void mote_thread_pool_yield(void) {
+    worker *self = this_worker;
+    uint64_t now = self && self->task ? uv_hrtime() : 0;
+    if (!now || now - self->slice_began < MOTE_SLICE_NANOSECONDS)
+        return;
+    mote_thread_pool *pool = self->pool;
     uv_mutex_lock(&pool->lock);
-    while (!pool->quitting)
-        if (pool->free_of_long_tasks || !run_task(pool, true))
-            uv_cond_wait(&pool->spare_has_work, &pool->lock);
+    release_slot(self);
+    mote_fair_queue_add(&pool->waiting, self->task);
+    fill_slots(pool);
+    await_slot(self);
     uv_mutex_unlock(&pool->lock);
+    self->yielded_nanoseconds += self->slice_began - now;
+}
+
+uint64_t mote_thread_pool_nanoseconds(void) {
+    return uv_hrtime() - (this_worker ? this_worker->yielded_nanoseconds : 0);
 }
 
 static void share(mote_thread_pool *pool, batch *jobs) {
     uv_mutex_lock(&pool->lock);
     jobs->next = pool->batches;
     pool->batches = jobs;
+    fill_slots(pool);
     uv_mutex_unlock(&pool->lock);
-    uv_cond_broadcast(&pool->has_work);
 }
 
 static void await_helpers(mote_thread_pool *pool, batch *jobs) {
@@ -138,14 +229,15 @@ void mote_thread_pool_run_jobs(void *context, mote_job *job, void *data, uint32_
     mote_thread_pool *pool = context;
     batch jobs = {.job = job, .data = data, .count = count};
     bool shared = false;
-    uint64_t began = uv_hrtime();
+    uint64_t began = mote_thread_pool_nanoseconds();
     for (uint32_t index; (index = jobs.next_job++) < count;) {
         job(data, index);
-        if (!shared && pool->thread_count > 2 && count - index > 2 &&
-            (uv_hrtime() - began) / (index + 1) * (count - index - 1) > WORTH_SHARING_NS) {
+        if (!shared && pool->slots > 1 && count - index > 2 &&
+            (mote_thread_pool_nanoseconds() - began) / (index + 1) * (count - index - 1) > WORTH_SHARING_NS) {
             share(pool, &jobs);
             shared = true;
         }
+        mote_thread_pool_yield();
     }
     if (shared)
         await_helpers(pool, &jobs);
@@ -162,20 +254,17 @@ static void set_collector(mote_thread_pool *pool) {
 
 static void flush_gathered(uv_prepare_t *before_waiting) {
     mote_thread_pool *pool = before_waiting->data;
-    uint32_t count = pool->gathered_count;
     uv_prepare_stop(before_waiting);
-    if (!count)
+    if (!pool->gathered.first)
         return;
     uv_mutex_lock(&pool->lock);
-    *pool->waiting.end = pool->gathered.first;
-    pool->waiting.end = pool->gathered.end;
-    pool->waiting_count += count;
-    wake_spare_if_needed(pool);
+    for (mote_task *task = pool->gathered.first, *next; task; task = next) {
+        next = task->next;
+        mote_fair_queue_add(&pool->waiting, task);
+    }
+    fill_slots(pool);
     uv_mutex_unlock(&pool->lock);
-    pool->gathered = (task_queue){.end = &pool->gathered.first};
-    pool->gathered_count = 0;
-    for (uint32_t i = 0; i < count && i < pool->thread_count; i++)
-        uv_cond_signal(&pool->has_work);
+    pool->gathered = (mote_task_list){0};
     set_collector(pool);
 }
 
@@ -186,8 +275,8 @@ void mote_thread_pool_gather(mote_thread_pool *pool) {
 void mote_thread_pool_submit(mote_thread_pool *pool, mote_task *task) {
     pool->outstanding++;
     pool->short_outstanding += task->is_short;
-    pool->gathered_count++;
-    enqueue(&pool->gathered, task);
+    task->worker = NULL;
+    mote_task_list_append(&pool->gathered, task);
     if (!uv_is_active((uv_handle_t *)&pool->before_waiting))
         flush_gathered(&pool->before_waiting);
 }
@@ -198,8 +287,6 @@ static void free_pool(uv_handle_t *handle) {
         return;
     if (pool->closed)
         pool->closed(pool->closed_data);
-    uv_cond_destroy(&pool->has_work);
-    uv_cond_destroy(&pool->spare_has_work);
     uv_cond_destroy(&pool->helper_left);
     uv_mutex_destroy(&pool->lock);
     free(pool);
@@ -208,11 +295,15 @@ static void free_pool(uv_handle_t *handle) {
 static void quit(mote_thread_pool *pool) {
     uv_mutex_lock(&pool->lock);
     pool->quitting = true;
+    for (worker *each = pool->workers; each; each = each->next)
+        uv_cond_signal(&each->got_slot);
     uv_mutex_unlock(&pool->lock);
-    uv_cond_broadcast(&pool->has_work);
-    uv_cond_signal(&pool->spare_has_work);
-    for (uint32_t i = 0; i < pool->thread_count; i++)
-        uv_thread_join(&pool->threads[i]);
+    for (worker *each = pool->workers, *next; each; each = next) {
+        next = each->next;
+        uv_thread_join(&each->thread);
+        uv_cond_destroy(&each->got_slot);
+        free(each);
+    }
     pool->open_handles = 3;
     uv_close((uv_handle_t *)&pool->async, free_pool);
     uv_close((uv_handle_t *)&pool->before_waiting, free_pool);
@@ -223,7 +314,7 @@ static void report_finished(mote_thread_pool *pool) {
     flush_gathered(&pool->before_waiting);
     uv_mutex_lock(&pool->lock);
     mote_task *task = pool->finished.first;
-    pool->finished = (task_queue){.end = &pool->finished.first};
+    pool->finished = (mote_task_list){0};
     uv_mutex_unlock(&pool->lock);
     for (mote_task *next; task; task = next) {
         next = task->next;
@@ -253,23 +344,20 @@ void mote_thread_pool_close(mote_thread_pool *pool, void (*closed)(void *data), 
 }
 
 mote_thread_pool *mote_thread_pool_create(uv_loop_t *loop, uint32_t threads) {
-    mote_thread_pool *pool = calloc(1, sizeof *pool + (threads + 1) * sizeof(uv_thread_t));
+    mote_thread_pool *pool = calloc(1, sizeof *pool);
     if (!pool)
         return NULL;
-    if (uv_mutex_init(&pool->lock) || uv_cond_init(&pool->has_work) || uv_cond_init(&pool->spare_has_work) ||
-        uv_cond_init(&pool->helper_left) || uv_async_init(loop, &pool->async, wake_loop)) {
+    if (uv_mutex_init(&pool->lock) || uv_cond_init(&pool->helper_left) ||
+        uv_async_init(loop, &pool->async, wake_loop)) {
         free(pool);
         return NULL;
     }
     uv_prepare_init(loop, &pool->before_waiting);
     uv_timer_init(loop, &pool->collector);
     pool->async.data = pool->before_waiting.data = pool->collector.data = pool;
-    pool->gathered.end = &pool->gathered.first;
-    pool->waiting.end = &pool->waiting.first;
-    pool->finished.end = &pool->finished.first;
-    pool->free_of_long_tasks = threads;
-    for (; pool->thread_count <= threads; pool->thread_count++) {
-        if (uv_thread_create(&pool->threads[pool->thread_count], pool->thread_count ? serve : serve_as_spare, pool)) {
+    pool->slots = threads;
+    for (uint32_t i = 0; i <= threads; i++) {
+        if (!add_worker(pool)) {
             quit(pool);
             return NULL;
         }

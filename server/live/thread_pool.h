@@ -1,25 +1,23 @@
-/* The threads that all scenes share. Tasks start in the order submitted, and each runs to its end on one thread. A task
- * may split its work into jobs, with which threads that have no task help.
+/* The threads that all scenes share. There are `threads` slots, and a task runs only while it holds one.
  *
- * A large scene's tick can take far longer than a small scene can wait. So there is one spare thread, which runs only
- * short tasks, and only while every other thread is in a long one. The operating system shares the cores among them. */
+ * Slices. Long work calls mote_thread_pool_yield often. Once the task has run for a slice, that puts it back in the
+ * queue (fair_queue.h) and gives its slot to whichever task is first. It keeps its thread, and so its stack, while it
+ * waits: the work needs no state of its own for stopping, and cannot tell where a slice ended. Threads are made as that
+ * needs them.
+ *
+ * The spare slot. Some work cannot yield, such as a call to zstd. So a short task never waits for long ones: while they
+ * hold every slot it takes a spare one, and the operating system shares the cores.
+ *
+ * Jobs. A task may split its work into jobs, and slots that no task wants go to helping with them. */
 #ifndef MOTE_LIVE_THREAD_POOL_H
 #define MOTE_LIVE_THREAD_POOL_H
 
 #include "engine/world/world.h"
+#include "server/live/fair_queue.h"
 
 #include <uv.h>
 
 typedef struct mote_thread_pool mote_thread_pool;
-
-typedef struct mote_task mote_task;
-struct mote_task {
-    void (*work)(void *data); /* on a pool thread */
-    void (*done)(void *data); /* then on the loop thread */
-    void *data;
-    bool is_short; /* expected to take a millisecond or two, so the spare thread may run it */
-    mote_task *next;
-};
 
 mote_thread_pool *mote_thread_pool_create(uv_loop_t *loop, uint32_t threads);
 /* Lets every task finish, then calls `closed`. */
@@ -29,7 +27,11 @@ void mote_thread_pool_submit(mote_thread_pool *pool, mote_task *task);
 /* Holds back what is submitted until the loop is about to wait, so that the threads are woken once for all of it. */
 void mote_thread_pool_gather(mote_thread_pool *pool);
 
-/* A mote_job_runner, for use inside a task. */
+/* A mote_job_runner, for use inside a task. It yields between jobs. */
 void mote_thread_pool_run_jobs(void *pool, mote_job *job, void *data, uint32_t count);
+/* Costs a reading of the clock until the slice is over. Hold no lock. Does nothing outside a task, or while helping. */
+void mote_thread_pool_yield(void);
+/* A clock for timing work: it stands still while the calling thread has yielded. */
+uint64_t mote_thread_pool_nanoseconds(void);
 
 #endif

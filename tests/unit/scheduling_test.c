@@ -99,6 +99,140 @@ static void raise_flag(void *flag) {
     *(atomic_bool *)flag = true;
 }
 
+static void a_short_task_runs_beside_one_that_never_yields(void **state) {
+    (void)state;
+    atomic_bool light_ran = false;
+    mote_thread_pool *pool = mote_thread_pool_create(uv_default_loop(), 1);
+    mote_task heavy = {.work = await_flag, .done = do_nothing, .data = &light_ran};
+    mote_task light = {.work = raise_flag, .done = do_nothing, .data = &light_ran, .is_short = true};
+    mote_thread_pool_submit(pool, &heavy);
+    mote_thread_pool_submit(pool, &light);
+    finish(pool);
+    assert_true(light_ran);
+}
+
+#define SHARERS 12
+
+typedef struct {
+    atomic_int begun, running, most_running, saw_all_begin;
+} meeting;
+
+static void work_until_all_have_begun(void *data) {
+    meeting *m = data;
+    m->begun++;
+    for (int round = 0; round < 20000 && (round < 10 || m->begun < SHARERS); round++) {
+        int running = ++m->running;
+        if (running > m->most_running)
+            m->most_running = running;
+        uv_sleep(1);
+        m->running--;
+        mote_thread_pool_yield();
+    }
+    m->saw_all_begin += m->begun == SHARERS;
+}
+
+static void long_tasks_take_turns_in_no_more_slots_than_threads(void **state) {
+    (void)state;
+    meeting m = {0};
+    mote_task tasks[SHARERS];
+    mote_thread_pool *pool = mote_thread_pool_create(uv_default_loop(), 2);
+    for (int i = 0; i < SHARERS; i++) {
+        tasks[i] = (mote_task){.work = work_until_all_have_begun, .done = do_nothing, .data = &m};
+        mote_thread_pool_submit(pool, &tasks[i]);
+    }
+    finish(pool);
+    assert_int_equal(m.saw_all_begin, SHARERS);
+    assert_in_range(m.most_running, 1, 2);
+}
+
+static void yield_once(void *count) {
+    uv_sleep(1 + MOTE_SLICE_NANOSECONDS / 1000000);
+    mote_thread_pool_yield();
+    ++*(atomic_int *)count;
+}
+
+static void more_long_tasks_than_may_have_threads_all_end(void **state) {
+    (void)state;
+    static mote_task tasks[600];
+    atomic_int ended = 0;
+    mote_thread_pool *pool = mote_thread_pool_create(uv_default_loop(), 8);
+    for (size_t i = 0; i < MOTE_COUNT_OF(tasks); i++) {
+        tasks[i] = (mote_task){.work = yield_once, .done = do_nothing, .data = &ended};
+        mote_thread_pool_submit(pool, &tasks[i]);
+    }
+    finish(pool);
+    assert_int_equal(ended, MOTE_COUNT_OF(tasks));
+}
+
+#define MS ((uint64_t)1000000)
+
+/* Runs the first task for the nanoseconds of made-up time that its `data` points to, and queues it again. */
+static mote_task *take_turn(mote_fair_queue *queue) {
+    mote_task *task = mote_fair_queue_first(queue, MOTE_ALL_TASKS);
+    mote_fair_queue_remove(queue, task);
+    mote_fair_queue_charge(queue, task, *(const uint64_t *)task->data, 1);
+    mote_fair_queue_add(queue, task);
+    return task;
+}
+
+static void busy_tasks_get_equal_time_whatever_their_turns_last(void **state) {
+    (void)state;
+    uint64_t turns[] = {2 * MS, 3 * MS, 7 * MS, 50 * MS}, had[MOTE_COUNT_OF(turns)] = {0};
+    mote_task tasks[MOTE_COUNT_OF(turns)];
+    mote_fair_queue queue = {0};
+    for (size_t i = 0; i < MOTE_COUNT_OF(turns); i++) {
+        tasks[i] = (mote_task){.data = &turns[i]};
+        mote_fair_queue_add(&queue, &tasks[i]);
+    }
+    for (uint64_t total = 0; total < 40000 * MS;) {
+        ptrdiff_t i = take_turn(&queue) - tasks;
+        had[i] += turns[i];
+        total += turns[i];
+    }
+    for (size_t i = 0; i < MOTE_COUNT_OF(turns); i++)
+        assert_in_range(had[i], 9900 * MS, 10100 * MS);
+}
+
+static void a_task_that_rested_goes_first_but_has_saved_nothing_up(void **state) {
+    (void)state;
+    uint64_t turn = 2 * MS;
+    mote_task busy[4], rested = {.data = &turn};
+    mote_fair_queue queue = {0};
+    for (size_t i = 0; i < MOTE_COUNT_OF(busy); i++) {
+        busy[i] = (mote_task){.data = &turn};
+        mote_fair_queue_add(&queue, &busy[i]);
+    }
+    for (int i = 0; i < 1000; i++)
+        take_turn(&queue);
+    mote_fair_queue_add(&queue, &rested);
+    assert_ptr_equal(take_turn(&queue), &rested);
+    int turns = 0;
+    for (int i = 0; i < 100; i++)
+        turns += take_turn(&queue) == &rested;
+    assert_in_range(turns, 19, 21);
+}
+
+static void an_endless_run_of_new_tasks_starves_nobody(void **state) {
+    (void)state;
+    uint64_t turn = 2 * MS;
+    mote_task old = {.data = &turn}, fresh = {0};
+    mote_fair_queue queue = {0};
+    mote_fair_queue_add(&queue, &old);
+    mote_fair_queue_add(&queue, &fresh);
+    int turns = 0;
+    for (int i = 0; i < 1000; i++) {
+        if (mote_fair_queue_first(&queue, MOTE_ALL_TASKS) == &old) {
+            turns += take_turn(&queue) == &old;
+            continue;
+        }
+        mote_fair_queue_remove(&queue, &fresh);
+        mote_fair_queue_charge(&queue, &fresh, turn, 1);
+        fresh = (mote_task){0};
+        mote_fair_queue_add(&queue, &fresh);
+    }
+    assert_in_range(turns, 200, 500);
+}
+
 static void a_gathered_task_is_reported_while_the_next_still_runs(void **state) {
     (void)state;
     atomic_bool reported = false;
@@ -149,6 +283,12 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_job_of_every_task_runs_once),
         cmocka_unit_test(a_short_task_runs_while_a_long_one_has_the_only_thread),
+        cmocka_unit_test(a_short_task_runs_beside_one_that_never_yields),
+        cmocka_unit_test(long_tasks_take_turns_in_no_more_slots_than_threads),
+        cmocka_unit_test(more_long_tasks_than_may_have_threads_all_end),
+        cmocka_unit_test(busy_tasks_get_equal_time_whatever_their_turns_last),
+        cmocka_unit_test(a_task_that_rested_goes_first_but_has_saved_nothing_up),
+        cmocka_unit_test(an_endless_run_of_new_tasks_starves_nobody),
         cmocka_unit_test(a_gathered_task_is_reported_while_the_next_still_runs),
         cmocka_unit_test(alarms_fire_in_order_and_never_early),
     };
