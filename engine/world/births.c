@@ -11,18 +11,35 @@ void mote_births_begin(mote_births *births, mote_world *world, mote_effect_state
     births->batch.chunk.uniform = births->batch.uniform;
 }
 
+/* A replay drops what the admissions say, and not what its own particles would make it. It may hold some wrong
+ * children for a time (replay.c), so only twice the budget stops it. */
+static uint32_t room_in_replay(const mote_world *world, mote_system_state *system) {
+    uint64_t live = 0;
+    for (uint32_t i = 0; world->room < MOTE_CHUNK_SIZE && i < world->system_count; i++)
+        live += world->systems[i].system->pool.live;
+    return live < 2 * (uint64_t)world->budget + MOTE_CHUNK_SIZE ? mote_admissions_left(&system->admissions) : 0;
+}
+
 uint32_t mote_births_room(const mote_births *births) {
-    uint32_t capacity = births->system->definition->capacity,
-             live = births->system->pool.live + births->system->died_at_birth;
+    mote_world *world = births->world;
+    mote_system_state *system = births->system;
+    uint32_t capacity = system->definition->capacity, live = system->pool.live + system->died_at_birth;
     uint32_t room = capacity > live ? capacity - live : 0;
-    room = room < births->world->room ? room : births->world->room;
-    room /= mote_points_a_birth(&births->system->definition->interaction);
-    return births->world->failed ? 0 : (room < MOTE_CHUNK_SIZE ? room : MOTE_CHUNK_SIZE) - births->batch.chunk.count;
+    room = room < world->room ? room : world->room;
+    if (mote_follows_seek_plan(world) && !system->buffers.state)
+        room = room_in_replay(world, system);
+    room /= mote_points_a_birth(&system->definition->interaction);
+    room = room < MOTE_CHUNK_SIZE ? room : MOTE_CHUNK_SIZE;
+    return world->failed || room < births->batch.chunk.count ? 0 : room - births->batch.chunk.count;
 }
 
 void mote_births_drop(mote_births *births, uint64_t count) {
-    births->world->dropped += count;
-    births->effect->unreplayable_until = births->world->tick + 1;
+    mote_world *world = births->world;
+    world->dropped += count;
+    if (births->system->buffers.state)
+        births->effect->unreplayable_until = world->tick + 1;
+    else if (!mote_follows_seek_plan(world))
+        world->failed |= !mote_admissions_close_step(&births->system->admissions);
 }
 
 void mote_births_add(mote_births *births, uint32_t id, uint32_t count, float ticks_left, float gap) {
@@ -30,6 +47,13 @@ void mote_births_add(mote_births *births, uint32_t id, uint32_t count, float tic
     MOTE_ASSERT(batch->chunk.count + count <= MOTE_CHUNK_SIZE);
     births->world->options.kernels->assign_ids(batch, id, count, ticks_left, gap);
     batch->chunk.count += count;
+}
+
+void mote_births_remove_first(mote_births *births, uint32_t count) {
+    mote_spawn_batch *batch = &births->batch;
+    batch->chunk.count -= count;
+    mote_copy(batch->storage[MOTE_ID], batch->storage[MOTE_ID] + count, batch->chunk.count * sizeof(mote_word));
+    mote_copy(batch->ticks_left, batch->ticks_left + count, batch->chunk.count * sizeof *batch->ticks_left);
 }
 
 void mote_births_draw(mote_births *births) {
@@ -89,12 +113,19 @@ void mote_births_release(mote_births *births, mote_spawn_batch *batch) {
     mote_world *world = births->world;
     mote_system_state *system = births->system;
     mote_chunk *chunk = &batch->chunk;
-    MOTE_ASSERT(system->plan.scene && chunk->count <= world->room);
+    MOTE_ASSERT(system->plan.scene && (chunk->count <= world->room || mote_follows_seek_plan(world)));
     mote_chunk_seal(chunk);
     world->events.system = (uint32_t)(system - births->effect->systems);
     world->options.kernels->advance(&system->plan, chunk, batch->ticks_left, true, &world->events);
     world->failed |= !mote_particles_append(&system->pool, world->options.kernels, chunk);
     world->emitted += chunk->count;
-    world->room -= chunk->count;
+    world->room -= chunk->count < world->room ? chunk->count : world->room;
+    system->admissions.now.admitted += chunk->count;
+    mote_replay_bounds *bounds = &births->effect->replay;
+    if (!bounds->is_occupied) {
+        bounds->is_occupied = true;
+        bounds->occupied_since = world->tick;
+        bounds->most_particles = 0;
+    }
     chunk->count = 0;
 }

@@ -20,6 +20,8 @@ void mote_births_drop(mote_births *births, uint64_t count);
 
 /* Adds `count` with ids from `id` up. The first has `ticks_left` of the tick to live, and each next `gap` less. */
 void mote_births_add(mote_births *births, uint32_t id, uint32_t count, float ticks_left, float gap);
+/* Before drawing. */
+void mote_births_remove_first(mote_births *births, uint32_t count);
 
 /* Gives the batch its values from `source`. */
 void mote_births_draw(mote_births *births);

@@ -1,6 +1,7 @@
 /* The control state as bytes: the definitions, then the counters of each state in their order, the eases, and the edit
  * that undoes the cues. */
 #include "engine/schema/binary.h"
+#include "engine/world/seek.h"
 #include "engine/world/state.h"
 
 /* Keeps clocks small enough that no sum or product of them overflows: 557 years. */
@@ -39,6 +40,11 @@ void mote_world_save_checkpoint(const mote_world *world, mote_buffer *out) {
 static uint64_t get_ticks(mote_reader *in) {
     uint64_t ticks = mote_get_varint(in);
     return ticks < MAX_TICK ? ticks : mote_reject(in);
+}
+
+uint64_t mote_checkpoint_tick(mote_reader checkpoint) {
+    mote_get_varint(&checkpoint);
+    return get_ticks(&checkpoint);
 }
 
 static double get_fraction(mote_reader *in) {

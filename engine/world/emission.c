@@ -27,8 +27,14 @@ static void emit(emission *run, uint64_t count, double first, double gap) {
             return;
         }
         batch = batch < count - made ? batch : (uint32_t)(count - made);
-        float left = (float)(1 - first - (double)made * gap), step = (float)gap;
-        mote_births_add(births, id + (uint32_t)made, batch, left, step);
+        /* Moments are reckoned from the start of a whole chunk, so that they are the same wherever a lack of room
+         * split it. A replay does not split it there. */
+        uint32_t done = births->system->buffers.state ? 0 : (uint32_t)(made % MOTE_CHUNK_SIZE);
+        batch = batch < MOTE_CHUNK_SIZE - done ? batch : MOTE_CHUNK_SIZE - done;
+        float left = (float)(1 - first - (double)(made - done) * gap), step = (float)gap;
+        mote_births_add(births, id + (uint32_t)made - done, done + batch, left, step);
+        if (done)
+            mote_births_remove_first(births, done);
         made += batch;
         mote_births_draw(births);
         mote_births_deliver(births);
@@ -127,6 +133,7 @@ static int64_t end_of(const mote_effect *effect) {
 void mote_run_emitters(mote_world *world, mote_effect_state *effect, mote_system_state *system) {
     emission run;
     mote_births_begin(&run.births, world, effect, system);
+    mote_admissions_begin_step(&system->admissions, world->tick);
     run.simulated = mote_is_simulated(world, effect);
     run.tick_start = ((int64_t)effect->clock - 1) * MOTE_UNITS_A_TICK;
     span when = {run.tick_start, run.tick_start + MOTE_UNITS_A_TICK};

@@ -107,6 +107,7 @@ static void add_children(child_batch *children, const mote_event *event, uint32_
         uint32_t batch = mote_births_room(births);
         if (!batch) {
             mote_births_drop(births, count);
+            births->effect->replay.dropped_children_until = births->world->tick + 1;
             return;
         }
         batch = batch < count ? batch : count;
@@ -204,4 +205,5 @@ void mote_run_events(mote_world *world, mote_effect_state *effect) {
         effect->systems[s].died_at_birth = 0;
     world->failed |= world->events.failed;
     world->events.count = 0;
+    mote_note_effect_step(world, effect);
 }

@@ -5,6 +5,7 @@
 
 #include "engine/schema/place.h"
 #include "engine/solvers/buffers.h"
+#include "engine/world/admissions.h"
 #include "engine/world/surroundings.h"
 #include "engine/world/world.h"
 
@@ -36,12 +37,27 @@ typedef struct {
     mote_frame planned_frame;
     mote_surroundings surroundings;
     uint32_t jumps; /* counts those that took its particles along */
+    mote_admissions admissions;
+    bool has_fed;           /* it has had a rule that makes children */
+    uint32_t life, lineage; /* in ticks, at most: of one particle, and of one with its descendants */
 
     uint32_t
         died_at_birth; /* children of rules who were born and gone in this tick; they hold their room until it ends */
     uint64_t nanoseconds_now;
     float nanoseconds;
 } mote_system_state;
+
+/* What decides how far back an effect must be replayed; see replay.c. */
+typedef struct {
+    bool is_occupied;        /* it has had a birth since it was last empty */
+    uint64_t occupied_since; /* the tick of that birth */
+    uint32_t most_particles; /* since then */
+    uint32_t lineage;        /* the longest of its systems' */
+    uint32_t links;          /* a hash of which systems feed which */
+    uint32_t revision;       /* the world's, when those two were worked out */
+    uint64_t lineage_holds_from;
+    uint64_t dropped_children_until; /* one past the last tick that dropped a rule's child */
+} mote_replay_bounds;
 
 typedef struct mote_effect_state mote_effect_state;
 struct mote_effect_state {
@@ -64,7 +80,8 @@ struct mote_effect_state {
     mote_system_state *systems;
     uint32_t system_count;
     bool finished;
-    uint64_t unreplayable_until; /* one past the last tick that dropped a birth or ran a solver */
+    mote_replay_bounds replay;
+    uint64_t unreplayable_until; /* one past the last tick that no replay could repeat, such as a solver's */
     uint64_t born_until;         /* one past the last tick in which an emitter gave birth; only waking reads it */
     uint64_t simulate_from;      /* while seeking, only the control state runs before this tick */
 };
@@ -160,6 +177,10 @@ static inline const mote_frame *mote_effect_frame(const void *world, uint32_t in
 
 static inline bool mote_is_simulated(const mote_world *world, const mote_effect_state *effect) {
     return world->tick >= effect->simulate_from;
+}
+
+static inline bool mote_follows_seek_plan(const mote_world *world) {
+    return world->seeking && !world->waking;
 }
 
 static inline bool mote_is_planned(const mote_world *world, const mote_effect_state *effect,
@@ -285,7 +306,13 @@ bool mote_retire_finished(mote_world *world);
 void mote_save_counters(const mote_effect_state *effect, mote_buffer *out);
 void mote_restore_counters(mote_effect_state *effect, mote_reader *in);
 
-/* seek.c */
+/* replay.c. Call the first at the end of each of an effect's steps. The second is MOTE_NO_TICK when the effect is empty
+ * or cannot be replayed. */
+void mote_note_effect_step(mote_world *world, mote_effect_state *effect);
+uint64_t mote_replay_start(const mote_world *world, mote_effect_state *effect);
+
+/* seek.c. The first gives a new system state what the seek plan has for it, and is false when that is malformed. */
+bool mote_take_planned_admissions(const mote_world *world, const mote_effect_state *effect, mote_system_state *system);
 uint64_t mote_first_simulated_tick(const mote_world *world, const mote_effect_state *effect);
 void mote_forget_seek(mote_world *world);
 

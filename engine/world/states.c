@@ -10,6 +10,7 @@ static void free_system(void *state) {
     mote_solver_free(&system->buffers);
     mote_step_plan_free(&system->plan);
     mote_release(system->surroundings.colliders);
+    mote_admissions_free(&system->admissions);
     mote_release(system->emitters);
 }
 
@@ -84,6 +85,8 @@ static bool follow_system(mote_world *world, const mote_effect_state *effect, mo
     if (!system->definition) {
         mote_particles_init(&system->pool);
         system->serial = ++world->last_serial;
+        if (mote_follows_seek_plan(world) && !mote_take_planned_admissions(world, effect, system))
+            return false;
     }
     system->definition = definition;
     if (rekey)
@@ -105,6 +108,18 @@ static bool follow_system(mote_world *world, const mote_effect_state *effect, mo
     return true;
 }
 
+/* The children of a system that is about to go may outlive it, but its admissions do not. */
+static bool loses_admissions(const mote_world *world, const mote_effect_state *effect) {
+    for (uint32_t s = 0; s < effect->system_count; s++) {
+        const mote_system_state *system = &effect->systems[s];
+        bool has_prewarmed = mote_admissions_have_step_in(&system->admissions, world->tick);
+        if (system->has_fed && (system->admissions.count > system->admissions.first || has_prewarmed) &&
+            !mote_map_find(&effect->definition->systems, system->name))
+            return true;
+    }
+    return false;
+}
+
 static bool follow_effects(mote_world *world, mote_effect_list *list, const mote_map *definitions) {
     if (!follow_names(&list->items, &list->count, sizeof *list->items, definitions, free_effect))
         return false;
@@ -124,6 +139,8 @@ static bool follow_effects(mote_world *world, mote_effect_list *list, const mote
         if (had_parent && !parent)
             mote_detach_one_shot(effect, definition);
         effect->parent = parent ? &world->effects.items[parent - world->scene->effects.entries] : NULL;
+        if (loses_admissions(world, effect))
+            effect->unreplayable_until = world->tick + 1;
         if (!follow_names(&effect->systems, &effect->system_count, sizeof *effect->systems, &definition->systems,
                           free_system))
             return false;
@@ -197,6 +214,7 @@ void mote_start_effect(mote_effect_state *effect) {
 
 bool mote_clear_effect(mote_effect_state *effect) {
     bool done = true;
+    effect->replay.is_occupied = false;
     for (uint32_t s = 0; s < effect->system_count; s++) {
         mote_system_state *system = &effect->systems[s];
         mote_particles_clear(&system->pool);

@@ -5,10 +5,11 @@
  * that starts from the control state of a moment before the oldest living particle was emitted, and steps to the
  * present with the same edits, makes the same particles.
  *
- * The history is a ring that reaches MOTE_REPLAY_TICKS back, with a checkpoint of the control state for each second
- * and the edits made in that second. A SEEK holds the present tick; a plan, which gives each effect either the tick
- * to replay it from or, if it cannot be replayed, its particles as a key frame; the latest checkpoint that is early
- * enough for the plan; and every edit since that checkpoint. */
+ * The history has a checkpoint of the control state for each second, and the edits between them. It reaches as far
+ * back as the world's lives need, with wider gaps between the older checkpoints, and forgets its oldest part when it
+ * holds too many bytes. A SEEK holds the present tick; a plan, which gives each effect either the tick to replay it
+ * from or its particles as a key frame; a checkpoint that is early enough for the plan; and every edit since that
+ * checkpoint. Plan and checkpoint are chosen together, for the least of the joiner's time. */
 #ifndef MOTE_HISTORY_H
 #define MOTE_HISTORY_H
 
@@ -22,13 +23,28 @@ mote_history *mote_history_create(const mote_world *world);
 mote_history *mote_history_create_midway(const mote_world *world);
 /* Wakes `world` after `ticks`, keeping the last of them, so that the first viewers join by a replay too. */
 mote_history *mote_history_create_by_waking(mote_world *world, uint64_t ticks);
+/* For the world that was just made from this payload of a SEEK, which can then be joined as cheaply again. */
+mote_history *mote_history_create_from_seek(mote_reader seek);
 void mote_history_destroy(mote_history *history);
+/* The memory that it holds. */
+size_t mote_history_bytes(const mote_history *history);
 
 /* Call after each edit that `world` took, and after each step. False when out of memory. */
 bool mote_history_note_edit(mote_history *history, const mote_world *world, const uint8_t *edit, size_t size);
 bool mote_history_note_step(mote_history *history, const mote_world *world);
+/* Wakes `world` after `ticks`, and notes the steps that this takes. */
+bool mote_history_wake(mote_history *history, mote_world *world, uint64_t ticks);
 
 /* Appends the SEEK frame that brings a viewer to the world as it is now. */
 void mote_history_put_seek(const mote_history *history, mote_world *world, mote_buffer *out);
+
+typedef struct {
+    size_t bytes; /* before compression, and without what a solver keeps beside its particles */
+    uint64_t replay_ticks;
+    uint32_t key_framed; /* particles */
+} mote_join_size;
+
+/* Of that SEEK, without making its key frames. */
+mote_join_size mote_history_measure_join(const mote_history *history, mote_world *world);
 
 #endif

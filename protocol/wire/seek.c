@@ -1,10 +1,8 @@
 #include "protocol/wire/seek.h"
 
 #include "engine/schema/cbor.h"
+#include "engine/world/seek.h"
 #include "protocol/wire/frames.h"
-
-/* A server's history is shorter than this, so a longer replay is damage. */
-#define LONGEST_REPLAY ((uint64_t)2 * MOTE_REPLAY_TICKS)
 
 mote_reader mote_get_byte_string(mote_reader *in) {
     uint32_t size = mote_cbor_get(in, MOTE_CBOR_BYTES);
@@ -20,7 +18,7 @@ bool mote_next_due(mote_reader *frames, uint64_t tick, uint8_t *type, mote_reade
 }
 
 static bool replay(mote_world *world, mote_reader edits, uint64_t end) {
-    if (end - mote_world_tick(world) > LONGEST_REPLAY)
+    if (end - mote_world_tick(world) > MOTE_LONGEST_SEEK)
         return false;
     for (;;) {
         mote_reader edit;

@@ -29,7 +29,6 @@ const SCENE = {
         },
       },
     },
-    // Too long-lived to replay, so it joins as a key frame.
     dust: { prewarm: 20, systems: { motes: { emitters: { all: { rate: 3, life: 30, spread: 180 } } } } },
   },
   cues: { pop: { at: 0.5, every: 1.5, method: "POST", path: "/effects?preset=sparks" } },

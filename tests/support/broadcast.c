@@ -65,6 +65,16 @@ mote_replica *test_broadcast_join(test_broadcast *broadcast) {
     return viewer;
 }
 
+mote_replica *test_broadcast_join_by_key_frames(test_broadcast *broadcast) {
+    mote_history *whole = broadcast->history;
+    broadcast->history = mote_history_create_midway(broadcast->scene.world);
+    assert_non_null(broadcast->history);
+    mote_replica *viewer = test_broadcast_join(broadcast);
+    mote_history_destroy(broadcast->history);
+    broadcast->history = whole;
+    return viewer;
+}
+
 void test_broadcast_edit(test_broadcast *broadcast, mote_buffer edit) {
     mote_world *world = broadcast->scene.world;
     assert_true(mote_world_edit(world, edit.data, edit.size));

@@ -26,6 +26,8 @@ double test_broadcast_now(const test_broadcast *broadcast);
 mote_buffer test_baseline(const test_broadcast *broadcast);
 /* Adds a viewer, brings it up to date and fails unless its hash is the server's. */
 mote_replica *test_broadcast_join(test_broadcast *broadcast);
+/* The same, by a SEEK that has a key frame of every effect. */
+mote_replica *test_broadcast_join_by_key_frames(test_broadcast *broadcast);
 /* Takes `edit`. */
 void test_broadcast_edit(test_broadcast *broadcast, mote_buffer edit);
 void test_broadcast_request(test_broadcast *broadcast, const char *method, const char *path, const char *body);

@@ -337,12 +337,13 @@ static void viewers_agree_on_jumps_whenever_they_join(void **state) {
     for (size_t i = 0; i < MOTE_COUNT_OF(systems); i++) {
         test_broadcast broadcast =
             test_broadcast_create(test_document(scene_of("", systems[i][0], systems[i][1], GRAVITY "," TANK)), NULL);
-        test_broadcast_run(&broadcast, i ? 70 : 16 * MOTE_TICK_RATE);
+        test_broadcast_run(&broadcast, 70);
+        mote_replica *(*join)(test_broadcast *) = i ? test_broadcast_join : test_broadcast_join_by_key_frames;
         for (size_t w = 0; w < MOTE_COUNT_OF(writes); w++) {
             test_broadcast_request(&broadcast, "PUT", writes[w][0], writes[w][1]);
-            test_broadcast_join(&broadcast);
+            join(&broadcast);
             test_broadcast_run(&broadcast, 10);
-            test_broadcast_join(&broadcast);
+            join(&broadcast);
             test_broadcast_run(&broadcast, 15);
         }
         test_broadcast_destroy(&broadcast);

@@ -35,7 +35,7 @@ static void late_joiners_match_and_nothing_is_nan(void **state) {
             if (test_roll(&dice, 4))
                 test_broadcast_edit(&broadcast, test_random_edit(&dice, &broadcast.scene.document));
             if (broadcast.viewer_count < 3 && test_roll(&dice, 12) == 0)
-                test_broadcast_join(&broadcast);
+                (broadcast.viewer_count == 1 ? test_broadcast_join_by_key_frames : test_broadcast_join)(&broadcast);
             assert_all_finite(&broadcast.scene, seed);
         }
         test_broadcast_join(&broadcast);

@@ -34,22 +34,6 @@ static void a_joiner_replays_history_instead_of_downloading_it(void **state) {
     test_broadcast_destroy(&broadcast);
 }
 
-static void only_effects_that_cannot_be_replayed_travel_as_key_frames(void **state) {
-    (void)state;
-    const char *const stubborn[] = {
-        "'capacity': 3000, 'emitters': {'e': {'rate': 5000, 'spread': 90, 'life': {'mean': 1, 'var': 0.5}}}",
-        "'emitters': {'e': {'bursts': {'b': {'count': 3000}}, 'spread': 90, 'life': 100}}"};
-    for (size_t i = 0; i < MOTE_COUNT_OF(stubborn); i++) {
-        test_broadcast broadcast = broadcast_of(
-            test_format("{'effects': {'key': {'systems': {'s': {%s}}}, 'replayed': %s}}", stubborn[i], rockets));
-        test_broadcast_run(&broadcast, 1100);
-        assert_true(mote_replica_read_stats(test_broadcast_join(&broadcast))->particles > 30000);
-        assert_in_range(broadcast.last_join_size, 3000 * 36, 3000 * 36 + 2000);
-        test_broadcast_run(&broadcast, 20);
-        test_broadcast_destroy(&broadcast);
-    }
-}
-
 static void run_backwards(void *context, mote_job *job, void *data, uint32_t count) {
     *(uint32_t *)context += count;
     while (count-- > 0)
@@ -227,7 +211,6 @@ static void a_cut_or_damaged_stream_never_crashes_a_viewer(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_joiner_replays_history_instead_of_downloading_it),
-        cmocka_unit_test(only_effects_that_cannot_be_replayed_travel_as_key_frames),
         cmocka_unit_test(the_order_of_jobs_never_shows),
         cmocka_unit_test(a_viewer_that_differs_or_falls_behind_asks_once_for_a_baseline),
         cmocka_unit_test(a_viewer_draws_the_delay_behind_and_never_past_what_is_confirmed),

@@ -20,12 +20,32 @@ interface SystemFigures {
   bytes: number;
 }
 
+interface JoinFigures {
+  bytes: number;
+  replay: number;
+  key_framed: number;
+}
+
+interface Figures {
+  systems: SystemFigures[];
+  dropped: number;
+  join?: JoinFigures;
+}
+
 export function sizeText(bytes: number): string {
   return bytes < 1e3
     ? `${Math.round(bytes)} B`
     : bytes < 1e6
       ? `${(bytes / 1e3).toFixed(1)} kB`
       : `${(bytes / 1e6).toFixed(1)} MB`;
+}
+
+function joinText({ bytes, replay, key_framed }: JoinFigures): string {
+  const parts = [
+    ...(replay > 0 ? [`replays ${replay.toFixed(1)} s`] : []),
+    ...(key_framed > 0 ? [`carries ${counted(key_framed, "particle")}`] : []),
+  ];
+  return `${sizeText(bytes)} to join${parts.length > 0 ? ` (${parts.join(", ")})` : ""}`;
 }
 
 const COLUMNS = [
@@ -72,7 +92,7 @@ export function mountProfiler(editor: Editor, sceneView: SceneView): void {
     h("div", { class: "particle scroller" }, h("div", { class: "caption" }, heading, follow), values),
   );
 
-  const show = (systems: SystemFigures[], dropped: number) => {
+  const show = ({ systems, dropped, join }: Figures) => {
     const sum = (key: (typeof COLUMNS)[number][1]) => systems.reduce((total, each) => total + each[key], 0);
     const rowOf = (figures: SystemFigures) => {
       const path = ["effects", figures.effect, "systems", figures.system];
@@ -92,17 +112,14 @@ export function mountProfiler(editor: Editor, sceneView: SceneView): void {
     );
     const load = `${((sum("milliseconds") * TICK_RATE) / 10).toFixed(1)}% of one server core`;
     const traffic = `${sizeText(editor.client.stats().bytesPerSecond)}/s to this screen`;
-    setText(caption, [load, traffic, `${counted(dropped, "birth")} dropped at capacity`].join(" · "));
+    const drops = `${counted(dropped, "birth")} dropped at capacity`;
+    setText(caption, [load, traffic, drops, ...(join ? [joinText(join)] : [])].join(" · "));
   };
 
   const poll = async () => {
     const isSeen = panel.checkVisibility() && !document.hidden;
-    const reply = isSeen
-      ? await editor.client
-          .request<{ systems: SystemFigures[]; dropped: number }>("GET", "stats")
-          .catch(() => undefined)
-      : undefined;
-    if (reply?.status === 200) show(reply.body.systems, reply.body.dropped);
+    const reply = isSeen ? await editor.client.request<Figures>("GET", "stats").catch(() => undefined) : undefined;
+    if (reply?.status === 200) show(reply.body);
     setTimeout(poll, POLL_MILLISECONDS);
   };
   poll();
