@@ -26,7 +26,7 @@ typedef struct {
     bool is_unlimited;
 
     mote_topology topology;
-    mote_sprite *points;      /* one for each knot; a negative size hides it */
+    mote_sprite *points;      /* one for each point; a negative size hides it */
     uint32_t (*bonded[2])[3]; /* the previous and next point along each axis, or MOTE_UNBONDED */
     uint32_t vertex_capacity, point_capacity, bonded_capacity[2];
 } mote_body_mesher;

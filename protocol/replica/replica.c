@@ -2,7 +2,7 @@
  * begins with a baseline, which is all that a newcomer needs:
  *
  * 1. HELLO gives the mode and the epoch (one unbroken run of the scene). The replica drops whatever it had.
- * 2. CLOCK ties ticks to the server's time, from which playout.h works out the tick to show.
+ * 2. CLOCK maps ticks to the server's time, from which playout.h works out the tick to show.
  * 3. The state. In seed mode it is a SEEK (protocol/wire/history.h): the replica restores its checkpoint, which has
  *    no particles, and mote_replica_advance steps from there to the SEEK's tick, applying the SEEK's edits on the
  *    way. That replay makes most particles again; effects that cannot be replayed take theirs from the SEEK's key

@@ -70,7 +70,7 @@ static bool read_key_frame(mote_reader *in, mote_particle_pool *pool, const mote
 }
 
 /* The counts of points and of colliders' poses, and a tick. Then, word by word across the points: site, corner, home
- * and what each tie has yielded. The poses come last. They served only engine 1's way of colliding. */
+ * and what each constraint has yielded. The poses come last. They served only engine 1's way of colliding. */
 static bool read_bodies(mote_reader *in, mote_bodies *bodies, uint32_t particles) {
     uint64_t count = mote_get_varint(in), poses = mote_get_varint(in);
     mote_get_u64(in);

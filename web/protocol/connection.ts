@@ -32,7 +32,7 @@ export class Connection {
   bytes = 0;
   opens = 0;
   readonly #engineVersion?: number;
-  readonly #watchdog = setInterval(() => this.#watch(), 1000);
+  readonly #watchdog = setInterval(() => this.#checkSilence(), 1000);
   readonly #listener: ConnectionListener;
   readonly #pending = new Map<number, Pending>();
   #address!: StreamAddress;
@@ -158,7 +158,7 @@ export class Connection {
   }
 
   /** Counts runs of the timer, not time: a worker that was busy or frozen has not yet heard what the socket holds. */
-  #watch(): void {
+  #checkSilence(): void {
     if (!this.#socket) return;
     this.#silence++;
     if (this.#silence >= DEAD_AFTER) this.drop("The server stopped answering.");
