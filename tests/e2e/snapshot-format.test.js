@@ -92,7 +92,8 @@ test("a second decoder follows the server, and agrees bit for bit with a late jo
   assert.deepEqual(late.viewer.living(), early.viewer.living());
   assert.equal(late.viewer.stage.title, "Format");
   assert.equal([...late.viewer.systems.values()][0].look.type, "sprite");
-  for (const section of ["fates", "kicks", "swerves", "births", "exact", "levels", "makes", "breaks"]) {
+  const sections = ["deaths", "corrections", "residuals", "births", "exact", "attributes", "newBonds", "brokenBonds"];
+  for (const section of sections) {
     assert.ok(early.viewer.seen.has(section), `no snapshot had ${section}`);
   }
 });
