@@ -6,9 +6,10 @@
 #define TICKS 180
 #define CHECK_EVERY 30
 #define SNAPSHOTS 5
-/* A particle that feels others costs a thousand plain ones, so a large swarm ends the run after this many steps. */
+/* A particle that feels others costs a thousand plain ones, so a large solver ends the run after this many steps. */
 #define SWARM_STEPS 40000
-/* The steps of a swarm over this size count four times. Small scenes are the ones that cover the code. */
+/* The steps of a solver with more particles than this count four times. Small scenes are the ones that cover the code.
+ */
 #define LARGE_SWARM 600
 
 static void absorb(uint64_t *digest, uint64_t value) {

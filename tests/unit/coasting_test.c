@@ -47,7 +47,7 @@ static void ticks_taken_together_give_the_bits_of_ticks_taken_singly(void **stat
     }
 }
 
-/* Each changes the motion, ends or resumes the coasting, or moves the living while ticks are owed. */
+/* Each changes the motion, ends or resumes the coasting, or moves the living while ticks are skipped. */
 static const char *const requests[][3] = {
     {"PUT", SYSTEM "/operators/weight/acceleration", "[1, -4, 0]"},
     {"PUT", SYSTEM "/operators/weight/acceleration?over=0.2", "[0, -9.81, 0]"},
@@ -94,7 +94,7 @@ static void a_world_that_is_seldom_read_matches_one_read_every_tick(void **state
     test_world_destroy(&seldom);
 }
 
-/* The block that they join has owed ticks since it was not the last, and ends in the middle of a vector. */
+/* The block that they join has skipped ticks since it was not the last, and ends in the middle of a vector. */
 static void births_that_join_an_older_block_owe_nothing(void **state) {
     (void)state;
     for (uint32_t wait = 0; wait <= MOTE_FORECAST_TICKS; wait++) {
