@@ -14,7 +14,6 @@ void mote_save_counters(const mote_effect_state *effect, mote_buffer *out) {
         const mote_system_state *system = &effect->systems[s];
         mote_put_varint(out, system->births);
         for (uint32_t e = 0; e < system->emitter_count; e++) {
-            MOTE_ASSERT(system->emitters[e].fraction >= 0 && system->emitters[e].fraction < 1);
             mote_put_f64(out, system->emitters[e].fraction);
             mote_put_f64(out, system->emitters[e].distance_fraction);
         }

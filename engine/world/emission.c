@@ -48,6 +48,7 @@ uint32_t mote_accumulate_births(double *fraction, double amount, uint64_t times)
 }
 
 static void emit_evenly(emission *run, double *fraction, double amount, span when) {
+    MOTE_ASSERT(*fraction >= 0 && *fraction < 1);
     double before = *fraction, whole = mote_floor(amount), part = (double)fixed_fraction(amount) * 0x1p-32;
     double carried = mote_floor(before + part), count = whole + carried;
     *fraction = before + part - carried;
