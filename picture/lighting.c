@@ -54,28 +54,26 @@ void mote_lighting_begin_stage(mote_lighting *lighting, bool has_lights) {
     lighting->suns.count = lighting->count = lighting->stage_count = 0;
     if (has_lights)
         return;
-    mote_lighting_add_ambient(lighting, &(mote_color){0.78f, 0.84f, 1, 1}, 0.45f, &(mote_color){0.5f, 0.46f, 0.45f, 1});
-    mote_lighting_add_directional(lighting, &(mote_color){1, 0.96f, 0.9f, 1}, 0.9f, &(mote_vec3){0.55f, -0.7f, -0.45f});
+    mote_lighting_add_ambient(lighting, (mote_color){0.78f, 0.84f, 1, 1}, 0.45f, (mote_color){0.5f, 0.46f, 0.45f, 1});
+    mote_lighting_add_directional(lighting, (mote_color){1, 0.96f, 0.9f, 1}, 0.9f, (mote_vec3){0.55f, -0.7f, -0.45f});
 }
 
-void mote_lighting_add_ambient(mote_lighting *lighting, const mote_color *color, float intensity,
-                               const mote_color *ground) {
+void mote_lighting_add_ambient(mote_lighting *lighting, mote_color color, float intensity, mote_color ground) {
     mote_light_uniforms *uniforms = &lighting->uniforms;
-    uniforms->uAmbientAbove = mote_add(uniforms->uAmbientAbove, mote_linear_color(*color, intensity));
-    uniforms->uAmbientBelow = mote_add(uniforms->uAmbientBelow, mote_linear_color(*ground, intensity));
+    uniforms->uAmbientAbove = mote_add(uniforms->uAmbientAbove, mote_linear_color(color, intensity));
+    uniforms->uAmbientBelow = mote_add(uniforms->uAmbientBelow, mote_linear_color(ground, intensity));
 }
 
-void mote_lighting_add_directional(mote_lighting *lighting, const mote_color *color, float intensity,
-                                   const mote_vec3 *direction) {
-    mote_lamp sun = {.position = mote_normalize(mote_scale(*direction, -1)),
-                     .color = mote_linear_color(*color, intensity)};
+void mote_lighting_add_directional(mote_lighting *lighting, mote_color color, float intensity, mote_vec3 direction) {
+    mote_lamp sun = {.position = mote_normalize(mote_scale(direction, -1)),
+                     .color = mote_linear_color(color, intensity)};
     rank(&lighting->suns, sun, peak(sun.color));
 }
 
-void mote_lighting_add_point(mote_lighting *lighting, const mote_color *color, float intensity,
-                             const mote_vec3 *position, float range, float flicker, uint32_t seed) {
+void mote_lighting_add_point(mote_lighting *lighting, mote_color color, float intensity, mote_vec3 position,
+                             float range, float flicker, uint32_t seed) {
     add_lamp(lighting,
-             (mote_lamp){*position, mote_linear_color(*color, intensity), POINT_LIGHT_RADIUS, range, flicker, seed});
+             (mote_lamp){position, mote_linear_color(color, intensity), POINT_LIGHT_RADIUS, range, flicker, seed});
     lighting->stage_count = lighting->count;
 }
 

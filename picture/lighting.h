@@ -59,14 +59,13 @@ typedef struct {
 float mote_to_linear(float srgb);
 mote_vec3 mote_linear_color(mote_color color, float intensity);
 
-/* When the stage changes, begin and then add each of its lights. A stage that has none gets daylight. */
+/* When the stage changes, begin and then add each of its lights. A stage that has none gets daylight.
+ * Colours go by value: given pointers to them, GCC 12.2 drops the stores that fill them (-fipa-modref). */
 void mote_lighting_begin_stage(mote_lighting *lighting, bool has_lights);
-void mote_lighting_add_ambient(mote_lighting *lighting, const mote_color *color, float intensity,
-                               const mote_color *ground);
-void mote_lighting_add_directional(mote_lighting *lighting, const mote_color *color, float intensity,
-                                   const mote_vec3 *direction);
-void mote_lighting_add_point(mote_lighting *lighting, const mote_color *color, float intensity,
-                             const mote_vec3 *position, float range, float flicker, uint32_t seed);
+void mote_lighting_add_ambient(mote_lighting *lighting, mote_color color, float intensity, mote_color ground);
+void mote_lighting_add_directional(mote_lighting *lighting, mote_color color, float intensity, mote_vec3 direction);
+void mote_lighting_add_point(mote_lighting *lighting, mote_color color, float intensity, mote_vec3 position,
+                             float range, float flicker, uint32_t seed);
 
 /* With each picture, begin and then add each batch that casts light. `intensity` includes the look's brightness. */
 void mote_lighting_begin_picture(mote_lighting *lighting);

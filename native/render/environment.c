@@ -30,11 +30,11 @@ void mote_environment_set_stage(mote_uniforms *uniforms, mote_datum stage, mote_
         mote_vec3 direction = mote_datum_vector(light, "direction", none),
                   position = mote_datum_vector(light, "position", none);
         if (mote_datum_is(light, "type", "ambient"))
-            mote_lighting_add_ambient(lighting, &color, intensity, &ground);
+            mote_lighting_add_ambient(lighting, color, intensity, ground);
         else if (mote_datum_is(light, "type", "directional"))
-            mote_lighting_add_directional(lighting, &color, intensity, &direction);
+            mote_lighting_add_directional(lighting, color, intensity, direction);
         else
-            mote_lighting_add_point(lighting, &color, intensity, &position, mote_datum_number(light, "range", 1),
+            mote_lighting_add_point(lighting, color, intensity, position, mote_datum_number(light, "range", 1),
                                     mote_datum_number(light, "flicker", 0), mote_seed_of(name));
     }
 }

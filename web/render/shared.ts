@@ -8,7 +8,7 @@ import { PAGE_MODULE } from "./generated.ts";
 /** An address in the module's memory. */
 export type Pointer = number;
 
-/** The headers in picture/ say what each does. */
+/** The headers in picture/ say what each does. In the C ABI of wasm, a struct that C takes by value is a pointer. */
 interface Exports {
   memory: WebAssembly.Memory;
   mote_allocate(size: number): Pointer;
