@@ -111,7 +111,7 @@ typedef void mote_scatter_kernel(const mote_step_plan *plan, const mote_chunk *c
     X(advance) X(coast) X(push) X(gather) X(solve) X(scatter) X(assign_ids) X(emit) X(count_lives) X(forecast) \
     X(compact) X(hash) X(shade) X(draw)
 // clang-format on
-#define MOTE_KERNEL_MEMBER(name) mote_##name##_kernel *name;
+#define MOTE_KERNEL_MEMBER(name) mote_##name##_kernel *(name);
 
 struct mote_kernels {
     uint32_t lanes;

@@ -26,7 +26,8 @@ static uint64_t replay_length(mote_effect_state *effect) {
                                       age[i].number + (ancestry ? ancestry[i] : chunk.uniform[MOTE_ANCESTRY]).number);
         }
     }
-    return oldest < 0 ? 0 : (uint64_t)(oldest + 1.01f);
+    /* A damaged key frame may hold any ages, and NaN too. */
+    return oldest < 0 ? 0 : oldest < 1e15f ? (uint64_t)(oldest + 1.01f) : MOTE_NO_TICK;
 }
 
 /* MOTE_NO_TICK when it cannot be replayed. */

@@ -50,7 +50,7 @@ static uint64_t longest_life_left(mote_effect_state *effect) {
             for (uint32_t i = 0; i < chunk.count; i++)
                 longest = mote_max(longest, chunk.channel[MOTE_LIFE][i].number - chunk.channel[MOTE_AGE][i].number);
         }
-    return (uint64_t)longest;
+    return (uint64_t)(longest < 1e15f ? longest : 1e15f);
 }
 
 static bool note_effects(const mote_world *world, mote_waking *waking) {
