@@ -36,7 +36,10 @@ static const char *get_string(mote_reader *in) {
 }
 
 static void add(decoder *self, cJSON *value) {
-    self->out_of_memory |= !cJSON_AddItemToArray(self->lists[self->depth], value);
+    if (cJSON_AddItemToArray(self->lists[self->depth], value))
+        return;
+    cJSON_Delete(value);
+    self->out_of_memory = true;
 }
 
 static void add_number(decoder *self, double number) {
