@@ -23,8 +23,8 @@ mote_picture_input mote_world_picture_input(mote_world *world) {
 void mote_picture_builder_free(mote_picture_builder *builder) {
     mote_release(builder->sprites);
     mote_release(builder->batches);
-    mote_release(builder->rotations.items);
-    mote_release(builder->last_rotations.items);
+    mote_release(builder->systems.items);
+    mote_release(builder->last_systems.items);
     mote_buffer_free(&builder->description);
     mote_buffer_free(&builder->next_description);
     mote_trails_free(&builder->trails);
@@ -35,7 +35,7 @@ void mote_picture_builder_free(mote_picture_builder *builder) {
 
 void mote_picture_builder_reset(mote_picture_builder *builder) {
     builder->has_built = false;
-    builder->rotations.count = 0;
+    builder->systems.count = 0;
     mote_trails_free(&builder->trails);
 }
 
@@ -80,7 +80,7 @@ static bool describe(mote_picture_builder *builder, const mote_picture_input *in
     mote_cbor_put(next, MOTE_CBOR_ARRAY, input->system_count);
     for (uint32_t i = 0; i < input->system_count; i++) {
         mote_view view = input->view(input->source, i, input->tick);
-        describe_system(next, &view, builder->rotations.items[i].rotation);
+        describe_system(next, &view, builder->systems.items[i].rotation);
         next->failed |= !mote_mesh_cache_add_look(&builder->meshes, view.look, input->uploads);
     }
     mote_mesh_cache_end(&builder->meshes);
@@ -229,20 +229,20 @@ static uint32_t hash_scales(const mote_picture_input *input) {
 }
 
 /* Systems that stay keep their order, so each is looked for from `*next` on. */
-static const mote_rotation *find_rotation(const mote_system_rotations *rotations, uint32_t *next, uint32_t serial) {
-    for (uint32_t i = *next; i < rotations->count; i++)
-        if (rotations->items[i].serial == serial) {
+static const mote_rotation *find_rotation(const mote_picture_systems *systems, uint32_t *next, uint32_t serial) {
+    for (uint32_t i = *next; i < systems->count; i++)
+        if (systems->items[i].serial == serial) {
             *next = i + 1;
-            return &rotations->items[i].rotation;
+            return &systems->items[i].rotation;
         }
     return NULL;
 }
 
 /* In a snapshot stream the server has already worked out each rotation. False when out of memory. */
 static bool follow_rotations(mote_picture_builder *builder, const mote_picture_input *input, bool *changed) {
-    mote_system_rotations last = builder->rotations, *now = &builder->rotations;
-    *now = builder->last_rotations;
-    builder->last_rotations = last;
+    mote_picture_systems last = builder->systems, *now = &builder->systems;
+    *now = builder->last_systems;
+    builder->last_systems = last;
     now->count = 0;
     if (!mote_reserve(&now->items, &now->capacity, (size_t)input->system_count + 1, sizeof *now->items))
         return false;
@@ -253,7 +253,8 @@ static bool follow_rotations(mote_picture_builder *builder, const mote_picture_i
                                      ? mote_rotation_of(&view.frame)
                                      : mote_rotation_follow(&view, before, input->tick - builder->picture.tick);
         *changed |= !mote_same_rotation(rotation, before ? *before : MOTE_NO_ROTATION);
-        now->items[now->count++] = (mote_system_rotation){view.serial, rotation};
+        now->items[now->count++] =
+            (mote_picture_system){view.serial, rotation, view.effect, view.look, view.frame.scale};
     }
     return true;
 }
@@ -282,6 +283,9 @@ const mote_picture *mote_build_picture(mote_picture_builder *builder, const mote
     picture->sprites = builder->sprites;
     picture->mesh_count = builder->meshes.count;
     picture->meshes = builder->meshes.items;
+    picture->stage = input->stage;
+    picture->system_count = builder->systems.count;
+    picture->systems = builder->systems.items;
     picture->description = builder->description.data;
     picture->description_size = builder->description.size;
     return builder->has_built ? picture : NULL;

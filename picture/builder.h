@@ -22,16 +22,11 @@ typedef struct {
 
 mote_picture_input mote_world_picture_input(mote_world *world);
 
-typedef struct {
-    uint32_t serial;
-    mote_rotation rotation;
-} mote_system_rotation;
-
 /* One for each system, in order. */
 typedef struct {
-    mote_system_rotation *items;
+    mote_picture_system *items;
     uint32_t count, capacity;
-} mote_system_rotations;
+} mote_picture_systems;
 
 /* Zeroed, it is ready. */
 typedef struct {
@@ -40,7 +35,7 @@ typedef struct {
     mote_batch *batches;
     uint32_t sprite_capacity, batch_capacity;
     mote_buffer description, next_description;
-    mote_system_rotations rotations, last_rotations;
+    mote_picture_systems systems, last_systems;
     mote_trails trails;
     mote_body_mesher mesher;
     mote_mesh_cache meshes;

@@ -3,13 +3,9 @@
 #ifndef MOTE_PICTURE_FRAMING_H
 #define MOTE_PICTURE_FRAMING_H
 
+#include "engine/stage/stage.h"
 #include "picture/box.h"
 #include "picture/sampling.h"
-
-typedef struct {
-    mote_vec3 position, target;
-    float fov; /* degrees, top to bottom */
-} mote_camera;
 
 typedef struct mote_framed_system mote_framed_system;
 

@@ -3,6 +3,7 @@
 #define MOTE_PICTURE_PICTURE_H
 
 #include "engine/particles/view.h"
+#include "picture/rotation.h"
 
 /* The sprites of one system, oldest first, or the vertices of its bodies (body_mesher.h).
  * Every member is 4 bytes, for JavaScript's sake. */
@@ -27,6 +28,15 @@ typedef struct {
     char model[MOTE_NAME_SIZE];
 } mote_drawn_mesh;
 
+/* What the description says of a system, in the engine's own structs. */
+typedef struct {
+    uint32_t serial;
+    mote_rotation rotation;
+    const char *effect;
+    const mote_variant *look; /* for mote_scaled_look */
+    float scale;
+} mote_picture_system;
+
 /* Draw a sprite at position + velocity * seconds since `tick`, and not at all where that is before its birth. */
 typedef struct {
     double tick;
@@ -41,6 +51,10 @@ typedef struct {
     /* Those that the description names, and perhaps others. They too change only with `revision`. */
     uint32_t mesh_count;
     const mote_drawn_mesh *meshes;
+    /* What the description was written from. These point into the scene, so they last only until it next advances. */
+    const mote_scene *stage;
+    uint32_t system_count;
+    const mote_picture_system *systems;
 } mote_picture;
 
 /* Thins the picture, never the simulation. Every member is a float. */

@@ -29,6 +29,61 @@ typedef struct {
     float spread, taper;
 } mote_body_look;
 
+/* The order of mote_looks, and of the words of `blend` and of a sprite's `facing`. */
+typedef enum {
+    MOTE_LOOK_SPRITE,
+    MOTE_LOOK_SOLID,
+    MOTE_LOOK_RIBBON,
+    MOTE_LOOK_LIQUID,
+    MOTE_LOOK_STRANDS,
+    MOTE_LOOK_SURFACE,
+    MOTE_LOOK_MODEL,
+    MOTE_LOOK_FRAGMENTS
+} mote_look_kind;
+typedef enum { MOTE_BLEND_ADDITIVE, MOTE_BLEND_ALPHA, MOTE_BLEND_PREMULTIPLIED, MOTE_BLEND_MULTIPLY } mote_look_blend;
+enum {
+    MOTE_FACING_CAMERA,
+    MOTE_FACING_VELOCITY,
+    MOTE_FACING_AXIS,
+    MOTE_FACING_FLAT,
+    MOTE_FACING_TUMBLE,
+    MOTE_FACING_STRETCHED
+};
+
+typedef struct {
+    float intensity, range, flicker;
+} mote_cast_light;
+
+typedef struct {
+    uint32_t columns, rows, frames;
+    float rate;
+    bool blend, random_start;
+} mote_flipbook;
+
+/* One struct serves every type of look; each type's table shows the members that it uses, and the rest are 0. */
+typedef struct {
+    mote_look look;
+    uint32_t blend, facing, anchor, shape;
+    char *texture;
+    float brightness, lit, softness, stretch, length, length_per_speed, gap;
+    float clarity, foam;
+    mote_vec3 axis;
+    bool sort;
+    mote_flipbook flipbook;
+    mote_trail trail;
+    mote_cast_light light;
+    mote_feedback feedback;
+    mote_body_look body;
+    float gloss, translucency;
+    mote_color accent;
+    mote_model_use model;
+    mote_vec3 rotation;
+    uint32_t pieces;
+    float stride, depth, glow;
+    bool stand;
+    mote_color inside;
+} mote_any_look;
+
 /* NULL for any other look. */
 const mote_body_look *mote_look_of_body(const mote_variant *look);
 
@@ -36,7 +91,9 @@ const mote_body_look *mote_look_of_body(const mote_variant *look);
 
 extern const mote_type mote_blink_type;
 
-/* Writes the look for a viewer, with every default, and with its lengths and speeds times its effect's `scale`. */
+/* A shallow copy, with its lengths and speeds times its effect's `scale`. */
+mote_any_look mote_scaled_look(const mote_variant *look, float scale);
+/* Writes the scaled look for a viewer, with every default. */
 void mote_describe_look(mote_buffer *out, const mote_variant *look, float scale);
 bool mote_look_is_ribbon(const mote_variant *look);
 bool mote_look_is_fragments(const mote_variant *look);

@@ -24,107 +24,71 @@ static const mote_field trail_fields[] = {
 
 static const mote_type trail_type = MOTE_TYPE("trail", mote_trail, trail_fields, "A particle's wake.", .roles = 0);
 
-typedef struct {
-    float intensity, range, flicker;
-} cast_light;
-
 static const mote_field light_fields[] = {
-    MOTE_FIELD(NUMBER, cast_light, intensity, "", "Times the light that the particles give off; 0 for none.",
+    MOTE_FIELD(NUMBER, mote_cast_light, intensity, "", "Times the light that the particles give off; 0 for none.",
                .max = 1e4),
-    MOTE_FIELD(NUMBER, cast_light, range, "m", "Nothing further away is lit.", .initial = {20}, .min = 1e-6,
+    MOTE_FIELD(NUMBER, mote_cast_light, range, "m", "Nothing further away is lit.", .initial = {20}, .min = 1e-6,
                .max = 1e8),
-    MOTE_FIELD(NUMBER, cast_light, flicker, "", "How much it wavers, as a fire does.", .max = 1),
+    MOTE_FIELD(NUMBER, mote_cast_light, flicker, "", "How much it wavers, as a fire does.", .max = 1),
 };
 
 static const mote_type light_type =
-    MOTE_TYPE("cast_light", cast_light, light_fields, "A light with the particles' place and colour.", .roles = 0);
-
-typedef struct {
-    uint32_t columns, rows, frames;
-    float rate;
-    bool blend, random_start;
-} flipbook;
+    MOTE_TYPE("cast_light", mote_cast_light, light_fields, "A light with the particles' place and colour.", .roles = 0);
 
 static const mote_field flipbook_fields[] = {
-    MOTE_FIELD(COUNT, flipbook, columns, "", "Frames across the image.", .initial = {1}, .min = 1, .max = 64),
-    MOTE_FIELD(COUNT, flipbook, rows, "", "Frames down the image.", .initial = {1}, .min = 1, .max = 64),
-    MOTE_FIELD(COUNT, flipbook, frames, "", "How many are used, from the top left. Absent: all.",
+    MOTE_FIELD(COUNT, mote_flipbook, columns, "", "Frames across the image.", .initial = {1}, .min = 1, .max = 64),
+    MOTE_FIELD(COUNT, mote_flipbook, rows, "", "Frames down the image.", .initial = {1}, .min = 1, .max = 64),
+    MOTE_FIELD(COUNT, mote_flipbook, frames, "", "How many are used, from the top left. Absent: all.",
                .flags = MOTE_OPTIONAL, .min = 1, .max = 4096),
-    MOTE_FIELD(NUMBER, flipbook, rate, "Hz", "Frames a second, looping. Absent: once through in each life.",
+    MOTE_FIELD(NUMBER, mote_flipbook, rate, "Hz", "Frames a second, looping. Absent: once through in each life.",
                .flags = MOTE_OPTIONAL, .max = 240),
-    MOTE_FIELD(BOOL, flipbook, blend, "", "Fades each frame into the next.", .initial = {1}),
-    MOTE_FIELD(BOOL, flipbook, random_start, "", "Starts each particle at its own frame.", .initial = {0}),
+    MOTE_FIELD(BOOL, mote_flipbook, blend, "", "Fades each frame into the next.", .initial = {1}),
+    MOTE_FIELD(BOOL, mote_flipbook, random_start, "", "Starts each particle at its own frame.", .initial = {0}),
 };
 
 static const mote_type flipbook_type =
-    MOTE_TYPE("flipbook", flipbook, flipbook_fields, "An image that is a grid of frames.", .roles = 0);
-
-/* One struct serves every type of look; each type's table shows the members that it uses. */
-typedef struct {
-    mote_look look;
-    uint32_t blend, facing, anchor, shape;
-    char *texture;
-    float brightness, lit, softness, stretch, length, length_per_speed, gap;
-    float clarity, foam;
-    mote_vec3 axis;
-    bool sort;
-    flipbook flipbook;
-    mote_trail trail;
-    cast_light light;
-    mote_feedback feedback;
-    mote_body_look body;
-    float gloss, translucency;
-    mote_color accent;
-    mote_model_use model;
-    mote_vec3 rotation;
-    uint32_t pieces;
-    float stride, depth, glow;
-    bool stand;
-    mote_color inside;
-} any_look;
+    MOTE_TYPE("flipbook", mote_flipbook, flipbook_fields, "An image that is a grid of frames.", .roles = 0);
 
 #define BRIGHTNESS_AND_LIGHT                                                                                           \
-    MOTE_FIELD(NUMBER, any_look, brightness, "", "Multiplies the colour. Above 1 it blooms.", .initial = {1},          \
+    MOTE_FIELD(NUMBER, mote_any_look, brightness, "", "Multiplies the colour. Above 1 it blooms.", .initial = {1},     \
                .max = 1000),                                                                                           \
-        MOTE_FIELD(RECORD, any_look, light, "", "Lights nearby props and lit particles.", .type = &light_type)
+        MOTE_FIELD(RECORD, mote_any_look, light, "", "Lights nearby props and lit particles.", .type = &light_type)
 #define LIT(share)                                                                                                     \
-    MOTE_FIELD(NUMBER, any_look, lit, "", "0 shines by itself; 1 is shaded by the scene's lights.",                    \
+    MOTE_FIELD(NUMBER, mote_any_look, lit, "", "0 shines by itself; 1 is shaded by the scene's lights.",               \
                .initial = {share}, .max = 1)
-#define TRAIL MOTE_FIELD(RECORD, any_look, trail, "", "A wake behind each particle.", .type = &trail_type)
+#define TRAIL MOTE_FIELD(RECORD, mote_any_look, trail, "", "A wake behind each particle.", .type = &trail_type)
 #define TRANSLUCENT                                                                                                    \
-    MOTE_FIELD(WORD, any_look, blend, "", "How it combines with what is behind.",                                      \
+    MOTE_FIELD(WORD, mote_any_look, blend, "", "How it combines with what is behind.",                                 \
                MOTE_WORDS("additive", "alpha", "premultiplied", "multiply")),                                          \
-        MOTE_FIELD(NUMBER, any_look, softness, "", "Fades within this many times its size of a prop.",                 \
+        MOTE_FIELD(NUMBER, mote_any_look, softness, "", "Fades within this many times its size of a prop.",            \
                    .initial = {0.5f}, .max = 100),                                                                     \
-        MOTE_FIELD(RECORD, any_look, feedback, "", "An afterimage of this system, in place of the scene's.",           \
+        MOTE_FIELD(RECORD, mote_any_look, feedback, "", "An afterimage of this system, in place of the scene's.",      \
                    .type = &mote_feedback_type)
-
-enum { FACING_AXIS = 2, FACING_FLAT };
 
 static const mote_field sprite_fields[] = {
     MOTE_LOOK_FIELDS,
-    MOTE_FIELD(TEXT, any_look, texture, "", "A built-in picture, or an uploaded image's hash. Absent: `glow`.",
+    MOTE_FIELD(TEXT, mote_any_look, texture, "", "A built-in picture, or an uploaded image's hash. Absent: `glow`.",
                .flags = MOTE_ASSET | MOTE_OPTIONAL,
                MOTE_WORDS("glow", "dot", "streak", "cross", "six-point", "triangle", "square", "ring", "spark", "smoke",
                           "cloud", "flame", "snowflake", "seed", "ink", "bubble", "leaf")),
-    MOTE_FIELD(RECORD, any_look, flipbook, "", "Plays an uploaded image as frames.", .type = &flipbook_type),
-    MOTE_FIELD(WORD, any_look, facing, "",
+    MOTE_FIELD(RECORD, mote_any_look, flipbook, "", "Plays an uploaded image as frames.", .type = &flipbook_type),
+    MOTE_FIELD(WORD, mote_any_look, facing, "",
                "Toward the camera; long along its velocity; upright along `axis`; lying across `axis`; tumbling; or "
                "trailing from its left edge.",
                MOTE_WORDS("camera", "velocity", "axis", "flat", "tumble", "stretched")),
     MOTE_FIELD(
-        WORD, any_look, anchor, "", "The point of the sprite that lies at its particle.",
+        WORD, mote_any_look, anchor, "", "The point of the sprite that lies at its particle.",
         MOTE_WORDS("center", "top", "bottom", "left", "right", "top-left", "top-right", "bottom-left", "bottom-right")),
-    MOTE_FIELD(VECTOR, any_look, axis, "", "For `axis` and `flat` facing, in the system's `space`.",
+    MOTE_FIELD(VECTOR, mote_any_look, axis, "", "For `axis` and `flat` facing, in the system's `space`.",
                .initial = {0, 1, 0}, .flags = MOTE_NONZERO, MOTE_ANY_PLACE),
-    MOTE_FIELD(NUMBER, any_look, stretch, "s", "For `velocity` facing: longer by the way it came in this time.",
+    MOTE_FIELD(NUMBER, mote_any_look, stretch, "s", "For `velocity` facing: longer by the way it came in this time.",
                .initial = {0.03f}, .max = 10),
-    MOTE_FIELD(NUMBER, any_look, length, "", "For `stretched` facing: times its size. Below 0 it reaches ahead.",
+    MOTE_FIELD(NUMBER, mote_any_look, length, "", "For `stretched` facing: times its size. Below 0 it reaches ahead.",
                .initial = {2}, .min = -1e4, .max = 1e4),
-    MOTE_FIELD(NUMBER, any_look, length_per_speed, "s/m", "For `stretched` facing: adds to `length` for each m/s.",
+    MOTE_FIELD(NUMBER, mote_any_look, length_per_speed, "s/m", "For `stretched` facing: adds to `length` for each m/s.",
                .min = -1e6, .max = 1e6),
-    MOTE_FIELD(BOOL, any_look, sort, "", "Draws `alpha` and `premultiplied` sprites far to near, not old to young.",
-               .initial = {1}),
+    MOTE_FIELD(BOOL, mote_any_look, sort, "",
+               "Draws `alpha` and `premultiplied` sprites far to near, not old to young.", .initial = {1}),
     TRANSLUCENT,
     BRIGHTNESS_AND_LIGHT,
     LIT(0),
@@ -133,7 +97,7 @@ static const mote_field sprite_fields[] = {
 
 static const mote_field solid_fields[] = {
     MOTE_LOOK_FIELDS,
-    MOTE_FIELD(WORD, any_look, shape, "", "Its size is a cube's edge, and the others' diameter.",
+    MOTE_FIELD(WORD, mote_any_look, shape, "", "Its size is a cube's edge, and the others' diameter.",
                MOTE_WORDS("cube", "tetrahedron", "sphere")),
     BRIGHTNESS_AND_LIGHT,
     LIT(1),
@@ -141,42 +105,43 @@ static const mote_field solid_fields[] = {
 };
 
 #define MODEL                                                                                                          \
-    MOTE_LOOK_FIELDS, MOTE_MODEL_FIELDS(any_look),                                                                     \
-        MOTE_FIELD(VECTOR, any_look, rotation, "°", "Turns the model first. Euler XYZ.", .min = -1e6, .max = 1e6,      \
+    MOTE_LOOK_FIELDS, MOTE_MODEL_FIELDS(mote_any_look),                                                                \
+        MOTE_FIELD(VECTOR, mote_any_look, rotation, "°", "Turns the model first. Euler XYZ.", .min = -1e6, .max = 1e6, \
                    .flags = MOTE_WRAPS),                                                                               \
-        MOTE_FIELD(NUMBER, any_look, gloss, "", "How much it shines.", .initial = {0.3f}, .max = 10),                  \
+        MOTE_FIELD(NUMBER, mote_any_look, gloss, "", "How much it shines.", .initial = {0.3f}, .max = 10),             \
         BRIGHTNESS_AND_LIGHT, LIT(1), TRAIL
 
 static const mote_field model_fields[] = {
     MODEL,
-    MOTE_FIELD(WORD, any_look, facing, "",
+    MOTE_FIELD(WORD, mote_any_look, facing, "",
                "Its +Z along its velocity; the same, but level; turned about Y by its angle; or tumbling.",
                MOTE_WORDS("velocity", "level", "upright", "tumble")),
-    MOTE_FIELD(BOOL, any_look, stand, "", "Puts its foot at the particle, instead of its middle."),
-    MOTE_FIELD(NUMBER, any_look, stride, "Hz", "How fast a built-in animal swims or walks.", .initial = {2}, .max = 60),
+    MOTE_FIELD(BOOL, mote_any_look, stand, "", "Puts its foot at the particle, instead of its middle."),
+    MOTE_FIELD(NUMBER, mote_any_look, stride, "Hz", "How fast a built-in animal swims or walks.", .initial = {2},
+               .max = 60),
 };
 
 static const mote_field fragments_fields[] = {
     MODEL,
-    MOTE_FRAGMENT_COUNT(any_look),
-    MOTE_FIELD(NUMBER, any_look, depth, "", "How thick a piece is, in its own half widths.", .initial = {1},
+    MOTE_FRAGMENT_COUNT(mote_any_look),
+    MOTE_FIELD(NUMBER, mote_any_look, depth, "", "How thick a piece is, in its own half widths.", .initial = {1},
                .min = 0.05, .max = 10),
-    MOTE_FIELD(COLOR, any_look, inside, "", "The colour of the broken sides.", .initial = {0.45f, 0.42f, 0.4f, 1},
+    MOTE_FIELD(COLOR, mote_any_look, inside, "", "The colour of the broken sides.", .initial = {0.45f, 0.42f, 0.4f, 1},
                .max = 1),
-    MOTE_FIELD(NUMBER, any_look, glow, "", "How brightly they burn at first. They cool over life.", .max = 1000),
+    MOTE_FIELD(NUMBER, mote_any_look, glow, "", "How brightly they burn at first. They cool over life.", .max = 1000),
 };
 
-static const mote_type model_type = MOTE_TYPE("model", any_look, model_fields,
+static const mote_type model_type = MOTE_TYPE("model", mote_any_look, model_fields,
                                               "A lit 3D model, whose longest side is the particle's size.", .roles = 0);
 static const mote_type fragments_type =
-    MOTE_TYPE("fragments", any_look, fragments_fields,
+    MOTE_TYPE("fragments", mote_any_look, fragments_fields,
               "The pieces of a broken model, for particles from a `fragments` shape.", .roles = 0);
 
 static const mote_field ribbon_fields[] = {
     MOTE_LOOK_FIELDS,
-    MOTE_FIELD(TEXT, any_look, texture, "", "Its cross-section, or the hash of an image to lay along it.",
+    MOTE_FIELD(TEXT, mote_any_look, texture, "", "Its cross-section, or the hash of an image to lay along it.",
                .flags = MOTE_ASSET | MOTE_OPTIONAL, MOTE_WORDS("glow", "square")),
-    MOTE_FIELD(NUMBER, any_look, gap, "m", "Breaks between particles further apart than this. Absent: never.",
+    MOTE_FIELD(NUMBER, mote_any_look, gap, "m", "Breaks between particles further apart than this. Absent: never.",
                .flags = MOTE_OPTIONAL, .max = MOTE_MAX_METERS),
     TRANSLUCENT,
     BRIGHTNESS_AND_LIGHT,
@@ -184,25 +149,25 @@ static const mote_field ribbon_fields[] = {
 
 static const mote_field liquid_fields[] = {
     MOTE_LOOK_FIELDS,
-    MOTE_FIELD(NUMBER, any_look, clarity, "", "How many particles deep one sees. Less alpha is clearer.",
+    MOTE_FIELD(NUMBER, mote_any_look, clarity, "", "How many particles deep one sees. Less alpha is clearer.",
                .initial = {10}, .min = 0.01, .max = 1e4),
-    MOTE_FIELD(NUMBER, any_look, foam, "m/s", "Its thin parts are white with foam at this speed. Absent: never.",
+    MOTE_FIELD(NUMBER, mote_any_look, foam, "m/s", "Its thin parts are white with foam at this speed. Absent: never.",
                .flags = MOTE_OPTIONAL, .min = 1e-3, .max = 1e6),
     BRIGHTNESS_AND_LIGHT,
 };
 
 static const mote_type liquid_type =
-    MOTE_TYPE("liquid", any_look, liquid_fields, "One merged surface that reflects and refracts.", .roles = 0);
+    MOTE_TYPE("liquid", mote_any_look, liquid_fields, "One merged surface that reflects and refracts.", .roles = 0);
 
-#define GLOSS(share) MOTE_FIELD(NUMBER, any_look, gloss, "", "0 is matt; 1 shines.", .initial = {share}, .max = 1)
+#define GLOSS(share) MOTE_FIELD(NUMBER, mote_any_look, gloss, "", "0 is matt; 1 shines.", .initial = {share}, .max = 1)
 
 static const mote_field strands_fields[] = {
     MOTE_LOOK_FIELDS,
-    MOTE_FIELD_AS("fibers", COUNT, any_look, body.fibers, "", "Draws each strand as a lock of this many.",
+    MOTE_FIELD_AS("fibers", COUNT, mote_any_look, body.fibers, "", "Draws each strand as a lock of this many.",
                   .initial = {1}, .min = 1, .max = 64),
-    MOTE_FIELD_AS("spread", NUMBER, any_look, body.spread, "", "A lock's width, times the particle's size.",
+    MOTE_FIELD_AS("spread", NUMBER, mote_any_look, body.spread, "", "A lock's width, times the particle's size.",
                   .initial = {10}, .max = 1000),
-    MOTE_FIELD_AS("taper", NUMBER, any_look, body.taper, "", "The share of its width that the far end lacks.",
+    MOTE_FIELD_AS("taper", NUMBER, mote_any_look, body.taper, "", "The share of its width that the far end lacks.",
                   .max = 1),
     GLOSS(0.3f),
     BRIGHTNESS_AND_LIGHT,
@@ -211,61 +176,61 @@ static const mote_field strands_fields[] = {
 
 static const mote_field surface_fields[] = {
     MOTE_LOOK_FIELDS,
-    MOTE_FIELD(TEXT, any_look, texture, "", "A pattern in `accent`, or an uploaded image's hash. Absent: none.",
+    MOTE_FIELD(TEXT, mote_any_look, texture, "", "A pattern in `accent`, or an uploaded image's hash. Absent: none.",
                .flags = MOTE_ASSET | MOTE_OPTIONAL, MOTE_WORDS("stripes", "checks", "banner")),
-    MOTE_FIELD(COLOR, any_look, accent, "", "The pattern's second colour.", .initial = {1, 1, 1, 1}, .max = 1),
+    MOTE_FIELD(COLOR, mote_any_look, accent, "", "The pattern's second colour.", .initial = {1, 1, 1, 1}, .max = 1),
     GLOSS(0.2f),
-    MOTE_FIELD(NUMBER, any_look, translucency, "", "The share of light that comes through it.", .initial = {0.25f},
+    MOTE_FIELD(NUMBER, mote_any_look, translucency, "", "The share of light that comes through it.", .initial = {0.25f},
                .max = 1),
-    MOTE_FIELD_AS("flutes", COUNT, any_look, body.flutes, "", "Ribs down the sides of a soft body, as from a mould.",
-                  .max = 32),
+    MOTE_FIELD_AS("flutes", COUNT, mote_any_look, body.flutes, "",
+                  "Ribs down the sides of a soft body, as from a mould.", .max = 32),
     BRIGHTNESS_AND_LIGHT,
     LIT(1),
 };
 
-static const mote_type strands_type = MOTE_TYPE("strands", any_look, strands_fields,
+static const mote_type strands_type = MOTE_TYPE("strands", mote_any_look, strands_fields,
                                                 "A body's bonds as lit lines, as wide as its particles.", .roles = 0);
 static const mote_type surface_type =
-    MOTE_TYPE("surface", any_look, surface_fields, "The lit skin of cloth or a soft body, which opens where it tears.",
-              .roles = 0);
-static const mote_type sprite_type = MOTE_TYPE("sprite", any_look, sprite_fields, "A flat picture.", .roles = 0);
+    MOTE_TYPE("surface", mote_any_look, surface_fields,
+              "The lit skin of cloth or a soft body, which opens where it tears.", .roles = 0);
+static const mote_type sprite_type = MOTE_TYPE("sprite", mote_any_look, sprite_fields, "A flat picture.", .roles = 0);
 static const mote_type solid_type =
-    MOTE_TYPE("solid", any_look, solid_fields, "A shaded body that spins about its own axis.", .roles = 0);
+    MOTE_TYPE("solid", mote_any_look, solid_fields, "A shaded body that spins about its own axis.", .roles = 0);
 static const mote_type ribbon_type =
-    MOTE_TYPE("ribbon", any_look, ribbon_fields, "A band through the particles, in order of birth.", .roles = 0);
+    MOTE_TYPE("ribbon", mote_any_look, ribbon_fields, "A band through the particles, in order of birth.", .roles = 0);
 
 static const mote_type *const types[] = {&sprite_type,  &solid_type,   &ribbon_type, &liquid_type,
                                          &strands_type, &surface_type, &model_type,  &fragments_type};
 const mote_family mote_looks = {"look", types, MOTE_COUNT_OF(types)};
 
+mote_any_look mote_scaled_look(const mote_variant *look, float scale) {
+    mote_any_look value = *(const mote_any_look *)look->value;
+    value.gap *= mote_is_set(value.gap) ? scale : 1;
+    value.foam *= mote_is_set(value.foam) ? scale : 1;
+    value.length_per_speed /= scale;
+    /* A range that lights nothing is left alone, so that an easing scale does not change every look. */
+    value.light.range *= value.light.intensity > 0 ? scale : 1;
+    return value;
+}
+
 void mote_describe_look(mote_buffer *out, const mote_variant *look, float scale) {
     static const mote_field any = {.family = &mote_looks};
-    mote_variant scaled = *look;
-    any_look value;
-    if (look->value) {
-        value = *(const any_look *)look->value;
-        value.gap *= mote_is_set(value.gap) ? scale : 1;
-        value.foam *= mote_is_set(value.foam) ? scale : 1;
-        value.length_per_speed /= scale;
-        /* A range that lights nothing is left alone, so that an easing scale does not change every look. */
-        value.light.range *= value.light.intensity > 0 ? scale : 1;
-        scaled.value = &value;
-    }
-    mote_encode_item(out, &any, &scaled, MOTE_DESCRIBED);
+    mote_any_look value = look->value ? mote_scaled_look(look, scale) : (mote_any_look){0};
+    mote_encode_item(out, &any, &(mote_variant){look->value ? &value : NULL, look->kind}, MOTE_DESCRIBED);
 }
 
 const mote_body_look *mote_look_of_body(const mote_variant *look) {
     bool is_body = types[look->kind] == &strands_type || types[look->kind] == &surface_type;
-    return is_body ? &((const any_look *)look->value)->body : NULL;
+    return is_body ? &((const mote_any_look *)look->value)->body : NULL;
 }
 
 const mote_trail *mote_look_trail(const mote_variant *look) {
-    const any_look *value = look ? look->value : NULL;
+    const mote_any_look *value = look ? look->value : NULL;
     return value && types[look->kind] != &ribbon_type && value->trail.seconds > 0 ? &value->trail : NULL;
 }
 
 mote_model_use *mote_look_model(const mote_variant *look, uint32_t *pieces) {
-    any_look *value = look ? look->value : NULL;
+    mote_any_look *value = look ? look->value : NULL;
     if (!value || (types[look->kind] != &model_type && types[look->kind] != &fragments_type))
         return NULL;
     *pieces = types[look->kind] == &model_type ? 1 : value->pieces;
@@ -277,8 +242,9 @@ bool mote_look_is_fragments(const mote_variant *look) {
 }
 
 bool mote_look_has_axis(const mote_variant *look) {
-    const any_look *value = look->value;
-    return value && types[look->kind] == &sprite_type && (value->facing == FACING_AXIS || value->facing == FACING_FLAT);
+    const mote_any_look *value = look->value;
+    return value && types[look->kind] == &sprite_type &&
+           (value->facing == MOTE_FACING_AXIS || value->facing == MOTE_FACING_FLAT);
 }
 
 bool mote_look_is_ribbon(const mote_variant *look) {

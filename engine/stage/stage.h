@@ -43,4 +43,29 @@ static inline mote_model_use *mote_prop_model(const mote_variant *prop) {
     return prop->kind == MOTE_PROP_MODEL ? &((mote_prop_body *)prop->value)->model : NULL;
 }
 
+/* The order of mote_lights, and the struct of every kind. */
+enum { MOTE_POINT_LIGHT, MOTE_DIRECTIONAL_LIGHT, MOTE_AMBIENT_LIGHT };
+typedef struct {
+    mote_vec3 position, direction;
+    mote_color color, ground;
+    float intensity, range, flicker;
+} mote_light;
+
+/* The same for mote_backgrounds. */
+enum { MOTE_SKY_BACKGROUND, MOTE_COLOR_BACKGROUND };
+typedef struct {
+    mote_color color, zenith, horizon, glow;
+    mote_vec3 sun;
+    float stars, clouds, fog;
+    bool floor;
+} mote_background;
+
+typedef struct {
+    mote_vec3 position, target;
+    float fov; /* degrees, top to bottom */
+} mote_camera;
+
+/* The words of a mote_post's `tone`. */
+enum { MOTE_TONE_SOFT, MOTE_TONE_CLIP };
+
 #endif

@@ -2,16 +2,21 @@
 #ifndef MOTE_AFTERIMAGE_H
 #define MOTE_AFTERIMAGE_H
 
-#include "native/render/datum.h"
 #include "native/render/target.h"
+
+/* A mote_feedback with its palette as texels. Equal settings have equal bytes. */
+typedef struct {
+    float seconds, gain, blur, turn, cycle;
+    mote_vec3 drift;
+    uint32_t has_palette;
+    uint8_t palette[MOTE_PALETTE_SIZE * 4];
+} mote_afterimage_settings;
 
 /* Zeroed, it is unused. */
 typedef struct {
-    bool in_use, has_begun, has_palette;
-    uint32_t owner; /* the user's name for it */
-    uint32_t key;   /* of its settings */
-    float seconds, gain, blur, turn, cycle;
-    mote_vec3 drift;
+    bool in_use, has_begun;
+    uint32_t owner; /* the serial of the system that last fed it */
+    mote_afterimage_settings settings;
     mote_target newer, older;
     GLuint palette;
     double tick, fed_at;
@@ -21,9 +26,8 @@ typedef struct {
 typedef void mote_deposit(void *data, const mote_afterimage *image, const mote_target *target, double tick,
                           float strength);
 
-/* The same for equal settings. */
-uint32_t mote_afterimage_key(mote_datum feedback);
-void mote_afterimage_set(mote_afterimage *image, mote_datum feedback);
+mote_afterimage_settings mote_afterimage_settings_of(const mote_feedback *feedback);
+void mote_afterimage_set(mote_afterimage *image, const mote_afterimage_settings *settings);
 /* Brings it up to `tick`, in the shape of `scene`. `deposit` may be NULL. */
 void mote_afterimage_advance(mote_gpu *gpu, mote_afterimage *image, const mote_target *scene, double tick,
                              mote_deposit *deposit, void *data);

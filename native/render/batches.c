@@ -12,14 +12,15 @@ static int by_serial(const void *a, const void *b) {
     return (first > second) - (first < second);
 }
 
-void mote_batches_describe(mote_gpu *gpu, mote_batches *batches, mote_datum systems) {
-    uint32_t count = mote_datum_open(&systems);
+void mote_batches_describe(mote_gpu *gpu, mote_batches *batches, const mote_picture *picture) {
+    uint32_t count = picture->system_count;
     batches->look_count = 0;
     if (!count || !mote_gpu_reserve(gpu, &batches->looks, &batches->look_capacity, count, sizeof(mote_drawn_look)))
         return;
-    while (batches->look_count < count)
-        batches->looks[batches->look_count++] = mote_look_read(mote_datum_next(&systems, NULL));
-    qsort(batches->looks, count, sizeof(mote_drawn_look), by_serial);
+    for (uint32_t i = 0; i < count; i++)
+        if (picture->systems[i].look->value)
+            batches->looks[batches->look_count++] = mote_drawn_look_of(&picture->systems[i]);
+    qsort(batches->looks, batches->look_count, sizeof(mote_drawn_look), by_serial);
 }
 
 static void free_stores_from(mote_batches *batches, uint32_t first) {
@@ -45,15 +46,16 @@ void mote_batches_set(mote_gpu *gpu, mote_batches *batches, const mote_picture *
         const mote_batch *batch = &picture->batches[i];
         uint32_t serial = batch->serial % MOTE_TRAIL_SERIAL;
         const mote_drawn_look *look = bsearch(&serial, batches->looks, batches->look_count, sizeof *look, by_serial);
-        if (!look || look->own.kind == MOTE_LOOK_UNKNOWN || !batch->count)
+        if (!look || !batch->count)
             continue;
         bool is_trail = batch->serial != serial;
         mote_drawn_batch *drawn = &batches->items[count++];
         *drawn = (mote_drawn_batch){*batch, look, is_trail ? &look->trail : &look->own,
                                     bounds_of(picture->sprites, batch, look), .store = drawn->store};
-        if (!is_trail && look->light_intensity > 0)
-            mote_lighting_add_batch(lighting, picture->sprites, batch, look->light_intensity * look->own.brightness,
-                                    look->light_range, look->light_flicker, look->seed);
+        const mote_cast_light *light = &look->fields.light;
+        if (!is_trail && light->intensity > 0)
+            mote_lighting_add_batch(lighting, picture->sprites, batch, light->intensity * look->own.brightness,
+                                    light->range, light->flicker, look->seed);
     }
     free_stores_from(batches, count);
 }
@@ -108,8 +110,8 @@ void mote_batches_prepare(mote_gpu *gpu, mote_batches *batches, const mote_frust
 static mote_mesh_block_kind block_for(const mote_drawn_batch *drawn) {
     if (drawn->material->kind != MOTE_LOOK_SOLID)
         return MOTE_QUADS;
-    bool is_crowd = drawn->look->solid == MOTE_SOLID_SPHERE && drawn->batch.count > MOTE_MOST_SMOOTH_SPHERES;
-    return is_crowd ? MOTE_COARSE_SPHERES : (mote_mesh_block_kind)drawn->look->solid;
+    bool is_crowd = drawn->look->fields.shape == MOTE_SPHERES && drawn->batch.count > MOTE_MOST_SMOOTH_SPHERES;
+    return is_crowd ? MOTE_COARSE_SPHERES : (mote_mesh_block_kind)drawn->look->fields.shape;
 }
 
 static const mote_gpu_mesh *get_block(mote_gpu *gpu, mote_batches *batches, mote_mesh_block_kind kind) {
@@ -143,7 +145,8 @@ void mote_batch_draw(mote_gpu *gpu, mote_batches *batches, const mote_drawn_batc
     if (type->pass != MOTE_PASS_LIQUID)
         mote_gpu_blend(stains ? MOTE_STAIN : multiplies ? MOTE_MULTIPLY : MOTE_OVER);
     if (material->kind == MOTE_LOOK_MODEL || material->kind == MOTE_LOOK_FRAGMENTS)
-        mote_model_draw(gpu, drawn->look->described, type->vertex, type->fragment, flags, batch->count);
+        mote_model_draw(gpu, drawn->look->model, material->kind == MOTE_LOOK_MODEL ? 1 : drawn->look->fields.pieces,
+                        type->vertex, type->fragment, flags, batch->count);
     else if (mote_gpu_use(gpu, type->vertex, type->fragment, flags))
         mote_gpu_mesh_draw(block, material->kind == MOTE_LOOK_SURFACE ? batch->count / 4 : batch->count);
 }

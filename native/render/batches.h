@@ -34,8 +34,8 @@ typedef struct {
     mote_sorter sorter;
 } mote_batches;
 
-/* Follow it with a picture. */
-void mote_batches_describe(mote_gpu *gpu, mote_batches *batches, mote_datum systems);
+/* Takes the picture's looks. Follow it with mote_batches_set. */
+void mote_batches_describe(mote_gpu *gpu, mote_batches *batches, const mote_picture *picture);
 /* Also adds the lamps that they cast. */
 void mote_batches_set(mote_gpu *gpu, mote_batches *batches, const mote_picture *picture, mote_lighting *lighting);
 /* Fills `shown` with those that are in sight and whose assets have come, and uploads them. */

@@ -2,31 +2,18 @@
 #ifndef MOTE_RENDER_LOOKS_H
 #define MOTE_RENDER_LOOKS_H
 
-#include "native/render/datum.h"
-#include "native/render/gpu.h"
+#include "engine/looks/look.h"
+#include "native/render/afterimage.h"
 
-typedef enum {
-    MOTE_LOOK_SPRITE,
-    MOTE_LOOK_SOLID,
-    MOTE_LOOK_RIBBON,
-    MOTE_LOOK_LIQUID,
-    MOTE_LOOK_STRANDS,
-    MOTE_LOOK_SURFACE,
-    MOTE_LOOK_MODEL,
-    MOTE_LOOK_FRAGMENTS,
-    MOTE_LOOK_UNKNOWN
-} mote_look_kind;
 /* The parts of a frame, in order. Only the first writes depth. */
 typedef enum { MOTE_PASS_OPAQUE, MOTE_PASS_LIQUID, MOTE_PASS_TRANSLUCENT } mote_pass;
-typedef enum { MOTE_BLEND_ADDITIVE, MOTE_BLEND_ALPHA, MOTE_BLEND_PREMULTIPLIED, MOTE_BLEND_MULTIPLY } mote_look_blend;
-typedef enum { MOTE_SOLID_CUBE, MOTE_SOLID_TETRAHEDRON, MOTE_SOLID_SPHERE } mote_solid;
 
 typedef struct {
-    const char *name, *vertex, *fragment;
+    const char *vertex, *fragment;
     mote_pass pass;
 } mote_look_type;
 
-extern const mote_look_type mote_look_types[MOTE_LOOK_UNKNOWN];
+extern const mote_look_type mote_look_types[];
 
 /* How one batch is drawn: a system's particles, or their trails. */
 typedef struct {
@@ -41,19 +28,16 @@ typedef struct {
 typedef struct {
     uint32_t serial, seed;
     mote_material own, trail;
-    mote_solid solid;
-    mote_vec3 axis, turn[3];
-    float stretch, softness, lit, gap, clarity, foam, gloss, translucency;
-    mote_vec4 accent, flipbook;
-    mote_vec2 flipping, anchor, length; /* as their uniforms */
-    float light_intensity, light_range, light_flicker;
-    float trail_seconds; /* how far back its oldest remembered point can lie */
-    mote_datum feedback; /* absent unless it has an afterimage of its own */
-    mote_datum described;
+    mote_any_look fields; /* what its pointers lead to may be gone */
+    mote_rotation rotation;
+    char model[MOTE_NAME_SIZE];
+    float stretch;            /* 0 unless its facing uses it */
+    mote_vec2 anchor, length; /* as their uniforms */
+    mote_afterimage_settings afterimage;
 } mote_drawn_look;
 
-/* `system` is one of a description's, which must outlive the result. */
-mote_drawn_look mote_look_read(mote_datum system);
+/* Copies what it needs, so the result outlasts the picture. */
+mote_drawn_look mote_drawn_look_of(const mote_picture_system *system);
 void mote_look_set_uniforms(const mote_drawn_look *look, const mote_material *material, mote_uniforms *uniforms);
 
 #endif

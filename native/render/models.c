@@ -54,22 +54,14 @@ void mote_models_set(mote_gpu *gpu, const mote_picture *picture) {
     }
 }
 
-void mote_model_draw(mote_gpu *gpu, mote_datum described, const char *vertex, const char *fragment, const char *flags,
-                     uint32_t count) {
-    char name[MOTE_NAME_SIZE];
-    mote_datum_text(described, "model", "rock", name);
-    const mote_gpu_model *model = find(gpu, name, (uint32_t)mote_datum_number(described, "pieces", 1));
+void mote_model_draw(mote_gpu *gpu, const char *name, uint32_t pieces, const char *vertex, const char *fragment,
+                     const char *flags, uint32_t count) {
+    const mote_gpu_model *model = find(gpu, name, pieces);
     if (!model || !model->ends[0])
         return;
     mote_uniforms *uniforms = &gpu->uniforms;
     uniforms->uMesh = model->texture;
     uniforms->uPieces = (GLint)model->pieces;
-    uniforms->uRotation = mote_datum_vector(described, "rotation", (mote_vec3){0});
-    uniforms->uStride = mote_datum_number(described, "stride", 0);
-    uniforms->uStand = mote_datum_number(described, "stand", 0);
-    uniforms->uDepthShare = mote_datum_number(described, "depth", 1);
-    uniforms->uInside = mote_datum_light(described, "inside", (mote_vec3){0});
-    uniforms->uBurning = mote_datum_number(described, "glow", 0);
     if (!mote_gpu_use(gpu, vertex, fragment, flags))
         return;
     size_t first = 0, size = model->ends[0];

@@ -15,26 +15,20 @@ struct mote_drawn_prop {
     mote_box box;
     mote_vec3 color, emissive;
     float seed;
-    mote_datum described;
-    char flags[MOTE_FLAGS_SIZE];
+    char model[MOTE_NAME_SIZE], flags[MOTE_FLAGS_SIZE];
 };
 
-static const mote_vec3 none = {0, 0, 0};
-
-static void shape(mote_gpu *gpu, mote_drawn_prop *prop, mote_datum described) {
-    mote_prop_form form;
-    mote_zero(&form, sizeof form);
-    while (form.kind < MOTE_PROP_MODEL && !mote_datum_is(described, "type", mote_props.types[form.kind]->name))
-        form.kind++;
-    form.radius = mote_datum_number(described, "radius", 0);
-    form.height = mote_datum_number(described, "height", 2 * form.radius);
-    form.thickness = mote_datum_number(described, "thickness", 0);
-    form.size = mote_datum_vector(described, "size", (mote_vec3){2 * form.radius, form.height, 2 * form.radius});
-    if (mote_datum_is(described, "type", "model"))
-        form.size = mote_scale((mote_vec3){1, 1, 1}, mote_datum_number(described, "length", 1));
+static void set_form(mote_gpu *gpu, mote_drawn_prop *prop, const mote_variant *item) {
+    const mote_prop_body *body = item->value;
+    mote_prop_form form = {item->kind, body->size, body->radius, body->height, body->thickness};
+    /* Shaders measure patterns by the size, whichever fields give it. */
+    if (body->radius > 0)
+        form.size = (mote_vec3){2 * body->radius, body->height > 0 ? body->height : 2 * body->radius, 2 * body->radius};
+    if (item->kind == MOTE_PROP_MODEL)
+        form.size = (mote_vec3){body->length, body->length, body->length};
     if (prop->mesh.array && mote_same_bytes(&form, &prop->form, sizeof form))
         return;
-    mote_copy(&prop->form, &form, sizeof form);
+    prop->form = form;
     mote_geometry geometry = {0};
     mote_geometry_of_prop(&geometry, &form);
     mote_gpu_mesh_free(&prop->mesh);
@@ -52,22 +46,20 @@ static mote_box box_in_world(mote_box own, const mote_frame *frame) {
     return box;
 }
 
-static void place(mote_drawn_prop *prop, const char *name, mote_datum described) {
-    prop->frame = mote_frame_from(mote_datum_vector(described, "position", none),
-                                  mote_datum_vector(described, "rotation", none), 1);
+static void place(mote_drawn_prop *prop, const mote_entry *entry) {
+    const mote_prop_body *body = entry->item.value;
+    const mote_type *type = mote_props.types[entry->item.kind];
+    const mote_field *surface = mote_type_field(type, "surface");
+    prop->frame = mote_frame_from(body->prop.position, body->prop.rotation, 1);
     prop->box = prop->mesh.indices ? box_in_world(prop->mesh.box, &prop->frame) : MOTE_NO_BOX;
-    prop->color = mote_datum_light(described, "color", none);
-    prop->emissive =
-        mote_scale(mote_datum_light(described, "emissive", none), mote_datum_number(described, "brightness", 1));
-    prop->seed = (float)(mote_seed_of(name) & 255);
-    char surface[MOTE_NAME_SIZE];
-    mote_datum_text(described, "surface", "plain", surface);
-    snprintf(prop->flags, sizeof prop->flags, "surface_%s%s", surface,
-             prop->form.kind == MOTE_PROP_WATER   ? " water"
-             : prop->form.kind == MOTE_PROP_PLANE ? " plane"
-             : prop->form.kind == MOTE_PROP_MODEL ? " model"
-                                                  : "");
-    prop->described = described;
+    prop->color = mote_linear_color(body->color, 1);
+    prop->emissive = mote_linear_color(body->emissive, mote_type_field(type, "brightness") ? body->brightness : 1);
+    prop->seed = (float)(mote_seed_of(entry->name) & 255);
+    snprintf(prop->model, sizeof prop->model, "%s", mote_model_name(&body->model));
+    bool has_own_program =
+        prop->form.kind == MOTE_PROP_WATER || prop->form.kind == MOTE_PROP_PLANE || prop->form.kind == MOTE_PROP_MODEL;
+    snprintf(prop->flags, sizeof prop->flags, "surface_%s %s", surface ? surface->words[body->surface] : "plain",
+             has_own_program ? type->name : "");
 }
 
 static void keep_first(mote_drawn_props *props, uint32_t count) {
@@ -78,16 +70,14 @@ static void keep_first(mote_drawn_props *props, uint32_t count) {
     props->count = count;
 }
 
-void mote_props_set(mote_gpu *gpu, mote_drawn_props *props, mote_datum described) {
-    uint32_t count = mote_datum_open(&described);
+void mote_props_set(mote_gpu *gpu, mote_drawn_props *props, const mote_map *entries) {
+    uint32_t count = entries->count;
     if (!mote_gpu_reserve(gpu, &props->items, &props->capacity, count, sizeof(mote_drawn_prop)))
         return;
     keep_first(props, count);
     for (uint32_t i = 0; i < count; i++) {
-        char name[MOTE_NAME_SIZE];
-        mote_datum prop = mote_datum_next(&described, name);
-        shape(gpu, &props->items[i], prop);
-        place(&props->items[i], name, prop);
+        set_form(gpu, &props->items[i], &entries->entries[i].item);
+        place(&props->items[i], &entries->entries[i]);
     }
 }
 
@@ -131,7 +121,7 @@ static void draw(mote_gpu *gpu, const mote_drawn_prop *prop, const mote_frustum 
     uniforms->uRadius = prop->form.radius;
     uniforms->uSeed = prop->seed;
     if (prop->form.kind == MOTE_PROP_MODEL)
-        mote_model_draw(gpu, prop->described, "prop.vert", "prop.frag", prop->flags, 1);
+        mote_model_draw(gpu, prop->model, 1, "prop.vert", "prop.frag", prop->flags, 1);
     else if (mote_gpu_use(gpu, "prop.vert", "prop.frag", prop->flags))
         mote_gpu_mesh_draw(&prop->mesh, 1);
 }

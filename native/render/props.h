@@ -2,7 +2,6 @@
 #ifndef MOTE_RENDER_PROPS_H
 #define MOTE_RENDER_PROPS_H
 
-#include "native/render/datum.h"
 #include "native/render/gpu.h"
 
 typedef struct mote_drawn_prop mote_drawn_prop;
@@ -13,7 +12,7 @@ typedef struct {
     uint32_t count, capacity;
 } mote_drawn_props;
 
-void mote_props_set(mote_gpu *gpu, mote_drawn_props *props, mote_datum described);
+void mote_props_set(mote_gpu *gpu, mote_drawn_props *props, const mote_map *entries);
 /* How close and how far the props in sight lie. */
 typedef struct {
     float nearest, furthest; /* INFINITY and 0 for none; a plane counts only as near */

@@ -19,12 +19,21 @@
 /* Times the distance to the camera's target. What lies near the horizon is too far off to be meant. */
 #define FURTHEST_PICK 4
 
+typedef struct {
+    char name[MOTE_NAME_SIZE];
+    mote_camera camera;
+} named_camera;
+
 struct mote_renderer {
     mote_gpu gpu;
     bool transparent, hides_props;
-    /* What is on show. */
-    mote_buffer description;
-    mote_datum background, post, cameras, feedback;
+    /* What is on show, copied from the scene. */
+    mote_buffer description; /* only to tell when the rest changes */
+    bool has_sky;
+    mote_post post;
+    mote_afterimage_settings afterimage;
+    named_camera *cameras;
+    uint32_t camera_count, camera_capacity;
     mote_drawn_props props;
     mote_batches batches;
     mote_lighting lighting;
@@ -82,6 +91,7 @@ void mote_renderer_destroy(mote_renderer *self) {
     mote_batches_free(&self->batches);
     mote_props_free(&self->props);
     mote_buffer_free(&self->description);
+    mote_release(self->cameras);
     glDeleteTextures(1, &self->gpu.uniforms.uNoise);
     mote_models_set(&self->gpu, &(mote_picture){0});
     mote_release(self->gpu.models);
@@ -98,24 +108,31 @@ const char *mote_renderer_failure(mote_renderer *self) {
     return self->gpu.failure[0] ? self->gpu.failure : NULL;
 }
 
+static void set_cameras(mote_renderer *self, const mote_map *cameras) {
+    bool has_room =
+        mote_gpu_reserve(&self->gpu, &self->cameras, &self->camera_capacity, cameras->count, sizeof(named_camera));
+    self->camera_count = has_room ? cameras->count : 0;
+    for (uint32_t i = 0; i < self->camera_count; i++) {
+        memcpy(self->cameras[i].name, cameras->entries[i].name, MOTE_NAME_SIZE);
+        self->cameras[i].camera = *(const mote_camera *)cameras->entries[i].item.value;
+    }
+}
+
 static void describe(mote_renderer *self, const mote_picture *picture) {
     mote_buffer_clear(&self->description);
     mote_put_bytes(&self->description, picture->description, picture->description_size);
     if (self->description.failed)
         mote_gpu_fail(&self->gpu, "out of memory");
-    mote_datum description = mote_read(self->description.data, self->description.size);
-    mote_datum stage = mote_datum_member(description, "stage");
-    self->background = mote_datum_member(stage, "background");
-    self->cameras = mote_datum_member(stage, "cameras");
-    self->post = mote_datum_member(stage, "post");
-    self->feedback = mote_datum_member(self->post, "feedback");
-    if (mote_datum_number(self->feedback, "seconds", 0) <= 0)
-        self->feedback = (mote_datum){0};
+    const mote_scene *stage = picture->stage;
+    self->has_sky = stage->background.kind == MOTE_SKY_BACKGROUND;
+    self->post = stage->post;
+    self->afterimage = mote_afterimage_settings_of(&stage->post.feedback);
+    set_cameras(self, &stage->cameras);
     mote_environment_set_stage(&self->gpu.uniforms, stage, &self->lighting);
     mote_models_set(&self->gpu, picture);
     if (!self->hides_props)
-        mote_props_set(&self->gpu, &self->props, mote_datum_member(stage, "props"));
-    mote_batches_describe(&self->gpu, &self->batches, mote_datum_member(description, "systems"));
+        mote_props_set(&self->gpu, &self->props, &stage->props);
+    mote_batches_describe(&self->gpu, &self->batches, picture);
 }
 
 void mote_renderer_set_picture(mote_renderer *self, const mote_picture *picture) {
@@ -133,24 +150,19 @@ void mote_renderer_set_picture(mote_renderer *self, const mote_picture *picture)
 }
 
 bool mote_renderer_camera_name(const mote_renderer *self, uint32_t index, char name[MOTE_NAME_SIZE]) {
-    mote_datum cameras = self->cameras;
-    if (index >= mote_datum_open(&cameras))
-        return false;
-    for (uint32_t i = 0; i <= index; i++)
-        mote_datum_next(&cameras, name);
-    return true;
+    if (index < self->camera_count)
+        memcpy(name, self->cameras[index].name, MOTE_NAME_SIZE);
+    return index < self->camera_count;
 }
 
 bool mote_renderer_find_camera(const mote_renderer *self, const char *name, mote_camera *camera) {
-    char first[MOTE_NAME_SIZE];
-    mote_datum found = mote_datum_member(self->cameras, name ? name : "main");
-    if (!found.at && !name && mote_renderer_camera_name(self, 0, first))
-        found = mote_datum_member(self->cameras, first);
-    if (found.at)
-        *camera =
-            (mote_camera){mote_datum_vector(found, "position", (mote_vec3){0}),
-                          mote_datum_vector(found, "target", (mote_vec3){0}), mote_datum_number(found, "fov", 45)};
-    return found.at != NULL;
+    const named_camera *found = !name && self->camera_count ? self->cameras : NULL;
+    for (uint32_t i = 0; i < self->camera_count; i++)
+        if (strcmp(self->cameras[i].name, name ? name : "main") == 0)
+            found = &self->cameras[i];
+    if (found)
+        *camera = found->camera;
+    return found != NULL;
 }
 
 bool mote_renderer_refuse_camera(const mote_renderer *self, const char *wanted, mote_error *error) {
@@ -231,13 +243,13 @@ static void draw_opaque(mote_renderer *self, const mote_draw_settings *settings)
     mote_depth_target_end(&self->opaque);
 }
 
-/* Systems feed an afterimage of their own, or the scene's. The result is absent for one that feeds none. */
-static mote_datum feedback_of(const mote_renderer *self, const mote_drawn_batch *drawn, uint32_t *owner) {
-    bool has_own = drawn->look->feedback.at != NULL;
+/* Systems feed an afterimage of their own, or the scene's. NULL for one that feeds none. */
+static const mote_afterimage_settings *feedback_of(const mote_renderer *self, const mote_drawn_batch *drawn,
+                                                   uint32_t *owner) {
+    bool has_own = drawn->look->afterimage.seconds > 0;
+    const mote_afterimage_settings *feedback = has_own ? &drawn->look->afterimage : &self->afterimage;
     *owner = has_own ? drawn->look->serial : SCENE_AFTERIMAGE;
-    return mote_batch_pass(drawn) != MOTE_PASS_TRANSLUCENT ? (mote_datum){0}
-           : has_own                                       ? drawn->look->feedback
-                                                           : self->feedback;
+    return mote_batch_pass(drawn) == MOTE_PASS_TRANSLUCENT && feedback->seconds > 0 ? feedback : NULL;
 }
 
 static void deposit(void *data, const mote_afterimage *image, const mote_target *target, double tick, float strength) {
@@ -249,18 +261,18 @@ static void deposit(void *data, const mote_afterimage *image, const mote_target 
 }
 
 /* Afterimages in use come first, oldest first. -1 when none has these settings. */
-static int afterimage_with(const mote_renderer *self, mote_datum feedback) {
-    uint32_t key = mote_afterimage_key(feedback);
+static int afterimage_with(const mote_renderer *self, const mote_afterimage_settings *feedback) {
     for (int at = 0; at < MOTE_MOST_AFTERIMAGES && self->afterimages[at].in_use; at++)
-        if (self->afterimages[at].key == key)
+        if (mote_same_bytes(&self->afterimages[at].settings, feedback, sizeof *feedback))
             return at;
     return -1;
 }
 
 /* For settings that none has: the one that `owner` fed before they changed, or a new one, or the nearest in length. */
-static int find_afterimage(mote_renderer *self, const bool *fed, mote_datum feedback, uint32_t owner) {
+static int find_afterimage(mote_renderer *self, const bool *fed, const mote_afterimage_settings *feedback,
+                           uint32_t owner) {
     mote_afterimage *images = self->afterimages;
-    float seconds = mote_datum_number(feedback, "seconds", 1);
+    float seconds = feedback->seconds;
     int nearest = 0;
     for (int at = 0; at < MOTE_MOST_AFTERIMAGES; at++) {
         if (!images[at].in_use || (images[at].owner == owner && !fed[at])) {
@@ -268,7 +280,7 @@ static int find_afterimage(mote_renderer *self, const bool *fed, mote_datum feed
             mote_afterimage_set(&images[at], feedback);
             return at;
         }
-        if (fabsf(images[at].seconds - seconds) < fabsf(images[nearest].seconds - seconds))
+        if (fabsf(images[at].settings.seconds - seconds) < fabsf(images[nearest].settings.seconds - seconds))
             nearest = at;
     }
     return nearest;
@@ -279,9 +291,9 @@ static void assign_afterimages(mote_renderer *self, bool fed[MOTE_MOST_AFTERIMAG
     for (int round = 0; round < 2; round++)
         for (uint32_t i = 0, owner; i < self->batches.shown_count; i++) {
             mote_drawn_batch *drawn = self->batches.shown[i];
-            mote_datum feedback = feedback_of(self, drawn, &owner);
-            int at = feedback.at ? afterimage_with(self, feedback) : -1;
-            if (round && feedback.at && at < 0)
+            const mote_afterimage_settings *feedback = feedback_of(self, drawn, &owner);
+            int at = feedback ? afterimage_with(self, feedback) : -1;
+            if (round && feedback && at < 0)
                 at = find_afterimage(self, fed, feedback, owner);
             drawn->afterimage = at;
             if (at >= 0 && !fed[at]) {
@@ -315,19 +327,20 @@ static void begin_frame(mote_renderer *self, const mote_draw_settings *settings)
 }
 
 void mote_renderer_advance_afterimages(mote_renderer *self, const mote_draw_settings *settings) {
-    bool has_feedback = self->feedback.at || self->afterimages[0].in_use;
+    bool has_feedback = self->afterimage.seconds > 0 || self->afterimages[0].in_use;
     for (uint32_t i = 0; i < self->batches.count; i++)
-        has_feedback |= self->batches.items[i].look->feedback.at != NULL;
+        has_feedback |= self->batches.items[i].look->afterimage.seconds > 0;
     if (has_feedback)
         begin_frame(self, settings);
 }
 
 double mote_renderer_lead(const mote_renderer *self) {
-    double seconds = mote_datum_number(self->feedback, "seconds", 0) * MOTE_AFTERIMAGE_LEAD;
+    double seconds = self->afterimage.seconds * MOTE_AFTERIMAGE_LEAD;
     for (uint32_t i = 0; i < self->batches.look_count; i++) {
         const mote_drawn_look *look = &self->batches.looks[i];
-        seconds = fmax(
-            seconds, fmax(look->trail_seconds, mote_datum_number(look->feedback, "seconds", 0) * MOTE_AFTERIMAGE_LEAD));
+        const mote_trail *trail = &look->fields.trail;
+        float oldest_point = trail->seconds * (1 + 1 / ((float)trail->points - 2));
+        seconds = fmax(seconds, fmax(oldest_point, look->afterimage.seconds * MOTE_AFTERIMAGE_LEAD));
     }
     return ceil(seconds * MOTE_TICK_RATE);
 }
@@ -349,10 +362,9 @@ static void draw_scene(mote_renderer *self, double tick) {
     mote_target_bind(has_liquid ? &self->liquid.behind : &self->scene);
     gpu->uniforms.uHasOpaque = self->has_opaque;
     gpu->uniforms.uOpaque = self->has_opaque ? self->opaque.color.texture : 0;
-    bool is_sky = mote_datum_is(self->background, "type", "sky");
     mote_gpu_pass(gpu, "backdrop.frag",
                   self->transparent ? "background_none"
-                  : is_sky          ? "background_sky"
+                  : self->has_sky   ? "background_sky"
                                     : "background_color",
                   MOTE_REPLACE);
     aim_batches(self, &self->scene, tick);
@@ -369,18 +381,18 @@ static void draw_scene(mote_renderer *self, double tick) {
 
 /* Where the tone curve starts to bend. It leaves a flat background exactly the colour that was asked for. */
 static float knee_of(const mote_renderer *self) {
-    mote_vec3 flat = mote_datum_light(self->background, "color", (mote_vec3){0});
-    if (mote_datum_is(self->post, "tone", "clip"))
+    mote_vec3 flat = self->has_sky ? (mote_vec3){0} : self->gpu.uniforms.uZenith;
+    if (self->post.tone == MOTE_TONE_CLIP)
         return 1;
     return self->transparent ? MOTE_SOFT_KNEE : mote_max(mote_max(MOTE_SOFT_KNEE, flat.x), mote_max(flat.y, flat.z));
 }
 
 static void finish(mote_renderer *self, GLuint framebuffer) {
     mote_uniforms *uniforms = &self->gpu.uniforms;
-    uniforms->uExposure = mote_datum_number(self->post, "exposure", 1);
-    uniforms->uVignette = mote_datum_number(self->post, "vignette", 0);
+    uniforms->uExposure = self->post.exposure;
+    uniforms->uVignette = self->post.vignette;
     uniforms->uKnee = knee_of(self);
-    uniforms->uBloomStrength = mote_datum_number(self->post, "bloom", 0) * MOTE_BLOOM_SCALE;
+    uniforms->uBloomStrength = self->post.bloom * MOTE_BLOOM_SCALE;
     uniforms->uBloom = uniforms->uBloomStrength > 0 ? mote_bloom_draw(&self->gpu, &self->bloom, &self->scene) : 0;
     uniforms->uSource = self->scene.texture;
     mote_target_bind(&(mote_target){framebuffer, 0, self->scene.width, self->scene.height});

@@ -31,7 +31,7 @@ void mote_renderer_destroy(mote_renderer *renderer);
 /* Why the pictures can no longer be trusted, or NULL. */
 const char *mote_renderer_failure(mote_renderer *renderer);
 
-/* Reads the picture's arrays until the next call. */
+/* Call before the picture's scene advances. Reads its arrays until the next call. */
 void mote_renderer_set_picture(mote_renderer *renderer, const mote_picture *picture);
 /* Draws the last picture into `framebuffer`, which holds sRGB. */
 void mote_renderer_draw(mote_renderer *renderer, const mote_draw_settings *settings, GLuint framebuffer);

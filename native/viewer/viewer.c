@@ -18,7 +18,7 @@ typedef struct {
     double opened_at, shown_at, framed_at, status_at;
     uint64_t frames, status_frames;
     uint32_t revision;
-    bool has_warned;
+    bool has_warned, has_picture;
     char status[MOTE_STATUS_SIZE];
 } session;
 
@@ -74,7 +74,8 @@ static bool take_moment(session *self, mote_error *error) {
     if (status->warning && !self->has_warned)
         self->has_warned = fprintf(stderr, "mote view: %s\n", status->warning) > 0;
     report_refusals(viewer);
-    if (moment->changed || (!self->frames && mote_source_picture(viewer->source)))
+    self->has_picture |= moment->changed;
+    if (moment->changed)
         mote_renderer_set_picture(viewer->renderer, mote_source_picture(viewer->source));
     if (moment->revision != self->revision)
         set_title(viewer, moment->stage);
@@ -132,7 +133,7 @@ static void update_status(session *self) {
 
 static bool draw(session *self, double seconds, mote_error *error) {
     mote_desktop_viewer *viewer = &self->viewer;
-    const mote_picture *picture = mote_source_picture(viewer->source);
+    const mote_picture *picture = self->has_picture ? mote_source_picture(viewer->source) : NULL;
     SDL_GL_GetDrawableSize(viewer->window, &viewer->settings.width, &viewer->settings.height);
     if (picture) {
         mote_sprite_budget_record(&viewer->budget, seconds, picture->sprite_count);
