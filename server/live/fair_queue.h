@@ -1,6 +1,6 @@
 /* The order in which waiting tasks get a thread: start-time fair queuing.
  *
- * Each task has a virtual time, which grows by the time that it runs, and the task with the least goes first. The
+ * Each task has a virtual time, which grows by the CPU time that it uses, and the task with the least goes first. The
  * queue's own virtual time follows the tasks that it hands out, and a task that arrives is brought up to it. So a scene
  * that needs little goes ahead of those that never rest, those share the rest equally, and nobody saves up time by
  * resting.

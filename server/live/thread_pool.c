@@ -4,6 +4,7 @@
 
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <time.h>
 
 /* Less work than this is done before another thread could wake to help. */
 #define WORTH_SHARING_NS 100000
@@ -30,6 +31,7 @@ typedef struct mote_worker {
     bool is_short;   /* in a short task's first slice */
     mote_task *task; /* with a slot and no task, it helps with jobs */
     uint64_t slice_began, yielded_nanoseconds;
+    uint64_t charged_cpu; /* the thread's CPU time when it last released a slot */
     struct mote_worker *next, *next_idle;
 } worker;
 
@@ -54,6 +56,13 @@ struct mote_thread_pool {
 };
 
 static _Thread_local worker *this_worker;
+
+/* Tasks are charged by this, so that one which the operating system interrupted does not lose its next turns too. */
+static uint64_t thread_cpu_nanoseconds(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
+}
 
 /* From here to `serve`, functions are called with the lock held. Those that work or wait release it meanwhile. */
 
@@ -101,8 +110,10 @@ static void give_slot(mote_thread_pool *pool, mote_task *task) {
 
 static void release_slot(worker *self) {
     mote_thread_pool *pool = self->pool;
+    uint64_t cpu = thread_cpu_nanoseconds();
     if (self->task)
-        mote_fair_queue_charge(&pool->waiting, self->task, uv_hrtime() - self->slice_began, pool->running);
+        mote_fair_queue_charge(&pool->waiting, self->task, cpu - self->charged_cpu, pool->running);
+    self->charged_cpu = cpu;
     pool->running--;
     pool->running_short -= self->is_short;
     self->has_slot = self->is_short = false;
@@ -192,6 +203,10 @@ void mote_thread_pool_yield(void) {
     uint64_t now = self && self->task ? uv_hrtime() : 0;
     if (!now || now - self->slice_began < MOTE_SLICE_NANOSECONDS)
         return;
+    if (self->is_short && thread_cpu_nanoseconds() - self->charged_cpu < MOTE_SLICE_NANOSECONDS) {
+        self->slice_began = now;
+        return;
+    }
     mote_thread_pool *pool = self->pool;
     uv_mutex_lock(&pool->lock);
     release_slot(self);
