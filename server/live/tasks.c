@@ -206,6 +206,7 @@ static void apply_output(mote_instance *instance, mote_task_output *output) {
     }
     for (mote_message *event = output->events.first; event; event = event->next)
         mote_relay_broadcast(instance, event, 0);
+    mote_instance_report_world(instance);
     mote_instance_answer_inspections(instance, output->inspections, true);
 }
 
@@ -240,7 +241,7 @@ static void finish_task(void *data) {
     else if (state == MOTE_INSTANCE_RESTARTING)
         mote_instance_restart(instance);
     else if (failed && state != MOTE_INSTANCE_DESTROYED)
-        mote_instance_recover(instance);
+        mote_instance_recover_or_stop(instance);
     sleep_or_schedule(instance, now);
     mote_instance_release(instance);
 }
