@@ -35,6 +35,7 @@ static void read_world(void *data, mote_world *world) {
     cJSON_AddNumberToObject(reply, "emitted", (double)stats.emitted);
     cJSON_AddNumberToObject(reply, "dropped", (double)stats.dropped);
     cJSON_AddStringToObject(reply, "hash", hash);
+    cJSON_AddBoolToObject(reply, "preparing", mote_world_is_preparing(world));
     cJSON *systems = cJSON_AddArrayToObject(reply, "systems");
     for (uint32_t i = 0; systems && i < mote_world_system_count(world); i++) {
         mote_view view = mote_world_view(world, i);
@@ -106,7 +107,7 @@ static bool inspect(mote_call *call, bool saves_clock) {
     cJSON_AddNumberToObject(seen->stats, "viewers", stats.viewers);
     cJSON_AddNumberToObject(seen->stats, "speed", mote_json_float(stats.speed));
     cJSON_AddNumberToObject(seen->stats, "pace", floor(stats.pace * 1000.0) / 1000);
-    mote_instance_inspect(call->scene->instance, read_world, finish_inspection, seen);
+    mote_instance_inspect(call->scene->instance, read_world, finish_inspection, seen, !saves_clock);
     return true;
 }
 

@@ -36,6 +36,7 @@ static const property properties[] = {
     {"Stats", "show", "number", "Seconds into the show, or into the present round of its loop.", false},
     {"Stats", "speed", "number", "How fast the clock runs; 0 when paused.", false},
     {"Stats", "pace", "number", "The share of that speed that the server manages; 1 unless it cannot keep up.", false},
+    {"Stats", "preparing", "boolean", "Whether the figures are from part-way through prewarming or waking.", false},
     {"SystemStats", "effect", "string", "The effect or one-shot.", false},
     {"SystemStats", "system", "string", "The system.", false},
     {"Stats SystemStats", "particles", "integer", "Living particles.", false},

@@ -107,14 +107,14 @@ void mote_instance_step(mote_instance *instance, uint32_t ticks) {
 }
 
 void mote_instance_inspect(mote_instance *instance, void (*read_world)(void *data, mote_world *world),
-                           void (*done)(void *data, bool was_read), void *data) {
+                           void (*done)(void *data, bool was_read), void *data, bool may_be_early) {
     mote_instance_keep_awake(instance);
     mote_inspection *inspection = instance->runner ? malloc(sizeof *inspection) : NULL;
     if (!inspection) {
         done(data, false);
         return;
     }
-    *inspection = (mote_inspection){.read_world = read_world, .done = done, .data = data};
+    *inspection = (mote_inspection){.read_world = read_world, .done = done, .data = data, .may_be_early = may_be_early};
     *(instance->inspections ? &instance->last_inspection->next : &instance->inspections) = inspection;
     instance->last_inspection = inspection;
     queue(instance, &(mote_command){.kind = MOTE_COMMAND_INSPECT, .inspection = inspection}, NULL);

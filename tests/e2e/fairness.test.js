@@ -42,6 +42,18 @@ test("overloaded scenes and a flame all advance on one thread", async () => {
   await server.stop();
 });
 
+test("scenes give their stats while they prewarm", async () => {
+  const server = await serve(1);
+  for (const name of HEAVY) await createScene(server, name, heavy);
+  for (let round = 0; round < 2; round++) {
+    for (const stats of await Promise.all(HEAVY.map((name) => ask(server, "GET", `${name}/stats`))))
+      assert.deepEqual([stats.preparing, stats.tick, stats.particles], [true, 0, 23_000]);
+  }
+  await createScene(server, "flame", flame);
+  assert.equal((await ask(server, "GET", "flame/stats")).preparing, false);
+  await server.stop();
+});
+
 test("deleting a scene ends its prewarming, and answers those who wait for it", async () => {
   const server = await serve(1);
   await createScene(server, "tank", heavy);

@@ -233,9 +233,9 @@ static void destroying_a_busy_scene_answers_its_inspections_at_once(void **state
     (void)state;
     fixture *s = open_fixture(&(fixture){0});
     mote_instance_step(s->instance, UINT32_MAX);
-    mote_instance_inspect(s->instance, read_world, count_answer, s);
+    mote_instance_inspect(s->instance, read_world, count_answer, s, false);
     RUN_UNTIL(s->scheduler->counters.ticks > 100);
-    mote_instance_inspect(s->instance, read_world, count_answer, s);
+    mote_instance_inspect(s->instance, read_world, count_answer, s, false);
     close_fixture(s);
     assert_int_equal(s->answers, 2);
     assert_int_equal(s->reads, 0);
