@@ -31,7 +31,8 @@ struct mote_request {
     /* Each NULL when absent. A message on a WebSocket has its upgrade's token, origin and host. */
     const char *token, *origin, *host, *if_match, *if_none_match, *content_type;
     const char *forwarded_proto, *forwarded_prefix, *accept_encoding;
-    const char *peer; /* the client's address */
+    const char *peer;         /* the client's address */
+    const char *proxy_header; /* the name of a header that shows it came through a proxy, or NULL */
     bool secure, over_websocket;
     uint64_t viewer; /* the number of the WebSocket's viewer; 0 over HTTP */
     /* For one that has been let in already, by OSC's lists or by another node: its mote_role, and its link's hash. Such

@@ -75,7 +75,7 @@ static const property properties[] = {
     {"ImportTexture", "name", "string", "A name for its file.", false},
     {"ImportTexture", "hash", "string", "SHA-256 in hex, by which the document names it.", false},
     {"ImportTexture", "data", "string", "The PNG file, in base64.", false},
-    {"Health", "status", "string", "ok.", false},
+    {"Health", "status", "string", "ok, or full while the disk has no room for writes.", false},
     {"Health", "version", "string", "The release.", false},
     {"Health", "engine", "integer", "The engine version.", false},
 };
