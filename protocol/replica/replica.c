@@ -6,8 +6,10 @@
  * 3. The state. In seed mode it is a SEEK (protocol/wire/history.h): the replica restores its checkpoint, which has
  *    no particles, and mote_replica_advance steps from there to the SEEK's tick, applying the SEEK's edits on the
  *    way. That replay makes most particles again; effects that cannot be replayed take theirs from the SEEK's key
- *    frames. Nothing is drawn until the seek ends, and the HASH that follows checks the result. In snapshot mode the
- *    state is a KEY, a copy of the server's predictors (protocol/snapshot/predictor.h), and can be drawn at once.
+ *    frames. Drawing begins when the seek ends; a HASH follows, and if it differs the replica asks for a resync. In
+ *    snapshot mode the state is a KEY, with the stage, the looks and a copy of the server's predictors
+ *    (protocol/snapshot/predictor.h), and can be drawn at once. Either is usually ahead of the playout tick, so the
+ *    first picture is held until playout reaches it.
  *
  * The live stream follows with no gap. A frame that belongs to a tick (EDIT, HASH, SNAPSHOT) waits in a queue until
  * the playout tick reaches it. Each of those, and CONFIRM, also promises that no edit will come for an earlier tick.

@@ -4,7 +4,8 @@
 
 #include "engine/world/world.h"
 
-/* The world that the payload of a SEEK describes; without `particles`, only its control state. NULL as above. */
+/* The world that the payload of a SEEK describes; without `particles`, only its control state. NULL when it is
+ * malformed or memory runs out. */
 mote_world *mote_world_from_seek(mote_reader seek, bool particles, const mote_world_options *options);
 /* Takes the next of `frames` if it is due at `tick`. `payload` is what follows its tick. */
 bool mote_next_due(mote_reader *frames, uint64_t tick, uint8_t *type, mote_reader *payload);

@@ -54,6 +54,7 @@ static bool read_events(mote_call *call, uint32_t *events) {
 bool mote_open_stream(mote_call *call) {
     mote_admission admission = {
         .instance = call->scene->instance, .grant = call->grant, .role = mote_role_names[call->role]};
+    /* Opening the document refuses an unreadable scene before the socket is upgraded. */
     if (!read_mode(call, &admission.mode) || !read_tier(call, &admission) || !read_events(call, &admission.events) ||
         !mote_scene_version_open(call->scene->committed, &call->error))
         return false;

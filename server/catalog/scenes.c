@@ -102,6 +102,7 @@ static mote_scene *compile(void *owner) {
     return document ? mote_record_clone(&mote_scene_type, document->scene) : NULL;
 }
 
+/* Extrapolates the stored clock by wall time. After a takeover that assumes that the nodes' clocks agree. */
 mote_clock_row mote_scene_entry_clock(const mote_scene_entry *scene) {
     mote_clock_row clock = scene->clock;
     double now = mote_wall_time();
@@ -156,6 +157,7 @@ void mote_scene_entry_set_source(mote_scene_entry *scene, uint64_t node) {
     if (scene->expiry)
         uv_timer_stop(scene->expiry);
     mote_instance_set_source(scene->instance, node);
+    /* A scene that comes to this node asleep needs its ttl timer started here. */
     if (!node && !mote_instance_is_awake(scene->instance))
         fell_asleep(scene);
 }

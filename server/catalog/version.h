@@ -12,7 +12,7 @@ typedef struct {
     double written;
     char *text, *title;
     size_t size;
-    bool transient; /* it has a ttl, so it is never stored */
+    bool transient; /* it has a ttl, so only a cluster stores it */
     float ttl;
     mote_context context;   /* for parsing `text`, once it is committed */
     mote_document document; /* parsed from `text` when needed: a sleeping scene holds only its text */

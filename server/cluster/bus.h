@@ -1,4 +1,5 @@
-/* A connection to NATS, and the streams that Mote keeps there. Calls block, so none is made on the loop thread. */
+/* A connection to NATS, and the streams that Mote keeps there. Calls block, so the loop thread makes them only when it
+ * joins and leaves the cluster. */
 #ifndef MOTE_CLUSTER_BUS_H
 #define MOTE_CLUSTER_BUS_H
 

@@ -1,8 +1,9 @@
 /* Many nodes as one server, on NATS. Loop thread only.
  *
  * Scenes hash to shards. A shard is a log in NATS (shard_log.h), which every node reads into its own catalog. One node
- * holds the shard's lease (shard_worker.h). Only that holder writes to the log and simulates the shard's scenes
- * (shard_state.c). The others forward requests to it (forward.c) and relay its frames to their viewers (live/relay.c).
+ * holds the shard's lease (shard_worker.h). Only that holder writes to the log. It also simulates the shard's scenes,
+ * and if cut off goes on doing so until it reads of another holder (shard_state.c). The others forward requests to it
+ * (forward.c) and relay its frames to their viewers (live/relay.c).
  */
 #ifndef MOTE_CLUSTER_H
 #define MOTE_CLUSTER_H

@@ -114,7 +114,7 @@ void mote_forward_advance(mote_shard_state *shard) {
         const mote_forwarded *ahead = TAILQ_FIRST(&shard->sent);
         /* One that was declined, or is for a new holder, waits for those under way, so that none overtakes another. */
         bool in_order = !ahead || (ahead->node == node && !next->sent_at);
-        /* A later one that was on its way as this was declined may have applied, and this must not undo it. */
+        /* A retry is refused if a newer request may already have applied, since it could undo that one. */
         if (now > next->came_at + HOLD_SECONDS || next->id < shard->last_begun) {
             TAILQ_REMOVE(&shard->unsent, next, link);
             refuse(next, "no node could write to the scene's log in time, so nothing was changed");

@@ -1,4 +1,4 @@
-/* Items of the log as bytes. A scene and its links are one item, so every write is one entry. */
+/* Items of the log as bytes. A scene and its links are one item, so they change together or not at all. */
 #ifndef MOTE_CLUSTER_ITEM_FORMAT_H
 #define MOTE_CLUSTER_ITEM_FORMAT_H
 

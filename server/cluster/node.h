@@ -26,7 +26,7 @@ typedef enum {
 typedef struct {
     uint64_t node;
     double heard_at, load;
-    double clock_ahead; /* of this node's, less the time that a message takes */
+    double clock_ahead; /* the peer's clock less this node's, too low by a message's latency */
     bool leaving;
     uint64_t positions[MOTE_SHARDS];
 } mote_peer;
@@ -40,8 +40,8 @@ typedef struct {
     uint32_t index;
     mote_shard_worker *worker;
     mote_pipeline *pipeline;
-    mote_shard_status status; /* that the catalog is up to date with */
-    uint64_t simulator;       /* the last node known to hold it */
+    mote_shard_status status; /* the worker's, as of the last apply_log */
+    uint64_t simulator;       /* the holder that this node has acted on, which is its instances' source */
     uint64_t awaited;         /* an announced position; reaching it is reported in a heartbeat at once */
     double load;
     /* While it is being handed over, the term that ends and who comes next. */

@@ -111,7 +111,8 @@ bool mote_shard_copy_catch_up(mote_shard_copy *copy) {
     uint64_t horizon = copy->lease.horizon;
     if (!read_to_end(copy) || (copy->rereading && !drop_unseen(copy)))
         return false;
-    /* Away for so long that deletions have been dropped, it reads all again to see what is left. */
+    /* If deletions that this copy never read have been compacted away, it reads the log again and drops what is not
+     * there. */
     bool had_all_but_those = copy->rereading || !copy->complete_at;
     copy->rereading = copy->lease.horizon > (had_all_but_those ? horizon : copy->complete_at);
     if (!copy->rereading) {

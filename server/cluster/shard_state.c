@@ -2,10 +2,11 @@
  * the shard's scenes simulated where the lease is.
  *
  * When the worker has won the lease, apply_log first applies every entry that is left, so that the documents are the
- * old holder's last. Then it restarts the shard's scenes here, from those documents and their stored clocks: no
- * particles pass between nodes. Last it opens the term, after which writes commit and the requests that waited begin.
- * Every other node sees the new holder in the log and relays from it. Viewers keep their sockets, and get a new
- * baseline. */
+ * old holder's last. Then, unless they already run here, it restarts the shard's scenes from those documents and their
+ * stored clocks: no particles pass between nodes. Last it opens the term, after which writes commit and the requests
+ * that waited begin. Every other node sees the new holder in the log and relays from it. Viewers at the surviving nodes
+ * keep their sockets and get a new baseline; those of a dead node must reconnect, through whatever spreads them over
+ * the nodes. */
 #include "server/cluster/node.h"
 
 #include <inttypes.h>
@@ -115,7 +116,8 @@ static void apply_log(mote_shard_state *shard) {
     mote_catalog *catalog = &cluster->api->catalog;
     mote_log_item *item = mote_shard_worker_collect(shard->worker, &shard->status);
     const mote_shard_status *status = &shard->status;
-    /* Others stop first and this node starts last, so that no scene runs on a document that is out of date. */
+    /* A node that has lost the shard stops simulating before it applies the entries, and one that has won it starts
+     * after them, so that no scene runs on a document that is out of date. */
     if (status->holder && status->holder != cluster->node && status->holder != shard->simulator)
         move_simulation(shard, status->holder);
     for (mote_log_item *next; item; item = next) {
@@ -145,7 +147,7 @@ static void apply_log(mote_shard_state *shard) {
 }
 
 void mote_shard_refresh(mote_shard_state *shard) {
-    /* Writes that wait were checked against the catalog as it is, so it stays until they have ended. */
+    /* The log is not applied while local writes are pending, since they were checked against the catalog as it is. */
     if (!mote_pipeline_read_counters(shard->pipeline).waiting)
         apply_log(shard);
     mote_remote_requests_advance(shard);

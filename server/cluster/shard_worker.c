@@ -9,7 +9,7 @@
 
 #define RENEW_SECONDS 0.5
 #define READ_SECONDS 0.4
-/* The first must be the shorter, or two nodes could serve at once. */
+/* LEASE_SECONDS must be less than TAKEOVER_SECONDS, or two nodes could serve at once. */
 #define LEASE_SECONDS 2.0
 #define TAKEOVER_SECONDS 2.3
 #define COMPACT_SECONDS 2.0
@@ -90,6 +90,8 @@ static double follow(mote_shard_worker *worker) {
         worker->progress_at = now;
     worker->loaded |= read;
     double backoff = worker->backoff;
+    /* A lease that names this node is taken at once, unless the node is starting or leaving: its backoff is then
+     * infinite. */
     bool is_mine = copy->lease.holder == worker->options.node && isfinite(backoff);
     double due = is_mine ? now : worker->progress_at + (copy->lease.holder ? TAKEOVER_SECONDS : 0) + backoff;
     if (!read || due > now)

@@ -6,7 +6,8 @@
  *
  * A node takes over when it can read the log but has seen no new entry for 2.3 s, or at once when the lease names
  * nobody. It waits its backoff on top of that, which is shorter the idler the node (balance.c). A holder stops serving
- * 2 s after it sent its last successful append, so the two never overlap, and each needs only its own clock. A handover
+ * 2 s after it sent its last successful append, so their writes never overlap, and each needs only its own clock.
+ * Only silence in the log causes a takeover; heartbeats (peers.c) serve forwarding, relaying and backoff. A handover
  * is a lease that names the successor, which takes it with no wait.
  *
  * A term is one unbroken time as holder, numbered by the position of the lease that began it. Any failed append ends

@@ -1,4 +1,5 @@
-/* A baseline is the state from which a viewer can follow a stream: HELLO, CLOCK and VIEWERS, then a SEEK or a KEY.
+/* A baseline is the state from which a viewer can follow a stream: HELLO, CLOCK and VIEWERS, then a SEEK and its
+ * HASH, or any TIER and a KEY.
  * One is made for all who join at about the same time. Loop thread only. */
 #ifndef MOTE_LIVE_BASELINE_H
 #define MOTE_LIVE_BASELINE_H
@@ -8,7 +9,7 @@
 
 typedef struct mote_baseline {
     uint32_t references;
-    mote_message *cursor; /* the last message of the ring that it makes unnecessary */
+    mote_message *cursor; /* after the baseline, a viewer goes on at `cursor->next` */
     size_t size;          /* before compression */
     bool is_ready;        /* until then a pool thread owns `hello`, `state` and `messages` */
     mote_buffer hello, state;

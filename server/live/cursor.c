@@ -32,7 +32,7 @@ static bool begin_baseline(mote_viewer *viewer) {
     baseline->references++;
     viewer->baseline = baseline;
     viewer->cursor = baseline->cursor;
-    /* Over any link that can carry the stream at all, less than this piles up during the download. */
+    /* The viewer may lag by the baseline's size more, since the stream goes on while it downloads. */
     viewer->allowance = baseline->size;
     viewer->next_baseline_at = now + SECONDS_BETWEEN_BASELINES;
     stream->wakeup->scheduler->counters.baselines_sent++;

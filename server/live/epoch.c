@@ -1,5 +1,5 @@
 /* An instance's state, and the beginning and end of its epochs. An epoch is one unbroken run of a world, and has one
- * runner. When it ends, every viewer needs a new baseline.
+ * runner. When it ends, every viewer needs a new baseline. A served recording begins one for each take, in one runner.
  *
  * Sleep. An instance that has had no viewer and no request for `sleep_after` seconds runs one last task, which
  * compresses its world. If it is still idle when that comes back, it frees its runner and cancels its alarm, and then
@@ -144,7 +144,7 @@ void mote_instance_restart(mote_instance *instance) {
         mote_instance_begin_epoch(instance, mote_instance_stored_progress(instance));
 }
 
-/* The stored document has every edit, so the next epoch loses none. */
+/* The next epoch starts from the document, so writes survive; one-shots and particles do not. */
 void mote_instance_recover(mote_instance *instance) {
     if (instance->hooks.say)
         instance->hooks.say(instance->hooks.owner, "ran out of memory, and starts again from its document");

@@ -1,5 +1,6 @@
 /* A scene instance is a scene that runs: its clock, its world and its viewers. Call everything here on the loop thread;
- * callbacks come on it too. Simulation and encoding run on the scheduler's threads, so nothing here blocks.
+ * callbacks come on it too. Simulation and encoding run on the scheduler's threads, so nothing here blocks
+ * for longer than it takes to copy a scene.
  * instance_state.h lists the files behind this one. */
 #ifndef MOTE_LIVE_INSTANCE_H
 #define MOTE_LIVE_INSTANCE_H
@@ -19,9 +20,11 @@ typedef struct {
 } mote_scene_progress;
 
 typedef struct {
-    /* The scene with every edit so far passed to mote_instance_edit, for starting an epoch. The callee destroys it. */
+    /* A copy of the document's scene, for starting an epoch; the caller owns it. It has every write so far passed to
+     * mote_instance_edit, but no one-shots. */
     mote_scene *(*compile)(void *owner);
-    /* Where such an epoch takes up the show. With NULL it begins again. */
+    /* The tick, the place in the show and the speed from which such an epoch resumes. With NULL the show begins again.
+     */
     mote_scene_progress (*progress)(void *owner);
     void (*fell_asleep)(void *owner);
     void (*say)(void *owner, const char *text); /* for the log; may be NULL */
@@ -44,7 +47,7 @@ bool mote_instance_is_awake(const mote_instance *instance);
 void mote_instance_edit(mote_instance *instance, const uint8_t *edit, size_t size);
 
 typedef struct {
-    float speed, pace; /* the share of that speed that it manages: 1 unless it cannot keep up */
+    float speed, pace; /* the speed asked for, and the fraction of it that the scene achieves */
     uint32_t viewers;  /* at all nodes */
 } mote_instance_stats;
 

@@ -14,7 +14,8 @@
 #include "server/live/audience.h"
 #include "server/live/runner.h"
 
-/* epoch.c has the table of changes that may happen. */
+/* epoch.c has the table of changes that may happen, and relies on this order: the states with a runner come together.
+ */
 typedef enum {
     /* No runner. */
     MOTE_INSTANCE_ASLEEP,

@@ -123,6 +123,7 @@ static double next_deadline(const mote_runner *runner) {
 
 static bool make_world(mote_runner *runner, const mote_world_options *options) {
     const mote_epoch *epoch = &runner->epoch;
+    /* The history fast-forwards the world, and not mote_world_create, so that the last ticks leave checkpoints. */
     mote_epoch start = {epoch->tick > epoch->elapsed ? epoch->tick - epoch->elapsed : 0, epoch->budget, 0};
     runner->world = runner->scene ? mote_world_create(runner->scene, &start, options)
                                   : mote_decompress_world(&runner->compressed_world, options);

@@ -47,10 +47,10 @@ void mote_commands_clear(mote_commands *commands);
 typedef struct {
     bool stream[MOTE_STREAMS], baseline[MOTE_STREAMS]; /* which have viewers, and which need a baseline */
     bool confirm_every_tick;                           /* see confirmations.c */
-    uint32_t slowdown;                                 /* otherwise they are this many times further apart than usual */
+    uint32_t slowdown;                                 /* otherwise, a factor on the interval between CONFIRMs */
     uint32_t viewers, events;
-    uint32_t deferred_ticks; /* ticks whose time came before any of the commands did */
-    double due;              /* their deadline */
+    uint32_t deferred_ticks; /* deferred ticks, to be run before the commands */
+    double due;              /* when this task was due */
     bool only_deferred;      /* commands are on their way for the next tick, so it is left for them */
     bool compress_world;     /* the scene is about to sleep */
 } mote_task_input;
@@ -102,13 +102,13 @@ typedef struct {
     mote_world *world;
     mote_history *history;
     mote_tier_encoder tiers[MOTE_TIERS];
-    float speed; /* as asked for; the clock's is this at the pace */
+    float speed; /* as asked for; `clock.speed` is this times the pacer's fraction */
     mote_pacer pacer;
     double tick_cost; /* seconds, lately; 0 before the first tick */
     mote_clock clock;
     mote_buffer frames[MOTE_STREAMS];
     uint64_t confirmed_tick;
-    uint64_t awaited_tick; /* the first that shows the latest edit, and so is confirmed at once */
+    uint64_t awaited_tick; /* the tick after the latest edit, whose CONFIRM is sent at once */
     bool clock_changed, viewers_changed;
     uint32_t viewers;
     double viewers_sent_at;
@@ -119,14 +119,15 @@ mote_runner *mote_runner_create(mote_thread_pool *pool, mote_scene *scene, const
                                 uint32_t epoch_number, float speed);
 /* Frees it on the pool, since freeing a million particles takes longer than the loop should wait. */
 void mote_runner_discard(mote_runner *runner);
-/* Applies the commands and runs the ticks that are due, for a bounded time. */
+/* Applies the commands and runs the ticks that are due. It starts no more after 8 ms, but always finishes waking, its
+ * deferred ticks and one due tick. */
 void mote_runner_run_task(mote_runner *runner);
 /* Makes a task under way skip its inspections. Safe during one. */
 void mote_runner_abandon(mote_runner *runner);
 void mote_task_output_clear(mote_task_output *output);
 
 bool mote_runner_edit(mote_runner *runner, const uint8_t *edit, size_t size);
-/* The next task makes another. */
+/* The runner then begins another epoch, with a new world. */
 void mote_runner_drop_world(mote_runner *runner);
 
 /* playback.c: playing a recording. The last two do nothing without one. */

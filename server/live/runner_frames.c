@@ -71,7 +71,7 @@ static uint64_t confirmation_interval(const mote_runner *runner) {
     return input->confirm_every_tick ? 1 : scaled_interval(runner->clock.speed, MOTE_SNAPSHOT_TICKS * input->slowdown);
 }
 
-/* Not by the pace, which would give a scene that is too slow more snapshots to make. */
+/* By the speed asked for: the slowed one would give an overloaded scene more snapshots for each tick. */
 static uint64_t next_snapshot_tick(const mote_runner *runner, uint32_t number) {
     return runner->tiers[number].tick + scaled_interval(runner->speed, mote_tier_numbered(number).ticks);
 }
@@ -108,7 +108,7 @@ static void send_snapshot(mote_runner *runner, uint32_t number) {
         tier->encoder = NULL;
         mote_buffer_free(frames);
     } else if (!tier->encoder) {
-        /* No viewer has a key yet, so the first snapshot goes to nobody. */
+        /* The first snapshot only fills the encoder, whose state joiners then get as a KEY. */
         tier->encoder = mote_snapshot_encoder_create();
         if (tier->encoder) {
             mote_snapshot_encoder_set_tier(tier->encoder, number);

@@ -40,12 +40,13 @@ void mote_scheduler_join_cluster(mote_scheduler *scheduler, uint64_t this_node, 
                                  void *context) {
     scheduler->send_packet = send;
     scheduler->packet_context = context;
-    /* No two nodes give a viewer the same number, and JavaScript still holds it exactly. */
+    /* The top 20 bits of the node's random id make a clash between nodes unlikely, and keep numbers under 2^53. */
     scheduler->last_viewer = this_node >> 44 << 32;
     scheduler->last_epoch = (uint32_t)this_node;
 }
 
 void mote_request_task(mote_wakeup *wakeup) {
     wakeup->input_changed = true;
+    /* A time of 0 means at once. */
     mote_alarm_set(&wakeup->scheduler->alarms, &wakeup->alarm, 0);
 }

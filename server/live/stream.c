@@ -93,7 +93,8 @@ static void offer_baseline(mote_stream *stream, mote_stream_output *output) {
     stream->baseline_wanted = false;
 }
 
-/* Lag is judged before the `coming` bytes are added, and may be twice as many, so any size of snapshot can be sent. */
+/* Lag is judged before the `coming` bytes are added. Its limit is at least twice those, so that a snapshot of any size
+ * can be sent. */
 static void drop_lagging_cursors(mote_stream *stream, size_t coming) {
     mote_scheduler *scheduler = stream->wakeup->scheduler;
     size_t limit = 2 * coming > scheduler->options.unsent_limit ? 2 * coming : scheduler->options.unsent_limit;

@@ -15,7 +15,7 @@ typedef struct {
     mote_message *oldest, *newest; /* the ring; NULL until the first baseline */
     mote_baseline *baseline;       /* on offer to viewers with no cursor, or NULL */
     bool baseline_wanted;          /* the next task must encode one */
-    uint32_t next_group, served;   /* see confirmations.c; the groups before it were viewers 0 to `served` - 1 */
+    uint32_t next_group, served;   /* see confirmations.c; viewers below index `served` have had their turn */
     double clock_ahead;            /* of the node that simulates the scene, over this node's */
 } mote_stream;
 

@@ -77,8 +77,7 @@ static void start_task_if_due(mote_instance *instance, double now) {
         instance->next_task_at = mote_deferral_end(deferral);
     }
     double wait = instance->next_task_at - now;
-    /* While the input waits for its tick, those before it can run, and a joiner can have the baseline to replay from.
-     */
+    /* Commands are kept for the next tick, but deferred ticks that are overdue, and a seed baseline, need not wait. */
     bool has_early_work = deferral->deferred_ticks || instance->audience.streams[MOTE_SEED_STREAM].baseline_wanted;
     if (wait <= 0 || (has_input && wait > NEAR_TICK_SECONDS))
         start_task(instance, ALL_THAT_IS_DUE, now);
@@ -228,6 +227,7 @@ static void finish_task(void *data) {
     }
     mote_task_output_clear(output);
 
+    /* The runner returns to the loop first, or a restart would only be postponed again. */
     if (state == MOTE_INSTANCE_DESTROYED)
         mote_instance_end_epoch(instance, state);
     else

@@ -1,4 +1,5 @@
-/* The threads that all scenes share. Tasks start in the order submitted, and each runs to its end on one thread. A task
+/* The threads that all scenes share. Tasks start in the order submitted, but for short ones on the spare
+ * thread, and each runs to its end on one thread. A task
  * may split its work into jobs, with which threads that have no task help.
  *
  * A large scene's tick can take far longer than a small scene can wait. So there is one spare thread, which runs only

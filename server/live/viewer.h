@@ -1,6 +1,7 @@
 /* A viewer is one socket's place in one of an instance's streams. It joins in these steps:
  *
- * 1. Once the API has admitted the socket, the transport calls mote_viewer_join. That wakes the scene and adds the
+ * 1. Once the API has admitted the socket, and before the 101 is sent, the transport calls mote_viewer_join.
+ *    That wakes the scene and adds the
  *    viewer, with no cursor, to the stream for its mode and tier. Unless the stream has a recent baseline on offer, it
  *    asks the next task for one.
  * 2. That task encodes the baseline after its ticks, and a second task compresses it (baseline.h). The stream offers it

@@ -301,6 +301,8 @@ mote_websocket *mote_websocket_admit(mote_net *net, mote_incoming *upgrade) {
         mote_refuse_for_memory(&upgrade->request);
         return NULL;
     }
+    /* It starts as `waiting`, so nothing is written before the 101; the first writable event then resumes the viewer.
+     */
     *ws = (mote_websocket){.net = net,
                            .upgrade = upgrade,
                            .waiting = true,
