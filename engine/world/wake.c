@@ -10,6 +10,7 @@
  *   5. unreplayed.c resumes the effects that have a solver or outlive the window, with the particles that they had.
  *
  * Work is counted, never timed, so every copy of a world wakes to the same bits. */
+#include "engine/world/seek.h"
 #include "engine/world/waking.h"
 
 /* Replays of up to MOTE_REPLAY_TICKS are always made. This is for longer ones, and for the control state's ticks. */
@@ -44,7 +45,10 @@ static void add_replay(replay_total *total, const mote_waking *waking, mote_peak
     if (length > total->limit)
         return;
     total->longest = length > total->longest ? length : total->longest;
-    total->work += length > MOTE_REPLAY_TICKS + 2 ? (double)length * peak.work * copies : 0;
+    /* What a joiner could replay gets as much work as a joiner would. If it were left out, joins would be key frames.
+     */
+    double share = length <= MOTE_LONGEST_REPLAY ? REPLAY_WORK / MOTE_MOST_REPLAY_WORK : 1;
+    total->work += length > MOTE_REPLAY_TICKS + 2 ? (double)length * peak.work * copies * share : 0;
 }
 
 static uint64_t choose_window(const mote_world *world) {
@@ -77,7 +81,7 @@ static bool begin_waking(mote_world *world) {
 static bool replay(mote_world *world, mote_wake_listener *listener, void *context) {
     for (uint64_t end = world->waking->end;;) {
         MOTE_ASSERT(world->tick <= end);
-        if (listener && end - world->tick <= MOTE_REPLAY_TICKS + 2 && !listener(context, world))
+        if (listener && end - world->tick <= MOTE_LONGEST_REPLAY && !listener(context, world))
             return false;
         if (world->tick == end)
             return true;

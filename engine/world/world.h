@@ -11,7 +11,7 @@
 /* Rises whenever the same scene would give other bits, or edits and checkpoints change form. */
 #define MOTE_ENGINE_VERSION 2
 #define MOTE_DEFAULT_BUDGET 4000000
-/* An effect whose living particles go back further than this travels as a key frame. */
+/* Waking replays lives up to this long, and a history reaches this far back, whatever that costs. */
 #define MOTE_REPLAY_TICKS (15 * MOTE_TICK_RATE)
 
 typedef struct mote_world mote_world;

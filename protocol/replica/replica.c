@@ -42,6 +42,7 @@ struct mote_replica {
     mote_buffer pieces, queue, outgoing;
     uint32_t queue_start;
     uint64_t confirmed, seek_end; /* the newest tick that the world may reach; the SEEK's tick */
+    uint64_t seek_length;         /* in ticks, until the replica has caught up after that seek */
     bool awaits_baseline;         /* one has been asked for, and its HELLO has not come */
     int resync_to_ask;            /* 1 + a mote_resync_reason, or 0 */
     mote_overload overload;
@@ -164,6 +165,7 @@ static bool read_seek(mote_replica *replica, mote_reader *payload, double now) {
     if (!replica->world || !mote_world_begin_seek(replica->world, plan.at, mote_remaining(&plan)))
         return false;
     replica->state = SEEKING;
+    replica->seek_length = replica->seek_end - mote_world_tick(replica->world);
     for (uint8_t type; mote_frame_next(payload, &type, &edit);)
         if (type != MOTE_FRAME_EDIT || !enqueue(replica, type, edit))
             return false;
@@ -300,7 +302,9 @@ static bool simulate(mote_replica *replica, double shown, uint32_t max_ticks) {
     uint64_t target = shown + 0.5 < (double)replica->confirmed ? (uint64_t)(shown + 0.5) : replica->confirmed;
     target = target > replica->seek_end ? target : replica->seek_end;
     MOTE_ASSERT(target <= replica->confirmed);
-    if (replica->state == PLAYING && target > mote_world_tick(replica->world) + MAX_TICKS_BEHIND) {
+    /* The scene goes on during a long replay, and a new baseline would only begin that replay again. */
+    uint64_t most_behind = replica->seek_length > MAX_TICKS_BEHIND ? replica->seek_length : MAX_TICKS_BEHIND;
+    if (replica->state == PLAYING && target > mote_world_tick(replica->world) + most_behind) {
         ask_resync(replica, MOTE_RESYNC_BEHIND);
         return true;
     }
@@ -308,6 +312,7 @@ static bool simulate(mote_replica *replica, double shown, uint32_t max_ticks) {
         if (!apply_frames_due(replica))
             return false;
         replica->stats.catching_up = mote_world_tick(replica->world) < target;
+        replica->seek_length = replica->stats.catching_up ? replica->seek_length : 0;
         if (!replica->stats.catching_up || max_ticks == 0)
             return true;
         if (!mote_world_step(replica->world))

@@ -19,7 +19,14 @@ typedef struct {
     mote_clock_row clock;
 } inspection;
 
-static void read_world(void *data, mote_world *world) {
+static void add_join(cJSON *reply, mote_join_size size) {
+    cJSON *join = cJSON_AddObjectToObject(reply, "join");
+    cJSON_AddNumberToObject(join, "bytes", (double)size.bytes);
+    cJSON_AddNumberToObject(join, "replay", round((double)size.replay_ticks * 1000 / MOTE_TICK_RATE) / 1000);
+    cJSON_AddNumberToObject(join, "key_framed", size.key_framed);
+}
+
+static void read_world(void *data, mote_world *world, const mote_history *history) {
     inspection *seen = data;
     cJSON *reply = seen->stats;
     mote_world_stats stats = mote_world_read_stats(world);
@@ -36,6 +43,8 @@ static void read_world(void *data, mote_world *world) {
     cJSON_AddNumberToObject(reply, "dropped", (double)stats.dropped);
     cJSON_AddStringToObject(reply, "hash", hash);
     cJSON_AddBoolToObject(reply, "preparing", mote_world_is_preparing(world));
+    if (history)
+        add_join(reply, mote_history_measure_join(history, world));
     cJSON *systems = cJSON_AddArrayToObject(reply, "systems");
     for (uint32_t i = 0; systems && i < mote_world_system_count(world); i++) {
         mote_view view = mote_world_view(world, i);

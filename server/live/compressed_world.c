@@ -21,7 +21,8 @@ mote_buffer mote_compress_world(const mote_history *history, mote_world *world) 
     return compressed;
 }
 
-mote_world *mote_decompress_world(const mote_buffer *compressed, const mote_world_options *options) {
+mote_world *mote_decompress_world(const mote_buffer *compressed, const mote_world_options *options,
+                                  mote_history **history) {
     size_t size = ZSTD_getFrameContentSize(compressed->data, compressed->size);
     void *plain = malloc(size);
     mote_reader frames = mote_read(plain, size), seek;
@@ -29,6 +30,10 @@ mote_world *mote_decompress_world(const mote_buffer *compressed, const mote_worl
     bool is_read = plain && ZSTD_decompress(plain, size, compressed->data, compressed->size) == size &&
                    mote_frame_next(&frames, &type, &seek);
     mote_world *world = is_read ? mote_world_from_seek(seek, true, options) : NULL;
+    if (world && !(*history = mote_history_create_from_seek(seek))) {
+        mote_world_destroy(world);
+        world = NULL;
+    }
     free(plain);
     return world;
 }

@@ -6,7 +6,8 @@
 
 /* The buffer holds no more than it needs, and is empty when memory ran out. */
 mote_buffer mote_compress_world(const mote_history *history, mote_world *world);
-/* NULL when out of memory. */
-mote_world *mote_decompress_world(const mote_buffer *compressed, const mote_world_options *options);
+/* Also makes `*history`, from what was kept of it. NULL, with no history, when out of memory. */
+mote_world *mote_decompress_world(const mote_buffer *compressed, const mote_world_options *options,
+                                  mote_history **history);
 
 #endif

@@ -106,7 +106,8 @@ void mote_instance_step(mote_instance *instance, uint32_t ticks) {
     queue(instance, &(mote_command){.kind = MOTE_COMMAND_STEP, .ticks = ticks}, NULL);
 }
 
-void mote_instance_inspect(mote_instance *instance, void (*read_world)(void *data, mote_world *world),
+void mote_instance_inspect(mote_instance *instance,
+                           void (*read_world)(void *data, mote_world *world, const mote_history *history),
                            void (*done)(void *data, bool was_read), void *data, bool may_be_early) {
     mote_instance_keep_awake(instance);
     mote_inspection *inspection = instance->runner ? malloc(sizeof *inspection) : NULL;

@@ -8,6 +8,7 @@
 #include "engine/world/world.h"
 #include "protocol/playback/compiled.h"
 #include "protocol/wire/frames.h"
+#include "protocol/wire/history.h"
 #include "server/live/scheduler.h"
 
 /* It sleeps, at no cost, when it has had no viewer and no request for a while. */
@@ -72,8 +73,10 @@ void mote_instance_step(mote_instance *instance, uint32_t ticks);
 
 /* Wakes the scene and calls `read_world` on a pool thread, with the world at rest after all edits and steps queued so
  * far; then `done` on the loop thread. `read_world` is skipped, and `was_read` false, when the scene goes away first.
- * With `may_be_early`, a long prewarming or waking is not waited for, and mote_world_is_preparing says so. */
-void mote_instance_inspect(mote_instance *instance, void (*read_world)(void *data, mote_world *world),
+ * With `may_be_early`, a long prewarming or waking is not waited for, and mote_world_is_preparing says so;
+ * `history` is then NULL. */
+void mote_instance_inspect(mote_instance *instance,
+                           void (*read_world)(void *data, mote_world *world, const mote_history *history),
                            void (*done)(void *data, bool was_read), void *data, bool may_be_early);
 
 enum { MOTE_EVENTS_EDITS = 1 << 0, MOTE_EVENTS_PRESENCE = 1 << 1, MOTE_EVENTS_NOTIFICATIONS = 1 << 2 };

@@ -41,16 +41,22 @@ static uint64_t pass_whole_takes(mote_runner *runner, uint64_t ticks) {
     return place;
 }
 
+static bool open_take(mote_runner *runner, const mote_world_options *options) {
+    const mote_take *take = &runner->compiled->takes[runner->take];
+    runner->recorded = take->frames;
+    if (!(runner->world = mote_take_open(take, options)))
+        return false;
+    runner->history = mote_remaining(&take->seek) ? mote_history_create_from_seek(take->seek)
+                                                  : mote_history_create_midway(runner->world);
+    return runner->history != NULL;
+}
+
 bool mote_playback_begin(mote_runner *runner, const mote_world_options *options) {
-    if (runner->compressed_world.size && !(runner->world = mote_decompress_world(&runner->compressed_world, options)))
+    if (runner->compressed_world.size &&
+        !(runner->world = mote_decompress_world(&runner->compressed_world, options, &runner->history)))
         return false;
     uint64_t ticks = runner->world ? pass_whole_takes(runner, runner->epoch.elapsed) : 0;
-    if (!runner->world) {
-        runner->recorded = runner->compiled->takes[runner->take].frames;
-        runner->world = mote_take_open(&runner->compiled->takes[runner->take], options);
-    }
-    bool done =
-        runner->world && (runner->history = mote_history_create_midway(runner->world)) && apply_edits_due(runner);
+    bool done = (runner->world || open_take(runner, options)) && apply_edits_due(runner);
     uint64_t until = mote_thread_pool_nanoseconds() + CATCH_UP_NANOSECONDS;
     for (; done && ticks && !runner->abandoned && mote_thread_pool_nanoseconds() < until; ticks--)
         done = mote_world_step(runner->world) && mote_history_note_step(runner->history, runner->world) &&

@@ -66,6 +66,7 @@ mote_runner *mote_runner_create(mote_thread_pool *pool, mote_scene *scene, const
     runner->epoch_number = epoch_number;
     runner->speed = speed;
     runner->pacer.share = 1;
+    runner->history_charge = (mote_memory_charge){.use = MOTE_MEMORY_HISTORY};
     return runner;
 }
 
@@ -75,6 +76,7 @@ void mote_runner_drop_world(mote_runner *runner) {
     mote_zero(runner->tiers, sizeof runner->tiers);
     mote_history_destroy(runner->history);
     mote_world_destroy(runner->world);
+    mote_memory_release(&runner->history_charge);
     runner->history = NULL;
     runner->world = NULL;
     runner->confirmed_tick = runner->awaited_tick = 0;
@@ -126,18 +128,16 @@ static bool make_world(mote_runner *runner, const mote_world_options *options) {
     /* The history fast-forwards the world, and not mote_world_create, so that the last ticks leave checkpoints. */
     mote_epoch start = {epoch->tick > epoch->elapsed ? epoch->tick - epoch->elapsed : 0, epoch->budget, 0};
     runner->world = runner->scene ? mote_world_create(runner->scene, &start, options)
-                                  : mote_decompress_world(&runner->compressed_world, options);
-    if (!runner->world)
-        return false;
-    runner->history = runner->scene && !epoch->elapsed ? mote_history_create(runner->world)
-                                                       : mote_history_create_by_waking(runner->world, epoch->elapsed);
-    return runner->history != NULL;
+                                  : mote_decompress_world(&runner->compressed_world, options, &runner->history);
+    if (runner->world && runner->scene)
+        runner->history = mote_history_create(runner->world);
+    return runner->history && mote_history_wake(runner->history, runner->world, epoch->elapsed);
 }
 
 /* With `inspection_lock` held, in a runner that is not abandoned. */
-static void read_once(mote_inspection *inspection, mote_world *world) {
+static void read_once(mote_inspection *inspection, mote_world *world, const mote_history *history) {
     if (!inspection->was_read)
-        inspection->read_world(inspection->data, world);
+        inspection->read_world(inspection->data, world, history);
     inspection->was_read = true;
 }
 
@@ -145,7 +145,7 @@ static bool keep_preparing(void *context, mote_world *world) {
     mote_runner *runner = context;
     uv_mutex_lock(&runner->inspection_lock);
     for (mote_inspection *each = runner->early_inspections; each && !runner->abandoned; each = each->next_early)
-        read_once(each, world);
+        read_once(each, world, NULL);
     runner->early_inspections = NULL;
     uv_mutex_unlock(&runner->inspection_lock);
     return !runner->abandoned;
@@ -190,7 +190,7 @@ bool mote_runner_edit(mote_runner *runner, const uint8_t *edit, size_t size) {
 static void inspect(mote_runner *runner, const mote_command *command) {
     uv_mutex_lock(&runner->inspection_lock);
     if (!runner->abandoned)
-        read_once(command->inspection, runner->world);
+        read_once(command->inspection, runner->world, runner->history);
     uv_mutex_unlock(&runner->inspection_lock);
     runner->output.inspections++;
 }
@@ -310,6 +310,7 @@ void mote_runner_run_task(mote_runner *runner) {
         output->tick_time =
             runner->clock.speed > 0 ? next_deadline(runner) - 1.0 / MOTE_TICK_RATE / runner->clock.speed : now;
     }
+    mote_memory_record(&runner->history_charge, mote_history_bytes(runner->history));
     mote_world_stats stats = mote_world_read_stats(runner->world);
     output->tick = stats.tick;
     output->particles = stats.particles;

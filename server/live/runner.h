@@ -7,6 +7,7 @@
 #include "protocol/playback/compiled.h"
 #include "protocol/snapshot/snapshot.h"
 #include "protocol/wire/history.h"
+#include "server/base/memory_budget.h"
 #include "server/live/deferral.h"
 #include "server/live/instance.h"
 #include "server/live/message.h"
@@ -19,7 +20,7 @@
 #define MOTE_PRESENCE_INTERVAL 0.25
 
 typedef struct mote_inspection {
-    void (*read_world)(void *data, mote_world *world);
+    void (*read_world)(void *data, mote_world *world, const mote_history *history);
     void (*done)(void *data, bool was_read);
     void *data;
     bool may_be_early; /* see early_answers.c */
@@ -106,6 +107,7 @@ typedef struct {
 
     mote_world *world;
     mote_history *history;
+    mote_memory_charge history_charge;
     mote_tier_encoder tiers[MOTE_TIERS];
     float speed; /* as asked for; `clock.speed` is this times the pacer's fraction */
     mote_pacer pacer;

@@ -411,6 +411,7 @@ test("the clock is everyone's, while looking back and following a particle are t
   await untilShown(tick);
   await owner.click("Profiler", page, "tab");
   await page.getByRole("row", { name: /left › drops \d+ [\d.]+ ms [\d.]+ kB/ }).waitFor();
+  await page.getByText(/[\d.]+ k?B to join \(replays [\d.]+ s\)/).waitFor();
 
   const slider = page.getByRole("slider", { name: /Look back/ });
   await slider.focus();

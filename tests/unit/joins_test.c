@@ -30,8 +30,8 @@ static const char *const replayed[] = {
     /* Long lives and a capacity; a prewarming that fills it; and births that die at once, and so split their batch. */
     "{'systems': {'s': {'capacity': 6000, 'emitters': {'e': {'rate': 900, 'life': {'mean': 20, 'var': 3}}}}}}",
     "{'prewarm': 9, 'systems': {'s': {'capacity': 6000, 'emitters': {'e': {'rate': 5000, 'life': 30}}}}}",
-    "{'systems': {'s': {'capacity': 2000, 'emitters': {'a': {'rate': 400, 'life': 4},"
-    " 'b': {'rate': 90000, 'speed': 9, 'life': {'mean': 0.01, 'var': 0.009}}}}}}",
+    ("{'systems': {'s': {'capacity': 2000, 'emitters': {'a': {'rate': 400, 'life': 4},"
+     " 'b': {'rate': 90000, 'speed': 9, 'life': {'mean': 0.01, 'var': 0.009}}}}}}"),
 };
 
 static test_broadcast broadcast_of(const char *json) {
@@ -98,7 +98,7 @@ static void a_join_is_small_after_a_sleep_of_any_length(void **state) {
     for (size_t i = 0; i < 4; i++) {
         test_broadcast broadcast = broadcast_of(replayed[i]);
         test_broadcast_run(&broadcast, SECONDS(24));
-        const uint64_t sleeps[] = {0, 1, SECONDS(5), SECONDS(14)};
+        const uint64_t sleeps[] = {0, 1, SECONDS(5), SECONDS(14), SECONDS(19), SECONDS(31), SECONDS(86400)};
         for (size_t s = 0; s < MOTE_COUNT_OF(sleeps); s++) {
             sleep_for(&broadcast, sleeps[s]);
             assert_true(particles_in(&broadcast.scene) > 4000);
@@ -150,6 +150,27 @@ static void edits_to_a_paused_scene_do_not_pile_up(void **state) {
     test_broadcast_run(&broadcast, SECONDS(5));
     assert_int_equal(mote_history_measure_join(broadcast.history, broadcast.scene.world).key_framed, 0);
     join_size(&broadcast);
+    test_broadcast_destroy(&broadcast);
+}
+
+static void a_viewer_whose_replay_took_long_catches_up_without_starting_again(void **state) {
+    (void)state;
+    test_broadcast broadcast = broadcast_of(LONG_LIVED);
+    test_broadcast_run(&broadcast, SECONDS(25));
+    mote_buffer frames = test_baseline(&broadcast);
+    mote_replica *viewer = mote_replica_create();
+    /* At three times the scene's speed, the replay takes 7 s, and catching up another 4. */
+    for (uint32_t tick = 0; tick < SECONDS(12); tick++) {
+        assert_true(mote_replica_receive(viewer, frames.data, frames.size, test_broadcast_now(&broadcast)));
+        assert_true(mote_replica_advance(viewer, test_broadcast_now(&broadcast), 3));
+        test_broadcast_run(&broadcast, 1);
+        mote_buffer_clear(&frames);
+        mote_put_hash(&frames, mote_world_tick(broadcast.scene.world), mote_world_hash(broadcast.scene.world));
+    }
+    const mote_replica_stats *stats = mote_replica_read_stats(viewer);
+    assert_true(stats->resyncs == 0 && stats->checked_tick == (double)mote_world_tick(broadcast.scene.world) - 1);
+    mote_buffer_free(&frames);
+    mote_replica_destroy(viewer);
     test_broadcast_destroy(&broadcast);
 }
 
@@ -230,6 +251,7 @@ int main(void) {
         cmocka_unit_test(a_join_is_small_after_a_sleep_of_any_length),
         cmocka_unit_test(what_takes_longer_to_replay_than_to_download_is_a_key_frame),
         cmocka_unit_test(edits_to_a_paused_scene_do_not_pile_up),
+        cmocka_unit_test(a_viewer_whose_replay_took_long_catches_up_without_starting_again),
         cmocka_unit_test(joiners_match_whatever_is_done_to_a_full_chain_of_systems),
         cmocka_unit_test(admissions_survive_saving_and_a_cut_is_refused),
     };

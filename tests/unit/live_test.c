@@ -218,7 +218,8 @@ static void no_group_is_passed_over_while_an_audience_shrinks(void **state) {
     close_fixture(s);
 }
 
-static void read_world(void *data, mote_world *world) {
+static void read_world(void *data, mote_world *world, const mote_history *history) {
+    assert_non_null(history);
     (void)world;
     fixture *s = data;
     s->reads++;

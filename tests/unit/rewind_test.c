@@ -60,6 +60,22 @@ static void any_tick_of_the_last_thirty_seconds_is_as_it_was(void **state) {
     test_broadcast_destroy(&broadcast);
 }
 
+static void the_past_is_right_after_a_join_that_replayed_dropped_births(void **state) {
+    (void)state;
+    test_broadcast broadcast = test_broadcast_create(
+        test_document("{'systems': {'s': {'capacity': 5000, 'emitters': {'e': {'rate': 600, 'spread': 90, 'life': "
+                      "{'mean': 20, 'var': 4}}}}}}"),
+        NULL);
+    test_broadcast_run(&broadcast, 30 * SECOND);
+    mote_replica *viewer = test_broadcast_join(&broadcast);
+    assert_true(broadcast.last_join_size < 10000);
+    mote_rewind *past = mote_replica_keep_past(viewer, 256U << 20);
+    run_noting_hashes(&broadcast, 4 * SECOND);
+    for (uint64_t tick = 34 * SECOND; tick > 30 * SECOND; tick -= 17)
+        assert_shows(viewer, past, tick, tick);
+    test_broadcast_destroy(&broadcast);
+}
+
 static void a_small_budget_spaces_key_frames_out_and_then_shortens_the_reach(void **state) {
     (void)state;
     test_broadcast broadcast = test_broadcast_create(
@@ -109,6 +125,7 @@ static void a_probed_particle_is_on_its_parabola_until_it_dies(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_tick_of_the_last_thirty_seconds_is_as_it_was),
+        cmocka_unit_test(the_past_is_right_after_a_join_that_replayed_dropped_births),
         cmocka_unit_test(a_small_budget_spaces_key_frames_out_and_then_shortens_the_reach),
         cmocka_unit_test(a_probed_particle_is_on_its_parabola_until_it_dies),
     };
