@@ -27,7 +27,7 @@ typedef struct {
 struct mote_snapshot_decoder {
     mote_interpolation moment;
     uint64_t tick;
-    uint32_t revision, particles;
+    uint32_t span, revision, particles;
     mote_scene *stage;
     mote_map uploads;
     system_list systems, previous;
@@ -172,6 +172,7 @@ bool mote_snapshot_read(mote_snapshot_decoder *decoder, mote_reader payload) {
     decoder->previous = decoder->systems;
     decoder->systems = spare;
     decoder->tick = tick;
+    decoder->span = (uint32_t)span;
     decoder->particles = 0;
 
     uint32_t next = 0;
@@ -202,6 +203,10 @@ bool mote_snapshot_read_key(mote_snapshot_decoder *decoder, mote_reader payload)
 
 uint64_t mote_snapshot_tick(const mote_snapshot_decoder *decoder) {
     return decoder->tick;
+}
+
+uint32_t mote_snapshot_span(const mote_snapshot_decoder *decoder) {
+    return decoder->span;
 }
 
 uint32_t mote_snapshot_particles(const mote_snapshot_decoder *decoder) {

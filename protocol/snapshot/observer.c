@@ -1,7 +1,6 @@
 #include "protocol/snapshot/observer.h"
 
 #include "protocol/snapshot/float4.h"
-#include "protocol/snapshot/subset.h"
 
 /* By its age alone, one born at the very end of a snapshot's tick could as well be born at the start of the next. So
  * those up to twice this age at the snapshot are noted as already sent. In ticks. */
@@ -37,7 +36,7 @@ mote_observer *mote_observer_add(mote_observers *observers, const mote_view *vie
     return observer;
 }
 
-static void free_observer(mote_observer *observer) {
+void mote_observer_free(mote_observer *observer) {
     mote_buffer_free(&observer->look);
     mote_release(observer->recent);
     mote_release(observer->newborns);
@@ -51,7 +50,7 @@ void mote_observers_restart(mote_observers *observers) {
         observer->next_tick = observer->recent_count = observer->newborn_count = observer->observation_count = 0;
         observer->had_particles = false;
         if (observer->has_left)
-            free_observer(observer);
+            mote_observer_free(observer);
         else if (kept++ != i)
             observers->items[kept - 1] = *observer;
     }
@@ -60,7 +59,7 @@ void mote_observers_restart(mote_observers *observers) {
 
 void mote_observers_free(mote_observers *observers) {
     for (uint32_t i = 0; i < observers->count; i++)
-        free_observer(&observers->items[i]);
+        mote_observer_free(&observers->items[i]);
     mote_release(observers->items);
 }
 
@@ -137,92 +136,81 @@ static bool follow_recent(mote_observer *observer, const mote_view *view, uint32
     return true;
 }
 
-/* A place in a predictor, and that slot counted among the living alone, which is how observations are indexed. */
-typedef struct {
-    uint32_t slot, living;
-} cursor;
+/* An id can repeat, so the age must agree too. */
+static inline int4 same_age(float4 age, float4 captured) {
+    return float4_abs(age - captured) <= age * 1e-6f + 0.125f;
+}
 
-static bool find_in_predictor(const mote_predictor *state, cursor *at, uint32_t id, float age) {
-    const mote_word *ids = state->column[MOTE_ID], *ages = state->column[MOTE_AGE];
-    const uint8_t *status = state->status;
-    uint32_t slot = at->slot, living = at->living;
-    for (uint32_t count = state->count; slot < count; slot++) {
-        for (uint32_t deaths; slot + 4 < count && !int4_any(UINT4(ids + slot) == id); slot += 4) {
-            __builtin_memcpy(&deaths, status + slot, sizeof deaths);
-            living += 4 - ((((deaths | deaths >> 1) & 0x01010101) * 0x01010101) >> 24);
-        }
-        living += status[slot] == MOTE_ALIVE;
-        if (ids[slot].bits == id && status[slot] == MOTE_ALIVE &&
-            mote_same_age(float4_splat(age), (uint4){ages[slot].bits})[0]) {
-            *at = (cursor){slot + 1, living};
+/* Moves `*next` past the particle. */
+static bool find_captured(const mote_subset *captured, uint32_t *next, uint32_t id, float age) {
+    const mote_word *ids = captured->column[MOTE_ID], *ages = captured->column[MOTE_AGE];
+    for (uint32_t slot = *next, count = captured->count; slot < count; slot++) {
+        while (slot + 4 < count && !int4_any(UINT4(ids + slot) == id))
+            slot += 4;
+        if (ids[slot].bits == id && same_age(float4_splat(age), float4_splat(ages[slot].number))[0]) {
+            *next = slot + 1;
             return true;
         }
     }
     return false;
 }
 
-/* Whether the four from `i` are the next four of the predictor. Most are, where lives can end early. */
-static bool lie_next_in_predictor(const mote_predictor *state, cursor at, const mote_chunk *chunk, uint32_t i,
-                                  uint32_t tick) {
-    uint32_t deaths;
-    if (at.slot + 4 > state->count)
-        return false;
-    __builtin_memcpy(&deaths, state->status + at.slot, sizeof deaths);
-    int4 same =
-        (UINT4(chunk->channel[MOTE_ID] + i) == UINT4(state->column[MOTE_ID] + at.slot)) &
-        mote_same_age(FLOAT4(chunk->channel[MOTE_AGE] + i) - (float)tick, UINT4(state->column[MOTE_AGE] + at.slot));
-    return !deaths && !int4_any(~same);
+/* Whether the four from `i` are the next four that were captured. Most are, where lives can end early. */
+static bool lie_next(const mote_subset *captured, uint32_t next, const mote_chunk *chunk, uint32_t i, uint32_t tick) {
+    return next + 4 <= captured->count &&
+           !int4_any((UINT4(chunk->channel[MOTE_ID] + i) != UINT4(captured->column[MOTE_ID] + next)) |
+                     ~same_age(FLOAT4(chunk->channel[MOTE_AGE] + i) - (float)tick,
+                               FLOAT4(captured->column[MOTE_AGE] + next)));
 }
 
-/* Observes the particles that may die in the next step. False at the first that the predictor lacks, since all from
- * there on are newborn. */
-static bool observe_chunk(mote_observer *observer, const mote_view *view, const mote_predictor *state,
-                          const mote_chunk *chunk, cursor *at, uint32_t tick) {
+/* Observes the particles that may die in the next step. False at the first that was not captured, since all from there
+ * on are newborn. */
+static bool observe_chunk(mote_observer *observer, const mote_view *view, const mote_subset *captured,
+                          const mote_chunk *chunk, uint32_t *next, uint32_t tick) {
     const mote_word *age = chunk->channel[MOTE_AGE], *life = chunk->channel[MOTE_LIFE], *id = chunk->channel[MOTE_ID];
     int32_t all = -observer->interruptions.ends_early;
     for (uint32_t i = 0, count = chunk->count; i < count; i += 4) {
         int4 chosen = (FLOAT4(age + i) < FLOAT4(life + i)) & ((FLOAT4(age + i) + 1 >= FLOAT4(life + i)) | all);
         if (!int4_any(chosen))
             continue;
-        if (i + 4 <= count && !int4_any(~chosen) && lie_next_in_predictor(state, *at, chunk, i, tick)) {
-            mote_observation *observations = observer->observations + at->living;
+        if (i + 4 <= count && !int4_any(~chosen) && lie_next(captured, *next, chunk, i, tick)) {
+            mote_observation *observations = observer->observations + *next;
 #pragma GCC unroll 4
             for (uint32_t lane = 0; lane < 4; lane++)
                 observations[lane] = observe(view, chunk, i + lane, tick);
-            *at = (cursor){at->slot + 4, at->living + 4};
+            *next += 4;
             continue;
         }
         for (uint32_t n = i; n < i + 4 && n < count; n++) {
             if (!chosen[n - i] || !mote_subset_has(id[n].bits, observer->halvings))
                 continue;
-            if (!find_in_predictor(state, at, id[n].bits, age[n].number - (float)tick))
+            if (!find_captured(captured, next, id[n].bits, age[n].number - (float)tick))
                 return false;
-            MOTE_ASSERT(at->living <= observer->observation_count);
-            observer->observations[at->living - 1] = observe(view, chunk, n, tick);
+            MOTE_ASSERT(*next <= observer->observation_count);
+            observer->observations[*next - 1] = observe(view, chunk, n, tick);
         }
     }
     return true;
 }
 
-static bool observe_dying(mote_observer *observer, const mote_view *view, const mote_predictor *state, uint32_t tick) {
+static bool observe_dying(mote_observer *observer, const mote_view *view, const mote_subset *captured, uint32_t tick) {
     if (!observer->observation_count) {
-        if (!mote_reserve(&observer->observations, &observer->observation_capacity, state->capacity,
+        if (!mote_reserve(&observer->observations, &observer->observation_capacity, captured->capacity[MOTE_ID],
                           sizeof *observer->observations))
             return false;
-        observer->observation_count = state->count;
-        mote_zero(observer->observations, state->count * sizeof *observer->observations);
+        observer->observation_count = captured->count;
+        mote_zero(observer->observations, captured->count * sizeof *observer->observations);
     }
-    cursor at = {0};
-    for (uint32_t index = 0; index < view->chunk_count; index++) {
+    for (uint32_t index = 0, next = 0; index < view->chunk_count; index++) {
         mote_chunk chunk;
         view->read_chunk(view, index, &chunk);
-        if (!observe_chunk(observer, view, state, &chunk, &at, tick))
+        if (!observe_chunk(observer, view, captured, &chunk, &next, tick))
             break;
     }
     return true;
 }
 
-bool mote_observer_tick(mote_observer *observer, const mote_view *view, const mote_predictor *state, uint32_t tick) {
+bool mote_observer_tick(mote_observer *observer, const mote_view *view, const mote_subset *captured, uint32_t tick) {
     observer->empty = *view;
     observer->empty.effect = observer->empty.system = NULL;
     observer->empty.look = NULL;
@@ -231,8 +219,8 @@ bool mote_observer_tick(mote_observer *observer, const mote_view *view, const mo
     observer->next_tick = tick + 1;
     observer->had_particles |= tick > 0 && view->live > 0;
     return follow_recent(observer, view, tick, true) &&
-           (!tick || !state || !state->count || !observer->interruptions.collides ||
-            observe_dying(observer, view, state, tick));
+           (!tick || !captured || !captured->count || !observer->interruptions.collides ||
+            observe_dying(observer, view, captured, tick));
 }
 
 /* Out of memory, they are only drawn less well. */
@@ -262,4 +250,23 @@ void mote_observer_finish(mote_observer *observer, const mote_view *view, uint32
         if (observer->recent[i].first_tick > 0 && observer->recent[i].last.tick < span)
             observer->recent[kept++] = observer->recent[i];
     observer->recent_count = kept;
+}
+
+void mote_observer_hand_over(mote_observer *observer, mote_observer *to) {
+    mote_observer spent = *to;
+    *to = *observer;
+    to->look = spent.look;
+    observer->recent = spent.recent;
+    observer->recent_capacity = spent.recent_capacity;
+    observer->newborns = spent.newborns;
+    observer->newborn_capacity = spent.newborn_capacity;
+    observer->observations = spent.observations;
+    observer->observation_capacity = spent.observation_capacity;
+    observer->recent_count = observer->newborn_count = observer->observation_count = 0;
+}
+
+size_t mote_observer_bytes(const mote_observer *observer) {
+    return sizeof *observer + observer->recent_capacity * sizeof *observer->recent +
+           observer->newborn_capacity * sizeof *observer->newborns +
+           observer->observation_capacity * sizeof *observer->observations;
 }

@@ -6,6 +6,7 @@
 
 #include "engine/world/world.h"
 #include "protocol/snapshot/actual.h"
+#include "protocol/snapshot/subset.h"
 
 /* In one system, between two snapshots. */
 #define MOTE_MAX_RECENT_BIRTHS (1u << 18)
@@ -34,7 +35,7 @@ typedef struct {
     uint32_t recent_count, recent_capacity;
     mote_newborn *newborns; /* taken from `recent` at the snapshot, where they can collide */
     uint32_t newborn_count, newborn_capacity;
-    mote_observation *observations; /* for each living slot of the predictor; only those about to die need have one */
+    mote_observation *observations; /* for each particle of the last snapshot; only those about to die need have one */
     uint32_t observation_count, observation_capacity;
 } mote_observer;
 
@@ -52,9 +53,13 @@ mote_observer *mote_observer_add(mote_observers *observers, const mote_view *vie
 void mote_observers_restart(mote_observers *observers);
 void mote_observers_free(mote_observers *observers);
 
-/* `state` is the system at the last snapshot, or NULL. False when out of memory. */
-bool mote_observer_tick(mote_observer *observer, const mote_view *view, const mote_predictor *state, uint32_t tick);
+/* `captured` is the system at the last snapshot, or NULL. False when out of memory. */
+bool mote_observer_tick(mote_observer *observer, const mote_view *view, const mote_subset *captured, uint32_t tick);
 /* At the snapshot: leaves in `recent` only those that came and went since the last. */
 void mote_observer_finish(mote_observer *observer, const mote_view *view, uint32_t span);
+/* Moves what a finished observer saw to `to`, and takes the arrays that `to` had, to fill next. */
+void mote_observer_hand_over(mote_observer *observer, mote_observer *to);
+size_t mote_observer_bytes(const mote_observer *observer);
+void mote_observer_free(mote_observer *observer);
 
 #endif

@@ -45,6 +45,14 @@ static inline uint32_t mote_section_begin(mote_buffer *out, mote_section type) {
     return out->size;
 }
 
+/* Puts nothing for an empty `body`. */
+static inline void mote_put_section(mote_buffer *out, mote_section type, const mote_buffer *body) {
+    if (!body->size)
+        return;
+    mote_put_u8(out, (uint8_t)type);
+    mote_put_block(out, body->data, body->size);
+}
+
 /* Ends a section, and changes `state` as it will change every viewer's. */
 static inline void mote_section_apply(mote_buffer *out, uint32_t start, mote_section_reader *get,
                                       mote_predictor *state) {

@@ -20,6 +20,14 @@ void mote_snapshot_observe(mote_snapshot_encoder *encoder, mote_world *world);
 /* Appends a SNAPSHOT frame: the change since the last call. Meant for every MOTE_SNAPSHOT_TICKS ticks, and correct
  * after any number, 0 included. When memory runs out `out->failed` is set and the encoder is fit only to destroy. */
 void mote_snapshot_encode(mote_snapshot_encoder *encoder, mote_world *world, mote_buffer *out);
+/* The same in two steps. The first copies what is needed of the world. The second, and mote_snapshot_put_key, may then
+ * run on another thread while the world is stepped and observed. Each capture must be encoded before the next. */
+void mote_snapshot_capture(mote_snapshot_encoder *encoder, mote_world *world);
+void mote_snapshot_encode_capture(mote_snapshot_encoder *encoder, mote_buffer *out);
+/* About how many particles of the last capture an encoder of `tier` would hold. */
+uint32_t mote_snapshot_particles_at_tier(const mote_snapshot_encoder *encoder, uint32_t tier);
+/* The memory that it holds. Not during a capture. */
+size_t mote_snapshot_encoder_bytes(const mote_snapshot_encoder *encoder);
 /* Appends a KEY frame: the exact state of a decoder that has read every snapshot so far. */
 void mote_snapshot_put_key(const mote_snapshot_encoder *encoder, mote_buffer *out);
 
@@ -34,6 +42,7 @@ bool mote_snapshot_read(mote_snapshot_decoder *decoder, mote_reader payload);
 
 /* Of the newest snapshot read. */
 uint64_t mote_snapshot_tick(const mote_snapshot_decoder *decoder);
+uint32_t mote_snapshot_span(const mote_snapshot_decoder *decoder);
 uint32_t mote_snapshot_particles(const mote_snapshot_decoder *decoder);
 /* The scene without its effects, operators and cues. */
 const mote_scene *mote_snapshot_stage(const mote_snapshot_decoder *decoder);
