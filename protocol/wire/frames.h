@@ -29,6 +29,7 @@ typedef enum {
     MOTE_FRAME_KEY = 16,
     MOTE_FRAME_SNAPSHOT = 17,
     MOTE_FRAME_TIER = 18,
+    MOTE_FRAME_ASK_RECEIPTS = 19,
     /* Only in a compiled recording: a tick, a block with a scene, and a block with the payload of a SEEK, which is
      * empty when an unknown engine made it. */
     MOTE_FRAME_OPENING = 32,
@@ -36,7 +37,12 @@ typedef enum {
     MOTE_FRAME_ASK_TIME = 64,
     MOTE_FRAME_ASK_RESYNC = 65,
     MOTE_FRAME_ASK_TIER = 66,
+    MOTE_FRAME_RECEIPT = 67,
 } mote_frame_type;
+
+/* A viewer that sends receipts does so at once for a message this long, and for any other within this many seconds. */
+#define MOTE_PROMPT_RECEIPT_BYTES 512
+#define MOTE_RECEIPT_SECONDS 0.25
 
 typedef enum { MOTE_RESYNC_MISMATCH, MOTE_RESYNC_BEHIND } mote_resync_reason;
 
@@ -68,7 +74,8 @@ void mote_put_confirm(mote_buffer *out, uint64_t tick);
 void mote_put_hash(mote_buffer *out, uint64_t tick, uint64_t hash);
 
 /* Appends the next message of `frames` (whole frames, any length), starting at `*offset` and advancing it: the frames
- * as they are when they fit one message, or else a PIECE. Only TIME and VIEWERS may be sent between pieces. */
+ * as they are when they fit one message, or else a PIECE. Only TIME, VIEWERS and ASK_RECEIPTS may be sent
+ * between pieces. */
 void mote_put_message(mote_buffer *out, const uint8_t *frames, size_t size, size_t *offset);
 
 #endif

@@ -7,6 +7,8 @@
 #include <stdint.h>
 
 #define MOTE_TIERS 4
+/* In place of a tier: the server chooses, and goes on choosing. */
+#define MOTE_TIER_AUTO 255
 
 typedef struct {
     uint32_t ticks;    /* between snapshots */
