@@ -82,15 +82,21 @@ static bool is_visible_ascii(const char *text) {
 bool mote_check_site(mote_call *call) {
     const mote_server_options *options = call->api->options;
     const char *host = call->request->host, *origin = call->request->origin;
-    if (host && !host_is_allowed(options, host))
-        return MOTE_REFUSE(call, 403, "the host name \"%s\" is not allowed; see --allow-host", host);
-    if (!origin)
-        return true;
-    if (is_visible_ascii(origin) && origin_is_listed(options, origin)) {
+    bool is_listed = origin && is_visible_ascii(origin) && origin_is_listed(options, origin);
+    if (is_listed) {
         mote_add_header(call, "Access-Control-Allow-Origin", origin);
         mote_add_header(call, "Access-Control-Expose-Headers", "ETag, Retry-After, Content-Disposition");
-        return true;
     }
+    /* With no token, reaching loopback is what makes a client the owner, and a proxy does that for everyone. */
+    if (call->request->proxy_header && !options->token)
+        return MOTE_REFUSE(call, 403,
+                           "the header %s shows that this came through a proxy, and with no token everyone there "
+                           "would own the server; start it with --token or MOTE_TOKEN",
+                           call->request->proxy_header);
+    if (host && !host_is_allowed(options, host))
+        return MOTE_REFUSE(call, 403, "the host name \"%s\" is not allowed; see --allow-host", host);
+    if (!origin || is_listed)
+        return true;
     bool own_page = host && after_scheme(origin) != origin && same(plain(after_scheme(origin)), plain(host));
     return own_page || MOTE_REFUSE(call, 403, "pages from \"%s\" are not allowed; see --allow-origin", origin);
 }

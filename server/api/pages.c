@@ -7,7 +7,6 @@
 #include <stdio.h>
 #include <string.h>
 
-/* Framing stays allowed, since a viewer is meant to be embedded. */
 #define PAGE_POLICY                                                                                                    \
     "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; worker-src 'self' blob:; "                              \
     "img-src 'self' blob: data:; object-src 'none'; base-uri 'none'; form-action 'none'"
@@ -66,6 +65,13 @@ static const char *hash_of(const mote_embedded_file *file) {
     return cache[place].hash;
 }
 
+/* Another site could lay its own page over a frame and steal a click, so it may frame only the pages that just show a
+ * scene. This goes by the file, since /static serves each page too. */
+static const char *policy_of(const char *name) {
+    bool only_shows = strcmp(name, "/viewer.html") == 0 || strcmp(name, "/screen.html") == 0;
+    return only_shows ? PAGE_POLICY : PAGE_POLICY "; frame-ancestors 'self'";
+}
+
 static bool answer_file(mote_call *call, const char *name) {
     const mote_embedded_file *file = find_file(name, "");
     const mote_embedded_file *packed = accepts_gzip(call->request->accept_encoding) ? find_file(name, ".gz") : NULL;
@@ -80,7 +86,7 @@ static bool answer_file(mote_call *call, const char *name) {
     mote_add_header(call, "ETag", tag);
     mote_add_header(call, "Cache-Control", "no-cache");
     mote_add_header(call, "Vary", "Origin, Accept-Encoding");
-    mote_add_header(call, "Content-Security-Policy", PAGE_POLICY);
+    mote_add_header(call, "Content-Security-Policy", policy_of(name));
     mote_add_header(call, "Referrer-Policy", "same-origin");
     if (mote_lists_tag(call->request->if_none_match, hash_of(file)))
         return mote_answer(call, 304, NULL, NULL, 0);

@@ -41,7 +41,25 @@ void mote_incoming_free(mote_incoming *incoming) {
     free(incoming);
 }
 
+/* Headers that proxies, tunnels and CDNs add, and that no browser sends. A * stands for any ending. */
+static const char *find_proxy_header(const char *name) {
+    static const char *const names[] = {"Forwarded",        "Forwarded-For",  "Via",
+                                        "X-Forwarded",      "X-Forwarded-*",  "X-Original-Forwarded-For",
+                                        "X-Real-IP",        "X-Client-IP",    "X-Cluster-Client-IP",
+                                        "CF-Connecting-IP", "True-Client-IP", "Fastly-Client-IP",
+                                        "Fly-Client-IP",    "CDN-Loop",       "X-Envoy-*",
+                                        "Tailscale-*"};
+    for (size_t i = 0; i < MOTE_COUNT_OF(names); i++) {
+        size_t length = strcspn(names[i], "*");
+        if (strncasecmp(name, names[i], length) == 0 && (names[i][length] || !name[length]))
+            return names[i];
+    }
+    return NULL;
+}
+
 bool mote_incoming_add_header(mote_incoming *incoming, const char *name, const char *value, mote_error *error) {
+    if (!incoming->request.proxy_header)
+        incoming->request.proxy_header = find_proxy_header(name);
     int header = 0;
     while (header < MOTE_HEADERS && strcasecmp(name, header_names[header]) != 0)
         header++;
