@@ -7,9 +7,10 @@
 #include <stdio.h>
 #include <string.h>
 
+/* A full disk is still 200, or a load balancer would cut off the streams, and the deletions that cure it. */
 bool mote_get_health(mote_call *call) {
     cJSON *reply = cJSON_CreateObject();
-    cJSON_AddStringToObject(reply, "status", "ok");
+    cJSON_AddStringToObject(reply, "status", mote_store_is_full(call->api->store) ? "full" : "ok");
     cJSON_AddStringToObject(reply, "version", MOTE_VERSION);
     cJSON_AddNumberToObject(reply, "engine", MOTE_ENGINE_VERSION);
     return mote_answer_json(call, 200, reply);

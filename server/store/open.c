@@ -3,14 +3,12 @@
 #include "server/store/database.h"
 
 #include <errno.h>
-#include <limits.h>
+#include <fcntl.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-#define BUSY_MILLISECONDS 5000
 
 bool mote_store_fail(mote_store_error *error, const char *format, ...) {
     va_list arguments;
@@ -48,7 +46,7 @@ static sqlite3 *open_file(const char *path, int flags, mote_store_error *error) 
         sqlite3_close(database);
         return NULL;
     }
-    sqlite3_busy_timeout(database, BUSY_MILLISECONDS);
+    sqlite3_busy_timeout(database, MOTE_STORE_BUSY_MILLISECONDS);
     return database;
 }
 
@@ -95,14 +93,48 @@ static bool open_connections(mote_store *store, const char *folder, mote_store_e
     int version = store->writer ? mote_database_version(store->writer, error) : -1;
     if (version < 0)
         return false;
-    /* FULL syncs the log at every commit. The size limit shrinks the log again after a large upload. */
-    const char *settings = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 8388608";
-    if (sqlite3_exec(store->writer, settings, NULL, NULL, NULL) != SQLITE_OK)
-        return mote_database_fail(error, store->writer, sqlite3_db_filename(store->writer, "main"));
+    /* FULL syncs the log at every commit. The size limit shrinks the log again after a large upload. Debian's default
+     * for secure_delete would log a page of zeros for each page deleted, which a full disk has no room for. */
+    const char *settings = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 8388608;"
+                           "PRAGMA secure_delete = FAST";
+    const char *path = sqlite3_db_filename(store->writer, "main");
+    if ((!version && sqlite3_exec(store->writer, "PRAGMA auto_vacuum = INCREMENTAL", NULL, NULL, NULL) != SQLITE_OK) ||
+        sqlite3_exec(store->writer, settings, NULL, NULL, NULL) != SQLITE_OK ||
+        !mote_database_number(store->writer, "PRAGMA page_size", &store->page_size))
+        return mote_database_fail(error, store->writer, path);
+    if ((store->file = open(path, O_WRONLY | O_CLOEXEC)) < 0)
+        return mote_store_fail(error, "cannot write %s: %s", path, strerror(errno));
+    mote_space_open(store);
     if (!mote_database_migrate(store->writer, version, error))
         return false;
+    mote_space_settle(store);
     store->reader = mote_database_open(folder, SQLITE_OPEN_READONLY, error);
     return store->reader != NULL;
+}
+
+static void close_connections(mote_store *store) {
+    /* The last connection to close folds the log into the database, which only the writer can do. */
+    sqlite3_close(store->reader);
+    sqlite3_close(store->writer);
+    if (store->file >= 0)
+        close(store->file);
+    store->reader = store->writer = NULL;
+    store->file = -1;
+}
+
+/* Opening makes the log and its index, so on a full disk it needs the reserve. */
+static bool open_database(mote_store *store, const char *folder, mote_store_error *error) {
+    if (open_connections(store, folder, error))
+        return true;
+    if (!mote_store_is_full(store))
+        return false;
+    close_connections(store);
+    mote_space_release_reserve(store);
+    if (open_connections(store, folder, error))
+        return true;
+    size_t length = strlen(error->text);
+    snprintf(error->text + length, sizeof error->text - length, "; its disk is full, so free 1 MiB there");
+    return false;
 }
 
 mote_store *mote_store_open(const char *folder, mote_store_error *error) {
@@ -111,8 +143,10 @@ mote_store *mote_store_open(const char *folder, mote_store_error *error) {
         mote_store_fail(error, "out of memory");
         return NULL;
     }
-    store->lock = -1;
-    if (lock_folder(store, folder, error) && open_connections(store, folder, error))
+    store->lock = store->file = -1;
+    store->room_at_refusal = -1;
+    snprintf(store->folder, sizeof store->folder, "%s", folder);
+    if (lock_folder(store, folder, error) && open_database(store, folder, error))
         return store;
     mote_store_close(store);
     return NULL;
@@ -123,9 +157,7 @@ void mote_store_close(mote_store *store) {
         return;
     for (int i = 0; i < MOTE_STORE_STATEMENTS; i++)
         sqlite3_finalize(store->statements[i]);
-    /* The last connection to close folds the log into the database, which only the writer can do. */
-    sqlite3_close(store->reader);
-    sqlite3_close(store->writer);
+    close_connections(store);
     if (store->lock >= 0)
         close(store->lock);
     free(store);

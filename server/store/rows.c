@@ -17,7 +17,8 @@ typedef enum {
     DELETE_ASSET,
     SAVE_BAKED,
     DELETE_BAKED,
-    RETIRE
+    RETIRE,
+    FITS_IN_PLACE
 } verb;
 
 static const char *const statement_texts[MOTE_STORE_STATEMENTS] = {
@@ -36,6 +37,7 @@ static const char *const statement_texts[MOTE_STORE_STATEMENTS] = {
     [SAVE_BAKED] = "REPLACE INTO baked (hash, bytes) VALUES (?, ?)",
     [DELETE_BAKED] = "DELETE FROM baked WHERE hash = ?",
     [RETIRE] = "UPDATE counters SET value = max(value, ?) WHERE name = 'retired_revision'",
+    [FITS_IN_PLACE] = "SELECT 1 FROM scenes WHERE name = ? AND length(CAST(document AS BLOB)) >= ?",
 };
 
 /* SQLite calls only ENOSPC "full". A quota or a limit on file size is an I/O error, whose cause the log file keeps. */
@@ -81,19 +83,35 @@ static void bind_text(sqlite3_stmt *statement, int index, const char *text) {
     sqlite3_bind_text(statement, index, text, -1, SQLITE_STATIC);
 }
 
-static void run_with_key(mote_store *store, verb which, const char *key) {
+static void delete_rows(mote_store *store, verb which, const char *key) {
     sqlite3_stmt *statement = prepare(store, which);
     bind_text(statement, 1, key);
     run(store, statement);
+    store->deletes |= sqlite3_changes(store->writer) > 0;
 }
 
 void mote_store_begin(mote_store *store) {
     store->failed = false;
+    mote_space_begin(store);
     if (sqlite3_exec(store->writer, "BEGIN IMMEDIATE", NULL, NULL, NULL) != SQLITE_OK)
         note_failure(store);
 }
 
+/* On a full disk a scene may still lose an effect, or let go of an asset so that this can be deleted. */
+static bool fits_in_place(mote_store *store, const mote_scene_row *row) {
+    sqlite3_stmt *statement = prepare(store, FITS_IN_PLACE);
+    if (!statement)
+        return false;
+    bind_text(statement, 1, row->name);
+    sqlite3_bind_int64(statement, 2, (int64_t)strlen(row->document));
+    bool fits = sqlite3_step(statement) == SQLITE_ROW;
+    sqlite3_reset(statement);
+    sqlite3_clear_bindings(statement);
+    return fits;
+}
+
 void mote_store_save_scene(mote_store *store, const mote_scene_row *row) {
+    store->grows |= !store->short_of_room || !fits_in_place(store, row);
     sqlite3_stmt *statement = prepare(store, SAVE_SCENE);
     bind_text(statement, 1, row->name);
     sqlite3_bind_int64(statement, 2, (int64_t)row->revision);
@@ -116,12 +134,13 @@ void mote_store_save_clock(mote_store *store, const char *name, const mote_clock
 }
 
 void mote_store_delete_scene(mote_store *store, const char *name) {
-    run_with_key(store, DELETE_SCENE, name);
-    run_with_key(store, DELETE_CLOCK, name);
-    run_with_key(store, DELETE_LINKS, name);
+    delete_rows(store, DELETE_SCENE, name);
+    delete_rows(store, DELETE_CLOCK, name);
+    delete_rows(store, DELETE_LINKS, name);
 }
 
 void mote_store_save_link(mote_store *store, const mote_link_row *row) {
+    store->grows = true;
     sqlite3_stmt *statement = prepare(store, SAVE_LINK);
     bind_text(statement, 1, row->id);
     bind_text(statement, 2, row->scene);
@@ -133,7 +152,7 @@ void mote_store_save_link(mote_store *store, const mote_link_row *row) {
 }
 
 void mote_store_delete_link(mote_store *store, const char *id) {
-    run_with_key(store, DELETE_LINK, id);
+    delete_rows(store, DELETE_LINK, id);
 }
 
 void mote_store_save_asset(mote_store *store, const mote_asset_row *row) {
@@ -143,6 +162,7 @@ void mote_store_save_asset(mote_store *store, const mote_asset_row *row) {
     sqlite3_bind_double(statement, 3, row->created);
     sqlite3_bind_blob64(statement, 4, row->bytes, row->size, SQLITE_STATIC);
     run(store, statement);
+    store->grows |= sqlite3_changes(store->writer) > 0;
     if (!row->baked_size)
         return;
     statement = prepare(store, SAVE_BAKED);
@@ -152,8 +172,8 @@ void mote_store_save_asset(mote_store *store, const mote_asset_row *row) {
 }
 
 void mote_store_delete_asset(mote_store *store, const char *hash) {
-    run_with_key(store, DELETE_ASSET, hash);
-    run_with_key(store, DELETE_BAKED, hash);
+    delete_rows(store, DELETE_ASSET, hash);
+    delete_rows(store, DELETE_BAKED, hash);
 }
 
 void mote_store_retire_revisions(mote_store *store, uint64_t revision) {
@@ -162,18 +182,26 @@ void mote_store_retire_revisions(mote_store *store, uint64_t revision) {
     run(store, statement);
 }
 
+static void claim_space(mote_store *store) {
+    int result = mote_space_claim(store);
+    if (result == SQLITE_OK)
+        return;
+    store->failed = true;
+    mote_store_fail(&store->failure, MOTE_STORE_FILE ": %s", sqlite3_errstr(result));
+    store->failure.full = result == SQLITE_FULL || (result == SQLITE_IOERR_WRITE && ran_out_of_room(store->writer));
+}
+
 bool mote_store_commit(mote_store *store, mote_store_error *error) {
+    if (!store->failed)
+        claim_space(store);
     if (!store->failed && sqlite3_exec(store->writer, "COMMIT", NULL, NULL, NULL) != SQLITE_OK)
         note_failure(store);
-    if (!store->failed)
-        return true;
-    sqlite3_exec(store->writer, "ROLLBACK", NULL, NULL, NULL);
-    /* On a full disk, emptying the log gives back its room, so that smaller writes, deletions above all, can go on.
-     * After a failed sync the log may hold the whole commit, which a crash would bring back unless it is cut off. */
-    int mode = store->failure.full ? SQLITE_CHECKPOINT_PASSIVE : SQLITE_CHECKPOINT_TRUNCATE;
-    sqlite3_wal_checkpoint_v2(store->writer, NULL, mode, NULL, NULL);
-    *error = store->failure;
-    return false;
+    if (store->failed) {
+        sqlite3_exec(store->writer, "ROLLBACK", NULL, NULL, NULL);
+        *error = store->failure;
+    }
+    mote_space_end(store);
+    return !store->failed;
 }
 
 static void *read_blob(mote_store *store, const char *query, const char *hash, size_t size) {

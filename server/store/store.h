@@ -83,6 +83,9 @@ void mote_store_retire_revisions(mote_store *store, uint64_t revision);
 /* True once all of it is on the disk. Otherwise none of it is. */
 bool mote_store_commit(mote_store *store, mote_store_error *error);
 
+/* Whether the disk has under 1 MiB free, or has refused a write and gained no room since. Any thread. */
+bool mote_store_is_full(const mote_store *store);
+
 /* Any thread; it does not wait for a transaction. The caller frees the result, which is NULL on failure. */
 void *mote_store_read_asset(mote_store *store, const char *hash, size_t size);
 /* The same, for what was baked from it. */
