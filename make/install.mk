@@ -6,6 +6,7 @@ LIBDIR ?= $(PREFIX)/lib
 UNITDIR ?= $(PREFIX)/lib/systemd/system
 # The program finds its helpers beside itself, so they all live here and bin/ has a link.
 PROGRAMDIR = $(PREFIX)/libexec/mote
+DATADIR = $(PREFIX)/share/mote
 DOCDIR = $(PREFIX)/share/doc/mote
 HELPER_PROGRAMS += $(DRAWING_PROGRAMS)
 
@@ -24,6 +25,7 @@ install: all
 	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/include" native/include/mote.h
 	$(FILL_IN) packaging/mote.pc.in | install -D -m 644 /dev/stdin "$(DESTDIR)$(LIBDIR)/pkgconfig/mote.pc"
 	$(FILL_IN) packaging/mote.service.in | install -D -m 644 /dev/stdin "$(DESTDIR)$(UNITDIR)/mote.service"
+	install -D -m 644 -t "$(DESTDIR)$(DATADIR)" packaging/nats.conf
 	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/man/man1" $(BUILD)/mote.1
 	install -D -m 644 -t "$(DESTDIR)$(DOCDIR)" LICENSE docs/*.md
 	install -D -m 644 -t "$(DESTDIR)$(DOCDIR)/examples" examples/*.c
@@ -31,6 +33,7 @@ install: all
 
 uninstall:
 	rm -rf "$(DESTDIR)$(PROGRAMDIR)" "$(DESTDIR)$(DOCDIR)"
+	rm -f "$(DESTDIR)$(DATADIR)/nats.conf"
 	rm -f $(foreach file,bin/mote include/mote.h share/man/man1/mote.1,"$(DESTDIR)$(PREFIX)/$(file)") \
 		$(foreach file,libmote.a libmote.so $(SONAME) pkgconfig/mote.pc,"$(DESTDIR)$(LIBDIR)/$(file)") \
 		"$(DESTDIR)$(UNITDIR)/mote.service"

@@ -5,6 +5,9 @@ program=$1 folder=$2
 shift 2
 PATH=$PATH:/usr/sbin
 servers=() nodes=()
+configuration=$(dirname "$0")/../packaging/nats.conf
+export MOTE_NATS_PASSWORD=p$(od -An -N16 -tx1 /dev/urandom | tr -d ' ')
+nats=nats://mote:$MOTE_NATS_PASSWORD@127.0.0.1
 
 # Nodes first, so that they can hand their scenes back.
 stop() {
@@ -19,7 +22,9 @@ set -m
 mkdir -p "$folder"
 for n in 1 2 3; do
     : >"$folder/nats-$n.log"
-    nats-server -js -a 127.0.0.1 -p 742$((n + 3)) -n nats-$n -sd "$folder/nats-$n" --cluster_name mote \
+    # NATS refuses a flag for a folder that its configuration names.
+    sed "s|/var/lib/nats|nats-$n|" "$configuration" >"$folder/nats-$n.conf"
+    env -C "$folder" nats-server -c nats-$n.conf -p 742$((n + 3)) -n nats-$n --cluster_name mote \
         --cluster nats://127.0.0.1:742$((n + 6)) \
         --routes nats://127.0.0.1:7427,nats://127.0.0.1:7428,nats://127.0.0.1:7429 2>"$folder/nats-$n.log" &
     servers+=($!)
@@ -30,7 +35,7 @@ for n in 1 2 3; do
 done
 for n in 1 2 3; do
     "$program" serve --listen 127.0.0.1:742$n --data "$folder" \
-        --nats nats://127.0.0.1:7424,nats://127.0.0.1:7425,nats://127.0.0.1:7426 "$@" &
+        --nats "$nats:7424,$nats:7425,$nats:7426" "$@" &
     nodes+=($!)
 done
 wait "${nodes[@]}"

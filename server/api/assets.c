@@ -165,14 +165,15 @@ bool mote_upload_asset(mote_call *call) {
     return job != NULL;
 }
 
-static mote_asset *find_named(mote_call *call) {
+static mote_asset *find_named(mote_call *call, bool even_if_deleting) {
     char *hash = call->match.parts.name;
     for (char *at = hash; *at; at++)
         *at = (char)tolower((unsigned char)*at);
-    mote_asset *asset = mote_asset_find(&call->api->catalog, hash);
-    if (!asset)
-        MOTE_REFUSE(call, 404, "there is no asset \"%s\"", hash);
-    return asset;
+    mote_asset *asset = mote_index_find(&call->api->catalog.assets, hash);
+    if (asset && asset->committed && (even_if_deleting || !asset->deleting))
+        return asset;
+    MOTE_REFUSE(call, 404, "there is no asset \"%s\"", hash);
+    return NULL;
 }
 
 /* An upload is someone else's file on our origin, so no browser may ever run it as a page. */
@@ -196,7 +197,7 @@ static void send_asset(uv_work_t *work, int status) {
     if (job->bytes) {
         answer_asset(job->call, &job->asset, job->bytes);
     } else {
-        if (find_named(job->call))
+        if (find_named(job->call, false))
             MOTE_REFUSE(job->call, 500, "the asset could not be read from the disk");
         mote_answer_error(job->call);
     }
@@ -204,8 +205,9 @@ static void send_asset(uv_work_t *work, int status) {
     free(job);
 }
 
+/* A deletion may yet be refused, so the asset is served until it has gone. */
 bool mote_get_asset(mote_call *call) {
-    const mote_asset *asset = find_named(call);
+    const mote_asset *asset = find_named(call, true);
     if (!asset || !mote_require_http(call))
         return false;
     if (mote_lists_tag(call->request->if_none_match, asset->hash))
@@ -234,7 +236,7 @@ static void finish_deletion(mote_pipeline_step *step, const mote_store_error *fa
 
 /* The pending versions are what count: should one fail to commit, this deletion, which is behind it, fails too. */
 bool mote_delete_asset(mote_call *call) {
-    mote_asset *asset = find_named(call);
+    mote_asset *asset = find_named(call, false);
     if (!asset)
         return false;
     const mote_index *scenes = &call->api->catalog.scenes;

@@ -9,6 +9,10 @@
 /* A frozen server is left after three silent pings. */
 #define PING_MILLISECONDS 600
 #define PREPARE_MILLISECONDS 30000
+#define CONFIGURATION "Mote's nats.conf, which is in share/mote once installed and in packaging/ in the source"
+#define PERMISSIONS "Mote needs to publish to mote.> and $JS.API.>, and to subscribe to mote.> and _INBOX.>"
+/* Among the nodes' own subjects, but no node's. */
+#define CHECK_SUBJECT MOTE_MAIL_SUBJECT ".check"
 
 /* Every failure is seen by the call that it fails, and the default handler would print. */
 static void stay_silent(natsConnection *connection, natsSubscription *subscription, natsStatus status, void *data) {
@@ -108,17 +112,41 @@ static natsStatus prepare_stream(mote_bus *bus, uint32_t index, jsErrCode *code)
     return *code == JSStreamReplicasNotSupportedErr ? js_AddStream(NULL, bus->streams, &config, NULL, code) : status;
 }
 
+/* NATS answers a forbidden subject with an error on the connection, and the call that used it only times out. */
+static const char *find_violation(mote_bus *bus) {
+    const char *text = NULL;
+    return natsConnection_GetLastError(bus->connection, &text) == NATS_NOT_PERMITTED ? text : NULL;
+}
+
+const char *mote_bus_cause(mote_bus *bus, natsStatus status) {
+    return status == NATS_TIMEOUT && find_violation(bus) ? "NATS refused a subject; " PERMISSIONS
+                                                         : natsStatus_GetText(status);
+}
+
+/* No call waits for an answer on the nodes' own subjects, so a refusal there would go unseen. */
+static void try_own_subjects(mote_bus *bus) {
+    natsSubscription *subscription = NULL;
+    natsConnection_SubscribeSync(&subscription, bus->connection, CHECK_SUBJECT);
+    natsConnection_Publish(bus->connection, CHECK_SUBJECT, NULL, 0);
+    natsConnection_FlushTimeout(bus->connection, MOTE_BUS_WAIT_MILLISECONDS);
+    natsSubscription_Destroy(subscription);
+}
+
 /* A NATS cluster that has just started answers nothing until it has elected its leaders. */
 bool mote_bus_prepare_streams(mote_bus *bus, mote_store_error *error) {
     int64_t deadline = nats_Now() + PREPARE_MILLISECONDS;
+    try_own_subjects(bus);
     for (uint32_t index = 0; index <= MOTE_SHARDS;) {
         jsErrCode code = 0;
         natsStatus status = prepare_stream(bus, index, &code);
         bool hopeless = status == NATS_NO_RESPONDERS && nats_Now() > deadline - PREPARE_MILLISECONDS + 3000;
+        const char *violation = find_violation(bus);
+        if (violation)
+            return MOTE_BUS_FAIL(error, "NATS says: %.160s. " PERMISSIONS "; see " CONFIGURATION, violation);
         if (status == NATS_OK)
             index++;
         else if (hopeless || code == JSNotEnabledErr || code == JSNotEnabledForAccountErr)
-            return MOTE_BUS_FAIL(error, "NATS has no JetStream for this account; start it with -js");
+            return MOTE_BUS_FAIL(error, "NATS has no JetStream for this account; start it with -c and " CONFIGURATION);
         else if (nats_Now() > deadline)
             return MOTE_BUS_FAIL(error, "cannot make Mote's streams in NATS: %s (JetStream error %d)",
                                  natsStatus_GetText(status), (int)code);

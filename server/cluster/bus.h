@@ -21,6 +21,8 @@
 #define MOTE_LOG_SUBJECT "mote.log.%u"
 #define MOTE_PARTS_STREAM "MOTE_parts"
 #define MOTE_PARTS_SUBJECT "mote.parts"
+/* Nodes of another version of the protocol between them do not hear each other. */
+#define MOTE_MAIL_SUBJECT "mote.mail2"
 
 /* Fills `error` as printf would, and is false. */
 #define MOTE_BUS_FAIL(error, ...) (snprintf((error)->text, sizeof(error)->text, __VA_ARGS__), false)
@@ -35,6 +37,8 @@ typedef struct {
 bool mote_bus_connect(mote_bus *bus, const mote_bus_options *options, mote_store_error *error);
 /* Creates those that are missing: with three replicas, or one on a lone NATS server. */
 bool mote_bus_prepare_streams(mote_bus *bus, mote_store_error *error);
+/* Why a call failed, as static text. */
+const char *mote_bus_cause(mote_bus *bus, natsStatus status);
 void mote_bus_close(mote_bus *bus);
 
 uint32_t mote_shard_of(const char *scene);

@@ -34,6 +34,21 @@ typedef struct {
 typedef struct mote_forwarded mote_forwarded;
 typedef struct mote_remote_request mote_remote_request;
 
+/* A scene shard's holder on its way past a barrier, and the assets' holder on its way to a deletion: see
+ * asset_barrier.c. */
+typedef struct {
+    mote_pipeline_step step;
+    mote_shard_worker *worker;
+    uint64_t term, position;
+    bool is_waiting;
+} mote_barrier_crossing;
+
+typedef struct {
+    uint64_t from, id; /* of the request; `from` is 0 for none */
+    uint64_t term, barrier_number;
+    bool bars_asset, has_begun;
+} mote_asset_deletion;
+
 /* A shard as the loop thread sees it. */
 typedef struct {
     mote_cluster *cluster;
@@ -54,6 +69,7 @@ typedef struct {
     uint64_t last_begun; /* the latest of this node's requests that may have applied */
     uint64_t announced;  /* see mote_announce */
     double announced_at;
+    mote_barrier_crossing crossing;
 } mote_shard_state;
 
 struct mote_cluster {
@@ -69,6 +85,7 @@ struct mote_cluster {
     double load, heartbeat_at, measured_at, moved_busy_at, leaving_since;
     const char *fault; /* the last that was logged */
     uint64_t takeovers, handovers;
+    mote_asset_deletion deletion;
 };
 
 /* peers.c */
@@ -87,6 +104,20 @@ bool mote_peers_have_caught_up(const mote_shard_state *shard);
 void mote_shard_refresh(mote_shard_state *shard);
 bool mote_shard_is_serving(const mote_shard_state *shard);
 void mote_shard_hand_over(mote_shard_state *shard, uint64_t successor);
+
+/* asset_barrier.c */
+/* Bars or frees the asset that the assets' lease names, if any. */
+void mote_bar_asset(mote_cluster *cluster, bool barred);
+/* Whether this node knows of every barrier that the shard has passed, which it must before it serves it. */
+bool mote_knows_barriers(const mote_shard_state *shard);
+/* Passes on news of a barrier. `before` is as it was before the shard's log was last applied. */
+void mote_report_barrier(mote_shard_state *shard, const mote_barrier *before);
+/* Takes a scene shard past the newest barrier, or lifts one that no deletion needs. */
+void mote_barrier_advance(mote_shard_state *shard);
+/* Whether the first request that waits for the assets' shard may begin. If so, it must begin at once. */
+bool mote_barrier_admits(mote_cluster *cluster, uint64_t from, uint64_t id, const mote_request *request);
+/* For each request, when it is answered or declined. */
+void mote_barrier_end_request(mote_cluster *cluster, uint64_t from, uint64_t id);
 
 /* balance.c */
 void mote_cluster_balance(mote_cluster *cluster);

@@ -33,6 +33,7 @@ static void answer(mote_request *request, const mote_reply *reply) {
     remote->reply = mote_begin_node_message(MOTE_NODE_REPLY, shard, remote->id);
     mote_put_reply(&remote->reply, reply);
     TAILQ_REMOVE(&shard->begun, remote, link);
+    mote_barrier_end_request(shard->cluster, remote->from, remote->id);
 
     mote_announce(shard, mote_shard_worker_urgent_position(shard->worker));
     if (mote_peers_have_caught_up(shard))
@@ -66,6 +67,7 @@ void mote_remote_requests_receive(mote_shard_state *shard, uint64_t from, uint64
 static void decline_waiting(mote_shard_state *shard) {
     for (mote_remote_request *remote = TAILQ_FIRST(&shard->waiting), *next; remote; remote = next) {
         next = TAILQ_NEXT(remote, link);
+        mote_barrier_end_request(shard->cluster, remote->from, remote->id);
         mote_send_bare_message(shard, MOTE_NODE_DECLINE, remote->from, remote->id);
         discard(remote);
     }
@@ -90,6 +92,9 @@ void mote_remote_requests_advance(mote_shard_state *shard) {
         if (now > remote->deadline || (!is_serving && now < shard->left_at + MOTE_BEGIN_WITHIN_SECONDS))
             decline_waiting(shard);
         if (!is_serving || TAILQ_EMPTY(&shard->waiting))
+            return;
+        if (shard->index == MOTE_ASSET_SHARD &&
+            !mote_barrier_admits(shard->cluster, remote->from, remote->id, &remote->request))
             return;
         TAILQ_REMOVE(&shard->waiting, remote, link);
         TAILQ_INSERT_TAIL(&shard->begun, remote, link);

@@ -47,7 +47,12 @@ static bool keep_asset(mote_shard_copy *copy, const char *hash, const uint8_t *b
         mote_store_delete_asset(copy->assets, hash);
     else
         mote_store_save_asset(copy->assets, &row);
-    return mote_store_commit(copy->assets, &error);
+    if (mote_store_commit(copy->assets, &error))
+        return true;
+    /* A node whose disk is full reads on, or it would never reach the deletions that give it room. */
+    bool reads_on = error.full && !gone && copy->changed;
+    copy->lacks_assets |= reads_on;
+    return reads_on;
 }
 
 static bool keep(mote_shard_copy *copy, const char *name, const uint8_t *bytes, size_t size, uint64_t position,
@@ -107,6 +112,13 @@ static bool drop_unseen(mote_shard_copy *copy) {
     return true;
 }
 
+static void rewind_log(mote_shard_copy *copy) {
+    for (uint32_t i = 0; i < copy->items.count; i++)
+        ((mote_log_item *)copy->items.items[i])->seen = false;
+    copy->rereading = true;
+    copy->log.position = 0;
+}
+
 bool mote_shard_copy_catch_up(mote_shard_copy *copy) {
     uint64_t horizon = copy->lease.horizon;
     if (!read_to_end(copy) || (copy->rereading && !drop_unseen(copy)))
@@ -119,10 +131,16 @@ bool mote_shard_copy_catch_up(mote_shard_copy *copy) {
         copy->complete_at = copy->log.position;
         return true;
     }
-    for (uint32_t i = 0; i < copy->items.count; i++)
-        ((mote_log_item *)copy->items.items[i])->seen = false;
-    copy->log.position = 0;
+    rewind_log(copy);
     return mote_shard_copy_catch_up(copy);
+}
+
+bool mote_shard_copy_rewind_for_assets(mote_shard_copy *copy) {
+    if (!copy->lacks_assets || mote_store_is_full(copy->assets))
+        return false;
+    copy->lacks_assets = false;
+    rewind_log(copy);
+    return true;
 }
 
 static uint64_t *find_position(void *items, const char *name) {

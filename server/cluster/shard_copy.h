@@ -22,6 +22,7 @@ typedef struct {
     mote_store *assets;   /* takes the content of assets; may be NULL */
     uint64_t complete_at; /* the position at which it last had all of the log */
     bool rereading;
+    bool lacks_assets; /* their content, for want of room on the disk */
     /* Takes an item that reading has found changed. May be NULL. */
     void (*changed)(void *context, mote_log_item *item);
     void *context;
@@ -33,6 +34,8 @@ typedef struct {
 
 /* Reads to the end of the log. */
 bool mote_shard_copy_catch_up(mote_shard_copy *copy);
+/* Once the disk has room for assets that it had to leave out, goes back to the start of the log and returns true. */
+bool mote_shard_copy_rewind_for_assets(mote_shard_copy *copy);
 /* For the holder: writes again what is more than `span` entries old. False when an append failed. */
 bool mote_shard_copy_compact(mote_shard_copy *copy, uint64_t span);
 void mote_shard_copy_free(mote_shard_copy *copy);

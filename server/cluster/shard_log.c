@@ -1,5 +1,7 @@
 #include "server/cluster/shard_log.h"
 
+#include "server/cluster/item_format.h"
+
 #include <cjson/cJSON.h>
 #include <inttypes.h>
 #include <openssl/evp.h>
@@ -49,7 +51,7 @@ static bool get_next(mote_shard_log *log, uint64_t from, message *found) {
                                                                      size, MOTE_BUS_WAIT_MILLISECONDS)
                                             : NATS_CONNECTION_DISCONNECTED;
     if (status != NATS_OK)
-        return fail(log, natsStatus_GetText(status));
+        return fail(log, mote_bus_cause(log->bus, status));
     cJSON *json = cJSON_ParseWithLength(natsMsg_GetData(reply), (size_t)natsMsg_GetDataLength(reply));
     natsMsg_Destroy(reply);
     const cJSON *code = cJSON_GetObjectItem(cJSON_GetObjectItem(json, "error"), "err_code");
@@ -75,6 +77,14 @@ static const char *name_of(const message *entry) {
     return dot ? dot + 1 : "";
 }
 
+static void read_barrier(mote_reader *in, mote_barrier *barrier) {
+    if (!mote_remaining(in))
+        return;
+    barrier->position = mote_get_varint(in);
+    const char *hash = mote_get_string(in);
+    snprintf(barrier->hash, sizeof barrier->hash, "%s", hash ? hash : "");
+}
+
 static bool read_entry(mote_shard_log *log, const message *found, mote_entry_read *entry) {
     mote_reader in = mote_read(found->data.data, found->data.size);
     if (mote_get_u8(&in) != FORMAT)
@@ -87,6 +97,7 @@ static bool read_entry(mote_shard_log *log, const message *found, mote_entry_rea
         entry->lease.holder = mote_get_u64(&in);
         entry->lease.retired = mote_get_varint(&in);
         entry->lease.horizon = mote_get_varint(&in);
+        read_barrier(&in, &entry->lease.barrier);
     } else if (shape == WHOLE) {
         mote_put_bytes(&entry->bytes, in.at, mote_remaining(&in));
     } else if (shape == IN_PARTS && !gather_parts(log, &in, &entry->bytes)) {
@@ -116,7 +127,8 @@ static uint64_t publish(mote_shard_log *log, const char *subject, const void *by
     uint64_t position = status == NATS_OK ? receipt->Sequence : 0;
     jsPubAck_Destroy(receipt);
     if (!position)
-        fail(log, code == JSStreamWrongLastSequenceErr ? "another node has taken over" : natsStatus_GetText(status));
+        fail(log,
+             code == JSStreamWrongLastSequenceErr ? "another node has taken over" : mote_bus_cause(log->bus, status));
     return position;
 }
 
@@ -146,6 +158,10 @@ bool mote_shard_log_put_lease(mote_shard_log *log, const mote_lease *lease) {
     mote_put_u64(&data, lease->holder);
     mote_put_varint(&data, lease->retired);
     mote_put_varint(&data, lease->horizon);
+    if (lease->barrier.position) {
+        mote_put_varint(&data, lease->barrier.position);
+        mote_put_string(&data, lease->barrier.hash);
+    }
     return append(log, subject, &data);
 }
 

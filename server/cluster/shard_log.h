@@ -15,10 +15,17 @@ typedef struct {
     const char *cause; /* of the last failure; static text */
 } mote_shard_log;
 
+/* What a lease says about deleting assets: see asset_barrier.c. */
+typedef struct {
+    uint64_t position;              /* in the assets' log: of its last barrier, or the last that this shard passed */
+    char hash[MOTE_ITEM_NAME_SIZE]; /* in the assets' lease: one that no write may use, or "" */
+} mote_barrier;
+
 typedef struct {
     uint64_t holder;  /* a node, or 0 */
     uint64_t retired; /* no deleted scene had a higher revision */
     uint64_t horizon; /* deletions up to this position may have been dropped from the log */
+    mote_barrier barrier;
 } mote_lease;
 
 typedef struct {

@@ -114,6 +114,9 @@ static void give_up(void) {
 static void apply_log(mote_shard_state *shard) {
     mote_cluster *cluster = shard->cluster;
     mote_catalog *catalog = &cluster->api->catalog;
+    mote_barrier barrier_before = shard->status.barrier;
+    if (shard->index == MOTE_ASSET_SHARD)
+        mote_bar_asset(cluster, false);
     mote_log_item *item = mote_shard_worker_collect(shard->worker, &shard->status);
     const mote_shard_status *status = &shard->status;
     /* A node that has lost the shard stops simulating before it applies the entries, and one that has won it starts
@@ -126,6 +129,9 @@ static void apply_log(mote_shard_state *shard) {
             give_up();
         mote_log_item_free(item);
     }
+    if (shard->index == MOTE_ASSET_SHARD)
+        mote_bar_asset(cluster, true);
+    mote_report_barrier(shard, &barrier_before);
     catalog->retired = status->retired > catalog->retired ? status->retired : catalog->retired;
     if (status->term && shard->simulator != cluster->node)
         move_simulation(shard, cluster->node);
@@ -135,7 +141,7 @@ static void apply_log(mote_shard_state *shard) {
         mote_announce(shard, status->position);
     }
     if (!shard->ending_term) {
-        mote_shard_worker_open(shard->worker, status->term);
+        mote_shard_worker_open(shard->worker, mote_knows_barriers(shard) ? status->term : 0);
     } else if (!shard->handed_over) {
         mote_shard_worker_hand_over(shard->worker, shard->successor);
         shard->handed_over = true;
@@ -150,6 +156,7 @@ void mote_shard_refresh(mote_shard_state *shard) {
     /* The log is not applied while local writes are pending, since they were checked against the catalog as it is. */
     if (!mote_pipeline_read_counters(shard->pipeline).waiting)
         apply_log(shard);
+    mote_barrier_advance(shard);
     mote_remote_requests_advance(shard);
     mote_forward_advance(shard);
 }

@@ -14,6 +14,11 @@
 #define TAKEOVER_SECONDS 2.3
 #define COMPACT_SECONDS 2.0
 
+typedef struct {
+    uint64_t number, term;
+    mote_barrier barrier;
+} barrier_request;
+
 struct mote_shard_worker {
     mote_shard_worker_options options;
     uv_thread_t thread;
@@ -25,6 +30,7 @@ struct mote_shard_worker {
     double compacted_at;
     const char *fault;
     bool loaded;
+    uint64_t barriers_written;
 
     /* Guards what passes between the loop thread and this one. It is never held while NATS is used. */
     uv_mutex_t state_lock;
@@ -33,8 +39,9 @@ struct mote_shard_worker {
     mote_shard_status status;
     bool has_request, stopping, handing_over;
     uint64_t successor;
+    barrier_request wanted;
 
-    _Atomic uint64_t term, open_term, urgent_position;
+    _Atomic uint64_t term, open_term, urgent_position, barrier_position;
     _Atomic double renewed_at, backoff;
 };
 
@@ -49,8 +56,9 @@ static void post_change(void *context, mote_log_item *item) {
 static void post_status(mote_shard_worker *worker) {
     const mote_shard_copy *copy = &worker->copy;
     uv_mutex_lock(&worker->state_lock);
-    worker->status = (mote_shard_status){copy->lease.holder, copy->complete_at, copy->lease.retired,
-                                         worker->term,       worker->fault,     worker->loaded};
+    worker->status =
+        (mote_shard_status){copy->lease.holder, copy->complete_at, copy->lease.retired, worker->term,
+                            worker->fault,      worker->loaded,    copy->lease.barrier, worker->barriers_written};
     uv_mutex_unlock(&worker->state_lock);
     uv_async_send(worker->options.wake);
 }
@@ -66,16 +74,30 @@ static bool note_append(mote_shard_worker *worker, bool appended, double sent_at
     return appended;
 }
 
-static bool write_lease(mote_shard_worker *worker, uint64_t holder) {
+static bool append_lease(mote_shard_worker *worker, mote_lease lease) {
     mote_shard_copy *copy = &worker->copy;
-    mote_lease lease = copy->lease;
-    lease.holder = holder;
     double now = mote_server_time();
     if (!note_append(worker, mote_shard_log_put_lease(&copy->log, &lease), now))
         return false;
     copy->lease = lease;
     copy->complete_at = copy->log.position;
+    worker->barrier_position = lease.barrier.position;
     return true;
+}
+
+static bool write_lease(mote_shard_worker *worker, uint64_t holder) {
+    mote_lease lease = worker->copy.lease;
+    lease.holder = holder;
+    return append_lease(worker, lease);
+}
+
+static void write_barrier(mote_shard_worker *worker, const barrier_request *wanted) {
+    mote_lease lease = worker->copy.lease;
+    lease.barrier = wanted->barrier;
+    if (!lease.barrier.position)
+        lease.barrier.position = worker->copy.log.position + 1;
+    if (append_lease(worker, lease))
+        worker->barriers_written = wanted->number;
 }
 
 /* Each of these two returns the seconds until it should run again. */
@@ -120,11 +142,17 @@ static void run_worker(void *data) {
     while (!worker->stopping) {
         bool handing_over = worker->handing_over;
         uint64_t successor = worker->successor;
+        barrier_request wanted = worker->wanted;
         worker->has_request = worker->handing_over = false;
         uv_mutex_unlock(&worker->state_lock);
 
         uv_mutex_lock(&worker->nats_lock);
         double rest = READ_SECONDS;
+        if (worker->term && wanted.term == worker->term && wanted.number > worker->barriers_written)
+            write_barrier(worker, &wanted);
+        /* Only a follower reads the log. */
+        if (mote_shard_copy_rewind_for_assets(&worker->copy))
+            worker->term = 0;
         if (handing_over && worker->term) {
             worker->term = 0;
             write_lease(worker, successor);
@@ -181,6 +209,18 @@ void mote_shard_worker_hand_over(mote_shard_worker *worker, uint64_t node) {
     worker->handing_over = true;
     worker->successor = node;
     wake_and_unlock(worker);
+}
+
+uint64_t mote_shard_worker_set_barrier(mote_shard_worker *worker, uint64_t term, const mote_barrier *barrier) {
+    uv_mutex_lock(&worker->state_lock);
+    uint64_t number = worker->wanted.number + 1;
+    worker->wanted = (barrier_request){number, term, *barrier};
+    wake_and_unlock(worker);
+    return number;
+}
+
+uint64_t mote_shard_worker_barrier_position(const mote_shard_worker *worker) {
+    return worker->barrier_position;
 }
 
 void mote_shard_worker_destroy(mote_shard_worker *worker) {

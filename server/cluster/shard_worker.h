@@ -30,6 +30,8 @@ typedef struct {
     uint64_t term;     /* not 0 while this node holds the lease; it changes whenever the lease is taken */
     const char *fault; /* NULL while the log can be reached */
     bool loaded;       /* all of the log has been read once */
+    mote_barrier barrier;
+    uint64_t barriers_written; /* the number of the last call of mote_shard_worker_set_barrier that is in the log */
 } mote_shard_status;
 
 typedef struct {
@@ -54,6 +56,12 @@ bool mote_shard_worker_is_serving(const mote_shard_worker *worker);
 mote_journal mote_shard_worker_journal(mote_shard_worker *worker);
 /* The position of the last commit that other nodes must know of at once. */
 uint64_t mote_shard_worker_urgent_position(const mote_shard_worker *worker);
+
+/* Has the lease written again with `barrier`, unless `term` has ended, and returns the number of this call. A position
+ * of 0 stands for that of the lease itself. */
+uint64_t mote_shard_worker_set_barrier(mote_shard_worker *worker, uint64_t term, const mote_barrier *barrier);
+/* The barrier's position in the last lease that this node wrote. */
+uint64_t mote_shard_worker_barrier_position(const mote_shard_worker *worker);
 
 void mote_shard_worker_read_now(mote_shard_worker *worker);
 /* Seconds to leave a free lease to others. INFINITY never takes one. */

@@ -4,8 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* Nodes of another version of this protocol do not hear each other. */
-#define SUBJECT "mote.mail2.%016" PRIx64
+#define SUBJECT MOTE_MAIL_SUBJECT ".%016" PRIx64
 #define MOST_WAITING_BYTES ((size_t)512 << 20)
 #define MOST_SENDERS 64
 

@@ -49,6 +49,10 @@ test("every command is found once installed, has examples, and is in the manual 
   assert.match(await installed("cat lib/systemd/system/mote.service"), /^ExecStart=\/usr\/bin\/mote serve /m);
 });
 
+test("the NATS configuration is where the manual and the errors say", async () => {
+  assert.equal(readFileSync(`${root}/usr/share/mote/nats.conf`, "utf8"), readFileSync("packaging/nats.conf", "utf8"));
+});
+
 test("uninstalling leaves only folders", async () => {
   await make("uninstall");
   assert.deepEqual(

@@ -11,7 +11,7 @@ export const shardOf = (scene) => crc32(scene) % 16;
 export const scenesIn = (shard) =>
   Array.from({ length: 200 }, (_, i) => `s${i}`).filter((name) => shardOf(name) === shard);
 
-async function freePorts(count) {
+export async function freePorts(count) {
   const listeners = Array.from({ length: count }, () => createServer().listen(0, "127.0.0.1"));
   await Promise.all(listeners.map((listener) => once(listener, "listening")));
   const ports = listeners.map((listener) => listener.address().port);
@@ -19,7 +19,7 @@ async function freePorts(count) {
   return ports;
 }
 
-function natsServer(args) {
+export function natsServer(args) {
   let child;
   let exited;
   const kill = () => child?.kill("SIGKILL");
