@@ -2,7 +2,6 @@
 #include "cli/options.h"
 #include "native/client/connection.h"
 #include "protocol/replica/replica.h"
-#include "protocol/wire/tiers.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -152,14 +151,13 @@ static int run(watch *w, const char *authorities) {
 }
 
 int mote_watch_command(int argc, char **argv) {
-    static const char *const modes[] = {"seed", "snapshot", NULL};
-    const char *url = NULL, *mode = NULL, *token = NULL, *authorities = NULL;
-    double seconds = 5, clients = 1, tier = -1;
+    static const char *const modes[] = {"seed", "snapshot", NULL}, *const tiers[] = {"auto", "0", "1", "2", "3", NULL};
+    const char *url = NULL, *mode = NULL, *tier = NULL, *token = NULL, *authorities = NULL;
+    double seconds = 5, clients = 1;
     const mote_option options[] = {
         {"URL", NULL, "The scene's link: http://HOST:PORT/s/SCENE.", .text = &url, .required = true},
         {"--mode", "M", "The stream to take. Default: the link's, or seed.", .text = &mode, .words = modes},
-        {"--tier", "N", "The snapshot stream's quality, from 0 (the best) to 3.", .number = &tier,
-         .max = MOTE_TIERS - 1, .whole = true},
+        {"--tier", "N", "Snapshots: auto, or from 0 (the best) to 3.", .text = &tier, .words = tiers},
         {"--seconds", "S", "How long to watch. Default: 5.", .number = &seconds, .max = 1e9},
         {"--clients", "N", "How many viewers to be. Default: 1.", .number = &clients, .min = 1, .max = 100000,
          .whole = true},
@@ -175,10 +173,8 @@ int mote_watch_command(int argc, char **argv) {
     mote_error error;
     if (!mote_address_parse(url, &w.address, &error) || !mote_address_set_token(&w.address, token, &error))
         return complain(error.detail);
-    if (tier >= 0) {
-        w.address.tier = (uint32_t)tier;
-        w.address.mode = MOTE_MODE_SNAPSHOT;
-    }
+    if (tier)
+        mote_address_set_tier(&w.address, tier);
     if (mode)
         w.address.mode = strcmp(mode, "seed") == 0 ? MOTE_MODE_SEED : MOTE_MODE_SNAPSHOT;
     if (authorities && access(authorities, R_OK) != 0) {

@@ -55,6 +55,10 @@ void *mote_os_enter_c_locale(void);
 void mote_os_leave_c_locale(void *before);
 /* Seconds on the monotonic clock. */
 double mote_os_seconds(void);
+/* Seconds of processor time that this thread has used. */
+double mote_os_thread_seconds(void);
+/* Makes this thread give way to the process's others when cores are scarce. It cannot be undone. */
+void mote_os_lower_thread_priority(void);
 void mote_os_sleep(unsigned milliseconds);
 
 #endif

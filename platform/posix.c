@@ -152,6 +152,17 @@ double mote_os_seconds(void) {
     return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
+double mote_os_thread_seconds(void) {
+    struct timespec used;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+    return (double)used.tv_sec + (double)used.tv_nsec * 1e-9;
+}
+
+/* On Linux each thread has a niceness of its own, and the process's id names its first thread. */
+void mote_os_lower_thread_priority(void) {
+    setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, (id_t)getpid()) + 5);
+}
+
 void mote_os_sleep(unsigned milliseconds) {
     usleep(milliseconds * 1000);
 }

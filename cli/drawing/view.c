@@ -111,7 +111,7 @@ static bool show(view_arguments *given, const mote_child_server *host, const mot
 }
 
 int main(int argc, char **argv) {
-    view_arguments given = {.opening = {.size = sizeof given.opening},
+    view_arguments given = {.opening = {.size = sizeof given.opening, .tier = "auto"},
                             .viewing = {.name = given.name, .effect = "explosion"}};
     int status;
     argv[0] = COMMAND;

@@ -1,7 +1,5 @@
 #include "native/client/address.h"
 
-#include "protocol/wire/tiers.h"
-
 #include <ctype.h>
 #include <libwebsockets.h>
 #include <stdio.h>
@@ -10,16 +8,24 @@
 
 #define URL_SIZE 2048
 
+bool mote_address_set_tier(mote_address *address, const char *word) {
+    bool is_auto = strcasecmp(word, "auto") == 0;
+    if (!is_auto && (word[0] < '0' || word[0] >= '0' + MOTE_TIERS || word[1]))
+        return false;
+    address->tier = is_auto ? MOTE_TIER_AUTO : (uint32_t)(word[0] - '0');
+    address->has_tier = true;
+    address->mode = MOTE_MODE_SNAPSHOT;
+    return true;
+}
+
 static bool read_arguments(char *arguments, mote_address *address) {
     for (char *value; (value = strsep(&arguments, "&"));) {
         const char *name = strsep(&value, "=");
         if (value && strcasecmp(name, "mode") == 0 && strcasecmp(value, "snapshot") == 0)
             address->mode = MOTE_MODE_SNAPSHOT;
         if (value && strcasecmp(name, "tier") == 0) {
-            if (value[0] < '0' || value[0] >= '0' + MOTE_TIERS || value[1])
+            if (!mote_address_set_tier(address, value))
                 return false;
-            address->tier = (uint32_t)(value[0] - '0');
-            address->mode = MOTE_MODE_SNAPSHOT;
         }
         if (value && strcasecmp(name, "token") == 0 && lws_urldecode(address->token, value, sizeof address->token - 1))
             return false;

@@ -4,6 +4,7 @@
 
 #include "protocol/document/error.h"
 #include "protocol/wire/frames.h"
+#include "protocol/wire/tiers.h"
 
 typedef struct {
     bool secure;
@@ -14,8 +15,9 @@ typedef struct {
     int prefix_length;      /* of what stands before /v1/ in that path */
     char events[64];        /* to ask for, between commas */
     char token[1024];       /* from the fragment or the query; empty for none */
-    uint32_t tier;          /* of the snapshot stream; from the query */
-    mote_mode mode;         /* from the query */
+    uint32_t tier;          /* of the snapshot stream, or MOTE_TIER_AUTO; from the query */
+    bool has_tier;
+    mote_mode mode; /* from the query */
 } mote_address;
 
 /* Takes http(s)://HOST[:PORT][/PREFIX]/s/SCENE, or the stream's own URL. */
@@ -25,5 +27,7 @@ bool mote_address_parse(const char *url, mote_address *address, mote_error *erro
 bool mote_is_url(const char *text);
 /* `token` replaces the link's. With neither, it is $MOTE_TOKEN. */
 bool mote_address_set_token(mote_address *address, const char *token, mote_error *error);
+/* Chooses snapshots of the tier "auto", or "0" to "3". False for any other word. */
+bool mote_address_set_tier(mote_address *address, const char *word);
 
 #endif

@@ -259,7 +259,9 @@ static mote_connection *start(mote_connection wanted, const char *path) {
 mote_connection *mote_open_connection(mote_hub *hub, const mote_address *address, mote_listener *listener, void *data) {
     char path[sizeof address->stream_path + sizeof address->events + 96];
     char mode[32] = "seed";
-    if (address->mode == MOTE_MODE_SNAPSHOT)
+    if (address->mode == MOTE_MODE_SNAPSHOT && address->tier == MOTE_TIER_AUTO)
+        snprintf(mode, sizeof mode, "snapshot&tier=auto");
+    else if (address->mode == MOTE_MODE_SNAPSHOT)
         snprintf(mode, sizeof mode, "snapshot&tier=%u", address->tier);
     snprintf(path, sizeof path, "%s?mode=%s&engine=%d%s%s", address->stream_path, mode, MOTE_ENGINE_VERSION,
              address->events[0] ? "&events=" : "", address->events);

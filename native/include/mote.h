@@ -34,6 +34,7 @@ typedef struct {
     double work_seconds; /* about the longest that one update simulates for; default: 0.012 */
     bool keep_trying;    /* wait for a server that is not there yet, instead of failing */
     bool paused;         /* a scene or recording starts at speed 0 */
+    const char *tier;    /* of snapshot mode, where the link names none: "auto", or "0" to "3"; default: "0" */
 } mote_source_options;
 
 /* `what` is a scene's link (http://HOST:PORT/s/SCENE, or https), a preset's name, or the path of a scene, an effect, a
@@ -119,7 +120,7 @@ typedef struct {
     uint64_t tick;       /* the server's; otherwise counted from the start of the scene or recording */
     uint64_t length;     /* of a recording, in ticks */
     uint32_t particles, viewers;
-    uint32_t tier;    /* of the snapshot stream: 0 is the best, and a slow device drops by itself */
+    uint32_t tier;    /* of the snapshot stream: the present one, where 0 is the best */
     bool catching_up; /* a seek is under way, or the last update ran out of time */
     double speed, round_trip;
     uint64_t bytes; /* received */

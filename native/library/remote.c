@@ -255,6 +255,10 @@ static bool apply_options(const mote_source_options *options, mote_address *addr
         return mote_fail(error, MOTE_INVALID, NULL, "the mode is seed or snapshot, not \"%.64s\"", mode);
     if (mode)
         address->mode = strcasecmp(mode, "seed") == 0 ? MOTE_MODE_SEED : MOTE_MODE_SNAPSHOT;
+    mote_address tiered = *address;
+    if (options->tier && !mote_address_set_tier(&tiered, options->tier))
+        return mote_fail(error, MOTE_INVALID, NULL, "the tier is auto, 0, 1, 2 or 3, not \"%.64s\"", options->tier);
+    address->tier = address->has_tier ? address->tier : tiered.tier;
     static const char *const kinds[] = {"edits", "presence", "notifications"};
     while (*(events += strspn(events, ", "))) {
         size_t length = strcspn(events, ", "), i = 0, used = strlen(address->events);

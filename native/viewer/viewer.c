@@ -124,9 +124,12 @@ static void update_status(session *self) {
     if (status->viewers)
         snprintf(audience, sizeof audience, "   %" PRIu32 " watching   %.0f ms", status->viewers,
                  status->round_trip * 1000);
+    char stream[32];
+    snprintf(stream, sizeof stream, strcmp(status->mode, "snapshot") == 0 ? "%s, tier %" PRIu32 : "%s", status->mode,
+             status->tier);
     const char *pause = status->state == MOTE_SOURCE_ENDED ? " (ended)" : status->speed == 0 ? " (paused)" : "";
     snprintf(self->status, sizeof self->status,
-             "%s   tick %" PRIu64 "%s   %" PRIu32 " particles   %.0f fps%s   %s   click: %s   F1: keys", status->mode,
+             "%s   tick %" PRIu64 "%s   %" PRIu32 " particles   %.0f fps%s   %s   click: %s   F1: keys", stream,
              status->tick, pause, status->particles, rate, audience, viewer->control.walks ? "walk" : "orbit",
              viewer->effect);
 }

@@ -46,7 +46,12 @@ struct mote_replica {
     bool awaits_baseline;         /* one has been asked for, and its HELLO has not come */
     int resync_to_ask;            /* 1 + a mote_resync_reason, or 0 */
     mote_overload overload;
-    int tier_to_ask; /* 1 + a tier, or 0 */
+    bool asks_for_less; /* it has yet to tell the server that it is too slow for its stream */
+    struct {
+        bool are_wanted, is_urgent;
+        uint64_t received, told; /* messages, on this socket */
+        double told_at;
+    } receipts;
 };
 
 mote_replica *mote_replica_create(void) {
@@ -70,7 +75,8 @@ static void drop_stream(mote_replica *replica) {
     replica->confirmed = 0;
     replica->state = AWAITING_HELLO;
     replica->awaits_baseline = false;
-    replica->resync_to_ask = replica->tier_to_ask = 0;
+    replica->resync_to_ask = 0;
+    replica->asks_for_less = false;
     replica->overload = (mote_overload){0};
     replica->stats.catching_up = 0;
 }
@@ -94,6 +100,7 @@ void mote_replica_destroy(mote_replica *replica) {
 void mote_replica_connected(mote_replica *replica) {
     fail(replica);
     mote_zero(&replica->playout, sizeof replica->playout);
+    mote_zero(&replica->receipts, sizeof replica->receipts);
 }
 
 static void ask_resync(mote_replica *replica, mote_resync_reason reason) {
@@ -197,6 +204,9 @@ static bool read_frame(mote_replica *replica, uint8_t type, mote_reader *payload
     case MOTE_FRAME_TIER:
         replica->stats.tier = mote_get_u8(payload);
         return replica->stats.tier < MOTE_TIERS;
+    case MOTE_FRAME_ASK_RECEIPTS:
+        replica->receipts.are_wanted = replica->receipts.is_urgent = true;
+        return true;
     case MOTE_FRAME_SEEK:
         return replica->state == AWAITING_STATE && read_seek(replica, payload, now);
     case MOTE_FRAME_KEY:
@@ -232,6 +242,8 @@ static bool read_piece(mote_replica *replica, mote_reader *payload, double now) 
 }
 
 bool mote_replica_receive(mote_replica *replica, const uint8_t *message, size_t size, double now) {
+    replica->receipts.received++;
+    replica->receipts.is_urgent |= size >= MOTE_PROMPT_RECEIPT_BYTES;
     mote_reader frames = mote_read(message, size), payload;
     for (uint8_t type; mote_frame_next(&frames, &type, &payload);) {
         if (type == MOTE_FRAME_HELLO)
@@ -344,19 +356,19 @@ static bool decode(mote_replica *replica, double shown, uint32_t max_ticks) {
     return true;
 }
 
-/* A device too slow to simulate asks for snapshots, and one too slow for those asks for the next tier down. */
+/* A device too slow to simulate or to decode its tier asks for `tier=auto`, which starts at a cheaper one. */
 static void ask_cheaper_stream_if_overloaded(mote_replica *replica, double shown, double now) {
     uint64_t reached = replica->world ? mote_world_tick(replica->world) : mote_snapshot_tick(replica->decoder);
     double wanted = shown < (double)replica->confirmed ? shown : (double)replica->confirmed;
-    int cheaper = replica->world ? 0 : (int)replica->stats.tier + 1;
+    bool has_cheaper = replica->world || replica->stats.tier < MOTE_TIERS - 1;
     bool working = replica->stats.catching_up && !replica->awaits_baseline;
     bool gave_up =
         replica->resync_to_ask == 1 + MOTE_RESYNC_BEHIND && mote_overload_is_lasting(&replica->overload, now);
     bool too_slow = mote_overload_note(&replica->overload, working ? wanted - (double)reached : 0, now) || gave_up;
-    if (too_slow && cheaper < MOTE_TIERS) {
+    if (too_slow && has_cheaper) {
         replica->awaits_baseline = true;
         replica->resync_to_ask = 0;
-        replica->tier_to_ask = 1 + cheaper;
+        replica->asks_for_less = true;
     }
 }
 
@@ -371,6 +383,18 @@ bool mote_replica_advance(mote_replica *replica, double now, uint32_t max_ticks)
     return is_sound || fail(replica);
 }
 
+static void put_receipt_if_due(mote_replica *replica, double now, mote_buffer *out) {
+    if (!replica->receipts.are_wanted || replica->receipts.told == replica->receipts.received ||
+        (!replica->receipts.is_urgent && now - replica->receipts.told_at < MOTE_RECEIPT_SECONDS))
+        return;
+    uint32_t frame = mote_frame_begin(out, MOTE_FRAME_RECEIPT);
+    mote_put_varint(out, replica->receipts.received);
+    mote_frame_end(out, frame);
+    replica->receipts.told = replica->receipts.received;
+    replica->receipts.told_at = now;
+    replica->receipts.is_urgent = false;
+}
+
 const uint8_t *mote_replica_outgoing(mote_replica *replica, double now, uint32_t *size) {
     mote_buffer *out = &replica->outgoing;
     mote_buffer_clear(out);
@@ -381,9 +405,11 @@ const uint8_t *mote_replica_outgoing(mote_replica *replica, double now, uint32_t
     }
     if (replica->resync_to_ask)
         mote_put_byte_frame(out, MOTE_FRAME_ASK_RESYNC, (uint32_t)replica->resync_to_ask - 1);
-    if (replica->tier_to_ask)
-        mote_put_byte_frame(out, MOTE_FRAME_ASK_TIER, (uint32_t)replica->tier_to_ask - 1);
-    replica->resync_to_ask = replica->tier_to_ask = 0;
+    if (replica->asks_for_less)
+        mote_put_byte_frame(out, MOTE_FRAME_ASK_TIER, MOTE_TIER_AUTO);
+    put_receipt_if_due(replica, now, out);
+    replica->resync_to_ask = 0;
+    replica->asks_for_less = false;
     *size = out->failed ? 0 : out->size;
     return *size ? out->data : NULL;
 }
@@ -412,7 +438,7 @@ const mote_picture *mote_replica_draw(mote_replica *replica, double now, const m
     /* Whole ticks, as in seed mode: the renderer moves sprites the rest of the way. */
     double newest = (double)mote_snapshot_tick(decoder),
            tick = mote_floor(mote_playout_tick(&replica->playout, now) + 0.5);
-    double oldest = newest - mote_tier_numbered((uint32_t)replica->stats.tier).ticks;
+    double oldest = newest - mote_snapshot_span(decoder);
     tick = tick > newest ? newest : tick < oldest ? oldest : tick;
     mote_picture_input input = mote_snapshot_picture_input(decoder, tick);
     return mote_build_picture(&replica->builder, &input, detail);

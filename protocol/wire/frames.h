@@ -30,6 +30,7 @@ typedef enum {
     MOTE_FRAME_SNAPSHOT = 17,
     MOTE_FRAME_TIER = 18,
     MOTE_FRAME_ASK_RECEIPTS = 19,
+    MOTE_FRAME_PADDING = 20,
     /* Only in a compiled recording: a tick, a block with a scene, and a block with the payload of a SEEK, which is
      * empty when an unknown engine made it. */
     MOTE_FRAME_OPENING = 32,

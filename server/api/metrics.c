@@ -56,7 +56,9 @@ static void print_scenes(FILE *out, const mote_api *api) {
     mote_print_metric(out, "mote_stream_messages_total", (double)counters.messages_sent, "Messages sent to viewers.");
     mote_print_metric(out, "mote_fresh_starts_total", (double)counters.baselines_sent, "Joins and resyncs served.");
     mote_print_metric(out, "mote_tier_changes_total", (double)counters.tier_changes,
-                      "Viewers that asked for an easier stream.");
+                      "Moves of viewers to another tier.");
+    mote_print_metric(out, "mote_encoding_seconds_total", counters.encoding_seconds,
+                      "Processor time spent encoding snapshots, beside the scenes' ticks.");
     mote_introduce_metric(out, "mote_resyncs_total", "counter", "Viewers started afresh, by cause.");
     fprintf(out, "mote_resyncs_total{reason=\"mismatch\"} %" PRIu64 "\n", counters.resyncs_mismatch);
     fprintf(out, "mote_resyncs_total{reason=\"behind\"} %" PRIu64 "\n", counters.resyncs_behind);

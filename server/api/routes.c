@@ -145,7 +145,7 @@ static const mote_parameter parameters[] = {
     {"speed", "number", "1 is real time, and 0 pauses."},
     {"role", "string", "view, trigger or edit."},
     {"mode", "string", "seed (the default) or snapshot."},
-    {"tier", "integer", "Snapshots for a thin link: 0 is the full stream, and 3 the thinnest."},
+    {"tier", "string", "Snapshots: auto for the best that the link allows, or from 0 (full) to 3 (thinnest)."},
     {"events", "string", "Any of edits, presence and notifications, between commas."},
     {"engine", "integer", "The client's engine version. Another than the server's gets snapshot mode."},
 };

@@ -5,7 +5,8 @@
 
 #include <string.h>
 
-static bool read_mode(mote_call *call, mote_mode *mode) {
+static bool read_mode(mote_call *call, mote_admission *admission) {
+    mote_mode *mode = &admission->mode;
     const char *word = mote_argument(call, "mode"), *engine = mote_argument(call, "engine");
     *mode = word && strcasecmp(word, "snapshot") == 0 ? MOTE_MODE_SNAPSHOT : MOTE_MODE_SEED;
     if (word && word[0] && *mode == MOTE_MODE_SEED && strcasecmp(word, "seed") != 0)
@@ -13,18 +14,21 @@ static bool read_mode(mote_call *call, mote_mode *mode) {
     double version = MOTE_ENGINE_VERSION;
     if (engine && !mote_text_number(engine, &version))
         return MOTE_REFUSE(call, 422, "?engine is a version number, not \"%s\"", engine);
-    if (version != MOTE_ENGINE_VERSION)
+    if (version != MOTE_ENGINE_VERSION && *mode == MOTE_MODE_SEED) {
         *mode = MOTE_MODE_SNAPSHOT;
+        admission->tier = MOTE_TIER_AUTO;
+    }
     return true;
 }
 
 static bool read_tier(mote_call *call, mote_admission *admission) {
     const char *word = mote_argument(call, "tier");
-    double tier = 0;
+    double tier = MOTE_TIER_AUTO;
     if (!word || !word[0])
         return true;
-    if (!mote_text_number(word, &tier) || !(tier >= 0 && tier < MOTE_TIERS) || tier != (uint32_t)tier)
-        return MOTE_REFUSE(call, 422, "?tier is 0, 1, 2 or 3, not \"%s\"", word);
+    if (strcasecmp(word, "auto") != 0 &&
+        (!mote_text_number(word, &tier) || !(tier >= 0 && tier < MOTE_TIERS) || tier != (uint32_t)tier))
+        return MOTE_REFUSE(call, 422, "?tier is auto, 0, 1, 2 or 3, not \"%s\"", word);
     admission->mode = MOTE_MODE_SNAPSHOT;
     admission->tier = (uint32_t)tier;
     return true;
@@ -55,7 +59,7 @@ bool mote_open_stream(mote_call *call) {
     mote_admission admission = {
         .instance = call->scene->instance, .grant = call->grant, .role = mote_role_names[call->role]};
     /* Opening the document refuses an unreadable scene before the socket is upgraded. */
-    if (!read_mode(call, &admission.mode) || !read_tier(call, &admission) || !read_events(call, &admission.events) ||
+    if (!read_mode(call, &admission) || !read_tier(call, &admission) || !read_events(call, &admission.events) ||
         !mote_scene_version_open(call->scene->committed, &call->error))
         return false;
     if (!call->admission) {

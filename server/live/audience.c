@@ -6,6 +6,15 @@
 /* Presences for each role, so that an audience can neither push the editors out nor swell an event without bound. */
 #define MOST_SHOWN 64
 
+void mote_audience_init(mote_audience *audience, mote_wakeup *wakeup) {
+    audience->wakeup = wakeup;
+    MOTE_EACH_STREAM (stream, audience) {
+        stream->wakeup = wakeup;
+        stream->has_snapshots = stream != &audience->streams[MOTE_SEED_STREAM];
+        stream->charge.use = MOTE_MEMORY_BASELINES;
+    }
+}
+
 uint32_t mote_audience_size(const mote_audience *audience) {
     return audience->viewer_count + audience->remote.viewers;
 }
@@ -38,12 +47,19 @@ static void count_viewer(mote_audience *audience, const mote_viewer *viewer, int
 }
 
 mote_viewer *mote_audience_add(mote_audience *audience, const mote_viewer_settings *settings) {
-    bool is_seed = settings->mode == MOTE_MODE_SEED;
-    mote_stream *stream = &audience->streams[is_seed ? MOTE_SEED_STREAM : MOTE_FIRST_TIER_STREAM + settings->tier];
-    mote_viewer *viewer = mote_stream_reserve(stream) ? malloc(sizeof *viewer) : NULL;
-    if (!viewer)
+    bool is_seed = settings->mode == MOTE_MODE_SEED, is_auto = !is_seed && settings->tier == MOTE_TIER_AUTO;
+    mote_auto_tier *chooser = is_auto ? mote_auto_tier_create(0) : NULL;
+    if (is_auto && !chooser)
         return NULL;
-    *viewer = (mote_viewer){.settings = *settings, .audience = audience};
+    uint32_t tier = is_auto ? mote_auto_tier_first(chooser, &audience->forecast, mote_server_time()) : settings->tier;
+    mote_stream *stream = &audience->streams[is_seed ? MOTE_SEED_STREAM : MOTE_FIRST_TIER_STREAM + tier];
+    mote_viewer *viewer = mote_stream_reserve(stream) ? malloc(sizeof *viewer) : NULL;
+    if (!viewer) {
+        free(chooser);
+        return NULL;
+    }
+    *viewer = (mote_viewer){.settings = *settings, .chooser = chooser, .audience = audience};
+    viewer->settings.tier = tier;
     viewer->number = ++audience->wakeup->scheduler->last_viewer;
     mote_stream_add(stream, viewer);
     stream->baseline_wanted |= !stream->baseline;
@@ -57,6 +73,7 @@ void mote_viewer_leave(mote_viewer *viewer) {
     count_viewer(viewer->audience, viewer, -1);
     viewer->audience->last_left_at = mote_server_time();
     free(viewer->presence);
+    free(viewer->chooser);
     free(viewer);
 }
 
@@ -65,11 +82,22 @@ void mote_viewer_close(mote_viewer *viewer, uint16_t code, const char *reason) {
     mote_viewer_leave(viewer);
 }
 
+static void housekeep_viewer(mote_viewer *viewer, double now) {
+    bool can_fall = viewer->chooser && viewer->settings.tier < MOTE_TIERS - 1;
+    if (viewer->blocked_since && now > viewer->blocked_since + viewer->audience->wakeup->scheduler->options.stall_after)
+        mote_viewer_close(viewer, MOTE_CLOSE_TOO_SLOW, "you stopped reading the stream for too long");
+    else if (viewer->stream->is_refused && !viewer->cursor && !can_fall)
+        mote_viewer_close(viewer, MOTE_CLOSE_SERVER_ERROR,
+                          "the server's memory budget has no room for this stream; see --max-memory");
+    else if (viewer->chooser)
+        mote_viewer_review_tier(viewer, now);
+}
+
 void mote_audience_housekeep(mote_audience *audience, double now) {
     MOTE_EACH_STREAM (stream, audience) {
         MOTE_EACH_VIEWER (viewer, stream)
-            if (viewer->blocked_since && now > viewer->blocked_since + audience->wakeup->scheduler->options.stall_after)
-                mote_viewer_close(viewer, MOTE_CLOSE_TOO_SLOW, "you stopped reading the stream for too long");
+            housekeep_viewer(viewer, now);
+        stream->is_refused = false;
         mote_stream_housekeep(stream, now);
     }
 }

@@ -21,6 +21,7 @@ typedef struct mote_audience {
     mote_remote_audience remote;
     bool is_relayed; /* so `remote` may not have been heard yet */
     mote_presence presence;
+    mote_tier_forecast forecast;
     /* What housekeeping has to send. */
     enum {
         MOTE_PENDING_PRESENCE = 1 << 0,        /* some viewer's has changed */
@@ -30,6 +31,8 @@ typedef struct mote_audience {
     } pending;
 } mote_audience;
 
+/* Of a zeroed one. */
+void mote_audience_init(mote_audience *audience, mote_wakeup *wakeup);
 /* NULL when out of memory. mote_viewer_leave removes it. */
 mote_viewer *mote_audience_add(mote_audience *audience, const mote_viewer_settings *settings);
 /* Closes its socket, and then it leaves. */
@@ -44,12 +47,21 @@ uint32_t mote_audience_events(const mote_audience *audience);
 void mote_audience_send_event(mote_audience *audience, mote_message *event);
 /* Tells listeners how many notifications they missed. */
 void mote_audience_send_drop_counts(mote_audience *audience, uint64_t tick);
-/* Closes stalled viewers, and has each stream do its housekeeping. */
+/* Closes stalled viewers, reviews the tiers of `tier=auto`, and has each stream do its housekeeping. */
 void mote_audience_housekeep(mote_audience *audience, double now);
 /* As mote_instance_set_presence. */
 bool mote_audience_set_presence(mote_audience *audience, uint64_t number, const char *json);
 /* The event that tells what changed since the last call, or NULL. */
 mote_message *mote_audience_take_presence(mote_audience *audience);
+
+/* tier_changes.c. The first two fail when out of memory. */
+mote_auto_tier *mote_auto_tier_create(uint64_t messages_sent);
+/* For an ASK_TIER. */
+bool mote_viewer_ask_tier(mote_viewer *viewer, uint32_t tier);
+/* For a viewer with `tier=auto`. */
+void mote_viewer_review_tier(mote_viewer *viewer, double now);
+void mote_audience_deliver_snapshots(mote_audience *audience, uint32_t tier, mote_stream_output *output,
+                                     mote_snapshot_delivery kind);
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): `stream` is declared */
 #define MOTE_EACH_STREAM(stream, audience)                                                                             \

@@ -1,5 +1,7 @@
 #include "server/live/auto_tier.h"
 
+#include "protocol/wire/frames.h"
+
 #include <math.h>
 
 #define LAST_TIER (MOTE_TIERS - 1)
@@ -13,6 +15,12 @@
 #define LONGEST_UNAFFORDABLE 2.0
 #define SETTLING_SECONDS 1.0
 #define SETTLING_SECONDS_WITH_NO_RECEIPTS 5.0
+/* A probe would take the first of these times on a link that is just good enough, and delays the stream by about the
+ * second at most. */
+#define PROBE_SECONDS 0.08
+#define LONGEST_PROBE 0.15
+#define FIRST_PROBE_WAIT 2.0
+#define LONGEST_PROBE_WAIT 16.0
 #define FIRST_BACKOFF 8.0
 #define SLOW_DEVICE_BACKOFF 60.0
 #define LONGEST_BACKOFF 300.0
@@ -29,6 +37,11 @@ uint32_t mote_auto_tier_first(const mote_auto_tier *chooser, const mote_tier_for
            !(may_try(chooser, tier, forecast, now) && forecast->tiers[tier].key_bytes <= FIRST_KEY_BYTES))
         tier++;
     return tier;
+}
+
+void mote_auto_tier_note_move(mote_auto_tier *chooser) {
+    chooser->began_at = chooser->behind_since = chooser->unaffordable_since = 0;
+    chooser->probe_bytes = chooser->probes = 0;
 }
 
 static void back_off(mote_auto_tier *chooser, uint32_t tier, double seconds, double now) {
@@ -79,6 +92,19 @@ static bool is_too_much(mote_auto_tier *chooser, uint32_t tier, const mote_tier_
             seconds_to_catch_up(&chooser->flow, tier, forecast) > LONGEST_CATCH_UP);
 }
 
+static void probe_if_due(mote_auto_tier *chooser, uint32_t better, const mote_tier_forecast *forecast, double now) {
+    double wait = fmin(FIRST_PROBE_WAIT * exp2(chooser->probes), LONGEST_PROBE_WAIT);
+    if (now < fmax(chooser->probed_at, chooser->began_at) + wait)
+        return;
+    double needed =
+        forecast->tiers[better].key_bytes / CATCH_UP_SECONDS + forecast->tiers[better].bytes_a_second / MOST_LINK_SHARE;
+    double bytes = fmin(needed * PROBE_SECONDS, mote_flow_control_rate(&chooser->flow) * LONGEST_PROBE);
+    /* Less a frame's header. */
+    chooser->probe_bytes = (uint32_t)fmin(fmax(bytes, MOTE_PROMPT_RECEIPT_BYTES), MOTE_MAX_MESSAGE - 8);
+    chooser->probed_at = now;
+    chooser->probes++;
+}
+
 uint32_t mote_auto_tier_review(mote_auto_tier *chooser, uint32_t tier, const mote_tier_forecast *forecast, double now) {
     if (!chooser->began_at)
         return tier;
@@ -93,5 +119,7 @@ uint32_t mote_auto_tier_review(mote_auto_tier *chooser, uint32_t tier, const mot
         if (may_try(chooser, better, forecast, now) &&
             (is_measured ? link_carries(&chooser->flow, better, forecast) : better + 1 == tier))
             return better;
+    if (is_measured && tier > chooser->best && may_try(chooser, tier - 1, forecast, now))
+        probe_if_due(chooser, tier - 1, forecast, now);
     return tier;
 }

@@ -1,7 +1,8 @@
 /* Which tier a viewer with `tier=auto` should have. It starts at the best whose key frame is small. It falls one tier
  * when its link, its device or the encoders' budget cannot carry the present one, and may not try that one again for a
  * while, which doubles each time. It rises to the best that the budget allows and that its link would catch up with
- * quickly, since the picture stands still while the new key frame arrives. Times are in seconds. */
+ * quickly, since the picture stands still while the new key frame arrives. A thin stream hardly measures its link,
+ * so while only the link seems to be in the way it is probed now and then with padding. Times are in seconds. */
 #ifndef MOTE_LIVE_AUTO_TIER_H
 #define MOTE_LIVE_AUTO_TIER_H
 
@@ -25,10 +26,14 @@ typedef struct {
     double began_at;     /* its baseline of the present tier; 0 until then */
     double behind_since; /* 0 when all that there is has been written to it */
     double unaffordable_since;
+    uint32_t probe_bytes; /* of padding that is waiting to be sent */
+    uint32_t probes;      /* at the present tier */
+    double probed_at;
     double backoff[MOTE_TIERS], retry_at[MOTE_TIERS];
 } mote_auto_tier;
 
 uint32_t mote_auto_tier_first(const mote_auto_tier *chooser, const mote_tier_forecast *forecast, double now);
+void mote_auto_tier_note_move(mote_auto_tier *chooser);
 /* The tier for a viewer that has `tier` now. Call it a few times a second. */
 uint32_t mote_auto_tier_review(mote_auto_tier *chooser, uint32_t tier, const mote_tier_forecast *forecast, double now);
 /* Notes that `tier` was too much, and returns the next. The last tier is its own next. */

@@ -12,6 +12,7 @@ void mote_baseline_release(mote_baseline *baseline) {
     if (!baseline || --baseline->references)
         return;
     mote_message_list_clear(&baseline->messages);
+    mote_memory_release(&baseline->charge);
     free(baseline);
 }
 
@@ -27,6 +28,7 @@ static void compress(void *data) {
 static void finish_compression(void *data) {
     mote_baseline *baseline = data;
     baseline->is_ready = true;
+    mote_memory_record(&baseline->charge, baseline->messages.bytes);
     baseline->expires = mote_server_time() + OFFER_SECONDS + (double)baseline->size / OFFER_BYTES_A_SECOND;
     if (baseline->became_ready && !baseline->messages.failed)
         baseline->became_ready(baseline->context);
@@ -35,15 +37,24 @@ static void finish_compression(void *data) {
 
 mote_baseline *mote_baseline_create(mote_thread_pool *pool, mote_stream_output *output, mote_message *cursor,
                                     void (*became_ready)(void *context), void *context) {
-    mote_baseline *baseline = malloc(sizeof *baseline);
-    if (!baseline)
+    /* For a moment it is held both plain and compressed. A small one is never refused, so seed viewers can still join
+     * while snapshots have all the room. */
+    mote_memory_charge charge = {.use = MOTE_MEMORY_BASELINES};
+    size_t bytes = (size_t)output->state.capacity + output->state.size;
+    if (output->state.size <= MOTE_MAX_MESSAGE)
+        mote_memory_record(&charge, bytes);
+    mote_baseline *baseline = mote_memory_reserve(&charge, bytes) ? malloc(sizeof *baseline) : NULL;
+    if (!baseline) {
+        mote_memory_release(&charge);
         return NULL;
+    }
     *baseline = (mote_baseline){
         .references = 2, /* the caller's and the task's */
         .cursor = cursor,
         .size = output->state.size,
         .hello = output->hello,
         .state = output->state,
+        .charge = charge,
         .compression = {compress, finish_compression, baseline, .is_short = output->state.size <= MOTE_MAX_MESSAGE},
         .became_ready = became_ready,
         .context = context};

@@ -4,6 +4,7 @@
 #ifndef MOTE_LIVE_BASELINE_H
 #define MOTE_LIVE_BASELINE_H
 
+#include "server/base/memory_budget.h"
 #include "server/live/message.h"
 #include "server/live/thread_pool.h"
 
@@ -14,6 +15,8 @@ typedef struct mote_baseline {
     bool is_ready;        /* until then a pool thread owns `hello`, `state` and `messages` */
     mote_buffer hello, state;
     mote_message_list messages;
+    mote_memory_charge charge;
+    bool is_kept; /* see old_baselines.c */
     mote_task compression;
     void (*became_ready)(void *context); /* may be set to NULL */
     void *context;
@@ -21,7 +24,7 @@ typedef struct mote_baseline {
 } mote_baseline;
 
 /* Takes the output's `hello` and `state`, and compresses them in a task of their own, so that a join does not hold up
- * the scene's ticks. NULL when out of memory. */
+ * the scene's ticks. NULL when out of memory, or when the memory budget has no room. */
 mote_baseline *mote_baseline_create(mote_thread_pool *pool, mote_stream_output *output, mote_message *cursor,
                                     void (*became_ready)(void *context), void *context);
 /* Takes NULL too. */

@@ -115,6 +115,7 @@ void mote_instance_end_epoch(mote_instance *instance, mote_instance_state next) 
         MOTE_ASSERT(next == MOTE_INSTANCE_DESTROYED);
         mote_runner_abandon(instance->runner);
     } else if (instance->runner) {
+        mote_encoders_drop(instance);
         mote_runner_discard(instance->runner);
         instance->runner = NULL;
     }

@@ -63,8 +63,9 @@ void mote_flow_control_note_receipt(mote_flow_control *flow, uint64_t received, 
     /* They had the link from when they were sent, or from when those before them had left it. */
     double busy = now - fmax(first_sent_at + flow->round_trip, flow->last_receipt_at);
     double kept = exp((flow->last_receipt_at - now) / MEMORY_SECONDS);
-    flow->busy_bytes = flow->busy_bytes * kept + bytes;
-    flow->busy_seconds = flow->busy_seconds * kept + fmax(busy, LEAST_BUSY_SECONDS);
+    /* Jitter swamps the time of a few bytes, so each measurement is weighted by its size. */
+    flow->busy_bytes = flow->busy_bytes * kept + bytes * bytes;
+    flow->busy_seconds = flow->busy_seconds * kept + bytes * fmax(busy, LEAST_BUSY_SECONDS);
     flow->last_receipt_at = now;
 }
 

@@ -20,7 +20,7 @@ typedef struct {
     bool has_receipts;               /* without them nothing is known, and nothing is held back */
     double round_trip;               /* the shortest so far */
     double last_receipt_at;          /* for a long message */
-    double busy_bytes, busy_seconds; /* sums in which older receipts count less */
+    double busy_bytes, busy_seconds; /* weighted sums, in which older receipts count less */
 } mote_flow_control;
 
 /* For a socket that has been sent `sent` messages. */

@@ -13,9 +13,7 @@ mote_instance *mote_instance_reserve(mote_scheduler *scheduler) {
     scheduler->instance_count++;
     *instance = (mote_instance){.scheduler = scheduler, .references = 1, .speed = 1, .pace = 1, .logged_pace = 1};
     instance->wakeup = (mote_wakeup){scheduler, .alarm = {.fire = mote_instance_on_alarm, .data = instance}};
-    instance->audience.wakeup = &instance->wakeup;
-    MOTE_EACH_STREAM (stream, &instance->audience)
-        stream->wakeup = &instance->wakeup;
+    mote_audience_init(&instance->audience, &instance->wakeup);
     return instance;
 }
 

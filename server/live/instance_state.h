@@ -5,6 +5,7 @@
  *   accounting.c      what its owner is told of its world and its failures
  *   early_answers.c   inspections during a long prewarming or waking
  *   epoch.c           its state, its runner, and sleep
+ *   encoding.c        its snapshot encoders, with encoding_costs.c
  *   relay.c           its viewers at other nodes
  *   confirmations.c   how often viewers are written to
  *   audience.c, stream.c, cursor.c, baseline.c
@@ -88,6 +89,7 @@ struct mote_instance {
 
     mote_sleep_state sleep;
     mote_audience audience;
+    mote_tier_encoders encoders;
     mote_downstream *downstream;
     mote_upstream upstream;
 };
@@ -133,9 +135,26 @@ void mote_instance_fall_asleep(mote_instance *instance);
 void mote_instance_answer_inspections(mote_instance *instance, uint32_t count, bool was_read);
 void mote_instance_release(mote_instance *instance);
 
+/* encoding.c */
+/* Starts and drops encoders as the input's streams need, and lends them to the task. */
+void mote_encoders_add_input(mote_instance *instance, mote_task_input *input, double now);
+/* Sends what the task captured to be encoded. */
+void mote_encoders_take_output(mote_instance *instance, const mote_task_output *output);
+/* Not while a task has the runner. */
+void mote_encoders_drop(mote_instance *instance);
+
+/* encoding_costs.c */
+size_t mote_encoder_estimated_bytes(uint32_t particles);
+void mote_encoders_note_task(mote_instance *instance);
+/* These two follow an encoding. The second sets every tier's stretch, and the audience's forecast. */
+void mote_encoder_note_costs(mote_tier_encoder *encoder);
+void mote_encoders_review(mote_instance *instance, mote_tier_encoder *measured, double now);
+
 /* relay.c */
 void mote_relay_add_input(mote_instance *instance, mote_task_input *input);
 void mote_relay_send_output(mote_instance *instance, const mote_task_output *output);
+void mote_relay_send_snapshots(mote_instance *instance, uint32_t tier, const mote_stream_output *output,
+                               mote_snapshot_delivery kind);
 void mote_relay_drop_downstream(mote_instance *instance, double heard_before);
 void mote_relay_subscribe(mote_instance *instance);
 /* To its listeners at all nodes but `from`, the node that it came from or 0. */

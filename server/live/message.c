@@ -1,5 +1,7 @@
 #include "server/live/message.h"
 
+#include "server/live/thread_pool.h"
+
 #include <stdlib.h>
 #include <zstd.h>
 
@@ -67,6 +69,7 @@ void mote_pack_frames(mote_message_list *list, const mote_buffer *frames) {
         mote_buffer_clear(&plain);
         mote_put_message(&plain, frames->data, frames->size, &offset);
         mote_message_list_add(list, plain.failed ? NULL : smallest_message(&plain));
+        mote_thread_pool_yield();
     }
     mote_buffer_free(&plain);
 }

@@ -37,6 +37,13 @@ typedef struct {
     mote_buffer hello, state; /* the frames of a baseline as of the end of those messages, if one was wanted */
 } mote_stream_output;
 
+/* How an output of a tier's encoder stands to those before it. */
+typedef enum {
+    MOTE_SNAPSHOTS_CONTINUE,
+    MOTE_SNAPSHOTS_BEGIN,   /* it is a new encoder's, and has the baseline that every viewer now needs */
+    MOTE_SNAPSHOTS_REFUSED, /* there is no memory for the tier */
+} mote_snapshot_delivery;
+
 /* With one reference. NULL when out of memory. */
 mote_message *mote_message_create(const void *payload, size_t size);
 void mote_message_release(mote_message *message);

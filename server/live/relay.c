@@ -3,7 +3,8 @@
  *
  * SUBSCRIPTION goes upstream whenever the viewers change, and at each housekeeping. It says how many there are and
  * which streams and events they need. A new request number for a stream asks for a baseline. OUTPUT goes downstream
- * with the messages and baselines of a task, once for each node, which delivers them as if the task were its own. These
+ * with the messages and baselines of a task or of a tier's encoder, once for each node, which delivers them as its own.
+ * Snapshots come with the forecast, from which each node chooses tiers for its own viewers with `tier=auto`. OUTPUTs
  * are numbered, and a node that sees a gap resets its streams and asks for baselines again. EVENT goes either way, and
  * the upstream passes it on to the rest. */
 #include "server/live/instance_state.h"
@@ -56,8 +57,8 @@ static void total_downstream(mote_instance *instance) {
     *before = total;
 }
 
-/* With no `output` it sends only the scene's figures, as the answer to a subscription. */
-static void send_output(mote_instance *instance, mote_downstream *downstream, const mote_task_output *output) {
+/* With nothing after them, these figures are the answer to a subscription. */
+static mote_buffer begin_output(mote_instance *instance, mote_downstream *downstream, bool urgent) {
     mote_buffer packet = {0};
     mote_put_u8(&packet, OUTPUT);
     mote_put_varint(&packet, ++downstream->sequence);
@@ -65,27 +66,35 @@ static void send_output(mote_instance *instance, mote_downstream *downstream, co
     mote_put_f32(&packet, instance->speed);
     mote_put_varint(&packet, mote_audience_size(&instance->audience) - downstream->audience.viewers);
     mote_put_varint(&packet, mote_audience_events(&instance->audience));
-    mote_put_u8(&packet, (mote_instance_confirms_every_tick(instance) ? CONFIRMS_EVERY_TICK : 0) |
-                             (output && output->urgent ? URGENT : 0));
-    uint32_t header_size = packet.size;
-    for (uint32_t index = 0; output && index < MOTE_STREAMS; index++) {
-        const mote_stream_output *stream = &output->streams[index];
-        bool has_baseline = downstream->answering[index] != downstream->answered[index] && stream->hello.size;
-        if (!downstream->requested[index] || (!has_baseline && !stream->messages.first))
-            continue;
-        mote_put_u8(&packet, (uint8_t)index);
-        put_messages(&packet, stream->messages.first);
-        mote_put_varint(&packet, has_baseline ? downstream->answering[index] : 0);
-        mote_put_block(&packet, stream->hello.data, has_baseline ? stream->hello.size : 0);
-        mote_put_block(&packet, stream->state.data, has_baseline ? stream->state.size : 0);
-        if (has_baseline)
-            downstream->answered[index] = downstream->answering[index];
+    mote_put_u8(&packet,
+                (mote_instance_confirms_every_tick(instance) ? CONFIRMS_EVERY_TICK : 0) | (urgent ? URGENT : 0));
+    return packet;
+}
+
+/* `request` is the one that its baseline answers, or 0 to leave that out. */
+static void put_stream(mote_buffer *packet, uint32_t index, const mote_stream_output *output, uint64_t request) {
+    mote_put_u8(packet, (uint8_t)index);
+    put_messages(packet, output->messages.first);
+    mote_put_varint(packet, request);
+    mote_put_block(packet, output->hello.data, request ? output->hello.size : 0);
+    mote_put_block(packet, output->state.data, request ? output->state.size : 0);
+}
+
+static void put_forecast(mote_buffer *packet, const mote_tier_forecast *forecast) {
+    mote_put_u8(packet, forecast->is_known);
+    for (uint32_t tier = 0; tier < MOTE_TIERS; tier++) {
+        mote_put_f32(packet, forecast->tiers[tier].key_bytes);
+        mote_put_f32(packet, forecast->tiers[tier].bytes_a_second);
+        mote_put_u8(packet, forecast->tiers[tier].is_affordable);
     }
-    if (output && packet.size == header_size && !packet.failed) {
-        downstream->sequence--;
-        mote_buffer_free(&packet);
-    } else {
-        send_packet(instance, downstream->node, &packet);
+}
+
+static void get_forecast(mote_reader *packet, mote_tier_forecast *forecast) {
+    forecast->is_known = mote_get_u8(packet);
+    for (uint32_t tier = 0; tier < MOTE_TIERS; tier++) {
+        forecast->tiers[tier].key_bytes = mote_get_f32(packet);
+        forecast->tiers[tier].bytes_a_second = mote_get_f32(packet);
+        forecast->tiers[tier].is_affordable = mote_get_u8(packet);
     }
 }
 
@@ -101,8 +110,37 @@ void mote_relay_add_input(mote_instance *instance, mote_task_input *input) {
 }
 
 void mote_relay_send_output(mote_instance *instance, const mote_task_output *output) {
-    for (mote_downstream *downstream = instance->downstream; downstream; downstream = downstream->next)
-        send_output(instance, downstream, output);
+    enum { SEED = MOTE_SEED_STREAM };
+    const mote_stream_output *seed = &output->streams[SEED];
+    for (mote_downstream *downstream = instance->downstream; downstream; downstream = downstream->next) {
+        bool has_baseline = downstream->answering[SEED] != downstream->answered[SEED] && seed->hello.size;
+        if (!downstream->requested[SEED] || (!has_baseline && !seed->messages.first))
+            continue;
+        mote_buffer packet = begin_output(instance, downstream, output->urgent);
+        put_stream(&packet, SEED, seed, has_baseline ? downstream->answering[SEED] : 0);
+        if (has_baseline)
+            downstream->answered[SEED] = downstream->answering[SEED];
+        send_packet(instance, downstream->node, &packet);
+    }
+}
+
+void mote_relay_send_snapshots(mote_instance *instance, uint32_t tier, const mote_stream_output *output,
+                               mote_snapshot_delivery kind) {
+    uint32_t index = MOTE_FIRST_TIER_STREAM + tier;
+    for (mote_downstream *downstream = instance->downstream; downstream; downstream = downstream->next) {
+        uint64_t requested = downstream->requested[index];
+        bool has_baseline =
+            output->hello.size && (kind == MOTE_SNAPSHOTS_BEGIN || requested != downstream->answered[index]);
+        if (!requested || (!has_baseline && !output->messages.first && kind == MOTE_SNAPSHOTS_CONTINUE))
+            continue;
+        mote_buffer packet = begin_output(instance, downstream, false);
+        put_stream(&packet, index, output, has_baseline ? requested : 0);
+        mote_put_u8(&packet, (uint8_t)kind);
+        put_forecast(&packet, &instance->audience.forecast);
+        if (has_baseline)
+            downstream->answered[index] = requested;
+        send_packet(instance, downstream->node, &packet);
+    }
 }
 
 void mote_relay_drop_downstream(mote_instance *instance, double heard_before) {
@@ -138,7 +176,8 @@ static void receive_subscription(mote_instance *instance, uint64_t from, mote_re
         instance->wakeup.input_changed |= requested && requested != downstream->answered[index];
     }
     total_downstream(instance);
-    send_output(instance, downstream, NULL);
+    mote_buffer answer = begin_output(instance, downstream, false);
+    send_packet(instance, from, &answer);
     mote_relay_drop_downstream(instance, 0);
 }
 
@@ -165,6 +204,8 @@ void mote_relay_subscribe(mote_instance *instance) {
         }
         mote_put_varint(&packet, *requested);
     }
+    /* Only snapshots keep the forecast fresh. */
+    audience->forecast.is_known &= audience->viewer_count > audience->streams[MOTE_SEED_STREAM].viewer_count;
     send_packet(instance, upstream->node, &packet);
 }
 
@@ -182,8 +223,15 @@ static bool receive_stream(mote_instance *instance, mote_reader *packet, bool ur
         mote_put_bytes(&output.hello, hello.at, mote_remaining(&hello));
         mote_put_bytes(&output.state, state.at, mote_remaining(&state));
     }
+    mote_snapshot_delivery kind = MOTE_SNAPSHOTS_CONTINUE;
+    if (index != MOTE_SEED_STREAM) {
+        kind = mote_get_u8(packet);
+        get_forecast(packet, &instance->audience.forecast);
+    }
     bool whole = !packet->failed && !output.messages.failed && !output.hello.failed && !output.state.failed;
-    if (whole)
+    if (whole && index != MOTE_SEED_STREAM)
+        mote_audience_deliver_snapshots(&instance->audience, index - MOTE_FIRST_TIER_STREAM, &output, kind);
+    else if (whole)
         mote_stream_deliver(&instance->audience.streams[index], &output,
                             mote_instance_viewer_groups(instance, index, urgent));
     mote_stream_output_clear(&output);

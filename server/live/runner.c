@@ -71,9 +71,6 @@ mote_runner *mote_runner_create(mote_thread_pool *pool, mote_scene *scene, const
 }
 
 void mote_runner_drop_world(mote_runner *runner) {
-    for (uint32_t tier = 0; tier < MOTE_TIERS; tier++)
-        mote_snapshot_encoder_destroy(runner->tiers[tier].encoder);
-    mote_zero(runner->tiers, sizeof runner->tiers);
     mote_history_destroy(runner->history);
     mote_world_destroy(runner->world);
     mote_memory_release(&runner->history_charge);
@@ -169,9 +166,7 @@ static bool begin_epoch(mote_runner *runner) {
 }
 
 static bool step(mote_runner *runner) {
-    for (uint32_t tier = 0; tier < MOTE_TIERS; tier++)
-        if (runner->tiers[tier].encoder)
-            mote_snapshot_observe(runner->tiers[tier].encoder, runner->world);
+    mote_runner_observe(runner);
     if (!mote_world_step(runner->world) || !mote_history_note_step(runner->history, runner->world))
         return false;
     runner->output.ticks++;

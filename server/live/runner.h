@@ -1,11 +1,10 @@
-/* A runner is one epoch of a scene, off the loop: its world, history, snapshot encoders and clock. It works in tasks.
+/* A runner is one epoch of a scene, off the loop: its world, history and clock. It works in tasks.
  * During a task a pool thread owns it; between tasks the loop thread reads `output` and writes `input` and `commands`.
  * It never calls its instance. */
 #ifndef MOTE_LIVE_RUNNER_H
 #define MOTE_LIVE_RUNNER_H
 
 #include "protocol/playback/compiled.h"
-#include "protocol/snapshot/snapshot.h"
 #include "protocol/wire/history.h"
 #include "server/base/memory_budget.h"
 #include "server/live/deferral.h"
@@ -13,6 +12,7 @@
 #include "server/live/message.h"
 #include "server/live/pacer.h"
 #include "server/live/thread_pool.h"
+#include "server/live/tier_encoder.h"
 
 #include <stdatomic.h>
 
@@ -53,6 +53,7 @@ typedef struct {
     bool stream[MOTE_STREAMS], baseline[MOTE_STREAMS]; /* which have viewers, and which need a baseline */
     bool confirm_every_tick;                           /* see confirmations.c */
     uint32_t slowdown;                                 /* otherwise, a factor on the interval between CONFIRMs */
+    mote_tier_encoder *encoders[MOTE_TIERS];           /* on loan, for the tiers that have one */
     uint32_t viewers, events;
     uint32_t deferred_ticks; /* deferred ticks, to be run before the commands */
     double due;              /* when this task was due */
@@ -79,12 +80,6 @@ typedef struct {
 } mote_task_output;
 
 typedef struct {
-    mote_snapshot_encoder *encoder; /* while the tier has viewers */
-    uint64_t tick;                  /* of its last snapshot */
-    bool is_stale;                  /* the world has changed since */
-} mote_tier_encoder;
-
-typedef struct {
     mote_task_input input;
     mote_commands commands;
     mote_task_output output;
@@ -108,7 +103,6 @@ typedef struct {
     mote_world *world;
     mote_history *history;
     mote_memory_charge history_charge;
-    mote_tier_encoder tiers[MOTE_TIERS];
     float speed; /* as asked for; `clock.speed` is this times the pacer's fraction */
     mote_pacer pacer;
     double tick_cost; /* seconds, lately; 0 before the first tick */
@@ -148,5 +142,19 @@ void mote_runner_encode_step(mote_runner *runner);
 void mote_runner_encode_output(mote_runner *runner, double now);
 /* How many ticks will pass before the next that has something to send. */
 uint32_t mote_runner_ticks_without_output(const mote_runner *runner);
+/* `index` is the stream's. */
+void mote_runner_put_clock(const mote_runner *runner, uint32_t index, mote_buffer *out);
+void mote_runner_put_hello(const mote_runner *runner, uint32_t index, mote_buffer *hello);
+
+/* runner_snapshots.c */
+/* Before each step. */
+void mote_runner_observe(mote_runner *runner);
+void mote_runner_mark_snapshots_stale(mote_runner *runner);
+/* Gives the tier's encoder, if it is free, a capture if one is due and the frames that wait. */
+void mote_runner_begin_encoding(mote_runner *runner, uint32_t tier, double now);
+/* Seconds, to the scene's own delay. */
+float mote_runner_added_delay(const mote_runner *runner, uint32_t tier);
+/* UINT64_MAX when no tier has an encoder. */
+uint64_t mote_runner_next_snapshot_tick(const mote_runner *runner);
 
 #endif

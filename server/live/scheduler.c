@@ -1,5 +1,6 @@
 #include "server/live/scheduler.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #define DEFAULT_STALL_SECONDS 90
@@ -9,6 +10,14 @@ mote_scheduler *mote_scheduler_create(uv_loop_t *loop, const mote_scheduler_opti
     uint32_t threads = options->threads ? options->threads : uv_available_parallelism();
     if (!scheduler || !(scheduler->pool = mote_thread_pool_create(loop, threads))) {
         free(scheduler);
+        return NULL;
+    }
+    scheduler->encoder_budget = mote_encoder_budget_for(threads);
+    /* One thread more than the budget fills, since an encoding cannot yield and others must not wait for a large one.
+     */
+    uint32_t encoder_threads = (uint32_t)ceil(scheduler->encoder_budget.cores) + 1;
+    if (!(scheduler->encoder_pool = mote_thread_pool_create(loop, encoder_threads))) {
+        mote_thread_pool_close(scheduler->pool, free, scheduler);
         return NULL;
     }
     scheduler->options = *options;
@@ -32,8 +41,14 @@ static void close_timer(void *data) {
     uv_close((uv_handle_t *)&scheduler->alarms.timer, free_scheduler);
 }
 
+/* Second, since a scene's last task hands its encoders there to be freed. */
+static void close_encoder_pool(void *data) {
+    mote_scheduler *scheduler = data;
+    mote_thread_pool_close(scheduler->encoder_pool, close_timer, scheduler);
+}
+
 void mote_scheduler_destroy(mote_scheduler *scheduler) {
-    mote_thread_pool_close(scheduler->pool, close_timer, scheduler);
+    mote_thread_pool_close(scheduler->pool, close_encoder_pool, scheduler);
 }
 
 void mote_scheduler_join_cluster(mote_scheduler *scheduler, uint64_t this_node, mote_packet_sender *send,

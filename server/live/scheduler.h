@@ -5,6 +5,7 @@
 
 #include "engine/base/bytes.h"
 #include "server/live/alarms.h"
+#include "server/live/encoder_budget.h"
 #include "server/live/thread_pool.h"
 
 typedef struct {
@@ -28,7 +29,7 @@ typedef struct {
     uint64_t ticks, late_ticks, resyncs_mismatch, resyncs_behind, baselines_sent, tier_changes;
     uint64_t awake_scenes, slowed_scenes, viewers, particles, bytes_sent, messages_sent;
     uint64_t sleeping_bytes; /* that sleeping scenes keep */
-    double tick_seconds;
+    double tick_seconds, encoding_seconds;
     mote_lateness lateness;
 } mote_scheduler_counters;
 
@@ -39,6 +40,8 @@ typedef struct {
     mote_scheduler_options options;
     mote_scheduler_counters counters;
     mote_thread_pool *pool;
+    mote_thread_pool *encoder_pool; /* see tier_encoder.h */
+    mote_encoder_budget encoder_budget;
     mote_alarms alarms; /* one for each instance */
     uint32_t instance_count;
     /* The last number of each kind that was given out. */

@@ -6,6 +6,9 @@
 /* A walk over many viewers misses the cache at each, so a ring this small waits for housekeeping to trim it. */
 #define UNTRIMMED_BYTES 4096
 #define PREFETCHED_AT_ONCE 32
+#define MOST_OLD_BASELINE_BYTES (8 << 20)
+/* The ring is charged in steps, so that most messages do not take the budget's lock. */
+#define CHARGE_STEP (64 << 10)
 
 bool mote_stream_reserve(mote_stream *stream) {
     return mote_reserve(&stream->viewers, &stream->viewer_capacity, stream->viewer_count + 1, sizeof(mote_viewer *));
@@ -63,6 +66,7 @@ static void trim(mote_stream *stream) {
         stream->oldest = oldest->next;
         mote_message_release(oldest);
     }
+    mote_memory_record(&stream->charge, ring_bytes(stream) / CHARGE_STEP * CHARGE_STEP);
 }
 
 void mote_stream_reset(mote_stream *stream) {
@@ -72,6 +76,7 @@ void mote_stream_reset(mote_stream *stream) {
     mote_message_list_clear(&(mote_message_list){.first = stream->oldest});
     stream->oldest = stream->newest = NULL;
     stream->baseline_wanted = false;
+    mote_memory_release(&stream->charge);
 }
 
 static void resume_waiting_viewers(void *stream) {
@@ -84,13 +89,14 @@ static void offer_baseline(mote_stream *stream, mote_stream_output *output) {
     /* A ring begins with an empty message, for the first cursors to point at. */
     if (!stream->newest && !(stream->oldest = stream->newest = mote_message_create(NULL, 0)))
         return;
-    mote_baseline *baseline =
-        mote_baseline_create(stream->wakeup->scheduler->pool, output, stream->newest, resume_waiting_viewers, stream);
-    if (!baseline)
-        return;
     withdraw_baseline(stream);
-    stream->baseline = baseline;
+    bool is_tight = mote_memory_room(MOTE_MEMORY_BASELINES) < 3 * (size_t)output->state.size;
+    mote_stream_limit_old_baselines(stream, is_tight ? 0 : MOST_OLD_BASELINE_BYTES, mote_server_time());
+    mote_scheduler *scheduler = stream->wakeup->scheduler;
+    stream->baseline = mote_baseline_create(stream->has_snapshots ? scheduler->encoder_pool : scheduler->pool, output,
+                                            stream->newest, resume_waiting_viewers, stream);
     stream->baseline_wanted = false;
+    stream->is_refused = !stream->baseline;
 }
 
 /* Lag is judged before the `coming` bytes are added. Its limit is at least twice those, so that a snapshot of any size
@@ -168,6 +174,7 @@ void mote_stream_deliver(mote_stream *stream, mote_stream_output *output, uint32
 void mote_stream_housekeep(mote_stream *stream, double now) {
     if (stream->baseline && stream->baseline->is_ready && now >= stream->baseline->expires)
         withdraw_baseline(stream);
+    mote_stream_limit_old_baselines(stream, MOST_OLD_BASELINE_BYTES, now);
     resume_waiting_viewers(stream);
     trim(stream);
 }

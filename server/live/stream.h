@@ -5,6 +5,7 @@
 #ifndef MOTE_LIVE_STREAM_H
 #define MOTE_LIVE_STREAM_H
 
+#include "server/live/auto_tier.h"
 #include "server/live/baseline.h"
 #include "server/live/viewer.h"
 
@@ -15,8 +16,11 @@ typedef struct {
     mote_message *oldest, *newest; /* the ring; NULL until the first baseline */
     mote_baseline *baseline;       /* on offer to viewers with no cursor, or NULL */
     bool baseline_wanted;          /* the next task must encode one */
-    uint32_t next_group, served;   /* see confirmations.c; viewers below index `served` have had their turn */
-    double clock_ahead;            /* of the node that simulates the scene, over this node's */
+    bool is_refused;               /* there is no memory for that, and housekeeping must see to those who wait */
+    bool has_snapshots;
+    mote_memory_charge charge;   /* for the ring */
+    uint32_t next_group, served; /* see confirmations.c; viewers below index `served` have had their turn */
+    double clock_ahead;          /* of the node that simulates the scene, over this node's */
 } mote_stream;
 
 struct mote_viewer {
@@ -27,11 +31,15 @@ struct mote_viewer {
     mote_message *cursor;     /* the last message of the ring that it has; NULL while it waits for a baseline */
     mote_baseline *baseline;  /* that it is being sent, before what follows `cursor` */
     mote_message *last_piece; /* of `baseline`, that it has been sent */
-    size_t allowance;         /* how much further it may lag, until it has caught up after a baseline */
-    double next_baseline_at;  /* it gets none sooner */
-    double blocked_since;     /* 0 while its socket takes writes */
-    bool wants_time;          /* it has sent an ASK_TIME, with `time_asked` */
+    size_t baseline_bytes_sent;
+    double baseline_began_at;
+    size_t allowance;        /* how much further it may lag, until it has caught up after a baseline */
+    double next_baseline_at; /* it gets none sooner */
+    double blocked_since;    /* 0 while its socket takes writes */
+    bool wants_time;         /* it has sent an ASK_TIME, with `time_asked` */
     double time_asked;
+    uint64_t messages_sent;  /* binary ones */
+    mote_auto_tier *chooser; /* with `tier=auto`, and otherwise NULL */
     /* The rest is audience.c's. */
     struct mote_audience *audience;
     uint32_t dropped; /* notifications that it was too slow for, and has yet to be told the number of */
@@ -53,6 +61,11 @@ void mote_stream_housekeep(mote_stream *stream, double now);
 
 /* cursor.c */
 void mote_viewer_drop_cursor(mote_viewer *viewer);
+
+/* old_baselines.c: those that are no longer on offer, and are kept only by viewers who are still being sent them. */
+/* Frees those of stalled viewers, and then all but `bytes` of the rest. The one that is nearest to done always stays.
+ */
+void mote_stream_limit_old_baselines(mote_stream *stream, size_t bytes, double now);
 
 /* Backward, so that the current viewer may leave. */
 /* NOLINTBEGIN(bugprone-macro-parentheses): `viewer` is declared */

@@ -57,6 +57,7 @@ static void start_task(mote_instance *instance, task_kind kind, double now) {
         input->baseline[index] = stream->baseline_wanted;
     }
     mote_relay_add_input(instance, input);
+    mote_encoders_add_input(instance, input, now);
     if (kind != ONLY_DEFERRED_TICKS) {
         mote_commands_append(&instance->runner->commands, &instance->commands);
         instance->wakeup.input_changed = false;
@@ -203,6 +204,7 @@ static void apply_output(mote_instance *instance, mote_task_output *output) {
         mote_stream_deliver(stream, &output->streams[index],
                             mote_instance_viewer_groups(instance, index, output->urgent));
     }
+    mote_encoders_take_output(instance, output);
     for (mote_message *event = output->events.first; event; event = event->next)
         mote_relay_broadcast(instance, event, 0);
     mote_instance_report_world(instance);

@@ -13,18 +13,6 @@ static void resync(mote_viewer *viewer, uint8_t reason) {
     mote_viewer_drop_cursor(viewer);
 }
 
-static bool change_tier(mote_viewer *viewer, uint32_t tier) {
-    mote_stream *stream = &viewer->audience->streams[MOTE_FIRST_TIER_STREAM + tier];
-    if (!mote_stream_reserve(stream))
-        return false;
-    stream->wakeup->scheduler->counters.tier_changes++;
-    mote_stream_remove(viewer);
-    viewer->settings.mode = MOTE_MODE_SNAPSHOT;
-    viewer->settings.tier = tier;
-    mote_stream_add(stream, viewer);
-    return true;
-}
-
 const char *mote_viewer_receive(mote_viewer *viewer, const uint8_t *message, size_t size) {
     mote_reader frames = mote_read(message, size), payload;
     for (uint8_t type; mote_frame_next(&frames, &type, &payload);) {
@@ -40,12 +28,18 @@ const char *mote_viewer_receive(mote_viewer *viewer, const uint8_t *message, siz
             resync(viewer, reason);
         } else if (type == MOTE_FRAME_ASK_TIER) {
             uint8_t tier = mote_get_u8(&payload);
-            if (payload.failed || tier >= MOTE_TIERS)
-                return "ASK_TIER needs a tier from 0 to 3";
-            if (!change_tier(viewer, tier)) {
+            if (payload.failed || (tier >= MOTE_TIERS && tier != MOTE_TIER_AUTO))
+                return "ASK_TIER needs a tier from 0 to 3, or 255";
+            if (!mote_viewer_ask_tier(viewer, tier)) {
                 mote_viewer_close(viewer, MOTE_CLOSE_SERVER_ERROR, "the server is out of memory");
                 return NULL;
             }
+        } else if (type == MOTE_FRAME_RECEIPT) {
+            uint64_t received = mote_get_varint(&payload);
+            if (payload.failed || received > viewer->messages_sent)
+                return "RECEIPT needs a count of the messages that have arrived";
+            if (viewer->chooser)
+                mote_flow_control_note_receipt(&viewer->chooser->flow, received, mote_server_time());
         } else if (type < MOTE_FRAME_ASK_TIME) {
             return "a viewer may send only frame types from 64 up";
         }

@@ -4,7 +4,8 @@
  *    That wakes the scene and adds the
  *    viewer, with no cursor, to the stream for its mode and tier. Unless the stream has a recent baseline on offer, it
  *    asks the next task for one.
- * 2. That task encodes the baseline after its ticks, and a second task compresses it (baseline.h). The stream offers it
+ * 2. That task encodes the baseline after its ticks, or has a tier's encoder do so (tier_encoder.h), and another task
+ *    compresses it (baseline.h). The stream offers it
  *    for about a second, and meanwhile keeps every message that follows it.
  * 3. mote_viewer_resume (cursor.c) writes the baseline, and then those messages, as fast as the socket takes them. From
  *    then on the viewer follows the stream like any other (stream.h).
@@ -50,7 +51,7 @@ typedef struct {
     uint32_t events;
     uint64_t grant;
     const char *role;
-    uint32_t tier; /* in snapshot mode */
+    uint32_t tier; /* in snapshot mode. MOTE_TIER_AUTO may be asked for; a viewer then holds its present one. */
 } mote_viewer_settings;
 
 /* Wakes the scene. Nothing is written before the first mote_viewer_resume or task. NULL when out of memory. */

@@ -2,6 +2,7 @@
 #include "server/live/auto_tier.h"
 #include "server/live/encoder_budget.h"
 
+#include "engine/base/math.h"
 #include "protocol/wire/frames.h"
 
 #include <math.h>
@@ -19,7 +20,7 @@ static const mote_tier_forecast large_scene = {
 
 typedef struct {
     mote_tier_forecast forecast;
-    double rate, round_trip;
+    double rate, round_trip, jitter;
     mote_auto_tier chooser;
     uint32_t tier, changes;
     uint64_t steps;
@@ -33,14 +34,15 @@ static double time_of(const simulation *s) {
 static void begin_tier(simulation *s, uint32_t tier) {
     s->tier = tier;
     s->unsent = s->forecast.tiers[tier].key_bytes;
+    mote_auto_tier_note_move(&s->chooser);
     s->chooser.began_at = time_of(s);
-    s->chooser.behind_since = s->chooser.unaffordable_since = 0;
 }
 
 static void transmit(simulation *s, double size) {
     s->free_at = fmax(s->free_at, time_of(s)) + size / s->rate;
     s->longest_queue = fmax(s->longest_queue, s->free_at - time_of(s));
-    s->receipt_at[s->chooser.flow.sent % MOTE_FLOW_MESSAGES] = s->free_at + s->round_trip;
+    s->receipt_at[s->chooser.flow.sent % MOTE_FLOW_MESSAGES] =
+        s->free_at + s->round_trip + s->jitter * mote_unit_random(1, (uint32_t)s->chooser.flow.sent);
     mote_flow_control_note_sent(&s->chooser.flow, (uint32_t)size, time_of(s));
 }
 
@@ -61,6 +63,10 @@ static void run(simulation *s, double seconds) {
         s->unsent += s->steps % 100 ? 0 : s->forecast.tiers[s->tier].bytes_a_second * 100 * STEP;
         for (; s->unsent > 0 && mote_flow_control_has_room(flow); s->unsent = fmax(s->unsent - MOTE_MAX_MESSAGE, 0))
             transmit(s, fmin(s->unsent, MOTE_MAX_MESSAGE));
+        if (s->unsent == 0 && s->chooser.probe_bytes && mote_flow_control_has_room(flow)) {
+            transmit(s, s->chooser.probe_bytes);
+            s->chooser.probe_bytes = 0;
+        }
         s->chooser.behind_since = s->unsent == 0 ? 0 : s->chooser.behind_since ? s->chooser.behind_since : now;
         uint32_t next = s->steps % 250 ? s->tier : mote_auto_tier_review(&s->chooser, s->tier, &s->forecast, now);
         s->changes += next != s->tier;
@@ -94,10 +100,23 @@ static void a_viewer_follows_its_link_down_and_up_again(void **state) {
     assert_int_equal(s.tier, 2);
     s.longest_queue = 0;
     run(&s, 30);
-    assert_true(s.tier == 2 && s.longest_queue < 0.1);
+    assert_true(s.tier == 2 && s.longest_queue < 0.2);
     s.rate = 100 * MEGABIT;
     run(&s, 15);
     assert_int_equal(s.tier, 0);
+}
+
+/* Its snapshots take far less time than the jitter, so they alone would make any link look thin. */
+static void a_viewer_of_a_thin_stream_finds_that_its_jittery_link_has_improved(void **state) {
+    (void)state;
+    simulation s = join(MEGABIT);
+    s.forecast.tiers[3].bytes_a_second = 10e3f;
+    s.jitter = 0.02;
+    run(&s, 60);
+    assert_true(s.changes == 0);
+    s.rate = 20 * MEGABIT;
+    run(&s, 20);
+    assert_true(s.tier < 3);
 }
 
 static void a_viewer_follows_the_budget(void **state) {
@@ -145,6 +164,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_link_settles_at_the_best_tier_that_it_carries),
         cmocka_unit_test(a_viewer_follows_its_link_down_and_up_again),
+        cmocka_unit_test(a_viewer_of_a_thin_stream_finds_that_its_jittery_link_has_improved),
         cmocka_unit_test(a_viewer_follows_the_budget),
         cmocka_unit_test(a_slow_device_is_tried_ever_more_rarely),
         cmocka_unit_test(cheap_encoders_get_their_demand_and_dear_ones_share_the_rest),

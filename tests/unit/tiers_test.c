@@ -55,13 +55,47 @@ static void each_tier_keeps_its_bound_and_share_and_costs_less(void **state) {
     }
 }
 
+static void a_capture_gives_the_same_bytes_however_far_the_world_has_gone_on(void **state) {
+    (void)state;
+    mote_scene *scene = test_scene("{'systems': {'s': {'emitters': {'e': {'rate': 9000, 'speed': 4, 'spread': 180, "
+                                   "'life': {'mean': 0.3, 'var': 0.29}}}, "
+                                   "'operators': {'floor': {'type': 'collide', 'shape': {'type': 'plane'}}}}}}");
+    for (uint32_t tier = 0; tier < MOTE_TIERS; tier++) {
+        mote_world *world = mote_world_create(scene, NULL, NULL);
+        mote_snapshot_encoder *prompt = mote_snapshot_encoder_create(), *late = mote_snapshot_encoder_create();
+        mote_snapshot_encoder_set_tier(prompt, tier);
+        mote_snapshot_encoder_set_tier(late, tier);
+        mote_buffer expected = {0}, found = {0};
+        for (uint32_t round = 0; round < 12; round++) {
+            mote_snapshot_encode(prompt, world, &expected);
+            mote_snapshot_put_key(prompt, &expected);
+            mote_snapshot_capture(late, world);
+            for (uint32_t tick = 0; tick < 3 + round; tick++) {
+                mote_snapshot_observe(prompt, world);
+                mote_snapshot_observe(late, world);
+                assert_true(mote_world_step(world));
+            }
+            mote_snapshot_encode_capture(late, &found);
+            mote_snapshot_put_key(late, &found);
+        }
+        assert_true(!found.failed && found.size == expected.size && found.size > 10000);
+        assert_memory_equal(found.data, expected.data, found.size);
+        mote_buffer_free(&expected);
+        mote_buffer_free(&found);
+        mote_snapshot_encoder_destroy(prompt);
+        mote_snapshot_encoder_destroy(late);
+        mote_world_destroy(world);
+    }
+    mote_record_destroy(&mote_scene_type, scene);
+}
+
 static bool asks_for_snapshots(mote_replica *viewer, double now) {
     uint32_t size;
     const uint8_t *message = mote_replica_outgoing(viewer, now, &size);
     mote_reader frames = mote_read(message, size), payload;
     for (uint8_t type; size && mote_frame_next(&frames, &type, &payload);)
         if (type == MOTE_FRAME_ASK_TIER)
-            return mote_get_u8(&payload) == 0;
+            return mote_get_u8(&payload) == MOTE_TIER_AUTO;
     return false;
 }
 
@@ -107,6 +141,7 @@ static void a_device_that_barely_gains_is_too_slow(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_tier_keeps_its_bound_and_share_and_costs_less),
+        cmocka_unit_test(a_capture_gives_the_same_bytes_however_far_the_world_has_gone_on),
         cmocka_unit_test(only_a_viewer_too_slow_to_simulate_asks_for_snapshots),
         cmocka_unit_test(a_device_that_barely_gains_is_too_slow),
     };

@@ -10,6 +10,7 @@ export type {
   State,
   Stats,
   Status,
+  Tier,
 } from "../protocol/types.ts";
 export { Client } from "./client.ts";
 export { LiveClient } from "./live.ts";

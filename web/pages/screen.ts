@@ -1,5 +1,7 @@
 /** /s/{scene}?overlay and ?tile: a picture with no controls, which looks after itself. */
+
 import { LiveClient, type Picture, type Status, TICK_RATE } from "../index.ts";
+import { readPageLink } from "../protocol/address.ts";
 import { Viewport } from "../view/viewport.ts";
 import { api, currentToken, find, loadAsset, setText } from "./page.ts";
 import { readFrameRate, readTile } from "./screen-address.ts";
@@ -55,7 +57,7 @@ function open(): void {
   addEventListener("hashchange", () => location.reload());
   const tile = readTile(query);
   const framesPerSecond = readFrameRate(query) ?? (isOverlay ? 60 : undefined);
-  const client = new LiveClient(location.href, { token: currentToken() });
+  const client = new LiveClient(readPageLink(location.href, { token: currentToken() }));
   window.mote = client;
   const viewport = new Viewport(find("canvas"), client, {
     loadAsset,

@@ -58,7 +58,7 @@ export function showStats(stats: Stats, isReduced: boolean): void {
     // On a phone the switch just above it says the mode, and the line fits without.
     if (stats.mode !== "local" && !NARROW.matches) parts.push(`${stats.mode} mode`);
     if (stats.speed > 0 && stats.speed !== 1) parts.push(`${Math.round(stats.speed * 100)}% speed`);
-    if (stats.tier) parts.push(`tier ${stats.tier}`);
+    if (stats.mode === "snapshot") parts.push(`tier ${stats.tier}`);
     parts.push(counted(stats.particles, "particle"));
     if (stats.mode !== "local") parts.push(traffic(stats.bytesPerSecond), counted(stats.viewers, "viewer"));
     if (isReduced) parts.push("less detail");

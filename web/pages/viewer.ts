@@ -1,7 +1,7 @@
 /** /s/{scene} follows a live scene; /p/{preset} plays a preset in the browser alone. */
 
 import { type Client, LiveClient, LocalClient, type Mode, TICK_RATE } from "../index.ts";
-import { readLink } from "../protocol/address.ts";
+import { readPageLink } from "../protocol/address.ts";
 import { Viewport } from "../view/viewport.ts";
 import { presetExamples, sceneExamples, showExamples } from "./curl.ts";
 import { api, askForToken, currentToken, find, loadAsset, type Preset, Refusal, setText, startScene } from "./page.ts";
@@ -51,7 +51,7 @@ function offerModes(client: LiveClient, initial: Mode): void {
   for (const input of document.querySelectorAll<HTMLInputElement>("#modes input")) {
     input.checked = input.value === initial;
     input.addEventListener("change", () => {
-      client.reconnect({ mode: input.value as Mode });
+      client.reconnect({ mode: input.value as Mode, tier: input.value === "snapshot" ? "auto" : undefined });
       const address = new URL(location.href);
       address.searchParams.set("mode", input.value);
       address.searchParams.delete("tier");
@@ -61,7 +61,7 @@ function offerModes(client: LiveClient, initial: Mode): void {
 }
 
 function watchScene(): void {
-  const address = readLink(location.href, { token: currentToken() });
+  const address = readPageLink(location.href, { token: currentToken() });
   const client = new LiveClient(address);
   openViewport(client).start();
   find<HTMLAnchorElement>("#edit").hash = location.hash;

@@ -1,13 +1,13 @@
 /** What a client and its worker say to each other. Times are milliseconds on the page's `performance.now()`. */
 import type { Description, DetailLimit, Picture, Vec3 } from "../picture.ts";
-import type { EventKind, Mode, Reply, ServerEvent, Stats, Status } from "./types.ts";
+import type { EventKind, Mode, Reply, ServerEvent, Stats, Status, Tier } from "./types.ts";
 
 export interface StreamAddress {
   /** The server's root, ending in a slash. */
   server: string;
   scene: string;
   mode: Mode;
-  tier?: number;
+  tier?: Tier;
   token?: string;
   events: EventKind[];
 }

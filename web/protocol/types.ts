@@ -2,6 +2,8 @@
 
 export type Mode = "seed" | "snapshot";
 
+export type Tier = number | "auto";
+
 /** The client keeps trying in every state but "failed" and "closed". */
 export type State =
   /** The first attempt is under way, or a socket is open and its first picture has not come. */

@@ -1,5 +1,7 @@
 /** <mote-view src="…">: a scene in a plain page. Importing this defines it. */
+
 import { LiveClient, LocalClient, type Status } from "../client/index.ts";
+import { readPageLink } from "../protocol/address.ts";
 import { Viewport } from "./viewport.ts";
 
 const STYLE = `
@@ -21,7 +23,7 @@ const PRESET_PAGE = /\/p\/([\w-]+)$/;
 
 /** A scene's link is live. A preset's page, or the address of a compiled file, plays in this browser alone. */
 async function clientFor(url: URL): Promise<LiveClient | LocalClient> {
-  if (/\/s\/[\w-]+\/?$/.test(url.pathname)) return new LiveClient(url);
+  if (/\/s\/[\w-]+\/?$/.test(url.pathname)) return new LiveClient(readPageLink(url));
   const file = new URL(url);
   file.pathname = url.pathname.replace(PRESET_PAGE, "/v1/presets/$1/compiled");
   return new LocalClient({ compiled: await (await download(file)).arrayBuffer() });

@@ -1,15 +1,32 @@
 // A proxy that serves one Mote server under a path prefix, and whose WebSockets a test can break.
 import { once } from "node:events";
 import { createServer, request } from "node:http";
+import { setTimeout as sleep } from "node:timers/promises";
 import WebSocket, { WebSocketServer } from "ws";
 
 const PREFIX = "/under/a/prefix";
 
+/** One direction of a link. Its queue has no end, as a modem's or a proxy's seems to the server. */
+function throttled(link, deliver) {
+  let freeAt = 0;
+  let delivered = Promise.resolve();
+  return (data, binary) => {
+    if (!link()) return deliver(data, binary);
+    const { bitsPerSecond, roundTrip } = link();
+    freeAt = Math.max(freeAt, performance.now()) + (data.length * 8000) / bitsPerSecond;
+    const due = freeAt + roundTrip * 500;
+    delivered = delivered
+      .then(() => due > performance.now() && sleep(due - performance.now(), undefined, { ref: false }))
+      .then(() => deliver(data, binary));
+  };
+}
+
 /**
+ * `relay.link` is {bitsPerSecond, roundTrip} for each WebSocket, in seconds. It may be changed, but not added later.
  * `relay.behaviour` is "pass", "cut" (nothing is answered) or "close" (sockets open and are closed at once).
  * `relay.sockets` holds the browser's side of each WebSocket so far; set `muted` on one to drop its traffic.
  */
-export async function startRelay(server) {
+export async function startRelay(server, link) {
   const upgrader = new WebSocketServer({ noServer: true });
   const inner = (incoming) => server.url + incoming.url.slice(PREFIX.length);
   const front = createServer((incoming, outgoing) => {
@@ -31,8 +48,13 @@ export async function startRelay(server) {
       upgrader.handleUpgrade(incoming, stream, head, (near) => {
         relay.sockets.push(near);
         near.on("error", () => {});
-        near.on("message", (data, binary) => near.muted || far.send(data, { binary }));
-        far.on("message", (data, binary) => near.muted || near.send(data, { binary }));
+        const toward = (socket) =>
+          throttled(
+            () => relay.link,
+            (data, binary) => near.muted || socket.send(data, { binary }),
+          );
+        near.on("message", toward(far));
+        far.on("message", toward(near));
         near.on("close", () => far.terminate());
         far.on("close", () => near.terminate());
         if (relay.behaviour === "close") near.close(1013, "busy");
@@ -44,6 +66,7 @@ export async function startRelay(server) {
   const relay = {
     url: `http://127.0.0.1:${front.address().port}${PREFIX}`,
     behaviour: "pass",
+    link,
     sockets: [],
     cut() {
       relay.behaviour = "cut";
