@@ -128,6 +128,11 @@ function showFailure(error: Error): void {
 
 async function open(): Promise<void> {
   document.body.dataset.route = route;
+  // Any site may frame this page, so there it starts no scene, and its links open the pages that refuse a frame.
+  if (window.top !== window) {
+    find("#start").hidden = true;
+    for (const link of document.querySelectorAll("a")) link.target = "_blank";
+  }
   document.body.classList.toggle("bare", query.has("bare"));
   showTitle(name);
   find("#curl").addEventListener("click", () => find<HTMLDialogElement>("dialog").showModal());
