@@ -3,7 +3,8 @@
  * them between two of those ticks, and the loop answers them when it next looks. They stay in the instance's list with
  * no `done`, since their commands still point to them.
  *
- * A paused scene gives no early answers: its figures are expected to be the same on every run. */
+ * A paused scene gives no early answers: its figures are expected to be the same on every run. A server that
+ * is stopping does not wait for what cannot be answered early. It restarts the scene, which refuses those requests. */
 #include "server/live/instance_state.h"
 
 #include <math.h>
@@ -34,9 +35,20 @@ static void list_unread(mote_runner *runner, mote_inspection *first) {
     uv_mutex_unlock(&runner->inspection_lock);
 }
 
+static bool must_wait_for_task(const mote_instance *instance) {
+    for (const mote_inspection *each = instance->inspections; each; each = each->next)
+        if (!each->was_read && (!each->may_be_early || instance->speed == 0))
+            return true;
+    return false;
+}
+
 void mote_early_answers_give(mote_instance *instance, double now) {
     if (now < mote_early_answers_time(instance))
         return;
+    if (instance->scheduler->is_stopping && must_wait_for_task(instance)) {
+        mote_instance_restart(instance);
+        return;
+    }
     instance->early_answers_at = now + LOOK_SECONDS;
     if (instance->speed > 0)
         list_unread(instance->runner, instance->inspections);

@@ -44,6 +44,7 @@ typedef struct {
     mote_encoder_budget encoder_budget;
     mote_alarms alarms; /* one for each instance */
     uint32_t instance_count;
+    bool is_stopping; /* the server waits only for its requests to be answered: see early_answers.c */
     /* The last number of each kind that was given out. */
     uint32_t last_epoch;
     uint64_t last_viewer, last_baseline_request, last_sequence;
