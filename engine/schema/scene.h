@@ -82,10 +82,14 @@ typedef struct {
     float scale, intensity;
     mote_color tint;
     bool playing;
-    float duration, prewarm;
+    float duration, linger, prewarm;
     char *parent;
     mote_path path;
 } mote_effect;
+
+static inline bool mote_lingers(const mote_effect *effect) {
+    return mote_is_set(effect->linger) && mote_is_set(effect->duration);
+}
 
 /* A request that the scene makes of itself. The compiler turns its method, path and body into `edit`. */
 typedef struct {

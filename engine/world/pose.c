@@ -3,7 +3,8 @@
 #include "engine/world/state.h"
 
 static double seconds_played(const mote_effect_state *effect, uint64_t ticks_ago) {
-    return ((double)(effect->clock + effect->warm) - (effect->playing ? (double)ticks_ago : 0)) / MOTE_TICK_RATE;
+    return ((double)(effect->clock + effect->warm) - (mote_clock_runs(effect) ? (double)ticks_ago : 0)) /
+           MOTE_TICK_RATE;
 }
 
 static mote_frame own_frame(const mote_effect_state *effect, uint64_t ticks_ago) {

@@ -22,7 +22,8 @@ bool mote_expire_one_shots(mote_world *world) {
     for (uint32_t i = 0; i < world->one_shots.count; i++) {
         const mote_effect_state *effect = &world->one_shots.items[i];
         if (!effect->burst && !mote_emits_again(effect) &&
-            effect->born_until + mote_peak_cost_of(world, effect->name).lifetime < world->tick)
+            (!mote_ticks_left_to_linger(effect) ||
+             effect->born_until + mote_peak_cost_of(world, effect->name).lifetime < world->tick))
             mote_map_remove(mote_effects_field(), &world->one_shot_definitions, effect->name);
     }
     return world->one_shot_definitions.count == world->one_shots.count || mote_follow_definitions(world);
@@ -41,7 +42,7 @@ static bool leap(mote_world *world, uint64_t ticks) {
         mote_effect_state *effect = mote_effect_at(world, i);
         MOTE_ASSERT(effect->simulate_from >= world->tick + ticks && !effect->warm);
         mote_skip_emitters(world, effect, ticks);
-        effect->clock += effect->playing ? ticks : 0;
+        effect->clock += mote_clock_runs(effect) ? ticks : 0;
     }
     return move_clocks(world, ticks);
 }
@@ -174,7 +175,7 @@ static bool repeat(mote_world *world, const mote_world *before, uint64_t times) 
         const mote_effect_state *earlier = mote_find_effect(before, effect->name);
         for (uint32_t s = 0; earlier && s < effect->system_count && s < earlier->system_count; s++)
             repeat_counts(&effect->systems[s], &earlier->systems[s], times);
-        bool runs_on = earlier ? effect->clock == earlier->clock + period : effect->playing;
+        bool runs_on = earlier ? effect->clock == earlier->clock + period : mote_clock_runs(effect);
         uint64_t emitting = runs_on ? lesser(ticks, mote_ticks_left_to_emit(effect)) : ticks;
         effect->born_until += effect->born_until > before->tick ? emitting : 0;
         effect->clock += runs_on ? ticks : 0;

@@ -183,6 +183,11 @@ static inline bool mote_follows_seek_plan(const mote_world *world) {
     return world->seeking && !world->waking;
 }
 
+/* Stopping an effect must not put off the end of its `linger`. */
+static inline bool mote_clock_runs(const mote_effect_state *effect) {
+    return effect->playing || (effect->clock && mote_lingers(effect->definition));
+}
+
 static inline bool mote_is_planned(const mote_world *world, const mote_effect_state *effect,
                                    const mote_system_state *system) {
     return system->plan.scene && system->planned_revision == world->revision &&
@@ -298,6 +303,11 @@ uint32_t mote_accumulate_births(double *fraction, double amount, uint64_t times)
 
 /* offspring.c: carries out `world->events`, and the events that those cause. */
 void mote_run_events(mote_world *world, mote_effect_state *effect);
+
+/* linger.c. The first gives MOTE_NO_TICK for an effect with no `linger`. The second ends a tick, and is false when out
+ * of memory. */
+uint64_t mote_ticks_left_to_linger(const mote_effect_state *effect);
+bool mote_fade_lingering(mote_effect_state *effect);
 
 /* step.c */
 bool mote_retire_finished(mote_world *world);

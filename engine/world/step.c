@@ -180,6 +180,7 @@ static bool step_particles(mote_world *world, uint32_t first, uint32_t end, int6
         for (; job < world->job_count && world->jobs[job].effect == effect; job++)
             world->failed |= !gather_events(&world->events, &world->jobs[job].events);
         give_birth(world, effect);
+        world->failed |= mote_is_simulated(world, effect) && !mote_fade_lingering(effect);
     }
     return !world->failed;
 }
@@ -238,7 +239,7 @@ bool mote_world_step(mote_world *world) {
     uint32_t count = mote_effect_count(world);
     mote_advance_eases(world, 1);
     for (uint32_t i = 0; i < count; i++)
-        mote_effect_at(world, i)->clock += mote_effect_at(world, i)->playing;
+        mote_effect_at(world, i)->clock += mote_clock_runs(mote_effect_at(world, i));
     mote_move_effects(world, eases);
     if (!step_particles(world, 0, count, (int64_t)world->tick))
         return false;

@@ -9,7 +9,8 @@
 #define RESTING_TICKS MOTE_REPLAY_TICKS
 
 static bool has_died_out(const mote_world *world, const mote_effect_state *effect) {
-    return !effect->born_until || effect->born_until + mote_peak_cost_of(world, effect->name).lifetime < world->tick;
+    return !effect->born_until || !mote_ticks_left_to_linger(effect) ||
+           effect->born_until + mote_peak_cost_of(world, effect->name).lifetime < world->tick;
 }
 
 static bool needs_filling(const mote_world *world, const mote_effect_state *effect) {
