@@ -1,8 +1,10 @@
 #include "cli/plays.h"
+#include "platform/platform.h"
 #include "server/server.h"
 #include "server/store/store.h"
 
 #include <limits.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,7 +13,8 @@
 
 /* Options arrive as doubles. */
 typedef struct {
-    double threads, sleep_after, request, unsent, asset, quota, connections, scenes, effects, one_shots, links, span;
+    double threads, sleep_after, request, unsent, asset, quota, connections, scenes, effects, one_shots, links, span,
+        memory;
 } numbers;
 
 static bool allow_host(void *data, const char *value) {
@@ -113,12 +116,20 @@ static void apply_numbers(const numbers *given, mote_server_options *server) {
     server->net.message_limit = server->scene_limits.bytes = (size_t)given->request;
     server->net.connection_limit = (uint32_t)given->connections;
     server->scene_limits.effects = (uint32_t)given->effects;
+    server->memory_limit = (size_t)given->memory;
     server->asset_limit = (size_t)given->asset;
     server->asset_quota = (size_t)given->quota;
     server->scene_limit = (uint32_t)given->scenes;
     server->one_shot_limit = (uint32_t)given->one_shots;
     server->nats.log_span = (uint64_t)given->span;
     server->link_limit = (uint32_t)given->links;
+}
+
+/* libuv gives 0 where there is no cgroup. */
+static double allowed_memory(void) {
+    uint64_t cgroup = uv_get_constrained_memory();
+    return fmin(fmin((double)uv_get_total_memory(), cgroup ? (double)cgroup : INFINITY),
+                (double)mote_os_memory_limit());
 }
 
 #define LIMIT(target, least, most) .number = &(target), .min = (least), .max = (most), .whole = true
@@ -136,7 +147,8 @@ static bool read_options(int argc, char **argv, mote_server_options *server, end
                      .effects = mote_default_limits.effects,
                      .one_shots = 2000,
                      .links = 1000,
-                     .span = 50000};
+                     .span = 50000,
+                     .memory = floor(allowed_memory() / 2)};
     const mote_option options[] = {
         {"--listen", "HOST:PORT", "Default 127.0.0.1:7420. Port 0 picks a free one.", .text = &address->text},
         {"--data", "DIR", "The data folder. Default: mote in the XDG data folder.", .text = &server->data_folder},
@@ -163,6 +175,8 @@ static bool read_options(int argc, char **argv, mote_server_options *server, end
         {"--sleep-after", "SECONDS", "Idle time before a scene sleeps. Default 10.", .number = &given.sleep_after,
          .min = 0.1, .max = 1e9},
         {"--quiet", NULL, "Logs no requests.", .flag = &server->quiet},
+        {"--max-memory", "BYTES", "All scenes and streams. Default: half of what the machine or cgroup allows.",
+         LIMIT(given.memory, 16 * MEBIBYTE, 1e15)},
         {"--max-request", "BYTES", "A request, a message or a scene's document. Default 1 MiB.",
          LIMIT(given.request, 1024, 256 * MEBIBYTE)},
         {"--max-asset", "BYTES", "One upload. Default 32 MiB.", LIMIT(given.asset, 0, 512 * MEBIBYTE)},

@@ -47,6 +47,10 @@ size_t mote_os_write_standard_error(const char *text, size_t size, int milliseco
 void mote_os_on_interrupt(void (*handler)(int));
 /* Tunes malloc for a process that makes and frees many small trees. */
 void mote_os_tune_allocator(void);
+/* Gives the system back the pages that malloc holds free. */
+void mote_os_trim_heap(void);
+/* The lesser of the process's limits on its data and its address space, or UINT64_MAX. */
+uint64_t mote_os_memory_limit(void);
 
 /* Threads and time. The thread receives no signals, since those belong to the host program's own threads. */
 bool mote_os_start_thread(pthread_t *thread, void *(*run)(void *), void *data);

@@ -121,6 +121,20 @@ void mote_os_tune_allocator(void) {
 #endif
 }
 
+void mote_os_trim_heap(void) {
+#ifdef __GLIBC__
+    malloc_trim(0);
+#endif
+}
+
+uint64_t mote_os_memory_limit(void) {
+    struct rlimit data = {RLIM_INFINITY, RLIM_INFINITY}, space = data;
+    getrlimit(RLIMIT_DATA, &data);
+    getrlimit(RLIMIT_AS, &space);
+    rlim_t least = data.rlim_cur < space.rlim_cur ? data.rlim_cur : space.rlim_cur;
+    return least == RLIM_INFINITY ? UINT64_MAX : least;
+}
+
 bool mote_os_start_thread(pthread_t *thread, void *(*run)(void *), void *data) {
     sigset_t all, before;
     sigfillset(&all);

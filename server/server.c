@@ -3,6 +3,7 @@
 
 #include "platform/platform.h"
 #include "protocol/document/presets.h"
+#include "server/base/memory_trimmer.h"
 #include "server/catalog/plays.h"
 #include "server/cluster/cluster.h"
 #include "server/handler.h"
@@ -16,6 +17,7 @@
 
 #define FIRST_SCENE "village"
 #define MOST_NODES_A_FOLDER 64
+#define VALIDATING_THREADS 2
 
 static const int stop_signals[] = {SIGTERM, SIGINT};
 
@@ -23,6 +25,7 @@ typedef struct {
     uv_loop_t loop;
     uv_signal_t signals[MOTE_COUNT_OF(stop_signals)];
     uv_timer_t drain;
+    mote_memory_trimmer trimmer;
     mote_api api;
     mote_osc *osc;
     bool is_leaving;
@@ -40,6 +43,10 @@ static bool flushes_denormals(void) {
     return half * 2 != smallest;
 }
 
+static void forget_validators(void *api) {
+    ((mote_api *)api)->validators = NULL;
+}
+
 static void close_everything(server *self) {
     mote_api *api = &self->api;
     if (self->osc)
@@ -48,6 +55,9 @@ static void close_everything(server *self) {
         mote_net_stop(api->net);
     if (api->cluster)
         mote_cluster_close(api->cluster);
+    if (api->validators)
+        mote_thread_pool_close(api->validators, forget_validators, api);
+    mote_memory_trimmer_stop(&self->trimmer);
     mote_catalog_free(&api->catalog);
     if (api->catalog.scheduler)
         mote_scheduler_destroy(api->catalog.scheduler);
@@ -162,7 +172,8 @@ static bool start(server *self, const mote_server_options *options) {
         return refuse(error.text);
     api->pipeline = mote_pipeline_create(&self->loop, mote_store_journal(api->store));
     api->catalog.scheduler = mote_scheduler_create(&self->loop, &options->scheduler);
-    if (!api->pipeline || !api->catalog.scheduler ||
+    api->validators = mote_thread_pool_create(&self->loop, VALIDATING_THREADS);
+    if (!api->pipeline || !api->validators || !api->catalog.scheduler ||
         (options->token && !mote_digest(options->token, strlen(options->token), api->token_hash)))
         return refuse("out of memory or threads");
     if (!fill_catalog(api, &error))
@@ -209,6 +220,8 @@ bool mote_serve(const mote_server_options *options) {
     if (uv_loop_init(&self.loop) != 0)
         return refuse("cannot start the event loop");
     mote_log_open(&self.api.log, &self.loop);
+    mote_memory_set_limit(options->memory_limit);
+    mote_memory_trimmer_start(&self.trimmer, &self.loop);
     bool started = start(&self, options);
     if (!started)
         close_everything(&self);

@@ -3,6 +3,7 @@
 #include "engine/estimate/estimate.h"
 
 #include "engine/bodies/bodies.h"
+#include "engine/estimate/memory.h"
 #include "engine/operators/operator.h"
 #include "engine/solvers/solver.h"
 #include "engine/triggers/trigger.h"
@@ -354,7 +355,7 @@ mote_estimate mote_estimate_with_burst(const mote_scene *scene, const mote_effec
     /* Not allocated: a world's bits depend on the result, so it must not depend on memory. */
     node nodes[MOTE_MAX_ENTRIES];
     if (count > MOTE_MAX_ENTRIES)
-        return (mote_estimate){FOR_EVER, FOR_EVER, FOR_EVER, .endless = true};
+        return (mote_estimate){FOR_EVER, FOR_EVER, FOR_EVER, FOR_EVER, .endless = true};
     double duration = mote_is_set(effect->duration) ? effect->duration : FOR_EVER;
     lineage inherited = lineage_of(scene, effect);
     for (uint32_t s = 0; s < count; s++)
@@ -379,6 +380,10 @@ mote_estimate mote_estimate_with_burst(const mote_scene *scene, const mote_effec
         if (system->interaction.value)
             estimate.work += alive * mote_solver_list[system->interaction.kind]->cost(system->interaction.value);
         estimate.work += BIRTH_COST * churn_of(system, &nodes[s]) + sampling_cost(system, &nodes[s]);
+#ifndef __wasm__ /* Only a server asks. */
+        estimate.bytes += mote_system_bytes(scene, system, alive,
+                                            nodes[s].all.lump + nodes[s].all.rate * 2 / MOTE_TICK_RATE, nodes[s].fed);
+#endif
         estimate.lifetime = greater(estimate.lifetime, nodes[s].all.born_by + nodes[s].life);
         /* With nothing left that leads to it, it is on no way. */
         if (nodes[s].waiting)

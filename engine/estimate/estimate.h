@@ -8,6 +8,7 @@ typedef struct {
     double particles;    /* those alive at once: an upper bound, unless it hangs on how they move */
     double lifetime;     /* seconds from an emitter's birth to the death of its last descendant */
     double work;         /* cost of a tick, in plain particles: noise and colliders count for several */
+    double bytes;        /* that a world holds for it, but for its curves, masks and meshes */
     bool endless;        /* emits for ever, unless it has a duration */
     double last_burst;   /* the latest `at` of any burst */
     const char *runaway; /* a system on a cycle of rules that could grow without bound, or NULL */

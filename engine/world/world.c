@@ -119,6 +119,11 @@ bool mote_world_has_one_shot(const mote_world *world, const char *name) {
     return mote_map_find(&world->one_shot_definitions, name) != NULL;
 }
 
+bool mote_world_has_particles_of(const mote_world *world, const char *name) {
+    const mote_effect_state *effect = mote_find_effect(world, name);
+    return effect && (effect->burst || mote_effect_particles(effect));
+}
+
 uint32_t mote_world_system_count(const mote_world *world) {
     return world->system_count;
 }

@@ -82,6 +82,8 @@ const mote_scene *mote_world_scene(const mote_world *world);
 /* Changes whenever those parameters, or the list of systems, may have. */
 uint32_t mote_world_revision(const mote_world *world);
 bool mote_world_has_one_shot(const mote_world *world, const char *name);
+/* Whether the effect or one-shot has any alive, or a burst that is about to make some. */
+bool mote_world_has_particles_of(const mote_world *world, const char *name);
 
 /* Systems in order of effect, then name. A view is valid until the next step or edit. */
 uint32_t mote_world_system_count(const mote_world *world);

@@ -70,7 +70,7 @@ bool mote_burst_count(const cJSON *body, uint32_t *count, mote_error *error) {
 mote_load mote_burst_load(const mote_scene *scene, const mote_effect *effect, uint32_t count) {
     mote_estimate without = mote_estimate_effect(scene, effect), with = mote_estimate_with_burst(scene, effect, count);
     return (mote_load){with.particles - without.particles, with.work - without.work,
-                       fmin(with.lifetime, MOTE_MAX_SECONDS)};
+                       fmin(with.lifetime, MOTE_MAX_SECONDS), with.bytes - without.bytes};
 }
 
 bool mote_action_edit(mote_walk *walk, const mote_scene *scene, mote_action action, const char *effect,
@@ -153,11 +153,21 @@ mote_effect *mote_one_shot_effect(mote_walk *walk, const mote_scene *scene, cons
     }
     double emitting = mote_is_set(effect->duration) ? effect->duration : estimate.last_burst;
     double passes = mote_work_of_passes(scene, effect, 0);
-    *load = (mote_load){estimate.particles, estimate.work - passes, emitting + estimate.lifetime};
+    *load = (mote_load){estimate.particles, estimate.work - passes,
+                        emitting + (mote_lingers(effect) ? fmin(effect->linger, estimate.lifetime) : estimate.lifetime),
+                        estimate.bytes};
     if (mote_check_load(walk, "the one-shot implies", *load) && mote_check_catch_up(walk, effect, &estimate, passes))
         return effect;
     mote_record_destroy(&mote_effect_type, effect);
     return NULL;
+}
+
+void mote_limit_linger(const mote_scene *scene, mote_effect *effect, float seconds, mote_load *load) {
+    /* One with no duration has only bursts, so it is given one that ends just after the last. */
+    if (!mote_is_set(effect->duration))
+        effect->duration = (float)fmin(mote_estimate_effect(scene, effect).last_burst + 0.01, MOTE_MAX_SECONDS);
+    effect->linger = mote_is_set(effect->linger) ? fminf(effect->linger, seconds) : seconds;
+    load->seconds = fmin(load->seconds, (double)effect->duration + effect->linger);
 }
 
 mote_effect *mote_one_shot_compile(const mote_document *document, const cJSON *body, const mote_context *context,

@@ -27,14 +27,11 @@ bool mote_burst_count(const cJSON *body, uint32_t *count, mote_error *error);
 /* Adds a query argument to the object `body` as a field, unless it is `token` or `over`. */
 bool mote_add_argument(cJSON *body, const char *name, const char *value, mote_error *error);
 
-/* What an effect costs while it plays. */
-typedef struct {
-    double particles, work;
-    double seconds; /* from its start to the death of its last particle, at most */
-} mote_load;
-
 /* What a burst adds to the cost of `effect`, with all that rules make of it. */
 mote_load mote_burst_load(const mote_scene *scene, const mote_effect *effect, uint32_t count);
+
+/* Gives a compiled one-shot a `linger` of at most `seconds`, and shortens its load to match. */
+void mote_limit_linger(const mote_scene *scene, mote_effect *effect, float seconds, mote_load *load);
 
 /* Compiles `body` to an effect that ends, ready for mote_edit_one_shot, and checks that it fits in the budget beside
  * the document's own effects. `load` may be NULL. Free it with mote_record_destroy(&mote_effect_type, effect). */

@@ -73,6 +73,7 @@ static bool finish(mote_walk *walk, const mote_document *document, float over, m
     if (!mote_check_presets(walk, next->json) || !mote_check_scene(walk, after, before, &load) ||
         !compile_cues(walk, next, document, load))
         return false;
+    next->peak.bytes += (double)change->text_size * MOTE_DEFINITION_COPIES;
     if (before) {
         touch_changed_cues(walk, before, after);
         for (const char *touched = NULL; (touched = mote_next_touched(walk, touched));)

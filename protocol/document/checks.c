@@ -222,12 +222,12 @@ bool mote_check_before_compiling(mote_walk *walk, const cJSON *json) {
 }
 
 /* A file's models are baked afresh, and may have more triangles than when its scene was accepted. */
-static bool check_baked_bytes(mote_walk *walk, const mote_scene *scene, size_t limit) {
-    return check_count(walk, "", "bytes of masks and models", mote_baked_bytes(scene), limit) ||
+static bool check_baked_bytes(mote_walk *walk, size_t baked, size_t limit) {
+    return check_count(walk, "", "bytes of masks and models", baked, limit) ||
            (walk->context->opened_work && mote_refuse_unless_stored(walk, walk->error));
 }
 
-static bool check_counts(mote_walk *walk, const mote_scene *scene, const mote_limits *limits) {
+static bool check_counts(mote_walk *walk, const mote_scene *scene, size_t baked, const mote_limits *limits) {
     size_t systems = 0, parts = 0, rules = 0;
     for (uint32_t i = 0; i < scene->effects.count; i++) {
         const mote_effect *effect = scene->effects.entries[i].item.value;
@@ -239,7 +239,7 @@ static bool check_counts(mote_walk *walk, const mote_scene *scene, const mote_li
         }
     }
     return check_count(walk, "/effects", "effects", scene->effects.count, limits->effects) &&
-           check_parts(walk, systems, parts) && check_baked_bytes(walk, scene, limits->bytes) &&
+           check_parts(walk, systems, parts) && check_baked_bytes(walk, baked, limits->bytes) &&
            check_count(walk, "/cues", "cues", scene->cues.count, limits->cues) &&
            mote_charge(walk, scene->effects.count + systems + parts + EFFORT_PER_RULE * rules);
 }
@@ -265,14 +265,16 @@ mote_load mote_scene_load(const mote_scene *scene) {
         const mote_effect *effect = scene->effects.entries[i].item.value;
         mote_estimate estimate = mote_estimate_effect(scene, effect);
         estimate.work -= mote_work_of_passes(scene, effect, 0);
-        load = mote_add_load(load, (mote_load){.particles = estimate.particles, .work = estimate.work}, 1);
+        load = mote_add_load(
+            load, (mote_load){.particles = estimate.particles, .work = estimate.work, .bytes = estimate.bytes}, 1);
     }
     return load;
 }
 
 bool mote_check_scene(mote_walk *walk, const mote_scene *scene, const mote_scene *before, mote_load *load) {
     mote_leave(walk, 0);
-    if ((walk->context && !check_counts(walk, scene, &walk->context->limits)) ||
+    size_t baked = walk->context ? mote_baked_bytes(scene) : 0;
+    if ((walk->context && !check_counts(walk, scene, baked, &walk->context->limits)) ||
         (before && !check_orphans(walk, scene, before)) || !check_props(walk, scene, &scene->operators))
         return false;
     const mote_entry *effects = scene->effects.entries, *dearest = NULL, *slowest = NULL;
@@ -284,7 +286,7 @@ bool mote_check_scene(mote_walk *walk, const mote_scene *scene, const mote_scene
         mote_leave(walk, 0);
     }
     double most = -1, longest = -1, catch_up = 0, whole = 0, whole_catch_up = 0;
-    *load = (mote_load){0};
+    *load = (mote_load){.bytes = (double)baked * MOTE_DEFINITION_COPIES};
     for (uint32_t i = 0; i < scene->effects.count; i++) {
         mote_estimate estimate = mote_estimate_effect(scene, effects[i].item.value);
         enter_entry(walk, "effects", effects[i].name);
@@ -293,7 +295,8 @@ bool mote_check_scene(mote_walk *walk, const mote_scene *scene, const mote_scene
         mote_leave(walk, 0);
         double ticks = catch_up_ticks(effects[i].item.value, &estimate);
         double plain = estimate.work - mote_work_of_passes(scene, effects[i].item.value, 0);
-        *load = mote_add_load(*load, (mote_load){.particles = estimate.particles, .work = plain}, 1);
+        *load = mote_add_load(*load,
+                              (mote_load){.particles = estimate.particles, .work = plain, .bytes = estimate.bytes}, 1);
         whole += estimate.work;
         whole_catch_up += estimate.work * ticks;
         if (estimate.work > most) {

@@ -21,7 +21,8 @@ mote_load mote_scene_load(const mote_scene *scene);
 bool mote_check_load(mote_walk *walk, const char *subject, mote_load load);
 
 static inline mote_load mote_add_load(mote_load load, mote_load more, double times) {
-    return (mote_load){load.particles + more.particles * times, load.work + more.work * times, load.seconds};
+    return (mote_load){load.particles + more.particles * times, load.work + more.work * times, load.seconds,
+                       load.bytes + more.bytes * times};
 }
 
 /* Two early checks, which refuse an oversized scene before time goes into it: at what a write gives one of the scene's

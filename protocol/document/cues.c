@@ -94,6 +94,7 @@ static bool record_one_shot(dry_run *run, const cJSON *body, checked_cue *cue) {
         return false;
     cue->memo->is_independent = !effect->parent;
     mote_edit_one_shot(&cue->cue->edit, "", effect);
+    cue->memo->transient.bytes += (double)cue->cue->edit.size * MOTE_DEFINITION_COPIES;
     mote_record_destroy(&mote_effect_type, effect);
     return true;
 }
@@ -155,21 +156,30 @@ static double plays_at(const checked_cue *cue, double time, double loop) {
     return fmax(0, ceil((span - (since < 0 ? since + loop : since)) / loop));
 }
 
+static void raise_to(mote_load *peak, mote_load load) {
+    peak->particles = fmax(peak->particles, load.particles);
+    peak->work = fmax(peak->work, load.work);
+    peak->bytes = fmax(peak->bytes, load.bytes);
+}
+
+static bool plays_anything(const checked_cue *cue) {
+    return cue->memo->transient.particles > 0 || cue->memo->transient.bytes > 0;
+}
+
 /* The load only ever rises at a cue, so its peak is at one. */
-static bool check_peak(mote_walk *walk, const checked_cue *cues, uint32_t count, mote_load first, double loop) {
-    mote_load steady = first;
-    for (uint32_t i = 0; i < count; i++) {
-        /* The particles of a busier moment outlast it. */
-        steady.particles = fmax(steady.particles, cues[i].steady.particles);
-        steady.work = fmax(steady.work, cues[i].steady.work);
-    }
+static bool check_peak(mote_walk *walk, const checked_cue *cues, uint32_t count, mote_load *peak, double loop) {
+    /* The particles of a busier moment outlast it. */
+    for (uint32_t i = 0; i < count; i++)
+        raise_to(peak, cues[i].steady);
+    mote_load steady = *peak;
     for (uint32_t i = 0; i < count; i++) {
         mote_load load = steady;
-        for (uint32_t j = 0; cues[i].memo->transient.particles > 0 && j < count; j++)
-            if (cues[j].memo->transient.particles > 0)
+        for (uint32_t j = 0; plays_anything(&cues[i]) && j < count; j++)
+            if (plays_anything(&cues[j]))
                 load = mote_add_load(load, cues[j].memo->transient, plays_at(&cues[j], cues[i].cue->at, loop));
         if (!mote_check_load(walk, "with the cues that overlap here, the scene implies", load))
             return point_at_cue(walk->error, cues[i].name, "", false);
+        raise_to(peak, load);
     }
     return true;
 }
@@ -197,6 +207,7 @@ static void recall(const mote_walk *walk, mote_document *document, const mote_do
 
 bool mote_compile_cues(mote_walk *walk, mote_document *document, const mote_document *before, mote_load load) {
     const mote_scene *scene = document->scene;
+    document->peak = load;
     if (scene->cues.count == 0)
         return true;
     document->cue_memos = calloc(scene->cues.count, sizeof(mote_cue_memo));
@@ -220,7 +231,9 @@ bool mote_compile_cues(mote_walk *walk, mote_document *document, const mote_docu
     bool ok = true;
     for (uint32_t i = 0; ok && i < count; i++)
         ok = cues[i].memo->is_independent || dry_run_cue(&run, &cues[i], scene->loop);
-    ok = ok && (!walk->context || check_peak(&run.walk, cues, count, load, scene->loop));
+    ok = ok && check_peak(&run.walk, cues, count, &document->peak, scene->loop);
+    for (uint32_t i = 0; i < count; i++)
+        document->peak.bytes += (double)cues[i].cue->edit.size * MOTE_DEFINITION_COPIES;
     end(&run);
     free(cues);
     return ok;

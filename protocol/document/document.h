@@ -38,6 +38,16 @@ typedef struct {
     double *opened_work, allowed_work;
 } mote_context;
 
+/* What an effect or a scene costs while it plays. */
+typedef struct {
+    double particles, work;
+    double seconds; /* from its start to the death of its last particle, at most */
+    double bytes;
+} mote_load;
+
+/* Bytes held for each byte of a definition: it is parsed, compiled, and copied into each of a history's checkpoints. */
+#define MOTE_DEFINITION_COPIES 24
+
 typedef struct mote_shared_entries mote_shared_entries;
 typedef struct mote_cue_memo mote_cue_memo;
 
@@ -48,6 +58,7 @@ typedef struct {
     mote_scene *scene;
     mote_shared_entries *entries;
     mote_cue_memo *cue_memos;
+    mote_load peak;        /* the most that it costs at any time in its show, its own memory included */
     mote_error *tolerated; /* the first setting that it was opened with and that cannot act, or NULL */
     double opened_work;    /* the most that it implied when it was opened */
 } mote_document;

@@ -17,6 +17,7 @@ extern const double mote_duration_bounds[MOTE_DURATION_BUCKETS];
 
 typedef struct mote_cluster mote_cluster;
 typedef struct mote_call mote_call;
+typedef struct mote_call_queue mote_call_queue;
 
 /* What the API needs of server/cluster, which is the layer above it. */
 typedef struct {
@@ -36,6 +37,8 @@ typedef struct {
     mote_pipeline *pipeline;
     mote_cluster *cluster; /* NULL on a lone server */
     const mote_cluster_hooks *cluster_hooks;
+    mote_thread_pool *validators; /* these two are for validation.h */
+    LIST_HEAD(, mote_call_queue) call_queues;
     mote_net *net;
     mote_log log;
     uint64_t open_calls, osc_packets, osc_refused;

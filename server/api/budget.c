@@ -1,12 +1,120 @@
-/* What a running scene may cost, beyond what its document alone is checked for. */
+/* What a running scene may cost, beyond what its document alone is checked for: room in its own budget, a link's share
+ * of that, and room in the server's memory.
+ *
+ * Links together get three quarters of what the document and the owner leave of a scene's budget, and each gets half of
+ * what the others leave of that. Of the server's memory, a link gets as much as it leaves free. So however hard one
+ * tries, the next link and the owner still find room. */
 #include "server/api/call.h"
 
 #include "protocol/document/checks.h"
 
-bool mote_check_room(mote_call *call, const mote_scene *scene, mote_load load) {
+#include <math.h>
+
+#define SHARE_OF_ALL_LINKS 0.75
+/* A link's write may fill this much of the scene's budget. */
+#define SHARE_OF_WRITES (15.0 / 16)
+
+static bool is_link(const mote_call *call) {
+    return call->grant != 0;
+}
+
+static mote_usage_totals read_usage(mote_call *call) {
+    return mote_usage_total(mote_scene_entry_usage(call->scene), call->grant);
+}
+
+/* One measure of a scene's budget, and who has how much of it. */
+typedef struct {
+    const char *things;
+    double limit, document, all, links, own, wanted;
+} measure;
+
+static bool check_share(mote_call *call, measure is) {
+    double for_links = floor((is.limit - is.document - (is.all - is.links)) * SHARE_OF_ALL_LINKS);
+    double share = fmax(ceil((for_links - (is.links - is.own)) / 2), 0);
+    if (is.wanted <= 0 || is.own + is.wanted <= share)
+        return true;
+    return MOTE_REFUSE(
+        call, is.all > 0 ? 429 : 422,
+        "with this, the link would have %.15g %s playing, over its share of the scene's budget, which is "
+        "now %.15g; the rest is kept for the owner and other links",
+        ceil(is.own + is.wanted), is.things, share);
+}
+
+static bool check_shares(mote_call *call, mote_load document, const mote_usage_totals *usage, mote_usage_sum wanted) {
+    const mote_server_options *options = call->api->options;
+    const mote_load *all = &usage->all.load, *links = &usage->links.load, *own = &usage->own.load;
+    return check_share(call, (measure){"one-shots", options->one_shot_limit, 0, usage->all.one_shots,
+                                       usage->links.one_shots, usage->own.one_shots, wanted.one_shots}) &&
+           check_share(call, (measure){"particles", options->scene_limits.particles, document.particles, all->particles,
+                                       links->particles, own->particles, wanted.load.particles}) &&
+           check_share(call, (measure){"plain particles of work", options->scene_limits.work, document.work, all->work,
+                                       links->work, own->work, wanted.load.work});
+}
+
+/* What links' writes have added since the owner's last counts against each link that may write. */
+static bool check_memory_share(mote_call *call, const mote_usage_totals *usage, double more) {
+    const mote_scene_entry *scene = call->scene;
+    double written = call->role == MOTE_ROLE_EDIT && scene->pending ? scene->pending->bytes_added_by_links : 0;
+    double held = usage->own.load.bytes + written, room = (double)mote_memory_room(MOTE_MEMORY_WORLDS);
+    return more <= 0 || more > room || held + more <= room - more ||
+           MOTE_REFUSE(
+               call, 507,
+               "with this, the link would hold %.1f MiB of memory, over its share of the server's budget, which "
+               "is now %.1f MiB; see --max-memory",
+               (held + more) / (1 << 20), (held + room) / (2 << 20));
+}
+
+bool mote_reserve_room(mote_call *call, const mote_scene *scene, mote_usage_sum wanted) {
     mote_context context = mote_call_context(call);
     mote_walk walk = {.context = &context, .error = &call->error};
-    load = mote_add_load(load, mote_usage_total(mote_scene_entry_usage(call->scene)).load, 1);
+    mote_usage_totals usage = read_usage(call);
+    uint32_t limit = call->api->options->one_shot_limit;
+    if (wanted.one_shots && usage.all.one_shots >= limit)
+        return MOTE_REFUSE(call, 429, "the scene is already playing its limit of %u one-shots; see --max-one-shots",
+                           limit);
+    mote_load document = mote_scene_load(scene);
     return mote_check_load(&walk, "with this, and the one-shots and bursts now playing, the scene implies",
-                           mote_add_load(mote_scene_load(scene), load, 1));
+                           mote_add_load(document, mote_add_load(wanted.load, usage.all.load, 1), 1)) &&
+           (!is_link(call) ||
+            (check_shares(call, document, &usage, wanted) && check_memory_share(call, &usage, wanted.load.bytes))) &&
+           mote_scene_entry_reserve_memory(call->scene, wanted.load.bytes, !is_link(call),
+                                           wanted.one_shots ? "the one-shot" : "the burst", &call->error);
+}
+
+static bool check_written_share(mote_call *call, const char *things, double before, double after, double playing,
+                                double limit) {
+    return after <= before || after + playing <= limit * SHARE_OF_WRITES ||
+           MOTE_REFUSE(call, 422,
+                       "with this write the scene implies %.15g %s, and a link may fill its budget only to %.15g; the "
+                       "rest is kept for the owner",
+                       ceil(after + playing), things, floor(limit * SHARE_OF_WRITES));
+}
+
+static bool check_link_write(mote_call *call, mote_load before, mote_load after) {
+    const mote_limits *limits = &call->api->options->scene_limits;
+    mote_usage_totals usage = read_usage(call);
+    return check_written_share(call, "particles", before.particles, after.particles, usage.all.load.particles,
+                               limits->particles) &&
+           check_written_share(call, "plain particles of work", before.work, after.work, usage.all.load.work,
+                               limits->work) &&
+           check_memory_share(call, &usage, after.bytes - before.bytes);
+}
+
+bool mote_reserve_room_for_write(mote_call *call, mote_scene_version *after) {
+    mote_scene_entry *scene = call->scene;
+    const mote_scene_version *before = scene->pending;
+    double growth = after->peak.bytes - (before ? before->peak.bytes : 0);
+    /* Each write that waits for the disk holds a whole document. */
+    size_t spare = mote_memory_room(MOTE_MEMORY_DOCUMENTS) / 4 + mote_memory_limit() / 256;
+    if (scene->lane * after->size > spare)
+        return MOTE_REFUSE(call, 503, "too many changes to this scene are waiting for the disk");
+    if (is_link(call) && before) {
+        after->bytes_added_by_links = fmax(before->bytes_added_by_links + growth, 0);
+        if (!check_link_write(call, before->peak, after->peak))
+            return false;
+    }
+    /* A write that needs no more is always taken, so a scene that is too large to wake can be made smaller. */
+    double covered = fmax(before ? before->peak.bytes : 0, scene->committed ? scene->committed->peak.bytes : 0);
+    return growth <= 0 || mote_scene_entry_reserve_memory(scene, fmax(after->peak.bytes - covered, 0), false,
+                                                          before ? "this write" : "the scene", &call->error);
 }

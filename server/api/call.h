@@ -9,6 +9,8 @@
 
 #define MOTE_MAX_REPLY_HEADERS 12
 
+typedef struct mote_validation mote_validation;
+
 struct mote_call {
     mote_pipeline_step wait; /* its place in the pipeline, while it waits to run `waiting_handler` */
     mote_handler *waiting_handler;
@@ -22,6 +24,11 @@ struct mote_call {
     mote_pipeline *pipeline;
     mote_scene_entry *scene;   /* held, for a route with {scene} */
     mote_admission *admission; /* set when the request is an upgrade */
+    /* These four are for validation.h. */
+    mote_validation *validation;
+    TAILQ_ENTRY(mote_call) queue_link;
+    uint64_t turn;
+    mote_memory_charge memory;
     uint64_t began;
     unsigned json_losses; /* when it began */
     mote_error error;
@@ -58,6 +65,8 @@ bool mote_check_version(mote_call *call, const mote_scene_version *version);
 
 /* Reading the request (input.c). A false or NULL result has filled `call->error`. */
 bool mote_is_method(const mote_call *call, const char *method);
+/* Only a WebSocket promises that a read follows the writes sent before it, so other reads never wait. */
+bool mote_is_plain_read(const mote_call *call);
 /* Refuses a WebSocket message, which could not carry a file. */
 bool mote_require_http(mote_call *call);
 /* The query argument `name`, or NULL. */
@@ -106,11 +115,15 @@ cJSON *mote_done_reply(uint64_t revision);
 
 /* The same actions as on an effect, for the name of a playing one-shot (one_shots.c). */
 mote_handler mote_delete_one_shot, mote_start_one_shot, mote_stop_one_shot, mote_restart_one_shot;
+/* What a burst of 1 adds to `effect`, with its memory as a share of a large burst's, since bursts share blocks. */
+mote_load mote_unit_burst_load(const mote_scene *scene, const mote_effect *effect);
 /* The one-shot that the path names, or NULL with a 404. */
 mote_usage_entry *mote_find_one_shot(mote_call *call);
 
-/* The scene's budget (budget.c): room for `load` beside what is playing. */
-bool mote_check_room(mote_call *call, const mote_scene *scene, mote_load load);
+/* Budgets (budget.c). Each checks for room, and charges the memory: for a one-shot or a burst beside what is playing,
+ * and for a version that is about to become the pending one. */
+bool mote_reserve_room(mote_call *call, const mote_scene *scene, mote_usage_sum wanted);
+bool mote_reserve_room_for_write(mote_call *call, mote_scene_version *after);
 
 /* Prometheus's text format (metrics.c). */
 void mote_introduce_metric(FILE *out, const char *name, const char *type, const char *help);
@@ -119,6 +132,7 @@ void mote_print_metric(FILE *out, const char *name, double value, const char *he
 /* What a trigger link may ask for (trigger.c). They pass every higher role. */
 bool mote_check_trigger_fields(mote_call *call, const cJSON *fields);
 bool mote_check_trigger_effect(mote_call *call, const cJSON *fields, const mote_effect *effect);
+void mote_limit_trigger_effect(const mote_call *call, const mote_scene *scene, mote_effect *effect, mote_load *load);
 bool mote_check_trigger_count(mote_call *call, uint32_t count);
 
 #endif

@@ -151,6 +151,9 @@ static void finish_change(mote_pipeline_step *step, const mote_store_error *fail
         bool running = scene->instance != NULL;
         if (running)
             mote_instance_keep_awake(scene->instance);
+        /* With no room to wake, it forgets its world instead. */
+        if (running && !mote_instance_is_awake(scene->instance) && self->submission.change.edit.size)
+            scene->usage.count = 0;
         if (self->version)
             mote_scene_entry_commit(scene, self->version, true);
         if (running)
@@ -202,6 +205,8 @@ static bool plan_write(scene_write *self) {
     /* A ttl deletes the scene, which a link may not do. */
     if (before && (before->transient != after->transient || (after->transient && before->ttl != after->ttl)) &&
         !mote_require_role(call, MOTE_ROLE_OWNER, "changing the ttl"))
+        return false;
+    if (!mote_reserve_room_for_write(call, after))
         return false;
     self->erases = was_stored && !self->saves;
     if (!self->saves && revision > scene->catalog->reserved)

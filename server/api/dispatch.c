@@ -1,5 +1,5 @@
 /* The way in for both transports: site, token, rate, route, scene, arguments, and then the handler. */
-#include "server/api/call.h"
+#include "server/api/validation.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -27,14 +27,22 @@ bool mote_check_version(mote_call *call, const mote_scene_version *version) {
                        stale ? "is not the one in If-Match" : "If-None-Match rules out");
 }
 
+/* These serve a scene that has no room to wake, so that it can still be read, made smaller or emptied. */
+static bool works_asleep(mote_handler *handler) {
+    return handler == mote_get_document || handler == mote_write_document || handler == mote_post_clear ||
+           handler == mote_create_link || handler == mote_list_links || handler == mote_revoke_link;
+}
+
 /* Every request about a scene wakes it and postpones its sleep. */
 static bool run(mote_call *call, mote_handler *handler, const mote_scene_version *version) {
     if (!call->scene)
         return handler(call);
     if (!mote_check_version(call, version))
         return false;
-    if (call->scene->instance && handler != mote_delete_scene)
-        mote_instance_keep_awake(call->scene->instance);
+    bool for_owner = !call->grant && mote_is_method(call, "POST");
+    if (call->scene->instance && handler != mote_delete_scene &&
+        !mote_scene_entry_wake(call->scene, for_owner, &call->error) && !works_asleep(handler))
+        return false;
     return handler(call);
 }
 
@@ -99,6 +107,17 @@ static bool hold_scene(mote_call *call) {
     return call->scene || mote_fail_memory(&call->error);
 }
 
+static bool run_route(mote_call *call) {
+    const mote_route *route = call->match.route;
+    if (mote_is_plain_read(call))
+        return run_on_committed(call, route->handler);
+    if (mote_pipeline_is_full(call->pipeline))
+        return MOTE_REFUSE(call, 503, "too many changes are waiting for the disk");
+    if (route->flags & MOTE_ROUTE_WRITES)
+        return run(call, route->handler, call->scene ? call->scene->pending : NULL);
+    return mote_run_after_writes(call, route->handler);
+}
+
 static bool dispatch(mote_call *call) {
     if (!call->request->pipeline && !mote_check_site(call))
         return false;
@@ -112,16 +131,8 @@ static bool dispatch(mote_call *call) {
         return call->api->cluster_hooks->forward(call);
     if (!hold_scene(call) || !mote_check_arguments(call))
         return false;
-
-    const mote_route *route = call->match.route;
-    /* Only a WebSocket promises that a read follows the writes sent before it, so other reads never wait. */
-    if (mote_is_method(call, "GET") && (call->admission || !call->request->over_websocket))
-        return run_on_committed(call, route->handler);
-    if (mote_pipeline_is_full(call->pipeline))
-        return MOTE_REFUSE(call, 503, "too many changes are waiting for the disk");
-    if (route->flags & MOTE_ROUTE_WRITES)
-        return run(call, route->handler, call->scene ? call->scene->pending : NULL);
-    return mote_run_after_writes(call, route->handler);
+    /* An upgrade is answered before this returns, so it cannot wait. */
+    return call->admission ? run_route(call) : mote_run_in_turn(call, run_route);
 }
 
 /* Pages use relative addresses, so only under /v1 is a trailing slash harmless. */

@@ -1,5 +1,5 @@
 /* Scenes, and any path into their documents. */
-#include "server/api/call.h"
+#include "server/api/validation.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -79,16 +79,18 @@ static bool may_name_one_shot(mote_call *call, const mote_document *document) {
     return true;
 }
 
-static bool write_body(mote_call *call, const mote_document *document, mote_write *write, mote_change *change) {
+bool mote_validate_write(mote_call *call, const mote_document *document, const mote_context *context,
+                         mote_validated *result) {
+    mote_write write = {
+        .method = mote_is_method(call, "PUT") ? MOTE_PUT : (mote_is_method(call, "PATCH") ? MOTE_PATCH : MOTE_DELETE),
+        .pointer = call->match.parts.rest};
     cJSON *body = NULL;
-    if (write->method != MOTE_DELETE) {
-        body = mote_json_parse(call->request->body, call->request->body_size, &call->error);
-        if (!body)
-            return false;
-    }
-    write->body = body;
-    mote_context context = mote_call_context(call);
-    bool written = mote_document_write(document, write, &context, change, &call->error);
+    if (!mote_read_over(call, &write.over) ||
+        (write.method != MOTE_DELETE &&
+         !(body = mote_json_parse(call->request->body, call->request->body_size, &call->error))))
+        return false;
+    write.body = body;
+    bool written = mote_document_write(document, &write, context, &result->change, &call->error);
     cJSON_Delete(body);
     return written;
 }
@@ -96,26 +98,26 @@ static bool write_body(mote_call *call, const mote_document *document, mote_writ
 bool mote_write_document(mote_call *call) {
     mote_scene_version *before = call->scene->pending;
     const mote_document *document = before ? mote_scene_version_open(before, &call->error) : NULL;
-    mote_write write = {
-        .method = mote_is_method(call, "PUT") ? MOTE_PUT : (mote_is_method(call, "PATCH") ? MOTE_PATCH : MOTE_DELETE),
-        .pointer = call->match.parts.rest};
-    if (!(before ? document != NULL : may_create(call)) || !mote_read_over(call, &write.over))
+    const char *pointer = call->match.parts.rest;
+    bool deletes = mote_is_method(call, "DELETE");
+    if (!(before ? document != NULL : may_create(call)) || !mote_read_over(call, &(float){0}))
         return false;
     if (may_name_one_shot(call, document)) {
-        if (write.method == MOTE_DELETE)
+        if (deletes)
             return mote_run_after_writes(call, mote_delete_one_shot);
         if (mote_usage_find(mote_scene_entry_usage(call->scene), call->match.parts.name))
             return MOTE_REFUSE(call, 409, "\"%s\" is a one-shot, which cannot be edited", call->match.parts.name);
     }
 
-    mote_submission submission = {.status = 204, .gives_document = !write.pointer[0]};
-    if (!write_body(call, document, &write, &submission.change))
+    mote_validated valid;
+    if (!mote_validate(call, before, &valid))
         return false;
-    if (write.method != MOTE_DELETE)
+    mote_submission submission = {.change = valid.change, .status = 204, .gives_document = !pointer[0]};
+    if (!deletes)
         submission.status = submission.change.created ? 201 : 200;
-    if (write.method != MOTE_DELETE && !submission.gives_document) {
+    if (!deletes && !submission.gives_document) {
         /* A patch of null removes what the pointer named. */
-        cJSON *value = mote_document_get(&submission.change.document, write.pointer, &call->error);
+        cJSON *value = mote_document_get(&submission.change.document, pointer, &call->error);
         submission.reply = value ? value : cJSON_CreateNull();
     }
     return mote_submit_change(call, &submission);

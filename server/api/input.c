@@ -12,6 +12,10 @@ bool mote_is_method(const mote_call *call, const char *method) {
     return strcmp(call->match.route ? call->match.route->method : call->request->method, method) == 0;
 }
 
+bool mote_is_plain_read(const mote_call *call) {
+    return mote_is_method(call, "GET") && (call->admission || !call->request->over_websocket);
+}
+
 bool mote_require_http(mote_call *call) {
     return !call->request->over_websocket || MOTE_REFUSE(call, 406, "files travel only over HTTP");
 }

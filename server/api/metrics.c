@@ -91,6 +91,13 @@ static void print_storage(FILE *out, const mote_api *api) {
     mote_print_metric(out, "mote_asset_bytes", (double)api->catalog.asset_bytes, "Size of all assets.");
 }
 
+static void print_memory(FILE *out) {
+    mote_print_metric(out, "mote_memory_budget_bytes", (double)mote_memory_limit(), "What --max-memory allows.");
+    mote_introduce_metric(out, "mote_memory_bytes", "gauge", "Memory that is charged to the budget, by use.");
+    for (mote_memory_use use = 0; use < MOTE_MEMORY_USES; use++)
+        fprintf(out, "mote_memory_bytes{use=\"%s\"} %zu\n", mote_memory_use_names[use], mote_memory_charged(use));
+}
+
 static void print_process(FILE *out, const mote_api *api) {
     uv_rusage_t usage = {0};
     size_t resident = 0;
@@ -109,6 +116,7 @@ static void print_metrics(FILE *out, const mote_api *api) {
     print_storage(out, api);
     if (api->cluster)
         api->cluster_hooks->print_metrics(api->cluster, out);
+    print_memory(out);
     print_process(out, api);
 }
 

@@ -1,5 +1,5 @@
 /* Effects that play once, outside the document. */
-#include "server/api/call.h"
+#include "server/api/validation.h"
 
 #include "engine/world/edit.h"
 
@@ -7,36 +7,50 @@
 #include <stdio.h>
 
 #define NAME_DIGITS 12
+/* What a system costs a tick however few its particles, in plain particles. A document's are limited in number instead.
+ */
+#define SYSTEM_WORK 1000.0
 
 static bool play(mote_call *call, const mote_scene *scene, const mote_effect *effect, mote_load load, char *name) {
-    mote_usage *usage = mote_scene_entry_usage(call->scene);
-    uint32_t limit = call->api->options->one_shot_limit;
-    if (mote_usage_total(usage).one_shots >= limit)
-        return MOTE_REFUSE(call, 429, "the scene is already playing its limit of %u one-shots; see --max-one-shots",
-                           limit);
-    if (!mote_check_room(call, scene, load))
-        return false;
     if (!mote_random_name(name, "shot-", NAME_DIGITS))
         return mote_fail_memory(&call->error);
     mote_buffer edit = {0};
     mote_edit_one_shot(&edit, name, effect);
-    edit.failed = edit.failed || !mote_usage_add_one_shot(usage, name, load, mote_burst_load(scene, effect, 1));
+    load.bytes += (double)edit.size * MOTE_DEFINITION_COPIES;
+    load.work += effect->systems.count * SYSTEM_WORK;
+    if (!mote_reserve_room(call, scene, (mote_usage_sum){load, 1})) {
+        mote_buffer_free(&edit);
+        return false;
+    }
+    uint64_t edit_number = mote_instance_edits_queued(call->scene->instance);
+    edit.failed = edit.failed || !mote_usage_add_one_shot(&call->scene->usage, name, call->grant, edit_number, load,
+                                                          mote_unit_burst_load(scene, effect));
     return mote_send_edit(call, &edit);
+}
+
+bool mote_validate_one_shot(mote_call *call, const mote_document *document, const mote_context *context,
+                            mote_validated *result) {
+    cJSON *fields = document ? mote_read_fields(call) : NULL;
+    mote_effect *effect = fields && mote_check_trigger_fields(call, fields)
+                              ? mote_one_shot_compile(document, fields, context, &result->load, &call->error)
+                              : NULL;
+    if (effect && mote_check_trigger_effect(call, fields, effect)) {
+        mote_limit_trigger_effect(call, document->scene, effect, &result->load);
+        result->effect = effect;
+    } else {
+        mote_record_destroy(&mote_effect_type, effect);
+    }
+    cJSON_Delete(fields);
+    return result->effect != NULL;
 }
 
 bool mote_play_one_shot(mote_call *call) {
     const mote_document *document = mote_scene_version_open(call->scene->committed, &call->error);
-    cJSON *fields = document ? mote_read_fields(call) : NULL;
-    mote_context context = mote_call_context(call);
-    mote_load load = {0};
-    mote_effect *effect = fields && mote_check_trigger_fields(call, fields)
-                              ? mote_one_shot_compile(document, fields, &context, &load, &call->error)
-                              : NULL;
+    mote_validated valid = {0};
     char name[MOTE_NAME_SIZE];
-    bool played =
-        effect && mote_check_trigger_effect(call, fields, effect) && play(call, document->scene, effect, load, name);
-    mote_record_destroy(&mote_effect_type, effect);
-    cJSON_Delete(fields);
+    bool played = document && mote_validate(call, call->scene->committed, &valid) &&
+                  play(call, document->scene, valid.effect, valid.load, name);
+    mote_record_destroy(&mote_effect_type, valid.effect);
     if (!played)
         return false;
     cJSON *reply = cJSON_CreateObject();

@@ -37,7 +37,7 @@ typedef struct {
     struct mote_play *plays;
     uint32_t play_count;
     bool loopback; /* the listening address is; foreign Host names are then refused */
-    size_t asset_limit, asset_quota;
+    size_t memory_limit, asset_limit, asset_quota;
     uint32_t scene_limit, one_shot_limit, link_limit;
     double request_rate; /* a second, for one client */
     bool quiet;          /* no request log */

@@ -1,5 +1,5 @@
 /* Answers, problems (RFC 9457), and the record kept of them. */
-#include "server/api/call.h"
+#include "server/api/validation.h"
 
 #include "server/net/incoming.h"
 
@@ -49,6 +49,7 @@ static void record(const mote_call *call, int status) {
 }
 
 static void release(mote_call *call) {
+    mote_forget_validation(call);
     if (call->scene)
         mote_scene_entry_release(call->scene);
     call->api->open_calls--;

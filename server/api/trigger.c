@@ -6,6 +6,7 @@
 #include <string.h>
 
 #define MOST_PARTICLES_A_BURST 10000
+#define MOST_LINGER_SECONDS 30
 
 /* `most` bounds the size of each of `count` floats. */
 static const struct {
@@ -54,6 +55,11 @@ bool mote_check_trigger_effect(mote_call *call, const cJSON *fields, const mote_
                 return refuse_above(call, allowed[i].name, values[k], allowed[i].most);
     }
     return true;
+}
+
+void mote_limit_trigger_effect(const mote_call *call, const mote_scene *scene, mote_effect *effect, mote_load *load) {
+    if (call->role < MOTE_ROLE_EDIT)
+        mote_limit_linger(scene, effect, MOST_LINGER_SECONDS, load);
 }
 
 bool mote_check_trigger_count(mote_call *call, uint32_t count) {

@@ -8,7 +8,7 @@
 const char *const mote_memory_use_names[] = {"worlds", "history", "sleeping", "documents", "encoders", "baselines"};
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static size_t limit = SIZE_MAX, charged[MOTE_MEMORY_USES];
+static size_t limit = SIZE_MAX, charged[MOTE_MEMORY_USES], freed;
 
 static size_t charged_between(mote_memory_use first, mote_memory_use end) {
     size_t sum = 0;
@@ -52,6 +52,10 @@ size_t mote_memory_charged(mote_memory_use use) {
     return read_locked(&charged[use]);
 }
 
+size_t mote_memory_freed(void) {
+    return read_locked(&freed);
+}
+
 size_t mote_memory_total(void) {
     pthread_mutex_lock(&lock);
     size_t bytes = charged_between(0, MOTE_MEMORY_USES);
@@ -73,9 +77,11 @@ static bool resize(mote_memory_charge *charge, size_t bytes, condition when) {
         return true;
     pthread_mutex_lock(&lock);
     MOTE_ASSERT(charged[charge->use] >= charge->bytes);
-    bool fits = when == ALWAYS || bytes < charge->bytes ||
-                bytes - charge->bytes <= room_for(charge->use, when == IF_IT_FITS_FOR_OWNER);
+    size_t growth = left_of(bytes, charge->bytes);
+    bool fits = when == ALWAYS || growth <= room_for(charge->use, false) ||
+                (when == IF_IT_FITS_FOR_OWNER && growth <= room_for(charge->use, true) / 4);
     if (fits) {
+        freed += charge->use == MOTE_MEMORY_WORLDS ? left_of(charge->bytes, bytes) : 0;
         charged[charge->use] += bytes - charge->bytes;
         charge->bytes = bytes;
     }

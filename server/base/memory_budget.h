@@ -33,12 +33,15 @@ void mote_memory_set_limit(size_t bytes);
 size_t mote_memory_limit(void);
 size_t mote_memory_charged(mote_memory_use use);
 size_t mote_memory_total(void);
+/* All that scenes have ever given back, which wraps round. */
+size_t mote_memory_freed(void);
 /* How much a charge of this use could grow now. */
 size_t mote_memory_room(mote_memory_use use);
 
 /* Makes the charge `bytes` in all. False, with nothing changed, when that is more than before and does not fit. */
 bool mote_memory_reserve(mote_memory_charge *charge, size_t bytes);
-/* The same, but it may use the part that is kept for the owner. */
+/* The same, but it may use up to a quarter of what is left of the owner's part, so that small things fit to the last.
+ */
 bool mote_memory_reserve_for_owner(mote_memory_charge *charge, size_t bytes);
 /* The same for memory that is held already, so it cannot be refused. Others are refused until there is room again. */
 void mote_memory_record(mote_memory_charge *charge, size_t bytes);

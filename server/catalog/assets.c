@@ -1,8 +1,12 @@
 /* Uploaded files. Their bytes stay in the store. */
 #include "server/catalog/catalog.h"
 
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+
+/* The loop thread holds it to change the index of assets, and other threads to read that. */
+static pthread_mutex_t index_lock = PTHREAD_MUTEX_INITIALIZER;
 
 mote_asset *mote_asset_add(mote_catalog *catalog, const mote_asset_row *row) {
     mote_asset *asset = malloc(sizeof *asset);
@@ -11,7 +15,10 @@ mote_asset *mote_asset_add(mote_catalog *catalog, const mote_asset_row *row) {
     *asset = (mote_asset){.size = row->size, .baked_size = row->baked_size, .created = row->created};
     snprintf(asset->hash, sizeof asset->hash, "%s", row->hash);
     snprintf(asset->type, sizeof asset->type, "%s", row->type);
-    if (!mote_index_add(&catalog->assets, asset)) {
+    pthread_mutex_lock(&index_lock);
+    bool added = mote_index_add(&catalog->assets, asset);
+    pthread_mutex_unlock(&index_lock);
+    if (!added) {
         free(asset);
         return NULL;
     }
@@ -30,7 +37,9 @@ bool mote_asset_add_committed(mote_catalog *catalog, const mote_asset_row *row) 
 void mote_asset_remove(mote_catalog *catalog, mote_asset *asset) {
     catalog->asset_bytes -= asset->size;
     catalog->baked_bytes -= asset->baked_size;
+    pthread_mutex_lock(&index_lock);
     mote_index_remove(&catalog->assets, asset);
+    pthread_mutex_unlock(&index_lock);
     free(asset);
 }
 
@@ -39,14 +48,25 @@ mote_asset *mote_asset_find(const mote_catalog *catalog, const char *hash) {
     return asset && asset->committed && !asset->deleting ? asset : NULL;
 }
 
+bool mote_asset_exists(const mote_catalog *catalog, const char *hash) {
+    pthread_mutex_lock(&index_lock);
+    bool exists = mote_asset_find(catalog, hash) != NULL;
+    pthread_mutex_unlock(&index_lock);
+    return exists;
+}
+
 static bool read_baked(void *catalog, const char *hash, mote_buffer *set) {
+    pthread_mutex_lock(&index_lock);
     const mote_asset *asset = mote_index_find(&((mote_catalog *)catalog)->assets, hash);
-    if (!asset || !asset->baked_size)
-        return asset != NULL;
-    void *bytes = mote_store_read_baked(((mote_catalog *)catalog)->store, hash, asset->baked_size);
+    bool is_known = asset != NULL;
+    size_t size = asset ? asset->baked_size : 0;
+    pthread_mutex_unlock(&index_lock);
+    if (!size)
+        return is_known;
+    void *bytes = mote_store_read_baked(((mote_catalog *)catalog)->store, hash, size);
     if (!bytes)
         return false;
-    mote_put_bytes(set, bytes, asset->baked_size);
+    mote_put_bytes(set, bytes, size);
     free(bytes);
     return true;
 }

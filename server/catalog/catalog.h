@@ -9,6 +9,7 @@
 #include "server/catalog/version.h"
 #include "server/live/instance.h"
 
+#include <stdatomic.h>
 #include <sys/queue.h>
 
 /* Each role may do all that those before it may. */
@@ -41,6 +42,17 @@ static inline bool mote_is_stored(const mote_catalog *catalog, const mote_scene_
 
 typedef struct mote_link mote_link;
 
+/* See memory.c. */
+typedef struct {
+    mote_memory_charge awake, sleeping;
+    double excess; /* what its world held beyond what was expected, when it was measured */
+    uint64_t measured_tick;
+    uint32_t measured_revision;
+    double failed_at;
+    uint64_t stopped_revision;
+    size_t total_when_stopped;
+} mote_scene_memory;
+
 /* A scene's entry in the catalog: its document, links and instance. It lasts while the scene exists or a caller holds
  * it. */
 typedef struct {
@@ -59,6 +71,8 @@ typedef struct {
     mote_clock_row clock;          /* as last given to the store */
     float speed_when_resumed;
     mote_usage usage;
+    mote_scene_memory memory;
+    struct mote_call_queue *calls; /* see api/validation.h */
     TAILQ_HEAD(, mote_link) links;
     uint32_t link_count;
 } mote_scene_entry;
@@ -81,7 +95,7 @@ typedef struct {
     char type[64];
     size_t size, baked_size;
     double created;
-    bool committed, deleting;
+    atomic_bool committed, deleting;
 } mote_asset;
 
 bool mote_catalog_load(mote_catalog *catalog, mote_store *store, mote_store_error *error);
@@ -109,6 +123,21 @@ mote_clock_row mote_scene_entry_clock(const mote_scene_entry *scene);
 /* Its usage, brought up to date. */
 mote_usage *mote_scene_entry_usage(mote_scene_entry *scene);
 
+/* Wakes the scene and postpones its sleep, or says why it cannot. `for_owner` is as in mote_memory_reserve_for_owner.
+ */
+bool mote_scene_entry_wake(mote_scene_entry *scene, bool for_owner, mote_error *error);
+
+/* memory.c. Charges the scene as an awake one that has `more` bytes than now. A refusal begins with `subject`. */
+bool mote_scene_entry_reserve_memory(mote_scene_entry *scene, double more, bool for_owner, const char *subject,
+                                     mote_error *error);
+/* Charges it for running here, unless it is charged already. */
+bool mote_scene_entry_prepare_to_run(mote_scene_entry *scene, bool for_owner, mote_error *error);
+/* Brings its charges into line with what it is now. */
+void mote_scene_entry_settle_memory(mote_scene_entry *scene);
+/* As the hooks `report` and `may_restart` of its instance. */
+void mote_scene_entry_measure(mote_scene_entry *scene, const mote_world *world, uint64_t edits);
+bool mote_scene_entry_may_restart(mote_scene_entry *scene);
+
 /* `row->scene` is not read. NULL for an unknown role, or when out of memory. */
 mote_link *mote_link_add(mote_scene_entry *scene, const mote_link_row *row);
 /* Closes the sockets that it let in. */
@@ -125,7 +154,9 @@ bool mote_asset_add_committed(mote_catalog *catalog, const mote_asset_row *row);
 void mote_asset_remove(mote_catalog *catalog, mote_asset *asset);
 /* Committed, and not being deleted. */
 mote_asset *mote_asset_find(const mote_catalog *catalog, const char *hash);
-/* For a document that was accepted before: no limits, and the catalog's masks and meshes. */
+/* The same question, from any thread. */
+bool mote_asset_exists(const mote_catalog *catalog, const char *hash);
+/* For a document that was accepted before: no limits, and the catalog's masks and meshes. Any thread may use it. */
 mote_context mote_stored_context(mote_catalog *catalog);
 
 #endif

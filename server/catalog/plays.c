@@ -97,6 +97,7 @@ bool mote_catalog_add_play(mote_catalog *catalog, mote_store *store, mote_play *
     scene->compiled = play->compiled.is_recording ? &play->compiled : NULL;
     scene->clock = mote_clock_started_at(mote_wall_time());
     bool added = (scene->pending = make_version(catalog, play, error)) &&
+                 mote_scene_entry_reserve_memory(scene, 0, false, "it", error) &&
                  (mote_scene_entry_commit(scene, scene->pending, !scene->compiled) || mote_fail_memory(error));
     mote_scene_entry_release(scene);
     return added;

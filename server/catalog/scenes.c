@@ -15,6 +15,7 @@ mote_scene_entry *mote_scene_entry_hold(mote_catalog *catalog, const char *name)
             return NULL;
         snprintf(scene->name, sizeof scene->name, "%s", name);
         scene->catalog = catalog;
+        scene->memory = (mote_scene_memory){.awake.use = MOTE_MEMORY_WORLDS, .sleeping.use = MOTE_MEMORY_SLEEPING};
         TAILQ_INIT(&scene->links);
         if (!mote_index_add(&catalog->scenes, scene)) {
             free(scene);
@@ -25,8 +26,17 @@ mote_scene_entry *mote_scene_entry_hold(mote_catalog *catalog, const char *name)
     return scene;
 }
 
+static void fell_asleep(void *owner);
+
 void mote_scene_entry_release(mote_scene_entry *scene) {
-    if (--scene->references || scene->committed || scene->pending)
+    mote_scene_entry_settle_memory(scene);
+    if (--scene->references)
+        return;
+    /* A request has read the document of a scene that had no room to wake. */
+    if (scene->instance && !mote_instance_is_awake(scene->instance) && !mote_instance_is_relayed(scene->instance) &&
+        scene->committed->document.json)
+        fell_asleep(scene);
+    if (scene->committed || scene->pending)
         return;
     if (scene->reserved)
         mote_instance_destroy(scene->reserved);
@@ -50,6 +60,7 @@ void mote_scene_entry_end(mote_scene_entry *scene) {
     scene->expiry = NULL;
     if (instance)
         mote_instance_destroy(instance);
+    mote_scene_entry_settle_memory(scene);
 }
 
 void mote_scene_entry_remove(mote_scene_entry *scene) {
@@ -77,6 +88,8 @@ static void expire(uv_timer_t *timer) {
 static void fell_asleep(void *owner) {
     mote_scene_entry *scene = owner;
     mote_scene_version_close(scene->committed);
+    mote_scene_entry_usage(scene)->lag = 0;
+    mote_scene_entry_settle_memory(scene);
     if (!scene->committed->transient)
         return;
     if (!scene->expiry) {
@@ -95,10 +108,30 @@ static void say(void *owner, const char *text) {
         scene->catalog->say(scene->catalog->context, scene->name, text);
 }
 
+static bool may_wake(void *scene) {
+    return mote_scene_entry_prepare_to_run(scene, false, &(mote_error){0});
+}
+
+static void report(void *scene, const mote_world *world, uint64_t edits) {
+    mote_scene_entry_measure(scene, world, edits);
+}
+
+static bool may_restart(void *scene) {
+    return mote_scene_entry_may_restart(scene);
+}
+
+bool mote_scene_entry_wake(mote_scene_entry *scene, bool for_owner, mote_error *error) {
+    if (!mote_instance_is_relayed(scene->instance) && !mote_scene_entry_prepare_to_run(scene, for_owner, error))
+        return false;
+    mote_instance_keep_awake(scene->instance);
+    return true;
+}
+
+/* A scene that moves here from another node is awake already, so it is charged only now. */
 static mote_scene *compile(void *owner) {
     mote_scene_entry *scene = owner;
     mote_error error;
-    const mote_document *document = mote_scene_version_open(scene->committed, &error);
+    const mote_document *document = may_wake(scene) ? mote_scene_version_open(scene->committed, &error) : NULL;
     return document ? mote_record_clone(&mote_scene_type, document->scene) : NULL;
 }
 
@@ -138,6 +171,9 @@ bool mote_scene_entry_commit(mote_scene_entry *scene, mote_scene_version *versio
     mote_instance_hooks hooks = {.compile = compile,
                                  .progress = progress,
                                  .fell_asleep = fell_asleep,
+                                 .may_wake = may_wake,
+                                 .report = report,
+                                 .may_restart = may_restart,
                                  .say = say,
                                  .owner = scene,
                                  .compiled = scene->compiled};
@@ -157,6 +193,7 @@ void mote_scene_entry_set_source(mote_scene_entry *scene, uint64_t node) {
     if (scene->expiry)
         uv_timer_stop(scene->expiry);
     mote_instance_set_source(scene->instance, node);
+    mote_scene_entry_settle_memory(scene);
     /* A scene that comes to this node asleep needs its ttl timer started here. */
     if (!node && !mote_instance_is_awake(scene->instance))
         fell_asleep(scene);

@@ -1,10 +1,15 @@
 #include "server/catalog/usage.h"
 
+#include "protocol/document/checks.h"
+
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
 /* Bursts that end at about the same time share an entry, so their number never slows a request. */
 #define BURST_ENTRIES_A_LIFETIME 16
+/* A one-shot that is seen in the world counts for at least this much longer. */
+#define SECONDS_TO_NEXT_SIGHTING 1
 
 void mote_usage_free(mote_usage *usage) {
     mote_release(usage->entries);
@@ -12,49 +17,78 @@ void mote_usage_free(mote_usage *usage) {
 }
 
 void mote_usage_advance(mote_usage *usage, double now) {
-    usage->scene_time += (now - usage->wall_time) * usage->speed;
+    usage->scene_time += (now - usage->wall_time) * usage->speed * (1 - usage->lag);
     usage->wall_time = now;
     for (uint32_t i = usage->count; i-- > 0;)
         if (usage->entries[i].until < usage->scene_time)
             mote_usage_remove(usage, &usage->entries[i]);
 }
 
-mote_usage_totals mote_usage_total(const mote_usage *usage) {
+void mote_usage_follow_world(mote_usage *usage, const mote_world *world, uint64_t edits) {
+    for (uint32_t i = usage->count; i-- > 0;) {
+        mote_usage_entry *entry = &usage->entries[i];
+        if (entry->edit >= edits)
+            continue;
+        if (!(entry->is_burst ? mote_world_has_particles_of : mote_world_has_one_shot)(world, entry->name))
+            mote_usage_remove(usage, entry);
+        else if (!entry->is_burst)
+            entry->until = fmax(entry->until, usage->scene_time + SECONDS_TO_NEXT_SIGHTING);
+    }
+}
+
+static void add_to(mote_usage_sum *sum, const mote_usage_entry *entry) {
+    sum->load = mote_add_load(sum->load, entry->load, 1);
+    sum->one_shots += !entry->is_burst;
+}
+
+mote_usage_totals mote_usage_total(const mote_usage *usage, uint64_t grant) {
     mote_usage_totals totals = {0};
     for (uint32_t i = 0; i < usage->count; i++) {
-        totals.load.particles += usage->entries[i].load.particles;
-        totals.load.work += usage->entries[i].load.work;
-        totals.one_shots += usage->entries[i].name[0] != '\0';
+        const mote_usage_entry *entry = &usage->entries[i];
+        add_to(&totals.all, entry);
+        if (entry->grant)
+            add_to(&totals.links, entry);
+        if (entry->grant == grant)
+            add_to(&totals.own, entry);
     }
     return totals;
 }
 
-bool mote_usage_add_one_shot(mote_usage *usage, const char *name, mote_load load, mote_load burst) {
+static bool add(mote_usage *usage, const char *name, mote_usage_entry entry) {
     if (!mote_reserve((void *)&usage->entries, &usage->capacity, usage->count + 1, sizeof *usage->entries))
         return false;
-    mote_usage_entry *entry = &usage->entries[usage->count++];
-    *entry = (mote_usage_entry){.load = load, .burst = burst, .until = usage->scene_time + load.seconds};
-    snprintf(entry->name, sizeof entry->name, "%s", name);
+    snprintf(entry.name, sizeof entry.name, "%s", name);
+    entry.until = usage->scene_time + entry.load.seconds;
+    usage->entries[usage->count++] = entry;
     return true;
 }
 
-bool mote_usage_add_burst(mote_usage *usage, mote_load load) {
+bool mote_usage_add_one_shot(mote_usage *usage, const char *name, uint64_t grant, uint64_t edit, mote_load load,
+                             mote_load burst) {
+    return add(usage, name, (mote_usage_entry){.grant = grant, .edit = edit, .load = load, .burst = burst});
+}
+
+bool mote_usage_add_burst(mote_usage *usage, const char *name, uint64_t grant, uint64_t edit, mote_load load) {
     double until = usage->scene_time + load.seconds, slack = load.seconds / BURST_ENTRIES_A_LIFETIME;
+    mote_usage_entry *one_shot = mote_usage_find(usage, name);
+    if (one_shot)
+        one_shot->until = fmax(one_shot->until, until);
     for (uint32_t i = 0; i < usage->count; i++) {
         mote_usage_entry *entry = &usage->entries[i];
-        if (!entry->name[0] && entry->until >= until && entry->until <= until + slack) {
-            entry->load.particles += load.particles;
-            entry->load.work += load.work;
+        if (entry->is_burst && entry->grant == grant && entry->until >= until && entry->until <= until + slack &&
+            strcmp(entry->name, name) == 0) {
+            entry->load = mote_add_load(entry->load, load, 1);
+            entry->edit = edit;
             return true;
         }
     }
     load.seconds += slack;
-    return mote_usage_add_one_shot(usage, "", load, (mote_load){0});
+    return add(usage, name, (mote_usage_entry){.is_burst = true, .grant = grant, .edit = edit, .load = load});
 }
 
 mote_usage_entry *mote_usage_find(const mote_usage *usage, const char *name) {
-    for (uint32_t i = 0; name[0] && i < usage->count; i++)
-        if (strcmp(usage->entries[i].name, name) == 0)
+    for (uint32_t i = 0; i < usage->count; i++)
+        if (!usage->entries[i].is_burst && strcmp(usage->entries[i].name, name) == 0)
             return &usage->entries[i];
     return NULL;
 }

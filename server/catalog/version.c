@@ -3,7 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-static mote_scene_version *create(uint64_t revision, double written, const char *title) {
+/* With the scene's entry and its instance. */
+#define FIXED_BYTES 2048
+
+static mote_scene_version *create(uint64_t revision, double written, const char *title, size_t size) {
     mote_scene_version *version = calloc(1, sizeof *version);
     if (!version || (title && !(version->title = strdup(title)))) {
         free(version);
@@ -12,18 +15,21 @@ static mote_scene_version *create(uint64_t revision, double written, const char 
     version->references = 1;
     version->revision = revision;
     version->written = written;
+    version->size = size;
+    version->memory.use = MOTE_MEMORY_DOCUMENTS;
+    mote_memory_record(&version->memory, FIXED_BYTES + size);
     return version;
 }
 
 mote_scene_version *mote_scene_version_from_change(mote_change *change, uint64_t revision) {
     const mote_scene *scene = change->document.scene;
-    mote_scene_version *version = create(revision, mote_wall_time(), scene->title);
+    mote_scene_version *version = create(revision, mote_wall_time(), scene->title, change->text_size);
     if (!version)
         return NULL;
     version->transient = mote_is_set(scene->ttl);
     version->ttl = scene->ttl;
     version->text = change->text;
-    version->size = change->text_size;
+    version->peak = change->document.peak;
     version->document = change->document;
     change->text = NULL;
     change->document = (mote_document){0};
@@ -31,10 +37,9 @@ mote_scene_version *mote_scene_version_from_change(mote_change *change, uint64_t
 }
 
 mote_scene_version *mote_scene_version_from_row(const mote_scene_row *row) {
-    mote_scene_version *version = create(row->revision, row->written, row->title);
+    mote_scene_version *version = create(row->revision, row->written, row->title, strlen(row->document));
     if (!version)
         return NULL;
-    version->size = strlen(row->document);
     version->text = strdup(row->document);
     if (!version->text)
         mote_scene_version_assign(&version, NULL);
@@ -49,6 +54,7 @@ void mote_scene_version_assign(mote_scene_version **slot, mote_scene_version *ve
     if (!old || --old->references)
         return;
     mote_scene_version_close(old);
+    mote_memory_release(&old->memory);
     free(old->text);
     free(old->title);
     free(old);
@@ -57,15 +63,28 @@ void mote_scene_version_assign(mote_scene_version **slot, mote_scene_version *ve
 const mote_document *mote_scene_version_open(mote_scene_version *version, mote_error *error) {
     mote_error cause;
     if (version->document.json ||
-        mote_document_read(version->text, version->size, &version->context, &version->document, &cause))
+        mote_document_read(version->text, version->size, &version->context, &version->document, &cause)) {
+        version->peak = version->document.peak;
         return &version->document;
+    }
     mote_fail(error, 500, cause.has_pointer ? cause.pointer : NULL, "the stored scene cannot be read: %s",
               cause.detail);
     return NULL;
 }
 
 void mote_scene_version_close(mote_scene_version *version) {
-    mote_document_free(&version->document);
+    if (!version->readers)
+        mote_document_free(&version->document);
+}
+
+void mote_scene_version_end_reading(mote_scene_version *version, mote_document *opened) {
+    version->readers--;
+    if (version->document.json) {
+        mote_document_free(opened);
+    } else if (opened->json) {
+        version->document = *opened;
+        version->peak = opened->peak;
+    }
 }
 
 static void forget_if_same(void *data, const char *hash) {

@@ -4,6 +4,7 @@
 
 #include "protocol/document/document.h"
 #include "server/base/clock.h"
+#include "server/base/memory_budget.h"
 #include "server/store/store.h"
 
 typedef struct {
@@ -14,8 +15,12 @@ typedef struct {
     size_t size;
     bool transient; /* it has a ttl, so only a cluster stores it */
     float ttl;
-    mote_context context;   /* for parsing `text`, once it is committed */
-    mote_document document; /* parsed from `text` when needed: a sleeping scene holds only its text */
+    mote_context context;        /* for parsing `text`, once it is committed */
+    mote_document document;      /* parsed from `text` when needed: a sleeping scene holds only its text */
+    uint32_t readers;            /* on other threads; `document` stays as it is while there are any */
+    mote_load peak;              /* the document's, from when it was first parsed; zero until then */
+    double bytes_added_by_links; /* to `peak`, since the owner's last write */
+    mote_memory_charge memory;
 } mote_scene_version;
 
 /* Takes the change's document and text. Both return NULL when out of memory. */
@@ -26,6 +31,8 @@ void mote_scene_version_assign(mote_scene_version **slot, mote_scene_version *ve
 
 const mote_document *mote_scene_version_open(mote_scene_version *version, mote_error *error);
 void mote_scene_version_close(mote_scene_version *version);
+/* Ends a reader. Takes `opened`, the document that it parsed for itself, which may be absent. */
+void mote_scene_version_end_reading(mote_scene_version *version, mote_document *opened);
 bool mote_scene_version_uses_asset(mote_scene_version *version, const char *hash);
 
 #endif

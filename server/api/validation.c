@@ -1,0 +1,241 @@
+#include "server/api/validation.h"
+
+#include "engine/base/assert.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Presets and cues make a short text dear, so only a body or a document below these is sure to be quick. */
+#define QUICK_BODY_BYTES 1024
+#define QUICK_DOCUMENT_BYTES 32768
+/* For one token, in one scene's queue. */
+#define MOST_WAITING_CALLS 4096
+#define MOST_WAITING_BYTES ((size_t)64 << 20)
+
+struct mote_validation {
+    mote_task task;
+    mote_call *call;
+    mote_validator *validator;   /* NULL when the document only needs opening */
+    mote_scene_version *version; /* NULL for a new scene */
+    bool opens;                  /* the version was closed, and is parsed into `opened` */
+    mote_document opened;
+    mote_buffer assets; /* the hashes that it relied on, each ended by a NUL */
+    bool is_kept, is_valid;
+    mote_validated result;
+    mote_error error;
+};
+
+/* A scene has one while a call of its own is being validated. */
+struct mote_call_queue {
+    LIST_ENTRY(mote_call_queue) link;
+    mote_scene_entry *scene;
+    mote_call *validating;
+    TAILQ_HEAD(mote_call_list, mote_call) waiting; /* by turn */
+    uint64_t turn;
+};
+
+static mote_validator *validator_of(const mote_call *call) {
+    mote_handler *handler = call->match.route->handler;
+    if (handler == mote_post_start || handler == mote_post_stop || handler == mote_post_restart ||
+        handler == mote_post_clear)
+        return mote_validate_action;
+    return handler == mote_write_document  ? mote_validate_write
+           : handler == mote_play_one_shot ? mote_validate_one_shot
+                                           : NULL;
+}
+
+static bool still_has_assets(const mote_validation *done) {
+    const char *hashes = (const char *)done->assets.data;
+    for (size_t at = 0; at < done->assets.size; at += strlen(hashes + at) + 1)
+        if (!mote_asset_find(&done->call->api->catalog, hashes + at))
+            return false;
+    return !done->assets.failed;
+}
+
+bool mote_validate(mote_call *call, mote_scene_version *version, mote_validated *result) {
+    *result = (mote_validated){0};
+    mote_validation *done = call->validation;
+    if (done && done->is_kept && done->version == version && still_has_assets(done)) {
+        *result = done->result;
+        done->result = (mote_validated){0};
+        done->is_kept = false;
+        call->error = done->error;
+        return done->is_valid;
+    }
+    const mote_document *document = version ? mote_scene_version_open(version, &call->error) : NULL;
+    mote_context context = mote_call_context(call);
+    return (document || !version) && validator_of(call)(call, document, &context, result);
+}
+
+void mote_forget_validation(mote_call *call) {
+    mote_validation *done = call->validation;
+    mote_memory_release(&call->memory);
+    if (!done)
+        return;
+    mote_change_free(&done->result.change);
+    mote_record_destroy(&mote_effect_type, done->result.effect);
+    mote_scene_version_assign(&done->version, NULL);
+    mote_buffer_free(&done->assets);
+    free(done);
+}
+
+static bool has_asset(void *data, const char *hash) {
+    mote_validation *self = data;
+    bool found = mote_asset_exists(&self->call->api->catalog, hash);
+    if (found)
+        mote_put_bytes(&self->assets, hash, strlen(hash) + 1);
+    return found;
+}
+
+static bool read_baked(void *data, const char *hash, mote_buffer *set) {
+    mote_context stored = mote_stored_context(&((mote_validation *)data)->call->api->catalog);
+    return stored.read_baked(stored.owner, hash, set);
+}
+
+static void validate(void *data) {
+    mote_validation *self = data;
+    const mote_scene_version *version = self->version;
+    if (self->opens &&
+        !mote_document_read(version->text, version->size, &version->context, &self->opened, &self->error))
+        return;
+    const mote_document *document = self->opens ? &self->opened : version ? &version->document : NULL;
+    mote_context context = {.limits = self->call->api->options->scene_limits,
+                            .has_asset = has_asset,
+                            .read_baked = read_baked,
+                            .owner = self};
+    self->is_kept = self->validator != NULL;
+    self->is_valid = self->validator && self->validator(self->call, document, &context, &self->result);
+    self->error = self->call->error;
+}
+
+/* What was true when the call came may have ended while it waited. */
+static bool resume(mote_call *call) {
+    const mote_link *link = call->grant ? mote_index_find(&call->api->catalog.links, call->link_hash) : NULL;
+    if (call->grant && (!link || link->revoker))
+        return MOTE_REFUSE(call, 401, "the token is wrong, or its link has been revoked");
+    if (call->request->pipeline && call->scene && call->scene->instance &&
+        mote_instance_is_relayed(call->scene->instance))
+        return MOTE_REFUSE(call, 503, "the scene has moved to another node, and nothing was changed");
+    return call->waiting_handler(call);
+}
+
+static bool take_turn(mote_call *call, bool has_waited);
+
+static void finish_validation(void *data) {
+    mote_validation *self = data;
+    mote_call *call = self->call;
+    mote_call_queue *queue = call->scene->calls;
+    MOTE_ASSERT(queue->validating == call);
+    if (self->version)
+        mote_scene_version_end_reading(self->version, &self->opened);
+    if (!resume(call))
+        mote_answer_error(call);
+    queue->validating = NULL;
+    while (!queue->validating && (call = TAILQ_FIRST(&queue->waiting))) {
+        TAILQ_REMOVE(&queue->waiting, call, queue_link);
+        queue->turn = call->turn;
+        if (!take_turn(call, true))
+            mote_answer_error(call);
+    }
+    if (queue->validating)
+        return;
+    LIST_REMOVE(queue, link);
+    queue->scene->calls = NULL;
+    mote_scene_entry_release(queue->scene);
+    free(queue);
+}
+
+static bool start_validation(mote_call *call) {
+    mote_scene_entry *scene = call->scene;
+    mote_validation *self = call->validation = calloc(1, sizeof *self);
+    if (self && !scene->calls && (scene->calls = calloc(1, sizeof *scene->calls))) {
+        scene->calls->scene = scene;
+        scene->references++;
+        TAILQ_INIT(&scene->calls->waiting);
+        LIST_INSERT_HEAD(&call->api->call_queues, scene->calls, link);
+    }
+    if (!self || !scene->calls)
+        return mote_fail_memory(&call->error);
+    scene->calls->validating = call;
+    call->turn = scene->calls->turn;
+    self->task = (mote_task){.work = validate, .done = finish_validation, .data = self};
+    self->call = call;
+    self->validator = validator_of(call);
+    mote_scene_version_assign(&self->version, scene->pending);
+    if (self->version) {
+        self->opens = !self->version->document.json;
+        self->version->readers++;
+    }
+    mote_memory_record(&call->memory, sizeof *call + call->request->body_size);
+    mote_thread_pool_submit(call->api->validators, &self->task);
+    return true;
+}
+
+static bool may_take_long(const mote_call *call) {
+    const mote_scene_version *version = call->scene ? call->scene->pending : NULL;
+    bool is_large = version && version->size > QUICK_DOCUMENT_BYTES;
+    if (call->scene && validator_of(call))
+        return is_large || call->request->body_size > QUICK_BODY_BYTES;
+    return is_large && !version->document.json && call->match.route->handler != mote_delete_scene;
+}
+
+/* Start-time fair queueing: a call's turn is the one after its token's last. */
+static bool wait_in(mote_call_queue *queue, mote_call *call) {
+    size_t count = 0, bytes = sizeof *call + call->request->body_size;
+    call->turn = queue->turn + (queue->validating && queue->validating->grant == call->grant);
+    mote_call *other;
+    TAILQ_FOREACH(other, &queue->waiting, queue_link)
+    if (other->grant == call->grant) {
+        call->turn = other->turn + 1;
+        bytes += other->memory.bytes;
+        count++;
+    }
+    size_t spare = mote_memory_room(MOTE_MEMORY_DOCUMENTS) / 4 + mote_memory_limit() / 256;
+    if (count && (count >= MOST_WAITING_CALLS || bytes > MOST_WAITING_BYTES || bytes > spare))
+        return MOTE_REFUSE(call, 429, "too many of this token's requests are waiting for the scene");
+    mote_memory_record(&call->memory, sizeof *call + call->request->body_size);
+    other = TAILQ_LAST(&queue->waiting, mote_call_list);
+    while (other && other->turn > call->turn)
+        other = TAILQ_PREV(other, mote_call_list, queue_link);
+    if (other)
+        TAILQ_INSERT_AFTER(&queue->waiting, other, call, queue_link);
+    else
+        TAILQ_INSERT_HEAD(&queue->waiting, call, queue_link);
+    return true;
+}
+
+static bool is_earlier_on_socket(const mote_call *other, const mote_call *call) {
+    return other && other->request->viewer == call->request->viewer && other->began < call->began;
+}
+
+/* On a WebSocket, a request that names no scene follows that socket's earlier ones for any scene. */
+static mote_call_queue *queue_of_socket(const mote_call *call) {
+    mote_call_queue *queue;
+    LIST_FOREACH (queue, &call->api->call_queues, link) {
+        const mote_call *other = TAILQ_FIRST(&queue->waiting);
+        while (other && !is_earlier_on_socket(other, call))
+            other = TAILQ_NEXT(other, queue_link);
+        if (other || is_earlier_on_socket(queue->validating, call))
+            return queue;
+    }
+    return NULL;
+}
+
+static bool take_turn(mote_call *call, bool has_waited) {
+    mote_call_queue *queue = !call->scene && call->request->viewer ? queue_of_socket(call) : NULL;
+    if (queue)
+        return wait_in(queue, call);
+    if (may_take_long(call))
+        return start_validation(call);
+    return has_waited ? resume(call) : call->waiting_handler(call);
+}
+
+bool mote_run_in_turn(mote_call *call, mote_handler *handler) {
+    call->waiting_handler = handler;
+    call->memory.use = MOTE_MEMORY_DOCUMENTS;
+    mote_call_queue *queue = call->scene ? call->scene->calls : NULL;
+    /* A read over HTTP follows no write, so it waits only for its document to be opened. */
+    if (queue && mote_is_plain_read(call) && !may_take_long(call))
+        return handler(call);
+    return queue ? wait_in(queue, call) : take_turn(call, false);
+}
