@@ -191,11 +191,6 @@ bool mote_history_wake(mote_history *history, mote_world *world, uint64_t ticks)
     return mote_world_wake(world, ticks, note_waking_step, &(waking){history, mote_world_tick(world), false});
 }
 
-mote_history *mote_history_create_by_waking(mote_world *world, uint64_t ticks) {
-    mote_history *history = create(world, mote_world_read_stats(world).particles == 0);
-    return kept_if(history, history && mote_history_wake(history, world, ticks));
-}
-
 static mote_seek_choice put_seek(const mote_history *history, mote_world *world, bool with_particles,
                                  mote_buffer *out) {
     uint64_t now = mote_world_tick(world);

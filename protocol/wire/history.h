@@ -21,8 +21,6 @@ typedef struct mote_history mote_history;
 mote_history *mote_history_create(const mote_world *world);
 /* For a world whose particles are older than any checkpoint that it will have. */
 mote_history *mote_history_create_midway(const mote_world *world);
-/* Wakes `world` after `ticks`, keeping the last of them, so that the first viewers join by a replay too. */
-mote_history *mote_history_create_by_waking(mote_world *world, uint64_t ticks);
 /* For the world that was just made from this payload of a SEEK, which can then be joined as cheaply again. */
 mote_history *mote_history_create_from_seek(mote_reader seek);
 void mote_history_destroy(mote_history *history);
