@@ -84,6 +84,8 @@ static void begin_stopping(uv_signal_t *handle, int number) {
     if (self->is_leaving)
         return;
     self->is_leaving = true;
+    if (self->api.catalog.scheduler)
+        self->api.catalog.scheduler->is_stopping = true;
     /* A node goes on answering until others have its scenes. */
     self->api.stopping = !self->api.cluster;
     for (size_t i = 0; i < MOTE_COUNT_OF(stop_signals); i++)

@@ -25,11 +25,13 @@ test("a flame starts and runs beside four prewarming liquids, and shutting down 
   const server = await serve(1);
   for (const name of HEAVY) await createScene(server, name, heavy);
   const joiners = await Promise.all(HEAVY.map((name) => server.connect(name)));
+  const pause = server.request("POST", "/v1/scenes/a/pause");
   await createScene(server, "flame", flame);
   const viewer = await followTicks(server, "flame");
   await until(() => viewer.lateness.length >= 30);
   assert.ok(joiners.every(({ frames }) => frames.length === 0));
   await server.stop();
+  assert.equal((await pause).status, 503);
 });
 
 test("overloaded scenes and a flame all advance on one thread", async () => {
