@@ -82,7 +82,7 @@ static bool copy_topology(mote_subset *subset, const mote_topology *topology, ui
 }
 
 bool mote_subset_copy(mote_subset *subset, const mote_view *whole) {
-    uint32_t expected = whole->live >> subset->halvings, chosen[MOTE_CHUNK_SIZE];
+    uint32_t expected = whole->live >> subset->halvings, chosen[MOTE_CHUNK_SIZE] = {0};
     /* A system that has shrunk gives its memory back. */
     if (subset->capacity[MOTE_ID] / 4 > expected + MOTE_CHUNK_SIZE)
         mote_subset_free(subset);

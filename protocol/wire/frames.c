@@ -55,8 +55,10 @@ static void put_number_frame(mote_buffer *out, mote_frame_type type, uint64_t nu
 }
 
 void mote_put_byte_frame(mote_buffer *out, mote_frame_type type, uint32_t value) {
-    MOTE_ASSERT(value < 128); /* so its varint is that byte */
-    put_number_frame(out, type, value);
+    MOTE_ASSERT(value <= UINT8_MAX);
+    uint32_t frame = mote_frame_begin(out, type);
+    mote_put_u8(out, (uint8_t)value);
+    mote_frame_end(out, frame);
 }
 
 void mote_put_viewers(mote_buffer *out, uint32_t count) {
