@@ -221,6 +221,14 @@ static mote_call_queue *queue_of_socket(const mote_call *call) {
     return NULL;
 }
 
+bool mote_is_validating(const mote_api *api, const mote_pipeline *pipeline) {
+    const mote_call_queue *queue;
+    LIST_FOREACH (queue, &api->call_queues, link)
+        if (queue->validating && queue->validating->pipeline == pipeline)
+            return true;
+    return false;
+}
+
 static bool take_turn(mote_call *call, bool has_waited) {
     mote_call_queue *queue = !call->scene && call->request->viewer ? queue_of_socket(call) : NULL;
     if (queue)
