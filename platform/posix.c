@@ -118,6 +118,9 @@ void mote_os_tune_allocator(void) {
 #ifdef M_MXFAST
     /* Glibc's fast bins delay merging a freed tree's nodes until they have left the cache. */
     mallopt(M_MXFAST, 0);
+    /* Left to itself it raises this to 32 MiB, and then keeps freed key frames in each thread's arena. */
+    mallopt(M_MMAP_THRESHOLD, 4 << 20);
+    mallopt(M_TRIM_THRESHOLD, 8 << 20);
 #endif
 }
 
