@@ -177,7 +177,7 @@ double mote_os_thread_seconds(void) {
 
 /* On Linux each thread has a niceness of its own, and the process's id names its first thread. */
 void mote_os_lower_thread_priority(void) {
-    setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, (id_t)getpid()) + 5);
+    setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, (id_t)getpid()) + 10);
 }
 
 void mote_os_sleep(unsigned milliseconds) {

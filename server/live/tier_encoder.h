@@ -65,7 +65,7 @@ typedef struct mote_tier_encoder {
     mote_task task;
     bool is_busy, has_failed, may_observe;
     uint32_t stretch;
-    double first_capture_seconds;
+    double stretched_at, first_capture_seconds;
     mote_tier_costs costs;
     mote_encoder_demand demand;
     mote_memory_charge charge;
