@@ -9,6 +9,7 @@
  * the nodes. */
 #include "server/cluster/node.h"
 
+#include "server/api/validation.h"
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -153,8 +154,10 @@ static void apply_log(mote_shard_state *shard) {
 }
 
 void mote_shard_refresh(mote_shard_state *shard) {
-    /* The log is not applied while local writes are pending, since they were checked against the catalog as it is. */
-    if (!mote_pipeline_read_counters(shard->pipeline).waiting)
+    /* The log is not applied while local writes are pending, since they were checked against the catalog as it is.
+     * A handover also waits for the requests that have begun here and are still being validated. */
+    if (!mote_pipeline_read_counters(shard->pipeline).waiting &&
+        !(shard->ending_term && mote_is_validating(shard->cluster->api, shard->pipeline)))
         apply_log(shard);
     mote_barrier_advance(shard);
     mote_remote_requests_advance(shard);
