@@ -43,7 +43,8 @@ mote_baseline *mote_baseline_create(mote_thread_pool *pool, mote_stream_output *
     size_t bytes = (size_t)output->state.capacity + output->state.size;
     if (output->state.size <= MOTE_MAX_MESSAGE)
         mote_memory_record(&charge, bytes);
-    mote_baseline *baseline = mote_memory_reserve(&charge, bytes) ? malloc(sizeof *baseline) : NULL;
+    mote_baseline *baseline =
+        output->state.size && mote_memory_reserve(&charge, bytes) ? malloc(sizeof *baseline) : NULL;
     if (!baseline) {
         mote_memory_release(&charge);
         return NULL;

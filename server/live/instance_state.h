@@ -144,7 +144,6 @@ void mote_encoders_take_output(mote_instance *instance, const mote_task_output *
 void mote_encoders_drop(mote_instance *instance);
 
 /* encoding_costs.c */
-size_t mote_encoder_estimated_bytes(uint32_t particles);
 void mote_encoders_note_task(mote_instance *instance);
 /* These two follow an encoding. The second sets every tier's stretch, and the audience's forecast. */
 void mote_encoder_note_costs(mote_tier_encoder *encoder);

@@ -89,12 +89,27 @@ void mote_runner_put_hello(const mote_runner *runner, uint32_t index, mote_buffe
         mote_put_byte_frame(hello, MOTE_FRAME_TIER, index - MOTE_FIRST_TIER_STREAM);
 }
 
+/* A key frame is charged before it is made, and its buffer is made whole at once, since growing would copy it. */
+static bool make_room_for_seek(mote_runner *runner, mote_memory_charge *charge, mote_buffer *state) {
+    if (mote_world_read_stats(runner->world).particle_bytes <= MOTE_MAX_MESSAGE)
+        return true;
+    size_t bytes = mote_history_measure_join(runner->history, runner->world).bytes;
+    bytes += bytes / 64;
+    return bytes <= MOTE_MAX_MESSAGE ||
+           (mote_memory_reserve(charge, bytes) && mote_reserve(&state->data, &state->capacity, bytes, 1));
+}
+
+/* With no room the state is left empty, which tells the stream to refuse its joiners. */
 static void encode_seed_baseline(mote_runner *runner) {
     mote_buffer *state = &runner->output.streams[SEED].state;
     mote_runner_put_hello(runner, SEED, &runner->output.streams[SEED].hello);
-    mote_history_put_seek(runner->history, runner->world, state);
-    /* So that a joiner knows at once that it is right, and not up to a second later. */
-    mote_put_hash(state, mote_world_tick(runner->world), mote_world_hash(runner->world));
+    mote_memory_charge charge = {.use = MOTE_MEMORY_BASELINES};
+    if (make_room_for_seek(runner, &charge, state)) {
+        mote_history_put_seek(runner->history, runner->world, state);
+        /* So that a joiner knows at once that it is right, and not up to a second later. */
+        mote_put_hash(state, mote_world_tick(runner->world), mote_world_hash(runner->world));
+    }
+    mote_memory_release(&charge);
 }
 
 void mote_runner_encode_output(mote_runner *runner, double now) {

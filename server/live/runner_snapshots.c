@@ -69,6 +69,14 @@ static bool is_capture_due(mote_runner *runner, const mote_tier_encoder *encoder
     return schedule->is_stale && now >= due;
 }
 
+/* An encoder is charged for the particles that there were when it began, and a waking or a burst may bring far more. */
+static bool has_room_to_capture(mote_runner *runner, mote_tier_encoder *encoder) {
+    uint32_t particles = mote_world_read_stats(runner->world).particles >> mote_tier_numbered(encoder->tier).halvings;
+    size_t bytes = mote_encoder_estimated_bytes(particles);
+    return bytes <= (encoder->schedule.has_begun ? 2 : 1) * encoder->charge.bytes ||
+           mote_memory_reserve(&encoder->charge, bytes);
+}
+
 static void capture(mote_runner *runner, mote_tier_encoder *encoder, double now) {
     mote_tier_schedule *schedule = &encoder->schedule;
     double used = mote_os_thread_seconds();
@@ -93,6 +101,12 @@ void mote_runner_begin_encoding(mote_runner *runner, uint32_t tier, double now) 
     mote_encoding *encoding = &encoder->encoding;
     encoding->is_first = !schedule->has_begun;
     encoding->has_capture = is_capture_due(runner, encoder, now);
+    if (encoding->has_capture && !has_room_to_capture(runner, encoder)) {
+        /* An encoding that has failed refuses the tier's viewers. */
+        encoding->has_capture = false;
+        encoding->output.state.failed = schedule->has_encoding = true;
+        return;
+    }
     if (encoding->has_capture)
         capture(runner, encoder, now);
     if (schedule->announced_stretch != schedule->stretch)

@@ -90,7 +90,7 @@ static void offer_baseline(mote_stream *stream, mote_stream_output *output) {
     if (!stream->newest && !(stream->oldest = stream->newest = mote_message_create(NULL, 0)))
         return;
     withdraw_baseline(stream);
-    bool is_tight = mote_memory_room(MOTE_MEMORY_BASELINES) < 3 * (size_t)output->state.size;
+    bool is_tight = !output->state.size || mote_memory_room(MOTE_MEMORY_BASELINES) < 3 * (size_t)output->state.size;
     mote_stream_limit_old_baselines(stream, is_tight ? 0 : MOST_OLD_BASELINE_BYTES, mote_server_time());
     mote_scheduler *scheduler = stream->wakeup->scheduler;
     stream->baseline = mote_baseline_create(stream->has_snapshots ? scheduler->encoder_pool : scheduler->pool, output,

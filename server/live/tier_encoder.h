@@ -78,4 +78,7 @@ typedef struct {
     double tick_seconds; /* a running mean of what the scene needs for a tick */
 } mote_tier_encoders;
 
+/* What one will hold for that many particles (encoding_costs.c). Any thread. */
+size_t mote_encoder_estimated_bytes(uint32_t particles);
+
 #endif
