@@ -21,7 +21,7 @@ static double degrees_of(mote_vec3 forward) {
 static double seeded_turn(mote_picture_builder *builder, test_stream *stream) {
     mote_picture_input input = mote_world_picture_input(stream->source.world);
     assert_non_null(mote_build_picture(builder, &input, NULL));
-    return degrees_of(builder->rotations.items[0].rotation.axis[2]);
+    return degrees_of(builder->systems.items[0].rotation.axis[2]);
 }
 
 static double streamed_turn(test_stream *stream, double tick) {
