@@ -11,7 +11,7 @@
 _Static_assert(sizeof(mote_particle) == sizeof(mote_sprite) && SAME_PLACE(size, size) && SAME_PLACE(velocity, vx) &&
                    SAME_PLACE(color, color) && SAME_PLACE(age, age) && SAME_PLACE(angle, angle) && SAME_PLACE(id, id) &&
                    SAME_PLACE(progress, progress) && SAME_PLACE(aspect, aspect),
-               "callers get the painter's sprites as they are");
+               "callers get the picture's sprites as they are");
 
 /* A caller gets a look's `axis` in world space, so the turn that follows the look is applied to it. */
 static void turn_axis(mote_reader *in, const cJSON *look) {

@@ -125,7 +125,7 @@ const mote_moment *mote_source_update(mote_source *source) {
         is_running(source) ? source->feed->update(source, mote_os_seconds() + source->work_seconds, &shown) : NULL;
     if (picture && !mote_lay_out(&source->layering, source->picture = picture))
         mote_source_fail(source, "out of memory");
-    /* A painter that runs out of memory empties the last picture too. */
+    /* Running out of memory for a picture empties the last one too. */
     if (source->picture && !source->picture->batch_count)
         moment->layer_count = 0;
     moment->changed = picture != NULL;
