@@ -110,24 +110,26 @@ const uint8_t *mote_get_bytes(mote_reader *reader, uint64_t size) {
     return reader->at - size;
 }
 
-static uint64_t get_fixed(mote_reader *reader, size_t size) {
-    uint64_t value = 0;
+/* Fills the `size` bytes at `value`, unless too few remain, and returns `value`. */
+static void *get_fixed(mote_reader *reader, void *value, size_t size) {
     const uint8_t *bytes = mote_get_bytes(reader, size);
     if (bytes)
-        mote_copy(&value, bytes, size);
+        mote_copy(value, bytes, size);
     return value;
 }
 
+#define GET(reader, type) (*(type *)get_fixed(reader, &(type){0}, sizeof(type)))
+
 uint8_t mote_get_u8(mote_reader *reader) {
-    return (uint8_t)get_fixed(reader, 1);
+    return GET(reader, uint8_t);
 }
 
 uint32_t mote_get_u32(mote_reader *reader) {
-    return (uint32_t)get_fixed(reader, 4);
+    return GET(reader, uint32_t);
 }
 
 uint64_t mote_get_u64(mote_reader *reader) {
-    return get_fixed(reader, 8);
+    return GET(reader, uint64_t);
 }
 
 static double finite_or_rejected(mote_reader *reader, double value) {
@@ -138,19 +140,11 @@ static double finite_or_rejected(mote_reader *reader, double value) {
 }
 
 float mote_get_f32(mote_reader *reader) {
-    union {
-        uint32_t bits;
-        float number;
-    } word = {mote_get_u32(reader)};
-    return (float)finite_or_rejected(reader, word.number);
+    return (float)finite_or_rejected(reader, GET(reader, float));
 }
 
 double mote_get_f64(mote_reader *reader) {
-    union {
-        uint64_t bits;
-        double number;
-    } word = {mote_get_u64(reader)};
-    return finite_or_rejected(reader, word.number);
+    return finite_or_rejected(reader, GET(reader, double));
 }
 
 uint64_t mote_get_varint(mote_reader *reader) {

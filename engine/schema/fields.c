@@ -7,54 +7,37 @@ const mote_field *mote_type_field(const mote_type *type, const char *name) {
     return NULL;
 }
 
+/* How each kind of field is stored. */
+static const struct {
+    uint8_t size, floats, key_width;
+} storage[MOTE_FIELD_JSON + 1] = {
+    [MOTE_FIELD_BOOL] = {.size = sizeof(bool)},
+    [MOTE_FIELD_COUNT] = {.size = sizeof(uint32_t)},
+    [MOTE_FIELD_NUMBER] = {sizeof(float), .floats = 1},
+    [MOTE_FIELD_VECTOR] = {sizeof(mote_vec3), .floats = 3},
+    [MOTE_FIELD_DIRECTION] = {sizeof(mote_direction), .floats = 3},
+    [MOTE_FIELD_RANDOM] = {sizeof(mote_random), .floats = 2},
+    [MOTE_FIELD_COLOR] = {sizeof(mote_color), .floats = 4},
+    [MOTE_FIELD_WORD] = {.size = sizeof(uint32_t)},
+    [MOTE_FIELD_TEXT] = {.size = sizeof(char *)},
+    [MOTE_FIELD_CURVE] = {sizeof(mote_keys), .key_width = 2},
+    [MOTE_FIELD_GRADIENT] = {sizeof(mote_keys), .key_width = 5},
+    [MOTE_FIELD_TRACK] = {sizeof(mote_keys), .key_width = 4},
+    [MOTE_FIELD_VARIANT] = {.size = sizeof(mote_variant)},
+    [MOTE_FIELD_MAP] = {.size = sizeof(mote_map)},
+    [MOTE_FIELD_BYTES] = {.size = sizeof(mote_buffer)},
+};
+
 uint32_t mote_key_width(const mote_field *field) {
-    switch (field->kind) {
-    case MOTE_FIELD_CURVE:
-        return 2;
-    case MOTE_FIELD_TRACK:
-        return 4;
-    case MOTE_FIELD_GRADIENT:
-        return 5;
-    default:
-        return 0;
-    }
+    return storage[field->kind].key_width;
 }
 
 uint32_t mote_float_count(const mote_field *field) {
-    switch (field->kind) {
-    case MOTE_FIELD_NUMBER:
-        return 1;
-    case MOTE_FIELD_RANDOM:
-        return 2;
-    case MOTE_FIELD_VECTOR:
-    case MOTE_FIELD_DIRECTION:
-        return 3;
-    case MOTE_FIELD_COLOR:
-        return 4;
-    default:
-        return 0;
-    }
+    return storage[field->kind].floats;
 }
 
 size_t mote_field_size(const mote_field *field) {
-    static const uint8_t sizes[MOTE_FIELD_JSON + 1] = {
-        [MOTE_FIELD_BOOL] = sizeof(bool),
-        [MOTE_FIELD_COUNT] = sizeof(uint32_t),
-        [MOTE_FIELD_NUMBER] = sizeof(float),
-        [MOTE_FIELD_VECTOR] = sizeof(mote_vec3),
-        [MOTE_FIELD_DIRECTION] = sizeof(mote_direction),
-        [MOTE_FIELD_RANDOM] = sizeof(mote_random),
-        [MOTE_FIELD_COLOR] = sizeof(mote_color),
-        [MOTE_FIELD_WORD] = sizeof(uint32_t),
-        [MOTE_FIELD_TEXT] = sizeof(char *),
-        [MOTE_FIELD_CURVE] = sizeof(mote_keys),
-        [MOTE_FIELD_GRADIENT] = sizeof(mote_keys),
-        [MOTE_FIELD_TRACK] = sizeof(mote_keys),
-        [MOTE_FIELD_VARIANT] = sizeof(mote_variant),
-        [MOTE_FIELD_MAP] = sizeof(mote_map),
-        [MOTE_FIELD_BYTES] = sizeof(mote_buffer),
-    };
-    return field->kind == MOTE_FIELD_RECORD ? field->type->size : sizes[field->kind];
+    return field->kind == MOTE_FIELD_RECORD ? field->type->size : storage[field->kind].size;
 }
 
 void mote_keys_at(const mote_keys *keys, uint32_t width, float t, float *values) {
