@@ -1,3 +1,4 @@
+/* `sphere`, and `hemisphere`, which folds its lower half onto the upper. */
 #include "engine/shapes/shape.h"
 
 typedef struct {
@@ -39,3 +40,25 @@ MOTE_SHAPE(sphere) = {MOTE_TYPE("sphere", sphere, fields, "A ball.", .roles = MO
                       .extent = extent,
                       .solid = MOTE_PROP_SPHERE,
                       .contains = contains};
+
+static const mote_field half_fields[] = {
+    MOTE_FIELD(NUMBER, sphere, radius, "m", "From the middle of its base to the dome.", .initial = {1},
+               .max = MOTE_MAX_METERS),
+    MOTE_FIELD(BOOL, sphere, surface, "", "Emits from the dome only."),
+    MOTE_SHAPE_FIELDS,
+};
+
+static mote_shape_sample sample_half(const void *parameters, uintw id, uint32_t key) {
+    mote_shape_sample place = sample(parameters, id, key);
+    place.position.y = floatw_abs(place.position.y);
+    place.outward.y = floatw_abs(place.outward.y);
+    return place;
+}
+
+static intw half_contains(const void *parameters, const vec3w *point) {
+    return contains(parameters, point) & (point->y >= 0);
+}
+
+MOTE_SHAPE(hemisphere) = {MOTE_TYPE("hemisphere", sphere, half_fields, "The upper half of a ball round `center`.",
+                                    .roles = MOTE_SHAPE_EMITS | MOTE_SHAPE_CONTAINS),
+                          .sample = sample_half, .contains = half_contains};
