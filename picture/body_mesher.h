@@ -57,11 +57,10 @@ static inline void mote_set_motion(mote_sprite *vertex, mote_vec3 place, const m
     *(mote_vec3 *)&vertex->vx = (mote_vec3){(*motion)[4], (*motion)[5], (*motion)[6]};
 }
 
-/* A quadratic B-spline at `t`, from -0.5 to 0.5 round the middle one of three points `stride` apart, and its slope. */
-static inline void mote_spline(const mote_motion *first, size_t stride, float t, mote_motion *at, mote_motion *slope) {
-    mote_motion behind = (first[stride] - first[0]) * (0.5f - t),
-                ahead = (first[2 * stride] - first[stride]) * (0.5f + t);
-    *at = first[stride] + (ahead * (0.5f + t) - behind * (0.5f - t)) * 0.5f;
+/* A quadratic B-spline at `t`, from -0.5 to 0.5 round the middle one of three points, and its slope. */
+static inline void mote_spline(const mote_motion points[3], float t, mote_motion *at, mote_motion *slope) {
+    mote_motion behind = (points[1] - points[0]) * (0.5f - t), ahead = (points[2] - points[1]) * (0.5f + t);
+    *at = points[1] + (ahead * (0.5f + t) - behind * (0.5f - t)) * 0.5f;
     *slope = behind + ahead;
 }
 

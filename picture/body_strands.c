@@ -55,7 +55,7 @@ static uint32_t lay_stations(comb *c, uint32_t first, uint32_t axis) {
         station *at = &c->stations[s];
         uint32_t nearest = (s + c->cuts / 2) / c->cuts;
         mote_motion slope;
-        mote_spline(&net[nearest], 1, (float)s / (float)c->cuts - (float)nearest, &at->motion, &slope);
+        mote_spline(&net[nearest], (float)s / (float)c->cuts - (float)nearest, &at->motion, &slope);
         mote_vec3 along = mote_normalize(mote_place_of(&slope)), out = mote_sub(mote_place_of(&at->motion), c->middle);
         at->across[0] = mote_normalize(mote_cross(along, side));
         at->across[1] = side = mote_cross(at->across[0], along);

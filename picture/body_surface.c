@@ -65,18 +65,15 @@ static void evaluate(const cell *c, const float t[3], mote_motion *at, mote_vec3
     mote_motion sheet[3][3], row[2][3], unused;
     for (int z = !c->solid; z <= 1 + c->solid; z++) {
         for (int y = 0; y < 3; y++)
-            mote_spline(c->net[z][y], 1, t[0], &row[0][y], &row[1][y]);
-        mote_spline(row[0], 1, t[1], &sheet[0][z], &sheet[2][z]);
-        mote_spline(row[1], 1, t[1], &sheet[1][z], &unused);
+            mote_spline(c->net[z][y], t[0], &row[0][y], &row[1][y]);
+        mote_spline(row[0], t[1], &sheet[0][z], &sheet[2][z]);
+        mote_spline(row[1], t[1], &sheet[1][z], &unused);
     }
     if (c->solid) {
-        mote_motion depth;
-        mote_spline(sheet[0], 1, t[2], &sheet[0][1], &unused);
+        mote_spline(sheet[0], t[2], &sheet[0][1], &unused);
         slope[2] = mote_place_of(&unused);
-        for (int i = 1; i < 3; i++) {
-            mote_spline(sheet[i], 1, t[2], &depth, &unused);
-            sheet[i][1] = depth;
-        }
+        for (int i = 1; i < 3; i++)
+            mote_spline(sheet[i], t[2], &sheet[i][1], &unused);
     }
     *at = sheet[0][1];
     slope[0] = mote_place_of(&sheet[1][1]);

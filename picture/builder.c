@@ -75,7 +75,6 @@ static bool describe(mote_picture_builder *builder, const mote_picture_input *in
     mote_buffer *next = &builder->next_description, last = builder->description;
     mote_buffer_clear(next);
     describe_stage(next, input->stage);
-    mote_mesh_cache_begin(&builder->meshes);
     next->failed |= !mote_mesh_cache_add_stage(&builder->meshes, input->stage, input->uploads);
     mote_cbor_put(next, MOTE_CBOR_ARRAY, input->system_count);
     for (uint32_t i = 0; i < input->system_count; i++) {
@@ -220,26 +219,20 @@ static bool build_batches(mote_picture_builder *builder, const mote_picture_inpu
     return true;
 }
 
-/* An effect takes on a new scale at its next step, which may be after the revision that wrote it. */
-static uint32_t hash_scales(const mote_picture_input *input) {
-    uint32_t hash = 0;
-    for (uint32_t i = 0; i < input->system_count; i++)
-        hash = mote_mix(hash, (mote_word){.number = input->view(input->source, i, input->tick).frame.scale}.bits);
-    return hash;
-}
-
 /* Systems that stay keep their order, so each is looked for from `*next` on. */
-static const mote_rotation *find_rotation(const mote_picture_systems *systems, uint32_t *next, uint32_t serial) {
+static const mote_picture_system *find_system(const mote_picture_systems *systems, uint32_t *next, uint32_t serial) {
     for (uint32_t i = *next; i < systems->count; i++)
         if (systems->items[i].serial == serial) {
             *next = i + 1;
-            return &systems->items[i].rotation;
+            return &systems->items[i];
         }
     return NULL;
 }
 
-/* In a snapshot stream the server has already worked out each rotation. False when out of memory. */
-static bool follow_rotations(mote_picture_builder *builder, const mote_picture_input *input, bool *changed) {
+/* Notes whether a rotation or a scale has `changed`: an effect takes on a new scale at its next step, which may be
+ * after the revision that wrote it. In a snapshot stream the server has already worked out each rotation. False when
+ * out of memory. */
+static bool follow_systems(mote_picture_builder *builder, const mote_picture_input *input, bool *changed) {
     mote_picture_systems last = builder->systems, *now = &builder->systems;
     *now = builder->last_systems;
     builder->last_systems = last;
@@ -248,11 +241,11 @@ static bool follow_rotations(mote_picture_builder *builder, const mote_picture_i
         return false;
     for (uint32_t i = 0, next = 0; i < input->system_count; i++) {
         mote_view view = input->view(input->source, i, input->tick);
-        const mote_rotation *before = find_rotation(&last, &next, view.serial);
-        mote_rotation rotation = input->uploads
-                                     ? mote_rotation_of(&view.frame)
-                                     : mote_rotation_follow(&view, before, input->tick - builder->picture.tick);
-        *changed |= !mote_same_rotation(rotation, before ? *before : MOTE_NO_ROTATION);
+        const mote_picture_system *before = find_system(&last, &next, view.serial);
+        mote_rotation rotation = input->uploads ? mote_rotation_of(&view.frame)
+                                                : mote_rotation_follow(&view, before ? &before->rotation : NULL,
+                                                                       input->tick - builder->picture.tick);
+        *changed |= !before || before->scale != view.frame.scale || !mote_same_rotation(rotation, before->rotation);
         now->items[now->count++] =
             (mote_picture_system){view.serial, rotation, view.effect, view.look, view.frame.scale};
     }
@@ -263,20 +256,17 @@ const mote_picture *mote_build_picture(mote_picture_builder *builder, const mote
                                        const mote_detail_limit *detail) {
     mote_picture *picture = &builder->picture;
     mote_detail_limit limit = detail ? *detail : (mote_detail_limit){0};
-    uint32_t scales = hash_scales(input);
-    bool is_full = limit.max_sprites == MOTE_FULL_DETAIL.max_sprites, has_rotated = false;
+    bool is_full = limit.max_sprites == MOTE_FULL_DETAIL.max_sprites, has_changed = false;
     builder->trails.is_unlimited = builder->mesher.is_unlimited = builder->meshes.is_unlimited = is_full;
-    bool has_rotations = follow_rotations(builder, input, &has_rotated);
-    bool is_described = has_rotations && !has_rotated && builder->has_built &&
-                        builder->input_revision == input->revision && builder->input_scales == scales;
+    bool has_systems = follow_systems(builder, input, &has_changed);
+    bool is_described = has_systems && !has_changed && builder->has_built && builder->input_revision == input->revision;
     if (is_described && picture->tick == input->tick && mote_same_bytes(&limit, &builder->detail, sizeof limit))
         return NULL;
     builder->has_built =
-        has_rotations && (is_described || describe(builder, input)) && build_batches(builder, input, detail);
+        has_systems && (is_described || describe(builder, input)) && build_batches(builder, input, detail);
     if (!builder->has_built)
         picture->batch_count = picture->sprite_count = 0;
     builder->input_revision = input->revision;
-    builder->input_scales = scales;
     builder->detail = limit;
     picture->tick = input->tick;
     picture->batches = builder->batches;

@@ -41,7 +41,7 @@ typedef struct {
     mote_mesh_cache meshes;
     /* What the last picture was of. */
     bool has_built;
-    uint32_t input_revision, input_scales;
+    uint32_t input_revision;
     mote_detail_limit detail;
 } mote_picture_builder;
 

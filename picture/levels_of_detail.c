@@ -7,10 +7,6 @@
 /* Cells along the model's longest side. */
 static const uint32_t grids[MOTE_MESH_LEVELS] = {0, 20, 9, 4};
 
-static uint32_t index_of(const mote_mesh *mesh, uint32_t triangle, int corner) {
-    return (uint32_t)(mote_mesh_corner(mesh, triangle, corner) - mesh->vertices);
-}
-
 static uint32_t cell_of(const mote_mesh_vertex *vertex, uint32_t grid) {
     uint32_t cell = 0;
     for (int axis = 0; axis < 3; axis++) {
@@ -47,7 +43,7 @@ static void put_clustered(const mote_mesh *mesh, uint32_t grid, mote_buffer *ind
 void mote_put_levels_of_detail(const mote_mesh *mesh, mote_buffer *indices, uint32_t ends[MOTE_MESH_LEVELS]) {
     uint32_t finer = ends[0] = 3 * mesh->header.triangle_count;
     for (uint32_t i = 0; i < finer; i++)
-        mote_put_u32(indices, index_of(mesh, i / 3, (int)(i % 3)));
+        mote_put_u32(indices, (uint32_t)(mote_mesh_corner(mesh, i / 3, (int)(i % 3)) - mesh->vertices));
     for (int level = 1; level < MOTE_MESH_LEVELS; level++) {
         ends[level] = ends[level - 1];
         if (finer > 3 * FEW_TRIANGLES)

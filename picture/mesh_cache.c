@@ -22,10 +22,8 @@ typedef struct {
 } piece_texel;
 
 static piece_texel describe_piece(uint32_t first, uint32_t count, mote_vec3 down) {
-    const int16_t *packed = (mote_mesh_vertex[]) {
-        mote_pack_vertex(&(mote_loose_vertex){.position = down})
-        } -> position;
-    return (piece_texel){first, count, {packed[0], packed[1], packed[2]}};
+    mote_mesh_vertex packed = mote_pack_vertex(&(mote_loose_vertex){.position = down});
+    return (piece_texel){first, count, {packed.position[0], packed.position[1], packed.position[2]}};
 }
 
 static void put_whole(const mote_mesh *mesh, mote_buffer *texels, mote_buffer *indices) {
@@ -155,10 +153,6 @@ void mote_mesh_cache_free(mote_mesh_cache *meshes) {
     *meshes = (mote_mesh_cache){0};
 }
 
-void mote_mesh_cache_begin(mote_mesh_cache *meshes) {
-    meshes->round++;
-}
-
 bool mote_mesh_cache_add_look(mote_mesh_cache *meshes, const mote_variant *look, const mote_map *uploads) {
     uint32_t pieces;
     const mote_model_use *use = mote_look_model(look, &pieces);
@@ -182,7 +176,8 @@ void mote_mesh_cache_end(mote_mesh_cache *meshes) {
             stalest = meshes->items[i].last_used < meshes->items[stalest].last_used ? i : stalest;
         }
         if (unused <= KEPT_UNUSED)
-            return;
+            break;
         drop(meshes, stalest);
     }
+    meshes->round++;
 }

@@ -15,9 +15,8 @@ typedef struct {
 } mote_mesh_cache;
 
 void mote_mesh_cache_free(mote_mesh_cache *meshes);
-/* Between a `begin` and its `end`, each look and the stage are added. `uploads` is a snapshot stream's, or NULL.
+/* In each round, each look and the stage are added, and then it is ended. `uploads` is a snapshot stream's, or NULL.
  * False when memory runs out. */
-void mote_mesh_cache_begin(mote_mesh_cache *meshes);
 bool mote_mesh_cache_add_look(mote_mesh_cache *meshes, const mote_variant *look, const mote_map *uploads);
 bool mote_mesh_cache_add_stage(mote_mesh_cache *meshes, const mote_scene *stage, const mote_map *uploads);
 void mote_mesh_cache_end(mote_mesh_cache *meshes);

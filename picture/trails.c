@@ -198,7 +198,7 @@ static uint32_t write_run(const plan *p, const mote_sprite *sprite, float age, c
             continue;
         mote_vec3 at = past[mark];
         if (back > seconds)
-            at = mote_add(last, mote_scale(mote_sub(at, last), (seconds - last_back) / (back - last_back)));
+            at = mote_lerp(last, at, (seconds - last_back) / (back - last_back));
         run[count++] = (mote_sprite){.x = at.x,
                                      .y = at.y,
                                      .z = at.z,
