@@ -78,8 +78,8 @@ static void map_corner(const paint *coat, unsigned vertex, float uv[2]) {
 }
 
 static void add_mesh(reading *job, const struct aiMesh *mesh, const struct aiMatrix4x4 *m) {
-    const mote_affine transform = {{{m->a1, m->b1, m->c1}, {m->a2, m->b2, m->c2}, {m->a3, m->b3, m->c3}},
-                                   {m->a4, m->b4, m->c4}};
+    const mote_frame transform = {
+        {m->a4, m->b4, m->c4}, {{m->a1, m->b1, m->c1}, {m->a2, m->b2, m->c2}, {m->a3, m->b3, m->c3}}, 1};
     paint coat = paint_of(job, mesh);
     for (const struct aiFace *face = mesh->mFaces; face < mesh->mFaces + mesh->mNumFaces && !job->fault; face++) {
         if (face->mNumIndices != 3)
@@ -91,7 +91,7 @@ static void add_mesh(reading *job, const struct aiMesh *mesh, const struct aiMat
             if (coat.uvs)
                 map_corner(&coat, face->mIndices[c], triangle.uv[c]);
         }
-        job->fault = mote_add_triangle(job->triangles, triangle, mote_is_mirror(&transform));
+        job->fault = mote_add_triangle(job->triangles, triangle, mote_is_mirrored(&transform));
     }
 }
 
@@ -179,9 +179,7 @@ const char *mote_read_with_assimp(const mote_buffer *file, const mote_model_form
         return "it needs too much memory";
     if (strcmp(format->extension, "obj") == 0)
         note_material_libraries(file);
-    struct aiMatrix4x4 identity;
-    aiIdentityMatrix4(&identity);
-    add_node(&job, job.scene->mRootNode, identity);
+    add_node(&job, job.scene->mRootNode, (struct aiMatrix4x4){.a1 = 1, .b2 = 1, .c3 = 1, .d4 = 1});
     aiReleaseImport(job.scene);
     return job.fault;
 }

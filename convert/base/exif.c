@@ -10,11 +10,6 @@ static bool skip_mark(mote_reader *in, const char *mark, size_t size) {
     return mote_remaining(in) >= size && memcmp(in->at, mark, size) == 0 && mote_get_bytes(in, size);
 }
 
-static mote_reader get_part(mote_reader *in, uint64_t size) {
-    const uint8_t *bytes = mote_get_bytes(in, size);
-    return mote_read(bytes ? bytes : in->end, bytes ? size : 0);
-}
-
 /* libexif finds it too, but gives up at a comment. */
 static mote_reader find_in_jpeg(mote_reader in) {
     enum { MARKER = 0xff, APP1 = 0xe1, START_OF_SCAN = 0xda };
@@ -24,35 +19,35 @@ static mote_reader find_in_jpeg(mote_reader in) {
         while (kind == MARKER);
         uint32_t size = (uint32_t)mote_get_u8(&in) << 8;
         size |= mote_get_u8(&in);
-        mote_reader segment = get_part(&in, size - 2);
+        mote_reader segment = mote_read(mote_get_bytes(&in, size - 2), size - 2);
         if (kind == START_OF_SCAN)
             break;
         if (kind == APP1 && skip_mark(&segment, exif_mark, sizeof exif_mark))
             return segment;
     }
-    return get_part(&in, 0);
+    return mote_read(NULL, 0);
 }
 
 static mote_reader find_in_png(mote_reader in) {
     while (!in.failed) {
         uint32_t size = be32toh(mote_get_u32(&in));
         if (skip_mark(&in, "eXIf", 4))
-            return get_part(&in, size);
+            return mote_read(mote_get_bytes(&in, size), size);
         mote_get_bytes(&in, 4 + (uint64_t)size + 4);
     }
-    return get_part(&in, 0);
+    return mote_read(NULL, 0);
 }
 
 static mote_reader find_in_webp(mote_reader in) {
     mote_get_bytes(&in, 8);
     while (!in.failed) {
-        if (skip_mark(&in, "EXIF", 4))
-            return get_part(&in, mote_get_u32(&in));
-        mote_get_u32(&in);
+        bool is_exif = memcmp(&(uint32_t){mote_get_u32(&in)}, "EXIF", 4) == 0;
         uint64_t size = mote_get_u32(&in);
+        if (is_exif)
+            return mote_read(mote_get_bytes(&in, size), size);
         mote_get_bytes(&in, size + size % 2);
     }
-    return get_part(&in, 0);
+    return mote_read(NULL, 0);
 }
 
 int mote_exif_orientation(const mote_buffer *file) {
@@ -60,7 +55,7 @@ int mote_exif_orientation(const mote_buffer *file) {
     mote_reader tags = skip_mark(&in, "\xff\xd8", 2)            ? find_in_jpeg(in)
                        : skip_mark(&in, "\x89PNG\r\n\x1a\n", 8) ? find_in_png(in)
                        : skip_mark(&in, "RIFF", 4)              ? find_in_webp(in)
-                                                                : get_part(&in, 0);
+                                                                : mote_read(NULL, 0);
     /* Some programs write JPEG's mark in the other formats too. libexif always wants it. */
     skip_mark(&tags, exif_mark, sizeof exif_mark);
     if (mote_remaining(&tags) == 0)
@@ -78,19 +73,18 @@ int mote_exif_orientation(const mote_buffer *file) {
     return orientation >= 1 && orientation <= 8 ? orientation : MOTE_UPRIGHT;
 }
 
-void mote_orient_pixels(const uint8_t (*stored)[4], int orientation, uint8_t (*upright)[4], int *width, int *height) {
+mote_image mote_orient_image(mote_image stored, int orientation, uint8_t (*upright)[4]) {
     /* From 5 on, stored rows are upright columns. The mirrors are of the upright picture. */
     bool transposes = orientation >= 5;
     bool mirrors_x = orientation == 2 || orientation == 3 || orientation == 6 || orientation == 7;
     bool mirrors_y = orientation == 3 || orientation == 4 || orientation == 7 || orientation == 8;
-    size_t columns = (size_t)*width, rows = (size_t)*height;
+    size_t columns = (size_t)stored.width, rows = (size_t)stored.height;
     size_t across = transposes ? rows : columns, down = transposes ? columns : rows;
     for (size_t row = 0; row < rows; row++)
         for (size_t column = 0; column < columns; column++) {
             size_t x = transposes ? row : column, y = transposes ? column : row;
             memcpy(upright[(mirrors_y ? down - 1 - y : y) * across + (mirrors_x ? across - 1 - x : x)],
-                   stored[row * columns + column], 4);
+                   stored.pixels[row * columns + column], 4);
         }
-    *width = (int)across;
-    *height = (int)down;
+    return (mote_image){(int)across, (int)down, upright};
 }

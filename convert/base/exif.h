@@ -2,14 +2,15 @@
 #ifndef MOTE_BASE_EXIF_H
 #define MOTE_BASE_EXIF_H
 
-#include "engine/base/bytes.h"
+#include "convert/base/image.h"
 
-#define MOTE_UPRIGHT 1
+/* Those that have a use by name: top to bottom, across the diagonal from the bottom left, and a quarter turn. */
+enum { MOTE_UPRIGHT = 1, MOTE_FLIPPED = 4, MOTE_TRANSVERSE = 7, MOTE_ROTATED_LEFT = 8 };
 
 /* Of a JPEG, PNG or WebP file. MOTE_UPRIGHT when it has none. web/render/exif.ts must agree. */
 int mote_exif_orientation(const mote_buffer *file);
 
-/* Copies RGBA pixels to `upright`, turned and mirrored as `orientation` says, and gives their new size. */
-void mote_orient_pixels(const uint8_t (*stored)[4], int orientation, uint8_t (*upright)[4], int *width, int *height);
+/* A copy whose pixels are in `upright`, turned and mirrored as `orientation` says. */
+mote_image mote_orient_image(mote_image stored, int orientation, uint8_t (*upright)[4]);
 
 #endif

@@ -30,11 +30,10 @@ const char *mote_decode_raw_image(const mote_buffer *file, mote_image *image) {
     int orientation = fault ? MOTE_UPRIGHT : mote_exif_orientation(file);
     if (orientation == MOTE_UPRIGHT)
         return fault;
-    void *stored = image->pixels;
-    image->pixels = calloc((size_t)image->width * (size_t)image->height, sizeof *image->pixels);
-    if (image->pixels)
-        mote_orient_pixels(stored, orientation, image->pixels, &image->width, &image->height);
-    free(stored);
+    mote_image stored = *image;
+    void *room = calloc((size_t)stored.width * (size_t)stored.height, sizeof *stored.pixels);
+    *image = room ? mote_orient_image(stored, orientation, room) : (mote_image){0};
+    free(stored.pixels);
     return image->pixels ? NULL : "it needs too much memory";
 }
 

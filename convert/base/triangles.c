@@ -9,27 +9,13 @@
 /* More than quantising moves a texture coordinate. */
 #define SEAM_WIDTH 0.002f
 
-static mote_vec3 combine(const mote_vec3 axes[3], mote_vec3 by) {
-    return mote_add(mote_add(mote_scale(axes[0], by.x), mote_scale(axes[1], by.y)), mote_scale(axes[2], by.z));
-}
-
-mote_affine mote_compose_affine(const mote_affine *outer, const mote_affine *inner) {
-    const mote_vec3 *axes = outer->axes;
-    return (mote_affine){{combine(axes, inner->axes[0]), combine(axes, inner->axes[1]), combine(axes, inner->axes[2])},
-                         mote_add(combine(axes, inner->origin), outer->origin)};
-}
-
-bool mote_is_mirror(const mote_affine *transform) {
-    return mote_dot(transform->axes[0], mote_cross(transform->axes[1], transform->axes[2])) < 0;
-}
-
-void mote_place_corner(const mote_affine *transform, mote_loose_vertex *corner) {
-    const mote_vec3 *axes = transform->axes;
-    const mote_vec3 normal_axes[] = {mote_cross(axes[1], axes[2]), mote_cross(axes[2], axes[0]),
-                                     mote_cross(axes[0], axes[1])};
-    float normal_scale = (mote_is_mirror(transform) ? -1 : 1) / fmaxf(mote_length(normal_axes[0]), 1e-30f);
-    corner->position = mote_add(combine(axes, corner->position), transform->origin);
-    corner->normal = mote_scale(combine(normal_axes, corner->normal), normal_scale);
+void mote_place_corner(const mote_frame *transform, mote_loose_vertex *corner) {
+    const mote_vec3 *axes = transform->axis;
+    mote_frame normals = {
+        .axis = {mote_cross(axes[1], axes[2]), mote_cross(axes[2], axes[0]), mote_cross(axes[0], axes[1])}};
+    normals.scale = (mote_is_mirrored(transform) ? -1 : 1) / fmaxf(mote_length(normals.axis[0]), 1e-30f);
+    corner->position = mote_frame_point(transform, corner->position);
+    corner->normal = mote_frame_vector(&normals, corner->normal);
 }
 
 /* Where a texture repeats, a corner on the seam belongs to the side that its triangle's `middle` is on. A triangle

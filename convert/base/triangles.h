@@ -5,16 +5,13 @@
 #include "convert/base/image.h"
 #include "engine/models/mesh.h"
 
-/* An affine transform: where it takes the three axes and the origin. */
-typedef struct {
-    mote_vec3 axes[3], origin;
-} mote_affine;
+/* A file's transforms are frames whose axes may be of any length, askew or mirrored. They can be composed and
+ * applied, but not inverted. */
+static inline bool mote_is_mirrored(const mote_frame *frame) {
+    return mote_dot(frame->axis[0], mote_cross(frame->axis[1], frame->axis[2])) < 0;
+}
 
-#define MOTE_IDENTITY ((mote_affine){{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}, {0, 0, 0}})
-
-mote_affine mote_compose_affine(const mote_affine *outer, const mote_affine *inner);
-bool mote_is_mirror(const mote_affine *transform);
-void mote_place_corner(const mote_affine *transform, mote_loose_vertex *corner);
+void mote_place_corner(const mote_frame *transform, mote_loose_vertex *corner);
 
 typedef enum { MOTE_REPEAT, MOTE_CLAMP, MOTE_MIRROR } mote_wrap;
 

@@ -138,15 +138,15 @@ static mote_loose_vertex corner_at(const primitive *self, size_t vertex) {
     return corner;
 }
 
-static void add_share(mote_affine *sum, const mote_affine *part, float share) {
+static void add_share(mote_frame *sum, const mote_frame *part, float share) {
     for (int axis = 0; axis < 3; axis++)
-        sum->axes[axis] = mote_add(sum->axes[axis], mote_scale(part->axes[axis], share));
+        sum->axis[axis] = mote_add(sum->axis[axis], mote_scale(part->axis[axis], share));
     sum->origin = mote_add(sum->origin, mote_scale(part->origin, share));
 }
 
 /* The weighted mean of the vertex's joints. A vertex with no weight follows the skin's first joint. */
-static mote_affine skin_at(const primitive *self, size_t vertex) {
-    mote_affine sum = {0}, mean = {0};
+static mote_frame skin_at(const primitive *self, size_t vertex) {
+    mote_frame sum = {0}, mean = {.scale = 1};
     float total = 0;
     for (size_t i = 0; i < 4 * self->joint_sets; i++) {
         float joint = element(&self->joints[i / 4], vertex)[i % 4];
@@ -184,9 +184,9 @@ static void add_triangle(const primitive *self, const size_t vertices[3]) {
         mote_mapped_triangle placed = triangle;
         int mirrored = 0;
         for (int c = 0; c < 3; c++) {
-            mote_affine transform = self->joint_sets ? skin_at(self, vertices[c]) : self->pose->instances[i];
+            mote_frame transform = self->joint_sets ? skin_at(self, vertices[c]) : self->pose->instances[i];
             mote_place_corner(&transform, &placed.corners[c]);
-            mirrored += mote_is_mirror(&transform);
+            mirrored += mote_is_mirrored(&transform);
         }
         const char *fault = mote_add_triangle(self->reader->triangles, placed, mirrored >= 2);
         if (fault)

@@ -101,7 +101,7 @@ gltf_material gltf_read_material(gltf_reader *reader, const cJSON *index);
 
 /* primitives.c. One node's use of a mesh. */
 typedef struct {
-    const mote_affine *instances, *joints; /* each in the scene's frame; a joint's takes its bind pose there */
+    const mote_frame *instances, *joints; /* each in the scene's frame; a joint's takes its bind pose there */
     size_t instance_count, joint_count;
     const cJSON *weights; /* of the morph targets */
 } gltf_pose;

@@ -40,9 +40,7 @@ void mote_set_range(cJSON *owner, const char *key, mote_range range) {
 }
 
 void mote_set_spin(cJSON *emitter, mote_range spin) {
-    mote_set_range(emitter, "spin",
-                   (mote_range){mote_limit_to(spin.low, -FASTEST_SPIN, FASTEST_SPIN),
-                                mote_limit_to(spin.high, -FASTEST_SPIN, FASTEST_SPIN)});
+    mote_set_range(emitter, "spin", mote_limit_range(spin, -FASTEST_SPIN, FASTEST_SPIN));
 }
 
 static cJSON *create_color(const double rgba[4]) {

@@ -66,8 +66,7 @@ static void add_emission(design *d) {
     rate = fmin(rate, most * MOTE_FRAME_RATE);
     if (drawn.low < 0)
         rate *= fmax(drawn.high, 0) / (drawn.high - drawn.low);
-    d->life =
-        (mote_range){mote_limit_to(drawn.low, 0.001, MOTE_FOREVER), mote_limit_to(drawn.high, 0.001, MOTE_FOREVER)};
+    d->life = mote_limit_range(drawn, 0.001, MOTE_FOREVER);
     double seconds = duration < 0 ? INFINITY : (floor(duration * MOTE_FRAME_RATE) + 1) / MOTE_FRAME_RATE;
     if (seconds < MOTE_FOREVER)
         mote_set_number(d->effect, "duration", ceil(seconds * 1e4) / 1e4);

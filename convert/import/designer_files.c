@@ -100,8 +100,7 @@ static void close_reader(void *data) {
 
 static mote_setting *read_xml(const mote_foreign_file *file, bool *is_pex) {
     /* XML allows nothing before its declaration, but the engines do. */
-    const char *start = file->text + (strncmp(file->text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0);
-    start += strspn(start, " \t\r\n");
+    const char *start = mote_first_mark(file);
     xml_reader reader = {.parser = XML_ParserCreate(NULL), .lines_skipped = mote_line_at(file, start) - 1};
     if (!reader.parser)
         mote_import_fail(0, "it needs too much memory");

@@ -171,7 +171,7 @@ static char *take_block(mote_reader *in, size_t *size) {
     return mote_copy_text(*size ? (const char *)block.at : "", *size);
 }
 
-static const char *first_mark(const mote_foreign_file *file) {
+const char *mote_first_mark(const mote_foreign_file *file) {
     const char *text = file->text + (strncmp(file->text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0);
     return text + strspn(text, " \t\r\n");
 }
@@ -191,7 +191,7 @@ static const char *without_stray_commas(const mote_foreign_file *file) {
 }
 
 static cJSON *parse_json(const mote_foreign_file *file) {
-    if (*first_mark(file) != '{')
+    if (*mote_first_mark(file) != '{')
         return NULL;
     const char *text = without_stray_commas(file), *end = text;
     cJSON *json = cJSON_ParseWithOpts(text, &end, true);
@@ -223,7 +223,7 @@ static void read_effects(mote_import *import) {
     bool is_utf16 = strncmp(text, "\xff\xfe", 2) == 0 || strncmp(text, "\xfe\xff", 2) == 0;
     if (json)
         mote_import_quarks(import, json);
-    else if (*first_mark(import->files) == '<' || strncmp(text, "bplist", 6) == 0 ||
+    else if (*mote_first_mark(import->files) == '<' || strncmp(text, "bplist", 6) == 0 ||
              (is_utf16 && memchr(text, '<', import->files->size < 4 ? 0 : 4)))
         mote_import_designer(import);
     else if (is_utf16)

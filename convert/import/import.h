@@ -3,6 +3,7 @@
 #define MOTE_IMPORT_H
 
 #include "convert/base/convert.h"
+#include "convert/base/image.h"
 #include "engine/base/math.h"
 
 #include <cjson/cJSON.h>
@@ -55,6 +56,8 @@ __attribute__((format(printf, 2, 3))) _Noreturn void mote_import_fail(int line, 
 _Noreturn void mote_import_fail_at(mote_file_line spot, const char *cause);
 __attribute__((format(printf, 3, 4))) void mote_note(mote_import *import, mote_file_line spot, const char *format, ...);
 int mote_line_at(const mote_foreign_file *file, const char *at);
+/* Where its text begins, past any byte order mark and spaces. */
+const char *mote_first_mark(const mote_foreign_file *file);
 const char *mote_base_name(const char *path);
 /* Valid UTF-8 with no control characters, and not too long. */
 const char *mote_printable(const char *text);
@@ -73,15 +76,10 @@ typedef struct {
     bool points_right;   /* it is turned to point up, as `velocity` facing needs; only for an image of one tile */
 } mote_tiles;
 
-typedef struct {
-    int width, height;
-    uint8_t (*pixels)[4]; /* not premultiplied */
-} mote_bitmap;
-
 /* Its text is NULL when the base64, or gzip inside it, is damaged. */
 mote_foreign_file mote_unpack(const char *name, const char *base64);
-/* Its pixels are NULL when the file is. */
-mote_bitmap mote_read_bitmap(const mote_foreign_file *file);
+/* Not premultiplied, and freed with the import. Its pixels are NULL when the file is. */
+mote_image mote_read_bitmap(const mote_foreign_file *file);
 /* Gives `look` those tiles of the image as its texture and flipbook. False, with a note, for a NULL or damaged file. */
 bool mote_set_texture(mote_import *import, mote_file_line spot, cJSON *look, const char *name,
                       const mote_foreign_file *file, mote_tiles tiles);
@@ -107,6 +105,10 @@ static inline mote_range mote_times(mote_range range, double factor) {
 
 static inline double mote_limit_to(double value, double low, double high) {
     return fmin(fmax(value, low), high);
+}
+
+static inline mote_range mote_limit_range(mote_range range, double low, double high) {
+    return (mote_range){mote_limit_to(range.low, low, high), mote_limit_to(range.high, low, high)};
 }
 
 /* Values at even steps from t = 0 to 1: one number, or RGBA. */

@@ -256,8 +256,7 @@ static void guess_up(mote_import *import, const mote_statement *script, cJSON *e
 static emitter read_emitter(mote_scripts *scripts, const mote_statement *script, mote_statement *source) {
     const mote_statement *name = mote_attribute(source, "name"), *emits = mote_attribute(source, "emit_emitter");
     mote_range life = read_range(source, "time_to_live", 5);
-    life = (mote_range){mote_limit_to(fmin(life.low, life.high), 0.001, MOTE_FOREVER),
-                        mote_limit_to(fmax(life.low, life.high), 0.001, MOTE_FOREVER)};
+    life = mote_limit_range((mote_range){fmin(life.low, life.high), fmax(life.low, life.high)}, 0.001, MOTE_FOREVER);
     source->used = true;
     return (emitter){.part = {scripts, script, source, .life = life},
                      .name = name ? name->words[1] : "",

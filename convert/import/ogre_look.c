@@ -190,7 +190,7 @@ static void read_stops(const mote_statement *block, mote_samples *colors) {
 
 static void read_image(mote_import *import, const mote_statement *block, mote_samples *colors) {
     const mote_statement *line = mote_attribute(block, "image");
-    mote_bitmap image = mote_read_bitmap(line ? mote_find_file(import, line->words[1]) : NULL);
+    mote_image image = mote_read_bitmap(line ? mote_find_file(import, line->words[1]) : NULL);
     if (!image.pixels)
         mote_note(import, (line ? line : block)->spot,
                   "ColourImage: \"%.80s\" is missing or damaged; a fading grey stands in", line ? line->words[1] : "");

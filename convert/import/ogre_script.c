@@ -11,11 +11,11 @@ typedef struct {
     const mote_foreign_file *file;
     const char *at;
     int line;
-    bool is_effect; /* a fault in any other file is only a note */
 } lexer;
 
+/* A fault in any file but the effect's own is only a note. */
 static void fault(lexer *in, int line, const char *cause) {
-    if (in->is_effect)
+    if (in->file->is_effect)
         mote_import_fail(line, "%s", cause);
     mote_note(in->scripts->import, (mote_file_line){in->file, line}, "%s", cause);
     in->at = "";
@@ -126,7 +126,7 @@ void mote_read_script(mote_scripts *scripts, mote_foreign_file *file) {
     if (file->opened)
         return;
     file->opened = true;
-    lexer in = {scripts, file, file->text, 1, file == scripts->import->files};
+    lexer in = {scripts, file, file->text, 1};
     if (strlen(file->text) < file->size)
         fault(&in, 1, "this is not text, nor any kind of effect that Mote imports");
     in.at += strncmp(in.at, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
@@ -140,7 +140,7 @@ void mote_read_script(mote_scripts *scripts, mote_foreign_file *file) {
         mote_foreign_file *imported = mote_find_file(scripts->import, name);
         if (imported)
             mote_read_script(scripts, imported);
-        else if (in.is_effect)
+        else if (file->is_effect)
             mote_note(scripts->import, each->spot, "import: \"%.80s\" is missing", name);
     }
 }

@@ -237,8 +237,7 @@ static void add_behavior(const mote_quarks_part *part, const cJSON *behavior, fl
         add_turbulence(part, behavior, space.scale);
     } else if (mote_has_type(behavior, "ChangeEmitDirection")) {
         mote_range angle = mote_times(mote_generated_range(mote_quarks_member(behavior, "angle")), 180 / M_PI);
-        mote_set_range(part->emitter, "ejection",
-                       (mote_range){mote_limit_to(angle.low, 0, 180), mote_limit_to(angle.high, 0, 180)});
+        mote_set_range(part->emitter, "ejection", mote_limit_range(angle, 0, 180));
         mote_quarks_note(part, type, "its angle replaces the shape's own");
     } else if (!strcasestr(elsewhere, mote_format(" %s ", type))) {
         mote_quarks_note(part, type, "ignored");
@@ -253,9 +252,7 @@ static void add_particles(mote_quarks_part *part) {
         if (mote_changes_with_time(mote_quarks_member(part->settings, starts[i])))
             mote_quarks_note(part, starts[i], "its mean stands in for the curve");
     const cJSON *life = mote_quarks_member(part->settings, "startLife");
-    mote_range seconds = life ? mote_generated_range(life) : (mote_range){5, 5};
-    part->life =
-        (mote_range){mote_limit_to(seconds.low, 0.001, MOTE_FOREVER), mote_limit_to(seconds.high, 0.001, MOTE_FOREVER)};
+    part->life = mote_limit_range(life ? mote_generated_range(life) : (mote_range){5, 5}, 0.001, MOTE_FOREVER);
     part->speed =
         mote_times(mote_generated_range(mote_quarks_member(part->settings, "startSpeed")), space_of(part).scale);
     mote_add_quarks_shape(part);

@@ -2,6 +2,7 @@
 #ifndef MOTE_IMPORT_QUARKS_H
 #define MOTE_IMPORT_QUARKS_H
 
+#include "convert/base/triangles.h"
 #include "convert/import/import.h"
 
 typedef struct mote_quarks_part {
@@ -23,10 +24,6 @@ static inline const cJSON *mote_quarks_member(const cJSON *owner, const char *ke
 
 static inline const cJSON *mote_first_of(const cJSON *owner, const char *key) {
     return cJSON_IsArray(mote_quarks_member(owner, key)) ? mote_quarks_member(owner, key)->child : NULL;
-}
-
-static inline bool mote_is_mirrored(const mote_frame *frame) {
-    return mote_dot(mote_cross(frame->axis[0], frame->axis[1]), frame->axis[2]) < 0;
 }
 
 /* What three.js takes for a frame's rotation: it puts any mirror down to a negative scale of X. */

@@ -1,6 +1,5 @@
 /* Turns the images that effects bring, embedded or beside them, into PNG files. */
 #include "convert/base/exif.h"
-#include "convert/base/image.h"
 #include "convert/import/import.h"
 
 #include <openssl/evp.h>
@@ -59,7 +58,12 @@ static int leave_stream(thandle_t stream) {
     return 0;
 }
 
-static mote_bitmap read_tiff(const mote_foreign_file *file) {
+static mote_image orient(mote_image stored, int orientation) {
+    return mote_orient_image(stored, orientation,
+                             mote_import_allocate((size_t)stored.width * (size_t)stored.height * 4));
+}
+
+static mote_image read_tiff(const mote_foreign_file *file) {
     TIFFSetErrorHandler(NULL);
     TIFFSetWarningHandler(NULL);
     FILE *stream = fmemopen((void *)file->text, file->size, "r");
@@ -80,7 +84,7 @@ static mote_bitmap read_tiff(const mote_foreign_file *file) {
         TIFFClose(tiff);
     if (stream)
         fclose(stream);
-    mote_bitmap bitmap = {(int)width, (int)height, (void *)raster};
+    mote_image bitmap = {(int)width, (int)height, (void *)raster};
     /* libtiff premultiplies. */
     for (size_t i = 0; raster && i < (size_t)width * height; i++) {
         uint32_t pixel = raster[i], alpha = TIFFGetA(pixel);
@@ -88,30 +92,26 @@ static mote_bitmap read_tiff(const mote_foreign_file *file) {
             bitmap.pixels[i][c] = (uint8_t)(alpha ? fmin(255, round((pixel >> 8 * c & 255) * 255.0 / alpha)) : 0);
         bitmap.pixels[i][3] = (uint8_t)alpha;
     }
-    if (raster && orientation != MOTE_UPRIGHT) {
-        bitmap.pixels = mote_import_allocate((size_t)width * height * sizeof *bitmap.pixels);
-        mote_orient_pixels((void *)raster, orientation, bitmap.pixels, &bitmap.width, &bitmap.height);
-    }
-    return bitmap;
+    return raster && orientation != MOTE_UPRIGHT ? orient(bitmap, orientation) : bitmap;
 }
 
-mote_bitmap mote_read_bitmap(const mote_foreign_file *file) {
+mote_image mote_read_bitmap(const mote_foreign_file *file) {
     if (!file || !file->text || file->size < 8)
-        return (mote_bitmap){0};
+        return (mote_image){0};
     if (memcmp(file->text, "II*", 4) == 0 || memcmp(file->text, "MM\0*", 4) == 0)
         return read_tiff(file);
     mote_image image = {0};
     if (mote_decode_raw_image(&(mote_buffer){.data = (uint8_t *)file->text, .size = (uint32_t)file->size}, &image))
-        return (mote_bitmap){0};
+        return (mote_image){0};
     char *pixels = mote_copy_text((char *)image.pixels, (size_t)image.width * (size_t)image.height * 4);
     free(image.pixels);
-    return (mote_bitmap){image.width, image.height, (void *)pixels};
+    return (mote_image){image.width, image.height, (void *)pixels};
 }
 
 /* A flipbook starts at the top left, so the tiles in use are moved there. */
-static mote_bitmap gather_tiles(mote_bitmap sheet, mote_tiles tiles, int columns, int rows) {
+static mote_image gather_tiles(mote_image sheet, mote_tiles tiles, int columns, int rows) {
     size_t width = (size_t)(sheet.width / tiles.columns), height = (size_t)(sheet.height / tiles.rows);
-    mote_bitmap out = {(int)width * columns, (int)height * rows, NULL};
+    mote_image out = {(int)width * columns, (int)height * rows, NULL};
     out.pixels = mote_import_allocate((size_t)out.width * (size_t)out.height * 4);
     for (int i = 0; i < tiles.count; i++) {
         int tile = tiles.first + i;
@@ -125,17 +125,6 @@ static mote_bitmap gather_tiles(mote_bitmap sheet, mote_tiles tiles, int columns
     return out;
 }
 
-static mote_bitmap upright(mote_bitmap image, mote_tiles tiles) {
-    size_t width = (size_t)image.width, height = (size_t)image.height;
-    mote_bitmap out = {tiles.points_right ? image.height : image.width, tiles.points_right ? image.width : image.height,
-                       mote_import_allocate(width * height * 4)};
-    for (size_t y = 0; y < height; y++)
-        for (size_t x = 0; x < width; x++)
-            memcpy(out.pixels[tiles.points_right ? (width - 1 - x) * height + y : y * width + x],
-                   image.pixels[(tiles.is_upside_down ? height - 1 - y : y) * width + x], 4);
-    return out;
-}
-
 static void put_png(void *textures, void *bytes, int size) {
     mote_put_block(textures, bytes, (size_t)size);
 }
@@ -143,13 +132,15 @@ static void put_png(void *textures, void *bytes, int size) {
 /* Its index, or -1. */
 static int add_texture(mote_import *import, const char *name, const mote_foreign_file *file, mote_tiles tiles,
                        int columns, int rows) {
-    mote_bitmap bitmap = mote_read_bitmap(file);
+    mote_image bitmap = mote_read_bitmap(file);
     if (!bitmap.pixels || bitmap.width < tiles.columns || bitmap.height < tiles.rows)
         return -1;
     bool is_whole = tiles.count == tiles.columns * tiles.rows,
          is_upright = !tiles.is_upside_down && !tiles.points_right;
     if (!is_upright)
-        bitmap = upright(bitmap, tiles);
+        bitmap = orient(bitmap, !tiles.points_right    ? MOTE_FLIPPED
+                                : tiles.is_upside_down ? MOTE_TRANSVERSE
+                                                       : MOTE_ROTATED_LEFT);
     if (!is_whole)
         bitmap = gather_tiles(bitmap, tiles, columns, rows);
     mote_put_text(&import->textures, mote_printable(mote_base_name(name)));
