@@ -75,21 +75,27 @@ static bool is_sampler(GLenum type) {
     return type == GL_SAMPLER_2D || type == GL_UNSIGNED_INT_SAMPLER_2D;
 }
 
-static size_t words_in(GLenum type) {
-    switch (type) {
-    case GL_FLOAT_VEC2:
-        return 2;
-    case GL_FLOAT_VEC3:
-        return 3;
-    case GL_FLOAT_VEC4:
-        return 4;
-    case GL_FLOAT_MAT3:
-        return 9;
-    case GL_FLOAT_MAT4:
-        return 16;
-    default:
-        return type == GL_FLOAT || type == GL_INT || type == GL_BOOL || is_sampler(type);
-    }
+/* The types of uniform that are made of floats, and the call that sends each. */
+static const struct mote_float_type {
+    GLenum name;
+    size_t words;
+    PFNGLUNIFORM1FVPROC send_vector;
+    PFNGLUNIFORMMATRIX4FVPROC send_matrix;
+} float_types[] = {
+    {GL_FLOAT, 1, .send_vector = glUniform1fv},
+    {GL_FLOAT_VEC2, 2, .send_vector = glUniform2fv},
+    {GL_FLOAT_VEC3, 3, .send_vector = glUniform3fv},
+    {GL_FLOAT_VEC4, 4, .send_vector = glUniform4fv},
+    {GL_FLOAT_MAT3, 9, .send_matrix = glUniformMatrix3fv},
+    {GL_FLOAT_MAT4, 16, .send_matrix = glUniformMatrix4fv},
+};
+
+/* NULL for a type that is not made of floats. */
+static const struct mote_float_type *find_float_type(GLenum name) {
+    for (size_t i = 0; i < MOTE_COUNT_OF(float_types); i++)
+        if (float_types[i].name == name)
+            return &float_types[i];
+    return NULL;
 }
 
 static bool tie_uniforms(mote_gpu *gpu, mote_program *program, const char *fragment) {
@@ -102,7 +108,10 @@ static bool tie_uniforms(mote_gpu *gpu, mote_program *program, const char *fragm
         glGetActiveUniform(program->name, (GLuint)i, sizeof name, NULL, &tie.count, &tie.type, name);
         bool is_array = strchr(name, '[') != NULL;
         name[strcspn(name, "[")] = '\0';
-        size_t row = 0, size = words_in(tie.type) * 4 * (size_t)tie.count;
+        tie.floats = find_float_type(tie.type);
+        size_t words =
+            tie.floats ? tie.floats->words : tie.type == GL_INT || tie.type == GL_BOOL || is_sampler(tie.type);
+        size_t row = 0, size = words * 4 * (size_t)tie.count;
         while (row < MOTE_COUNT_OF(uniform_rows) && strcmp(uniform_rows[row].name, name) != 0)
             row++;
         /* A driver may trim the end of an array that a shader never reads. */
@@ -142,28 +151,12 @@ bool mote_program_link(mote_gpu *gpu, mote_program *program, const char *vertex,
 }
 
 static void send(const mote_tie *tie, const void *value) {
-    switch (tie->type) {
-    case GL_FLOAT:
-        glUniform1fv(tie->location, tie->count, value);
-        break;
-    case GL_FLOAT_VEC2:
-        glUniform2fv(tie->location, tie->count, value);
-        break;
-    case GL_FLOAT_VEC3:
-        glUniform3fv(tie->location, tie->count, value);
-        break;
-    case GL_FLOAT_VEC4:
-        glUniform4fv(tie->location, tie->count, value);
-        break;
-    case GL_FLOAT_MAT3:
-        glUniformMatrix3fv(tie->location, tie->count, GL_FALSE, value);
-        break;
-    case GL_FLOAT_MAT4:
-        glUniformMatrix4fv(tie->location, tie->count, GL_FALSE, value);
-        break;
-    default:
+    if (!tie->floats)
         glUniform1iv(tie->location, tie->count, value);
-    }
+    else if (tie->floats->send_vector)
+        tie->floats->send_vector(tie->location, tie->count, value);
+    else
+        tie->floats->send_matrix(tie->location, tie->count, GL_FALSE, value);
 }
 
 void mote_program_use(mote_program *program, const mote_uniforms *uniforms) {

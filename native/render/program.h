@@ -9,6 +9,7 @@
 typedef struct {
     GLint location, count;
     GLenum type;
+    const struct mote_float_type *floats; /* NULL for integers and samplers */
     uint16_t offset, size;
 } mote_tie;
 
