@@ -6,16 +6,12 @@
 #define CLOSEST 1e-5f
 #define FURTHEST 1e8f
 
-static mote_vec3 toward(mote_vec3 from, mote_vec3 to, float share) {
-    return mote_add(from, mote_scale(mote_sub(to, from), share));
-}
-
 void mote_camera_control_follow(mote_camera_control *control, const mote_camera *goal, float seconds) {
     mote_camera *camera = &control->camera;
     float share = !control->has_view ? 1 : control->is_manual ? 0 : 1 - expf(-MOTE_CAMERA_EASE_RATE * seconds);
     *camera =
-        (mote_camera){toward(camera->position, goal->position, share), toward(camera->target, goal->target, share),
-                      camera->fov + (goal->fov - camera->fov) * share};
+        (mote_camera){mote_lerp(camera->position, goal->position, share),
+                      mote_lerp(camera->target, goal->target, share), camera->fov + (goal->fov - camera->fov) * share};
     control->has_view = true;
 }
 

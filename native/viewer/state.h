@@ -19,10 +19,15 @@ typedef struct {
     mote_status_line status_line;
     char camera[MOTE_NAME_SIZE]; /* empty for the scene's usual one */
     char effect[MOTE_NAME_SIZE];
+    char status[MOTE_STATUS_SIZE];
     char message[MOTE_STATUS_SIZE]; /* replaces the status line for a while */
     double now, message_until;
     float dragged; /* pixels since a button went down */
-    bool hides_status, is_closing;
+    bool hides_status, is_closing, has_warned, has_picture;
+    mote_camera framed; /* for a scene with no camera */
+    double opened_at, shown_at, framed_at, status_at;
+    uint64_t frames, status_frames;
+    uint32_t revision;
 } mote_desktop_viewer;
 
 __attribute__((format(printf, 2, 3))) void mote_desktop_viewer_say(mote_desktop_viewer *viewer, const char *format,

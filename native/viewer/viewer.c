@@ -1,6 +1,7 @@
 #include "native/viewer/state.h"
 
 #include "native/library/source.h"
+#include "platform/platform.h"
 #include "protocol/document/json.h"
 
 #include <inttypes.h>
@@ -11,20 +12,6 @@
 #define WINDOW_DELAY_SECONDS 0.5
 /* A slow frame moves the camera no further than this. */
 #define LONGEST_STEP 0.25
-
-typedef struct {
-    mote_desktop_viewer viewer;
-    mote_camera framed;
-    double opened_at, shown_at, framed_at, status_at;
-    uint64_t frames, status_frames;
-    uint32_t revision;
-    bool has_warned, has_picture;
-    char status[MOTE_STATUS_SIZE];
-} session;
-
-static double clock_seconds(void) {
-    return (double)SDL_GetPerformanceCounter() / (double)SDL_GetPerformanceFrequency();
-}
 
 void mote_desktop_viewer_say(mote_desktop_viewer *viewer, const char *format, ...) {
     va_list arguments;
@@ -65,39 +52,37 @@ static void report_refusals(mote_desktop_viewer *viewer) {
     }
 }
 
-static bool take_moment(session *self, mote_error *error) {
-    mote_desktop_viewer *viewer = &self->viewer;
+static bool take_moment(mote_desktop_viewer *viewer, mote_error *error) {
     const mote_moment *moment = mote_source_update(viewer->source);
     const mote_source_status *status = mote_source_read_status(viewer->source);
     if (status->state == MOTE_SOURCE_FAILED)
         return mote_fail(error, MOTE_INVALID, NULL, "%s", status->error);
-    if (status->warning && !self->has_warned)
-        self->has_warned = fprintf(stderr, "mote view: %s\n", status->warning) > 0;
+    if (status->warning && !viewer->has_warned)
+        viewer->has_warned = fprintf(stderr, "mote view: %s\n", status->warning) > 0;
     report_refusals(viewer);
-    self->has_picture |= moment->changed;
+    viewer->has_picture |= moment->changed;
     if (moment->changed)
         mote_renderer_set_picture(viewer->renderer, mote_source_picture(viewer->source));
-    if (moment->revision != self->revision)
+    if (moment->revision != viewer->revision)
         set_title(viewer, moment->stage);
-    self->revision = moment->revision;
+    viewer->revision = moment->revision;
     viewer->settings.tick = moment->tick + moment->ahead * MOTE_TICK_RATE;
     return true;
 }
 
-static bool aim(session *self, float seconds, mote_error *error) {
-    mote_desktop_viewer *viewer = &self->viewer;
+static bool aim(mote_desktop_viewer *viewer, float seconds, mote_error *error) {
     mote_draw_settings *settings = &viewer->settings;
     mote_camera goal;
     bool is_named = viewer->camera[0] && mote_renderer_find_camera(viewer->renderer, viewer->camera, &goal);
-    if (!is_named && viewer->options->camera && !self->frames)
+    if (!is_named && viewer->options->camera && !viewer->frames)
         return mote_renderer_refuse_camera(viewer->renderer, viewer->options->camera, error);
     if (!is_named && !mote_renderer_find_camera(viewer->renderer, NULL, &goal)) {
-        if (viewer->now - self->framed_at >= (double)MOTE_FRAMING_INTERVAL / MOTE_TICK_RATE) {
-            self->framed =
+        if (viewer->now - viewer->framed_at >= (double)MOTE_FRAMING_INTERVAL / MOTE_TICK_RATE) {
+            viewer->framed =
                 mote_renderer_framed_camera(viewer->renderer, (float)settings->width / (float)settings->height);
-            self->framed_at = viewer->now;
+            viewer->framed_at = viewer->now;
         }
-        goal = self->framed;
+        goal = viewer->framed;
     }
     mote_camera_control_follow(&viewer->control, &goal, seconds);
     settings->camera = viewer->control.camera;
@@ -109,14 +94,13 @@ static bool aim(session *self, float seconds, mote_error *error) {
     return true;
 }
 
-static void update_status(session *self) {
-    const mote_desktop_viewer *viewer = &self->viewer;
+static void update_status(mote_desktop_viewer *viewer) {
     const mote_source_status *status = mote_source_read_status(viewer->source);
-    double rate = (double)(self->frames - self->status_frames) / (viewer->now - self->status_at);
-    self->status_frames = self->frames;
-    self->status_at = viewer->now;
+    double rate = (double)(viewer->frames - viewer->status_frames) / (viewer->now - viewer->status_at);
+    viewer->status_frames = viewer->frames;
+    viewer->status_at = viewer->now;
     if (status->state == MOTE_SOURCE_OPENING || status->state == MOTE_SOURCE_RECONNECTING) {
-        snprintf(self->status, sizeof self->status, status->error ? "reconnecting: %s" : "opening %s",
+        snprintf(viewer->status, sizeof viewer->status, status->error ? "reconnecting: %s" : "opening %s",
                  status->error ? status->error : viewer->options->name);
         return;
     }
@@ -125,32 +109,31 @@ static void update_status(session *self) {
         snprintf(audience, sizeof audience, "   %" PRIu32 " watching   %.0f ms", status->viewers,
                  status->round_trip * 1000);
     const char *pause = status->state == MOTE_SOURCE_ENDED ? " (ended)" : status->speed == 0 ? " (paused)" : "";
-    snprintf(self->status, sizeof self->status,
+    snprintf(viewer->status, sizeof viewer->status,
              "%s   tick %" PRIu64 "%s   %" PRIu32 " particles   %.0f fps%s   %s   click: %s   F1: keys", status->mode,
              status->tick, pause, status->particles, rate, audience, viewer->control.walks ? "walk" : "orbit",
              viewer->effect);
 }
 
-static bool draw(session *self, double seconds, mote_error *error) {
-    mote_desktop_viewer *viewer = &self->viewer;
-    const mote_picture *picture = self->has_picture ? mote_source_picture(viewer->source) : NULL;
+static bool draw(mote_desktop_viewer *viewer, double seconds, mote_error *error) {
+    const mote_picture *picture = viewer->has_picture ? mote_source_picture(viewer->source) : NULL;
     SDL_GL_GetDrawableSize(viewer->window, &viewer->settings.width, &viewer->settings.height);
     if (picture) {
         mote_sprite_budget_record(&viewer->budget, seconds, picture->sprite_count);
-        if (!aim(self, (float)fmin(seconds, LONGEST_STEP), error))
+        if (!aim(viewer, (float)fmin(seconds, LONGEST_STEP), error))
             return false;
         mote_renderer_draw(viewer->renderer, &viewer->settings, 0);
-        if (!self->frames++)
-            self->shown_at = clock_seconds();
+        if (!viewer->frames++)
+            viewer->shown_at = mote_os_seconds();
     } else {
         glBindFramebuffer(GL_FRAMEBUFFER, 0);
         glClear(GL_COLOR_BUFFER_BIT);
     }
-    if (viewer->now - self->status_at >= STATUS_SECONDS)
-        update_status(self);
+    if (viewer->now - viewer->status_at >= STATUS_SECONDS)
+        update_status(viewer);
     if (!viewer->hides_status)
         mote_status_line_draw(&viewer->status_line,
-                              viewer->now < viewer->message_until ? viewer->message : self->status,
+                              viewer->now < viewer->message_until ? viewer->message : viewer->status,
                               viewer->settings.width);
     SDL_GL_SwapWindow(viewer->window);
     const char *failure = mote_renderer_failure(viewer->renderer);
@@ -161,24 +144,23 @@ static bool draw(session *self, double seconds, mote_error *error) {
 static void limit_frame_rate(const mote_desktop_viewer *viewer) {
     SDL_DisplayMode mode = {0};
     SDL_GetCurrentDisplayMode(SDL_GetWindowDisplayIndex(viewer->window), &mode);
-    double spare = 0.85 / (mode.refresh_rate ? mode.refresh_rate : MOTE_TICK_RATE) - (clock_seconds() - viewer->now);
+    double spare = 0.85 / (mode.refresh_rate ? mode.refresh_rate : MOTE_TICK_RATE) - (mote_os_seconds() - viewer->now);
     if (spare > 0 && !mote_source_read_status(viewer->source)->catching_up)
         SDL_Delay((Uint32)(spare * 1000));
 }
 
-static bool run_frame(session *self, mote_error *error) {
-    mote_desktop_viewer *viewer = &self->viewer;
+static bool run_frame(mote_desktop_viewer *viewer, mote_error *error) {
     double before = viewer->now, limit = viewer->options->seconds;
-    viewer->now = clock_seconds();
-    viewer->is_closing = limit > 0 && self->frames && viewer->now - self->shown_at >= limit;
+    viewer->now = mote_os_seconds();
+    viewer->is_closing = limit > 0 && viewer->frames && viewer->now - viewer->shown_at >= limit;
     mote_desktop_viewer_take_input(viewer, (float)fmin(viewer->now - before, LONGEST_STEP));
-    if (!take_moment(self, error))
+    if (!take_moment(viewer, error))
         return false;
-    if (SDL_GetWindowFlags(viewer->window) & SDL_WINDOW_HIDDEN && !self->frames &&
-        (mote_source_picture(viewer->source) || viewer->now - self->opened_at > WINDOW_DELAY_SECONDS))
+    if (SDL_GetWindowFlags(viewer->window) & SDL_WINDOW_HIDDEN && !viewer->frames &&
+        (mote_source_picture(viewer->source) || viewer->now - viewer->opened_at > WINDOW_DELAY_SECONDS))
         SDL_ShowWindow(viewer->window);
     bool is_visible = !(SDL_GetWindowFlags(viewer->window) & (SDL_WINDOW_HIDDEN | SDL_WINDOW_MINIMIZED));
-    if (is_visible && !draw(self, viewer->now - before, error))
+    if (is_visible && !draw(viewer, viewer->now - before, error))
         return false;
     limit_frame_rate(viewer);
     return true;
@@ -186,22 +168,21 @@ static bool run_frame(session *self, mote_error *error) {
 
 bool mote_desktop_viewer_run(SDL_Window *window, mote_source *source, const mote_desktop_viewer_options *options,
                              mote_desktop_viewer_report *report, mote_error *error) {
-    session self = {.viewer = {.window = window,
-                               .source = source,
-                               .renderer = mote_renderer_create(
-                                   &(mote_renderer_options){.assets = {find_asset, refuse_asset, source}}),
-                               .options = options,
-                               .control = {.walks = options->walks},
-                               .budget = mote_sprite_budget_start()}};
-    mote_desktop_viewer *viewer = &self.viewer;
-    self.opened_at = viewer->now = clock_seconds();
-    snprintf(viewer->camera, sizeof viewer->camera, "%s", options->camera ? options->camera : "");
-    snprintf(viewer->effect, sizeof viewer->effect, "%s", options->effect);
-    bool is_ok = viewer->renderer || mote_fail_memory(error);
-    while (is_ok && !viewer->is_closing)
-        is_ok = run_frame(&self, error);
-    *report = (mote_desktop_viewer_report){self.frames, viewer->control.camera.position, viewer->control.camera.target};
-    mote_status_line_free(&viewer->status_line);
-    mote_renderer_destroy(viewer->renderer);
+    mote_desktop_viewer viewer = {
+        .window = window,
+        .source = source,
+        .renderer = mote_renderer_create(&(mote_renderer_options){.assets = {find_asset, refuse_asset, source}}),
+        .options = options,
+        .control = {.walks = options->walks},
+        .budget = mote_sprite_budget_start()};
+    viewer.opened_at = viewer.now = mote_os_seconds();
+    snprintf(viewer.camera, sizeof viewer.camera, "%s", options->camera ? options->camera : "");
+    snprintf(viewer.effect, sizeof viewer.effect, "%s", options->effect);
+    bool is_ok = viewer.renderer || mote_fail_memory(error);
+    while (is_ok && !viewer.is_closing)
+        is_ok = run_frame(&viewer, error);
+    *report = (mote_desktop_viewer_report){viewer.frames, viewer.control.camera.position, viewer.control.camera.target};
+    mote_status_line_free(&viewer.status_line);
+    mote_renderer_destroy(viewer.renderer);
     return is_ok;
 }
