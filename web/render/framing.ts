@@ -3,10 +3,10 @@ import type { Box3 } from "three";
 import type { Picture } from "../picture.ts";
 import type { View } from "./description.ts";
 import { FRAMING_SAMPLES } from "./generated.ts";
-import { allocated, floats, floatsAt, type Pointer, sampled, shared } from "./shared.ts";
+import { floats, floatsAt, StructOwner, sampled, shared } from "./shared.ts";
 
-export class Framing {
-  private made?: Pointer;
+export class Framing extends StructOwner {
+  protected readonly kind = "framing";
 
   watch({ tick, sprites, batches }: Picture): void {
     if (!shared.mote_framing_is_due(this.struct, tick)) return;
@@ -19,17 +19,5 @@ export class Framing {
     const at = shared.mote_js_framing_camera(this.struct, floats([...props.min, ...props.max]), aspect);
     const [x, y, z, targetX, targetY, targetZ, fov] = floatsAt(at, 7);
     return { position: [x, y, z], target: [targetX, targetY, targetZ], fov };
-  }
-
-  dispose(): void {
-    if (!this.made) return;
-    shared.mote_framing_free(this.made);
-    shared.mote_release(this.made);
-    this.made = undefined;
-  }
-
-  private get struct(): Pointer {
-    this.made ??= allocated(shared.mote_js_framing_create());
-    return this.made;
   }
 }

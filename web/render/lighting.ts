@@ -3,7 +3,7 @@ import type { Frustum, Vector3 } from "three";
 import type { Batch } from "../picture.ts";
 import type { Look, Stage } from "./description.ts";
 import { LAMP_SAMPLES, MAX_LAMPS, MAX_SUNS } from "./generated.ts";
-import { allocated, floats, floatsAt, type Pointer, sampled, seedOf, shared, wordsAt } from "./shared.ts";
+import { floats, floatsAt, StructOwner, sampled, seedOf, shared, wordsAt } from "./shared.ts";
 
 /** A camera in the particles' own space. */
 export interface ViewVolume {
@@ -14,7 +14,8 @@ export interface ViewVolume {
 
 const array = (length: number) => ({ value: new Float32Array(length) });
 
-export class Lighting {
+export class Lighting extends StructOwner {
+  protected readonly kind = "lighting";
   /** In the order of mote_light_uniforms. */
   private readonly arrays = {
     uAmbientAbove: array(3),
@@ -25,7 +26,6 @@ export class Lighting {
     uLampColor: array(MAX_LAMPS * 4),
   };
   readonly uniforms = { uSunCount: { value: 0 }, uLampCount: { value: 0 }, uPhase: { value: 0 }, ...this.arrays };
-  private made?: Pointer;
 
   setStage({ lights }: Stage): void {
     shared.mote_lighting_begin_stage(this.struct, Object.keys(lights).length > 0);
@@ -58,17 +58,5 @@ export class Lighting {
       value.set(floatsAt(at, value.length));
       at += value.byteLength;
     }
-  }
-
-  dispose(): void {
-    if (!this.made) return;
-    shared.mote_lighting_free(this.made);
-    shared.mote_release(this.made);
-    this.made = undefined;
-  }
-
-  private get struct(): Pointer {
-    this.made ??= allocated(shared.mote_js_lighting_create());
-    return this.made;
   }
 }

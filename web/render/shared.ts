@@ -62,6 +62,24 @@ export function allocated(at: Pointer): Pointer {
   return at;
 }
 
+/** Owns a struct in the module's memory. That is made when it is first needed, since the module loads late. */
+export abstract class StructOwner {
+  protected abstract readonly kind: "framing" | "lighting";
+  private made?: Pointer;
+
+  dispose(): void {
+    if (!this.made) return;
+    shared[`mote_${this.kind}_free`](this.made);
+    shared.mote_release(this.made);
+    this.made = undefined;
+  }
+
+  protected get struct(): Pointer {
+    this.made ??= allocated(shared[`mote_js_${this.kind}_create`]());
+    return this.made;
+  }
+}
+
 /** Views last only until the next call into the module, which may grow its memory. */
 export const floatsAt = (at: Pointer, count: number) => new Float32Array(shared.memory.buffer, at, count);
 export const wordsAt = (at: Pointer, count: number) => new Uint32Array(shared.memory.buffer, at, count);
