@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static void report(const char *name, const mote_error *error) {
+void mote_report_fault(const char *name, const mote_error *error) {
     char complaint[MOTE_COMPLAINT_SIZE];
     mote_complain(name, error, complaint);
     fprintf(stderr, "%s\n", complaint);
@@ -24,26 +24,15 @@ bool mote_load_playable(const char *name, double particle_budget, const char *as
     bool loaded = mote_playable_load(name, &context, playable, &error);
     mote_close_asset_folder(&context);
     if (!loaded) {
-        report(name, &error);
+        mote_report_fault(name, &error);
         mote_playable_free(playable);
         return false;
     }
     if (playable->document.tolerated)
-        report(name, playable->document.tolerated);
+        mote_report_fault(name, playable->document.tolerated);
     if (playable->warning[0] && !mote_fail(&error, MOTE_INVALID, NULL, "%s", playable->warning))
-        report(name, &error);
+        mote_report_fault(name, &error);
     return true;
-}
-
-bool mote_load_scene(const char *name, double particle_budget, const char *assets, mote_document *document) {
-    mote_playable playable;
-    if (!mote_load_playable(name, particle_budget, assets, &playable))
-        return false;
-    *document = playable.document;
-    mote_buffer_free(&playable.compiled);
-    if (!document->json)
-        report(name, &(mote_error){.detail = "this is a recording or a compiled file, and a scene is needed here"});
-    return document->json != NULL;
 }
 
 int mote_print_json(const cJSON *json) {

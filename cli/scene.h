@@ -20,10 +20,11 @@ static inline mote_option mote_assets_option(const char **folder) {
     return (mote_option){"--assets", "DIR", "A folder of the files that the scene names by hash.", .text = folder};
 }
 
-/* Reads the file `name` or, when there is none, the preset. When that fails, it says why on standard error. */
-bool mote_load_scene(const char *name, double particle_budget, const char *assets, mote_document *document);
+/* Says on standard error what is wrong with the file `name`. */
+void mote_report_fault(const char *name, const mote_error *error);
 
-/* The same for a scene, a recording or a compiled file. It prints a recording's warning too. */
+/* Reads a scene, a recording or a compiled file, or when there is no file `name` the preset. It reports a failure, and
+ * a recording's warning. */
 bool mote_load_playable(const char *name, double particle_budget, const char *assets, mote_playable *playable);
 
 /* Prints readable JSON on standard output, and returns the exit status. */

@@ -16,11 +16,9 @@ static uint32_t word_at(const char *bytes) {
 static bool read_message(const char *bytes, size_t size, uint64_t time, mote_osc_packet *packet, mote_error *error) {
     if (packet->count == MOTE_OSC_MESSAGES)
         return mote_fail(error, MOTE_TOO_LARGE, NULL, "a packet may hold %d messages", MOTE_OSC_MESSAGES);
-    mote_osc_message *message = &packet->messages[packet->count];
-    if (!mote_osc_read_message(bytes, size, message, error))
+    if (!mote_osc_read_message(bytes, size, &packet->messages[packet->count], error))
         return false;
-    message->time = time;
-    packet->count++;
+    packet->messages[packet->count++].time = time;
     return true;
 }
 
