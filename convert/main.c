@@ -1,9 +1,14 @@
 #include "convert/base/convert.h"
 #include "convert/base/notes.h"
+#include "platform/process.h"
 
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
+
+#define PROCESSOR_SECONDS 10
+#define WALL_SECONDS 60
+#define MEMORY_BYTES (768 << 20)
+#define OUTPUT_BYTES (64 << 20)
 
 static const struct {
     const char *name, *help;
@@ -22,13 +27,14 @@ static int finish(int status, const char *reason) {
 }
 
 static int run(mote_converter *convert, mote_buffer *input, mote_buffer *output) {
-    if (!mote_enter_sandbox())
+    if (!mote_os_enter_sandbox(PROCESSOR_SECONDS, WALL_SECONDS, MEMORY_BYTES, OUTPUT_BYTES))
         return finish(MOTE_CONVERT_BROKE, "cannot set its limits, which need seccomp");
     static char part[1 << 16];
-    for (ssize_t size; (size = read(STDIN_FILENO, part, sizeof part)) != 0;) {
-        if (size < 0)
+    while (!feof(stdin)) {
+        size_t size = fread(part, 1, sizeof part, stdin);
+        if (ferror(stdin))
             return finish(MOTE_CONVERT_BROKE, "cannot read its input");
-        mote_put_bytes(input, part, (size_t)size);
+        mote_put_bytes(input, part, size);
         if (input->failed || input->size > MOTE_LARGEST_CONVERT_INPUT)
             return finish(MOTE_CONVERT_REFUSED, "the file is too large");
     }

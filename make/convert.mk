@@ -5,7 +5,7 @@ FREETYPE_FLAGS := -isystem /usr/include/freetype2
 # Sanitizers need more memory and system calls than the child allows itself, so it never takes OPTIMIZE.
 TOOL_FLAGS := $(COMMON_FLAGS) -D_GNU_SOURCE -O2 -g
 CONVERT_OBJECTS := $(patsubst %.c,$(BUILD)/obj/tools/%.o,$(wildcard convert/*.c convert/base/*.c convert/gltf/*.c convert/import/*.c) \
-	host/native.c $(addprefix engine/,base/bytes.c base/math.c base/memory.c models/bake.c models/mesh.c))
+	host/native.c platform/sandbox.c $(addprefix engine/,base/bytes.c base/math.c base/memory.c models/bake.c models/mesh.c))
 
 $(BUILD)/obj/tools/%.o: %.c
 	@mkdir -p $(@D)

@@ -3,9 +3,9 @@
 #include "native/library/files.h"
 #include "native/offline/frame_files.h"
 #include "native/offline/render_job.h"
+#include "platform/platform.h"
 
 #include <math.h>
-#include <signal.h>
 
 #define COMMAND "render"
 #define MOST_TICKS 1e9
@@ -68,7 +68,7 @@ int main(int argc, char **argv) {
     if (!mote_load_playable(name, budget, assets, &playable))
         return MOTE_EXIT_FAILED;
     job.hides_props = job.transparent && mote_names_preset(name);
-    signal(SIGXFSZ, SIG_IGN);
+    mote_os_survive_failed_writes();
     mote_error error;
     bool done = mote_render_job_run(&job, &playable.compiled, &error);
     mote_playable_free(&playable);

@@ -28,7 +28,4 @@ mote_converter mote_convert_texture, mote_convert_raw_texture;
  * blocks. The document names a texture by its index, and `wants` lists the files that were looked for in vain. */
 mote_converter mote_convert_import;
 
-/* Limits time and memory, and gives up every system call but reading input, writing output and getting memory. */
-bool mote_enter_sandbox(void);
-
 #endif

@@ -1,12 +1,13 @@
 #include "native/offline/frame_files.h"
 
+#include "platform/platform.h"
+
 #include <errno.h>
 #include <inttypes.h>
 #include <png.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
+#include <uv.h>
 
 #define PARTIAL ".partial"
 
@@ -35,8 +36,7 @@ static bool cannot_write(const char *name, const char *cause, mote_error *error)
 
 /* What is not a plain file, such as a pipe or a link, is written in place. */
 static bool is_replaceable(const char *name) {
-    struct stat status;
-    return lstat(name, &status) != 0 || S_ISREG(status.st_mode);
+    return mote_os_kind_of(name) <= MOTE_OS_FILE;
 }
 
 bool mote_frame_file_prepare(const char *name, mote_error *error) {
@@ -44,12 +44,12 @@ bool mote_frame_file_prepare(const char *name, mote_error *error) {
     snprintf(path, sizeof path, "%s" PARTIAL, name);
     for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
-        if (mkdir(path, 0777) != 0 && errno != EEXIST)
+        if (!mote_os_make_folder(path, false))
             return cannot_write(name, strerror(errno), error);
         *slash = '/';
     }
-    struct stat status;
-    if (stat(name, &status) == 0 && S_ISDIR(status.st_mode))
+    uv_fs_t status;
+    if (uv_fs_stat(NULL, &status, name, NULL) == 0 && S_ISDIR(status.statbuf.st_mode))
         return cannot_write(name, strerror(EISDIR), error);
     if (!is_replaceable(name))
         return true;
@@ -57,7 +57,7 @@ bool mote_frame_file_prepare(const char *name, mote_error *error) {
     if (!trial)
         return cannot_write(name, strerror(errno), error);
     fclose(trial);
-    unlink(path);
+    remove(path);
     return true;
 }
 
@@ -80,10 +80,10 @@ bool mote_frame_file_write(const char *name, const mote_image_pixels *frame, mot
     if (!file)
         return cannot_write(name, strerror(errno), error);
     bool encoded = encode(file, frame);
-    if (fclose(file) == 0 && encoded && (!replaces || rename(path, name) == 0))
+    if (fclose(file) == 0 && encoded && (!replaces || mote_os_replace_file(path, name)))
         return true;
     cannot_write(name, strerror(errno), error);
     if (replaces)
-        unlink(path);
+        remove(path);
     return false;
 }

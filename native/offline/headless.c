@@ -2,7 +2,7 @@
 
 #include <EGL/egl.h>
 #include <EGL/eglext.h>
-#include <stdlib.h>
+#include <stddef.h>
 
 #define MOST_DEVICES 32
 
@@ -19,8 +19,6 @@ static bool open_on(EGLDeviceEXT device) {
 }
 
 bool mote_headless_open(mote_error *error) {
-    /* Mesa would warn of each device that it cannot use. */
-    setenv("EGL_LOG_LEVEL", "fatal", 0);
     PFNEGLQUERYDEVICESEXTPROC query = (PFNEGLQUERYDEVICESEXTPROC)eglGetProcAddress("eglQueryDevicesEXT");
     EGLDeviceEXT devices[MOST_DEVICES];
     EGLint count = 0;

@@ -12,8 +12,8 @@ static GLuint upload(const mote_asset_finder *assets, const char *hash, const ui
                      bool is_premultiplied) {
     mote_buffer decoded = {0};
     char reason[MOTE_REASON_SIZE] = "it has no pixels";
-    bool is_read =
-        mote_run_converter(is_premultiplied ? "pixels" : "texture", file, size, &decoded, reason) == MOTE_CONVERTED;
+    bool is_read = mote_run_converter(is_premultiplied ? "pixels" : "texture", file, size, &decoded, NULL, reason) ==
+                   MOTE_CONVERTED;
     mote_reader in = mote_read(decoded.data, decoded.size);
     uint32_t width = mote_get_u32(&in), height = mote_get_u32(&in);
     is_read &= width && height && width <= MOTE_LARGEST_TEXTURE && height <= MOTE_LARGEST_TEXTURE &&

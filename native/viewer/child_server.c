@@ -1,17 +1,14 @@
 #include "native/viewer/child_server.h"
 
 #include "native/library/source.h"
+#include "platform/process.h"
 #include "protocol/document/json.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <ftw.h>
 #include <inttypes.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
 #include <unistd.h>
 #include <uv.h>
 
@@ -19,22 +16,6 @@
 
 static bool cannot(const char *what, mote_error *error) {
     return mote_fail(error, MOTE_INVALID, NULL, "cannot %s: %s", what, strerror(errno));
-}
-
-/* The token goes in the environment, where other users cannot read it. */
-static void become_server(mote_child_server *child, const mote_child_server_options *options, int output, int log) {
-    char self[PATH_MAX] = "/", program[PATH_MAX], play[PATH_MAX + 80];
-    snprintf(play, sizeof play, "%s=%s", options->name, options->scene);
-    uv_exepath(self, &(size_t){sizeof self});
-    snprintf(program, sizeof program, "%.*s/mote", (int)(strrchr(self, '/') - self), self);
-    prctl(PR_SET_PDEATHSIG, SIGTERM);
-    dup2(output, STDOUT_FILENO);
-    dup2(log, STDERR_FILENO);
-    setenv("MOTE_TOKEN", child->token, 1);
-    execv(program, (char *[]){"mote", "serve", "--quiet", "--data", child->folder, "--listen", (char *)options->listen,
-                              "--play", play, options->assets ? "--assets" : NULL, (char *)options->assets, NULL});
-    dprintf(STDERR_FILENO, "cannot run %s: %s\n", program, strerror(errno));
-    _exit(1);
 }
 
 static bool repeat_complaint(FILE *log, mote_error *error) {
@@ -74,20 +55,29 @@ static bool read_address(mote_child_server *child, const char *line, const char 
     return true;
 }
 
+/* The token goes in the environment, where other users cannot read it. */
 static bool launch(mote_child_server *child, const mote_child_server_options *options, FILE *log, mote_error *error) {
-    int ends[2];
-    if (pipe2(ends, O_CLOEXEC) != 0)
+    char play[PATH_MAX + 80], variable[64], line[128];
+    snprintf(play, sizeof play, "%s=%s", options->name, options->scene);
+    snprintf(variable, sizeof variable, "MOTE_TOKEN=%s", child->token);
+    char *arguments[] = {"mote",
+                         "serve",
+                         "--quiet",
+                         "--data",
+                         child->folder,
+                         "--listen",
+                         (char *)options->listen,
+                         "--play",
+                         play,
+                         options->assets ? "--assets" : NULL,
+                         (char *)options->assets,
+                         NULL};
+    FILE *output = mote_os_start_child("mote", arguments, variable, log, &child->server);
+    if (!output)
         return cannot("start the server", error);
-    child->server = fork();
-    if (child->server == 0)
-        become_server(child, options, ends[1], fileno(log));
-    bool is_started = child->server > 0 || cannot("start the server", error);
-    close(ends[1]);
-    char line[128] = "";
-    for (size_t size = 0; size < sizeof line - 1 && read(ends[0], line + size, 1) == 1 && line[size] != '\n';)
-        size++;
-    close(ends[0]);
-    return is_started && (read_address(child, line, options->name) || repeat_complaint(log, error));
+    bool is_up = fgets(line, sizeof line, output) && read_address(child, line, options->name);
+    fclose(output);
+    return is_up || repeat_complaint(log, error);
 }
 
 bool mote_child_server_start(mote_child_server *child, const mote_child_server_options *options, mote_error *error) {
@@ -138,11 +128,8 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
 }
 
 void mote_child_server_stop(mote_child_server *child) {
-    if (child->server > 0) {
-        kill(child->server, SIGTERM);
-        while (waitpid(child->server, NULL, 0) < 0 && errno == EINTR)
-            continue;
-    }
+    if (child->server > 0)
+        mote_os_stop_child(child->server);
     if (child->folder[0])
         nftw(child->folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
 }

@@ -6,7 +6,6 @@
 #include "protocol/document/error.h"
 
 #include <limits.h>
-#include <sys/types.h>
 
 #define MOTE_LINK_SIZE 512
 
@@ -16,7 +15,7 @@ typedef struct {
 } mote_child_server_options;
 
 typedef struct {
-    pid_t server;
+    int server;
     char folder[PATH_MAX - 16];
     char token[33];              /* the owner's */
     char own[MOTE_LINK_SIZE];    /* the scene's link from this machine, with no token */

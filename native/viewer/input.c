@@ -51,6 +51,7 @@ static void steer_clock(mote_desktop_viewer *self, SDL_Keycode key) {
 }
 
 static void press(mote_desktop_viewer *self, SDL_Keysym key) {
+    bool is_full = SDL_GetWindowFlags(self->window) & SDL_WINDOW_FULLSCREEN;
     switch (key.sym) {
     case SDLK_TAB:
         self->control.walks ^= !(key.mod & KMOD_ALT);
@@ -72,7 +73,7 @@ static void press(mote_desktop_viewer *self, SDL_Keysym key) {
     case SDLK_f:
     case SDLK_F11:
     case SDLK_ESCAPE:
-        mote_window_set_full_screen(self->window, key.sym != SDLK_ESCAPE && !mote_window_is_full_screen(self->window));
+        SDL_SetWindowFullscreen(self->window, key.sym == SDLK_ESCAPE || is_full ? 0 : SDL_WINDOW_FULLSCREEN_DESKTOP);
         break;
     case SDLK_h:
         self->hides_status = !self->hides_status;

@@ -1,7 +1,6 @@
 #include "native/viewer/window.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 static bool start_video(mote_error *error) {
     /* Left to choose, SDL would settle for a driver that shows nothing, and say so at length. */
@@ -12,7 +11,6 @@ static bool start_video(mote_error *error) {
                                       : has_wayland          ? "wayland"
                                                              : "kmsdrm");
     SDL_SetHint(SDL_HINT_OPENGL_ES_DRIVER, "1");
-    setenv("EGL_LOG_LEVEL", "fatal", 0);
     if (SDL_Init(SDL_INIT_VIDEO) == 0)
         return true;
     if (has_x11 || has_wayland)
@@ -48,12 +46,4 @@ void mote_window_close(SDL_Window *window) {
     SDL_GL_DeleteContext(SDL_GL_GetCurrentContext());
     SDL_DestroyWindow(window);
     SDL_Quit();
-}
-
-bool mote_window_is_full_screen(SDL_Window *window) {
-    return SDL_GetWindowFlags(window) & SDL_WINDOW_FULLSCREEN;
-}
-
-void mote_window_set_full_screen(SDL_Window *window, bool full_screen) {
-    SDL_SetWindowFullscreen(window, full_screen ? SDL_WINDOW_FULLSCREEN_DESKTOP : 0);
 }

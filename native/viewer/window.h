@@ -10,7 +10,4 @@
 SDL_Window *mote_window_open(int width, int height, bool full_screen, mote_error *error);
 void mote_window_close(SDL_Window *window);
 
-bool mote_window_is_full_screen(SDL_Window *window);
-void mote_window_set_full_screen(SDL_Window *window, bool full_screen);
-
 #endif

@@ -98,7 +98,7 @@ cJSON *mote_run_import(const mote_buffer *bundle, cJSON **wants, mote_error *err
     }
     mote_buffer output = {0};
     char reason[MOTE_REASON_SIZE];
-    int status = mote_run_converter("import", bundle->data, bundle->size, &output, reason);
+    int status = mote_run_converter("import", bundle->data, bundle->size, &output, NULL, reason);
     cJSON *result = status == MOTE_CONVERTED ? read_result(&output, wants, error) : NULL;
     if (status != MOTE_CONVERTED)
         mote_fail(error, status == MOTE_CONVERT_REFUSED ? MOTE_INVALID : MOTE_NO_MEMORY, NULL, "%s", reason);
