@@ -1,4 +1,5 @@
-/* Engine 1's field tables, in its order, as far as its stored forms depend on them. Never change these. */
+/* Engine 1's field tables, in its order, as far as its stored forms depend on them. Never change these.
+ * Types with the same fields share a table. */
 #include "protocol/upgrade/engine1.h"
 
 typedef mote_engine1_field field;
@@ -20,6 +21,14 @@ typedef mote_engine1_field field;
 #define OVER_LIFE                                                                                                      \
     KEYS("size", 2), KEYS("size_alt", 2), KEYS("color", 5), KEYS("color_alt", 5), KEYS("heat_color", 5),               \
         RECORD("blink", blink)
+#define LIGHT FLOATS("brightness", 1), RECORD("light", cast_light)
+#define MODEL OVER_LIFE, FLOATS("rotation", 3), FLOATS("gloss", 1), LIGHT, FLOATS("lit", 1), RECORD("trail", trail)
+#define BONDS                                                                                                          \
+    FLOATS("stiffness", 1), FLOATS("bending", 1), FLOATS("damping", 1), OPTIONAL("yield", 1),                          \
+        OPTIONAL("bend_yield", 1), OPTIONAL("strength", 2), MAP("pins", pin)
+#define SHEET FLOATS("width", 1), FLOATS("height", 1), FLOATS("rotation", 3), FLOATS("shear", 1)
+#define PLACE FLOATS("position", 3), FLOATS("rotation", 3)
+#define MATERIAL FLOATS("color", 4), FLOATS("emissive", 4), FLOATS("brightness", 1)
 
 static const field no_fields[] = {END};
 
@@ -27,36 +36,19 @@ static const field point_shape[] = {POSE, END};
 static const field plane_shape[] = {FLOATS("normal", 3), POSE, END};
 static const field box_shape[] = {FLOATS("size", 3), POSE, END};
 static const field sphere_shape[] = {FLOATS("radius", 1), POSE, END};
-static const field disc_shape[] = {FLOATS("radius", 1), POSE, END};
 static const field ring_shape[] = {FLOATS("radius", 1), FLOATS("arc", 1), POSE, END};
 static const field line_shape[] = {FLOATS("length", 1), POSE, END};
 static const field cylinder_shape[] = {FLOATS("radius", 1), FLOATS("height", 1), POSE, END};
-static const field cone_shape[] = {FLOATS("radius", 1), FLOATS("height", 1), POSE, END};
-static const field hemisphere_shape[] = {FLOATS("radius", 1), POSE, END};
 static const field torus_shape[] = {FLOATS("radius", 1), FLOATS("tube_radius", 1), POSE, END};
 static const field curve_shape[] = {KEYS("points", 4), POSE, END};
 static const field image_shape[] = {FLOATS("size", 1), POSE, END};
-static const field text_shape[] = {FLOATS("size", 1), POSE, END};
-static const field model_shape[] = {FLOATS("length", 1), POSE, END};
-static const field fragments_shape[] = {POSE, END};
-static const field shapes[] = {RECORD("point", point_shape),
-                               RECORD("plane", plane_shape),
-                               RECORD("box", box_shape),
-                               RECORD("sphere", sphere_shape),
-                               RECORD("disc", disc_shape),
-                               RECORD("ring", ring_shape),
-                               RECORD("line", line_shape),
-                               RECORD("cylinder", cylinder_shape),
-                               RECORD("cone", cone_shape),
-                               RECORD("hemisphere", hemisphere_shape),
-                               RECORD("torus", torus_shape),
-                               RECORD("curve", curve_shape),
-                               RECORD("props", no_fields),
-                               RECORD("image", image_shape),
-                               RECORD("text", text_shape),
-                               RECORD("model", model_shape),
-                               RECORD("fragments", fragments_shape),
-                               END};
+static const field shapes[] = {
+    RECORD("point", point_shape),       RECORD("plane", plane_shape),       RECORD("box", box_shape),
+    RECORD("sphere", sphere_shape),     RECORD("disc", sphere_shape),       RECORD("ring", ring_shape),
+    RECORD("line", line_shape),         RECORD("cylinder", cylinder_shape), RECORD("cone", cylinder_shape),
+    RECORD("hemisphere", sphere_shape), RECORD("torus", torus_shape),       RECORD("curve", curve_shape),
+    RECORD("props", no_fields),         RECORD("image", image_shape),       RECORD("text", image_shape),
+    RECORD("model", line_shape),        RECORD("fragments", point_shape),   END};
 
 static const field emitter[] = {VARIANT("shape", shapes, 0),
                                 FLOATS("direction", 3),
@@ -148,10 +140,8 @@ static const field operators[] = {RECORD("force", force_operator),
                                   END};
 
 static const field age_trigger[] = {FLOATS("seconds", 1), END};
-static const field every_trigger[] = {FLOATS("seconds", 1), END};
 static const field speed_trigger[] = {OPTIONAL("above", 1), OPTIONAL("below", 1), END};
 static const field enter_trigger[] = {VARIANT("region", shapes, 1), END};
-static const field leave_trigger[] = {VARIANT("region", shapes, 1), END};
 static const field distance_trigger[] = {FLOATS("meters", 1), END};
 static const field rest_trigger[] = {FLOATS("speed", 1), FLOATS("seconds", 1), END};
 static const field fade_trigger[] = {FLOATS("below", 1), END};
@@ -159,11 +149,11 @@ static const field wind_trigger[] = {FLOATS("above", 2), END};
 static const field triggers[] = {RECORD("death", no_fields),
                                  RECORD("birth", no_fields),
                                  RECORD("age", age_trigger),
-                                 RECORD("every", every_trigger),
+                                 RECORD("every", age_trigger),
                                  RECORD("collision", no_fields),
                                  RECORD("speed", speed_trigger),
                                  RECORD("enter", enter_trigger),
-                                 RECORD("leave", leave_trigger),
+                                 RECORD("leave", enter_trigger),
                                  RECORD("distance", distance_trigger),
                                  RECORD("rest", rest_trigger),
                                  RECORD("fade", fade_trigger),
@@ -191,27 +181,10 @@ static const field crowd_interaction[] = {FLOATS("speed", 2),        FLOATS("agi
                                           FLOATS("avoidance", 1),    FLOATS("look_ahead", 1),
                                           TYPED_MAP("goals", goals), END};
 static const field pin[] = {FLOATS("offset", 3), END};
-static const field rope_interaction[] = {FLOATS("length", 2),     FLOATS("stiffness", 1), FLOATS("bending", 1),
-                                         FLOATS("damping", 1),    OPTIONAL("yield", 1),   OPTIONAL("bend_yield", 1),
-                                         OPTIONAL("strength", 2), MAP("pins", pin),       END};
-static const field cloth_interaction[] = {FLOATS("width", 1),
-                                          FLOATS("height", 1),
-                                          FLOATS("rotation", 3),
-                                          FLOATS("shear", 1),
-                                          FLOATS("sail", 1),
-                                          FLOATS("stiffness", 1),
-                                          FLOATS("bending", 1),
-                                          FLOATS("damping", 1),
-                                          OPTIONAL("yield", 1),
-                                          OPTIONAL("bend_yield", 1),
-                                          OPTIONAL("strength", 2),
-                                          MAP("pins", pin),
-                                          END};
-static const field soft_interaction[] = {FLOATS("width", 1),      FLOATS("height", 1),    FLOATS("rotation", 3),
-                                         FLOATS("shear", 1),      FLOATS("depth", 1),     FLOATS("rounding", 1),
-                                         FLOATS("taper", 1),      FLOATS("stiffness", 1), FLOATS("bending", 1),
-                                         FLOATS("damping", 1),    OPTIONAL("yield", 1),   OPTIONAL("bend_yield", 1),
-                                         OPTIONAL("strength", 2), MAP("pins", pin),       END};
+static const field rope_interaction[] = {FLOATS("length", 2), BONDS, END};
+static const field cloth_interaction[] = {SHEET, FLOATS("sail", 1), BONDS, END};
+static const field soft_interaction[] = {SHEET, FLOATS("depth", 1), FLOATS("rounding", 1), FLOATS("taper", 1), BONDS,
+                                         END};
 static const field interactions[] = {RECORD("liquid", liquid_interaction), RECORD("crowd", crowd_interaction),
                                      RECORD("rope", rope_interaction),     RECORD("cloth", cloth_interaction),
                                      RECORD("soft", soft_interaction),     END};
@@ -229,58 +202,20 @@ static const field sprite_look[] = {OVER_LIFE,
                                     FLOATS("stretch", 1),
                                     FLOATS("softness", 1),
                                     RECORD("feedback", feedback),
-                                    FLOATS("brightness", 1),
-                                    RECORD("light", cast_light),
+                                    LIGHT,
                                     FLOATS("lit", 1),
                                     RECORD("trail", trail),
                                     END};
-static const field solid_look[] = {OVER_LIFE,        FLOATS("brightness", 1), RECORD("light", cast_light),
-                                   FLOATS("lit", 1), RECORD("trail", trail),  END};
-static const field ribbon_look[] = {OVER_LIFE,
-                                    OPTIONAL("gap", 1),
-                                    FLOATS("softness", 1),
-                                    RECORD("feedback", feedback),
-                                    FLOATS("brightness", 1),
-                                    RECORD("light", cast_light),
-                                    END};
-static const field liquid_look[] = {
-    OVER_LIFE, FLOATS("clarity", 1), OPTIONAL("foam", 1), FLOATS("brightness", 1), RECORD("light", cast_light), END};
-static const field strands_look[] = {OVER_LIFE,
-                                     FLOATS("spread", 1),
-                                     FLOATS("taper", 1),
-                                     FLOATS("gloss", 1),
-                                     FLOATS("brightness", 1),
-                                     RECORD("light", cast_light),
-                                     FLOATS("lit", 1),
-                                     END};
-static const field surface_look[] = {OVER_LIFE,
-                                     FLOATS("accent", 4),
-                                     FLOATS("gloss", 1),
-                                     FLOATS("translucency", 1),
-                                     FLOATS("brightness", 1),
-                                     RECORD("light", cast_light),
-                                     FLOATS("lit", 1),
-                                     END};
-static const field model_look[] = {OVER_LIFE,
-                                   FLOATS("rotation", 3),
-                                   FLOATS("gloss", 1),
-                                   FLOATS("brightness", 1),
-                                   RECORD("light", cast_light),
-                                   FLOATS("lit", 1),
-                                   RECORD("trail", trail),
-                                   FLOATS("stride", 1),
-                                   END};
-static const field fragments_look[] = {OVER_LIFE,
-                                       FLOATS("rotation", 3),
-                                       FLOATS("gloss", 1),
-                                       FLOATS("brightness", 1),
-                                       RECORD("light", cast_light),
-                                       FLOATS("lit", 1),
-                                       RECORD("trail", trail),
-                                       FLOATS("depth", 1),
-                                       FLOATS("inside", 4),
-                                       FLOATS("glow", 1),
-                                       END};
+static const field solid_look[] = {OVER_LIFE, LIGHT, FLOATS("lit", 1), RECORD("trail", trail), END};
+static const field ribbon_look[] = {
+    OVER_LIFE, OPTIONAL("gap", 1), FLOATS("softness", 1), RECORD("feedback", feedback), LIGHT, END};
+static const field liquid_look[] = {OVER_LIFE, FLOATS("clarity", 1), OPTIONAL("foam", 1), LIGHT, END};
+static const field strands_look[] = {
+    OVER_LIFE, FLOATS("spread", 1), FLOATS("taper", 1), FLOATS("gloss", 1), LIGHT, FLOATS("lit", 1), END};
+static const field surface_look[] = {
+    OVER_LIFE, FLOATS("accent", 4), FLOATS("gloss", 1), FLOATS("translucency", 1), LIGHT, FLOATS("lit", 1), END};
+static const field model_look[] = {MODEL, FLOATS("stride", 1), END};
+static const field fragments_look[] = {MODEL, FLOATS("depth", 1), FLOATS("inside", 4), FLOATS("glow", 1), END};
 static const field looks[] = {
     RECORD("sprite", sprite_look), RECORD("solid", solid_look),         RECORD("ribbon", ribbon_look),
     RECORD("liquid", liquid_look), RECORD("strands", strands_look),     RECORD("surface", surface_look),
@@ -291,52 +226,19 @@ static const field system_fields[] = {MAP("emitters", emitter),  TYPED_MAP("oper
                                       VARIANT("look", looks, 0), END};
 static const field path[] = {KEYS("keys", 4), END};
 static const field effect[] = {
-    MAP("systems", system_fields), FLOATS("position", 3), FLOATS("rotation", 3), FLOATS("scale", 1),
-    FLOATS("intensity", 1),        OPTIONAL("tint", 4),   RECORD("path", path),  END};
-static const field box_prop[] = {FLOATS("position", 3),
-                                 FLOATS("rotation", 3),
-                                 FLOATS("size", 3),
-                                 FLOATS("color", 4),
-                                 FLOATS("emissive", 4),
-                                 FLOATS("brightness", 1),
-                                 END};
-static const field plane_prop[] = {FLOATS("position", 3), FLOATS("rotation", 3),   FLOATS("color", 4),
-                                   FLOATS("emissive", 4), FLOATS("brightness", 1), END};
-static const field sphere_prop[] = {FLOATS("position", 3),
-                                    FLOATS("rotation", 3),
-                                    FLOATS("radius", 1),
-                                    FLOATS("color", 4),
-                                    FLOATS("emissive", 4),
-                                    FLOATS("brightness", 1),
-                                    END};
-static const field cylinder_prop[] = {
-    FLOATS("position", 3), FLOATS("rotation", 3), FLOATS("radius", 1),     FLOATS("height", 1),
-    FLOATS("color", 4),    FLOATS("emissive", 4), FLOATS("brightness", 1), END};
-static const field cone_prop[] = {
-    FLOATS("position", 3), FLOATS("rotation", 3), FLOATS("radius", 1),     FLOATS("height", 1),
-    FLOATS("color", 4),    FLOATS("emissive", 4), FLOATS("brightness", 1), END};
-static const field roof_prop[] = {FLOATS("position", 3),
-                                  FLOATS("rotation", 3),
-                                  FLOATS("size", 3),
-                                  FLOATS("color", 4),
-                                  FLOATS("emissive", 4),
-                                  FLOATS("brightness", 1),
+    MAP("systems", system_fields), PLACE, FLOATS("scale", 1), FLOATS("intensity", 1), OPTIONAL("tint", 4),
+    RECORD("path", path),          END};
+static const field box_prop[] = {PLACE, FLOATS("size", 3), MATERIAL, END};
+static const field plane_prop[] = {PLACE, MATERIAL, END};
+static const field sphere_prop[] = {PLACE, FLOATS("radius", 1), MATERIAL, END};
+static const field cylinder_prop[] = {PLACE, FLOATS("radius", 1), FLOATS("height", 1), MATERIAL, END};
+static const field tube_prop[] = {PLACE, FLOATS("radius", 1), FLOATS("height", 1), FLOATS("thickness", 1), MATERIAL,
                                   END};
-static const field tube_prop[] = {FLOATS("position", 3), FLOATS("rotation", 3),   FLOATS("radius", 1),
-                                  FLOATS("height", 1),   FLOATS("thickness", 1),  FLOATS("color", 4),
-                                  FLOATS("emissive", 4), FLOATS("brightness", 1), END};
-static const field water_prop[] = {FLOATS("position", 3), FLOATS("rotation", 3), FLOATS("radius", 1),
-                                   FLOATS("color", 4),    FLOATS("emissive", 4), END};
-static const field model_prop[] = {FLOATS("position", 3),
-                                   FLOATS("rotation", 3),
-                                   FLOATS("length", 1),
-                                   FLOATS("color", 4),
-                                   FLOATS("emissive", 4),
-                                   FLOATS("brightness", 1),
-                                   END};
+static const field water_prop[] = {PLACE, FLOATS("radius", 1), FLOATS("color", 4), FLOATS("emissive", 4), END};
+static const field model_prop[] = {PLACE, FLOATS("length", 1), MATERIAL, END};
 static const field props[] = {RECORD("box", box_prop),       RECORD("plane", plane_prop),
                               RECORD("sphere", sphere_prop), RECORD("cylinder", cylinder_prop),
-                              RECORD("cone", cone_prop),     RECORD("roof", roof_prop),
+                              RECORD("cone", cylinder_prop), RECORD("roof", box_prop),
                               RECORD("tube", tube_prop),     RECORD("water", water_prop),
                               RECORD("model", model_prop),   END};
 
