@@ -13,6 +13,8 @@
 
 /* In seed mode a viewer runs the simulation itself, from a checkpoint and the edits. In snapshot mode it is sent
  * particles. */
+/* In seed mode a viewer runs the simulation itself, from a checkpoint and the edits. In snapshot mode it is sent
+ * particles. */
 typedef enum { MOTE_MODE_SEED, MOTE_MODE_SNAPSHOT } mote_mode;
 
 /* 0x28 is never a type: a message that starts with it is a zstd frame. */

@@ -26,7 +26,7 @@ void mote_instance_recover_or_stop(mote_instance *instance) {
     }
     if (hooks->say)
         hooks->say(hooks->owner, "ran out of memory again, and is stopped until it changes or other scenes free some");
-    mote_instance_end_epoch(instance, MOTE_INSTANCE_STARTING);
+    mote_instance_end_epoch(instance, MOTE_INSTANCE_BETWEEN_EPOCHS);
     mote_instance_answer_inspections(instance, UINT32_MAX, false);
     if (instance->state == MOTE_INSTANCE_DESTROYED)
         return;

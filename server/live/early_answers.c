@@ -46,7 +46,7 @@ void mote_early_answers_give(mote_instance *instance, double now) {
     if (now < mote_early_answers_time(instance))
         return;
     if (instance->scheduler->is_stopping && must_wait_for_task(instance)) {
-        mote_instance_restart(instance);
+        mote_instance_replace_epoch(instance);
         return;
     }
     instance->early_answers_at = now + LOOK_SECONDS;

@@ -52,7 +52,7 @@ void mote_commands_clear(mote_commands *commands);
 typedef struct {
     bool stream[MOTE_STREAMS], baseline[MOTE_STREAMS]; /* which have viewers, and which need a baseline */
     bool confirm_every_tick;                           /* see confirmations.c */
-    uint32_t slowdown;                                 /* otherwise, a factor on the interval between CONFIRMs */
+    uint32_t confirm_interval_factor;                  /* otherwise, a factor on the interval between CONFIRMs */
     mote_tier_encoder *encoders[MOTE_TIERS];           /* on loan, for the tiers that have one */
     uint32_t viewers, events;
     uint32_t deferred_ticks; /* deferred ticks, to be run before the commands */
@@ -94,7 +94,7 @@ typedef struct {
     /* One of these two, until the first task makes the world. */
     mote_scene *scene;
     mote_buffer compressed_world;
-    mote_epoch epoch;
+    mote_epoch_start epoch;
     uint32_t epoch_number;
     const mote_compiled *compiled; /* a recording to play instead of `scene`, or NULL */
     uint32_t take;
@@ -116,11 +116,12 @@ typedef struct {
 } mote_runner;
 
 /* Takes over `scene`, even when it fails for lack of memory. With NULL, the caller sets `compressed_world`. */
-mote_runner *mote_runner_create(mote_thread_pool *pool, mote_scene *scene, const mote_epoch *epoch,
+mote_runner *mote_runner_create(mote_thread_pool *pool, mote_scene *scene, const mote_epoch_start *epoch,
                                 uint32_t epoch_number, float speed);
 /* Frees it on the pool, since freeing a million particles takes longer than the loop should wait. */
 void mote_runner_discard(mote_runner *runner);
-/* Applies the commands and runs the ticks that are due, for a bounded time. Prewarming and waking, which the world must
+/* Applies the commands and runs the ticks that are due. It starts no more after 8 ms, but always finishes waking, its
+ * deferred ticks and one due tick. Prewarming and waking, which the world must
  * finish before it can do anything else, take as long as they need, and yield. */
 void mote_runner_run_task(mote_runner *runner);
 /* Makes a task under way skip its inspections, and give up any prewarming, waking or seeking. Safe during one. */

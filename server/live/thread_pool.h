@@ -27,7 +27,7 @@ void mote_thread_pool_submit(mote_thread_pool *pool, mote_task *task);
 /* Holds back what is submitted until the loop is about to wait, so that the threads are woken once for all of it. */
 void mote_thread_pool_gather(mote_thread_pool *pool);
 
-/* A mote_job_runner, for use inside a task. It yields between jobs. */
+/* A mote_parallel_for, for use inside a task. It yields between jobs. */
 void mote_thread_pool_run_jobs(void *pool, mote_job *job, void *data, uint32_t count);
 /* Costs a reading of the clock until the slice is over. Hold no lock. Does nothing outside a task, or while helping. */
 void mote_thread_pool_yield(void);

@@ -303,6 +303,8 @@ mote_websocket *mote_websocket_admit(mote_net *net, mote_incoming *upgrade) {
     }
     /* It starts as `waiting`, so nothing is written before the 101; the first writable event then resumes the viewer.
      */
+    /* It starts as `waiting`, so nothing is written before the 101; the first writable event then resumes the viewer.
+     */
     *ws = (mote_websocket){.net = net,
                            .upgrade = upgrade,
                            .waiting = true,

@@ -2,8 +2,9 @@
 
 #include "tests/support/particles.h"
 
-test_broadcast test_broadcast_create(mote_document document, const mote_epoch *epoch) {
-    mote_epoch start = epoch ? (mote_epoch){.tick = epoch->tick, .budget = epoch->budget} : (mote_epoch){0};
+test_broadcast test_broadcast_create(mote_document document, const mote_epoch_start *epoch) {
+    mote_epoch_start start =
+        epoch ? (mote_epoch_start){.tick = epoch->tick, .budget = epoch->budget} : (mote_epoch_start){0};
     test_broadcast broadcast = {.scene = {document, mote_world_create(document.scene, &start, NULL)}};
     assert_non_null(broadcast.scene.world);
     broadcast.history = mote_history_create(broadcast.scene.world);

@@ -121,7 +121,7 @@ static int start_nodes(void **state) {
         nodes.schedulers[node] = mote_scheduler_create(uv_default_loop(), &options);
         mote_scheduler_join_cluster(nodes.schedulers[node], node, send_packet, NULL);
         nodes.instances[node] = mote_instance_reserve(nodes.schedulers[node]);
-        mote_instance_begin(nodes.instances[node], &(mote_instance_hooks){.compile = compile}, node == UPSTREAM);
+        mote_instance_begin(nodes.instances[node], &(mote_instance_hooks){.copy_scene = compile}, node == UPSTREAM);
     }
     mote_instance_set_source(nodes.instances[DOWNSTREAM], UPSTREAM);
     return 0;

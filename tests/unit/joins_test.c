@@ -69,7 +69,7 @@ static void births_that_the_budget_dropped_are_replayed(void **state) {
     (void)state;
     test_broadcast broadcast =
         test_broadcast_create(test_document("{'effects': {'a': " FULL ", 'b': " FULL_OF_CHILDREN ", 'c': " FULL "}}"),
-                              &(mote_epoch){.budget = 12000});
+                              &(mote_epoch_start){.budget = 12000});
     test_broadcast_run(&broadcast, SECONDS(12));
     assert_in_range(particles_in(&broadcast.scene), 11000, 12000);
     assert_in_range(join_size(&broadcast), 1, SMALL);
@@ -206,7 +206,7 @@ static void joiners_match_whatever_is_done_to_a_full_chain_of_systems(void **sta
     for (uint32_t seed = 1; seed <= (asked ? strtoul(asked, NULL, 10) : 6); seed++) {
         test_dice dice = {.seed = seed};
         test_broadcast broadcast =
-            test_broadcast_create(test_document(FULL_OF_CHILDREN), &(mote_epoch){.budget = seed % 3 ? 0 : 1500});
+            test_broadcast_create(test_document(FULL_OF_CHILDREN), &(mote_epoch_start){.budget = seed % 3 ? 0 : 1500});
         for (int round = 0; round < 30; round++, joins++) {
             test_broadcast_run(&broadcast, test_roll(&dice, 3) ? test_roll(&dice, 150) : 0);
             for (uint32_t edits = test_roll(&dice, 3); edits > 0; edits--)
