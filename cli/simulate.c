@@ -47,7 +47,7 @@ static void print_particles(mote_world *world) {
 }
 
 static int simulate_scene(const mote_scene *scene, uint64_t ticks, uint32_t budget, bool dumps) {
-    mote_world *world = mote_world_create(scene, &(mote_epoch){.budget = budget}, NULL);
+    mote_world *world = mote_world_create(scene, &(mote_epoch_start){.budget = budget}, NULL);
     bool ok = world && mote_world_prewarm(world);
     for (uint64_t tick = 0; ok && tick < ticks; tick++)
         ok = mote_world_step(world);

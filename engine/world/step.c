@@ -110,7 +110,7 @@ static bool step_existing(mote_world *world, uint32_t first, uint32_t end, int64
         }
     }
     if (world->options.run_jobs && weight > JOB_WEIGHT)
-        world->options.run_jobs(world->options.runner_context, run_block_job, world, world->job_count);
+        world->options.run_jobs(world->options.jobs_context, run_block_job, world, world->job_count);
     else
         for (uint32_t i = 0; i < world->job_count; i++)
             run_block_job(world, i);

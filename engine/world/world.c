@@ -22,7 +22,8 @@ mote_world *mote_world_allocate(const mote_world_options *options) {
     return NULL;
 }
 
-mote_world *mote_world_create(const mote_scene *scene, const mote_epoch *epoch, const mote_world_options *options) {
+mote_world *mote_world_create(const mote_scene *scene, const mote_epoch_start *epoch,
+                              const mote_world_options *options) {
     mote_world *world = mote_world_allocate(options);
     if (!world)
         return NULL;

@@ -18,13 +18,13 @@ typedef struct mote_world mote_world;
 
 /* Calls job(data, i) once for each i below `count`, on any threads, and returns when all are done. */
 typedef void mote_job(void *data, uint32_t index);
-typedef void mote_job_runner(void *context, mote_job *job, void *data, uint32_t count);
+typedef void mote_parallel_for(void *context, mote_job *job, void *data, uint32_t count);
 
 /* None of these changes the result. Zeroed: the best kernels, on the calling thread, untimed. */
 typedef struct {
     const mote_kernels *kernels;
-    mote_job_runner *run_jobs;
-    void *runner_context;
+    mote_parallel_for *run_jobs;
+    void *jobs_context;
     uint64_t (*nanoseconds)(void);
 } mote_world_options;
 
@@ -33,10 +33,11 @@ typedef struct {
     uint64_t tick;
     uint32_t budget;  /* living particles in all; births beyond it are dropped */
     uint64_t elapsed; /* ticks since the show began: the world is made as it was then, and woken */
-} mote_epoch;
+} mote_epoch_start;
 
 /* Copies what it needs from `scene`. `epoch` and `options` may be NULL. Returns NULL when out of memory. */
-mote_world *mote_world_create(const mote_scene *scene, const mote_epoch *epoch, const mote_world_options *options);
+mote_world *mote_world_create(const mote_scene *scene, const mote_epoch_start *epoch,
+                              const mote_world_options *options);
 void mote_world_destroy(mote_world *world);
 
 /* Applies an edit (world/edit.h) now, before the next step. False when malformed or out of memory. */

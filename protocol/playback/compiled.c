@@ -105,7 +105,7 @@ const uint8_t *mote_compiled_asset(const mote_compiled *compiled, const char *ha
 static mote_world *open_scene(const mote_take *take, const mote_world_options *options) {
     mote_reader in = take->scene;
     mote_scene *scene = mote_decode_new_record(&in, &mote_scene_type);
-    mote_epoch epoch = {.tick = take->first_tick, .elapsed = take->first_tick};
+    mote_epoch_start epoch = {.tick = take->first_tick, .elapsed = take->first_tick};
     mote_world *world = scene ? mote_world_create(scene, &epoch, options) : NULL;
     mote_record_destroy(&mote_scene_type, scene);
     return world;

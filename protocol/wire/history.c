@@ -55,7 +55,7 @@ static bool note_waking_step(void *context, const mote_world *world) {
     return *history ? mote_history_note_step(*history, world) : (*history = mote_history_create_midway(world)) != NULL;
 }
 
-mote_history *mote_history_create_by_waking(mote_world *world, uint64_t ticks) {
+mote_history *mote_wake_world_with_history(mote_world *world, uint64_t ticks) {
     mote_history *history = NULL;
     if (mote_world_wake(world, ticks, note_waking_step, (void *)&history))
         return history;

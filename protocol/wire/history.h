@@ -21,7 +21,7 @@ mote_history *mote_history_create(const mote_world *world);
 /* For a world whose particles are older than any checkpoint that it will have. */
 mote_history *mote_history_create_midway(const mote_world *world);
 /* Wakes `world` after `ticks`, keeping the last of them, so that the first viewers join by a replay too. */
-mote_history *mote_history_create_by_waking(mote_world *world, uint64_t ticks);
+mote_history *mote_wake_world_with_history(mote_world *world, uint64_t ticks);
 void mote_history_destroy(mote_history *history);
 
 /* Call after each edit that `world` took, and after each step. False when out of memory. */

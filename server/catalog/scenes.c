@@ -135,7 +135,7 @@ bool mote_scene_entry_commit(mote_scene_entry *scene, mote_scene_version *versio
     if (scene->instance)
         return true;
     take_speeds_from_clock(scene);
-    mote_instance_hooks hooks = {.compile = compile,
+    mote_instance_hooks hooks = {.copy_scene = compile,
                                  .progress = progress,
                                  .fell_asleep = fell_asleep,
                                  .say = say,

@@ -142,7 +142,8 @@ static mote_pipeline_counters read_counters(const mote_cluster *cluster) {
     return sum;
 }
 
-static const mote_cluster_hooks hooks = {mote_cluster_takes, mote_cluster_forward, print_metrics, read_counters};
+static const mote_cluster_hooks hooks = {mote_cluster_should_forward, mote_cluster_forward, print_metrics,
+                                         read_counters};
 
 bool mote_cluster_join(mote_api *api, mote_store_error *error) {
     uv_loop_t *loop = api->catalog.loop;

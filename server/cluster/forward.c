@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 /* Long enough for a dead node's shards to be taken over. */
-#define HOLD_SECONDS 4.0
+#define MAX_QUEUE_SECONDS 4.0
 #define RETRY_SECONDS 0.05
 
 struct mote_forwarded {
@@ -37,7 +37,7 @@ static uint32_t shard_of(const mote_call *call) {
     return call->match.parts.scene[0] ? mote_shard_of(call->match.parts.scene) : MOTE_ASSET_SHARD;
 }
 
-bool mote_cluster_takes(const mote_cluster *cluster, const mote_call *call) {
+bool mote_cluster_should_forward(const mote_cluster *cluster, const mote_call *call) {
     const mote_route *route = call->match.route;
     if (call->request->pipeline || (route->flags & MOTE_ROUTE_LOCAL) ||
         !(call->match.parts.scene[0] || (route->flags & MOTE_ROUTE_WRITES)))
@@ -115,7 +115,7 @@ void mote_forward_advance(mote_shard_state *shard) {
         /* One that was declined, or is for a new holder, waits for those under way, so that none overtakes another. */
         bool in_order = !ahead || (ahead->node == node && !next->sent_at);
         /* A retry is refused if a newer request may already have applied, since it could undo that one. */
-        if (now > next->came_at + HOLD_SECONDS || next->id < shard->last_begun) {
+        if (now > next->came_at + MAX_QUEUE_SECONDS || next->id < shard->last_begun) {
             TAILQ_REMOVE(&shard->unsent, next, link);
             refuse(next, "no node could write to the scene's log in time, so nothing was changed");
         } else if ((peer || node == cluster->node) && in_order && now >= next->sent_at + RETRY_SECONDS) {

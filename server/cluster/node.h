@@ -101,7 +101,7 @@ void mote_answer_with_reply(mote_call *call, mote_reader *in);
 
 /* forward.c */
 /* As in mote_cluster_hooks. */
-bool mote_cluster_takes(const mote_cluster *cluster, const mote_call *call);
+bool mote_cluster_should_forward(const mote_cluster *cluster, const mote_call *call);
 bool mote_cluster_forward(mote_call *call);
 mote_buffer mote_begin_node_message(mote_node_message_kind kind, const mote_shard_state *shard, uint64_t number);
 /* Sends a message that holds only its shard and `number`. */

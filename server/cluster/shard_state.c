@@ -14,11 +14,11 @@
 #include <string.h>
 
 /* The source of a shard's scenes while no holder is known. They relay, and so show nothing, until there is one. */
-#define NO_NODE UINT64_MAX
+#define SOURCE_UNKNOWN UINT64_MAX
 
 /* As mote_instance_set_source takes it. */
 static uint64_t source_of(const mote_shard_state *shard) {
-    return shard->simulator == shard->cluster->node ? 0 : shard->simulator ? shard->simulator : NO_NODE;
+    return shard->simulator == shard->cluster->node ? 0 : shard->simulator ? shard->simulator : SOURCE_UNKNOWN;
 }
 
 /* Marks every link as revoked, unmarks those that the log still has, and removes the rest. */
@@ -135,7 +135,7 @@ static void apply_log(mote_shard_state *shard) {
         mote_announce(shard, status->position);
     }
     if (!shard->ending_term) {
-        mote_shard_worker_open(shard->worker, status->term);
+        mote_shard_worker_allow_commits(shard->worker, status->term);
     } else if (!shard->handed_over) {
         mote_shard_worker_hand_over(shard->worker, shard->successor);
         shard->handed_over = true;

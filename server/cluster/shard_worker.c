@@ -21,7 +21,7 @@ struct mote_shard_worker {
     /* Held while NATS is used, by the shard's thread or the pipeline's. */
     uv_mutex_t nats_lock;
     mote_shard_copy copy;
-    double progress_at; /* when the log was last seen to grow, or could not be read */
+    double silence_began_at; /* when the log was last seen to grow, or could not be read */
     double compacted_at;
     const char *fault;
     bool loaded;
@@ -62,7 +62,7 @@ static bool note_append(mote_shard_worker *worker, bool appended, double sent_at
         worker->renewed_at = sent_at;
     else
         worker->term = 0;
-    worker->progress_at = mote_server_time();
+    worker->silence_began_at = mote_server_time();
     return appended;
 }
 
@@ -79,7 +79,7 @@ static bool write_lease(mote_shard_worker *worker, uint64_t holder) {
 }
 
 /* Each of these two returns the seconds until it should run again. */
-static double follow(mote_shard_worker *worker) {
+static double read_log_and_claim(mote_shard_worker *worker) {
     mote_shard_copy *copy = &worker->copy;
     uint64_t before = copy->log.position;
     bool read = mote_shard_copy_catch_up(copy);
@@ -87,13 +87,13 @@ static double follow(mote_shard_worker *worker) {
     worker->fault = read ? NULL : copy->log.cause;
     /* Silence counts only while the log can be reached, or an outage of NATS would move every scene. */
     if (!read || !worker->loaded || copy->log.position != before)
-        worker->progress_at = now;
+        worker->silence_began_at = now;
     worker->loaded |= read;
     double backoff = worker->backoff;
     /* A lease that names this node is taken at once, unless the node is starting or leaving: its backoff is then
      * infinite. */
     bool is_mine = copy->lease.holder == worker->options.node && isfinite(backoff);
-    double due = is_mine ? now : worker->progress_at + (copy->lease.holder ? TAKEOVER_SECONDS : 0) + backoff;
+    double due = is_mine ? now : worker->silence_began_at + (copy->lease.holder ? TAKEOVER_SECONDS : 0) + backoff;
     if (!read || due > now)
         return read ? fmin(READ_SECONDS, due - now) : READ_SECONDS / 2;
     if (write_lease(worker, worker->options.node))
@@ -129,7 +129,7 @@ static void run_worker(void *data) {
             worker->term = 0;
             write_lease(worker, successor);
         } else {
-            rest = worker->term ? renew(worker) : follow(worker);
+            rest = worker->term ? renew(worker) : read_log_and_claim(worker);
         }
         post_status(worker);
         uv_mutex_unlock(&worker->nats_lock);
@@ -203,7 +203,7 @@ mote_log_item *mote_shard_worker_collect(mote_shard_worker *worker, mote_shard_s
     return changes;
 }
 
-void mote_shard_worker_open(mote_shard_worker *worker, uint64_t term) {
+void mote_shard_worker_allow_commits(mote_shard_worker *worker, uint64_t term) {
     worker->open_term = term;
 }
 

@@ -48,7 +48,7 @@ void mote_shard_worker_destroy(mote_shard_worker *worker);
 /* The items that others changed, oldest first, which the caller frees; and the state after them. */
 mote_log_item *mote_shard_worker_collect(mote_shard_worker *worker, mote_shard_status *status);
 /* Lets the journal commit during `term`. Call it once everything collected is applied, with no write waiting. */
-void mote_shard_worker_open(mote_shard_worker *worker, uint64_t term);
+void mote_shard_worker_allow_commits(mote_shard_worker *worker, uint64_t term);
 /* Open, and so lately renewed that no other node can have taken it. */
 bool mote_shard_worker_is_serving(const mote_shard_worker *worker);
 mote_journal mote_shard_worker_journal(mote_shard_worker *worker);

@@ -24,8 +24,8 @@ bool mote_instance_confirms_every_tick(const mote_instance *instance) {
 }
 
 static uint32_t server_slowdown(const mote_scheduler *scheduler) {
-    uint64_t slowdown = 1 + scheduler->counters.viewers / VIEWERS_A_SLOWDOWN;
-    return (uint32_t)(slowdown < MOST_SLOWDOWN ? slowdown : MOST_SLOWDOWN);
+    uint64_t confirm_interval_factor = 1 + scheduler->counters.viewers / VIEWERS_A_SLOWDOWN;
+    return (uint32_t)(confirm_interval_factor < MOST_SLOWDOWN ? confirm_interval_factor : MOST_SLOWDOWN);
 }
 
 uint32_t mote_instance_slowdown(const mote_instance *instance) {

@@ -27,10 +27,10 @@ bool mote_instance_has_task(const mote_instance *instance) {
 void mote_instance_set_state(mote_instance *instance, mote_instance_state state) {
     /* Any state may also stay as it is, or become DESTROYED. */
     const uint32_t next_states[MOTE_INSTANCE_DESTROYED + 1] = {
-        [MOTE_INSTANCE_ASLEEP] = TO(WAITING) | TO(RELAYING) | TO(STARTING),
-        [MOTE_INSTANCE_STARTING] = TO(WAITING) | TO(RELAYING) | TO(ASLEEP),
-        [MOTE_INSTANCE_RELAYING] = TO(STARTING) | TO(ASLEEP),
-        [MOTE_INSTANCE_WAITING] = TO(RUNNING) | TO(FALLING_ASLEEP) | TO(STARTING) | TO(ASLEEP),
+        [MOTE_INSTANCE_ASLEEP] = TO(WAITING) | TO(RELAYING) | TO(BETWEEN_EPOCHS),
+        [MOTE_INSTANCE_BETWEEN_EPOCHS] = TO(WAITING) | TO(RELAYING) | TO(ASLEEP),
+        [MOTE_INSTANCE_RELAYING] = TO(BETWEEN_EPOCHS) | TO(ASLEEP),
+        [MOTE_INSTANCE_WAITING] = TO(RUNNING) | TO(FALLING_ASLEEP) | TO(BETWEEN_EPOCHS) | TO(ASLEEP),
         [MOTE_INSTANCE_RUNNING] = TO(WAITING) | TO(RESTARTING),
         [MOTE_INSTANCE_FALLING_ASLEEP] = TO(WAITING) | TO(RESTARTING),
         [MOTE_INSTANCE_RESTARTING] = TO(WAITING),
@@ -65,20 +65,20 @@ void mote_instance_set_sleep_state(mote_instance *instance, mote_sleep_state sle
 static mote_runner *create_runner(mote_instance *instance, mote_scene_progress progress) {
     mote_scheduler *scheduler = instance->scheduler;
     mote_sleep_state *sleep = &instance->sleep;
-    mote_epoch epoch = {progress.tick, scheduler->options.budget, progress.show_clock};
+    mote_epoch_start epoch = {progress.tick, scheduler->options.budget, progress.show_clock};
     mote_scene *scene = NULL;
     if (sleep->world.size) {
         double seconds_slept = fmax(mote_server_time() - sleep->tick_time, 0);
         epoch.elapsed = (uint64_t)(seconds_slept * MOTE_TICK_RATE * instance->speed + 0.5);
         epoch.tick = instance->tick + epoch.elapsed;
-    } else if (!(scene = instance->hooks.compile(instance->hooks.owner))) {
+    } else if (!(scene = instance->hooks.copy_scene(instance->hooks.owner))) {
         return NULL;
     }
     mote_runner *runner = mote_runner_create(scheduler->pool, scene, &epoch, ++scheduler->last_epoch, instance->speed);
     if (!runner)
         return NULL;
     instance->tick = epoch.tick;
-    runner->compiled = instance->hooks.compiled;
+    runner->compiled = instance->hooks.recording;
     runner->take = sleep->world.size ? sleep->take : 0;
     runner->recorded = sleep->recorded;
     runner->compressed_world = sleep->world;
@@ -98,7 +98,7 @@ void mote_instance_begin_epoch(mote_instance *instance, mote_scene_progress prog
     instance->epoch_began = mote_server_time();
     instance->next_task_at = instance->runner ? 0 : instance->epoch_began + RETRY_SECONDS;
     instance->task.is_short = false;
-    mote_instance_set_state(instance, instance->runner ? MOTE_INSTANCE_WAITING : MOTE_INSTANCE_STARTING);
+    mote_instance_set_state(instance, instance->runner ? MOTE_INSTANCE_WAITING : MOTE_INSTANCE_BETWEEN_EPOCHS);
 }
 
 void mote_instance_end_epoch(mote_instance *instance, mote_instance_state next) {
@@ -130,17 +130,18 @@ void mote_instance_answer_inspections(mote_instance *instance, uint32_t count, b
     }
 }
 
-void mote_instance_restart(mote_instance *instance) {
+void mote_instance_replace_epoch(mote_instance *instance) {
     if (mote_instance_has_task(instance)) {
         mote_instance_set_state(instance, MOTE_INSTANCE_RESTARTING);
         return;
     }
-    mote_instance_end_epoch(instance, mote_instance_is_awake(instance) ? MOTE_INSTANCE_STARTING : MOTE_INSTANCE_ASLEEP);
+    mote_instance_end_epoch(instance,
+                            mote_instance_is_awake(instance) ? MOTE_INSTANCE_BETWEEN_EPOCHS : MOTE_INSTANCE_ASLEEP);
     instance->speed = mote_instance_stored_progress(instance).speed;
     instance->wakeup.input_changed = true;
     mote_instance_set_sleep_state(instance, (mote_sleep_state){0});
     mote_instance_answer_inspections(instance, UINT32_MAX, false);
-    if (instance->state == MOTE_INSTANCE_STARTING)
+    if (instance->state == MOTE_INSTANCE_BETWEEN_EPOCHS)
         mote_instance_begin_epoch(instance, mote_instance_stored_progress(instance));
 }
 
@@ -148,7 +149,7 @@ void mote_instance_restart(mote_instance *instance) {
 void mote_instance_recover(mote_instance *instance) {
     if (instance->hooks.say)
         instance->hooks.say(instance->hooks.owner, "ran out of memory, and starts again from its document");
-    mote_instance_end_epoch(instance, MOTE_INSTANCE_STARTING);
+    mote_instance_end_epoch(instance, MOTE_INSTANCE_BETWEEN_EPOCHS);
     instance->next_task_at = instance->epoch_began + RETRY_SECONDS;
     MOTE_EACH_STREAM (stream, &instance->audience)
         stream->baseline_wanted = stream->viewer_count > 0;

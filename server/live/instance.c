@@ -145,6 +145,6 @@ void mote_instance_set_source(mote_instance *instance, uint64_t node) {
     instance->audience.is_relayed = node != 0;
     MOTE_EACH_STREAM (stream, &instance->audience)
         stream->clock_ahead = 0;
-    mote_instance_restart(instance);
+    mote_instance_replace_epoch(instance);
     mote_instance_schedule(instance);
 }

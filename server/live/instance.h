@@ -22,14 +22,14 @@ typedef struct {
 typedef struct {
     /* A copy of the document's scene, for starting an epoch; the caller owns it. It has every write so far passed to
      * mote_instance_edit, but no one-shots. */
-    mote_scene *(*compile)(void *owner);
+    mote_scene *(*copy_scene)(void *owner);
     /* The tick, the place in the show and the speed from which such an epoch resumes. With NULL the show begins again.
      */
     mote_scene_progress (*progress)(void *owner);
     void (*fell_asleep)(void *owner);
     void (*say)(void *owner, const char *text); /* for the log; may be NULL */
     void *owner;
-    const mote_compiled *compiled; /* a recording to play instead, or NULL; it outlasts the scheduler */
+    const mote_compiled *recording; /* a recording to play instead, or NULL; it outlasts the scheduler */
 } mote_instance_hooks;
 
 /* A scene to begin or destroy, or NULL when out of memory. */
@@ -42,7 +42,7 @@ void mote_instance_destroy(mote_instance *instance);
 /* Wakes the scene, calling any hooks before it returns, and postpones its sleep. */
 void mote_instance_keep_awake(mote_instance *instance);
 bool mote_instance_is_awake(const mote_instance *instance);
-/* Queues a copy of an edit for the next tick, or at once when paused. Wake it first, while `compile` still gives the
+/* Queues a copy of an edit for the next tick, or at once when paused. Wake it first, while `copy_scene` still gives the
  * scene without it. */
 void mote_instance_edit(mote_instance *instance, const uint8_t *edit, size_t size);
 

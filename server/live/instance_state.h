@@ -19,8 +19,8 @@
 typedef enum {
     /* No runner. */
     MOTE_INSTANCE_ASLEEP,
-    MOTE_INSTANCE_STARTING, /* awake between two epochs; the next is tried at `next_task_at` */
-    MOTE_INSTANCE_RELAYING, /* awake, and another node simulates it */
+    MOTE_INSTANCE_BETWEEN_EPOCHS, /* awake between two epochs; the next is tried at `next_task_at` */
+    MOTE_INSTANCE_RELAYING,       /* awake, and another node simulates it */
     /* The loop thread owns the runner. */
     MOTE_INSTANCE_WAITING, /* for `next_task_at`, or for new input */
     /* A task is on the pool, and owns the runner. */
@@ -105,7 +105,7 @@ void mote_instance_begin_epoch(mote_instance *instance, mote_scene_progress prog
 /* `next` is ASLEEP, STARTING or DESTROYED. */
 void mote_instance_end_epoch(mote_instance *instance, mote_instance_state next);
 /* Begins again from the document, now or when its task has finished. */
-void mote_instance_restart(mote_instance *instance);
+void mote_instance_replace_epoch(mote_instance *instance);
 /* After a task has failed. */
 void mote_instance_recover(mote_instance *instance);
 /* Takes `sleep` in place of what it kept. */

@@ -5,7 +5,7 @@
 #include <math.h>
 
 /* A scene further behind than this gives up the lost time. */
-#define CATCH_UP_SECONDS 0.25
+#define MAX_LATENESS_SECONDS 0.25
 /* One stall, as of a suspended machine, says nothing of the scene. A second within this time does. */
 #define REPEAT_STALL_SECONDS 5
 #define REVIEW_SECONDS 1
@@ -25,7 +25,7 @@ bool mote_pacer_note_tick(mote_pacer *pacer, float speed, double now, double lat
     double elapsed = now - pacer->since, share = pacer->share;
     pacer->ticks++;
     /* A slowed tick has that much longer to finish in. */
-    if (late > CATCH_UP_SECONDS + (1 / share - 1) / MOTE_TICK_RATE / speed) {
+    if (late > MAX_LATENESS_SECONDS + (1 / share - 1) / MOTE_TICK_RATE / speed) {
         double managed = (double)pacer->ticks / MOTE_TICK_RATE / speed / elapsed;
         if (now < pacer->recent_stall_until || share < 1)
             pacer->share = (float)fmax(fmax(fmin(managed, share) * TARGET_LOAD, share / MOST_CHANGE), LEAST_SHARE);

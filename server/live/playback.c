@@ -6,7 +6,7 @@
 #include "server/live/compressed_world.h"
 
 /* Only steps give the recorded hashes, so a waking steps toward its place, for this many seconds at most. */
-#define CATCH_UP_SECONDS 2
+#define MAX_WAKE_SECONDS 2
 
 static bool apply_edits_due(mote_runner *runner) {
     mote_reader edit;
@@ -52,7 +52,7 @@ bool mote_playback_begin(mote_runner *runner, const mote_world_options *options)
     }
     bool done =
         runner->world && (runner->history = mote_history_create_midway(runner->world)) && apply_edits_due(runner);
-    for (double until = mote_server_time() + CATCH_UP_SECONDS; done && ticks && mote_server_time() < until; ticks--)
+    for (double until = mote_server_time() + MAX_WAKE_SECONDS; done && ticks && mote_server_time() < until; ticks--)
         done = mote_world_step(runner->world) && mote_history_note_step(runner->history, runner->world) &&
                apply_edits_due(runner);
     return done;

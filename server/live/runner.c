@@ -52,7 +52,7 @@ void mote_task_output_clear(mote_task_output *output) {
     *output = (mote_task_output){0};
 }
 
-mote_runner *mote_runner_create(mote_thread_pool *pool, mote_scene *scene, const mote_epoch *epoch,
+mote_runner *mote_runner_create(mote_thread_pool *pool, mote_scene *scene, const mote_epoch_start *epoch,
                                 uint32_t epoch_number, float speed) {
     mote_runner *runner = calloc(1, sizeof *runner);
     if (!runner || uv_mutex_init(&runner->inspection_lock)) {
@@ -122,21 +122,21 @@ static double next_deadline(const mote_runner *runner) {
 }
 
 static bool make_world(mote_runner *runner, const mote_world_options *options) {
-    const mote_epoch *epoch = &runner->epoch;
+    const mote_epoch_start *epoch = &runner->epoch;
     /* The history fast-forwards the world, and not mote_world_create, so that the last ticks leave checkpoints. */
-    mote_epoch start = {epoch->tick > epoch->elapsed ? epoch->tick - epoch->elapsed : 0, epoch->budget, 0};
+    mote_epoch_start start = {epoch->tick > epoch->elapsed ? epoch->tick - epoch->elapsed : 0, epoch->budget, 0};
     runner->world = runner->scene ? mote_world_create(runner->scene, &start, options)
                                   : mote_decompress_world(&runner->compressed_world, options);
     if (!runner->world)
         return false;
     runner->history = runner->scene && !epoch->elapsed ? mote_history_create(runner->world)
-                                                       : mote_history_create_by_waking(runner->world, epoch->elapsed);
+                                                       : mote_wake_world_with_history(runner->world, epoch->elapsed);
     return runner->history != NULL;
 }
 
 static bool begin_epoch(mote_runner *runner) {
     mote_world_options options = {
-        .run_jobs = mote_thread_pool_run_jobs, .runner_context = runner->pool, .nanoseconds = uv_hrtime};
+        .run_jobs = mote_thread_pool_run_jobs, .jobs_context = runner->pool, .nanoseconds = uv_hrtime};
     bool begun = runner->compiled ? mote_playback_begin(runner, &options) : make_world(runner, &options);
     mote_record_destroy(&mote_scene_type, runner->scene);
     runner->scene = NULL;

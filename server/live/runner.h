@@ -47,7 +47,7 @@ void mote_commands_clear(mote_commands *commands);
 typedef struct {
     bool stream[MOTE_STREAMS], baseline[MOTE_STREAMS]; /* which have viewers, and which need a baseline */
     bool confirm_every_tick;                           /* see confirmations.c */
-    uint32_t slowdown;                                 /* otherwise, a factor on the interval between CONFIRMs */
+    uint32_t confirm_interval_factor;                  /* otherwise, a factor on the interval between CONFIRMs */
     uint32_t viewers, events;
     uint32_t deferred_ticks; /* deferred ticks, to be run before the commands */
     double due;              /* when this task was due */
@@ -93,7 +93,7 @@ typedef struct {
     /* One of these two, until the first task makes the world. */
     mote_scene *scene;
     mote_buffer compressed_world;
-    mote_epoch epoch;
+    mote_epoch_start epoch;
     uint32_t epoch_number;
     const mote_compiled *compiled; /* a recording to play instead of `scene`, or NULL */
     uint32_t take;
@@ -115,7 +115,7 @@ typedef struct {
 } mote_runner;
 
 /* Takes over `scene`, even when it fails for lack of memory. With NULL, the caller sets `compressed_world`. */
-mote_runner *mote_runner_create(mote_thread_pool *pool, mote_scene *scene, const mote_epoch *epoch,
+mote_runner *mote_runner_create(mote_thread_pool *pool, mote_scene *scene, const mote_epoch_start *epoch,
                                 uint32_t epoch_number, float speed);
 /* Frees it on the pool, since freeing a million particles takes longer than the loop should wait. */
 void mote_runner_discard(mote_runner *runner);

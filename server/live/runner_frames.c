@@ -68,7 +68,9 @@ static uint64_t scaled_interval(float speed, uint32_t usual) {
 
 static uint64_t confirmation_interval(const mote_runner *runner) {
     const mote_task_input *input = &runner->input;
-    return input->confirm_every_tick ? 1 : scaled_interval(runner->clock.speed, MOTE_SNAPSHOT_TICKS * input->slowdown);
+    return input->confirm_every_tick
+               ? 1
+               : scaled_interval(runner->clock.speed, MOTE_SNAPSHOT_TICKS * input->confirm_interval_factor);
 }
 
 /* By the speed asked for: the slowed one would give an overloaded scene more snapshots for each tick. */

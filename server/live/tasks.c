@@ -27,7 +27,7 @@
 #define HOUSEKEEPING_SLACK_SECONDS 0.05
 #define SECONDS_BETWEEN_PACE_LINES 10
 
-typedef enum { ALL_THAT_IS_DUE, ONLY_DEFERRED_TICKS, COMPRESS_FOR_SLEEP } task_kind;
+typedef enum { ALL_THAT_IS_DUE, BEFORE_COMMANDS, COMPRESS_FOR_SLEEP } task_kind;
 
 static void run_task(void *data) {
     mote_runner *runner = ((mote_instance *)data)->runner;
@@ -43,10 +43,10 @@ static void start_task(mote_instance *instance, task_kind kind, double now) {
     *input = (mote_task_input){.viewers = mote_audience_size(&instance->audience),
                                .events = mote_audience_events(&instance->audience),
                                .confirm_every_tick = mote_instance_confirms_every_tick(instance),
-                               .slowdown = mote_instance_slowdown(instance),
+                               .confirm_interval_factor = mote_instance_slowdown(instance),
                                .deferred_ticks = instance->deferral.deferred_ticks,
                                .due = fmin(instance->next_task_at, now),
-                               .only_deferred = kind == ONLY_DEFERRED_TICKS,
+                               .only_deferred = kind == BEFORE_COMMANDS,
                                .compress_world = kind == COMPRESS_FOR_SLEEP};
     instance->deferral.deferred_ticks = 0;
     for (uint32_t index = 0; index < MOTE_STREAMS; index++) {
@@ -57,7 +57,7 @@ static void start_task(mote_instance *instance, task_kind kind, double now) {
         input->baseline[index] = stream->baseline_wanted;
     }
     mote_relay_add_input(instance, input);
-    if (kind != ONLY_DEFERRED_TICKS) {
+    if (kind != BEFORE_COMMANDS) {
         mote_commands_append(&instance->runner->commands, &instance->commands);
         instance->wakeup.input_changed = false;
     }
@@ -82,7 +82,7 @@ static void start_task_if_due(mote_instance *instance, double now) {
     if (wait <= 0 || (has_input && wait > NEAR_TICK_SECONDS))
         start_task(instance, ALL_THAT_IS_DUE, now);
     else if (has_input && has_early_work && wait > SHORT_TASK_SECONDS)
-        start_task(instance, ONLY_DEFERRED_TICKS, now);
+        start_task(instance, BEFORE_COMMANDS, now);
 }
 
 static double sleep_time(const mote_instance *instance) {
@@ -131,7 +131,7 @@ static void sleep_or_schedule(mote_instance *instance, double now) {
     if (sleeps) {
         instance->deferral.deferred_ticks = mote_deferral_passed(&instance->deferral, now);
         start_task(instance, COMPRESS_FOR_SLEEP, now);
-    } else if (instance->state == MOTE_INSTANCE_STARTING && now >= instance->next_task_at) {
+    } else if (instance->state == MOTE_INSTANCE_BETWEEN_EPOCHS && now >= instance->next_task_at) {
         mote_instance_begin_epoch(instance, mote_instance_stored_progress(instance));
     }
     mote_instance_schedule(instance);
@@ -235,7 +235,7 @@ static void finish_task(void *data) {
     if (sleeps)
         mote_instance_fall_asleep(instance);
     else if (state == MOTE_INSTANCE_RESTARTING)
-        mote_instance_restart(instance);
+        mote_instance_replace_epoch(instance);
     else if (failed && state != MOTE_INSTANCE_DESTROYED)
         mote_instance_recover(instance);
     sleep_or_schedule(instance, now);

@@ -30,7 +30,7 @@ void mote_thread_pool_submit(mote_thread_pool *pool, mote_task *task);
 /* Holds back what is submitted until the loop is about to wait, so that the threads are woken once for all of it. */
 void mote_thread_pool_gather(mote_thread_pool *pool);
 
-/* A mote_job_runner, for use inside a task. */
+/* A mote_parallel_for, for use inside a task. */
 void mote_thread_pool_run_jobs(void *pool, mote_job *job, void *data, uint32_t count);
 
 #endif

@@ -2,11 +2,12 @@
 
 #include "tests/support/particles.h"
 
-test_broadcast test_broadcast_create(mote_document document, const mote_epoch *epoch) {
-    mote_epoch start = epoch ? (mote_epoch){.tick = epoch->tick, .budget = epoch->budget} : (mote_epoch){0};
+test_broadcast test_broadcast_create(mote_document document, const mote_epoch_start *epoch) {
+    mote_epoch_start start =
+        epoch ? (mote_epoch_start){.tick = epoch->tick, .budget = epoch->budget} : (mote_epoch_start){0};
     test_broadcast broadcast = {.scene = {document, mote_world_create(document.scene, &start, NULL)}};
     assert_non_null(broadcast.scene.world);
-    broadcast.history = epoch && epoch->elapsed ? mote_history_create_by_waking(broadcast.scene.world, epoch->elapsed)
+    broadcast.history = epoch && epoch->elapsed ? mote_wake_world_with_history(broadcast.scene.world, epoch->elapsed)
                                                 : mote_history_create(broadcast.scene.world);
     assert_true(broadcast.history && mote_world_prewarm(broadcast.scene.world));
     return broadcast;

@@ -18,7 +18,7 @@ typedef struct {
 } test_broadcast;
 
 /* Takes `document`. `epoch` may be NULL. */
-test_broadcast test_broadcast_create(mote_document document, const mote_epoch *epoch);
+test_broadcast test_broadcast_create(mote_document document, const mote_epoch_start *epoch);
 void test_broadcast_destroy(test_broadcast *broadcast);
 double test_broadcast_now(const test_broadcast *broadcast);
 

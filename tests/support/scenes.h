@@ -29,7 +29,7 @@ typedef struct {
 } test_world;
 
 /* `epoch` and `options` may be NULL. */
-test_world test_world_create(const char *json, const mote_epoch *epoch, const mote_world_options *options);
+test_world test_world_create(const char *json, const mote_epoch_start *epoch, const mote_world_options *options);
 void test_world_request(test_world *world, const char *method, const char *path, const char *body);
 void test_world_run(test_world *world, uint32_t ticks);
 void test_world_destroy(test_world *world);

@@ -5,7 +5,7 @@
 
 #include <cmocka.h>
 
-test_world test_world_create(const char *json, const mote_epoch *epoch, const mote_world_options *options) {
+test_world test_world_create(const char *json, const mote_epoch_start *epoch, const mote_world_options *options) {
     test_world world = {.document = test_document(json)};
     world.world = mote_world_create(world.document.scene, epoch, options);
     assert_non_null(world.world);

@@ -294,7 +294,8 @@ static void time_does_not_coarsen_after_days_or_at_a_wrap(void **state) {
     for (size_t i = 0; i < MOTE_COUNT_OF(starts); i++) {
         const char *effect = "{'systems': {'s': {'emitters': {'e': {'rate': 700, 'life': 1}}}, 'b': {'emitters': {'e': "
                              "{'bursts': {'b': {'every': 0.1}}}}}}}";
-        test_world world = test_world_create(effect, &(mote_epoch){.tick = starts[i], .elapsed = starts[i]}, NULL);
+        test_world world =
+            test_world_create(effect, &(mote_epoch_start){.tick = starts[i], .elapsed = starts[i]}, NULL);
         test_world_run(&world, 61);
         test_particles flow = test_particles_of(&world, "s"), bursts = test_particles_of(&world, "b");
         assert_int_equal(flow.count, 700);

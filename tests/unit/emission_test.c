@@ -170,7 +170,7 @@ static void births_beyond_capacity_or_budget_are_dropped_and_counted(void **stat
     assert_near(test_particles_of(&world, NULL).at[0].age, 1, 1e-3);
     test_world_destroy(&world);
 
-    world = test_world_create(effect_with("", "", "'life': 10"), &(mote_epoch){.budget = 1000}, NULL);
+    world = test_world_create(effect_with("", "", "'life': 10"), &(mote_epoch_start){.budget = 1000}, NULL);
     test_world_request(&world, "POST", "/effects/effect/burst", "{'count': 5000}");
     test_world_run(&world, 1);
     stats = mote_world_read_stats(world.world);

@@ -68,7 +68,7 @@ static fixture *open_fixture(fixture *s) {
     mote_scheduler_options options = {.threads = 2, .sleep_after = 60, .unsent_limit = 1 << 20, .stall_after = 0.1};
     s->scheduler = mote_scheduler_create(uv_default_loop(), &options);
     s->instance = mote_instance_reserve(s->scheduler);
-    mote_instance_begin(s->instance, &(mote_instance_hooks){.compile = compile, .owner = s}, true);
+    mote_instance_begin(s->instance, &(mote_instance_hooks){.copy_scene = compile, .owner = s}, true);
     return s;
 }
 
@@ -177,7 +177,7 @@ static void a_large_audience_is_all_served_and_slows_a_small_scenes_confirmation
     (void)state;
     static test_socket audience[1003];
     fixture *s = open_fixture(&(fixture){0}), small = {.instance = mote_instance_reserve(s->scheduler)};
-    mote_instance_begin(small.instance, &(mote_instance_hooks){.compile = compile, .owner = &small}, true);
+    mote_instance_begin(small.instance, &(mote_instance_hooks){.copy_scene = compile, .owner = &small}, true);
     for (size_t i = 0; i < MOTE_COUNT_OF(audience); i++)
         join(s, &audience[i], 0);
     test_socket reader = {0};

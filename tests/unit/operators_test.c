@@ -32,7 +32,7 @@ static double wind_at(double x, uint64_t tick) {
     const char *json = test_effect(test_format(STILL ", 'shape': {'type': 'point', 'center': [%g, 0, 0]}", x),
                                    "'o': {'type': 'wind', 'velocity': [2, 0, 0], 'rate': 1000, 'gust': 0.5, "
                                    "'gust_frequency': 0.5, 'gust_length': 12}");
-    test_world world = test_world_create(json, &(mote_epoch){.tick = tick}, NULL);
+    test_world world = test_world_create(json, &(mote_epoch_start){.tick = tick}, NULL);
     test_world_run(&world, 1);
     double speed = test_only_particle(&world, NULL).vx;
     test_world_destroy(&world);
@@ -131,7 +131,7 @@ static const char *const noises[] = {
 #define CLOUD BURST(20000) "'speed': 0, 'shape': {'type': 'box', 'size': [60, 60, 60]}"
 
 static test_particles cloud_at(const char *noise, uint64_t tick) {
-    test_world world = test_world_create(test_effect(CLOUD, noise), &(mote_epoch){.tick = tick}, NULL);
+    test_world world = test_world_create(test_effect(CLOUD, noise), &(mote_epoch_start){.tick = tick}, NULL);
     test_world_run(&world, 1);
     test_particles cloud = test_particles_of(&world, NULL);
     test_world_destroy(&world);

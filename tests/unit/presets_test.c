@@ -19,7 +19,8 @@ static void assert_finite(test_particles all) {
 
 static void emits_stays_finite_and_can_be_joined_late(void **state) {
     const mote_preset *preset = *state;
-    test_broadcast broadcast = test_broadcast_create(test_document(preset->name), &(mote_epoch){.budget = BUDGET});
+    test_broadcast broadcast =
+        test_broadcast_create(test_document(preset->name), &(mote_epoch_start){.budget = BUDGET});
     mote_world *world = broadcast.scene.world;
     for (int tick = 0; mote_world_read_stats(world).particles == 0; tick++) {
         assert_in_range(tick, 0, 10 * MOTE_TICK_RATE);

@@ -27,7 +27,7 @@ static void late_joiners_match_and_nothing_is_nan(void **state) {
     uint64_t emitted = 0;
     for (uint32_t seed = 1; seed <= seed_count(); seed++) {
         test_dice dice = {seed, .extremes = seed % 2 ? 0 : 0.15f};
-        mote_epoch epoch = {
+        mote_epoch_start epoch = {
             .budget = seed % 5 ? 20000 : 600, .tick = seed % 3 ? 0 : 1ULL << 32, .elapsed = seed % 4 ? 0 : 700};
         test_broadcast broadcast = test_broadcast_create(test_random_document(&dice), &epoch);
         for (int round = 0; round < 40; round++) {

@@ -33,7 +33,7 @@ static bool record(const mote_buffer *stream, mote_buffer *text) {
 /* It joins late, and half-way it misses some ticks and starts afresh. */
 static void run_session(session *s, test_dice *dice, mote_document document, uint32_t length, uint32_t edit_every) {
     *s = (session){.length = length};
-    test_broadcast broadcast = test_broadcast_create(document, &(mote_epoch){.budget = 3000});
+    test_broadcast broadcast = test_broadcast_create(document, &(mote_epoch_start){.budget = 3000});
     mote_world *world = broadcast.scene.world;
     for (uint32_t tick = 0; tick <= length; tick++) {
         if (tick == 0 || tick == length / 2) {

@@ -61,7 +61,7 @@ static void the_order_of_jobs_never_shows(void **state) {
     uint32_t jobs = 0;
     test_world plain = test_world_create(rockets, NULL, NULL);
     test_world split =
-        test_world_create(rockets, NULL, &(mote_world_options){.run_jobs = run_backwards, .runner_context = &jobs});
+        test_world_create(rockets, NULL, &(mote_world_options){.run_jobs = run_backwards, .jobs_context = &jobs});
     const char *rule = "{'when': {'type': 'age', 'seconds': 1.2}, 'do': 'move', 'into': 'ash'}";
     for (test_world *world = &plain; world; world = world == &plain ? &split : NULL) {
         test_world_request(world, "PUT", "/effects/effect/systems/ash", "{'capacity': 2000, 'emitters': {'e': {}}}");
@@ -204,7 +204,7 @@ static void a_cut_or_damaged_stream_never_crashes_a_viewer(void **state) {
     const char *scene = "{'effects': {'key': {'systems': {'s': {'capacity': 3, 'emitters': {'e': {'rate': 50}}}}},"
                         " 'run': {'systems': {'s': {'emitters': {'e': {'rate': 50, 'life': 0.2}}, 'operators': "
                         "{'floor': {'type': 'collide'}}}}}}}";
-    test_broadcast broadcast = test_broadcast_create(test_document(scene), &(mote_epoch){.budget = 100});
+    test_broadcast broadcast = test_broadcast_create(test_document(scene), &(mote_epoch_start){.budget = 100});
     test_broadcast_request(&broadcast, "PUT", "/effects/run/position?over=9", "[1, 2, 3]");
     test_broadcast_run(&broadcast, 65);
     test_broadcast_request(&broadcast, "PATCH", "/effects/run", "{'tint': '#ff0000', 'parent': 'key'}");

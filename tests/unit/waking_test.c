@@ -209,7 +209,7 @@ static void a_thousand_repeating_cues_wake_after_a_week(void **state) {
         }
         snprintf(scene + used, (size_t)(ROOM - used),
                  "'late': {'at': 80000, 'method': 'PUT', 'path': '/effects/a/scale?over=80000', 'body': 3}}}");
-        test_world world = test_world_create(scene, &(mote_epoch){.tick = end, .elapsed = end}, NULL);
+        test_world world = test_world_create(scene, &(mote_epoch_start){.tick = end, .elapsed = end}, NULL);
         assert_near(effect_named(&world, "a")->position.x, last_cue, 0);
         assert_near(effect_named(&world, "a")->scale, 3, 0);
         assert_int_equal(particles_in(&world), 30);
@@ -222,7 +222,7 @@ static void a_thousand_repeating_cues_wake_after_a_week(void **state) {
 static void a_viewer_joins_a_woken_scene_by_a_replay(void **state) {
     (void)state;
     test_broadcast broadcast = test_broadcast_create(test_document(EFFECT("", "'rate': 5000, 'life': 2, 'spread': 90")),
-                                                     &(mote_epoch){.elapsed = WEEK});
+                                                     &(mote_epoch_start){.elapsed = WEEK});
     mote_buffer seek = {0};
     mote_history_put_seek(broadcast.history, broadcast.scene.world, &seek);
     assert_true(particles_in(&broadcast.scene) == 10000 && seek.size < 1000);
@@ -324,8 +324,8 @@ static void random_scenes_wake_with_the_same_values(void **state) {
     for (uint32_t seed = 1; seed <= seed_count(); seed++) {
         test_dice dice = {.seed = seed};
         mote_document document = test_random_document(&dice);
-        mote_world *awake = mote_world_create(document.scene, &(mote_epoch){.budget = 300}, NULL);
-        mote_world *sleeper = mote_world_create(document.scene, &(mote_epoch){.budget = 300}, NULL);
+        mote_world *awake = mote_world_create(document.scene, &(mote_epoch_start){.budget = 300}, NULL);
+        mote_world *sleeper = mote_world_create(document.scene, &(mote_epoch_start){.budget = 300}, NULL);
         for (int round = 0; round < 8; round++) {
             give_both(awake, sleeper, test_random_edit(&dice, &document));
             pass_time(&dice, awake, sleeper, SECONDS(3));

@@ -60,12 +60,12 @@ export class Stream implements Source {
       announced: (event) => tell({ event }),
       changed: (status) => tell({ status }),
     });
-    setInterval(() => this.#pump(), PUMP_MILLISECONDS);
+    setInterval(() => this.#advance(), PUMP_MILLISECONDS);
     setInterval(() => this.#sampleTraffic(), 500);
   }
 
   draw(detail: () => Pointer): Pointer {
-    const now = this.#pump();
+    const now = this.#advance();
     if (this.inspection.isSeeking) return 0;
     return this.#engine.exports.mote_replica_draw(this.#replica, now, detail());
   }
@@ -142,16 +142,16 @@ export class Stream implements Source {
     this.#pumpQueued = true;
     soon(() => {
       this.#pumpQueued = false;
-      this.#pump();
+      this.#advance();
     });
   }
 
   /** Works for one slice toward the present, and returns the time that it aimed at. */
-  #pump(): number {
+  #advance(): number {
     const now = seconds();
     while (this.connection.isOpen) {
       if (!this.#engine.exports.mote_replica_advance(this.#replica, now, 1)) this.#reject();
-      else if (!this.#takeStock()) break;
+      else if (!this.#reportBacklog()) break;
       else if (seconds() - now > SLICE) {
         this.#pumpSoon();
         break;
@@ -162,7 +162,7 @@ export class Stream implements Source {
   }
 
   /** Tells the page of a completed start or a new check. True while there is work left over. */
-  #takeStock(): boolean {
+  #reportBacklog(): boolean {
     const { ready, catchingUp, hashChecks } = this.#readStats();
     if (ready && this.#awaitingStart) {
       this.#awaitingStart = false;

@@ -4,7 +4,7 @@
 #include <string.h>
 
 static bool runs(const mote_scene *scene) {
-    mote_world *world = mote_world_create(scene, &(mote_epoch){.budget = 64}, NULL), *copy = NULL;
+    mote_world *world = mote_world_create(scene, &(mote_epoch_start){.budget = 64}, NULL), *copy = NULL;
     mote_buffer checkpoint = {0};
     if (world && mote_world_step(world) && mote_world_step(world))
         mote_world_save_checkpoint(world, &checkpoint);

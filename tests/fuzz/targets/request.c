@@ -38,7 +38,7 @@ static bool make_change(const mote_scene_request *request, mote_change *change, 
 static bool runs(const mote_change *change) {
     if (change->document.json)
         test_check_stored(&change->document);
-    mote_world *world = mote_world_create(base.scene, &(mote_epoch){.budget = 64}, NULL);
+    mote_world *world = mote_world_create(base.scene, &(mote_epoch_start){.budget = 64}, NULL);
     bool ran = world && mote_world_step(world) &&
                (!change->edit.size || mote_world_edit(world, change->edit.data, change->edit.size)) &&
                mote_world_step(world);

@@ -31,7 +31,7 @@ static void step(mote_world *world, int ticks) {
 }
 
 static mote_buffer seed_stream(const char *scene) {
-    test_broadcast broadcast = test_broadcast_create(test_document(scene), &(mote_epoch){.budget = BUDGET});
+    test_broadcast broadcast = test_broadcast_create(test_document(scene), &(mote_epoch_start){.budget = BUDGET});
     mote_world *world = broadcast.scene.world;
     test_broadcast_request(&broadcast, "PUT", "/effects/added", "{'systems': {'s': {'emitters': {'e': {}}}}}");
     test_broadcast_run(&broadcast, 8);
@@ -62,7 +62,7 @@ static void seed_seed(const char *scene, test_seed_taker *take) {
 }
 
 static void seed_snapshot(const char *scene, test_seed_taker *take) {
-    test_world source = test_world_create(scene, &(mote_epoch){.budget = BUDGET}, NULL);
+    test_world source = test_world_create(scene, &(mote_epoch_start){.budget = BUDGET}, NULL);
     mote_snapshot_encoder *encoder = mote_snapshot_encoder_create();
     mote_buffer frames = {0};
     step(source.world, 20);
