@@ -140,7 +140,7 @@ bool mote_scene_entry_commit(mote_scene_entry *scene, mote_scene_version *versio
                                  .fell_asleep = fell_asleep,
                                  .say = say,
                                  .owner = scene,
-                                 .compiled = scene->compiled};
+                                 .recording = scene->compiled};
     if (!mote_scene_entry_reserve(scene)) {
         mote_scene_version_assign(&scene->committed, NULL);
         return false;
