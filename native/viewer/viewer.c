@@ -112,7 +112,7 @@ static void update_status(mote_desktop_viewer *viewer) {
     snprintf(stream, sizeof stream, strcmp(status->mode, "snapshot") == 0 ? "%s, tier %" PRIu32 : "%s", status->mode,
              status->tier);
     const char *pause = status->state == MOTE_SOURCE_ENDED ? " (ended)" : status->speed == 0 ? " (paused)" : "";
-    snprintf(self->status, sizeof self->status,
+    snprintf(viewer->status, sizeof viewer->status,
              "%s   tick %" PRIu64 "%s   %" PRIu32 " particles   %.0f fps%s   %s   click: %s   F1: keys", stream,
              status->tick, pause, status->particles, rate, audience, viewer->control.walks ? "walk" : "orbit",
              viewer->effect);
