@@ -25,7 +25,8 @@ static bool begin_baseline(mote_viewer *viewer) {
     double now = mote_server_time();
     if (now < viewer->next_baseline_at || stream->is_refused)
         return false;
-    if (!baseline && !stream->baseline_wanted) {
+    if (!baseline && (!stream->baseline_wanted || stream->is_unread)) {
+        stream->is_unread = false;
         stream->baseline_wanted = true;
         mote_request_task(stream->wakeup);
     }

@@ -73,11 +73,19 @@ static void start(mote_instance *instance, uint32_t tier, double now) {
     instance->encoders.tiers[tier] = encoder;
 }
 
+static bool is_read(const mote_instance *instance, uint32_t index) {
+    for (const mote_downstream *downstream = instance->downstream; downstream; downstream = downstream->next)
+        if (downstream->requested[index])
+            return true;
+    return !instance->audience.streams[index].is_unread;
+}
+
 void mote_encoders_add_input(mote_instance *instance, mote_task_input *input, double now) {
     mote_tier_encoders *encoders = &instance->encoders;
     bool has_any = false;
     for (uint32_t tier = 0; tier < MOTE_TIERS; tier++) {
-        bool is_wanted = input->stream[MOTE_FIRST_TIER_STREAM + tier];
+        uint32_t index = MOTE_FIRST_TIER_STREAM + tier;
+        bool is_wanted = input->stream[index] &= is_read(instance, index);
         mote_tier_encoder *encoder = encoders->tiers[tier];
         if (encoder && (!is_wanted || encoder->has_failed)) {
             double wait = fmin(encoder->first_capture_seconds * RESTART_FACTOR, LONGEST_RESTART_WAIT);

@@ -23,7 +23,7 @@
 #define MOST_ESTIMATED_LOAD 0.7
 #define KEY_BYTES_A_PARTICLE 26
 /* A capture, a predictor with residuals and the encoder's working arrays, with the room that each keeps to grow. */
-#define ENCODER_BYTES_A_PARTICLE 160
+#define ENCODER_BYTES_A_PARTICLE 200
 
 static void smooth(double *mean, double sample, double weight) {
     /* One sample far above the mean is most likely a thread that was held up. */

@@ -4,9 +4,8 @@
 
 #include <math.h>
 
-/* Any link that could fetch a baseline this large in a few minutes takes a message sooner than this. */
+/* A smaller one may be worth the wait on a very slow link, and costs little to keep. */
 #define LARGE_BASELINE (2 << 20)
-#define STALLED_SECONDS 4.0
 
 static bool holds_old_baseline(const mote_viewer *viewer) {
     return viewer->baseline && viewer->baseline != viewer->stream->baseline;
@@ -33,7 +32,7 @@ void mote_stream_limit_old_baselines(mote_stream *stream, size_t bytes, double n
             continue;
         viewer->baseline->is_kept = false;
         if (viewer->baseline->size > LARGE_BASELINE && viewer->blocked_since &&
-            now > viewer->blocked_since + STALLED_SECONDS) {
+            now > viewer->blocked_since + MOTE_STALLED_SECONDS) {
             evict(viewer);
         } else if (seconds_to_finish(viewer, now) < soonest) {
             soonest = seconds_to_finish(viewer, now);

@@ -196,7 +196,7 @@ void mote_relay_subscribe(mote_instance *instance) {
     for (uint32_t index = 0; index < MOTE_STREAMS; index++) {
         mote_stream *stream = &audience->streams[index];
         uint64_t *requested = &upstream->requested[index];
-        if (!stream->viewer_count) {
+        if (!stream->viewer_count || stream->is_unread) {
             mote_stream_reset(stream);
             *requested = upstream->answered[index] = 0;
         } else if (!*requested || (stream->baseline_wanted && *requested == upstream->answered[index])) {

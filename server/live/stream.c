@@ -16,6 +16,7 @@ bool mote_stream_reserve(mote_stream *stream) {
 
 void mote_stream_add(mote_stream *stream, mote_viewer *viewer) {
     MOTE_ASSERT(stream->viewer_count < stream->viewer_capacity && !viewer->cursor);
+    stream->is_unread = false;
     viewer->stream = stream;
     viewer->index = stream->viewer_count++;
     stream->viewers[viewer->index] = viewer;
@@ -171,10 +172,22 @@ void mote_stream_deliver(mote_stream *stream, mote_stream_output *output, uint32
         offer_baseline(stream, output);
 }
 
+static void note_if_unread(mote_stream *stream, double now) {
+    if (!stream->has_snapshots || !stream->viewer_count || stream->is_unread)
+        return;
+    MOTE_EACH_VIEWER (viewer, stream)
+        if (viewer->cursor || !viewer->blocked_since || now < viewer->blocked_since + MOTE_STALLED_SECONDS)
+            return;
+    stream->is_unread = true;
+    mote_stream_reset(stream);
+    mote_request_task(stream->wakeup);
+}
+
 void mote_stream_housekeep(mote_stream *stream, double now) {
     if (stream->baseline && stream->baseline->is_ready && now >= stream->baseline->expires)
         withdraw_baseline(stream);
     mote_stream_limit_old_baselines(stream, MOST_OLD_BASELINE_BYTES, now);
     resume_waiting_viewers(stream);
     trim(stream);
+    note_if_unread(stream, now);
 }

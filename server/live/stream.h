@@ -9,6 +9,10 @@
 #include "server/live/baseline.h"
 #include "server/live/viewer.h"
 
+/* A viewer that takes nothing for this long has stopped reading: any link that could be served takes a message sooner.
+ */
+#define MOTE_STALLED_SECONDS 4.0
+
 typedef struct {
     mote_wakeup *wakeup;
     mote_viewer **viewers;
@@ -18,7 +22,8 @@ typedef struct {
     bool baseline_wanted;          /* the next task must encode one */
     bool is_refused;               /* there is no memory for that, and housekeeping must see to those who wait */
     bool has_snapshots;
-    mote_memory_charge charge;   /* for the ring */
+    bool is_unread;            /* all its viewers have stopped reading and lost their cursors, so it needs no encoder */
+    mote_memory_charge charge; /* for the ring */
     uint32_t next_group, served; /* see confirmations.c; viewers below index `served` have had their turn */
     double clock_ahead;          /* of the node that simulates the scene, over this node's */
 } mote_stream;

@@ -4,7 +4,6 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { createScene, metrics } from "../e2e/support/api.js";
 import { startRelay } from "../e2e/support/relay.js";
 import { startServer, until } from "../e2e/support/server.js";
-import { stallViewers } from "../e2e/support/stalled.js";
 import { followTiers } from "../e2e/support/tier-viewer.js";
 import { printTable, printTargets } from "./figures.js";
 import { fountain, turbulence } from "./scenes.js";
@@ -36,8 +35,9 @@ async function turbulentMillion() {
   const server = await steadyScene(turbulence(1e6), 1e6);
   const alone = await measureTicks(server, 3);
   const watched = measureTicks(server, WATCHED_SECONDS);
-  // It keeps tier 0 encoded, and takes none of this process's time.
-  const [plain] = await stallViewers(server, "s", 1);
+  const plain = await server.connect("s", { mode: "snapshot" });
+  // It reads everything and keeps nothing.
+  plain.socket.removeAllListeners("message");
   const viewers = [];
   while (viewers.length < 4) {
     viewers.push(await followTiers(server.url, "s"));

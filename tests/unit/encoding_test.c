@@ -211,11 +211,33 @@ static void stalled_joiners_hold_two_key_frames_at_most_and_then_none(void **sta
     stop_nodes(w, MOTE_COUNT_OF(w));
 }
 
+static void a_tier_that_nobody_reads_has_no_encoder_until_somebody_does(void **state) {
+    (void)state;
+    watcher w[2] = {0};
+    for (uint64_t node = UPSTREAM; node <= DOWNSTREAM; node++) {
+        watcher *stalled = &w[node - UPSTREAM];
+        mote_stream *stream = &nodes.instances[node]->audience.streams[MOTE_FIRST_TIER_STREAM];
+        join(stalled, node, 0);
+        RUN_UNTIL(stalled->snapshots);
+        stalled->stalls_after = stalled->messages;
+        RUN_UNTIL(stalled->viewer->blocked_since > 0);
+        mote_viewer_drop_cursor(stalled->viewer);
+        mote_stream_housekeep(stream, mote_server_time() + 5);
+        RUN_UNTIL(!mote_memory_charged(MOTE_MEMORY_ENCODERS));
+        uint32_t snapshots = stalled->snapshots;
+        stalled->stalls_after = 0;
+        RUN_UNTIL(stalled->keys == 2 && stalled->snapshots > snapshots);
+        mote_viewer_leave(stalled->viewer);
+    }
+    stop_nodes(w, 2);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup(a_tight_budget_lowers_a_plain_viewers_rate_and_another_viewers_tier, start_nodes),
         cmocka_unit_test_setup(a_tier_that_memory_cannot_hold_is_refused_and_the_scene_goes_on, start_nodes),
         cmocka_unit_test_setup(stalled_joiners_hold_two_key_frames_at_most_and_then_none, start_nodes),
+        cmocka_unit_test_setup(a_tier_that_nobody_reads_has_no_encoder_until_somebody_does, start_nodes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
