@@ -25,7 +25,7 @@ static cJSON *object_for(cJSON *old, bool is_random) {
     if (cJSON_IsObject(old))
         return old;
     cJSON *object = cJSON_CreateObject();
-    if (!is_random || !cJSON_IsNumber(old) || cJSON_AddNumberToObject(object, "mean", old->valuedouble))
+    if (!is_random || !cJSON_IsNumber(old) || cJSON_AddNumberToObject(object, "mean", cJSON_GetNumberValue(old)))
         return object;
     cJSON_Delete(object);
     return NULL;

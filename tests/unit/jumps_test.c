@@ -304,8 +304,8 @@ static void colliders_rules_and_solvers_are_as_exact_far_out(void **state) {
     const char *const systems[] = {
         "", "'interaction': {'type': 'liquid'},",
         "'interaction': {'type': 'crowd', 'goals': {'home': {'type': 'seek', 'frame': 'effect'}}},",
-        "'rules': {'r': {'when': {'type': 'age', 'seconds': 0.1}, 'do': 'split', 'count': 2, 'chance': 0.1}}, "
-        "'capacity': 300,"};
+        ("'rules': {'r': {'when': {'type': 'age', 'seconds': 0.1}, 'do': 'split', 'count': 2, 'chance': 0.1}}, "
+         "'capacity': 300,")};
     for (size_t i = 0; i < MOTE_COUNT_OF(systems); i++) {
         test_world near = test_world_create(scene_of("", systems[i], POOL, GRAVITY "," TANK), NULL, NULL);
         test_world far = test_world_create(

@@ -15,7 +15,7 @@ static test_stream turned_stream(const char *system, const char *emitter) {
 
 /* Of the turned Z axis about Y. */
 static double degrees_of(mote_vec3 forward) {
-    return atan2(forward.x, forward.z) * 360 / MOTE_TAU;
+    return atan2((double)forward.x, forward.z) * 360 / MOTE_TAU;
 }
 
 static double seeded_turn(mote_picture_builder *builder, test_stream *stream) {

@@ -45,7 +45,7 @@ static double height_above(uint32_t kind, const mote_prop_body *body, const doub
         return fmax(fmax(round - body->radius, body->radius - body->thickness - round), past_ends);
     case MOTE_PROP_CONE:
         return fmax(past_ends, (round * body->height + (at[1] - body->height / 2) * body->radius) /
-                                   hypot(body->height, body->radius));
+                                   hypot((double)body->height, body->radius));
     default:
         return fmax(fmax(fabs(at[0]) - body->size.x / 2, fabs(at[1]) - body->size.y / 2),
                     fabs(at[2]) - body->size.z / 2);
