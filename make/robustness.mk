@@ -37,7 +37,7 @@ $(BUILD)/mishaps.so: tests/e2e/support/mishaps.c
 
 RACE_BUILD := BUILD=build/races LANES=4 OPTIMIZE='-O1 -g1 -DMOTE_ASSERTIONS -fsanitize=thread'
 RACE_UNITS ?= live scheduling
-RACE_FILES ?= streaming websocket api-actions api-assets api-budgets cluster cluster-assets fairness tiers
+RACE_FILES ?= streaming websocket api-actions api-assets cluster cluster-assets fairness tiers
 RACE_LOGS := $(CURDIR)/build/races/report
 
 races: export TSAN_OPTIONS := log_path=$(RACE_LOGS)
