@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs the Debian packages that a job needs and that are missing: setup.sh build|cluster|test|lint|firefox|bench|deb|fuzz|fresh
+# Installs the Debian packages that a job needs and that are missing: setup.sh build|cluster|test|lint|firefox|bench|deb|fuzz|fresh|wgsl
 set -eu
 
 # The wasm needs clang 16 or later (make/web.mk says why), and Debian 12's default is 14. It has no llhttp library.
@@ -32,7 +32,8 @@ firefox) wanted="$build firefox-esr" ;;
 bench) wanted="$build $bench" ;;
 fuzz) wanted="$build libcmocka-dev clang libclang-rt-dev" ;;
 fresh) wanted="debootstrap debian-archive-keyring ca-certificates curl" ;;
-*) echo "usage: setup.sh build|cluster|test|lint|firefox|bench|deb|fuzz|fresh" >&2 && exit 2 ;;
+wgsl) wanted="nodejs npm chromium glslang-tools debian-archive-keyring" ;;
+*) echo "usage: setup.sh build|cluster|test|lint|firefox|bench|deb|fuzz|fresh|wgsl" >&2 && exit 2 ;;
 esac
 
 if ! command -v dpkg-query >/dev/null; then

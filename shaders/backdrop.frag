@@ -37,13 +37,15 @@ vec3 floorColor(vec3 ray, vec3 sky) {
     return mix(sky, ground, smoothstep(0.0, 0.12, -ray.y) * smoothstep(0.0, 0.05, uEye.y));
 }
 
+vec3 rayHere() { return normalize(uRays * vec3(vUv * 2.0 - 1.0, 1.0)); }
+
 vec4 background() {
 #if defined(BACKGROUND_NONE)
     return vec4(0.0);
 #elif defined(BACKGROUND_COLOR)
     return vec4(uHorizon, 1.0);
 #else
-    vec3 ray = normalize(uRays * vec3(vUv * 2.0 - 1.0, 1.0));
+    vec3 ray = rayHere();
     vec3 sky = skyColor(vec3(ray.x, uFloor ? max(ray.y, 0.0) : abs(ray.y), ray.z));
     float cloud = 0.0;
     if (uClouds > 0.0) {
@@ -54,13 +56,17 @@ vec4 background() {
     }
     if (uStars > 0.0)
         sky += stars(ray) * uStars * smoothstep(0.03, 0.35, uFloor ? ray.y : abs(ray.y)) * (1.0 - cloud);
-    return vec4(uFloor ? floorColor(ray, sky) : sky, 1.0);
+    return vec4(sky, 1.0);
 #endif
 }
 
 void main() {
     vec4 opaque = uHasOpaque ? texelFetch(uOpaque, ivec2(gl_FragCoord.xy), 0) : vec4(0.0);
-    result = opaque;
-    if (opaque.a < 1.0 || uFloor)
-        result += background() * (1.0 - opaque.a);
+    vec4 behind = opaque.a < 1.0 ? background() : vec4(0.0);
+#if !defined(BACKGROUND_NONE) && !defined(BACKGROUND_COLOR)
+    // It takes derivatives, so it runs for covered pixels too.
+    if (uFloor)
+        behind.rgb = floorColor(rayHere(), behind.rgb);
+#endif
+    result = opaque + behind * (1.0 - opaque.a);
 }
