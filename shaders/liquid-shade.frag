@@ -1,8 +1,9 @@
 // Shades the liquid's smoothed front: what lies behind bends and takes its colour, and the sky and lights reflect.
 #include "lib/lighting.glsl"
+#include "lib/liquid.glsl"
 #include "lib/sky.glsl"
 
-uniform highp sampler2D uFront;
+uniform usampler2D uFront;
 uniform sampler2D uBody, uBehind;
 uniform mat3 uRays; // from (x, y, 1), each -1 to 1, to the direction seen there, one unit deep
 uniform float uFocal;
@@ -19,18 +20,18 @@ vec3 pointAt(vec2 pixel, float depth) {
 
 // The way along the surface: across both sides where they agree, and otherwise toward the nearer in depth.
 vec3 tangent(vec2 way, vec4 own) {
-    vec2 ahead = gl_FragCoord.xy + way, back = gl_FragCoord.xy - way, size = vec2(textureSize(uFront, 0));
-    float a = texture(uFront, ahead / size).x, b = texture(uFront, back / size).x;
+    vec2 ahead = gl_FragCoord.xy + way, back = gl_FragCoord.xy - way;
+    float a = frontAt(uFront, ivec2(ahead)).x, b = frontAt(uFront, ivec2(back)).x;
     float rise = a - own.x, fall = own.x - b;
     float change = abs(rise - fall) < own.y * 0.5 ? (rise + fall) * 0.5 : abs(rise) < abs(fall) ? rise : fall;
     return pointAt(ahead, own.x + clamp(change, -3.0 * own.y, 3.0 * own.y)) - pointAt(gl_FragCoord.xy, own.x);
 }
 
 void main() {
-    vec4 front = texture(uFront, vUv), body = texture(uBody, vUv);
+    vec4 front = frontAt(uFront, ivec2(gl_FragCoord.xy)), body = bodySum(textureLod(uBody, vUv, 0.0));
     vec2 size = vec2(textureSize(uFront, 0)), slope = vec2(dFdx(body.a), dFdy(body.a));
     float cover = saturated((body.a - OUTLINE) / (length(slope) + 1e-3) + 0.5);
-    result = texture(uBehind, vUv);
+    result = textureLod(uBehind, vUv, 0.0);
     if (front.x == 0.0 || cover == 0.0)
         return;
 
@@ -45,7 +46,7 @@ void main() {
     vec3 color = body.rgb / body.a, bent = refract(ray, normal, 0.75) - ray;
     float depth = (body.a + 1.0) * front.z;
     vec2 shift = vec2(dot(bent, right), dot(bent, up)) * radius * min(body.a + 2.0, 7.0);
-    vec4 behind = texture(uBehind, vUv + shift / size);
+    vec4 behind = textureLod(uBehind, vUv + shift / size, 0.0);
     // Even a film shows a little of its colour.
     vec3 tint = min(color, 1.0), kept = exp(-depth - (depth * 3.0 + front.z * 4.0) * (1.0 - tint));
     vec3 light = ambientOn(normal) + sunsOn(normal, 0.6, 0) + lampsOn(point, normal, 0.6);

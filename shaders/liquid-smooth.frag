@@ -1,30 +1,31 @@
 // Smooths the liquid's front along one axis, without mixing surfaces that lie at different depths.
-uniform highp sampler2D uFront; // depth, or 0 for no liquid; ball radius; optical depth; foam
-uniform vec2 uStep;             // in radii
-uniform float uFocal;           // pixels that a metre covers, a metre away
+#include "lib/liquid.glsl"
 
-out vec4 result;
+uniform usampler2D uFront;
+uniform vec2 uStep;   // in radii
+uniform float uFocal; // pixels that a metre covers, a metre away
+
+out uvec4 result;
 
 const int TAPS = 6;
 
 void main() {
-    ivec2 last = textureSize(uFront, 0) - 1, at = ivec2(gl_FragCoord.xy);
-    vec4 own = texelFetch(uFront, at, 0);
-    result = own;
+    ivec2 at = ivec2(gl_FragCoord.xy);
+    vec4 own = frontAt(uFront, at), sum = own;
+    result = uvec4(0u);
     if (own.x == 0.0)
         return;
     vec2 stride = uStep * (own.y * uFocal / own.x / float(TAPS));
     float range = own.y * length(uStep), total = 1.0;
     for (int i = 1; i <= TAPS; i++) {
         ivec2 offset = ivec2(round(stride * float(i)));
-        vec4 a = texelFetch(uFront, clamp(at + offset, ivec2(0), last), 0);
-        vec4 b = texelFetch(uFront, clamp(at - offset, ivec2(0), last), 0);
+        vec4 a = frontAt(uFront, at + offset), b = frontAt(uFront, at - offset);
         // Taps count in pairs, which keeps a slope from bending at its edge.
         float apart = abs(a.x + b.x - 2.0 * own.x) / (range * 1.5 + own.y);
         float weight = square(1.0 - square(float(i) / float(TAPS + 1))) * square(saturated(1.0 - apart * apart));
         weight *= step(1e-9, min(a.x, b.x));
-        result += (a + b) * weight;
+        sum += (a + b) * weight;
         total += 2.0 * weight;
     }
-    result /= total;
+    result = floatBitsToUint(sum / total);
 }

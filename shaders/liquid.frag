@@ -1,4 +1,4 @@
-// Layer 1 is the front of the liquid, and layer 2 adds up its body. Layer 0, plain beads, needs no further pass.
+// Layer 1, with FRONT, is the liquid's front, and layer 2 adds up its body. Layer 0, plain beads, needs no further pass.
 #include "lib/blend.glsl"
 #include "lib/lighting.glsl"
 
@@ -8,7 +8,11 @@ uniform int uLayer;
 in vec2 vCorner;
 flat in vec4 vBall, vColor;
 flat in float vFoam;
+#ifdef FRONT
+out uvec4 result;
+#else
 out vec4 result;
+#endif
 
 void main() {
     float inside = 1.0 - dot(vCorner, vCorner);
@@ -19,13 +23,15 @@ void main() {
         discard;
     vec4 clip = projectOpaque(point);
     gl_FragDepth = clip.z / clip.w * 0.5 + 0.5;
-    if (uLayer == 1) {
-        result = vec4(-point.z, vBall.w, vColor.a, vFoam);
-    } else if (uLayer == 2) {
+#ifdef FRONT
+    result = floatBitsToUint(vec4(-point.z, vBall.w, vColor.a, vFoam));
+#else
+    if (uLayer == 2) {
         // A layer of particles at rest adds up to about 1.
-        result = vec4(vColor.rgb, 1.0) * inside * inside * 0.62;
+        result = bodyLayer(vColor.rgb, inside * inside * 0.62);
     } else {
         normal = normalize(mix(normal * mat3(modelViewMatrix), vec3(0.0, 1.0, 0.0), 0.4));
         result = vec4(mix(vColor.rgb, vec3(1.0), vFoam) * (ambientOn(normal) + sunsOn(normal, 0.5, 0)), 1.0);
     }
+#endif
 }

@@ -140,7 +140,11 @@ void mote_batch_draw(mote_gpu *gpu, mote_batches *batches, const mote_drawn_batc
 
     bool multiplies = material->blend == MOTE_BLEND_MULTIPLY, stains = multiplies && batches->has_matte;
     char flags[MOTE_FLAGS_SIZE + 24];
-    snprintf(flags, sizeof flags, "%s block=%d%s", material->flags, MOTE_QUADS_IN_BLOCK, stains ? " stain" : "");
+    bool is_front = type->pass == MOTE_PASS_LIQUID && uniforms->uLayer == 1;
+    snprintf(flags, sizeof flags, "%s block=%d%s", material->flags, MOTE_QUADS_IN_BLOCK,
+             stains     ? " stain"
+             : is_front ? " front"
+                        : "");
     (material->kind == MOTE_LOOK_SOLID ? glEnable : glDisable)(GL_CULL_FACE);
     if (type->pass != MOTE_PASS_LIQUID)
         mote_gpu_blend(stains ? MOTE_STAIN : multiplies ? MOTE_MULTIPLY : MOTE_OVER);

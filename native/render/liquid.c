@@ -21,9 +21,9 @@ static void smooth(mote_gpu *gpu, const mote_target *from, const mote_target *in
 }
 
 void mote_liquid_merge(mote_gpu *gpu, mote_liquid_passes *liquid, mote_batches *batches, const mote_target *target) {
-    /* Half floats are too coarse for depth. */
-    mote_depth_target_resize(gpu, &liquid->front, GL_RGBA32F, target->width, target->height, 0);
-    mote_target_resize(gpu, &liquid->between, GL_RGBA32F, target->width, target->height);
+    /* shaders/lib/liquid.glsl says why these are integers. */
+    mote_depth_target_resize(gpu, &liquid->front, GL_RGBA32UI, target->width, target->height, 0);
+    mote_target_resize(gpu, &liquid->between, GL_RGBA32UI, target->width, target->height);
     mote_target_resize(gpu, &liquid->body, MOTE_LIGHT_FORMAT, target->width, target->height);
     mote_depth_target_begin(&liquid->front);
     draw_layer(gpu, batches, FRONT);

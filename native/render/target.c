@@ -12,15 +12,23 @@ static void check(mote_gpu *gpu, const mote_target *target) {
         mote_gpu_fail(gpu, "the OpenGL driver has no room for a picture of %dx%d", target->width, target->height);
 }
 
+static void clear(const mote_target *target) {
+    if (target->holds_integers)
+        glClearBufferuiv(GL_COLOR, 0, (const GLuint[4]){0});
+    else
+        glClear(GL_COLOR_BUFFER_BIT);
+}
+
 void mote_target_resize(mote_gpu *gpu, mote_target *target, GLenum format, GLsizei width, GLsizei height) {
     if (target->width == width && target->height == height)
         return;
     mote_target_free(target);
-    GLint filter = format == GL_RGBA32F ? GL_NEAREST : GL_LINEAR;
-    *target = (mote_target){bind_new_framebuffer(), mote_texture_create(format, width, height, filter), width, height};
+    bool holds_integers = format == GL_RGBA32UI;
+    GLuint texture = mote_texture_create(format, width, height, holds_integers ? GL_NEAREST : GL_LINEAR);
+    *target = (mote_target){bind_new_framebuffer(), texture, width, height, holds_integers};
     glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, target->texture, 0);
     check(gpu, target);
-    glClear(GL_COLOR_BUFFER_BIT);
+    clear(target);
 }
 
 void mote_target_bind(const mote_target *target) {
@@ -61,7 +69,8 @@ void mote_depth_target_begin(const mote_depth_target *target) {
     mote_target_bind(&target->color);
     if (target->samples)
         glBindFramebuffer(GL_FRAMEBUFFER, target->multisampled);
-    glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
+    clear(&target->color);
+    glClear(GL_DEPTH_BUFFER_BIT);
     glEnable(GL_DEPTH_TEST);
     glEnable(GL_CULL_FACE);
 }

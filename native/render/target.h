@@ -10,6 +10,7 @@
 typedef struct {
     GLuint framebuffer, texture;
     GLsizei width, height;
+    bool holds_integers;
 } mote_target;
 
 void mote_target_resize(mote_gpu *gpu, mote_target *target, GLenum format, GLsizei width, GLsizei height);

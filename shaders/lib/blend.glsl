@@ -1,7 +1,8 @@
 // What sprites and ribbons share: fading against props, uploaded images, and the four ways to blend.
 #include "lib/depth.glsl"
+#include "lib/liquid.glsl"
 
-uniform highp sampler2D uDepth;
+uniform sampler2D uDepth;
 uniform vec2 uDepthTexel; // 1 / the viewport, or 0 when there is no depth to read
 uniform sampler2D uImage;
 uniform float uBrightness;
@@ -15,14 +16,14 @@ float clearance(float depth, float reach) {
     return stored >= 1.0 ? 1.0 : smoothstep(0.0, 1.0, (depthOf(stored) - depth * 0.9995) / max(reach, abs(depth) * 1e-6));
 }
 
-uniform highp sampler2D uLiquid; // its front: the depth, or 0 for none, and the radius of its balls
-uniform float uLiquidSide;       // which side of it is being drawn: -1 behind, 1 in front, or 0 for both
+uniform usampler2D uLiquid; // its front
+uniform float uLiquidSide;  // which side of it is being drawn: -1 behind, 1 in front, or 0 for both
 
 // The share of something at `depth` that lies on that side. Spray that has only just sunk still counts as in front.
 float liquidShare(float depth) {
     if (uLiquidSide == 0.0)
         return 1.0;
-    vec2 front = texelFetch(uLiquid, ivec2(gl_FragCoord.xy), 0).xy;
+    vec2 front = frontAt(uLiquid, ivec2(gl_FragCoord.xy)).xy;
     float behind = front.x > 0.0 ? smoothstep(0.0, 1.0, (depth - front.x) / max(front.y, 1e-12) - 1.0) : 0.0;
     return uLiquidSide < 0.0 ? behind : 1.0 - behind;
 }

@@ -1,6 +1,8 @@
 // Every shader starts with this. Colours are linear from here until finish.frag.
 precision highp float;
 precision highp int;
+precision highp sampler2D; // the default is lowp, in which a phone may read no more than 2 from a half float
+precision highp usampler2D;
 
 const float TAU = 6.28318530718;
 

@@ -36,6 +36,7 @@ let page;
 before(async () => {
   folder = installPackage();
   copyFileSync("tests/e2e/support/game-page.js", join(folder, "game.js"));
+  copyFileSync("tests/e2e/support/emulated-gpu.js", join(folder, "emulated-gpu.js"));
   writeFileSync(join(folder, "index.html"), `${IMPORT_MAP}<script type="module" src="game.js"></script><body>`);
   for (const [name, effect] of Object.entries(EFFECTS)) {
     execFileSync(MOTE, ["compile", "-", "--out", join(folder, `${name}.mote`)], { input: JSON.stringify(effect) });
@@ -243,6 +244,26 @@ test("after the game's context is lost, the particles come back as they now are"
     return game.colorAt(0, 0);
   }, `${server.url}/s/lost`);
   assert.ok(Math.max(...color) - Math.min(...color) <= 2, `${color} is not the new, white effect`);
+});
+
+test("a scene's presets are linked before they play, and the game's provoking vertex is put back after each draw", async () => {
+  await putScene(server, "ready", { presets: { square: EFFECTS.square } });
+  const { warm, shown } = await page.evaluate(async (url) => {
+    const canvas = document.createElement("canvas");
+    const seen = (await import("./emulated-gpu.js")).emulate(canvas.getContext("webgl2"), { desktop: true });
+    const own = new Game({ canvas, logarithmicDepthBuffer: true });
+    const { client } = own.add(new LiveClient({ server: url, scene: "ready" }));
+    await own.until(() => seen.draws.includes("first"));
+    const warm = structuredClone(seen);
+    await client.play("square");
+    await own.until(() => own.colorAt(0, 0)[0] > 250);
+    own.clear();
+    return { warm, shown: seen };
+  }, server.url);
+  assert.equal(shown.sources.length, warm.sources.length);
+  // The one program that was waited for is the empty one, which finds the renderer.
+  assert.equal(shown.waits, 1);
+  assert.deepEqual([shown.draws.at(-1), shown.provoking], ["first", "last"]);
 });
 
 test("bad input names its cause, and leaves the client playing", async () => {

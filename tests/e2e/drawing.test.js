@@ -390,3 +390,148 @@ test("bodies are opaque, show from both sides, and are not joined across a tear"
   assertColor(image.at(0, 0), [0, 0, 0]);
   assertColor(image.at(0, 2), [0, 0, 0]);
 });
+
+/** Runs `body` while the easel "device" draws on an emulated GPU. */
+async function onDevice(device, body) {
+  await page.evaluate((each) => openDevice(each), device);
+  try {
+    await body();
+    assert.equal(await page.evaluate(() => easels.device.gl.getError()), 0);
+  } finally {
+    await page.evaluate(() => closeDevice());
+  }
+}
+
+const FULL_FLOATS = "EXT_color_buffer_float";
+const DAYLIGHT = [{ type: "ambient", color: [1, 1, 1, 1], ground: null, intensity: 0.8 }];
+const GREEN_WALL = { type: "box", position: [2, 0, 2], size: [2, 6, 0.1], emissive: [0, 1, 0, 1] };
+const POOL = {
+  systems: [
+    {
+      look: { type: "liquid", clarity: 3 },
+      sprites: [-2.5, -1.5, -2].map((x) => ({ position: [x, 2, 0], size: 1.5, color: BLUE })),
+    },
+    { look: { ...SQUARE, blend: "alpha" }, sprites: [{ position: [0, -2, 0], size: 3, color: [200, 120, 40, 153] }] },
+  ],
+  props: [GREEN_WALL],
+  lights: DAYLIGHT,
+  background: [0.2, 0.4, 0.6, 1],
+};
+
+test("with half floats only the picture is the same, liquids and all", async () => {
+  const whole = await draw(POOL);
+  assert.ok(whole.at(-2, 2)[2] > whole.at(-2, -3)[2] + 20);
+  await onDevice({ hide: [FULL_FLOATS] }, async () =>
+    assert.deepEqual((await draw(POOL, "device")).bytes, whole.bytes),
+  );
+});
+
+test("with no float targets colours and liquids hold, white stays white, and a slow afterimage fades away", async () => {
+  const whole = await draw(POOL);
+  await onDevice({ hide: [FULL_FLOATS, "EXT_color_buffer_half_float"] }, async () => {
+    const image = await draw(POOL, "device");
+    for (const point of [
+      [0, -2],
+      [2.5, 0],
+      [-3, -3],
+    ])
+      assertColor(image.at(...point), whole.at(...point));
+    assertColor(image.at(-2, 2), whole.at(-2, 2), 8);
+    const glare = one({ ...SQUARE, brightness: 50 }, [{}], { post: { tone: "soft", bloom: 1 } });
+    assertColor((await draw(glare, "device")).at(0, 0), [255, 255, 255]);
+
+    // Each tick takes a thirteenth of this light, which is less than half a byte of it.
+    const post = { feedback: { seconds: 1 } };
+    const faint = one(SQUARE, [{ size: 6, color: [5, 5, 5, 255] }], { post });
+    const fade = (from) => Array.from({ length: 15 }, (_, i) => ({ post, tick: from + i }));
+    const early = (await draw([faint, ...fade(1)], "device")).total();
+    assertNear((await draw(fade(16), "device")).total(), early * 0.01 ** (15 / 60), 0.15);
+  });
+});
+
+test("on a Meta Quest props show beside solids, and hide the sprites behind them", async () => {
+  const systems = [
+    { look: { type: "solid", shape: "sphere", lit: 0 }, sprites: [{ position: [-2, 0, 0], size: 2, color: RED }] },
+    { look: { ...SQUARE, blend: "alpha" }, sprites: [{ position: [2.5, 0, 0], size: 2, color: BLUE }] },
+  ];
+  for (const tiled of ["explicit", "implicit"]) {
+    await onDevice({ tiled, userAgent: "Mozilla/5.0 (X11; Linux x86_64; Quest 3) OculusBrowser/35.0" }, async () => {
+      const image = await draw({ systems, props: [GREEN_WALL] }, "device");
+      assertColor(image.at(-2, 0), RED);
+      assertColor(image.at(2.5, 0), GREEN);
+    });
+  }
+});
+
+test("a canvas, a wall or an image larger than the device's textures is drawn smaller", async () => {
+  await onDevice({ largest: 2048 }, async () => {
+    const data = Buffer.from(
+      Array(4096 * 2)
+        .fill([255, 255, 255, 128])
+        .flat(),
+    );
+    const picture = one({ texture: "long", blend: "alpha", brightness: 0.5 }, [{ size: 8 }]);
+    const png = [...PNG.sync.write({ width: 4096, height: 2, data })];
+    await page.evaluate((bytes) => easels.device.deliver("long", bytes), png);
+    await page.waitForFunction((shown) => {
+      easels.device.show(shown);
+      return easels.device.scene.particles.meshes.get(1).visible;
+    }, picture);
+    assertColor((await draw(picture, "device")).at(0, 0), [srgb(0.25)]);
+
+    const sizes = await page.evaluate(
+      (shown) => {
+        const { scene, canvas, gl } = easels.device;
+        return [
+          [4096, 8, 1],
+          [64, 1, 1, { x: 0, y: 0, width: 0.01, height: 1 }],
+        ].map((size) => {
+          scene.resize(...size);
+          easels.device.show(shown);
+          const last = new Uint8Array(4);
+          gl.readPixels(canvas.width - 1, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, last);
+          return [canvas.width, canvas.height, ...last];
+        });
+      },
+      { background: [1, 0, 0, 1] },
+    );
+    assert.deepEqual(sizes, [
+      [2048, 4, ...RED],
+      [64, 1, ...RED],
+    ]);
+  });
+});
+
+test("looks are linked in parallel before they show, take flat varyings from the first vertex, and read floats whole", async () => {
+  await onDevice({ desktop: true }, async () => {
+    const systems = [
+      ...POOL.systems,
+      {
+        look: {
+          feedback: { seconds: 1, gain: 1, blur: 0, drift: [0, 0, 0], turn: 0, cycle: 0 },
+          trail: { seconds: 1 },
+        },
+        sprites: [{}],
+      },
+    ];
+    const seen = () => page.evaluate(() => easels.device.seen);
+    await draw({ systems: systems.map(({ look }) => ({ look, sprites: [] })) }, "device");
+    const { waits } = await seen();
+    await page.evaluate(async () => {
+      const {
+        scene: { warmup },
+        picture,
+      } = easels.device;
+      warmup.expectDescribed(picture.description);
+      for (let frame = 0; frame < 40; frame++) await warmup.draw(picture);
+    });
+    const warm = await seen();
+    await draw({ systems }, "device");
+    const shown = await seen();
+    assert.equal(shown.sources.length, warm.sources.length);
+    assert.equal(shown.waits, waits);
+    assert.deepEqual([...new Set(shown.draws)], ["first"]);
+    // GLSL ES 3.00, section 4.5.4: sampler2D is lowp unless a statement or a declaration says otherwise.
+    for (const source of shown.sources) assert.match(source, /^precision highp sampler2D;/m);
+  });
+});

@@ -1,9 +1,11 @@
 import { type Camera, LOD, type Mesh, type Object3D, type RawShaderMaterial, Vector3 } from "three";
-import type { DetailLimit, LiveClient, LocalClient, Picture } from "../client/index.ts";
+import { type DetailLimit, LiveClient, type LocalClient, type Picture } from "../client/index.ts";
 import { SPRITES_PER_PIXEL } from "../render/generated.ts";
 import { Particles } from "../render/particles.ts";
 import { Feed } from "../view/feed.ts";
+import { watchPresetLooks } from "../view/preset-looks.ts";
 import { Follower, type Following } from "./follower.ts";
+import { HostedWarmup } from "./hosted-warmup.ts";
 import { host } from "./hosting.ts";
 
 /**
@@ -16,6 +18,7 @@ export class MoteObject<Source extends LiveClient | LocalClient = LiveClient | L
   maxSprites = 500_000;
   readonly #particles: Particles;
   readonly #feed: Feed;
+  readonly #warmup = new HostedWarmup((pixels) => this.#setHeight(pixels));
   readonly #followers = new Map<string, Follower>();
   #height = 1080;
 
@@ -24,12 +27,15 @@ export class MoteObject<Source extends LiveClient | LocalClient = LiveClient | L
     super();
     this.client = client;
     this.#particles = new Particles((hash) => client.loadAsset(hash));
-    this.#feed = new Feed(client, (picture) => {
+    this.#feed = new Feed(client, (picture, previous) => {
+      if (picture.description !== previous?.description)
+        this.#warmup.expectLooks(picture.description.systems.map(({ look }) => look));
       this.#particles.setPicture(picture);
       // The haze belongs to the scene's own sky, which is not drawn here.
       this.#particles.environment.uniforms.uFog.value = 0;
     });
-    this.add(this.#particles);
+    this.add(this.#particles, this.#warmup);
+    if (client instanceof LiveClient) watchPresetLooks(client, (looks) => this.#warmup.expectLooks(looks));
     let reported = "";
     client.on("status", ({ state, detail }) => {
       if (detail && detail !== reported && state !== "closed") console.warn(`Mote is ${state}: ${detail}`);
@@ -57,6 +63,7 @@ export class MoteObject<Source extends LiveClient | LocalClient = LiveClient | L
     const time = performance.now();
     for (const follower of this.#followers.values()) follower.update(time / 1000, this);
     this.#feed.ask(time, () => this.#detailFor(camera));
+    this.#warmup.update(camera, this.#feed.picture);
     if (!this.#feed.picture) return;
     this.#particles.update(this.#feed.tickAt(time), camera, this.#height);
     this.#particles.traverse((part) => {
@@ -79,6 +86,7 @@ export class MoteObject<Source extends LiveClient | LocalClient = LiveClient | L
     this.#feed.close();
     this.client.close();
     this.#particles.dispose();
+    this.#warmup.dispose();
   }
 
   readonly #setHeight = (pixels: number): void => {

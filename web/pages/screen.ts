@@ -2,6 +2,8 @@
 
 import { LiveClient, type Picture, type Status, TICK_RATE } from "../index.ts";
 import { readPageLink } from "../protocol/address.ts";
+import { linksInParallel } from "../render/warmup.ts";
+import { watchPresetLooks } from "../view/preset-looks.ts";
 import { Viewport } from "../view/viewport.ts";
 import { api, currentToken, find, loadAsset, setText } from "./page.ts";
 import { readFrameRate, readTile } from "./screen-address.ts";
@@ -71,6 +73,8 @@ function open(): void {
     adaptive: !tile && query.get("detail") !== "full" && (framesPerSecond ?? 60) >= LEAST_ADAPTIVE_RATE,
   });
   window.moteViewport = viewport;
+  const { warmup, renderer } = viewport.renderer;
+  watchPresetLooks(client, (looks) => warmup.expectLooks(looks), isOverlay && linksInParallel(renderer));
   client.on("status", (status) => {
     report(status);
     if (status.state === "failed") reloadWhenServed();

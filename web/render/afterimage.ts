@@ -1,12 +1,20 @@
 /** The feedback pass: an image that particles are added to, which blurs, drifts and fades by the scene's clock. */
 
-import { DataTexture, LinearFilter, MathUtils, type WebGLRenderer, type WebGLRenderTarget } from "three";
+import {
+  DataTexture,
+  LinearFilter,
+  MathUtils,
+  type RawShaderMaterial,
+  type WebGLRenderer,
+  type WebGLRenderTarget,
+} from "three";
 import showShader from "../../shaders/feedback-show.frag" with { type: "text" };
 import stepShader from "../../shaders/feedback-step.frag" with { type: "text" };
 import { TICK_RATE } from "../picture.ts";
 import type { Feedback, Gradient } from "./description.ts";
+import type { Device } from "./device.ts";
 import { MOST_AFTERIMAGE_ROWS, MOST_AFTERIMAGE_STEPS, PALETTE_SIZE } from "./generated.ts";
-import { createTarget, Pass } from "./pass.ts";
+import { createPassMaterial, Pass } from "./pass.ts";
 import { OVER } from "./programs.ts";
 
 /** Draws the particles as they are at `tick` into `target`, times `strength`. */
@@ -22,17 +30,27 @@ function paint(texels: Uint8Array, keys: Gradient): void {
   }
 }
 
+/** Materials with the programs that an afterimage draws with. */
+export function afterimageMaterials({ defines }: Device): RawShaderMaterial[] {
+  return [createPassMaterial(stepShader, { defines }), createPassMaterial(showShader, OVER)];
+}
+
 export class Afterimage {
-  private readonly step = new Pass(stepShader);
+  private readonly step: Pass;
   private readonly show = new Pass(showShader, OVER);
-  private readonly targets = [createTarget(), createTarget()];
+  private readonly targets: WebGLRenderTarget[];
   private readonly texels = new Uint8Array(PALETTE_SIZE * 4);
   private readonly palette = new DataTexture(this.texels, PALETTE_SIZE, 1);
   private painted: Gradient | null = null;
   private tick = -Infinity;
   private fedAt = -Infinity;
 
-  constructor(public settings: Feedback) {
+  constructor(
+    public settings: Feedback,
+    device: Device,
+  ) {
+    this.step = new Pass(stepShader, { defines: device.defines });
+    this.targets = [device.createTarget(), device.createTarget()];
     this.palette.magFilter = this.palette.minFilter = LinearFilter;
   }
 
@@ -90,6 +108,7 @@ export class Afterimage {
         uMotion: [drift[0] * dt, drift[1] * dt, Math.exp(drift[2] * dt), MathUtils.degToRad(turn) * dt],
         uSpread: blur * Math.sqrt(dt),
         uKept: afresh ? 0 : kept,
+        uTick: (tick - left) | 0,
       });
       deposit?.(target, tick - left * ticks, strength);
     }

@@ -3,11 +3,14 @@
 import { Afterimage } from "./afterimage.ts";
 import type { BatchMesh } from "./batch-mesh.ts";
 import type { Feedback } from "./description.ts";
+import type { Device } from "./device.ts";
 import { MOST_AFTERIMAGES } from "./generated.ts";
 
 export class Afterimages {
   /** Oldest first, each with its settings as text and the system that last fed it. */
   private readonly known = new Map<Afterimage, { key: string; owner: string }>();
+
+  constructor(private readonly device: Device) {}
 
   get images(): Afterimage[] {
     return [...this.known.keys()];
@@ -36,7 +39,7 @@ export class Afterimages {
       // A system whose settings have changed keeps its afterimage.
       let image = this.images.find((each) => !feeders.has(each) && this.known.get(each)?.owner === owner);
       if (image || this.known.size < MOST_AFTERIMAGES) {
-        image ??= new Afterimage(settings);
+        image ??= new Afterimage(settings, this.device);
         image.settings = settings;
         this.known.set(image, { key, owner });
       } else {

@@ -3,8 +3,9 @@
 import type { Texture, WebGLRenderer, WebGLRenderTarget } from "three";
 import downShader from "../../shaders/bloom-down.frag" with { type: "text" };
 import upShader from "../../shaders/bloom-up.frag" with { type: "text" };
+import type { Device } from "./device.ts";
 import { SMALLEST_BLOOM } from "./generated.ts";
-import { createTarget, Pass } from "./pass.ts";
+import { Pass } from "./pass.ts";
 import { flag, OVER } from "./programs.ts";
 
 const reading = ({ texture, width, height }: WebGLRenderTarget) => ({
@@ -18,11 +19,13 @@ export class Bloom {
   private readonly up = new Pass(upShader, OVER);
   private readonly steps: WebGLRenderTarget[] = [];
 
+  constructor(private readonly device: Device) {}
+
   resize(width: number, height: number): void {
     const count = Math.max(1, Math.round(Math.log2(Math.min(width, height) / SMALLEST_BLOOM)));
     for (const step of this.steps.splice(count)) step.dispose();
     for (let i = 0; i < count; i++) {
-      this.steps[i] ??= createTarget();
+      this.steps[i] ??= this.device.createTarget();
       this.steps[i].setSize(Math.ceil(width / 2 ** (i + 1)), Math.ceil(height / 2 ** (i + 1)));
     }
   }

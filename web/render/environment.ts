@@ -1,11 +1,19 @@
 /** The uniforms that every material of one scene shares: lights, sky, noise and the target being drawn into. */
-import { type Texture, Vector2, Vector3 } from "three";
+import { DataTexture, RGBAIntegerFormat, type Texture, UnsignedIntType, Vector2, Vector3 } from "three";
 import { linearColor } from "./color.ts";
 import type { Stage } from "./description.ts";
 import { Lighting } from "./lighting.ts";
 import { createNoise } from "./noise.ts";
 
+/** For an integer sampler with nothing to read. three.js would bind a float texture, and WebGL then refuses to draw. */
+export function createEmptyIntegers(): DataTexture {
+  const texture = new DataTexture(new Uint32Array(4), 1, 1, RGBAIntegerFormat, UnsignedIntType);
+  texture.needsUpdate = true;
+  return texture;
+}
+
 export class Environment {
+  readonly noLiquid = createEmptyIntegers();
   readonly lighting = new Lighting();
   readonly uniforms = {
     ...this.lighting.uniforms,
@@ -14,7 +22,7 @@ export class Environment {
     uHalfHeight: { value: 1 },
     uDepth: { value: null as Texture | null },
     uDepthTexel: { value: new Vector2() },
-    uLiquid: { value: null as Texture | null },
+    uLiquid: { value: this.noLiquid as Texture },
     uLiquidSide: { value: 0 },
     uNear: { value: 0 },
     uOrigin: { value: new Vector3() },
@@ -40,6 +48,7 @@ export class Environment {
 
   dispose(): void {
     this.uniforms.uNoise.value?.dispose();
+    this.noLiquid.dispose();
     this.lighting.dispose();
   }
 }

@@ -7,6 +7,21 @@ export type LoadAsset = (hash: string) => Promise<Blob>;
 const KEPT_UNUSED = 16;
 const RETRY_MS = 3000;
 
+/** Every WebGL 2 device takes textures with sides this long. */
+const SAFE_SIDE = 2048;
+
+/** Shrinks an image that is too large for the device. three.js would too, but it would undo the premultiplying. */
+async function fitted(bitmap: ImageBitmap, premultiplyAlpha: PremultiplyAlpha): Promise<ImageBitmap> {
+  const { width, height } = bitmap;
+  if (Math.max(width, height) <= SAFE_SIDE) return bitmap;
+  const gl = new OffscreenCanvas(1, 1).getContext("webgl2");
+  const longest = gl?.getParameter(gl.MAX_TEXTURE_SIZE) ?? SAFE_SIDE;
+  gl?.getExtension("WEBGL_lose_context")?.loseContext();
+  if (Math.max(width, height) <= longest) return bitmap;
+  const size = { resizeWidth: Math.min(width, longest), resizeHeight: Math.min(height, longest) };
+  return createImageBitmap(bitmap, { ...size, resizeQuality: "high", premultiplyAlpha }).finally(() => bitmap.close());
+}
+
 interface Entry {
   texture?: Texture<ImageBitmap>;
   /** When to ask for it: never while it is loading or loaded. */
@@ -54,7 +69,7 @@ export class Images {
     entry.dueAt = Infinity;
     try {
       const premultiplyAlpha = isPremultiplied ? "none" : "premultiply";
-      const bitmap = await decodeUpright(await this.loadAsset(hash), premultiplyAlpha);
+      const bitmap = await fitted(await decodeUpright(await this.loadAsset(hash), premultiplyAlpha), premultiplyAlpha);
       if (this.entries.get(key) !== entry) return bitmap.close();
       entry.texture = new Texture(bitmap);
       entry.texture.minFilter = LinearMipmapLinearFilter;

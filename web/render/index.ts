@@ -9,6 +9,7 @@ import { SPRITES_PER_PIXEL } from "./generated.ts";
 import type { LoadAsset } from "./images.ts";
 import { Particles } from "./particles.ts";
 import { Pipeline } from "./pipeline.ts";
+import { PipelineWarmup } from "./pipeline-warmup.ts";
 import { Props } from "./props.ts";
 import { SpriteBudget } from "./sprite-budget.ts";
 import { type Tile, Wall } from "./wall.ts";
@@ -37,6 +38,7 @@ export class SceneRenderer {
   readonly camera = new PerspectiveCamera(45, 1, ...CAMERA_PLANES);
   readonly particles: Particles;
   readonly renderer: WebGLRenderer;
+  readonly warmup: PipelineWarmup;
   private readonly props: Props;
   private readonly pipeline: Pipeline;
   private readonly framing = new Framing();
@@ -54,6 +56,7 @@ export class SceneRenderer {
     this.particles = new Particles(loadAsset);
     this.props = new Props(this.particles.environment.uniforms, this.particles.models);
     this.pipeline = new Pipeline(this.renderer, this.camera, this.particles, this.props, transparent);
+    this.warmup = new PipelineWarmup(this.renderer, this.pipeline.device);
     this.camera.position.set(0, 2, 10);
     this.resize(canvas.width, canvas.height, 1);
   }
@@ -77,7 +80,7 @@ export class SceneRenderer {
 
   /** Takes the canvas's size in CSS pixels, and leaves its style alone. */
   resize(width: number, height: number, pixelRatio: number, tile?: Tile): void {
-    const [columns, rows] = [width, height].map((length) => Math.max(1, Math.round(length * pixelRatio)));
+    const [columns, rows] = this.pipeline.device.fit(width * pixelRatio, height * pixelRatio);
     this.renderer.setSize(columns, rows, false);
     // A slow machine that has had to give up pixels gives up antialiasing too, which is a third of a frame in software.
     this.pipeline.resize(columns, rows, pixelRatio >= 1 || !this.budget.isSlow);
@@ -123,7 +126,7 @@ export class SceneRenderer {
   }
 
   dispose(): void {
-    for (const part of [this.wall, this.pipeline, this.framing, this.props, this.particles, this.renderer])
+    for (const part of [this.wall, this.warmup, this.pipeline, this.framing, this.props, this.particles, this.renderer])
       part?.dispose();
   }
 

@@ -2,23 +2,20 @@
 import {
   BufferGeometry,
   Camera,
-  HalfFloatType,
   Mesh,
   type RawShaderMaterial,
-  type RenderTargetOptions,
   type ShaderMaterialParameters,
   Sphere,
   type WebGLRenderer,
-  WebGLRenderTarget,
+  type WebGLRenderTarget,
 } from "three";
 import vertex from "../../shaders/screen.vert" with { type: "text" };
 import { createMaterial, setUniforms } from "./programs.ts";
 
 const ANY_CAMERA = new Camera();
 
-/** Holds linear light, premultiplied. */
-export function createTarget(options?: RenderTargetOptions): WebGLRenderTarget {
-  return new WebGLRenderTarget(1, 1, { type: HalfFloatType, depthBuffer: false, ...options });
+export function createPassMaterial(fragment: string, options?: ShaderMaterialParameters): RawShaderMaterial {
+  return createMaterial(vertex, fragment, { depthTest: false, ...options });
 }
 
 export class Pass {
@@ -27,7 +24,7 @@ export class Pass {
   constructor(fragment: string, options?: ShaderMaterialParameters) {
     const triangle = new BufferGeometry().setIndex([0, 1, 2]);
     triangle.boundingSphere = new Sphere();
-    this.mesh = new Mesh(triangle, createMaterial(vertex, fragment, { depthTest: false, ...options }));
+    this.mesh = new Mesh(triangle, createPassMaterial(fragment, options));
     this.mesh.frustumCulled = false;
   }
 

@@ -1,7 +1,7 @@
 /** One frame: antialiased props and solids, the background, liquids, afterimages, translucent particles, bloom and tone. */
 
 import {
-  DepthTexture,
+  Group,
   type PerspectiveCamera,
   type Texture,
   Vector3,
@@ -16,12 +16,14 @@ import { Bloom } from "./bloom.ts";
 import { linearColor } from "./color.ts";
 import { chooseNear } from "./depth.ts";
 import type { Feedback, Stage } from "./description.ts";
-import { ANTIALIASING_SAMPLES, BLOOM_SCALE, SOFT_KNEE } from "./generated.ts";
+import { Device } from "./device.ts";
+import { BLOOM_SCALE, SOFT_KNEE } from "./generated.ts";
 import { Liquid } from "./liquid.ts";
 import type { Particles } from "./particles.ts";
-import { createTarget, Pass } from "./pass.ts";
+import { Pass } from "./pass.ts";
 import { flag } from "./programs.ts";
 import type { Props } from "./props.ts";
+import { provokeFirstVertex } from "./provoking-vertex.ts";
 
 /** Where the tone curve starts to bend. It leaves a flat background exactly the colour that was asked for. */
 function kneeOf({ post, background }: Stage): number {
@@ -38,14 +40,17 @@ export interface Surroundings {
 const UNTILED = [0, 0, 0, 0];
 
 export class Pipeline {
-  private readonly opaque = createTarget({ depthBuffer: true, depthTexture: new DepthTexture(1, 1) });
-  private readonly scene = createTarget();
-  private readonly behindLiquid = createTarget();
+  readonly device: Device;
+  private readonly opaque: WebGLRenderTarget;
+  private readonly scene: WebGLRenderTarget;
+  private readonly behindLiquid: WebGLRenderTarget;
+  /** Lists the props and the solids, which keep their own parents. */
+  private readonly opaqueGroups = new Group();
   private readonly liquid: Liquid;
-  private readonly bloom = new Bloom();
+  private readonly bloom: Bloom;
   private readonly backdrop: Backdrop;
   private readonly finish: Pass;
-  private readonly afterimages = new Afterimages();
+  private readonly afterimages: Afterimages;
   private halo: Texture | null = null;
   private hasOpaque = false;
 
@@ -56,13 +61,21 @@ export class Pipeline {
     private readonly props: Props,
     private readonly transparent: boolean,
   ) {
+    const device = new Device(renderer);
+    this.device = device;
+    this.opaque = device.createOpaqueTarget();
+    this.scene = device.createTarget();
+    this.behindLiquid = device.createTarget();
+    this.bloom = new Bloom(device);
+    this.afterimages = new Afterimages(device);
     this.backdrop = new Backdrop(particles.environment.uniforms, transparent);
-    this.liquid = new Liquid(particles.environment.uniforms);
+    this.liquid = new Liquid(particles.environment.uniforms, device);
     this.finish = new Pass(finishShader, { defines: transparent ? flag("background", "none") : {} });
   }
 
-  resize(width: number, height: number, antialias: boolean): void {
-    const samples = antialias ? ANTIALIASING_SAMPLES : 0;
+  resize(columns: number, rows: number, antialias: boolean): void {
+    const [width, height] = this.device.fit(columns, rows);
+    const samples = antialias ? this.device.samples : 0;
     if (samples !== this.opaque.samples) this.opaque.dispose();
     this.opaque.samples = samples;
     this.opaque.setSize(width, height);
@@ -75,6 +88,9 @@ export class Pipeline {
   gather(stage: Stage, tick: number, around?: Surroundings): void {
     const { renderer, scene } = this;
     const { post } = stage;
+    const { uniforms, noLiquid } = this.particles.environment;
+    uniforms.uLiquid.value = noLiquid;
+    provokeFirstVertex(renderer);
     this.particles.update(tick, this.camera, scene.height);
     this.fitDepth();
     this.drawOpaque();
@@ -84,7 +100,7 @@ export class Pipeline {
     if (behind !== scene) {
       this.aimAt(scene);
       this.liquid.draw(renderer, scene, behind, this.camera, liquids, (front) => {
-        this.particles.environment.uniforms.uLiquid.value = front;
+        uniforms.uLiquid.value = front;
         this.drawTranslucent(behind, tick, -1);
       });
     }
@@ -92,7 +108,7 @@ export class Pipeline {
     else for (const image of around.whole.afterimages.images) image.drawOver(renderer, scene, tick, around.place);
     this.drawTranslucent(scene, tick, Number(behind !== scene));
     // A halo would veil the page under a transparent canvas, far beyond the particles.
-    const blooms = post.bloom > 0 && !this.transparent;
+    const blooms = post.bloom > 0 && !this.transparent && this.device.hasFloatTargets;
     this.halo = blooms ? (around?.whole.halo ?? this.bloom.draw(renderer, scene, post.exposure)) : null;
   }
 
@@ -106,7 +122,7 @@ export class Pipeline {
       uBloomStrength: this.halo ? post.bloom * BLOOM_SCALE : 0,
       uExposure: post.exposure,
       uVignette: this.transparent ? 0 : post.vignette,
-      uKnee: kneeOf(stage),
+      uKnee: this.device.hasFloatTargets ? kneeOf(stage) : 1,
     });
     this.props.afterFrame();
   }
@@ -130,11 +146,14 @@ export class Pipeline {
     const groups = [props, this.particles.solids].filter((group) => group.children.length > 0);
     this.hasOpaque = groups.length > 0;
     if (!this.hasOpaque) return;
+    this.device.keepDepthOf(this.opaque);
     renderer.setRenderTarget(this.opaque);
     // three.js starts each context with an opaque clear colour, which would hide the background in the first frame.
     renderer.setClearColor(0, 0);
     renderer.clear();
-    for (const group of groups) renderer.render(group, camera);
+    // All in one call, since on a Meta Quest three.js discards the samples at the end of each.
+    this.opaqueGroups.children = groups;
+    renderer.render(this.opaqueGroups, camera);
   }
 
   /** Readies the particles that test their own depth against the props. */

@@ -15,6 +15,7 @@ import bodies from "../../shaders/lib/bodies.glsl" with { type: "text" };
 import common from "../../shaders/lib/common.glsl" with { type: "text" };
 import depth from "../../shaders/lib/depth.glsl" with { type: "text" };
 import lighting from "../../shaders/lib/lighting.glsl" with { type: "text" };
+import liquid from "../../shaders/lib/liquid.glsl" with { type: "text" };
 import mesh from "../../shaders/lib/mesh.glsl" with { type: "text" };
 import sky from "../../shaders/lib/sky.glsl" with { type: "text" };
 import sprites from "../../shaders/lib/sprites.glsl" with { type: "text" };
@@ -29,6 +30,7 @@ const LIBRARY: Record<string, string> = {
   bodies,
   depth,
   lighting,
+  liquid,
   mesh,
   sky,
   sprites,
@@ -38,6 +40,19 @@ const LIBRARY: Record<string, string> = {
 
 function expand(source: string): string {
   return source.replace(/^#include "lib\/(\w+)\.glsl"$/gm, (_, name) => expand(LIBRARY[name]));
+}
+
+const sources = new Map<string, { text: string; words: Set<string> }>();
+
+/** A file as it is compiled, and the words in it that could be macros. */
+function sourceOf(file: string): { text: string; words: Set<string> } {
+  let source = sources.get(file);
+  if (!source) {
+    const text = common + expand(file);
+    source = { text, words: new Set(text.match(/\b[A-Z][A-Z\d_]*\b/g)) };
+    sources.set(file, source);
+  }
+  return source;
 }
 
 /** Premultiplied "over". A shader that writes no alpha adds. */
@@ -55,11 +70,15 @@ export function flag(...words: string[]): Record<string, string> {
 }
 
 export function createMaterial(vertex: string, fragment: string, options: ShaderMaterialParameters): RawShaderMaterial {
+  const [vertexShader, fragmentShader] = [sourceOf(vertex), sourceOf(fragment)];
+  // Materials that differ only in flags which their shaders never test then share one program.
+  const isTested = ([name]: [string, unknown]) => vertexShader.words.has(name) || fragmentShader.words.has(name);
   return new RawShaderMaterial({
     glslVersion: GLSL3,
-    vertexShader: common + expand(vertex),
-    fragmentShader: common + expand(fragment),
+    vertexShader: vertexShader.text,
+    fragmentShader: fragmentShader.text,
     ...options,
+    defines: Object.fromEntries(Object.entries(options.defines ?? {}).filter(isTested)),
   });
 }
 

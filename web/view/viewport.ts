@@ -82,7 +82,9 @@ export class Viewport {
       this.#orbit = new Orbit(this.renderer.camera, steering === "orbit" ? canvas : null);
     this.#feed = new Feed(client, (picture, previous) => {
       this.renderer.setPicture(picture);
-      if (picture.description !== previous?.description) options.onDescription?.(picture.description);
+      if (picture.description === previous?.description) return;
+      this.renderer.warmup.expectDescribed(picture.description);
+      options.onDescription?.(picture.description);
     });
   }
 
@@ -124,7 +126,9 @@ export class Viewport {
     this.#orbit?.update(interval / 1000);
     this.#options.steer?.(interval / 1000);
     this.#feed.ask(time, () => this.#detail());
-    if (this.#picture) this.#render(this.#feed.tickAt(time));
+    if (!this.#picture) return;
+    this.#render(this.#feed.tickAt(time));
+    this.renderer.warmup.draw(this.#picture);
   }
 
   /** Draws the present moment once, in full. False when the client has no picture yet. */

@@ -2,6 +2,7 @@
 import { SPRITE_BYTES, SPRITE_OFFSET } from "../../../web/picture.ts";
 import { SceneRenderer } from "../../../web/render/index.ts";
 import { loadShared } from "../../../web/render/shared.ts";
+import { emulate } from "./emulated-gpu.js";
 
 const SIZE = 64;
 const BLACK = [0, 0, 0, 1];
@@ -60,8 +61,9 @@ class Easel {
   asked = [];
   #assets = new Map();
 
-  constructor(transparent) {
+  constructor(transparent, device) {
     this.canvas = document.body.appendChild(document.createElement("canvas"));
+    if (device) this.seen = emulate(this.canvas.getContext("webgl2", { antialias: false }), device);
     const loadAsset = (hash) => {
       this.asked.push(hash);
       return this.#asset(hash).promise;
@@ -83,7 +85,8 @@ class Easel {
   }
 
   show(picture) {
-    this.scene.setPicture(pictureOf(picture));
+    this.picture = pictureOf(picture);
+    this.scene.setPicture(this.picture);
     this.scene.render(picture.at ?? picture.tick ?? 0);
   }
 
@@ -97,3 +100,24 @@ class Easel {
 
 window.loaded = loadShared();
 window.easels = { glass: new Easel(true), opaque: new Easel(false) };
+
+const getOffscreenContext = OffscreenCanvas.prototype.getContext;
+
+window.openDevice = (device) => {
+  if (device.userAgent) Object.defineProperty(navigator, "userAgent", { value: device.userAgent, configurable: true });
+  easels.device = new Easel(false, device);
+  delete navigator.userAgent;
+  // An image's size is checked against a context of its own.
+  OffscreenCanvas.prototype.getContext = function (...args) {
+    const context = getOffscreenContext.apply(this, args);
+    if (args[0] === "webgl2") emulate(context, device);
+    return context;
+  };
+};
+
+window.closeDevice = () => {
+  OffscreenCanvas.prototype.getContext = getOffscreenContext;
+  easels.device.scene.dispose();
+  easels.device.scene.renderer.forceContextLoss();
+  easels.device.canvas.remove();
+};

@@ -1,0 +1,49 @@
+/** A Warmup in another program's scene. Only what is drawn learns of the renderer, so it first draws nothing, once. */
+import { BufferGeometry, type Camera, Mesh, Sphere, type WebGLRenderer } from "three";
+import type { Look, ScenePicture } from "../render/description.ts";
+import { createMaterial } from "../render/programs.ts";
+import { programsOf, Warmup } from "../render/warmup.ts";
+import { fitDepth, host } from "./hosting.ts";
+
+const NO_VERTEX = "void main() { gl_Position = vec4(0.0); }";
+const NO_FRAGMENT = "out vec4 result;\nvoid main() { result = vec4(0.0); }";
+
+/** @internal */
+export class HostedWarmup extends Warmup {
+  private readonly probe = new Mesh(
+    new BufferGeometry().setIndex([0, 0, 0]),
+    createMaterial(NO_VERTEX, NO_FRAGMENT, {}),
+  );
+  private renderer?: WebGLRenderer;
+
+  constructor(private readonly onHeight: (pixels: number) => void) {
+    super();
+    this.probe.geometry.boundingSphere = new Sphere();
+    this.probe.frustumCulled = false;
+    this.probe.onBeforeRender = (renderer) => {
+      this.renderer = renderer;
+    };
+    this.add(this.probe);
+  }
+
+  expectLooks(looks: Look[]): void {
+    for (const program of looks.flatMap(programsOf)) this.expectProgram(program);
+  }
+
+  /** Call before each frame. */
+  update(camera: Camera, picture?: ScenePicture): void {
+    const { renderer } = this;
+    if (renderer && picture)
+      this.step(renderer, picture, (material) => {
+        host(material, this.onHeight);
+        fitDepth(material, renderer, camera);
+      });
+    for (const mesh of this.children) mesh.layers.mask = camera.layers.mask;
+  }
+
+  override dispose(): void {
+    super.dispose();
+    this.probe.geometry.dispose();
+    this.probe.material.dispose();
+  }
+}
