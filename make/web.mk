@@ -31,10 +31,11 @@ build/wasm/%.o: %.c make/web.mk
 	@$(CLANG) $(COMMON_FLAGS) $(WASM_FLAGS) -MMD -MP -c $< -o $@
 
 # Code that runs once a system, and not once a particle, is built for size.
-$(filter $(addprefix build/wasm/,engine/schema/% engine/estimate/% engine/stage/% engine/looks/% host/%) \
+$(filter $(addprefix build/wasm/,engine/bytecode/% engine/schema/% engine/estimate/% engine/stage/% engine/looks/% host/%) \
 	$(patsubst %,build/wasm/engine/world/%.o,apply checkpoint cues eases edit plan pose seek show_analysis skip states \
 		admissions replay seek_plan undo unreplayed wake world) build/wasm/engine/shapes/placement.o \
 	$(patsubst %,build/wasm/engine/models/%.o,bake built_in creatures fragments globes) \
+	$(patsubst %,build/wasm/engine/formula/%.o,bounds formula operations) \
 	$(patsubst %,build/wasm/protocol/%.o,wire/frames playback/player replica/playout replica/replica) \
 	$(patsubst %,build/wasm/picture/%.o,framing geometry lighting mesh_cache textures),$(WASM_OBJECTS) $(PAGE_OBJECTS)): WASM_FLAGS += -Oz
 

@@ -12,6 +12,10 @@
 #define MOTE_FORMULA_MAX_NAMES 64
 /* Numbers in the attributes of one system. */
 #define MOTE_MAX_ATTRIBUTES 16
+/* Values that its particles may share. */
+#define MOTE_FORMULA_UNIFORMS 128
+/* MOTE_INPUT_FIRST_INDEX is a multiple of this, and MOTE_INPUT_INDEX is below it. */
+#define MOTE_INDEX_GROUP 512
 
 /* Each is also how many numbers it has. A colour is a vector with an alpha. */
 typedef enum {

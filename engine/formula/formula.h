@@ -5,8 +5,6 @@
 
 #include "engine/bytecode/bytecode.h"
 
-#define MOTE_FORMULA_UNIFORMS 128
-
 /* What is the same for all particles. Either function may be NULL. */
 typedef struct {
     double time;               /* seconds since the effect's start */
@@ -26,7 +24,8 @@ void mote_formula_evaluate(const mote_buffer *code, const mote_formula_context *
 /* A formula with its shared part worked out, ready to run over particles. It points into the code. */
 typedef struct {
     const uint8_t *code;
-    uint32_t inputs;                             /* as in its facts */
+    uint32_t inputs;                             /* a bit for each input below MOTE_PARTICLE_INPUTS that it reads */
+    uint32_t registers;                          /* varying ones that it uses */
     int8_t attribute_slots[MOTE_MAX_ATTRIBUTES]; /* for each that it reads, the place among its system's, or -1 */
     float uniforms[MOTE_FORMULA_UNIFORMS];
 } mote_prepared_formula;

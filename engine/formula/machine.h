@@ -12,13 +12,13 @@ typedef struct {
      */
     const floatw *arrays[MOTE_PARTICLE_INPUTS];
     float uniform[MOTE_PARTICLE_INPUTS];
-    /* For random(). Formulas with the same key draw the same numbers. */
+    /* For random(), or NULL for ids of 0. Formulas with the same key draw the same numbers. */
     const uintw *ids;
     uint32_t key;
 } mote_formula_particles;
 
 /* Writes an array for each component of the formula's type. A value that is not finite is 0, and any other is kept from
- * `least` to `most`. A result may be written over an input. */
+ * `least` to `most`. Results do not overlap inputs. */
 void MOTE_WIDE(mote_formula_run)(const mote_prepared_formula *formula, const mote_formula_particles *particles,
                                  float least, float most, floatw *const *results);
 
