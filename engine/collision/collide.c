@@ -1,5 +1,6 @@
 /* Bounces each particle off a system's colliders, in the order that its move meets them. */
 #include "engine/collision/contact.h"
+#include "engine/collision/pack.h"
 
 /* A particle still meeting surfaces after this many bounces in one step waits at the last. */
 #define MAX_BOUNCES 4
@@ -197,29 +198,68 @@ MOTE_INLINE void bounce(const mote_nearby *nearby, mote_chunk_step *step, uint32
     chunk_set_vector(&step->chunk, MOTE_VX, i, path.to_velocity);
 }
 
-MOTE_INLINE void collide(const mote_step_plan *plan, mote_chunk_step *step, bool has_motion) {
-    mote_nearby nearby;
-    MOTE_WIDE(mote_find_nearby)(plan, step, &nearby);
-    for (uint32_t i = 0; i < step->vectors; i++) {
+/* Compiled twice, so that colliders which stand still pay nothing for those that move. */
+static void bounce_vector(const mote_nearby *nearby, mote_chunk_step *step, uint32_t i, mote_contact *at) {
+    if (nearby->plan->has_moving_colliders)
+        bounce(nearby, step, i, at, true);
+    else
+        bounce(nearby, step, i, at, false);
+}
+
+MOTE_INLINE bool find_first_contact(const mote_nearby *nearby, const mote_chunk_step *step, uint32_t i,
+                                    mote_contact *at) {
+    mote_segment path = segment_of(step, i, step->from[i], step_position(step, i), floatw_splat(1), floatw_splat(0),
+                                   nearby->plan->has_moving_colliders);
+    intw alive = step->from_age[i] < chunk_array(&step->chunk, MOTE_LIFE)[i];
+    return MOTE_WIDE(mote_find_contact)(nearby, step, i, &path, alive, at);
+}
+
+static void clear_touches(mote_chunk_step *step) {
+    for (uint32_t i = 0, vectors = step->vectors; i < vectors; i++) {
         step->touch[i] = floatw_splat(MOTE_NEVER);
         step->impact[i] = (intw){0};
-        if (nearby.count) {
-            mote_segment path = segment_of(step, i, step->from[i], step_position(step, i), floatw_splat(1),
-                                           floatw_splat(0), has_motion);
-            intw alive = step->from_age[i] < chunk_array(&step->chunk, MOTE_LIFE)[i];
-            mote_contact at;
-            if (MOTE_WIDE(mote_find_contact)(&nearby, step, i, &path, alive, &at))
-                bounce(&nearby, step, i, &at, has_motion);
-        }
-        if (plan->writes & 1U << MOTE_TOUCHING)
-            chunk_array(&step->chunk, MOTE_TOUCHING)[i] = (floatw)(step->touch[i] <= 1);
     }
 }
 
-/* Compiled twice, so that colliders which stand still pay nothing for those that move. */
+MOTE_INLINE bool are_few(uint32_t lanes) {
+    return __builtin_popcount(lanes) <= MOTE_MOST_PACKED_LANES;
+}
+
+static void bounce_all(const mote_nearby *nearby, mote_chunk_step *step) {
+    uint8_t near[MOTE_VECTORS];
+    MOTE_WIDE(mote_find_near_lanes)(nearby, step, near);
+    mote_packed packed;
+    packed.count = 0;
+    mote_contact at;
+    for (uint32_t i = 0; i < step->vectors; i++) {
+        uint32_t lanes = near[i];
+        if (!are_few(lanes))
+            lanes = find_first_contact(nearby, step, i, &at) ? mask_bits(at.crossing.share <= 1) : 0;
+        if (!lanes)
+            continue;
+        if (are_few(lanes)) {
+            step->touch_position[i] = step->touch_velocity[i] = (vec3w){0};
+            packed_add(&packed, i, lanes);
+        } else {
+            bounce_vector(nearby, step, i, &at);
+        }
+    }
+    if (!packed.count)
+        return;
+    MOTE_WIDE(mote_pack)(step, nearby->plan->has_moving_colliders, &packed);
+    clear_touches(&packed.step);
+    for (uint32_t i = 0; i < packed.step.vectors; i++)
+        if (find_first_contact(nearby, &packed.step, i, &at))
+            bounce_vector(nearby, &packed.step, i, &at);
+    MOTE_WIDE(mote_unpack)(&packed, step);
+}
+
 void MOTE_WIDE(mote_collide)(const mote_step_plan *plan, mote_chunk_step *step) {
-    if (plan->has_moving_colliders)
-        collide(plan, step, true);
-    else
-        collide(plan, step, false);
+    mote_nearby nearby;
+    MOTE_WIDE(mote_find_nearby)(plan, step, &nearby);
+    clear_touches(step);
+    if (nearby.count)
+        bounce_all(&nearby, step);
+    for (uint32_t i = 0; plan->writes & 1U << MOTE_TOUCHING && i < step->vectors; i++)
+        chunk_array(&step->chunk, MOTE_TOUCHING)[i] = (floatw)(step->touch[i] <= 1);
 }

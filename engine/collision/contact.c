@@ -27,9 +27,35 @@ MOTE_INLINE intw strays(const bounds *box, mote_vec3 low, mote_vec3 high) {
            (box->low.z < low.z) | (box->high.z > high.z);
 }
 
+MOTE_INLINE bounds bounds_of(const mote_chunk *chunk, mote_channel first) {
+    const floatw *x = chunk_array(chunk, first), *y = chunk_array(chunk, first + 1), *z = chunk_array(chunk, first + 2);
+    bounds box = {{x[0], y[0], z[0]}, {x[0], y[0], z[0]}};
+#pragma GCC unroll 2
+    for (uint32_t i = 1, vectors = vectors_for(chunk->count); i < vectors; i++) {
+        vec3w next = {x[i], y[i], z[i]};
+        box = (bounds){least(box.low, next), most(box.high, next)};
+    }
+    return box;
+}
+
+/* Each lane has its own box. Rounding keeps order, so coasting's arithmetic on a box's corners bounds its results. */
+bool MOTE_WIDE(mote_coasts_clear)(const mote_step_plan *plan, const mote_chunk *chunk) {
+    const mote_vec3 highest = {MOTE_STATE_LIMIT, MOTE_STATE_LIMIT, MOTE_STATE_LIMIT}, lowest = mote_scale(highest, -1);
+    bounds from = bounds_of(chunk, MOTE_X), velocity = bounds_of(chunk, MOTE_VX);
+    vec3w fall = vec3w_splat(plan->coasting.fall);
+    floatw reach = floatw_splat(plan->coasting.reach);
+    bounds way = {least(from.low, vec3w_add(from.low, vec3w_along(fall, velocity.low, reach))),
+                  most(from.high, vec3w_add(from.high, vec3w_along(fall, velocity.high, reach)))};
+    intw in_doubt = strays(&from, lowest, highest) | strays(&velocity, lowest, highest);
+    for (uint32_t c = 0; c < plan->collider_count && !mask_any(in_doubt); c++)
+        in_doubt = touches(&way, plan->colliders[c].low, plan->colliders[c].high);
+    return !mask_any(in_doubt);
+}
+
 void MOTE_WIDE(mote_find_nearby)(const mote_step_plan *plan, const mote_chunk_step *step, mote_nearby *nearby) {
     mote_vec3 low = {MOTE_ENDLESS, MOTE_ENDLESS, MOTE_ENDLESS}, high = mote_scale(low, -1);
-    bounds all = {vec3w_splat(low), vec3w_splat(high)};
+    const bounds empty = {vec3w_splat(low), vec3w_splat(high)};
+    bounds all = empty;
     for (uint32_t i = 0; i < step->vectors; i++) {
         vec3w from = step->from[i], to = step_position(step, i);
         all = (bounds){least(least(from, to), all.low), most(most(from, to), all.high)};
@@ -49,10 +75,36 @@ void MOTE_WIDE(mote_find_nearby)(const mote_step_plan *plan, const mote_chunk_st
     nearby->high = mote_add(high, room);
     nearby->count = 0;
     all = (bounds){vec3w_splat(nearby->low), vec3w_splat(nearby->high)};
-    for (uint32_t c = 0; c < plan->collider_count; c++)
-        if (mask_any(touches(&all, plan->colliders[c].low, plan->colliders[c].high)) &&
-            nearby->count++ < MOTE_MAX_NEARBY)
+    bounds round = empty;
+    for (uint32_t c = 0; c < plan->collider_count; c++) {
+        const mote_collider *collider = &plan->colliders[c];
+        if (!mask_any(touches(&all, collider->low, collider->high)))
+            continue;
+        round = (bounds){least(vec3w_splat(collider->low), round.low), most(vec3w_splat(collider->high), round.high)};
+        if (nearby->count++ < MOTE_MAX_NEARBY)
             nearby->colliders[nearby->count - 1] = c;
+    }
+    nearby->colliders_low = (mote_vec3){round.low.x[0], round.low.y[0], round.low.z[0]};
+    nearby->colliders_high = (mote_vec3){round.high.x[0], round.high.y[0], round.high.z[0]};
+}
+
+MOTE_INLINE bounds box_of(const mote_step_plan *plan, const mote_chunk_step *step, uint32_t i, vec3w from, vec3w to) {
+    bounds box = {least(from, to), most(from, to)};
+    if (plan->has_moving_colliders)
+        box = (bounds){least(box.low, step->tick_start[i]), most(box.high, step->tick_start[i])};
+    return box;
+}
+
+void MOTE_WIDE(mote_find_near_lanes)(const mote_nearby *nearby, const mote_chunk_step *step,
+                                     uint8_t lanes[MOTE_VECTORS]) {
+    const mote_chunk chunk = step->chunk;
+    const mote_step_plan *plan = nearby->plan;
+    const mote_vec3 low = nearby->colliders_low, high = nearby->colliders_high;
+    for (uint32_t i = 0, vectors = step->vectors; i < vectors; i++) {
+        bounds box = box_of(plan, step, i, step->from[i], chunk_vector(&chunk, MOTE_X, i));
+        lanes[i] =
+            (uint8_t)mask_bits(touches(&box, low, high) & (step->from_age[i] < chunk_array(&chunk, MOTE_LIFE)[i]));
+    }
 }
 
 void MOTE_WIDE(mote_cross_collider)(const mote_collider *collider, MOTE_SWEEP) {
@@ -104,9 +156,7 @@ static void keep_contact(const mote_collider *collider, const mote_crossing *cro
 bool MOTE_WIDE(mote_find_contact)(const mote_nearby *nearby, const mote_chunk_step *step, uint32_t i,
                                   const mote_segment *path, intw moving, mote_contact *nearest) {
     const mote_step_plan *plan = nearby->plan;
-    bounds box = {least(path->from, path->to), most(path->from, path->to)};
-    if (plan->has_moving_colliders)
-        box = (bounds){least(box.low, step->tick_start[i]), most(box.high, step->tick_start[i])};
+    bounds box = box_of(plan, step, i, path->from, path->to);
     bool tries_all = nearby->count > MOTE_MAX_NEARBY || (nearby->count < plan->collider_count &&
                                                          mask_any(moving & strays(&box, nearby->low, nearby->high)));
     bool found = false;

@@ -33,11 +33,17 @@ MOTE_INLINE intw passes_through(const mote_collider *collider, uintw id) {
 typedef struct {
     const mote_step_plan *plan;
     mote_vec3 low, high;
+    mote_vec3 colliders_low, colliders_high; /* a box round them all */
     uint32_t count, colliders[MOTE_MAX_NEARBY];
 } mote_nearby;
 
+/* Whether the chunk is within MOTE_STATE_LIMIT, and sure to meet no collider if it coasts for a tick. */
+bool MOTE_WIDE(mote_coasts_clear)(const mote_step_plan *plan, const mote_chunk *chunk);
 /* For the moves of a whole chunk. */
 void MOTE_WIDE(mote_find_nearby)(const mote_step_plan *plan, const mote_chunk_step *step, mote_nearby *nearby);
+/* For each vector of that chunk, a bit for each living lane whose move might meet one of them. */
+void MOTE_WIDE(mote_find_near_lanes)(const mote_nearby *nearby, const mote_chunk_step *step,
+                                     uint8_t lanes[MOTE_VECTORS]);
 /* For the lanes of vector `i` that are `moving`. False, with `nearest` unset, when none meets anything. */
 bool MOTE_WIDE(mote_find_contact)(const mote_nearby *nearby, const mote_chunk_step *step, uint32_t i,
                                   const mote_segment *path, intw moving, mote_contact *nearest);

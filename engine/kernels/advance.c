@@ -1,4 +1,5 @@
 /* The order of a step: steer, force, move, limit, collide, attributes, rules. */
+#include "engine/collision/contact.h"
 #include "engine/collision/drift.h"
 #include "engine/operators/operator.h"
 #include "engine/solvers/solver.h"
@@ -98,9 +99,18 @@ static void open_step(const mote_step_plan *plan, mote_chunk_step *step, const m
         step->ticks[i] = floatw_splat(1);
 }
 
+/* Whether the plan's one operator can make the move itself. */
+static bool has_lone_force(const mote_step_plan *plan) {
+    return plan->operator_count == 1 && operator_of(plan->operators)->move && !plan->operators->region.parameters &&
+           !plan->solver.parameters;
+}
+
+/* A lone force needs no limits, any more than coasting does. */
+static bool needs_limits(const mote_step_plan *plan) {
+    return (plan->operator_count && !has_lone_force(plan)) || plan->collider_count || plan->solver.parameters;
+}
+
 static void run_before_move(const mote_step_plan *plan, mote_chunk_step *step) {
-    if (plan->operator_count || plan->collider_count || plan->solver.parameters)
-        keep_within_limits(step);
     vec3w acceleration = vec3w_splat(plan->acceleration);
     floatw drag = floatw_splat(plan->drag);
     for (uint32_t i = 0, vectors = plan->has_forces || step->newborn ? step->vectors : 0; i < vectors; i++) {
@@ -163,18 +173,44 @@ static void move_with_residuals(const mote_step_plan *plan, mote_chunk_step *ste
     }
 }
 
+/* Moves a whole tick that needs no arrays of forces. */
+static void move_directly(const mote_step_plan *plan, const mote_chunk *chunk) {
+    if (plan->operator_count)
+        operator_of(plan->operators)->move(plan, chunk);
+    else
+        MOTE_WIDE(mote_coast)(&plan->coasting, chunk->channel[MOTE_X], chunk->count, 1, chunk->following);
+}
+
 bool MOTE_WIDE(mote_advance)(const mote_step_plan *plan, const mote_chunk *chunk, const float *ticks_left, bool may_die,
                              mote_events *events) {
     bool has_rules = mote_step_plan_may_fire(plan, may_die);
     bool has_stuck = may_be_stuck(chunk);
+    bool is_direct =
+        !ticks_left && !has_residuals(chunk) && (has_lone_force(plan) || (!plan->operator_count && !plan->has_forces));
+    /* Most blocks are nowhere near a collider, and one look at them settles both that and their limits. */
+    bool is_clear = is_direct && !plan->operator_count && plan->collider_count && !has_stuck &&
+                    MOTE_WIDE(mote_coasts_clear)(plan, chunk);
+    bool has_colliders = plan->collider_count && !is_clear;
+    if (is_clear && plan->writes & 1U << MOTE_TOUCHING)
+        mote_zero(chunk->channel[MOTE_TOUCHING], vectors_for(chunk->count) * sizeof(floatw));
+    if (is_direct && !has_rules && !has_stuck && !has_colliders) {
+        move_directly(plan, chunk);
+        return false;
+    }
     mote_chunk_step step;
     open_step(plan, &step, chunk, ticks_left);
-    run_before_move(plan, &step);
+    step.has_colliders = has_colliders;
+    if (!is_clear && needs_limits(plan))
+        keep_within_limits(&step);
+    if (!is_direct)
+        run_before_move(plan, &step);
     bool acts_after_move =
         plan->operator_count && operator_of(&plan->operators[plan->operator_count - 1])->phase > MOTE_PHASE_FORCE;
-    if (has_rules || has_stuck || step.has_colliders || acts_after_move)
+    if (has_rules || has_stuck || has_colliders || acts_after_move)
         note_start(&step);
-    if (has_residuals(chunk))
+    if (is_direct)
+        move_directly(plan, chunk);
+    else if (has_residuals(chunk))
         move_with_residuals(plan, &step);
     else
         MOTE_WIDE(mote_move)(plan, &step);
@@ -197,6 +233,7 @@ void MOTE_WIDE(mote_gather)(const mote_step_plan *plan, const mote_chunk *chunk,
                             uint32_t index) {
     mote_chunk_step step;
     open_step(plan, &step, chunk, NULL);
+    keep_within_limits(&step);
     run_before_move(plan, &step);
     mote_chunk flat = mote_solver_chunk(buffers, index);
     for (mote_channel channel = 0; channel < MOTE_CHANNELS; channel++)

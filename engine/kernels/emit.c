@@ -63,13 +63,12 @@ MOTE_INLINE vec3w scatter(const mote_emit_source *source, const aim *shared, vec
 static void throw_particles(const mote_emit_source *source, mote_spawn_batch *batch, uint32_t vectors) {
     const mote_emitter *emitter = source->emitter;
     const mote_chunk *chunk = &batch->chunk;
-    mote_frame identity = mote_frame_identity();
-    mote_placed_shape shape = mote_place_shape(&emitter->shape, &identity);
-    if (shape_of(&shape)->is_assembled)
-        shape.frame.scale = emitter->size.mean;
+    const mote_shape *shape = MOTE_WIDE(mote_shape_list)[emitter->shape.kind];
+    const mote_pose *pose = emitter->shape.value;
+    const mote_frame frame =
+        mote_frame_from(pose->center, pose->rotation, shape->is_assembled ? emitter->size.mean : 1);
     mote_shape_scratch scratch;
-    if (shape_of(&shape)->prepare)
-        shape.parameters = shape_of(&shape)->prepare(shape.parameters, &scratch);
+    const void *parameters = shape->prepare ? shape->prepare(pose, &scratch) : pose;
     uint32_t word = emitter->direction.word;
     aim shared = {
         .direction = vec3w_splat(mote_normalize(emitter->direction.vector)),
@@ -81,16 +80,16 @@ static void throw_particles(const mote_emit_source *source, mote_spawn_batch *ba
     shared.cap_height = mote_clamp(shared.cap_height, 0, 2);
     bool moves = !mote_same_words(&source->from, &source->to, sizeof source->to);
     /* A point has no place to draw, and its outward direction is the costliest draw of all. */
-    bool is_sampled = word || shape_of(&shape) != MOTE_WIDE(mote_shape_list)[0];
+    bool is_sampled = word || shape != MOTE_WIDE(mote_shape_list)[0];
 
     for (uint32_t i = 0; i < vectors; i++) {
         uintw id = chunk_id(chunk, i);
-        vec3w place = vec3w_splat(shape.frame.origin), axis = shared.direction;
+        vec3w place = vec3w_splat(frame.origin), axis = shared.direction;
         if (is_sampled) {
-            mote_shape_sample sample = shape_of(&shape)->sample(shape.parameters, id, source->key);
-            place = frame_point(&shape.frame, sample.position);
+            mote_shape_sample sample = shape->sample(parameters, id, source->key);
+            place = frame_point(&frame, sample.position);
             if (word)
-                axis = vec3w_scale(frame_direction(&shape.frame, sample.outward),
+                axis = vec3w_scale(frame_direction(&frame, sample.outward),
                                    floatw_splat(word == MOTE_DIRECTION_OUTWARD ? 1 : -1));
             if (word && emitter->tilt != 0)
                 axis = tilt_up(axis, &shared);
@@ -165,16 +164,21 @@ typedef struct {
     float least, most, unit;
 } attribute;
 
-static void draw_attribute(const attribute *what, uint32_t key, mote_spawn_batch *batch, uint32_t vectors) {
-    bool varies = what->quantity.var != 0 || what->channel < MOTE_FIRST_LAZY;
+MOTE_INLINE void draw_attribute(const attribute *what, uint32_t key, mote_spawn_batch *batch, uint32_t vectors) {
+    if (what->quantity.var == 0 && what->channel >= MOTE_FIRST_LAZY) {
+        float value = mote_clamp(what->quantity.mean, what->least, what->most) * what->unit;
+        batch->uniform[what->channel].number = what->channel == MOTE_INVERSE_MASS ? 1 / value : value;
+        batch->chunk.channel[what->channel] = NULL;
+        return;
+    }
     floatw *array = (floatw *)batch->storage[what->channel];
-    for (uint32_t i = 0; i < (varies ? vectors : 1); i++) {
+    for (uint32_t i = 0; i < vectors; i++) {
         floatw value = floatw_draw(what->quantity, chunk_id(&batch->chunk, i), key, STREAM_CHANNELS + what->channel);
         value = floatw_clamp(value, what->least, what->most) * what->unit;
         array[i] = what->channel == MOTE_INVERSE_MASS ? 1 / value : value;
     }
     batch->uniform[what->channel] = batch->storage[what->channel][0];
-    batch->chunk.channel[what->channel] = varies ? batch->storage[what->channel] : NULL;
+    batch->chunk.channel[what->channel] = batch->storage[what->channel];
 }
 
 void MOTE_WIDE(mote_assign_ids)(mote_spawn_batch *batch, uint32_t id, uint32_t count, float ticks_left, float gap) {
@@ -214,6 +218,8 @@ void MOTE_WIDE(mote_emit)(const mote_emit_source *source, mote_spawn_batch *batc
     throw_particles(source, batch, vectors);
     draw_colors(source, batch, vectors);
     tint_by_shape(source, batch, vectors);
+    /* Unrolled, so that the table is folded away. A small effect pays for this in every tick. */
+#pragma GCC unroll 9
     for (size_t i = 0; i < MOTE_COUNT_OF(attributes); i++)
         draw_attribute(&attributes[i], source->key, batch, vectors);
 }

@@ -1,5 +1,5 @@
 /* Moves particles by the exact solution of dv/dt = acceleration - drag * v, so no result depends on the step. */
-#include "engine/step/step.h"
+#include "engine/step/move.h"
 
 /* Each tick of a vector waits for the one before, so this many take their ticks side by side. */
 #define ABREAST 4
@@ -73,17 +73,13 @@ void MOTE_WIDE(mote_coast)(const mote_coasting *motion, mote_word *x, uint32_t c
         age_abreast(array[MOTE_AGE] + i, 1, ticks);
 }
 
-typedef struct {
-    floatw keep, reach, sweep;
-} factors;
-
 /* (exp(-x) - 1 + x) / x², for x up to 1/2. */
 MOTE_INLINE floatw remainder_series(floatw x) {
     return 0.5f - x * (1.0f / 6 - x * (1.0f / 24 - x * (1.0f / 120 - x * (1.0f / 720 - x * (1.0f / 5040)))));
 }
 
-MOTE_INLINE factors factors_for(floatw drag, floatw seconds) {
-    floatw x = drag * seconds;
+MOTE_INLINE move_factors factors_for(floatw drag, floatw ticks) {
+    floatw seconds = ticks * MOTE_TICK_SECONDS, x = drag * seconds;
     floatw second = remainder_series(x), first = 1 - x * second, keep = 1 - x * first;
     intw strong = x > 0.5f;
     if (mask_any(strong)) {
@@ -95,30 +91,26 @@ MOTE_INLINE factors factors_for(floatw drag, floatw seconds) {
         first = floatw_select(strong, (1 - decay) / x, first);
         second = floatw_select(strong, (1 - first) / x, second);
     }
-    return (factors){keep, first * seconds, second * seconds * seconds};
-}
-
-MOTE_INLINE void move_vector(const mote_chunk *chunk, const mote_chunk_step *step, uint32_t i, factors by) {
-    vec3w velocity = chunk_vector(chunk, MOTE_VX, i), acceleration = step->acceleration[i];
-    vec3w travel = vec3w_along(vec3w_scale(velocity, by.reach), acceleration, by.sweep);
-    prefetch_following(chunk->following, (size_t)i * MOTE_LIFE, MOTE_LIFE);
-    chunk_set_vector(chunk, MOTE_X, i, vec3w_add(chunk_vector(chunk, MOTE_X, i), travel));
-    chunk_set_vector(chunk, MOTE_VX, i, vec3w_along(vec3w_scale(velocity, by.keep), acceleration, by.reach));
-    chunk_array(chunk, MOTE_AGE)[i] += step->ticks[i];
+    return (move_factors){keep, first * seconds, second * seconds * seconds, ticks};
 }
 
 void MOTE_WIDE(mote_move)(const mote_step_plan *plan, mote_chunk_step *step) {
-    /* No store can change a copy, so its pointers stay in registers. */
-    const mote_chunk chunk = step->chunk;
+    floatw *x = chunk_array(&step->chunk, MOTE_X);
+    MOTE_ASSERT(chunk_array(&step->chunk, MOTE_AGE) == x + (size_t)MOTE_AGE * MOTE_VECTORS);
+    const mote_word *following = step->chunk.following;
     uint32_t vectors = step->vectors;
     if (step->newborn || step->drag_varies) {
-        for (uint32_t i = 0; i < vectors; i++)
-            move_vector(&chunk, step, i, factors_for(step->drag[i], step_seconds(step, i)));
+        for (uint32_t i = 0; i < vectors; i++) {
+            prefetch_following(following, (size_t)i * MOTE_LIFE, MOTE_LIFE);
+            move_vector(x + i, step->acceleration[i], factors_for(step->drag[i], step->ticks[i]));
+        }
     } else if (plan->has_forces) {
-        factors by = {floatw_splat(plan->coasting.keep), floatw_splat(plan->coasting.reach), floatw_splat(plan->sweep)};
-        for (uint32_t i = 0; i < vectors; i++)
-            move_vector(&chunk, step, i, by);
+        move_factors by = move_factors_of(plan);
+        for (uint32_t i = 0; i < vectors; i++) {
+            prefetch_following(following, (size_t)i * MOTE_LIFE, MOTE_LIFE);
+            move_vector(x + i, step->acceleration[i], by);
+        }
     } else {
-        MOTE_WIDE(mote_coast)(&plan->coasting, chunk.channel[MOTE_X], chunk.count, 1, chunk.following);
+        MOTE_WIDE(mote_coast)(&plan->coasting, (mote_word *)x, step->chunk.count, 1, following);
     }
 }

@@ -19,6 +19,9 @@ typedef struct {
     /* Need not mind the region: what it does outside is undone. */
     void (*apply)(const mote_binding *binding, mote_chunk_step *step);
     uint32_t writes; /* a bit for each lazy channel that `apply` changes */
+    /* Optional, for a bounded force that takes any position, however far out. Where it is the plan's only operator,
+     * this does the work of `apply` and of a whole tick's move in one pass, and gives the same bits. */
+    void (*move)(const mote_step_plan *plan, const mote_chunk *chunk);
     /* Optional. What it costs beyond `cost` because of what else the scene holds. */
     float (*scene_cost)(const void *parameters, const mote_scene *scene);
 } mote_operator;

@@ -165,6 +165,10 @@ MOTE_INLINE floatw floatw_round(floatw a) {
 MOTE_INLINE floatw floatw_past_whole(floatw a) {
 #if MOTE_LANES == 8
     return a - __builtin_ia32_roundps256(a, 8);
+#elif defined(MOTE_WASM_SIMD)
+    return a - __builtin_wasm_nearest_f32x4(a);
+#elif defined(MOTE_NEON)
+    return a - (floatw)vrndnq_f32((float32x4_t)a);
 #else
     return a - floatw_round(a);
 #endif

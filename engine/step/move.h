@@ -1,0 +1,31 @@
+/* The move of one vector of particles under forces, by the exact solution of dv/dt = acceleration - drag * v. */
+#ifndef MOTE_MOVE_H
+#define MOTE_MOVE_H
+
+#include "engine/step/step.h"
+
+/* Velocity keeps `keep` of itself and gains `reach` of the acceleration. Position gains `reach` of the velocity and
+ * `sweep` of the acceleration. */
+typedef struct {
+    floatw keep, reach, sweep, ticks;
+} move_factors;
+
+/* For a whole tick, with the plan's own drag. */
+MOTE_INLINE move_factors move_factors_of(const mote_step_plan *plan) {
+    return (move_factors){floatw_splat(plan->coasting.keep), floatw_splat(plan->coasting.reach),
+                          floatw_splat(plan->sweep), floatw_splat(1)};
+}
+
+/* `x` is the vector's own, and the arrays up to MOTE_AGE follow each other MOTE_CHUNK_SIZE apart. */
+MOTE_INLINE void move_vector(floatw *x, vec3w acceleration, move_factors by) {
+    floatw(*array)[MOTE_VECTORS] = (floatw(*)[MOTE_VECTORS])x;
+    vec3w position = {*array[MOTE_X], *array[MOTE_Y], *array[MOTE_Z]};
+    vec3w velocity = {*array[MOTE_VX], *array[MOTE_VY], *array[MOTE_VZ]};
+    *array[MOTE_AGE] += by.ticks;
+    position = vec3w_add(position, vec3w_along(vec3w_scale(velocity, by.reach), acceleration, by.sweep));
+    velocity = vec3w_along(vec3w_scale(velocity, by.keep), acceleration, by.reach);
+    *array[MOTE_X] = position.x, *array[MOTE_Y] = position.y, *array[MOTE_Z] = position.z;
+    *array[MOTE_VX] = velocity.x, *array[MOTE_VY] = velocity.y, *array[MOTE_VZ] = velocity.z;
+}
+
+#endif
