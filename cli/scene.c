@@ -1,6 +1,7 @@
 #include "cli/scene.h"
 
 #include "cli/commands.h"
+#include "convert/launcher/shaper.h"
 #include "native/library/files.h"
 #include "server/convert/folder.h"
 
@@ -15,7 +16,7 @@ void mote_report_fault(const char *name, const mote_error *error) {
 }
 
 bool mote_load_playable(const char *name, double particle_budget, const char *assets, mote_playable *playable) {
-    mote_context context = {.limits = mote_default_limits};
+    mote_context context = {.limits = mote_default_limits, .shape_text = mote_shape_text};
     context.limits.work *= fmax(1, particle_budget / context.limits.particles);
     context.limits.particles = particle_budget;
     mote_error error;

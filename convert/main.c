@@ -10,15 +10,20 @@
 #define MEMORY_BYTES (768 << 20)
 #define OUTPUT_BYTES (64 << 20)
 
-static const struct {
+typedef struct {
     const char *name, *help;
     mote_converter *convert;
-} commands[] = {
-    {"masks", "Bakes a PNG, JPEG, WebP or GIF image into emitter masks.", mote_convert_masks},
-    {"model", "Bakes a glTF, OBJ, FBX, 3DS, PLY or STL model into a mesh.", mote_convert_model},
-    {"texture", "Decodes an image, and premultiplies it.", mote_convert_texture},
-    {"pixels", "Decodes it, and leaves its colours as they are.", mote_convert_raw_texture},
-    {"import", "Turns an OGRE, Particle Designer or three.quarks effect into Mote's.", mote_convert_import},
+    void (*prepare)(const mote_buffer *input); /* before the sandbox; may be NULL */
+} command;
+
+static const command commands[] = {
+    {"masks", "Bakes a PNG, JPEG, WebP or GIF image into emitter masks.", mote_convert_masks, NULL},
+    {"model", "Bakes a glTF, OBJ, FBX, 3DS, PLY or STL model into a mesh.", mote_convert_model, NULL},
+    {"texture", "Decodes an image, and premultiplies it.", mote_convert_texture, NULL},
+    {"pixels", "Decodes it, and leaves its colours as they are.", mote_convert_raw_texture, NULL},
+    {"font", "Checks a font.", mote_convert_font, NULL},
+    {"text", "Shapes a text into outlines.", mote_convert_text, mote_prepare_text},
+    {"import", "Turns an OGRE, Particle Designer or three.quarks effect into Mote's.", mote_convert_import, NULL},
 };
 
 static int finish(int status, const char *reason) {
@@ -26,9 +31,7 @@ static int finish(int status, const char *reason) {
     return status;
 }
 
-static int run(mote_converter *convert, mote_buffer *input, mote_buffer *output) {
-    if (!mote_os_enter_sandbox(PROCESSOR_SECONDS, WALL_SECONDS, MEMORY_BYTES, OUTPUT_BYTES))
-        return finish(MOTE_CONVERT_BROKE, "cannot set its limits, which need seccomp");
+static int run(const command *chosen, mote_buffer *input, mote_buffer *output) {
     static char part[1 << 16];
     while (!feof(stdin)) {
         size_t size = fread(part, 1, sizeof part, stdin);
@@ -38,7 +41,11 @@ static int run(mote_converter *convert, mote_buffer *input, mote_buffer *output)
         if (input->failed || input->size > MOTE_LARGEST_CONVERT_INPUT)
             return finish(MOTE_CONVERT_REFUSED, "the file is too large");
     }
-    const char *fault = convert(input, output);
+    if (chosen->prepare)
+        chosen->prepare(input);
+    if (!mote_os_enter_sandbox(PROCESSOR_SECONDS, WALL_SECONDS, MEMORY_BYTES, OUTPUT_BYTES))
+        return finish(MOTE_CONVERT_BROKE, "cannot set its limits, which need seccomp");
+    const char *fault = chosen->convert(input, output);
     if (fault || output->failed)
         return finish(MOTE_CONVERT_REFUSED, fault ? fault : "it needs too much memory");
     if (fwrite(output->data, 1, output->size, stdout) != output->size || fflush(stdout) != 0)
@@ -51,7 +58,7 @@ int main(int argc, char **argv) {
     static mote_buffer input, output;
     for (size_t i = 0; argc == 2 && i < MOTE_COUNT_OF(commands); i++)
         if (strcmp(argv[1], commands[i].name) == 0)
-            return run(commands[i].convert, &input, &output);
+            return run(&commands[i], &input, &output);
     fputs("usage: mote-convert COMMAND < INPUT > OUTPUT\nmote runs this itself. The commands are:\n", stderr);
     for (size_t i = 0; i < MOTE_COUNT_OF(commands); i++)
         fprintf(stderr, "  %-8s%s\n", commands[i].name, commands[i].help);

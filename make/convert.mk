@@ -1,11 +1,11 @@
-# The child program that reads foreign files, and the font that text masks are set in.
+# The child program that reads foreign files and shapes text, and the font that is built into it and into mote.
 FONT ?= /usr/share/fonts/truetype/dejavu/DejaVuSans-Bold.ttf
 FREETYPE_FLAGS := -isystem /usr/include/freetype2
 
 # Sanitizers need more memory and system calls than the child allows itself, so it never takes OPTIMIZE.
 TOOL_FLAGS := $(COMMON_FLAGS) -D_GNU_SOURCE -O2 -g
-CONVERT_OBJECTS := $(patsubst %.c,$(BUILD)/obj/tools/%.o,$(wildcard convert/*.c convert/base/*.c convert/gltf/*.c convert/import/*.c) \
-	host/native.c platform/sandbox.c $(addprefix engine/,base/bytes.c base/math.c base/memory.c models/bake.c models/mesh.c))
+CONVERT_OBJECTS := $(patsubst %.c,$(BUILD)/obj/tools/%.o,$(wildcard convert/*.c convert/base/*.c convert/gltf/*.c convert/import/*.c convert/text/*.c) \
+	protocol/assets/shaped_text.c host/native.c platform/sandbox.c $(addprefix engine/,base/bytes.c base/math.c base/memory.c models/bake.c models/mesh.c))
 
 $(BUILD)/obj/tools/%.o: %.c
 	@mkdir -p $(@D)
@@ -15,10 +15,16 @@ $(BUILD)/obj/tools/%.o: %.cpp
 	@mkdir -p $(@D)
 	@$(CXX) -std=c++17 -I. $(WARNINGS) -O2 -MMD -MP -c $< -o $@
 
-$(BUILD)/mote-convert: $(CONVERT_OBJECTS) $(BUILD)/obj/tools/convert/gltf/draco.o
+$(BUILD)/mote-convert: $(CONVERT_OBJECTS) $(BUILD)/obj/tools/convert/gltf/draco.o $(BUILD)/obj/tools/typeface.o
 	@echo "  link $@" >&2
 	@$(CXX) $^ -lassimp -ldraco -lmeshoptimizer -lstb -lwebp -lexif -lcjson -lexpat -lplist-2.0 -ltiff -lz -lcrypto \
-		-lutf8proc -lseccomp -lm -o $@
+		-lraqm -lfreetype -lfontconfig -lutf8proc -lseccomp -lm -o $@
+
+$(BUILD)/obj/tools/convert/text/%.o: TOOL_FLAGS += $(FREETYPE_FLAGS)
+
+$(BUILD)/obj/tools/typeface.o: $(FONT) scripts/embed.sh
+	@mkdir -p $(@D)
+	@scripts/embed.sh mote_typeface_files $(dir $(FONT)) $(notdir $(FONT)) | $(CC) $(TOOL_FLAGS) -x c -c - -o $@
 
 $(BUILD)/mote: | $(BUILD)/mote-convert
 HELPER_PROGRAMS += $(BUILD)/mote-convert
@@ -37,6 +43,7 @@ $(BUILD)/font.c: $(BUILD)/font/flatten $(FONT) scripts/embed.sh
 	@$< $(FONT) > $(BUILD)/font/table
 	@scripts/embed.sh mote_font_files $(BUILD)/font table > $@
 
-$(BUILD)/libhosted.a: $(BUILD)/obj/font.o $(call objects,convert/base/model_formats.c convert/launcher/launcher.c)
+$(BUILD)/libhosted.a: $(BUILD)/obj/font.o $(call objects,convert/base/model_formats.c protocol/assets/shaped_text.c \
+	$(wildcard convert/launcher/*.c))
 
-build/tidy/convert/font/flatten.ok: TIDY_FLAGS += $(FREETYPE_FLAGS)
+build/tidy/convert/font/%.ok build/tidy/convert/text/%.ok: TIDY_FLAGS += $(FREETYPE_FLAGS)

@@ -35,6 +35,8 @@ typedef struct {
  * memory, so neither side can ever wait on a full pipe. MOTE_OS_NO_ROOM means that a limit on their size was met. */
 mote_os_outcome mote_os_run_isolated(const char *program, char *const arguments[], const void *input, size_t size);
 
+/* A file's bytes, which stay readable in the sandbox and until this process ends. NULL when it cannot be read. */
+const void *mote_os_map_file(const char *path, size_t *size);
 /* Limits this process, and gives up every system call but reading input, writing output and getting memory. */
 bool mote_os_enter_sandbox(unsigned processor_seconds, unsigned wall_seconds, size_t memory_bytes, size_t output_bytes);
 

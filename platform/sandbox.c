@@ -1,9 +1,21 @@
 #include "platform/process.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <seccomp.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
+
+const void *mote_os_map_file(const char *path, size_t *size) {
+    int file = open(path, O_RDONLY);
+    if (file < 0)
+        return NULL;
+    *size = (size_t)lseek(file, 0, SEEK_END);
+    const void *bytes = mmap(NULL, *size, PROT_READ, MAP_PRIVATE, file, 0);
+    close(file);
+    return bytes == MAP_FAILED ? NULL : bytes;
+}
 
 /* A limit that is already lower stays. Time has a second to spare, so that its signal is SIGXCPU and not SIGKILL. */
 static bool limit(int resource, rlim_t most) {

@@ -23,6 +23,15 @@ mote_converter mote_convert_masks, mote_convert_model;
 #define MOTE_LARGEST_TEXTURE 4096
 mote_converter mote_convert_texture, mote_convert_raw_texture;
 
+/* In: the value of each of these variables, the normalised text, and an uploaded font or nothing, all as blocks. Out:
+ * shaped text (protocol/assets/shaped_text.h). The variables tell Fontconfig where the system's fonts are. */
+#define MOTE_FONT_VARIABLES "FONTCONFIG_FILE", "FONTCONFIG_PATH", "HOME", "XDG_DATA_HOME"
+mote_converter mote_convert_text;
+/* Runs first, before the sandbox, and opens the system's fonts. It leaves the uploaded one unread. */
+void mote_prepare_text(const mote_buffer *input);
+/* Only checks that a font can be used. */
+mote_converter mote_convert_font;
+
 /* In: the scale as 64 bits (0 picks one), the up axis as text ("" picks one), then each file's name and bytes as
  * blocks, the effect first. Out: a block of JSON {document, notes, wants}, then each texture's name and bytes as
  * blocks. The document names a texture by its index, and `wants` lists the files that were looked for in vain. */

@@ -11,7 +11,8 @@
 
 static mote_glyph glyphs[1 << 16];
 static mote_glyph_point points[1 << 21];
-static uint32_t glyph_count, point_count;
+static mote_kerning_pair pairs[1 << 16];
+static uint32_t glyph_count, point_count, pair_count;
 
 static int add_point(long x, long y) {
     if (point_count == sizeof points / sizeof *points)
@@ -57,6 +58,20 @@ static int add_glyph(FT_Face face, FT_ULong code) {
     return 0;
 }
 
+static void add_pairs(FT_Face face) {
+    static FT_UInt indices[MOTE_KERNED_CODES];
+    for (uint32_t code = 0; code < MOTE_KERNED_CODES; code++)
+        indices[code] = FT_Get_Char_Index(face, code);
+    for (uint32_t left = 0; left < MOTE_KERNED_CODES; left++)
+        for (uint32_t right = 0; indices[left] && right < MOTE_KERNED_CODES; right++) {
+            FT_Vector shift = {0};
+            if (indices[right])
+                FT_Get_Kerning(face, indices[left], indices[right], FT_KERNING_UNSCALED, &shift);
+            if (shift.x && pair_count < sizeof pairs / sizeof *pairs)
+                pairs[pair_count++] = (mote_kerning_pair){left << 16 | right, (int32_t)shift.x};
+        }
+}
+
 int main(int argc, char **argv) {
     FT_Library library;
     FT_Face face;
@@ -70,8 +85,10 @@ int main(int argc, char **argv) {
             fprintf(stderr, "flatten: cannot read U+%04lX\n", code);
             return 1;
         }
-    fwrite(&glyph_count, sizeof glyph_count, 1, stdout);
+    add_pairs(face);
+    fwrite(&(mote_font_header){glyph_count, pair_count}, sizeof(mote_font_header), 1, stdout);
     fwrite(glyphs, sizeof *glyphs, glyph_count, stdout);
+    fwrite(pairs, sizeof *pairs, pair_count, stdout);
     fwrite(points, sizeof *points, point_count, stdout);
     return fflush(stdout) != 0 || ferror(stdout);
 }

@@ -102,9 +102,10 @@ int mote_bake_asset(const char *type, const void *file, size_t size, mote_buffer
 int mote_bake_asset_with_notes(const char *type, const void *file, size_t size, mote_buffer *baked, mote_notes *notes,
                                char reason[MOTE_REASON_SIZE]) {
     bool is_image = strncmp(type, "image/", strlen("image/")) == 0;
-    mote_put_u8(baked, is_image ? MOTE_BAKED_MASKS : MOTE_BAKED_MESH);
-    int result = mote_run_converter(is_image ? "masks" : "model", file, size, baked, notes, reason);
-    if (result == MOTE_CONVERTED && !baked->failed && !(is_image ? parts_fit(baked) : is_mesh(baked)))
+    bool is_font = strncmp(type, "font/", strlen("font/")) == 0;
+    mote_put_u8(baked, is_image ? MOTE_BAKED_MASKS : is_font ? MOTE_BAKED_FONT : MOTE_BAKED_MESH);
+    int result = mote_run_converter(is_image ? "masks" : is_font ? "font" : "model", file, size, baked, notes, reason);
+    if (result == MOTE_CONVERTED && !baked->failed && !(is_image ? parts_fit(baked) : is_font || is_mesh(baked)))
         result = fail(MOTE_CONVERT_BROKE, reason, PROGRAM, " gave something that this Mote cannot use");
     if (result == MOTE_CONVERT_REFUSED) {
         mote_buffer_clear(baked);

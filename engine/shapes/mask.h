@@ -31,6 +31,13 @@ typedef struct {
     uint16_t columns, rows;
 } mote_picture_header;
 
+/* Colours for one stamp: a square, `length` a side from the corner (x, y), of `side` rows of `side` cells. They are RGB
+ * 5:6:5, from the bottom row up. With no cells, the stamp has no colours of its own. */
+typedef struct {
+    int16_t x, y;
+    uint16_t first_cell, length, side, unused;
+} mote_stamp_picture;
+
 /* How both shapes' structs start. */
 typedef struct {
     mote_pose pose;
@@ -53,8 +60,14 @@ enum { MOTE_ALIGN_CENTER, MOTE_ALIGN_LEFT, MOTE_ALIGN_RIGHT };
 
 typedef struct {
     mote_figure figure;
-    char *text;
+    char *text, *font;
     uint32_t align;
+    float max_width;
+    mote_color color;
+    bool colors;
+    /* A uint32_t width, in the mask's units and even about its middle. Where any stamp has colours, a
+     * mote_stamp_picture for each follows, and then all their cells. */
+    mote_buffer layout;
 } mote_text_figure;
 
 extern MOTE_SHAPE(image);
@@ -65,6 +78,25 @@ extern MOTE_SHAPE(text);
         MOTE_FIELD(BOOL, mote_figure, outline, "", "Emits from the edges only, and outward is then across them."),     \
         MOTE_FIELD(BYTES, mote_figure, mask, "", "The compiled figure.", .flags = MOTE_OPTIONAL), MOTE_SHAPE_FIELDS
 
+/* False for one that is empty or malformed. */
+static inline bool mote_open_mask(const mote_buffer *mask, mote_mask_header *header) {
+    if (mask->size < sizeof *header)
+        return false;
+    __builtin_memcpy(header, mask->data, sizeof *header);
+    return header->format == MOTE_MASK_FORMAT && header->unit && header->stamp_count &&
+           mask->size == sizeof *header + header->stamp_count * sizeof(mote_mask_stamp) +
+                             header->piece_count * sizeof(mote_mask_piece);
+}
+
+/* In the mask's units. */
+typedef struct {
+    vec3w place, origin; /* `origin` is the stamp's */
+    vec3w way;           /* from the piece's first corner to its second */
+    intw stamp;
+} mote_mask_sample;
+
+mote_mask_sample MOTE_WIDE(mote_sample_mask)(const mote_buffer *mask, const mote_mask_header *header, uintw id,
+                                             uint32_t key);
 /* A mask that is empty or malformed is a point. */
 mote_shape_sample MOTE_WIDE(mote_sample_figure)(const void *parameters, uintw id, uint32_t key);
 

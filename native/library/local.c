@@ -31,7 +31,7 @@ typedef struct {
 static void load(mote_worker *worker) {
     local *l = (local *)worker;
     mote_os_enter_c_locale();
-    mote_context context = {.limits = mote_default_limits};
+    mote_context context = mote_local_context(&l->playable);
     bool is_read =
         l->bytes ? mote_playable_read((const char *)l->bytes->bytes, l->bytes->size, &context, &l->playable, &l->error)
                  : mote_playable_load(l->name, &context, &l->playable, &l->error);

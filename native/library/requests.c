@@ -1,14 +1,35 @@
 #include "native/library/requests.h"
 
 #include "engine/world/edit.h"
+#include "protocol/document/built_in_font.h"
 #include "protocol/document/request.h"
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define MOST_ONE_SHOTS 2000
 #define TOO_MANY 429
+
+static bool warn_of_text(const mote_context *context, const char *text, const char *font, mote_buffer *shaped,
+                         mote_error *error) {
+    (void)font, (void)shaped;
+    mote_playable *playable = context->owner;
+    char *normalized = mote_normalize_text(text);
+    if (!normalized)
+        return mote_fail_memory(error);
+    if (!mote_is_plain_text(normalized))
+        snprintf(playable->warning, sizeof playable->warning,
+                 "a text is set from left to right, without what the built-in font lacks; "
+                 "for other scripts and emoji, use mote compile or a server");
+    free(normalized);
+    return true;
+}
+
+mote_context mote_local_context(mote_playable *playable) {
+    return (mote_context){.limits = mote_default_limits, .owner = playable, .shape_text = warn_of_text};
+}
 
 static bool play_one_shot(const mote_document *document, const mote_context *context, const cJSON *body, uint64_t id,
                           mote_change *change, mote_local_answer *answer, mote_error *error) {
@@ -24,9 +45,10 @@ static bool play_one_shot(const mote_document *document, const mote_context *con
     return cJSON_AddStringToObject(answer->body, "name", name) || mote_fail_memory(error);
 }
 
-static bool work_out(const mote_document *document, const mote_world *world, const mote_scene_request *request,
-                     uint64_t id, mote_change *change, mote_local_answer *answer, mote_error *error) {
-    mote_context context = {.limits = mote_default_limits};
+static bool work_out(mote_playable *playable, const mote_world *world, const mote_scene_request *request, uint64_t id,
+                     mote_change *change, mote_local_answer *answer, mote_error *error) {
+    const mote_document *document = &playable->document;
+    mote_context context = mote_local_context(playable);
     if (request->kind == MOTE_REQUEST_WRITE)
         return mote_document_write(document, &request->write, &context, change, error);
     if (request->kind == MOTE_REQUEST_ACTION)
@@ -54,7 +76,7 @@ bool mote_answer_locally(mote_playable *playable, mote_player *player, const cha
     mote_scene_request request;
     mote_change change = {0};
     bool ok = mote_scene_request_parse(method, path, body, &request, error) &&
-              work_out(document, world, &request, id, &change, answer, error) &&
+              work_out(playable, world, &request, id, &change, answer, error) &&
               ((!change.edit.failed && mote_world_edit(world, change.edit.data, change.edit.size)) ||
                mote_fail_memory(error));
     if (ok && change.document.json) {

@@ -10,6 +10,9 @@ typedef struct {
     cJSON *body; /* the caller deletes it */
 } mote_local_answer;
 
+/* For reading and changing `playable` in a library, which has no assets and no converter. */
+mote_context mote_local_context(mote_playable *playable);
+
 /* Applies a request to the playable's document and to the player's world. `id` names a one-shot. */
 bool mote_answer_locally(mote_playable *playable, mote_player *player, const char *method, const char *path,
                          const cJSON *body, uint64_t id, mote_local_answer *answer, mote_error *error);

@@ -43,6 +43,13 @@ bool mote_bake_image(mote_walk *walk, mote_image_figure *shape) {
     return ok;
 }
 
+bool mote_check_font(mote_walk *walk, const char *hash) {
+    mote_buffer baked = {0};
+    bool ok = read_baked(walk, hash, &baked) && check_kind(walk, hash, &baked, MOTE_BAKED_FONT, "a font");
+    mote_buffer_free(&baked);
+    return ok;
+}
+
 static bool find_mesh(mote_walk *walk, const char *name, mote_buffer *mesh) {
     if (mote_is_built_in_model(name)) {
         mote_build_model(name, mesh);

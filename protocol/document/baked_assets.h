@@ -7,6 +7,7 @@
 #include "protocol/document/walk.h"
 
 bool mote_bake_image(mote_walk *walk, mote_image_figure *shape);
+bool mote_check_font(mote_walk *walk, const char *hash);
 /* The mesh or, for more than one piece, the pieces' places. `handled` is a measure of the work, in bytes. */
 bool mote_bake_model(mote_walk *walk, mote_model_use *use, uint32_t pieces, size_t *handled);
 /* False, with the cause in `fault`, when the asset is known to be damaged or no image. `context` may be NULL. */

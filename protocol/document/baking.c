@@ -50,23 +50,37 @@ static bool visit_model(bake_pass *pass, const path *at, mote_model_use *use, ui
     return mote_bake_model(pass->walk, use, pieces, &handled) && leave(pass->walk, mark, handled);
 }
 
+static bool visit_image(bake_pass *pass, const path *at, mote_image_figure *image) {
+    pass->bytes += image->figure.mask.size + image->picture.size;
+    if (!pass->walk || !image->image)
+        return true;
+    size_t mark = enter(pass->walk, BELOW(at, "image"));
+    return mote_bake_image(pass->walk, image) && leave(pass->walk, mark, image->figure.mask.size + image->picture.size);
+}
+
+static bool visit_text(bake_pass *pass, const path *at, mote_text_figure *text) {
+    pass->bytes += text->figure.mask.size + text->layout.size;
+    if (!pass->walk || !text->text)
+        return true;
+    if (text->font) {
+        size_t mark = enter(pass->walk, BELOW(at, "font"));
+        if (!mote_check_font(pass->walk, text->font))
+            return false;
+        mote_leave(pass->walk, mark);
+    }
+    size_t mark = enter(pass->walk, BELOW(at, "text"));
+    return mote_bake_text(pass->walk, text) && leave(pass->walk, mark, text->figure.mask.size + text->layout.size);
+}
+
 static bool visit_shape(bake_pass *pass, const path *at, const mote_variant *shape) {
     const mote_shape *kind = shape ? mote_shape_list[shape->kind] : NULL;
     if (kind == &mote_model_shape || kind == &mote_fragments_shape) {
         mote_model_figure *figure = shape->value;
         return visit_model(pass, at, &figure->model, kind == &mote_model_shape ? 1 : figure->pieces);
     }
-    mote_image_figure *image = kind == &mote_image_shape ? shape->value : NULL;
-    mote_text_figure *text = kind == &mote_text_shape ? shape->value : NULL;
-    if (!(image && image->image) && !(text && text->text))
-        return true;
-    mote_figure *figure = shape->value;
-    pass->bytes += figure->mask.size + (image ? image->picture.size : 0);
-    if (!pass->walk)
-        return true;
-    size_t mark = enter(pass->walk, BELOW(at, image ? "image" : "text"));
-    return (image ? mote_bake_image(pass->walk, image) : mote_bake_text(pass->walk, text)) &&
-           leave(pass->walk, mark, figure->mask.size + (image ? image->picture.size : 0));
+    if (kind == &mote_image_shape)
+        return visit_image(pass, at, shape->value);
+    return kind != &mote_text_shape || visit_text(pass, at, shape->value);
 }
 
 static bool visit_system(bake_pass *pass, const path *at, const mote_system *system) {

@@ -22,7 +22,7 @@ typedef struct {
 extern const mote_limits mote_default_limits, mote_no_limits;
 
 /* Wherever a context is taken, NULL means no limits and any asset: right for a document that was accepted before. */
-typedef struct {
+typedef struct mote_context {
     mote_limits limits;
     bool (*has_asset)(void *owner, const char *hash); /* NULL accepts every hash */
     void *owner;
@@ -30,6 +30,11 @@ typedef struct {
     bool (*read_baked)(void *owner, const char *hash, mote_buffer *set);
     /* Appends the asset itself, for a compiled file to hold. NULL leaves assets out. */
     bool (*read_asset)(void *owner, const char *hash, mote_buffer *bytes);
+    /* Fills `shaped` (protocol/assets/shaped_text.h), or leaves it empty for the built-in font to set the text, as
+     * NULL always does. `font` is an asset's hash, or NULL. `kept_text` is for this function's own use. */
+    bool (*shape_text)(const struct mote_context *context, const char *text, const char *font, mote_buffer *shaped,
+                       mote_error *error);
+    struct mote_kept_text *kept_text;
     /* Set only inside this module. Settings that cannot act (usable.h) are then let through, and the first is told
      * here. */
     mote_error *tolerated;

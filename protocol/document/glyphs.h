@@ -1,13 +1,17 @@
-/* The built-in font's letters, as pieces of a mask. */
+/* Cuts a glyph's outline into the pieces of a mask. */
 #ifndef MOTE_GLYPHS_H
 #define MOTE_GLYPHS_H
 
-#include "engine/shapes/mask.h"
-#include "protocol/assets/font_table.h"
+#include "protocol/assets/shaped_text.h"
 
-bool mote_find_glyph(uint32_t code, mote_glyph *glyph);
-/* Each appends mote_mask_piece records, and returns their whole weight. Ink is cut in rows `pitch` units high. */
-uint32_t mote_put_glyph_edges(mote_buffer *pieces, const mote_glyph *glyph);
-uint32_t mote_put_glyph_ink(mote_buffer *pieces, const mote_glyph *glyph, int32_t pitch);
+typedef struct {
+    const mote_glyph_point *points;
+    uint32_t count;
+} mote_outline;
+
+/* Each appends mote_mask_piece records, and returns their whole weight. Edges are joined until they are `shortest`
+ * units long, and ink is cut in rows `pitch` units high. */
+uint32_t mote_put_glyph_edges(mote_buffer *pieces, mote_outline outline, int32_t shortest);
+uint32_t mote_put_glyph_ink(mote_buffer *pieces, mote_outline outline, int32_t pitch);
 
 #endif

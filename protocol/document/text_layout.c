@@ -1,133 +1,136 @@
+/* Makes a text shape's mask. The text is shaped, its lines are aligned, and each different glyph is cut into pieces
+ * once and stamped wherever it stands. So a glyph is as crisp in a long text as in a short one. */
 #include "protocol/document/text_layout.h"
 
+#include "protocol/document/built_in_font.h"
 #include "protocol/document/glyphs.h"
 
 #include <stdlib.h>
-#include <utf8proc.h>
 
-#define MOST_LETTERS 1000
-#define MOST_PIECES 4000
-/* Rows of ink are as fine as fits, in the font's units. */
-#define FINEST_PITCH 16
-#define COARSEST_PITCH 128
-#define SPACES_IN_TAB 4
-/* Keeps the weights of the most letters, all solid, within 32 bits. */
+/* Keeps the weights of the most glyphs, all solid, within 32 bits. */
 #define WEIGHT_SHIFT 8
 
+/* Pieces are as fine as fits, since every viewer is sent them. Lengths are in the font's units, 2048 to the em. */
 typedef struct {
-    uint32_t count, lines;
-    mote_glyph glyphs[MOST_LETTERS];
-    mote_mask_stamp stamps[MOST_LETTERS];
-    uint32_t line_of[MOST_LETTERS], weights[MOST_LETTERS];
-    int32_t widths[MOTE_MAX_TEXT]; /* of each line, less the spaces at its end */
-} layout;
+    int32_t pitch, shortest_edge;
+    uint32_t most_pieces;
+} grade;
 
-static bool refuse_character(mote_walk *walk, const uint8_t *text, int length, int32_t code) {
-    if (utf8proc_category(code) == UTF8PROC_CATEGORY_CC)
-        return mote_refuse(walk, "the control character U+%04X cannot be drawn", code);
-    return mote_refuse(walk, "the font, DejaVu Sans Bold, has no \"%.*s\" (U+%04X); draw the text in an image instead",
-                       length, (const char *)text, code);
-}
+static const grade grades[] = {{16, 0, 4000}, {32, 64, 24000}, {64, 128, 60000}, {128, 384, 60000}};
 
-static bool set_lines(mote_walk *walk, const uint8_t *text, layout *page) {
-    int32_t x = 0, code;
-    for (int length; *text; text += length) {
-        length = (int)utf8proc_iterate(text, -1, &code);
-        if (code == '\n') {
-            page->lines += text[1] != 0;
-            x = 0;
+typedef struct {
+    uint32_t weight;
+    uint16_t first, count;
+    int32_t left, right;
+} cut_glyph;
+
+/* Returns whether all the glyphs fit. Those that do not are left empty. */
+static bool cut_glyphs(const mote_shaped_text *text, bool is_outline, grade fineness, cut_glyph *cuts,
+                       mote_buffer *pieces) {
+    const mote_shaped_glyph *glyphs = (const void *)text->glyphs.data;
+    bool fits = true;
+    mote_buffer_clear(pieces);
+    for (uint32_t i = 0; i < MOTE_RECORDS_IN(text->glyphs, *glyphs); i++) {
+        cuts[i] = (cut_glyph){0};
+        if (!fits || !glyphs[i].point_count)
+            continue;
+        mote_outline outline = {(const mote_glyph_point *)text->points.data + glyphs[i].first_point,
+                                glyphs[i].point_count};
+        uint32_t first = MOTE_RECORDS_IN(*pieces, mote_mask_piece);
+        uint32_t weight = is_outline ? mote_put_glyph_edges(pieces, outline, fineness.shortest_edge)
+                                     : mote_put_glyph_ink(pieces, outline, fineness.pitch);
+        uint32_t end = MOTE_RECORDS_IN(*pieces, mote_mask_piece);
+        if (!(fits = end <= fineness.most_pieces)) {
+            pieces->size = first * sizeof(mote_mask_piece);
             continue;
         }
-        mote_glyph glyph;
-        if (!mote_find_glyph(code == '\t' ? ' ' : (uint32_t)code, &glyph))
-            return refuse_character(walk, text, length, code);
-        int32_t start = x;
-        x += glyph.advance * (code == '\t' ? SPACES_IN_TAB : 1);
-        if (!glyph.point_count)
-            continue;
-        if (page->count == MOST_LETTERS)
-            return mote_refuse(walk, "the text has more than the most allowed, %d characters that show", MOST_LETTERS);
-        page->glyphs[page->count] = glyph;
-        page->stamps[page->count].x = start;
-        page->line_of[page->count++] = page->lines - 1;
-        page->widths[page->lines - 1] = x;
+        cuts[i] = (cut_glyph){weight >> WEIGHT_SHIFT, (uint16_t)first, (uint16_t)(end - first), INT16_MAX, INT16_MIN};
+        for (const mote_glyph_point *point = outline.points; point < outline.points + outline.count; point++) {
+            cuts[i].left = point->x != MOTE_PEN_UP && point->x < cuts[i].left ? point->x : cuts[i].left;
+            cuts[i].right = point->x > cuts[i].right ? point->x : cuts[i].right;
+        }
     }
-    return true;
+    return fits;
 }
 
 /* The middle is halfway along the longest line, and halfway from the first line's capitals to the last's foot. */
-static void center(layout *page, uint32_t align) {
-    int32_t widest = 0, height = (int32_t)(page->lines - 1) * MOTE_FONT_LINE + MOTE_FONT_CAPITAL;
-    for (uint32_t line = 0; line < page->lines; line++)
-        widest = page->widths[line] > widest ? page->widths[line] : widest;
-    for (uint32_t i = 0; i < page->count; i++) {
-        int32_t spare = widest - page->widths[page->line_of[i]];
-        page->stamps[i].x += (align == MOTE_ALIGN_LEFT    ? 0
-                              : align == MOTE_ALIGN_RIGHT ? spare
-                                                          : spare / 2) -
-                             widest / 2;
-        page->stamps[i].y = height / 2 - MOTE_FONT_CAPITAL - (int32_t)page->line_of[i] * MOTE_FONT_LINE;
+static void center(mote_shaped_text *text, uint32_t align) {
+    mote_glyph_use *uses = (void *)text->uses.data;
+    const int32_t *widths = (const void *)text->lines.data;
+    int32_t lines = (int32_t)MOTE_RECORDS_IN(text->lines, *widths), widest = 0;
+    int32_t height = (lines - 1) * MOTE_FONT_LINE + MOTE_FONT_CAPITAL;
+    for (int32_t line = 0; line < lines; line++)
+        widest = widths[line] > widest ? widths[line] : widest;
+    for (uint32_t i = 0; i < MOTE_RECORDS_IN(text->uses, *uses); i++) {
+        int32_t spare = widest - widths[uses[i].line];
+        uses[i].x += (align == MOTE_ALIGN_LEFT ? 0 : align == MOTE_ALIGN_RIGHT ? spare : spare / 2) - widest / 2;
+        uses[i].y += height / 2 - MOTE_FONT_CAPITAL - uses[i].line * MOTE_FONT_LINE;
     }
 }
 
-/* Each different letter is cut once. Returns whether they all fit. */
-static bool cut_pieces(layout *page, bool outline, int32_t pitch, mote_buffer *pieces) {
+/* Writes a stamp for each use that shows, and its picture if the text has any. */
+static void put_stamps(const mote_shaped_text *text, const cut_glyph *cuts, mote_buffer *stamps, mote_buffer *layout) {
+    const mote_glyph_use *uses = (const void *)text->uses.data;
     uint32_t total = 0;
-    mote_buffer_clear(pieces);
-    for (uint32_t i = 0, same; i < page->count; i++) {
-        for (same = 0; page->glyphs[same].code != page->glyphs[i].code;)
-            same++;
-        mote_mask_stamp *stamp = &page->stamps[i];
-        if (same == i) {
-            stamp->first = (uint16_t)(pieces->size / sizeof(mote_mask_piece));
-            page->weights[i] = outline ? mote_put_glyph_edges(pieces, &page->glyphs[i])
-                                       : mote_put_glyph_ink(pieces, &page->glyphs[i], pitch);
-            if (pieces->size > MOST_PIECES * sizeof(mote_mask_piece))
-                return false;
-            stamp->count = (uint16_t)(pieces->size / sizeof(mote_mask_piece) - stamp->first);
-        }
-        stamp->first = page->stamps[same].first;
-        stamp->count = page->stamps[same].count;
-        stamp->weight_to = total += page->weights[same] >> WEIGHT_SHIFT;
+    int32_t reach = 0;
+    mote_put_u32(layout, 0);
+    for (const mote_glyph_use *use = uses; use && use < uses + MOTE_RECORDS_IN(text->uses, *uses); use++) {
+        const cut_glyph *cut = &cuts[use->glyph];
+        if (!cut->weight)
+            continue;
+        mote_mask_stamp stamp = {total += cut->weight, use->x, use->y, cut->first, cut->count};
+        mote_put_bytes(stamps, &stamp, sizeof stamp);
+        reach = -(use->x + cut->left) > reach ? -(use->x + cut->left) : reach;
+        reach = use->x + cut->right > reach ? use->x + cut->right : reach;
+        if (text->cells.size)
+            mote_put_bytes(layout, &((const mote_shaped_glyph *)text->glyphs.data)[use->glyph].picture,
+                           sizeof(mote_stamp_picture));
     }
-    return true;
+    mote_put_bytes(layout, text->cells.data, text->cells.size);
+    if (!layout->failed)
+        mote_copy(layout->data, &(uint32_t){2 * (uint32_t)reach}, sizeof(uint32_t));
 }
 
-static bool write_mask(mote_walk *walk, layout *page, mote_figure *figure) {
-    mote_buffer pieces = {0};
-    bool fits = cut_pieces(page, figure->outline, FINEST_PITCH, &pieces);
-    for (int32_t pitch = 2 * FINEST_PITCH; !fits && !figure->outline && pitch <= COARSEST_PITCH; pitch *= 2)
-        fits = cut_pieces(page, false, pitch, &pieces);
-    mote_mask_header header = {MOTE_MASK_FORMAT, figure->outline, (uint16_t)page->count,
-                               (uint16_t)(pieces.size / sizeof(mote_mask_piece)), MOTE_FONT_CAPITAL};
+static bool write_mask(mote_shaped_text *text, mote_text_figure *shape) {
+    mote_figure *figure = &shape->figure;
+    cut_glyph *cuts = calloc(MOTE_RECORDS_IN(text->glyphs, mote_shaped_glyph) + 1, sizeof *cuts);
+    if (!cuts)
+        return false;
+    mote_buffer pieces = {0}, stamps = {0};
+    for (size_t i = 0; i < MOTE_COUNT_OF(grades) && !cut_glyphs(text, figure->outline, grades[i], cuts, &pieces);)
+        i++;
+    center(text, shape->align);
+    put_stamps(text, cuts, &stamps, &shape->layout);
+    mote_mask_header header = {MOTE_MASK_FORMAT, figure->outline, (uint16_t)MOTE_RECORDS_IN(stamps, mote_mask_stamp),
+                               (uint16_t)MOTE_RECORDS_IN(pieces, mote_mask_piece), MOTE_FONT_CAPITAL};
     mote_put_bytes(&figure->mask, &header, sizeof header);
-    mote_put_bytes(&figure->mask, page->stamps, page->count * sizeof *page->stamps);
+    mote_put_bytes(&figure->mask, stamps.data, stamps.size);
     mote_put_bytes(&figure->mask, pieces.data, pieces.size);
-    bool failed = pieces.failed || figure->mask.failed;
+    bool failed = pieces.failed || stamps.failed || figure->mask.failed || shape->layout.failed;
     mote_buffer_free(&pieces);
-    if (!fits)
-        return mote_refuse(walk, "the text has too many different characters for one mask; share it between emitters");
-    return !failed || mote_fail_memory(walk->error);
+    mote_buffer_free(&stamps);
+    free(cuts);
+    return !failed;
+}
+
+static bool shape_text(mote_walk *walk, const mote_text_figure *shape, mote_buffer *shaped) {
+    const mote_context *context = walk->context;
+    if (context && context->shape_text && !context->shape_text(context, shape->text, shape->font, shaped, walk->error))
+        return mote_fail(walk->error, walk->error->status, walk->pointer, "%s", walk->error->detail);
+    if (!shaped->size)
+        mote_shape_in_built_in_font(shape->text, true, shaped);
+    return !shaped->failed || mote_fail_memory(walk->error);
 }
 
 bool mote_bake_text(mote_walk *walk, mote_text_figure *shape) {
-    uint8_t *text = NULL;
-    /* Joins accents to their letters, makes every kind of line end one, and drops what has no look, such as a BOM. */
-    utf8proc_ssize_t size =
-        utf8proc_map((const uint8_t *)shape->text, 0, &text,
-                     UTF8PROC_NULLTERM | UTF8PROC_STABLE | UTF8PROC_COMPOSE | UTF8PROC_IGNORE | UTF8PROC_NLF2LF);
-    if (size < 0)
-        return size == UTF8PROC_ERROR_NOMEM ? mote_fail_memory(walk->error)
-                                            : mote_refuse(walk, "the text is not UTF-8");
-    layout *page = calloc(1, sizeof *page);
-    bool ok = page || mote_fail_memory(walk->error);
-    if (page) {
-        page->lines = 1;
-        ok = set_lines(walk, text, page);
-        center(page, shape->align);
-        ok = ok && write_mask(walk, page, &shape->figure);
-    }
-    free(page);
-    free(text);
+    mote_buffer shaped = {0};
+    mote_shaped_text text = {0};
+    bool ok =
+        shape_text(walk, shape, &shaped) &&
+        (mote_read_shaped_text(&shaped, &text) ||
+         mote_fail(walk->error, 500, walk->pointer, "the shaped text is damaged, or there is no memory for it")) &&
+        (write_mask(&text, shape) || mote_fail_memory(walk->error));
+    mote_shaped_text_free(&text);
+    mote_buffer_free(&shaped);
     return ok;
 }

@@ -102,10 +102,10 @@ static bool admit_upload(asset_job *job) {
     if (!job->hashed)
         return mote_fail_memory(&call->error);
     if (!job->type)
-        return MOTE_REFUSE(
-            call, 415,
-            "the body is not a PNG, JPEG, WebP or GIF image, or a glTF, OBJ, FBX, 3DS, PLY or STL model; "
-            "with curl, send a file with --data-binary");
+        return MOTE_REFUSE(call, 415,
+                           "the body is not a PNG, JPEG, WebP or GIF image, a glTF, OBJ, FBX, 3DS, PLY or STL model, "
+                           "or a TrueType, OpenType or WOFF font; "
+                           "with curl, send a file with --data-binary");
     const mote_asset *asset = entry_of(job);
     if (asset && asset->deleting)
         return MOTE_REFUSE(call, 409, "this asset is being deleted; try again");
@@ -115,7 +115,8 @@ static bool admit_upload(asset_job *job) {
                            "see --asset-quota",
                            catalog->assets.count, catalog->asset_bytes, size, quota);
     if (!asset && job->baking == MOTE_CONVERT_REFUSED)
-        return MOTE_REFUSE(call, 422, "the model cannot be used: %s", job->reason);
+        return MOTE_REFUSE(call, 422, "the %s cannot be used: %s", strstr(job->type, "font/") ? "font" : "model",
+                           job->reason);
     if (!asset && job->baking != MOTE_CONVERTED)
         return MOTE_REFUSE(call, job->baking == MOTE_CONVERT_NO_ROOM ? 507 : 500, "the file could not be read: %s",
                            job->reason);

@@ -128,8 +128,11 @@ static void answer_change(scene_write *self) {
     mote_submission *submission = &self->submission;
     const mote_scene_version *version = call->scene->committed;
     mote_send_revision(call, version);
-    if (submission->gives_document && mote_instance_has_listeners(call->scene->instance, MOTE_EVENTS_EDITS))
-        submission->reply = cJSON_CreateRaw(version->text);
+    if (submission->gives_document && mote_instance_has_listeners(call->scene->instance, MOTE_EVENTS_EDITS)) {
+        char *json = strndup(version->text, version->size);
+        submission->reply = cJSON_CreateRaw(json);
+        free(json);
+    }
     mote_publish_edit(call, mote_is_method(call, "POST") ? NULL : "value", submission->reply);
     if (submission->gives_document) {
         mote_answer(call, submission->status, "application/json", version->text, version->size);

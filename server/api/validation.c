@@ -1,6 +1,7 @@
 #include "server/api/validation.h"
 
 #include "engine/base/assert.h"
+#include "server/catalog/kept_text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -52,6 +53,17 @@ static bool still_has_assets(const mote_validation *done) {
     return !done->assets.failed;
 }
 
+static bool run_validator(mote_call *call, const mote_scene_version *version, const mote_document *document,
+                          mote_context context, mote_validated *result) {
+    mote_kept_text kept = {.stored = version ? version->text : NULL};
+    context.kept_text = &kept;
+    bool ok = validator_of(call)(call, document, &context, result);
+    if (ok && result->change.text && !(ok = mote_keep_text(&context, &result->change, &call->error)))
+        mote_change_free(&result->change);
+    mote_buffer_free(&kept.used);
+    return ok;
+}
+
 bool mote_validate(mote_call *call, mote_scene_version *version, mote_validated *result) {
     *result = (mote_validated){0};
     mote_validation *done = call->validation;
@@ -63,8 +75,7 @@ bool mote_validate(mote_call *call, mote_scene_version *version, mote_validated 
         return done->is_valid;
     }
     const mote_document *document = version ? mote_scene_version_open(version, &call->error) : NULL;
-    mote_context context = mote_call_context(call);
-    return (document || !version) && validator_of(call)(call, document, &context, result);
+    return (document || !version) && run_validator(call, version, document, mote_call_context(call), result);
 }
 
 void mote_forget_validation(mote_call *call) {
@@ -92,19 +103,25 @@ static bool read_baked(void *data, const char *hash, mote_buffer *set) {
     return stored.read_baked(stored.owner, hash, set);
 }
 
+static bool read_asset(void *data, const char *hash, mote_buffer *bytes) {
+    mote_context stored = mote_stored_context(&((mote_validation *)data)->call->api->catalog);
+    return stored.read_asset(stored.owner, hash, bytes);
+}
+
 static void validate(void *data) {
     mote_validation *self = data;
     const mote_scene_version *version = self->version;
-    if (self->opens &&
-        !mote_document_read(version->text, version->size, &version->context, &self->opened, &self->error))
+    if (self->opens && !mote_scene_version_read(version, &self->opened, &self->error))
         return;
     const mote_document *document = self->opens ? &self->opened : version ? &version->document : NULL;
     mote_context context = {.limits = self->call->api->options->scene_limits,
                             .has_asset = has_asset,
                             .read_baked = read_baked,
+                            .read_asset = read_asset,
+                            .shape_text = mote_shape_or_recall_text,
                             .owner = self};
     self->is_kept = self->validator != NULL;
-    self->is_valid = self->validator && self->validator(self->call, document, &context, &self->result);
+    self->is_valid = self->validator && run_validator(self->call, version, document, context, &self->result);
     self->error = self->call->error;
 }
 
@@ -171,11 +188,27 @@ static bool start_validation(mote_call *call) {
     return true;
 }
 
+/* Only a font, or a character beyond ASCII, makes a text wait for the converter. A cue's path may have it escaped. */
+static bool may_need_shaping(const char *typed) {
+    for (const char *at = typed; *at; at++)
+        if ((unsigned char)*at > 127 || *at == '%')
+            return true;
+    return strstr(typed, "\\u") || strcasestr(typed, "font");
+}
+
+static bool may_shape_text(const mote_request *request, const mote_scene_version *version) {
+    for (size_t i = 0; i < request->query_count; i++)
+        if (may_need_shaping(request->query[i].name) || may_need_shaping(request->query[i].value))
+            return true;
+    return may_need_shaping(request->body) || may_need_shaping(request->path) ||
+           (version && mote_keeps_text(version->text, version->size));
+}
+
 static bool may_take_long(const mote_call *call) {
     const mote_scene_version *version = call->scene ? call->scene->pending : NULL;
     bool is_large = version && version->size > QUICK_DOCUMENT_BYTES;
     if (call->scene && validator_of(call))
-        return is_large || call->request->body_size > QUICK_BODY_BYTES;
+        return is_large || call->request->body_size > QUICK_BODY_BYTES || may_shape_text(call->request, version);
     return is_large && !version->document.json && call->match.route->handler != mote_delete_scene;
 }
 

@@ -1,6 +1,8 @@
 /* Uploaded files. Their bytes stay in the store. */
 #include "server/catalog/catalog.h"
 
+#include "server/catalog/kept_text.h"
+
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -55,22 +57,34 @@ bool mote_asset_exists(const mote_catalog *catalog, const char *hash) {
     return exists;
 }
 
-static bool read_baked(void *catalog, const char *hash, mote_buffer *set) {
+static bool read_stored(mote_catalog *catalog, const char *hash, bool is_baked, mote_buffer *out) {
     pthread_mutex_lock(&index_lock);
-    const mote_asset *asset = mote_index_find(&((mote_catalog *)catalog)->assets, hash);
+    const mote_asset *asset = mote_index_find(&catalog->assets, hash);
     bool is_known = asset != NULL;
-    size_t size = asset ? asset->baked_size : 0;
+    size_t size = !asset ? 0 : is_baked ? asset->baked_size : asset->size;
     pthread_mutex_unlock(&index_lock);
     if (!size)
         return is_known;
-    void *bytes = mote_store_read_baked(((mote_catalog *)catalog)->store, hash, size);
+    void *bytes = (is_baked ? mote_store_read_baked : mote_store_read_asset)(catalog->store, hash, size);
     if (!bytes)
         return false;
-    mote_put_bytes(set, bytes, size);
+    mote_put_bytes(out, bytes, size);
     free(bytes);
     return true;
 }
 
+static bool read_baked(void *catalog, const char *hash, mote_buffer *set) {
+    return read_stored(catalog, hash, true, set);
+}
+
+static bool read_asset(void *catalog, const char *hash, mote_buffer *bytes) {
+    return read_stored(catalog, hash, false, bytes);
+}
+
 mote_context mote_stored_context(mote_catalog *catalog) {
-    return (mote_context){.limits = mote_no_limits, .owner = catalog, .read_baked = read_baked};
+    return (mote_context){.limits = mote_no_limits,
+                          .owner = catalog,
+                          .read_baked = read_baked,
+                          .read_asset = read_asset,
+                          .shape_text = mote_shape_or_recall_text};
 }

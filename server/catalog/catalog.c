@@ -47,7 +47,11 @@ bool mote_catalog_add_preset(mote_catalog *catalog, mote_store *store, const cha
         return false;
     }
     snprintf(error->text, sizeof error->text, "out of memory");
-    char *text = mote_json_print(document.json, MOTE_JSON_COMPACT, NULL);
+    /* Stored JSON ends with a line end; see kept_text.h. */
+    char *json = mote_json_print(document.json, MOTE_JSON_COMPACT, NULL), *text = NULL;
+    if (json && asprintf(&text, "%s\n", json) < 0)
+        text = NULL;
+    free(json);
     double now = mote_wall_time();
     mote_scene_row row = {name, document.scene->title, text, catalog->retired + 1, now, mote_clock_started_at(now)};
     bool added = false;

@@ -1,12 +1,14 @@
 #include "server/catalog/version.h"
 
+#include "server/catalog/kept_text.h"
+
 #include <stdlib.h>
 #include <string.h>
 
 /* With the scene's entry and its instance. */
 #define FIXED_BYTES 2048
 
-static mote_scene_version *create(uint64_t revision, double written, const char *title, size_t size) {
+static mote_scene_version *create(uint64_t revision, double written, const char *title, const char *text) {
     mote_scene_version *version = calloc(1, sizeof *version);
     if (!version || (title && !(version->title = strdup(title)))) {
         free(version);
@@ -15,15 +17,22 @@ static mote_scene_version *create(uint64_t revision, double written, const char 
     version->references = 1;
     version->revision = revision;
     version->written = written;
-    version->size = size;
+    version->size = strcspn(text, "\n");
     version->memory.use = MOTE_MEMORY_DOCUMENTS;
-    mote_memory_record(&version->memory, FIXED_BYTES + size);
+    mote_memory_record(&version->memory, FIXED_BYTES + version->size + strlen(text + version->size));
     return version;
 }
 
 mote_scene_version *mote_scene_version_from_change(mote_change *change, uint64_t revision) {
     const mote_scene *scene = change->document.scene;
-    mote_scene_version *version = create(revision, mote_wall_time(), scene->title, change->text_size);
+    if (!change->text[change->text_size]) {
+        char *ended = realloc(change->text, change->text_size + sizeof "\n");
+        if (!ended)
+            return NULL;
+        memcpy(ended + change->text_size, "\n", sizeof "\n");
+        change->text = ended;
+    }
+    mote_scene_version *version = create(revision, mote_wall_time(), scene->title, change->text);
     if (!version)
         return NULL;
     version->transient = mote_is_set(scene->ttl);
@@ -37,7 +46,7 @@ mote_scene_version *mote_scene_version_from_change(mote_change *change, uint64_t
 }
 
 mote_scene_version *mote_scene_version_from_row(const mote_scene_row *row) {
-    mote_scene_version *version = create(row->revision, row->written, row->title, strlen(row->document));
+    mote_scene_version *version = create(row->revision, row->written, row->title, row->document);
     if (!version)
         return NULL;
     version->text = strdup(row->document);
@@ -60,10 +69,18 @@ void mote_scene_version_assign(mote_scene_version **slot, mote_scene_version *ve
     free(old);
 }
 
+bool mote_scene_version_read(const mote_scene_version *version, mote_document *document, mote_error *error) {
+    mote_kept_text kept = {.stored = version->text};
+    mote_context context = version->context;
+    context.kept_text = &kept;
+    bool ok = mote_document_read(version->text, version->size, &context, document, error);
+    mote_buffer_free(&kept.used);
+    return ok;
+}
+
 const mote_document *mote_scene_version_open(mote_scene_version *version, mote_error *error) {
     mote_error cause;
-    if (version->document.json ||
-        mote_document_read(version->text, version->size, &version->context, &version->document, &cause)) {
+    if (version->document.json || mote_scene_version_read(version, &version->document, &cause)) {
         version->peak = version->document.peak;
         return &version->document;
     }

@@ -11,7 +11,7 @@ typedef struct {
     uint32_t references;
     uint64_t revision;
     double written;
-    char *text, *title;
+    char *text, *title; /* `text` is as it is stored: `size` bytes of JSON, and then more (kept_text.h) */
     size_t size;
     bool transient; /* it has a ttl, so only a cluster stores it */
     float ttl;
@@ -29,6 +29,8 @@ mote_scene_version *mote_scene_version_from_row(const mote_scene_row *row);
 /* Makes `*slot` refer to `version`, and lets go of what it referred to. Either may be NULL. */
 void mote_scene_version_assign(mote_scene_version **slot, mote_scene_version *version);
 
+/* Parses it into `document`, on any thread. */
+bool mote_scene_version_read(const mote_scene_version *version, mote_document *document, mote_error *error);
 const mote_document *mote_scene_version_open(mote_scene_version *version, mote_error *error);
 void mote_scene_version_close(mote_scene_version *version);
 /* Ends a reader. Takes `opened`, the document that it parsed for itself, which may be absent. */

@@ -3,10 +3,10 @@
 #include "convert/base/model_formats.h"
 #include "engine/base/memory.h"
 
-/* In a signature, '?' stands for any byte. */
+/* In a signature, '?' stands for any byte, and '_' for a zero. */
 static bool starts_with(const char *bytes, size_t size, const char *signature) {
     for (size_t i = 0; signature[i]; i++)
-        if (i == size || (signature[i] != '?' && signature[i] != bytes[i]))
+        if (i == size || (signature[i] != '?' && (signature[i] == '_' ? 0 : signature[i]) != bytes[i]))
             return false;
     return true;
 }
@@ -20,6 +20,12 @@ const char *mote_asset_type(const void *bytes, size_t size) {
         {"RIFF????WEBP", "image/webp"},
         {"GIF87a", "image/gif"},
         {"GIF89a", "image/gif"},
+        {"_\x01___", "font/ttf"},
+        {"true_", "font/ttf"},
+        {"OTTO_", "font/otf"},
+        {"ttcf_", "font/collection"},
+        {"wOFF", "font/woff"},
+        {"wOF2", "font/woff2"},
     };
     for (size_t i = 0; i < MOTE_COUNT_OF(kinds); i++)
         if (starts_with(bytes, size, kinds[i].signature))

@@ -107,15 +107,27 @@ static void new_text_reaches_a_running_world(void **state) {
     test_world_destroy(&world);
 }
 
-static void text_that_cannot_be_set_is_named(void **state) {
+static void with_no_converter_what_the_font_lacks_is_left_out(void **state) {
+    (void)state;
+    test_particles clean = test_born_with("'text', 'text': 'ab'", "'size': 1", 500);
+    test_particles typed = test_born_with("'text', 'text': 'a\\u6f22\\u0007b'", "'size': 1", 500);
+    for (uint32_t i = 0; i < clean.count; i++)
+        assert_true(clean.at[i].x == typed.at[i].x && clean.at[i].y == typed.at[i].y);
+}
+
+static void the_longest_text_keeps_its_holes_within_its_max_width(void **state) {
+    (void)state;
+    char many[4001] = "";
+    memset(many, 'O', 4000);
+    test_particles all = born_in(test_format("'text', 'text': '%s', 'max_width': 4000", many));
+    assert_all(all, fabs(p.x) <= 2000);
+    /* Each letter has a metre, and is clear for a sixth of that round its middle. */
+    assert_all(all, hypot(p.x - floor(p.x) - 0.5, p.y) > 0.16);
+}
+
+static void a_shape_whose_asset_is_not_at_hand_is_named(void **state) {
     (void)state;
     mote_document document = test_document("{'systems': {'s': {'emitters': {'e': {'shape': {'type': 'text'}}}}}}");
-    assert_refused(&document, "PUT", SHAPE "/text", "'a\\u6f22'", 422, SHAPE "/text", "U+6F22");
-    assert_refused(&document, "PUT", SHAPE "/text", "'a\\u0007'", 422, SHAPE "/text", "control character");
-    char many[1004] = "'";
-    memset(many + 1, 'x', 1001);
-    many[1002] = '\'';
-    assert_refused(&document, "PUT", SHAPE "/text", many, 422, SHAPE "/text", "1000 characters");
     assert_refused(&document, "PUT", SHAPE, "{'type': " PICTURE "}", 422, SHAPE "/image", "--assets");
     mote_document_free(&document);
 }
@@ -130,7 +142,9 @@ int main(void) {
         cmocka_unit_test(lines_share_births_by_their_ink_and_align),
         cmocka_unit_test(text_means_the_same_however_it_was_typed),
         cmocka_unit_test(new_text_reaches_a_running_world),
-        cmocka_unit_test(text_that_cannot_be_set_is_named),
+        cmocka_unit_test(with_no_converter_what_the_font_lacks_is_left_out),
+        cmocka_unit_test(the_longest_text_keeps_its_holes_within_its_max_width),
+        cmocka_unit_test(a_shape_whose_asset_is_not_at_hand_is_named),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
