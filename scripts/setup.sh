@@ -12,6 +12,7 @@ build="gcc libc6-dev $clang nodejs npm libwebsockets-dev libuv1-dev libcjson-dev
   $llhttp libsqlite3-dev libssl-dev libutf8proc-dev zstd"
 build="$build libegl-dev libgles-dev libgl1-mesa-dri libpng-dev libsdl2-dev libstb-dev" # for mote render and mote view
 build="$build libassimp-dev libmeshoptimizer-dev libwebp-dev libseccomp-dev libfreetype-dev fonts-dejavu-core" # for mote-convert and text shapes
+build="$build libraqm-dev libfontconfig-dev fonts-noto-core fonts-noto-cjk fonts-noto-color-emoji" # for other scripts and emoji
 build="$build g++ libdraco-dev libexif-dev" # for compressed models and photographs
 build="$build libnats-dev zlib1g-dev" # for clusters
 build="$build libexpat1-dev libplist-dev libtiff-dev zlib1g-dev" # for mote import

@@ -121,8 +121,8 @@ static void the_longest_text_keeps_its_holes_within_its_max_width(void **state) 
     memset(many, 'O', 4000);
     test_particles all = born_in(test_format("'text', 'text': '%s', 'max_width': 4000", many));
     assert_all(all, fabs(p.x) <= 2000);
-    /* Each letter has a metre, and is clear for a sixth of that round its middle. */
-    assert_all(all, hypot(p.x - floor(p.x) - 0.5, p.y) > 0.16);
+    /* Each letter has a metre, and a hole 0.2 m in radius. The margins at the two ends move it by up to 0.06 m. */
+    assert_all(all, hypot(p.x - floor(p.x) - 0.5, p.y) > 0.12);
 }
 
 static void a_shape_whose_asset_is_not_at_hand_is_named(void **state) {
