@@ -14,8 +14,6 @@
 #define MOTE_MAX_ATTRIBUTES 16
 /* Values that its particles may share. */
 #define MOTE_FORMULA_UNIFORMS 128
-/* MOTE_INPUT_FIRST_INDEX is a multiple of this, and MOTE_INPUT_INDEX is below it. */
-#define MOTE_INDEX_GROUP 512
 
 /* Each is also how many numbers it has. A colour is a vector with an alpha. */
 typedef enum {
@@ -38,6 +36,7 @@ typedef enum {
     MOTE_INPUT_HEAT,
     MOTE_INPUT_ENERGY,
     MOTE_INPUT_INDEX,     /* counted from MOTE_INPUT_FIRST_INDEX, since a float cannot count far */
+    MOTE_INPUT_MOMENT,    /* of its birth, in seconds after MOTE_INPUT_TIME */
     MOTE_INPUT_ATTRIBUTE, /* the first of MOTE_MAX_ATTRIBUTES */
     MOTE_PARTICLE_INPUTS = MOTE_INPUT_ATTRIBUTE + MOTE_MAX_ATTRIBUTES,
     MOTE_INPUT_RANDOM = MOTE_PARTICLE_INPUTS,

@@ -27,6 +27,8 @@ mote_formula_name mote_code_name(const mote_code_parts *parts, uint32_t index) {
     return name_at(entry);
 }
 
+_Static_assert(MOTE_INPUTS <= 32, "each has a bit of a word");
+
 typedef struct {
     mote_code_parts parts;
     mote_formula_facts *facts;

@@ -2,6 +2,7 @@
  *
  * Rounding never reverses an order. So the ends of a range are worked out and rounded just as values are, and need no
  * margin, but for the functions that are series. */
+#include "engine/base/math.h"
 #include "engine/formula/formula.h"
 #include "engine/formula/operations.h"
 
@@ -37,7 +38,11 @@ static bool holds_zero(range a) {
 }
 
 static range rounded(range a, bool to_floats) {
-    return to_floats ? (range){(float)a.low, (float)a.high, a.may_be_nan} : a;
+    if (!to_floats)
+        return a;
+    /* GCC 12 vectorises a pair of casts to float and back, and then drops both. */
+    volatile float low = (float)a.low, high = (float)a.high;
+    return (range){low, high, a.may_be_nan};
 }
 
 static range widened(range a) {
@@ -52,8 +57,8 @@ static range at_corners(mote_operation operation, range a, range b) {
     for (int corner = 0; corner < 4; corner++) {
         double operands[3] = {corner & 1 ? a.high : a.low, corner & 2 ? b.high : b.low}, value;
         mote_operate(operation, operands, &value);
-        /* Zero times infinity and the like lie between the other corners, or beside a zero. */
-        value = value == value ? value : 0;
+        /* Beside zero times infinity lies 0, and beside 1 to an infinite power lies 1. */
+        value = value == value ? value : operation == MOTE_OP_POW;
         result = either(result, (range){value, value, false});
     }
     return result;
@@ -178,8 +183,8 @@ void mote_formula_bound(const mote_buffer *code, const mote_formula_ranges *rang
     range registers[MOTE_OPERANDS];
     for (uint32_t i = 0; i < MOTE_OPERANDS; i++)
         registers[i] = anything;
-    registers[MOTE_FIRST_INPUT + MOTE_INPUT_INDEX] =
-        (range){0, lesser(ranges->largest_index, MOTE_INDEX_GROUP - 1), false};
+    registers[MOTE_FIRST_INPUT + MOTE_INPUT_INDEX] = (range){0, ranges->largest_index, false};
+    registers[MOTE_FIRST_INPUT + MOTE_INPUT_MOMENT] = (range){0, MOTE_TICK_SECONDS, false};
     for (const mote_instruction *next = parts.shared; next < parts.end; next++) {
         bool in_floats = next >= parts.particle;
         const uint8_t *from = next->from;

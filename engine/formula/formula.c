@@ -75,3 +75,19 @@ void mote_formula_prepare(const mote_buffer *code, const mote_formula_context *c
             *slot++ = (int8_t)(first < 0 ? -1 : first + part);
     }
 }
+
+void mote_formula_trace(const mote_buffer *code, uint32_t inputs[4]) {
+    mote_code_parts parts = mote_code_parts_of(code->data);
+    uint32_t sources[MOTE_OPERANDS] = {0};
+    for (uint32_t i = 0; i < MOTE_PARTICLE_INPUTS; i++)
+        sources[MOTE_FIRST_INPUT + i] = 1U << i;
+    for (const mote_instruction *next = parts.particle; next < parts.end; next++) {
+        uint32_t all = 0;
+        for (uint32_t i = 0; i < mote_operand_counts[next->operation]; i++)
+            all |= sources[next->from[i]];
+        for (uint32_t i = 0; i < mote_result_count(next->operation); i++)
+            sources[next->to + i] = all;
+    }
+    for (uint32_t i = 0; i < parts.header->type; i++)
+        inputs[i] = sources[parts.header->results[i]];
+}

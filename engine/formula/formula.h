@@ -30,6 +30,9 @@ typedef struct {
     float uniforms[MOTE_FORMULA_UNIFORMS];
 } mote_prepared_formula;
 
+/* For each component of the result, a bit for each input below MOTE_PARTICLE_INPUTS on which it depends. */
+void mote_formula_trace(const mote_buffer *code, uint32_t inputs[4]);
+
 void mote_formula_prepare(const mote_buffer *code, const mote_formula_context *context,
                           mote_prepared_formula *prepared);
 

@@ -6,6 +6,8 @@
 #include <math.h>
 #include <string.h>
 
+enum { WITH_TIME = 1, WITH_INDEX = 2 };
+
 uint32_t mote_node_operands(const mote_node *node) {
     return node->operation < MOTE_OPERATION_COUNT ? mote_operand_counts[node->operation]
                                                   : node->operation == MOTE_NODE_PART;
@@ -49,7 +51,9 @@ mote_term mote_term_constant(mote_graph *graph, double value) {
 mote_term mote_term_input(mote_graph *graph, mote_formula_input input) {
     bool varies = input < MOTE_PARTICLE_INPUTS;
     return intern(graph, (mote_node){varies ? MOTE_NODE_READ : MOTE_OP_INPUT, varies, .from = {input},
-                                     .grows = input == MOTE_INPUT_TIME || input == MOTE_INPUT_FIRST_INDEX});
+                                     .grows = input == MOTE_INPUT_TIME          ? WITH_TIME
+                                              : input == MOTE_INPUT_FIRST_INDEX ? WITH_INDEX
+                                                                                : 0});
 }
 
 mote_term mote_term_random(mote_graph *graph) {
@@ -214,7 +218,9 @@ static summands split(splitter *state, mote_term term) {
 }
 
 mote_term mote_term_within_period(mote_graph *graph, mote_term term, mote_term period, bool is_smooth) {
-    splitter state = {graph, mote_term_constant(graph, 0), is_smooth, 32};
+    /* Dividing its parts one by one could take a whole number, such as index / 3, just off a jump. */
+    bool divides = is_smooth || !(graph->nodes[term].grows & WITH_INDEX);
+    splitter state = {graph, mote_term_constant(graph, 0), divides, 32};
     summands parts = graph->nodes[period].varies ? (summands){state.zero, term} : split(&state, term);
     if (parts.growing == state.zero)
         return term;

@@ -20,8 +20,8 @@ enum {
 
 typedef struct {
     uint8_t operation;
-    bool varies; /* between particles */
-    bool grows;  /* it depends on `time` or `index`, which outgrow a float */
+    bool varies;   /* between particles */
+    uint8_t grows; /* with `time` or `index`, which outgrow a float: a bit for each */
     mote_term from[3];
     double constant;
 } mote_node;
@@ -31,6 +31,7 @@ typedef struct {
     mote_node nodes[MOTE_MAX_NODES];
     uint32_t count, draws;
     bool is_full;
+    bool is_at_birth; /* so each particle has a time of its own */
     mote_formula_name names[MOTE_FORMULA_MAX_NAMES];
     uint32_t name_count;
     uint16_t table[2 * MOTE_MAX_NODES]; /* open addressing; 1 + a term */

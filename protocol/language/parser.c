@@ -350,6 +350,7 @@ bool mote_formula_compile(const char *text, const mote_formula_scope *scope, mot
     if (!state)
         return mote_fail_memory(error);
     state->text = text, state->pointer = pointer, state->scope = scope, state->error = error;
+    state->graph.is_at_birth = MOTE_IN_BIRTHS & 1U << scope->stage;
     mote_buffer_clear(code);
     mote_value value = parse_formula(state, result);
     if (!state->failed && (state->graph.is_full || !mote_assemble(&state->graph, value, code)))

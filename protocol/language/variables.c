@@ -14,6 +14,12 @@ static mote_term whole_index(mote_graph *graph, mote_formula_input input) {
                         mote_term_input(graph, MOTE_INPUT_FIRST_INDEX), 0);
 }
 
+static mote_term exact_time(mote_graph *graph, mote_formula_input input) {
+    mote_term shared = mote_term_input(graph, input);
+    return graph->is_at_birth ? mote_term_of(graph, MOTE_OP_ADD, shared, mote_term_input(graph, MOTE_INPUT_MOMENT), 0)
+                              : shared;
+}
+
 static mote_term magnitude(mote_graph *graph, mote_formula_input input) {
     mote_term x = mote_term_input(graph, input), y = mote_term_input(graph, input + 1),
               z = mote_term_input(graph, input + 2);
@@ -32,7 +38,7 @@ const mote_variable mote_variables[] = {
     {"pi", NUMBER, "Half a turn, in radians.", MOTE_ALWAYS, .constant = 3.14159265358979323846},
     {"true", NUMBER, "1.", MOTE_ALWAYS, .constant = 1},
     {"false", NUMBER, "0.", MOTE_ALWAYS, .constant = 0},
-    {"time", NUMBER, "Seconds since the effect's start.", MOTE_ALWAYS, mote_term_input, .input = MOTE_INPUT_TIME},
+    {"time", NUMBER, "Seconds since the effect's start.", MOTE_ALWAYS, exact_time, .input = MOTE_INPUT_TIME},
     {"index", NUMBER, "The particle's place in its burst, from 0. Other births count from the effect's start.",
      MOTE_IN_BIRTHS, whole_index, .input = MOTE_INPUT_INDEX},
     {"count", NUMBER, "How many particles its burst has; 1 for other births.", MOTE_IN_BIRTHS, mote_term_input,

@@ -2,6 +2,7 @@
 
 #include "protocol/document/schema.h"
 #include "protocol/document/version.h"
+#include "protocol/language/listing.h"
 #include "server/api/call.h"
 
 #include <stdlib.h>
@@ -136,6 +137,10 @@ static void print_schema(FILE *out, const mote_api *api) {
 
 bool mote_get_openapi(mote_call *call) {
     return mote_answer_printed(call, "application/json", print_openapi, &call->api->openapi);
+}
+
+bool mote_get_formulas(mote_call *call) {
+    return mote_answer_json(call, 200, mote_formula_listing());
 }
 
 bool mote_get_schema(mote_call *call) {

@@ -102,6 +102,8 @@ const mote_route mote_routes[] = {
      "This API, as OpenAPI 3.1.", .gives = "Value"},
     {"GET", "/v1/schema.json", MOTE_ROLE_ANYONE, mote_get_schema, "getSchema",
      "The JSON Schema of scene and effect files.", .gives = "Value"},
+    {"GET", "/v1/formulas.json", MOTE_ROLE_ANYONE, mote_get_formulas, "getFormulas",
+     "The names and functions that formulas may use, with their help.", .gives = "Value"},
     {"GET", "/healthz", MOTE_ROLE_ANYONE, mote_get_health, "getHealth",
      "Answers while the server is serving.", .gives = "Health"},
     {"GET", "/metrics", MOTE_ROLE_OWNER, mote_get_metrics, "getMetrics",

@@ -47,7 +47,12 @@ const ROUTES = [
   ["owner", "GET", "/v1/assets", 200],
   ["view", "GET", "/v1/assets/{hash}", "file"],
   ["owner", "DELETE", "/v1/assets/{hash}", 204],
-  ...["/v1/openapi.json", "/v1/schema.json", "/healthz", "/docs"].map((path) => ["anyone", "GET", path, 200]),
+  ...["/v1/openapi.json", "/v1/schema.json", "/v1/formulas.json", "/healthz", "/docs"].map((path) => [
+    "anyone",
+    "GET",
+    path,
+    200,
+  ]),
   ...["/", "/s/{name}", "/p/{name}", "/static/{file}"].map((path) => ["anyone", "GET", path, "file"]),
   ["owner", "GET", "/metrics", 200],
   ["owner", "DELETE", S, 204],

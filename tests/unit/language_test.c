@@ -256,7 +256,7 @@ static void long_times_and_large_indexes_keep_their_digits(void **state) {
         assert_near(results[2][i], 0, 1e-3);
         inputs[MOTE_INPUT_INDEX][i] = (float)i;
     }
-    context.first_index = MOTE_INDEX_GROUP * 1e7;
+    context.first_index = 4e9;
     run("=vec2(sin(index * 2.4), mod(index, 7))", MOTE_AT_BIRTH);
     for (int i = 0; i < COUNT; i++) {
         assert_near(results[0][i], sin((context.first_index + i) * 2.4), 2e-4);
