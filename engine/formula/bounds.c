@@ -57,8 +57,8 @@ static range at_corners(mote_operation operation, range a, range b) {
     for (int corner = 0; corner < 4; corner++) {
         double operands[3] = {corner & 1 ? a.high : a.low, corner & 2 ? b.high : b.low}, value;
         mote_operate(operation, operands, &value);
-        /* Beside zero times infinity lies 0, and beside 1 to an infinite power lies 1. */
-        value = value == value ? value : operation == MOTE_OP_POW;
+        /* Zero times infinity and the like lie between the other corners, or beside a zero. */
+        value = value == value ? value : 0;
         result = either(result, (range){value, value, false});
     }
     return result;

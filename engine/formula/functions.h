@@ -73,7 +73,7 @@ MOTE_INLINE floatw any_pow(floatw base, floatw exponent) {
     floatw half = exponent * 0.5f;
     floatw size = any_exp2(exponent * any_log2(floatw_select(any_floor(exponent) == exponent, floatw_abs(base), base)));
     size = floatw_select((base < 0) & (any_floor(half) != half), -size, size);
-    return floatw_select(exponent == 0, floatw_splat(1), size);
+    return floatw_select((exponent == 0) | (base == 1), floatw_splat(1), size);
 }
 
 #endif

@@ -44,6 +44,8 @@ static double log2_of(double x) {
 }
 
 static double power_of(double base, double exponent) {
+    if (base == 1)
+        return 1;
     bool is_whole = mote_floor(exponent) == exponent;
     /* Repeated squaring makes 10^3 exactly 1000. */
     if (is_whole && __builtin_fabs(exponent) <= 1024) {
