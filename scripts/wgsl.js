@@ -18,7 +18,7 @@ const run = promisify(execFile);
 const BLOCK = readFileSync("picture/render_constants.h", "utf8").match(/MOTE_QUADS_IN_BLOCK (\d+)/)[1];
 /** In another program's scene hosted.frag ends each particle's shader, as web/object/hosting.ts has it. */
 const HOSTINGS = [["HOSTED"], ["HOSTED", "LOG_DEPTH"], ["HOSTED", "REVERSED_DEPTH"]];
-const SAMPLERS = /^uniform ((?:\w+p )?[iu]?sampler\w+) ([\w, ]+);/gm;
+const SAMPLERS = /^uniform (?:\w+p )?[iu]?sampler\w+ ([\w, ]+);/gm;
 
 function expand(path) {
   return readFileSync(join("shaders", path), "utf8").replace(/^#include "(.+)"$/gm, (_, name) => expand(name));
@@ -49,16 +49,18 @@ function variantsOfProgram(name) {
   return [...own, ...HOSTINGS.map((flags) => ({ name, flags, vertex, fragment: hosted }))];
 }
 
+/** The tools number each stage's bindings on their own, so the two would collide. */
+function numbered(wgsl, samplers) {
+  const withBlock = wgsl.replace(/@binding\(\d+u\)(?= var<uniform>)/, "@binding(0u)");
+  return withBlock.replace(/@binding\(\d+u\)(?= var (\w+)_(image|sampler) )/g, (_, name, part) => {
+    if (!samplers.includes(name)) throw new Error(`declare the sampler ${name} on a line that starts with "uniform"`);
+    return `@binding(${2 * samplers.indexOf(name) + (part === "image" ? 1 : 2)}u)`;
+  });
+}
+
 async function convert({ name, flags, vertex, fragment }) {
   const title = [name, ...flags].join("+").toLowerCase();
-  // glslang's own numbering lets the two stages collide.
-  const samplers = [...new Set([...(vertex + fragment).matchAll(SAMPLERS)].flatMap((found) => found[2].split(/, */)))];
-  const bindingOf = (sampler) => 1 + 2 * samplers.indexOf(sampler);
-  const bind = (_, type, names) =>
-    names
-      .split(/, */)
-      .map((each) => `layout(binding = ${bindingOf(each)}) uniform ${type} ${each};`)
-      .join(" ");
+  const samplers = [...new Set([...(vertex + fragment).matchAll(SAMPLERS)].flatMap((found) => found[1].split(/, */)))];
   const start = [
     "#version 310 es",
     `#define BLOCK ${BLOCK}`,
@@ -66,15 +68,15 @@ async function convert({ name, flags, vertex, fragment }) {
     expand("lib/common.glsl"),
   ];
   const cwd = mkdtempSync(join(folder, "work-"));
-  writeFileSync(join(cwd, "main.vert"), [...start, vertex.replace(SAMPLERS, bind)].join("\n"));
-  writeFileSync(join(cwd, "main.frag"), [...start, fragment.replace(SAMPLERS, bind)].join("\n"));
+  writeFileSync(join(cwd, "main.vert"), [...start, vertex].join("\n"));
+  writeFileSync(join(cwd, "main.frag"), [...start, fragment].join("\n"));
   try {
     // -R takes OpenGL's GLSL as it is, and -l gives both stages the same uniform block and locations.
     await run("glslangValidator", ["-V", "-R", "--aml", "--amb", "-l", "main.vert", "main.frag"], { cwd });
-    const mapping = samplers.map((each) => `0,${bindingOf(each)}:0,${bindingOf(each) + 1}`).join(" ");
-    const options = ["--format", "wgsl", ...(mapping ? ["--sampler-mapping", mapping] : [])];
-    for (const stage of ["vert", "frag"])
-      await run(resolve(tint), [...options, "-o", `../${title}.${stage}.wgsl`, `${stage}.spv`], { cwd });
+    for (const stage of ["vert", "frag"]) {
+      const { stdout } = await run(resolve(tint), ["--format", "wgsl", `${stage}.spv`], { cwd });
+      writeFileSync(join(folder, `${title}.${stage}.wgsl`), numbered(stdout, samplers));
+    }
     rmSync(cwd, { recursive: true });
   } catch ({ stdout, stderr, message }) {
     console.error(

@@ -12,8 +12,8 @@ static void check(mote_gpu *gpu, const mote_target *target) {
         mote_gpu_fail(gpu, "the OpenGL driver has no room for a picture of %dx%d", target->width, target->height);
 }
 
-static void clear(const mote_target *target) {
-    if (target->holds_integers)
+static void clear_color(GLenum format) {
+    if (format == GL_RGBA32UI)
         glClearBufferuiv(GL_COLOR, 0, (const GLuint[4]){0});
     else
         glClear(GL_COLOR_BUFFER_BIT);
@@ -23,12 +23,11 @@ void mote_target_resize(mote_gpu *gpu, mote_target *target, GLenum format, GLsiz
     if (target->width == width && target->height == height)
         return;
     mote_target_free(target);
-    bool holds_integers = format == GL_RGBA32UI;
-    GLuint texture = mote_texture_create(format, width, height, holds_integers ? GL_NEAREST : GL_LINEAR);
-    *target = (mote_target){bind_new_framebuffer(), texture, width, height, holds_integers};
+    GLint filter = format == GL_RGBA32UI ? GL_NEAREST : GL_LINEAR;
+    *target = (mote_target){bind_new_framebuffer(), mote_texture_create(format, width, height, filter), width, height};
     glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, target->texture, 0);
     check(gpu, target);
-    clear(target);
+    clear_color(format);
 }
 
 void mote_target_bind(const mote_target *target) {
@@ -52,6 +51,7 @@ void mote_depth_target_resize(mote_gpu *gpu, mote_depth_target *target, GLenum f
     glFramebufferTexture2D(GL_FRAMEBUFFER, GL_DEPTH_ATTACHMENT, GL_TEXTURE_2D, target->depth, 0);
     check(gpu, &target->color);
     target->samples = samples;
+    target->format = format;
     if (!samples)
         return;
     target->multisampled = bind_new_framebuffer();
@@ -69,7 +69,7 @@ void mote_depth_target_begin(const mote_depth_target *target) {
     mote_target_bind(&target->color);
     if (target->samples)
         glBindFramebuffer(GL_FRAMEBUFFER, target->multisampled);
-    clear(&target->color);
+    clear_color(target->format);
     glClear(GL_DEPTH_BUFFER_BIT);
     glEnable(GL_DEPTH_TEST);
     glEnable(GL_CULL_FACE);

@@ -10,7 +10,6 @@
 typedef struct {
     GLuint framebuffer, texture;
     GLsizei width, height;
-    bool holds_integers;
 } mote_target;
 
 void mote_target_resize(mote_gpu *gpu, mote_target *target, GLenum format, GLsizei width, GLsizei height);
@@ -22,6 +21,7 @@ typedef struct {
     mote_target color;
     GLuint depth;
     GLsizei samples;
+    GLenum format;
     GLuint multisampled, renderbuffers[2];
 } mote_depth_target;
 

@@ -54,10 +54,11 @@ Surface surfaceAt(vec2 uv, vec3 normal, vec3 size, float seed) {
 #elif defined(SURFACE_BRICK)
     return Surface(courses(uv, vec2(0.24, 0.09), 0.008, blur), 1.0);
 #elif defined(SURFACE_TILES)
+    float weathering = texture(uNoise, uv * 0.08).g;
     if (abs(normal.y) < 0.05)
         return Surface(courses(uv.yx, vec2(6.0, 0.22), 0.012, blur) * 0.7, 1.0);
     float lap = mix(1.2 - fract(uv.y / 0.34) * 0.55, 0.92, saturated(blur * 5.0));
-    return Surface(courses(uv, vec2(0.28, 0.34), 0.012, blur) * lap * (0.7 + texture(uNoise, uv * 0.08).g * 0.6), 1.0);
+    return Surface(courses(uv, vec2(0.28, 0.34), 0.012, blur) * lap * (0.7 + weathering * 0.6), 1.0);
 #elif defined(SURFACE_WOOD)
     return Surface(vec3(0.55 + texture(uNoise, uv * vec2(1.2, 0.08)).a * 0.9), 1.0);
 #elif defined(SURFACE_FOLIAGE)

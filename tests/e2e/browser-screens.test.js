@@ -163,3 +163,17 @@ test("a phone with a trigger link plays the example's alerts and switches its ef
   await page.tap("#clear");
   await until(async () => /needs the role edit/.test(await page.textContent("footer")));
 });
+
+test("a waiting overlay compiles what the scene's presets need, so its first alert compiles nothing", async (t) => {
+  const alert = glow(600);
+  alert.systems.s.look = { type: "sprite", texture: "dot" };
+  await putScene(server, "waiting", { presets: { alert } });
+  const page = await openViewer(t, browser, `${server.url}/s/waiting?overlay`, { width: 32, height: 18 });
+  const programs = () =>
+    page.evaluate(() => moteViewport.renderer.renderer.info.programs.map(({ cacheKey }) => cacheKey));
+  await until(async () => (await programs()).some((key) => key.includes("TEXTURE_DOT")));
+  const before = await programs();
+  await page.evaluate(() => mote.play("alert"));
+  await page.waitForFunction(() => moteViewport.drawnPicture.spriteCount > 0);
+  assert.deepEqual(await programs(), before);
+});
