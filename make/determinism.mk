@@ -53,8 +53,8 @@ $(TRACES)/wasm-4-lane.trace: $(TRACES)/tracer.wasm $(TRACES)/scenes.txt $(COMPIL
 	@node tests/determinism/wasm.js $< $(COMPILED_SCENES) > $@
 
 # It stands beside mote-convert, which reads the assets.
-$(SCENE_COMPILER): $(call objects,tests/determinism/compile.c) $(ARCHIVES) $(BUILD)/mote-convert
-	@$(CC) $(NATIVE_FLAGS) $(filter %.o %.a,$^) $(LDFLAGS) $(LIBRARIES) -o $@
+$(SCENE_COMPILER): $(call objects,tests/determinism/compile.c) $(BUILD)/libsupport.a $(ARCHIVES) $(BUILD)/mote-convert
+	@$(CC) $(NATIVE_FLAGS) $(filter %.o %.a,$^) $(LDFLAGS) $(LIBRARIES) -lcmocka -o $@
 
 $(TRACES)/%.cbor: %.json $(SCENE_COMPILER)
 	@mkdir -p $(@D)

@@ -15,6 +15,8 @@ const USAGE = `usage: node scripts/gallery.js [PRESET...] [options]
 
 const FOLDER = "docs/gallery";
 const COLUMNS = 3;
+/** As on the front page. */
+const FEATURED = ["galaxy", "finale", "sandstorm"];
 const USUAL_TICK = 300;
 /** For presets that come and go. */
 const BEST_TICKS = {
@@ -25,6 +27,9 @@ const BEST_TICKS = {
   "planet-explosion": 130,
   explosion: 25,
   fireball: 265,
+  finale: 240,
+  galaxy: 240,
+  sandstorm: 240,
 };
 
 function readOptions() {
@@ -42,8 +47,10 @@ function readOptions() {
 
 function markdown(presets) {
   const cell = ({ name, title = name }) => `![${title.replace(/[[\]|]/g, "\\$&")}](gallery/${name}.jpg)<br>\`${name}\``;
-  const table = (kind) => {
-    const cells = presets.filter((preset) => preset.kind === kind).map(cell);
+  const featured = FEATURED.map((name) => presets.find((preset) => preset.name === name));
+  const others = (kind) => presets.filter((preset) => preset.kind === kind && !featured.includes(preset));
+  const table = (shown) => {
+    const cells = shown.map(cell);
     const rows = [`|${" |".repeat(COLUMNS)}`, `|${"---|".repeat(COLUMNS)}`];
     while (cells.length) rows.push(`| ${cells.splice(0, COLUMNS).join(" | ")} |`);
     return rows.join("\n");
@@ -53,13 +60,17 @@ function markdown(presets) {
 Every built-in preset, as the browser draws it. A running server plays each one at \`/p/NAME\` and gives its document at
 \`/v1/presets/NAME\`. \`make gallery\` takes these screenshots and writes this page.
 
+## A million particles each
+
+${table(featured)}
+
 ## Scenes
 
-${table("scene")}
+${table(others("scene"))}
 
 ## Effects
 
-${table("effect")}
+${table(others("effect"))}
 `;
 }
 

@@ -2,6 +2,7 @@
 #include "server/api/validation.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,6 +20,9 @@ bool mote_list_scenes(mote_call *call) {
         cJSON_AddNumberToObject(item, "revision", (double)scene->committed->revision);
         cJSON_AddBoolToObject(item, "awake", mote_instance_is_awake(scene->instance));
         cJSON_AddNumberToObject(item, "viewers", mote_instance_read_stats(scene->instance).viewers);
+        /* Working it out means parsing the document, which is too much to do for every stored scene. */
+        if (scene->committed->peak.bytes > 0)
+            cJSON_AddNumberToObject(item, "peak_particles", ceil(scene->committed->peak.particles));
         cJSON_AddItemToArray(list, item);
     }
     return mote_answer_json(call, 200, reply);

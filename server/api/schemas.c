@@ -25,6 +25,10 @@ static const property properties[] = {
     {"SceneSummary PresetSummary", "title", "string", "Its title, or else its name.", false},
     {"SceneSummary Done", "revision", "integer", "The scene's revision.", false},
     {"SceneSummary", "awake", "boolean", "Whether it is being simulated.", false},
+    {"SceneSummary", "peak_particles", "integer",
+     "The most particles that its document implies. Absent for a stored scene until one of its values is read or it "
+     "runs.",
+     true},
     {"SceneSummary Stats", "viewers", "integer", "Open streams.", false},
     {"PresetList", "presets", "PresetSummary[]", "Effects, then scenes.", false},
     {"PresetSummary", "kind", "string", "effect or scene.", false},

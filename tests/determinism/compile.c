@@ -4,6 +4,7 @@
 #include "engine/schema/binary.h"
 #include "protocol/document/document.h"
 #include "server/convert/folder.h"
+#include "tests/support/scenes.h"
 
 int main(int argc, char **argv) {
     static char text[1 << 20];
@@ -29,6 +30,7 @@ int main(int argc, char **argv) {
         fprintf(stderr, "%s: %s: %s\n", argv[1], error.pointer, error.detail);
         return 1;
     }
+    test_lighten(&document);
     mote_buffer out = {0};
     mote_encode_record(&out, &mote_scene_type, document.scene, MOTE_OMIT_DEFAULTS);
     bool written = !out.failed && fwrite(out.data, 1, out.size, stdout) == out.size && fflush(stdout) == 0;

@@ -52,13 +52,23 @@ test("the gallery asks for the token, then lists scenes with their titles as tex
   assert.equal(await page.title(), `${TITLE} · Mote`);
 });
 
+test("a scene of a million particles shows its preset's picture, and is not joined", async (t) => {
+  const effects = { a: spray({ rate: 1e6, life: 1 }, { playing: false }) };
+  await putScene(server, "galaxy-x1", { effects });
+  t.after(() => server.request("DELETE", "/v1/scenes/galaxy-x1"));
+  const page = await openViewer(t, browser, `${server.url}/#token=${TOKEN}`, { state: null });
+  const picture = await page.waitForSelector("#scenes [data-name=galaxy-x1] img[src]", { state: "attached" });
+  assert.equal(await picture.getAttribute("src"), "static/preset-galaxy.jpg");
+});
+
 test("every preset has a card, which starts a live scene that its curl examples control", async (t) => {
   const page = await openViewer(t, browser, `${server.url}/#token=${TOKEN}`, { state: null });
   const { presets } = (await server.request("GET", "/v1/presets")).body;
   await page.waitForSelector("#presets .card");
-  const cards = await page.$$eval("#presets .card", (all) => all.map((card) => card.dataset.name));
+  const cards = await page.$$eval("#featured .card, #presets .card", (all) => all.map((card) => card.dataset.name));
+  assert.equal(await page.getAttribute(".card", "data-name"), "galaxy");
   assert.deepEqual(cards.sort(), presets.map(({ name }) => name).sort());
-  for (const source of await page.$$eval("#presets img[src]", (all) => all.map((image) => image.src))) {
+  for (const source of await page.$$eval("#featured img, #presets img[src]", (all) => all.map((image) => image.src))) {
     assert.equal((await fetch(source)).headers.get("content-type"), "image/jpeg", source);
   }
 

@@ -33,6 +33,24 @@ cJSON *test_json(const char *json) {
     return parsed;
 }
 
+void test_lighten(mote_document *document) {
+    enum { LARGE = 200000, LIGHT = 10000 };
+    if (document->peak.particles < LARGE)
+        return;
+    double share = LIGHT / document->peak.particles;
+    for (uint32_t i = 0; i < document->scene->effects.count; i++) {
+        const mote_entry *entry = &document->scene->effects.entries[i];
+        const mote_effect *effect = entry->item.value;
+        if (effect->parent) /* It passes on its intensity. */
+            continue;
+        char path[128], intensity[32];
+        snprintf(path, sizeof path, "/effects/%s/intensity", entry->name);
+        snprintf(intensity, sizeof intensity, "%g", effect->intensity * share);
+        mote_buffer edit = test_edit(document, "PUT", path, intensity);
+        mote_buffer_free(&edit);
+    }
+}
+
 mote_document test_document(const char *json) {
     mote_document document = {0};
     mote_error error;
@@ -40,6 +58,7 @@ mote_document test_document(const char *json) {
         mote_preset preset;
         require(mote_preset_find(json, &preset, &error) && mote_preset_document(&preset, NULL, &document, &error),
                 &error);
+        test_lighten(&document);
     } else {
         mote_buffer edit = test_edit(&document, "PUT", "", json);
         mote_buffer_free(&edit);

@@ -5,8 +5,11 @@
 #include "engine/world/world.h"
 #include "protocol/document/actions.h"
 
-/* `json` is a scene, an effect (which is then named "effect") or the name of a preset. */
+/* `json` is a scene, an effect (which is then named "effect") or the name of a preset, which is lightened. */
 mote_document test_document(const char *json);
+/* Lowers the intensity of a scene of hundreds of thousands of particles until it implies about ten thousand, so that
+ * tests of every preset stay quick. A smaller scene is left as it is. */
+void test_lighten(mote_document *document);
 /* Free it with mote_scene_destroy. */
 mote_scene *test_scene(const char *json);
 /* The caller deletes it. */

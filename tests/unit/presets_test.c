@@ -36,6 +36,28 @@ static void emits_stays_finite_and_can_be_joined_late(void **state) {
     test_broadcast_destroy(&broadcast);
 }
 
+static void the_largest_scenes_fit_the_default_limits_and_hold_about_a_million(void **state) {
+    (void)state;
+    const char *names[] = {"galaxy", "finale", "sandstorm"};
+    mote_context context = {.limits = mote_default_limits};
+    for (size_t i = 0; i < MOTE_COUNT_OF(names); i++) {
+        mote_preset preset;
+        mote_document document;
+        mote_error error;
+        if (!mote_preset_find(names[i], &preset, &error) || !mote_preset_document(&preset, &context, &document, &error))
+            fail_msg("%s: %s: %s", names[i], error.pointer, error.detail);
+#ifndef __SANITIZE_ADDRESS__
+        test_world scene = {document, mote_world_create(document.scene, NULL, NULL)};
+        for (int tick = 0; tick < 4 * MOTE_TICK_RATE && mote_world_read_stats(scene.world).particles < 700000; tick++)
+            test_world_run(&scene, 1);
+        assert_in_range(mote_world_read_stats(scene.world).particles, 700000, 1300000);
+        assert_int_equal(mote_world_read_stats(scene.world).dropped, 0);
+        mote_world_destroy(scene.world);
+#endif
+        mote_document_free(&document);
+    }
+}
+
 int main(void) {
     static mote_preset presets[256];
     static struct CMUnitTest tests[MOTE_COUNT_OF(presets)];
@@ -45,5 +67,7 @@ int main(void) {
                                            .initial_state = &presets[count]};
     if (count == 0 || count == MOTE_COUNT_OF(presets))
         return EXIT_FAILURE;
+    tests[count++] =
+        (struct CMUnitTest)cmocka_unit_test(the_largest_scenes_fit_the_default_limits_and_hold_about_a_million);
     return _cmocka_run_group_tests("presets", tests, count, NULL, NULL);
 }

@@ -18,14 +18,19 @@ interface Scene {
   title?: string;
   awake: boolean;
   viewers: number;
+  peak_particles?: number;
 }
 
 /** The presets that the build has a screenshot of. */
 declare const THUMBNAILS: string;
 
+/** The presets that lead the page, best first. */
+const FEATURED = ["galaxy", "finale", "sandstorm"];
 const MOST_SCENES = 24;
 /** Taking a scene's picture wakes it, so only the first few get one. */
 const MOST_POSTERS = 6;
+/** It also simulates the scene in this page, so a larger one runs only when someone opens it. */
+const MOST_POSTER_PARTICLES = 200_000;
 const REFRESH_MILLISECONDS = 5000;
 
 const filter = find<HTMLInputElement>("#filter");
@@ -39,11 +44,15 @@ function setPicture(card: HTMLElement, source: string): void {
   Object.assign(find("img", card), { src: source, hidden: false });
 }
 
+function setThumbnail(card: HTMLElement, preset: string): void {
+  if (THUMBNAILS.split(" ").includes(preset)) setPicture(card, `static/preset-${preset}.jpg`);
+}
+
 function makeCard(page: string, name: string): HTMLElement {
   const card = find(".card", document.importNode(find<HTMLTemplateElement>("#card").content, true));
   card.dataset.name = name;
   find<HTMLAnchorElement>("a", card).href = `${page}/${name}`;
-  if (THUMBNAILS.split(" ").includes(name)) setPicture(card, `static/preset-${name}.jpg`);
+  setThumbnail(card, name);
   return card;
 }
 
@@ -82,7 +91,9 @@ async function loadPresets(): Promise<void> {
   try {
     const { presets }: { presets: Preset[] } = await (await api("v1/presets")).json();
     presets.sort((a, b) => Number(b.kind === "scene") - Number(a.kind === "scene"));
-    find("#presets").replaceChildren(...presets.map(presetCard));
+    const featured = FEATURED.flatMap((name) => presets.filter((preset) => preset.name === name));
+    find("#featured").replaceChildren(...featured.map(presetCard));
+    find("#presets").replaceChildren(...presets.filter((preset) => !featured.includes(preset)).map(presetCard));
     note.hidden = true;
   } catch (error) {
     note.hidden = false;
@@ -90,23 +101,41 @@ async function loadPresets(): Promise<void> {
   }
 }
 
-/** One at a time, and only then is three.js loaded. A card that cannot have a picture keeps what it has. */
-function queuePoster(name: string, card: HTMLElement): void {
-  if (photographed.has(name) || photographed.size >= MOST_POSTERS) return;
-  photographed.add(name);
-  posters = posters
-    .then(async () => setPicture(card, await (await import("./poster.ts")).takePoster(name)))
-    .catch((error) => console.warn(`No picture of ${name}: ${error.message}`));
+async function peakParticles({ name, peak_particles }: Scene): Promise<number> {
+  if (peak_particles !== undefined) return peak_particles;
+  // The server works it out when it first reads a value of a stored scene, which does not wake the scene.
+  await api(`v1/scenes/${name}/seed`);
+  const listed: Scene[] = (await (await api("v1/scenes")).json()).scenes;
+  return listed.find((scene) => scene.name === name)?.peak_particles ?? Infinity;
 }
 
-function sceneCard({ name, title, awake, viewers }: Scene): HTMLElement {
+async function showPoster(scene: Scene, card: HTMLElement): Promise<void> {
+  if ((await peakParticles(scene)) <= MOST_POSTER_PARTICLES) {
+    setPicture(card, await (await import("./poster.ts")).takePoster(scene.name));
+  } else {
+    // "Go live" names a scene after its preset.
+    setThumbnail(card, scene.name.replace(/-\w+$/, ""));
+  }
+}
+
+/** One at a time, and only then is three.js loaded. A card that cannot have a picture keeps what it has. */
+function queuePoster(scene: Scene, card: HTMLElement): void {
+  if (photographed.has(scene.name) || photographed.size >= MOST_POSTERS) return;
+  photographed.add(scene.name);
+  posters = posters
+    .then(() => showPoster(scene, card))
+    .catch((error) => console.warn(`No picture of ${scene.name}: ${error.message}`));
+}
+
+function sceneCard(scene: Scene): HTMLElement {
+  const { name, title, awake, viewers } = scene;
   const card = sceneCards.get(name) ?? makeCard("s", name);
   sceneCards.set(name, card);
   card.querySelector("button")?.remove();
   card.classList.toggle("awake", awake);
   setText(find("a", card), title || name);
   setText(find("p", card), `${name} · ${awake ? counted(viewers, "viewer") : "asleep"}`);
-  queuePoster(name, card);
+  queuePoster(scene, card);
   return card;
 }
 
