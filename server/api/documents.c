@@ -7,9 +7,23 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* The most document text that one listing parses, which keeps it to a few milliseconds. */
+#define LISTING_PARSE_BYTES (128 << 10)
+
+/* A stored scene's peak is unknown until its document is first parsed. Parsing spends `allowance`. */
+static bool find_peak(mote_scene_version *version, size_t *allowance) {
+    if (version->peak.bytes == 0 && version->size <= *allowance) {
+        *allowance -= version->size;
+        if (mote_scene_version_open(version, &(mote_error){0}))
+            mote_scene_version_close(version);
+    }
+    return version->peak.bytes > 0;
+}
+
 bool mote_list_scenes(mote_call *call) {
     const mote_index *scenes = &call->api->catalog.scenes;
     cJSON *reply = cJSON_CreateObject(), *list = cJSON_AddArrayToObject(reply, "scenes");
+    size_t allowance = LISTING_PARSE_BYTES;
     for (uint32_t i = 0; list && i < scenes->count; i++) {
         const mote_scene_entry *scene = scenes->items[i];
         if (!scene->committed)
@@ -20,8 +34,7 @@ bool mote_list_scenes(mote_call *call) {
         cJSON_AddNumberToObject(item, "revision", (double)scene->committed->revision);
         cJSON_AddBoolToObject(item, "awake", mote_instance_is_awake(scene->instance));
         cJSON_AddNumberToObject(item, "viewers", mote_instance_read_stats(scene->instance).viewers);
-        /* Working it out means parsing the document, which is too much to do for every stored scene. */
-        if (scene->committed->peak.bytes > 0)
+        if (find_peak(scene->committed, &allowance))
             cJSON_AddNumberToObject(item, "peak_particles", ceil(scene->committed->peak.particles));
         cJSON_AddItemToArray(list, item);
     }

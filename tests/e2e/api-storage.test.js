@@ -46,6 +46,7 @@ test("scenes, links and assets outlive the server, but scenes with a ttl do not"
       ["saved", "saved", false],
     ],
   );
+  assert.ok(scenes.every(({ peak_particles }) => peak_particles >= 0));
   const again = await second.request("GET", "/v1/scenes/kept", undefined, { token: link.token });
   assert.deepEqual([again.body, revisionOf(again)], [original.body, revisionOf(original)]);
   await expect(401, second.request("GET", "/v1/scenes/kept", undefined, { token: revoked.token }));

@@ -101,41 +101,25 @@ async function loadPresets(): Promise<void> {
   }
 }
 
-async function peakParticles({ name, peak_particles }: Scene): Promise<number> {
-  if (peak_particles !== undefined) return peak_particles;
-  // The server works it out when it first reads a value of a stored scene, which does not wake the scene.
-  await api(`v1/scenes/${name}/seed`);
-  const listed: Scene[] = (await (await api("v1/scenes")).json()).scenes;
-  return listed.find((scene) => scene.name === name)?.peak_particles ?? Infinity;
-}
-
-async function showPoster(scene: Scene, card: HTMLElement): Promise<void> {
-  if ((await peakParticles(scene)) <= MOST_POSTER_PARTICLES) {
-    setPicture(card, await (await import("./poster.ts")).takePoster(scene.name));
-  } else {
-    // "Go live" names a scene after its preset.
-    setThumbnail(card, scene.name.replace(/-\w+$/, ""));
-  }
-}
-
 /** One at a time, and only then is three.js loaded. A card that cannot have a picture keeps what it has. */
-function queuePoster(scene: Scene, card: HTMLElement): void {
-  if (photographed.has(scene.name) || photographed.size >= MOST_POSTERS) return;
-  photographed.add(scene.name);
+function queuePoster(name: string, card: HTMLElement): void {
+  if (photographed.has(name) || photographed.size >= MOST_POSTERS) return;
+  photographed.add(name);
   posters = posters
-    .then(() => showPoster(scene, card))
-    .catch((error) => console.warn(`No picture of ${scene.name}: ${error.message}`));
+    .then(async () => setPicture(card, await (await import("./poster.ts")).takePoster(name)))
+    .catch((error) => console.warn(`No picture of ${name}: ${error.message}`));
 }
 
-function sceneCard(scene: Scene): HTMLElement {
-  const { name, title, awake, viewers } = scene;
+function sceneCard({ name, title, awake, viewers, peak_particles = Infinity }: Scene): HTMLElement {
   const card = sceneCards.get(name) ?? makeCard("s", name);
   sceneCards.set(name, card);
   card.querySelector("button")?.remove();
   card.classList.toggle("awake", awake);
   setText(find("a", card), title || name);
   setText(find("p", card), `${name} · ${awake ? counted(viewers, "viewer") : "asleep"}`);
-  queuePoster(scene, card);
+  if (peak_particles <= MOST_POSTER_PARTICLES) queuePoster(name, card);
+  // "Go live" names a scene after its preset, with a random ending.
+  else if (find("img", card).hidden) setThumbnail(card, name.replace(/-\w+$/, ""));
   return card;
 }
 

@@ -32,6 +32,8 @@ function wholeNumber(argument: string): number | undefined {
   return Number(text);
 }
 
+let hasCamera = false;
+
 function openViewport(client: Client): Viewport {
   window.mote = client;
   client.on("status", showStatus);
@@ -39,7 +41,11 @@ function openViewport(client: Client): Viewport {
     loadAsset,
     camera: query.get("camera") ?? undefined,
     adaptive: query.get("detail") !== "full",
-    onDescription: ({ stage }) => route === "s" && showTitle((stage as { title?: string }).title || name),
+    onDescription: ({ stage }) => {
+      const { title, cameras } = stage as { title?: string; cameras: object };
+      hasCamera = Object.keys(cameras).length > 0;
+      if (route === "s") showTitle(title || name);
+    },
   });
   window.moteViewport = viewport;
   setInterval(() => showStats(client.stats(), viewport.isReduced), 250);
@@ -108,8 +114,12 @@ async function playPreset(): Promise<void> {
   const client = new LocalClient({ compiled, paused: true });
   const viewport = openViewport(client);
   if (holdAt === undefined) {
-    await viewport.scout(4 * TICK_RATE);
-    await client.seek(0);
+    await viewport.scout(0);
+    // Looking ahead only serves to frame the particles, and a large scene takes seconds over it.
+    if (!hasCamera) {
+      await viewport.scout(4 * TICK_RATE);
+      await client.seek(0);
+    }
     client.setSpeed(1);
     replayWhenFinished(client);
     viewport.start();
