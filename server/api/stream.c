@@ -55,12 +55,18 @@ static bool read_events(mote_call *call, uint32_t *events) {
     return true;
 }
 
+/* An unreadable scene is refused before the socket is upgraded. One that has been read before is left closed, since a
+ * sleeping scene wakes from its world, and parsing here would hold up every other socket. */
+static bool check_readable(mote_call *call) {
+    mote_scene_version *version = call->scene->committed;
+    return version->peak.bytes > 0 || mote_scene_version_open(version, &call->error);
+}
+
 bool mote_open_stream(mote_call *call) {
     mote_admission admission = {
         .instance = call->scene->instance, .grant = call->grant, .role = mote_role_names[call->role]};
-    /* Opening the document refuses an unreadable scene before the socket is upgraded. */
     if (!read_mode(call, &admission) || !read_tier(call, &admission) || !read_events(call, &admission.events) ||
-        !mote_scene_version_open(call->scene->committed, &call->error))
+        !check_readable(call))
         return false;
     if (!call->admission) {
         mote_add_header(call, "Upgrade", "websocket");
