@@ -6,9 +6,11 @@
  * tries, the next link and the owner still find room. */
 #include "server/api/call.h"
 
+#include "engine/estimate/estimate.h"
 #include "protocol/document/checks.h"
 
 #include <math.h>
+#include <string.h>
 
 #define SHARE_OF_ALL_LINKS 0.75
 /* A link's write may fill this much of the scene's budget. */
@@ -100,6 +102,76 @@ static bool check_link_write(mote_call *call, mote_load before, mote_load after)
            check_memory_share(call, &usage, after.bytes - before.bytes);
 }
 
+static bool is_playing(const mote_scene *scene, const char *name) {
+    for (uint32_t depth = 0; name && depth <= MOTE_MAX_PARENTS; depth++) {
+        const mote_entry *entry = mote_map_find(&scene->effects, name);
+        const mote_effect *effect = entry ? entry->item.value : NULL;
+        if (!effect || !effect->playing)
+            return false;
+        name = effect->parent;
+    }
+    return true;
+}
+
+/* What an effect makes again at each start, however soon it is stopped: its bursts and its prewarming. */
+static mote_load start_load(const mote_scene *scene, const mote_effect *effect) {
+    mote_effect opening = *effect;
+    opening.duration = mote_is_set(effect->duration) ? fminf(effect->duration, effect->prewarm) : effect->prewarm;
+    mote_estimate with = mote_estimate_effect(scene, &opening);
+    opening.intensity = 0;
+    mote_estimate without = mote_estimate_effect(scene, &opening);
+    return (mote_load){with.particles - without.particles, with.work - without.work,
+                       fmin(with.last_burst + with.lifetime, MOTE_MAX_SECONDS), with.bytes - without.bytes};
+}
+
+static bool descends_from(const mote_scene *scene, const char *name, const char *head) {
+    for (uint32_t depth = 0; name && depth <= MOTE_MAX_PARENTS; depth++) {
+        if (strcmp(name, head) == 0)
+            return true;
+        const mote_entry *entry = mote_map_find(&scene->effects, name);
+        name = entry ? ((const mote_effect *)entry->item.value)->parent : NULL;
+    }
+    return false;
+}
+
+/* `start` also plays an effect again that is still playing, once its emission has ended. */
+static bool starts(const mote_call *call, const mote_scene *before, const mote_scene *after, const mote_entry *entry) {
+    const mote_effect *effect = entry->item.value;
+    if (!is_playing(after, entry->name))
+        return false;
+    return !is_playing(before, entry->name) ||
+           (call->match.route->handler == mote_post_start &&
+            descends_from(after, entry->name, call->match.parts.name) &&
+            (mote_is_set(effect->duration) || !mote_estimate_effect(after, effect).endless));
+}
+
+/* The document pays for one run of each effect, but a start piles a new run on the particles of the last. So while
+ * those of a link's start live, its next counts as a burst. A restart removes them, and is free. */
+static bool reserve_room_for_starts(mote_call *call, const mote_scene *before, const mote_scene *after) {
+    mote_usage *usage = mote_scene_entry_usage(call->scene);
+    uint64_t edit = mote_instance_edits_queued(call->scene->instance);
+    for (uint32_t i = 0; i < after->effects.count; i++) {
+        const mote_entry *entry = &after->effects.entries[i];
+        mote_load load = starts(call, before, after, entry) ? start_load(after, entry->item.value) : (mote_load){0};
+        if (load.particles < 1)
+            continue;
+        bool piles_up = mote_usage_has_run(usage, entry->name);
+        if (piles_up && !mote_reserve_room(call, after, (mote_usage_sum){load, 0}))
+            return false;
+        if ((piles_up && !mote_usage_add_burst(usage, entry->name, call->grant, edit, load)) ||
+            !mote_usage_note_run(usage, entry->name, edit, load.seconds))
+            return mote_fail_memory(&call->error);
+    }
+    return true;
+}
+
+static bool check_link_starts(mote_call *call, const mote_scene_version *after) {
+    if (!call->scene->instance || call->match.route->handler == mote_post_restart)
+        return true;
+    const mote_document *before = mote_scene_version_open(call->scene->pending, &call->error);
+    return before && reserve_room_for_starts(call, before->scene, after->document.scene);
+}
+
 bool mote_reserve_room_for_write(mote_call *call, mote_scene_version *after) {
     mote_scene_entry *scene = call->scene;
     const mote_scene_version *before = scene->pending;
@@ -110,7 +182,7 @@ bool mote_reserve_room_for_write(mote_call *call, mote_scene_version *after) {
         return MOTE_REFUSE(call, 503, "too many changes to this scene are waiting for the disk");
     if (is_link(call) && before) {
         after->bytes_added_by_links = fmax(before->bytes_added_by_links + growth, 0);
-        if (!check_link_write(call, before->peak, after->peak))
+        if (!check_link_write(call, before->peak, after->peak) || !check_link_starts(call, after))
             return false;
     }
     /* A write that needs no more is always taken, so a scene that is too large to wake can be made smaller. */

@@ -75,8 +75,8 @@ bool mote_usage_add_burst(mote_usage *usage, const char *name, uint64_t grant, u
         one_shot->until = fmax(one_shot->until, until);
     for (uint32_t i = 0; i < usage->count; i++) {
         mote_usage_entry *entry = &usage->entries[i];
-        if (entry->is_burst && entry->grant == grant && entry->until >= until && entry->until <= until + slack &&
-            strcmp(entry->name, name) == 0) {
+        if (entry->is_burst && !entry->is_run && entry->grant == grant && entry->until >= until &&
+            entry->until <= until + slack && strcmp(entry->name, name) == 0) {
             entry->load = mote_add_load(entry->load, load, 1);
             entry->edit = edit;
             return true;
@@ -84,6 +84,25 @@ bool mote_usage_add_burst(mote_usage *usage, const char *name, uint64_t grant, u
     }
     load.seconds += slack;
     return add(usage, name, (mote_usage_entry){.is_burst = true, .grant = grant, .edit = edit, .load = load});
+}
+
+static mote_usage_entry *find_run(const mote_usage *usage, const char *name) {
+    for (uint32_t i = 0; i < usage->count; i++)
+        if (usage->entries[i].is_run && strcmp(usage->entries[i].name, name) == 0)
+            return &usage->entries[i];
+    return NULL;
+}
+
+bool mote_usage_note_run(mote_usage *usage, const char *name, uint64_t edit, double seconds) {
+    mote_usage_entry *earlier = find_run(usage, name);
+    if (earlier)
+        mote_usage_remove(usage, earlier);
+    return add(usage, name,
+               (mote_usage_entry){.is_burst = true, .is_run = true, .edit = edit, .load.seconds = seconds});
+}
+
+bool mote_usage_has_run(const mote_usage *usage, const char *name) {
+    return find_run(usage, name) != NULL;
 }
 
 mote_usage_entry *mote_usage_find(const mote_usage *usage, const char *name) {

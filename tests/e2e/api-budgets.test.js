@@ -88,6 +88,38 @@ test("a link leaves one-shots and particles for other links and the owner", asyn
   await server.stop();
 });
 
+test("a link that starts an effect again and again piles up only its share of particles", async () => {
+  const server = await start(256, ["--max-particles", "10000"]);
+  const effects = {
+    root: { systems: {} },
+    cloud: { ...cloud(1000), parent: "root" },
+    flow: effect({ rate: 1, life: 600 }),
+  };
+  for (const actions of [["start"], ["stop", "start"]]) {
+    const name = actions.join("-");
+    const at = await pausedScene(server, name, { effects });
+    const trigger = await linkTo(server, name, "trigger");
+    const step = async () => (await expect(200, at("POST", "/step"))).particles;
+    const act = async (target) => {
+      let reply;
+      for (const action of actions) reply = await step().then(() => trigger("POST", `/effects/${target}/${action}`));
+      return reply;
+    };
+    // The first is free. The document leaves 8,400, and a link gets half of three quarters of that.
+    const starts = await fill(() => act("root"));
+    assert.match(`${starts.count} ${starts.status} ${starts.detail}`, /^4 429 .*over its share/);
+    // A steady flow adds nothing by starting again.
+    for (let i = 0; i < 2; i++) await expect(200, act("flow"));
+    const before = await step();
+    await expect(201, at("POST", "/effects", cloud(4000)));
+    assert.equal((await step()) - before, 4000);
+    await expect(200, trigger("POST", "/effects/root/restart"));
+    await expect(200, at("POST", "/clear"));
+    await expect(200, act("root"));
+  }
+  await server.stop();
+});
+
 test("an edit link's systems count as memory, in one-shots, writes and cues", async () => {
   const server = await start(64);
   const at = await pausedScene(server, "s");
