@@ -39,27 +39,16 @@ static void mark_dead(mote_actual *actual, const mote_predictor *state, uint32_t
         actual->position[axis][slot] = state->column[MOTE_X + axis][slot].number;
 }
 
-/* Where the dead lie is random, so they are left out with no branch. */
-static uint32_t list_living(const mote_chunk *chunk, uint32_t first, uint32_t *living) {
-    const mote_word *age = chunk->channel[MOTE_AGE], *life = chunk->channel[MOTE_LIFE];
-    uint32_t found = 0;
-    for (uint32_t i = first, count = chunk->count; i < count; i++) {
-        living[found] = i;
-        found += age[i].number < life[i].number ? 1 : 0;
-    }
-    return found;
-}
-
 /* Survivors keep their order and births follow them, so one walk down both lists pairs them all. */
 static void match_chunk(mote_actual *actual, const mote_predictor *state, const mote_chunk *chunk, uint32_t base) {
-    const mote_word *age = chunk->channel[MOTE_AGE], *life = chunk->channel[MOTE_LIFE], *id = chunk->channel[MOTE_ID];
+    const mote_word *age = chunk->channel[MOTE_AGE], *id = chunk->channel[MOTE_ID];
     const mote_word *x = chunk->channel[MOTE_X], *y = chunk->channel[MOTE_Y], *z = chunk->channel[MOTE_Z];
     const mote_word *predicted_age = state->column[MOTE_AGE], *predicted_id = state->column[MOTE_ID];
     float *true_x = actual->position[0], *true_y = actual->position[1], *true_z = actual->position[2];
     uint32_t *source = actual->source, slot = actual->count, predicted = state->count, first = 0;
     /* Most chunks have lost nobody, and lie in the predictor just as they are. */
     for (uint32_t count = chunk->count; first + 4 <= count && slot + 4 <= predicted; first += 4, slot += 4) {
-        if (int4_any((UINT4(id + first) != UINT4(predicted_id + slot)) | (FLOAT4(age + first) >= FLOAT4(life + first)) |
+        if (int4_any((UINT4(id + first) != UINT4(predicted_id + slot)) |
                      ~mote_same_age(FLOAT4(age + first), UINT4(predicted_age + slot))))
             break;
         FLOAT4(true_x + slot) = FLOAT4(x + first);
@@ -67,9 +56,7 @@ static void match_chunk(mote_actual *actual, const mote_predictor *state, const 
         FLOAT4(true_z + slot) = FLOAT4(z + first);
         UINT4(source + slot) = (uint4){0, 1, 2, 3} + (base + first);
     }
-    uint32_t living[MOTE_CHUNK_SIZE];
-    for (uint32_t n = 0, count = list_living(chunk, first, living); n < count; n++) {
-        uint32_t i = living[n];
+    for (uint32_t i = first, count = chunk->count; i < count; i++) {
         while (slot < predicted && !(id[i].bits == predicted_id[slot].bits &&
                                      mote_same_age(float4_splat(age[i].number), (uint4){predicted_age[slot].bits})[0]))
             mark_dead(actual, state, slot++);

@@ -38,7 +38,8 @@ typedef struct {
 } mote_actual;
 
 void mote_actual_free(mote_actual *actual);
-/* Finds each of an advanced predictor's particles in `view`. False when out of memory. */
+/* Finds each of an advanced predictor's particles in `view`, which holds only the living (subset.h). False when out of
+ * memory. */
 bool mote_actual_match(mote_actual *actual, const mote_predictor *state, const mote_view *view);
 /* Puts the transients, which were set before matching, among the newborn by their ages. */
 void mote_actual_add_transients(mote_actual *actual, const mote_predictor *state);

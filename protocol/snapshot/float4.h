@@ -3,6 +3,7 @@
 #define MOTE_SNAPSHOT_FLOAT4_H
 
 #include "engine/base/math.h"
+#include "engine/particles/view.h"
 
 typedef float float4 __attribute__((vector_size(16), aligned(4)));
 typedef int32_t int4 __attribute__((vector_size(16), aligned(4)));
@@ -45,6 +46,15 @@ static inline uint32_t uint4_pack_bytes(uint4 lanes) {
     __builtin_memcpy(halves, &lanes, sizeof halves);
     uint64_t mixed = halves[0] | halves[1] << 16;
     return (uint32_t)(mixed | mixed >> 24);
+}
+
+/* `chosen` rises, so `to` may lie at or before `from`. */
+static inline void mote_gather_words(mote_word *to, const mote_word *from, const uint32_t *chosen, uint32_t count) {
+    uint32_t n = 0;
+    for (; n + 4 <= count; n += 4, chosen += 4)
+        UINT4(to + n) = (uint4){from[chosen[0]].bits, from[chosen[1]].bits, from[chosen[2]].bits, from[chosen[3]].bits};
+    for (; n < count; n++)
+        to[n] = from[*chosen++];
 }
 
 /* The nearest integer, or 0 for a value too large to count. */

@@ -117,7 +117,7 @@ static bool grow(mote_predictor *state, uint32_t needed) {
 
 bool mote_predictor_append(mote_predictor *state, uint32_t count) {
     uint32_t end = state->count + count;
-    if (end > MOTE_MAX_SLOTS || (end > state->capacity && !grow(state, end)))
+    if (end > MOTE_MAX_SLOTS || (end + PADDING > state->capacity && !grow(state, end)))
         return false;
     for (uint32_t column = MOTE_FIRST_LAZY; column < MOTE_COLUMNS; column++)
         if (state->column[column])
@@ -127,7 +127,21 @@ bool mote_predictor_append(mote_predictor *state, uint32_t count) {
     return true;
 }
 
-static void remove_dead(mote_predictor *state) {
+/* Deaths fall among the oldest, so the slots from `first` on move down in one piece, by `size`. Positions, velocities
+ * and ages are about to be rewritten anyway, so those passes close the gap in them, which saves a pass over each. */
+typedef struct {
+    uint32_t first, size; /* `first` is a multiple of 4 */
+} gap;
+
+static bool is_advanced(uint32_t column) {
+    return column < MOTE_VX + 3 || column == MOTE_AGE;
+}
+
+static uint32_t slot_before(gap left, uint32_t slot) {
+    return slot < left.first ? slot : slot + left.size;
+}
+
+static gap remove_dead(mote_predictor *state) {
     uint32_t kept[MOTE_MAX_LIST], to = 0, from = 0;
     while (from < state->count && from - to < state->gone) {
         uint32_t count = 0, end = state->count - from > MOTE_MAX_LIST ? from + MOTE_MAX_LIST : state->count;
@@ -137,21 +151,20 @@ static void remove_dead(mote_predictor *state) {
         }
         for (uint32_t column = 0; column < MOTE_STATE_COLUMNS; column++) {
             mote_word *words = state->column[column];
-            if (!words)
-                continue;
-#pragma GCC unroll 4
-            for (size_t i = 0; i < count; i++)
-                (words + to)[i] = words[kept[i]];
+            if (words)
+                mote_gather_words(words + to, words, kept, count);
         }
         to += count;
     }
-    /* Deaths fall among the oldest, so what is left moves in one piece. */
-    for (uint32_t column = 0; from != to && column < MOTE_STATE_COLUMNS; column++)
-        if (state->column[column])
-            mote_copy(state->column[column] + to, state->column[column] + from,
-                      (state->count - from) * sizeof(mote_word));
     MOTE_ASSERT(from - to == state->gone);
-    state->count -= from - to;
+    gap left = {(to + 3) / 4 * 4, from - to};
+    state->count -= left.size;
+    for (uint32_t column = 0; left.size && column < MOTE_STATE_COLUMNS; column++) {
+        uint32_t end = is_advanced(column) && left.first < state->count ? left.first : state->count;
+        if (state->column[column])
+            mote_copy(state->column[column] + to, state->column[column] + from, (end - to) * sizeof(mote_word));
+    }
+    return left;
 }
 
 static void remember(mote_predictor *state, uint32_t column, uint32_t from_column) {
@@ -159,14 +172,14 @@ static void remember(mote_predictor *state, uint32_t column, uint32_t from_colum
         mote_copy(state->column[from_column], state->column[column], state->count * sizeof(mote_word));
 }
 
-static void grow_older(mote_predictor *state) {
+static void grow_older(mote_predictor *state, gap left) {
     mote_word *age = state->column[MOTE_AGE];
     const mote_word *life = state->column[MOTE_LIFE];
     uint8_t *status = state->status;
     uint32_t count = state->count, elapsed = state->span * MOTE_AGE_UNITS;
     uint4 gone = {0};
     for (uint32_t i = 0; i < count; i += 4) {
-        UINT4(age + i) += elapsed;
+        UINT4(age + i) = UINT4(age + slot_before(left, i)) + elapsed;
         uint4 expired =
             (uint4)((UINT4(age + i) >> MOTE_LIFE_SHIFT >= UINT4(life + i)) & ((uint4){0, 1, 2, 3} + i < count));
         uint32_t deaths = uint4_pack_bytes(expired & MOTE_EXPIRED);
@@ -176,31 +189,34 @@ static void grow_older(mote_predictor *state) {
     state->gone = gone[0] + gone[1] + gone[2] + gone[3];
 }
 
-static void integrate(mote_predictor *state, uint32_t axis) {
+static void integrate(mote_predictor *state, gap left, uint32_t axis) {
     mote_word *x = state->column[MOTE_X + axis], *v = state->column[MOTE_VX + axis];
+    mote_word *from_x = state->column[MOTE_FROM_X + axis];
     const mote_word *held = state->column[MOTE_HELD];
     mote_motion_model model = state->model;
     for (uint32_t i = 0, count = state->count; i < count; i += 4) {
-        float4 acceleration = float4_splat(model.acceleration[axis]), velocity = FLOAT4(v + i);
+        uint32_t before = slot_before(left, i);
+        float4 position = FLOAT4(x + before), velocity = FLOAT4(v + before);
+        float4 acceleration = float4_splat(model.acceleration[axis]);
+        if (from_x)
+            FLOAT4(from_x + i) = position;
         if (held)
             acceleration = (float4)((int4)acceleration & ((UINT4(held + i) & 1u << axis) == 0));
-        FLOAT4(x + i) += velocity * model.reach + acceleration * model.fall;
+        FLOAT4(x + i) = position + (velocity * model.reach + acceleration * model.fall);
         FLOAT4(v + i) = velocity * model.keep + acceleration * model.reach;
     }
 }
 
 void mote_predictor_advance(mote_predictor *state, uint32_t span) {
-    remove_dead(state);
+    gap left = remove_dead(state);
     state->span = span;
     state->first_born = state->count;
     state->bend_count = state->ending_count = state->beginning_count = 0;
     remember(state, MOTE_HEAT, MOTE_FROM_HEAT);
     remember(state, MOTE_ENERGY, MOTE_FROM_HEAT + 1);
-    grow_older(state);
-    for (uint32_t axis = 0; axis < 3; axis++) {
-        remember(state, MOTE_X + axis, MOTE_FROM_X + axis);
-        integrate(state, axis);
-    }
+    grow_older(state, left);
+    for (uint32_t axis = 0; axis < 3; axis++)
+        integrate(state, left, axis);
 }
 
 float mote_predictor_traced_back(const mote_predictor *state, uint32_t slot, uint32_t axis, float ticks) {

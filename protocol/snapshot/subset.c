@@ -1,5 +1,7 @@
 #include "protocol/snapshot/subset.h"
 
+#include "protocol/snapshot/float4.h"
+
 /* Enlarging the subset sends it all again, so that waits until it has shrunk to half of what a halving leaves. */
 #define FEWEST_LEFT 256
 
@@ -17,7 +19,11 @@ static uint32_t choose(const mote_chunk *chunk, uint32_t halvings, uint32_t *cho
     const mote_word *age = chunk->channel[MOTE_AGE], *life = chunk->channel[MOTE_LIFE], *id = chunk->channel[MOTE_ID];
     uint32_t count = chunk->count, shared = 0, found = 0;
     if (!halvings) {
-        for (uint32_t i = 0; i < count; i++) {
+        /* Most chunks have lost nobody. */
+        for (; found + 4 <= count && !int4_any(~(FLOAT4(age + found) < FLOAT4(life + found))); found += 4)
+            UINT4(chosen + found) = (uint4){0, 1, 2, 3} + found;
+#pragma GCC unroll 4
+        for (uint32_t i = found; i < count; i++) {
             chosen[found] = i;
             found += age[i].number < life[i].number ? 1 : 0;
         }
@@ -62,8 +68,7 @@ static bool copy_channel(mote_subset *subset, uint32_t channel, const mote_chunk
     else if (found == chunk->count)
         mote_copy(to, from, found * sizeof *to);
     else
-        for (uint32_t n = 0; n < found; n++)
-            to[n] = from[chosen[n]];
+        mote_gather_words(to, from, chosen, found);
     return true;
 }
 
