@@ -3,6 +3,7 @@
 #include "engine/estimate/estimate.h"
 
 #include "engine/bodies/bodies.h"
+#include "engine/estimate/bounds.h"
 #include "engine/estimate/memory.h"
 #include "engine/operators/operator.h"
 #include "engine/solvers/solver.h"
@@ -44,7 +45,14 @@ static double greater(double a, double b) {
     return a > b ? a : b;
 }
 
-static double peak_of(const mote_keys *curve) {
+static double peak_of(const mote_param_scope *scope, const mote_emitter *emitter) {
+    const mote_keys *curve = &emitter->rate_curve;
+    const mote_formula *formula = mote_formula_at(emitter, curve);
+    if (formula) {
+        mote_interval bounds[4];
+        mote_bound_formula(scope, formula, bounds);
+        return lesser(greater(bounds[0].high, 0), formula->field->max);
+    }
     double peak = curve->count ? 0 : 1;
     for (size_t i = 0; i < curve->count; i++)
         peak = greater(peak, curve->rows[2 * i + 1]);
@@ -73,56 +81,92 @@ static void add_path(lineage *sum, const mote_path *path) {
 }
 
 static lineage lineage_of(const mote_scene *scene, const mote_effect *effect) {
-    lineage sum = {.intensity = effect->intensity};
+    lineage sum = {.intensity = mote_highest_effect(scene, effect).intensity};
     add_path(&sum, &effect->path);
     for (uint32_t depth = 0; scene && effect->parent && depth < MOTE_MAX_PARENTS; depth++) {
         const mote_entry *parent = mote_map_find(&scene->effects, effect->parent);
         if (!parent)
             break;
         effect = parent->item.value;
-        sum = (lineage){sum.intensity * effect->intensity, sum.top_speed * effect->scale, sum.length * effect->scale,
-                        sum.lap_speed * effect->scale};
+        mote_effect most = mote_highest_effect(scene, effect);
+        sum = (lineage){sum.intensity * most.intensity, sum.top_speed * most.scale, sum.length * most.scale,
+                        sum.lap_speed * most.scale};
         add_path(&sum, &effect->path);
     }
     sum.intensity = lesser(sum.intensity, MOTE_MAX_INTENSITY);
     return sum;
 }
 
+/* With its trigger's numbers at that end of their bounds. Leaves both alone for a trigger that has no schedule. */
+static void schedule_of(const mote_param_scope *scope, const mote_variant *when, mote_extreme end, double *first,
+                        double *period) {
+    const mote_trigger *trigger = mote_trigger_list[when->kind];
+    mote_record_copy copy;
+    if (trigger->schedule)
+        trigger->schedule(mote_record_at(scope, &trigger->type, when->value, end, &copy), first, period);
+}
+
 /* Rules that end a life early make room under a capacity for more. */
-static double earliest_end(const mote_system *system) {
+static double earliest_end(const mote_param_scope *scope, const mote_system *system) {
     double earliest = FOR_EVER;
     for (uint32_t r = 0; r < system->rules.count; r++) {
         const mote_rule *rule = system->rules.entries[r].item.value;
         if (!mote_rule_ends_life(rule) || rule->when.kind == MOTE_TRIGGER_DEATH)
             continue;
         double first = UNSCHEDULED_END, period = 0;
-        if (mote_trigger_list[rule->when.kind]->schedule)
-            mote_trigger_list[rule->when.kind]->schedule(rule->when.value, &first, &period);
+        schedule_of(scope, &rule->when, MOTE_LOWEST, &first, &period);
         earliest = lesser(earliest, greater(first, MOTE_TICK_SECONDS));
     }
     return earliest;
 }
 
-static node describe_system(const mote_system *system, const lineage *effect, double duration,
-                            mote_estimate *estimate) {
+static bool has_unbounded_births(const mote_param_scope *scope, const mote_system *system) {
+    bool found = false;
+    for (uint32_t e = 0; e < system->emitters.count; e++) {
+        const mote_emitter *emitter = system->emitters.entries[e].item.value;
+        const void *const numbers[] = {&emitter->rate.mean, &emitter->rate.var,  &emitter->rate_curve,
+                                       &emitter->per_meter, &emitter->life.mean, &emitter->life.var};
+        for (size_t i = 0; mote_formulas_of(emitter) && i < MOTE_COUNT_OF(numbers); i++)
+            found |= mote_is_unbounded(scope, emitter, numbers[i]);
+        for (uint32_t b = 0; b < emitter->bursts.count; b++) {
+            const mote_burst *burst = emitter->bursts.entries[b].item.value;
+            found |= mote_is_unbounded(scope, burst, &burst->count);
+        }
+    }
+    return found;
+}
+
+float mote_longest_life(const mote_scene *scene, const mote_effect *effect, const mote_emitter *emitter) {
+    mote_record_copy copy;
+    emitter = mote_record_at(&(mote_param_scope){scene, effect}, &mote_emitter_type, emitter, MOTE_HIGHEST, &copy);
+    return emitter->life.mean + emitter->life.var;
+}
+
+static node describe_system(const mote_param_scope *scope, const mote_system *system, const lineage *effect,
+                            double duration, mote_estimate *estimate) {
     node result = {.life = system->emitters.count ? 0 : 1,
-                   .shortest_life = lesser(system->emitters.count ? FOR_EVER : 1, earliest_end(system)),
+                   .shortest_life = lesser(system->emitters.count ? FOR_EVER : 1, earliest_end(scope, system)),
                    .speed = WALKING_PACE,
                    .most = system->capacity};
     double intensity = effect->intensity * mote_points_a_birth(&system->interaction);
     for (uint32_t e = 0; e < system->emitters.count; e++) {
-        const mote_emitter *emitter = system->emitters.entries[e].item.value;
-        double rate = (emitter->rate.mean + emitter->rate.var) * peak_of(&emitter->rate_curve) * intensity;
+        const mote_emitter *written = system->emitters.entries[e].item.value;
+        mote_record_copy copies[4];
+        const mote_emitter *emitter = mote_record_at(scope, &mote_emitter_type, written, MOTE_HIGHEST, &copies[0]);
+        const mote_emitter *lowest = mote_record_at(scope, &mote_emitter_type, written, MOTE_LOWEST, &copies[1]);
+        double rate = (emitter->rate.mean + emitter->rate.var) * peak_of(scope, written) * intensity;
         double life = greater(emitter->life.mean + emitter->life.var, 0.001);
         double pace = lesser(effect->top_speed, effect->length / life + effect->lap_speed);
         rate += emitter->per_meter * greater(pace, WALKING_PACE) * intensity;
-        estimate->endless |= emitter->rate.mean + emitter->rate.var + emitter->per_meter > 0;
+        estimate->endless |= mote_emitter_flows(written);
         double lump = 0;
         for (uint32_t b = 0; b < emitter->bursts.count; b++) {
-            const mote_burst *burst = emitter->bursts.entries[b].item.value;
+            const void *record = emitter->bursts.entries[b].item.value;
+            const mote_burst *burst = mote_record_at(scope, &mote_burst_type, record, MOTE_HIGHEST, &copies[2]);
+            const mote_burst *soonest = mote_record_at(scope, &mote_burst_type, record, MOTE_LOWEST, &copies[3]);
             bool repeats = mote_is_set(burst->every);
             lump += burst->count * intensity;
-            rate += repeats ? burst->count * intensity / burst->every : 0;
+            rate += repeats ? burst->count * intensity / soonest->every : 0;
             estimate->endless |= repeats;
             estimate->last_burst = greater(estimate->last_burst, burst->at);
         }
@@ -130,8 +174,8 @@ static node describe_system(const mote_system *system, const lineage *effect, do
         result.all.rate += rate;
         result.all.total += lump + rate * duration;
         result.life = greater(result.life, emitter->life.mean + emitter->life.var);
-        result.speed = greater(result.speed, greater(emitter->speed.mean, -emitter->speed.mean) + emitter->speed.var);
-        result.shortest_life = lesser(result.shortest_life, greater(emitter->life.mean - emitter->life.var, 0.001));
+        result.speed = greater(result.speed, greater(emitter->speed.mean, -lowest->speed.mean) + emitter->speed.var);
+        result.shortest_life = lesser(result.shortest_life, greater(lowest->life.mean - emitter->life.var, 0.001));
     }
     return result;
 }
@@ -158,7 +202,10 @@ static double alive_in(const node *state) {
 }
 
 /* What one rule adds to its target. */
-static flow flow_through(const mote_effect *effect, const node *from, const mote_rule *rule, int64_t target) {
+static flow flow_through(const mote_param_scope *scope, const node *from, const mote_rule *rule, int64_t target) {
+    const mote_effect *effect = scope->effect;
+    mote_record_copy copies[2];
+    rule = mote_record_at(scope, &mote_rule_type, rule, MOTE_HIGHEST, &copies[0]);
     double children = rule->action == MOTE_DO_MOVE ? 1 : rule->count;
     if (rule->action == MOTE_DO_SPAWN)
         children *= system_at(effect, target)->emitters.count;
@@ -167,13 +214,16 @@ static flow flow_through(const mote_effect *effect, const node *from, const mote
     const mote_trigger *trigger = mote_trigger_list[rule->when.kind];
     double first = from->life, period = 0, firings = 1, blur = from->life;
     if (trigger->schedule) {
-        trigger->schedule(rule->when.value, &first, &period);
+        double ignored;
+        schedule_of(scope, &rule->when, MOTE_HIGHEST, &first, &ignored);
+        schedule_of(scope, &rule->when, MOTE_LOWEST, &ignored, &period);
         blur = 0;
     } else if (rule->when.kind == MOTE_TRIGGER_DEATH) {
         blur = from->life - from->shortest_life;
     } else if (rule->action == MOTE_DO_SPAWN) {
         firings = UNSCHEDULED_FIRINGS;
-        period = trigger->period_at_speed ? trigger->period_at_speed(rule->when.value, from->speed) : 0;
+        const void *when = mote_record_at(scope, &trigger->type, rule->when.value, MOTE_LOWEST, &copies[1]);
+        period = trigger->period_at_speed ? trigger->period_at_speed(when, from->speed) : 0;
     }
     double alive = alive_in(from), lump = lesser(from->all.lump + from->all.rate * blur, alive);
     double rate = lesser(from->all.rate, from->most / from->shortest_life);
@@ -185,14 +235,14 @@ static flow flow_through(const mote_effect *effect, const node *from, const mote
                   from->all.born_by + (period > 0 ? from->life : lesser(first, from->life))};
 }
 
-static void pass_on(const mote_effect *effect, node *nodes, uint32_t source) {
+static void pass_on(const mote_param_scope *scope, node *nodes, uint32_t source) {
+    const mote_effect *effect = scope->effect;
     nodes[source].done = true;
     for (uint32_t r = 0; r < system_at(effect, source)->rules.count; r++) {
         int64_t target = mote_rule_target(effect, source, rule_at(effect, source, r));
         if (target < 0 || nodes[target].done)
             continue;
-        flow added = flow_through(effect, &nodes[source], rule_at(effect, source, r), target),
-             *all = &nodes[target].all;
+        flow added = flow_through(scope, &nodes[source], rule_at(effect, source, r), target), *all = &nodes[target].all;
         all->lump = lesser(all->lump + added.lump, FOR_EVER);
         all->rate = lesser(all->rate + added.rate, FOR_EVER);
         all->total = lesser(all->total + added.total, FOR_EVER);
@@ -296,13 +346,12 @@ static int64_t next_system(const mote_effect *effect, node *nodes, mote_estimate
 }
 
 /* Births and events in a tick, on average. */
-static double churn_of(const mote_system *system, const node *state) {
+static double churn_of(const mote_param_scope *scope, const mote_system *system, const node *state) {
     double alive = alive_in(state), births = lesser(state->all.rate, alive / state->shortest_life), events = 0;
     for (uint32_t r = 0; r < system->rules.count; r++) {
         const mote_variant *when = &((const mote_rule *)system->rules.entries[r].item.value)->when;
         double first = 0, period = 0;
-        if (mote_trigger_list[when->kind]->schedule)
-            mote_trigger_list[when->kind]->schedule(when->value, &first, &period);
+        schedule_of(scope, when, MOTE_LOWEST, &first, &period);
         events += period > 0 ? alive / period : births;
     }
     return (births + events) / MOTE_TICK_RATE;
@@ -333,6 +382,13 @@ static double cost_of(const mote_scene *scene, const mote_system *system, const 
     return cost;
 }
 
+static double solver_cost(const mote_param_scope *scope, const mote_variant *interaction) {
+    const mote_solver *solver = mote_solver_list[interaction->kind];
+    mote_record_copy copy;
+    double lowest = solver->cost(mote_record_at(scope, &solver->type, interaction->value, MOTE_LOWEST, &copy));
+    return greater(lowest, solver->cost(mote_record_at(scope, &solver->type, interaction->value, MOTE_HIGHEST, &copy)));
+}
+
 static void add_burst(const mote_system *system, node *state, uint32_t count) {
     double made = state->fed ? 0 : (double)count * system->emitters.count * mote_points_a_birth(&system->interaction);
     state->all.lump += made;
@@ -350,16 +406,20 @@ mote_estimate mote_estimate_effect(const mote_scene *scene, const mote_effect *e
 }
 
 mote_estimate mote_estimate_with_burst(const mote_scene *scene, const mote_effect *effect, uint32_t burst) {
-    mote_estimate estimate = {.work = mote_path_work(&effect->path)};
+    mote_estimate estimate = {.work = mote_path_work(&effect->path) + effect->formula_work};
+    const mote_param_scope scope = {scene, effect};
     uint32_t count = effect->systems.count;
     /* Not allocated: a world's bits depend on the result, so it must not depend on memory. */
     node nodes[MOTE_MAX_ENTRIES];
     if (count > MOTE_MAX_ENTRIES)
         return (mote_estimate){FOR_EVER, FOR_EVER, FOR_EVER, FOR_EVER, .endless = true};
-    double duration = mote_is_set(effect->duration) ? effect->duration : FOR_EVER;
+    double duration = mote_is_set(effect->duration) ? mote_highest_effect(scene, effect).duration : FOR_EVER;
     lineage inherited = lineage_of(scene, effect);
-    for (uint32_t s = 0; s < count; s++)
-        nodes[s] = describe_system(system_at(effect, s), &inherited, duration, &estimate);
+    for (uint32_t s = 0; s < count; s++) {
+        nodes[s] = describe_system(&scope, system_at(effect, s), &inherited, duration, &estimate);
+        if (!is_capped(effect, s) && has_unbounded_births(&scope, system_at(effect, s)))
+            estimate.unbounded = effect->systems.entries[s].name;
+    }
     for (uint32_t s = 0; s < count; s++)
         for (uint32_t r = 0; r < system_at(effect, s)->rules.count; r++) {
             int64_t target = mote_rule_target(effect, s, rule_at(effect, s, r));
@@ -378,8 +438,8 @@ mote_estimate mote_estimate_with_burst(const mote_scene *scene, const mote_effec
         estimate.work += alive * (1 + system->rules.count + cost_of(scene, system, &system->operators) +
                                   (scene ? cost_of(scene, system, &scene->operators) : 0));
         if (system->interaction.value)
-            estimate.work += alive * mote_solver_list[system->interaction.kind]->cost(system->interaction.value);
-        estimate.work += BIRTH_COST * churn_of(system, &nodes[s]) + sampling_cost(system, &nodes[s]);
+            estimate.work += alive * solver_cost(&scope, &system->interaction);
+        estimate.work += BIRTH_COST * churn_of(&scope, system, &nodes[s]) + sampling_cost(system, &nodes[s]);
 #ifndef __wasm__ /* Only a server asks. */
         estimate.bytes += mote_system_bytes(scene, system, alive,
                                             nodes[s].all.lump + nodes[s].all.rate * 2 / MOTE_TICK_RATE, nodes[s].fed);
@@ -388,7 +448,7 @@ mote_estimate mote_estimate_with_burst(const mote_scene *scene, const mote_effec
         /* With nothing left that leads to it, it is on no way. */
         if (nodes[s].waiting)
             forget_ways_through(nodes, count, (uint32_t)s);
-        pass_on(effect, nodes, (uint32_t)s);
+        pass_on(&scope, nodes, (uint32_t)s);
     }
     return estimate;
 }

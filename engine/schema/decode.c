@@ -1,19 +1,21 @@
 #include "engine/schema/binary.h"
 #include "engine/schema/cbor.h"
+#include "engine/schema/formulas.h"
 
 /* Tables may nest in themselves, and the input must not decide how deep the stack goes. */
 #define MAX_DEPTH 32
 
-static bool get_field(mote_reader *in, const mote_field *field, void *value, int depth);
+/* `record` takes the formulas. Where it is NULL there may be none. */
+static bool get_field(mote_reader *in, const mote_field *field, void *record, void *value, int depth);
 
-static bool get_fields(mote_reader *in, const mote_type *type, void *record, uint32_t count, int depth) {
+static bool get_fields(mote_reader *in, const mote_type *type, void *record, void *fields, uint32_t count, int depth) {
     if (depth > MAX_DEPTH)
         return mote_reject(in);
     for (char name[MOTE_NAME_SIZE]; count > 0 && mote_cbor_get_text(in, name, sizeof name); count--) {
         const mote_field *field = mote_type_field(type, name);
         if (!field || !mote_field_size(field))
             mote_cbor_skip(in, 1);
-        else if (!get_field(in, field, mote_field_in(field, record), depth + 1))
+        else if (!get_field(in, field, record, mote_field_in(field, fields), depth + 1))
             return false;
     }
     return !in->failed;
@@ -37,7 +39,7 @@ static bool get_item(mote_reader *in, const mote_field *field, mote_variant *ite
         }
     }
     return mote_variant_reset(field, item, kind) &&
-           get_fields(in, mote_item_type(field, item), item->value, count, depth);
+           get_fields(in, mote_item_type(field, item), item->value, item->value, count, depth);
 }
 
 static bool get_variant(mote_reader *in, const mote_field *field, mote_variant *variant, int depth) {
@@ -69,12 +71,43 @@ static float get_in_range(mote_reader *in, const mote_field *field, uint32_t com
     return value < low ? low : value > high ? high : value;
 }
 
-static bool get_floats(mote_reader *in, const mote_field *field, float *values) {
+static bool get_bytes(mote_reader *in, mote_buffer *bytes) {
+    uint32_t length = mote_cbor_get(in, MOTE_CBOR_BYTES);
+    mote_put_bytes(bytes, mote_get_bytes(in, length), length);
+    return !in->failed && !bytes->failed;
+}
+
+static bool get_formula(mote_reader *in, const mote_field *field, void *record, void *value, int component) {
+    if (!record || !mote_takes_formula(field) || (field->kind == MOTE_FIELD_RANDOM && component == MOTE_WHOLE_FIELD) ||
+        mote_cbor_get(in, MOTE_CBOR_TAG) != MOTE_FORMULA_TAG || mote_cbor_get(in, MOTE_CBOR_ARRAY) != 2)
+        return mote_reject(in);
+    uint32_t length = mote_cbor_get(in, MOTE_CBOR_TEXT);
+    const char *text = (const char *)mote_get_bytes(in, length);
+    mote_formula *formula = in->failed ? NULL : mote_add_formula(record, field, value, component, text, length);
+    return formula && get_bytes(in, &formula->code) && (mote_accept_code(formula) || mote_reject(in));
+}
+
+static bool get_followed(mote_reader *in, const mote_field *field, mote_target *target) {
+    target->is_found = mote_cbor_next_is(in, MOTE_CBOR_ARRAY) && mote_cbor_get(in, MOTE_CBOR_ARRAY);
+    mote_cbor_get_text(in, target->name, sizeof target->name);
+    for (uint32_t i = 0; target->is_found && i < 6; i++)
+        ((float *)target)[i] = get_in_range(in, field, i);
+    return !in->failed && (target->name[0] || mote_reject(in));
+}
+
+static bool is_point_next(mote_reader in) {
+    return mote_cbor_next_is(&in, MOTE_CBOR_ARRAY) && mote_cbor_get(&in, MOTE_CBOR_ARRAY) != 7;
+}
+
+static bool get_floats(mote_reader *in, const mote_field *field, void *record, float *values) {
     uint32_t count = mote_float_count(field);
     if (count > 1 && mote_cbor_get(in, MOTE_CBOR_ARRAY) != count)
         return mote_reject(in);
     for (uint32_t i = 0; i < count; i++)
-        values[i] = get_in_range(in, field, i);
+        if (!mote_cbor_next_is(in, MOTE_CBOR_TAG))
+            values[i] = get_in_range(in, field, i);
+        else if (!get_formula(in, field, record, values, (int)i))
+            return false;
     return !in->failed;
 }
 
@@ -113,24 +146,24 @@ static bool get_text(mote_reader *in, char **text) {
     return true;
 }
 
-static bool get_bytes(mote_reader *in, mote_buffer *bytes) {
-    uint32_t length = mote_cbor_get(in, MOTE_CBOR_BYTES);
-    mote_put_bytes(bytes, mote_get_bytes(in, length), length);
-    return !in->failed && !bytes->failed;
-}
-
-static bool get_field(mote_reader *in, const mote_field *field, void *value, int depth) {
+static bool get_field(mote_reader *in, const mote_field *field, void *record, void *value, int depth) {
     if (field->kind == MOTE_FIELD_VARIANT)
         return get_variant(in, field, value, depth);
+    if (record)
+        mote_drop_formulas(record, value, mote_field_size(field));
     mote_field_free(field, value);
     if (!mote_field_init(field, value))
         return false;
     if (mote_cbor_take_null(in))
         return true;
+    if (mote_cbor_next_is(in, MOTE_CBOR_TAG))
+        return get_formula(in, field, record, value, MOTE_WHOLE_FIELD);
+    if (field->kind == MOTE_FIELD_TARGET && !is_point_next(*in))
+        return get_followed(in, field, value);
     if (field->kind == MOTE_FIELD_DIRECTION && mote_cbor_next_is(in, MOTE_CBOR_TEXT))
         return get_word(in, field, &((mote_direction *)value)->word, 1);
     if (mote_float_count(field))
-        return get_floats(in, field, value);
+        return get_floats(in, field, record, value);
     if (mote_key_width(field))
         return get_keys(in, field, value);
     switch (field->kind) {
@@ -147,7 +180,7 @@ static bool get_field(mote_reader *in, const mote_field *field, void *value, int
     case MOTE_FIELD_TEXT:
         return get_text(in, value);
     case MOTE_FIELD_RECORD:
-        return get_fields(in, field->type, value, mote_cbor_get(in, MOTE_CBOR_MAP), depth);
+        return get_fields(in, field->type, record, value, mote_cbor_get(in, MOTE_CBOR_MAP), depth);
     case MOTE_FIELD_MAP:
         return get_map(in, field, value, depth);
     case MOTE_FIELD_BYTES:
@@ -158,7 +191,12 @@ static bool get_field(mote_reader *in, const mote_field *field, void *value, int
 }
 
 bool mote_decode_field(mote_reader *in, const mote_field *field, void *value) {
-    return get_field(in, field, value, 0);
+    return get_field(in, field, NULL, value, 0);
+}
+
+bool mote_decode_place(mote_reader *in, const mote_place *place) {
+    return place->is_entry ? get_item(in, place->field, place->value, 0)
+                           : get_field(in, place->field, place->record, place->value, 0);
 }
 
 bool mote_decode_item(mote_reader *in, const mote_field *field, mote_variant *item) {
@@ -166,12 +204,14 @@ bool mote_decode_item(mote_reader *in, const mote_field *field, mote_variant *it
 }
 
 bool mote_decode_record(mote_reader *in, const mote_type *type, void *record) {
-    return get_field(in, &(mote_field){.kind = MOTE_FIELD_RECORD, .type = type}, record, 0);
+    return get_field(in, &(mote_field){.kind = MOTE_FIELD_RECORD, .type = type},
+                     type == &mote_scene_type ? NULL : record, record, 0);
 }
 
 void *mote_decode_new_record(mote_reader *in, const mote_type *type) {
     void *record = mote_record_create(type);
-    if (record && get_fields(in, type, record, mote_cbor_get(in, MOTE_CBOR_MAP), 0))
+    if (record &&
+        get_fields(in, type, type == &mote_scene_type ? NULL : record, record, mote_cbor_get(in, MOTE_CBOR_MAP), 0))
         return record;
     mote_record_destroy(type, record);
     return NULL;

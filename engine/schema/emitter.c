@@ -1,16 +1,18 @@
 /* The field tables of an emitter. */
+#include "engine/schema/formulas.h"
 #include "engine/schema/scene.h"
 
 static const mote_field burst_fields[] = {
     MOTE_TITLE,
-    MOTE_FIELD(COUNT, mote_burst, count, "", "Particles made at once.", .initial = {1}, .max = 1e8),
+    MOTE_FIELD(COUNT, mote_burst, count, "", "Particles made at once.", .initial = {1}, .max = 1e8,
+               .flags = MOTE_COMPUTED),
     MOTE_FIELD(NUMBER, mote_burst, at, "s", "When, counted from the effect's start.", .max = MOTE_MAX_SECONDS,
                .flags = MOTE_JUMPS),
     MOTE_FIELD(NUMBER, mote_burst, every, "s", "Repeats this often. Absent: once.", .min = 0.001,
                .max = MOTE_MAX_SECONDS, .flags = MOTE_OPTIONAL | MOTE_JUMPS),
 };
 
-static const mote_type burst_type = MOTE_TYPE("burst", mote_burst, burst_fields, "Many births at one moment.");
+const mote_type mote_burst_type = MOTE_TYPE("burst", mote_burst, burst_fields, "Many births at one moment.");
 
 static const mote_field cycle_fields[] = {
     MOTE_FIELD(NUMBER, mote_cycle, on, "s", "How long it emits.", .initial = {1}, .max = MOTE_MAX_SECONDS,
@@ -47,7 +49,7 @@ static const mote_field fields[] = {
     MOTE_FIELD(BOOL, mote_emitter, rate_loop, "", "Repeats `rate_curve` after its last key."),
     MOTE_FIELD(RECORD, mote_emitter, cycle, "", "Switches `rate` and `per_meter` on and off.", .type = &cycle_type),
     MOTE_FIELD(NUMBER, mote_emitter, per_meter, "1/m", "Births for each metre that the effect moves.", .max = 1e6),
-    MOTE_FIELD(MAP, mote_emitter, bursts, "", "Many births at one moment.", .type = &burst_type),
+    MOTE_FIELD(MAP, mote_emitter, bursts, "", "Many births at one moment.", .type = &mote_burst_type),
     MOTE_FIELD(RANDOM, mote_emitter, speed, "m/s", "Speed at birth.", .initial = {1}, .min = -1e6, .max = 1e6),
     MOTE_FIELD(NUMBER, mote_emitter, inherit_velocity, "", "The share of the effect's own velocity that is added.",
                .min = -10, .max = 10),
@@ -73,3 +75,9 @@ static const mote_field fields[] = {
 
 const mote_type mote_emitter_type =
     MOTE_TYPE("emitter", mote_emitter, fields, "Makes particles and gives them their first values.");
+
+bool mote_emitter_flows(const mote_emitter *emitter) {
+    return emitter->rate.mean + emitter->rate.var + emitter->per_meter > 0 ||
+           mote_formula_within(emitter, &emitter->rate, sizeof emitter->rate) ||
+           mote_formula_at(emitter, &emitter->per_meter);
+}

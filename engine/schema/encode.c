@@ -1,5 +1,6 @@
 #include "engine/schema/binary.h"
 #include "engine/schema/cbor.h"
+#include "engine/schema/formulas.h"
 
 static bool record_is_default(const mote_type *type, const void *record) {
     for (uint32_t i = 0; i < type->field_count; i++)
@@ -14,12 +15,17 @@ bool mote_field_is_default(const mote_field *field, const void *value) {
     case MOTE_FIELD_RECORD:
         return record_is_default(field->type, value);
     case MOTE_FIELD_VARIANT:
-        return !variant->value || (!(field->flags & MOTE_OPTIONAL) && variant->kind == mote_default_kind(field) &&
-                                   record_is_default(mote_item_type(field, variant), variant->value));
+        return !variant->value ||
+               (!(field->flags & MOTE_OPTIONAL) && variant->kind == mote_default_kind(field) &&
+                !mote_formulas_of(variant->value) && record_is_default(mote_item_type(field, variant), variant->value));
     case MOTE_FIELD_MAP:
         return ((const mote_map *)value)->count == 0;
     case MOTE_FIELD_BYTES:
         return ((const mote_buffer *)value)->size == 0;
+    case MOTE_FIELD_TARGET:
+        return mote_same_bytes(value, &(mote_vec3){0}, sizeof(mote_vec3)) && !((const mote_target *)value)->name[0];
+    case MOTE_FIELD_FORMULA:
+        return true;
     case MOTE_FIELD_CURVE:
     case MOTE_FIELD_GRADIENT:
     case MOTE_FIELD_TRACK:
@@ -32,6 +38,10 @@ bool mote_field_is_default(const mote_field *field, const void *value) {
     }
 }
 
+bool mote_place_is_default(const mote_place *place) {
+    return !mote_place_has_formula(place) && mote_field_is_default(place->field, place->value);
+}
+
 static void put_null(mote_buffer *out) {
     mote_cbor_put(out, MOTE_CBOR_SIMPLE, MOTE_CBOR_NULL);
 }
@@ -41,6 +51,38 @@ static void put_floats(mote_buffer *out, const float *values, uint32_t count) {
         mote_cbor_put(out, MOTE_CBOR_ARRAY, count);
     for (uint32_t i = 0; i < count; i++)
         mote_cbor_put_float(out, values[i]);
+}
+
+static void put_bytes(mote_buffer *out, const mote_buffer *bytes) {
+    mote_cbor_put(out, MOTE_CBOR_BYTES, bytes->size);
+    mote_put_bytes(out, bytes->data, bytes->size);
+}
+
+static void put_formula(mote_buffer *out, const mote_formula *formula) {
+    mote_cbor_put(out, MOTE_CBOR_TAG, MOTE_FORMULA_TAG);
+    mote_cbor_put(out, MOTE_CBOR_ARRAY, 2);
+    mote_cbor_put_text(out, formula->text);
+    put_bytes(out, &formula->code);
+}
+
+static void put_components(mote_buffer *out, const mote_place *place) {
+    const float *numbers = place->value;
+    mote_cbor_put(out, MOTE_CBOR_ARRAY, mote_float_count(place->field));
+    for (uint32_t i = 0; i < mote_float_count(place->field); i++) {
+        const mote_formula *formula = mote_formula_at(place->record, &numbers[i]);
+        if (formula)
+            put_formula(out, formula);
+        else
+            mote_cbor_put_float(out, numbers[i]);
+    }
+}
+
+static void put_followed(mote_buffer *out, const mote_target *target) {
+    if (target->is_found)
+        mote_cbor_put(out, MOTE_CBOR_ARRAY, 7);
+    mote_cbor_put_text(out, target->name);
+    for (int i = 0; target->is_found && i < 6; i++)
+        mote_cbor_put_float(out, ((const float *)target)[i]);
 }
 
 static void put_keys(mote_buffer *out, const mote_keys *keys, uint32_t width) {
@@ -57,7 +99,9 @@ static void put_map(mote_buffer *out, const mote_field *field, const mote_map *m
     }
 }
 
-static void put_record(mote_buffer *out, const mote_type *type, const void *record, mote_detail detail, bool tagged) {
+/* `fields` is `record` itself, or one that is inline in it. */
+static void put_record(mote_buffer *out, const mote_type *type, const void *record, const void *fields,
+                       mote_detail detail, bool tagged) {
     uint32_t start = out->size, count = tagged;
     mote_cbor_put(out, MOTE_CBOR_MAP, 0);
     if (tagged) {
@@ -66,24 +110,24 @@ static void put_record(mote_buffer *out, const mote_type *type, const void *reco
     }
     for (uint32_t i = 0; i < type->field_count; i++) {
         const mote_field *field = &type->fields[i];
-        const void *value = mote_field_in(field, record);
-        if (!mote_field_size(field) || (detail == MOTE_OMIT_DEFAULTS && mote_field_is_default(field, value)) ||
+        mote_place place = {field, mote_field_in(field, fields), false, (void *)record};
+        if (!mote_field_size(field) || (detail == MOTE_OMIT_DEFAULTS && mote_place_is_default(&place)) ||
             (detail == MOTE_DESCRIBED && field->kind == MOTE_FIELD_BYTES))
             continue;
         mote_cbor_put_text(out, field->name);
-        mote_encode_field(out, field, value, detail);
+        mote_encode_place(out, &place, detail);
         count++;
     }
     mote_cbor_set_count(out, start, count);
 }
 
 void mote_encode_record(mote_buffer *out, const mote_type *type, const void *record, mote_detail detail) {
-    put_record(out, type, record, detail, false);
+    put_record(out, type, type == &mote_scene_type ? NULL : record, record, detail, false);
 }
 
 void mote_encode_item(mote_buffer *out, const mote_field *field, const mote_variant *item, mote_detail detail) {
     if (item->value)
-        put_record(out, mote_item_type(field, item), item->value, detail, field->family != NULL);
+        put_record(out, mote_item_type(field, item), item->value, item->value, detail, field->family != NULL);
     else
         put_null(out);
 }
@@ -92,19 +136,20 @@ static bool is_absent(const mote_field *field, const void *value) {
     if (field->kind == MOTE_FIELD_TEXT)
         return !*(char *const *)value;
     if (!(field->flags & MOTE_OPTIONAL))
-        return false;
+        return field->kind == MOTE_FIELD_FORMULA;
     if (field->kind == MOTE_FIELD_COUNT || field->kind == MOTE_FIELD_WORD)
         return *(const uint32_t *)value == MOTE_UNSET_COUNT;
-    return mote_float_count(field) && !mote_is_set(*(const float *)value);
+    return field->kind == MOTE_FIELD_FORMULA || (mote_float_count(field) && !mote_is_set(*(const float *)value));
 }
 
 void mote_encode_field(mote_buffer *out, const mote_field *field, const void *value, mote_detail detail) {
     const mote_direction *direction = value;
-    const mote_buffer *bytes = value;
     if (is_absent(field, value)) {
         put_null(out);
     } else if (field->kind == MOTE_FIELD_DIRECTION && direction->word) {
         mote_cbor_put_text(out, field->words[direction->word - 1]);
+    } else if (field->kind == MOTE_FIELD_TARGET && ((const mote_target *)value)->name[0]) {
+        put_followed(out, value);
     } else if (mote_float_count(field)) {
         put_floats(out, value, mote_float_count(field));
     } else if (mote_key_width(field)) {
@@ -118,15 +163,28 @@ void mote_encode_field(mote_buffer *out, const mote_field *field, const void *va
     } else if (field->kind == MOTE_FIELD_TEXT) {
         mote_cbor_put_text(out, *(char *const *)value);
     } else if (field->kind == MOTE_FIELD_RECORD) {
-        mote_encode_record(out, field->type, value, detail);
+        put_record(out, field->type, NULL, value, detail, false);
     } else if (field->kind == MOTE_FIELD_VARIANT) {
         mote_encode_item(out, field, value, detail);
     } else if (field->kind == MOTE_FIELD_MAP) {
         put_map(out, field, value, detail);
     } else if (field->kind == MOTE_FIELD_BYTES) {
-        mote_cbor_put(out, MOTE_CBOR_BYTES, bytes->size);
-        mote_put_bytes(out, bytes->data, bytes->size);
+        put_bytes(out, value);
     }
+}
+
+void mote_encode_place(mote_buffer *out, const mote_place *place, mote_detail detail) {
+    const mote_field *field = place->field;
+    if (place->is_entry)
+        mote_encode_item(out, field, place->value, detail);
+    else if (detail == MOTE_DESCRIBED || !mote_place_has_formula(place))
+        mote_encode_field(out, field, place->value, detail);
+    else if (field->kind == MOTE_FIELD_RECORD)
+        put_record(out, field->type, place->record, place->value, detail, false);
+    else if (mote_formula_within(place->record, place->value, mote_field_size(field))->component == MOTE_WHOLE_FIELD)
+        put_formula(out, mote_formula_at(place->record, place->value));
+    else
+        put_components(out, place);
 }
 
 void *mote_record_clone(const mote_type *type, const void *record) {

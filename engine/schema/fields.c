@@ -1,5 +1,7 @@
 #include "engine/schema/fields.h"
 
+#include "engine/schema/formulas.h"
+
 const mote_field *mote_type_field(const mote_type *type, const char *name) {
     for (uint32_t i = 0; i < type->field_count; i++)
         if (mote_text_compare(type->fields[i].name, name) == 0)
@@ -23,6 +25,8 @@ static const struct {
     [MOTE_FIELD_CURVE] = {sizeof(mote_keys), .key_width = 2},
     [MOTE_FIELD_GRADIENT] = {sizeof(mote_keys), .key_width = 5},
     [MOTE_FIELD_TRACK] = {sizeof(mote_keys), .key_width = 4},
+    [MOTE_FIELD_TARGET] = {sizeof(mote_target), .floats = 3},
+    [MOTE_FIELD_FORMULA] = {.size = sizeof(float[4])},
     [MOTE_FIELD_VARIANT] = {.size = sizeof(mote_variant)},
     [MOTE_FIELD_MAP] = {.size = sizeof(mote_map)},
     [MOTE_FIELD_BYTES] = {.size = sizeof(mote_buffer)},
@@ -63,7 +67,7 @@ static void free_record(const mote_type *type, void *record) {
 }
 
 void *mote_record_create(const mote_type *type) {
-    void *record = mote_allocate_zeroed(type->size);
+    void *record = mote_record_allocate(type->size);
     if (record && !init_record(type, record)) {
         mote_record_destroy(type, record);
         return NULL;
@@ -74,7 +78,7 @@ void *mote_record_create(const mote_type *type) {
 void mote_record_destroy(const mote_type *type, void *record) {
     if (record)
         free_record(type, record);
-    mote_release(record);
+    mote_record_release(record);
 }
 
 uint32_t mote_default_kind(const mote_field *field) {

@@ -26,6 +26,8 @@ typedef enum {
     MOTE_FIELD_CURVE,     /* mote_keys of (t, value); [[t, value], ...] */
     MOTE_FIELD_GRADIENT,  /* mote_keys of (t, r, g, b, a); [[t, colour], ...] */
     MOTE_FIELD_TRACK,     /* mote_keys of (t, x, y, z); [[t, [x, y, z]], ...] */
+    MOTE_FIELD_TARGET,    /* mote_target; [x, y, z] or a name */
+    MOTE_FIELD_FORMULA,   /* four floats; only ever a formula (formulas.h), of any type */
     MOTE_FIELD_RECORD,    /* the struct that `type` describes, inline */
     MOTE_FIELD_VARIANT,   /* mote_variant; an object whose "type" picks from `family` */
     MOTE_FIELD_MAP,       /* mote_map of `type`, or of `family`; an object keyed by name */
@@ -43,10 +45,19 @@ enum {
     MOTE_ASSET = 1 << 5,      /* text that is one of `words` or an uploaded asset's hash */
     MOTE_JUMPS = 1 << 6,      /* never eases */
     MOTE_UNTIMED = 1 << 7,    /* a track that documents spell [[x, y, z], ...]; its times are all 0 */
+    MOTE_LITERAL = 1 << 8,    /* takes no formula */
+    MOTE_COMPUTED = 1 << 9,   /* a count that takes one */
+    /* Its formula may differ between particles, and a kernel runs it then. */
+    MOTE_VARIES_AT_BIRTH = 1 << 10,
+    MOTE_VARIES_AFTER_BIRTH = 1 << 11,
+    MOTE_VARIES_IN_LIFE = 1 << 12,
+    MOTE_VARIES = MOTE_VARIES_AT_BIRTH | MOTE_VARIES_AFTER_BIRTH | MOTE_VARIES_IN_LIFE,
 };
 
 #define MOTE_MAX_SECONDS 86400
 #define MOTE_MAX_METERS 1e6
+/* For numbers with no unit of their own. */
+#define MOTE_LARGEST_NUMBER 1e12
 
 typedef struct {
     float mean, var;
@@ -57,6 +68,13 @@ typedef struct {
     mote_vec3 vector;
     uint32_t word;
 } mote_direction;
+
+/* A point in the world. With a `name`, it is where that effect is or last was, and `earlier` is the same a tick ago. */
+typedef struct {
+    mote_vec3 point, earlier;
+    bool is_found; /* the effect has been seen */
+    char name[MOTE_NAME_SIZE];
+} mote_target;
 
 /* Rows of floats whose first column never falls. With no rows, the value is the field's `initial`. */
 typedef struct {
@@ -106,6 +124,7 @@ struct mote_type {
     const char *name, *help;
     const mote_field *fields;
     uint32_t field_count, size, roles;
+    bool is_bare; /* it has one field, and a document spells a map's entry as the value of that */
 };
 
 /* Viewers never show help, so the wasm build leaves it out. */
@@ -158,7 +177,7 @@ static inline const mote_type *mote_item_type(const mote_field *field, const mot
 const mote_field *mote_type_field(const mote_type *type, const char *name);
 /* Bytes of storage; 0 for a field that only the document holds. */
 size_t mote_field_size(const mote_field *field);
-/* Floats that a number, random, vector, direction or colour starts with; 0 for other kinds. */
+/* Floats that a number, random, vector, direction, target or colour starts with; 0 for other kinds. */
 uint32_t mote_float_count(const mote_field *field);
 /* The type that a variant has when nothing says otherwise. */
 uint32_t mote_default_kind(const mote_field *field);
@@ -172,7 +191,7 @@ void *mote_record_create(const mote_type *type);
 void mote_record_destroy(const mote_type *type, void *record);
 /* Gives the zeroed or freed storage of one field its default. */
 bool mote_field_init(const mote_field *field, void *value);
-/* Frees what one field holds and zeroes it. */
+/* Frees what one field holds and zeroes it. Its own formulas are its record's to free. */
 void mote_field_free(const mote_field *field, void *value);
 /* The same for a variant, or a map's entry. */
 void mote_item_free(const mote_field *field, mote_variant *item);

@@ -1,8 +1,10 @@
 #include "engine/schema/place.h"
 
+#include "engine/schema/formulas.h"
+
 mote_place mote_place_root(const mote_scene *scene) {
     static const mote_field root = {.name = "", .kind = MOTE_FIELD_RECORD, .type = &mote_scene_type};
-    return (mote_place){&root, (void *)scene, false};
+    return (mote_place){&root, (void *)scene, false, NULL};
 }
 
 mote_variant *mote_place_item(const mote_place *place) {
@@ -20,6 +22,16 @@ static void *record_of(const mote_place *place, const mote_type **type) {
     return item ? item->value : place->field->kind == MOTE_FIELD_RECORD ? place->value : NULL;
 }
 
+/* The place of `field` in `record`, which is the parent's. */
+static mote_place field_of(const mote_place *parent, void *record, const mote_field *field) {
+    return (mote_place){field, mote_field_in(field, record), false, mote_place_item(parent) ? record : parent->record};
+}
+
+bool mote_place_has_formula(const mote_place *place) {
+    return (place->field->kind == MOTE_FIELD_RECORD || mote_takes_formula(place->field)) &&
+           mote_formula_within(place->record, place->value, mote_field_size(place->field));
+}
+
 bool mote_place_has_children(const mote_place *place) {
     const mote_type *type;
     return place->value && (is_map(place) || record_of(place, &type));
@@ -30,12 +42,12 @@ mote_place mote_place_child(const mote_place *parent, const char *name) {
         return (mote_place){0};
     if (is_map(parent)) {
         mote_entry *entry = mote_map_find(parent->value, name);
-        return (mote_place){parent->field, entry ? &entry->item : NULL, true};
+        return (mote_place){parent->field, entry ? &entry->item : NULL, true, NULL};
     }
     const mote_type *type;
     void *record = record_of(parent, &type);
     const mote_field *field = mote_type_field(type, name);
-    return field && mote_field_size(field) ? (mote_place){field, mote_field_in(field, record), false} : (mote_place){0};
+    return field && mote_field_size(field) ? field_of(parent, record, field) : (mote_place){0};
 }
 
 static void visit_floats(const mote_place *place, const mote_place *twin, mote_number_visitor *visit, void *context) {
@@ -56,6 +68,10 @@ static void visit_floats(const mote_place *place, const mote_place *twin, mote_n
     if (field->kind == MOTE_FIELD_DIRECTION &&
         (((mote_direction *)place->value)->word || (twin && ((mote_direction *)twin->value)->word)))
         return;
+    if (field->kind == MOTE_FIELD_TARGET && ((mote_target *)place->value)->name[0])
+        return;
+    if (mote_place_has_formula(place) || (twin && mote_place_has_formula(twin)))
+        return;
     for (size_t i = 0; i < count; i++)
         visit(context, field, &numbers[i], twins ? &twins[i] : NULL);
 }
@@ -66,7 +82,7 @@ void mote_visit_numbers(const mote_place *place, const mote_place *twin, mote_nu
     if (is_map(place)) {
         const mote_map *map = place->value;
         for (uint32_t i = 0; i < map->count; i++) {
-            mote_place child = {place->field, &map->entries[i].item, true};
+            mote_place child = {place->field, &map->entries[i].item, true, NULL};
             mote_place twin_child = twin ? mote_place_child(twin, map->entries[i].name) : child;
             mote_visit_numbers(&child, twin ? &twin_child : NULL, visit, context);
         }
@@ -77,9 +93,8 @@ void mote_visit_numbers(const mote_place *place, const mote_place *twin, mote_nu
     if (!record && !place->is_entry)
         visit_floats(place, twin, visit, context);
     for (uint32_t i = 0; record && twin_record && type == twin_type && i < type->field_count; i++) {
-        const mote_field *field = &type->fields[i];
-        mote_place child = {field, mote_field_in(field, record), false};
-        mote_place twin_child = {field, mote_field_in(field, twin_record), false};
+        mote_place child = field_of(place, record, &type->fields[i]);
+        mote_place twin_child = field_of(twin ? twin : place, twin_record, &type->fields[i]);
         mote_visit_numbers(&child, twin ? &twin_child : NULL, visit, context);
     }
 }

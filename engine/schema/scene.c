@@ -20,7 +20,7 @@ static const mote_field rule_fields[] = {
                "The system of this effect that receives the particles. A split without it stays in its own.",
                .flags = MOTE_OPTIONAL | MOTE_REFERENCE),
     MOTE_FIELD(COUNT, mote_rule, count, "", "Particles spawned by each emitter of that system, or pieces of a split.",
-               .initial = {1}, .max = 1e6),
+               .initial = {1}, .max = 1e6, .flags = MOTE_COMPUTED),
     MOTE_FIELD(NUMBER, mote_rule, chance, "", "How likely each event is to fire it.", .initial = {1}, .max = 1),
     MOTE_FIELD(RECORD, mote_rule, inherit, "", "What a spawned particle takes from its parent.", .type = &inherit_type),
 };
@@ -59,6 +59,9 @@ static const mote_type path_type = MOTE_TYPE("path", mote_path, path_fields, "Mo
 
 static const mote_field effect_fields[] = {
     MOTE_TITLE,
+    MOTE_FIELD(MAP, mote_effect, params, "", "Named values for its formulas and templates, and its descendants'.",
+               .family = &mote_params),
+    MOTE_FIELD_AS("public", BOOL, mote_effect, is_public, "", "Makes all its own params `public`."),
     MOTE_FIELD(MAP, mote_effect, systems, "", "Its kinds of particle.", .type = &mote_system_type),
     MOTE_FIELD(VECTOR, mote_effect, position, "m", "Where it stands, in its parent's frame.", MOTE_ANY_PLACE),
     MOTE_FIELD(VECTOR, mote_effect, rotation, "°", "Euler XYZ.", .min = -1e6, .max = 1e6, .flags = MOTE_WRAPS),
@@ -109,6 +112,7 @@ static const mote_field scene_fields[] = {
                .max = 10, .flags = MOTE_JUMPS),
     MOTE_FIELD(NUMBER, mote_scene, ttl, "s", "The scene is never stored, and is deleted after sleeping this long.",
                .max = 31536000, .flags = MOTE_OPTIONAL | MOTE_JUMPS),
+    MOTE_FIELD(MAP, mote_scene, params, "", "Named values that every effect can read.", .family = &mote_params),
     MOTE_FIELD(MAP, mote_scene, effects, "", "What plays in it.", .type = &mote_effect_type),
     MOTE_DOCUMENT_FIELD(JSON, "presets", "The scene's own effect presets by name, searched before the built-in ones."),
     MOTE_FIELD(MAP, mote_scene, operators, "", "Operators that act on every effect.", .family = &mote_operators),

@@ -50,6 +50,9 @@ typedef struct {
     mote_random hue, angle, spin, mass, wind_response, heat;
 } mote_emitter;
 
+/* Whether it has a `rate` or a `per_meter`, or a formula that may give it one. */
+bool mote_emitter_flows(const mote_emitter *emitter);
+
 typedef struct {
     float velocity, color, size;
 } mote_inherit;
@@ -78,13 +81,17 @@ typedef struct {
 
 typedef struct {
     mote_map systems; /* mote_system */
+    mote_map params;  /* mote_params */
     mote_vec3 position, rotation;
     float scale, intensity;
     mote_color tint;
-    bool playing;
+    bool playing, is_public;
     float duration, linger, prewarm;
     char *parent;
     mote_path path;
+    /* In no table: the document's notes on its formulas, which a world's copy lacks. */
+    bool is_linked;     /* they have been compiled */
+    float formula_work; /* of a tick, but for what they do for each particle */
 } mote_effect;
 
 static inline bool mote_lingers(const mote_effect *effect) {
@@ -114,6 +121,7 @@ typedef struct {
     uint32_t version, seed;
     char *title;
     float precision, delay, ttl;
+    mote_map params;    /* mote_params */
     mote_map effects;   /* mote_effect */
     mote_map operators; /* mote_operators */
     mote_map cues;      /* mote_cue */
@@ -124,9 +132,9 @@ typedef struct {
 } mote_scene;
 
 extern const mote_type mote_scene_type, mote_effect_type, mote_system_type, mote_emitter_type, mote_rule_type,
-    mote_cue_type, mote_camera_type, mote_feedback_type, mote_post_type;
+    mote_burst_type, mote_cue_type, mote_camera_type, mote_feedback_type, mote_post_type;
 /* Each family is defined in the folder that implements it. The schema only points at them. */
 extern const mote_family mote_shapes, mote_operators, mote_triggers, mote_solvers, mote_looks, mote_props, mote_lights,
-    mote_backgrounds;
+    mote_backgrounds, mote_params;
 
 #endif

@@ -1,12 +1,13 @@
 /* Carries out the operations of an edit. edit.c writes them. */
 #include "engine/schema/binary.h"
 #include "engine/world/edit.h"
-#include "engine/world/state.h"
+#include "engine/world/formulas.h"
 
 typedef struct {
     mote_place place, parent;
     char name[MOTE_NAME_SIZE], first[MOTE_NAME_SIZE], second[MOTE_NAME_SIZE];
     uint32_t depth;
+    uint64_t param; /* its mote_name_bit, when the place is a param's value */
 } target;
 
 static bool is(const char *name, const char *wanted) {
@@ -20,6 +21,8 @@ static bool read_path(const mote_world *world, mote_reader *in, target *found) {
         bool same_type = mote_get_varint(in) == (item ? item->kind : 0);
         found->parent = found->place;
         found->place = same_type ? mote_place_child(&found->parent, name) : (mote_place){0};
+        bool in_param = found->parent.is_entry && found->parent.field->family == &mote_params;
+        found->param = in_param && is(name, "value") ? mote_name_bit(found->name) : 0;
         mote_copy(found->name, name, sizeof name);
         if (found->depth < 2)
             mote_copy(found->depth ? found->second : found->first, name, sizeof name);
@@ -33,7 +36,7 @@ static bool set_entry(mote_world *world, const target *at, mote_variant item, ui
     if (held) {
         mote_variant old = *held;
         *held = item;
-        done = mote_replace_eases(world, &at->place, &(mote_place){at->place.field, &old, true}, ticks);
+        done = mote_replace_eases(world, &at->place, &(mote_place){at->place.field, &old, true, NULL}, ticks, 0);
         mote_item_free(at->place.field, &old);
         if (!item.value)
             mote_map_remove(at->place.field, at->parent.value, at->name);
@@ -43,17 +46,28 @@ static bool set_entry(mote_world *world, const target *at, mote_variant item, ui
     return done;
 }
 
-static bool set_field(mote_world *world, const mote_place *place, mote_reader *in, uint32_t ticks) {
+/* A target that is given the same name again keeps its place, since the effect may have ended. */
+static void keep_place(mote_target *target_now, const mote_target *old) {
+    if (target_now->name[0] && !target_now->is_found && is(target_now->name, old->name))
+        *target_now = *old;
+}
+
+static bool set_field(mote_world *world, const target *at, mote_reader *in, uint32_t ticks) {
+    const mote_place *place = &at->place;
     size_t size = mote_field_size(place->field);
-    void *old = mote_allocate(size);
+    void *old = mote_record_allocate(size);
     if (!old)
         return false;
     mote_copy(old, place->value, size);
     mote_zero(place->value, size);
-    bool done = mote_decode_field(in, place->field, place->value) &&
-                mote_replace_eases(world, place, &(mote_place){place->field, old, false}, ticks);
+    if (place->record)
+        mote_move_formulas(place->record, place->value, size, old);
+    bool done = mote_decode_place(in, place) &&
+                mote_replace_eases(world, place, &(mote_place){place->field, old, false, old}, ticks, at->param);
+    if (place->field->kind == MOTE_FIELD_TARGET)
+        keep_place(place->value, old);
     mote_field_free(place->field, old);
-    mote_release(old);
+    mote_record_release(old);
     return done;
 }
 
@@ -76,6 +90,13 @@ static void start_family(mote_world *world, const mote_effect_state *head, bool 
     }
 }
 
+/* Marks the lists of formulas that a write at that place may have changed. */
+static void forget_formulas(mote_world *world, const target *at) {
+    world->formulas.is_current &= at->depth > 0 && !is(at->first, "operators");
+    for (uint32_t i = 0; (at->depth == 0 || is(at->first, "effects")) && i < world->effects.count; i++)
+        world->effects.items[i].formulas.is_current &= at->depth > 1 && !is(world->effects.items[i].name, at->second);
+}
+
 static bool write_value(mote_world *world, mote_reader *in, uint8_t operation, mote_edit_source source) {
     target at;
     mote_reader write = *in;
@@ -91,6 +112,8 @@ static bool write_value(mote_world *world, mote_reader *in, uint8_t operation, m
     float over = removes ? 0 : mote_clamp(mote_get_f32(in), 0, MOTE_MAX_SECONDS);
     uint32_t ticks = source == MOTE_FROM_UNDO ? 0 : (uint32_t)mote_ticks_in(over);
     float loop = world->scene->loop;
+    bool had_formula = !at.place.is_entry && mote_place_has_formula(&at.place);
+    world->written_params |= at.param ? at.param : MOTE_ALL_PARAMS;
     if (at.place.is_entry) {
         mote_variant item = {0};
         if (!removes && !mote_decode_item(in, at.place.field, &item)) {
@@ -99,14 +122,18 @@ static bool write_value(mote_world *world, mote_reader *in, uint8_t operation, m
         }
         if (!set_entry(world, &at, item, ticks))
             return false;
-    } else if (!set_field(world, &at.place, in, ticks)) {
+    } else if (!set_field(world, &at, in, ticks)) {
         return false;
     }
     if (touches_show)
         world->show_clock = mote_carry_show_clock(world->show_clock, loop, world->scene->loop);
     /* States point at records, never at numbers, so a patch of many numbers need not walk them each time. An undo
      * is followed once, so that no effect starts or loses a system on the way. */
-    if (source == MOTE_FROM_UNDO || mote_float_count(at.place.field) || mote_key_width(at.place.field))
+    bool is_numbers = mote_float_count(at.place.field) || mote_key_width(at.place.field);
+    if (at.param || (is_numbers && !had_formula && !mote_place_has_formula(&at.place)))
+        return true;
+    forget_formulas(world, &at);
+    if (source == MOTE_FROM_UNDO)
         return true;
     if (!mote_follow_definitions(world))
         return false;
@@ -141,6 +168,8 @@ static bool play_one_shot(mote_world *world, char name[MOTE_NAME_SIZE], mote_rea
     if (!name[0])
         name_cue_shot(world, name);
     mote_variant item = {mote_decode_new_record(in, &mote_effect_type), 0};
+    if (item.value)
+        mote_settle_formulas(world->scene, item.value);
     if (item.value && remove_one_shot(world, name) && mote_map_insert(&world->one_shot_definitions, name, item))
         return mote_follow_definitions(world);
     mote_item_free(mote_effects_field(), &item);
@@ -215,11 +244,23 @@ static bool act_on_effect(mote_world *world, uint8_t operation, mote_reader *in)
     }
 }
 
+static bool write_param(mote_world *world, mote_reader *in, mote_edit_source source) {
+    mote_buffer block = {0};
+    bool done = mote_expand_param_edit(*in, &block);
+    mote_reader write = mote_read(block.data, block.size);
+    done = done && write_value(world, &write, MOTE_EDIT_SET, source);
+    mote_buffer_free(&block);
+    return done;
+}
+
 static bool operate(mote_world *world, uint8_t operation, mote_reader *in, mote_edit_source source) {
     if (operation == MOTE_EDIT_SET || operation == MOTE_EDIT_REMOVE)
         return write_value(world, in, operation, source);
     if (source == MOTE_FROM_UNDO)
         return false;
+    if (operation == MOTE_EDIT_PARAM)
+        return write_param(world, in, source);
+    world->written_params = MOTE_ALL_PARAMS;
     if (operation == MOTE_EDIT_RESTART_SHOW)
         return source != MOTE_FROM_REQUEST || restart_show(world);
     if (operation == MOTE_EDIT_RESTART_CUES)
@@ -232,6 +273,8 @@ static bool operate(mote_world *world, uint8_t operation, mote_reader *in, mote_
 }
 
 bool mote_apply_edit(mote_world *world, mote_reader edit, mote_edit_source source) {
+    /* A restart's undo is part of a larger edit. */
+    world->written_params = source == MOTE_FROM_UNDO ? MOTE_ALL_PARAMS : 0;
     while (mote_remaining(&edit)) {
         uint8_t operation = mote_get_u8(&edit);
         mote_reader in = mote_get_block(&edit);
@@ -240,8 +283,8 @@ bool mote_apply_edit(mote_world *world, mote_reader edit, mote_edit_source sourc
     }
     if (source == MOTE_FROM_UNDO && !mote_follow_definitions(world))
         return false;
-    world->revision++;
-    mote_pose_effects(world);
+    world->revision += world->written_params == MOTE_ALL_PARAMS;
+    mote_refresh_targets(world, world->written_params);
     return !world->failed && mote_world_prewarm(world);
 }
 

@@ -1,8 +1,8 @@
 /* The control state as bytes: the definitions, then the counters of each state in their order, the eases, and the edit
  * that undoes the cues. */
 #include "engine/schema/binary.h"
+#include "engine/world/formulas.h"
 #include "engine/world/seek.h"
-#include "engine/world/state.h"
 
 /* Keeps clocks small enough that no sum or product of them overflows: 557 years. */
 #define MAX_TICK ((uint64_t)1 << 40)
@@ -78,7 +78,7 @@ static bool restore(mote_world *world, mote_reader *in) {
         return false;
     for (uint32_t i = 0; i < mote_effect_count(world); i++)
         mote_restore_counters(mote_effect_at(world, i), in);
-    mote_pose_effects(world);
+    mote_refresh_formulas(world, MOTE_ALL_PARAMS);
     if (!mote_restore_eases(world, in))
         return false;
     mote_reader undo = mote_get_block(in);

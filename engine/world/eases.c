@@ -1,9 +1,10 @@
 /* Numbers on their way to a new value. An ease points straight at the number in the world's scene. */
-#include "engine/world/state.h"
+#include "engine/world/formulas.h"
 
 typedef struct {
     mote_world *world;
     uint32_t ticks;
+    uint64_t param;
 } easing;
 
 static void add_ease(mote_world *world, mote_ease ease) {
@@ -21,7 +22,7 @@ static void begin_ease(void *context, const mote_field *field, float *number, co
                           (float)field->max);
     if (from == to)
         return;
-    add_ease(request->world, (mote_ease){number, from, to, 0, request->ticks});
+    add_ease(request->world, (mote_ease){number, from, to, 0, request->ticks, request->param});
     *number = from;
 }
 
@@ -30,10 +31,11 @@ static void mark_for_removal(void *context, const mote_field *field, float *numb
     *number = __builtin_nanf("");
 }
 
-bool mote_replace_eases(mote_world *world, const mote_place *place, const mote_place *old, uint32_t ticks) {
+bool mote_replace_eases(mote_world *world, const mote_place *place, const mote_place *old, uint32_t ticks,
+                        uint64_t param) {
     uint32_t earlier = world->ease_count, kept = 0;
     if (ticks)
-        mote_visit_numbers(place, old, begin_ease, &(easing){world, ticks});
+        mote_visit_numbers(place, old, begin_ease, &(easing){world, ticks, param});
     if (!earlier)
         return !world->failed;
     /* Earlier eases end if their number was overwritten in place, or is about to be freed. Marking the latter finds
@@ -49,11 +51,14 @@ bool mote_replace_eases(mote_world *world, const mote_place *place, const mote_p
     return !world->failed;
 }
 
-void mote_advance_eases(mote_world *world, uint64_t ticks) {
+uint64_t mote_advance_eases(mote_world *world, uint64_t ticks) {
     uint32_t kept = 0;
-    world->revision += world->ease_count > 0;
+    uint64_t params = 0;
+    bool has_others = false;
     for (uint32_t i = 0; i < world->ease_count; i++) {
         mote_ease ease = world->eases[i];
+        params |= ease.param;
+        has_others |= !ease.param;
         if (ticks >= ease.length || ease.elapsed + ticks >= ease.length) {
             *ease.number = ease.to;
             continue;
@@ -63,6 +68,8 @@ void mote_advance_eases(mote_world *world, uint64_t ticks) {
         world->eases[kept++] = ease;
     }
     world->ease_count = kept;
+    world->revision += has_others;
+    return has_others ? MOTE_ALL_PARAMS : params;
 }
 
 /* A checkpoint names each eased number by the path of its field, a list of names that ends with an empty one, and by
@@ -119,12 +126,14 @@ static void save_eases_in(saving *save, const mote_place *place, const path_link
     } else if (field->kind == MOTE_FIELD_MAP && !item) {
         const mote_map *map = place->value;
         for (uint32_t i = 0; i < map->count; i++)
-            save_eases_in(save, &(mote_place){field, &map->entries[i].item, true},
+            save_eases_in(save, &(mote_place){field, &map->entries[i].item, true, NULL},
                           &(path_link){map->entries[i].name, path});
     } else {
         const mote_type *type = item ? mote_item_type(field, item) : field->type;
         for (const mote_field *row = type->fields; row < type->fields + type->field_count; row++)
-            save_eases_in(save, &(mote_place){row, mote_field_in(row, item ? item->value : place->value), false},
+            save_eases_in(save,
+                          &(mote_place){row, mote_field_in(row, item ? item->value : place->value), false,
+                                        item ? item->value : place->record},
                           &(path_link){row->name, path});
     }
 }
@@ -164,11 +173,11 @@ static bool is_in_range(const mote_field *field, const mote_ease *ease) {
 }
 
 /* As in a record, a field that the tables lack is skipped. */
-static void restore_ease(mote_world *world, const mote_place *place, mote_reader *in) {
+static void restore_ease(mote_world *world, const mote_place *place, uint64_t param, mote_reader *in) {
     finding find = {mote_get_varint(in), NULL};
     if (!mote_place_has_children(place))
         mote_visit_numbers(place, NULL, find_number, &find);
-    mote_ease ease = {.number = find.number};
+    mote_ease ease = {.number = find.number, .param = param};
     ease.from = mote_get_f32(in);
     ease.to = mote_get_f32(in);
     ease.elapsed = (uint32_t)mote_get_varint(in);
@@ -181,10 +190,12 @@ bool mote_restore_eases(mote_world *world, mote_reader *in) {
     char name[MOTE_NAME_SIZE];
     while (mote_get_text(in, name, sizeof name) && name[0]) {
         mote_place place = mote_place_root(world->scene);
-        do
+        uint64_t param = 0;
+        do {
             place = mote_place_child(&place, name);
-        while (mote_get_text(in, name, sizeof name) && name[0]);
-        restore_ease(world, &place, in);
+            param = place.is_entry && place.field->family == &mote_params ? mote_name_bit(name) : param;
+        } while (mote_get_text(in, name, sizeof name) && name[0]);
+        restore_ease(world, &place, param, in);
     }
     return !in->failed && !world->failed;
 }

@@ -62,10 +62,7 @@ void mote_edit_set(mote_buffer *edit, const mote_scene *before, const mote_scene
     }
     if (new.value) {
         mote_put_f32(edit, over);
-        if (new.is_entry)
-            mote_encode_item(edit, new.field, new.value, MOTE_OMIT_DEFAULTS);
-        else
-            mote_encode_field(edit, new.field, new.value, MOTE_OMIT_DEFAULTS);
+        mote_encode_place(edit, &new, MOTE_OMIT_DEFAULTS);
     } else {
         edit->data[mark] = MOTE_EDIT_REMOVE;
     }
@@ -76,6 +73,49 @@ static uint32_t begin_named(mote_buffer *edit, mote_edit_operation operation, co
     uint32_t start = begin_operation(edit, operation);
     mote_put_text(edit, name);
     return start;
+}
+
+void mote_edit_param(mote_buffer *edit, const char *effect, const char *name, const mote_variant *param, float over) {
+    uint32_t start = begin_operation(edit, MOTE_EDIT_PARAM);
+    const mote_field *value = mote_type_field(mote_params.types[param->kind], "value");
+    mote_put_varint(edit, (uint64_t)((double)over * MOTE_TICK_RATE + 0.5));
+    mote_put_text(edit, effect);
+    mote_put_text(edit, name);
+    mote_put_varint(edit, param->kind);
+    mote_encode_field(edit, value, mote_field_in(value, param->value), MOTE_OMIT_DEFAULTS);
+    mote_close_block(edit, start);
+}
+
+void mote_ease_param_edit(uint8_t *edit, size_t size, uint32_t ticks) {
+    mote_reader in = mote_read(edit, size);
+    bool is_param = mote_get_u8(&in) == MOTE_EDIT_PARAM;
+    mote_reader block = mote_get_block(&in);
+    MOTE_ASSERT(ticks < 128);
+    if (is_param && mote_remaining(&block) && *block.at == 0)
+        edit[block.at - edit] = (uint8_t)ticks;
+}
+
+static void put_step(mote_buffer *path, const char *name, uint64_t kind) {
+    mote_put_text(path, name);
+    mote_put_varint(path, kind);
+}
+
+bool mote_expand_param_edit(mote_reader block, mote_buffer *set) {
+    char effect[MOTE_NAME_SIZE], name[MOTE_NAME_SIZE];
+    uint64_t ticks = mote_get_varint(&block);
+    if (!mote_get_text(&block, effect, sizeof effect) || !mote_get_text(&block, name, sizeof name) || !name[0])
+        return false;
+    if (effect[0]) {
+        put_step(set, "effects", 0);
+        put_step(set, effect, 0);
+    }
+    put_step(set, "params", 0);
+    put_step(set, name, 0);
+    put_step(set, "value", mote_get_varint(&block));
+    mote_put_text(set, "");
+    mote_put_f32(set, (float)((double)ticks / MOTE_TICK_RATE));
+    mote_put_bytes(set, block.at, mote_remaining(&block));
+    return !block.failed && !set->failed;
 }
 
 void mote_edit_restart(mote_buffer *edit, const char *effect) {

@@ -17,6 +17,7 @@ typedef enum {
     MOTE_EDIT_RESTART_SHOW,
     MOTE_EDIT_RESTART_CUES,
     MOTE_EDIT_KEEP_CHANGES,
+    MOTE_EDIT_PARAM,
 } mote_edit_operation;
 
 /* Makes the world's value at the JSON `pointer` ("" for the whole scene) what it is in `after`, easing numbers for
@@ -25,6 +26,14 @@ typedef enum {
  * Setting an effect's `playing` from false to true starts it again. */
 void mote_edit_set(mote_buffer *edit, const mote_scene *before, const mote_scene *after, const char *pointer,
                    float over);
+
+/* Gives the param `name` of `effect`, or with "" of the scene, the value that `param` has. That is what mote_edit_set
+ * does for a pointer to the value, in about half the bytes, for values that are set many times a second. */
+void mote_edit_param(mote_buffer *edit, const char *effect, const char *name, const mote_variant *param, float over);
+/* Appends the block of the MOTE_EDIT_SET that the `block` of such an operation stands for. False when malformed. */
+bool mote_expand_param_edit(mote_reader block, mote_buffer *set);
+/* Makes an edit that is one such operation, with no ease, take `ticks`, which is below 128. */
+void mote_ease_param_edit(uint8_t *edit, size_t size, uint32_t ticks);
 
 /* These three take a one-shot's name as well as an effect's. A restart removes the living and starts the clock again.
  */

@@ -1,6 +1,7 @@
 /* How many particles each emitter makes in a tick, and when inside it. This is all control state. */
 #include "engine/estimate/estimate.h"
 #include "engine/world/births.h"
+#include "engine/world/formulas.h"
 
 /* A stretch of the effect's time. */
 typedef struct {
@@ -164,7 +165,7 @@ static bool emits_from(const mote_emitter *emitter, int64_t now) {
         if (mote_is_set(burst->every) || mote_units_in(burst->at) >= now)
             return true;
     }
-    return emitter->rate.mean + emitter->rate.var + emitter->per_meter > 0;
+    return mote_emitter_flows(emitter);
 }
 
 bool mote_emits_again(const mote_effect_state *effect) {
@@ -188,10 +189,13 @@ static bool varies(const mote_emitter *emitter, const mote_effect_state *effect)
     bool on_curve =
         curve->count && (emitter->rate_loop || effect->clock <= mote_ticks_in(curve->rows[2 * curve->count - 2]));
     return emitter->rate.var > 0 || on_curve || emitter->cycle.off != 0 ||
-           (emitter->per_meter > 0 && (effect->parent || effect->definition->path.keys.count));
+           (emitter->per_meter > 0 &&
+            (effect->parent || effect->definition->path.keys.count || effect->formulas.sets_pose));
 }
 
-bool mote_emission_varies(const mote_effect_state *effect) {
+bool mote_emission_varies(const mote_world *world, const mote_effect_state *effect) {
+    if (mote_formulas_vary_emission(world, effect))
+        return mote_emits_again(effect);
     for (uint32_t s = 0; s < effect->system_count; s++)
         for (uint32_t e = 0; e < effect->systems[s].emitter_count; e++)
             if (varies(effect->systems[s].emitters[e].definition, effect))
@@ -218,7 +222,10 @@ static int64_t bursts_before(const mote_burst *burst, int64_t time) {
 static int64_t skip_emitter(const mote_effect_state *effect, mote_system_state *system, mote_emitter_state *state,
                             span when) {
     uint32_t flowed = count_flow(effect, state, when);
-    int64_t last = flowed || varies(state->definition, effect) ? when.end - 1 : -1;
+    int64_t last =
+        flowed || varies(state->definition, effect) || (effect->formulas.count && mote_emitter_flows(state->definition))
+            ? when.end - 1
+            : -1;
     system->births += flowed;
     for (uint32_t b = 0; b < state->definition->bursts.count; b++) {
         const mote_burst *burst = state->definition->bursts.entries[b].item.value;

@@ -7,7 +7,7 @@ static double seconds_played(const mote_effect_state *effect, uint64_t ticks_ago
            MOTE_TICK_RATE;
 }
 
-static mote_frame own_frame(const mote_effect_state *effect, uint64_t ticks_ago) {
+mote_frame mote_own_frame(const mote_effect_state *effect, uint64_t ticks_ago) {
     const mote_effect *definition = effect->definition;
     mote_frame frame = mote_frame_from(definition->position, definition->rotation, definition->scale);
     if (!definition->path.keys.count)
@@ -25,11 +25,11 @@ static bool own_path_jumped(const mote_effect_state *effect, uint64_t ticks_ago)
 
 /* For the present, `own` must be up to date in the effect and its parents. */
 static void pose(mote_effect_state *effect, uint64_t ticks_ago) {
-    effect->to = ticks_ago ? own_frame(effect, ticks_ago) : effect->own;
+    effect->to = ticks_ago ? mote_own_frame(effect, ticks_ago) : effect->own;
     effect->intensity = effect->definition->intensity;
     effect->tint = effect->definition->tint;
     for (const mote_effect_state *parent = effect->parent; parent; parent = parent->parent) {
-        mote_frame outer = ticks_ago ? own_frame(parent, ticks_ago) : parent->own, *to = &effect->to;
+        mote_frame outer = ticks_ago ? mote_own_frame(parent, ticks_ago) : parent->own, *to = &effect->to;
         *to = mote_frame_compose(&outer, to);
         to->scale = mote_clamp(to->scale, (float)MOTE_MIN_SCALE, (float)MOTE_MAX_SCALE);
         to->origin = mote_scale(to->origin, 1e7f / mote_max(mote_length(to->origin), 1e7f));
@@ -46,13 +46,13 @@ static void jump(mote_effect_state *effect, uint64_t ticks_ago) {
 }
 
 void mote_pose_effect(mote_effect_state *effect, uint64_t ticks_ago) {
-    effect->own = own_frame(effect, 0);
+    effect->own = mote_own_frame(effect, 0);
     jump(effect, ticks_ago);
 }
 
 void mote_pose_effects(mote_world *world) {
     for (uint32_t i = 0; i < mote_effect_count(world); i++)
-        mote_effect_at(world, i)->own = own_frame(mote_effect_at(world, i), 0);
+        mote_effect_at(world, i)->own = mote_own_frame(mote_effect_at(world, i), 0);
     for (uint32_t i = 0; i < mote_effect_count(world); i++)
         jump(mote_effect_at(world, i), 0);
 }
@@ -67,11 +67,13 @@ static void move(mote_effect_state *effect, uint64_t ticks_ago, bool parameters_
         effect->from = effect->to;
 }
 
-void mote_move_effect(mote_effect_state *effect, uint64_t ticks_ago) {
+void mote_move_effect(mote_effect_state *effect, uint64_t ticks_ago, bool parameters_changed) {
+    if (parameters_changed)
+        effect->own = mote_own_frame(effect, 0);
     bool has_jumped = own_path_jumped(effect, ticks_ago);
     for (const mote_effect_state *parent = effect->parent; parent; parent = parent->parent)
         has_jumped |= own_path_jumped(parent, ticks_ago);
-    move(effect, ticks_ago, false, has_jumped);
+    move(effect, ticks_ago, parameters_changed, has_jumped);
 }
 
 void mote_move_effects(mote_world *world, bool parameters_changed) {
@@ -79,7 +81,7 @@ void mote_move_effects(mote_world *world, bool parameters_changed) {
         mote_effect_state *effect = mote_effect_at(world, i);
         bool has_path = effect->definition->path.keys.count;
         if (parameters_changed || has_path)
-            effect->own = own_frame(effect, 0);
+            effect->own = mote_own_frame(effect, 0);
         effect->own_jumped = has_path && own_path_jumped(effect, 0);
     }
     for (uint32_t i = 0; i < mote_effect_count(world); i++) {
@@ -91,7 +93,7 @@ void mote_move_effects(mote_world *world, bool parameters_changed) {
 }
 
 void mote_detach_one_shot(const mote_effect_state *effect, mote_effect *definition) {
-    mote_frame own = own_frame(effect, 0);
+    mote_frame own = mote_own_frame(effect, 0);
     own.origin = (mote_vec3){0};
     own = mote_frame_inverse(&own);
     mote_frame parent = mote_frame_compose(&effect->to, &own);
@@ -104,6 +106,7 @@ void mote_detach_one_shot(const mote_effect_state *effect, mote_effect *definiti
         path = mote_frame_inverse(&path);
         turned = mote_frame_compose(&path, &turned);
     }
+    mote_drop_formulas(definition, definition, sizeof *definition);
     definition->position = mote_within_world(mote_sub(effect->to.origin, offset));
     definition->rotation = mote_frame_degrees(&turned);
     definition->scale = effect->to.scale;

@@ -17,11 +17,12 @@ static uint64_t later(uint64_t a, uint64_t b) {
     return a > b ? a : b;
 }
 
-static uint32_t longest_life(const mote_world *world, const mote_system_state *system) {
+static uint32_t longest_life(const mote_world *world, const mote_effect_state *effect,
+                             const mote_system_state *system) {
     float seconds = 0;
     for (uint32_t e = 0; e < system->emitter_count || e == 0; e++) {
         const mote_emitter *emitter = system->emitter_count ? system->emitters[e].definition : world->default_emitter;
-        seconds = mote_max(seconds, emitter->life.mean + emitter->life.var);
+        seconds = mote_max(seconds, mote_longest_life(world->scene, effect->definition, emitter));
     }
     return (uint32_t)mote_ticks_in(seconds) + 2;
 }
@@ -49,7 +50,7 @@ static void measure_lineage(const mote_world *world, mote_effect_state *effect) 
     uint64_t holds_from = 0;
     for (uint32_t s = 0; s < effect->system_count; s++) {
         mote_system_state *system = &effect->systems[s];
-        uint32_t life = longest_life(world, system);
+        uint32_t life = longest_life(world, effect, system);
         holds_from = life < system->life ? later(holds_from, world->tick + system->life) : holds_from;
         system->life = life;
         system->lineage = 0;
@@ -100,7 +101,8 @@ static uint64_t oldest_ancestry(mote_effect_state *effect) {
     for (uint32_t s = 0; s < effect->system_count; s++) {
         mote_particle_pool *pool = &effect->systems[s].pool;
         for (uint32_t block = 0; block < pool->block_count; block++) {
-            mote_chunk chunk = mote_particles_flush_block(pool, block);
+            mote_chunk chunk;
+            mote_particles_flush_into(pool, block, &chunk);
             const mote_word *age = chunk.channel[MOTE_AGE], *ancestry = chunk.channel[MOTE_ANCESTRY];
             for (uint32_t i = 0; i < chunk.count; i++)
                 if (age[i].number < chunk.channel[MOTE_LIFE][i].number)

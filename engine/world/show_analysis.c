@@ -55,7 +55,7 @@ static uint64_t longest_life_left(mote_effect_state *effect) {
 
 static bool note_effects(const mote_world *world, mote_waking *waking) {
     uint32_t states = 1;
-    float paths = 0;
+    float paths = world->formulas.work;
     for (uint32_t i = 0; i < mote_effect_count(world); i++) {
         mote_effect_state *effect = mote_effect_at(world, i);
         mote_peak_cost peak = peak_from(mote_estimate_effect(world->scene, effect->definition));
@@ -65,8 +65,8 @@ static bool note_effects(const mote_world *world, mote_waking *waking) {
         peak.work += mote_effect_particles(effect);
         if (!raise_peak(waking, effect->name, peak))
             return false;
-        waking->varies |= mote_emission_varies(effect);
-        paths += (float)mote_path_work(&effect->definition->path);
+        waking->varies |= mote_emission_varies(world, effect);
+        paths += (float)mote_path_work(&effect->definition->path) + effect->formulas.work;
         states += 1 + effect->system_count;
         for (uint32_t s = 0; s < effect->system_count; s++)
             states += effect->systems[s].emitter_count;
@@ -113,7 +113,7 @@ static bool try_cue(mote_world *copy, const mote_cue *cue, mote_cue_cost *found,
         found->work = STATE_WORK;
         return drop_one_shots(copy);
     }
-    bool may_start_effects = copy->revision != revision + 1;
+    bool may_start_effects = copy->revision - revision > 1;
     found->work = EDIT_WORK + (double)cue->edit.size * BYTE_WORK + (double)mote_effect_count(copy) * STATE_WORK +
                   (may_start_effects ? waking->tick_work * (1 + prewarming_ticks(copy)) : 0);
     return finish_eases_and_note(copy, waking);

@@ -5,10 +5,13 @@
  *   Thinning fires only the first and the last repeats of each cue. Cues assign, so those decide the values.
  *
  * The last stretch is always run. */
+#include "engine/world/formulas.h"
 #include "engine/world/waking.h"
 
 /* For one stretch; there are a few. */
 #define STRETCH_WORK 1.5e8
+/* Each link in a chain of effects that follow each other lags a tick, so the last few before a cue are stepped. */
+#define FOLLOWING_TICKS 4
 
 static uint64_t lesser(uint64_t a, uint64_t b) {
     return a < b ? a : b;
@@ -20,20 +23,18 @@ static uint64_t affordable_ticks(double work_a_tick) {
 
 bool mote_expire_one_shots(mote_world *world) {
     for (uint32_t i = 0; i < world->one_shots.count; i++) {
-        const mote_effect_state *effect = &world->one_shots.items[i];
-        if (!effect->burst && !mote_emits_again(effect) &&
-            (!mote_ticks_left_to_linger(effect) ||
-             effect->born_until + mote_peak_cost_of(world, effect->name).lifetime < world->tick))
-            mote_map_remove(mote_effects_field(), &world->one_shot_definitions, effect->name);
+        mote_effect_state *effect = &world->one_shots.items[i];
+        effect->finished = !effect->burst && !mote_emits_again(effect) && !mote_is_followed(world, effect) &&
+                           (!mote_ticks_left_to_linger(effect) ||
+                            effect->born_until + mote_peak_cost_of(world, effect->name).lifetime < world->tick);
     }
-    return world->one_shot_definitions.count == world->one_shots.count || mote_follow_definitions(world);
+    return mote_drop_finished_one_shots(world);
 }
 
 static bool move_clocks(mote_world *world, uint64_t ticks) {
     world->tick += ticks;
     world->show_clock += ticks;
-    mote_advance_eases(world, ticks);
-    mote_pose_effects(world);
+    mote_refresh_targets(world, mote_advance_eases(world, ticks));
     return mote_expire_one_shots(world);
 }
 
@@ -51,18 +52,28 @@ static bool must_step(const mote_world *world) {
     bool can_afford = world->waking->spare_work > 0;
     for (uint32_t i = 0; i < mote_effect_count(world); i++) {
         const mote_effect_state *effect = mote_effect_at(world, i);
-        if (effect->burst || effect->warm || (can_afford && mote_emission_varies(effect)))
+        if (effect->burst || effect->warm || (can_afford && mote_emission_varies(world, effect)))
             return true;
     }
     return can_afford && world->ease_count;
+}
+
+/* How many of the `quiet` ticks can be leapt, with targets left as steps would leave them. */
+static uint64_t leapable(const mote_world *world, uint64_t quiet) {
+    uint64_t first_end, last_end;
+    if (!mote_ticks_left_to_follow(world, &first_end, &last_end))
+        return quiet;
+    quiet = lesser(quiet, first_end);
+    return quiet > FOLLOWING_TICKS ? quiet - FOLLOWING_TICKS : 0;
 }
 
 static bool run(mote_world *world, uint64_t ticks) {
     mote_waking *waking = world->waking;
     for (uint64_t end = world->tick + ticks; world->tick < end;) {
         uint64_t quiet = lesser(end - world->tick, mote_ticks_to_next_cue(world));
-        if (quiet && !must_step(world)) {
-            if (!leap(world, quiet))
+        uint64_t length = quiet && !must_step(world) ? leapable(world, quiet) : 0;
+        if (length) {
+            if (!leap(world, length))
                 return false;
             continue;
         }
@@ -188,6 +199,10 @@ bool mote_skip_to(mote_world *world, uint64_t tick) {
     const mote_waking *waking = world->waking;
     uint64_t stretch = affordable_ticks(waking->cue_work + (waking->varies ? waking->tick_work : 0)), lead;
     uint64_t period = find_period(world, stretch, &lead);
+    /* Followed effects end first, so that their last places are the right ones. */
+    uint64_t first_end, last_end;
+    mote_ticks_left_to_follow(world, &first_end, &last_end);
+    lead += period && last_end > lead ? (last_end - lead + period - 1) / period * period : 0;
     /* One period settles the show, one is measured, and one after the skip begins the cues' eases again. */
     if (period && tick - world->tick > lead + 4 * period + stretch) {
         mote_world *before = advance(world, lead + period) ? mote_copy_control(world) : NULL;

@@ -3,6 +3,7 @@
 #ifndef MOTE_STATE_H
 #define MOTE_STATE_H
 
+#include "engine/schema/formulas.h"
 #include "engine/schema/place.h"
 #include "engine/solvers/buffers.h"
 #include "engine/world/admissions.h"
@@ -59,6 +60,18 @@ typedef struct {
     uint64_t dropped_children_until; /* one past the last tick that dropped a rule's child */
 } mote_replay_bounds;
 
+typedef struct mote_listed_formula mote_listed_formula;
+
+/* The formulas of an effect, or of the scene's operators, that are worked out once a tick; see formulas.c. */
+typedef struct {
+    mote_listed_formula *items;
+    uint32_t count, capacity;
+    bool is_current; /* false from a write to the definition until it is listed again */
+    bool reads_time, sets_pose;
+    uint64_t params; /* the mote_name_bit of each that they read */
+    float work;
+} mote_formula_list;
+
 typedef struct mote_effect_state mote_effect_state;
 struct mote_effect_state {
     char name[MOTE_NAME_SIZE];
@@ -79,6 +92,7 @@ struct mote_effect_state {
     mote_color tint;
     mote_system_state *systems;
     uint32_t system_count;
+    mote_formula_list formulas;
     bool finished;
     mote_replay_bounds replay;
     uint64_t unreplayable_until; /* one past the last tick that no replay could repeat, such as a solver's */
@@ -95,6 +109,7 @@ typedef struct {
     float *number;
     float from, to;
     uint32_t elapsed, length;
+    uint64_t param; /* its mote_name_bit, when the number is known to be a param's value; or 0 */
 } mote_ease;
 
 /* Who makes an edit. A repeat is a cue whose changes the undo edit already covers. */
@@ -146,7 +161,15 @@ struct mote_world {
     mote_effect_list effects, one_shots;
     mote_system_place *systems;
     uint32_t system_count, system_capacity;
-    uint32_t keyed_seed, last_serial, revision;
+    uint32_t keyed_seed, last_serial;
+    uint32_t revision;      /* counts the changes after which every system is planned again */
+    uint32_t look_revision; /* and those that formulas make to how things are drawn */
+    mote_formula_list formulas;
+    bool has_formulas;     /* there or in any effect */
+    mote_target **targets; /* the values of all params of that type */
+    uint32_t target_count, target_capacity;
+    uint64_t target_params;  /* the mote_name_bit of each */
+    uint64_t written_params; /* and of those that the edit under way has set; all, once it has done anything else */
     mote_emitter *default_emitter;
 
     uint64_t emitted, dropped;
@@ -247,11 +270,13 @@ bool mote_clear_effect(mote_effect_state *effect);
 
 /* pose.c. Posing sets `to`, `intensity` and `tint`. */
 void mote_pose_effects(mote_world *world);
+/* Without its parents'. */
+mote_frame mote_own_frame(const mote_effect_state *effect, uint64_t ticks_ago);
 /* Moves `to` into `from` and poses for the end of a tick whose clocks and eases have been advanced. */
 void mote_move_effects(mote_world *world, bool parameters_changed);
 /* The same two for one effect, as it prewarms. `ticks_ago` counts back from the present. */
 void mote_pose_effect(mote_effect_state *effect, uint64_t ticks_ago);
-void mote_move_effect(mote_effect_state *effect, uint64_t ticks_ago);
+void mote_move_effect(mote_effect_state *effect, uint64_t ticks_ago, bool parameters_changed);
 /* Gives a one-shot whose parent has just been removed all that it had from that parent, so that it stays as it was. */
 void mote_detach_one_shot(const mote_effect_state *effect, mote_effect *definition);
 
@@ -266,9 +291,11 @@ bool mote_take_jump(mote_world *world, const mote_effect_state *effect, mote_sys
 /* Carries the position, velocity and size among a particle's channels through `frame`. */
 void mote_transform_particle(const mote_frame *frame, mote_word *particle);
 
-/* eases.c. `old` holds what `place` held before it was overwritten, and is about to be freed. */
-bool mote_replace_eases(mote_world *world, const mote_place *place, const mote_place *old, uint32_t ticks);
-void mote_advance_eases(mote_world *world, uint64_t ticks);
+/* eases.c. `old` holds what `place` held before it was overwritten, and is about to be freed. `param` is as in an ease.
+ * Advancing returns the params that may have changed. */
+bool mote_replace_eases(mote_world *world, const mote_place *place, const mote_place *old, uint32_t ticks,
+                        uint64_t param);
+uint64_t mote_advance_eases(mote_world *world, uint64_t ticks);
 void mote_save_eases(const mote_world *world, mote_buffer *out);
 bool mote_restore_eases(mote_world *world, mote_reader *in);
 
@@ -296,7 +323,7 @@ bool mote_emits_again(const mote_effect_state *effect);
 uint64_t mote_ticks_left_to_emit(const mote_effect_state *effect);
 /* Counts the births of the `ticks` after the effect's clock, all at once. That is exact unless its emission varies. */
 void mote_skip_emitters(const mote_world *world, mote_effect_state *effect, uint64_t ticks);
-bool mote_emission_varies(const mote_effect_state *effect);
+bool mote_emission_varies(const mote_world *world, const mote_effect_state *effect);
 /* Adds `amount` to `*fraction` that many times, and takes out the whole particles. Their count wraps as `births` does.
  */
 uint32_t mote_accumulate_births(double *fraction, double amount, uint64_t times);
@@ -311,6 +338,7 @@ bool mote_fade_lingering(mote_effect_state *effect);
 
 /* step.c */
 bool mote_retire_finished(mote_world *world);
+bool mote_drop_finished_one_shots(mote_world *world);
 
 /* checkpoint.c: an effect's own control state. */
 void mote_save_counters(const mote_effect_state *effect, mote_buffer *out);

@@ -1,5 +1,5 @@
 /* Keeps a state beside each effect, system and emitter of the definitions. */
-#include "engine/world/state.h"
+#include "engine/world/formulas.h"
 
 /* Births fall halfway between whole counts, so that a rate just under a round number still makes that many. */
 #define FIRST_FRACTION 0.5
@@ -19,6 +19,7 @@ static void free_effect(void *state) {
     for (uint32_t i = 0; i < effect->system_count; i++)
         free_system(&effect->systems[i]);
     mote_release(effect->systems);
+    mote_free_formula_list(&effect->formulas);
 }
 
 static bool has_names_of(const char *states, uint32_t count, size_t size, const mote_map *map) {
@@ -136,8 +137,10 @@ static bool follow_effects(mote_world *world, mote_effect_list *list, const mote
         effect->definition = definition;
         const mote_entry *parent =
             definition->parent ? mote_map_find(&world->scene->effects, definition->parent) : NULL;
-        if (had_parent && !parent)
+        if (had_parent && !parent) {
             mote_detach_one_shot(effect, definition);
+            effect->formulas.is_current = false;
+        }
         effect->parent = parent ? &world->effects.items[parent - world->scene->effects.entries] : NULL;
         if (loses_admissions(world, effect))
             effect->unreplayable_until = world->tick + 1;
@@ -173,7 +176,7 @@ bool mote_follow_definitions(mote_world *world) {
     world->system_count = 0;
     world->revision++;
     if (!follow_effects(world, &world->effects, &world->scene->effects) ||
-        !follow_effects(world, &world->one_shots, &world->one_shot_definitions))
+        !follow_effects(world, &world->one_shots, &world->one_shot_definitions) || !mote_list_formulas(world))
         return false;
     world->keyed_seed = world->scene->seed;
     for (uint32_t i = 0; i < mote_effect_count(world); i++) {
@@ -183,7 +186,7 @@ bool mote_follow_definitions(mote_world *world) {
             mote_start_effect(effect);
         effect->playing = playing;
     }
-    mote_pose_effects(world);
+    mote_refresh_formulas(world, MOTE_ALL_PARAMS);
     return true;
 }
 
@@ -193,6 +196,8 @@ void mote_free_states(mote_world *world) {
     mote_release(world->effects.items);
     mote_release(world->one_shots.items);
     mote_release(world->systems);
+    mote_free_formula_list(&world->formulas);
+    mote_release(world->targets);
 }
 
 mote_effect_state *mote_find_effect(const mote_world *world, const char *name) {

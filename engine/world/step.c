@@ -2,7 +2,7 @@
  */
 #include "engine/bodies/bodies.h"
 #include "engine/estimate/estimate.h"
-#include "engine/world/state.h"
+#include "engine/world/formulas.h"
 
 /* Enough work, in blocks that only coast, to outweigh handing a job to another thread; and a block that does more. */
 #define JOB_WEIGHT 128
@@ -194,13 +194,13 @@ static bool prewarm_effect(mote_world *world, uint32_t index) {
     uint64_t skipped = effect->warm > needed ? (effect->warm - needed) / MOTE_TICK_RATE * MOTE_TICK_RATE : 0;
     effect->clock += skipped;
     effect->warm -= skipped;
-    mote_pose_effect(effect, effect->warm);
+    mote_prewarm_formulas(world, effect, effect->warm, false);
     while (effect->warm) {
         if (!consult_host(world) || !take_jumps(world, index, index + 1, (int64_t)world->tick - (int64_t)effect->warm))
             return false;
         effect->clock++;
         effect->warm--;
-        mote_move_effect(effect, effect->warm);
+        mote_prewarm_formulas(world, effect, effect->warm, true);
         if (!step_particles(world, index, index + 1, (int64_t)world->tick - (int64_t)effect->warm - 1))
             return false;
     }
@@ -216,18 +216,24 @@ bool mote_world_prewarm(mote_world *world) {
     return done;
 }
 
+bool mote_drop_finished_one_shots(mote_world *world) {
+    for (uint32_t i = 0; i < world->one_shots.count; i++)
+        if (world->one_shots.items[i].finished)
+            mote_map_remove(mote_effects_field(), &world->one_shot_definitions, world->one_shots.items[i].name);
+    return world->one_shot_definitions.count == world->one_shots.count || mote_follow_definitions(world);
+}
+
 /* A finished one-shot can do nothing more, so copies of a world need not drop it in the same tick. */
 bool mote_retire_finished(mote_world *world) {
     for (uint32_t i = 0; i < mote_effect_count(world); i++) {
         mote_effect_state *effect = mote_effect_at(world, i);
-        bool finished = mote_effect_particles(effect) == 0 && !mote_emits_again(effect);
+        bool finished = mote_effect_particles(effect) == 0 && !mote_emits_again(effect) &&
+                        !(effect->one_shot && mote_is_followed(world, effect));
         if (finished && !effect->finished)
             mote_add_notification(world, effect, &(mote_notification){.kind = MOTE_EFFECT_FINISHED});
         effect->finished = finished;
-        if (finished && effect->one_shot)
-            mote_map_remove(mote_effects_field(), &world->one_shot_definitions, effect->name);
     }
-    return world->one_shot_definitions.count == world->one_shots.count || mote_follow_definitions(world);
+    return mote_drop_finished_one_shots(world);
 }
 
 bool mote_world_step(mote_world *world) {
@@ -237,10 +243,10 @@ bool mote_world_step(mote_world *world) {
         return false;
     bool eases = world->ease_count > 0;
     uint32_t count = mote_effect_count(world);
-    mote_advance_eases(world, 1);
+    uint64_t eased = mote_advance_eases(world, 1);
     for (uint32_t i = 0; i < count; i++)
         mote_effect_at(world, i)->clock += mote_clock_runs(mote_effect_at(world, i));
-    mote_move_effects(world, eases);
+    mote_step_formulas(world, eased, eases);
     if (!step_particles(world, 0, count, (int64_t)world->tick))
         return false;
     for (uint32_t i = 0; i < count; i++)

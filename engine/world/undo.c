@@ -49,10 +49,7 @@ bool mote_keep_for_undo(mote_world *world, mote_reader path, const mote_place *p
         mote_put_f32(&undo, 0);
         /* The document holds where an ease is going. */
         swap_with_targets(world);
-        if (place->is_entry)
-            mote_encode_item(&undo, place->field, place->value, MOTE_OMIT_DEFAULTS);
-        else
-            mote_encode_field(&undo, place->field, place->value, MOTE_OMIT_DEFAULTS);
+        mote_encode_place(&undo, place, MOTE_OMIT_DEFAULTS);
         swap_with_targets(world);
     }
     mote_close_block(&undo, 1);

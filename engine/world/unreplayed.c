@@ -1,6 +1,7 @@
 /* The end of a waking, for the effects that no replay reaches. They go on with the particles that they had. One that
  * has none, and should, is filled by a prewarming. */
 #include "engine/pool/key_frame.h"
+#include "engine/world/formulas.h"
 #include "engine/world/waking.h"
 
 /* For all the effects that need filling, and the least for a tick of one. */
@@ -18,11 +19,9 @@ static bool needs_filling(const mote_world *world, const mote_effect_state *effe
 }
 
 static bool has_flow(const mote_system_state *system) {
-    for (uint32_t e = 0; e < system->emitter_count; e++) {
-        const mote_emitter *emitter = system->emitters[e].definition;
-        if (emitter->rate.mean + emitter->rate.var + emitter->per_meter > 0)
+    for (uint32_t e = 0; e < system->emitter_count; e++)
+        if (mote_emitter_flows(system->emitters[e].definition))
             return true;
-    }
     return false;
 }
 
@@ -98,7 +97,7 @@ static bool fill(mote_world *world, mote_effect_state *effect, double work) {
     mote_reader in = mote_read(counters.data, counters.size);
     mote_restore_counters(effect, &in);
     effect->playing = playing;
-    mote_pose_effect(effect, 0);
+    mote_prewarm_formulas(world, effect, 0, false);
     mote_buffer_free(&counters);
     return done && keep_in_time_with_bursts(world, effect, unplayed);
 }

@@ -2,7 +2,7 @@
 #include "engine/bodies/bodies.h"
 #include "engine/schema/binary.h"
 #include "engine/solvers/solver.h"
-#include "engine/world/state.h"
+#include "engine/world/formulas.h"
 
 const mote_field *mote_effects_field(void) {
     return mote_type_field(&mote_scene_type, "effects");
@@ -31,7 +31,10 @@ mote_world *mote_world_create(const mote_scene *scene, const mote_epoch_start *e
     world->tick = tick > elapsed ? tick - elapsed : 0;
     world->budget = epoch && epoch->budget ? epoch->budget : MOTE_DEFAULT_BUDGET;
     world->scene = mote_record_clone(&mote_scene_type, scene);
-    if (world->scene && mote_follow_definitions(world) && mote_world_wake(world, elapsed, NULL, NULL)) {
+    bool is_made = world->scene && mote_follow_definitions(world);
+    if (is_made)
+        mote_refresh_targets(world, 0);
+    if (is_made && mote_world_wake(world, elapsed, NULL, NULL)) {
         world->tick = tick;
         return world;
     }
@@ -97,7 +100,8 @@ uint64_t mote_world_hash(mote_world *world) {
             continue;
         uint32_t sums[2] = {0, 0};
         for (uint32_t block = 0; block < system->pool.block_count; block++) {
-            mote_chunk chunk = mote_particles_flush_block(&system->pool, block);
+            mote_chunk chunk;
+            mote_particles_flush_into(&system->pool, block, &chunk);
             world->options.kernels->hash(&chunk, sums);
         }
         if (system->buffers.state && mote_solver_list[system->buffers.kind]->hash)
@@ -113,7 +117,7 @@ const mote_scene *mote_world_scene(const mote_world *world) {
 }
 
 uint32_t mote_world_revision(const mote_world *world) {
-    return world->revision;
+    return world->revision + world->look_revision;
 }
 
 bool mote_world_has_one_shot(const mote_world *world, const char *name) {

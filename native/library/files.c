@@ -49,9 +49,11 @@ bool mote_playable_load(const char *name, const mote_context *context, mote_play
 }
 
 void mote_complain(const char *name, const mote_error *error, char complaint[MOTE_COMPLAINT_SIZE]) {
-    char place[64] = "";
+    char place[64] = "", column[32] = "";
     if (error->line)
         snprintf(place, sizeof place, error->column ? "line %u, column %u: " : "line %u: ", error->line, error->column);
-    snprintf(complaint, MOTE_COMPLAINT_SIZE, "%.400s%s%s%s%s%s", strcmp(name, "-") == 0 ? "standard input" : name,
-             name[0] ? ": " : "", place, error->pointer, error->pointer[0] ? ": " : "", error->detail);
+    else if (error->column)
+        snprintf(column, sizeof column, ", column %u", error->column);
+    snprintf(complaint, MOTE_COMPLAINT_SIZE, "%.400s%s%s%s%s%s%s", strcmp(name, "-") == 0 ? "standard input" : name,
+             name[0] ? ": " : "", place, error->pointer, column, error->pointer[0] ? ": " : "", error->detail);
 }

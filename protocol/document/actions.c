@@ -1,11 +1,14 @@
 #include "protocol/document/actions.h"
 
+#include "engine/estimate/bounds.h"
 #include "engine/world/edit.h"
 #include "protocol/document/change.h"
 #include "protocol/document/checks.h"
 #include "protocol/document/compile.h"
+#include "protocol/document/formulas.h"
 #include "protocol/document/liquid_passes.h"
 #include "protocol/document/merge.h"
+#include "protocol/document/params.h"
 #include "protocol/document/pointer.h"
 #include "protocol/document/request.h"
 #include "protocol/document/shared_entries.h"
@@ -123,8 +126,19 @@ bool mote_add_argument(cJSON *body, const char *name, const char *value, mote_er
     mote_walk walk = {.error = error};
     if (!cJSON_IsObject(body))
         return mote_expected(&walk, "an object", body);
+    const char *param = mote_param_argument(name);
+    if (param) {
+        mote_enter(&walk, "params");
+        cJSON *params = mote_loose_member(body, "params");
+        if (!params && !(params = cJSON_AddObjectToObject(body, "params")))
+            return mote_fail_memory(error);
+        if (!cJSON_IsObject(params))
+            return mote_expected(&walk, "an object", params);
+        body = params;
+        name = param;
+    }
     mote_enter(&walk, name);
-    if (mote_loose_member(body, name))
+    if ((param ? mote_member : mote_loose_member)(body, name))
         return mote_refuse(&walk, "\"%.64s\" is given twice", name);
     return mote_set_member(&walk, body, name, false, cJSON_CreateString(value));
 }
@@ -142,7 +156,7 @@ mote_effect *mote_one_shot_effect(mote_walk *walk, const mote_scene *scene, cons
     cJSON *clean = mote_clean_record(walk, &mote_effect_field, body ? body : &empty);
     mote_effect *effect = clean ? mote_compile_record(walk, &mote_effect_type, clean) : NULL;
     cJSON_Delete(clean);
-    if (!effect || !check_one_shot(walk, scene, effect)) {
+    if (!effect || !mote_link_effect(walk, scene, effect) || !check_one_shot(walk, scene, effect)) {
         mote_record_destroy(&mote_effect_type, effect);
         return NULL;
     }
@@ -151,12 +165,14 @@ mote_effect *mote_one_shot_effect(mote_walk *walk, const mote_scene *scene, cons
         effect->duration = MOTE_ONE_SHOT_DURATION;
         estimate = mote_estimate_effect(scene, effect);
     }
-    double emitting = mote_is_set(effect->duration) ? effect->duration : estimate.last_burst;
+    mote_effect most = mote_highest_effect(scene, effect);
+    double emitting = mote_is_set(most.duration) ? most.duration : estimate.last_burst;
     double passes = mote_work_of_passes(scene, effect, 0);
     *load = (mote_load){estimate.particles, estimate.work - passes,
-                        emitting + (mote_lingers(effect) ? fmin(effect->linger, estimate.lifetime) : estimate.lifetime),
+                        emitting + (mote_lingers(effect) ? fmin(most.linger, estimate.lifetime) : estimate.lifetime),
                         estimate.bytes};
-    if (mote_check_load(walk, "the one-shot implies", *load) && mote_check_catch_up(walk, effect, &estimate, passes))
+    if (mote_check_bounded(walk, &estimate) && mote_check_load(walk, "the one-shot implies", *load) &&
+        mote_check_catch_up(walk, scene, effect, &estimate, passes))
         return effect;
     mote_record_destroy(&mote_effect_type, effect);
     return NULL;
@@ -166,8 +182,12 @@ void mote_limit_linger(const mote_scene *scene, mote_effect *effect, float secon
     /* One with no duration has only bursts, so it is given one that ends just after the last. */
     if (!mote_is_set(effect->duration))
         effect->duration = (float)fmin(mote_estimate_effect(scene, effect).last_burst + 0.01, MOTE_MAX_SECONDS);
-    effect->linger = mote_is_set(effect->linger) ? fminf(effect->linger, seconds) : seconds;
-    load->seconds = fmin(load->seconds, (double)effect->duration + effect->linger);
+    mote_effect most = mote_highest_effect(scene, effect);
+    if (!mote_is_set(most.linger) || most.linger > seconds) {
+        mote_drop_formulas(effect, &effect->linger, sizeof effect->linger);
+        most.linger = effect->linger = seconds;
+    }
+    load->seconds = fmin(load->seconds, (double)most.duration + most.linger);
 }
 
 mote_effect *mote_one_shot_compile(const mote_document *document, const cJSON *body, const mote_context *context,

@@ -3,6 +3,7 @@
 #include "engine/world/edit.h"
 #include "protocol/document/checks.h"
 #include "protocol/document/cues.h"
+#include "protocol/document/formulas.h"
 #include "protocol/document/shared_entries.h"
 #include "protocol/document/usable.h"
 
@@ -70,8 +71,8 @@ static bool finish(mote_walk *walk, const mote_document *document, float over, m
                          change->text_size, walk->context->limits.bytes);
     const mote_scene *before = document ? document->scene : NULL, *after = next->scene;
     mote_load load;
-    if (!mote_check_presets(walk, next->json) || !mote_check_scene(walk, after, before, &load) ||
-        !compile_cues(walk, next, document, load))
+    if (!mote_link_scene(walk, after) || !mote_check_presets(walk, next->json, after) ||
+        !mote_check_scene(walk, after, before, &load) || !compile_cues(walk, next, document, load))
         return false;
     next->peak.bytes += (double)change->text_size * MOTE_DEFINITION_COPIES;
     if (before) {

@@ -1,14 +1,17 @@
 #include "protocol/document/checks.h"
 
 #include "engine/bodies/bodies.h"
+#include "engine/estimate/bounds.h"
 #include "engine/operators/collide.h"
 #include "engine/triggers/trigger.h"
 #include "engine/world/world.h"
 #include "protocol/document/baking.h"
 #include "protocol/document/compile.h"
+#include "protocol/document/formulas.h"
 #include "protocol/document/liquid_passes.h"
 #include "protocol/document/text.h"
 #include "protocol/document/usable.h"
+#include "protocol/document/values.h"
 
 #include <math.h>
 #include <string.h>
@@ -133,10 +136,19 @@ static bool check_runaway(mote_walk *walk, const mote_estimate *estimate) {
                        "a cycle of rules feeds this system without end; give a system on the cycle a \"capacity\"");
 }
 
+bool mote_check_bounded(mote_walk *walk, const mote_estimate *estimate) {
+    if (!estimate->unbounded)
+        return check_runaway(walk, estimate);
+    enter_entry(walk, "systems", estimate->unbounded);
+    return mote_refuse(walk, "a formula gives this system a rate, count or life that has no bound; give the system a "
+                             "\"capacity\", or bound the formula with min() or clamp()");
+}
+
 /* Particles that live too long to replay travel as a key frame instead. */
-static double catch_up_ticks(const mote_effect *effect, const mote_estimate *estimate) {
+static double catch_up_ticks(const mote_scene *scene, const mote_effect *effect, const mote_estimate *estimate) {
     double replay = estimate->lifetime * MOTE_TICK_RATE;
-    return fmax((double)effect->prewarm * MOTE_TICK_RATE, replay <= MOTE_REPLAY_TICKS ? replay : 0);
+    return fmax((double)mote_highest_effect(scene, effect).prewarm * MOTE_TICK_RATE,
+                replay <= MOTE_REPLAY_TICKS ? replay : 0);
 }
 
 static bool check_catch_up(mote_walk *walk, double work) {
@@ -154,8 +166,9 @@ bool mote_check_effect(mote_walk *walk, const mote_scene *scene, const mote_effe
     return check_runaway(walk, &estimate);
 }
 
-bool mote_check_catch_up(mote_walk *walk, const mote_effect *effect, const mote_estimate *estimate, double passes) {
-    double ticks = catch_up_ticks(effect, estimate);
+bool mote_check_catch_up(mote_walk *walk, const mote_scene *scene, const mote_effect *effect,
+                         const mote_estimate *estimate, double passes) {
+    double ticks = catch_up_ticks(scene, effect, estimate);
     return check_catch_up(walk, (estimate->work - passes) * ticks) &&
            mote_check_passes(walk, estimate->work * fmax(1, ticks / CATCH_UP_TICKS));
 }
@@ -290,10 +303,10 @@ bool mote_check_scene(mote_walk *walk, const mote_scene *scene, const mote_scene
     for (uint32_t i = 0; i < scene->effects.count; i++) {
         mote_estimate estimate = mote_estimate_effect(scene, effects[i].item.value);
         enter_entry(walk, "effects", effects[i].name);
-        if (!check_runaway(walk, &estimate))
+        if (!mote_check_bounded(walk, &estimate))
             return false;
         mote_leave(walk, 0);
-        double ticks = catch_up_ticks(effects[i].item.value, &estimate);
+        double ticks = catch_up_ticks(scene, effects[i].item.value, &estimate);
         double plain = estimate.work - mote_work_of_passes(scene, effects[i].item.value, 0);
         *load = mote_add_load(*load,
                               (mote_load){.particles = estimate.particles, .work = plain, .bytes = estimate.bytes}, 1);
@@ -320,15 +333,23 @@ bool mote_check_scene(mote_walk *walk, const mote_scene *scene, const mote_scene
     return check_catch_up(walk, catch_up) && mote_check_passes(walk, whole_catch_up / CATCH_UP_TICKS);
 }
 
-bool mote_check_presets(mote_walk *walk, const cJSON *json) {
+static bool has_formula(const cJSON *json) {
+    bool found = mote_is_formula(json);
+    for (const cJSON *child = json->child; child && !found; child = child->next)
+        found = has_formula(child);
+    return found;
+}
+
+bool mote_check_presets(mote_walk *walk, const cJSON *json, const mote_scene *scene) {
+    bool checks_all = mote_scopes_are_touched(walk);
     const cJSON *presets = mote_member(json, "presets");
     for (const cJSON *preset = presets ? presets->child : NULL; preset; preset = preset->next) {
         mote_leave(walk, 0);
         enter_entry(walk, "presets", preset->string);
-        if (!mote_is_touched(walk, walk->pointer))
+        if (!mote_is_touched(walk, walk->pointer) && !(checks_all && has_formula(preset)))
             continue;
         mote_effect *effect = mote_compile_record(walk, &mote_effect_type, preset);
-        bool ok = effect && mote_check_effect(walk, NULL, effect);
+        bool ok = effect && mote_link_effect(walk, scene, effect) && mote_check_effect(walk, NULL, effect);
         mote_record_destroy(&mote_effect_type, effect);
         if (!ok)
             return false;

@@ -8,12 +8,15 @@
 
 /* Checks the effect at the walk's pointer. With no `scene`, as for a preset, its `parent` goes unchecked. */
 bool mote_check_effect(mote_walk *walk, const mote_scene *scene, const mote_effect *effect);
+/* Fails, with the walk at the effect, when nothing bounds the number of its particles. */
+bool mote_check_bounded(mote_walk *walk, const mote_estimate *estimate);
 /* Fails when prewarming or replaying the one effect is over budget, or its `passes` (liquid_passes.h) put it over. */
-bool mote_check_catch_up(mote_walk *walk, const mote_effect *effect, const mote_estimate *estimate, double passes);
+bool mote_check_catch_up(mote_walk *walk, const mote_scene *scene, const mote_effect *effect,
+                         const mote_estimate *estimate, double passes);
 /* Checks the scene and its effects, and adds up what they cost. `before` is the scene without the write, or NULL. */
 bool mote_check_scene(mote_walk *walk, const mote_scene *scene, const mote_scene *before, mote_load *load);
-/* Checks the own presets, in the clean `json`, that the walk has touched. */
-bool mote_check_presets(mote_walk *walk, const cJSON *json);
+/* Checks the own presets, in the clean `json`, that what the walk has touched bears on. */
+bool mote_check_presets(mote_walk *walk, const cJSON *json, const mote_scene *scene);
 
 /* What the scene's own effects cost, but for their liquids' passes (liquid_passes.h). */
 mote_load mote_scene_load(const mote_scene *scene);

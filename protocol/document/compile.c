@@ -1,5 +1,6 @@
 #include "protocol/document/compile.h"
 
+#include "engine/schema/formulas.h"
 #include "protocol/document/baking.h"
 #include "protocol/document/tables.h"
 #include "protocol/document/text.h"
@@ -11,18 +12,30 @@
 /* Most objects become a record, and all its defaults are filled in. */
 #define EFFORT_PER_OBJECT 14
 
-static bool fill_field(const mote_field *field, const cJSON *json, void *value);
+/* `record` is the one that holds `value`, and takes its formulas. */
+static bool fill_field(const mote_field *field, const cJSON *json, void *record, void *value);
+
+static bool fill_member(const mote_type *type, const cJSON *member, void *record, void *fields) {
+    const mote_field *field = mote_type_field(type, member->string);
+    return !field || fill_field(field, member, record, mote_field_in(field, fields));
+}
 
 bool mote_compile_member(const mote_type *type, const cJSON *member, void *record) {
-    const mote_field *field = mote_type_field(type, member->string);
-    return !field || fill_field(field, member, mote_field_in(field, record));
+    return fill_member(type, member, record, record);
+}
+
+/* `fields` is `record` itself, or one that is inline in it. */
+static bool fill_fields(const mote_type *type, const cJSON *json, void *record, void *fields) {
+    bool ok = true;
+    for (const cJSON *member = json->child; ok && member; member = member->next)
+        ok = fill_member(type, member, record, fields);
+    return ok;
 }
 
 static bool fill_record(const mote_type *type, const cJSON *json, void *record) {
-    bool ok = record != NULL;
-    for (const cJSON *member = json->child; ok && member; member = member->next)
-        ok = mote_compile_member(type, member, record);
-    return ok;
+    if (record && type->is_bare)
+        return fill_field(type->fields, json, record, mote_field_in(type->fields, record));
+    return record && fill_fields(type, json, record, record);
 }
 
 static uint32_t kind_of(const mote_field *field, const mote_type *type) {
@@ -55,11 +68,11 @@ static bool fill_keys(const mote_field *field, const cJSON *json, mote_keys *key
         return false;
     *keys = (mote_keys){row, count};
     if (constant)
-        return fill_field(&value, json, row + 1);
+        return fill_field(&value, json, NULL, row + 1);
     for (const cJSON *key = json->child; key; key = key->next, row += width) {
         bool is_timed = !(field->flags & MOTE_UNTIMED);
         row[0] = is_timed ? (float)key->child->valuedouble : 0;
-        fill_field(&value, is_timed ? key->child->next : key, row + 1);
+        fill_field(&value, is_timed ? key->child->next : key, NULL, row + 1);
     }
     return true;
 }
@@ -73,18 +86,34 @@ static bool fill_text(const mote_field *field, const cJSON *json, char **text) {
     return *text != NULL;
 }
 
-static mote_vec3 vector_of(const cJSON *json) {
-    const cJSON *x = json->child, *y = x->next, *z = y->next;
-    return (mote_vec3){(float)x->valuedouble, (float)y->valuedouble, (float)z->valuedouble};
+static bool add_formula(const mote_field *field, const cJSON *json, void *record, void *value, int component) {
+    return mote_add_formula(record, field, value, component, json->valuestring, strlen(json->valuestring)) != NULL;
 }
 
-static mote_random random_of(const mote_field *field, const cJSON *json) {
-    const cJSON *mean = cJSON_IsNumber(json) ? json : mote_member(json, "mean"), *var = mote_member(json, "var");
-    return (mote_random){mean ? (float)mean->valuedouble : field->initial[0], var ? (float)var->valuedouble : 0};
+/* `json` may be NULL, which leaves the number alone. */
+static bool fill_component(const mote_field *field, const cJSON *json, void *record, float *numbers, int component) {
+    if (mote_is_formula(json))
+        return add_formula(field, json, record, numbers, component);
+    numbers[component] = json ? (float)json->valuedouble : numbers[component];
+    return true;
+}
+
+static bool fill_vector(const mote_field *field, const cJSON *json, void *record, float *numbers) {
+    const cJSON *x = json->child, *y = x->next, *z = y->next;
+    return fill_component(field, x, record, numbers, 0) && fill_component(field, y, record, numbers, 1) &&
+           fill_component(field, z, record, numbers, 2);
+}
+
+static bool fill_random(const mote_field *field, const cJSON *json, void *record, mote_random *random) {
+    *random = (mote_random){field->initial[0], 0};
+    return fill_component(field, cJSON_IsObject(json) ? mote_member(json, "mean") : json, record, (float *)random, 0) &&
+           fill_component(field, mote_member(json, "var"), record, (float *)random, 1);
 }
 
 /* `value` holds the field's default. */
-static bool fill_field(const mote_field *field, const cJSON *json, void *value) {
+static bool fill_field(const mote_field *field, const cJSON *json, void *record, void *value) {
+    if (mote_is_formula(json) && mote_takes_formula(field) && field->kind != MOTE_FIELD_RANDOM)
+        return add_formula(field, json, record, value, MOTE_WHOLE_FIELD);
     switch (field->kind) {
     case MOTE_FIELD_BOOL:
         *(bool *)value = cJSON_IsTrue(json);
@@ -96,17 +125,19 @@ static bool fill_field(const mote_field *field, const cJSON *json, void *value) 
         *(float *)value = (float)json->valuedouble;
         return true;
     case MOTE_FIELD_VECTOR:
-        *(mote_vec3 *)value = vector_of(json);
+        return fill_vector(field, json, record, value);
+    case MOTE_FIELD_TARGET:
+        if (!cJSON_IsString(json))
+            return fill_vector(field, json, record, value);
+        snprintf(((mote_target *)value)->name, MOTE_NAME_SIZE, "%s", json->valuestring);
         return true;
     case MOTE_FIELD_DIRECTION:
-        if (cJSON_IsString(json))
-            ((mote_direction *)value)->word = 1 + (uint32_t)mote_word_index(json->valuestring, field->words);
-        else
-            *(mote_direction *)value = (mote_direction){.vector = vector_of(json)};
+        if (!cJSON_IsString(json))
+            return fill_vector(field, json, record, value);
+        ((mote_direction *)value)->word = 1 + (uint32_t)mote_word_index(json->valuestring, field->words);
         return true;
     case MOTE_FIELD_RANDOM:
-        *(mote_random *)value = random_of(field, json);
-        return true;
+        return fill_random(field, json, record, value);
     case MOTE_FIELD_COLOR:
         *(mote_color *)value = mote_hex_color(json->valuestring + 1);
         return true;
@@ -120,7 +151,7 @@ static bool fill_field(const mote_field *field, const cJSON *json, void *value) 
     case MOTE_FIELD_TRACK:
         return fill_keys(field, json, value);
     case MOTE_FIELD_RECORD:
-        return fill_record(field->type, json, value);
+        return fill_fields(field->type, json, record, value);
     case MOTE_FIELD_VARIANT:
         return mote_compile_item(field, json, value);
     case MOTE_FIELD_MAP:
@@ -158,13 +189,15 @@ static bool recompile_entry(mote_walk *walk, const mote_field *field, mote_map *
     return spend_on(walk, json) && (!json || fill_entry(field, json, map) || mote_fail_memory(walk->error));
 }
 
-static bool recompile_field(mote_walk *walk, const mote_field *field, void *value, const cJSON *json) {
+static bool recompile_field(mote_walk *walk, const mote_field *field, void *record, const cJSON *json) {
     if (field->kind == MOTE_FIELD_NOTE || field->kind == MOTE_FIELD_JSON)
         return true;
+    void *value = mote_field_in(field, record);
+    mote_drop_formulas(record, value, mote_field_size(field));
     mote_field_free(field, value);
     if (!mote_field_init(field, value))
         return mote_fail_memory(walk->error);
-    return spend_on(walk, json) && (!json || fill_field(field, json, value) || mote_fail_memory(walk->error));
+    return spend_on(walk, json) && (!json || fill_field(field, json, record, value) || mote_fail_memory(walk->error));
 }
 
 /* An effect may be large, so only its field or system is made again. */
@@ -175,8 +208,9 @@ static bool recompile_in_effect(mote_walk *walk, const mote_entry *effect, const
         return true;
     void *value = mote_field_in(field, effect->item.value);
     json = mote_member(json, field->name);
+    ((mote_effect *)effect->item.value)->is_linked = false;
     if (!*part->system)
-        return recompile_field(walk, field, value, json);
+        return recompile_field(walk, field, effect->item.value, json);
     return recompile_entry(walk, field, value, part->system, mote_member(json, part->system)) &&
            mote_bake_system(walk, effect->name, mote_map_find(value, part->system));
 }
@@ -201,9 +235,9 @@ bool mote_recompile(mote_walk *walk, mote_scene *scene, const cJSON *json, const
     void *value = mote_field_in(field, scene);
     json = mote_member(json, part->field);
     if (field->kind != MOTE_FIELD_MAP)
-        return recompile_field(walk, field, value, json);
+        return recompile_field(walk, field, scene, json);
     if (!*part->entry)
-        return recompile_field(walk, field, value, json) && mote_bake_collection(walk, field, value);
+        return recompile_field(walk, field, scene, json) && mote_bake_collection(walk, field, value);
     json = mote_member(json, part->entry);
     const mote_entry *entry = mote_map_find(value, part->entry);
     if (*part->effect_field && entry && json)

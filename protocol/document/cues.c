@@ -5,6 +5,7 @@
 #include "engine/world/edit.h"
 #include "protocol/document/checks.h"
 #include "protocol/document/compile.h"
+#include "protocol/document/formulas.h"
 #include "protocol/document/pointer.h"
 #include "protocol/document/request.h"
 #include "protocol/document/shared_entries.h"
@@ -45,7 +46,7 @@ static bool begin(dry_run *run) {
     cJSON_DeleteItemFromObjectCaseSensitive(run->json, "cues");
     run->before = mote_compile_record(&run->walk, &mote_scene_type, run->json);
     run->after = mote_compile_record(&run->walk, &mote_scene_type, run->json);
-    return run->before && run->after;
+    return run->before && run->after && mote_link_scene(&run->walk, run->after);
 }
 
 static void end(dry_run *run) {
@@ -79,7 +80,7 @@ static bool record_write(dry_run *run, float over, mote_buffer *edit) {
     mote_walk *walk = &run->walk;
     if (!mote_next_touched(walk, NULL))
         return true;
-    if (!check_reach(walk) || !recompile_touched(run, run->after) ||
+    if (!check_reach(walk) || !recompile_touched(run, run->after) || !mote_link_scene(walk, run->after) ||
         !mote_check_scene(walk, run->after, run->before, &run->steady))
         return false;
     for (const char *touched = NULL; (touched = mote_next_touched(walk, touched));)
@@ -123,7 +124,10 @@ static bool point_at_cue(mote_error *error, const char *name, const char *part, 
     snprintf(pointer, sizeof pointer, "/cues/%s%.16s", name, part);
     const char *place = quoting ? error->pointer : "";
     int status = error->status == MOTE_NO_MEMORY || error->status == MOTE_TOO_LARGE ? error->status : MOTE_INVALID;
-    return mote_fail(error, status, pointer, "%s%s%s", place, *place ? ": " : "", error->detail);
+    uint32_t column = error->column;
+    mote_fail(error, status, pointer, "%s%s%s", place, *place ? ": " : "", error->detail);
+    error->column = column;
+    return false;
 }
 
 static bool dry_run_cue(dry_run *run, checked_cue *cue, float loop) {
@@ -191,7 +195,7 @@ static int by_time_then_name(const void *a, const void *b) {
 
 /* Copies the one-shots that a write cannot have changed, which is most of a show. */
 static void recall(const mote_walk *walk, mote_document *document, const mote_document *before) {
-    static const char *const sources[] = {"/cues", "/loop", "/presets", "/operators"};
+    static const char *const sources[] = {"/cues", "/loop", "/presets", "/operators", "/params"};
     for (size_t i = 0; i < MOTE_COUNT_OF(sources); i++)
         if (mote_is_touched(walk, sources[i]))
             return;

@@ -23,7 +23,7 @@ typedef struct {
     bool has_pointer;
     char pointer[MOTE_POINTER_SIZE]; /* RFC 6901, from the root of the scene, or of a one-shot's body */
     char detail[512];
-    uint32_t line, column; /* from 1, in characters; 0 unless the text itself is at fault */
+    uint32_t line, column; /* from 1, in characters; 0 unless the text itself is at fault. A formula's has no line. */
 } mote_error;
 
 /* Fills `error` and returns false. `pointer` may be NULL. */

@@ -1,6 +1,7 @@
 #include "protocol/document/merge.h"
 
 #include "protocol/document/checks.h"
+#include "protocol/document/params.h"
 #include "protocol/document/shared_entries.h"
 #include "protocol/document/tables.h"
 #include "protocol/document/text.h"
@@ -20,13 +21,15 @@ static void cover(mote_walk *walk) {
     walk->covered = true;
 }
 
-/* The object to merge into. A plain number is short for a random quantity with that mean. */
+/* The object to merge into. A plain number or a formula is short for a random quantity with that mean. */
 static cJSON *object_for(cJSON *old, bool is_random) {
     if (cJSON_IsObject(old))
         return old;
     cJSON *object = cJSON_CreateObject();
-    if (!is_random || !cJSON_IsNumber(old) || cJSON_AddNumberToObject(object, "mean", cJSON_GetNumberValue(old)))
+    cJSON *mean = is_random && old ? cJSON_Duplicate(old, false) : NULL;
+    if (!is_random || !old || cJSON_AddItemToObjectCS(object, "mean", mean))
         return object;
+    cJSON_Delete(mean);
     cJSON_Delete(object);
     return NULL;
 }
@@ -49,7 +52,7 @@ static bool merge_member(mote_walk *walk, const mote_field *field, cJSON *parent
     if (!mote_has_members(field) && !is_random) {
         mote_touch(walk);
         cJSON *value = mote_clean_value(walk, field, patch);
-        return value && mote_set_member(walk, parent, key, true, value);
+        return value && mote_set_member(walk, parent, key, !name, value);
     }
     if (old && !(old = mote_unshare(walk, parent, old)))
         return false;
@@ -106,12 +109,29 @@ static bool check_names(mote_walk *walk, const cJSON *patch, size_t count) {
     return ok;
 }
 
+/* A bare value sets the param's `value`, and leaves the rest of its definition. */
+static bool merge_param(mote_walk *walk, const mote_field *entry, cJSON *params, const char *name, const cJSON *patch,
+                        int replace) {
+    cJSON value = *patch, wrapped = {.type = cJSON_Object, .child = &value};
+    value.string = "value";
+    value.next = value.prev = NULL;
+    bool is_bare = !cJSON_IsObject(patch);
+    if (is_bare && !mote_member(params, name))
+        return mote_no_such_param(walk, params, name);
+    return mote_check_param_name(walk, name) &&
+           merge_member(walk, entry, params, name, is_bare ? &wrapped : patch, is_bare ? MOTE_NO_REPLACE : replace) &&
+           mote_check_param(walk, entry, mote_member(params, name));
+}
+
 static bool merge_entry(mote_walk *walk, const mote_field *field, cJSON *target, const cJSON *member, int replace) {
     char name[MOTE_NAME_SIZE];
     mote_copy_trimmed(member->string, name, sizeof name);
     size_t mark = mote_enter(walk, name);
     mote_field entry = mote_entry_field(field);
-    if (!merge_member(walk, &entry, target, name, member, replace - 1))
+    bool ok = field->family == &mote_params && !cJSON_IsNull(member)
+                  ? merge_param(walk, &entry, target, name, member, replace - 1)
+                  : merge_member(walk, &entry, target, name, member, replace - 1);
+    if (!ok)
         return false;
     mote_leave(walk, mark);
     return true;
@@ -307,10 +327,14 @@ bool mote_merge(mote_walk *walk, const mote_field *field, cJSON *target, const c
                              patch);
     if (field->kind == MOTE_FIELD_MAP)
         return merge_map(walk, field, target, patch, replace);
-    if (field->kind == MOTE_FIELD_VARIANT)
-        return merge_variant(walk, field, target, patch, replace);
-    if (field->kind == MOTE_FIELD_RECORD)
-        return merge_record(walk, field->type, target, patch, replace);
+    if (field->kind == MOTE_FIELD_VARIANT || field->kind == MOTE_FIELD_RECORD) {
+        bool took_formulas = walk->takes_formulas;
+        walk->takes_formulas |= field->type == &mote_effect_type || field->family == &mote_operators;
+        bool ok = field->family ? merge_variant(walk, field, target, patch, replace)
+                                : merge_record(walk, field->type, target, patch, replace);
+        walk->takes_formulas = took_formulas;
+        return ok;
+    }
     mote_field rows[2];
     mote_type random = mote_random_type(field, rows);
     return merge_record(walk, &random, target, patch, replace);

@@ -96,15 +96,20 @@ static bool find_place(mote_walk *walk, const cJSON *scene, const char *pointer,
     return true;
 }
 
+static bool add_copy(cJSON *object, const char *key, const cJSON *number, double otherwise) {
+    if (mote_is_formula(number))
+        return cJSON_AddStringToObject(object, key, number->valuestring);
+    return cJSON_AddNumberToObject(object, key, number ? number->valuedouble : otherwise);
+}
+
 /* A copy of the place's value. For a pointer that goes inside it, a random quantity has both its members. */
 static cJSON *copy_value(mote_walk *walk, const place *at) {
     cJSON *value = at->stored ? cJSON_Duplicate(at->stored, true) : mote_default_json(&at->field);
     if (value && at->field.kind == MOTE_FIELD_RANDOM && !is_end(at->rest)) {
-        const cJSON *mean = cJSON_IsNumber(value) ? value : mote_member(value, "mean");
+        const cJSON *mean = cJSON_IsObject(value) ? mote_member(value, "mean") : value;
         const cJSON *var = mote_member(value, "var");
         cJSON *both = cJSON_CreateObject();
-        if (!cJSON_AddNumberToObject(both, "mean", mean ? mean->valuedouble : mote_json_float(at->field.initial[0])) ||
-            !cJSON_AddNumberToObject(both, "var", var ? var->valuedouble : 0)) {
+        if (!add_copy(both, "mean", mean, mote_json_float(at->field.initial[0])) || !add_copy(both, "var", var, 0)) {
             cJSON_Delete(both);
             both = NULL;
         }
@@ -200,6 +205,10 @@ static bool merge_at(mote_walk *walk, cJSON *scene, const cJSON *value, int dept
 
 /* Whether `patch` says enough to be a new entry, and so is more than a change to one whose name was mistyped. */
 static bool stands_alone(const mote_field *entry, const cJSON *patch) {
+    if (!patch)
+        return false;
+    if (entry->family == &mote_params || !mote_has_members(entry))
+        return true;
     if (entry->family)
         return mote_loose_member(patch, mote_type_key.name) != NULL;
     const char *required = mote_required_field(entry->type);
@@ -226,7 +235,8 @@ bool mote_write_at(mote_walk *walk, cJSON *scene, const mote_write *write, bool 
     if (!find_place(walk, scene, write->pointer, write->method != MOTE_DELETE, &at))
         return false;
     *created = at.is_entry && !at.stored;
-    if (*created && write->method != MOTE_PUT && !(write->method == MOTE_PATCH && stands_alone(&at.field, write->body)))
+    bool is_bare_value = at.field.family == &mote_params && !cJSON_IsObject(write->body);
+    if (*created && (is_bare_value || (write->method != MOTE_PUT && !stands_alone(&at.field, write->body))))
         return mote_no_such_entry(walk, at.parent, at.name);
     if (at.depth == 0 && write->method != MOTE_PATCH)
         return replace_scene(walk, scene, write);

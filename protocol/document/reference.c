@@ -43,9 +43,13 @@ static void print_kind(FILE *out, const mote_field *field) {
     };
     static const char *const plain[MOTE_FIELD_JSON + 1] = {
         [MOTE_FIELD_BOOL] = "`true`, `false`", [MOTE_FIELD_COLOR] = "colour", [MOTE_FIELD_GRADIENT] = "gradient",
-        [MOTE_FIELD_DIRECTION] = "vector, ",   [MOTE_FIELD_JSON] = "JSON",
+        [MOTE_FIELD_DIRECTION] = "vector, ",   [MOTE_FIELD_JSON] = "JSON",    [MOTE_FIELD_TARGET] = "vector, or a name",
+        [MOTE_FIELD_FORMULA] = "formula",
     };
-    if (mote_has_members(field))
+    if (field->type && field->type->is_bare) {
+        print_kind(out, field->type->fields);
+        fputs(" by name", out);
+    } else if (mote_has_members(field))
         print_link(out, field);
     else if (field->flags & MOTE_UNTIMED)
         print_range(out, "list of vectors, ", field);

@@ -1,5 +1,6 @@
 #include "protocol/document/request.h"
 
+#include "protocol/document/params.h"
 #include "protocol/document/tables.h"
 #include "protocol/document/text.h"
 
@@ -65,7 +66,8 @@ static bool check_argument(const mote_scene_request *request, const char *name, 
                       : request->action == MOTE_BURST ? "count"
                       : request->action >= MOTE_CLEAR ? "stop"
                                                       : "over";
-    bool is_field = mote_find_field(&mote_effect_type, name) || strcmp(name, "$schema") == 0;
+    bool is_field =
+        mote_find_field(&mote_effect_type, name) || mote_param_argument(name) || strcmp(name, "$schema") == 0;
     if (mote_is_word(name, own) || (is_one_shot && is_field))
         return true;
     mote_nearest nearest = {.typed = name};

@@ -1,10 +1,14 @@
 /* Only standard keywords are used, because strict validators refuse others. So a unit is part of the description. */
 #include "protocol/document/schema.h"
 
+#include "engine/schema/formulas.h"
 #include "protocol/document/tables.h"
 #include "protocol/document/type_list.h"
+#include "protocol/language/language.h"
 
 #define NAME_PATTERN "^[A-Za-z0-9_-]{1,64}$"
+#define IDENTIFIER_PATTERN "^[A-Za-z_][A-Za-z0-9_]{0,63}$"
+#define FORMULA "formula"
 
 static void put(cJSON *object, const char *key, cJSON *value) {
     if (!cJSON_AddItemToObject(object, key, value))
@@ -77,8 +81,12 @@ static cJSON *number_schema(const mote_field *field) {
     return schema;
 }
 
-static cJSON *vector_schema(const mote_field *field) {
-    cJSON *schema = list_of("items", number_schema(field), 3, 3);
+static cJSON *or_formula(const char *prefix, const mote_field *field, cJSON *plain) {
+    return mote_takes_formula(field) ? either(plain, reference(prefix, NULL, FORMULA)) : plain;
+}
+
+static cJSON *vector_schema(const char *prefix, const mote_field *field) {
+    cJSON *schema = list_of("items", or_formula(prefix, field, number_schema(field)), 3, 3);
     if (field->flags & MOTE_NONZERO)
         put(schema, "not", holding("const", cJSON_CreateIntArray((const int[]){0, 0, 0}, 3)));
     return schema;
@@ -133,7 +141,7 @@ static cJSON *variant_schema(const char *prefix, const mote_field *field) {
 static cJSON *map_schema(const char *prefix, const mote_field *field) {
     mote_field entry = mote_entry_field(field);
     cJSON *schema = of_type("object");
-    put(schema, "propertyNames", matching(NAME_PATTERN));
+    put(schema, "propertyNames", matching(field->family == &mote_params ? IDENTIFIER_PATTERN : NAME_PATTERN));
     put(schema, "additionalProperties", value_schema(prefix, &entry));
     return schema;
 }
@@ -151,7 +159,7 @@ static cJSON *field_schema(const char *prefix, const mote_field *field) {
     return schema;
 }
 
-static cJSON *record_schema(const char *prefix, const mote_family *family, const mote_type *type) {
+static cJSON *record_schema(const char *prefix, const mote_family *family, const mote_type *type, bool takes_formulas) {
     cJSON *schema = of_type("object");
     if (type->help)
         cJSON_AddStringToObject(schema, "description", type->help);
@@ -162,16 +170,22 @@ static cJSON *record_schema(const char *prefix, const mote_family *family, const
         put(properties, "$schema", of_type("string"));
         put(properties, mote_preset_key.name, field_schema(prefix, &mote_preset_key));
     }
-    for (uint32_t i = 0; i < type->field_count; i++)
-        if (mote_document_field(type, i))
-            put(properties, type->fields[i].name, field_schema(prefix, mote_document_field(type, i)));
+    for (uint32_t i = 0; i < type->field_count; i++) {
+        if (!mote_document_field(type, i))
+            continue;
+        mote_field field = *mote_document_field(type, i);
+        field.flags |= takes_formulas ? 0 : MOTE_LITERAL;
+        put(properties, field.name, field_schema(prefix, &field));
+    }
     cJSON_AddFalseToObject(schema, "additionalProperties");
     const char *required = mote_required_field(type);
     if (required && mote_takes_preset(type)) {
-        /* Beside a preset, `systems` is a patch, and need not be whole. */
-        cJSON *whole = requiring(required);
-        put(whole, "properties", holding(required, cJSON_DetachItemFromObjectCaseSensitive(properties, required)));
-        put(properties, required, of_type("object"));
+        /* Beside a preset, `systems` and `params` are patches, and need not be whole. */
+        cJSON *whole = requiring(required), *parts = cJSON_AddObjectToObject(whole, "properties");
+        for (const char *const *key = (const char *const[]){"params", required, NULL}; *key; key++) {
+            put(parts, *key, cJSON_DetachItemFromObjectCaseSensitive(properties, *key));
+            put(properties, *key, of_type("object"));
+        }
         put(schema, "if", requiring(mote_preset_key.name));
         put(schema, "else", whole);
     } else if (required) {
@@ -180,7 +194,7 @@ static cJSON *record_schema(const char *prefix, const mote_family *family, const
     return schema;
 }
 
-static cJSON *value_schema(const char *prefix, const mote_field *field) {
+static cJSON *plain_schema(const char *prefix, const mote_field *field) {
     switch (field->kind) {
     case MOTE_FIELD_BOOL:
         return of_type("boolean");
@@ -188,13 +202,15 @@ static cJSON *value_schema(const char *prefix, const mote_field *field) {
     case MOTE_FIELD_NUMBER:
         return number_schema(field);
     case MOTE_FIELD_VECTOR:
-        return vector_schema(field);
+        return vector_schema(prefix, field);
+    case MOTE_FIELD_TARGET:
+        return either(vector_schema(prefix, field), matching(NAME_PATTERN));
     case MOTE_FIELD_DIRECTION:
-        return either(vector_schema(field), word_schema(field));
+        return either(vector_schema(prefix, field), word_schema(field));
     case MOTE_FIELD_RANDOM: {
         mote_field rows[2];
         mote_type random = mote_random_type(field, rows);
-        return either(number_schema(field), record_schema(prefix, NULL, &random));
+        return either(number_schema(field), record_schema(prefix, NULL, &random, true));
     }
     case MOTE_FIELD_COLOR:
         return matching("^#?[0-9A-Fa-f]{6}([0-9A-Fa-f]{2})?$");
@@ -217,17 +233,38 @@ static cJSON *value_schema(const char *prefix, const mote_field *field) {
     }
 }
 
+static cJSON *value_schema(const char *prefix, const mote_field *field) {
+    return field->kind == MOTE_FIELD_FORMULA ? reference(prefix, NULL, FORMULA)
+                                             : or_formula(prefix, field, plain_schema(prefix, field));
+}
+
+static cJSON *formula_schema(void) {
+    cJSON *schema = matching("^=");
+    cJSON_AddNumberToObject(schema, "maxLength", MOTE_FORMULA_MAX_LENGTH);
+    cJSON_AddStringToObject(schema, "description", "A formula, such as \"=50 + 4000 * power\".");
+    return schema;
+}
+
+static bool lists(const mote_type_list *types, const mote_listed_type *wanted) {
+    for (size_t i = 0; i < types->count; i++)
+        if (types->entries[i].record == wanted->record && types->entries[i].family == wanted->family)
+            return true;
+    return false;
+}
+
 cJSON *mote_schema_definitions(const char *prefix) {
-    mote_type_list types;
+    mote_type_list types, in_effects;
     mote_list_types(&types);
+    mote_list_types_in(&mote_effect_field, &in_effects);
     cJSON *definitions = holding(
         "file", either(reference(prefix, NULL, mote_scene_type.name), reference(prefix, NULL, mote_effect_type.name)));
+    put(definitions, FORMULA, formula_schema());
     for (size_t i = 0; i < types.count; i++) {
         const mote_family *family = types.entries[i].family;
         for (uint32_t kind = 0; kind < (family ? family->count : 1); kind++) {
             const mote_type *type = family ? family->types[kind] : types.entries[i].record;
             label name = name_of("", family, type->name);
-            put(definitions, name.text, record_schema(prefix, family, type));
+            put(definitions, name.text, record_schema(prefix, family, type, lists(&in_effects, &types.entries[i])));
         }
     }
     return definitions;

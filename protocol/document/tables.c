@@ -67,20 +67,25 @@ bool mote_takes_preset(const mote_type *type) {
 }
 
 mote_field mote_entry_field(const mote_field *field) {
+    if (field->type && field->type->is_bare)
+        return field->type->fields[0];
+    /* A param that names no type is a number. */
     return (mote_field){.name = field->name,
                         .kind = field->family ? MOTE_FIELD_VARIANT : MOTE_FIELD_RECORD,
-                        .flags = MOTE_OPTIONAL,
+                        .flags = field->family == &mote_params ? 0 : MOTE_OPTIONAL,
                         .role = field->role,
                         .type = field->type,
                         .family = field->family};
 }
 
 mote_field mote_key_time(const mote_field *field) {
-    return (mote_field){.kind = MOTE_FIELD_NUMBER, .max = field->flags & MOTE_IN_SECONDS ? MOTE_MAX_SECONDS : 1};
+    return (mote_field){
+        .kind = MOTE_FIELD_NUMBER, .flags = MOTE_LITERAL, .max = field->flags & MOTE_IN_SECONDS ? MOTE_MAX_SECONDS : 1};
 }
 
 mote_field mote_key_value(const mote_field *field) {
     mote_field value = *field;
+    value.flags |= MOTE_LITERAL;
     value.kind = field->kind == MOTE_FIELD_CURVE      ? MOTE_FIELD_NUMBER
                  : field->kind == MOTE_FIELD_GRADIENT ? MOTE_FIELD_COLOR
                                                       : MOTE_FIELD_VECTOR;
@@ -96,6 +101,7 @@ mote_type mote_random_type(const mote_field *field, mote_field rows[2]) {
                            .max = field->max};
     rows[1] =
         (mote_field){.name = "var", .kind = MOTE_FIELD_NUMBER, .offset = offsetof(mote_random, var), .max = field->max};
+    rows[0].flags = rows[1].flags = field->flags & MOTE_LITERAL;
     return (mote_type){.name = "random quantity", .fields = rows, .field_count = 2};
 }
 
@@ -170,6 +176,7 @@ cJSON *mote_default_json(const mote_field *field) {
         return cJSON_CreateNumber(numbers[0]);
     case MOTE_FIELD_VECTOR:
     case MOTE_FIELD_DIRECTION:
+    case MOTE_FIELD_TARGET:
         return cJSON_CreateDoubleArray(numbers, 3);
     case MOTE_FIELD_COLOR:
     case MOTE_FIELD_GRADIENT:

@@ -8,7 +8,7 @@ static void add_place(mote_type_list *types, const mote_field *field);
 
 static void add_fields(mote_type_list *types, const mote_type *type) {
     for (uint32_t i = 0; i < type->field_count; i++)
-        if (mote_has_members(&type->fields[i]))
+        if (mote_has_members(&type->fields[i]) && !(type->fields[i].type && type->fields[i].type->is_bare))
             add_place(types, &type->fields[i]);
 }
 
@@ -26,6 +26,10 @@ static void add_place(mote_type_list *types, const mote_field *field) {
 }
 
 void mote_list_types(mote_type_list *types) {
+    mote_list_types_in(&mote_scene_field, types);
+}
+
+void mote_list_types_in(const mote_field *field, mote_type_list *types) {
     types->count = 0;
-    add_place(types, &mote_scene_field);
+    add_place(types, field);
 }

@@ -17,5 +17,7 @@ typedef struct {
 } mote_type_list;
 
 void mote_list_types(mote_type_list *types);
+/* The same for what one record can hold. */
+void mote_list_types_in(const mote_field *field, mote_type_list *types);
 
 #endif

@@ -1,7 +1,9 @@
 #include "protocol/document/values.h"
 
+#include "engine/schema/formulas.h"
 #include "protocol/document/tables.h"
 #include "protocol/document/text.h"
+#include "protocol/language/language.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -50,6 +52,23 @@ static cJSON *append(cJSON *list, cJSON *item) {
 static void to_lower(char *text) {
     for (; *text; text++)
         *text = (char)tolower((unsigned char)*text);
+}
+
+bool mote_is_formula(const cJSON *json) {
+    return cJSON_IsString(json) && json->valuestring[0] == '=';
+}
+
+/* It is compiled later, when the params that it reads are known (formulas.h). */
+static cJSON *clean_formula(mote_walk *walk, const mote_field *field, const cJSON *json) {
+    if (!walk->takes_formulas)
+        mote_refuse(walk, "only the fields of an effect or an operator take a formula");
+    else if (!mote_takes_formula(field))
+        mote_refuse(walk, "this takes a plain value, and not a formula");
+    else if (strlen(json->valuestring) > MOTE_FORMULA_MAX_LENGTH)
+        mote_refuse(walk, "the formula is longer than the most allowed, %d bytes", MOTE_FORMULA_MAX_LENGTH);
+    else
+        return made(walk, cJSON_CreateString(json->valuestring));
+    return NULL;
 }
 
 static bool check_range(mote_walk *walk, const mote_field *field, double value) {
@@ -115,8 +134,8 @@ static cJSON *clean_vector(mote_walk *walk, const mote_field *field, const cJSON
     double longest = 0;
     for (int i = 0; vector && part; i++, part = part->next) {
         size_t mark = mote_enter_index(walk, i);
-        cJSON *number = clean_number(walk, field, part);
-        longest = number ? fmax(longest, fabs(number->valuedouble)) : 0;
+        cJSON *number = (mote_is_formula(part) ? clean_formula : clean_number)(walk, field, part);
+        longest = cJSON_IsNumber(number) ? fmax(longest, fabs(number->valuedouble)) : 1;
         vector = append(vector, number);
         mote_leave(walk, mark);
     }
@@ -182,16 +201,19 @@ static cJSON *clean_asset(mote_walk *walk, const mote_field *field, const cJSON 
     return NULL;
 }
 
+static cJSON *clean_name(mote_walk *walk, const cJSON *json, const char *expected) {
+    char name[MOTE_NAME_SIZE];
+    bool fits = cJSON_IsString(json) && mote_copy_trimmed(json->valuestring, name, sizeof name);
+    return fits && mote_is_name(name) ? made(walk, cJSON_CreateString(name)) : unexpected(walk, expected, json);
+}
+
 static cJSON *clean_text(mote_walk *walk, const mote_field *field, const cJSON *json) {
     if (field->flags & MOTE_ASSET)
         return clean_asset(walk, field, json);
     if (field->words)
         return clean_word(walk, field, json, NULL);
-    if (field->flags & MOTE_REFERENCE) {
-        char name[MOTE_NAME_SIZE];
-        bool fits = cJSON_IsString(json) && mote_copy_trimmed(json->valuestring, name, sizeof name);
-        return fits && mote_is_name(name) ? made(walk, cJSON_CreateString(name)) : unexpected(walk, "a name", json);
-    }
+    if (field->flags & MOTE_REFERENCE)
+        return clean_name(walk, json, "a name");
     if (!cJSON_IsString(json))
         return unexpected(walk, "text in quotes", json);
     if (strlen(json->valuestring) < MOTE_MAX_TEXT)
@@ -249,7 +271,16 @@ static cJSON *clean_keys(mote_walk *walk, const mote_field *field, const cJSON *
 }
 
 cJSON *mote_clean_value(mote_walk *walk, const mote_field *field, const cJSON *json) {
+    bool is_text = field->kind == MOTE_FIELD_TEXT || field->kind == MOTE_FIELD_NOTE || field->kind == MOTE_FIELD_JSON;
+    if (mote_is_formula(json) && !is_text)
+        return clean_formula(walk, field, json);
     switch (field->kind) {
+    case MOTE_FIELD_FORMULA:
+        return unexpected(walk, "a formula, which starts with \"=\"", json);
+    case MOTE_FIELD_TARGET:
+        if (cJSON_IsArray(json) || (cJSON_IsString(json) && strchr(json->valuestring, ',')))
+            return clean_vector(walk, field, json);
+        return clean_name(walk, json, "[x, y, z] or an effect's name");
     case MOTE_FIELD_BOOL:
         return clean_bool(walk, json);
     case MOTE_FIELD_COUNT:

@@ -11,6 +11,9 @@ cJSON *mote_clean_value(mote_walk *walk, const mote_field *field, const cJSON *j
 /* Fails, saying that `what` was expected and what `json` is instead. */
 bool mote_expected(mote_walk *walk, const char *what, const cJSON *json);
 
+/* Whether `json`, which may be NULL, is a string that starts with "=". */
+bool mote_is_formula(const cJSON *json);
+
 /* Reads 6 or 8 hex digits. */
 mote_color mote_hex_color(const char *digits);
 

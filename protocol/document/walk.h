@@ -13,6 +13,7 @@ typedef struct {
     mote_buffer touched; /* the pointers written so far, each ended by a NUL */
     bool covered;        /* the walk is inside something that `touched` already holds */
     bool literal;        /* free-form JSON is taken as it is, nulls and all, instead of being merged */
+    bool takes_formulas; /* the walk is inside an effect or an operator */
     size_t effort;
 } mote_walk;
 

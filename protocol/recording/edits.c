@@ -26,7 +26,7 @@ static bool is_bare(size_t operation) {
 }
 
 static mote_place effect_place(void) {
-    return (mote_place){mote_type_field(&mote_scene_type, "effects"), NULL, true};
+    return (mote_place){mote_type_field(&mote_scene_type, "effects"), NULL, true, NULL};
 }
 
 static bool is_typed(const mote_place *place) {
@@ -65,9 +65,7 @@ static bool path_to_json(mote_reader *in, const char *key, cJSON *json, mote_pla
 }
 
 static bool encoded_to_json(mote_json_encoder *encoder, mote_reader *in, mote_place place, cJSON *json) {
-    bool ok = mote_place_create(&place) &&
-              (place.is_entry ? mote_decode_item(in, place.field, place.value)
-                              : mote_decode_field(in, place.field, place.value)) &&
+    bool ok = mote_place_create(&place) && mote_decode_place(in, &place) &&
               cJSON_AddItemToObjectCS(json, "value", mote_value_to_json(encoder, place));
     mote_place_destroy(&place);
     return ok;
@@ -99,10 +97,16 @@ cJSON *mote_edit_to_json(mote_json_encoder *encoder, mote_reader edit) {
     while (mote_remaining(&edit) && !encoder->failed) {
         uint8_t operation = mote_get_u8(&edit);
         mote_reader in = mote_get_block(&edit);
+        mote_buffer set = {0};
+        if (operation == MOTE_EDIT_PARAM && mote_expand_param_edit(in, &set)) {
+            operation = MOTE_EDIT_SET;
+            in = mote_read(set.data, set.size);
+        }
         cJSON *json = cJSON_CreateObject();
         if (!cJSON_AddItemToArray(list, json) || edit.failed || operation == 0 ||
             operation >= MOTE_COUNT_OF(operations) || !operation_to_json(encoder, operation, &in, json) || in.failed)
             encoder->failed = true;
+        mote_buffer_free(&set);
     }
     return list;
 }
@@ -137,10 +141,8 @@ static bool put_path(const char *path, const cJSON *types, mote_buffer *edit, mo
 static bool put_value(const mote_json_decoder *decoder, const cJSON *json, mote_place place, mote_buffer *edit) {
     bool ok = (mote_place_create(&place) || mote_fail_memory(decoder->error)) &&
               mote_value_from_json(decoder, cJSON_GetObjectItem(json, "value"), place);
-    if (ok && place.is_entry)
-        mote_encode_item(edit, place.field, place.value, MOTE_OMIT_DEFAULTS);
-    else if (ok)
-        mote_encode_field(edit, place.field, place.value, MOTE_OMIT_DEFAULTS);
+    if (ok)
+        mote_encode_place(edit, &place, MOTE_OMIT_DEFAULTS);
     mote_place_destroy(&place);
     return ok;
 }

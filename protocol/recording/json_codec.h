@@ -1,6 +1,7 @@
 /* The engine's values and edits as JSON, and back, without loss. Only names are written, never an engine's own numbers,
  * so another engine version can read them. Values are written as in a document, except that a colour which hex cannot
- * hold is [r, g, b, a], and what the compiler made is there too: a cue's edit, and other bytes as base64. */
+ * hold is [r, g, b, a], and what the compiler made is there too: a cue's edit, and other bytes as base64. A formula is
+ * {"formula": text, "code": base64}. */
 #ifndef MOTE_RECORDING_JSON_CODEC_H
 #define MOTE_RECORDING_JSON_CODEC_H
 

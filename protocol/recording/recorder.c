@@ -120,7 +120,8 @@ static bool put_opening(mote_recorder *recorder, mote_reader seek, mote_buffer *
     /* These are turned into JSON only to find their assets: the one-shots, and what the next round or a restart puts
      * back. */
     cJSON_Delete(mote_edit_to_json(&encoder, mote_read(world->undo.data, world->undo.size)));
-    cJSON_Delete(mote_value_to_json(&encoder, (mote_place){mote_effects_field(), &world->one_shot_definitions, false}));
+    cJSON_Delete(
+        mote_value_to_json(&encoder, (mote_place){mote_effects_field(), &world->one_shot_definitions, false, NULL}));
     recorder->confirmed = recorder->touched = mote_world_tick(world);
     cJSON *line = begin_line(recorder);
     bool whole = cJSON_AddNumberToObject(line, "epoch", (double)recorder->epoch) &&

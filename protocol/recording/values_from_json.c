@@ -2,10 +2,12 @@
 #include "protocol/recording/encodings.h"
 #include "protocol/recording/json_codec.h"
 
+#include "engine/schema/formulas.h"
 #include "protocol/document/text.h"
 #include "protocol/document/values.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 bool mote_unknown_name(const mote_json_decoder *decoder, const char *what, const char *name) {
@@ -95,6 +97,11 @@ static bool read_plain(const mote_field *field, const cJSON *json, void *value) 
         return read_color(json, value);
     case MOTE_FIELD_BYTES:
         return mote_bytes_from_json(json, value);
+    case MOTE_FIELD_TARGET:
+        if (!cJSON_IsString(json))
+            return read_floats(json, value, 3);
+        return mote_is_name(json->valuestring) &&
+               snprintf(((mote_target *)value)->name, MOTE_NAME_SIZE, "%s", json->valuestring) > 0;
     case MOTE_FIELD_DIRECTION:
         ((mote_direction *)value)->word = 0;
         return read_floats(json, value, 3);
@@ -102,6 +109,39 @@ static bool read_plain(const mote_field *field, const cJSON *json, void *value) 
         return mote_key_width(field) ? read_keys(field, json, value)
                                      : mote_float_count(field) && read_floats(json, value, mote_float_count(field));
     }
+}
+
+static bool is_formula(const cJSON *json) {
+    return cJSON_IsObject(json) && cJSON_HasObjectItem(json, "formula");
+}
+
+static bool read_formula(const cJSON *json, mote_place place, int component) {
+    const char *text = cJSON_GetStringValue(cJSON_GetObjectItem(json, "formula"));
+    if (!text || !place.record || !mote_takes_formula(place.field))
+        return false;
+    mote_formula *formula = mote_add_formula(place.record, place.field, place.value, component, text, strlen(text));
+    return formula && mote_bytes_from_json(cJSON_GetObjectItem(json, "code"), &formula->code) &&
+           mote_accept_code(formula);
+}
+
+/* A value that may be a formula, or have one for some of its numbers. */
+static bool read_leaf(const cJSON *json, mote_place place) {
+    uint32_t count = mote_float_count(place.field);
+    bool is_random = place.field->kind == MOTE_FIELD_RANDOM, has_formula = false;
+    if (place.record)
+        mote_drop_formulas(place.record, place.value, mote_field_size(place.field));
+    if (is_formula(json))
+        return !is_random && read_formula(json, place, MOTE_WHOLE_FIELD);
+    for (const cJSON *part = json ? json->child : NULL; part; part = part->next)
+        has_formula |= is_formula(part);
+    if (!has_formula || count < 2)
+        return read_plain(place.field, json, place.value);
+    bool ok = true;
+    for (int i = 0; ok && i < (int)count; i++) {
+        const cJSON *part = is_random ? cJSON_GetObjectItem(json, i ? "var" : "mean") : cJSON_GetArrayItem(json, i);
+        ok = is_formula(part) ? read_formula(part, place, i) : read_floats(part, (float *)place.value + i, 1);
+    }
+    return ok;
 }
 
 static bool read_word(const mote_json_decoder *decoder, const mote_field *field, const char *word, void *value) {
@@ -115,8 +155,9 @@ static bool read_word(const mote_json_decoder *decoder, const mote_field *field,
     return true;
 }
 
-static bool read_record(const mote_json_decoder *decoder, const cJSON *json, const mote_type *type, void *record) {
-    if (!record)
+static bool read_record(const mote_json_decoder *decoder, const cJSON *json, const mote_type *type, void *record,
+                        void *fields) {
+    if (!fields)
         return mote_fail_memory(decoder->error);
     for (const cJSON *member = json->child; member; member = member->next) {
         const mote_field *field = mote_type_field(type, member->string);
@@ -124,9 +165,9 @@ static bool read_record(const mote_json_decoder *decoder, const cJSON *json, con
             if (strcmp(member->string, "type") != 0 && !mote_unknown_name(decoder, "field", member->string))
                 return false;
         } else if (!(type == &mote_cue_type && field->kind == MOTE_FIELD_BYTES
-                         ? mote_edit_from_json(decoder, member, mote_field_in(field, record))
+                         ? mote_edit_from_json(decoder, member, mote_field_in(field, fields))
                          : mote_value_from_json(decoder, member,
-                                                (mote_place){field, mote_field_in(field, record), false}))) {
+                                                (mote_place){field, mote_field_in(field, fields), false, record}))) {
             return false;
         }
     }
@@ -140,7 +181,7 @@ static bool read_item(const mote_json_decoder *decoder, const cJSON *json, const
     if (field->family && kind == field->family->count)
         return mote_unknown_name(decoder, field->family->name, name ? name : "");
     void *record = mote_variant_reset(field, item, kind);
-    return read_record(decoder, json, mote_item_type(field, item), record);
+    return read_record(decoder, json, mote_item_type(field, item), record, record);
 }
 
 static bool read_map(const mote_json_decoder *decoder, const cJSON *json, const mote_field *field, mote_map *map) {
@@ -148,7 +189,7 @@ static bool read_map(const mote_json_decoder *decoder, const cJSON *json, const 
         if (strlen(member->string) >= MOTE_NAME_SIZE)
             return mote_fail(decoder->error, MOTE_INVALID, NULL, "a name in \"%s\" is too long", field->name);
         mote_variant item = {0};
-        if (!mote_value_from_json(decoder, member, (mote_place){field, &item, true}) ||
+        if (!mote_value_from_json(decoder, member, (mote_place){field, &item, true, NULL}) ||
             (item.value && !mote_map_insert(map, member->string, item) && !mote_fail_memory(decoder->error))) {
             mote_item_free(field, &item);
             return false;
@@ -166,10 +207,10 @@ bool mote_value_from_json(const mote_json_decoder *decoder, const cJSON *json, m
     if (cJSON_IsObject(json) && field->kind == MOTE_FIELD_MAP)
         return read_map(decoder, json, field, place.value);
     if (cJSON_IsObject(json) && field->kind == MOTE_FIELD_RECORD)
-        return read_record(decoder, json, field->type, place.value);
+        return read_record(decoder, json, field->type, place.record, place.value);
     if (cJSON_IsString(json) && (field->kind == MOTE_FIELD_WORD || field->kind == MOTE_FIELD_DIRECTION))
         return read_word(decoder, field, json->valuestring, place.value);
-    return read_plain(field, json, place.value) ||
+    return read_leaf(json, place) ||
            mote_fail(decoder->error, MOTE_INVALID, NULL, "\"%s\" cannot hold the value that it is given",
                      field->name[0] ? field->name : "scene");
 }

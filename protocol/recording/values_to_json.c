@@ -1,6 +1,7 @@
 #include "protocol/recording/encodings.h"
 #include "protocol/recording/json_codec.h"
 
+#include "engine/schema/formulas.h"
 #include "protocol/document/values.h"
 
 #include <math.h>
@@ -8,7 +9,8 @@
 #include <string.h>
 
 bool mote_place_create(mote_place *place) {
-    place->value = mote_allocate_zeroed(place->is_entry ? sizeof(mote_variant) : mote_field_size(place->field));
+    place->value = place->record =
+        mote_record_allocate(place->is_entry ? sizeof(mote_variant) : mote_field_size(place->field));
     return place->value && (place->is_entry || mote_field_init(place->field, place->value));
 }
 
@@ -17,7 +19,7 @@ void mote_place_destroy(mote_place *place) {
         mote_item_free(place->field, place->value);
     else if (place->value)
         mote_field_free(place->field, place->value);
-    mote_release(place->value);
+    mote_record_release(place->value);
 }
 
 static void add(mote_json_encoder *encoder, cJSON *parent, const char *key, cJSON *child) {
@@ -74,22 +76,55 @@ static cJSON *keys_to_json(mote_json_encoder *encoder, const mote_field *field, 
     return list;
 }
 
-static cJSON *record_to_json(mote_json_encoder *encoder, const mote_type *type, const void *record, bool tagged) {
+static cJSON *formula_to_json(mote_json_encoder *encoder, const mote_formula *formula) {
+    if (encoder->as_document)
+        return cJSON_CreateString(formula->text);
+    cJSON *json = cJSON_CreateObject();
+    add(encoder, json, "formula", cJSON_CreateString(formula->text));
+    add(encoder, json, "code", mote_bytes_to_json(formula->code.data, formula->code.size));
+    return json;
+}
+
+/* For a field with a formula, for all of it or for some of its numbers. */
+static cJSON *computed_to_json(mote_json_encoder *encoder, mote_place place) {
+    const mote_formula *formula = mote_formula_at(place.record, place.value);
+    if (formula && formula->component == MOTE_WHOLE_FIELD)
+        return formula_to_json(encoder, formula);
+    bool is_random = place.field->kind == MOTE_FIELD_RANDOM;
+    cJSON *json = is_random ? cJSON_CreateObject() : cJSON_CreateArray();
+    for (uint32_t i = 0; i < mote_float_count(place.field); i++) {
+        const float *number = (const float *)place.value + i;
+        formula = mote_formula_at(place.record, number);
+        add(encoder, json,
+            !is_random ? NULL
+            : i        ? "var"
+                       : "mean",
+            formula ? formula_to_json(encoder, formula) : floats_to_json(encoder, number, 1));
+    }
+    return json;
+}
+
+/* `fields` is `record` itself, or one that is inline in it. */
+static cJSON *record_to_json(mote_json_encoder *encoder, const mote_type *type, void *record, void *fields,
+                             bool tagged) {
+    if (type->is_bare && encoder->as_document)
+        return mote_value_to_json(encoder,
+                                  (mote_place){type->fields, mote_field_in(type->fields, fields), false, record});
     cJSON *json = cJSON_CreateObject();
     if (tagged)
         add(encoder, json, "type", cJSON_CreateString(type->name));
     for (uint32_t i = 0; i < type->field_count; i++) {
         const mote_field *field = &type->fields[i];
-        void *value = mote_field_in(field, record);
+        mote_place place = {field, mote_field_in(field, fields), false, record};
         bool is_compiled = field->kind == MOTE_FIELD_BYTES || field->type == &mote_cue_type;
         if (!mote_field_size(field) || (encoder->as_document && is_compiled) ||
-            (encoder->detail == MOTE_OMIT_DEFAULTS && mote_field_is_default(field, value)))
+            (encoder->detail == MOTE_OMIT_DEFAULTS && mote_place_is_default(&place)))
             continue;
-        const mote_buffer *bytes = value;
+        const mote_buffer *bytes = place.value;
         add(encoder, json, field->name,
             type == &mote_cue_type && field->kind == MOTE_FIELD_BYTES
                 ? mote_edit_to_json(encoder, mote_read(bytes->data, bytes->size))
-                : mote_value_to_json(encoder, (mote_place){field, value, false}));
+                : mote_value_to_json(encoder, place));
     }
     return json;
 }
@@ -97,7 +132,7 @@ static cJSON *record_to_json(mote_json_encoder *encoder, const mote_type *type, 
 static cJSON *map_to_json(mote_json_encoder *encoder, const mote_field *field, const mote_map *map) {
     cJSON *json = cJSON_CreateObject();
     for (mote_entry *entry = map->entries; entry && entry < map->entries + map->count; entry++)
-        add(encoder, json, entry->name, mote_value_to_json(encoder, (mote_place){field, &entry->item, true}));
+        add(encoder, json, entry->name, mote_value_to_json(encoder, (mote_place){field, &entry->item, true, NULL}));
     return json;
 }
 
@@ -112,8 +147,13 @@ static cJSON *to_json(mote_json_encoder *encoder, mote_place place) {
     const mote_variant *item = mote_place_item(&place);
     const void *value = place.value;
     if (item)
-        return item->value ? record_to_json(encoder, mote_item_type(field, item), item->value, field->family != NULL)
+        return item->value ? record_to_json(encoder, mote_item_type(field, item), item->value, item->value,
+                                            field->family != NULL)
                            : cJSON_CreateNull();
+    if (field->kind != MOTE_FIELD_RECORD && mote_place_has_formula(&place))
+        return computed_to_json(encoder, place);
+    if (field->kind == MOTE_FIELD_TARGET && ((const mote_target *)value)->name[0])
+        return cJSON_CreateString(((const mote_target *)value)->name);
     if (field->flags & MOTE_OPTIONAL && field->kind != MOTE_FIELD_BOOL && mote_field_is_default(field, value))
         return cJSON_CreateNull();
     switch (field->kind) {
@@ -130,7 +170,9 @@ static cJSON *to_json(mote_json_encoder *encoder, mote_place place) {
     case MOTE_FIELD_COLOR:
         return color_to_json(encoder, value);
     case MOTE_FIELD_RECORD:
-        return record_to_json(encoder, field->type, value, false);
+        return record_to_json(encoder, field->type, place.record, place.value, false);
+    case MOTE_FIELD_FORMULA:
+        return cJSON_CreateNull();
     case MOTE_FIELD_MAP:
         return map_to_json(encoder, field, value);
     case MOTE_FIELD_BYTES:

@@ -1,6 +1,7 @@
 /* Start, stop, restart, burst and clear. */
 #include "server/api/validation.h"
 
+#include "engine/estimate/bounds.h"
 #include "engine/world/edit.h"
 #include "protocol/document/checks.h"
 
@@ -60,7 +61,8 @@ bool mote_post_clear(mote_call *call) {
 mote_load mote_unit_burst_load(const mote_scene *scene, const mote_effect *effect) {
     mote_load one = mote_burst_load(scene, effect, 1), many = mote_burst_load(scene, effect, LARGE_BURST);
     one.bytes = many.particles > 0 ? many.bytes / many.particles * one.particles : 0;
-    one.seconds = mote_lingers(effect) ? fmin(one.seconds, (double)effect->duration + effect->linger) : one.seconds;
+    mote_effect most = mote_highest_effect(scene, effect);
+    one.seconds = mote_lingers(effect) ? fmin(one.seconds, (double)most.duration + most.linger) : one.seconds;
     return one;
 }
 

@@ -1,6 +1,7 @@
 /* A write or an action with a mistyped argument would do something other than was meant, so it is refused. */
 #include "server/api/call.h"
 
+#include "protocol/document/params.h"
 #include "protocol/document/tables.h"
 #include "protocol/document/text.h"
 
@@ -37,6 +38,7 @@ static search look_up(const mote_route *route, const char *typed) {
     for (uint32_t i = 0; route->handler == mote_play_one_shot && i < mote_effect_type.field_count; i++)
         if (mote_document_field(&mote_effect_type, i))
             offer(&found, mote_document_field(&mote_effect_type, i)->name);
+    found.is_known |= route->handler == mote_play_one_shot && mote_param_argument(typed);
     if (route->handler == mote_create_link)
         offer(&found, "title");
     if (takes_over(route))

@@ -141,10 +141,10 @@ bool mote_answer_error(mote_call *call) {
     cJSON_AddStringToObject(problem, "detail", error->detail);
     if (error->has_pointer)
         cJSON_AddStringToObject(problem, "pointer", error->pointer);
-    if (error->line) {
+    if (error->line)
         cJSON_AddNumberToObject(problem, "line", error->line);
+    if (error->line || error->column)
         cJSON_AddNumberToObject(problem, "column", error->column);
-    }
     if (error->status == 401)
         mote_add_header(call, "WWW-Authenticate", "Bearer realm=\"mote\"");
     if (error->status == 429 || error->status == 503)

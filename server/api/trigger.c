@@ -1,6 +1,10 @@
 /* A trigger link is handed to an audience, so it plays presets only, and only within these bounds. */
 #include "server/api/call.h"
 
+#include "engine/schema/params.h"
+#include "protocol/document/text.h"
+#include "protocol/document/values.h"
+
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -17,12 +21,37 @@ static const struct {
 } allowed[] = {
     {"preset", 0, 0, 0},
     {"tint", 0, 0, 0},
+    {"params", 0, 0, 0},
     {"position", offsetof(mote_effect, position), 3, 1000},
     {"rotation", offsetof(mote_effect, rotation), 3, 360},
     {"scale", offsetof(mote_effect, scale), 1, 10},
     {"intensity", offsetof(mote_effect, intensity), 1, 10},
     {"duration", offsetof(mote_effect, duration), 1, 30},
 };
+
+static bool has_formula(const cJSON *value) {
+    bool found = mote_is_formula(value);
+    for (const cJSON *part = value->child; part; part = part->next)
+        found |= mote_is_formula(part);
+    return found;
+}
+
+static bool refuse_param(mote_call *call, const char *name, const char *why) {
+    mote_walk walk = {0};
+    mote_enter(&walk, "params");
+    mote_enter(&walk, name);
+    return mote_fail(&call->error, 403, walk.pointer, "%s", why);
+}
+
+static bool check_bare(mote_call *call, const cJSON *params) {
+    if (!cJSON_IsObject(params))
+        return MOTE_REFUSE(call, 403, "a trigger link gives \"params\" as values by name");
+    for (const cJSON *param = params->child; param; param = param->next)
+        if (cJSON_IsObject(param) || cJSON_IsNull(param))
+            return refuse_param(call, param->string,
+                                "a trigger link may give a param a value, but not define or remove one");
+    return true;
+}
 
 bool mote_check_trigger_fields(mote_call *call, const cJSON *fields) {
     if (call->role > MOTE_ROLE_TRIGGER)
@@ -34,8 +63,13 @@ bool mote_check_trigger_fields(mote_call *call, const cJSON *fields) {
         if (i == MOTE_COUNT_OF(allowed))
             return MOTE_REFUSE(call, 403,
                                "a trigger link may not set \"%s\": only preset, position, rotation, scale, tint, "
-                               "intensity and duration",
+                               "intensity, duration and params",
                                field->string);
+        if (strcmp(allowed[i].name, "params") == 0
+                ? !check_bare(call, field)
+                : has_formula(field) &&
+                      !MOTE_REFUSE(call, 403, "a trigger link may not give \"%s\" a formula", field->string))
+            return false;
     }
     return true;
 }
@@ -46,15 +80,37 @@ static bool refuse_above(mote_call *call, const char *name, double value, double
     return mote_fail(&call->error, 403, pointer, "%g is beyond a trigger link's bound on %s, %g", value, name, most);
 }
 
+/* A stranger's words, pictures and aim are shown only where the scene's author has said so. */
+static bool check_public(mote_call *call, const mote_document *document, const cJSON *fields,
+                         const mote_effect *effect) {
+    const cJSON *params = mote_loose_member(fields, "params"), *param;
+    char name[MOTE_NAME_SIZE] = "";
+    mote_copy_trimmed(
+        cJSON_IsString(mote_loose_member(fields, "preset")) ? mote_loose_member(fields, "preset")->valuestring : "",
+        name, sizeof name);
+    bool is_own = mote_loose_member(mote_member(document->json, "presets"), name) != NULL;
+    cJSON_ArrayForEach(param, params) {
+        mote_copy_trimmed(param->string, name, sizeof name);
+        const mote_variant *item = mote_find_param(NULL, effect, name);
+        MOTE_ASSERT(item);
+        if (item->kind > MOTE_PARAM_COLOR && !(is_own && mote_is_public(effect, item)))
+            return refuse_param(call, name,
+                                "a trigger link may set a text, an image or a target only where one of the scene's own "
+                                "presets says \"public\": true");
+    }
+    return true;
+}
+
 /* The values are read from the compiled effect, so that no spelling of a number gets round its bound. */
-bool mote_check_trigger_effect(mote_call *call, const cJSON *fields, const mote_effect *effect) {
+bool mote_check_trigger_effect(mote_call *call, const mote_document *document, const cJSON *fields,
+                               const mote_effect *effect) {
     for (size_t i = 0; call->role <= MOTE_ROLE_TRIGGER && i < MOTE_COUNT_OF(allowed); i++) {
         const float *values = (const float *)((const char *)effect + allowed[i].offset);
         for (int k = 0; k < allowed[i].count && cJSON_HasObjectItem(fields, allowed[i].name); k++)
             if (mote_is_set(values[k]) && fabsf(values[k]) > allowed[i].most)
                 return refuse_above(call, allowed[i].name, values[k], allowed[i].most);
     }
-    return true;
+    return call->role > MOTE_ROLE_TRIGGER || check_public(call, document, fields, effect);
 }
 
 void mote_limit_trigger_effect(const mote_call *call, const mote_scene *scene, mote_effect *effect, mote_load *load) {

@@ -1,5 +1,6 @@
 #include "tests/support/random_scenes.h"
 
+#include "engine/schema/formulas.h"
 #include "engine/schema/place.h"
 #include "tests/support/particles.h"
 
@@ -63,6 +64,17 @@ static cJSON *any_keys(test_dice *dice, const mote_field *field) {
     return keys;
 }
 
+/* It reads the time or the scene's params: the number a, the target b and the vector c. */
+static cJSON *any_formula(test_dice *dice, const mote_field *field) {
+    static const char *const terms[] = {"a", "a", "sin(time * 3)", "sin(b.x)", "cos(c.y)"};
+    const char *term = terms[test_roll(dice, field->flags & MOTE_JUMPS ? 2 : MOTE_COUNT_OF(terms))];
+    const char *number = test_format("%.3f + %s", fmin(fabs(any_number(dice, field)), 100), term);
+    uint32_t width = mote_key_width(field) ? mote_key_width(field) - 1 : mote_float_count(field);
+    if (width == 3 && test_roll(dice, 2))
+        return test_json(test_roll(dice, 2) ? "'=b + c'" : test_format("[1, '=%s', 0]", number));
+    return cJSON_CreateString(test_format(width >= 3 ? "=vec3(%s, 0.5, a)" : "=%s", number));
+}
+
 static cJSON *any_value(test_dice *dice, const mote_field *field);
 
 static cJSON *any_record(test_dice *dice, const mote_type *type, cJSON *record) {
@@ -71,8 +83,8 @@ static cJSON *any_record(test_dice *dice, const mote_type *type, cJSON *record) 
                          is_named(field, "rate") || is_named(field, "into") || field->kind == MOTE_FIELD_VARIANT;
         is_needed &= !(field->flags & MOTE_OPTIONAL) || is_named(field, "into");
         uint32_t odds = field->kind == MOTE_FIELD_MAP ? 2 : field->flags & MOTE_OPTIONAL ? 8 : 3;
-        cJSON *value =
-            !is_named(field, "cues") && (is_needed || test_roll(dice, odds) == 0) ? any_value(dice, field) : NULL;
+        bool is_left_out = is_named(field, "cues") || is_named(field, "params");
+        cJSON *value = !is_left_out && (is_needed || test_roll(dice, odds) == 0) ? any_value(dice, field) : NULL;
         if (value)
             cJSON_AddItemToObject(record, field->name, value);
     }
@@ -98,6 +110,8 @@ static cJSON *any_word(test_dice *dice, const mote_field *field) {
 
 static cJSON *any_value(test_dice *dice, const mote_field *field) {
     cJSON *value;
+    if (mote_takes_formula(field) && test_roll(dice, 10) == 0)
+        return any_formula(dice, field);
     switch (field->kind) {
     case MOTE_FIELD_BOOL:
         return cJSON_CreateBool(test_roll(dice, 4) > 0);
@@ -170,6 +184,9 @@ static bool try_action(test_dice *dice, mote_document *document, mote_buffer *ed
     if (choice < MOTE_COUNT_OF(actions))
         return try_request(document, "POST", test_format("/effects/%s/%s", any_name(dice), actions[choice]),
                            test_json("{'count': 30}"), edit);
+    if (test_roll(dice, 2) == 0)
+        return try_request(document, "PATCH", test_format("/params?over=%u", test_roll(dice, 2)),
+                           test_json(test_format("{'a': %.2f, 'b': '%s'}", uniform(dice), any_name(dice))), edit);
     if (test_roll(dice, 10) == 0)
         return try_request(document, "POST", "/clear", NULL, edit);
     return try_request(document, "POST", "/effects", any_record(dice, &mote_effect_type, cJSON_CreateObject()), edit);
@@ -211,10 +228,12 @@ mote_buffer test_random_edit(test_dice *dice, mote_document *document) {
 }
 
 mote_document test_random_document(test_dice *dice) {
-    mote_document document = test_document(test_format(
-        "{'seed': %u, 'loop': 1.7, 'cues': {'pop': {'at': 0.3, 'method': 'POST', 'path': '/effects', 'body':"
-        " {'systems': {'s': {'emitters': {'e': {'spread': 90, 'bursts': {'b': {'count': 20}}}}}}}}}}",
-        dice->seed));
+    mote_document document = test_document(
+        test_format("{'seed': %u, 'params': {'a': {'value': 0.5}, 'b': {'type': 'target', 'value': 'a'},"
+                    " 'c': {'type': 'vector', 'value': [0, 1, 0]}},"
+                    " 'loop': 1.7, 'cues': {'pop': {'at': 0.3, 'method': 'POST', 'path': '/effects', 'body':"
+                    " {'systems': {'s': {'emitters': {'e': {'spread': 90, 'bursts': {'b': {'count': 20}}}}}}}}}}",
+                    dice->seed));
     /* An effect at a time, since a whole random scene is seldom valid. */
     for (uint32_t i = 0, tries = 0; i < MOTE_COUNT_OF(names); tries++) {
         mote_buffer edit = {0};

@@ -263,11 +263,21 @@ static const struct {
     {"PUT", "/effects/c/path",
      "{'keys': [[0, [0, 0, 0]], [1, [70, 0, 0]], [1.5, [0, 9, 0]]], 'loop': true, 'face_forward': true}"},
     {"PUT", "/operators/wind?over=4", "{'type': 'drag'}"},
+    {"PUT", "/params/k?over=3", "0.9"},
+    {"PUT", "/params/k", "0.1"},
+    {"PUT", "/params/aim", "'b'"},
+    {"PUT", "/effects/a/systems/s/emitters/e/rate", "'=20 * k + 5 * sin(time)'"},
+    {"PUT", "/effects/a/systems/s/emitters/e/life", "'=1 + k'"},
+    {"PUT", "/effects/b/position", "'=vec3(sin(time), k, 0)'"},
+    {"PUT", "/effects/c/position", "'=aim'"},
+    {"PUT", "/effects/a/systems/s/operators/pull", "{'type': 'attract', 'center': '=aim', 'strength': '=k'}"},
 };
 
 static const char *random_show(test_dice *dice, char *text, size_t size) {
     int used =
-        snprintf(text, size, "{'presets': {'pop': %s}, 'effects': {'a': %s, 'b': %s, 'c': %s}, %s 'cues': {",
+        snprintf(text, size,
+                 "{'params': {'k': {}, 'aim': {'type': 'target'}}, 'presets': {'pop': %s}, 'effects': {'a': %s, 'b': "
+                 "%s, 'c': %s}, %s 'cues': {",
                  EFFECT("", "'life': 1.3, 'spread': 90, 'bursts': {'b': {'count': 5, 'at': 0.1}}"),
                  EFFECT("", "'rate': 13.7, 'per_meter': 3, 'spread': 90"),
                  EFFECT("'playing': false, 'parent': 'a', 'prewarm': 0.5, 'duration': 6,", "'rate': 9, 'spread': 90"),

@@ -9,6 +9,7 @@ const LEFT_OUT = new Set([
   "prop",
   "effect",
   "cues",
+  "params",
   "ttl",
   "flipbook",
   "viscosity",
@@ -76,9 +77,11 @@ export function randomScenes(schema, seed) {
 
   const isAsset = (node) => node.pattern?.includes("{64}");
 
+  const isFormula = (node) => node.$ref?.endsWith("/formula");
+
   function draw(node, field) {
     if (node.$ref) return draw(schema.$defs[node.$ref.split("/").at(-1)], field);
-    if (node.anyOf) return draw(pick(node.anyOf.filter((choice) => !isAsset(choice))), field);
+    if (node.anyOf) return draw(pick(node.anyOf.filter((choice) => !isAsset(choice) && !isFormula(choice))), field);
     if (node.const) return node.const;
     if (node.type === "boolean") return random() < 0.5;
     return { string, array: list, object, number, integer: number }[node.type](node, field);

@@ -51,6 +51,10 @@ export interface Field {
   min: number;
   max: number;
   whole?: boolean;
+  /** A string that starts with "=" may stand in its place. */
+  takesFormula?: boolean;
+  /** So may the name of an effect. */
+  takesName?: boolean;
   /** A word's choices; or what may stand in place of a vector or an asset. */
   words: string[];
   /** The latest t of a curve, a gradient or a list whose items are [t, value]. */
@@ -189,6 +193,9 @@ export class Schema {
   }
 
   #kindOf(raw: RawSchema): Partial<Field> {
+    if (definitionOf(raw) === "formula") return { kind: "text", takesFormula: true };
+    if (definitionOf(raw.anyOf?.[1]) === "formula")
+      return { ...this.#kindOf(raw.anyOf?.[0] as RawSchema), takesFormula: true };
     if (raw.$ref) return { kind: "record", definition: definitionOf(raw) };
     if (raw.anyOf) return this.#eitherOf(raw.anyOf[0], raw.anyOf[1]);
     if (raw.then?.oneOf) {
@@ -222,6 +229,7 @@ export class Schema {
     if (one.kind === "number" && other.lastTime) return { ...one, kind: "curve", lastTime: other.lastTime };
     if (one.kind === "color" && other.lastTime) return { kind: "gradient", lastTime: other.lastTime };
     if (one.kind === "vector" && other.words) return { ...one, words: other.words };
+    if (one.kind === "vector" && other.kind === "name") return { ...one, takesName: true };
     return other.kind === "asset" ? { kind: "asset", words: one.words ?? [] } : {};
   }
 }
