@@ -9,6 +9,11 @@ typedef struct {
     vec3w low, high;
 } bounds;
 
+MOTE_INLINE bounds empty_bounds(void) {
+    const mote_vec3 far = {MOTE_ENDLESS, MOTE_ENDLESS, MOTE_ENDLESS};
+    return (bounds){vec3w_splat(far), vec3w_splat(mote_scale(far, -1))};
+}
+
 MOTE_INLINE vec3w least(vec3w a, vec3w b) {
     return (vec3w){floatw_min(a.x, b.x), floatw_min(a.y, b.y), floatw_min(a.z, b.z)};
 }
@@ -29,11 +34,11 @@ MOTE_INLINE intw strays(const bounds *box, mote_vec3 low, mote_vec3 high) {
 
 MOTE_INLINE bounds bounds_of(const mote_chunk *chunk, mote_channel first) {
     const floatw *x = chunk_array(chunk, first), *y = chunk_array(chunk, first + 1), *z = chunk_array(chunk, first + 2);
-    bounds box = {{x[0], y[0], z[0]}, {x[0], y[0], z[0]}};
+    bounds box = empty_bounds();
 #pragma GCC unroll 2
-    for (uint32_t i = 1, vectors = vectors_for(chunk->count); i < vectors; i++) {
+    for (uint32_t i = 0, vectors = vectors_for(chunk->count); i < vectors; i++) {
         vec3w next = {x[i], y[i], z[i]};
-        box = (bounds){least(box.low, next), most(box.high, next)};
+        box = (bounds){least(next, box.low), most(next, box.high)};
     }
     return box;
 }
@@ -54,8 +59,7 @@ bool MOTE_WIDE(mote_coasts_clear)(const mote_step_plan *plan, const mote_chunk *
 
 void MOTE_WIDE(mote_find_nearby)(const mote_step_plan *plan, const mote_chunk_step *step, mote_nearby *nearby) {
     mote_vec3 low = {MOTE_ENDLESS, MOTE_ENDLESS, MOTE_ENDLESS}, high = mote_scale(low, -1);
-    const bounds empty = {vec3w_splat(low), vec3w_splat(high)};
-    bounds all = empty;
+    bounds all = empty_bounds();
     for (uint32_t i = 0; i < step->vectors; i++) {
         vec3w from = step->from[i], to = step_position(step, i);
         all = (bounds){least(least(from, to), all.low), most(most(from, to), all.high)};
@@ -75,7 +79,7 @@ void MOTE_WIDE(mote_find_nearby)(const mote_step_plan *plan, const mote_chunk_st
     nearby->high = mote_add(high, room);
     nearby->count = 0;
     all = (bounds){vec3w_splat(nearby->low), vec3w_splat(nearby->high)};
-    bounds round = empty;
+    bounds round = empty_bounds();
     for (uint32_t c = 0; c < plan->collider_count; c++) {
         const mote_collider *collider = &plan->colliders[c];
         if (!mask_any(touches(&all, collider->low, collider->high)))

@@ -181,6 +181,17 @@ static void move_directly(const mote_step_plan *plan, const mote_chunk *chunk) {
         MOTE_WIDE(mote_coast)(&plan->coasting, chunk->channel[MOTE_X], chunk->count, 1, chunk->following);
 }
 
+static void run_after_move(const mote_step_plan *plan, mote_chunk_step *step, bool acts_after_move) {
+    if (acts_after_move || (plan->has_forces && step->has_colliders))
+        keep_within_limits(step);
+    run_phase(plan, MOTE_PHASE_LIMIT, step);
+    if (may_be_stuck(&step->chunk))
+        hold_the_stuck(plan, step);
+    if (step->has_colliders)
+        MOTE_WIDE(mote_collide)(plan, step);
+    run_phase(plan, MOTE_PHASE_ATTRIBUTE, step);
+}
+
 bool MOTE_WIDE(mote_advance)(const mote_step_plan *plan, const mote_chunk *chunk, const float *ticks_left, bool may_die,
                              mote_events *events) {
     bool has_rules = mote_step_plan_may_fire(plan, may_die);
@@ -214,14 +225,7 @@ bool MOTE_WIDE(mote_advance)(const mote_step_plan *plan, const mote_chunk *chunk
         move_with_residuals(plan, &step);
     else
         MOTE_WIDE(mote_move)(plan, &step);
-    if (acts_after_move || (plan->has_forces && step.has_colliders))
-        keep_within_limits(&step);
-    run_phase(plan, MOTE_PHASE_LIMIT, &step);
-    if (has_stuck)
-        hold_the_stuck(plan, &step);
-    if (step.has_colliders)
-        MOTE_WIDE(mote_collide)(plan, &step);
-    run_phase(plan, MOTE_PHASE_ATTRIBUTE, &step);
+    run_after_move(plan, &step, acts_after_move);
     return has_rules && MOTE_WIDE(mote_fire_rules)(plan, &step, events);
 }
 

@@ -18,20 +18,22 @@ static const mote_field fields[] = {
     MOTE_OPERATOR_FIELDS,
 };
 
+/* The tables below have a lane for each wave, and are padded to the widest vector. */
 enum { WAVES = 6 };
 
 /* Directions are an icosahedron's six axes, with unrelated lengths so that the pattern never repeats. They come in
  * pairs, each in a plane of two axes, so a wave's phase takes only those two coordinates. */
 #define SHORT 0.525731f
 #define LONG 0.850651f
-static const struct {
-    int axes[2];
-    float direction[2], number, pace;
-} waves[WAVES] = {
-    {{1, 2}, {SHORT, LONG}, 0.71f, 0.83f},  {{1, 2}, {-SHORT, LONG}, 1.27f, -1.19f},
-    {{0, 1}, {SHORT, LONG}, 0.89f, -0.71f}, {{0, 1}, {-SHORT, LONG}, 1.43f, 1.31f},
-    {{2, 0}, {SHORT, LONG}, 0.79f, 1.07f},  {{2, 0}, {-SHORT, LONG}, 1.13f, -0.97f},
+static const _Alignas(MOTE_ALIGNMENT) float wave_numbers[3][MOTE_WIDEST_VECTOR] = {
+    {0, 0, 0.89f * SHORT, -1.43f * SHORT, 0.79f * LONG, 1.13f * LONG},
+    {0.71f * SHORT, -1.27f * SHORT, 0.89f * LONG, 1.43f * LONG, 0, 0},
+    {0.71f * LONG, 1.27f * LONG, 0, 0, 0.79f * SHORT, -1.13f * SHORT},
 };
+static const int planes[WAVES / 2][2] = {{1, 2}, {0, 1}, {2, 0}};
+/* The turns that each wave makes in ROUND cycles of `evolution`. */
+#define ROUND 100
+static const _Alignas(MOTE_ALIGNMENT) int32_t paces[MOTE_WIDEST_VECTOR] = {83, -119, -71, 131, 107, -97};
 
 /* The wave is t(1/2 - |t|) for t in ±1/2, whose mean square is 1/480. Six of them have this root mean square. */
 #define SUM_RMS 0.1118034f
@@ -40,7 +42,8 @@ static const struct {
 
 /* The waves in this tick, for places along the field's own axes but measured from the system's origin. */
 typedef struct {
-    float numbers[WAVES][2], phases[WAVES], furthest;
+    _Alignas(MOTE_ALIGNMENT) float numbers[3][MOTE_WIDEST_VECTOR];
+    float phases[MOTE_WIDEST_VECTOR], furthest;
 } wave_phases;
 
 /* How far each wave is from its nearest zero, from -1/2 to 1/2. */
@@ -51,49 +54,39 @@ static bool is_turned(const mote_frame *frame) {
     return axis[0].x != 1 || axis[0].y != 0 || axis[0].z != 0 || axis[1].y != 1 || axis[1].z != 0;
 }
 
-MOTE_INLINE wave_phases find_phases(const mote_binding *binding) {
+/* Every block needs this before it can begin, so the waves are worked out side by side. */
+MOTE_INLINE void find_phases(const mote_binding *binding, wave_phases *now) {
     const turbulence *field = binding->parameters;
     const mote_frame *frame = &binding->frame;
-    double cycles = (double)binding->tick * field->evolution / MOTE_TICK_RATE;
     float wavelength = frame->scale * field->wavelength, per_meter = 1 / wavelength;
-    const float origin[] = {mote_dot(frame->origin, frame->axis[0]), mote_dot(frame->origin, frame->axis[1]),
-                            mote_dot(frame->origin, frame->axis[2])};
-    wave_phases now;
-    now.furthest = FURTHEST * wavelength;
-#pragma GCC unroll 6
-    for (uint32_t w = 0; w < WAVES; w++) {
-        double turns = cycles * waves[w].pace + mote_unit_random(binding->key, w);
-        for (int k = 0; k < 2; k++) {
-            now.numbers[w][k] = waves[w].direction[k] * waves[w].number * per_meter;
-            turns -= (double)origin[waves[w].axes[k]] * now.numbers[w][k];
-        }
-        /* Less the nearest whole number. Adding 0 turns -0 into 0. */
-        now.phases[w] = (float)(turns - ((turns + 0x1.8p52) - 0x1.8p52)) + 0.0f;
+    now->furthest = FURTHEST * wavelength;
+    mote_vec3 origin = {mote_dot(frame->origin, frame->axis[0]), mote_dot(frame->origin, frame->axis[1]),
+                        mote_dot(frame->origin, frame->axis[2])};
+    /* Time is in 2^-32 of a round and phase in 2^-32 of a turn, so whole ones wrap away. */
+    double rounds = (double)binding->tick * field->evolution * (1.0 / (ROUND * MOTE_TICK_RATE));
+    uint32_t time = (uint32_t)(int64_t)((rounds - (double)(int64_t)rounds) * 0x1p32);
+    for (uint32_t i = 0; i < vectors_for(WAVES); i++) {
+        /* This is mote_mix of the key and the wave. */
+        uintw start =
+            uintw_scramble(uintw_scramble(uintw_splat(binding->key + 0x9e3779b9U)) ^ (uintw_lanes() + i * MOTE_LANES));
+        floatw numbers[3];
+        for (int axis = 0; axis < 3; axis++)
+            numbers[axis] = ((floatw *)now->numbers[axis])[i] = ((const floatw *)wave_numbers[axis])[i] * per_meter;
+        floatw shift =
+            vec3w_dot((vec3w){numbers[0], numbers[1], numbers[2]}, vec3w_clamp(vec3w_splat(origin), now->furthest));
+        ((floatw *)now->phases)[i] =
+            floatw_from_int((intw)(start + ((const uintw *)paces)[i] * time)) * 0x1p-32f - floatw_past_whole(shift);
     }
-    return now;
 }
 
 MOTE_INLINE void find_offsets(const wave_phases *now, vec3w place, wave_offsets offsets) {
     place = vec3w_clamp(place, now->furthest);
     const floatw along[] = {place.x, place.y, place.z};
 #pragma GCC unroll 6
-    for (uint32_t w = 0; w < WAVES; w++)
-        offsets[w] = floatw_past_whole(along[waves[w].axes[0]] * now->numbers[w][0] +
-                                       (along[waves[w].axes[1]] * now->numbers[w][1] + now->phases[w]));
-}
-
-/* A pass of its own. In one loop the sums would wait on a chain too long for the processor to look past. */
-static void find_all_offsets(const mote_binding *binding, const mote_chunk *chunk, wave_offsets *offsets) {
-    const wave_phases now = find_phases(binding);
-    const floatw *x = chunk_array(chunk, MOTE_X), *y = chunk_array(chunk, MOTE_Y), *z = chunk_array(chunk, MOTE_Z);
-    uint32_t vectors = vectors_for(chunk->count);
-    if (is_turned(&binding->frame)) {
-        const mote_frame inverse = mote_frame_inverse(&binding->frame);
-        for (uint32_t i = 0; i < vectors; i++)
-            find_offsets(&now, frame_direction(&inverse, (vec3w){x[i], y[i], z[i]}), offsets[i]);
-    } else {
-        for (uint32_t i = 0; i < vectors; i++)
-            find_offsets(&now, (vec3w){x[i], y[i], z[i]}, offsets[i]);
+    for (int w = 0; w < WAVES; w++) {
+        int first = planes[w / 2][0], second = planes[w / 2][1];
+        offsets[w] = floatw_past_whole(along[first] * now->numbers[first][w] +
+                                       (along[second] * now->numbers[second][w] + now->phases[w]));
     }
 }
 
@@ -116,49 +109,55 @@ MOTE_INLINE vec3w push_at(const wave_offsets offsets, float strength) {
     return (vec3w){sum.x + c.z, sum.y + c.x, sum.z + c.y};
 }
 
-static float strength_of(const mote_binding *binding) {
-    return ((const turbulence *)binding->parameters)->strength * binding->frame.scale / SUM_RMS;
+/* Along the field's own axes. `x` is as for move_vector. */
+MOTE_INLINE vec3w place_of(const floatw *x, bool turned, const mote_frame *inverse) {
+    vec3w place = {x[0], x[MOTE_VECTORS], x[(size_t)2 * MOTE_VECTORS]};
+    return turned ? frame_direction(inverse, place) : place;
+}
+
+/* Adds the field to `sums`; or, if it `moves`, makes the `plan`'s move with it. A vector's offsets are found a turn of
+ * the loop ahead, since the processor cannot look past the whole chain from a place to its move. */
+MOTE_INLINE void push_all(const mote_binding *binding, const mote_chunk *chunk, bool turned, bool moves, vec3w *sums,
+                          const mote_step_plan *plan) {
+    wave_phases now;
+    find_phases(binding, &now);
+    /* No store can change a copy, so what it holds is spread into vectors once. */
+    const mote_frame frame = binding->frame, inverse = turned ? mote_frame_inverse(&binding->frame) : frame;
+    const vec3w shared = moves ? vec3w_splat(plan->acceleration) : (vec3w){0};
+    const move_factors by = moves ? move_factors_of(plan) : (move_factors){0};
+    const mote_word *following = chunk->following;
+    float strength = ((const turbulence *)binding->parameters)->strength * frame.scale / SUM_RMS;
+    floatw *x = chunk_array(chunk, MOTE_X);
+    wave_offsets offsets;
+    find_offsets(&now, place_of(x, turned, &inverse), offsets);
+    for (size_t i = 0, vectors = vectors_for(chunk->count); i < vectors; i++) {
+        prefetch_following(following, i * MOTE_LIFE, MOTE_LIFE);
+        vec3w push = push_at(offsets, strength);
+        vec3w sum = vec3w_add(moves ? shared : sums[i], turned ? frame_direction(&frame, push) : push);
+        /* The last of these is not used. It reads no further than the velocities. */
+        find_offsets(&now, place_of(x + i + 1, turned, &inverse), offsets);
+        if (moves)
+            move_vector(x + i, sum, by);
+        else
+            sums[i] = sum;
+    }
 }
 
 static void apply(const mote_binding *binding, mote_chunk_step *step) {
-    wave_offsets offsets[MOTE_VECTORS];
-    find_all_offsets(binding, &step->chunk, offsets);
-    const mote_word *following = step->chunk.following;
-    const mote_frame frame = binding->frame;
-    bool turned = is_turned(&frame);
-    float strength = strength_of(binding);
-    for (uint32_t i = 0, vectors = step->vectors; i < vectors; i++) {
-        prefetch_following(following, (size_t)i * MOTE_LIFE, MOTE_LIFE);
-        vec3w push = push_at(offsets[i], strength);
-        step_accelerate(step, i, turned ? frame_direction(&frame, push) : push);
-    }
+    MOTE_ASSERT(step->chunk.channel[MOTE_VX] == step->chunk.channel[MOTE_X] + (size_t)MOTE_VX * MOTE_CHUNK_SIZE);
+    if (is_turned(&binding->frame))
+        push_all(binding, &step->chunk, true, false, step->acceleration, NULL);
+    else
+        push_all(binding, &step->chunk, false, false, step->acceleration, NULL);
     /* It has been asked for, so the move need not. */
     step->chunk.following = NULL;
 }
 
-MOTE_INLINE void push_and_move(const mote_step_plan *plan, const mote_chunk *chunk, const wave_offsets *offsets,
-                               bool turned) {
-    /* No store can change a copy, so what it holds stays in registers. */
-    const mote_frame frame = plan->operators->frame;
-    const vec3w shared = vec3w_splat(plan->acceleration);
-    const move_factors by = move_factors_of(plan);
-    const mote_word *following = chunk->following;
-    floatw *x = chunk_array(chunk, MOTE_X);
-    float strength = strength_of(plan->operators);
-    for (size_t i = 0, vectors = vectors_for(chunk->count); i < vectors; i++) {
-        prefetch_following(following, i * MOTE_LIFE, MOTE_LIFE);
-        vec3w push = push_at(offsets[i], strength);
-        move_vector(x + i, vec3w_add(shared, turned ? frame_direction(&frame, push) : push), by);
-    }
-}
-
 static void move(const mote_step_plan *plan, const mote_chunk *chunk) {
-    wave_offsets offsets[MOTE_VECTORS];
-    find_all_offsets(plan->operators, chunk, offsets);
     if (is_turned(&plan->operators->frame))
-        push_and_move(plan, chunk, offsets, true);
+        push_all(plan->operators, chunk, true, true, NULL, plan);
     else
-        push_and_move(plan, chunk, offsets, false);
+        push_all(plan->operators, chunk, false, true, NULL, plan);
 }
 
 MOTE_OPERATOR(turbulence) = {

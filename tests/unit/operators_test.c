@@ -183,6 +183,46 @@ static void noise_has_no_divergence(void **state) {
     }
 }
 
+static test_particles curl_shifted(int seed, double x, double y, double z) {
+    return test_particles_after(
+        test_format(
+            "{'seed': %d, 'effects': {'x': {'position': [%g, %g, %g], 'systems': {'s': {'emitters': {'e': {" CLOUD
+            "}}, 'operators': {'o': {'type': 'curl_noise', 'wavelength': 2, 'octaves': 1}}}}}}}",
+            seed, x, y, z),
+        1, NULL);
+}
+
+/* Corners that are independent make places unrelated once they share none, which is two cells apart. */
+static void curl_noise_favours_no_direction_and_does_not_repeat(void **state) {
+    (void)state;
+    for (int seed = 0; seed < 3; seed++) {
+        test_particles here = curl_shifted(seed, 0, 0, 0);
+        double power = test_mean(here, p.speed * p.speed);
+        assert_near(test_mean(here, p.vx * p.vx) / power, 1.0 / 3, 0.02);
+        assert_near(test_mean(here, p.vy * p.vy) / power, 1.0 / 3, 0.02);
+        assert_near(test_mean(here, p.vx * p.vy + p.vy * p.vz + p.vz * p.vx) / power, 0, 0.03);
+        assert_true(likeness(here, curl_shifted(seed, 0.05, 0, 0)) > 0.98);
+        for (int axis = 0; axis < 3; axis++)
+            assert_near(likeness(here, curl_shifted(seed, 4 * (axis == 0), 4 * (axis == 1), 4 * (axis == 2))), 0, 0.03);
+    }
+}
+
+/* Alone, it makes the move itself. */
+static void turbulence_acts_the_same_beside_an_idle_operator(void **state) {
+    (void)state;
+    const char *scene =
+        "{'effects': {'x': {'rotation': [0, %d, 0], 'systems': {'s': {'emitters': {'e': {'rate': 900, "
+        "'spread': 180}}, 'operators': {" GRAVITY ", 'o': {'type': 'turbulence', 'frame': 'effect'}%s}}}}}}";
+    for (int degrees = 0; degrees <= 40; degrees += 40) {
+        test_particles alone = test_particles_after(test_format(scene, degrees, ""), 50, NULL);
+        test_particles beside = test_particles_after(
+            test_format(scene, degrees, ", 'idle': {'type': 'turbulence', 'strength': 0}"), 50, NULL);
+        assert_true(alone.count > MOTE_CHUNK_SIZE && alone.count == beside.count);
+        for (uint32_t i = 0; i < alone.count; i++)
+            assert_memory_equal(alone.at[i].channel, beside.at[i].channel, MOTE_FIRST_LAZY * sizeof(mote_word));
+    }
+}
+
 static void wobble_sways_at_its_amplitude_and_frequency_without_drift(void **state) {
     (void)state;
     const char *wobble = "'o': {'type': 'wobble', 'amplitude': [0.3, 0, 0.1], 'frequency': 0.5}";
@@ -362,6 +402,8 @@ int main(void) {
         cmocka_unit_test(each_particle_turns_at_its_own_fixed_rate_and_keeps_its_speed),
         cmocka_unit_test(noise_has_its_strength_as_rms_and_evolves_smoothly_even_after_a_month),
         cmocka_unit_test(noise_has_no_divergence),
+        cmocka_unit_test(curl_noise_favours_no_direction_and_does_not_repeat),
+        cmocka_unit_test(turbulence_acts_the_same_beside_an_idle_operator),
         cmocka_unit_test(wobble_sways_at_its_amplitude_and_frequency_without_drift),
         cmocka_unit_test(kicks_make_a_random_walk_of_velocity),
         cmocka_unit_test(a_speed_limit_bounds_speed_and_distance),
