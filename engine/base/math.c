@@ -22,10 +22,10 @@ double mote_sin_turns(double turns) {
     else if (folded < -0.25)
         folded = -0.5 - folded;
     double x = folded * 6.28318530717958647692, series = 1;
-    /* Unrolled, so that no division is left. */
+    /* Unrolled, so that no division is left, and each term waits for only one product. */
 #pragma GCC unroll 8
     for (int n = 16; n > 0; n -= 2)
-        series = 1 - series * x * x * (1.0 / (n * (n + 1)));
+        series = 1 - series * (x * x * (1.0 / (n * (n + 1))));
     return x * series;
 }
 

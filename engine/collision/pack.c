@@ -17,7 +17,8 @@ MOTE_INLINE void copy_vector(vec3w *to, uint32_t to_slot, const vec3w *from, uin
 
 void MOTE_WIDE(mote_pack)(const mote_chunk_step *step, bool has_motion, mote_packed *packed) {
     mote_chunk_step *to = &packed->step;
-    MOTE_ASSERT(packed->count && __builtin_popcount(READ) == MOTE_COUNT_OF(packed->channels));
+    _Static_assert(__builtin_popcount(READ) == MOTE_COUNT_OF(packed->channels), "a copy for each channel that is read");
+    MOTE_ASSERT(packed->count);
     step_open_sweep(to, packed->count);
     to->chunk.uniform = step->chunk.uniform;
     to->only_slides = step->only_slides;

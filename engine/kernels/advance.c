@@ -3,6 +3,7 @@
 #include "engine/collision/drift.h"
 #include "engine/operators/operator.h"
 #include "engine/solvers/solver.h"
+#include "engine/step/move.h"
 
 static const mote_operator *operator_of(const mote_binding *binding) {
     return MOTE_WIDE(mote_operator_list)[binding->kind];
@@ -173,10 +174,17 @@ static void move_with_residuals(const mote_step_plan *plan, mote_chunk_step *ste
     }
 }
 
-/* Moves a whole tick that needs no arrays of forces. */
-static void move_directly(const mote_step_plan *plan, const mote_chunk *chunk) {
+/* Whether the move needs no arrays of forces. */
+static bool can_move_directly(const mote_step_plan *plan, const mote_chunk *chunk, bool newborn) {
+    return !has_residuals(chunk) &&
+           ((!plan->operator_count && !plan->has_forces) || (!newborn && has_lone_force(plan)));
+}
+
+static void move_directly(const mote_step_plan *plan, const mote_chunk *chunk, const float *ticks_left) {
     if (plan->operator_count)
         operator_of(plan->operators)->move(plan, chunk);
+    else if (ticks_left)
+        MOTE_WIDE(mote_coast_newborns)(plan, chunk, ticks_left);
     else
         MOTE_WIDE(mote_coast)(&plan->coasting, chunk->channel[MOTE_X], chunk->count, 1, chunk->following);
 }
@@ -196,16 +204,15 @@ bool MOTE_WIDE(mote_advance)(const mote_step_plan *plan, const mote_chunk *chunk
                              mote_events *events) {
     bool has_rules = mote_step_plan_may_fire(plan, may_die);
     bool has_stuck = may_be_stuck(chunk);
-    bool is_direct =
-        !ticks_left && !has_residuals(chunk) && (has_lone_force(plan) || (!plan->operator_count && !plan->has_forces));
+    bool is_direct = can_move_directly(plan, chunk, ticks_left != NULL);
     /* Most blocks are nowhere near a collider, and one look at them settles both that and their limits. */
-    bool is_clear = is_direct && !plan->operator_count && plan->collider_count && !has_stuck &&
+    bool is_clear = is_direct && !ticks_left && !plan->operator_count && plan->collider_count && !has_stuck &&
                     MOTE_WIDE(mote_coasts_clear)(plan, chunk);
     bool has_colliders = plan->collider_count && !is_clear;
     if (is_clear && plan->writes & 1U << MOTE_TOUCHING)
         mote_zero(chunk->channel[MOTE_TOUCHING], vectors_for(chunk->count) * sizeof(floatw));
     if (is_direct && !has_rules && !has_stuck && !has_colliders) {
-        move_directly(plan, chunk);
+        move_directly(plan, chunk, ticks_left);
         return false;
     }
     mote_chunk_step step;
@@ -220,7 +227,7 @@ bool MOTE_WIDE(mote_advance)(const mote_step_plan *plan, const mote_chunk *chunk
     if (has_rules || has_stuck || has_colliders || acts_after_move)
         note_start(&step);
     if (is_direct)
-        move_directly(plan, chunk);
+        move_directly(plan, chunk, ticks_left);
     else if (has_residuals(chunk))
         move_with_residuals(plan, &step);
     else

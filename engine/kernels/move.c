@@ -94,6 +94,13 @@ MOTE_INLINE move_factors factors_for(floatw drag, floatw ticks) {
     return (move_factors){keep, first * seconds, second * seconds * seconds, ticks};
 }
 
+void MOTE_WIDE(mote_coast_newborns)(const mote_step_plan *plan, const mote_chunk *chunk, const float *ticks_left) {
+    floatw *x = chunk_array(chunk, MOTE_X), drag = floatw_splat(plan->drag);
+    vec3w acceleration = vec3w_splat(plan->acceleration);
+    for (uint32_t i = 0, vectors = vectors_for(chunk->count); i < vectors; i++)
+        move_vector(x + i, acceleration, factors_for(drag, ((const floatw *)ticks_left)[i]));
+}
+
 void MOTE_WIDE(mote_move)(const mote_step_plan *plan, mote_chunk_step *step) {
     floatw *x = chunk_array(&step->chunk, MOTE_X);
     MOTE_ASSERT(chunk_array(&step->chunk, MOTE_AGE) == x + (size_t)MOTE_AGE * MOTE_VECTORS);

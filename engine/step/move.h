@@ -28,4 +28,7 @@ MOTE_INLINE void move_vector(floatw *x, vec3w acceleration, move_factors by) {
     *array[MOTE_VX] = velocity.x, *array[MOTE_VY] = velocity.y, *array[MOTE_VZ] = velocity.z;
 }
 
+/* Moves newborns that feel only the plan's own acceleration and drag. */
+void MOTE_WIDE(mote_coast_newborns)(const mote_step_plan *plan, const mote_chunk *chunk, const float *ticks_left);
+
 #endif
