@@ -246,12 +246,12 @@ static void bounce_all(const mote_nearby *nearby, mote_chunk_step *step) {
     }
     if (!packed.count)
         return;
-    MOTE_WIDE(mote_pack)(step, nearby->plan->has_moving_colliders, &packed);
+    MOTE_WIDE(mote_pack_lanes)(step, nearby->plan->has_moving_colliders, &packed);
     clear_touches(&packed.step);
     for (uint32_t i = 0; i < packed.step.vectors; i++)
         if (find_first_contact(nearby, &packed.step, i, &at))
             bounce_vector(nearby, &packed.step, i, &at);
-    MOTE_WIDE(mote_unpack)(&packed, step);
+    MOTE_WIDE(mote_unpack_lanes)(&packed, step);
 }
 
 void MOTE_WIDE(mote_collide)(const mote_step_plan *plan, mote_chunk_step *step) {

@@ -15,7 +15,7 @@ MOTE_INLINE void copy_vector(vec3w *to, uint32_t to_slot, const vec3w *from, uin
                     from_slot % MOTE_LANES);
 }
 
-void MOTE_WIDE(mote_pack)(const mote_chunk_step *step, bool has_motion, mote_packed *packed) {
+void MOTE_WIDE(mote_pack_lanes)(const mote_chunk_step *step, bool has_motion, mote_packed *packed) {
     mote_chunk_step *to = &packed->step;
     _Static_assert(__builtin_popcount(READ) == MOTE_COUNT_OF(packed->channels), "a copy for each channel that is read");
     MOTE_ASSERT(packed->count);
@@ -47,7 +47,7 @@ void MOTE_WIDE(mote_pack)(const mote_chunk_step *step, bool has_motion, mote_pac
     }
 }
 
-void MOTE_WIDE(mote_unpack)(const mote_packed *packed, mote_chunk_step *step) {
+void MOTE_WIDE(mote_unpack_lanes)(const mote_packed *packed, mote_chunk_step *step) {
     const mote_chunk_step *from = &packed->step;
     for (uint32_t k = 0; k < packed->count; k++) {
         uint32_t slot = packed->slots[k];

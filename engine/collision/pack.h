@@ -24,8 +24,8 @@ MOTE_INLINE void packed_add(mote_packed *packed, uint32_t i, uint32_t lanes) {
 }
 
 /* Fills `packed->step` with what collisions read of those slots. There must be at least one. */
-void MOTE_WIDE(mote_pack)(const mote_chunk_step *step, bool has_motion, mote_packed *packed);
+void MOTE_WIDE(mote_pack_lanes)(const mote_chunk_step *step, bool has_motion, mote_packed *packed);
 /* Copies back what collisions have written. */
-void MOTE_WIDE(mote_unpack)(const mote_packed *packed, mote_chunk_step *step);
+void MOTE_WIDE(mote_unpack_lanes)(const mote_packed *packed, mote_chunk_step *step);
 
 #endif

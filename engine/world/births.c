@@ -62,10 +62,10 @@ void mote_births_draw(mote_births *births) {
         batch->storage[MOTE_ID][i].bits = 0;
         batch->ticks_left[i] = 1;
     }
-    for (mote_channel channel = 0; channel < MOTE_CHANNELS; channel++) {
+#pragma GCC unroll 64
+    for (mote_channel channel = 0; channel < MOTE_CHANNELS; channel++)
         batch->chunk.channel[channel] = channel < MOTE_FIRST_LAZY ? batch->storage[channel] : NULL;
-        batch->uniform[channel] = mote_channel_defaults[channel];
-    }
+    __builtin_memcpy(batch->uniform, mote_channel_defaults, sizeof batch->uniform);
     if (mote_body_of(&births->system->definition->interaction))
         mote_births_aim(births);
     births->world->options.kernels->emit(&births->source, batch);
