@@ -6,6 +6,7 @@
  * tries, the next link and the owner still find room. */
 #include "server/api/call.h"
 
+#include "engine/estimate/bounds.h"
 #include "engine/estimate/estimate.h"
 #include "protocol/document/checks.h"
 
@@ -114,14 +115,20 @@ static bool is_playing(const mote_scene *scene, const char *name) {
 }
 
 /* What an effect makes again at each start, however soon it is stopped: its bursts and its prewarming. */
-static mote_load start_load(const mote_scene *scene, const mote_effect *effect) {
-    mote_effect opening = *effect;
-    opening.duration = mote_is_set(effect->duration) ? fminf(effect->duration, effect->prewarm) : effect->prewarm;
-    mote_estimate with = mote_estimate_effect(scene, &opening);
-    opening.intensity = 0;
-    mote_estimate without = mote_estimate_effect(scene, &opening);
-    return (mote_load){with.particles - without.particles, with.work - without.work,
-                       fmin(with.last_burst + with.lifetime, MOTE_MAX_SECONDS), with.bytes - without.bytes};
+static bool estimate_start(const mote_scene *scene, const mote_effect *effect, mote_load *load) {
+    /* A record, since estimates look for its formulas. It has none, and its parts stay the effect's. */
+    mote_effect *opening = mote_record_allocate(sizeof *opening);
+    if (!opening)
+        return false;
+    *opening = mote_highest_effect(scene, effect);
+    opening->duration = mote_is_set(opening->duration) ? fminf(opening->duration, opening->prewarm) : opening->prewarm;
+    mote_estimate with = mote_estimate_effect(scene, opening);
+    opening->intensity = 0;
+    mote_estimate without = mote_estimate_effect(scene, opening);
+    mote_record_release(opening);
+    *load = (mote_load){with.particles - without.particles, with.work - without.work,
+                        fmin(with.last_burst + with.lifetime, MOTE_MAX_SECONDS), with.bytes - without.bytes};
+    return true;
 }
 
 static bool descends_from(const mote_scene *scene, const char *name, const char *head) {
@@ -152,7 +159,9 @@ static bool reserve_room_for_starts(mote_call *call, const mote_scene *before, c
     uint64_t edit = mote_instance_edits_queued(call->scene->instance);
     for (uint32_t i = 0; i < after->effects.count; i++) {
         const mote_entry *entry = &after->effects.entries[i];
-        mote_load load = starts(call, before, after, entry) ? start_load(after, entry->item.value) : (mote_load){0};
+        mote_load load = {0};
+        if (starts(call, before, after, entry) && !estimate_start(after, entry->item.value, &load))
+            return mote_fail_memory(&call->error);
         if (load.particles < 1)
             continue;
         bool piles_up = mote_usage_has_run(usage, entry->name);
