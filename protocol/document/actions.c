@@ -150,6 +150,11 @@ static bool check_one_shot(mote_walk *walk, const mote_scene *scene, const mote_
     return mote_refuse(walk, "a one-shot plays at once, so it cannot be stopped");
 }
 
+/* For a one-shot that has only bursts, and so no duration for its `linger` to count from. */
+static void end_after_last_burst(const mote_scene *scene, mote_effect *effect) {
+    effect->duration = (float)fmin(mote_estimate_effect(scene, effect).last_burst + 0.01, MOTE_MAX_SECONDS);
+}
+
 mote_effect *mote_one_shot_effect(mote_walk *walk, const mote_scene *scene, const cJSON *body, mote_load *load) {
     static const cJSON empty = {.type = cJSON_Object};
     mote_leave(walk, 0);
@@ -165,6 +170,8 @@ mote_effect *mote_one_shot_effect(mote_walk *walk, const mote_scene *scene, cons
         effect->duration = MOTE_ONE_SHOT_DURATION;
         estimate = mote_estimate_effect(scene, effect);
     }
+    if (mote_is_set(effect->linger) && !mote_is_set(effect->duration))
+        end_after_last_burst(scene, effect);
     mote_effect most = mote_highest_effect(scene, effect);
     double emitting = mote_is_set(most.duration) ? most.duration : estimate.last_burst;
     double passes = mote_work_of_passes(scene, effect, 0);
@@ -179,9 +186,8 @@ mote_effect *mote_one_shot_effect(mote_walk *walk, const mote_scene *scene, cons
 }
 
 void mote_limit_linger(const mote_scene *scene, mote_effect *effect, float seconds, mote_load *load) {
-    /* One with no duration has only bursts, so it is given one that ends just after the last. */
     if (!mote_is_set(effect->duration))
-        effect->duration = (float)fmin(mote_estimate_effect(scene, effect).last_burst + 0.01, MOTE_MAX_SECONDS);
+        end_after_last_burst(scene, effect);
     mote_effect most = mote_highest_effect(scene, effect);
     if (!mote_is_set(most.linger) || most.linger > seconds) {
         mote_drop_formulas(effect, &effect->linger, sizeof effect->linger);

@@ -36,6 +36,8 @@ test("a trigger link's one-shots are gone 30 s after their duration, and an edit
   const stopped = await play(trigger, "still&duration=1");
   await play(trigger, "still");
   const kept = await play(edit, "still&duration=1");
+  // With no duration, it counts from the last burst.
+  await play(edit, "still&linger=1");
   await expect(403, trigger("POST", "/effects?preset=still&linger=100"));
   await expect(200, at("POST", "/step?ticks=10"));
   await expect(200, trigger("POST", `/effects/${stopped.name}/stop`));
@@ -92,7 +94,7 @@ test("a link that starts an effect again and again piles up only its share of pa
   const server = await start(256, ["--max-particles", "10000"]);
   const effects = {
     root: { systems: {} },
-    cloud: { ...cloud(1000), parent: "root" },
+    cloud: { ...cloud(1000), parent: "root", intensity: "=2 / 2" },
     flow: effect({ rate: 1, life: 600 }),
   };
   for (const actions of [["start"], ["stop", "start"]]) {
