@@ -102,8 +102,8 @@ bool mote_is_plain_text(const char *normalized) {
 }
 
 /* `codes` has the character of each of the text's glyphs. */
-static uint16_t add_glyph(const font_table *font, const mote_glyph *glyph, mote_shaped_text *text, mote_buffer *codes) {
-    uint16_t index = 0;
+static uint32_t add_glyph(const font_table *font, const mote_glyph *glyph, mote_shaped_text *text, mote_buffer *codes) {
+    uint32_t index = 0;
     for (; index < MOTE_RECORDS_IN(*codes, uint32_t); index++)
         if (((const uint32_t *)codes->data)[index] == glyph->code)
             return index;
@@ -128,7 +128,7 @@ static bool set_line(const char **at, bool is_kerned, mote_shaped_text *text, mo
         use.x += is_kerned ? kerning(&font, previous, glyph.code) : 0;
         previous = glyph.code;
         if (glyph.point_count) {
-            use.glyph = add_glyph(&font, &glyph, text, codes);
+            use.glyph = (uint16_t)add_glyph(&font, &glyph, text, codes);
             mote_put_bytes(&text->uses, &use, sizeof use);
             width = use.x + glyph.advance;
         }
