@@ -4,6 +4,7 @@
 #include "engine/operators/collide.h"
 #include "engine/shapes/model.h"
 #include "protocol/document/baked_assets.h"
+#include "protocol/document/templates.h"
 #include "protocol/document/text_layout.h"
 #include "protocol/document/usable.h"
 
@@ -52,7 +53,7 @@ static bool visit_model(bake_pass *pass, const path *at, mote_model_use *use, ui
 
 static bool visit_image(bake_pass *pass, const path *at, mote_image_figure *image) {
     pass->bytes += image->figure.mask.size + image->picture.size;
-    if (!pass->walk || !image->image)
+    if (!pass->walk || !image->image || mote_is_unfilled(image->image))
         return true;
     size_t mark = enter(pass->walk, BELOW(at, "image"));
     return mote_bake_image(pass->walk, image) && leave(pass->walk, mark, image->figure.mask.size + image->picture.size);
@@ -60,7 +61,7 @@ static bool visit_image(bake_pass *pass, const path *at, mote_image_figure *imag
 
 static bool visit_text(bake_pass *pass, const path *at, mote_text_figure *text) {
     pass->bytes += text->figure.mask.size + text->layout.size;
-    if (!pass->walk || !text->text)
+    if (!pass->walk || !text->text || mote_is_unfilled(text->text))
         return true;
     if (text->font) {
         size_t mark = enter(pass->walk, BELOW(at, "font"));
@@ -149,6 +150,79 @@ bool mote_bake_record(mote_walk *walk, const mote_type *type, void *record) {
          field++)
         if (field->kind == MOTE_FIELD_MAP && !mote_bake_collection(walk, field, mote_field_in(field, record)))
             return false;
+    return true;
+}
+
+char **mote_texture_of(const mote_variant *look) {
+    const mote_field *field = look->value ? mote_type_field(mote_looks.types[look->kind], "texture") : NULL;
+    return field ? mote_field_in(field, look->value) : NULL;
+}
+
+/* Whose params fill a template. */
+typedef struct {
+    mote_walk *walk;
+    const mote_scene *scene;
+    const mote_effect *effect;
+} filling;
+
+static bool fill_shape(const filling *scope, const path *at, const mote_variant *shape) {
+    const mote_shape *kind = mote_shape_list[shape->kind];
+    bool is_text = kind == &mote_text_shape;
+    if (!is_text && kind != &mote_image_shape)
+        return true;
+    char **field = is_text ? &((mote_text_figure *)shape->value)->text : &((mote_image_figure *)shape->value)->image;
+    if (!mote_is_unfilled(*field))
+        return true;
+    size_t mark = enter(scope->walk, BELOW(at, is_text ? "text" : "image"));
+    if (!(is_text ? mote_fill_text : mote_fill_image)(scope->walk, scope->scene, scope->effect, field))
+        return false;
+    mote_leave(scope->walk, mark);
+    return visit_shape(&(bake_pass){.walk = scope->walk}, at, shape);
+}
+
+static bool fill_texture(const filling *scope, const path *at, const mote_variant *look) {
+    mote_walk *walk = scope->walk;
+    char **texture = mote_texture_of(look);
+    if (!texture || !mote_is_unfilled(*texture))
+        return true;
+    size_t mark = enter(walk, BELOW(at, "texture"));
+    mote_error fault;
+    if (!mote_fill_image(walk, scope->scene, scope->effect, texture) ||
+        (*texture && !mote_texture_can_be_drawn(walk->context, *texture, &fault) &&
+         !mote_refuse_unless_stored(walk, &fault)))
+        return false;
+    mote_leave(walk, mark);
+    return true;
+}
+
+static bool fill_effect(const filling *scope, const path *at) {
+    const mote_map *systems = &scope->effect->systems;
+    for (uint32_t i = 0; i < systems->count; i++) {
+        const mote_system *system = systems->entries[i].item.value;
+        const path *in_system = BELOW(BELOW(at, "systems"), systems->entries[i].name);
+        for (uint32_t j = 0; j < system->emitters.count; j++) {
+            const mote_entry *entry = &system->emitters.entries[j];
+            if (!fill_shape(scope, BELOW(BELOW(BELOW(in_system, "emitters"), entry->name), "shape"),
+                            &((const mote_emitter *)entry->item.value)->shape))
+                return false;
+        }
+        if (!fill_texture(scope, BELOW(in_system, "look"), &system->look))
+            return false;
+    }
+    return true;
+}
+
+bool mote_bake_templates(mote_walk *walk, const mote_scene *scene, const mote_effect *effect) {
+    return fill_effect(&(filling){walk, scene, effect}, NULL);
+}
+
+bool mote_bake_scene_templates(mote_walk *walk, const mote_scene *scene) {
+    mote_leave(walk, 0);
+    for (uint32_t i = 0; i < scene->effects.count; i++) {
+        const mote_entry *entry = &scene->effects.entries[i];
+        if (!fill_effect(&(filling){walk, scene, entry->item.value}, BELOW(BELOW(NULL, "effects"), entry->name)))
+            return false;
+    }
     return true;
 }
 

@@ -5,6 +5,7 @@
 #include "protocol/document/cues.h"
 #include "protocol/document/formulas.h"
 #include "protocol/document/shared_entries.h"
+#include "protocol/document/templates.h"
 #include "protocol/document/usable.h"
 
 #include <stdlib.h>
@@ -18,13 +19,6 @@ bool mote_change_begin(mote_walk *walk, const mote_document *document, mote_chan
     return change->document.json || mote_fail_memory(walk->error);
 }
 
-static bool is_covered(const mote_walk *walk) {
-    for (const char *touched = NULL; (touched = mote_next_touched(walk, touched));)
-        if (mote_is_within(walk->pointer, touched))
-            return true;
-    return false;
-}
-
 /* A cue's edit depends on the rest of the document, so a write anywhere may change it. */
 static void touch_changed_cues(mote_walk *walk, const mote_scene *before, const mote_scene *after) {
     for (uint32_t i = 0; i < after->cues.count; i++) {
@@ -35,7 +29,7 @@ static void touch_changed_cues(mote_walk *walk, const mote_scene *before, const 
         mote_leave(walk, 0);
         mote_enter(walk, "cues");
         mote_enter(walk, entry->name);
-        if (!is_covered(walk))
+        if (!mote_is_covered(walk))
             mote_touch(walk);
     }
 }
@@ -61,7 +55,9 @@ static bool compile_cues(mote_walk *walk, mote_document *next, const mote_docume
 
 static bool finish(mote_walk *walk, const mote_document *document, float over, mote_change *change) {
     mote_document *next = &change->document;
-    if (!mote_check_before_compiling(walk, next->json) || !mote_commit_entries(walk, next, document))
+    if (!mote_check_before_compiling(walk, next->json) ||
+        !mote_touch_readers(walk, next->json, document ? document->scene : NULL) ||
+        !mote_commit_entries(walk, next, document))
         return false;
     change->text = mote_print_entries(next, &change->text_size);
     if (!change->text)

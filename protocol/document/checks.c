@@ -9,6 +9,7 @@
 #include "protocol/document/compile.h"
 #include "protocol/document/formulas.h"
 #include "protocol/document/liquid_passes.h"
+#include "protocol/document/templates.h"
 #include "protocol/document/text.h"
 #include "protocol/document/usable.h"
 #include "protocol/document/values.h"
@@ -341,12 +342,14 @@ static bool has_formula(const cJSON *json) {
 }
 
 bool mote_check_presets(mote_walk *walk, const cJSON *json, const mote_scene *scene) {
-    bool checks_all = mote_scopes_are_touched(walk);
+    bool checks_all = mote_scopes_are_touched(walk),
+         checks_texts = checks_all || mote_text_params_are_touched(walk, scene);
     const cJSON *presets = mote_member(json, "presets");
     for (const cJSON *preset = presets ? presets->child : NULL; preset; preset = preset->next) {
         mote_leave(walk, 0);
         enter_entry(walk, "presets", preset->string);
-        if (!mote_is_touched(walk, walk->pointer) && !(checks_all && has_formula(preset)))
+        if (!mote_is_touched(walk, walk->pointer) && !(checks_all && has_formula(preset)) &&
+            !(checks_texts && mote_has_template(preset)))
             continue;
         mote_effect *effect = mote_compile_record(walk, &mote_effect_type, preset);
         bool ok = effect && mote_link_effect(walk, scene, effect) && mote_check_effect(walk, NULL, effect);

@@ -3,6 +3,7 @@
 #include "engine/schema/formulas.h"
 #include "protocol/document/baking.h"
 #include "protocol/document/tables.h"
+#include "protocol/document/templates.h"
 #include "protocol/document/text.h"
 #include "protocol/document/values.h"
 
@@ -78,12 +79,15 @@ static bool fill_keys(const mote_field *field, const cJSON *json, mote_keys *key
 }
 
 static bool fill_text(const mote_field *field, const cJSON *json, char **text) {
-    size_t size = strlen(json->valuestring) + 1;
+    bool is_template = cJSON_IsObject(json);
+    const char *source = is_template ? json->child->valuestring : json->valuestring;
+    size_t size = strlen(source) + 1;
     mote_field_free(field, text);
-    *text = mote_allocate(size);
-    if (*text)
-        memcpy(*text, json->valuestring, size);
-    return *text != NULL;
+    if (!(*text = mote_allocate(is_template + size)))
+        return false;
+    **text = MOTE_UNFILLED;
+    memcpy(*text + is_template, source, size);
+    return true;
 }
 
 static bool add_formula(const mote_field *field, const cJSON *json, void *record, void *value, int component) {

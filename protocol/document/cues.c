@@ -3,12 +3,14 @@
 #include "protocol/document/cues.h"
 
 #include "engine/world/edit.h"
+#include "protocol/document/baking.h"
 #include "protocol/document/checks.h"
 #include "protocol/document/compile.h"
 #include "protocol/document/formulas.h"
 #include "protocol/document/pointer.h"
 #include "protocol/document/request.h"
 #include "protocol/document/shared_entries.h"
+#include "protocol/document/templates.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -46,7 +48,8 @@ static bool begin(dry_run *run) {
     cJSON_DeleteItemFromObjectCaseSensitive(run->json, "cues");
     run->before = mote_compile_record(&run->walk, &mote_scene_type, run->json);
     run->after = mote_compile_record(&run->walk, &mote_scene_type, run->json);
-    return run->before && run->after && mote_link_scene(&run->walk, run->after);
+    return run->before && run->after && mote_link_scene(&run->walk, run->after) &&
+           mote_bake_scene_templates(&run->walk, run->before);
 }
 
 static void end(dry_run *run) {
@@ -80,12 +83,13 @@ static bool record_write(dry_run *run, float over, mote_buffer *edit) {
     mote_walk *walk = &run->walk;
     if (!mote_next_touched(walk, NULL))
         return true;
-    if (!check_reach(walk) || !recompile_touched(run, run->after) || !mote_link_scene(walk, run->after) ||
+    if (!check_reach(walk) || !mote_touch_readers(walk, run->json, run->before) ||
+        !recompile_touched(run, run->after) || !mote_link_scene(walk, run->after) ||
         !mote_check_scene(walk, run->after, run->before, &run->steady))
         return false;
     for (const char *touched = NULL; (touched = mote_next_touched(walk, touched));)
         mote_edit_set(edit, run->before, run->after, touched, over);
-    return recompile_touched(run, run->before);
+    return recompile_touched(run, run->before) && mote_bake_scene_templates(walk, run->before);
 }
 
 static bool record_one_shot(dry_run *run, const cJSON *body, checked_cue *cue) {

@@ -2,6 +2,7 @@
 
 #include "engine/schema/formulas.h"
 #include "engine/schema/params.h"
+#include "protocol/document/baking.h"
 #include "protocol/document/compile.h"
 #include "protocol/language/language.h"
 
@@ -128,7 +129,8 @@ static bool link_record(linking *run, const mote_type *type, void *record) {
 
 bool mote_link_effect(mote_walk *walk, const mote_scene *scene, mote_effect *effect) {
     linking run = {walk, scene, effect, .work = 0};
-    if (!link_record(&run, &mote_effect_type, effect))
+    if (!link_record(&run, &mote_effect_type, effect) ||
+        (!effect->is_linked && !mote_bake_templates(walk, scene, effect)))
         return false;
     /* One that is linked already may be shared with other threads. */
     if (!effect->is_linked) {

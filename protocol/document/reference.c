@@ -1,6 +1,7 @@
 #include "protocol/document/schema.h"
 
 #include "protocol/document/tables.h"
+#include "protocol/document/templates.h"
 #include "protocol/document/type_list.h"
 
 #include <ctype.h>
@@ -62,6 +63,8 @@ static void print_kind(FILE *out, const mote_field *field) {
     else if (!field->words)
         fputs(field->flags & MOTE_REFERENCE ? "a name" : "text", out);
     print_words(out, field);
+    if (mote_template_key(field))
+        fprintf(out, ", or [`{\"%s\": …}`](shapes.md#params)", mote_template_key(field));
 }
 
 static void print_default(FILE *out, const mote_field *field) {

@@ -3,6 +3,7 @@
 
 #include "engine/schema/formulas.h"
 #include "protocol/document/tables.h"
+#include "protocol/document/templates.h"
 #include "protocol/document/type_list.h"
 #include "protocol/language/language.h"
 
@@ -113,6 +114,18 @@ static cJSON *text_schema(const mote_field *field) {
     return schema;
 }
 
+static cJSON *or_template(const mote_field *field, cJSON *plain) {
+    const char *key = mote_template_key(field);
+    if (!key)
+        return plain;
+    cJSON *schema = of_type("object");
+    mote_field source = {.flags = field->flags & MOTE_ASSET ? MOTE_REFERENCE : 0};
+    put(schema, "properties", holding(key, text_schema(&source)));
+    put(schema, "required", cJSON_CreateStringArray(&key, 1));
+    cJSON_AddFalseToObject(schema, "additionalProperties");
+    return either(plain, schema);
+}
+
 static cJSON *value_schema(const char *prefix, const mote_field *field);
 
 static cJSON *keys_schema(const char *prefix, const mote_field *field) {
@@ -217,7 +230,7 @@ static cJSON *plain_schema(const char *prefix, const mote_field *field) {
     case MOTE_FIELD_WORD:
     case MOTE_FIELD_TEXT:
     case MOTE_FIELD_NOTE:
-        return text_schema(field);
+        return or_template(field, text_schema(field));
     case MOTE_FIELD_CURVE:
     case MOTE_FIELD_GRADIENT:
     case MOTE_FIELD_TRACK:

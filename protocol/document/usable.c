@@ -2,7 +2,9 @@
 
 #include "engine/solvers/liquid/limits.h"
 #include "protocol/document/baked_assets.h"
+#include "protocol/document/baking.h"
 #include "protocol/document/compile.h"
+#include "protocol/document/templates.h"
 #include "protocol/document/values.h"
 
 #include <math.h>
@@ -24,7 +26,7 @@ static bool refuse(mote_walk *walk, const char *key, const mote_error *fault) {
 }
 
 static bool is_hash(const char *texture) {
-    return texture && strlen(texture) == MOTE_HASH_DIGITS;
+    return texture && !mote_is_unfilled(texture) && strlen(texture) == MOTE_HASH_DIGITS;
 }
 
 static bool has_frames(const cJSON *flipbook) {
@@ -39,6 +41,8 @@ static bool check_look(mote_walk *walk, const cJSON *look, const cJSON *patch) {
     if (is_hash(texture))
         return !is_new_texture || mote_texture_can_be_drawn(walk->context, texture, &fault) ||
                refuse(walk, "texture", &fault);
+    if (cJSON_IsObject(mote_member(look, "texture")))
+        return true;
     if (!has_frames(mote_member(look, "flipbook")) || !(is_new_texture || mote_loose_member(patch, "flipbook")))
         return true;
     mote_fail(&fault, MOTE_INVALID, NULL,
@@ -96,8 +100,7 @@ bool mote_check_usable(mote_walk *walk, const mote_field *field, const mote_type
 }
 
 void mote_drop_unusable_texture(const mote_walk *walk, const mote_variant *look) {
-    const mote_field *field = look->value ? mote_type_field(mote_looks.types[look->kind], "texture") : NULL;
-    char **texture = field ? mote_field_in(field, look->value) : NULL;
+    char **texture = mote_texture_of(look);
     mote_error fault;
     if (texture && is_hash(*texture) && !mote_texture_can_be_drawn(walk->context, *texture, &fault)) {
         mote_release(*texture);

@@ -2,6 +2,7 @@
 
 #include "engine/schema/formulas.h"
 #include "protocol/document/tables.h"
+#include "protocol/document/templates.h"
 #include "protocol/document/text.h"
 #include "protocol/language/language.h"
 
@@ -208,6 +209,8 @@ static cJSON *clean_name(mote_walk *walk, const cJSON *json, const char *expecte
 }
 
 static cJSON *clean_text(mote_walk *walk, const mote_field *field, const cJSON *json) {
+    if (cJSON_IsObject(json) && mote_template_key(field))
+        return mote_clean_template(walk, field, json);
     if (field->flags & MOTE_ASSET)
         return clean_asset(walk, field, json);
     if (field->words)

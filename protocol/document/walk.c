@@ -61,6 +61,13 @@ bool mote_is_touched(const mote_walk *walk, const char *pointer) {
     return false;
 }
 
+bool mote_is_covered(const mote_walk *walk) {
+    for (const char *touched = NULL; (touched = mote_next_touched(walk, touched));)
+        if (mote_is_within(walk->pointer, touched))
+            return true;
+    return false;
+}
+
 static size_t effort_of(const cJSON *json) {
     size_t effort = 1 + (json->valuestring ? strlen(json->valuestring) / TEXT_PER_EFFORT : 0);
     for (const cJSON *child = json->child; child; child = child->next)

@@ -31,6 +31,8 @@ void mote_touch(mote_walk *walk);
 const char *mote_next_touched(const mote_walk *walk, const char *previous);
 /* Whether anything at, above or below `pointer` has been touched. */
 bool mote_is_touched(const mote_walk *walk, const char *pointer);
+/* Whether the present pointer, or something above it, has been touched. */
+bool mote_is_covered(const mote_walk *walk);
 /* Whether `pointer` is `ancestor` or lies below it. */
 bool mote_is_within(const char *pointer, const char *ancestor);
 

@@ -8,8 +8,8 @@ import { createScene, effect, expect, png } from "./support/api.js";
 import { launchBrowser } from "./support/browser.js";
 import { mote } from "./support/command.js";
 import { sql } from "./support/kill.js";
-import { bornIn, compare, drawnIn } from "./support/lettering.js";
-import { killServers, startServer, temporaryFolder } from "./support/server.js";
+import { bornIn, compare, drawnIn, simulate, stillOn } from "./support/lettering.js";
+import { killServers, startServer, temporaryFolder, until } from "./support/server.js";
 
 const SHAPE = "/effects/sign/systems/main/emitters/source/shape";
 const SERIF = "/usr/share/fonts/truetype/noto/NotoSerif-Italic.ttf";
@@ -93,13 +93,15 @@ test("what no font has is left out, and a long text shrinks to its max_width", (
   assert.ok(gold.every(({ x, r, b }) => (x < -0.7 ? r === 1 && b === 0 : b > r)));
 });
 
-/** A scene as viewers get it, masks and all. */
-function compiled(server, name) {
+/** The path of a short recording. */
+function record(server, name) {
   const file = join(temporaryFolder(), "scene.mote");
-  const { status, stderr } = mote(["record", `${server.url}/s/${name}`, "--out", file, "--seconds", "0.05"]);
+  const { status, stderr } = mote(["record", `${server.url}/s/${name}`, "--out", file, "--seconds", "0.1"]);
   assert.equal(status, 0, stderr);
-  return JSON.parse(readFileSync(file, "utf8").split("\n")[1]).scene;
+  return file;
 }
+/** A scene as viewers get it, masks and all. */
+const compiled = (server, name) => JSON.parse(readFileSync(record(server, name), "utf8").split("\n")[1]).scene;
 const maskOf = (scene, name = "sign") => scene.effects[name].systems.main.emitters.source.shape.mask;
 const sign = (shape) => effect({ rate: 1, shape: { type: "text", ...shape } });
 
@@ -155,5 +157,40 @@ test("a scene that release 0.1.0 stored keeps its letters' places, with no kerni
   server = await startServer({ data: server.data });
   assert.equal(step("sign"), WIDTH_OF_A);
   assert.ok(step("late") < WIDTH_OF_A - 100);
+  await server.stop();
+});
+
+test("a trigger link plays a preset with a stranger's text or picture, and the text shows as typed", async () => {
+  const server = await startServer();
+  const params = { who: { type: "text", value: "friend" }, secret: { type: "text", value: "hunter2" } };
+  const thanks = { params, systems: { name: stillOn({ type: "text", text: { template: "Hi {who}!" } }, 4000) } };
+  const picture = { param: "badge" };
+  const badge = {
+    params: { badge: { type: "image" } },
+    systems: { face: { ...stillOn({ type: "image", image: picture, colors: true }, 100), look: { texture: picture } } },
+  };
+  const presets = { thanks: { ...thanks, public: true }, badge: { ...badge, public: true } };
+  const at = await createScene(server, "alerts", { presets });
+  const { token } = await expect(201, at("POST", "/links", { role: "trigger" }));
+  const play = (query) => at("POST", `/effects?${new URLSearchParams(query)}`, undefined, { token });
+
+  const typed = ["=1/0", "{who} {secret}", '<b>&lt;"</b>', "%s%n \\n $(id)", "李 🎉", "שרה 1"];
+  const names = [];
+  for (const who of typed) names.push((await expect(201, play({ preset: "thanks", "params.who": who }))).name);
+  const { hash } = await expect(201, server.request("POST", "/v1/assets", png(200)));
+  const shown = await expect(201, play({ preset: "badge", "params.badge": hash }));
+  await expect(422, play({ preset: "thanks", "params.who": "x".repeat(65) }));
+  await until(async () => (await expect(200, at("GET", "/stats"))).particles === 4000 * typed.length + 100);
+
+  const file = record(server, "alerts");
+  const particles = simulate([file]);
+  const fonts = '"DejaVu Sans", "Noto Sans CJK SC", "Noto Color Emoji"';
+  for (const [i, who] of typed.entries()) {
+    const own = particles.filter(({ effect }) => effect === names[i]);
+    assertAlike(who, own, await drawnIn(page, `Hi \u2068${who}\u2069!`, fonts));
+  }
+  const face = particles.filter(({ effect }) => effect === shown.name);
+  assert.ok(face.length === 100 && face.every(({ x, r }) => Math.abs(x) <= 0.5 && Math.abs(r - 200 / 255) < 0.03));
+  assert.ok(readFileSync(file, "utf8").includes(png(200).toString("base64")), "the recording holds the picture");
   await server.stop();
 });

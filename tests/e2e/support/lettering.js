@@ -8,21 +8,38 @@ const BASELINE = 88;
 /** DejaVu Sans Bold's capitals, in pixels: a shape of size 1 has this many to the metre. */
 const CAPITAL = (EM * 1493) / 2048;
 
-/** For each of `shapes`, `count` particles as {x, y, r, g, b, a}. */
-export function bornIn(shapes, count, args = []) {
-  const system = (shape) => ({
-    emitters: { e: { rate: 0, speed: 0, shape: { type: "text", ...shape }, bursts: { all: { count } } } },
-  });
-  const input = JSON.stringify({ systems: Object.fromEntries(shapes.map((shape, i) => [i, system(shape)])) });
-  const { status, stdout, stderr } = mote(["simulate", "-", "--ticks", "1", "--dump", "csv", ...args], { input });
+/** The particles that `mote simulate` ends with, as {effect, system, x, y, r, g, b, a}. */
+export function simulate(args, input) {
+  const { status, stdout, stderr } = mote(["simulate", ...args, "--dump", "csv"], { input });
   if (status !== 0) throw new Error(stderr);
-  const born = shapes.map(() => []);
   const [names, ...rows] = stdout
     .trim()
     .split("\n")
     .map((row) => row.split(","));
-  const columns = ["x", "y", "r", "g", "b", "a"].map((name) => [name, names.indexOf(name)]);
-  for (const row of rows) born[row[1]].push(Object.fromEntries(columns.map(([name, at]) => [name, Number(row[at])])));
+  const [x, y, r, g, b, a] = [..."xyrgba"].map((name) => names.indexOf(name));
+  return rows.map((row) => ({
+    effect: row[0],
+    system: row[1],
+    x: +row[x],
+    y: +row[y],
+    r: +row[r],
+    g: +row[g],
+    b: +row[b],
+    a: +row[a],
+  }));
+}
+
+/** A system that puts `count` particles on a shape at once, where they stay. */
+export const stillOn = (shape, count) => ({
+  emitters: { e: { rate: 0, speed: 0, life: 20, shape, bursts: { all: { count } } } },
+});
+
+/** For each of the text `shapes`, `count` particles. */
+export function bornIn(shapes, count, args = []) {
+  const systems = Object.fromEntries(shapes.map((shape, i) => [i, stillOn({ type: "text", ...shape }, count)]));
+  const born = shapes.map(() => []);
+  for (const particle of simulate(["-", "--ticks", "1", ...args], JSON.stringify({ systems })))
+    born[particle.system].push(particle);
   return born;
 }
 

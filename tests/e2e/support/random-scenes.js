@@ -75,13 +75,20 @@ export function randomScenes(schema, seed) {
     return Object.fromEntries(entries);
   }
 
-  const isAsset = (node) => node.pattern?.includes("{64}");
+  const isAsset = (node) =>
+    node.pattern?.includes("{64}") || node.anyOf?.every((choice) => isAsset(choice) || readsParam(choice));
+
+  const readsParam = (node) => node.properties?.template || node.properties?.param;
 
   const isFormula = (node) => node.$ref?.endsWith("/formula");
 
   function draw(node, field) {
     if (node.$ref) return draw(schema.$defs[node.$ref.split("/").at(-1)], field);
-    if (node.anyOf) return draw(pick(node.anyOf.filter((choice) => !isAsset(choice) && !isFormula(choice))), field);
+    if (node.anyOf)
+      return draw(
+        pick(node.anyOf.filter((choice) => !isAsset(choice) && !isFormula(choice) && !readsParam(choice))),
+        field,
+      );
     if (node.const) return node.const;
     if (node.type === "boolean") return random() < 0.5;
     return { string, array: list, object, number, integer: number }[node.type](node, field);

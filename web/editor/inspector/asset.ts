@@ -1,6 +1,7 @@
-/** A texture or a model: a built-in one by its word, or a file that is dropped or chosen. */
+/** A texture, a model or a font: a built-in one by its word, or a file that is dropped or chosen. */
 
 import { loadAsset } from "../../pages/page.ts";
+import { getIn, isObject } from "../model/json.ts";
 import { chooseFile, upload } from "../session/files.ts";
 import { h, iconButton, whenChanged } from "../ui/dom.ts";
 import { Upload } from "../ui/glyphs.ts";
@@ -11,10 +12,11 @@ const UPLOADED = "uploaded file";
 export function assetBox(binding: Binding): Control {
   const { words } = binding.field;
   const hash = () => (/^[0-9a-f]{64}$/.test(String(binding.read())) ? String(binding.read()) : undefined);
+  const param = () => (isObject(binding.read()) ? `param ${getIn(binding.read(), ["param"])}` : undefined);
   const take = (file: File) =>
     upload(file).then(binding.write, (error) => binding.complain(`${file.name}: ${error.message}`));
   const choices = [["none", ""], ...words.map((word) => [word, word])] as [string, string][];
-  const choice = choiceBox({ ...binding, read: () => (hash() ? UPLOADED : binding.read()) }, choices);
+  const choice = choiceBox({ ...binding, read: () => (hash() ? UPLOADED : (param() ?? binding.read())) }, choices);
   const picture: HTMLImageElement = h("img", {
     alt: "",
     hidden: true,

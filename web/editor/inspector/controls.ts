@@ -1,5 +1,5 @@
 /** The control for each kind of field. */
-import { format, type Json } from "../model/json.ts";
+import { format, getIn, isObject, type Json } from "../model/json.ts";
 import { parse } from "../model/parse.ts";
 import { type Field, type Kind, meanAndVariance } from "../model/schema.ts";
 import { clamp, h } from "../ui/dom.ts";
@@ -74,6 +74,19 @@ function wordBox(binding: Binding): Control {
   return choiceBox(binding, initial === undefined ? [["none", ""], ...choices] : choices);
 }
 
+/** Shows a template as its text. A text becomes one when a param's name in braces is typed into it. */
+function templateOf(binding: Binding): Binding {
+  const hasName = (text: Json | undefined) => typeof text === "string" && /\{\w+\}/.test(text);
+  return {
+    ...binding,
+    read: () => getIn(binding.read(), ["template"]) ?? binding.read(),
+    write(text) {
+      const before = binding.read();
+      binding.write(text && (isObject(before) || (hasName(text) && !hasName(before))) ? { template: text } : text);
+    },
+  };
+}
+
 const CONTROLS: Partial<Record<Kind, (binding: Binding) => Control>> = {
   boolean: checkBox,
   number: (binding) => withUnit(numberBox(binding), binding.field.unit),
@@ -81,7 +94,7 @@ const CONTROLS: Partial<Record<Kind, (binding: Binding) => Control>> = {
   vector: directionBox,
   color: colorBox,
   word: wordBox,
-  text: textBox,
+  text: (binding) => textBox(binding.field.templateKey ? templateOf(binding) : binding),
   name: textBox,
   asset: assetBox,
   curve: curveEditor,

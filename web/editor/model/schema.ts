@@ -53,6 +53,8 @@ export interface Field {
   whole?: boolean;
   /** A string that starts with "=" may stand in its place. */
   takesFormula?: boolean;
+  /** So may an object with this one key, which params fill. */
+  templateKey?: "template" | "param";
   /** So may the name of an effect. */
   takesName?: boolean;
   /** A word's choices; or what may stand in place of a vector or an asset. */
@@ -225,6 +227,8 @@ export class Schema {
 
   #eitherOf(first: RawSchema, second: RawSchema): Partial<Field> {
     const [one, other] = [this.#kindOf(first), this.#kindOf(second)];
+    if (second.properties?.template) return { ...one, templateKey: "template" };
+    if (second.properties?.param) return { ...one, templateKey: "param" };
     if (one.kind === "number" && second.properties?.mean) return { ...one, kind: "random" };
     if (one.kind === "number" && other.lastTime) return { ...one, kind: "curve", lastTime: other.lastTime };
     if (one.kind === "color" && other.lastTime) return { kind: "gradient", lastTime: other.lastTime };
