@@ -20,7 +20,7 @@ int mote_check_command(int argc, char **argv) {
                             MOTE_COUNT_OF(options), &status))
         return status;
     mote_playable playable;
-    if (!mote_load_playable(name, budget, assets, &playable))
+    if (!mote_load_playable(name, budget, assets, NULL, &playable))
         return MOTE_EXIT_FAILED;
     const mote_document *document = &playable.document;
     if (!document->json)

@@ -42,9 +42,11 @@ static void note_asset(void *is_named, const char *hash) {
 
 int mote_compile_command(int argc, char **argv) {
     const char *name = NULL, *assets = NULL, *out = NULL;
+    mote_param_options params = {0};
     const mote_option options[] = {
         mote_scene_option(&name),
         mote_assets_option(&assets),
+        mote_param_option(&params),
         {"--out", "FILE", "The file to write, or - for standard output.", .text = &out, .endings = "mote cbor",
          .required = true},
     };
@@ -56,7 +58,7 @@ int mote_compile_command(int argc, char **argv) {
     if (is_same_file(name, out))
         return mote_usage_error(argv[0], "--out would overwrite %s itself", name);
     mote_playable playable;
-    if (!mote_load_playable(name, mote_default_limits.particles, assets, &playable))
+    if (!mote_load_playable(name, mote_default_limits.particles, assets, &params, &playable))
         return MOTE_EXIT_FAILED;
     bool lacks_assets = false;
     if (!assets && playable.document.json)

@@ -22,7 +22,8 @@ static const char *read_name(const char *argument, char name[MOTE_NAME_SIZE]) {
     return argument;
 }
 
-bool mote_load_plays(const mote_allowed *arguments, const char *assets, mote_server_options *server) {
+bool mote_load_plays(const mote_allowed *arguments, const char *assets, mote_param_options *params,
+                     mote_server_options *server) {
     if (!(server->plays = calloc(arguments->count + 1, sizeof(mote_play)))) {
         fputs("mote serve: out of memory\n", stderr);
         return false;
@@ -30,7 +31,8 @@ bool mote_load_plays(const mote_allowed *arguments, const char *assets, mote_ser
     for (; server->play_count < arguments->count; server->play_count++) {
         mote_play *play = &server->plays[server->play_count];
         const char *scene = read_name(arguments->items[server->play_count], play->name);
-        if (!mote_load_playable(scene, server->scene_limits.particles, assets, &play->playable))
+        params->more_scenes_follow = server->play_count + 1 < arguments->count;
+        if (!mote_load_playable(scene, server->scene_limits.particles, assets, params, &play->playable))
             return false;
     }
     return true;

@@ -15,14 +15,16 @@ void mote_report_fault(const char *name, const mote_error *error) {
     fprintf(stderr, "%s\n", complaint);
 }
 
-bool mote_load_playable(const char *name, double particle_budget, const char *assets, mote_playable *playable) {
+bool mote_load_playable(const char *name, double particle_budget, const char *assets, mote_param_options *params,
+                        mote_playable *playable) {
     mote_context context = {.limits = mote_default_limits, .shape_text = mote_shape_text};
     context.limits.work *= fmax(1, particle_budget / context.limits.particles);
     context.limits.particles = particle_budget;
     mote_error error;
     if (assets && !mote_open_asset_folder(assets, &context))
         return false;
-    bool loaded = mote_playable_load(name, &context, playable, &error);
+    bool loaded = mote_playable_load(name, &context, playable, &error) &&
+                  (!params || mote_apply_param_options(params, &context, playable, &error));
     mote_close_asset_folder(&context);
     if (!loaded) {
         mote_report_fault(name, &error);

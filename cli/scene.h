@@ -2,8 +2,7 @@
 #ifndef MOTE_CLI_SCENE_H
 #define MOTE_CLI_SCENE_H
 
-#include "cli/options.h"
-#include "protocol/recording/playable.h"
+#include "cli/params.h"
 
 static inline mote_option mote_scene_option(const char **name) {
     return (mote_option){"SCENE", NULL, "A scene or effect file, - for standard input, or a preset's name.",
@@ -24,8 +23,9 @@ static inline mote_option mote_assets_option(const char **folder) {
 void mote_report_fault(const char *name, const mote_error *error);
 
 /* Reads a scene, a recording or a compiled file, or when there is no file `name` the preset. It reports a failure, and
- * a recording's warning. */
-bool mote_load_playable(const char *name, double particle_budget, const char *assets, mote_playable *playable);
+ * a recording's warning. `params` may be NULL. */
+bool mote_load_playable(const char *name, double particle_budget, const char *assets, mote_param_options *params,
+                        mote_playable *playable);
 
 /* Prints readable JSON on standard output, and returns the exit status. */
 int mote_print_json(const cJSON *json);

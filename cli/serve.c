@@ -135,7 +135,7 @@ static double allowed_memory(void) {
 #define LIMIT(target, least, most) .number = &(target), .min = (least), .max = (most), .whole = true
 
 static bool read_options(int argc, char **argv, mote_server_options *server, endpoint *address, endpoint *osc,
-                         mote_allowed *files, const char **assets, int *status) {
+                         mote_allowed *files, const char **assets, mote_param_options *params, int *status) {
     numbers given = {.threads = uv_available_parallelism(),
                      .sleep_after = 10,
                      .request = MEBIBYTE,
@@ -155,6 +155,7 @@ static bool read_options(int argc, char **argv, mote_server_options *server, end
         {"--play", "[NAME=]SCENE", "Hosts a file, preset or recording, without storing it. May repeat.",
          .each = allow_host, .data = files},
         {"--assets", "DIR", "A folder of the files that those scenes name by hash.", .text = assets},
+        mote_param_option(params),
         {"--token", "T", "The server's token, or set MOTE_TOKEN. Needed beyond loopback.", .text = &server->token},
         {"--allow-origin", "O", "Lets in pages from an origin, such as https://example.com, or *. May repeat.",
          .each = allow_origin, .data = &server->origins},
@@ -210,9 +211,10 @@ int mote_serve_command(int argc, char **argv) {
         .scene_limits = mote_default_limits,
         .request_rate = 10000};
     mote_allowed files = {0};
+    mote_param_options params = {0};
     const char *assets = NULL;
     int status = MOTE_EXIT_OK;
-    if (!read_options(argc, argv, &server, &address, &osc, &files, &assets, &status))
+    if (!read_options(argc, argv, &server, &address, &osc, &files, &assets, &params, &status))
         return status;
     if (!read_endpoint(&address))
         return refuse_endpoint(argv[0], "--listen", &address);
@@ -230,9 +232,11 @@ int mote_serve_command(int argc, char **argv) {
         return mote_usage_error(argv[0], "--cert and --key go together");
     if (server.nats.urls && files.count)
         return mote_usage_error(argv[0], "--play is for a lone server; upload the scene to the cluster instead");
+    if (params.count && !files.count)
+        return mote_usage_error(argv[0], "--param goes with --play");
     if (!server.data_folder)
         return mote_usage_error(argv[0], "HOME is not set, so give --data");
-    bool served = mote_load_plays(&files, assets, &server) && mote_serve(&server);
+    bool served = mote_load_plays(&files, assets, &params, &server) && mote_serve(&server);
     mote_free_plays(&server);
     return served ? MOTE_EXIT_OK : MOTE_EXIT_FAILED;
 }

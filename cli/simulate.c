@@ -95,6 +95,7 @@ int mote_simulate_command(int argc, char **argv) {
     static const char *const formats[] = {"csv", NULL};
     const char *name = NULL, *assets = NULL, *dump = NULL;
     double ticks = -1, budget = mote_default_limits.particles;
+    mote_param_options params = {0};
     const mote_option options[] = {
         mote_scene_option(&name),
         {"--ticks", "N", "How many ticks to run, at 60 a second. A recording's default is all.", .number = &ticks,
@@ -102,6 +103,7 @@ int mote_simulate_command(int argc, char **argv) {
         {"--dump", "csv", "Print the living particles instead of the summary.", .text = &dump, .words = formats},
         mote_budget_option(&budget),
         mote_assets_option(&assets),
+        mote_param_option(&params),
     };
     int status;
     if (!mote_parse_options(
@@ -109,7 +111,7 @@ int mote_simulate_command(int argc, char **argv) {
             options, MOTE_COUNT_OF(options), &status))
         return status;
     mote_playable playable;
-    if (!mote_load_playable(name, budget, assets, &playable))
+    if (!mote_load_playable(name, budget, assets, &params, &playable))
         return MOTE_EXIT_FAILED;
     const mote_scene *scene = playable.document.scene;
     mote_player *player = scene ? NULL : mote_player_create(playable.compiled.data, playable.compiled.size);

@@ -37,6 +37,7 @@ int main(int argc, char **argv) {
     timing given = {0, UNSET, UNSET};
     double budget = mote_default_limits.particles;
     mote_render_job job = {.lead = UNSET};
+    mote_param_options params = {0};
     const mote_option options[] = {
         mote_scene_option(&name),
         {"--ticks", "N", "The tick to draw, at 60 a second; or where a sequence ends.", .number = &given.ticks,
@@ -55,6 +56,7 @@ int main(int argc, char **argv) {
          .number = &job.lead, .max = MOST_TICKS, .whole = true},
         mote_budget_option(&budget),
         mote_assets_option(&assets),
+        mote_param_option(&params),
     };
     int status;
     argv[0] = COMMAND;
@@ -65,7 +67,7 @@ int main(int argc, char **argv) {
     if (!mote_read_size(COMMAND, size, &job.width, &job.height) || plan_frames(&job, given) != MOTE_EXIT_OK)
         return MOTE_EXIT_USAGE;
     mote_playable playable = {0};
-    if (!mote_load_playable(name, budget, assets, &playable))
+    if (!mote_load_playable(name, budget, assets, &params, &playable))
         return MOTE_EXIT_FAILED;
     job.hides_props = job.transparent && mote_names_preset(name);
     mote_os_survive_failed_writes();

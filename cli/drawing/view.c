@@ -4,6 +4,7 @@
 #include "native/viewer/viewer.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 #define COMMAND "view"
 #define EVERYWHERE "0.0.0.0:7420"
@@ -13,6 +14,7 @@ typedef struct {
     char name[MOTE_NAME_SIZE];
     int width, height;
     bool full_screen, hosts;
+    mote_param_options params;
     mote_source_options opening;
     mote_desktop_viewer_options viewing;
 } view_arguments;
@@ -38,8 +40,8 @@ static int check(view_arguments *given, const char *size) {
         return MOTE_EXIT_USAGE;
     if (!mote_is_name(given->viewing.effect))
         return mote_usage_error(COMMAND, "--effect takes a preset's name, not \"%s\"", given->viewing.effect);
-    if ((given->hosts || given->assets) && is_link(given->what))
-        return mote_usage_error(COMMAND, "--host and --assets take a file or a preset, not a link");
+    if ((given->hosts || given->assets || given->params.count) && is_link(given->what))
+        return mote_usage_error(COMMAND, "--host, --assets and --param take a file or a preset, not a link");
     if (given->listen && !given->hosts)
         return mote_usage_error(COMMAND, "--listen goes with --host");
     name_of(given->what, given->name);
@@ -65,6 +67,7 @@ static bool read_arguments(int argc, char **argv, view_arguments *given, int *st
         {"--token", "T", "Default: the link's, or $MOTE_TOKEN.", .text = &given->opening.token},
         {"--ca", "FILE", "PEM certificates to trust for https.", .text = &given->opening.ca_file},
         mote_assets_option(&given->assets),
+        mote_param_option(&given->params),
     };
     return mote_parse_options(argc, argv, "Shows a live scene, a file or a preset in a window. F1 lists its keys.",
                               options, MOTE_COUNT_OF(options), status) &&
@@ -110,6 +113,20 @@ static bool show(view_arguments *given, const mote_child_server *host, const mot
     return shown;
 }
 
+/* Leaves in `compiled` what the source is to open. A document still takes the requests that a click makes. */
+static bool load(view_arguments *given, mote_playable *playable) {
+    if (!mote_load_playable(given->what, mote_default_limits.particles, given->assets, &given->params, playable))
+        return false;
+    size_t size;
+    char *text = given->assets ? NULL : mote_json_print(playable->document.json, MOTE_JSON_COMPACT, &size);
+    if (text) {
+        mote_buffer_clear(&playable->compiled);
+        mote_put_bytes(&playable->compiled, text, size);
+    }
+    free(text);
+    return true;
+}
+
 int main(int argc, char **argv) {
     view_arguments given = {.opening = {.size = sizeof given.opening, .tier = "auto"},
                             .viewing = {.name = given.name, .effect = "explosion"}};
@@ -118,11 +135,10 @@ int main(int argc, char **argv) {
     if (!read_arguments(argc, argv, &given, &status))
         return status;
     mote_playable playable = {0};
-    if (given.assets && !given.hosts &&
-        !mote_load_playable(given.what, mote_default_limits.particles, given.assets, &playable))
+    if ((given.assets || given.params.count) && !given.hosts && !load(&given, &playable))
         return MOTE_EXIT_FAILED;
-    mote_child_server_options hosting = {given.what, given.name, given.listen ? given.listen : EVERYWHERE,
-                                         given.assets};
+    mote_child_server_options hosting = {given.what,   given.name,         given.listen ? given.listen : EVERYWHERE,
+                                         given.assets, given.params.items, given.params.count};
     mote_child_server host = {0};
     mote_error error;
     bool shown = (!given.hosts || mote_child_server_start(&host, &hosting, &error)) &&

@@ -86,13 +86,29 @@ void mote_edit_param(mote_buffer *edit, const char *effect, const char *name, co
     mote_close_block(edit, start);
 }
 
-void mote_ease_param_edit(uint8_t *edit, size_t size, uint32_t ticks) {
-    mote_reader in = mote_read(edit, size);
-    bool is_param = mote_get_u8(&in) == MOTE_EDIT_PARAM;
-    mote_reader block = mote_get_block(&in);
+static mote_reader names_in(mote_reader block) {
+    mote_get_varint(&block);
+    const uint8_t *start = block.at;
+    mote_get_block(&block);
+    mote_get_block(&block);
+    return (mote_reader){start, block.at, block.failed};
+}
+
+bool mote_set_same_param(mote_reader block, mote_reader other) {
+    block = names_in(block);
+    other = names_in(other);
+    return mote_remaining(&block) == mote_remaining(&other) &&
+           mote_same_bytes(block.at, other.at, mote_remaining(&block));
+}
+
+void mote_ease_param_edits(mote_buffer *edit, uint32_t ticks) {
     MOTE_ASSERT(ticks < 128);
-    if (is_param && mote_remaining(&block) && *block.at == 0)
-        edit[block.at - edit] = (uint8_t)ticks;
+    for (mote_reader in = mote_read(edit->data, edit->size); mote_remaining(&in) && !in.failed;) {
+        bool is_param = mote_get_u8(&in) == MOTE_EDIT_PARAM;
+        mote_reader block = mote_get_block(&in);
+        if (is_param && mote_remaining(&block) && *block.at == 0)
+            edit->data[block.at - edit->data] = (uint8_t)ticks;
+    }
 }
 
 static void put_step(mote_buffer *path, const char *name, uint64_t kind) {

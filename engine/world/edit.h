@@ -32,8 +32,10 @@ void mote_edit_set(mote_buffer *edit, const mote_scene *before, const mote_scene
 void mote_edit_param(mote_buffer *edit, const char *effect, const char *name, const mote_variant *param, float over);
 /* Appends the block of the MOTE_EDIT_SET that the `block` of such an operation stands for. False when malformed. */
 bool mote_expand_param_edit(mote_reader block, mote_buffer *set);
-/* Makes an edit that is one such operation, with no ease, take `ticks`, which is below 128. */
-void mote_ease_param_edit(uint8_t *edit, size_t size, uint32_t ticks);
+/* Whether the blocks of two such operations name one param. */
+bool mote_set_same_param(mote_reader block, mote_reader other);
+/* Makes each such operation that has no ease take `ticks`, which is below 128. */
+void mote_ease_param_edits(mote_buffer *edit, uint32_t ticks);
 
 /* These three take a one-shot's name as well as an effect's. A restart removes the living and starts the clock again.
  */

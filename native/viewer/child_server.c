@@ -60,19 +60,22 @@ static bool launch(mote_child_server *child, const mote_child_server_options *op
     char play[PATH_MAX + 80], variable[64], line[128];
     snprintf(play, sizeof play, "%s=%s", options->name, options->scene);
     snprintf(variable, sizeof variable, "MOTE_TOKEN=%s", child->token);
-    char *arguments[] = {"mote",
-                         "serve",
-                         "--quiet",
-                         "--data",
-                         child->folder,
-                         "--listen",
-                         (char *)options->listen,
-                         "--play",
-                         play,
-                         options->assets ? "--assets" : NULL,
-                         (char *)options->assets,
-                         NULL};
-    FILE *output = mote_os_start_child("mote", arguments, variable, log, &child->server);
+    const char *const first[] = {"mote",     "serve",         "--quiet", "--data", child->folder,
+                                 "--listen", options->listen, "--play",  play};
+    const char **arguments =
+        calloc(sizeof first / sizeof *first + 2 * (size_t)options->param_count + 3, sizeof *arguments);
+    if (!arguments)
+        return mote_fail_memory(error);
+    memcpy(arguments, first, sizeof first);
+    const char **next = arguments + sizeof first / sizeof *first;
+    for (uint32_t i = 0; i < options->param_count; i++) {
+        *next++ = "--param";
+        *next++ = options->params[i];
+    }
+    *next++ = options->assets ? "--assets" : NULL;
+    *next = options->assets;
+    FILE *output = mote_os_start_child("mote", (char **)arguments, variable, log, &child->server);
+    free(arguments);
     if (!output)
         return cannot("start the server", error);
     bool is_up = fgets(line, sizeof line, output) && read_address(child, line, options->name);

@@ -12,6 +12,8 @@
 /* As `mote serve` takes them. `assets` may be NULL. */
 typedef struct {
     const char *scene, *name, *listen, *assets;
+    const char *const *params;
+    uint32_t param_count;
 } mote_child_server_options;
 
 typedef struct {

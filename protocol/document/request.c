@@ -79,17 +79,24 @@ static bool check_argument(const mote_scene_request *request, const char *name, 
     return bad_path(error, "unknown query argument \"%.64s\"%s", name, nearest.hint);
 }
 
+static bool is_declined(const char *flag) {
+    return mote_is_word(flag, "false") || mote_is_word(flag, "0");
+}
+
 static bool take_argument(mote_scene_request *request, const char *name, const char *value, mote_error *error) {
     if (mote_is_word(name, "over"))
         return mote_parse_over(value, &request->write.over, error);
     if (mote_is_word(name, "token"))
         return bad_path(error, "a cue needs no token, and anyone who can read the scene would see it");
+    if (request->kind == MOTE_REQUEST_WRITE && request->write.method != MOTE_DELETE && mote_is_word(name, "live")) {
+        request->is_live = !is_declined(value);
+        return true;
+    }
     if (!check_argument(request, name, error))
         return false;
     if (takes_fields(request))
         return mote_add_argument(request->body, name, value, error);
-    bool declined = mote_is_word(value, "false") || mote_is_word(value, "0");
-    request->action = declined ? MOTE_CLEAR : MOTE_CLEAR_AND_STOP;
+    request->action = is_declined(value) ? MOTE_CLEAR : MOTE_CLEAR_AND_STOP;
     return true;
 }
 

@@ -8,6 +8,7 @@
 typedef struct {
     enum { MOTE_REQUEST_WRITE, MOTE_REQUEST_ACTION, MOTE_REQUEST_ONE_SHOT } kind;
     mote_write write;
+    bool is_live; /* the write has ?live */
     mote_action action;
     const char *effect; /* that the action is for */
     cJSON *body;        /* with the query's arguments, for a POST; NULL when there is none */

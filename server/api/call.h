@@ -48,6 +48,8 @@ bool mote_answer_printed(mote_call *call, const char *content_type, void (*print
 /* Answers with `call->error`. */
 bool mote_answer_error(mote_call *call);
 bool mote_answer_store_failure(mote_call *call, const mote_store_error *failure);
+/* For an inspection of the scene that was never made (clock.c). */
+void mote_answer_unread(mote_call *call);
 /* Both texts must last until the answer. */
 void mote_add_header(mote_call *call, const char *name, const char *value);
 /* Unless there is one of that name. */

@@ -2,6 +2,7 @@
 #include "server/api/call.h"
 
 #include "engine/world/edit.h"
+#include "protocol/document/live.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -89,6 +90,14 @@ static void save_and_answer(inspection *seen) {
     mote_pipeline_submit(seen->call->pipeline, &seen->step);
 }
 
+void mote_answer_unread(mote_call *call) {
+    if (call->scene->instance)
+        MOTE_REFUSE(call, 503, "the scene could not be run");
+    else
+        MOTE_REFUSE(call, 404, "the scene has been deleted");
+    mote_answer_error(call);
+}
+
 static void finish_inspection(void *data, bool was_read) {
     if (was_read) {
         save_and_answer(data);
@@ -97,11 +106,7 @@ static void finish_inspection(void *data, bool was_read) {
     inspection seen = *(inspection *)data;
     free(data);
     cJSON_Delete(seen.stats);
-    if (seen.call->scene->instance)
-        MOTE_REFUSE(seen.call, 503, "the scene could not be run");
-    else
-        MOTE_REFUSE(seen.call, 404, "the scene has been deleted");
-    mote_answer_error(seen.call);
+    mote_answer_unread(seen.call);
 }
 
 static bool inspect(mote_call *call, bool saves_clock) {
@@ -125,7 +130,11 @@ bool mote_get_stats(mote_call *call) {
 }
 
 bool mote_restart_scene(mote_call *call) {
+    const mote_document *document = mote_scene_version_open(call->scene->committed, &call->error);
+    if (!document)
+        return false;
     mote_buffer edit = {0};
+    mote_edit_restore_params(&edit, document->scene);
     mote_edit_restart_show(&edit);
     if (!mote_send_edit(call, &edit))
         return false;

@@ -60,6 +60,8 @@ void mote_publish_edit(const mote_call *call, const char *key, const cJSON *valu
     cJSON_AddStringToObject(event, "method", call->match.route->method);
     cJSON_AddStringToObject(event, "path", call->path);
     cJSON_AddStringToObject(event, "role", mote_role_names[call->role]);
+    if (call->match.route->handler == mote_set_live)
+        cJSON_AddTrueToObject(event, "live");
     double over = 0;
     if (mote_argument(call, "over") && mote_text_number(mote_argument(call, "over"), &over))
         cJSON_AddNumberToObject(event, "over", over);

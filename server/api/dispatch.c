@@ -125,6 +125,10 @@ static bool dispatch(mote_call *call) {
         return MOTE_REFUSE(call, 503, "the server is stopping");
     if (call->match.allow[0] && mote_is_method(call, "OPTIONS") && !call->admission)
         return answer_options(call);
+    /* It needs a lesser role, so it is picked first. A value that is neither true nor false is refused below. */
+    bool is_live = false, is_flag = mote_read_flag(call, "live", &is_live);
+    if (is_live || !is_flag)
+        call->match.route = mote_live_route(call->match.route);
     if (!mote_authorize(call) || !check_route(call))
         return false;
     if (call->api->cluster && call->api->cluster_hooks->takes(call->api->cluster, call))

@@ -17,13 +17,13 @@ const mote_route mote_routes[] = {
      "Replaces a scene, or with the server's token creates one.", .takes = "file", .gives = "scene",
      .arguments = "over", .flags = WRITES | MOTE_ROUTE_CREATES},
     {"PATCH", SCENE, MOTE_ROLE_EDIT, mote_write_document, "patchScene",
-     "Applies a merge patch (RFC 7396) to a scene.", .takes = "Value", .gives = "scene", .arguments = "over",
+     "Applies a merge patch (RFC 7396) to a scene.", .takes = "Value", .gives = "scene", .arguments = "over live",
      .flags = WRITES},
     {"DELETE", SCENE, MOTE_ROLE_OWNER, mote_delete_scene, "deleteScene",
      "Deletes a scene and its links, and closes its streams.", .status = 204, .flags = WRITES},
 
     {"POST", SCENE "/effects", MOTE_ROLE_TRIGGER, mote_play_one_shot, "playOneShot",
-     "Plays an effect once, outside the document. Query arguments are fields too.", .takes = "effect",
+     "Plays an effect once, outside the document. Query arguments are fields too, and params.NAME is a param.", .takes = "effect",
      .gives = "OneShot", .arguments = "preset position rotation scale tint intensity duration", .status = 201,
      .flags = MOTE_ROUTE_IN_DOCUMENT | OPTIONAL},
     {"POST", EFFECT "/start", MOTE_ROLE_TRIGGER, mote_post_start, "startEffect",
@@ -40,6 +40,8 @@ const mote_route mote_routes[] = {
 
     {"GET", SCENE "/stats", MOTE_ROLE_VIEW, mote_get_stats, "getStats",
      "Reads the running scene's figures.", .gives = "Stats"},
+    {"GET", SCENE "/controls", MOTE_ROLE_VIEW, mote_get_controls, "getControls",
+     "Lists the params of the scene, its effects and the presets, with their present values.", .gives = "Controls"},
     {"POST", SCENE "/pause", MOTE_ROLE_EDIT, mote_pause_scene, "pauseScene",
      "Stops the scene's clock, for every viewer.", .gives = "Stats"},
     {"POST", SCENE "/resume", MOTE_ROLE_EDIT, mote_resume_scene, "resumeScene",
@@ -68,10 +70,10 @@ const mote_route mote_routes[] = {
     {"GET", SCENE "/{pointer...}", MOTE_ROLE_VIEW, mote_get_document, "getValue",
      "Reads part of a document. An unset field gives its default.", .gives = "Value", .arguments = "download"},
     {"PUT", SCENE "/{pointer...}", MOTE_ROLE_EDIT, mote_write_document, "putValue",
-     "Replaces or creates part of a document.", .takes = "Value", .gives = "Value", .arguments = "over",
+     "Replaces or creates part of a document.", .takes = "Value", .gives = "Value", .arguments = "over live",
      .flags = WRITES},
     {"PATCH", SCENE "/{pointer...}", MOTE_ROLE_EDIT, mote_write_document, "patchValue",
-     "Applies a merge patch to part of a document.", .takes = "Value", .gives = "Value", .arguments = "over",
+     "Applies a merge patch to part of a document.", .takes = "Value", .gives = "Value", .arguments = "over live",
      .flags = WRITES},
     {"DELETE", SCENE "/{pointer...}", MOTE_ROLE_EDIT, mote_write_document, "deleteValue",
      "Removes part of a document, or a playing one-shot.", .arguments = "over", .status = 204, .flags = WRITES},
@@ -123,6 +125,17 @@ const mote_route mote_routes[] = {
 // clang-format on
 const size_t mote_route_count = MOTE_COUNT_OF(mote_routes);
 
+const mote_route *mote_live_route(const mote_route *route) {
+    static const mote_route live[] = {
+        {"PUT", SCENE "/{pointer...}", MOTE_ROLE_TRIGGER, mote_set_live, .arguments = "over live"},
+        {"PATCH", SCENE "/{pointer...}", MOTE_ROLE_TRIGGER, mote_set_live, .arguments = "over live"},
+    };
+    for (size_t i = 0; route && route->arguments && strstr(route->arguments, "live") && i < MOTE_COUNT_OF(live); i++)
+        if (strcmp(route->method, live[i].method) == 0)
+            return &live[i];
+    return route;
+}
+
 static const mote_parameter parameters[] = {
     {"scene", "string", "A scene's name."},
     {"effect", "string", "The name of an effect, or of a playing one-shot."},
@@ -132,6 +145,7 @@ static const mote_parameter parameters[] = {
     {"file", "string", "A file's name."},
     {"pointer", "string", "A path into the document, such as effects/fountain/position. It may hold slashes."},
     {"over", "number", "Seconds over which numbers ease to their new values."},
+    {"live", "boolean", "Sets params in the running scene only. The role trigger may set those that are public."},
     {"download", "boolean", "Indents the JSON and offers it as a file."},
     {"stop", "boolean", "Also stops every effect."},
     {"preset", "string", "The preset to play: one of the scene's own, or a built-in one."},

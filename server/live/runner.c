@@ -74,6 +74,8 @@ void mote_runner_drop_world(mote_runner *runner) {
     mote_history_destroy(runner->history);
     mote_world_destroy(runner->world);
     mote_memory_release(&runner->history_charge);
+    mote_buffer_free(&runner->held.edit);
+    runner->held = (mote_held_params){0};
     runner->history = NULL;
     runner->world = NULL;
     runner->confirmed_tick = runner->awaited_tick = 0;
@@ -165,7 +167,21 @@ static bool begin_epoch(mote_runner *runner) {
     return true;
 }
 
+static bool apply_held(mote_runner *runner) {
+    mote_buffer *edit = &runner->held.edit;
+    bool done = !edit->size || mote_runner_edit(runner, edit->data, edit->size);
+    mote_buffer_clear(edit);
+    return done;
+}
+
+static bool apply_held_if_due(mote_runner *runner) {
+    return !mote_held_params_are_due(&runner->held, mote_world_tick(runner->world), runner->speed) ||
+           apply_held(runner);
+}
+
 static bool step(mote_runner *runner) {
+    if (!apply_held_if_due(runner))
+        return false;
     mote_runner_observe(runner);
     if (!mote_world_step(runner->world) || !mote_history_note_step(runner->history, runner->world))
         return false;
@@ -198,6 +214,14 @@ static void inspect_all(mote_runner *runner, mote_commands *inspections) {
 
 static bool apply_commands(mote_runner *runner, mote_commands *inspections, double until) {
     for (mote_command *command; (command = runner->commands.first);) {
+        if (command->kind == MOTE_COMMAND_EDIT && runner->clock.speed > 0 &&
+            mote_hold_params(&runner->held, command->edit, command->edit_size, mote_world_tick(runner->world))) {
+            drop_first(&runner->commands);
+            continue;
+        }
+        /* Held values keep their order with everything else, but reading must not raise their rate. */
+        if (!(command->kind == MOTE_COMMAND_INSPECT ? apply_held_if_due(runner) : apply_held(runner)))
+            return false;
         switch (command->kind) {
         case MOTE_COMMAND_EDIT:
             if (!mote_runner_edit(runner, command->edit, command->edit_size))
@@ -268,8 +292,8 @@ static bool run_due_ticks(mote_runner *runner, double until) {
 
 static void plan_deferral(mote_runner *runner) {
     mote_task_output *output = &runner->output;
-    if (runner->clock.speed == 0 || runner->pacer.share < 1 || runner->commands.first || runner->compiled ||
-        runner->input.only_deferred || runner->tick_cost == 0)
+    if (runner->clock.speed == 0 || runner->pacer.share < 1 || runner->commands.first || runner->held.edit.size ||
+        runner->compiled || runner->input.only_deferred || runner->tick_cost == 0)
         return;
     output->deferral = (mote_deferral){.first = next_deadline(runner),
                                        .period = 1.0 / MOTE_TICK_RATE / runner->clock.speed,

@@ -8,6 +8,7 @@
 #include "protocol/wire/history.h"
 #include "server/base/memory_budget.h"
 #include "server/live/deferral.h"
+#include "server/live/held_params.h"
 #include "server/live/instance.h"
 #include "server/live/message.h"
 #include "server/live/pacer.h"
@@ -103,6 +104,7 @@ typedef struct {
     mote_world *world;
     mote_history *history;
     mote_memory_charge history_charge;
+    mote_held_params held;
     float speed; /* as asked for; `clock.speed` is this times the pacer's fraction */
     mote_pacer pacer;
     double tick_cost; /* seconds, lately; 0 before the first tick */

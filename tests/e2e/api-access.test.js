@@ -29,6 +29,7 @@ const ROUTES = [
   ...["start", "stop", "restart", "burst"].map((verb) => ["trigger", "POST", `${S}/effects/{effect}/${verb}`, 200]),
   ...["clear", "pause", "resume", "step", "speed", "restart"].map((verb) => ["edit", "POST", `${S}/${verb}`, 200]),
   ["view", "GET", `${S}/stats`, 200],
+  ["view", "GET", `${S}/controls`, 200],
   ["view", "GET", `${S}/stream`, 426],
   ["view", "PUT", `${S}/presence`, 200],
   ["owner", "POST", `${S}/links`, 201],

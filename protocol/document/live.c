@@ -1,0 +1,171 @@
+#include "protocol/document/live.h"
+
+#include "engine/schema/params.h"
+#include "engine/world/edit.h"
+#include "protocol/document/compile.h"
+#include "protocol/document/params.h"
+#include "protocol/document/text.h"
+#include "protocol/document/values.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#define FORBIDDEN 403
+
+/* The places that a live write may pass through. */
+typedef enum { AT_SCENE, AT_EFFECTS, AT_EFFECT, AT_PARAMS, AT_PARAM, AT_VALUE } level;
+
+typedef struct {
+    level level;
+    const mote_entry *effect, *param; /* NULL until they are reached */
+} place;
+
+typedef struct {
+    mote_walk walk;
+    const mote_scene *scene;
+    const mote_write *write;
+    bool only_public;
+    mote_live_change *change;
+} live_write;
+
+static bool refuse_other(live_write *run) {
+    return mote_fail(run->walk.error, run->only_public ? FORBIDDEN : MOTE_INVALID, run->walk.pointer,
+                     "a live write takes only bare values for params");
+}
+
+static const mote_entry *find_entry(live_write *run, const mote_map *map, const char *what, const char *name,
+                                    int status) {
+    const mote_entry *entry = mote_map_find(map, name);
+    mote_nearest nearest = {.typed = name};
+    for (uint32_t i = 0; !entry && i < map->count; i++)
+        mote_consider(&nearest, map->entries[i].name);
+    if (!entry)
+        mote_fail(run->walk.error, status, run->walk.pointer, "there is no %s \"%.64s\" here%s", what, name,
+                  nearest.hint);
+    return entry;
+}
+
+/* Moves `at` and the walk down by `key`, and returns that in clean form, or NULL. */
+static const char *descend(live_write *run, place *at, const char *key, int missing) {
+    const mote_effect *effect = at->effect ? at->effect->item.value : NULL;
+    char name[2 * MOTE_NAME_SIZE];
+    mote_copy_trimmed(key, name, sizeof name);
+    mote_enter(&run->walk, name);
+    level from = at->level;
+    at->level = from == AT_SCENE && !mote_is_word(name, "effects") ? AT_PARAMS : from + 1;
+    if (from == AT_EFFECTS)
+        return (at->effect = find_entry(run, &run->scene->effects, "effect", name, missing)) ? at->effect->name : NULL;
+    if (from == AT_PARAMS)
+        return (at->param = find_entry(run, effect ? &effect->params : &run->scene->params, "param", name, missing))
+                   ? at->param->name
+                   : NULL;
+    const char *wanted = at->level == AT_EFFECTS ? "effects" : at->level == AT_PARAMS ? "params" : "value";
+    return (from != AT_VALUE && mote_is_word(name, wanted)) || refuse_other(run) ? wanted : NULL;
+}
+
+static bool append_edit(live_write *run, const place *at, cJSON *value) {
+    const mote_type *type = mote_params.types[at->param->item.kind];
+    mote_variant param = {mote_record_create(type), at->param->item.kind};
+    cJSON member = *value;
+    member.string = "value";
+    bool ok = param.value && mote_compile_member(type, &member, param.value);
+    if (ok)
+        mote_edit_param(&run->change->edit, at->effect ? at->effect->name : "", at->param->name, &param,
+                        run->write->over);
+    mote_record_destroy(type, param.value);
+    run->change->needs_masks |= param.kind == MOTE_PARAM_TEXT || param.kind == MOTE_PARAM_IMAGE;
+    return (ok && !run->change->edit.failed) || mote_fail_memory(run->walk.error);
+}
+
+static cJSON *take_value(live_write *run, const place *at, const cJSON *json) {
+    mote_walk *walk = &run->walk;
+    const mote_variant *param = &at->param->item;
+    if (run->only_public && !mote_is_public(at->effect ? at->effect->item.value : NULL, param)) {
+        mote_fail(walk->error, FORBIDDEN, walk->pointer,
+                  "a trigger link may set only params that say \"public\": true");
+        return NULL;
+    }
+    if (cJSON_IsObject(json) || cJSON_IsNull(json)) {
+        refuse_other(run);
+        return NULL;
+    }
+    /* The place that a write would name. */
+    size_t mark =
+        at->level == AT_VALUE ? (size_t)(strrchr(walk->pointer, '/') - walk->pointer) : mote_enter(walk, "value");
+    cJSON *value = mote_clean_value(walk, mote_type_field(mote_params.types[param->kind], "value"), json);
+    mote_leave(walk, mark);
+    if (value && mote_check_param_value(walk, param, value) && append_edit(run, at, value))
+        return value;
+    cJSON_Delete(value);
+    return NULL;
+}
+
+static cJSON *take_body(live_write *run, const place *at, const cJSON *json) {
+    if (at->level >= AT_PARAM)
+        return take_value(run, at, json);
+    if (!cJSON_IsObject(json) || run->write->method != MOTE_PATCH) {
+        refuse_other(run);
+        return NULL;
+    }
+    cJSON *patch = cJSON_CreateObject();
+    bool ok = patch || mote_fail_memory(run->walk.error);
+    for (const cJSON *member = json->child; ok && member; member = member->next) {
+        size_t mark = run->walk.length;
+        place inner = *at;
+        const char *key = descend(run, &inner, member->string, MOTE_INVALID);
+        cJSON *part = key ? take_body(run, &inner, member) : NULL;
+        ok = part && mote_set_member(&run->walk, patch, key, false, part);
+        mote_leave(&run->walk, mark);
+    }
+    if (ok)
+        return patch;
+    cJSON_Delete(patch);
+    return NULL;
+}
+
+/* Returns the patch of `at`. */
+static cJSON *take_pointer(live_write *run, place at, const char *pointer) {
+    if (!*pointer || strcmp(pointer, "/") == 0)
+        return run->change->value = take_body(run, &at, run->write->body);
+    char segment[2 * MOTE_NAME_SIZE];
+    size_t length = strcspn(++pointer, "/");
+    snprintf(segment, sizeof segment, "%.*s", (int)length, pointer);
+    const char *key = descend(run, &at, segment, MOTE_NOT_FOUND);
+    cJSON *part = key ? take_pointer(run, at, pointer + length) : NULL;
+    if (!part || at.level == AT_VALUE)
+        return part;
+    cJSON *patch = cJSON_CreateObject();
+    if (mote_set_member(&run->walk, patch, key, false, part))
+        return patch;
+    cJSON_Delete(patch);
+    return NULL;
+}
+
+bool mote_write_live(const mote_scene *scene, const mote_write *write, const mote_context *context, bool only_public,
+                     mote_live_change *change, mote_error *error) {
+    *change = (mote_live_change){0};
+    live_write run = {{.context = context, .error = error}, scene, write, only_public, change};
+    change->patch = write->body ? take_pointer(&run, (place){AT_SCENE, NULL, NULL}, write->pointer) : NULL;
+    if (change->patch)
+        return true;
+    mote_live_change_free(change);
+    return !write->body && refuse_other(&run);
+}
+
+void mote_live_change_free(mote_live_change *change) {
+    mote_buffer_free(&change->edit);
+    cJSON_Delete(change->patch);
+    *change = (mote_live_change){0};
+}
+
+static void restore(mote_buffer *edit, const char *effect, const mote_map *params) {
+    for (uint32_t i = 0; i < params->count; i++)
+        mote_edit_param(edit, effect, params->entries[i].name, &params->entries[i].item, 0);
+}
+
+void mote_edit_restore_params(mote_buffer *edit, const mote_scene *scene) {
+    restore(edit, "", &scene->params);
+    for (uint32_t i = 0; i < scene->effects.count; i++)
+        restore(edit, scene->effects.entries[i].name,
+                &((const mote_effect *)scene->effects.entries[i].item.value)->params);
+}
