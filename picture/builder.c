@@ -3,6 +3,7 @@
 #include "engine/schema/binary.h"
 #include "engine/schema/cbor.h"
 #include "engine/world/world.h"
+#include "picture/render_constants.h"
 #include "picture/ribbons.h"
 #include "picture/thinning.h"
 
@@ -30,12 +31,14 @@ void mote_picture_builder_free(mote_picture_builder *builder) {
     mote_trails_free(&builder->trails);
     mote_body_mesher_free(&builder->mesher);
     mote_mesh_cache_free(&builder->meshes);
+    mote_gpu_store_free(&builder->store);
     *builder = (mote_picture_builder){0};
 }
 
 void mote_picture_builder_reset(mote_picture_builder *builder) {
     builder->has_built = false;
     builder->systems.count = 0;
+    mote_gpu_store_free(&builder->store);
     mote_trails_free(&builder->trails);
 }
 
@@ -166,6 +169,35 @@ static bool build_system(mote_picture_builder *builder, const mote_kernels *kern
     return true;
 }
 
+static bool sample_system(mote_picture_builder *builder, const mote_view *view, const mote_pages *pages,
+                          uint32_t wanted) {
+    if (!reserve_sprites(builder, wanted))
+        return false;
+    uint32_t first = builder->picture.sprite_count;
+    uint32_t count = mote_pages_sample(pages, view, wanted, builder->sprites + first);
+    mote_box box = count ? mote_pages_world_box(pages, view) : (mote_box){0};
+    builder->batches[builder->picture.batch_count++] =
+        (mote_batch){view->serial, first, count, pages->live, box.low, box.high};
+    builder->picture.sprite_count += count;
+    return true;
+}
+
+/* Lights, framing and margins are worked out from a few sprites, so a system that is drawn from its pages needs no
+ * more. A trail is a history of sprites, so a system with trails needs them all. */
+static bool add_system(mote_picture_builder *builder, const mote_kernels *kernels, const mote_picture_input *input,
+                       uint32_t index, const mote_gpu_store_request *request) {
+    mote_view view = input->view(input->source, index, input->tick);
+    mote_pages *pages = NULL;
+    if (request && !mote_gpu_store_follow(&builder->store, &view, input->uploads ? NULL : view.source, &pages))
+        return false;
+    if (!pages || mote_look_trail(view.look))
+        return build_system(builder, kernels, &view);
+    const mote_any_look *look = view.look->value;
+    uint32_t wanted = look->light.intensity > 0 ? MOTE_LAMP_SAMPLES : MOTE_FRAMING_SAMPLES;
+    wanted = request->samples > wanted ? request->samples : wanted;
+    return view.live > wanted ? sample_system(builder, &view, pages, wanted) : build_system(builder, kernels, &view);
+}
+
 /* A body cannot be thinned, so its batch is empty until the others have been. */
 static bool build_body(mote_picture_builder *builder, const mote_kernels *kernels, const mote_view *view,
                        uint32_t batch) {
@@ -199,13 +231,18 @@ static bool build_batches(mote_picture_builder *builder, const mote_picture_inpu
     mote_picture *picture = &builder->picture;
     const mote_kernels *kernels = mote_kernels_best();
     picture->batch_count = picture->sprite_count = 0;
+    picture->upload = NULL;
+    picture->stored = NULL;
     if (!mote_reserve(&builder->batches, &builder->batch_capacity, 2 * (size_t)input->system_count, sizeof(mote_batch)))
         return false;
-    for (uint32_t i = 0; i < input->system_count; i++) {
-        mote_view view = input->view(input->source, i, input->tick);
-        if (!build_system(builder, kernels, &view))
+    const mote_gpu_store_request *request = detail && detail->store.id ? &detail->store : NULL;
+    if (request && !mote_gpu_store_begin(&builder->store, request, input->system_count))
+        return false;
+    for (uint32_t i = 0; i < input->system_count; i++)
+        if (!add_system(builder, kernels, input, i, request))
             return false;
-    }
+    if (request)
+        mote_gpu_store_thin(&builder->store, builder->batches, detail);
     if (detail)
         picture->sprite_count = mote_thin(builder->batches, picture->batch_count, builder->sprites, detail);
     for (uint32_t i = 0; i < input->system_count; i++) {
@@ -216,7 +253,9 @@ static bool build_batches(mote_picture_builder *builder, const mote_picture_inpu
             return false;
     }
     mote_trails_sweep(&builder->trails);
-    return true;
+    picture->batches = builder->batches;
+    picture->sprites = builder->sprites;
+    return !request || mote_gpu_store_write(&builder->store, picture);
 }
 
 /* Systems that stay keep their order, so each is looked for from `*next` on. */
@@ -264,13 +303,13 @@ const mote_picture *mote_build_picture(mote_picture_builder *builder, const mote
         return NULL;
     builder->has_built =
         has_systems && (is_described || describe(builder, input)) && build_batches(builder, input, detail);
-    if (!builder->has_built)
+    if (!builder->has_built) {
         picture->batch_count = picture->sprite_count = 0;
+        mote_gpu_store_free(&builder->store);
+    }
     builder->input_revision = input->revision;
     builder->detail = limit;
     picture->tick = input->tick;
-    picture->batches = builder->batches;
-    picture->sprites = builder->sprites;
     picture->mesh_count = builder->meshes.count;
     picture->meshes = builder->meshes.items;
     picture->stage = input->stage;

@@ -1,11 +1,13 @@
 /* Builds pictures (picture.h) from views of systems, which come from a world or from a snapshot decoder. A picture's
  * description and meshes are made again only when the input's revision says that they may have changed. Its sprites
- * are made each time: they are drawn from the particles and thinned, and then bodies are meshed and trails added. */
+ * are made each time: they are drawn from the particles and thinned, and then bodies are meshed and trails added.
+ * For a renderer with a store (gpu_store.h), most systems give only a sample of sprites. */
 #ifndef MOTE_PICTURE_BUILDER_H
 #define MOTE_PICTURE_BUILDER_H
 
 #include "engine/world/world.h"
 #include "picture/body_mesher.h"
+#include "picture/gpu_store.h"
 #include "picture/mesh_cache.h"
 #include "picture/rotation.h"
 #include "picture/trails.h"
@@ -39,6 +41,7 @@ typedef struct {
     mote_trails trails;
     mote_body_mesher mesher;
     mote_mesh_cache meshes;
+    mote_gpu_store store;
     /* What the last picture was of. */
     bool has_built;
     uint32_t input_revision;

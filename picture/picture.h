@@ -3,7 +3,9 @@
 #define MOTE_PICTURE_PICTURE_H
 
 #include "engine/particles/view.h"
+#include "picture/batch_uniforms.h"
 #include "picture/rotation.h"
+#include "picture/upload.h"
 
 /* The sprites of one system, oldest first, or the vertices of its bodies (body_mesher.h).
  * Every member is 4 bytes, for JavaScript's sake. */
@@ -13,6 +15,15 @@ typedef struct {
     uint32_t live;       /* how many there were before thinning */
     mote_vec3 low, high; /* a box round the sprites, their size included */
 } mote_batch;
+
+/* How a renderer draws a batch from its store (gpu_store.h). */
+typedef struct {
+    uint32_t drawn;               /* how many particles show, or near it when thinned; 0 for trails */
+    float gain;                   /* makes up for those that were thinned away */
+    uint32_t items;               /* how many to ask the shader for, dead slots among them */
+    uint32_t first;               /* the texel at which its sprites or its table of pages begin */
+    mote_batch_uniforms uniforms; /* unless it is made of sprites */
+} mote_stored_batch;
 
 #define MOTE_MESH_ROW 1024
 #define MOTE_MESH_LEVELS 4
@@ -51,18 +62,34 @@ typedef struct {
     /* Those that the description names, and perhaps others. They too change only with `revision`. */
     uint32_t mesh_count;
     const mote_drawn_mesh *meshes;
+    /* For a renderer with a store, and otherwise NULL: what to write into it before the scene next advances, and one
+     * more record for each batch. A batch's sprites may then be only an even sample of its `live`. */
+    const mote_upload *upload;
+    const mote_stored_batch *stored;
     /* What the description was written from. These point into the scene, so they last only until it next advances. */
     const mote_scene *stage;
     uint32_t system_count;
     const mote_picture_system *systems;
 } mote_picture;
 
-/* Thins the picture, never the simulation. Every member is a float. */
+/* A renderer's store, as it asks for a picture. */
+typedef struct {
+    /* 0 for none. While it stays the same, each picture sends only what the last did not. So a renderer takes a new one
+     * when it has lost its store or has missed a picture. */
+    uint32_t id;
+    uint32_t max_rows; /* its MAX_TEXTURE_SIZE */
+    uint32_t samples;  /* how many of each system's sprites are wanted as well, if more than lights and framing need */
+    uint32_t view_count;
+    mote_vec3 forwards[MOTE_MOST_VIEWS]; /* the ways that its cameras look, for sorting */
+} mote_gpu_store_request;
+
+/* Thins the picture, never the simulation. A limit of 0 is no limit. Every member is 4 bytes. */
 typedef struct {
     mote_vec3 eye;
     float pixels_per_radian; /* half the viewport's height over tan(half the vertical field of view) */
     float sprites_per_pixel; /* at most this many for each pixel that a system covers */
     float max_sprites;       /* in all, shared among systems by their area on screen */
+    mote_gpu_store_request store;
 } mote_detail_limit;
 
 /* For a picture that may take its time: nothing is thinned, and the caps that protect a viewer are lifted. */

@@ -21,6 +21,13 @@
 /* How fast a following camera closes on its goal, a second. */
 #define MOTE_CAMERA_EASE_RATE 1.8
 
+/* The width of a renderer's store (gpu_store.h), which is the least MAX_TEXTURE_SIZE that OpenGL ES 3.0 allows. */
+#define MOTE_STORE_TEXELS 2048
+/* A picture's translucent sprites are sorted for at most this many cameras. */
+#define MOTE_MOST_VIEWS 4
+/* The length of uBatch in shaders/lib/particles.glsl. */
+#define MOTE_BATCH_VECTORS 60
+
 /* One GPU instance draws a block of this many sprites. */
 #define MOTE_QUADS_IN_BLOCK 1024
 #define MOTE_SOLIDS_IN_BLOCK 64

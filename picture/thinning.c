@@ -24,8 +24,7 @@ static bool fits(const mote_batch *batches, uint32_t count, const mote_detail_li
     return detail->max_sprites <= 0 || total <= detail->max_sprites;
 }
 
-/* The one density, in sprites a pixel, at which all the systems together fit. */
-static float find_density(const mote_batch *batches, uint32_t count, const mote_detail_limit *detail) {
+float mote_thinning_density(const mote_batch *batches, uint32_t count, const mote_detail_limit *detail) {
     float low = 1 / UNLIMITED, high = detail->sprites_per_pixel > 0 ? detail->sprites_per_pixel : UNLIMITED;
     if (fits(batches, count, detail, high))
         return high;
@@ -36,24 +35,28 @@ static float find_density(const mote_batch *batches, uint32_t count, const mote_
     return low;
 }
 
+float mote_thinning_share(const mote_batch *batch, const mote_detail_limit *detail, float density) {
+    float allowed = allowance(batch, detail, density);
+    return allowed < (float)batch->live ? allowed / (float)batch->live : 1;
+}
+
 uint32_t mote_thin(mote_batch *batches, uint32_t batch_count, mote_sprite *sprites, const mote_detail_limit *detail) {
-    float density = find_density(batches, batch_count, detail);
+    float density = mote_thinning_density(batches, batch_count, detail);
     uint32_t kept = 0;
     for (uint32_t b = 0; b < batch_count; b++) {
         mote_batch *batch = &batches[b];
         const mote_sprite *from = sprites + batch->first;
-        float allowed = allowance(batch, detail, density);
+        float share = mote_thinning_share(batch, detail, density);
         batch->first = kept;
-        if (allowed < (float)batch->live) {
-            /* Multiples of the golden ratio spread evenly, so consecutive ids are thinned without clumps. */
-            uint32_t threshold = (uint32_t)((double)allowed / batch->live * UINT32_MAX);
-            for (uint32_t i = 0; i < batch->live; i++)
-                if (from[i].id * 0x9e3779b9U < threshold)
+        if (share < 1 && batch->count == batch->live) {
+            uint32_t limit = mote_thinning_limit(share);
+            for (uint32_t i = 0; i < batch->count; i++)
+                if (from[i].id * MOTE_THINNING_FACTOR <= limit)
                     sprites[kept++] = from[i];
         } else {
             if (from != sprites + kept)
-                mote_copy(sprites + kept, from, batch->live * sizeof *from);
-            kept += batch->live;
+                mote_copy(sprites + kept, from, batch->count * sizeof *from);
+            kept += batch->count;
         }
         batch->count = kept - batch->first;
     }

@@ -1,5 +1,5 @@
 // A particle of liquid, as a square that faces the camera.
-#include "lib/sprites.glsl"
+#include "lib/particles.glsl"
 
 uniform float uGain; // how many particles each stands for, once thinned
 uniform float uBrightness, uClarity;
@@ -15,13 +15,15 @@ flat out float vFoam;
 const float REACH = 2.5;
 
 void main() {
-    int index = gl_InstanceID * BLOCK + (gl_VertexID >> 2);
-    Sprite s = readSprite(min(index, uCount - 1));
+    Sprite s;
+    gl_Position = NOWHERE;
+    if (!readParticle(gl_InstanceID * BLOCK + (gl_VertexID >> 2), s))
+        return;
     float size = s.size * pow(uGain, 1.0 / 3.0);
     vCorner = vec2(gl_VertexID & 1, (gl_VertexID >> 1) & 1) * 2.0 - 1.0;
     vBall = vec4(toView(s.position), size * viewScale() * (uLayer == 0 ? 0.7 : uLayer == 1 ? REACH * 0.42 : REACH * 0.5));
     vColor = vec4(s.color.rgb * uBrightness, s.color.a * size / (s.size * uClarity + 1e-12));
     vFoam = smoothstep(0.3, 1.0, length(s.velocity) * uFoam);
     vec3 point = vBall.xyz + vec3(vCorner * vBall.w, 0.0);
-    gl_Position = index < uCount && s.age >= 0.0 ? projectOpaque(point) : NOWHERE;
+    gl_Position = projectOpaque(point);
 }

@@ -1,5 +1,5 @@
 // An instance is one particle: a whole model or, with FRAGMENTS, the piece that its id picks. It has no attributes.
-#include "lib/sprites.glsl"
+#include "lib/particles.glsl"
 #include "lib/mesh.glsl"
 
 uniform int uPieces;
@@ -40,7 +40,10 @@ mat3 turnOf(Sprite s) {
 }
 
 void main() {
-    Sprite s = readSprite(gl_InstanceID);
+    Sprite s;
+    gl_Position = NOWHERE;
+    if (!readParticle(gl_InstanceID, s))
+        return;
     Piece piece = readPiece(int(s.id % uint(uPieces)));
     Vertex v = readVertex(piece.first + min(gl_VertexID, piece.count - 1));
 #ifdef FRAGMENTS
@@ -61,6 +64,6 @@ void main() {
     vFromEye = point * mat3(modelViewMatrix);
     vPaint = v.color;
     vColor = s.color;
-    bool shows = gl_VertexID < piece.count && s.age >= 0.0 && s.color.a > 0.0;
+    bool shows = gl_VertexID < piece.count && s.color.a > 0.0;
     gl_Position = shows ? projectOpaque(point) : NOWHERE;
 }

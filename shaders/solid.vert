@@ -1,4 +1,4 @@
-#include "lib/sprites.glsl"
+#include "lib/particles.glsl"
 
 uniform int uBlock;
 
@@ -9,8 +9,10 @@ out vec3 vPoint, vNormal, vFromEye;
 flat out vec4 vColor;
 
 void main() {
-    int index = gl_InstanceID * uBlock + int(slot);
-    Sprite s = readSprite(min(index, uCount - 1));
+    Sprite s;
+    gl_Position = NOWHERE;
+    if (!readParticle(gl_InstanceID * uBlock + int(slot), s))
+        return;
     mat3 turn = tumble(s);
     vec3 stretch = vec3(max(s.aspect, 1e-3), 1.0, 1.0);
     vPoint = s.position + turn * (position * stretch * s.size);
@@ -18,5 +20,5 @@ void main() {
     vec3 point = toView(vPoint);
     vFromEye = point * mat3(modelViewMatrix);
     vColor = s.color;
-    gl_Position = index < uCount && s.age >= 0.0 && s.color.a > 0.0 ? projectOpaque(point) : NOWHERE;
+    gl_Position = s.color.a > 0.0 ? projectOpaque(point) : NOWHERE;
 }

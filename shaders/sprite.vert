@@ -1,4 +1,4 @@
-#include "lib/sprites.glsl"
+#include "lib/particles.glsl"
 #include "lib/lighting.glsl"
 
 uniform vec3 uAxis;
@@ -32,8 +32,10 @@ vec3 framesOf(Sprite s, float random) {
 }
 
 void main() {
-    int index = gl_InstanceID * BLOCK + (gl_VertexID >> 2);
-    Sprite s = readSprite(min(index, uCount - 1));
+    Sprite s;
+    gl_Position = NOWHERE;
+    if (!readParticle(gl_InstanceID * BLOCK + (gl_VertexID >> 2), s))
+        return;
     vec2 corner = vec2(gl_VertexID & 1, (gl_VertexID >> 1) & 1) * 2.0 - 1.0;
     float scale = viewScale(), size = s.size * scale;
     mat3 rotation = mat3(modelViewMatrix) / scale;
@@ -121,5 +123,5 @@ void main() {
 #endif
     sun = rotation * sun;
     vSun.xy = vec2(dot(sun, right), dot(sun, up));
-    gl_Position = index < uCount && s.age >= 0.0 && fade > 0.0 ? projectTranslucent(point) : NOWHERE;
+    gl_Position = fade > 0.0 ? projectTranslucent(point) : NOWHERE;
 }

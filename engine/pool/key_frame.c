@@ -27,7 +27,8 @@ void mote_put_key_frame(mote_buffer *out, mote_particle_pool *pool) {
         if (!(pool->stored & 1U << channel))
             mote_put_u32(out, pool->uniform[channel].bits);
     for (uint32_t block = 0; block < pool->block_count; block++) {
-        mote_chunk chunk = mote_particles_flush_block(pool, block);
+        mote_chunk chunk;
+        mote_particles_flush_into(pool, block, &chunk);
         if (pool->blocks[block].lives.live)
             put_run(out, &chunk, pool->blocks[block].lives.live);
     }

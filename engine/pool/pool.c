@@ -46,7 +46,9 @@ void mote_particles_clear(mote_particle_pool *pool) {
         mote_release(pool->blocks[i].words);
     trim_spares(pool, 0);
     mote_release(pool->blocks);
+    uint32_t next_serial = pool->next_serial;
     mote_particles_init(pool);
+    pool->next_serial = next_serial;
 }
 
 static mote_word *array_of(const mote_block *block, size_t position) {
@@ -76,6 +78,7 @@ void mote_particles_flush_into(mote_particle_pool *pool, uint32_t block, mote_ch
 mote_chunk mote_particles_flush_block(mote_particle_pool *pool, uint32_t block) {
     mote_chunk chunk;
     mote_particles_flush_into(pool, block, &chunk);
+    pool->blocks[block].edits++;
     return chunk;
 }
 
@@ -96,6 +99,7 @@ void mote_chunk_seal(const mote_chunk *chunk) {
 static void set_count(mote_block *block, uint32_t count) {
     MOTE_ASSERT(count <= MOTE_CHUNK_SIZE);
     block->count = count;
+    block->edits++;
     seal(array_of(block, MOTE_AGE), array_of(block, MOTE_LIFE), count);
 }
 
@@ -149,8 +153,8 @@ static mote_block *block_with_room(mote_particle_pool *pool) {
         return NULL;
     if (!pool->spare && !add_spares(pool))
         return NULL;
-    pool->blocks[pool->block_count] =
-        (mote_block){.words = take_spare(pool), .flush_phase = (uint8_t)pool->block_count};
+    pool->blocks[pool->block_count] = (mote_block){
+        .words = take_spare(pool), .flush_phase = (uint8_t)pool->block_count, .serial = pool->next_serial++};
     return &pool->blocks[pool->block_count++];
 }
 
@@ -201,6 +205,7 @@ void mote_particles_set_coasting(mote_particle_pool *pool, const mote_kernels *k
         flush(pool, &pool->blocks[i], NULL);
     pool->coasting = *coasting;
     pool->coast = kernels->coast;
+    pool->ticks++;
 }
 
 static void skip_tick(const mote_particle_pool *pool, mote_block *block) {
@@ -211,15 +216,18 @@ static void skip_tick(const mote_particle_pool *pool, mote_block *block) {
     if (block->count > block->skipped_slots)
         pool->coast(&pool->coasting, block->words + block->skipped_slots, block->count - block->skipped_slots, 1, NULL);
     /* A motion that changed will likely change again. Flushing here is parallel, and flushing at that change is not. */
-    if (pool->coasting_changed)
+    if (pool->coasting_changed) {
         flush(pool, block, is_last ? NULL : block[1].words);
+        block->steps++;
+    }
     if (++block->flush_phase % MAX_SKIPPED_TICKS == 0)
         flush(pool, block, NULL);
 }
 
 static void recount(mote_particle_pool *pool, uint32_t index, const mote_kernels *kernels, const mote_step_plan *plan) {
     mote_block *block = &pool->blocks[index];
-    mote_chunk chunk = mote_particles_flush_block(pool, index);
+    mote_chunk chunk;
+    mote_particles_flush_into(pool, index, &chunk);
     block->lives = kernels->count_lives(&chunk);
     /* A rule would spoil the forecast with the first life that it ends. */
     if (!plan->rule_count && !block->lives.safe_ticks)
@@ -239,8 +247,12 @@ void mote_particles_advance(mote_particle_pool *pool, uint32_t index, const mote
     if (mote_step_plan_coasts(plan, may_die) && !may_be_stuck && !mote_particles_residuals(pool)) {
         skip_tick(pool, &pool->blocks[index]);
     } else {
-        mote_chunk chunk = mote_particles_flush_block(pool, index);
+        mote_chunk chunk;
+        mote_particles_flush_into(pool, index, &chunk);
         ended_early = kernels->advance(plan, &chunk, NULL, may_die, events);
+        pool->blocks[index].steps++;
+        pool->blocks[index].edits +=
+            ended_early || plan->writes & ((1U << MOTE_FIRST_UNSEEN) - 1) & ~MOTE_STEPPED_CHANNELS;
     }
     if (ended_early || (may_die && !lives->forecast_ticks))
         recount(pool, index, kernels, plan);

@@ -6,7 +6,10 @@
  * It counts the ticks that it has skipped, and a flush applies them all in one pass over its memory, with the same
  * arithmetic and so the same bits. Deaths are forecast meanwhile, so the count of the living is always right. A
  * block is flushed when it is read, when the shared motion changes, and at least every 16 ticks. The only way to its
- * particles is through a flush, so a reader finds them in the cache where the flush has just put them. */
+ * particles is through a flush, so a reader finds them in the cache where the flush has just put them.
+ *
+ * A viewer keeps copies of blocks on its GPU (picture/gpu_store.h), so each block counts the changes that a copy could
+ * not foresee. The counts are no part of the world's state. */
 #ifndef MOTE_POOL_H
 #define MOTE_POOL_H
 
@@ -19,7 +22,13 @@ typedef struct {
     uint8_t skipped_ticks;
     uint8_t flush_phase; /* counts ticks, and differs between blocks so that they flush in different ticks */
     mote_life_counts lives;
+    uint32_t serial; /* rises from block to block */
+    uint32_t steps;  /* ticks in which it did other than go on coasting */
+    uint32_t edits;  /* changes to its slots, or to a channel that is neither unseen nor in MOTE_STEPPED_CHANNELS */
 } mote_block;
+
+/* What an ordinary step may change in a particle's looks, apart from adding 1 to its age. */
+#define MOTE_STEPPED_CHANNELS (((1U << MOTE_AGE) - 1) | 1U << MOTE_HEAT | 1U << MOTE_ENERGY)
 
 typedef struct {
     mote_block *blocks;
@@ -33,14 +42,16 @@ typedef struct {
     mote_coasting coasting; /* of the skipped ticks */
     mote_coast_kernel *coast;
     bool coasting_changed; /* `coasting` changed in this tick */
+    uint32_t ticks, next_serial;
 } mote_particle_pool;
 
 void mote_particles_init(mote_particle_pool *pool);
 /* Removes every particle and frees everything. The pool stays usable. */
 void mote_particles_clear(mote_particle_pool *pool);
-/* Applies the block's skipped ticks, and returns its particles. Different blocks may be flushed at once. */
+/* Applies the block's skipped ticks, and returns its particles to be changed. Different blocks may be flushed at once.
+ */
 mote_chunk mote_particles_flush_block(mote_particle_pool *pool, uint32_t block);
-/* The same with no copy of the chunk, for views, which read every block in every frame. */
+/* The same for a caller that only reads them, which is not counted as an edit. */
 void mote_particles_flush_into(mote_particle_pool *pool, uint32_t block, mote_chunk *chunk);
 size_t mote_particles_bytes(const mote_particle_pool *pool);
 

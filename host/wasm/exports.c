@@ -9,7 +9,9 @@
 
 #define EXPORT __attribute__((visibility("default")))
 
-_Static_assert(sizeof(mote_sprite) == 48 && sizeof(mote_batch) == 40 && sizeof(mote_detail_limit) == 24 &&
+_Static_assert(sizeof(mote_sprite) == 48 && sizeof(mote_batch) == 40 && sizeof(mote_detail_limit) == 88 &&
+                   offsetof(mote_picture, upload) == 44 && offsetof(mote_upload, pieces) == 36 &&
+                   sizeof(mote_stored_batch) == 976 && MOTE_STORE_TEXELS == 2048 &&
                    offsetof(mote_picture, description) == 32 && offsetof(mote_replica_stats, checked_hash_low) == 120,
                "web/worker/ reads these structs by offset");
 

@@ -155,10 +155,16 @@ const mote_picture *mote_source_picture(const mote_source *source) {
 
 void mote_source_limit_detail(mote_source *source, const float eye[3], float pixels_per_radian, float per_pixel,
                               uint32_t max_particles) {
-    source->limits_detail = eye != NULL;
-    if (eye)
-        source->detail =
-            (mote_detail_limit){{eye[0], eye[1], eye[2]}, pixels_per_radian, per_pixel, (float)max_particles};
+    mote_gpu_store_request store = source->detail.store;
+    source->limits_detail = eye || store.id;
+    source->detail =
+        eye ? (mote_detail_limit){{eye[0], eye[1], eye[2]}, pixels_per_radian, per_pixel, (float)max_particles, store}
+            : (mote_detail_limit){.store = store};
+}
+
+void mote_source_use_store(mote_source *source, const mote_gpu_store_request *request) {
+    source->limits_detail = true;
+    source->detail.store = *request;
 }
 
 const mote_source_status *mote_source_read_status(const mote_source *source) {

@@ -56,6 +56,14 @@ static const uint8_t *find_asset(void *owner, const char *hash, size_t *size) {
     return bytes;
 }
 
+static void take_picture(job_state *self) {
+    mote_detail_limit detail = MOTE_FULL_DETAIL;
+    detail.store = mote_renderer_store_request(self->renderer, &self->settings.camera);
+    const mote_picture *picture = mote_player_draw(self->player, &detail);
+    if (picture)
+        mote_renderer_set_picture(self->renderer, picture);
+}
+
 static bool advance_to(job_state *self, uint64_t tick, const char *task, uint64_t goal) {
     while (mote_player_tick(self->player) != tick) {
         if (!mote_player_advance(self->player, tick, 1))
@@ -63,9 +71,7 @@ static bool advance_to(job_state *self, uint64_t tick, const char *task, uint64_
         if (task)
             mote_progress_show(&self->progress, task, mote_player_tick(self->player), goal);
     }
-    const mote_picture *picture = mote_player_draw(self->player, &MOTE_FULL_DETAIL);
-    if (picture)
-        mote_renderer_set_picture(self->renderer, picture);
+    take_picture(self);
     return true;
 }
 
@@ -95,7 +101,9 @@ static bool choose_camera(job_state *self) {
 
 static void set_frame_tick(job_state *self, double tick) {
     self->settings.tick = tick;
-    mote_renderer_find_camera(self->renderer, self->job->camera, &self->settings.camera);
+    /* The picture brings the camera, and is sorted again if that has turned. */
+    if (mote_renderer_find_camera(self->renderer, self->job->camera, &self->settings.camera))
+        take_picture(self);
 }
 
 static bool save_frame(job_state *self, uint64_t number) {

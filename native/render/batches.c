@@ -23,12 +23,6 @@ void mote_batches_describe(mote_gpu *gpu, mote_batches *batches, const mote_pict
     qsort(batches->looks, batches->look_count, sizeof(mote_drawn_look), by_serial);
 }
 
-static void free_stores_from(mote_batches *batches, uint32_t first) {
-    for (uint32_t i = first; i < batches->count; i++)
-        mote_sprite_store_free(&batches->items[i].store);
-    batches->count = first;
-}
-
 static mote_box bounds_of(const mote_sprite *sprites, const mote_batch *batch, const mote_drawn_look *look) {
     float reach = mote_batch_margin(sprites, batch, look->anchor.x, look->stretch, look->length.x, look->length.y);
     mote_vec3 margin = {reach, reach, reach};
@@ -40,36 +34,24 @@ void mote_batches_set(mote_gpu *gpu, mote_batches *batches, const mote_picture *
         mote_gpu_reserve(gpu, &batches->items, &batches->capacity, picture->batch_count, sizeof(mote_drawn_batch)) &&
         mote_gpu_reserve(gpu, &batches->shown, &batches->shown_capacity, picture->batch_count, sizeof(void *));
     uint32_t count = 0;
-    batches->sprites = picture->sprites;
+    mote_store_texture_write(gpu, &batches->store, picture->upload);
     mote_lighting_begin_picture(lighting);
     for (uint32_t i = 0; has_room && batches->look_count && i < picture->batch_count; i++) {
         const mote_batch *batch = &picture->batches[i];
         uint32_t serial = batch->serial % MOTE_TRAIL_SERIAL;
         const mote_drawn_look *look = bsearch(&serial, batches->looks, batches->look_count, sizeof *look, by_serial);
-        if (!look || !batch->count)
+        if (!look || !picture->stored[i].items)
             continue;
         bool is_trail = batch->serial != serial;
         mote_drawn_batch *drawn = &batches->items[count++];
-        *drawn = (mote_drawn_batch){*batch, look, is_trail ? &look->trail : &look->own,
-                                    bounds_of(picture->sprites, batch, look), .store = drawn->store};
+        *drawn = (mote_drawn_batch){*batch, &picture->stored[i], look, is_trail ? &look->trail : &look->own,
+                                    .box = bounds_of(picture->sprites, batch, look)};
         const mote_cast_light *light = &look->fields.light;
         if (!is_trail && light->intensity > 0)
             mote_lighting_add_batch(lighting, picture->sprites, batch, light->intensity * look->own.brightness,
                                     light->range, light->flicker, look->seed);
     }
-    free_stores_from(batches, count);
-}
-
-static void upload(mote_batches *batches, mote_drawn_batch *drawn, mote_vec3 forward) {
-    bool sorted = drawn->material->sorted;
-    if (drawn->loaded && (!sorted || mote_dot(drawn->sorted_along, forward) > 0.9999f))
-        return;
-    const mote_sprite *sprites = batches->sprites + drawn->batch.first;
-    if (sorted)
-        sprites = mote_sort_sprites(&batches->sorter, sprites, drawn->batch.count, forward);
-    mote_sprite_store_load(&drawn->store, sprites, drawn->batch.count);
-    drawn->sorted_along = forward;
-    drawn->loaded = true;
+    batches->count = count;
 }
 
 /* Light that adds counts as being at the front of its box, so a fire shows through the smoke round it. */
@@ -97,7 +79,6 @@ void mote_batches_prepare(mote_gpu *gpu, mote_batches *batches, const mote_frust
                 mote_images_get(gpu, &batches->images, material->image, material->blend == MOTE_BLEND_PREMULTIPLIED);
         if ((material->image[0] && !drawn->image) || !mote_frustum_intersects(frustum, drawn->box))
             continue;
-        upload(batches, drawn, frustum->forward);
         drawn->depth = depth_of(drawn, frustum);
         batches->passes |= 1U << mote_batch_pass(drawn);
         batches->shown[batches->shown_count++] = drawn;
@@ -110,7 +91,7 @@ void mote_batches_prepare(mote_gpu *gpu, mote_batches *batches, const mote_frust
 static mote_mesh_block_kind block_for(const mote_drawn_batch *drawn) {
     if (drawn->material->kind != MOTE_LOOK_SOLID)
         return MOTE_QUADS;
-    bool is_crowd = drawn->look->fields.shape == MOTE_SPHERES && drawn->batch.count > MOTE_MOST_SMOOTH_SPHERES;
+    bool is_crowd = drawn->look->fields.shape == MOTE_SPHERES && drawn->stored->drawn > MOTE_MOST_SMOOTH_SPHERES;
     return is_crowd ? MOTE_COARSE_SPHERES : (mote_mesh_block_kind)drawn->look->fields.shape;
 }
 
@@ -126,17 +107,17 @@ static const mote_gpu_mesh *get_block(mote_gpu *gpu, mote_batches *batches, mote
 void mote_batch_draw(mote_gpu *gpu, mote_batches *batches, const mote_drawn_batch *drawn, float strength) {
     const mote_material *material = drawn->material;
     const mote_look_type *type = &mote_look_types[material->kind];
-    const mote_batch *batch = &drawn->batch;
+    const mote_stored_batch *batch = drawn->stored;
     const mote_gpu_mesh *block = get_block(gpu, batches, block_for(drawn));
     mote_uniforms *uniforms = &gpu->uniforms;
     mote_look_set_uniforms(drawn->look, material, uniforms);
-    uniforms->uSprites = drawn->store.texture;
+    uniforms->uStore = batches->store.texture;
+    uniforms->uFirst = (GLint)batch->first;
+    uniforms->uBatch = batch->uniforms;
     uniforms->uImage = drawn->image;
-    uniforms->uCount = (GLint)batch->count;
+    uniforms->uCount = (GLint)batch->items;
     uniforms->uBlock = (GLint)block->copies;
-    bool is_band = material->kind == MOTE_LOOK_RIBBON && material == &drawn->look->own;
-    uniforms->uGain =
-        strength * (is_band ? 1 : mote_min((float)batch->live / (float)batch->count, MOTE_MOST_THINNING_GAIN));
+    uniforms->uGain = strength * batch->gain;
 
     bool multiplies = material->blend == MOTE_BLEND_MULTIPLY, stains = multiplies && batches->has_matte;
     char flags[MOTE_FLAGS_SIZE + 24];
@@ -150,18 +131,17 @@ void mote_batch_draw(mote_gpu *gpu, mote_batches *batches, const mote_drawn_batc
         mote_gpu_blend(stains ? MOTE_STAIN : multiplies ? MOTE_MULTIPLY : MOTE_OVER);
     if (material->kind == MOTE_LOOK_MODEL || material->kind == MOTE_LOOK_FRAGMENTS)
         mote_model_draw(gpu, drawn->look->model, material->kind == MOTE_LOOK_MODEL ? 1 : drawn->look->fields.pieces,
-                        type->vertex, type->fragment, flags, batch->count);
+                        type->vertex, type->fragment, flags, batch->items);
     else if (mote_gpu_use(gpu, type->vertex, type->fragment, flags))
-        mote_gpu_mesh_draw(block, material->kind == MOTE_LOOK_SURFACE ? batch->count / 4 : batch->count);
+        mote_gpu_mesh_draw(block, material->kind == MOTE_LOOK_SURFACE ? batch->items / 4 : batch->items);
 }
 
 void mote_batches_free(mote_batches *batches) {
-    free_stores_from(batches, 0);
+    mote_store_texture_free(&batches->store);
     mote_release(batches->items);
     mote_release(batches->shown);
     mote_release(batches->looks);
     for (int kind = 0; kind < MOTE_MESH_BLOCK_KINDS; kind++)
         mote_gpu_mesh_free(&batches->blocks[kind]);
     mote_images_free(&batches->images);
-    mote_sorter_free(&batches->sorter);
 }

@@ -5,19 +5,17 @@
 #include "native/render/images.h"
 #include "native/render/looks.h"
 #include "native/render/mesh.h"
-#include "native/render/sprite_store.h"
+#include "native/render/store_texture.h"
 
 typedef struct {
     mote_batch batch;
+    const mote_stored_batch *stored;
     const mote_drawn_look *look;
     const mote_material *material;
     mote_box box;
     float depth; /* batches are drawn in falling order of this */
     GLuint image;
     int afterimage; /* the place of the one that it feeds in this frame, or -1 */
-    bool loaded;
-    mote_vec3 sorted_along;
-    mote_sprite_store store; /* passes to whichever batch has this place in the next picture */
 } mote_drawn_batch;
 
 /* Zeroed, it is empty. */
@@ -26,19 +24,18 @@ typedef struct {
     uint32_t look_count, look_capacity;
     mote_drawn_batch *items, **shown; /* `shown` runs far to near */
     uint32_t count, capacity, shown_count, shown_capacity;
-    const mote_sprite *sprites;
+    mote_store_texture store;
     uint32_t passes; /* a bit for each mote_pass that `shown` needs */
     bool has_matte;
     mote_gpu_mesh blocks[MOTE_MESH_BLOCK_KINDS]; /* each is made when it is first drawn */
     mote_images images;
-    mote_sorter sorter;
 } mote_batches;
 
 /* Takes the picture's looks. Follow it with mote_batches_set. */
 void mote_batches_describe(mote_gpu *gpu, mote_batches *batches, const mote_picture *picture);
-/* Also adds the lamps that they cast. */
+/* Uploads them, and adds the lamps that they cast. */
 void mote_batches_set(mote_gpu *gpu, mote_batches *batches, const mote_picture *picture, mote_lighting *lighting);
-/* Fills `shown` with those that are in sight and whose assets have come, and uploads them. */
+/* Fills `shown` with those that are in sight and whose assets have come. */
 void mote_batches_prepare(mote_gpu *gpu, mote_batches *batches, const mote_frustum *frustum);
 /* Sets the blending, except for a liquid. */
 void mote_batch_draw(mote_gpu *gpu, mote_batches *batches, const mote_drawn_batch *drawn, float strength);

@@ -31,7 +31,6 @@ static mote_material own_material(mote_look_kind kind, const mote_any_look *look
                               .blend =
                                   mote_look_types[kind].pass == MOTE_PASS_TRANSLUCENT ? look->blend : MOTE_BLEND_ALPHA,
                               .brightness = look->brightness};
-    material.sorted = look->sort && (material.blend == MOTE_BLEND_ALPHA || material.blend == MOTE_BLEND_PREMULTIPLIED);
     const char *texture = look->texture ? look->texture : "glow",
                *facing = word_of(kind, "facing", look->facing, "camera");
     material.coverage = mote_texture_coverage(texture);

@@ -22,7 +22,6 @@ typedef struct {
     char flags[MOTE_FLAGS_SIZE];
     char image[MOTE_NAME_SIZE]; /* an asset's hash, or empty */
     float brightness, coverage;
-    bool sorted;
 } mote_material;
 
 typedef struct {

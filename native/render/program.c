@@ -109,8 +109,10 @@ static bool tie_uniforms(mote_gpu *gpu, mote_program *program, const char *fragm
         bool is_array = strchr(name, '[') != NULL;
         name[strcspn(name, "[")] = '\0';
         tie.floats = find_float_type(tie.type);
-        size_t words =
-            tie.floats ? tie.floats->words : tie.type == GL_INT || tie.type == GL_BOOL || is_sampler(tie.type);
+        size_t words = tie.floats ? tie.floats->words
+                       : tie.type == GL_UNSIGNED_INT_VEC4
+                           ? 4
+                           : tie.type == GL_INT || tie.type == GL_BOOL || is_sampler(tie.type);
         size_t row = 0, size = words * 4 * (size_t)tie.count;
         while (row < MOTE_COUNT_OF(uniform_rows) && strcmp(uniform_rows[row].name, name) != 0)
             row++;
@@ -151,7 +153,9 @@ bool mote_program_link(mote_gpu *gpu, mote_program *program, const char *vertex,
 }
 
 static void send(const mote_tie *tie, const void *value) {
-    if (!tie->floats)
+    if (tie->type == GL_UNSIGNED_INT_VEC4)
+        glUniform4uiv(tie->location, tie->count, value);
+    else if (!tie->floats)
         glUniform1iv(tie->location, tie->count, value);
     else if (tie->floats->send_vector)
         tie->floats->send_vector(tie->location, tie->count, value);

@@ -12,6 +12,7 @@
 #include "picture/textures.h"
 
 #include <math.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -27,6 +28,8 @@ typedef struct {
 struct mote_renderer {
     mote_gpu gpu;
     bool transparent, hides_props;
+    uint32_t store_id;
+    GLint max_texture_size;
     /* What is on show, copied from the scene. */
     mote_buffer description; /* only to tell when the rest changes */
     bool has_sky;
@@ -65,6 +68,9 @@ mote_renderer *mote_renderer_create(const mote_renderer_options *options) {
     if (!self)
         return NULL;
     mote_gpu_open(&self->gpu);
+    static atomic_uint last_id;
+    self->store_id = ++last_id;
+    glGetIntegerv(GL_MAX_TEXTURE_SIZE, &self->max_texture_size);
     self->gpu.uniforms.uNoise = create_noise(&self->gpu);
     self->transparent = self->batches.has_matte = options->transparent;
     self->gpu.is_unlimited = options->is_unlimited;
@@ -135,7 +141,14 @@ static void describe(mote_renderer *self, const mote_picture *picture) {
     mote_batches_describe(&self->gpu, &self->batches, picture);
 }
 
+mote_gpu_store_request mote_renderer_store_request(const mote_renderer *self, const mote_camera *camera) {
+    mote_vec3 forward = camera ? mote_normalize(mote_sub(camera->target, camera->position)) : (mote_vec3){0, 0, -1};
+    return (mote_gpu_store_request){self->store_id, (uint32_t)self->max_texture_size, .view_count = 1,
+                                    .forwards = {forward}};
+}
+
 void mote_renderer_set_picture(mote_renderer *self, const mote_picture *picture) {
+    MOTE_ASSERT(picture->upload);
     /* Revisions start again when a source seeks. */
     if (picture->description_size != self->description.size ||
         memcmp(picture->description, self->description.data, picture->description_size) != 0)
@@ -395,7 +408,7 @@ static void finish(mote_renderer *self, GLuint framebuffer) {
     uniforms->uBloomStrength = self->post.bloom * MOTE_BLOOM_SCALE;
     uniforms->uBloom = uniforms->uBloomStrength > 0 ? mote_bloom_draw(&self->gpu, &self->bloom, &self->scene) : 0;
     uniforms->uSource = self->scene.texture;
-    mote_target_bind(&(mote_target){framebuffer, 0, self->scene.width, self->scene.height});
+    mote_target_bind(&(mote_target){framebuffer, .width = self->scene.width, .height = self->scene.height});
     mote_gpu_pass(&self->gpu, "finish.frag", self->transparent ? "matte" : "", MOTE_REPLACE);
 }
 

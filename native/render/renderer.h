@@ -31,7 +31,9 @@ void mote_renderer_destroy(mote_renderer *renderer);
 /* Why the pictures can no longer be trusted, or NULL. */
 const char *mote_renderer_failure(mote_renderer *renderer);
 
-/* Call before the picture's scene advances. Reads its arrays until the next call. */
+/* What to ask for, as a mote_detail_limit's `store`, to draw through `camera`. It may be NULL until there is one. */
+mote_gpu_store_request mote_renderer_store_request(const mote_renderer *renderer, const mote_camera *camera);
+/* Call with every picture that was asked for so, before its scene advances. Reads its arrays until the next call. */
 void mote_renderer_set_picture(mote_renderer *renderer, const mote_picture *picture);
 /* Draws the last picture into `framebuffer`, which holds sRGB. */
 void mote_renderer_draw(mote_renderer *renderer, const mote_draw_settings *settings, GLuint framebuffer);

@@ -27,7 +27,8 @@ typedef struct {
     X(mote_vec3, uColor) X(mote_vec3, uEmissive) X(mote_vec3, uSize) X(float, uRadius) X(float, uSeed) \
     X(mote_vec3, uLocalEye) \
     /* A batch */ \
-    X(GLuint, uSprites) X(GLint, uCount) X(GLint, uBlock) X(float, uSeconds) X(float, uGain) X(GLuint, uImage) \
+    X(GLuint, uStore) X(GLint, uFirst) X(mote_batch_uniforms, uBatch) X(GLint, uView) /* always 0 */ \
+    X(GLint, uCount) X(GLint, uBlock) X(float, uSeconds) X(float, uGain) X(GLuint, uImage) \
     X(float, uBrightness) X(float, uCoverage) X(mote_vec3, uAxis) X(float, uStretch) X(float, uSoftness) \
     X(float, uLit) X(float, uGap) X(mote_vec4, uFlipbook) X(mote_vec2, uFlipping) \
     X(float, uGloss) X(float, uTranslucency) X(mote_vec4, uAccent) X(mote_vec2, uAnchor) X(mote_vec2, uLength) \

@@ -53,6 +53,9 @@ static void report_refusals(mote_desktop_viewer *viewer) {
 }
 
 static bool take_moment(mote_desktop_viewer *viewer, mote_error *error) {
+    mote_gpu_store_request request =
+        mote_renderer_store_request(viewer->renderer, viewer->frames ? &viewer->settings.camera : NULL);
+    mote_source_use_store(viewer->source, &request);
     const mote_moment *moment = mote_source_update(viewer->source);
     const mote_source_status *status = mote_source_read_status(viewer->source);
     if (status->state == MOTE_SOURCE_FAILED)
@@ -122,7 +125,11 @@ static bool draw(mote_desktop_viewer *viewer, double seconds, mote_error *error)
     const mote_picture *picture = viewer->has_picture ? mote_source_picture(viewer->source) : NULL;
     SDL_GL_GetDrawableSize(viewer->window, &viewer->settings.width, &viewer->settings.height);
     if (picture) {
-        mote_sprite_budget_record(&viewer->budget, seconds, picture->sprite_count);
+        uint32_t drawn = 0;
+        for (uint32_t i = 0; i < picture->batch_count; i++)
+            drawn += picture->stored[i].drawn;
+        mote_sprite_budget_record(&viewer->budget, seconds, drawn,
+                                  mote_source_read_status(viewer->source)->catching_up);
         if (!aim(viewer, (float)fmin(seconds, LONGEST_STEP), error))
             return false;
         mote_renderer_draw(viewer->renderer, &viewer->settings, 0);

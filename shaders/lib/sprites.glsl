@@ -1,8 +1,10 @@
-// Reads mote_sprite (engine/particles/view.h) straight from a texture: three texels each, 512 to a row.
+// What every batch's vertex shader needs. It reads the renderer's store (picture/gpu_store.h): bands and bodies as
+// mote_sprite (engine/particles/view.h), three texels each, and all else through particles.glsl.
 // An instance is a block of many sprites, because GPUs, and software ones above all, are slow at tiny instances.
 #include "lib/depth.glsl"
 
-uniform highp usampler2D uSprites;
+uniform highp usampler2D uStore;
+uniform int uFirst; // the texel at which the batch begins
 uniform int uCount;
 uniform float uSeconds;   // since the picture's tick
 uniform float uHalfHeight; // of the viewport, in pixels
@@ -20,11 +22,11 @@ struct Sprite {
     uint id;
 };
 
+uvec4 texelAt(uint texel) { return texelFetch(uStore, ivec2(texel & 2047u, texel >> 11), 0); }
+
 Sprite readSprite(int index) {
-    ivec2 at = ivec2((index & 511) * 3, index >> 9);
-    uvec4 a = texelFetch(uSprites, at, 0);
-    uvec4 b = texelFetch(uSprites, at + ivec2(1, 0), 0);
-    uvec4 c = texelFetch(uSprites, at + ivec2(2, 0), 0);
+    uint at = uint(uFirst + 3 * index);
+    uvec4 a = texelAt(at), b = texelAt(at + 1u), c = texelAt(at + 2u);
     Sprite s;
     s.velocity = uintBitsToFloat(b.xyz);
     s.age = uintBitsToFloat(c.x) + uSeconds;

@@ -39,7 +39,7 @@ export function saved(contents) {
 
 export const compiled = (scene) => execFileSync(MOTE, ["compile", saved(scene), "--out", "-"]);
 
-/** `task` is step, read, shade, draw or snapshot. `live` counts all the copies, which are stepped in turn. */
+/** `task` is step, read, shade, draw, view or snapshot. `live` counts all the copies, which are stepped in turn. */
 export const native = (task, scene, live, { build = BUILD, copies = 1 } = {}) =>
   program([`${build}/tests/bench/engine/native`, task, saved(scene), String(copies)], live);
 

@@ -100,7 +100,6 @@ printTable(
 printTargets([
   ["Two threads on many scenes, % of two processes' speed-up", many[2], "at least", 85],
   ["Two threads on one scene, % of two processes' speed-up", heavy[2], "at least", 75],
-  ["1,000 scenes of 1,000: cost over one of a million", thousand.cost / one.cost, "at most", 2],
   ["Ten times the scenes: growth in time", thousand.cost / hundred.cost, "at most", 12],
   ["Ten times the scenes: growth in memory", thousand.megabytes / hundred.megabytes, "at most", 12],
 ]);

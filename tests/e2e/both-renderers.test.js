@@ -7,6 +7,7 @@ import { join } from "node:path";
 import { after, before, test } from "node:test";
 import { PNG } from "pngjs";
 import { launchBrowser, openPage, openStill, readPixels } from "./support/browser.js";
+import { compareWithEngine } from "./support/gpu-particles.js";
 import { difference, nativePicture, PLAIN, sceneFile } from "./support/likeness.js";
 import { MOTE, startServer, temporaryFolder, until } from "./support/server.js";
 
@@ -323,3 +324,44 @@ for (const mode of ["seed", "snapshot"]) {
     await page.close();
   });
 }
+
+test("the GPU's particles are the engine's, to a millimetre over a long life 100 m from their effect", async () => {
+  const spout = { rate: 40, speed: { mean: 1.5, var: 1 }, spread: 180, life: { mean: 18, var: 2 } };
+  const varied = { size: { mean: 0.1, var: 0.05 }, spin: { mean: 0, var: 90 }, angle: { mean: 0, var: 180 } };
+  const far = { ...spout, shape: { type: "sphere", center: [70, 70, 0], radius: 3 } };
+  const fall = { type: "force", acceleration: [0, -0.3, 0.1] };
+  const ramp = (count, valueAt) => Array.from({ length: count }, (_, i) => [i / (count - 1), valueAt(i)]);
+  const look = {
+    size: ramp(3, (i) => 1 + (i % 2)),
+    size_alt: ramp(2, (i) => 3 - i),
+    color: ramp(3, (i) => ["#ff8000", "#20ff4080", "#0040ff10"][i]),
+    color_alt: ramp(2, (i) => ["#ffffff", "#80808080"][i]),
+    blink: { rate: 2, softness: 0.5, start: 0.2 },
+  };
+  const systems = {
+    coasting: { emitters: { far }, operators: { fall, air: { type: "drag", rate: 0.05 } }, look },
+    stirred: {
+      emitters: { spout: { ...spout, ...varied, rate: 20 } },
+      operators: { eddies: { type: "turbulence" }, fading: { type: "fade", rate: 0.02 } },
+      look: { blend: "alpha", size: ramp(40, (i) => 1 + (i % 3)) },
+    },
+    carried: {
+      space: "local",
+      emitters: { spout: { ...spout, ...varied, rate: 20 } },
+      look: { ...look, type: "solid" },
+    },
+  };
+  const effect = { position: [5, 0, -3], rotation: [20, 40, 0], tint: "#ff6030", systems };
+  const burst = { emitters: { far: { ...far, rate: 0, bursts: { all: { count: 1500 } } } }, operators: { fall }, look };
+  const scene = { ...PLAIN, cameras: FRONT, effects: { effect, plain: { systems: { burst } } } };
+  const body = execFileSync(MOTE, ["compile", sceneFile(scene), "--out", "-"]);
+  const prepare = (page) => page.route("**/compiled", (route) => route.fulfill({ body }));
+  const page = await openStill(browser, server.url, "flame", { tick: 1, lead: 0, width: 16, height: 16, prepare });
+  const worst = await compareWithEngine(page, { every: 39, until: 1200 });
+  assert.deepEqual(page.problems, []);
+  await page.close();
+  assert.ok(worst.compared > 50_000 && worst.coastedTicks > 70, JSON.stringify(worst));
+  assert.equal(worst.unmatched, 0);
+  for (const [what, limit] of Object.entries({ position: 1e-3, velocity: 1e-3, size: 1e-5, angle: 1e-4, color: 1.01 }))
+    assert.ok(worst[what] <= limit, `${what} is off by ${worst[what]}`);
+});

@@ -25,6 +25,14 @@ const EFFECTS = {
   ring: still({ bursts: {}, rate: 60, size: 1, shape: { type: "point", center: [0.7, 0, 0] } }, { type: "ribbon" }),
 };
 EFFECTS.ring.systems.s.operators = { round: { type: "orbit", axis: [0, 0, 1], rate: 360, frame: "effect" } };
+const behind = {
+  ...EFFECTS.square.systems.s.emitters.one,
+  color: "#0000ff",
+  shape: { type: "point", center: [0, 0, -1] },
+};
+EFFECTS.pair = still();
+EFFECTS.pair.systems.s.emitters.behind = behind;
+EFFECTS.crowd = still({ bursts: { once: { count: 3000 } }, size: 0.01, shape: { type: "box", size: [6, 6, 6] } });
 const ORANGE = [255, 128, 0];
 
 let folder;
@@ -360,6 +368,50 @@ test("a game's camera 20 km from the origin sees what it would at the origin", a
   assert.deepEqual(home, [[0, 0, 0], home[1], home[1], [0, 0, 0]]);
   assert.ok(home[1][0] > 200);
   assert.deepEqual(away, home);
+});
+
+test("two cameras each get their own order, and a second or restored context gets what the first kept", async () => {
+  const seen = await page.evaluate(async () => {
+    const object = game.add(new LocalClient());
+    await object.client.play(await load("pair"));
+    await game.until(() => object.client.stats().picturesPerSecond > 3);
+    const other = new Game();
+    other.scene = game.scene;
+    other.camera.position.z = -10;
+    other.camera.lookAt(0, 0, 0);
+    object.client.setSpeed(0);
+    await game.until(() => other.colorAt(0, 0)[2] > 250);
+    const both = [game.colorAt(0, 0), other.colorAt(0, 0)];
+
+    const control = other.gl.getExtension("WEBGL_lose_context");
+    const heard = (name) =>
+      new Promise((done) => other.renderer.domElement.addEventListener(name, () => setTimeout(done)));
+    control.loseContext();
+    await heard("webglcontextlost");
+    control.restoreContext();
+    await heard("webglcontextrestored");
+    await game.until(() => other.colorAt(0, 0)[2] > 250);
+    return [...both, game.colorAt(0, 0), other.colorAt(0, 0)];
+  });
+  for (const [index, color] of seen.entries()) assertColor(color, index % 2 ? [0, 0, 255] : ORANGE);
+});
+
+test("stats count what is drawn, and every sprite is made once `picture` has been read", async () => {
+  const [first, thinned, paused] = await page.evaluate(async () => {
+    const object = game.add(new LocalClient());
+    await object.client.play(await load("crowd"));
+    await game.until(() => object.client.stats().drawn === 3000);
+    const { spriteCount } = object.picture;
+    await game.until(() => object.picture.spriteCount === 3000);
+    object.maxSprites = 1000;
+    object.client.setSpeed(0);
+    await game.until(() => object.client.stats().picturesPerSecond === 0);
+    return [spriteCount, object.picture.spriteCount, object.client.stats().drawn];
+  });
+  assert.ok(
+    first < 100 && Math.abs(thinned - 1000) < 10 && Math.abs(paused - 1000) < 10,
+    `${[first, thinned, paused]}`,
+  );
 });
 
 test("the server's own copy of the element works from another origin with one script tag", async () => {

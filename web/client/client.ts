@@ -1,5 +1,14 @@
 import { type Description, type DetailLimit, type Picture, TICK_RATE } from "../picture.ts";
-import type { Calls, FromWorker, Playout, Report, ToWorker } from "../protocol/messages.ts";
+import {
+  buffersIn,
+  type Calls,
+  type FromWorker,
+  type Playout,
+  type Report,
+  type SpareBuffers,
+  type ToWorker,
+} from "../protocol/messages.ts";
+import type { StoredPicture, StoreRequest } from "../protocol/store.ts";
 import { type ClientEvents, NO_STATS, type Stats, type Status } from "../protocol/types.ts";
 import { startWorker } from "./start-worker.ts";
 
@@ -18,7 +27,10 @@ export abstract class Client {
   #playout: Playout = { tick: 0, at: 0, speed: 0 };
   #description?: Description;
   #meshes: Picture["meshes"];
-  #spare?: ArrayBuffer;
+  #spare?: SpareBuffers;
+  #drawn = 0;
+  /** The distinct ticks drawn in the last second, and perhaps earlier, oldest first. */
+  readonly #shown: { tick: number; at: number }[] = [];
 
   protected constructor() {
     const { worker, wasm } = startWorker();
@@ -33,7 +45,8 @@ export abstract class Client {
   }
 
   stats(): Stats {
-    return { ...this.#stats };
+    const since = performance.now() - 1000;
+    return { ...this.#stats, drawn: this.#drawn, picturesPerSecond: this.#shown.filter(({ at }) => at > since).length };
   }
 
   /** Returns a function that stops listening. */
@@ -50,19 +63,26 @@ export abstract class Client {
   }
 
   /** Makes a picture of the present moment. Null when there is nothing new: keep the last one. */
-  async draw(detail?: DetailLimit): Promise<Picture | null> {
-    const spare = this.#spare;
-    this.#spare = undefined;
-    const sent = await this.call("draw", { detail, spare }, spare ? [spare] : []);
-    if (!sent) return null;
-    this.#description = sent.description ?? this.#description;
-    this.#meshes = sent.meshes ?? this.#meshes;
-    return { ...sent, meshes: this.#meshes, description: this.#description as Description };
+  draw(detail?: DetailLimit): Promise<Picture | null> {
+    return this.#draw(detail);
+  }
+
+  /** The same for a renderer's store, which must be given every picture that this gives. @internal */
+  drawInto(store: StoreRequest, detail?: DetailLimit): Promise<StoredPicture | null> {
+    return this.#draw(detail, store) as Promise<StoredPicture | null>;
   }
 
   /** Hands back a picture that is no longer needed, so that its buffer can carry a later one. */
   recycle(picture: Picture): void {
-    this.#spare = picture.sprites;
+    this.#spare = { sprites: picture.sprites, texels: (picture as Partial<StoredPicture>).upload?.texels };
+  }
+
+  /** A renderer has drawn a frame of `drawn` particles from the picture of `tick`. @internal */
+  noteFrame(tick: number, drawn: number): void {
+    const at = performance.now();
+    this.#drawn = drawn;
+    if (tick !== this.#shown.at(-1)?.tick) this.#shown.push({ tick, at });
+    while (this.#shown.length > 1 && at - this.#shown[0].at > 1000) this.#shown.shift();
   }
 
   /** Closes the socket and frees the engine. Calls under way are rejected. */
@@ -87,6 +107,21 @@ export abstract class Client {
   /** For a call that nobody awaits: its failure is the client's. @internal */
   protected command<Name extends keyof Calls>(name: Name, argument: Calls[Name][0]): void {
     this.call(name, argument).catch((error) => this.#end({ state: "failed", detail: error.message }));
+  }
+
+  async #draw(detail?: DetailLimit, store?: StoreRequest): Promise<Picture | null> {
+    const spare = this.#spare;
+    this.#spare = undefined;
+    const sent = await this.call("draw", { detail, store, spare }, spare ? buffersIn(spare) : []);
+    if (!sent) return null;
+    this.#description = sent.description ?? this.#description;
+    this.#meshes = sent.meshes ?? this.#meshes;
+    return {
+      ...sent,
+      ...(store && { forwards: store.forwards }),
+      meshes: this.#meshes,
+      description: this.#description as Description,
+    };
   }
 
   get #ended(): boolean {

@@ -1,5 +1,6 @@
 import { type Camera, LOD, type Mesh, type Object3D, type RawShaderMaterial, Vector3 } from "three";
 import { type DetailLimit, LiveClient, type LocalClient, type Picture } from "../client/index.ts";
+import { EVERY_SPRITE } from "../protocol/store.ts";
 import { SPRITES_PER_PIXEL } from "../render/generated.ts";
 import { Particles } from "../render/particles.ts";
 import { Feed } from "../view/feed.ts";
@@ -21,6 +22,7 @@ export class MoteObject<Source extends LiveClient | LocalClient = LiveClient | L
   readonly #warmup = new HostedWarmup((pixels) => this.#setHeight(pixels));
   readonly #followers = new Map<string, Follower>();
   #height = 1080;
+  #samples = 0;
 
   /** It takes the client over, and closes it when it is disposed of. */
   constructor(client: Source) {
@@ -43,8 +45,12 @@ export class MoteObject<Source extends LiveClient | LocalClient = LiveClient | L
     });
   }
 
-  /** The particles on show, as arrays. Its buffer is reused once the next arrives. */
+  /**
+   * The particles on show, as arrays. Its buffer is reused once the next arrives. Drawing does not need these, so until
+   * the picture after this is first read they are thinned to a few for each system.
+   */
   get picture(): Picture | undefined {
+    this.#samples = EVERY_SPRITE;
     return this.#feed.picture;
   }
 
@@ -62,9 +68,14 @@ export class MoteObject<Source extends LiveClient | LocalClient = LiveClient | L
   override update(camera: Camera): void {
     const time = performance.now();
     for (const follower of this.#followers.values()) follower.update(time / 1000, this);
-    this.#feed.ask(time, () => this.#detailFor(camera));
+    this.#feed.ask(
+      time,
+      () => this.#particles.requestFor(camera, this.#samples),
+      () => this.#detailFor(camera),
+    );
     this.#warmup.update(camera, this.#feed.picture);
     if (!this.#feed.picture) return;
+    this.#feed.noteFrame();
     this.#particles.update(this.#feed.tickAt(time), camera, this.#height);
     this.#particles.traverse((part) => {
       part.layers.mask = this.layers.mask;

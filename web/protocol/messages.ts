@@ -1,5 +1,6 @@
 /** What a client and its worker say to each other. Times are milliseconds on the page's `performance.now()`. */
-import type { Description, DetailLimit, Picture, Vec3 } from "../picture.ts";
+import type { DetailLimit, Picture, Vec3 } from "../picture.ts";
+import type { StoredPicture, StoreRequest } from "./store.ts";
 import type { EventKind, Mode, Reply, ServerEvent, Stats, Status, Tier } from "./types.ts";
 
 export interface StreamAddress {
@@ -27,7 +28,16 @@ export interface Playout {
 }
 
 /** The description and the meshes are left out while they are unchanged. */
-export type SentPicture = Omit<Picture, "description"> & { description?: Description };
+export type SentPicture = Omit<Picture, "description"> &
+  Partial<Pick<StoredPicture, "description" | "upload" | "stored">>;
+
+/** The buffers of a picture that is no longer needed. */
+export interface SpareBuffers {
+  sprites: ArrayBuffer;
+  texels?: ArrayBuffer;
+}
+
+export const buffersIn = ({ sprites, texels }: SpareBuffers) => (texels ? [sprites, texels] : [sprites]);
 
 /** A change to a local scene. Each field is its numbers. */
 export interface LocalEdit {
@@ -66,7 +76,7 @@ export interface Calls {
   editLocal: [LocalEdit, string | undefined];
   lookBack: [{ budget: number; tick?: number | null }, Reach];
   probe: [{ system: number; id: number }, Particle | null];
-  draw: [{ detail?: DetailLimit; spare?: ArrayBuffer }, SentPicture | null];
+  draw: [{ detail?: DetailLimit; store?: StoreRequest; spare?: SpareBuffers }, SentPicture | null];
 }
 
 export type Call = { [Name in keyof Calls]: { name: Name; argument: Calls[Name][0] } }[keyof Calls];

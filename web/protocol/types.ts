@@ -36,6 +36,10 @@ export interface Stats {
   epoch: number;
   tick: number;
   particles: number;
+  /** How many of the particles were in the last frame. */
+  drawn: number;
+  /** How many distinct ticks were drawn in the last second. */
+  picturesPerSecond: number;
   viewers: number;
   /** WebSocket payload received, over all connections. */
   bytes: number;
@@ -64,6 +68,8 @@ export const NO_STATS: Readonly<Stats> = {
   epoch: 0,
   tick: 0,
   particles: 0,
+  drawn: 0,
+  picturesPerSecond: 0,
   viewers: 0,
   bytes: 0,
   bytesPerSecond: 0,

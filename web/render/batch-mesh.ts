@@ -1,48 +1,51 @@
 /** Draws one batch: a system's particles, or their trails. */
 
-import { Box3, Mesh, type RawShaderMaterial, Vector3 } from "three";
+import { Box3, Mesh, type RawShaderMaterial, Vector3, type WebGLRenderer } from "three";
 import type { Batch } from "../picture.ts";
+import type { StoredBatch } from "../protocol/store.ts";
 import type { Block, BlockKind, Blocks } from "./blocks.ts";
 import type { Look } from "./description.ts";
-import { BOUNDS_SAMPLES, MOST_SMOOTH_SPHERES, MOST_THINNING_GAIN } from "./generated.ts";
+import { BOUNDS_SAMPLES, MOST_SMOOTH_SPHERES } from "./generated.ts";
 import type { Images } from "./images.ts";
 import type { ViewVolume } from "./lighting.ts";
 import { createLookMaterial, isModel, lookUniforms, type Program } from "./look-materials.ts";
 import type { ModelGeometry } from "./model-store.ts";
 import { setUniforms, type Uniforms } from "./programs.ts";
 import { sampled, shared } from "./shared.ts";
-import { SpriteStore } from "./sprite-store.ts";
+import type { StoreTexture } from "./store-texture.ts";
 
 export class BatchMesh extends Mesh<Block | ModelGeometry, RawShaderMaterial> {
   look!: Look;
   /** Batches are drawn in falling order of this. */
   depth = 0;
   drawn = false;
-  private readonly store = new SpriteStore();
   readonly box = new Box3();
-  private readonly sortedAlong = new Vector3();
-  private sprites!: ArrayBuffer;
   private batch!: Batch;
-  private loaded = false;
-  private gain = 1;
+  private stored!: StoredBatch;
 
   constructor(
     readonly program: Program,
     common: Uniforms,
     private readonly blocks: Blocks,
+    private readonly store: StoreTexture,
   ) {
     super(blocks.get("quad"), createLookMaterial(program, { ...common }));
-    this.material.uniforms.uSprites = this.store.uniform;
+    this.material.uniforms.uStore = store.uniform;
     this.frustumCulled = false;
   }
 
-  setBatch(sprites: ArrayBuffer, batch: Batch, look: Look, turn: number[], model?: ModelGeometry): void {
+  setBatch(
+    sprites: ArrayBuffer,
+    batch: Batch,
+    stored: StoredBatch,
+    look: Look,
+    turn: number[],
+    model?: ModelGeometry,
+  ): void {
     if (look !== this.look) setUniforms(this.material.uniforms, lookUniforms(look, this.program));
     this.look = look;
-    this.sprites = sprites;
     this.batch = batch;
-    this.loaded = false;
-    this.gain = this.program.kind === "ribbon" ? 1 : Math.min(batch.live / batch.count, MOST_THINNING_GAIN);
+    this.stored = stored;
     this.geometry = (isModel(this.program) && model) || this.blocks.get(this.blockKind());
     setUniforms(this.material.uniforms, { uTurn: turn, uMesh: model?.texture ?? null });
     this.box.min.fromArray(batch.low);
@@ -50,14 +53,20 @@ export class BatchMesh extends Mesh<Block | ModelGeometry, RawShaderMaterial> {
     const { uAnchor, uLength } = this.material.uniforms;
     const reach = [uAnchor.value[0], look.facing === "velocity" ? (look.stretch ?? 0) : 0, ...uLength.value];
     this.box.expandByScalar(shared.mote_batch_margin(...sampled(sprites, batch, BOUNDS_SAMPLES), ...reach));
-    setUniforms(this.material.uniforms, { uCount: batch.count, uBlock: this.geometry.copies, uGain: this.gain });
+    setUniforms(this.material.uniforms, {
+      uFirst: stored.first,
+      uBatch: stored.uniforms,
+      uCount: stored.items,
+      uBlock: this.geometry.copies,
+      uGain: this.stored.gain,
+    });
   }
 
   /** Readies it for a camera, or hides it when it is out of sight or its image has not come. */
-  prepare({ frustum, eye, forward }: ViewVolume, images: Images): void {
-    const { blend, kind, texture } = this.program;
+  prepare({ frustum, eye, forward }: ViewVolume, view: number, images: Images): void {
+    const { blend, texture } = this.program;
     const image = texture === "image" ? images.get(this.look.texture ?? "", blend === "premultiplied") : null;
-    setUniforms(this.material.uniforms, { uImage: image ?? null });
+    setUniforms(this.material.uniforms, { uImage: image ?? null, uView: view });
     this.visible = image !== undefined && frustum.intersectsBox(this.box);
     if (!this.visible) return;
 
@@ -65,33 +74,22 @@ export class BatchMesh extends Mesh<Block | ModelGeometry, RawShaderMaterial> {
     const size = new Vector3(...this.batch.high).sub(new Vector3(...this.batch.low));
     const thickness = Math.abs(size.x * forward.x) + Math.abs(size.y * forward.y) + Math.abs(size.z * forward.z);
     this.depth = this.box.getCenter(size).sub(eye).dot(forward) - (blend === "additive" ? thickness / 2 : 0);
-
-    const sorted = kind === "sprite" && this.look.sort && (blend === "alpha" || blend === "premultiplied");
-    if (this.loaded && (!sorted || this.sortedAlong.dot(forward) > 0.9999)) return;
-    this.store.load(this.sprites, this.batch, sorted ? forward : undefined);
-    this.sortedAlong.copy(forward);
-    this.loaded = true;
   }
 
   /** Scales all that it draws, until the next call. */
   setStrength(strength: number): void {
-    this.material.uniforms.uGain.value = this.gain * strength;
+    this.material.uniforms.uGain.value = this.stored.gain * strength;
   }
 
-  override onBeforeRender(): void {
-    this.geometry.cover(this.program.kind === "surface" ? this.batch.count / 4 : this.batch.count);
+  override onBeforeRender(renderer: WebGLRenderer): void {
+    const items = this.store.readyFor(renderer) ? this.stored.items : 0;
+    this.geometry.cover(this.program.kind === "surface" ? items / 4 : items);
     this.drawn = true;
-  }
-
-  /** Frees all but the material. */
-  release(): void {
-    this.removeFromParent();
-    this.store.dispose();
   }
 
   private blockKind(): BlockKind {
     if (this.program.kind !== "solid") return "quad";
     const shape = this.look.shape ?? "cube";
-    return shape === "sphere" && this.batch.count > MOST_SMOOTH_SPHERES ? "coarse-sphere" : shape;
+    return shape === "sphere" && this.stored.drawn > MOST_SMOOTH_SPHERES ? "coarse-sphere" : shape;
   }
 }

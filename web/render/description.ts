@@ -1,5 +1,6 @@
 /** Looks and the stage as a picture describes them. The build generates `Fields` from the engine's field tables. */
-import type { Description, Picture } from "../picture.ts";
+import type { Description } from "../picture.ts";
+import type { StoredPicture } from "../protocol/store.ts";
 import type { Fields } from "./generated.ts";
 
 type KeyOfAny<Union> = Union extends unknown ? keyof Union : never;
@@ -18,7 +19,7 @@ export type Blend = NonNullable<Look["blend"]>;
 export type Rgba = Prop["color"];
 
 export type SceneDescription = Description<Stage, Look>;
-export type ScenePicture = Picture<SceneDescription>;
+export type ScenePicture = StoredPicture<SceneDescription>;
 
 /** Added to a system's serial in the batch that holds its trails (picture/trails.h). */
 export const TRAIL_SERIAL = 0x80000000;

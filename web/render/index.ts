@@ -1,7 +1,8 @@
 /** Draws pictures of a scene on a canvas. */
 
 import { Box3, MathUtils, PerspectiveCamera, Vector3, WebGLRenderer } from "three";
-import type { DetailLimit, Picture } from "../picture.ts";
+import type { DetailLimit } from "../picture.ts";
+import { drawnIn } from "../protocol/store.ts";
 import { CAMERA_PLANES } from "./depth.ts";
 import type { ScenePicture, Stage, View } from "./description.ts";
 import { Framing } from "./framing.ts";
@@ -46,7 +47,7 @@ export class SceneRenderer {
   private readonly options: RendererOptions;
   private wall?: Wall;
   private stage?: Stage;
-  private spriteCount = 0;
+  private drawn = 0;
 
   constructor(canvas: HTMLCanvasElement | OffscreenCanvas, options: RendererOptions) {
     const { loadAsset, transparent = false } = options;
@@ -61,11 +62,12 @@ export class SceneRenderer {
     this.resize(canvas.width, canvas.height, 1);
   }
 
-  /** Reads the picture's buffer until the next call. `loadShared` must have resolved. */
-  setPicture(picture: Picture): void {
-    const { stage } = (picture as ScenePicture).description;
-    this.spriteCount = picture.spriteCount;
-    this.particles.setPicture(picture as ScenePicture);
+  /** Takes every picture that `particles.requestFor` asked for, and reads it until the next. `loadShared` must have resolved. */
+  setPicture(picture: ScenePicture): void {
+    const { stage } = picture.description;
+    this.drawn = drawnIn(picture);
+    this.particles.setPicture(picture);
+    this.particles.store.readyFor(this.renderer);
     if (stage !== this.stage && this.options.props !== false) this.props.set(stage.props);
     this.stage = stage;
     if (Object.keys(stage.cameras).length === 0) this.framing.watch(picture);
@@ -74,7 +76,7 @@ export class SceneRenderer {
   /** Draws the last picture as it is at `tick`, the playout tick with its fraction. */
   render(tick: number): void {
     if (!this.stage || this.renderer.getContext().isContextLost()) return;
-    this.budget.frame(performance.now(), this.spriteCount);
+    this.budget.frame(performance.now(), this.drawn);
     this.pipeline.draw(this.stage, tick, this.wall?.draw(this.camera, this.stage, tick));
   }
 

@@ -1,7 +1,8 @@
 /** A picture's particles as one three.js object, which any scene can hold. Its materials write linear light. */
 
 import { type Camera, Frustum, Group, type Material, Matrix4, Vector3 } from "three";
-import { TICK_RATE } from "../picture.ts";
+import { TICK_RATE, type Vec3 } from "../picture.ts";
+import type { StoreRequest } from "../protocol/store.ts";
 import { BatchMesh } from "./batch-mesh.ts";
 import { Blocks } from "./blocks.ts";
 import { furthestOf } from "./depth.ts";
@@ -13,6 +14,8 @@ import type { ViewVolume } from "./lighting.ts";
 import { type Program, programFor } from "./look-materials.ts";
 import { type ModelGeometry, ModelStore } from "./model-store.ts";
 import { seedOf } from "./shared.ts";
+import { StoreTexture } from "./store-texture.ts";
+import { nearestView, Views } from "./views.ts";
 
 const NO_TURN = [1, 0, 0, 0, 1, 0, 0, 0, 1];
 
@@ -25,12 +28,15 @@ export class Particles extends Group {
   readonly liquids = new Group();
   readonly meshes = new Map<number, BatchMesh>();
   readonly models = new ModelStore();
+  readonly store = new StoreTexture();
   private readonly blocks = new Blocks();
   private readonly images: Images;
   /** One unused material for each program, since three.js would otherwise compile it afresh for every firework. */
   private readonly spareMaterials = new Map<string, Material>();
   private description?: SceneDescription;
   private systems = new Map<number, { look: Look; seed: number; turn: number[]; model?: ModelGeometry }>();
+  private readonly views = new Views();
+  private sortedFor: Vec3[] = [];
   private tick = 0;
 
   constructor(loadAsset: LoadAsset) {
@@ -39,19 +45,34 @@ export class Particles extends Group {
     this.add(this.solids, this.liquids, this.translucent);
   }
 
-  /** Reads the picture's buffer until the next call. */
-  setPicture({ tick, sprites, batches, description, meshes }: ScenePicture): void {
+  /** What to ask a client for, to draw through `camera`. `samples` is how many of each system's sprites are wanted too. */
+  requestFor(camera: Camera, samples = 0): StoreRequest {
+    const { id, maxRows } = this.store;
+    return { id, maxRows, samples, forwards: this.views.request(this.viewVolumeOf(camera).forward) };
+  }
+
+  /** Takes every picture that was asked for so, and reads its buffers until the next call. */
+  setPicture({ tick, sprites, batches, description, meshes, upload, stored, forwards }: ScenePicture): void {
+    this.store.set(upload);
     this.models.set(meshes);
     if (description !== this.description) this.describe(description);
     this.tick = tick;
+    this.sortedFor = forwards;
     this.environment.lighting.beginPicture();
     const gone = new Set(this.meshes.keys());
-    for (const batch of batches) {
+    for (const [index, batch] of batches.entries()) {
       const isTrail = batch.serial >= TRAIL_SERIAL;
       const system = this.systems.get(batch.serial % TRAIL_SERIAL);
-      if (!system || batch.count === 0) continue;
+      if (!system || stored[index].items === 0) continue;
       gone.delete(batch.serial);
-      this.meshFor(batch.serial, system.look, isTrail).setBatch(sprites, batch, system.look, system.turn, system.model);
+      this.meshFor(batch.serial, system.look, isTrail).setBatch(
+        sprites,
+        batch,
+        stored[index],
+        system.look,
+        system.turn,
+        system.model,
+      );
       if (!isTrail) this.environment.lighting.addBatch(sprites, batch, system.look, system.seed);
     }
     for (const serial of gone) this.retire(serial);
@@ -65,7 +86,9 @@ export class Particles extends Group {
     this.measureFrom(volume.eye);
     this.environment.lighting.update(tick, volume);
     const meshes = [...this.meshes.values()];
-    for (const mesh of meshes) mesh.prepare(volume, this.images);
+    this.views.note(volume.forward);
+    const view = nearestView(this.sortedFor, volume.forward);
+    for (const mesh of meshes) mesh.prepare(volume, view, this.images);
     for (const [order, mesh] of meshes.sort((a, b) => b.depth - a.depth).entries()) mesh.renderOrder = order;
     this.images.sweep();
   }
@@ -88,6 +111,7 @@ export class Particles extends Group {
     for (const serial of this.meshes.keys()) this.retire(serial);
     for (const material of this.spareMaterials.values()) material.dispose();
     this.spareMaterials.clear();
+    this.store.dispose();
     this.blocks.dispose();
     this.models.dispose();
     this.images.dispose();
@@ -120,7 +144,7 @@ export class Particles extends Group {
     const program = programFor(look, isTrail);
     if (mesh && keyOf(mesh.program) === keyOf(program)) return mesh;
     this.retire(serial);
-    mesh = new BatchMesh(program, this.environment.uniforms, this.blocks);
+    mesh = new BatchMesh(program, this.environment.uniforms, this.blocks, this.store);
     mesh.name = String(serial % TRAIL_SERIAL);
     if (program.kind === "liquid") this.liquids.add(mesh);
     else (mesh.material.depthWrite ? this.solids : this.translucent).add(mesh);
@@ -132,7 +156,7 @@ export class Particles extends Group {
     const mesh = this.meshes.get(serial);
     if (!mesh) return;
     this.meshes.delete(serial);
-    mesh.release();
+    mesh.removeFromParent();
     const key = keyOf(mesh.program);
     if (mesh.drawn && !this.spareMaterials.has(key)) this.spareMaterials.set(key, mesh.material);
     else mesh.material.dispose();

@@ -17,6 +17,7 @@ import depth from "../../shaders/lib/depth.glsl" with { type: "text" };
 import lighting from "../../shaders/lib/lighting.glsl" with { type: "text" };
 import liquid from "../../shaders/lib/liquid.glsl" with { type: "text" };
 import mesh from "../../shaders/lib/mesh.glsl" with { type: "text" };
+import particles from "../../shaders/lib/particles.glsl" with { type: "text" };
 import sky from "../../shaders/lib/sky.glsl" with { type: "text" };
 import sprites from "../../shaders/lib/sprites.glsl" with { type: "text" };
 import surfaces from "../../shaders/lib/surfaces.glsl" with { type: "text" };
@@ -32,6 +33,7 @@ const LIBRARY: Record<string, string> = {
   lighting,
   liquid,
   mesh,
+  particles,
   sky,
   sprites,
   surfaces,

@@ -1,4 +1,5 @@
-import { type Client, type DetailLimit, type Picture, TICK_RATE } from "../client/index.ts";
+import { type Client, type DetailLimit, TICK_RATE } from "../client/index.ts";
+import { drawnIn, type StoredPicture, type StoreRequest } from "../protocol/store.ts";
 import type { ScenePicture } from "../render/description.ts";
 import { MOST_EXTRAPOLATED_SECONDS } from "../render/generated.ts";
 import { loadShared, shared } from "../render/shared.ts";
@@ -23,11 +24,11 @@ export class Feed {
   }
 
   /** Call before drawing a frame, so that the worker makes the next picture meanwhile. */
-  ask(time: number, detail: () => DetailLimit | undefined): void {
+  ask(time: number, store: () => StoreRequest, detail: () => DetailLimit | undefined): void {
     if (!shared || this.#asking || time - this.#askedAt < PICTURE_MILLISECONDS) return;
     this.#asking = true;
     this.#askedAt = time;
-    this.client.draw(detail()).then(
+    this.client.drawInto(store(), detail()).then(
       (picture) => {
         this.#take(picture);
         this.#asking = false;
@@ -39,18 +40,22 @@ export class Feed {
   }
 
   /** Shows the present moment, in full. */
-  async fetch(): Promise<void> {
-    const picture = await this.client.draw();
+  async fetch(store: StoreRequest): Promise<void> {
     await loadShared();
-    this.#take(picture);
+    await this.client.drawInto(store).then((picture) => this.#take(picture));
   }
 
-  #take(picture: Picture | null): void {
+  #take(picture: StoredPicture | null): void {
     if (!picture || this.#closed) return;
     const previous = this.picture;
     this.picture = picture as ScenePicture;
     this.show(this.picture, previous);
     if (previous) this.client.recycle(previous);
+  }
+
+  /** Call with each frame that is drawn, for the client's stats. */
+  noteFrame(): void {
+    if (this.picture) this.client.noteFrame(this.picture.tick, drawnIn(this.picture));
   }
 
   /** The tick, with its fraction, to draw the picture at. */

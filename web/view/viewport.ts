@@ -1,5 +1,6 @@
 import { type Client, type DetailLimit, LocalClient, type Picture, TICK_RATE } from "../client/index.ts";
-import type { SceneDescription } from "../render/description.ts";
+import type { StoreRequest } from "../protocol/store.ts";
+import type { SceneDescription, ScenePicture } from "../render/description.ts";
 import { AFTERIMAGE_LEAD, FRAMED_TICKS, FRAMING_INTERVAL } from "../render/generated.ts";
 import { SceneRenderer, type Tile } from "../render/index.ts";
 import { Feed } from "./feed.ts";
@@ -13,6 +14,8 @@ export interface ViewportOptions {
   /** False draws everything, however slow the machine. */
   adaptive?: boolean;
   transparent?: boolean;
+  /** How many of each system's sprites `picture` holds, where it would hold only a few. */
+  samples?: number;
   /** False leaves the props out. */
   props?: boolean;
   /** "orbit", the default, follows the scene's camera until someone moves it; "follow" lets nobody; "fixed" is exact. */
@@ -88,8 +91,8 @@ export class Viewport {
     });
   }
 
-  /** The picture on show. */
-  get picture(): Picture | undefined {
+  /** The picture on show. Its sprites are an even sample of each system; see `samples`. */
+  get picture(): ScenePicture | undefined {
     return this.#picture;
   }
 
@@ -125,7 +128,11 @@ export class Viewport {
     if (time - this.#aimedAt >= (FRAMING_INTERVAL / TICK_RATE) * 1000 && this.#aim()) this.#aimedAt = time;
     this.#orbit?.update(interval / 1000);
     this.#options.steer?.(interval / 1000);
-    this.#feed.ask(time, () => this.#detail());
+    this.#feed.ask(
+      time,
+      () => this.#request(),
+      () => this.#detail(),
+    );
     if (!this.#picture) return;
     this.#render(this.#feed.tickAt(time));
     this.renderer.warmup.draw(this.#picture);
@@ -134,9 +141,10 @@ export class Viewport {
   /** Draws the present moment once, in full. False when the client has no picture yet. */
   async still(): Promise<boolean> {
     this.#fit();
-    await this.#feed.fetch();
+    await this.#feed.fetch(this.#request());
     if (!this.#picture) return false;
     this.#aim(true);
+    await this.#sortForCamera();
     this.#render(this.#picture.tick);
     return true;
   }
@@ -155,7 +163,9 @@ export class Viewport {
     for (let at = Math.max(0, tick - (lead ?? leadOf(this.#picture?.description))); at <= tick; at++) {
       await this.#visit(at);
       // Only feedback keeps anything from one frame to the next.
-      if (at === tick || hasFeedback(this.#picture?.description)) this.#render(at);
+      if (at < tick && !hasFeedback(this.#picture?.description)) continue;
+      await this.#sortForCamera();
+      this.#render(at);
     }
   }
 
@@ -175,8 +185,23 @@ export class Viewport {
     return this.#feed.picture;
   }
 
-  #render(tick: number): void {
+  #request(): StoreRequest {
+    return this.renderer.particles.requestFor(this.renderer.camera, this.#options.samples);
+  }
+
+  #aimIfFixed(): void {
     if (this.#options.steering === "fixed") this.renderer.aim(this.renderer.fixedView(this.#options.camera));
+  }
+
+  /** A picture brings its camera, so it is asked for again if that has turned. */
+  async #sortForCamera(): Promise<void> {
+    this.#aimIfFixed();
+    await this.#feed.fetch(this.#request());
+  }
+
+  #render(tick: number): void {
+    this.#aimIfFixed();
+    this.#feed.noteFrame();
     this.drawnTick = tick;
     this.drawnPicture = this.#picture;
     this.renderer.render(tick);
@@ -204,7 +229,7 @@ export class Viewport {
   async #visit(tick: number): Promise<void> {
     if (!(this.#client instanceof LocalClient)) throw new TypeError("only a local client can go to a tick");
     await this.#client.seek(tick);
-    await this.#feed.fetch();
+    await this.#feed.fetch(this.#request());
   }
 
   #aim(jump = false): boolean {

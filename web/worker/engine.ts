@@ -2,7 +2,9 @@
 import { decode } from "cborg";
 import { decompress } from "fzstd";
 import { type Batch, type DetailLimit, MESH_ROW, meshKey, SPRITE_BYTES, type Vec3 } from "../picture.ts";
-import type { SentPicture } from "../protocol/messages.ts";
+import type { SentPicture, SpareBuffers } from "../protocol/messages.ts";
+import { BATCH_UNIFORM_WORDS, STORE_TEXELS, type StoreRequest } from "../protocol/store.ts";
+import { Carrier } from "./carrier.ts";
 
 /** An address in the module's memory. From 2 GiB up it arrives negative, so readers apply `>>> 0`. */
 export type Pointer = number;
@@ -33,9 +35,12 @@ export interface Exports {
   mote_js_player_remove(player: Pointer, name: Pointer): number;
 }
 
+const DETAIL_WORDS = 22;
 const BATCH_BYTES = 40;
 const MESH_BYTES = 92;
 const MESH_NAME = 24;
+const STORED_BATCH_WORDS = 4 + BATCH_UNIFORM_WORDS;
+const ROW_BYTES = STORE_TEXELS * 16;
 
 export function need(result: number): number {
   if (!result) throw new Error("The engine ran out of memory.");
@@ -54,7 +59,8 @@ export class Engine {
   readonly scratch: Pointer;
   #description = new Uint8Array();
   #meshKeys = "";
-  #spare?: ArrayBuffer;
+  readonly #sprites = new Carrier();
+  readonly #texels = new Carrier();
 
   static async load(source: string | Uint8Array): Promise<Engine> {
     const bytes = typeof source === "string" ? await download(source) : (decompress(source) as Uint8Array<ArrayBuffer>);
@@ -69,7 +75,7 @@ export class Engine {
 
   private constructor(exports: Exports) {
     this.exports = exports;
-    this.scratch = need(exports.mote_allocate(32));
+    this.scratch = need(exports.mote_allocate(DETAIL_WORDS * 4));
   }
 
   get memoryBytes(): number {
@@ -95,16 +101,21 @@ export class Engine {
   }
 
   /** A mote_detail_limit, or NULL. */
-  writeDetail(detail?: DetailLimit): Pointer {
-    if (!detail) return 0;
-    const members = [...detail.eye, detail.pixelsPerRadian, detail.spritesPerPixel, detail.maxSprites];
-    new Float32Array(this.exports.memory.buffer, this.scratch >>> 0, members.length).set(members);
+  writeDetail(detail?: DetailLimit, store?: StoreRequest): Pointer {
+    if (!detail && !store) return 0;
+    const floats = new Float32Array(this.exports.memory.buffer, this.scratch >>> 0, DETAIL_WORDS).fill(0);
+    if (detail) floats.set([...detail.eye, detail.pixelsPerRadian, detail.spritesPerPixel, detail.maxSprites]);
+    if (store) {
+      this.#words(this.scratch, 10).set([store.id, store.maxRows, store.samples, store.forwards.length], 6);
+      floats.set(store.forwards.flat(), 10);
+    }
     return this.scratch;
   }
 
-  /** Offers a buffer for the next picture. */
-  recycle(buffer: ArrayBuffer): void {
-    this.#spare = buffer;
+  /** Offers buffers for the next picture. */
+  recycle({ sprites, texels }: SpareBuffers): void {
+    this.#sprites.recycle(sprites);
+    this.#texels.recycle(texels);
   }
 
   /** Copies a mote_picture out of the module. */
@@ -112,10 +123,11 @@ export class Engine {
     const struct = this.struct(at);
     const word = (offset: number) => struct.getUint32(offset, true);
     const spriteCount = word(12);
-    const sprites = this.#bufferFor(spriteCount * SPRITE_BYTES);
+    const sprites = this.#sprites.take(spriteCount * SPRITE_BYTES, SPRITE_BYTES);
     new Uint8Array(sprites).set(this.bytes(word(20), spriteCount * SPRITE_BYTES));
     const batches = Array.from({ length: word(8) }, (_, index) => this.#readBatch(word(16) + index * BATCH_BYTES));
     const picture: SentPicture = { tick: struct.getFloat64(0, true), sprites, spriteCount, batches };
+    if (word(44)) Object.assign(picture, this.#readStore(word(44), word(48), batches.length));
 
     // The revision also rises for edits that change nothing in the description, which the renderer need not hear of.
     const description = this.bytes(word(32), word(28));
@@ -128,17 +140,41 @@ export class Engine {
     return picture;
   }
 
+  #words(at: Pointer, count: number): Uint32Array {
+    return new Uint32Array(this.exports.memory.buffer, at >>> 0, count);
+  }
+
+  /** Gathers a mote_upload, mostly straight from the engine's blocks, and copies the mote_stored_batch records. */
+  #readStore(uploadAt: Pointer, batchesAt: Pointer, batchCount: number): Pick<SentPicture, "upload" | "stored"> {
+    const [rows, isWhole, ...rest] = this.#words(uploadAt, 10);
+    const runs = [0, 2, 4].map((at) => ({ first: rest[at], rows: rest[at + 1] }));
+    const size = runs.reduce((sum, run) => sum + run.rows * ROW_BYTES, 0);
+    const records = this.#words(batchesAt, batchCount * STORED_BATCH_WORDS);
+    const texels = this.#texels.take(size + records.byteLength, 1024);
+    const [to, pieces] = [new Uint8Array(texels), this.#words(rest[7], rest[6] * 3)];
+    const { buffer } = this.exports.memory;
+    for (let at = 0; at < pieces.length; at += 3)
+      to.set(new Uint8Array(buffer, pieces[at], pieces[at + 2]), pieces[at + 1]);
+    const copies = new Uint32Array(texels, size, records.length);
+    copies.set(records);
+    const stored = Array.from({ length: batchCount }, (_, index) => {
+      const record = copies.subarray(index * STORED_BATCH_WORDS, (index + 1) * STORED_BATCH_WORDS);
+      const [gain] = new Float32Array(texels, record.byteOffset + 4, 1);
+      return { drawn: record[0], gain, items: record[2], first: record[3], uniforms: record.subarray(4) };
+    });
+    return { upload: { rows, isWhole: isWhole !== 0, runs, texels }, stored };
+  }
+
   /** Copies of the mote_drawn_mesh records, unless they are those last sent. */
   #readMeshes(first: Pointer, count: number): SentPicture["meshes"] {
     const meshes = Array.from({ length: count }, (_, index) => {
       const at = first + index * MESH_BYTES;
-      const words = (start: Pointer, length: number) => new Uint32Array(this.exports.memory.buffer, start, length);
-      const [pieces, rows, indexCount, texels, indices] = words(at, 5);
+      const [pieces, rows, indexCount, texels, indices] = this.#words(at, 5);
       const [model] = String.fromCharCode(...this.bytes(at + MESH_NAME, MESH_BYTES - MESH_NAME)).split("\0");
       return {
         key: meshKey(model, pieces),
-        texels: words(texels, rows * MESH_ROW * 4),
-        indices: words(indices, indexCount),
+        texels: this.#words(texels, rows * MESH_ROW * 4),
+        indices: this.#words(indices, indexCount),
       };
     });
     const keys = meshes.map(({ key }) => key).join();
@@ -152,13 +188,5 @@ export class Engine {
     const word = (offset: number) => struct.getUint32(offset, true);
     const vector = (offset: number) => [0, 4, 8].map((axis) => struct.getFloat32(offset + axis, true)) as Vec3;
     return { serial: word(0), first: word(4), count: word(8), live: word(12), low: vector(16), high: vector(28) };
-  }
-
-  /** New buffers have room to spare, so that a count that wavers does not allocate at every frame. */
-  #bufferFor(size: number): ArrayBuffer {
-    const roomy = Math.ceil((size * 1.25) / SPRITE_BYTES + 1024) * SPRITE_BYTES;
-    const spare = this.#spare;
-    this.#spare = undefined;
-    return spare && spare.byteLength >= size && spare.byteLength <= 4 * roomy ? spare : new ArrayBuffer(roomy);
   }
 }

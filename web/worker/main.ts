@@ -1,5 +1,5 @@
 /** The worker's entry point: it owns the engine and the socket, and answers the client's calls. */
-import type { Call, FromWorker, SentPicture, ToWorker } from "../protocol/messages.ts";
+import { buffersIn, type Call, type FromWorker, type SentPicture, type ToWorker } from "../protocol/messages.ts";
 import { Engine } from "./engine.ts";
 import { Player } from "./player.ts";
 import { Stream } from "./stream.ts";
@@ -46,11 +46,9 @@ async function perform(engine: Engine, { name, argument }: Call): Promise<unknow
       return stream?.inspection.lookBack(argument);
     case "probe":
       return stream?.inspection.probe(argument);
-    case "draw": {
+    case "draw":
       if (argument.spare) engine.recycle(argument.spare);
-      const picture = (stream ?? player)?.draw(() => engine.writeDetail(argument.detail));
-      return picture ? engine.readPicture(picture) : null;
-    }
+      return (stream ?? player)?.draw(argument.detail, argument.store) ?? null;
   }
 }
 
@@ -67,7 +65,8 @@ self.onmessage = async ({ data }: MessageEvent<ToWorker>) => {
   clockOffset = Math.min(clockOffset, performance.now() - data.sentAt);
   try {
     const result = await perform(await loading, data);
-    const buffers = data.name === "draw" && result ? [(result as SentPicture).sprites] : [];
+    const picture = data.name === "draw" ? (result as SentPicture | null) : null;
+    const buffers = picture ? buffersIn({ sprites: picture.sprites, texels: picture.upload?.texels }) : [];
     tell({ answer: { id: data.id, result } }, buffers);
   } catch (error) {
     // A request fails alone. After any other error the engine's state is unknown.

@@ -1,6 +1,7 @@
 import { decode } from "cborg";
-import { TICK_RATE } from "../picture.ts";
-import type { LocalEdit } from "../protocol/messages.ts";
+import { type DetailLimit, TICK_RATE } from "../picture.ts";
+import type { LocalEdit, SentPicture } from "../protocol/messages.ts";
+import type { StoreRequest } from "../protocol/store.ts";
 import { NO_STATS, type Stats } from "../protocol/types.ts";
 import { type Engine, need, type Pointer } from "./engine.ts";
 import { applyEdit } from "./local-edits.ts";
@@ -62,13 +63,14 @@ export class Player implements Source {
     return refusal;
   }
 
-  draw(detail: () => Pointer): Pointer {
-    if (this.#seeking) return 0;
+  draw(detail?: DetailLimit, store?: StoreRequest): SentPicture | null {
+    if (this.#seeking) return null;
     const { speed } = this.#clock;
     const due = Math.floor(this.playoutTick(seconds()));
     const reached = this.#workToward(Math.min(due, this.#tick + Math.ceil(LONGEST_GAP * TICK_RATE * speed)), 4 * SLICE);
     if (!reached || this.#tick < due) this.setSpeed(speed);
-    return this.#engine.exports.mote_player_draw(this.#player, detail());
+    const at = this.#engine.exports.mote_player_draw(this.#player, this.#engine.writeDetail(detail, store));
+    return at ? this.#engine.readPicture(at) : null;
   }
 
   playoutTick(now: number): number {

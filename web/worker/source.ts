@@ -1,10 +1,12 @@
+import type { DetailLimit } from "../picture.ts";
+import type { SentPicture } from "../protocol/messages.ts";
+import type { StoreRequest } from "../protocol/store.ts";
 import type { Stats } from "../protocol/types.ts";
-import type { Pointer } from "./engine.ts";
 
 /** Where pictures come from: a stream or a local player. */
 export interface Source {
-  /** A mote_picture of the present, or NULL. */
-  draw(detail: () => Pointer): Pointer;
+  /** A picture of the present, or null when there is nothing new. */
+  draw(detail?: DetailLimit, store?: StoreRequest): SentPicture | null;
   /** Undefined between streams, when there is no clock. */
   playoutTick(now: number): number | undefined;
   stats(): Stats;

@@ -1,8 +1,12 @@
+import type { DetailLimit } from "../picture.ts";
 import { Connection } from "../protocol/connection.ts";
-import type { ServerEvent, Stats, Status } from "../protocol/types.ts";
+import type { SentPicture } from "../protocol/messages.ts";
+import type { StoreRequest } from "../protocol/store.ts";
+import { NO_STATS, type ServerEvent, type Stats, type Status } from "../protocol/types.ts";
 import { unwrap } from "../protocol/zstd.ts";
 import { type Engine, need, type Pointer } from "./engine.ts";
 import { Inspection } from "./inspection.ts";
+import { Pace } from "./pace.ts";
 import { SLICE, type Source, seconds, soon } from "./source.ts";
 
 /** The members of mote_replica_stats, in order. */
@@ -40,6 +44,7 @@ export class Stream implements Source {
   readonly #tell: StreamListener;
   readonly #replica: Pointer;
   readonly #traffic = [{ at: seconds(), bytes: 0 }];
+  readonly #pace = new Pace();
   #awaitingStart = false;
   #pumpQueued = false;
   #checks = 0;
@@ -64,10 +69,19 @@ export class Stream implements Source {
     setInterval(() => this.#sampleTraffic(), 500);
   }
 
-  draw(detail: () => Pointer): Pointer {
+  draw(detail?: DetailLimit, store?: StoreRequest): SentPicture | null {
     const now = this.#advance();
-    if (this.inspection.isSeeking) return 0;
-    return this.#engine.exports.mote_replica_draw(this.#replica, now, detail());
+    const { ready, catchingUp, particles } = this.#readStats();
+    if (this.inspection.isSeeking) return null;
+    if (store && !this.#pace.allows(now, Boolean(ready && catchingUp), particles)) return null;
+    const engine = this.#engine;
+    const began = seconds();
+    const limit = engine.writeDetail(store ? this.#pace.limit(detail) : detail, store);
+    const at = engine.exports.mote_replica_draw(this.#replica, now, limit);
+    if (!at) return null;
+    const picture = engine.readPicture(at);
+    this.#pace.notePicture(began, seconds());
+    return picture;
   }
 
   playoutTick(now: number): number | undefined {
@@ -81,6 +95,7 @@ export class Stream implements Source {
     const hex = (half: number) => half.toString(16).padStart(8, "0");
     const [first, last] = [this.#traffic[0], this.#traffic[this.#traffic.length - 1]];
     return {
+      ...NO_STATS,
       ...raw,
       mode: (["seed", "snapshot"] as const)[raw.mode] ?? null,
       catchingUp: raw.catchingUp === 1,

@@ -1,9 +1,11 @@
-/* Mote on one thread: stepping copies of a scene in turn and reading, shading or drawing them, or coding snapshots. */
+/* Mote on one thread: stepping copies of a scene in turn and reading, shading, drawing or viewing them,
+ * or coding snapshots. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "engine/step/kernels.h"
+#include "picture/builder.h"
 #include "tests/bench/engine/rounds.h"
 #include "tests/support/counting_allocator.h"
 #include "tests/support/snapshots.h"
@@ -19,8 +21,8 @@
 /* A round of slow ticks ends early, after this long. */
 #define ROUND_NANOSECONDS 3e8
 
-typedef enum { STEP, READ, SHADE, DRAW, SNAPSHOT, TASKS } task;
-static const char *const task_names[TASKS] = {"step", "read", "shade", "draw", "snapshot"};
+typedef enum { STEP, READ, SHADE, DRAW, VIEW, SNAPSHOT, TASKS } task;
+static const char *const task_names[TASKS] = {"step", "read", "shade", "draw", "view", "snapshot"};
 
 static void look_at(mote_world *world, task what, mote_sprite *sprites) {
     mote_shades shades;
@@ -37,13 +39,31 @@ static void look_at(mote_world *world, task what, mote_sprite *sprites) {
     }
 }
 
+/* Makes a renderer's picture, and copies its upload once, as a driver would. There is one viewer, so one copy of a
+ * scene. */
+static void view(mote_world *world) {
+    static mote_picture_builder builder;
+    static uint8_t *volatile uploaded;
+    static uint32_t capacity;
+    mote_picture_input input = mote_world_picture_input(world);
+    const mote_picture *picture = mote_build_picture(
+        &builder, &input, &(mote_detail_limit){.store = {1, 16384, .view_count = 1, .forwards = {{0, 0, -1}}}});
+    const mote_upload *upload = picture ? picture->upload : NULL;
+    if (!upload || !mote_reserve((void *)&uploaded, &capacity, upload->rows, sizeof(uint32_t[MOTE_STORE_ROW_WORDS])))
+        abort();
+    for (uint32_t i = 0; i < upload->piece_count; i++)
+        memcpy(uploaded + upload->pieces[i].offset, upload->pieces[i].data, upload->pieces[i].size);
+}
+
 static void time_ticks(test_stream *copies, int count, task what, mote_sprite *sprites) {
     double start = thread_nanoseconds(), elapsed = 0, particles = 0, worst_bytes = 0;
     int ticks = 0;
     for (allocations = 0; (ticks % ROUND_TICKS || particles < ROUND_STEPS) && elapsed < ROUND_NANOSECONDS;) {
         for (test_stream *copy = copies; copy < copies + count; copy++) {
             test_world_run(&copy->source, 1);
-            if (what != STEP)
+            if (what == VIEW)
+                view(copy->source.world);
+            else if (what != STEP)
                 look_at(copy->source.world, what, sprites);
             mote_world_stats stats = mote_world_read_stats(copy->source.world);
             particles += stats.particles;
@@ -90,7 +110,7 @@ int main(int argc, char **argv) {
     FILE *file = what < TASKS && count >= 1 && count <= MOST_COPIES ? fopen(argv[2], "r") : NULL;
     char *json = NULL;
     if (!file || getdelim(&json, &(size_t){0}, '\0', file) < 0 || fclose(file)) {
-        fputs("usage: native step|read|shade|draw|snapshot FILE [COPIES]\n", stderr);
+        fputs("usage: native step|read|shade|draw|view|snapshot FILE [COPIES]\n", stderr);
         return 2;
     }
     test_stream copies[MOST_COPIES];

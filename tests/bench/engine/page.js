@@ -6,20 +6,32 @@ import { quarksFountain } from "./quarks.js";
 
 const WARM_UP_TICKS = 160;
 
-async function mote(compiled, draws) {
+const STORE = { id: 1, maxRows: 8192, samples: 0, forwards: [[0, 0, -1]] };
+
+/** `after` is given the engine and the player after each tick. */
+async function mote(compiled, ticks, after) {
   const engine = await Engine.load(WASM_URL);
   const wasm = engine.exports;
   const player = need(engine.withCopy(Uint8Array.from(compiled), (at) => wasm.mote_player_create(at, compiled.length)));
   function step() {
     need(wasm.mote_js_player_advance(player, wasm.mote_js_player_tick(player) + 1, 1));
-    if (draws) need(wasm.mote_player_draw(player, 0));
+    after?.(engine, player);
   }
-  return { step, live: () => wasm.mote_js_player_particles(player), ticks: draws ? 96 : 480 };
+  return { step, live: () => wasm.mote_js_player_particles(player), ticks };
+}
+
+/** Makes a renderer's picture, and copies it out of the module as the worker does. */
+function view(engine, player) {
+  const at = need(engine.exports.mote_player_draw(player, engine.writeDetail(undefined, STORE)));
+  const { sprites, upload } = engine.readPicture(at);
+  engine.recycle({ sprites, texels: upload.texels });
 }
 
 const contestants = {
-  mote: (compiled) => mote(compiled, false),
-  moteWithSprites: (compiled) => mote(compiled, true),
+  mote: (compiled) => mote(compiled, 480),
+  moteViewed: (compiled) => mote(compiled, 480, view),
+  moteWithSprites: (compiled) =>
+    mote(compiled, 96, (engine, player) => need(engine.exports.mote_player_draw(player, 0))),
   quarks: quarksFountain,
 };
 

@@ -3,6 +3,7 @@ import { SPRITE_BYTES, SPRITE_OFFSET } from "../../../web/picture.ts";
 import { SceneRenderer } from "../../../web/render/index.ts";
 import { loadShared } from "../../../web/render/shared.ts";
 import { emulate } from "./emulated-gpu.js";
+import { storeOf } from "./hand-made-store.js";
 
 const SIZE = 64;
 const BLACK = [0, 0, 0, 1];
@@ -11,8 +12,8 @@ const POST = { exposure: 1, bloom: 0, tone: "clip", vignette: 0 };
 const LOOK = { type: "sprite", brightness: 1, light: { intensity: 0, range: 20, flicker: 0 } };
 const PROP = { position: [0, 0, 0], rotation: [0, 0, 0], color: BLACK, emissive: BLACK, brightness: 1 };
 
-function pack(sprites, spare) {
-  const data = new DataView(new ArrayBuffer((sprites.length + spare) * SPRITE_BYTES));
+function pack(sprites) {
+  const data = new DataView(new ArrayBuffer(sprites.length * SPRITE_BYTES));
   sprites.forEach((sprite, i) => {
     const { position = [0, 0, 0], velocity = [0, 0, 0], color = [255, 255, 255, 255] } = sprite;
     const { size = 4, age = 1, angle = 0, id = i, progress = 0, aspect = 1 } = sprite;
@@ -28,7 +29,7 @@ function pack(sprites, spare) {
   return data.buffer;
 }
 
-function pictureOf({ systems = [], tick = 0, background = BLACK, props = [], lights = [], post, spare = 0 }) {
+function pictureOf({ systems = [], tick = 0, background = BLACK, props = [], lights = [], post }) {
   const sprites = [];
   const batches = systems.map((system, i) => {
     const { serial = i + 1, live = system.sprites.length } = system;
@@ -54,7 +55,8 @@ function pictureOf({ systems = [], tick = 0, background = BLACK, props = [], lig
     look: { ...LOOK, ...(look?.type !== "solid" && { blend: "additive" }), ...look },
   }));
   const description = { stage, systems: described };
-  return { tick, sprites: pack(sprites, spare), spriteCount: sprites.length, batches, description };
+  const picture = { tick, sprites: pack(sprites), spriteCount: sprites.length, batches, description };
+  return { ...picture, ...storeOf(picture) };
 }
 
 class Easel {

@@ -27,6 +27,8 @@ import { Picker, spritesOf } from "./picking.ts";
 import { Probe } from "./probe.ts";
 import { Rig } from "./rig.ts";
 
+/** Clicks and framing go by at most this many of each system's particles. */
+const PICKED_AMONG = 20_000;
 export type Tool = "translate" | "rotate" | "scale" | "box" | "trigger" | "probe";
 
 interface Settings {
@@ -71,6 +73,7 @@ export class SceneView {
     this.#people = people;
     this.viewport = new Viewport(find("#picture"), editor.client, {
       loadAsset,
+      samples: PICKED_AMONG,
       adaptive: query.get("detail") !== "full",
       steer: (seconds) => this.#steer(seconds, query.get("camera") ?? undefined),
     });

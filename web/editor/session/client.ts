@@ -1,6 +1,7 @@
-import { type DetailLimit, LiveClient, type Picture } from "../../client/index.ts";
+import { type DetailLimit, LiveClient } from "../../client/index.ts";
 import type { Particle, Reach } from "../../protocol/messages.ts";
-import { TRAIL_SERIAL } from "../../render/description.ts";
+import type { StoredPicture, StoreRequest } from "../../protocol/store.ts";
+import { type ScenePicture, TRAIL_SERIAL } from "../../render/description.ts";
 import type { Moment, Pose } from "../../worker/pose.ts";
 
 const PAST_BYTES = 256_000_000;
@@ -12,8 +13,8 @@ export class EditorClient extends LiveClient {
   /** Of the effects in the last picture, while `wantsPoses`. */
   poses: Pose[] = [];
   wantsPoses = false;
-  #picture?: Picture;
-  #batches: Picture["batches"] = [];
+  #picture?: ScenePicture;
+  #unfiltered: Pick<StoredPicture, "batches" | "stored"> = { batches: [], stored: [] };
   #reach: Reach = { oldest: -1, newest: -1, shown: -1, bytes: 0 };
 
   /** Shows `tick`, or with null the present; with neither, stays. The first call starts the recording. */
@@ -37,26 +38,27 @@ export class EditorClient extends LiveClient {
     return this.isLookingBack && this.#picture ? this.#picture.tick : super.playoutTick(time);
   }
 
-  override async draw(detail?: DetailLimit): Promise<Picture | null> {
+  override async drawInto(store: StoreRequest, detail?: DetailLimit): Promise<StoredPicture | null> {
     const [picture, moment] = await Promise.all([
-      super.draw(detail),
+      super.drawInto(store, detail),
       this.wantsPoses ? (this.call("lookBack", { budget: PAST_BYTES }) as Promise<Moment>) : undefined,
     ]);
     this.poses = moment?.poses ?? [];
     if (!picture) return null;
-    this.#picture = picture;
-    this.#batches = picture.batches;
+    this.#picture = picture as ScenePicture;
+    this.#unfiltered = { batches: picture.batches, stored: picture.stored };
     return this.refilter() ?? null;
   }
 
   /** The last picture, with what `shows` allows now. */
-  refilter(): Picture | undefined {
+  refilter(): ScenePicture | undefined {
     if (!this.#picture) return undefined;
     const hidden = this.#picture.description.systems.filter(({ effect, system }) => !this.shows(effect, system));
     const serials = new Set(hidden.map(({ serial }) => serial));
-    this.#picture.batches = this.#batches.map((batch) =>
-      serials.has(batch.serial % TRAIL_SERIAL) ? { ...batch, count: 0, live: 0 } : batch,
-    );
+    const { batches, stored } = this.#unfiltered;
+    const isHidden = (index: number) => serials.has(batches[index].serial % TRAIL_SERIAL);
+    this.#picture.batches = batches.map((batch, index) => (isHidden(index) ? { ...batch, count: 0, live: 0 } : batch));
+    this.#picture.stored = stored.map((batch, index) => (isHidden(index) ? { ...batch, drawn: 0, items: 0 } : batch));
     return this.#picture;
   }
 }

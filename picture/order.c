@@ -1,0 +1,85 @@
+#include "picture/order.h"
+
+#include "engine/step/step.h"
+#include "picture/thinning.h"
+
+#define MOST_BUCKETS 16384
+/* A long list takes far longer to write to many buckets than to few. Its buckets may be as deep as its largest sprite
+ * is high, since flat sprites that near each other have no right order. */
+#define LONG_LIST 65536
+#define FEWEST_BUCKETS 256
+/* The cosine of 0.8 degrees. */
+#define SAME_WAY 0.9999f
+
+bool mote_order_holds(const mote_order *order, const mote_pages *pages, mote_vec3 forward, uint32_t limit) {
+    if (pages->has_new_slots || order->limit != limit)
+        return false;
+    if (mote_dot(forward, forward) == 0)
+        return mote_dot(order->forward, order->forward) == 0 && pages->tick == order->tick;
+    float travel = pages->speed * (float)(pages->tick - order->tick) * MOTE_TICK_SECONDS;
+    return mote_dot(order->forward, forward) > SAME_WAY && travel <= (pages->live > LONG_LIST ? pages->size / 2 : 0);
+}
+
+bool mote_sorter_begin(mote_sorter *sorter, const mote_pages *pages, mote_vec3 forward, uint32_t limit) {
+    mote_vec3 size = mote_sub(pages->box.high, pages->box.low);
+    float depth =
+        __builtin_fabsf(size.x * forward.x) + __builtin_fabsf(size.y * forward.y) + __builtin_fabsf(size.z * forward.z);
+    float wanted = pages->live > LONG_LIST ? depth / pages->size : mote_min(64.0f * (float)pages->live, MOST_BUCKETS);
+    sorter->bucket_count = depth > 0 ? (uint32_t)mote_clamp(wanted, FEWEST_BUCKETS, MOST_BUCKETS) : 1;
+    sorter->forward = forward;
+    sorter->limit = limit;
+    sorter->far = mote_dot(mote_box_center(pages->box), forward) + depth / 2;
+    sorter->per_metre = (float)sorter->bucket_count / mote_max(depth, 1e-9f);
+    sorter->count = 0;
+    /* One more bucket takes those that are not drawn. */
+    if (!mote_reserve(&sorter->starts, &sorter->start_capacity, sorter->bucket_count + 1, sizeof *sorter->starts) ||
+        !mote_reserve(&sorter->buckets, &sorter->capacity, (size_t)pages->count * MOTE_CHUNK_SIZE, sizeof(uint16_t)))
+        return false;
+    mote_zero(sorter->starts, (sorter->bucket_count + 1) * sizeof *sorter->starts);
+    return true;
+}
+
+void mote_sorter_add(mote_sorter *sorter, const mote_chunk *chunk, const uint16_t *slots, uint32_t count) {
+    const mote_sorter by = *sorter;
+    const vec3w forward = vec3w_splat(by.forward);
+    intw vectors[MOTE_VECTORS];
+    for (uint32_t i = 0; i < vectors_for(chunk->count); i++) {
+        floatw nearer = (by.far - vec3w_dot(chunk_vector(chunk, MOTE_X, i), forward)) * by.per_metre;
+        intw bucket = floatw_to_int(floatw_clamp(nearer, 0, (float)by.bucket_count - 1)), shows = chunk_alive(chunk, i);
+        if (by.limit != UINT32_MAX)
+            shows &= chunk_id(chunk, i) * MOTE_THINNING_FACTOR <= by.limit;
+        vectors[i] = (bucket & shows) | ((int32_t)by.bucket_count & ~shows);
+    }
+    uint16_t *buckets = by.buckets + by.count;
+    for (uint32_t i = 0; i < count; i++) {
+        /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): every slot is below the chunk's count. */
+        int32_t bucket = ((const int32_t *)vectors)[slots ? slots[i] : i];
+        buckets[i] = (uint16_t)bucket;
+        by.starts[bucket]++;
+    }
+    sorter->count += count;
+}
+
+bool mote_sorter_end(mote_sorter *sorter, const mote_pages *pages, mote_order *order) {
+    if (!mote_reserve(&order->entries, &order->capacity, (size_t)sorter->count + 4, sizeof *order->entries))
+        return false;
+    uint32_t *starts = sorter->starts, *entries = order->entries;
+    for (uint32_t bucket = 0, before = 0; bucket <= sorter->bucket_count; bucket++) {
+        uint32_t count = starts[bucket];
+        starts[bucket] = before;
+        before += count;
+    }
+    *order = (mote_order){entries,        starts[sorter->bucket_count], order->capacity, pages->tick, sorter->limit,
+                          sorter->forward};
+    const uint16_t *buckets = sorter->buckets;
+    for (uint32_t page = 0; page < pages->count; page++)
+        for (uint32_t entry = page * MOTE_CHUNK_SIZE, end = entry + pages->items[page].count; entry < end; entry++)
+            entries[starts[*buckets++]++] = entry;
+    mote_zero(entries + sorter->count, 4 * sizeof *entries);
+    return true;
+}
+
+void mote_sorter_free(mote_sorter *sorter) {
+    mote_release(sorter->buckets);
+    mote_release(sorter->starts);
+}

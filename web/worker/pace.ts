@@ -1,0 +1,41 @@
+import type { DetailLimit } from "../picture.ts";
+
+/** Below this, pictures are not what keeps the simulation behind. */
+const FEWEST = 30_000;
+/** While the simulation is behind, pictures get one part in this many of the worker's time. */
+const TIME_PARTS = 10;
+/** Being behind for less than this many seconds is a hiccup. */
+const HICCUP = 0.1;
+/** A limit this high asks for every particle, however slow. */
+const UNLIMITED = 1e9;
+
+/**
+ * Pictures and the simulation share the worker, and the simulation comes first. While it is behind, pictures come less
+ * often and hold fewer particles. So a device gives up simulating only when that alone is too much for it.
+ */
+export class Pace {
+  #most = Number.POSITIVE_INFINITY;
+  #behindSince?: number;
+  #nextPicture = 0;
+
+  /** Whether a picture may be made now. Times are in seconds. */
+  allows(now: number, isBehind: boolean, particles: number): boolean {
+    this.#behindSince = isBehind ? (this.#behindSince ?? now) : undefined;
+    if (now - (this.#behindSince ?? now) < HICCUP) {
+      if (!isBehind) this.#most *= 1.01;
+      return true;
+    }
+    if (now < this.#nextPicture) return false;
+    this.#most = Math.max(FEWEST, Math.min(this.#most, particles) * 0.7);
+    return true;
+  }
+
+  limit(detail?: DetailLimit): DetailLimit | undefined {
+    if (!detail || detail.maxSprites >= UNLIMITED || this.#most >= UNLIMITED) return detail;
+    return { ...detail, maxSprites: Math.min(detail.maxSprites || UNLIMITED, Math.round(this.#most)) };
+  }
+
+  notePicture(began: number, ended: number): void {
+    this.#nextPicture = began + (ended - began) * TIME_PARTS;
+  }
+}
