@@ -65,8 +65,10 @@ static void flush(const mote_particle_pool *pool, mote_block *block, const mote_
 
 void mote_particles_flush_into(mote_particle_pool *pool, uint32_t block, mote_chunk *chunk) {
     MOTE_ASSERT(block < pool->block_count);
-    static const mote_chunk empty;
-    *chunk = empty;
+    /* Unrolled, since the string instructions that would clear it are slow to start. */
+#pragma GCC unroll 64
+    for (mote_channel channel = MOTE_FIRST_LAZY; channel < MOTE_CHANNELS; channel++)
+        chunk->channel[channel] = NULL;
     chunk->count = pool->blocks[block].count;
     chunk->uniform = pool->uniform;
     chunk->following = block + 1 < pool->block_count ? pool->blocks[block + 1].words : NULL;
@@ -131,17 +133,27 @@ bool mote_particles_store(mote_particle_pool *pool, uint32_t channels) {
     return true;
 }
 
+static bool any_differs(const mote_word *values, uint32_t count, mote_word from) {
+    for (uint32_t i = 0; i < count; i++)
+        if (values[i].bits != from.bits)
+            return true;
+    return false;
+}
+
 /* The channels in which the births differ among themselves, or from the particles already here. */
 static uint32_t varying_channels(mote_particle_pool *pool, const mote_chunk *births) {
     uint32_t varying = 0;
+    for (mote_channel channel = MOTE_FIRST_LAZY; pool->block_count == 0 && channel < MOTE_CHANNELS; channel++)
+        if (!(pool->stored & 1U << channel))
+            pool->uniform[channel] = births->channel[channel] ? births->channel[channel][0] : births->uniform[channel];
+#pragma GCC unroll 32
     for (mote_channel channel = MOTE_FIRST_LAZY; channel < MOTE_CHANNELS; channel++) {
-        if (pool->stored & 1U << channel)
-            continue;
-        const mote_word *values = births->channel[channel] ? births->channel[channel] : &births->uniform[channel];
-        if (pool->block_count == 0)
-            pool->uniform[channel] = values[0];
-        for (uint32_t i = 0; i < (births->channel[channel] ? births->count : 1); i++)
-            varying |= (uint32_t)(values[i].bits != pool->uniform[channel].bits) << channel;
+        const mote_word *values = births->channel[channel];
+        if (!values && births->uniform[channel].bits != pool->uniform[channel].bits)
+            varying |= 1U << channel;
+        else if (values && !(pool->stored & 1U << channel) &&
+                 any_differs(values, births->count, pool->uniform[channel]))
+            varying |= 1U << channel;
     }
     return varying;
 }
@@ -233,8 +245,10 @@ static void recount(mote_particle_pool *pool, uint32_t index, const mote_kernels
     if (!plan->rule_count && !block->lives.safe_ticks)
         kernels->forecast(&chunk, &block->lives);
     block->flush_phase = 0;
-    /* At this share, moving the survivors costs about what stepping the dead would. */
-    if (block->lives.live * 8 <= block->count * 5)
+    /* At this share, moving the survivors costs about what stepping the dead would. Operators and colliders make a
+     * dead slot dearer, but rules ask for a count in every tick. */
+    bool is_costly = (plan->operator_count || plan->collider_count) && !plan->rule_count;
+    if (block->lives.live * 8 <= block->count * (is_costly ? 7 : 5))
         set_count(block, block->lives.live ? kernels->compact(&chunk) : 0);
 }
 

@@ -228,7 +228,8 @@ test("1,000 one-shots, half removed before their first tick, and then the object
     object.dispose();
     return { empty, idle, busy, spent, disposed: game.memory, state: client.status.state };
   });
-  assert.ok(busy.textures >= idle.textures + 50);
+  assert.equal(busy.textures, idle.textures, "every system is drawn from one store");
+  assert.ok(busy.geometries > empty.geometries);
   assert.deepEqual(spent, idle);
   assert.deepEqual(disposed, empty);
   assert.equal(state, "closed");

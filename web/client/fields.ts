@@ -9,6 +9,7 @@ const FORMS: Record<keyof EffectFields, string> = {
   scale: NUMBER,
   intensity: NUMBER,
   duration: NUMBER,
+  linger: NUMBER,
   tint: 'a colour, "#rrggbb"',
   playing: "true or false",
 };

@@ -104,6 +104,8 @@ export interface EffectFields {
   tint?: string;
   playing?: boolean;
   duration?: number;
+  /** What is still alive this long after `duration` has faded out. */
+  linger?: number;
 }
 
 export type EventKind = "edits" | "presence" | "notifications";
