@@ -18,7 +18,7 @@ typedef struct {
     mote_player *player;
     mote_renderer *renderer;
     mote_draw_settings settings;
-    mote_target target;
+    mote_render_target target;
     mote_image_pixels frame;
     mote_progress progress;
     bool lacks_asset;
@@ -181,7 +181,7 @@ static bool set_up(job_state *self) {
     if (!self->frame.pixels || !self->renderer)
         return mote_fail_memory(self->error);
     mote_gpu trial = {0};
-    mote_target_resize(&trial, &self->target, GL_RGBA8, job->width, job->height);
+    mote_render_target_resize(&trial, &self->target, GL_RGBA8, job->width, job->height);
     return !trial.failure[0] || mote_fail(self->error, MOTE_NO_MEMORY, NULL, "%s", trial.failure);
 }
 
@@ -195,7 +195,7 @@ bool mote_render_job_run(const mote_render_job *job, const mote_buffer *compiled
     mote_progress_clear(&self.progress);
     mote_player_destroy(self.player);
     mote_renderer_destroy(self.renderer);
-    mote_target_free(&self.target);
+    mote_render_target_free(&self.target);
     free(self.frame.pixels);
     mote_headless_close();
     return done;

@@ -28,7 +28,7 @@ void mote_afterimage_set(mote_afterimage *image, const mote_afterimage_settings 
 }
 
 static void age(mote_gpu *gpu, mote_afterimage *image, float seconds, float kept) {
-    mote_target source = image->newer;
+    mote_render_target source = image->newer;
     image->newer = image->older;
     image->older = source;
     mote_uniforms *uniforms = &gpu->uniforms;
@@ -38,16 +38,16 @@ static void age(mote_gpu *gpu, mote_afterimage *image, float seconds, float kept
     uniforms->uMotion = (mote_vec4){moved.x, moved.y, expf(moved.z), MOTE_RADIANS(image->settings.turn) * seconds};
     uniforms->uSpread = image->settings.blur * sqrtf(seconds);
     uniforms->uKept = kept;
-    mote_target_bind(&image->newer);
+    mote_render_target_bind(&image->newer);
     mote_gpu_pass(gpu, "feedback-step.frag", "", MOTE_REPLACE);
 }
 
-void mote_afterimage_advance(mote_gpu *gpu, mote_afterimage *image, const mote_target *scene, double tick,
+void mote_afterimage_advance(mote_gpu *gpu, mote_afterimage *image, const mote_render_target *scene, double tick,
                              mote_deposit *deposit, void *data) {
     GLsizei rows = scene->height < MOTE_MOST_AFTERIMAGE_ROWS ? scene->height : MOTE_MOST_AFTERIMAGE_ROWS;
     GLsizei columns = (scene->width * rows + scene->height - 1) / scene->height;
-    mote_target_resize(gpu, &image->newer, MOTE_LIGHT_FORMAT, columns, rows);
-    mote_target_resize(gpu, &image->older, MOTE_LIGHT_FORMAT, columns, rows);
+    mote_render_target_resize(gpu, &image->newer, MOTE_LIGHT_FORMAT, columns, rows);
+    mote_render_target_resize(gpu, &image->older, MOTE_LIGHT_FORMAT, columns, rows);
     tick = floor(tick);
     double elapsed = image->has_begun ? tick - image->tick : INFINITY;
     /* The playout clock may slip back a little; a jump either way starts the image afresh. */
@@ -84,8 +84,8 @@ bool mote_afterimage_is_spent(const mote_afterimage *image) {
 }
 
 void mote_afterimage_free(mote_afterimage *image) {
-    mote_target_free(&image->newer);
-    mote_target_free(&image->older);
+    mote_render_target_free(&image->newer);
+    mote_render_target_free(&image->older);
     glDeleteTextures(1, &image->palette);
     *image = (mote_afterimage){0};
 }

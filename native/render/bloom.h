@@ -8,11 +8,11 @@
 
 /* Zeroed, it is ready. */
 typedef struct {
-    mote_target steps[MOTE_BLOOM_STEPS];
+    mote_render_target steps[MOTE_BLOOM_STEPS];
 } mote_bloom;
 
 /* Returns the halo's texture. */
-GLuint mote_bloom_draw(mote_gpu *gpu, mote_bloom *bloom, const mote_target *source);
+GLuint mote_bloom_draw(mote_gpu *gpu, mote_bloom *bloom, const mote_render_target *source);
 void mote_bloom_free(mote_bloom *bloom);
 
 #endif

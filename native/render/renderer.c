@@ -46,7 +46,7 @@ struct mote_renderer {
     mote_frustum frustum;
     bool has_opaque;
     mote_depth_target opaque;
-    mote_target scene;
+    mote_render_target scene;
     mote_liquid_passes liquid;
     mote_bloom bloom;
     mote_afterimage afterimages[MOTE_MOST_AFTERIMAGES];
@@ -91,7 +91,7 @@ void mote_renderer_destroy(mote_renderer *self) {
     mote_lighting_free(&self->lighting);
     mote_bloom_free(&self->bloom);
     mote_liquid_free(&self->liquid);
-    mote_target_free(&self->scene);
+    mote_render_target_free(&self->scene);
     mote_depth_target_free(&self->opaque);
     mote_framing_free(&self->framing);
     mote_batches_free(&self->batches);
@@ -218,7 +218,7 @@ static void look_through(mote_renderer *self, const mote_draw_settings *settings
 }
 
 /* Readies the uniforms for drawing batches into `target` as they are at `tick`. */
-static void aim_batches(mote_renderer *self, const mote_target *target, double tick) {
+static void aim_batches(mote_renderer *self, const mote_render_target *target, double tick) {
     mote_uniforms *uniforms = &self->gpu.uniforms;
     uniforms->modelViewMatrix = mote_model_view(&self->frustum, NULL);
     uniforms->uSeconds = mote_clamp((tick - self->tick) / MOTE_TICK_RATE, -1, MOTE_MOST_EXTRAPOLATED_SECONDS);
@@ -265,7 +265,8 @@ static const mote_afterimage_settings *feedback_of(const mote_renderer *self, co
     return mote_batch_pass(drawn) == MOTE_PASS_TRANSLUCENT && feedback->seconds > 0 ? feedback : NULL;
 }
 
-static void deposit(void *data, const mote_afterimage *image, const mote_target *target, double tick, float strength) {
+static void deposit(void *data, const mote_afterimage *image, const mote_render_target *target, double tick,
+                    float strength) {
     mote_renderer *self = data;
     aim_batches(self, target, tick);
     for (uint32_t i = 0; i < self->batches.shown_count; i++)
@@ -331,7 +332,7 @@ static void advance_afterimages(mote_renderer *self, double tick) {
 }
 
 static void begin_frame(mote_renderer *self, const mote_draw_settings *settings) {
-    mote_target_resize(&self->gpu, &self->scene, MOTE_LIGHT_FORMAT, settings->width, settings->height);
+    mote_render_target_resize(&self->gpu, &self->scene, MOTE_LIGHT_FORMAT, settings->width, settings->height);
     look_through(self, settings);
     mote_batches_prepare(&self->gpu, &self->batches, &self->frustum);
     self->gpu.uniforms.uNear = choose_near(self);
@@ -371,8 +372,8 @@ static void draw_scene(mote_renderer *self, double tick) {
     mote_gpu *gpu = &self->gpu;
     bool has_liquid = self->batches.passes & 1U << MOTE_PASS_LIQUID;
     if (has_liquid)
-        mote_target_resize(gpu, &self->liquid.behind, MOTE_LIGHT_FORMAT, self->scene.width, self->scene.height);
-    mote_target_bind(has_liquid ? &self->liquid.behind : &self->scene);
+        mote_render_target_resize(gpu, &self->liquid.behind, MOTE_LIGHT_FORMAT, self->scene.width, self->scene.height);
+    mote_render_target_bind(has_liquid ? &self->liquid.behind : &self->scene);
     gpu->uniforms.uHasOpaque = self->has_opaque;
     gpu->uniforms.uOpaque = self->has_opaque ? self->opaque.color.texture : 0;
     mote_gpu_pass(gpu, "backdrop.frag",
@@ -383,7 +384,7 @@ static void draw_scene(mote_renderer *self, double tick) {
     aim_batches(self, &self->scene, tick);
     if (has_liquid) {
         mote_liquid_merge(gpu, &self->liquid, &self->batches, &self->scene);
-        mote_target_bind(&self->liquid.behind);
+        mote_render_target_bind(&self->liquid.behind);
         draw_translucent(self, -1);
         mote_liquid_shade(gpu, &self->liquid, &self->scene);
     }
@@ -408,7 +409,8 @@ static void finish(mote_renderer *self, GLuint framebuffer) {
     uniforms->uBloomStrength = self->post.bloom * MOTE_BLOOM_SCALE;
     uniforms->uBloom = uniforms->uBloomStrength > 0 ? mote_bloom_draw(&self->gpu, &self->bloom, &self->scene) : 0;
     uniforms->uSource = self->scene.texture;
-    mote_target_bind(&(mote_target){framebuffer, .width = self->scene.width, .height = self->scene.height});
+    mote_render_target_bind(
+        &(mote_render_target){framebuffer, .width = self->scene.width, .height = self->scene.height});
     mote_gpu_pass(&self->gpu, "finish.frag", self->transparent ? "matte" : "", MOTE_REPLACE);
 }
 

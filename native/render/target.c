@@ -7,7 +7,7 @@ static GLuint bind_new_framebuffer(void) {
     return framebuffer;
 }
 
-static void check(mote_gpu *gpu, const mote_target *target) {
+static void check(mote_gpu *gpu, const mote_render_target *target) {
     if (glCheckFramebufferStatus(GL_FRAMEBUFFER) != GL_FRAMEBUFFER_COMPLETE)
         mote_gpu_fail(gpu, "the OpenGL driver has no room for a picture of %dx%d", target->width, target->height);
 }
@@ -19,26 +19,28 @@ static void clear_color(GLenum format) {
         glClear(GL_COLOR_BUFFER_BIT);
 }
 
-void mote_target_resize(mote_gpu *gpu, mote_target *target, GLenum format, GLsizei width, GLsizei height) {
+void mote_render_target_resize(mote_gpu *gpu, mote_render_target *target, GLenum format, GLsizei width,
+                               GLsizei height) {
     if (target->width == width && target->height == height)
         return;
-    mote_target_free(target);
+    mote_render_target_free(target);
     GLint filter = format == GL_RGBA32UI ? GL_NEAREST : GL_LINEAR;
-    *target = (mote_target){bind_new_framebuffer(), mote_texture_create(format, width, height, filter), width, height};
+    *target =
+        (mote_render_target){bind_new_framebuffer(), mote_texture_create(format, width, height, filter), width, height};
     glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, target->texture, 0);
     check(gpu, target);
     clear_color(format);
 }
 
-void mote_target_bind(const mote_target *target) {
+void mote_render_target_bind(const mote_render_target *target) {
     glBindFramebuffer(GL_FRAMEBUFFER, target->framebuffer);
     glViewport(0, 0, target->width, target->height);
 }
 
-void mote_target_free(mote_target *target) {
+void mote_render_target_free(mote_render_target *target) {
     glDeleteFramebuffers(1, &target->framebuffer);
     glDeleteTextures(1, &target->texture);
-    *target = (mote_target){0};
+    *target = (mote_render_target){0};
 }
 
 void mote_depth_target_resize(mote_gpu *gpu, mote_depth_target *target, GLenum format, GLsizei width, GLsizei height,
@@ -46,7 +48,7 @@ void mote_depth_target_resize(mote_gpu *gpu, mote_depth_target *target, GLenum f
     if (target->color.width == width && target->color.height == height && target->samples == samples)
         return;
     mote_depth_target_free(target);
-    mote_target_resize(gpu, &target->color, format, width, height);
+    mote_render_target_resize(gpu, &target->color, format, width, height);
     target->depth = mote_texture_create(GL_DEPTH_COMPONENT24, width, height, GL_NEAREST);
     glFramebufferTexture2D(GL_FRAMEBUFFER, GL_DEPTH_ATTACHMENT, GL_TEXTURE_2D, target->depth, 0);
     check(gpu, &target->color);
@@ -66,7 +68,7 @@ void mote_depth_target_resize(mote_gpu *gpu, mote_depth_target *target, GLenum f
 }
 
 void mote_depth_target_begin(const mote_depth_target *target) {
-    mote_target_bind(&target->color);
+    mote_render_target_bind(&target->color);
     if (target->samples)
         glBindFramebuffer(GL_FRAMEBUFFER, target->multisampled);
     clear_color(target->format);
@@ -86,7 +88,7 @@ void mote_depth_target_end(const mote_depth_target *target) {
 }
 
 void mote_depth_target_free(mote_depth_target *target) {
-    mote_target_free(&target->color);
+    mote_render_target_free(&target->color);
     glDeleteTextures(1, &target->depth);
     glDeleteFramebuffers(1, &target->multisampled);
     glDeleteRenderbuffers(2, target->renderbuffers);

@@ -10,15 +10,15 @@
 typedef struct {
     GLuint framebuffer, texture;
     GLsizei width, height;
-} mote_target;
+} mote_render_target;
 
-void mote_target_resize(mote_gpu *gpu, mote_target *target, GLenum format, GLsizei width, GLsizei height);
-void mote_target_bind(const mote_target *target);
-void mote_target_free(mote_target *target);
+void mote_render_target_resize(mote_gpu *gpu, mote_render_target *target, GLenum format, GLsizei width, GLsizei height);
+void mote_render_target_bind(const mote_render_target *target);
+void mote_render_target_free(mote_render_target *target);
 
 /* A target with depth, which shaders can read. */
 typedef struct {
-    mote_target color;
+    mote_render_target color;
     GLuint depth;
     GLsizei samples;
     GLenum format;

@@ -41,7 +41,7 @@ static void letter(mote_status_line *line) {
 
 void mote_status_line_draw(mote_status_line *line, const char *text, int width) {
     if (!line->strip.texture || strncmp(line->text, text, sizeof line->text - 1) != 0) {
-        mote_target_resize(&(mote_gpu){0}, &line->strip, GL_RGBA8, COLUMNS, ROWS);
+        mote_render_target_resize(&(mote_gpu){0}, &line->strip, GL_RGBA8, COLUMNS, ROWS);
         snprintf(line->text, sizeof line->text, "%s", text);
         letter(line);
     }
@@ -52,5 +52,5 @@ void mote_status_line_draw(mote_status_line *line, const char *text, int width) 
 }
 
 void mote_status_line_free(mote_status_line *line) {
-    mote_target_free(&line->strip);
+    mote_render_target_free(&line->strip);
 }

@@ -8,7 +8,7 @@
 
 /* Zeroed, it is ready. */
 typedef struct {
-    mote_target strip;
+    mote_render_target strip;
     char text[MOTE_STATUS_SIZE];
 } mote_status_line;
 

@@ -74,7 +74,7 @@ static double milliseconds_since(double *mark) {
     return (*mark - before) / 1e6;
 }
 
-static times run_frames(mote_player *player, mote_renderer *renderer, const mote_target *target, int frames) {
+static times run_frames(mote_player *player, mote_renderer *renderer, const mote_render_target *target, int frames) {
     mote_draw_settings settings = {
         .camera = {{0, 1, 9}, {0, 0, 0}, 45}, .width = target->width, .height = target->height};
     mote_detail_limit all = {.store = mote_renderer_store_request(renderer, &settings.camera)};
@@ -111,7 +111,7 @@ static double time_copy(void) {
 
 /* Prints the best round, and returns its times in copies. */
 static times measure(const char *name, const char *operators, const char *blend, int rounds,
-                     const mote_target *target) {
+                     const mote_render_target *target) {
     mote_player *player = play(operators, blend);
     mote_renderer *renderer = mote_renderer_create(&(mote_renderer_options){0});
     need(renderer, "out of memory");
@@ -148,8 +148,8 @@ int main(int argc, char **argv) {
     int rounds = argc > 1 ? (int)strtol(argv[1], NULL, 10) : 1;
     mote_error error;
     need(mote_headless_open(&error), error.detail);
-    mote_target target = {0};
-    mote_target_resize(&(mote_gpu){0}, &target, GL_RGBA8, 1920, 1080);
+    mote_render_target target = {0};
+    mote_render_target_resize(&(mote_gpu){0}, &target, GL_RGBA8, 1920, 1080);
     printf("\nThe native viewer, with a million particles at 1920x1080, on %s\n\n", glGetString(GL_RENDERER));
     printf("| Workload | One copy, ms | Tick, ms | Picture, ms | Upload and commands, ms | Whole frame, ms |\n");
     printf("|---|--:|--:|--:|--:|--:|\n");
@@ -161,7 +161,7 @@ int main(int argc, char **argv) {
         meets("Fountain of a million, native: copies of CPU a frame", plain.tick + plain.picture + plain.submit, 1);
     met &= meets("Turbulent million, native: copies a frame beyond its tick", stirred.picture + stirred.submit, 1.5);
     met &= meets("The same in sorted alpha sprites, native: copies beyond its tick", sorted.picture + sorted.submit, 3);
-    mote_target_free(&target);
+    mote_render_target_free(&target);
     mote_headless_close();
     return !met;
 }
