@@ -24,7 +24,8 @@ mote_afterimage_settings mote_afterimage_settings_of(const mote_feedback *feedba
 void mote_afterimage_set(mote_afterimage *image, const mote_afterimage_settings *settings) {
     image->settings = *settings;
     glDeleteTextures(1, &image->palette);
-    image->palette = settings->has_palette ? mote_texture_of(settings->palette, MOTE_PALETTE_SIZE, 1, GL_LINEAR) : 0;
+    image->palette =
+        settings->has_palette ? mote_texture_create_filled(settings->palette, MOTE_PALETTE_SIZE, 1, GL_LINEAR) : 0;
 }
 
 static void age(mote_gpu *gpu, mote_afterimage *image, float seconds, float kept) {

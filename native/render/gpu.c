@@ -98,7 +98,7 @@ GLuint mote_texture_create(GLenum format, GLsizei width, GLsizei height, GLint f
     return texture;
 }
 
-GLuint mote_texture_of(const uint8_t *texels, GLsizei width, GLsizei height, GLint filter) {
+GLuint mote_texture_create_filled(const uint8_t *texels, GLsizei width, GLsizei height, GLint filter) {
     GLuint texture = mote_texture_create(GL_RGBA8, width, height, filter);
     glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, width, height, GL_RGBA, GL_UNSIGNED_BYTE, texels);
     if (filter == GL_LINEAR_MIPMAP_LINEAR)

@@ -44,6 +44,6 @@ void mote_gpu_pass(mote_gpu *gpu, const char *fragment, const char *flags, mote_
 /* A new texture, left bound, that is clamped at its edges. A mipmapping `filter` gives it room for every level. */
 GLuint mote_texture_create(GLenum format, GLsizei width, GLsizei height, GLint filter);
 /* The same, filled with four bytes a texel. */
-GLuint mote_texture_of(const uint8_t *texels, GLsizei width, GLsizei height, GLint filter);
+GLuint mote_texture_create_filled(const uint8_t *texels, GLsizei width, GLsizei height, GLint filter);
 
 #endif

@@ -18,7 +18,8 @@ static GLuint upload(const mote_asset_finder *assets, const char *hash, const ui
     uint32_t width = mote_get_u32(&in), height = mote_get_u32(&in);
     is_read &= width && height && width <= MOTE_LARGEST_TEXTURE && height <= MOTE_LARGEST_TEXTURE &&
                mote_remaining(&in) == (size_t)width * height * 4;
-    GLuint texture = is_read ? mote_texture_of(in.at, (GLsizei)width, (GLsizei)height, GL_LINEAR_MIPMAP_LINEAR) : 0;
+    GLuint texture =
+        is_read ? mote_texture_create_filled(in.at, (GLsizei)width, (GLsizei)height, GL_LINEAR_MIPMAP_LINEAR) : 0;
     mote_buffer_free(&decoded);
     if (!is_read)
         assets->refuse(assets->owner, hash, reason);

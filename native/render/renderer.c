@@ -56,7 +56,7 @@ static GLuint create_noise(mote_gpu *gpu) {
     uint8_t *texels = mote_noise_texels();
     if (!texels)
         return mote_gpu_fail(gpu, "out of memory");
-    GLuint texture = mote_texture_of(texels, MOTE_NOISE_SIZE, MOTE_NOISE_SIZE, GL_LINEAR_MIPMAP_LINEAR);
+    GLuint texture = mote_texture_create_filled(texels, MOTE_NOISE_SIZE, MOTE_NOISE_SIZE, GL_LINEAR_MIPMAP_LINEAR);
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, GL_REPEAT);
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, GL_REPEAT);
     mote_release(texels);
