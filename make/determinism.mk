@@ -5,7 +5,7 @@
 
 TRACES := $(BUILD)/determinism
 SCENE_COMPILER := $(BUILD)/compile-test-scene
-TRACED_SCENES := $(PRESETS) $(sort $(wildcard tests/scenes/*.json))
+TRACED_SCENES := $(PRESETS) $(sort $(wildcard tests/scenes/*.json)) $(BUILD)/random-formulas.json
 COMPILED_SCENES := $(TRACED_SCENES:%.json=$(TRACES)/%.cbor)
 TRACER_SOURCES := $(call sources,engine protocol/snapshot) protocol/wire/frames.c picture/rotation.c \
 	host/native.c tests/determinism/trace.c tests/determinism/native.c
@@ -59,6 +59,10 @@ $(SCENE_COMPILER): $(call objects,tests/determinism/compile.c) $(BUILD)/libsuppo
 $(TRACES)/%.cbor: %.json $(SCENE_COMPILER)
 	@mkdir -p $(@D)
 	@$(SCENE_COMPILER) $< tests/scenes/assets > $@
+
+$(BUILD)/random-formulas.json: $(call objects,tests/determinism/formulas.c tests/support/random_formulas.c engine/base/math.c)
+	@$(CC) $(NATIVE_FLAGS) $^ $(LDFLAGS) -lm -o $(basename $@)
+	@$(basename $@) > $@
 
 # Rewritten only when a scene comes or goes.
 $(TRACES)/scenes.txt: always

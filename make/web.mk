@@ -36,6 +36,7 @@ $(filter $(addprefix build/wasm/,engine/bytecode/% engine/schema/% engine/estima
 		admissions replay seek_plan undo unreplayed wake world) build/wasm/engine/shapes/placement.o \
 	$(patsubst %,build/wasm/engine/models/%.o,bake built_in creatures fragments globes) \
 	$(patsubst %,build/wasm/engine/formula/%.o,bounds formula operations) \
+	$(patsubst %,build/wasm/engine/%.o,shapes/formula world/birth_formulas world/step_formulas) \
 	$(patsubst %,build/wasm/protocol/%.o,wire/frames playback/player replica/playout replica/replica) \
 	$(patsubst %,build/wasm/picture/%.o,framing geometry lighting mesh_cache textures),$(WASM_OBJECTS) $(PAGE_OBJECTS)): WASM_FLAGS += -Oz
 

@@ -133,5 +133,7 @@ bool mote_formula_check(const mote_buffer *code, mote_formula_facts *facts) {
         facts->varies |= header->results[i] >= MOTE_FIRST_VARYING;
         facts->particle_cost += COST_OF_A_RESULT;
     }
+    /* These differ between bursts, so no one value serves a whole tick. */
+    facts->varies |= (facts->inputs & (1U << MOTE_INPUT_COUNT | 1U << MOTE_INPUT_FIRST_INDEX)) != 0;
     return true;
 }

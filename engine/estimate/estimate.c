@@ -357,14 +357,38 @@ static double churn_of(const mote_param_scope *scope, const mote_system *system,
     return (births + events) / MOTE_TICK_RATE;
 }
 
-/* What dear shapes add to births in a tick. A burst counts as though it were spread over a quarter of a second. */
+/* For each particle, of a record's formulas that differ between particles. */
+static double formula_cost(const void *record) {
+    double cost = 0;
+    for (const mote_formula *formula = record ? mote_formulas_of(record) : NULL; formula; formula = formula->next)
+        cost += formula->varies ? formula->particle_cost : 0;
+    return cost;
+}
+
+static double cost_of_conditions(const mote_map *rules) {
+    double cost = 0;
+    for (uint32_t r = 0; r < rules->count; r++)
+        cost += formula_cost(((const mote_rule *)rules->entries[r].item.value)->when.value);
+    return cost;
+}
+
+/* Formulas at birth run on the narrowest vectors. A system that rules feed may have no `emitter`. */
+static double birth_cost(const mote_system *system, const mote_emitter *emitter) {
+    const mote_variant shape = emitter ? emitter->shape : (mote_variant){0};
+    const mote_shape *kind = mote_shape_list[shape.kind];
+    double formulas = formula_cost(emitter) + formula_cost(shape.value);
+    for (uint32_t i = 0; i < system->attributes.count; i++)
+        formulas += formula_cost(system->attributes.entries[i].item.value);
+    return 2 * formulas + (kind->cost ? kind->cost(shape.value, MOTE_SHAPE_EMITS) : 0);
+}
+
+/* What dear shapes and formulas add to births in a tick. A burst counts as though it were spread over a quarter of a
+ * second. */
 static double sampling_cost(const mote_system *system, const node *state) {
     double dearest = 0, alive = alive_in(state);
-    for (uint32_t e = 0; e < system->emitters.count; e++) {
-        const mote_variant *shape = &((const mote_emitter *)system->emitters.entries[e].item.value)->shape;
-        if (mote_shape_list[shape->kind]->cost)
-            dearest = greater(dearest, mote_shape_list[shape->kind]->cost(shape->value, MOTE_SHAPE_EMITS));
-    }
+    for (uint32_t e = 0; e < system->emitters.count || e == 0; e++)
+        dearest = greater(dearest,
+                          birth_cost(system, system->emitters.count ? system->emitters.entries[e].item.value : NULL));
     return dearest * (lesser(state->all.rate, alive / state->shortest_life) + 4 * lesser(state->all.lump, alive)) /
            MOTE_TICK_RATE;
 }
@@ -435,7 +459,8 @@ mote_estimate mote_estimate_with_burst(const mote_scene *scene, const mote_effec
         const mote_system *system = system_at(effect, s);
         double alive = alive_in(&nodes[s]);
         estimate.particles += alive;
-        estimate.work += alive * (1 + system->rules.count + cost_of(scene, system, &system->operators) +
+        estimate.work += alive * (1 + system->rules.count + cost_of_conditions(&system->rules) +
+                                  cost_of(scene, system, &system->operators) +
                                   (scene ? cost_of(scene, system, &scene->operators) : 0));
         if (system->interaction.value)
             estimate.work += alive * solver_cost(&scope, &system->interaction);

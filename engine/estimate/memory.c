@@ -20,20 +20,22 @@ static uint32_t bit_if(bool varies, mote_channel channel) {
     return (uint32_t)varies << channel;
 }
 
-static bool differs(mote_random own, mote_random first) {
-    return own.var != 0 || own.mean != first.mean;
+static bool differs(const mote_emitter *emitter, const mote_random *own, mote_random first) {
+    return own->var != 0 || own->mean != first.mean || mote_formula_within(emitter, own, sizeof *own);
 }
 
 static uint32_t emitted_channels(const mote_emitter *own, const mote_emitter *first) {
     bool is_multicolored = own->color_var.r + own->color_var.g + own->color_var.b > 0 || own->color_var.a < 1 ||
-                           differs(own->hue, first->hue) || mote_shape_list[own->shape.kind]->color ||
+                           differs(own, &own->hue, first->hue) || mote_shape_list[own->shape.kind]->color ||
+                           mote_formula_at(own, &own->color) || mote_formula_at(own, &own->color_var) ||
                            !mote_same_words(&own->color, &first->color, sizeof own->color);
-    return bit_if(differs(own->size, first->size), MOTE_SIZE) | bit_if(is_multicolored, MOTE_COLOR) |
-           bit_if(differs(own->angle, first->angle), MOTE_ANGLE) | bit_if(differs(own->spin, first->spin), MOTE_SPIN) |
-           bit_if(differs(own->aspect, first->aspect), MOTE_ASPECT) |
-           bit_if(differs(own->heat, first->heat), MOTE_HEAT) |
-           bit_if(differs(own->mass, first->mass), MOTE_INVERSE_MASS) |
-           bit_if(differs(own->wind_response, first->wind_response), MOTE_WIND_RESPONSE);
+    return bit_if(differs(own, &own->size, first->size), MOTE_SIZE) | bit_if(is_multicolored, MOTE_COLOR) |
+           bit_if(differs(own, &own->angle, first->angle), MOTE_ANGLE) |
+           bit_if(differs(own, &own->spin, first->spin), MOTE_SPIN) |
+           bit_if(differs(own, &own->aspect, first->aspect), MOTE_ASPECT) |
+           bit_if(differs(own, &own->heat, first->heat), MOTE_HEAT) |
+           bit_if(differs(own, &own->mass, first->mass), MOTE_INVERSE_MASS) |
+           bit_if(differs(own, &own->wind_response, first->wind_response), MOTE_WIND_RESPONSE);
 }
 
 static uint32_t written_channels(const mote_map *operators) {
@@ -61,7 +63,8 @@ static uint32_t count_channels(const mote_scene *scene, const mote_system *syste
 /* The dead keep their slots for a while, unless particles die in the order of their birth. */
 static bool dies_in_order(const mote_system *system, bool is_fed) {
     const mote_emitter *emitter = system->emitters.count == 1 ? system->emitters.entries[0].item.value : NULL;
-    return emitter && emitter->life.var == 0 && !system->rules.count && !is_fed;
+    return emitter && emitter->life.var == 0 && !mote_formula_within(emitter, &emitter->life, sizeof emitter->life) &&
+           !system->rules.count && !is_fed;
 }
 
 double mote_system_bytes(const mote_scene *scene, const mote_system *system, double alive, double together,
@@ -70,7 +73,8 @@ double mote_system_bytes(const mote_scene *scene, const mote_system *system, dou
     double bytes = SYSTEM_BYTES + PART_BYTES * (parts + (scene ? scene->operators.count : 0));
     if (alive <= 0)
         return bytes;
-    double width = count_channels(scene, system, is_fed) * (double)sizeof(mote_word);
+    double width = (count_channels(scene, system, is_fed) + mote_lay_out_attributes(&system->attributes).count) *
+                   (double)sizeof(mote_word);
     double slots = alive * (dies_in_order(system, is_fed) ? 1.1 : 1.6);
     /* Beyond one block, there are also part-filled and spare ones. */
     bytes += width * (slots <= MOTE_CHUNK_SIZE / 2.0 ? MOTE_CHUNK_SIZE : slots + 4 * MOTE_CHUNK_SIZE);

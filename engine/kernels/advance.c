@@ -20,7 +20,7 @@ static void apply_in_region(const mote_binding *binding, mote_chunk_step *step) 
     for (uint32_t i = 0; i < step->vectors; i++)
         inside[i] = shape_contains(&binding->region, step_position(step, i));
 
-    bool is_force = operator->phase == MOTE_PHASE_FORCE;
+    bool is_force = binding->phase == MOTE_PHASE_FORCE;
     uint32_t changed = operator->writes |(is_force ? 0 : (1U << MOTE_AGE) - 1);
     size_t bytes = step->vectors * sizeof(floatw);
     floatw channels[MOTE_CHANNELS][MOTE_VECTORS], drag[MOTE_VECTORS];
@@ -47,7 +47,7 @@ static void apply_in_region(const mote_binding *binding, mote_chunk_step *step) 
 static void run_phase(const mote_step_plan *plan, mote_phase phase, mote_chunk_step *step) {
     for (uint32_t i = 0; i < plan->operator_count; i++) {
         const mote_binding *binding = &plan->operators[i];
-        if (operator_of(binding)->phase != phase)
+        if (binding->phase != phase)
             continue;
         if (binding->region.parameters)
             apply_in_region(binding, step);
@@ -222,8 +222,7 @@ bool MOTE_WIDE(mote_advance)(const mote_step_plan *plan, const mote_chunk *chunk
         keep_within_limits(&step);
     if (!is_direct)
         run_before_move(plan, &step);
-    bool acts_after_move =
-        plan->operator_count && operator_of(&plan->operators[plan->operator_count - 1])->phase > MOTE_PHASE_FORCE;
+    bool acts_after_move = plan->operator_count && plan->operators[plan->operator_count - 1].phase > MOTE_PHASE_FORCE;
     if (has_rules || has_stuck || has_colliders || acts_after_move)
         note_start(&step);
     if (is_direct)

@@ -1,5 +1,5 @@
 /* Finds which rules fire for which particles in a step, and lists them as events for the world to carry out. */
-#include "engine/triggers/trigger.h"
+#include "engine/triggers/formula.h"
 
 /* A state fires as it begins. The latch remembers it from step to step, since a kick, an edit or a region that moves
  * can begin one between steps. Sets the rule's bit in `latches` where the state holds now. */
@@ -63,7 +63,8 @@ static void locate(const mote_chunk_step *step, uint32_t i, int lane, float shar
 static void add_event(mote_events *events, const mote_chunk_step *step, uint32_t i, int lane, uint32_t rule,
                       uint32_t occurrence, const mote_rule_binding *binding, const mote_trigger_times *firing) {
     float share = firing_time(binding, firing, lane, occurrence);
-    if (!mote_events_reserve(events, 1)) {
+    bool passes_attributes = step->chunk.attribute_count && mote_rule_ends_life(binding->rule);
+    if (!mote_events_reserve(events, 1 + passes_attributes)) {
         events->failed = true;
         return;
     }
@@ -80,6 +81,12 @@ static void add_event(mote_events *events, const mote_chunk_step *step, uint32_t
     }
     event->particle[MOTE_AGE].number = step->from_age[i][lane] + ticks * share;
     locate(step, i, lane, share, (mote_vec3 *)&event->particle[MOTE_X], (mote_vec3 *)&event->particle[MOTE_VX]);
+    if (!passes_attributes)
+        return;
+    event = &events->items[events->count++];
+    *event = (mote_event){events->system, .rule = MOTE_ATTRIBUTES_EVENT};
+    for (uint32_t slot = 0; slot < step->chunk.attribute_count; slot++)
+        event->particle[slot] = mote_attribute_array(&step->chunk, slot)[i * MOTE_LANES + (uint32_t)lane];
 }
 
 /* When in the step a life ends, or MOTE_NEVER; and when it is a death, as a move or a split is not. */
@@ -131,6 +138,8 @@ static void list_events(const mote_step_plan *plan, const mote_chunk_step *step,
 bool MOTE_WIDE(mote_fire_rules)(const mote_step_plan *plan, mote_chunk_step *step, mote_events *events) {
     floatw *life = chunk_array(&step->chunk, MOTE_LIFE);
     bool ended_any = false;
+    if (plan->has_conditions)
+        MOTE_WIDE(mote_evaluate_conditions)(plan, step);
     for (uint32_t i = 0; i < step->vectors; i++) {
         uint32_t living = mask_bits(step->from_age[i] < life[i]);
         if (!living)

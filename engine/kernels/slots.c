@@ -47,8 +47,9 @@ uint32_t MOTE_WIDE(mote_compact)(const mote_chunk *chunk) {
     for (uint32_t i = 0, vectors = vectors_for(chunk->count); i < vectors; i++)
         alive[i * MOTE_LANES / 8] |= (uint8_t)(mask_bits(chunk_alive(chunk, i)) << i * MOTE_LANES % 8);
     uint32_t count = 0;
-    for (mote_channel channel = 0; channel < MOTE_CHANNELS; channel++) {
-        uint32_t *array = (uint32_t *)chunk->channel[channel];
+    for (uint32_t n = 0; n < MOTE_CHANNELS + chunk->attribute_count; n++) {
+        uint32_t *array =
+            (uint32_t *)(n < MOTE_CHANNELS ? chunk->channel[n] : mote_attribute_array(chunk, n - MOTE_CHANNELS));
         if (!array)
             continue;
         count = 0;
@@ -74,6 +75,11 @@ void MOTE_WIDE(mote_hash)(const mote_chunk *chunk, uint32_t sums[2]) {
             uintw bits = chunk_bits(chunk, channel, i) ^ usual;
             mixed[i] += (bits ^ (bits >> 15)) * weight;
         }
+    }
+    for (uint32_t slot = 0; slot < chunk->attribute_count; slot++) {
+        const uintw *bits = (const uintw *)mote_attribute_array(chunk, slot);
+        for (uint32_t i = 0, weight = mote_mix(slot, 1) | 1; i < vectors; i++)
+            mixed[i] += (bits[i] ^ (bits[i] >> 15)) * weight;
     }
     uintw first = {0}, second = {0};
     for (uint32_t i = 0; i < vectors; i++) {

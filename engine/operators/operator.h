@@ -7,7 +7,7 @@
 // clang-format off
 #define MOTE_OPERATORS(X) \
     X(force) X(drag) X(turbulence) X(collide) X(wind) X(buoyancy) X(attract) X(vortex) X(orbit) X(turn) \
-    X(curl_noise) X(wobble) X(kick) X(speed_limit) X(terminal_velocity) X(heat) X(fade) X(swirl)
+    X(curl_noise) X(wobble) X(kick) X(speed_limit) X(terminal_velocity) X(heat) X(fade) X(swirl) X(formula)
 // clang-format on
 
 typedef struct {
@@ -22,8 +22,10 @@ typedef struct {
     /* Optional, for a bounded force that takes any position, however far out. Where it is the plan's only operator,
      * this does the work of `apply` and of a whole tick's move in one pass, and gives the same bits. */
     void (*move)(const mote_step_plan *plan, const mote_chunk *chunk);
-    /* Optional. What it costs beyond `cost` because of what else the scene holds. */
+    /* Optional. What it costs beyond `cost` because of its fields, or what else the scene holds. */
     float (*scene_cost)(const void *parameters, const mote_scene *scene);
+    /* Optional, instead of `phase`: a bit for each in which it acts. It then comes after the other operators there. */
+    uint32_t (*phases)(const void *parameters);
 } mote_operator;
 
 #define MOTE_OPERATOR(name) const mote_operator MOTE_WIDE(mote_##name##_operator)

@@ -2,6 +2,7 @@
 #ifndef MOTE_VIEW_H
 #define MOTE_VIEW_H
 
+#include "engine/schema/attributes.h"
 #include "engine/schema/scene.h"
 
 #define MOTE_CHUNK_SIZE 512
@@ -55,7 +56,13 @@ typedef struct {
     mote_word *channel[MOTE_CHANNELS];
     const mote_word *uniform;
     const mote_word *following; /* only to prefetch: the next chunk's first nine arrays, end to end; or NULL */
+    mote_word *attributes;      /* an array for each slot of the system's layout, MOTE_CHUNK_SIZE apart */
+    uint32_t attribute_count;
 } mote_chunk;
+
+static inline mote_word *mote_attribute_array(const mote_chunk *chunk, uint32_t slot) {
+    return chunk->attributes + (size_t)slot * MOTE_CHUNK_SIZE;
+}
 
 /* Each channel's value in a particle that nothing has given one. */
 extern const mote_word mote_channel_defaults[MOTE_CHANNELS];

@@ -28,7 +28,7 @@ static void give_spare(mote_particle_pool *pool, mote_word *words) {
 /* A steady flow still sets a new record now and then, so a large pool grows by more than it needs. */
 static bool add_spares(mote_particle_pool *pool) {
     for (uint32_t i = 0; i <= pool->block_count / 32; i++) {
-        mote_word *words = mote_allocate_zeroed(pool->width * CHANNEL_BYTES);
+        mote_word *words = mote_allocate_zeroed(mote_particles_arrays(pool) * CHANNEL_BYTES);
         if (!words)
             break;
         give_spare(pool, words);
@@ -47,8 +47,10 @@ void mote_particles_clear(mote_particle_pool *pool) {
     trim_spares(pool, 0);
     mote_release(pool->blocks);
     uint32_t next_serial = pool->next_serial;
+    const mote_attribute_layout attributes = pool->attributes;
     mote_particles_init(pool);
     pool->next_serial = next_serial;
+    pool->attributes = attributes;
 }
 
 static mote_word *array_of(const mote_block *block, size_t position) {
@@ -75,6 +77,8 @@ void mote_particles_flush_into(mote_particle_pool *pool, uint32_t block, mote_ch
     flush(pool, &pool->blocks[block], chunk->following);
     for (uint32_t i = 0; i < pool->width; i++)
         chunk->channel[pool->order[i]] = array_of(&pool->blocks[block], i);
+    chunk->attributes = array_of(&pool->blocks[block], pool->width);
+    chunk->attribute_count = pool->attributes.count;
 }
 
 mote_chunk mote_particles_flush_block(mote_particle_pool *pool, uint32_t block) {
@@ -85,7 +89,7 @@ mote_chunk mote_particles_flush_block(mote_particle_pool *pool, uint32_t block) 
 }
 
 size_t mote_particles_bytes(const mote_particle_pool *pool) {
-    return (size_t)(pool->block_count + pool->spare_count) * pool->width * CHANNEL_BYTES +
+    return (size_t)(pool->block_count + pool->spare_count) * mote_particles_arrays(pool) * CHANNEL_BYTES +
            pool->block_capacity * sizeof(mote_block);
 }
 
@@ -110,19 +114,30 @@ static void fill(mote_word *array, mote_word value, uint32_t count) {
         array[i] = value;
 }
 
-bool mote_particles_store(mote_particle_pool *pool, uint32_t channels) {
+static void copy_attributes(mote_word *to, const mote_attribute_layout *layout, const mote_word *from,
+                            const mote_attribute_layout *before) {
+    for (uint32_t slot = 0; slot < layout->count; slot++, to += MOTE_CHUNK_SIZE) {
+        int source = mote_slot_of_key(before, layout->keys[slot]);
+        if (source < 0)
+            mote_zero(to, CHANNEL_BYTES);
+        else
+            mote_copy(to, from + (size_t)source * MOTE_CHUNK_SIZE, CHANNEL_BYTES);
+    }
+}
+
+static bool lay_out_blocks(mote_particle_pool *pool, uint32_t channels, const mote_attribute_layout *attributes) {
     uint32_t width = pool->width;
-    if (!(channels & ~pool->stored))
-        return true;
     for (uint32_t rest = channels & ~pool->stored; rest; rest &= rest - 1)
         pool->order[width++] = (uint8_t)__builtin_ctz(rest);
     trim_spares(pool, 0);
     for (uint32_t b = 0; b < pool->block_count; b++) {
         mote_block *block = &pool->blocks[b];
-        mote_word *words = mote_allocate(width * CHANNEL_BYTES);
+        mote_word *words = mote_allocate((width + attributes->count) * CHANNEL_BYTES);
         if (!words)
             return false;
         mote_copy(words, block->words, pool->width * CHANNEL_BYTES);
+        copy_attributes(words + (size_t)width * MOTE_CHUNK_SIZE, attributes, array_of(block, pool->width),
+                        &pool->attributes);
         mote_release(block->words);
         block->words = words;
         for (uint32_t i = pool->width; i < width; i++)
@@ -130,7 +145,16 @@ bool mote_particles_store(mote_particle_pool *pool, uint32_t channels) {
     }
     pool->stored |= channels;
     pool->width = width;
+    pool->attributes = *attributes;
     return true;
+}
+
+bool mote_particles_store(mote_particle_pool *pool, uint32_t channels) {
+    return !(channels & ~pool->stored) || lay_out_blocks(pool, channels, &pool->attributes);
+}
+
+bool mote_particles_set_attributes(mote_particle_pool *pool, const mote_attribute_layout *attributes) {
+    return mote_same_words(attributes, &pool->attributes, sizeof *attributes) || lay_out_blocks(pool, 0, attributes);
 }
 
 static bool any_differs(const mote_word *values, uint32_t count, mote_word from) {
@@ -197,6 +221,13 @@ bool mote_particles_append(mote_particle_pool *pool, const mote_kernels *kernels
                 mote_copy(array_of(block, i) + block->count, values + done, count * sizeof(mote_word));
             else
                 fill(array_of(block, i) + block->count, births->uniform[pool->order[i]], count);
+        }
+        for (uint32_t slot = 0; slot < pool->attributes.count; slot++) {
+            mote_word *to = array_of(block, pool->width + slot) + block->count;
+            if (slot < births->attribute_count)
+                mote_copy(to, mote_attribute_array(births, slot) + done, count * sizeof(mote_word));
+            else
+                mote_zero(to, count * sizeof(mote_word));
         }
         set_count(block, block->count + count);
         pool->live -= block->lives.live;
@@ -279,7 +310,7 @@ void mote_particles_advance(mote_particle_pool *pool, uint32_t index, const mote
 static void join(const mote_particle_pool *pool, mote_block *into, mote_block *next) {
     flush(pool, into, NULL);
     flush(pool, next, NULL);
-    for (uint32_t i = 0; i < pool->width; i++)
+    for (uint32_t i = 0; i < mote_particles_arrays(pool); i++)
         mote_copy(array_of(into, i) + into->count, array_of(next, i), next->count * sizeof(mote_word));
     set_count(into, into->count + next->count);
     add_lives(&into->lives, next->lives.live, next->lives.safe_ticks);
@@ -316,7 +347,7 @@ void mote_particles_pack(mote_particle_pool *pool, const mote_kernels *kernels) 
             front.lives.live = front.count = room < block->count ? room : block->count;
             join(pool, &pool->blocks[filling], &front);
             block->lives.live = block->count - front.count;
-            for (uint32_t c = 0; front.count && c < pool->width; c++)
+            for (uint32_t c = 0; front.count && c < mote_particles_arrays(pool); c++)
                 mote_copy(array_of(block, c), array_of(block, c) + front.count, block->lives.live * sizeof(mote_word));
             set_count(block, block->lives.live);
         }

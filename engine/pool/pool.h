@@ -37,7 +37,8 @@ typedef struct {
     uint32_t stored, width;       /* a bit for each channel that blocks hold, and how many they are */
     uint8_t order[MOTE_CHANNELS]; /* those channels, as they lie in a block */
     mote_word uniform[MOTE_CHANNELS];
-    void *spare; /* a list of empty blocks, so that a steady tick allocates nothing */
+    mote_attribute_layout attributes; /* their arrays follow those of the channels */
+    void *spare;                      /* a list of empty blocks, so that a steady tick allocates nothing */
     uint32_t spare_count;
     mote_coasting coasting; /* of the skipped ticks */
     mote_coast_kernel *coast;
@@ -46,7 +47,7 @@ typedef struct {
 } mote_particle_pool;
 
 void mote_particles_init(mote_particle_pool *pool);
-/* Removes every particle and frees everything. The pool stays usable. */
+/* Removes every particle and frees everything. The pool stays usable, with the same attributes. */
 void mote_particles_clear(mote_particle_pool *pool);
 /* Applies the block's skipped ticks, and returns its particles to be changed. Different blocks may be flushed at once.
  */
@@ -63,7 +64,14 @@ static inline uint32_t mote_particles_residuals(const mote_particle_pool *pool) 
     return channels;
 }
 
-/* Both are false when out of memory. `channels` has a bit for each that must be stored from now on. */
+/* The arrays in a block. */
+static inline uint32_t mote_particles_arrays(const mote_particle_pool *pool) {
+    return pool->width + pool->attributes.count;
+}
+
+/* These three are false when out of memory. The living keep the attributes that stay, and have 0 in new ones. */
+bool mote_particles_set_attributes(mote_particle_pool *pool, const mote_attribute_layout *attributes);
+/* `channels` has a bit for each that must be stored from now on. */
 bool mote_particles_store(mote_particle_pool *pool, uint32_t channels);
 bool mote_particles_append(mote_particle_pool *pool, const mote_kernels *kernels, const mote_chunk *births);
 

@@ -1,6 +1,8 @@
 /* The field tables of a scene, an effect, a system and a rule. */
 #include "engine/schema/scene.h"
 
+#include "engine/schema/attributes.h"
+
 static const mote_field inherit_fields[] = {
     MOTE_FIELD(NUMBER, mote_inherit, velocity, "", "The share of the parent's velocity that is added.", .min = -10,
                .max = 10),
@@ -31,6 +33,9 @@ const mote_type mote_rule_type =
 static const mote_field system_fields[] = {
     MOTE_TITLE,
     MOTE_FIELD(MAP, mote_system, emitters, "", "What makes its particles.", .type = &mote_emitter_type),
+    MOTE_FIELD(MAP, mote_system, attributes, "",
+               "Values that each particle is given at birth, for formulas to read. Up to 16 numbers in all.",
+               .type = &mote_attribute_type),
     MOTE_FIELD(MAP, mote_system, operators, "", "What moves and changes them. They run by phase, then by name.",
                .family = &mote_operators),
     MOTE_FIELD(MAP, mote_system, rules, "", "What follows from events in their lives.", .type = &mote_rule_type),

@@ -67,9 +67,10 @@ typedef struct {
 } mote_rule;
 
 typedef struct {
-    mote_map emitters;  /* mote_emitter */
-    mote_map operators; /* mote_operators */
-    mote_map rules;     /* mote_rule */
+    mote_map emitters;   /* mote_emitter */
+    mote_map operators;  /* mote_operators */
+    mote_map rules;      /* mote_rule */
+    mote_map attributes; /* mote_attribute_type */
     mote_variant interaction, look;
     uint32_t space, capacity;
 } mote_system;

@@ -9,7 +9,7 @@
 // clang-format off
 #define MOTE_SHAPES(X) \
     X(point) X(plane) X(box) X(sphere) X(disc) X(ring) X(line) X(cylinder) X(cone) X(hemisphere) X(torus) X(curve) \
-    X(props) X(image) X(text) X(model) X(fragments)
+    X(props) X(image) X(text) X(model) X(fragments) X(formula)
 // clang-format on
 
 /* A shape's draws use the streams below this one. */
@@ -68,9 +68,11 @@ enum { MOTE_IN_WORLD, MOTE_IN_EFFECT };
 #define MOTE_PLACEMENT_FIELDS(region_help, region_flags)                                                               \
     MOTE_FIELD(VARIANT, mote_placement, region, "", region_help, .family = &mote_shapes, .role = MOTE_SHAPE_CONTAINS,  \
                .flags = (region_flags)),                                                                               \
-        MOTE_FIELD(WORD, mote_placement, frame, "",                                                                    \
-                   "Whether its places and directions are the world's, or move and turn with the effect.",             \
-                   MOTE_WORDS("world", "effect"))
+        MOTE_FRAME_FIELD
+#define MOTE_FRAME_FIELD                                                                                               \
+    MOTE_FIELD(WORD, mote_placement, frame, "",                                                                        \
+               "Whether its places and directions are the world's, or move and turn with the effect.",                 \
+               MOTE_WORDS("world", "effect"))
 
 /* `frame` is the one that the shape's `center` and `rotation` are given in. */
 mote_placed_shape mote_place_shape(const mote_variant *shape, const mote_frame *frame);
@@ -84,6 +86,11 @@ MOTE_INLINE void complete_basis(vec3w axis, vec3w *first, vec3w *second) {
     floatw sign = floatw_flip(floatw_splat(1), axis.z), a = -1 / (sign + axis.z), b = axis.x * axis.y * a;
     *first = (vec3w){1 + sign * axis.x * axis.x * a, sign * b, -sign * axis.x};
     *second = (vec3w){b, sign + axis.y * axis.y * a, -axis.y};
+}
+
+/* Outward is away from the origin, and at the origin it is any way. Uses two streams. */
+MOTE_INLINE mote_shape_sample shape_sample_at(vec3w position, uintw id, uint32_t key) {
+    return (mote_shape_sample){position, vec3w_normalize(position, vec3w_random_direction(id, key, 0))};
 }
 
 /* The largest of three uniform draws is distributed as the cube root of one. Uses three streams. */

@@ -18,6 +18,11 @@ typedef struct {
     mote_word particle[MOTE_CHANNELS];
 } mote_event;
 
+/* In place of a rule: the event holds only the attributes of the one before it, for a move or a split to pass on. Other
+ * events so need no room for them. */
+#define MOTE_ATTRIBUTES_EVENT UINT32_MAX
+_Static_assert(MOTE_MAX_ATTRIBUTES <= MOTE_CHANNELS, "an event can hold them");
+
 typedef struct {
     mote_event *items;
     uint32_t count, capacity;
@@ -36,14 +41,27 @@ static inline bool mote_events_reserve(mote_events *events, uint32_t more) {
 typedef struct {
     _Alignas(MOTE_ALIGNMENT) mote_word storage[MOTE_CHANNELS][MOTE_CHUNK_SIZE];
     _Alignas(MOTE_ALIGNMENT) float ticks_left[MOTE_CHUNK_SIZE];
+    /* Only for formulas. An index is counted from the batch's first. */
+    _Alignas(MOTE_ALIGNMENT) mote_word attributes[MOTE_MAX_ATTRIBUTES][MOTE_CHUNK_SIZE];
+    _Alignas(MOTE_ALIGNMENT) float indexes[MOTE_CHUNK_SIZE];
     mote_word uniform[MOTE_CHANNELS];
     mote_chunk chunk;
 } mote_spawn_batch;
 
+/* What formulas have given each particle of a batch. A field has an array for each of its numbers, MOTE_CHUNK_SIZE
+ * apart, or else NULL. */
+typedef struct {
+    const mote_word *at_word[sizeof(mote_emitter) / sizeof(mote_word)];
+    const mote_word *position; /* of the shape */
+} mote_birth_values;
+
+#define MOTE_EMITTER_WORD(field) (offsetof(mote_emitter, field) / sizeof(mote_word))
+
 typedef struct {
     const mote_emitter *emitter;
     uint32_t key;
-    mote_frame from, to; /* the emitter's frame in the system's space, at the start and end of the tick */
+    mote_frame from, to;             /* the emitter's frame in the system's space, at the start and end of the tick */
+    const mote_birth_values *values; /* or NULL */
 } mote_emit_source;
 
 typedef struct {

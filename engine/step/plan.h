@@ -3,6 +3,7 @@
 #ifndef MOTE_PLAN_H
 #define MOTE_PLAN_H
 
+#include "engine/formula/formula.h"
 #include "engine/particles/view.h"
 
 typedef enum {
@@ -23,6 +24,14 @@ typedef struct {
 
 typedef struct mote_collider mote_collider;
 
+/* A formula of an operator or a trigger, made ready for this tick. */
+typedef struct {
+    mote_prepared_formula prepared;
+    uint32_t width;
+    uint32_t slot;          /* of an assignment: the attribute's */
+    uint32_t dictated_axes; /* of a position: a bit for each that does not depend on the particle's own coordinate */
+} mote_step_formula;
+
 /* An operator or a trigger, as it acts on one system. */
 typedef struct {
     const void *parameters;
@@ -32,6 +41,10 @@ typedef struct {
     mote_frame frame; /* from the coordinates of its parameters into the system's space */
     mote_placed_shape region;
     uint32_t ordinal; /* of a trigger, among its system's of the same type */
+    uint8_t phase;    /* of an operator */
+    bool is_scenes;   /* the operator is the scene's, not the system's */
+    uint16_t formula_count;
+    const mote_step_formula *formulas;
 } mote_binding;
 
 typedef struct {
@@ -64,12 +77,14 @@ typedef struct {
     mote_binding *operators; /* in the order they run */
     mote_collider *colliders;
     mote_rule_binding *rules;
+    mote_step_formula *formulas; /* the bindings' */
     uint32_t operator_count, collider_count, rule_count;
-    uint32_t operator_capacity, collider_capacity, rule_capacity;
+    uint32_t operator_capacity, collider_capacity, rule_capacity, formula_capacity;
     uint32_t writes; /* a bit for each lazy channel that the step changes */
     bool has_forces, only_death_rules, has_moving_colliders;
-    bool wanders; /* operators push particles off the shared motion */
-    bool failed;  /* out of memory */
+    bool has_formulas, has_conditions; /* a formula operator or trigger; such a trigger */
+    bool wanders;                      /* operators push particles off the shared motion */
+    bool failed;                       /* out of memory */
 } mote_step_plan;
 
 /* Whether a rule could fire in a tick. `may_die` is false when no life can run out in it. */

@@ -81,6 +81,7 @@ typedef struct {
     /* For moving colliders: where each particle began the tick, and how much of the tick is left after this step. */
     const vec3w *tick_start;
     float ticks_after;
+    uintw conditions[MOTE_VECTORS]; /* a bit for each rule whose formula holds, by its `ordinal` */
 } mote_chunk_step;
 
 /* Begins a step that only sweeps `count` particles against colliders, through the whole tick. */

@@ -6,7 +6,8 @@
 
 /* The first is the default, and is special: a kill fires it too. */
 #define MOTE_TRIGGERS(X)                                                                                               \
-    X(death) X(birth) X(age) X(every) X(collision) X(speed) X(enter) X(leave) X(distance) X(rest) X(fade) X(wind)
+    X(death)                                                                                                           \
+    X(birth) X(age) X(every) X(collision) X(speed) X(enter) X(leave) X(distance) X(rest) X(fade) X(wind) X(formula)
 #define MOTE_TRIGGER_SLOT(name) MOTE_TRIGGER_SLOT_##name,
 enum { MOTE_TRIGGERS(MOTE_TRIGGER_SLOT) MOTE_TRIGGER_KINDS, MOTE_TRIGGER_DEATH = 0 };
 

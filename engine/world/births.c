@@ -1,6 +1,7 @@
 #include "engine/world/births.h"
 
 #include "engine/bodies/bodies.h"
+#include "engine/world/particle_formulas.h"
 
 void mote_births_begin(mote_births *births, mote_world *world, mote_effect_state *effect, mote_system_state *system) {
     births->world = world;
@@ -9,6 +10,23 @@ void mote_births_begin(mote_births *births, mote_world *world, mote_effect_state
     births->batch.chunk.count = 0;
     births->batch.chunk.following = NULL;
     births->batch.chunk.uniform = births->batch.uniform;
+    births->batch.chunk.attribute_count = births->inherited_attributes = 0;
+    births->source.values = NULL;
+    births->first_index = 0;
+}
+
+void mote_births_take_emitter(mote_births *births, const mote_emitter *emitter, uint32_t key) {
+    births->source.emitter = emitter;
+    births->source.key = key;
+    births->has_formulas =
+        mote_formulas_of(emitter) || mote_formulas_of(emitter->shape.value) || births->system->pool.attributes.count;
+}
+
+void mote_births_emit(mote_births *births, const mote_emit_source *source) {
+    if (births->has_formulas)
+        mote_emit_by_formulas(births, *source);
+    else
+        births->world->options.kernels->emit(source, &births->batch);
 }
 
 /* A replay drops what the admissions say, and not what its own particles would make it. It may hold some wrong
@@ -61,6 +79,7 @@ void mote_births_draw(mote_births *births) {
     for (uint32_t i = batch->chunk.count; i % MOTE_WIDEST_VECTOR; i++) {
         batch->storage[MOTE_ID][i].bits = 0;
         batch->ticks_left[i] = 1;
+        batch->indexes[i] = 0;
     }
 #pragma GCC unroll 64
     for (mote_channel channel = 0; channel < MOTE_CHANNELS; channel++)
@@ -68,7 +87,7 @@ void mote_births_draw(mote_births *births) {
     __builtin_memcpy(batch->uniform, mote_channel_defaults, sizeof batch->uniform);
     if (mote_body_of(&births->system->definition->interaction))
         mote_births_aim(births);
-    births->world->options.kernels->emit(&births->source, batch);
+    mote_births_emit(births, &births->source);
 }
 
 mote_word *mote_births_channel(mote_births *births, mote_channel channel) {
@@ -115,6 +134,8 @@ void mote_births_release(mote_births *births, mote_spawn_batch *batch) {
     mote_chunk *chunk = &batch->chunk;
     MOTE_ASSERT(system->plan.scene && (chunk->count <= world->room || mote_follows_seek_plan(world)));
     mote_chunk_seal(chunk);
+    if (system->pool.attributes.count)
+        mote_give_attributes(births, batch);
     world->events.system = (uint32_t)(system - births->effect->systems);
     world->options.kernels->advance(&system->plan, chunk, batch->ticks_left, true, &world->events);
     world->failed |= !mote_particles_append(&system->pool, world->options.kernels, chunk);

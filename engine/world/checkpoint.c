@@ -17,6 +17,7 @@ void mote_save_counters(const mote_effect_state *effect, mote_buffer *out) {
         for (uint32_t e = 0; e < system->emitter_count; e++) {
             mote_put_f64(out, system->emitters[e].fraction);
             mote_put_f64(out, system->emitters[e].distance_fraction);
+            mote_put_varint(out, system->emitters[e].flowed);
         }
     }
 }
@@ -61,6 +62,7 @@ void mote_restore_counters(mote_effect_state *effect, mote_reader *in) {
         for (uint32_t e = 0; e < system->emitter_count; e++) {
             system->emitters[e].fraction = get_fraction(in);
             system->emitters[e].distance_fraction = get_fraction(in);
+            system->emitters[e].flowed = (uint32_t)mote_get_varint(in);
         }
     }
 }

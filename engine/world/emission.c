@@ -14,9 +14,14 @@ typedef struct {
     int64_t tick_start;
 } emission;
 
-/* Makes `count` particles, the first at `first` ticks into this one and the rest `gap` ticks apart. */
-static void emit(emission *run, uint64_t count, double first, double gap) {
+/* Makes `count` particles, the first at `first` ticks into this one and the rest `gap` ticks apart. They are a burst,
+ * unless `flowed` counts them. */
+static void emit(emission *run, uint64_t count, double first, double gap, uint32_t *flowed) {
     mote_births *births = &run->births;
+    uint32_t index = flowed ? *flowed : 0;
+    if (flowed)
+        *flowed += (uint32_t)count;
+    births->burst_size = flowed ? 1 : (double)count;
     uint32_t id = births->system->key + births->system->births;
     births->system->births += (uint32_t)count;
     if (count)
@@ -36,6 +41,8 @@ static void emit(emission *run, uint64_t count, double first, double gap) {
         mote_births_add(births, id + (uint32_t)made - done, done + batch, left, step);
         if (done)
             mote_births_remove_first(births, done);
+        births->first_index = (double)(index + made - done);
+        mote_births_number(births, 0, batch, done);
         made += batch;
         mote_births_draw(births);
         mote_births_deliver(births);
@@ -54,7 +61,7 @@ uint32_t mote_accumulate_births(double *fraction, double amount, uint64_t times)
     return (uint32_t)(sum >> 32);
 }
 
-static void emit_evenly(emission *run, double *fraction, double amount, span when) {
+static void emit_evenly(emission *run, uint32_t *flowed, double *fraction, double amount, span when) {
     MOTE_ASSERT(*fraction >= 0 && *fraction < 1);
     double before = *fraction, whole = mote_floor(amount), part = (double)fixed_fraction(amount) * 0x1p-32;
     double carried = mote_floor(before + part), count = whole + carried;
@@ -64,7 +71,7 @@ static void emit_evenly(emission *run, double *fraction, double amount, span whe
         return;
     double gap = (double)(when.end - when.start) / MOTE_UNITS_A_TICK / amount;
     emit(run, (uint64_t)(count < 1e15 ? count : 1e15),
-         (double)(when.start - run->tick_start) / MOTE_UNITS_A_TICK + (1 - before) * gap, gap);
+         (double)(when.start - run->tick_start) / MOTE_UNITS_A_TICK + (1 - before) * gap, gap, flowed);
 }
 
 static double rate_now(const mote_emitter_state *state, span when) {
@@ -91,12 +98,13 @@ static double intense_ticks(const mote_effect_state *effect, span when) {
 static void emit_flow(emission *run, mote_emitter_state *state, span when) {
     const mote_effect_state *effect = run->births.effect;
     double ticks = intense_ticks(effect, when);
-    emit_evenly(run, &state->fraction, rate_now(state, when) * ticks / MOTE_TICK_RATE, when);
+    emit_evenly(run, &state->flowed, &state->fraction, rate_now(state, when) * ticks / MOTE_TICK_RATE, when);
     if (state->definition->per_meter > 0) {
         mote_vec3 center = *(const mote_vec3 *)state->definition->shape.value;
         double meters =
             mote_length(mote_sub(mote_frame_point(&effect->to, center), mote_frame_point(&effect->from, center)));
-        emit_evenly(run, &state->distance_fraction, state->definition->per_meter * meters * ticks, when);
+        emit_evenly(run, &state->flowed, &state->distance_fraction, state->definition->per_meter * meters * ticks,
+                    when);
     }
 }
 
@@ -125,7 +133,7 @@ static void emit_burst(emission *run, const mote_burst *burst, span when) {
     if (every && at < when.start)
         at += (when.start - at + every - 1) / every * every;
     for (; at >= when.start && at < when.end; at = every ? at + every : -1)
-        emit(run, size_of(burst, run->births.effect), (double)(at - run->tick_start) / MOTE_UNITS_A_TICK, 0);
+        emit(run, size_of(burst, run->births.effect), (double)(at - run->tick_start) / MOTE_UNITS_A_TICK, 0, NULL);
 }
 
 static int64_t end_of(const mote_effect *effect) {
@@ -147,10 +155,9 @@ void mote_run_emitters(mote_world *world, mote_effect_state *effect, mote_system
     source->to = mote_frame_in_space(system, effect->to);
     for (uint32_t i = 0; i < system->emitter_count; i++) {
         mote_emitter_state *state = &system->emitters[i];
-        source->emitter = state->definition;
-        source->key = state->key;
+        mote_births_take_emitter(&run.births, state->definition, state->key);
         if (takes_burst)
-            emit(&run, effect->burst, 0, 0);
+            emit(&run, effect->burst, 0, 0, NULL);
         if (!effect->playing || when.start >= when.end)
             continue;
         for (uint32_t b = 0; b < state->definition->bursts.count; b++)
@@ -227,6 +234,7 @@ static int64_t skip_emitter(const mote_effect_state *effect, mote_system_state *
             ? when.end - 1
             : -1;
     system->births += flowed;
+    state->flowed += flowed;
     for (uint32_t b = 0; b < state->definition->bursts.count; b++) {
         const mote_burst *burst = state->definition->bursts.entries[b].item.value;
         int64_t all = bursts_before(burst, when.end), count = all - bursts_before(burst, when.start);
@@ -237,10 +245,24 @@ static int64_t skip_emitter(const mote_effect_state *effect, mote_system_state *
     return last;
 }
 
-void mote_skip_emitters(const mote_world *world, mote_effect_state *effect, uint64_t ticks) {
+static span next_ticks(const mote_effect_state *effect, uint64_t ticks) {
     span when = {(int64_t)effect->clock * MOTE_UNITS_A_TICK, (int64_t)(effect->clock + ticks) * MOTE_UNITS_A_TICK};
     if (end_of(effect->definition) < when.end)
         when.end = end_of(effect->definition);
+    return when;
+}
+
+void mote_skip_indexes(mote_effect_state *effect, uint64_t ticks) {
+    span when = next_ticks(effect, ticks);
+    for (uint32_t s = 0; when.start < when.end && s < effect->system_count; s++)
+        for (uint32_t e = 0; e < effect->systems[s].emitter_count; e++) {
+            mote_emitter_state counted = effect->systems[s].emitters[e];
+            effect->systems[s].emitters[e].flowed += count_flow(effect, &counted, when);
+        }
+}
+
+void mote_skip_emitters(const mote_world *world, mote_effect_state *effect, uint64_t ticks) {
+    span when = next_ticks(effect, ticks);
     for (uint32_t s = 0; effect->playing && when.start < when.end && s < effect->system_count; s++)
         for (uint32_t e = 0; e < effect->systems[s].emitter_count; e++) {
             int64_t last = skip_emitter(effect, &effect->systems[s], &effect->systems[s].emitters[e], when);

@@ -12,6 +12,7 @@ typedef struct {
     const mote_event *parents[MOTE_CHUNK_SIZE];
     bool changes_space;
     mote_frame into_space;
+    uint8_t parents_slots[MOTE_MAX_ATTRIBUTES]; /* of the attributes that are inherited */
 } child_batch;
 
 static float blend(float own, float parents, float share) {
@@ -79,11 +80,32 @@ static void inherit(child_batch *children) {
     }
 }
 
+/* A moved particle, or a piece of one, keeps each attribute that its new system has too, by name and type. */
+static void match_attributes(child_batch *children, const mote_attribute_layout *parents) {
+    const mote_attribute_layout *own = &children->births.system->pool.attributes;
+    for (uint32_t slot = 0; mote_rule_ends_life(children->rule) && slot < own->count; slot++) {
+        int source = mote_slot_of_key(parents, own->keys[slot]);
+        children->parents_slots[slot] = (uint8_t)source;
+        children->births.inherited_attributes |= (uint32_t)(source >= 0) << slot;
+    }
+}
+
+static void inherit_attributes(child_batch *children) {
+    mote_spawn_batch *batch = &children->births.batch;
+    for (uint32_t rest = children->births.inherited_attributes; rest; rest &= rest - 1)
+        for (uint32_t i = 0, slot = __builtin_ctz(rest); i < batch->chunk.count; i++) {
+            const mote_event *attributes = children->parents[i] + 1;
+            MOTE_ASSERT(attributes->rule == MOTE_ATTRIBUTES_EVENT);
+            batch->attributes[slot][i] = attributes->particle[children->parents_slots[slot]];
+        }
+}
+
 static void deliver(child_batch *children) {
     if (!children->births.batch.chunk.count)
         return;
     mote_births_draw(&children->births);
     inherit(children);
+    inherit_attributes(children);
     mote_system_state *system = children->births.system;
     uint32_t if_all_lived = system->pool.live + children->births.batch.chunk.count;
     mote_births_deliver(&children->births);
@@ -113,6 +135,7 @@ static void add_children(child_batch *children, const mote_event *event, uint32_
         batch = batch < count ? batch : count;
         for (uint32_t i = 0; i < batch; i++)
             children->parents[births->batch.chunk.count + i] = event;
+        mote_births_number(births, births->batch.chunk.count, batch, children_of(children->rule) - count);
         mote_births_add(births, id, batch, event->ticks_left, 0);
         id += batch;
         count -= batch;
@@ -129,6 +152,8 @@ static void breed(mote_world *world, mote_effect_state *effect, uint32_t source,
     child_batch children;
     mote_births_begin(&children.births, world, effect, system);
     children.rule = binding->rule;
+    children.births.burst_size = children_of(binding->rule);
+    match_attributes(&children, &effect->systems[source].pool.attributes);
     mote_frame parents_space = mote_frame_of_space(effect, &effect->systems[source]);
     mote_frame own_space = mote_frame_of_space(effect, system);
     children.changes_space = !mote_same_words(&parents_space, &own_space, sizeof own_space);
@@ -140,8 +165,9 @@ static void breed(mote_world *world, mote_effect_state *effect, uint32_t source,
     from->from = from->to;
     uint32_t emitters = binding->rule->action == MOTE_DO_SPAWN ? system->emitter_count : 1;
     for (uint32_t e = 0; e < emitters; e++) {
-        from->emitter = system->emitter_count ? system->emitters[e].definition : world->default_emitter;
-        from->key = system->emitter_count ? system->emitters[e].key : system->key;
+        mote_births_take_emitter(&children.births,
+                                 system->emitter_count ? system->emitters[e].definition : world->default_emitter,
+                                 system->emitter_count ? system->emitters[e].key : system->key);
         uint32_t key =
             mote_mix(mote_mix(binding->trigger.key + generation, from->key), (uint32_t)binding->trigger.tick);
         for (uint32_t i = 0; i < world->due_events.count; i++) {

@@ -9,6 +9,12 @@ typedef struct {
     mote_frame world, effect;
 } frames;
 
+typedef struct {
+    const mote_map *operators;
+    uint32_t key;
+    const frames *in;
+} operator_source;
+
 static bool make_room(mote_step_plan *plan, void *array, uint32_t *capacity, uint32_t count, size_t item_size) {
     plan->failed |= !mote_reserve(array, capacity, (size_t)count + 1, item_size);
     return !plan->failed;
@@ -24,22 +30,33 @@ static mote_binding bind(const mote_variant *item, bool placed, uint32_t key, in
     return binding;
 }
 
-static void add_operators(mote_step_plan *plan, const mote_map *operators, mote_phase phase, uint32_t key, int64_t tick,
-                          const frames *in) {
-    for (uint32_t i = 0; i < operators->count; i++) {
-        const mote_entry *entry = &operators->entries[i];
-        const mote_operator *operator= mote_operator_list[entry->item.kind];
-        if (operator->phase != phase)
-            continue;
-        mote_binding binding = bind(&entry->item, true, mote_mix_text(key, entry->name), tick, in);
-        if (operator->fold && operator->fold(&binding, plan))
-            continue;
-        if (make_room(plan, &plan->operators, &plan->operator_capacity, plan->operator_count, sizeof binding))
-            plan->operators[plan->operator_count++] = binding;
-        plan->writes |= operator->writes;
-        plan->has_forces |= phase == MOTE_PHASE_FORCE;
-        plan->wanders |= phase <= MOTE_PHASE_LIMIT;
-    }
+static void add_operator(mote_step_plan *plan, const mote_entry *entry, mote_phase phase, const operator_source *from,
+                         int64_t tick) {
+    const mote_operator *operator= mote_operator_list[entry->item.kind];
+    mote_binding binding = bind(&entry->item, true, mote_mix_text(from->key, entry->name), tick, from->in);
+    binding.phase = phase;
+    binding.is_scenes = from->operators == &plan->scene->operators;
+    if (operator->fold && operator->fold(&binding, plan))
+        return;
+    if (make_room(plan, &plan->operators, &plan->operator_capacity, plan->operator_count, sizeof binding))
+        plan->operators[plan->operator_count++] = binding;
+    plan->writes |= operator->writes;
+    plan->has_forces |= phase == MOTE_PHASE_FORCE;
+    plan->wanders |= phase <= MOTE_PHASE_LIMIT;
+}
+
+/* Those with `phases` come last, in a pass that only a plan with formulas makes. */
+static void add_operators(mote_step_plan *plan, const operator_source sources[2], mote_phase phase, int64_t tick) {
+    for (int pass = 0; pass <= plan->has_formulas; pass++)
+        for (const operator_source *from = sources; from < sources + 2; from++)
+            for (uint32_t i = 0; i < from->operators->count; i++) {
+                const mote_entry *entry = &from->operators->entries[i];
+                const mote_operator *operator= mote_operator_list[entry->item.kind];
+                plan->has_formulas |= operator->phases != NULL;
+                if (operator->phases ? pass && operator->phases(entry->item.value) & 1U << phase
+                                     : !pass && operator->phase == phase)
+                    add_operator(plan, entry, phase, from, tick);
+            }
 }
 
 static void add_rules(mote_step_plan *plan, const mote_map *rules, uint32_t key, int64_t tick, const frames *in) {
@@ -59,7 +76,9 @@ static void add_rules(mote_step_plan *plan, const mote_map *rules, uint32_t key,
         plan->writes |=
             trigger->writes << (trigger->own_channels ? binding.ordinal : 0) | (latch ? 1U << MOTE_LATCHES : 0);
         plan->only_death_rules &= rule->when.kind == MOTE_TRIGGER_DEATH;
+        plan->has_conditions |= rule->when.kind == MOTE_TRIGGER_SLOT_formula;
     }
+    plan->has_formulas |= plan->has_conditions;
 }
 
 static void add_solver(mote_step_plan *plan, const mote_variant *solver, uint32_t key, int64_t tick,
@@ -104,12 +123,11 @@ void mote_step_plan_build(mote_step_plan *plan, const mote_scene *scene, const m
     plan->acceleration = (mote_vec3){0};
     plan->drag = 0;
     plan->operator_count = plan->collider_count = plan->rule_count = plan->writes = 0;
-    plan->has_forces = plan->wanders = plan->has_moving_colliders = false;
+    plan->has_forces = plan->wanders = plan->has_moving_colliders = plan->has_formulas = plan->has_conditions = false;
     plan->only_death_rules = true;
-    for (mote_phase phase = 0; phase < MOTE_PHASES; phase++) {
-        add_operators(plan, &system->operators, phase, key + 1, tick, &own);
-        add_operators(plan, &scene->operators, phase, scene->seed, tick, &shared);
-    }
+    const operator_source sources[] = {{&system->operators, key + 1, &own}, {&scene->operators, scene->seed, &shared}};
+    for (mote_phase phase = 0; phase < MOTE_PHASES; phase++)
+        add_operators(plan, sources, phase, tick);
     add_rules(plan, &system->rules, key + 2, tick, &own);
     add_solver(plan, &system->interaction, key + 3, tick, &own.effect);
     solve_tick(plan);
@@ -127,5 +145,6 @@ void mote_step_plan_free(mote_step_plan *plan) {
     mote_release(plan->operators);
     mote_release(plan->colliders);
     mote_release(plan->rules);
+    mote_release(plan->formulas);
     *plan = (mote_step_plan){0};
 }

@@ -21,7 +21,8 @@ typedef struct {
 static size_t key_frame_bytes(const mote_effect_state *effect) {
     size_t bytes = 0;
     for (uint32_t s = 0; s < effect->system_count; s++)
-        bytes += (size_t)effect->systems[s].pool.live * effect->systems[s].pool.width * sizeof(mote_word);
+        bytes +=
+            (size_t)effect->systems[s].pool.live * mote_particles_arrays(&effect->systems[s].pool) * sizeof(mote_word);
     return bytes;
 }
 

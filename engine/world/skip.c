@@ -171,9 +171,11 @@ static void repeat_counts(mote_system_state *system, const mote_system_state *be
     for (uint32_t e = 0; e < system->emitter_count && e < before->emitter_count; e++) {
         mote_emitter_state *now = &system->emitters[e];
         const mote_emitter_state *then = &before->emitters[e];
-        system->births += mote_accumulate_births(&now->fraction, now->fraction - then->fraction, times);
-        system->births +=
+        uint32_t carried = mote_accumulate_births(&now->fraction, now->fraction - then->fraction, times);
+        carried +=
             mote_accumulate_births(&now->distance_fraction, now->distance_fraction - then->distance_fraction, times);
+        system->births += carried;
+        now->flowed += (now->flowed - then->flowed) * (uint32_t)times + carried;
     }
 }
 

@@ -6,8 +6,8 @@ void mote_births_aim(mote_births *births) {
     mote_emitter aimed = *births->source.emitter;
     aimed.speed = (mote_random){1, 0};
     aimed.inherit_velocity = 0;
-    mote_emit_source source = {&aimed, births->source.key, mote_frame_identity(), mote_frame_identity()};
-    births->world->options.kernels->emit(&source, &births->batch);
+    mote_emit_source source = {&aimed, births->source.key, mote_frame_identity(), mote_frame_identity(), NULL};
+    mote_births_emit(births, &source);
     for (uint32_t i = 0; i < births->batch.chunk.count; i++)
         births->headings[i] = mote_vector_in(&births->batch.chunk, MOTE_VX, i);
 }
@@ -36,8 +36,9 @@ static uint32_t with_bonds(uint32_t site, uint32_t corner) {
     return site;
 }
 
-static void add_point(mote_spawn_batch *points, const mote_spawn_batch *originals, uint32_t birth, uint32_t id,
+static void add_point(mote_spawn_batch *points, const mote_births *births, uint32_t birth, uint32_t id,
                       mote_vec3 offset) {
+    const mote_spawn_batch *originals = &births->batch;
     uint32_t at = points->chunk.count++;
     for (mote_channel channel = 0; channel < MOTE_CHANNELS; channel++)
         if (originals->chunk.channel[channel])
@@ -47,6 +48,9 @@ static void add_point(mote_spawn_batch *points, const mote_spawn_batch *original
     points->storage[MOTE_Z][at].number += offset.z;
     points->storage[MOTE_ID][at].bits = id;
     points->ticks_left[at] = originals->ticks_left[birth];
+    points->indexes[at] = births->has_formulas ? originals->indexes[birth] : 0;
+    for (uint32_t rest = births->inherited_attributes; rest; rest &= rest - 1)
+        points->attributes[__builtin_ctz(rest)][at] = originals->attributes[__builtin_ctz(rest)][birth];
 }
 
 static void spawn_body(mote_births *births, const poses *effect, uint32_t birth, uint32_t first,
@@ -69,7 +73,7 @@ static void spawn_body(mote_births *births, const poses *effect, uint32_t birth,
         bodies->site[first + i] = with_bonds(site, corner);
         bodies->corner[first + i] = corner;
         bodies->points[first + i].home = mote_add(place, offset);
-        add_point(points, &births->batch, birth, mote_mix(1, id) + i,
+        add_point(points, births, birth, mote_mix(1, id) + i,
                   mote_lerp(mote_frame_vector(&effect->to, offset), mote_frame_vector(&effect->from, offset), left));
         if (points->chunk.count == MOTE_CHUNK_SIZE)
             mote_births_release(births, points);

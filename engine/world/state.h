@@ -21,6 +21,7 @@ typedef struct {
     const mote_emitter *definition;
     uint32_t key;
     double fraction, distance_fraction; /* control: the part of a particle not yet born */
+    uint32_t flowed;                    /* control: births other than by bursts since the effect's start, for `index` */
 } mote_emitter_state;
 
 typedef struct {
@@ -323,6 +324,8 @@ bool mote_emits_again(const mote_effect_state *effect);
 uint64_t mote_ticks_left_to_emit(const mote_effect_state *effect);
 /* Counts the births of the `ticks` after the effect's clock, all at once. That is exact unless its emission varies. */
 void mote_skip_emitters(const mote_world *world, mote_effect_state *effect, uint64_t ticks);
+/* For a prewarming, which counts those births only for the formulas that read `index`. */
+void mote_skip_indexes(mote_effect_state *effect, uint64_t ticks);
 bool mote_emission_varies(const mote_world *world, const mote_effect_state *effect);
 /* Adds `amount` to `*fraction` that many times, and takes out the whole particles. Their count wraps as `births` does.
  */

@@ -94,7 +94,9 @@ static bool follow_system(mote_world *world, const mote_effect_state *effect, mo
         system->key = mote_mix_text(mote_mix_text(world->scene->seed, effect->name), system->name);
     if (system->local != (definition->space == MOTE_SPACE_LOCAL) && !change_space(system, &effect->to))
         return false;
-    if (!mote_solver_select(&system->buffers, &definition->interaction))
+    const mote_attribute_layout attributes = mote_lay_out_attributes(&definition->attributes);
+    if (!mote_particles_set_attributes(&system->pool, &attributes) ||
+        !mote_solver_select(&system->buffers, &definition->interaction))
         return false;
     if (!follow_names(&system->emitters, &system->emitter_count, sizeof *system->emitters, &definition->emitters, NULL))
         return false;
@@ -213,8 +215,11 @@ void mote_start_effect(mote_effect_state *effect) {
     effect->warm = mote_ticks_in(effect->definition->prewarm);
     effect->finished = false;
     for (uint32_t s = 0; s < effect->system_count; s++)
-        for (uint32_t e = 0; e < effect->systems[s].emitter_count; e++)
-            effect->systems[s].emitters[e].fraction = effect->systems[s].emitters[e].distance_fraction = FIRST_FRACTION;
+        for (uint32_t e = 0; e < effect->systems[s].emitter_count; e++) {
+            mote_emitter_state *emitter = &effect->systems[s].emitters[e];
+            emitter->fraction = emitter->distance_fraction = FIRST_FRACTION;
+            emitter->flowed = 0;
+        }
 }
 
 bool mote_clear_effect(mote_effect_state *effect) {

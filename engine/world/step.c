@@ -3,6 +3,7 @@
 #include "engine/bodies/bodies.h"
 #include "engine/estimate/estimate.h"
 #include "engine/world/formulas.h"
+#include "engine/world/particle_formulas.h"
 
 /* Enough work, in blocks that only coast, to outweigh handing a job to another thread; and a block that does more. */
 #define JOB_WEIGHT 128
@@ -106,6 +107,8 @@ static bool prepare_system(mote_world *world, const mote_effect_state *effect, m
     if ((has_jumped && !mote_take_jump(world, effect, system, tick)) || !mote_update_plan(world, effect, system, tick))
         return false;
     MOTE_ASSERT(mote_is_planned(world, effect, system));
+    if (system->plan.has_formulas && !mote_prepare_step_formulas(world, effect, system))
+        return false;
     mote_particles_set_coasting(&system->pool, world->options.kernels, &system->plan.coasting);
     return mote_particles_store(&system->pool, system->plan.writes | mote_particles_residuals(&system->pool));
 }
@@ -192,6 +195,7 @@ static bool prewarm_effect(mote_world *world, uint32_t index) {
     needed = needed < mote_ticks_in(MOTE_MAX_PREWARM) ? needed : mote_ticks_in(MOTE_MAX_PREWARM);
     /* Skipping whole seconds leaves whole rates in the phase that they would have had. */
     uint64_t skipped = effect->warm > needed ? (effect->warm - needed) / MOTE_TICK_RATE * MOTE_TICK_RATE : 0;
+    mote_skip_indexes(effect, skipped);
     effect->clock += skipped;
     effect->warm -= skipped;
     mote_prewarm_formulas(world, effect, effect->warm, false);

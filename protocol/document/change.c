@@ -73,6 +73,7 @@ static bool finish(mote_walk *walk, const mote_document *document, float over, m
     next->peak.bytes += (double)change->text_size * MOTE_DEFINITION_COPIES;
     if (before) {
         touch_changed_cues(walk, before, after);
+        mote_touch_attribute_readers(walk, before, after);
         for (const char *touched = NULL; (touched = mote_next_touched(walk, touched));)
             mote_edit_set(&change->edit, before, after, touched, over);
     }

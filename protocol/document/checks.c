@@ -5,6 +5,7 @@
 #include "engine/operators/collide.h"
 #include "engine/triggers/trigger.h"
 #include "engine/world/world.h"
+#include "protocol/document/attributes.h"
 #include "protocol/document/baking.h"
 #include "protocol/document/compile.h"
 #include "protocol/document/formulas.h"
@@ -97,7 +98,7 @@ static bool check_system(mote_walk *walk, const mote_effect *effect, const mote_
     for (uint32_t i = 0; i < system->rules.count; i++)
         if (!check_rule(walk, effect, &system->rules.entries[i]))
             return false;
-    return check_rule_memory(walk, &system->rules);
+    return check_rule_memory(walk, &system->rules) && mote_check_motions(walk, &system->operators);
 }
 
 static bool check_ancestry(mote_walk *walk, const mote_scene *scene, const mote_effect *effect) {
@@ -289,7 +290,8 @@ bool mote_check_scene(mote_walk *walk, const mote_scene *scene, const mote_scene
     mote_leave(walk, 0);
     size_t baked = walk->context ? mote_baked_bytes(scene) : 0;
     if ((walk->context && !check_counts(walk, scene, baked, &walk->context->limits)) ||
-        (before && !check_orphans(walk, scene, before)) || !check_props(walk, scene, &scene->operators))
+        (before && !check_orphans(walk, scene, before)) || !check_props(walk, scene, &scene->operators) ||
+        !mote_check_motions(walk, &scene->operators))
         return false;
     const mote_entry *effects = scene->effects.entries, *dearest = NULL, *slowest = NULL;
     /* Estimates follow names, so every name is checked before any effect is estimated. */

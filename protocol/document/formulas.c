@@ -2,6 +2,7 @@
 
 #include "engine/schema/formulas.h"
 #include "engine/schema/params.h"
+#include "protocol/document/attributes.h"
 #include "protocol/document/baking.h"
 #include "protocol/document/compile.h"
 #include "protocol/language/language.h"
@@ -19,6 +20,7 @@ typedef struct {
     const mote_effect *effect; /* NULL for the scene's operators */
     mote_buffer names;         /* of mote_formula_name */
     float work;
+    const mote_system *system; /* of the present formula, or NULL */
 } linking;
 
 static void add_params(mote_buffer *names, const mote_map *params) {
@@ -28,18 +30,35 @@ static void add_params(mote_buffer *names, const mote_map *params) {
     }
 }
 
+/* Attributes come before operators, rules and looks, so all that may read one find its type known. */
+static void add_attributes(mote_buffer *names, const mote_system *system) {
+    for (uint32_t i = 0; system && i < system->attributes.count; i++) {
+        const mote_entry *entry = &system->attributes.entries[i];
+        uint32_t width = mote_formula_of_entry(entry)->width;
+        mote_formula_name name = {entry->name, width ? (mote_formula_type)width : MOTE_FORMULA_NUMBER, true};
+        mote_put_bytes(names, &name, sizeof name);
+    }
+}
+
+static mote_formula_stage stage_of(const mote_formula *formula) {
+    bool is_whole = formula->component == (formula->field->kind == MOTE_FIELD_RANDOM ? 0 : MOTE_WHOLE_FIELD);
+    uint32_t flags = is_whole ? formula->field->flags : 0;
+    return flags & MOTE_VARIES_IN_LIFE       ? MOTE_EACH_PARTICLE
+           : flags & MOTE_VARIES_AFTER_BIRTH ? MOTE_AFTER_BIRTH
+           : flags & MOTE_VARIES_AT_BIRTH    ? MOTE_AT_BIRTH
+                                             : MOTE_EACH_TICK;
+}
+
+/* Where attributes cannot be read, they are listed last, so that the error can say why. */
 static mote_formula_scope names_in_scope(linking *run, const mote_formula *formula) {
+    mote_formula_stage stage = stage_of(formula);
     mote_buffer_clear(&run->names);
+    add_attributes(&run->names, stage == MOTE_EACH_PARTICLE ? run->system : NULL);
     const mote_effect *effect = run->effect;
     for (int depth = 0; effect && depth <= MOTE_MAX_PARENTS; depth++, effect = mote_parent_of(run->scene, effect))
         add_params(&run->names, &effect->params);
     add_params(&run->names, &run->scene->params);
-    bool is_whole = formula->component == (formula->field->kind == MOTE_FIELD_RANDOM ? 0 : MOTE_WHOLE_FIELD);
-    uint32_t flags = is_whole ? formula->field->flags : 0;
-    mote_formula_stage stage = flags & MOTE_VARIES_IN_LIFE       ? MOTE_EACH_PARTICLE
-                               : flags & MOTE_VARIES_AFTER_BIRTH ? MOTE_AFTER_BIRTH
-                               : flags & MOTE_VARIES_AT_BIRTH    ? MOTE_AT_BIRTH
-                                                                 : MOTE_EACH_TICK;
+    add_attributes(&run->names, stage == MOTE_EACH_PARTICLE ? NULL : run->system);
     return (mote_formula_scope){stage, (const mote_formula_name *)run->names.data,
                                 run->names.size / (uint32_t)sizeof(mote_formula_name)};
 }
@@ -104,9 +123,23 @@ static bool check_params(linking *run, const mote_formula *formula) {
                        formula->field->name);
 }
 
+static const mote_system *system_on(const mote_way *way) {
+    while (way && !(way->item && way->field->type == &mote_system_type))
+        way = way->outer;
+    return way ? way->item->value : NULL;
+}
+
+static bool check_entry(const linking *run, const mote_formula *formula, const mote_way *entry) {
+    const mote_type *type = entry && entry->item ? entry->field->type : NULL;
+    if (type == &mote_attribute_type)
+        return mote_check_attribute(run->walk, run->system, entry->name);
+    return type != &mote_assignment_type || mote_check_assignment(run->walk, run->system, entry->name, formula);
+}
+
 static bool link_formula(void *context, void *record, mote_formula *formula, const mote_way *way) {
     linking *run = context;
     size_t mark = run->walk->length;
+    run->system = system_on(way);
     enter_formula(run->walk, record, formula, way);
     if (!formula->code.size) {
         if (!compile(run, formula, &formula->code))
@@ -114,7 +147,7 @@ static bool link_formula(void *context, void *record, mote_formula *formula, con
         if (!mote_accept_code(formula))
             return mote_refuse(run->walk, "this formula does not suit the field");
     }
-    if (!check_params(run, formula))
+    if (!check_params(run, formula) || !check_entry(run, formula, way->outer))
         return false;
     run->work += formula->once_cost + 1;
     mote_leave(run->walk, mark);
@@ -157,6 +190,43 @@ static void enter_entry(mote_walk *walk, const char *collection, const mote_entr
     mote_leave(walk, 0);
     mote_enter(walk, collection);
     mote_enter(walk, entry->name);
+}
+
+static bool touch_reader(void *context, void *record, mote_formula *formula, const mote_way *way) {
+    mote_walk *walk = context;
+    size_t mark = walk->length;
+    enter_formula(walk, record, formula, way);
+    if (stage_of(formula) == MOTE_EACH_PARTICLE && !mote_is_covered(walk))
+        mote_touch(walk);
+    mote_leave(walk, mark);
+    return true;
+}
+
+static void touch_readers_in(mote_walk *walk, const mote_effect *before, const mote_entry *effect) {
+    const mote_map *systems = &((const mote_effect *)effect->item.value)->systems;
+    for (const mote_entry *entry = systems->entries; entry && entry < systems->entries + systems->count; entry++) {
+        const mote_entry *old = mote_map_find(&before->systems, entry->name);
+        const mote_attribute_layout now = mote_lay_out_attributes(&((mote_system *)entry->item.value)->attributes);
+        const mote_attribute_layout then =
+            old ? mote_lay_out_attributes(&((mote_system *)old->item.value)->attributes) : now;
+        if (mote_same_words(&now, &then, sizeof now))
+            continue;
+        enter_entry(walk, "effects", effect);
+        mote_enter(walk, "systems");
+        mote_enter(walk, entry->name);
+        mote_visit_formulas(&mote_system_type, entry->item.value, touch_reader, walk);
+    }
+}
+
+void mote_touch_attribute_readers(mote_walk *walk, const mote_scene *before, const mote_scene *after) {
+    for (uint32_t i = 0; i < after->effects.count; i++) {
+        const mote_entry *effect = &after->effects.entries[i];
+        const mote_entry *old = ((const mote_effect *)effect->item.value)->formula_work > 0
+                                    ? mote_map_find(&before->effects, effect->name)
+                                    : NULL;
+        if (old && old->item.value != effect->item.value)
+            touch_readers_in(walk, old->item.value, effect);
+    }
 }
 
 bool mote_link_scene(mote_walk *walk, const mote_scene *scene) {

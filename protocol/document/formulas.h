@@ -12,4 +12,8 @@ bool mote_link_scene(mote_walk *walk, const mote_scene *scene);
 /* Whether what the walk has touched may change what a name means in an effect that it has not touched. */
 bool mote_scopes_are_touched(const mote_walk *walk);
 
+/* A write to attributes compiles their whole system again. Where their names or types have changed, so may the code of
+ * the formulas that can read them, which the edit must then carry too. */
+void mote_touch_attribute_readers(mote_walk *walk, const mote_scene *before, const mote_scene *after);
+
 #endif

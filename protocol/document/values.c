@@ -8,6 +8,7 @@
 
 #include <ctype.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -273,13 +274,29 @@ static cJSON *clean_keys(mote_walk *walk, const mote_field *field, const cJSON *
     return keys;
 }
 
+/* An attribute's type is that of its formula, so a plain value is kept as one. */
+static cJSON *clean_constant(mote_walk *walk, const cJSON *json) {
+    bool is_vector = cJSON_IsArray(json) && cJSON_GetArraySize(json) == 3;
+    char text[96];
+    for (const cJSON *part = is_vector ? json->child : json; part; part = is_vector ? part->next : NULL)
+        if (!cJSON_IsNumber(part) || fabs(part->valuedouble) > MOTE_LARGEST_NUMBER)
+            return unexpected(walk, "a number or [x, y, z] within ±1e12, or a formula, which starts with \"=\"", json);
+    const cJSON *x = json->child;
+    if (is_vector)
+        snprintf(text, sizeof text, "=vec3(%.9g, %.9g, %.9g)", x->valuedouble, x->next->valuedouble,
+                 x->next->next->valuedouble);
+    else
+        snprintf(text, sizeof text, "=%.9g", json->valuedouble);
+    return made(walk, cJSON_CreateString(text));
+}
+
 cJSON *mote_clean_value(mote_walk *walk, const mote_field *field, const cJSON *json) {
     bool is_text = field->kind == MOTE_FIELD_TEXT || field->kind == MOTE_FIELD_NOTE || field->kind == MOTE_FIELD_JSON;
     if (mote_is_formula(json) && !is_text)
         return clean_formula(walk, field, json);
     switch (field->kind) {
     case MOTE_FIELD_FORMULA:
-        return unexpected(walk, "a formula, which starts with \"=\"", json);
+        return clean_constant(walk, json);
     case MOTE_FIELD_TARGET:
         if (cJSON_IsArray(json) || (cJSON_IsString(json) && strchr(json->valuestring, ',')))
             return clean_vector(walk, field, json);

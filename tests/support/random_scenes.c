@@ -68,6 +68,12 @@ static cJSON *any_keys(test_dice *dice, const mote_field *field) {
 static cJSON *any_formula(test_dice *dice, const mote_field *field) {
     static const char *const terms[] = {"a", "a", "sin(time * 3)", "sin(b.x)", "cos(c.y)"};
     const char *term = terms[test_roll(dice, field->flags & MOTE_JUMPS ? 2 : MOTE_COUNT_OF(terms))];
+    static const char *const at_birth[] = {"random()", "sin(index)", "1 / count"}, *const in_life[] = {
+                                                                                       "sin(position.y)",
+                                                                                       "-tanh(velocity.x)",
+                                                                                       "noise(age + a)"};
+    if (field->flags & MOTE_VARIES && test_roll(dice, 3))
+        term = (field->flags & MOTE_VARIES_IN_LIFE ? in_life : at_birth)[test_roll(dice, 3)];
     const char *number = test_format("%.3f + %s", fmin(fabs(any_number(dice, field)), 100), term);
     uint32_t width = mote_key_width(field) ? mote_key_width(field) - 1 : mote_float_count(field);
     if (width == 3 && test_roll(dice, 2))
@@ -82,7 +88,9 @@ static cJSON *any_record(test_dice *dice, const mote_type *type, cJSON *record) 
         bool is_needed = is_named(field, "effects") || is_named(field, "systems") || is_named(field, "emitters") ||
                          is_named(field, "rate") || is_named(field, "into") || field->kind == MOTE_FIELD_VARIANT;
         is_needed &= !(field->flags & MOTE_OPTIONAL) || is_named(field, "into");
-        uint32_t odds = field->kind == MOTE_FIELD_MAP ? 2 : field->flags & MOTE_OPTIONAL ? 8 : 3;
+        uint32_t odds = field->flags & MOTE_VARIES_IN_LIFE || field->kind == MOTE_FIELD_MAP ? 2
+                        : field->flags & MOTE_OPTIONAL                                      ? 8
+                                                                                            : 3;
         bool is_left_out = is_named(field, "cues") || is_named(field, "params");
         cJSON *value = !is_left_out && (is_needed || test_roll(dice, odds) == 0) ? any_value(dice, field) : NULL;
         if (value)
@@ -91,7 +99,17 @@ static cJSON *any_record(test_dice *dice, const mote_type *type, cJSON *record) 
     return record;
 }
 
+/* Attributes have the names and the types of the params, so a formula reads either. */
+static cJSON *any_attribute(const mote_field *field, const char *name) {
+    bool is_born = field->type->fields->flags & MOTE_VARIES_AFTER_BIRTH;
+    return cJSON_CreateString(*name == 'a' ? is_born ? "=sin(index) + random()" : "=a + speed / 60"
+                              : is_born    ? "=position"
+                                           : "=c.yzx");
+}
+
 static cJSON *any_item(test_dice *dice, const mote_field *field) {
+    if (field->type && field->type->is_bare)
+        return any_attribute(field, any_name(dice));
     cJSON *item = cJSON_CreateObject();
     const mote_type *type = field->type;
     while (field->family && (!type || (type->roles & field->role) != field->role))
@@ -110,7 +128,7 @@ static cJSON *any_word(test_dice *dice, const mote_field *field) {
 
 static cJSON *any_value(test_dice *dice, const mote_field *field) {
     cJSON *value;
-    if (mote_takes_formula(field) && test_roll(dice, 10) == 0)
+    if (mote_takes_formula(field) && test_roll(dice, field->flags & MOTE_VARIES_IN_LIFE ? 1 : 10) == 0)
         return any_formula(dice, field);
     switch (field->kind) {
     case MOTE_FIELD_BOOL:
@@ -147,7 +165,9 @@ static cJSON *any_value(test_dice *dice, const mote_field *field) {
     case MOTE_FIELD_MAP:
         value = cJSON_CreateObject();
         for (uint32_t i = 0, count = 1 + test_roll(dice, MOTE_COUNT_OF(names)); i < count; i++)
-            cJSON_AddItemToObject(value, names[i], any_item(dice, field));
+            cJSON_AddItemToObject(value, names[i],
+                                  field->type && field->type->is_bare ? any_attribute(field, names[i])
+                                                                      : any_item(dice, field));
         return value;
     default:
         return NULL;

@@ -10,6 +10,8 @@ const LEFT_OUT = new Set([
   "effect",
   "cues",
   "params",
+  "attributes",
+  "set",
   "ttl",
   "flipbook",
   "viscosity",
