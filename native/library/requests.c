@@ -66,9 +66,9 @@ static bool set_params(const mote_playable *playable, mote_world *world, const m
     mote_live_change change;
     if (!mote_write_live(scene, write, NULL, false, &change, error))
         return false;
-    *needs_masks = change.needs_masks;
+    *needs_masks = change.texts != NULL;
     bool ok =
-        change.needs_masks
+        *needs_masks
             ? playable->document.json ||
                   mote_fail(error, MOTE_CONFLICT, NULL,
                             "a compiled file's texts and images are fixed; give them to mote compile with --param")

@@ -35,6 +35,8 @@ typedef struct mote_context {
     bool (*shape_text)(const struct mote_context *context, const char *text, const char *font, mote_buffer *shaped,
                        mote_error *error);
     struct mote_kept_text *kept_text;
+    /* Values that templates take in place of the document's, by the pointers of their params (live.h). May be NULL. */
+    const cJSON *live_texts;
     /* Set only inside this module. Settings that cannot act (usable.h) are then let through, and the first is told
      * here. */
     mote_error *tolerated;

@@ -2,8 +2,13 @@
 
 #include "engine/schema/params.h"
 #include "engine/world/edit.h"
+#include "protocol/document/baking.h"
+#include "protocol/document/change.h"
 #include "protocol/document/compile.h"
+#include "protocol/document/formulas.h"
 #include "protocol/document/params.h"
+#include "protocol/document/shared_entries.h"
+#include "protocol/document/templates.h"
 #include "protocol/document/text.h"
 #include "protocol/document/values.h"
 
@@ -63,6 +68,13 @@ static const char *descend(live_write *run, place *at, const char *key, int miss
     return (from != AT_VALUE && mote_is_word(name, wanted)) || refuse_other(run) ? wanted : NULL;
 }
 
+static bool note_text(live_write *run, const place *at, const cJSON *value) {
+    char pointer[MOTE_POINTER_SIZE];
+    mote_param_pointer(at->effect ? at->effect->name : NULL, at->param->name, pointer);
+    run->change->texts = run->change->texts ? run->change->texts : cJSON_CreateObject();
+    return mote_set_member(&run->walk, run->change->texts, pointer, false, cJSON_Duplicate(value, false));
+}
+
 static bool append_edit(live_write *run, const place *at, cJSON *value) {
     const mote_type *type = mote_params.types[at->param->item.kind];
     mote_variant param = {mote_record_create(type), at->param->item.kind};
@@ -73,7 +85,8 @@ static bool append_edit(live_write *run, const place *at, cJSON *value) {
         mote_edit_param(&run->change->edit, at->effect ? at->effect->name : "", at->param->name, &param,
                         run->write->over);
     mote_record_destroy(type, param.value);
-    run->change->needs_masks |= param.kind == MOTE_PARAM_TEXT || param.kind == MOTE_PARAM_IMAGE;
+    if (ok && (param.kind == MOTE_PARAM_TEXT || param.kind == MOTE_PARAM_IMAGE))
+        ok = note_text(run, at, value);
     return (ok && !run->change->edit.failed) || mote_fail_memory(run->walk.error);
 }
 
@@ -155,7 +168,74 @@ bool mote_write_live(const mote_scene *scene, const mote_write *write, const mot
 void mote_live_change_free(mote_live_change *change) {
     mote_buffer_free(&change->edit);
     cJSON_Delete(change->patch);
+    cJSON_Delete(change->texts);
     *change = (mote_live_change){0};
+}
+
+/* Compiles the effects that hold the touched readers again, into `shown`. */
+static bool bake_readers(mote_walk *walk, const mote_document *document, mote_document *shown) {
+    cJSON_DeleteItemFromObjectCaseSensitive(shown->json, "cues");
+    if (!mote_commit_entries(walk, shown, document) || !mote_link_scene(walk, shown->scene))
+        return false;
+    size_t bytes = mote_baked_bytes(shown->scene);
+    return bytes <= walk->context->limits.bytes ||
+           mote_fail(walk->error, MOTE_TOO_LARGE, "",
+                     "the scene would have %zu bytes of masks and models, and the most allowed is %zu", bytes,
+                     walk->context->limits.bytes);
+}
+
+bool mote_edit_readers(mote_buffer *edit, const mote_document *document, const cJSON *texts,
+                       const mote_context *context, mote_error *error) {
+    mote_walk walk = {.context = context, .error = error};
+    mote_change shown = {0};
+    for (const cJSON *text = texts->child; text; text = text->next) {
+        mote_put_bytes(&walk.touched, text->string, strlen(text->string));
+        mote_put_bytes(&walk.touched, "/value", sizeof "/value");
+    }
+    uint32_t first_reader = walk.touched.size;
+    bool ok = (!walk.touched.failed || mote_fail_memory(error)) && mote_change_begin(&walk, document, &shown) &&
+              mote_touch_readers(&walk, shown.document.json, document->scene) &&
+              (!context || walk.touched.size == first_reader || bake_readers(&walk, document, &shown.document));
+    for (const char *reader = ok && walk.touched.size > first_reader ? (const char *)walk.touched.data + first_reader
+                                                                     : NULL;
+         reader; reader = mote_next_touched(&walk, reader))
+        mote_edit_set(edit, document->scene, context ? shown.document.scene : document->scene, reader, 0);
+    ok = ok && (!(walk.touched.failed || edit->failed) || mote_fail_memory(error));
+    mote_buffer_free(&walk.touched);
+    mote_change_free(&shown);
+    return ok;
+}
+
+cJSON *mote_add_live_texts(const cJSON *earlier, const cJSON *texts) {
+    cJSON *all = earlier ? cJSON_Duplicate(earlier, true) : cJSON_CreateObject();
+    for (const cJSON *text = texts->child; text; text = text->next)
+        if (!mote_set_member(&(mote_walk){.error = &(mote_error){0}}, all, text->string, false,
+                             cJSON_Duplicate(text, false))) {
+            cJSON_Delete(all);
+            return NULL;
+        }
+    return all;
+}
+
+static void drop_overlapping(cJSON *texts, const char *pointer) {
+    for (cJSON *text = texts->child, *next; text; text = next) {
+        next = text->next;
+        if (mote_is_within(text->string, pointer) || mote_is_within(pointer, text->string))
+            cJSON_Delete(cJSON_DetachItemViaPointer(texts, text));
+    }
+}
+
+void mote_drop_live_texts(cJSON *texts, const mote_buffer *edit) {
+    for (mote_reader in = mote_read(edit->data, edit->size); texts && mote_remaining(&in) && !in.failed;) {
+        uint8_t operation = mote_get_u8(&in);
+        mote_reader path = mote_get_block(&in);
+        if (operation != MOTE_EDIT_SET && operation != MOTE_EDIT_REMOVE)
+            continue;
+        mote_walk walk = {0};
+        for (char name[MOTE_NAME_SIZE]; mote_get_text(&path, name, sizeof name) && *name; mote_get_varint(&path))
+            mote_enter(&walk, name);
+        drop_overlapping(texts, walk.pointer);
+    }
 }
 
 static void restore(mote_buffer *edit, const char *effect, const mote_map *params) {

@@ -43,7 +43,7 @@ cJSON *mote_clean_template(mote_walk *walk, const mote_field *field, const cJSON
 /* The template or the name, where `json` is a field that has one. */
 static const cJSON *source_in(const cJSON *json) {
     const cJSON *only = cJSON_IsObject(json) && json->string ? json->child : NULL;
-    if (!cJSON_IsString(only) || only->next)
+    if (!only || only->next || !cJSON_IsString(only))
         return NULL;
     bool is_image = strcmp(json->string, "image") == 0 || strcmp(json->string, "texture") == 0;
     return (is_image || strcmp(json->string, "text") == 0) && strcmp(only->string, is_image ? "param" : "template") == 0
@@ -72,11 +72,29 @@ static void consider_params(mote_nearest *nearest, const mote_map *params, uint3
             mote_consider(nearest, params->entries[i].name);
 }
 
-static const mote_param *find_param(mote_walk *walk, const mote_scene *scene, const mote_effect *effect,
-                                    const char *name, uint32_t kind) {
+static const char *present_value(const mote_walk *walk, const mote_scene *scene, const mote_variant *param,
+                                 const char *name) {
+    const cJSON *live = walk->context && walk->context->live_texts ? walk->context->live_texts->child : NULL;
+    for (; live; live = live->next) {
+        char owner[MOTE_NAME_SIZE];
+        if (strcmp(strrchr(live->string, '/') + 1, name) != 0)
+            continue;
+        bool is_of_effect = sscanf(live->string, "/effects/%64[^/]", owner) == 1;
+        const mote_entry *effect = is_of_effect ? mote_map_find(&scene->effects, owner) : NULL;
+        if (param == mote_find_param(is_of_effect ? NULL : scene, effect ? effect->item.value : NULL, name))
+            return live->valuestring;
+    }
+    return ((const mote_param *)param->value)->text;
+}
+
+/* `*value` is NULL for a param that has none. */
+static bool find_value(mote_walk *walk, const mote_scene *scene, const mote_effect *effect, const char *name,
+                       uint32_t kind, const char **value) {
     const mote_variant *param = mote_find_param(scene, effect, name);
-    if (param && param->kind == kind)
-        return param->value;
+    if (param && param->kind == kind) {
+        *value = present_value(walk, scene, param, name);
+        return true;
+    }
     mote_nearest nearest = {.typed = name};
     for (int depth = 0; effect && depth <= MOTE_MAX_PARENTS; depth++, effect = mote_parent_of(scene, effect))
         consider_params(&nearest, &effect->params, kind);
@@ -87,7 +105,7 @@ static const mote_param *find_param(mote_walk *walk, const mote_scene *scene, co
                     mote_params.types[param->kind]->name, mote_params.types[kind]->name);
     else
         mote_refuse(walk, "there is no %s param \"%s\"%s", mote_params.types[kind]->name, name, nearest.hint);
-    return NULL;
+    return false;
 }
 
 static bool replace(mote_walk *walk, char **field, const void *text, size_t length) {
@@ -100,8 +118,9 @@ static bool replace(mote_walk *walk, char **field, const void *text, size_t leng
 }
 
 bool mote_fill_image(mote_walk *walk, const mote_scene *scene, const mote_effect *effect, char **hash) {
-    const mote_param *param = find_param(walk, scene, effect, *hash + 1, MOTE_PARAM_IMAGE);
-    return param && replace(walk, hash, param->text, MOTE_HASH_DIGITS);
+    const char *value;
+    return find_value(walk, scene, effect, *hash + 1, MOTE_PARAM_IMAGE, &value) &&
+           replace(walk, hash, value, MOTE_HASH_DIGITS);
 }
 
 static bool is_isolate(const utf8proc_property_t *is) {
@@ -135,16 +154,17 @@ bool mote_fill_text(mote_walk *walk, const mote_scene *scene, const mote_effect 
     for (const char *at = *text + 1, *next; ok && *at; at = next) {
         char name[MOTE_NAME_SIZE];
         next = read_part(at, name);
-        const mote_param *param = *name ? find_param(walk, scene, effect, name, MOTE_PARAM_TEXT) : NULL;
-        ok = param || !*name;
-        if (!*name)
-            mote_put_u8(&filled, (uint8_t)*at);
-        if (!param || !param->text || filled.size >= MOTE_MAX_TEXT)
-            continue;
-        if (is_mixed || has_direction(param->text))
-            put_isolated(&filled, param->text);
+        const char *value = NULL;
+        if (*name)
+            ok = find_value(walk, scene, effect, name, MOTE_PARAM_TEXT, &value);
         else
-            mote_put_bytes(&filled, param->text, strlen(param->text));
+            mote_put_u8(&filled, (uint8_t)*at);
+        if (!value || filled.size >= MOTE_MAX_TEXT)
+            continue;
+        if (is_mixed || has_direction(value))
+            put_isolated(&filled, value);
+        else
+            mote_put_bytes(&filled, value, strlen(value));
     }
     /* A text that has grown too long ends with the last whole character that fits. */
     size_t length = filled.size < MOTE_MAX_TEXT ? filled.size : MOTE_MAX_TEXT - 1;
@@ -156,9 +176,13 @@ bool mote_fill_text(mote_walk *walk, const mote_scene *scene, const mote_effect 
     return ok;
 }
 
+void mote_param_pointer(const char *effect, const char *name, char pointer[MOTE_POINTER_SIZE]) {
+    snprintf(pointer, MOTE_POINTER_SIZE, "%s%s/params/%s", effect ? "/effects/" : "", effect ? effect : "", name);
+}
+
 static bool is_param_touched(const mote_walk *walk, const char *effect, const char *name) {
     char pointer[MOTE_POINTER_SIZE];
-    snprintf(pointer, sizeof pointer, "%s%s/params/%s", effect ? "/effects/" : "", effect ? effect : "", name);
+    mote_param_pointer(effect, name, pointer);
     return mote_is_touched(walk, pointer);
 }
 

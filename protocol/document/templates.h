@@ -26,6 +26,8 @@ bool mote_has_template(const cJSON *json);
 bool mote_fill_text(mote_walk *walk, const mote_scene *scene, const mote_effect *effect, char **text);
 bool mote_fill_image(mote_walk *walk, const mote_scene *scene, const mote_effect *effect, char **hash);
 
+/* `effect` is NULL for a param of the scene. */
+void mote_param_pointer(const char *effect, const char *name, char pointer[MOTE_POINTER_SIZE]);
 /* Whether what the walk has touched may change a text or image param of `before`, or what its name means. */
 bool mote_text_params_are_touched(const mote_walk *walk, const mote_scene *before);
 /* Touches, and unshares, the shapes and textures in the scene's `json` that read such a param. */

@@ -134,6 +134,12 @@ bool mote_restart_scene(mote_call *call) {
     if (!document)
         return false;
     mote_buffer edit = {0};
+    const cJSON *texts = call->scene->live_texts;
+    if (texts && !mote_edit_readers(&edit, document, texts, NULL, &call->error)) {
+        mote_buffer_free(&edit);
+        return false;
+    }
+    mote_scene_entry_set_live_texts(call->scene, NULL);
     mote_edit_restore_params(&edit, document->scene);
     mote_edit_restart_show(&edit);
     if (!mote_send_edit(call, &edit))

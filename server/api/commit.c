@@ -10,6 +10,8 @@
  * If a commit fails, so do the writes behind it, and `pending` goes back to `committed`. */
 #include "server/api/call.h"
 
+#include "protocol/document/live.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -161,6 +163,7 @@ static void finish_change(mote_pipeline_step *step, const mote_store_error *fail
             scene->usage.count = 0;
         if (self->version)
             mote_scene_entry_commit(scene, self->version, true);
+        mote_drop_live_texts(scene->live_texts, &self->submission.change.edit);
         if (running)
             mote_send_edit(call, &self->submission.change.edit);
         if (scene->instance && self->submission.applied)

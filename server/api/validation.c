@@ -20,6 +20,7 @@ struct mote_validation {
     mote_scene_version *version; /* NULL for a new scene */
     bool opens;                  /* the version was closed, and is parsed into `opened` */
     mote_document opened;
+    cJSON *live_texts;  /* a copy of the scene's, from when it began */
     mote_buffer assets; /* the hashes that it relied on, each ended by a NUL */
     bool is_kept, is_valid;
     mote_validated result;
@@ -40,9 +41,25 @@ static mote_validator *validator_of(const mote_call *call) {
     if (handler == mote_post_start || handler == mote_post_stop || handler == mote_post_restart ||
         handler == mote_post_clear)
         return mote_validate_action;
+    if (handler == mote_set_live)
+        return mote_validate_live_texts;
     return handler == mote_write_document  ? mote_validate_write
            : handler == mote_play_one_shot ? mote_validate_one_shot
                                            : NULL;
+}
+
+/* A write is stored, so it reads only the document's. */
+static const cJSON *live_texts_for(const mote_call *call) {
+    mote_validator *validator = validator_of(call);
+    const cJSON *texts = call->scene->live_texts;
+    return texts && texts->child && (validator == mote_validate_one_shot || validator == mote_validate_live_texts)
+               ? texts
+               : NULL;
+}
+
+static bool has_same_live_texts(const mote_validation *done) {
+    const cJSON *now = live_texts_for(done->call);
+    return now == done->live_texts || cJSON_Compare(now, done->live_texts, true);
 }
 
 static bool still_has_assets(const mote_validation *done) {
@@ -67,7 +84,7 @@ static bool run_validator(mote_call *call, const mote_scene_version *version, co
 bool mote_validate(mote_call *call, mote_scene_version *version, mote_validated *result) {
     *result = (mote_validated){0};
     mote_validation *done = call->validation;
-    if (done && done->is_kept && done->version == version && still_has_assets(done)) {
+    if (done && done->is_kept && done->version == version && still_has_assets(done) && has_same_live_texts(done)) {
         *result = done->result;
         done->result = (mote_validated){0};
         done->is_kept = false;
@@ -75,7 +92,9 @@ bool mote_validate(mote_call *call, mote_scene_version *version, mote_validated 
         return done->is_valid;
     }
     const mote_document *document = version ? mote_scene_version_open(version, &call->error) : NULL;
-    return (document || !version) && run_validator(call, version, document, mote_call_context(call), result);
+    mote_context context = mote_call_context(call);
+    context.live_texts = live_texts_for(call);
+    return (document || !version) && run_validator(call, version, document, context, result);
 }
 
 void mote_forget_validation(mote_call *call) {
@@ -87,6 +106,7 @@ void mote_forget_validation(mote_call *call) {
     mote_record_destroy(&mote_effect_type, done->result.effect);
     mote_scene_version_assign(&done->version, NULL);
     mote_buffer_free(&done->assets);
+    cJSON_Delete(done->live_texts);
     free(done);
 }
 
@@ -119,6 +139,7 @@ static void validate(void *data) {
                             .read_baked = read_baked,
                             .read_asset = read_asset,
                             .shape_text = mote_shape_or_recall_text,
+                            .live_texts = self->live_texts,
                             .owner = self};
     self->is_kept = self->validator != NULL;
     self->is_valid = self->validator && run_validator(self->call, version, document, context, &self->result);
@@ -178,6 +199,7 @@ static bool start_validation(mote_call *call) {
     self->task = (mote_task){.work = validate, .done = finish_validation, .data = self};
     self->call = call;
     self->validator = validator_of(call);
+    self->live_texts = cJSON_Duplicate(live_texts_for(call), true);
     mote_scene_version_assign(&self->version, scene->pending);
     if (self->version) {
         self->opens = !self->version->document.json;
@@ -204,11 +226,20 @@ static bool may_shape_text(const mote_request *request, const mote_scene_version
            (version && mote_keeps_text(version->text, version->size));
 }
 
+static bool has_templates(const mote_scene_version *version) {
+    return strstr(version->text, "{\"template\":") || strstr(version->text, "{\"param\":");
+}
+
 static bool may_take_long(const mote_call *call) {
     const mote_scene_version *version = call->scene ? call->scene->pending : NULL;
     bool is_large = version && version->size > QUICK_DOCUMENT_BYTES;
-    if (call->scene && validator_of(call))
-        return is_large || call->request->body_size > QUICK_BODY_BYTES || may_shape_text(call->request, version);
+    /* A number never needs a mask, and may come with every frame. */
+    bool is_live = call->match.route->handler == mote_set_live;
+    if (is_live && version && strchr(call->request->body, '"') && has_templates(version))
+        return true;
+    if (call->scene && validator_of(call) && !is_live)
+        return is_large || live_texts_for(call) || call->request->body_size > QUICK_BODY_BYTES ||
+               may_shape_text(call->request, version);
     return is_large && !version->document.json && call->match.route->handler != mote_delete_scene;
 }
 

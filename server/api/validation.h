@@ -23,6 +23,8 @@ typedef struct {
 typedef bool mote_validator(mote_call *call, const mote_document *document, const mote_context *context,
                             mote_validated *result);
 mote_validator mote_validate_write, mote_validate_action, mote_validate_one_shot;
+/* Gives only an edit: of the shapes and textures that read the texts and images of a live write. */
+mote_validator mote_validate_live_texts;
 
 /* With the validator of the call's route. The caller frees what `result` holds. */
 bool mote_validate(mote_call *call, mote_scene_version *version, mote_validated *result);

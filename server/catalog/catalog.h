@@ -70,6 +70,7 @@ typedef struct {
     const mote_compiled *compiled; /* the recording that it plays, or NULL */
     mote_clock_row clock;          /* as last given to the store */
     float speed_when_resumed;
+    cJSON *live_texts; /* the texts and images that have been set live (document/live.h), or NULL */
     mote_usage usage;
     mote_scene_memory memory;
     struct mote_call_queue *calls; /* see api/validation.h */
@@ -120,6 +121,8 @@ void mote_scene_entry_remove(mote_scene_entry *scene);
 void mote_scene_entry_set_source(mote_scene_entry *scene, uint64_t node);
 /* `clock` as it reads now. */
 mote_clock_row mote_scene_entry_clock(const mote_scene_entry *scene);
+/* Takes `texts`, which may be NULL. */
+void mote_scene_entry_set_live_texts(mote_scene_entry *scene, cJSON *texts);
 /* Its usage, brought up to date. */
 mote_usage *mote_scene_entry_usage(mote_scene_entry *scene);
 

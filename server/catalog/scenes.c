@@ -50,6 +50,7 @@ static void free_handle(uv_handle_t *handle) {
 }
 
 void mote_scene_entry_end(mote_scene_entry *scene) {
+    mote_scene_entry_set_live_texts(scene, NULL);
     mote_instance *instance = scene->instance;
     scene->instance = NULL;
     scene->compiled = NULL;
@@ -187,7 +188,13 @@ bool mote_scene_entry_commit(mote_scene_entry *scene, mote_scene_version *versio
     return true;
 }
 
+void mote_scene_entry_set_live_texts(mote_scene_entry *scene, cJSON *texts) {
+    cJSON_Delete(scene->live_texts);
+    scene->live_texts = texts;
+}
+
 void mote_scene_entry_set_source(mote_scene_entry *scene, uint64_t node) {
+    mote_scene_entry_set_live_texts(scene, NULL);
     mote_usage_free(&scene->usage);
     take_speeds_from_clock(scene);
     if (scene->expiry)

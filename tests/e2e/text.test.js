@@ -194,3 +194,42 @@ test("a trigger link plays a preset with a stranger's text or picture, and the t
   assert.ok(readFileSync(file, "utf8").includes(png(200).toString("base64")), "the recording holds the picture");
   await server.stop();
 });
+
+test("live texts fill one template together, reach one-shots, and give way to a write and a restart", async () => {
+  const server = await startServer();
+  const params = { home: { type: "text", value: "A", public: true }, away: { type: "text", value: "B", public: true } };
+  const board = effect({
+    rate: 8000,
+    life: 0.5,
+    speed: 0,
+    shape: { type: "text", text: { template: "{home}:{away}" } },
+  });
+  const cheer = { duration: 20, systems: { name: stillOn({ type: "text", text: { template: "{away}" } }, 4000) } };
+  const at = await createScene(server, "score", { params, effects: { sign: board }, presets: { cheer } });
+  const { token } = await expect(201, at("POST", "/links", { role: "trigger" }));
+  const socket = await server.connect("score", { token });
+  async function assertShows(name, text) {
+    await expect(200, at("POST", "/step?ticks=40"));
+    const own = simulate([record(server, "score")]).filter(({ effect }) => effect === name);
+    assertAlike(text, own, await drawnIn(page, text, '"DejaVu Sans", "Noto Sans CJK SC", "Noto Color Emoji"'));
+  }
+
+  const both = [
+    socket.request("PUT", "/v1/scenes/score/params/home?live", "李"),
+    socket.request("PUT", "/v1/scenes/score/params/away?live", "Bo 🎉"),
+  ];
+  for (const reply of both) await expect(200, reply);
+  await assertShows("sign", "李:Bo 🎉");
+  assert.equal(await expect(200, at("GET", "/params/home/value")), "A");
+
+  const { name } = await expect(201, at("POST", "/effects?preset=cheer"));
+  await assertShows(name, "Bo 🎉");
+
+  await expect(200, at("PUT", "/params/away", '"B"'));
+  await expect(200, at("PUT", "/params/home?live", '"C"', { token }));
+  await assertShows("sign", "C:B");
+  await expect(200, at("POST", "/restart"));
+  await assertShows("sign", "A:B");
+  await socket.close();
+  await server.stop();
+});
