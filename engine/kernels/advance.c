@@ -102,7 +102,8 @@ static void open_step(const mote_step_plan *plan, mote_chunk_step *step, const m
 
 /* Whether the plan's one operator can make the move itself. */
 static bool has_lone_force(const mote_step_plan *plan) {
-    return plan->operator_count == 1 && operator_of(plan->operators)->move && !plan->operators->region.parameters &&
+    return plan->operator_count == 1 && operator_of(plan->operators)->move &&
+           plan->operators->phase == MOTE_PHASE_FORCE && !plan->operators->region.parameters &&
            !plan->solver.parameters;
 }
 

@@ -5,6 +5,7 @@
 #include "engine/operators/formula.h"
 
 #include "engine/step/inputs.h"
+#include "engine/step/move.h"
 
 #define MOTION_FIELD(name, unit, help)                                                                                 \
     MOTE_FIELD(VECTOR, mote_motion_formulas, name, unit, help, MOTE_ANY_PLACE,                                         \
@@ -40,12 +41,27 @@ static bool fold(const mote_binding *binding, mote_step_plan *plan) {
 
 typedef struct {
     const mote_binding *binding;
+    const mote_chunk *chunk;
+    /* A lone force has only the plan, and takes a whole tick. */
     mote_chunk_step *step;
-    uint32_t reads;
+    const mote_step_plan *plan;
+    uint32_t vectors, reads;
     mote_chunk_inputs inputs;
     mote_vector_arrays result, middle, middle_velocity;
     floatw middle_age[MOTE_VECTORS];
 } evaluation;
+
+static void begin(evaluation *run, const mote_binding *binding, const mote_chunk *chunk, mote_chunk_step *step,
+                  const mote_step_plan *plan) {
+    run->binding = binding, run->chunk = chunk, run->step = step, run->plan = plan;
+    run->vectors = vectors_for(chunk->count);
+    run->reads = binding->formula_count ? binding->formulas->prepared.inputs : 0;
+    MOTE_WIDE(mote_open_inputs)(&run->inputs, chunk, &binding->frame);
+}
+
+MOTE_INLINE floatw half_ticks(const mote_chunk_step *step, uint32_t i) {
+    return step ? 0.5f * step->ticks[i] : floatw_splat(0.5f);
+}
 
 /* In the formula's own coordinates. */
 static void evaluate(evaluation *run) {
@@ -56,14 +72,14 @@ static void evaluate(evaluation *run) {
          (floatw *[]){run->result[0], run->result[1], run->result[2]});
         return;
     }
-    for (uint32_t i = 0; i < run->step->vectors; i++)
+    for (uint32_t i = 0; i < run->vectors; i++)
         arrays_set_vector(run->result, i, vec3w_splat(*mote_motion_in(binding->parameters, binding->phase)));
 }
 
 static void convert_result(evaluation *run, bool is_point) {
     mote_frame frame = run->binding->frame;
     frame.origin = is_point ? frame.origin : (mote_vec3){0};
-    for (uint32_t i = 0; run->inputs.is_converted && i < run->step->vectors; i++)
+    for (uint32_t i = 0; run->inputs.is_converted && i < run->vectors; i++)
         arrays_set_vector(run->result, i,
                           vec3w_clamp(frame_point(&frame, arrays_vector(run->result, i)), MOTE_STATE_LIMIT));
 }
@@ -71,19 +87,20 @@ static void convert_result(evaluation *run, bool is_point) {
 static void age_to_middle(evaluation *run) {
     if (!(run->reads & 1U << MOTE_INPUT_AGE))
         return;
-    for (uint32_t i = 0; i < run->step->vectors; i++)
-        run->middle_age[i] = chunk_array(&run->step->chunk, MOTE_AGE)[i] + 0.5f * run->step->ticks[i];
+    for (uint32_t i = 0; i < run->vectors; i++)
+        run->middle_age[i] = chunk_array(run->chunk, MOTE_AGE)[i] + half_ticks(run->step, i);
     run->inputs.particles.arrays[MOTE_INPUT_AGE] = run->middle_age;
 }
 
 static void move_to_middle(evaluation *run, const floatw *const *velocity) {
-    const floatw *const *position = &run->inputs.particles.arrays[MOTE_INPUT_X], *ticks = run->step->ticks;
+    const floatw *const *position = &run->inputs.particles.arrays[MOTE_INPUT_X];
+    const mote_chunk_step *step = run->step;
     const floatw *x = position[0], *y = position[1], *z = position[2], *vx = velocity[0], *vy = velocity[1],
                  *vz = velocity[2];
-    for (uint32_t i = 0, vectors = run->step->vectors; i < vectors; i++)
+    for (uint32_t i = 0, vectors = run->vectors; i < vectors; i++)
         arrays_set_vector(run->middle, i,
                           vec3w_along((vec3w){x[i], y[i], z[i]}, (vec3w){vx[i], vy[i], vz[i]},
-                                      ticks[i] * (0.5f * MOTE_TICK_SECONDS)));
+                                      half_ticks(step, i) * MOTE_TICK_SECONDS));
     inputs_use(&run->inputs, MOTE_INPUT_X, run->middle);
 }
 
@@ -96,25 +113,27 @@ static void steer(evaluation *run) {
     }
     convert_result(run, false);
     for (uint32_t axis = 0; axis < 3; axis++)
-        mote_copy(run->step->chunk.channel[MOTE_VX + axis], run->result[axis], run->step->vectors * sizeof(floatw));
+        mote_copy(run->step->chunk.channel[MOTE_VX + axis], run->result[axis], run->vectors * sizeof(floatw));
 }
 
 /* By the first result and all the other forces, which the plan puts before this one. */
 static void accelerate_to_middle(evaluation *run) {
     const mote_chunk_step *step = run->step;
     const mote_frame inverse = mote_frame_inverse(&run->binding->frame);
-    for (uint32_t i = 0; i < step->vectors; i++) {
-        floatw half = 0.5f * step_seconds(step, i);
+    for (uint32_t i = 0; i < run->vectors; i++) {
+        floatw half = half_ticks(step, i) * MOTE_TICK_SECONDS,
+               drag = step ? step->drag[i] : floatw_splat(run->plan->drag);
+        vec3w others = step ? step->acceleration[i] : vec3w_splat(run->plan->acceleration);
         vec3w gained =
-            vec3w_along(step_velocity(step, i), vec3w_add(step->acceleration[i], arrays_vector(run->result, i)), half);
+            vec3w_along(chunk_vector(run->chunk, MOTE_VX, i), vec3w_add(others, arrays_vector(run->result, i)), half);
         /* Dividing, where subtracting would do, keeps any drag from overshooting. */
-        vec3w middle = vec3w_scale(gained, 1 / (1 + step->drag[i] * half));
+        vec3w middle = vec3w_scale(gained, 1 / (1 + drag * half));
         arrays_set_vector(run->middle_velocity, i, run->inputs.is_converted ? frame_vector(&inverse, middle) : middle);
     }
     inputs_use(&run->inputs, MOTE_INPUT_VX, run->middle_velocity);
 }
 
-static void accelerate(evaluation *run) {
+static void find_acceleration(evaluation *run) {
     age_to_middle(run);
     if (run->reads & MOTE_READS_POSITION)
         move_to_middle(run, &run->inputs.particles.arrays[MOTE_INPUT_VX]);
@@ -125,9 +144,27 @@ static void accelerate(evaluation *run) {
         evaluate(run);
         convert_result(run, false);
     }
+}
+
+static void accelerate(evaluation *run) {
+    find_acceleration(run);
     mote_chunk_step *step = run->step;
     for (uint32_t i = 0, vectors = step->vectors; i < vectors; i++)
         step_accelerate(step, i, arrays_vector(run->result, i));
+}
+
+static void move(const mote_step_plan *plan, const mote_chunk *chunk) {
+    evaluation run;
+    begin(&run, plan->operators, chunk, NULL, plan);
+    find_acceleration(&run);
+    const vec3w shared = vec3w_splat(plan->acceleration);
+    const move_factors by = move_factors_of(plan);
+    const mote_word *following = chunk->following;
+    floatw *x = chunk_array(chunk, MOTE_X);
+    for (uint32_t i = 0, vectors = run.vectors; i < vectors; i++) {
+        prefetch_following(following, (size_t)i * MOTE_LIFE, MOTE_LIFE);
+        move_vector(x + i, vec3w_add(shared, arrays_vector(run.result, i)), by);
+    }
 }
 
 /* Along an axis where the formula dictates the place, velocity becomes that of the motion, for looks and rules to read.
@@ -184,10 +221,7 @@ static void apply(const mote_binding *binding, mote_chunk_step *step) {
                                                                 [MOTE_PHASE_LIMIT] = place,
                                                                 [MOTE_PHASE_ATTRIBUTE] = set_attributes};
     evaluation run;
-    run.binding = binding;
-    run.step = step;
-    run.reads = binding->formula_count ? binding->formulas->prepared.inputs : 0;
-    MOTE_WIDE(mote_open_inputs)(&run.inputs, &step->chunk, &binding->frame);
+    begin(&run, binding, &step->chunk, step, NULL);
     by_phase[binding->phase](&run);
 }
 
@@ -216,4 +250,5 @@ MOTE_OPERATOR(formula) = {
     .phases = phases,
     .fold = fold,
     .apply = apply,
+    .move = move,
     .scene_cost = cost};

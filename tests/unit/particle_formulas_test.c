@@ -85,6 +85,16 @@ static void a_formula_gives_what_the_built_in_attract_does(void **state) {
     assert_near(hypot(hypot(own.x - built_in.x, own.y - built_in.y), own.z - built_in.z), 0, 1e-4);
 }
 
+static void a_lone_formula_moves_as_it_does_beside_other_operators(void **state) {
+    (void)state;
+    const char *own =
+        GRAVITY ", 'd': {'type': 'drag', 'rate': 2}, " FORMULA("'acceleration': '=age * cross(velocity, position)'");
+    test_particle lone = test_one_after(50, AT(1, 2, 3) BURST(1) "'spread': 90", own);
+    test_particle beside =
+        test_one_after(50, AT(1, 2, 3) BURST(1) "'spread': 90", test_format("%s, 'f': {'type': 'fade'}", own));
+    assert_memory_equal(lone.channel, beside.channel, MOTE_AGE * sizeof(mote_word));
+}
+
 static void a_position_sets_the_velocity_only_where_it_dictates(void **state) {
     (void)state;
     test_particle p = test_one_after(90, BURST(1) "'direction': [1, 0, 0]",
@@ -348,6 +358,7 @@ int main(void) {
         cmocka_unit_test(lorenz_follows_runge_kutta),
         cmocka_unit_test(time_age_and_velocity_are_second_order),
         cmocka_unit_test(a_formula_gives_what_the_built_in_attract_does),
+        cmocka_unit_test(a_lone_formula_moves_as_it_does_beside_other_operators),
         cmocka_unit_test(a_position_sets_the_velocity_only_where_it_dictates),
         cmocka_unit_test(frames_scales_and_regions_apply),
         cmocka_unit_test(births_know_their_index_count_and_time),
