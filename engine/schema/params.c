@@ -1,5 +1,7 @@
 #include "engine/schema/params.h"
 
+#include "engine/schema/binary.h"
+
 #define VALUE(kind, member, help, ...) MOTE_FIELD_AS("value", kind, mote_param, member, "", help, __VA_ARGS__)
 #define ANY_NUMBER .min = -MOTE_LARGEST_NUMBER, .max = MOTE_LARGEST_NUMBER
 #define LIMIT(member, help, start)                                                                                     \
@@ -69,6 +71,27 @@ const mote_variant *mote_find_param(const mote_scene *scene, const mote_effect *
             return &entry->item;
     entry = scene ? mote_map_find(&scene->params, name) : NULL;
     return entry ? &entry->item : NULL;
+}
+
+bool mote_adopt_params(mote_effect *effect, const mote_map *params) {
+    for (const mote_entry *entry = params->entries; entry && entry < params->entries + params->count; entry++) {
+        if (mote_map_find(&effect->params, entry->name))
+            continue;
+        mote_variant copy = {mote_record_clone(types[entry->item.kind], entry->item.value), entry->item.kind};
+        if (!copy.value || !mote_map_insert(&effect->params, entry->name, copy)) {
+            mote_record_destroy(types[copy.kind], copy.value);
+            return false;
+        }
+    }
+    return true;
+}
+
+bool mote_adopt_parents_params(const mote_scene *scene, mote_effect *effect) {
+    const mote_effect *parent = effect;
+    for (int depth = 0; depth < MOTE_MAX_PARENTS && (parent = mote_parent_of(scene, parent)); depth++)
+        if (!mote_adopt_params(effect, &parent->params))
+            return false;
+    return true;
 }
 
 uint32_t mote_param_width(const mote_variant *param) {

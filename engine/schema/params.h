@@ -33,6 +33,10 @@ static inline bool mote_is_public(const mote_effect *owner, const mote_variant *
 const mote_effect *mote_parent_of(const mote_scene *scene, const mote_effect *effect);
 /* The effect's own param of that name, or else its nearest parent's, or the scene's, or NULL. Either may be NULL. */
 const mote_variant *mote_find_param(const mote_scene *scene, const mote_effect *effect, const char *name);
+/* Gives `effect` its own copy of each of `params` that it lacks. False when out of memory. */
+bool mote_adopt_params(mote_effect *effect, const mote_map *params);
+/* The same for those of all its parents, which it is about to leave. */
+bool mote_adopt_parents_params(const mote_scene *scene, mote_effect *effect);
 /* How many numbers a formula reads from it; 0 for a text or an image. */
 uint32_t mote_param_width(const mote_variant *param);
 /* The least and the most that each of those can be. */

@@ -30,9 +30,21 @@ static bool read_path(const mote_world *world, mote_reader *in, target *found) {
     return !in->failed;
 }
 
+/* A one-shot outlasts its parent, and its formulas must still find their params. */
+static bool bequeath_params(mote_world *world, const mote_effect *parent) {
+    for (uint32_t i = 0; i < world->one_shot_definitions.count; i++) {
+        mote_effect *shot = world->one_shot_definitions.entries[i].item.value;
+        if (mote_parent_of(world->scene, shot) == parent && !mote_adopt_parents_params(world->scene, shot))
+            return false;
+    }
+    return true;
+}
+
 static bool set_entry(mote_world *world, const target *at, mote_variant item, uint32_t ticks) {
     mote_variant *held = at->place.value;
     bool done = true;
+    if (held && !item.value && at->place.field->type == &mote_effect_type && !bequeath_params(world, held->value))
+        return false;
     if (held) {
         mote_variant old = *held;
         *held = item;

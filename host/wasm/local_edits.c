@@ -1,6 +1,7 @@
 /* Edits that a game makes to the scene it plays by itself. Each returns false when memory runs out. */
 #include "engine/estimate/estimate.h"
 #include "engine/schema/binary.h"
+#include "engine/schema/params.h"
 #include "engine/world/edit.h"
 #include "protocol/playback/player.h"
 
@@ -46,6 +47,46 @@ EXPORT bool mote_js_player_set(mote_player *player, const char *name, const char
     return done;
 }
 
+/* As web/worker/local-edits.ts has them. 0 is for no memory. */
+enum { PARAM_FITS = 1, PARAM_UNKNOWN, PARAM_IS_BAKED, PARAM_OF_OTHER_TYPE, PARAM_OUT_OF_RANGE };
+
+/* The param that `*effect`, or with "" the scene, reads by that name. `*effect` becomes the one that has it. */
+static const mote_variant *find_param(mote_player *player, const char **effect, const char *name) {
+    const mote_scene *scene = mote_world_scene(mote_player_world(player));
+    const mote_entry *entry = mote_map_find(&scene->effects, *effect);
+    const mote_effect *owner = entry ? entry->item.value : NULL;
+    const mote_variant *param = mote_find_param(scene, owner, name);
+    for (; param && owner && !mote_map_find(&owner->params, name); owner = mote_parent_of(scene, owner))
+        *effect = mote_parent_of(scene, owner) ? owner->parent : "";
+    return param;
+}
+
+/* The value is `count` numbers, or with none the name `target`. A negative `over` only checks it. */
+EXPORT uint32_t mote_js_player_param(mote_player *player, const char *effect, const char *name, const char *target,
+                                     const float *numbers, uint32_t count, float over) {
+    const mote_variant *param = find_param(player, &effect, name);
+    if (!param || !mote_param_width(param))
+        return param ? PARAM_IS_BAKED : PARAM_UNKNOWN;
+    if (count ? count != mote_param_width(param) : param->kind != MOTE_PARAM_TARGET || !target[0])
+        return PARAM_OF_OTHER_TYPE;
+    double least, most;
+    mote_param_range(param, &least, &most);
+    mote_param value = {0};
+    for (uint32_t i = 0; i < count; i++) {
+        if (numbers[i] < least || numbers[i] > most)
+            return PARAM_OUT_OF_RANGE;
+        value.numbers[i] = numbers[i];
+    }
+    value.target.point = (mote_vec3){value.numbers[0], value.numbers[1], value.numbers[2]};
+    for (size_t i = 0; !count && target[i] && i + 1 < MOTE_NAME_SIZE; i++)
+        value.target.name[i] = target[i];
+    if (over < 0)
+        return PARAM_FITS;
+    mote_buffer edit = {0};
+    mote_edit_param(&edit, effect, name, &(mote_variant){&value, param->kind}, over);
+    return apply(player, &edit) ? PARAM_FITS : 0;
+}
+
 static bool play_once(mote_player *player, const char *name, mote_effect *effect) {
     if (!mote_is_set(effect->duration) && mote_estimate_effect(NULL, effect).endless)
         effect->duration = MOTE_ONE_SHOT_DURATION;
@@ -60,8 +101,10 @@ EXPORT bool mote_js_player_copy(mote_player *player, const char *name, const cha
     mote_effect *effect = mote_record_clone(&mote_effect_type, effects_of(source)->entries[index].item.value);
     if (!effect)
         return false;
+    const mote_scene *scene = mote_world_scene(mote_player_world(source));
+    bool done = mote_adopt_parents_params(scene, effect) && mote_adopt_params(effect, &scene->params);
     mote_field_free(mote_type_field(&mote_effect_type, "parent"), &effect->parent);
-    bool done = pointer[0] ? write(player, name, effect, pointer, 0) : play_once(player, name, effect);
+    done = done && (pointer[0] ? write(player, name, effect, pointer, 0) : play_once(player, name, effect));
     mote_record_destroy(&mote_effect_type, effect);
     return done;
 }

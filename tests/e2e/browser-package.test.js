@@ -22,6 +22,11 @@ const EFFECTS = {
   flash: still({ life: 0.1 }),
   trail: still({ bursts: {}, per_meter: 10, size: 1 }),
   jet: spray(),
+  knobs: {
+    ...still({}, { color: "=paint" }),
+    position: "=at + vec3(0, lift, 0)",
+    params: { lift: { max: 3 }, at: { type: "target" }, paint: { type: "color" }, who: { type: "text" } },
+  },
   ring: still({ bursts: {}, rate: 60, size: 1, shape: { type: "point", center: [0.7, 0, 0] } }, { type: "ribbon" }),
 };
 EFFECTS.ring.systems.s.operators = { round: { type: "orbit", axis: [0, 0, 1], rate: 360, frame: "effect" } };
@@ -33,6 +38,7 @@ const behind = {
 EFFECTS.pair = still();
 EFFECTS.pair.systems.s.emitters.behind = behind;
 EFFECTS.crowd = still({ bursts: { once: { count: 3000 } }, size: 0.01, shape: { type: "box", size: [6, 6, 6] } });
+EFFECTS.knobs.systems.s.space = "local";
 const ORANGE = [255, 128, 0];
 
 let folder;
@@ -117,6 +123,35 @@ test("a compiled effect plays with no server, where it is told to, and is drawn 
   assertColor(away, [0, 0, 0]);
   assertColor(moved, ORANGE);
 });
+
+for (const kind of ["local", "live"]) {
+  test(`a ${kind} client gives an effect its params, sets them, and says what is wrong`, async () => {
+    await putScene(server, `knobs-${kind}`, { effects: { a: EFFECTS.knobs }, presets: { knobs: EFFECTS.knobs } });
+    const turn = async (link) => {
+      const object = game.add(link ? new LiveClient(link) : new LocalClient());
+      const { client } = object;
+      const knobs = link ? "knobs" : await load("knobs");
+      const reaches = (x, y) => game.until(() => positionsIn(object).some((at) => at[0] === x && at[1] === y));
+      if (!link) await client.add("a", knobs);
+      await reaches(0, 0);
+      await client.setParams({ lift: 2, at: [1, 0, 0], paint: "#ff0000" }, { effect: "a", live: true, over: 0.1 });
+      await reaches(1, 2);
+      const color = game.colorAt(1, 2);
+      await client.play(knobs, { params: { at: "a", lift: 1 } });
+      await reaches(1, 3);
+      const wrong = [{ lift: 1, nothing: 1 }, { lift: 4 }, { lift: [1, 2, 3] }, ...(link ? [] : [{ who: "Ann" }])];
+      const refusals = await Promise.all(wrong.map((params) => client.set("a", { params }).catch(String)));
+      const lift = link && (await client.controls()).find(({ name, effect }) => name === "lift" && effect).value;
+      return { color, refusals, lift };
+    };
+    const link = kind === "live" ? `${server.url}/s/knobs-live` : null;
+    const { color, refusals, lift } = await page.evaluate(turn, link);
+    assertColor(color, [255, 0, 0]);
+    const causes = link ? [/nothing/, /above/, /a number/] : [/not there/, /range/, /another type/, /compile --param/];
+    for (const [index, cause] of causes.entries()) assert.match(refusals[index], cause);
+    assert.equal(lift, link && 2);
+  });
+}
 
 test("a recording plays to its end and holds, and can be wound back", async () => {
   await putScene(server, "take", { effects: { jet: EFFECTS.jet } });

@@ -338,6 +338,22 @@ test("model looks come as particles that name their model, which is an asset whe
   }
 });
 
+test("a scene file and a compiled scene take values for their params", async () => {
+  const jet = { systems: { s: { emitters: { e: { rate: "=600 * power", life: 100 } } } } };
+  const [file, compiled] = [join(folder, "knob.json"), join(folder, "knob.mote")];
+  writeFileSync(file, JSON.stringify({ params: { power: {}, who: { type: "text" } }, effects: { jet } }));
+  execFileSync(MOTE, ["compile", file, "--out", compiled]);
+  for (const what of [file, compiled]) {
+    const source = open(what, { paused: 1 });
+    assert.equal((await source.request("PUT", "/params/power?live", "2")).status, 422);
+    assert.equal((await source.request("PATCH", "/params?live", '{"power":0.5}')).status, 200);
+    assert.equal((await source.request("PUT", "/params/who?live", '"Ann"')).status, what === file ? 200 : 409);
+    await source.ask("seek 60");
+    assert.equal((await source.when((status) => status.tick === 60)).particles, 300);
+    await source.close();
+  }
+});
+
 test("a recording plays to its end with the live hashes, seeks back, and has its assets", async () => {
   const lines = readFileSync(RECORDING, "utf8").trim().split("\n").map(JSON.parse);
   const cut = join(folder, "cut.mote");

@@ -11,7 +11,10 @@ let port;
 const sockets = [];
 
 before(async () => {
-  const scenes = ["show", "sweep", "bundles", "bad", "types", "faders"].flatMap((name) => ["--osc-scene", name]);
+  const scenes = ["show", "sweep", "bundles", "bad", "types", "faders", "knobs"].flatMap((name) => [
+    "--osc-scene",
+    name,
+  ]);
   server = await startServer({
     token: "secret",
     args: ["--osc", "127.0.0.1:0", "--osc-sender", "127.0.0.1", ...scenes],
@@ -50,6 +53,20 @@ async function sender(address = "127.0.0.1") {
   await new Promise((done) => socket.bind(0, address, done));
   return (bytes) => new Promise((done) => socket.send(bytes, port, "127.0.0.1", done));
 }
+
+test("a fader sets a param, stored or live", async () => {
+  const params = { power: {}, aim: { type: "target" }, who: { type: "text" }, paint: { type: "color" } };
+  const at = await createScene(server, "knobs", { params });
+  oscsend("knobs/params/power?live&over=0", "f", "0.25");
+  oscsend("knobs/params/aim", "fff", "1", "2", "3");
+  oscsend("knobs/params/paint", "fff", "1", "0.5", "0");
+  oscsend("knobs/params/who", "s", "=Ann");
+  await becomes(at, "/params/who/value", "=Ann");
+  await becomes(at, "/params/aim/value", [1, 2, 3]);
+  await becomes(at, "/params/paint/value", "#ff8000");
+  assert.equal((await at("GET", "/params/power/value")).body, 0);
+  assert.equal((await at("GET", "/controls")).body.params[0].value, 0.25);
+});
 
 test("oscsend fires effects and sets fields, and a button's release does nothing", async () => {
   const at = await createScene(server, "show", scene({ life: 100 }));

@@ -285,6 +285,16 @@ static void a_one_shot_takes_params_from_its_query(void **state) {
     test_world_destroy(&world);
 }
 
+static void a_one_shot_keeps_the_params_of_a_parent_that_goes(void **state) {
+    (void)state;
+    test_world world = test_world_create("{'effects': {'boat': {" POWER "'systems': {}}}}", NULL, NULL);
+    test_world_request(&world, "POST", "/effects", EFFECT("'parent': 'boat',", "'rate': '=100 * power'"));
+    test_world_request(&world, "PUT", "/effects/boat/params/power", "0.8");
+    test_world_request(&world, "DELETE", "/effects/boat", NULL);
+    assert_int_equal(emitted_in(&world, SECONDS(1)), 80);
+    test_world_destroy(&world);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_bare_value_keeps_the_definition),
@@ -301,6 +311,7 @@ int main(void) {
         cmocka_unit_test(a_param_rebuilds_only_what_reads_it),
         cmocka_unit_test(budgets_cover_the_whole_range_of_a_param),
         cmocka_unit_test(a_one_shot_takes_params_from_its_query),
+        cmocka_unit_test(a_one_shot_keeps_the_params_of_a_parent_that_goes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,5 +1,6 @@
 export * from "../picture.ts";
 export type { Link, LiveOptions } from "../protocol/address.ts";
+export type { Control, EffectSettings, ParamOptions, ParamValue, ParamValues } from "../protocol/params.ts";
 export type {
   ClientEvents,
   EffectFields,

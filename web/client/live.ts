@@ -1,8 +1,9 @@
 import { type Link, type LiveOptions, readLink, serverUrl } from "../protocol/address.ts";
 import type { StreamAddress } from "../protocol/messages.ts";
-import type { EffectFields, Reply } from "../protocol/types.ts";
+import type { Control, EffectSettings, ParamOptions, ParamValues } from "../protocol/params.ts";
+import type { Reply } from "../protocol/types.ts";
 import { Client } from "./client.ts";
-import { play, Refused, requestIn, set } from "./requests.ts";
+import { controls, play, Refused, requestIn, set, setParams } from "./requests.ts";
 
 type Changes = Pick<LiveOptions, "mode" | "tier" | "token" | "events">;
 
@@ -37,13 +38,23 @@ export class LiveClient extends Client {
   }
 
   /** Plays a preset or an effect's document once, for every viewer, and gives its name. */
-  play(effect: string | object, fields?: EffectFields): Promise<string> {
+  play(effect: string | object, fields?: EffectSettings): Promise<string> {
     return play(this, effect, fields);
   }
 
   /** Changes an effect, easing its numbers for `over` seconds. */
-  set(name: string, fields: EffectFields, over = 0): Promise<void> {
+  set(name: string, fields: EffectSettings, over = 0): Promise<void> {
     return set(this, name, fields, over);
+  }
+
+  /** Sets params of the scene, or of one effect. */
+  setParams(params: ParamValues, options?: ParamOptions): Promise<void> {
+    return setParams(this, params, options);
+  }
+
+  /** The params of the scene, its effects and the presets, with their ranges and present values. */
+  controls(): Promise<Control[]> {
+    return controls(this);
   }
 
   /** An uploaded texture or model. */

@@ -1,7 +1,8 @@
 import type { LocalEdit } from "../protocol/messages.ts";
-import type { EffectFields } from "../protocol/types.ts";
+import type { EffectSettings, ParamOptions, ParamValues } from "../protocol/params.ts";
 import { Client } from "./client.ts";
 import { checkName, toNumbers } from "./fields.ts";
+import { toParamValues } from "./param-values.ts";
 
 /** What `mote compile` writes. */
 export type Compiled = Uint8Array | ArrayBuffer;
@@ -33,21 +34,26 @@ export class LocalClient extends Client {
   }
 
   /** Plays a compiled effect once, and gives its name. `effect` picks one from a file that holds several. */
-  async play(compiled: Compiled, { effect, ...fields }: EffectFields & { effect?: string } = {}): Promise<string> {
+  async play(compiled: Compiled, { effect, ...fields }: EffectSettings & { effect?: string } = {}): Promise<string> {
     const name = `shot-${++this.#shots}`;
     await this.#editLocal({ action: "play", name, compiled: bytesOf(compiled), effect }, fields);
     return name;
   }
 
   /** Adds or replaces an effect that stays, which `set` can change and an object can lead. */
-  async add(name: string, compiled: Compiled, { effect, ...fields }: EffectFields & { effect?: string } = {}) {
+  async add(name: string, compiled: Compiled, { effect, ...fields }: EffectSettings & { effect?: string } = {}) {
     await this.#editLocal({ action: "add", name, compiled: bytesOf(compiled), effect }, fields);
   }
 
   /** Changes an effect, easing its numbers for `over` seconds. */
-  async set(name: string, fields: EffectFields, over = 0): Promise<void> {
-    if (!(over >= 0 && Number.isFinite(over))) throw new RangeError(`over is ${over}, and must be 0 or more`);
+  async set(name: string, fields: EffectSettings, over = 0): Promise<void> {
     await this.#editLocal({ action: "set", name, over }, fields);
+  }
+
+  /** Sets params of the scene, or of one effect. */
+  async setParams(params: ParamValues, { effect, over = 0 }: ParamOptions = {}): Promise<void> {
+    if (effect === undefined) await this.#send({ action: "set", name: "", over }, { params });
+    else await this.set(effect, { params }, over);
   }
 
   /** Removes an effect or a one-shot, and its particles. */
@@ -74,9 +80,15 @@ export class LocalClient extends Client {
     await this.call("seek", tick);
   }
 
-  async #editLocal(edit: LocalEdit, fields: EffectFields): Promise<void> {
+  async #editLocal(edit: LocalEdit, fields: EffectSettings): Promise<void> {
     checkName(edit.name);
-    const refusal = await this.call("editLocal", { ...edit, fields: toNumbers(fields) });
+    await this.#send(edit, fields);
+  }
+
+  async #send(edit: LocalEdit, { params, ...fields }: EffectSettings): Promise<void> {
+    const { over = 0 } = edit;
+    if (!(over >= 0 && Number.isFinite(over))) throw new RangeError(`over is ${over}, and must be 0 or more`);
+    const refusal = await this.call("editLocal", { ...edit, fields: toNumbers(fields), params: toParamValues(params) });
     if (refusal) throw new Error(refusal);
   }
 }

@@ -3,10 +3,12 @@
 import { type Link, type LiveOptions, readLink, sceneUrl } from "../protocol/address.ts";
 import { Connection } from "../protocol/connection.ts";
 import type { StreamAddress } from "../protocol/messages.ts";
-import type { ClientEvents, EffectFields, Reply, Status } from "../protocol/types.ts";
-import { accepted, play, requestIn, set } from "./requests.ts";
+import type { Control, EffectSettings, ParamOptions, ParamValues } from "../protocol/params.ts";
+import type { ClientEvents, Reply, Status } from "../protocol/types.ts";
+import { accepted, controls, play, requestIn, set, setParams } from "./requests.ts";
 
 export type { Link, LiveOptions } from "../protocol/address.ts";
+export type { Control, EffectSettings, ParamOptions, ParamValue, ParamValues } from "../protocol/params.ts";
 export type { EffectFields, EventKind, Reply, ServerEvent, State, Status } from "../protocol/types.ts";
 export { Refused } from "./requests.ts";
 
@@ -58,12 +60,20 @@ export class Remote {
     return this.#connection.request(request) as Promise<Reply<Body>>;
   }
 
-  play(effect: string | object, fields?: EffectFields): Promise<string> {
+  play(effect: string | object, fields?: EffectSettings): Promise<string> {
     return play(this, effect, fields);
   }
 
-  set(name: string, fields: EffectFields, over = 0): Promise<void> {
+  set(name: string, fields: EffectSettings, over = 0): Promise<void> {
     return set(this, name, fields, over);
+  }
+
+  setParams(params: ParamValues, options?: ParamOptions): Promise<void> {
+    return setParams(this, params, options);
+  }
+
+  controls(): Promise<Control[]> {
+    return controls(this);
   }
 
   /** Closes the socket, which lets Node exit. */

@@ -1,18 +1,22 @@
 /** What the clients of a server share: requests, and the commonest of them by name. */
 import type { SocketRequest } from "../protocol/messages.ts";
-import type { EffectFields, Reply } from "../protocol/types.ts";
+import type { Control, EffectSettings, ParamOptions, ParamValues } from "../protocol/params.ts";
+import type { Reply } from "../protocol/types.ts";
 
 /** The server's refusal of a request. */
 export class Refused extends Error {
   readonly status: number;
   /** The place in the document, where the cause has one. */
   readonly pointer?: string;
+  /** The place in a formula, from 1. */
+  readonly column?: number;
 
   constructor({ status, body }: Reply) {
     const { detail = `The server answered ${status}.`, pointer } = (body ?? {}) as Record<string, string | undefined>;
     super(pointer ? `${pointer}: ${detail}` : detail);
     this.status = status;
     this.pointer = pointer;
+    this.column = (body as { column?: number } | null)?.column;
   }
 }
 
@@ -35,12 +39,35 @@ export function requestIn(scene: string, method: string, path: string, body: unk
 }
 
 /** @internal */
-export async function play(to: Requester, effect: string | object, fields?: EffectFields): Promise<string> {
-  const body = { ...(typeof effect === "string" ? { preset: effect } : effect), ...fields };
+export async function play(to: Requester, effect: string | object, fields?: EffectSettings): Promise<string> {
+  const base: { preset?: string; params?: object } = typeof effect === "string" ? { preset: effect } : effect;
+  const body = { ...base, ...fields, params: withValues(base.params, fields?.params) };
   return accepted(await to.request<{ name: string }>("POST", "effects", body)).name;
 }
 
+/** A value for a param that a document defines goes into that definition. */
+function withValues(defined: object | undefined, values: ParamValues | undefined): object | undefined {
+  if (!defined || !values) return defined ?? values;
+  const params: Record<string, unknown> = { ...defined };
+  for (const [name, value] of Object.entries(values)) {
+    const old = params[name];
+    params[name] = old && typeof old === "object" && !Array.isArray(old) ? { ...old, value } : value;
+  }
+  return params;
+}
+
 /** @internal */
-export async function set(to: Requester, name: string, fields: EffectFields, over: number): Promise<void> {
+export async function setParams(to: Requester, params: ParamValues, { effect, over = 0, live }: ParamOptions = {}) {
+  const owner = effect === undefined ? "" : `effects/${encodeURIComponent(effect)}/`;
+  accepted(await to.request("PATCH", `${owner}params?over=${over}${live ? "&live" : ""}`, params));
+}
+
+/** @internal */
+export async function controls(to: Requester): Promise<Control[]> {
+  return accepted(await to.request<{ params: Control[] }>("GET", "controls", undefined)).params;
+}
+
+/** @internal */
+export async function set(to: Requester, name: string, fields: EffectSettings, over: number): Promise<void> {
   accepted(await to.request("PATCH", `effects/${encodeURIComponent(name)}?over=${over}`, fields));
 }

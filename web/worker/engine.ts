@@ -31,6 +31,15 @@ export interface Exports {
   mote_js_player_particles(player: Pointer): number;
   mote_js_player_effect(player: Pointer, index: number): Pointer;
   mote_js_player_set(player: Pointer, name: Pointer, field: Pointer, path: Pointer, at: Pointer, over: number): number;
+  mote_js_player_param(
+    player: Pointer,
+    effect: Pointer,
+    name: Pointer,
+    target: Pointer,
+    at: Pointer,
+    count: number,
+    over: number,
+  ): number;
   mote_js_player_copy(player: Pointer, name: Pointer, path: Pointer, source: Pointer, index: number): number;
   mote_js_player_remove(player: Pointer, name: Pointer): number;
 }

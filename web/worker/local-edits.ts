@@ -15,9 +15,9 @@ function effectNames(engine: Engine, player: Pointer): string[] {
 }
 
 /** Calls `use` with each of some ASCII texts as a C string. */
-function withTexts(engine: Engine, texts: string[], use: (...at: Pointer[]) => number): void {
+function withTexts(engine: Engine, texts: string[], use: (...at: Pointer[]) => number): number {
   const run = (at: Pointer) => use(...texts.map((_, index) => at + texts.slice(0, index).join("").length + index));
-  need(engine.withCopy(new TextEncoder().encode(`${texts.join("\0")}\0`), run));
+  return need(engine.withCopy(new TextEncoder().encode(`${texts.join("\0")}\0`), run));
 }
 
 function setFields(engine: Engine, player: Pointer, name: string, { fields = [], over = 0 }: LocalEdit): void {
@@ -29,11 +29,38 @@ function setFields(engine: Engine, player: Pointer, name: string, { fields = [],
   }
 }
 
+/** By what mote_js_player_param returns. */
+const PARAM_FAULTS = [
+  "is not there",
+  "is a text or an image, which needs mote compile --param",
+  "is of another type",
+  "would be out of its range",
+];
+const PARAM_FITS = 1;
+const ONLY_CHECK = -1;
+
+/** Checks them all before it sets any. Returns why it could not, if so. */
+function setParams(engine: Engine, player: Pointer, effect: string, { params = [], over = 0 }: LocalEdit) {
+  for (const ease of [ONLY_CHECK, over]) {
+    for (const [name, value] of params) {
+      const numbers = typeof value === "string" ? [] : value;
+      const target = typeof value === "string" && /^[\w-]{1,64}$/.test(value) ? value : "";
+      engine.bytes(engine.scratch, numbers.length * 4).set(new Uint8Array(Float32Array.from(numbers).buffer));
+      const outcome = withTexts(engine, [effect, name, target], (...at) =>
+        engine.exports.mote_js_player_param(player, at[0], at[1], at[2], engine.scratch, numbers.length, ease),
+      );
+      if (outcome !== PARAM_FITS) return `The param “${name}” ${PARAM_FAULTS[outcome - PARAM_FITS - 1]}.`;
+    }
+  }
+}
+
 function copyEffect(engine: Engine, player: Pointer, source: Pointer, edit: LocalEdit): string | undefined {
   const { action, name, effect } = edit;
   const names = effectNames(engine, source);
   const index = effect === undefined && names.length === 1 ? 0 : names.indexOf(effect ?? "");
   if (index < 0) return `“effect” must name one of the file's effects: ${names.join(", ") || "it has none"}`;
+  const refusal = setParams(engine, source, names[index], edit);
+  if (refusal) return refusal;
   setFields(engine, source, names[index], edit);
   withTexts(engine, [name, action === "add" ? `/effects/${name}` : ""], (nameAt, pathAt) =>
     engine.exports.mote_js_player_copy(player, nameAt, pathAt, source, index),
@@ -51,7 +78,12 @@ export function applyEdit(engine: Engine, player: Pointer, edit: LocalEdit): str
     exports.mote_player_destroy(source);
     return refusal;
   }
-  if (action === "remove") withTexts(engine, [name], (at) => exports.mote_js_player_remove(player, at));
-  else if (effectNames(engine, player).includes(name)) setFields(engine, player, name, edit);
-  else return `There is no effect “${name}”.`;
+  if (action === "remove") {
+    withTexts(engine, [name], (at) => exports.mote_js_player_remove(player, at));
+    return;
+  }
+  if (name && !effectNames(engine, player).includes(name)) return `There is no effect “${name}”.`;
+  const refusal = setParams(engine, player, name, edit);
+  if (!refusal) setFields(engine, player, name, edit);
+  return refusal;
 }
