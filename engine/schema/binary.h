@@ -6,15 +6,13 @@
  *   word                       its text; a direction is a word or a vector
  *   curve, gradient, track     a list of flat rows: [t, value], [t, r, g, b, a], [t, x, y, z]
  *   target                     a vector; a name; or, once the effect is found, [name, x, y, z, and the same a tick ago]
- *   formula                    tag 6 and [text, code], in the place of a value or of one of its numbers
+ *   formula                    {"formula": text, "code": bytes}, in the place of a value or of one of its numbers
  *   record, variant, map       a map; a variant's first key is "type"
  */
 #ifndef MOTE_BINARY_H
 #define MOTE_BINARY_H
 
 #include "engine/schema/place.h"
-
-#define MOTE_FORMULA_TAG 6
 
 typedef enum {
     MOTE_OMIT_DEFAULTS, /* for readers that have the same tables */

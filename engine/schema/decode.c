@@ -77,14 +77,20 @@ static bool get_bytes(mote_reader *in, mote_buffer *bytes) {
     return !in->failed && !bytes->failed;
 }
 
+static bool get_key(mote_reader *in, const char *wanted) {
+    char key[MOTE_NAME_SIZE];
+    return (mote_cbor_get_text(in, key, sizeof key) && mote_text_compare(key, wanted) == 0) || mote_reject(in);
+}
+
 static bool get_formula(mote_reader *in, const mote_field *field, void *record, void *value, int component) {
     if (!record || !mote_takes_formula(field) || (field->kind == MOTE_FIELD_RANDOM && component == MOTE_WHOLE_FIELD) ||
-        mote_cbor_get(in, MOTE_CBOR_TAG) != MOTE_FORMULA_TAG || mote_cbor_get(in, MOTE_CBOR_ARRAY) != 2)
+        mote_cbor_get(in, MOTE_CBOR_MAP) != 2 || !get_key(in, "formula"))
         return mote_reject(in);
     uint32_t length = mote_cbor_get(in, MOTE_CBOR_TEXT);
     const char *text = (const char *)mote_get_bytes(in, length);
     mote_formula *formula = in->failed ? NULL : mote_add_formula(record, field, value, component, text, length);
-    return formula && get_bytes(in, &formula->code) && (mote_accept_code(formula) || mote_reject(in));
+    return formula && get_key(in, "code") && get_bytes(in, &formula->code) &&
+           (mote_accept_code(formula) || mote_reject(in));
 }
 
 static bool get_followed(mote_reader *in, const mote_field *field, mote_target *target) {
@@ -104,7 +110,7 @@ static bool get_floats(mote_reader *in, const mote_field *field, void *record, f
     if (count > 1 && mote_cbor_get(in, MOTE_CBOR_ARRAY) != count)
         return mote_reject(in);
     for (uint32_t i = 0; i < count; i++)
-        if (!mote_cbor_next_is(in, MOTE_CBOR_TAG))
+        if (!mote_cbor_next_is(in, MOTE_CBOR_MAP))
             values[i] = get_in_range(in, field, i);
         else if (!get_formula(in, field, record, values, (int)i))
             return false;
@@ -156,7 +162,7 @@ static bool get_field(mote_reader *in, const mote_field *field, void *record, vo
         return false;
     if (mote_cbor_take_null(in))
         return true;
-    if (mote_cbor_next_is(in, MOTE_CBOR_TAG))
+    if (mote_cbor_next_is(in, MOTE_CBOR_MAP) && mote_takes_formula(field))
         return get_formula(in, field, record, value, MOTE_WHOLE_FIELD);
     if (field->kind == MOTE_FIELD_TARGET && !is_point_next(*in))
         return get_followed(in, field, value);

@@ -59,9 +59,10 @@ static void put_bytes(mote_buffer *out, const mote_buffer *bytes) {
 }
 
 static void put_formula(mote_buffer *out, const mote_formula *formula) {
-    mote_cbor_put(out, MOTE_CBOR_TAG, MOTE_FORMULA_TAG);
-    mote_cbor_put(out, MOTE_CBOR_ARRAY, 2);
+    mote_cbor_put(out, MOTE_CBOR_MAP, 2);
+    mote_cbor_put_text(out, "formula");
     mote_cbor_put_text(out, formula->text);
+    mote_cbor_put_text(out, "code");
     put_bytes(out, &formula->code);
 }
 

@@ -42,7 +42,7 @@ static bool keep_scratch(mote_capture *capture, mote_buffer *kept) {
 
 static void take_stage(mote_capture *capture, const mote_scene *scene) {
     mote_scene stage = *scene;
-    stage.effects = stage.operators = stage.cues = (mote_map){0};
+    stage.params = stage.effects = stage.operators = stage.cues = (mote_map){0};
     mote_encode_record(&capture->scratch, &mote_scene_type, &stage, MOTE_DESCRIBED);
     if (keep_scratch(capture, &capture->stage))
         mote_put_section(&capture->news, MOTE_SECTION_STAGE, &capture->stage);

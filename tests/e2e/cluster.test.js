@@ -56,6 +56,22 @@ describe("three nodes", () => {
     assert.ok(revisionOf(await c.request("PUT", "/v1/scenes/shared", scene())) > revisionOf(written));
   });
 
+  test("a live param is set at any node, and reaches the viewers of all", async () => {
+    const params = { power: { public: true } };
+    const at = await createScene(nodes[0], "live", scene({ rate: "=600 * power" }, { params }));
+    const link = await expect(201, at("POST", "/links", { role: "trigger" }));
+    const revision = revisionOf(await at("GET"));
+    const sockets = await Promise.all(nodes.map((node) => node.connect("live", { token: link.token })));
+    await until(() => sockets.every((socket) => received(socket, FRAME.CONFIRM).length));
+    for (const [index, socket] of sockets.entries()) {
+      await expect(200, socket.request("PUT", "/v1/scenes/live/params/power?live", index / 2));
+      await until(() => sockets.every((each) => received(each, FRAME.EDIT).length > index));
+      assert.equal((await nodes[0].request("GET", "/v1/scenes/live/controls")).body.params[0].value, index / 2);
+    }
+    assert.equal(revisionOf(await at("GET")), revision);
+    await expect(204, at("DELETE"));
+  });
+
   test("a link works at every node, and revoking it closes its sockets there", async () => {
     const at = await createScene(nodes[0], "linked");
     const link = await expect(201, at("POST", "/links", { role: "trigger" }));
