@@ -1,6 +1,7 @@
 #include "protocol/document/values.h"
 
 #include "engine/schema/formulas.h"
+#include "engine/schema/params.h"
 #include "protocol/document/tables.h"
 #include "protocol/document/templates.h"
 #include "protocol/document/text.h"
@@ -149,8 +150,23 @@ static cJSON *clean_vector(mote_walk *walk, const mote_field *field, const cJSON
     return vector;
 }
 
-static cJSON *clean_color(mote_walk *walk, const cJSON *json) {
+/* Spells three or four numbers from 0 to 1 after the "#" of `text`. */
+static bool spell_channels(const cJSON *json, char *text) {
+    int count = cJSON_IsArray(json) ? cJSON_GetArraySize(json) : 0;
+    for (size_t i = 0; count <= 4 && i < (size_t)count; i++) {
+        double channel = cJSON_GetNumberValue(cJSON_GetArrayItem(json, (int)i));
+        if (!(channel >= 0 && channel <= 1))
+            return false;
+        snprintf(text + 1 + 2 * i, 3, "%02x", (uint8_t)lround(channel * 255));
+    }
+    return count == 3 || count == 4;
+}
+
+static cJSON *clean_color(mote_walk *walk, const mote_field *field, const cJSON *json) {
     char text[16] = "#";
+    /* OSC sends a list, and cannot tell from a param's name that it is a colour. */
+    if (field == mote_params.types[MOTE_PARAM_COLOR]->fields && spell_channels(json, text))
+        return made(walk, cJSON_CreateString(text));
     if (cJSON_IsString(json) && mote_copy_trimmed(json->valuestring, text + 1, sizeof text - 1)) {
         char *color = text[1] == '#' ? text + 1 : text;
         size_t digits = strspn(color + 1, HEX_DIGITS);
@@ -314,7 +330,7 @@ cJSON *mote_clean_value(mote_walk *walk, const mote_field *field, const cJSON *j
             return clean_word(walk, field, json, "[x, y, z]");
         return clean_vector(walk, field, json);
     case MOTE_FIELD_COLOR:
-        return clean_color(walk, json);
+        return clean_color(walk, field, json);
     case MOTE_FIELD_WORD:
         return clean_word(walk, field, json, NULL);
     case MOTE_FIELD_TEXT:
