@@ -71,7 +71,9 @@ static bool add_to_patch(mote_param_options *params, uint32_t index, const mote_
 bool mote_apply_param_options(mote_param_options *params, const mote_context *context, mote_playable *playable,
                               mote_error *error) {
     cJSON *patch = cJSON_CreateObject();
-    bool ok = patch || mote_fail_memory(error);
+    if (!patch)
+        return mote_fail_memory(error);
+    bool ok = true;
     for (uint32_t i = 0; ok && i < params->count; i++)
         ok = add_to_patch(params, i, playable->document.scene, patch, error);
     mote_change change = {0};

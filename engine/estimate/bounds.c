@@ -39,7 +39,8 @@ bool mote_is_unbounded(const mote_param_scope *scope, const void *record, const 
 
 const void *mote_record_at(const mote_param_scope *scope, const mote_type *type, const void *record, mote_extreme end,
                            mote_record_copy *copy) {
-    MOTE_ASSERT(type->size <= sizeof *copy);
+    enum { ROOM = sizeof *copy };
+    MOTE_ASSERT(type->size <= ROOM);
     if (!mote_formulas_of(record))
         return record;
     mote_copy(copy, record, type->size);
