@@ -67,6 +67,28 @@ static void a_show_is_not_played_again(void **state) {
     test_world_destroy(&world);
 }
 
+static void formulas_keep_their_index_and_attributes(void **state) {
+    (void)state;
+    static const char *const shows[] = {
+        "", ", 'loop': 7, 'cues': {'dim': {'at': 1, 'method': 'PUT', 'path': '/effects/a/intensity', 'body': 0.3}}",
+        ", 'loop': 7, 'cues': {'again': {'at': 1, 'path': '/effects/a/restart'}}"};
+    for (uint32_t i = 0; i < MOTE_COUNT_OF(shows); i++) {
+        const char *scene =
+            test_format("{'effects': {'a': {'systems': {'s': {'emitters': {'e': {'rate': 7.3, 'size': '=index'}},"
+                        "'attributes': {'born': '=sin(time)'}, 'operators': {'o': {'type': 'formula', 'velocity': "
+                        "'=vec3(born, cos(time), 0)'}}}}}}%s}",
+                        shows[i]);
+        test_world awake = test_world_create(scene, NULL, NULL), woken = test_world_create(scene, NULL, NULL);
+        test_world_run(&awake, SECONDS(403));
+        test_world_run(&woken, SECONDS(3));
+        sleep_for(&woken, SECONDS(400));
+        assert_true(particles_in(&woken) > 0);
+        assert_twins(awake.world, woken.world, i);
+        test_world_destroy(&awake);
+        test_world_destroy(&woken);
+    }
+}
+
 static void an_ease_goes_on(void **state) {
     (void)state;
     test_world world = test_world_create(EFFECT("", "'rate': 1"), NULL, NULL);
@@ -351,6 +373,7 @@ static void random_scenes_wake_with_the_same_values(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_show_is_not_played_again),
+        cmocka_unit_test(formulas_keep_their_index_and_attributes),
         cmocka_unit_test(an_ease_goes_on),
         cmocka_unit_test(long_lives_last_their_time),
         cmocka_unit_test(liquids_cloth_and_crowds_go_on_from_where_they_stopped),
