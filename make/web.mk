@@ -8,7 +8,7 @@ CLANG ?= $(DEFAULT_CLANG)
 WASM_FLAGS := --target=wasm32 -O2 -msimd128 -mbulk-memory -mnontrapping-fptoint -ffreestanding -fvisibility=hidden
 WASM_OBJECTS := $(patsubst %.c,build/wasm/%.o,$(FREESTANDING_SOURCES) $(wildcard host/wasm/*.c))
 WASM_EXPORTS := allocate release player_create player_destroy player_draw \
-	$(addprefix replica_,create destroy connected receive advance outgoing draw playout_tick read_stats)
+	$(addprefix replica_,create destroy connected set_lead receive advance outgoing draw playout_tick read_stats)
 # What the browser's renderer takes from C: the looks' types, the constants, and a small module for the page's thread.
 GENERATED := web/render/generated.ts
 PAGE_OBJECTS := $(patsubst %,build/wasm/%.o,host/wasm/page/exports host/wasm/heap \

@@ -154,13 +154,17 @@ static bool put_hash(mote_recorder *recorder, mote_reader *payload, mote_buffer 
     return put_line(line, !payload->failed && cJSON_AddStringToObject(line, "hash", hash), out);
 }
 
-static bool confirm(mote_recorder *recorder, mote_reader *payload) {
-    uint64_t tick = mote_get_varint(payload);
-    if (!recorder->is_open || payload->failed || tick < recorder->confirmed)
+static bool confirm_tick(mote_recorder *recorder, uint64_t tick) {
+    if (!recorder->is_open || tick < recorder->confirmed)
         return false;
     recorder->counts.ticks += tick - recorder->confirmed;
     recorder->confirmed = tick;
     return true;
+}
+
+static bool confirm(mote_recorder *recorder, mote_reader *payload) {
+    uint64_t tick = mote_get_varint(payload);
+    return !payload->failed && confirm_tick(recorder, tick);
 }
 
 static bool read_hello(mote_recorder *recorder, mote_reader *payload, mote_buffer *out, mote_error *error) {
@@ -200,6 +204,7 @@ static bool read_frames(mote_recorder *recorder, mote_reader frames, bool is_pie
     mote_reader payload;
     bool ok = true;
     for (uint8_t type; ok && mote_frame_next(&frames, &type, &payload);) {
+        uint64_t tick = recorder->confirmed;
         if (type == MOTE_FRAME_HELLO && !is_pieced)
             mote_buffer_free(&recorder->pieces);
         if (type == MOTE_FRAME_HELLO)
@@ -210,6 +215,8 @@ static bool read_frames(mote_recorder *recorder, mote_reader frames, bool is_pie
             ok = put_opening(recorder, payload, out);
         else if (type == MOTE_FRAME_CONFIRM)
             ok = confirm(recorder, &payload);
+        else if (mote_get_short_confirm(type, &tick))
+            ok = confirm_tick(recorder, tick);
         else if (type == MOTE_FRAME_EDIT)
             ok = confirm(recorder, &payload) && put_edit(recorder, payload, out);
         else if (type == MOTE_FRAME_HASH)

@@ -18,6 +18,13 @@
 #define LAG_FALL (LAG_RISE / 20)
 #define LAG_INTERVAL 0.04
 #define MAX_LAG 1.0
+/* After this long with no late frame, half of the time that they all had to spare is taken off the lag, but
+ * no more than can be slewed before the next review. */
+#define LAG_REVIEW_SECONDS 2.0
+
+static const mote_clock *newest_clock(const mote_playout *playout) {
+    return &playout->clocks[playout->clock_count - 1];
+}
 
 static double offset_at(const mote_playout *playout, double now) {
     double error = playout->estimate - playout->lag - playout->offset;
@@ -34,9 +41,11 @@ static void fix_offset(mote_playout *playout, double now) {
 }
 
 bool mote_playout_wants_time(mote_playout *playout, double now) {
-    double interval = playout->asked_count < QUICK_ASKS ? QUICK_INTERVAL
-                      : playout->jitter > JITTERY       ? JITTERY_INTERVAL
-                                                        : STEADY_INTERVAL;
+    /* With a short delay it is the lag that sets the time on show, and that makes up for a poor estimate. */
+    bool needs_exact_time = !playout->clock_count || newest_clock(playout)->delay >= MOTE_SHORT_DELAY;
+    double interval = playout->asked_count < QUICK_ASKS               ? QUICK_INTERVAL
+                      : playout->jitter > JITTERY && needs_exact_time ? JITTERY_INTERVAL
+                                                                      : STEADY_INTERVAL;
     if (playout->asked_count && now >= playout->last_asked && now - playout->last_asked < interval)
         return false;
     playout->asked_count++;
@@ -71,7 +80,7 @@ void mote_playout_note_time(mote_playout *playout, double asked, double server_t
 }
 
 static double playout_time(const mote_playout *playout, double now) {
-    return now + offset_at(playout, now) - playout->clocks[playout->clock_count - 1].delay;
+    return now + offset_at(playout, now) - newest_clock(playout)->delay;
 }
 
 static uint32_t clock_in_force(const mote_playout *playout, double time) {
@@ -91,10 +100,33 @@ void mote_playout_note_clock(mote_playout *playout, const mote_clock *clock, dou
     playout->clocks[playout->clock_count++] = *clock;
 }
 
+static double tick_at(const mote_playout *playout, double time) {
+    uint32_t index = clock_in_force(playout, time);
+    const mote_clock *clock = &playout->clocks[index];
+    double tick = (double)clock->tick + (time - clock->time) * clock->speed * MOTE_TICK_RATE;
+    if (index + 1 < playout->clock_count && tick > (double)clock[1].tick)
+        tick = (double)clock[1].tick;
+    return tick > 0 ? tick : 0;
+}
+
+/* `spare` is how long before it was needed a frame has come, in seconds. */
+static void adjust_lag(mote_playout *playout, double spare, double now) {
+    fix_offset(playout, now);
+    playout->lag += spare < 0 ? LAG_RISE : -LAG_FALL;
+    playout->least_spare = spare < playout->least_spare ? spare : playout->least_spare;
+    if (now - playout->reviewed_at >= LAG_REVIEW_SECONDS) {
+        playout->lag -= playout->least_spare > 0 ? playout->least_spare / 2 : 0;
+        playout->least_spare = 2 * LAG_REVIEW_SECONDS * SLEW_RATE;
+        playout->reviewed_at = now;
+    }
+    playout->lag = playout->lag < 0 ? 0 : playout->lag > MAX_LAG ? MAX_LAG : playout->lag;
+    playout->last_lag_change = now;
+}
+
 void mote_playout_note_progress(mote_playout *playout, uint64_t last_tick, uint64_t tick, double now) {
     if (!playout->clock_count)
         return;
-    const mote_clock *clock = &playout->clocks[playout->clock_count - 1];
+    const mote_clock *clock = newest_clock(playout);
     if (!playout->sample_count) {
         /* Until the server has told the time, the stream itself is the clock. */
         double since = clock->speed > 0 ? ((double)tick - (double)clock->tick) / (clock->speed * MOTE_TICK_RATE) : 0;
@@ -103,21 +135,11 @@ void mote_playout_note_progress(mote_playout *playout, uint64_t last_tick, uint6
     }
     if (tick == last_tick || !last_tick || clock->speed == 0 || now - playout->last_lag_change < LAG_INTERVAL)
         return;
-    bool starved = mote_playout_tick(playout, now) > (double)last_tick + 0.5;
-    fix_offset(playout, now);
-    playout->lag += starved ? LAG_RISE : -LAG_FALL;
-    playout->lag = playout->lag < 0 ? 0 : playout->lag > MAX_LAG ? MAX_LAG : playout->lag;
-    playout->last_lag_change = now;
+    /* By the offset that it slews toward. By the one in use, the lag would go on rising while that caught up. */
+    double wanted = tick_at(playout, now + playout->lead + playout->estimate - playout->lag - clock->delay);
+    adjust_lag(playout, ((double)last_tick + 0.5 - wanted) / (clock->speed * MOTE_TICK_RATE), now);
 }
 
 double mote_playout_tick(const mote_playout *playout, double now) {
-    if (!playout->clock_count)
-        return 0;
-    double time = playout_time(playout, now);
-    uint32_t index = clock_in_force(playout, time);
-    const mote_clock *clock = &playout->clocks[index];
-    double tick = (double)clock->tick + (time - clock->time) * clock->speed * MOTE_TICK_RATE;
-    if (index + 1 < playout->clock_count && tick > (double)clock[1].tick)
-        tick = (double)clock[1].tick;
-    return tick > 0 ? tick : 0;
+    return playout->clock_count ? tick_at(playout, playout_time(playout, now)) : 0;
 }

@@ -99,8 +99,19 @@ void mote_replica_destroy(mote_replica *replica) {
 
 void mote_replica_connected(mote_replica *replica) {
     fail(replica);
+    double lead = replica->playout.lead;
     mote_zero(&replica->playout, sizeof replica->playout);
+    replica->playout.lead = lead;
     mote_zero(&replica->receipts, sizeof replica->receipts);
+}
+
+void mote_replica_set_lead(mote_replica *replica, double seconds) {
+    replica->playout.lead = seconds;
+}
+
+/* The tick that a picture made at `now` will be shown at. */
+static double tick_to_draw(const mote_replica *replica, double now) {
+    return mote_playout_tick(&replica->playout, now + replica->playout.lead);
 }
 
 static void ask_resync(mote_replica *replica, mote_resync_reason reason) {
@@ -218,8 +229,10 @@ static bool read_frame(mote_replica *replica, uint8_t type, mote_reader *payload
         return replica->world && confirm(replica, mote_get_varint(payload), now) && enqueue(replica, type, whole);
     case MOTE_FRAME_SNAPSHOT:
         return replica->decoder && confirm(replica, mote_get_varint(payload), now) && enqueue(replica, type, whole);
-    default:
-        return true;
+    default: {
+        uint64_t tick = replica->confirmed;
+        return !mote_get_short_confirm(type, &tick) || (replica->world && confirm(replica, tick, now));
+    }
     }
 }
 
@@ -374,7 +387,7 @@ static void ask_cheaper_stream_if_overloaded(mote_replica *replica, double shown
 
 bool mote_replica_advance(mote_replica *replica, double now, uint32_t max_ticks) {
     MOTE_ASSERT((replica->world != NULL) + (replica->decoder != NULL) == (replica->state >= SEEKING));
-    double shown = mote_playout_tick(&replica->playout, now);
+    double shown = tick_to_draw(replica, now);
     replica->stats.catching_up = 0;
     bool is_sound =
         replica->world ? simulate(replica, shown, max_ticks) : !replica->decoder || decode(replica, shown, max_ticks);
@@ -437,7 +450,7 @@ const mote_picture *mote_replica_draw(mote_replica *replica, double now, const m
     }
     /* Whole ticks, as in seed mode: the renderer moves sprites the rest of the way. */
     double newest = (double)mote_snapshot_tick(decoder),
-           tick = mote_floor(mote_playout_tick(&replica->playout, now) + 0.5);
+           tick = mote_floor(tick_to_draw(replica, now) + 0.5);
     double oldest = newest - mote_snapshot_span(decoder);
     tick = tick > newest ? newest : tick < oldest ? oldest : tick;
     mote_picture_input input = mote_snapshot_picture_input(decoder, tick);

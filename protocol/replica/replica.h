@@ -16,6 +16,9 @@ void mote_replica_destroy(mote_replica *replica);
 /* Call when a socket opens. Counters carry on, and the old picture stays until the new stream has one. */
 void mote_replica_connected(mote_replica *replica);
 
+/* For a host that shows a picture `seconds` after asking for it: pictures are then of that later moment. */
+void mote_replica_set_lead(mote_replica *replica, double seconds);
+
 /* Takes one binary message, already out of its zstd wrapping. False from this or from `advance` means a malformed
  * stream or no memory: close the socket. */
 bool mote_replica_receive(mote_replica *replica, const uint8_t *message, size_t size, double now);

@@ -5,6 +5,7 @@
 
 /* A PIECE's type, length and flag. */
 #define PIECE_OVERHEAD 5
+#define SHORT_CONFIRMS 64
 
 uint32_t mote_frame_begin(mote_buffer *out, mote_frame_type type) {
     mote_put_u8(out, (uint8_t)type);
@@ -74,6 +75,18 @@ void mote_put_edit(mote_buffer *out, uint64_t tick, const uint8_t *edit, size_t 
 
 void mote_put_confirm(mote_buffer *out, uint64_t tick) {
     put_number_frame(out, MOTE_FRAME_CONFIRM, tick);
+}
+
+void mote_put_short_confirm(mote_buffer *out, uint64_t tick) {
+    mote_put_u8(out, (uint8_t)(MOTE_FRAME_SHORT_CONFIRM + tick % SHORT_CONFIRMS));
+    mote_put_varint(out, 0);
+}
+
+bool mote_get_short_confirm(uint8_t type, uint64_t *tick) {
+    if (type < MOTE_FRAME_SHORT_CONFIRM || type >= MOTE_FRAME_SHORT_CONFIRM + SHORT_CONFIRMS)
+        return false;
+    *tick += (type - *tick) % SHORT_CONFIRMS;
+    return true;
 }
 
 void mote_put_hash(mote_buffer *out, uint64_t tick, uint64_t hash) {

@@ -13,8 +13,6 @@
 
 /* In seed mode a viewer runs the simulation itself, from a checkpoint and the edits. In snapshot mode it is sent
  * particles. */
-/* In seed mode a viewer runs the simulation itself, from a checkpoint and the edits. In snapshot mode it is sent
- * particles. */
 typedef enum { MOTE_MODE_SEED, MOTE_MODE_SNAPSHOT } mote_mode;
 
 /* 0x28 is never a type: a message that starts with it is a zstd frame. */
@@ -41,11 +39,16 @@ typedef enum {
     MOTE_FRAME_ASK_RESYNC = 65,
     MOTE_FRAME_ASK_TIER = 66,
     MOTE_FRAME_RECEIPT = 67,
+    /* From the server again. This and the next 63 are a CONFIRM with no payload: the type has the tick's low bits. */
+    MOTE_FRAME_SHORT_CONFIRM = 128,
 } mote_frame_type;
 
 /* A viewer that sends receipts does so at once for a message this long, and for any other within this many seconds. */
 #define MOTE_PROMPT_RECEIPT_BYTES 512
 #define MOTE_RECEIPT_SECONDS 0.25
+
+/* A `delay` below this many seconds cannot cover the usual gap between confirmations, so each tick is confirmed. */
+#define MOTE_SHORT_DELAY 0.05f
 
 typedef enum { MOTE_RESYNC_MISMATCH, MOTE_RESYNC_BEHIND } mote_resync_reason;
 
@@ -74,6 +77,10 @@ void mote_put_viewers(mote_buffer *out, uint32_t count);
 void mote_put_edit(mote_buffer *out, uint64_t tick, const uint8_t *edit, size_t size);
 /* A later CONFIRM, EDIT or HASH makes a CONFIRM redundant, so a sender may skip it. */
 void mote_put_confirm(mote_buffer *out, uint64_t tick);
+/* The same in two bytes. The HASH of every 60th tick, which is never skipped, gives the reader the other bits. */
+void mote_put_short_confirm(mote_buffer *out, uint64_t tick);
+/* Whether a frame of `type` is one of those. If so, moves `*tick` on from the last that was confirmed. */
+bool mote_get_short_confirm(uint8_t type, uint64_t *tick);
 void mote_put_hash(mote_buffer *out, uint64_t tick, uint64_t hash);
 
 /* Appends the next message of `frames` (whole frames, any length), starting at `*offset` and advancing it: the frames

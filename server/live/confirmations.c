@@ -2,7 +2,11 @@
  * a write costs the same whatever it holds. A small audience gets a confirmation every third tick, all at once. For a
  * large one that would block the loop, so the runner confirms every tick, and each is written to one group of the
  * viewers in rotation; a viewer skips the confirmations that it missed. An urgent message, such as an edit, goes to all
- * at once. The more viewers the whole server has, the rarer confirmations become. */
+ * at once. The more viewers the whole server has, the rarer confirmations become.
+ *
+ * A viewer cannot show a tick before it is confirmed, so the gap between confirmations is a delay of its own. When the
+ * scene's `delay` is too short to hide that gap, a small audience is written to in every tick, with confirmations of
+ * two bytes. */
 #include "server/live/instance_state.h"
 
 #define LARGE_AUDIENCE 100

@@ -59,8 +59,16 @@ static uint64_t scaled_interval(float speed, uint32_t usual) {
     return (uint64_t)fmaxf(1, roundf((float)usual * speed));
 }
 
+/* See confirmations.c. */
+static bool confirms_promptly(const mote_runner *runner) {
+    return runner->clock.delay < MOTE_SHORT_DELAY && !runner->input.confirm_every_tick &&
+           runner->input.confirm_interval_factor == 1 && runner->input.stream[SEED];
+}
+
 static uint64_t confirmation_interval(const mote_runner *runner) {
     const mote_task_input *input = &runner->input;
+    if (confirms_promptly(runner))
+        return (uint64_t)fmaxf(1, ceilf(runner->clock.speed));
     return input->confirm_every_tick
                ? 1
                : scaled_interval(runner->clock.speed, MOTE_SNAPSHOT_TICKS * input->confirm_interval_factor);
@@ -77,7 +85,7 @@ static void send_seed(mote_runner *runner) {
     runner->confirmed_tick = tick;
     if (!runner->input.stream[SEED])
         return;
-    mote_put_confirm(frames, tick);
+    (confirms_promptly(runner) ? mote_put_short_confirm : mote_put_confirm)(frames, tick);
     mote_pack_frames(&runner->output.streams[SEED].messages, frames);
     if (runner->output.streams[SEED].messages.first)
         runner->output.streams[SEED].messages.first->supersedable = only_confirms;

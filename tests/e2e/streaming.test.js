@@ -57,6 +57,18 @@ describe("one server", { concurrency: true }, () => {
     await until(() => [seed, snapshot].every((client) => delay(received(client, FRAME.CLOCK).at(-1)) === 0.75));
   });
 
+  test("a scene with no delay confirms each tick, in four bytes", async () => {
+    await create("prompt", { ...spray(100), delay: 0 });
+    const viewer = await server.connect("prompt");
+    await until(() => received(viewer, FRAME.HASH).length > 2);
+    const withHash = viewer.frames.map(framesOf).filter(([first]) => first.type === FRAME.HASH);
+    assert.ok(withHash[0].at(-1).type >= FRAME.SHORT_CONFIRM);
+    const short = viewer.frames.filter((message) => message.length === 2).map(([type]) => type - FRAME.SHORT_CONFIRM);
+    // A busy server runs several ticks at once, so not every one need follow the last.
+    assert.ok(short.some((low, index) => low === short[index - 1] + 1), `${short}`);
+    await watchUntil(`${server.url}/s/prompt`, [], (report) => report.hash_checks > 1);
+  });
+
   test("viewers who join during a run of edits match every hash", async () => {
     const scene = await create("edited", spray(2000, { operators: { wind: { type: "force" } } }));
     let edits = 0;

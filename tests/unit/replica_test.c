@@ -145,6 +145,70 @@ static void a_pause_takes_effect_when_the_picture_reaches_it(void **state) {
     assert_near(mote_playout_tick(&playout, 12.5), 180, 1e-6);
 }
 
+/* A viewer whose confirmations come `apart` ticks apart, each `one_way` and up to `jitter` seconds late. */
+typedef struct {
+    mote_playout playout;
+    test_dice dice;
+    uint64_t frame, confirmed;
+    double arrives;
+    uint32_t starved; /* frames that wanted a tick that had not come */
+} timed_viewer;
+
+enum { FRAMES_A_SECOND = 600 };
+
+/* Returns how many ticks behind the server it ends. */
+static double watch_for(timed_viewer *viewer, double seconds, uint32_t apart, double one_way, double jitter) {
+    mote_playout *playout = &viewer->playout;
+    if (!viewer->frame) {
+        mote_playout_note_time(playout, 0, 0, 0);
+        mote_playout_note_clock(playout, &(mote_clock){0, 0, 1, 0}, 0);
+    }
+    double now = 0;
+    viewer->starved = 0;
+    for (uint32_t i = 0; i < seconds * FRAMES_A_SECOND; i++) {
+        now = (double)++viewer->frame / FRAMES_A_SECOND;
+        while (viewer->arrives <= now) {
+            mote_playout_note_progress(playout, viewer->confirmed, viewer->confirmed + apart, now);
+            viewer->confirmed += apart;
+            viewer->arrives =
+                (double)(viewer->confirmed + apart) / 60 + one_way + jitter * test_roll(&viewer->dice, 1001) / 1000;
+        }
+        viewer->starved += mote_playout_tick(playout, now + playout->lead) > (double)viewer->confirmed + 0.5;
+    }
+    return now * 60 - mote_playout_tick(playout, now);
+}
+
+static void the_lag_is_what_the_link_needs_and_no_more(void **state) {
+    (void)state;
+    /* A tick is first drawn half a tick before its time. */
+    timed_viewer near = {0}, sparse = {0}, leading = {.playout.lead = 1.0 / 60}, far = {0};
+    assert_near(watch_for(&near, 2, 1, 0.001, 0), 0.5 + 0.06, 0.4);
+    assert_near(watch_for(&sparse, 2, 3, 0.001, 0), 2.5 + 0.06, 0.4);
+    assert_near(watch_for(&leading, 2, 1, 0.001, 0), 1.5 + 0.06, 0.4);
+    assert_near(watch_for(&far, 5, 1, 0.075, 0.03), 0.5 + 4.5 + 1.8, 0.6);
+    watch_for(&far, 10, 1, 0.075, 0.03);
+    assert_true(far.starved < 10 * FRAMES_A_SECOND / 50);
+
+    assert_near(watch_for(&near, 10, 1, 0.3, 0), 0.5 + 18, 0.4);
+    assert_near(watch_for(&near, 15, 1, 0.001, 0), 0.5 + 0.06, 0.4);
+}
+
+static void short_confirmations_may_be_skipped_between_hashes(void **state) {
+    (void)state;
+    test_broadcast broadcast = broadcast_of("{}");
+    mote_replica *viewer = test_broadcast_join(&broadcast);
+    mote_buffer frames = {0};
+    for (uint64_t tick = 1; tick < 200; tick += tick % 5 ? 1 : 59, mote_buffer_clear(&frames)) {
+        mote_put_short_confirm(&frames, tick);
+        assert_int_equal(frames.size, 2);
+        assert_true(mote_replica_receive(viewer, frames.data, frames.size, (double)tick / 60));
+        assert_true(mote_replica_advance(viewer, (double)tick / 60 + 1, 100));
+        assert_true(mote_replica_read_stats(viewer)->tick == (double)tick);
+    }
+    mote_buffer_free(&frames);
+    test_broadcast_destroy(&broadcast);
+}
+
 static void thinning_follows_area_on_screen_and_keeps_the_same_sprites(void **state) {
     (void)state;
     enum { EACH = 20000 };
@@ -216,6 +280,8 @@ int main(void) {
         cmocka_unit_test(a_viewer_draws_the_delay_behind_and_never_past_what_is_confirmed),
         cmocka_unit_test(viewers_with_unrelated_clocks_and_jitter_agree_within_a_tick),
         cmocka_unit_test(a_pause_takes_effect_when_the_picture_reaches_it),
+        cmocka_unit_test(the_lag_is_what_the_link_needs_and_no_more),
+        cmocka_unit_test(short_confirmations_may_be_skipped_between_hashes),
         cmocka_unit_test(thinning_follows_area_on_screen_and_keeps_the_same_sprites),
         cmocka_unit_test(a_cut_or_damaged_stream_never_crashes_a_viewer),
     };

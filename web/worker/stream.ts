@@ -1,4 +1,4 @@
-import type { DetailLimit } from "../picture.ts";
+import { type DetailLimit, TICK_RATE } from "../picture.ts";
 import { Connection } from "../protocol/connection.ts";
 import type { SentPicture } from "../protocol/messages.ts";
 import type { StoreRequest } from "../protocol/store.ts";
@@ -31,6 +31,8 @@ const MEMBERS = [
 ] as const;
 
 const PUMP_MILLISECONDS = 25;
+/** A renderer shows a picture in the frame after the one in which it asks for it. */
+const FRAME_SECONDS = 1 / TICK_RATE;
 const RATE_SECONDS = 3;
 
 /** Each of these also sends the page fresh stats. */
@@ -70,6 +72,7 @@ export class Stream implements Source {
   }
 
   draw(detail?: DetailLimit, store?: StoreRequest): SentPicture | null {
+    if (store) this.#engine.exports.mote_replica_set_lead(this.#replica, FRAME_SECONDS);
     const now = this.#advance();
     const { ready, catchingUp, particles } = this.#readStats();
     if (this.inspection.isSeeking) return null;

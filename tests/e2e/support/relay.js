@@ -12,9 +12,9 @@ function throttled(link, deliver) {
   let delivered = Promise.resolve();
   return (data, binary) => {
     if (!link()) return deliver(data, binary);
-    const { bitsPerSecond, roundTrip } = link();
+    const { bitsPerSecond, roundTrip, jitter = 0 } = link();
     freeAt = Math.max(freeAt, performance.now()) + (data.length * 8000) / bitsPerSecond;
-    const due = freeAt + roundTrip * 500;
+    const due = freeAt + roundTrip * 500 + Math.random() * jitter * 1000;
     delivered = delivered
       .then(() => due > performance.now() && sleep(due - performance.now(), undefined, { ref: false }))
       .then(() => deliver(data, binary));
@@ -22,7 +22,8 @@ function throttled(link, deliver) {
 }
 
 /**
- * `relay.link` is {bitsPerSecond, roundTrip} for each WebSocket, in seconds. It may be changed, but not added later.
+ * `relay.link` is {bitsPerSecond, roundTrip, jitter} for each WebSocket, in seconds; each message is up to `jitter`
+ * later still. It may be changed, but not added later.
  * `relay.behaviour` is "pass", "cut" (nothing is answered) or "close" (sockets open and are closed at once).
  * `relay.sockets` holds the browser's side of each WebSocket so far; set `muted` on one to drop its traffic.
  */
