@@ -27,10 +27,10 @@ typedef struct {
     double last_asked, round_trip;
     double jitter; /* how much longer than the best a round trip has lately been */
     double estimate;
-    double lag, last_lag_change; /* added to the delay on a link too slow for it */
+    double lag, last_lag_change;     /* added to the delay on a link too slow for it */
     double least_spare, reviewed_at; /* the least time that a frame has had to spare, since the lag was reviewed */
-    double offset, offset_time;  /* in use: it slews toward estimate - lag */
-    double lead; /* set by the owner: it needs each tick this long before the tick is shown */
+    double offset, offset_time;      /* in use: it slews toward estimate - lag */
+    double lead;                     /* set by the owner: it needs each tick this long before the tick is shown */
     /* In order of time. The first is in force, and the rest are yet to be reached. */
     mote_clock clocks[MOTE_PENDING_CLOCKS];
     uint32_t clock_count;

@@ -449,8 +449,7 @@ const mote_picture *mote_replica_draw(mote_replica *replica, double now, const m
         return mote_build_picture(&replica->builder, &input, detail);
     }
     /* Whole ticks, as in seed mode: the renderer moves sprites the rest of the way. */
-    double newest = (double)mote_snapshot_tick(decoder),
-           tick = mote_floor(tick_to_draw(replica, now) + 0.5);
+    double newest = (double)mote_snapshot_tick(decoder), tick = mote_floor(tick_to_draw(replica, now) + 0.5);
     double oldest = newest - mote_snapshot_span(decoder);
     tick = tick > newest ? newest : tick < oldest ? oldest : tick;
     mote_picture_input input = mote_snapshot_picture_input(decoder, tick);

@@ -65,7 +65,10 @@ describe("one server", { concurrency: true }, () => {
     assert.ok(withHash[0].at(-1).type >= FRAME.SHORT_CONFIRM);
     const short = viewer.frames.filter((message) => message.length === 2).map(([type]) => type - FRAME.SHORT_CONFIRM);
     // A busy server runs several ticks at once, so not every one need follow the last.
-    assert.ok(short.some((low, index) => low === short[index - 1] + 1), `${short}`);
+    assert.ok(
+      short.some((low, index) => low === short[index - 1] + 1),
+      `${short}`,
+    );
     await watchUntil(`${server.url}/s/prompt`, [], (report) => report.hash_checks > 1);
   });
 

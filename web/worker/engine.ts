@@ -16,6 +16,7 @@ export interface Exports {
   mote_js_engine_version(): number;
   mote_replica_create(): Pointer;
   mote_replica_connected(replica: Pointer): void;
+  mote_replica_set_lead(replica: Pointer, seconds: number): void;
   mote_replica_receive(replica: Pointer, message: Pointer, size: number, now: number): number;
   mote_replica_advance(replica: Pointer, now: number, maxTicks: number): number;
   mote_replica_outgoing(replica: Pointer, now: number, size: Pointer): Pointer;
