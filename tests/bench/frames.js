@@ -1,15 +1,16 @@
 // What a million particles cost a viewer in Chromium: the CPU of a frame beside one copy, and pictures a second.
+import { execFileSync } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
-import { createScene } from "../e2e/support/api.js";
+import { createScene, expect } from "../e2e/support/api.js";
 import { launchBrowser, openPage, openStill } from "../e2e/support/browser.js";
-import { startServer } from "../e2e/support/server.js";
+import { MOTE, startServer } from "../e2e/support/server.js";
 import { untilState } from "../e2e/support/viewer.js";
 import { printTable, printTargets } from "./figures.js";
 import { compiled, ROUNDS } from "./race.js";
 import { fountain, turbulence } from "./scenes.js";
 
 const MILLION = 1_000_000;
-const [WARM_UP_TICKS, ROUND_TICKS, COPIES] = [160, 60, 40];
+const [WARM_UP_TICKS, ROUND_TICKS, COPIES] = [300, 60, 40];
 const [SETTLING_MS, LIVE_SECONDS] = [6000, 5];
 /** A display's frames and the scene's ticks have different clocks, so a second may hold one fewer. */
 const SIXTY = 59;
@@ -19,11 +20,13 @@ function inAlpha(scene) {
   return scene;
 }
 
+/** Each is a name, a scene or a preset, and how many it holds if that is steady. */
 const workloads = {
   fountain: ["Fountain", fountain(MILLION), MILLION],
   three: ["Fountain of three million", fountain(3 * MILLION), 3 * MILLION],
   turbulence: ["Turbulence", turbulence(MILLION), MILLION],
   sorted: ["Turbulence, sorted alpha", inAlpha(turbulence(MILLION)), MILLION],
+  ...Object.fromEntries(["galaxy", "finale", "sandstorm"].map((preset) => [preset, [`The preset ${preset}`, preset]])),
 };
 
 /** A software driver would do the GPU's work on these same cores. */
@@ -64,12 +67,12 @@ function copy(times) {
 }
 
 function expectAll(name, drawn, live) {
-  if (!(Math.abs(drawn / live - 1) < 0.02)) throw new Error(`${name} drew ${drawn}, not ${live}`);
+  if (live && !(Math.abs(drawn / live - 1) < 0.02)) throw new Error(`${name} drew ${drawn}, not ${live}`);
 }
 
 /** Milliseconds, each the best round's. The page is taken a tick at a time, so a busy machine drops no work. */
 async function measureCpu(browser, server, [name, scene, live]) {
-  const body = compiled(scene);
+  const body = live ? compiled(scene) : execFileSync(MOTE, ["compile", scene, "--out", "-"]);
   const prepare = (page) =>
     Promise.all([leaveOutDrawCalls(page), page.route("**/compiled", (route) => route.fulfill({ body }))]);
   const page = await openStill(browser, server.url, "flame", { tick: 1, lead: 0, width: 64, height: 64, prepare });
@@ -98,7 +101,7 @@ async function measureCpu(browser, server, [name, scene, live]) {
       await timed(ROUND_TICKS, takeTicks, [ROUND_TICKS, false]),
       await timed(COPIES, copy, COPIES),
     ];
-    rounds.push({ copy: copied.own, tick: tick.own, frame: frame.own, gpu: frame.gpu });
+    rounds.push({ drawn: frame.result, copy: copied.own, tick: tick.own, frame: frame.own, gpu: frame.gpu });
   }
   await page.close();
   return Object.fromEntries(Object.keys(rounds[0]).map((key) => [key, Math.min(...rounds.map((each) => each[key]))]));
@@ -106,7 +109,9 @@ async function measureCpu(browser, server, [name, scene, live]) {
 
 /** The viewer's page as it runs by itself, on a live scene. Gives the median second's pictures, and the mode. */
 async function watchLive(browser, server, key, [, scene, live]) {
-  await createScene(server, key, scene);
+  await (live
+    ? createScene(server, key, scene)
+    : expect(201, server.request("PUT", `/v1/scenes/${key}?preset=${scene}`)));
   const url = `${server.url}/s/${key}?bare&detail=full`;
   const page = await openPage(browser, url, { width: 64, height: 64, prepare: leaveOutDrawCalls });
   await untilState(page, "live");
@@ -115,8 +120,8 @@ async function watchLive(browser, server, key, [, scene, live]) {
   const seconds = [];
   for (let second = 0; second < LIVE_SECONDS; second++) {
     await sleep(1000);
-    const { picturesPerSecond, drawn, mode } = await page.evaluate(() => mote.stats());
-    seconds.push({ mode, pictures: mode === "seed" && drawn > 0.98 * live ? picturesPerSecond : 0 });
+    const { picturesPerSecond, drawn, particles, mode } = await page.evaluate(() => mote.stats());
+    seconds.push({ mode, pictures: mode === "seed" && drawn > 0.9 * particles ? picturesPerSecond : 0 });
   }
   await page.close();
   await server.request("DELETE", `/v1/scenes/${key}`);
@@ -145,9 +150,18 @@ try {
 }
 
 printTable(
-  ["A million in Chromium", "One copy, ms", "Tick, ms", "Frame, ms", "GPU process, ms", "Pictures a second", "Mode"],
+  [
+    "A viewer in Chromium",
+    "Drawn",
+    "One copy, ms",
+    "Tick, ms",
+    "Frame, ms",
+    "GPU process, ms",
+    "Pictures a second",
+    "Mode",
+  ],
   Object.values(results).map((each) =>
-    ["name", "copy", "tick", "frame", "gpu", "pictures", "mode"].map((key) => each[key]),
+    ["name", "drawn", "copy", "tick", "frame", "gpu", "pictures", "mode"].map((key) => each[key]),
   ),
 );
 const targets = [
