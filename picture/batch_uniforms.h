@@ -24,7 +24,7 @@ typedef struct {
     mote_vec3 axis_x; float blink_depth;
     mote_vec3 axis_y; float blink_edge;
     mote_vec3 axis_z; uint32_t order_stride; /* from one view's order to the next */
-    mote_vec3 origin; uint32_t unused;
+    mote_vec3 origin; float most_speed; /* at which a particle could have come from its earlier place */
     mote_vec3 hue; uint32_t heat_end;
     uint32_t curve_ends[4]; /* in `keys`: size, size_alt, color and color_alt, after which comes heat_color */
     /* clang-format on */
@@ -35,7 +35,7 @@ typedef struct {
  * picture, by the kernel `shade`, and are sent in place of the channels MOTE_SIZE and MOTE_COLOR. */
 bool mote_is_shaded_on_gpu(const mote_variant *look);
 
-/* Fills in all but the layout: `span`, the order, `thinning_limit` and the masks of channels. */
+/* Fills in all but the layout: `span`, the order, `thinning_limit`, the masks of channels and `most_speed`. */
 void mote_batch_uniforms_set(mote_batch_uniforms *uniforms, const mote_view *view, const mote_word *uniform,
                              const mote_coasting *coasting);
 

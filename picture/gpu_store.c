@@ -10,6 +10,10 @@
 #define MOST_PICKED_SHARE 0.5f
 /* Addresses and offsets have 32 bits. */
 #define MOST_ROWS 32768
+/* Velocities are left out of systems this large, in pictures at most this many ticks apart. */
+#define LARGE_SYSTEM 65536
+#define MOST_TICKS_APART 4
+#define VELOCITY_CHANNELS (7U << MOTE_VX)
 #define SHADED_CHANNELS (1U << MOTE_SIZE | 1U << MOTE_COLOR)
 
 struct mote_stored_system {
@@ -20,14 +24,20 @@ struct mote_stored_system {
     float share;          /* that thinning leaves */
     float sent_share;     /* that its pages hold, which is a little more so that it need not follow every change */
     uint32_t fixed_channels, changing_channels;
+    bool needs_velocities;
 };
 
 /* A row of the table that shaders/lib/particles.glsl reads: two texels. */
 typedef struct {
     uint32_t fixed, changing; /* addresses */
-    uint16_t count, stride;
+    uint16_t count;
+    uint8_t stride;      /* in texels */
+    uint8_t ticks_apart; /* 0, unless it has no velocities, and these are the ticks since `earlier` */
     float ticks_older;
-    mote_coasted coasted;
+    union {
+        mote_coasted coasted;
+        uint32_t earlier; /* the address of the last picture's positions */
+    };
 } page_row;
 
 static void destroy_systems(mote_stored_system **systems, uint32_t count) {
@@ -190,7 +200,7 @@ static uint32_t words_in(const mote_page *page, uint32_t channels) {
 static uint32_t place_arrays(mote_uploader *uploader, const mote_page *page, mote_page_arrays *arrays, uint32_t tick,
                              const page_source *source, uint32_t channels, bool stays) {
     uint32_t address = mote_passing_address(uploader);
-    *arrays = (mote_page_arrays){.tick = tick};
+    *arrays = (mote_page_arrays){.tick = tick, .passed_at = address, .passed_in = stays ? 0 : uploader->serial};
     if (stays) {
         arrays->place = mote_ring_claim(uploader, words_in(page, channels));
         address = mote_ring_address(uploader, arrays->place);
@@ -214,13 +224,21 @@ static page_row write_page(mote_gpu_store *store, const mote_stored_system *syst
         read_page(system, index, &source);
     for (uint32_t view = 0; view < sorts; view++)
         mote_sorter_add(&store->sorters[view], &source.chunk, source.slots, page->count);
-    page_row row = {.count = page->count, .stride = page->stride};
+    page_row row = {.count = page->count, .stride = (uint8_t)(page->stride / 4)};
+    const mote_page_arrays last = page->changing;
+    if (!coasts && !system->needs_velocities && last.passed_in == uploader->serial - 1 &&
+        tick - last.tick - 1 < MOST_TICKS_APART) {
+        row.ticks_apart = (uint8_t)(tick - last.tick);
+        changing &= ~VELOCITY_CHANNELS;
+    }
     row.fixed = keeps_fixed ? mote_ring_address(uploader, page->fixed.place)
                             : place_arrays(uploader, page, &page->fixed, tick, &source, fixed, pages->has_past);
     row.changing = keeps_changing ? mote_ring_address(uploader, page->changing.place)
                                   : place_arrays(uploader, page, &page->changing, tick, &source, changing, coasts);
     row.ticks_older = (float)(tick - page->fixed.tick);
     row.coasted = pages->coasted[tick - page->changing.tick];
+    if (row.ticks_apart)
+        row.earlier = last.passed_at;
     return row;
 }
 
@@ -266,10 +284,18 @@ static bool write_pages(mote_gpu_store *store, mote_stored_system *system, uint3
     return true;
 }
 
+static bool shows_velocity(const mote_variant *look) {
+    uint32_t facing = ((const mote_any_look *)look->value)->facing;
+    if (look->kind == MOTE_LOOK_SPRITE)
+        return facing == MOTE_FACING_VELOCITY || facing == MOTE_FACING_STRETCHED;
+    return look->kind != MOTE_LOOK_SOLID && look->kind != MOTE_LOOK_FRAGMENTS;
+}
+
 static bool write_system(mote_gpu_store *store, mote_stored_system *system, mote_stored_batch *batch) {
     const mote_pages *pages = &system->pages;
     float share = system->share * (1 - store->left_out);
     choose_layout(system, share);
+    system->needs_velocities = pages->live < LARGE_SYSTEM || shows_velocity(system->view.look);
     batch->first = mote_passing_address(&store->uploader) / 4;
     if (!write_pages(store, system, mote_thinning_limit(share)))
         return false;
@@ -279,6 +305,7 @@ static bool write_system(mote_gpu_store *store, mote_stored_system *system, mote
     uniforms->thinning_limit = mote_thinning_limit(share);
     uniforms->fixed_channels = system->fixed_channels;
     uniforms->changing_channels = system->changing_channels;
+    uniforms->most_speed = 2 * pages->speed;
     uniforms->span = 1;
     for (uint32_t i = 0; i < pages->count; i++)
         uniforms->span = pages->items[i].count > uniforms->span ? pages->items[i].count : uniforms->span;
@@ -313,7 +340,7 @@ static void write_sprites(mote_gpu_store *store, const mote_sprite *sprites, uin
 }
 
 static mote_upload_result write_batches(mote_gpu_store *store, const mote_picture *picture, uint32_t max_rows) {
-    uint64_t room = (uint64_t)max_rows * MOTE_STORE_ROW_WORDS / 2;
+    uint64_t room = (uint64_t)max_rows * MOTE_STORE_ROW_WORDS / 4;
     mote_uploader_begin(&store->uploader);
     for (uint32_t i = 0; i < picture->batch_count; i++) {
         mote_stored_system *system = i < store->count ? store->systems[i] : NULL;
@@ -333,7 +360,7 @@ bool mote_gpu_store_write(mote_gpu_store *store, mote_picture *picture) {
     store->last_count = 0;
     uint32_t max_rows = store->request.max_rows < MOST_ROWS ? store->request.max_rows : MOST_ROWS;
     const mote_uploader *uploader = &store->uploader;
-    if (uploader->words_in_use + uploader->passing.words < (uint64_t)max_rows * MOTE_STORE_ROW_WORDS / 8)
+    if (uploader->words_in_use + 2 * uploader->passing.words < (uint64_t)max_rows * MOTE_STORE_ROW_WORDS / 8)
         store->left_out = mote_max(2 * store->left_out - 1, 0);
     mote_upload_result result;
     while ((result = write_batches(store, picture, max_rows)) != MOTE_UPLOAD_READY) {

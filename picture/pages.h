@@ -24,10 +24,11 @@ typedef struct {
     float kept, summed, summed_twice, ticks;
 } mote_coasted;
 
-/* A group of a page's arrays, in the ring. */
+/* Where a group of a page's arrays was last sent. */
 typedef struct {
     mote_ring_place place;
-    uint32_t tick; /* the pool's, when they were read */
+    uint32_t passed_at, passed_in; /* if not to the ring: the address, and the uploader's serial */
+    uint32_t tick;                 /* the pool's, when they were read */
 } mote_page_arrays;
 
 typedef struct {

@@ -1,10 +1,6 @@
 #include "picture/upload.h"
 
-#include "engine/base/math.h"
-
 #define ROW MOTE_STORE_ROW_WORDS
-/* A new layout has this much more than it needs, since the next one costs a whole upload. */
-#define GROWTH 1.6f
 /* A store of up to this many rows is not worth making smaller. */
 #define SMALL_ROWS 32
 
@@ -21,6 +17,7 @@ void mote_uploader_free(mote_uploader *uploader) {
 
 void mote_uploader_forget(mote_uploader *uploader) {
     uploader->layout++;
+    uploader->serial += 2;
     uploader->head = 0;
     uploader->has_sent = false;
 }
@@ -75,8 +72,12 @@ uint32_t mote_ring_address(const mote_uploader *uploader, mote_ring_place place)
     return (uint32_t)(past - (past >= 2 * size ? 2 * size : past >= size ? size : 0));
 }
 
+static uint32_t first_passing_row(const mote_uploader *uploader) {
+    return (uint32_t)(ring_words(uploader) / ROW) + uploader->serial % 2 * uploader->passing_rows;
+}
+
 uint32_t mote_passing_address(const mote_uploader *uploader) {
-    return (uint32_t)(ring_words(uploader) + uploader->passing.words);
+    return first_passing_row(uploader) * ROW + (uint32_t)uploader->passing.words;
 }
 
 void mote_upload_refer(mote_upload_part *part, const void *data, uint32_t words) {
@@ -121,14 +122,15 @@ static bool list_pieces(mote_uploader *uploader) {
     }
     uint32_t before_wrap =
         uploader->words_before_wrap == UINT64_MAX ? rows : (uint32_t)(uploader->words_before_wrap / ROW);
-    uploader->upload = (mote_upload){uploader->ring_rows + uploader->passing_rows,
+    uploader->upload = (mote_upload){uploader->ring_rows + 2 * uploader->passing_rows,
                                      !uploader->has_sent,
                                      {{(uint32_t)(uploader->start / ROW % uploader->ring_rows), before_wrap},
                                       {0, rows - before_wrap},
-                                      {uploader->ring_rows, (uint32_t)rows_for(passing->words)}},
+                                      {first_passing_row(uploader), (uint32_t)rows_for(passing->words)}},
                                      (uint32_t)count,
                                      ring->pieces};
     uploader->has_sent = true;
+    uploader->serial++;
     return true;
 }
 
@@ -138,20 +140,20 @@ mote_upload_result mote_uploader_end(mote_uploader *uploader, uint32_t max_rows)
     uploader->head = rows_for(uploader->head) * ROW;
     /* A ring more than two thirds full would have to send the same pages round and round. */
     uint64_t ring = rows_for(uploader->words_in_use / 2 * 3) + 2, passing = rows_for(uploader->passing.words) + 1;
-    uint32_t rows = uploader->ring_rows + uploader->passing_rows;
+    uint32_t rows = uploader->ring_rows + 2 * uploader->passing_rows;
+    uint64_t needed = ring + 2 * passing;
     bool suits = ring <= uploader->ring_rows && passing <= uploader->passing_rows && rows <= max_rows &&
-                 rows <= 5 * (ring + passing) + SMALL_ROWS;
+                 rows <= 5 * needed + SMALL_ROWS;
     if (suits && uploader->head - uploader->oldest <= ring_words(uploader))
         return list_pieces(uploader) ? MOTE_UPLOAD_READY : MOTE_UPLOAD_NO_MEMORY;
     mote_uploader_forget(uploader);
-    if (ring + passing > max_rows)
+    if (needed > max_rows)
         return MOTE_UPLOAD_TOO_LARGE;
     if (!suits) {
-        float growth = mote_min(GROWTH, (float)max_rows / (float)(ring + passing));
-        uint32_t spare = (uint32_t)((float)(ring + passing) * growth) - (uint32_t)(ring + passing);
-        uint32_t rings_spare = (uint32_t)(spare * ring / (ring + passing));
-        uploader->ring_rows = (uint32_t)ring + rings_spare;
-        uploader->passing_rows = (uint32_t)passing + spare - rings_spare;
+        /* A new layout has room to spare, since the next one costs a whole upload. */
+        uint64_t roomy = needed * 8 / 5 < max_rows ? needed * 8 / 5 : max_rows;
+        uploader->passing_rows = (uint32_t)(passing * roomy / needed);
+        uploader->ring_rows = (uint32_t)roomy - 2 * uploader->passing_rows;
     }
     return MOTE_UPLOAD_AGAIN;
 }

@@ -2,7 +2,8 @@
  *
  * The store's first rows are a ring, for what may stay from picture to picture. Whatever is sent goes at the ring's
  * head, so a picture writes one run of rows there, or two when it wraps. Nothing is freed: what is still wanted is sent
- * again before the head comes round to it. The other rows hold what lasts for one picture. */
+ * again before the head comes round to it. The other rows are for what passes. Pictures take turns at their two halves,
+ * so a picture can also read what the last one put there. */
 #ifndef MOTE_PICTURE_UPLOAD_H
 #define MOTE_PICTURE_UPLOAD_H
 
@@ -46,7 +47,8 @@ typedef struct {
 typedef struct {
     mote_upload upload;
     mote_upload_part ring, passing;
-    uint32_t ring_rows, passing_rows;
+    uint32_t ring_rows, passing_rows; /* the second is of each half */
+    uint32_t serial; /* of the picture being written: one more than the last's only while the store still has that */
     uint32_t layout; /* rises whenever all that the ring holds is given up */
     uint64_t head;   /* words put in the ring since then, gaps included */
     /* Of the picture being written. */

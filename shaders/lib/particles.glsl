@@ -93,13 +93,23 @@ void shadeParticle(inout Sprite s, float age, uvec3 next) {
     s.aspect = floor(clamp(aspect * 256.0 + 0.5, 1.0, 65535.0)) / 256.0;
 }
 
-// The closed form of picture/pages.h, and then the way into the world.
-void moveParticle(inout Sprite s, uint address, uint stride, vec4 coasted) {
-    vec3 velocity = vectorAt(address + 3u * stride, stride), gain = batchFloats(5).xyz;
-    vec3 travel = (velocity * coasted.y + gain * coasted.z) * batchFloats(1).z + batchFloats(4).xyz * coasted.w;
+// `way` is the second texel of the page's row. `ticksApart` is 0 when the page has velocities.
+void moveParticle(inout Sprite s, uint address, uint stride, uint ticksApart, uvec4 way) {
+    vec3 place = vectorAt(address, stride), velocity = vectorAt(ticksApart == 0u ? address + 3u * stride : way.x, stride);
+    if (ticksApart == 0u) {
+        // The closed form of picture/pages.h.
+        vec4 coasted = uintBitsToFloat(way);
+        vec3 gain = batchFloats(5).xyz;
+        place += (velocity * coasted.y + gain * coasted.z) * batchFloats(1).z + batchFloats(4).xyz * coasted.w;
+        velocity = velocity * coasted.x + gain * coasted.y;
+    } else {
+        // What was read is its earlier place. One that has been put somewhere else does not fly on from there.
+        velocity = (place - velocity) * (60.0 / float(ticksApart));
+        velocity *= step(length(velocity), batchFloats(9).w);
+    }
     mat3 axes = mat3(batchFloats(6).xyz, batchFloats(7).xyz, batchFloats(8).xyz);
-    s.velocity = axes * (velocity * coasted.x + gain * coasted.y);
-    s.position = (batchFloats(9).xyz - uOrigin) + axes * (vectorAt(address, stride) + travel) + s.velocity * uSeconds;
+    s.velocity = axes * velocity;
+    s.position = (batchFloats(9).xyz - uOrigin) + axes * place + s.velocity * uSeconds;
 }
 
 // False when there is nothing to draw for `index`: its slot is empty, dead or thinned away, or it is not yet born.
@@ -116,14 +126,15 @@ bool readParticle(int index, out Sprite s) {
     uvec4 where = texelAt(row);
     if (slot >= (where.z & 65535u))
         return false;
-    uint stride = where.z >> 16, fixedAt = where.x + slot, changingAt = where.y + slot;
+    uint stride = (where.z >> 16 & 255u) * 4u, ticksApart = where.z >> 24;
+    uint fixedAt = where.x + slot, changingAt = where.y + slot;
     float age = floatAt(fixedAt) + uintBitsToFloat(where.w), life = floatAt(fixedAt + stride);
     s.id = wordAt(fixedAt + 2u * stride);
     s.age = age / 60.0 + uSeconds;
     if (age >= life || s.age < 0.0 || s.id * 0x9e3779b9u > uBatch[0].z)
         return false;
     s.progress = saturated(age / life);
-    moveParticle(s, changingAt, stride, uintBitsToFloat(texelAt(row + 1u)));
-    shadeParticle(s, age, uvec3(fixedAt + 3u * stride, changingAt + 6u * stride, stride));
+    moveParticle(s, changingAt, stride, ticksApart, texelAt(row + 1u) + uvec4(ticksApart == 0u ? 0u : slot, 0u, 0u, 0u));
+    shadeParticle(s, age, uvec3(fixedAt + 3u * stride, changingAt + (ticksApart == 0u ? 6u : 3u) * stride, stride));
     return true;
 }

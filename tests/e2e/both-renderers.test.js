@@ -325,6 +325,31 @@ for (const mode of ["seed", "snapshot"]) {
   });
 }
 
+async function gpuErrors(scene, ticks) {
+  const body = execFileSync(MOTE, ["compile", sceneFile(scene), "--out", "-"]);
+  const prepare = (page) => page.route("**/compiled", (route) => route.fulfill({ body }));
+  const page = await openStill(browser, server.url, "flame", { tick: 0, lead: 0, width: 16, height: 16, prepare });
+  const worst = await compareWithEngine(page, ticks);
+  assert.deepEqual(page.problems, []);
+  await page.close();
+  return worst;
+}
+
+test("the GPU's particles of a large stepped system take their velocities from their last places", async () => {
+  const all = {
+    bursts: { once: { count: 66_000 } },
+    speed: 5,
+    spread: 180,
+    shape: { type: "point", center: [0, 0, 99] },
+  };
+  const operators = { eddies: { type: "turbulence", strength: 1 }, fading: { type: "fade", rate: 3 } };
+  const scene = { ...PLAIN, cameras: FRONT, effects: { e: { systems: { s: { emitters: { all }, operators } } } } };
+  const worst = await gpuErrors(scene, { every: 2, until: 4 });
+  // A mean over two ticks lags by one, in which such eddies change a velocity by a few centimetres a second.
+  assert.ok(worst.velocity > 0.005 && worst.velocity < 0.1, `velocity is off by ${worst.velocity}`);
+  assert.ok(worst.unmatched === 0 && worst.position < 1e-3 && worst.color < 1.01, JSON.stringify(worst));
+});
+
 test("the GPU's particles are the engine's, to a millimetre over a long life 100 m from their effect", async () => {
   const spout = { rate: 40, speed: { mean: 1.5, var: 1 }, spread: 180, life: { mean: 18, var: 2 } };
   const varied = { size: { mean: 0.1, var: 0.05 }, spin: { mean: 0, var: 90 }, angle: { mean: 0, var: 180 } };
@@ -354,12 +379,7 @@ test("the GPU's particles are the engine's, to a millimetre over a long life 100
   const effect = { position: [5, 0, -3], rotation: [20, 40, 0], tint: "#ff6030", systems };
   const burst = { emitters: { far: { ...far, rate: 0, bursts: { all: { count: 1500 } } } }, operators: { fall }, look };
   const scene = { ...PLAIN, cameras: FRONT, effects: { effect, plain: { systems: { burst } } } };
-  const body = execFileSync(MOTE, ["compile", sceneFile(scene), "--out", "-"]);
-  const prepare = (page) => page.route("**/compiled", (route) => route.fulfill({ body }));
-  const page = await openStill(browser, server.url, "flame", { tick: 1, lead: 0, width: 16, height: 16, prepare });
-  const worst = await compareWithEngine(page, { every: 39, until: 1200 });
-  assert.deepEqual(page.problems, []);
-  await page.close();
+  const worst = await gpuErrors(scene, { every: 39, until: 1200 });
   assert.ok(worst.compared > 50_000 && worst.coastedTicks > 70, JSON.stringify(worst));
   assert.equal(worst.unmatched, 0);
   for (const [what, limit] of Object.entries({ position: 1e-3, velocity: 1e-3, size: 1e-5, angle: 1e-4, color: 1.01 }))

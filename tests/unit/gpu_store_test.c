@@ -19,6 +19,7 @@ typedef struct {
     mote_detail_limit detail;
     mote_word *store;
     uint32_t rows;
+    float velocity_slack;
     /* Of the last picture. */
     const mote_picture *picture;
     size_t bytes;
@@ -67,28 +68,40 @@ static void take_upload(viewer *v, const mote_upload *upload) {
     free(gathered);
 }
 
-/* Gives the sprite its id, position and size channel. False when the item draws nothing. */
+/* Gives the sprite its id, motion, size channel and energy. False when the item draws nothing. */
 static bool read_item(const viewer *v, const mote_stored_batch *batch, uint32_t item, mote_sprite *sprite) {
     const mote_batch_uniforms *u = &batch->uniforms;
     uint32_t entry = u->order ? v->store[u->order + item].bits : item, span = u->order ? MOTE_CHUNK_SIZE : u->span;
     const mote_word *row = v->store + 4 * (size_t)batch->first + 8 * (size_t)(entry / span);
-    size_t slot = entry % span, stride = row[2].bits >> 16;
+    size_t slot = entry % span, stride = (size_t)(row[2].bits >> 16 & 255) * 4, ticks_apart = row[2].bits >> 24;
     if (slot >= (row[2].bits & 0xffff))
         return false;
     const mote_word *fixed = v->store + row[0].bits + slot, *changing = v->store + row[1].bits + slot;
-    float local[3];
-    for (size_t axis = 0; axis < 3; axis++)
-        local[axis] =
-            changing[axis * stride].number + (&u->fall.x)[axis] * row[7].number +
-            (changing[(3 + axis) * stride].number * row[5].number + (&u->gain.x)[axis] * row[6].number) * u->reach;
-    mote_vec3 at = mote_frame_point(&(mote_frame){u->origin, {u->axis_x, u->axis_y, u->axis_z}, 1},
-                                    (mote_vec3){local[0], local[1], local[2]});
+    float local[3], velocity[3];
+    for (size_t axis = 0; axis < 3; axis++) {
+        local[axis] = changing[axis * stride].number;
+        if (ticks_apart) {
+            velocity[axis] =
+                (local[axis] - v->store[row[4].bits + slot + axis * stride].number) * 60 / (float)ticks_apart;
+            continue;
+        }
+        float then = changing[(3 + axis) * stride].number, gain = (&u->gain.x)[axis];
+        local[axis] += (then * row[5].number + gain * row[6].number) * u->reach + (&u->fall.x)[axis] * row[7].number;
+        velocity[axis] = then * row[4].number + gain * row[5].number;
+    }
+    mote_frame axes = {u->origin, {u->axis_x, u->axis_y, u->axis_z}, 1};
+    mote_vec3 way = mote_frame_vector(&axes, (mote_vec3){velocity[0], velocity[1], velocity[2]});
+    mote_vec3 at = mote_frame_point(&axes, (mote_vec3){local[0], local[1], local[2]});
     float size = u->fixed_channels & 1U << MOTE_SIZE ? fixed[3 * stride].number : u->size.number;
-    float energy = u->changing_channels & 1U << MOTE_ENERGY ? changing[6 * stride].number : u->energy.number;
+    float energy =
+        u->changing_channels & 1U << MOTE_ENERGY ? changing[(ticks_apart ? 3 : 6) * stride].number : u->energy.number;
     *sprite = (mote_sprite){at.x,
                             at.y,
                             at.z,
                             size * u->scale,
+                            way.x,
+                            way.y,
+                            way.z,
                             .color = (uint32_t)(energy * 255 + 0.5f) << 24,
                             .id = fixed[2 * stride].bits};
     return fixed[0].number + row[3].number < fixed[stride].number && sprite->id * 0x9e3779b9U <= u->thinning_limit;
@@ -125,6 +138,8 @@ static void check_batch(const viewer *v, const mote_picture *truth, uint32_t ind
         wanted++;
         assert_true(seen && seen->id == real->id && seen->color >> 24 == real->color >> 24);
         assert_near(mote_length((mote_vec3){seen->x - real->x, seen->y - real->y, seen->z - real->z}), 0, MILLIMETRE);
+        assert_near(mote_length((mote_vec3){seen->vx - real->vx, seen->vy - real->vy, seen->vz - real->vz}), 0,
+                    MILLIMETRE + v->velocity_slack);
         assert_near(seen->size, real->size, 1e-6);
     }
     assert_int_equal(count, wanted);
@@ -182,6 +197,22 @@ static void stepped_particles_send_only_their_motion_and_a_pause_sends_nothing(v
     }
     assert_in_range(v.bytes, 0, 4096);
     watch(&v, 2, 1);
+    viewer_destroy(&v);
+}
+
+static void a_large_system_leaves_out_velocities_that_do_not_show(void **state) {
+    (void)state;
+    viewer v = viewer_of(test_effect(BURST(66000) "'spread': 180, 'speed': 5",
+                                     "'t': {'type': 'turbulence', 'strength': 1}, 'f': {'type': 'fade'}"));
+    /* A mean over two ticks lags by one, in which such eddies change a velocity by a few centimetres a second. */
+    v.velocity_slack = 0.1f;
+    watch(&v, 3, 2);
+    assert_in_range(v.bytes, 66000 * 16, 66000 * 17);
+    v.detail.store.id++;
+    watch(&v, 1, 1);
+    v.velocity_slack = 0;
+    request(&v, "PUT", SYSTEM "/look", "{'facing': 'velocity'}");
+    watch(&v, 1, 1);
     viewer_destroy(&v);
 }
 
@@ -317,6 +348,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(coasting_particles_stay_in_the_store_and_within_a_millimetre_and_their_box),
         cmocka_unit_test(stepped_particles_send_only_their_motion_and_a_pause_sends_nothing),
+        cmocka_unit_test(a_large_system_leaves_out_velocities_that_do_not_show),
         cmocka_unit_test(the_store_follows_every_kind_of_change),
         cmocka_unit_test(the_ring_goes_round_without_starting_again),
         cmocka_unit_test(thinning_and_a_small_texture_send_less),

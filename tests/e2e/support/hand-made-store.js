@@ -29,7 +29,7 @@ function putPages(words, sprites) {
   const table = [];
   for (let first = 0; first < sprites.length; first += PAGE) {
     const page = sprites.slice(first, first + PAGE).map(channelsOf);
-    table.push(words.length, words.length + 7 * PAGE, page.length | (PAGE << 16), 0, ONE, 0, 0, 0);
+    table.push(words.length, words.length + 7 * PAGE, page.length | ((PAGE / 4) << 16), 0, ONE, 0, 0, 0);
     for (const channel of page[0].keys())
       for (let slot = 0; slot < PAGE; slot++) words.push(page[slot]?.[channel] ?? 0);
   }
