@@ -28,6 +28,7 @@ bool mote_sorter_begin(mote_sorter *sorter, const mote_pages *pages, mote_vec3 f
     sorter->bucket_count = depth > 0 ? (uint32_t)mote_clamp(wanted, FEWEST_BUCKETS, MOST_BUCKETS) : 1;
     sorter->forward = forward;
     sorter->limit = limit;
+    sorter->leaves_out = pages->live <= LONG_LIST || limit != UINT32_MAX || mote_dot(forward, forward) == 0;
     sorter->far = mote_dot(mote_box_center(pages->box), forward) + depth / 2;
     sorter->per_metre = (float)sorter->bucket_count / mote_max(depth, 1e-9f);
     sorter->count = 0;
@@ -41,22 +42,28 @@ bool mote_sorter_begin(mote_sorter *sorter, const mote_pages *pages, mote_vec3 f
 
 void mote_sorter_add(mote_sorter *sorter, const mote_chunk *chunk, const uint16_t *slots, uint32_t count) {
     const mote_sorter by = *sorter;
-    const vec3w forward = vec3w_splat(by.forward);
-    intw vectors[MOTE_VECTORS];
-    for (uint32_t i = 0; i < vectors_for(chunk->count); i++) {
-        floatw nearer = (by.far - vec3w_dot(chunk_vector(chunk, MOTE_X, i), forward)) * by.per_metre;
-        intw bucket = floatw_to_int(floatw_clamp(nearer, 0, (float)by.bucket_count - 1)), shows = chunk_alive(chunk, i);
-        if (by.limit != UINT32_MAX)
-            shows &= chunk_id(chunk, i) * MOTE_THINNING_FACTOR <= by.limit;
-        vectors[i] = (bucket & shows) | ((int32_t)by.bucket_count & ~shows);
+    const vec3w forward = vec3w_splat(mote_scale(by.forward, by.per_metre));
+    const floatw *x = chunk_array(chunk, MOTE_X), *y = chunk_array(chunk, MOTE_Y), *z = chunk_array(chunk, MOTE_Z);
+    const floatw far = floatw_splat(by.far * by.per_metre), last = floatw_splat((float)by.bucket_count - 1);
+    uint32_t vectors = vectors_for(chunk->count);
+    intw found[MOTE_VECTORS];
+    for (uint32_t i = 0; i < vectors; i++)
+        found[i] =
+            floatw_to_int(floatw_min(floatw_at_least(far - vec3w_dot((vec3w){x[i], y[i], z[i]}, forward), 0), last));
+    for (uint32_t i = 0; by.leaves_out && i < vectors; i++) {
+        intw shows = chunk_alive(chunk, i) & (chunk_id(chunk, i) * MOTE_THINNING_FACTOR <= by.limit);
+        found[i] = (found[i] & shows) | ((int32_t)by.bucket_count & ~shows);
     }
+    uint32_t unpicked = slots ? 0 : count;
+    const int32_t *of_slot = (const int32_t *)found;
     uint16_t *buckets = by.buckets + by.count;
-    for (uint32_t i = 0; i < count; i++) {
-        /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): every slot is below the chunk's count. */
-        int32_t bucket = ((const int32_t *)vectors)[slots ? slots[i] : i];
-        buckets[i] = (uint16_t)bucket;
-        by.starts[bucket]++;
-    }
+    /* NOLINTBEGIN(clang-analyzer-core.uninitialized.*): every slot is below the chunk's count. */
+    for (uint32_t i = 0; slots && i < count; i++)
+        by.starts[buckets[i] = (uint16_t)of_slot[slots[i]]]++;
+#pragma GCC unroll 4
+    for (uint32_t i = 0; i < unpicked; i++)
+        by.starts[buckets[i] = (uint16_t)of_slot[i]]++;
+    /* NOLINTEND(clang-analyzer-core.uninitialized.*) */
     sorter->count += count;
 }
 
@@ -72,9 +79,13 @@ bool mote_sorter_end(mote_sorter *sorter, const mote_pages *pages, mote_order *o
     *order = (mote_order){entries,        starts[sorter->bucket_count], order->capacity, pages->tick, sorter->limit,
                           sorter->forward};
     const uint16_t *buckets = sorter->buckets;
-    for (uint32_t page = 0; page < pages->count; page++)
-        for (uint32_t entry = page * MOTE_CHUNK_SIZE, end = entry + pages->items[page].count; entry < end; entry++)
-            entries[starts[*buckets++]++] = entry;
+    for (uint32_t page = 0; page < pages->count; page++) {
+        uint32_t count = pages->items[page].count;
+#pragma GCC unroll 4
+        for (uint32_t slot = 0; slot < count; slot++)
+            entries[starts[buckets[slot]]++] = page * MOTE_CHUNK_SIZE + slot;
+        buckets += count;
+    }
     mote_zero(entries + sorter->count, 4 * sizeof *entries);
     return true;
 }

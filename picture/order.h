@@ -1,4 +1,4 @@
-/* The order in which a system's living particles are drawn, as a list of page << 9 | slot. It is a counting sort by
+/* The order in which a system's particles are drawn, as a list of page << 9 | slot. It is a counting sort by
  * depth: linear, and stable so that ties do not flicker. */
 #ifndef MOTE_PICTURE_ORDER_H
 #define MOTE_PICTURE_ORDER_H
@@ -20,6 +20,8 @@ typedef struct {
     uint32_t *starts;
     uint32_t count, capacity, start_capacity, bucket_count;
     uint32_t limit;
+    bool leaves_out; /* the dead and the thinned; in a long list, finding the dead costs more than drawing nothing for
+                        them */
     mote_vec3 forward;
     float far, per_metre;
 } mote_sorter;

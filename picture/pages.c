@@ -5,7 +5,7 @@
 
 /* A system of more pages than this measures each stepped page only every few ticks, and guesses its bounds between. */
 #define FEW_PAGES 32
-#define GUESSED_TICKS 4
+#define GUESSED_TICKS 8
 #define SAMPLED_AT_ONCE 64
 
 void mote_pages_free(mote_pages *pages) {

@@ -11,23 +11,26 @@ const UNLIMITED = 1e9;
 
 /**
  * Pictures and the simulation share the worker, and the simulation comes first. While it is behind, pictures come less
- * often and hold fewer particles. So a device gives up simulating only when that alone is too much for it.
+ * often, and each time that it falls behind they hold fewer particles. So a device gives up simulating only when that alone is too much for it.
  */
 export class Pace {
   #most = Number.POSITIVE_INFINITY;
   #behindSince?: number;
+  #hasCut = false;
   #nextPicture = 0;
 
   /** Whether a picture may be made now. Times are in seconds. */
   allows(now: number, isBehind: boolean, particles: number): boolean {
     this.#behindSince = isBehind ? (this.#behindSince ?? now) : undefined;
-    if (now - (this.#behindSince ?? now) < HICCUP) {
-      if (!isBehind) this.#most *= 1.01;
-      return true;
+    if (!isBehind) {
+      this.#most *= 1.005;
+      this.#hasCut = false;
     }
-    if (now < this.#nextPicture) return false;
-    this.#most = Math.max(FEWEST, Math.min(this.#most, particles) * 0.7);
-    return true;
+    if (now - (this.#behindSince ?? now) < HICCUP) return true;
+    // Once each time that it falls behind, since a long catching up, as after a join, says no more than a short one.
+    if (!this.#hasCut) this.#most = Math.max(FEWEST, Math.min(this.#most, particles) * 0.7);
+    this.#hasCut = true;
+    return now >= this.#nextPicture;
   }
 
   limit(detail?: DetailLimit): DetailLimit | undefined {
