@@ -82,12 +82,25 @@ static cJSON *number_schema(const mote_field *field) {
     return schema;
 }
 
+/* The stages are named as in the listing of the formulas' names. With none, it is "tick". */
+static cJSON *formula_in(const char *prefix, const mote_field *field) {
+    cJSON *schema = reference(prefix, NULL, FORMULA);
+    if (field->flags & MOTE_VARIES)
+        cJSON_AddStringToObject(schema, "description",
+                                field->flags & MOTE_VARIES_IN_LIFE       ? "Stage: particle."
+                                : field->flags & MOTE_VARIES_AFTER_BIRTH ? "Stage: attributes."
+                                                                         : "Stage: birth.");
+    return schema;
+}
+
 static cJSON *or_formula(const char *prefix, const mote_field *field, cJSON *plain) {
-    return mote_takes_formula(field) ? either(plain, reference(prefix, NULL, FORMULA)) : plain;
+    return mote_takes_formula(field) ? either(plain, formula_in(prefix, field)) : plain;
 }
 
 static cJSON *vector_schema(const char *prefix, const mote_field *field) {
-    cJSON *schema = list_of("items", or_formula(prefix, field, number_schema(field)), 3, 3);
+    mote_field component = *field;
+    component.flags &= ~(uint32_t)MOTE_VARIES;
+    cJSON *schema = list_of("items", or_formula(prefix, &component, number_schema(field)), 3, 3);
     if (field->flags & MOTE_NONZERO)
         put(schema, "not", holding("const", cJSON_CreateIntArray((const int[]){0, 0, 0}, 3)));
     return schema;
@@ -247,7 +260,7 @@ static cJSON *plain_schema(const char *prefix, const mote_field *field) {
 }
 
 static cJSON *value_schema(const char *prefix, const mote_field *field) {
-    return field->kind == MOTE_FIELD_FORMULA ? reference(prefix, NULL, FORMULA)
+    return field->kind == MOTE_FIELD_FORMULA ? formula_in(prefix, field)
                                              : or_formula(prefix, field, plain_schema(prefix, field));
 }
 

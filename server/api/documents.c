@@ -116,8 +116,9 @@ bool mote_write_document(mote_call *call) {
     mote_scene_version *before = call->scene->pending;
     const mote_document *document = before ? mote_scene_version_open(before, &call->error) : NULL;
     const char *pointer = call->match.parts.rest;
-    bool deletes = mote_is_method(call, "DELETE");
-    if (!(before ? document != NULL : may_create(call)) || !mote_read_over(call, &(float){0}))
+    bool deletes = mote_is_method(call, "DELETE"), is_dry_run = false;
+    if (!(before ? document != NULL : may_create(call)) || !mote_read_over(call, &(float){0}) ||
+        !mote_read_flag(call, "dry_run", &is_dry_run))
         return false;
     if (may_name_one_shot(call, document)) {
         if (deletes)
@@ -129,6 +130,10 @@ bool mote_write_document(mote_call *call) {
     mote_validated valid;
     if (!mote_validate(call, before, &valid))
         return false;
+    if (is_dry_run) {
+        mote_change_free(&valid.change);
+        return mote_answer(call, 204, NULL, NULL, 0);
+    }
     mote_submission submission = {.change = valid.change, .status = 204, .gives_document = !pointer[0]};
     if (!deletes)
         submission.status = submission.change.created ? 201 : 200;
