@@ -19,7 +19,8 @@ static double read_source(const mote_code_parts *parts, const mote_instruction *
 }
 
 static void run_shared(const mote_code_parts *parts, const mote_formula_context *context, double *registers) {
-    mote_zero(registers, parts->header->uniform_count * sizeof *registers);
+    for (uint32_t i = 0; i < parts->header->uniform_count; i++)
+        registers[i] = 0;
     for (const mote_instruction *next = parts->shared; next < parts->particle; next++) {
         if (!mote_operand_counts[next->operation]) {
             registers[next->to] = read_source(parts, next, context);

@@ -40,7 +40,6 @@ static void inherit(child_batch *children) {
     mote_births *births = &children->births;
     bool spawns = rule->action == MOTE_DO_SPAWN, moves = rule->action == MOTE_DO_MOVE;
     mote_inherit share = spawns ? rule->inherit : (mote_inherit){1, 1, moves ? 1 : 1 / cube_root((float)rule->count)};
-    mote_word *const *child = births->batch.chunk.channel;
     mote_births_channel(births, MOTE_ANCESTRY);
     /* A moved particle, or a piece of one, keeps what it is made of but not what has happened to it. */
     mote_channel kept_end = spawns ? MOTE_SIZE : MOTE_WIND_RESPONSE + 1;
@@ -51,7 +50,10 @@ static void inherit(child_batch *children) {
     if (share.size > 0)
         mote_births_channel(births, MOTE_SIZE);
 
-    for (uint32_t i = 0; i < births->batch.chunk.count; i++) {
+    /* No store can change a copy, so these are not read again for every word. */
+    const mote_chunk chunk = births->batch.chunk;
+    mote_word *const *child = chunk.channel;
+    for (uint32_t i = 0; i < chunk.count; i++) {
         const mote_word *parent = children->parents[i]->particle;
         mote_word carried[MOTE_CHANNELS];
         if (children->changes_space) {
@@ -59,6 +61,7 @@ static void inherit(child_batch *children) {
             mote_transform_particle(&children->into_space, carried);
             parent = carried;
         }
+#pragma GCC unroll 6
         for (int c = MOTE_X; c <= MOTE_VZ; c++) {
             float passed =
                 c < MOTE_VX ? parent[c].number : mote_clamp(parent[c].number * share.velocity, -1e12f, 1e12f);

@@ -185,7 +185,8 @@ static mote_value look_up(parser *state, const mote_token *name) {
     if (variable)
         return variable->stages & 1U << scope->stage ? mote_read_variable(variable, &state->graph)
                                                      : fail_in_stage(state, name, variable->stages);
-    for (const mote_formula_name *known = scope->names; known && known < scope->names + scope->name_count; known++) {
+    for (uint32_t i = 0; i < scope->name_count; i++) {
+        const mote_formula_name *known = &scope->names[i];
         if (strcmp(known->name, name->text) != 0)
             continue;
         if (known->type == MOTE_FORMULA_UNTYPED)
