@@ -28,6 +28,8 @@ const BEST_TICKS = {
   explosion: 25,
   fireball: 265,
   finale: 240,
+  gift: 90,
+  knot: 30,
   galaxy: 240,
   sandstorm: 240,
 };

@@ -38,7 +38,7 @@ static void emits_stays_finite_and_can_be_joined_late(void **state) {
 
 static void the_largest_scenes_fit_the_default_limits_and_hold_about_a_million(void **state) {
     (void)state;
-    const char *names[] = {"galaxy", "finale", "sandstorm"};
+    const char *names[] = {"galaxy", "finale", "sandstorm", "attractor"};
     mote_context context = {.limits = mote_default_limits};
     for (size_t i = 0; i < MOTE_COUNT_OF(names); i++) {
         mote_preset preset;
