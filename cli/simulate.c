@@ -1,5 +1,6 @@
 #include "cli/options.h"
 #include "cli/scene.h"
+#include "engine/world/look_scope.h"
 #include "protocol/playback/player.h"
 
 #include <inttypes.h>
@@ -37,7 +38,7 @@ static void print_chunk(const mote_view *view, const mote_chunk *chunk) {
 static void print_particles(mote_world *world) {
     printf("effect,system,id,x,y,z,vx,vy,vz,age,life,size,r,g,b,a\n");
     for (uint32_t system = 0; system < mote_world_system_count(world); system++) {
-        mote_view view = mote_world_view(world, system);
+        mote_view view = mote_world_view_to_draw(world, system);
         for (uint32_t index = 0; index < view.chunk_count; index++) {
             mote_chunk chunk;
             view.read_chunk(&view, index, &chunk);

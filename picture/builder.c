@@ -2,14 +2,14 @@
 
 #include "engine/schema/binary.h"
 #include "engine/schema/cbor.h"
-#include "engine/world/world.h"
+#include "engine/world/look_scope.h"
 #include "picture/render_constants.h"
 #include "picture/ribbons.h"
 #include "picture/thinning.h"
 
 static mote_view view_of_world(void *world, uint32_t index, double tick) {
     (void)tick;
-    mote_view view = mote_world_view(world, index);
+    mote_view view = mote_world_view_to_draw(world, index);
     /* A trail cannot be worked back through a collision any more than through another force. */
     view.wanders |= mote_look_trail(view.look) && mote_world_interruptions(world, index).collides;
     return view;
@@ -175,7 +175,7 @@ static bool sample_system(mote_picture_builder *builder, const mote_view *view, 
         return false;
     uint32_t first = builder->picture.sprite_count;
     uint32_t count = mote_pages_sample(pages, view, wanted, builder->sprites + first);
-    mote_box box = count ? mote_pages_world_box(pages, view) : (mote_box){0};
+    mote_box box = count ? mote_pages_world_box(pages, view, builder->sprites + first, count) : (mote_box){0};
     builder->batches[builder->picture.batch_count++] =
         (mote_batch){view->serial, first, count, pages->live, box.low, box.high};
     builder->picture.sprite_count += count;

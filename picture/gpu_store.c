@@ -2,6 +2,7 @@
 
 #include "engine/looks/look.h"
 #include "engine/step/step.h"
+#include "picture/shading.h"
 #include "picture/thinning.h"
 
 /* Arrays this full are copied whole from where they lie, which is quicker than closing them up first. */
@@ -14,16 +15,16 @@
 #define LARGE_SYSTEM 65536
 #define MOST_TICKS_APART 4
 #define VELOCITY_CHANNELS (7U << MOTE_VX)
-#define SHADED_CHANNELS (1U << MOTE_SIZE | 1U << MOTE_COLOR)
 
 struct mote_stored_system {
     mote_view view; /* of the picture being made */
     mote_pages pages;
+    mote_shading shading;
     mote_order orders[MOTE_MOST_VIEWS];
     uint32_t order_count; /* of those that the last picture had */
     float share;          /* that thinning leaves */
     float sent_share;     /* that its pages hold, which is a little more so that it need not follow every change */
-    uint32_t fixed_channels, changing_channels;
+    uint32_t fixed_channels, changing_channels, shaded_channels;
     bool needs_velocities;
 };
 
@@ -102,6 +103,7 @@ bool mote_gpu_store_follow(mote_gpu_store *store, const mote_view *view, const m
     if (!system)
         return goes_as_sprites;
     system->view = *view;
+    mote_shading_follow(&system->shading, view);
     *pages = &system->pages;
     return mote_pages_follow(&system->pages, view, pool);
 }
@@ -116,17 +118,18 @@ void mote_gpu_store_thin(mote_gpu_store *store, const mote_batch *batches, const
 /* Decides what the system's pages hold. Any change means sending them all again. */
 static void choose_layout(mote_stored_system *system, float share) {
     mote_pages *pages = &system->pages;
-    uint32_t channels = pages->channels, changing = channels & MOTE_STEPPED_CHANNELS;
-    if (!mote_is_shaded_on_gpu(system->view.look)) {
+    const mote_shading *shading = &system->shading;
+    uint32_t channels = pages->channels | shading->channels;
+    if (shading->is_whole)
         channels &= ~(1U << MOTE_HEAT | 1U << MOTE_ENERGY);
-        changing = (changing & channels) | SHADED_CHANNELS;
-    }
+    uint32_t changing = (channels & MOTE_STEPPED_CHANNELS) | shading->changing;
     float most_sent = system->sent_share == 1 && share > MOST_PICKED_SHARE * 0.8f ? 1 : share * 1.5f;
     if (share <= system->sent_share && system->sent_share <= most_sent && changing == system->changing_channels &&
-        (channels & ~changing) == system->fixed_channels)
+        (channels & ~changing) == system->fixed_channels && shading->channels == system->shaded_channels)
         return;
     system->sent_share = share > MOST_PICKED_SHARE ? 1 : share * 1.2f;
     system->changing_channels = changing;
+    system->shaded_channels = shading->channels;
     system->fixed_channels = channels & ~changing;
     system->order_count = 0;
     for (uint32_t i = 0; i < pages->count; i++)
@@ -138,6 +141,7 @@ typedef struct {
     mote_chunk chunk;
     const uint16_t *slots; /* those that are sent, or NULL for all */
     uint32_t lasting;      /* a bit for each channel whose array is the pool's own */
+    uint32_t closed_up;    /* and for each whose array has only those slots */
     uint16_t picked[MOTE_CHUNK_SIZE];
     mote_shades shades;
 } page_source;
@@ -154,7 +158,8 @@ static uint32_t pick_slots(const mote_chunk *chunk, uint32_t limit, uint16_t *sl
     return count;
 }
 
-static void read_page(const mote_stored_system *system, uint32_t index, page_source *source) {
+/* `channels` are those that will be sent. */
+static void read_page(const mote_stored_system *system, uint32_t index, uint32_t channels, page_source *source) {
     const mote_view *view = &system->view;
     mote_page *page = &system->pages.items[index];
     mote_chunk *chunk = &source->chunk;
@@ -165,12 +170,9 @@ static void read_page(const mote_stored_system *system, uint32_t index, page_sou
                                        : chunk->count);
     source->lasting = system->pages.has_past && !is_picked && page->count >= NEARLY_FULL ? ~0U : 0;
     page->stride = source->lasting ? MOTE_CHUNK_SIZE : (page->count + 3) & ~3;
-    if (!(system->changing_channels & SHADED_CHANNELS))
-        return;
-    mote_kernels_best()->shade(view, chunk, &source->shades);
-    chunk->channel[MOTE_SIZE] = (mote_word *)source->shades.size;
-    chunk->channel[MOTE_COLOR] = (mote_word *)source->shades.color;
-    source->lasting &= ~SHADED_CHANNELS;
+    source->closed_up =
+        mote_shading_apply(&system->shading, view, channels, source->slots, page->count, chunk, &source->shades);
+    source->lasting &= ~system->shading.channels;
 }
 
 static void send_arrays(mote_upload_part *part, const mote_page *page, const page_source *source, uint32_t channels) {
@@ -183,7 +185,7 @@ static void send_arrays(mote_upload_part *part, const mote_page *page, const pag
         uint32_t *to = mote_upload_stage(part, page->stride), count = page->count;
         if (!to)
             return;
-        const uint16_t *slots = source->slots;
+        const uint16_t *slots = source->closed_up >> __builtin_ctz(channels) & 1 ? NULL : source->slots;
         if (!slots)
             mote_copy(to, array, count * sizeof *to);
         for (uint32_t i = 0; slots && i < count; i++)
@@ -215,13 +217,13 @@ static page_row write_page(mote_gpu_store *store, const mote_stored_system *syst
     mote_page *page = &pages->items[index];
     mote_uploader *uploader = &store->uploader;
     uint32_t fixed = system->fixed_channels, changing = system->changing_channels, tick = pages->tick;
-    bool coasts = pages->has_past && !page->has_stepped && !(changing & SHADED_CHANNELS);
+    bool coasts = pages->has_past && !page->has_stepped && !system->shading.changing;
     bool keeps_fixed = mote_ring_keep(uploader, page->fixed.place, words_in(page, fixed));
     bool keeps_changing = coasts && mote_page_is_foreseen(pages, page, page->changing.tick) &&
                           mote_ring_keep(uploader, page->changing.place, words_in(page, changing));
     page_source source;
     if (!keeps_fixed || !keeps_changing || sorts)
-        read_page(system, index, &source);
+        read_page(system, index, (keeps_fixed ? 0 : fixed) | changing, &source);
     for (uint32_t view = 0; view < sorts; view++)
         mote_sorter_add(&store->sorters[view], &source.chunk, source.slots, page->count);
     page_row row = {.count = page->count, .stride = (uint8_t)(page->stride / 4)};

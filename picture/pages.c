@@ -174,7 +174,8 @@ bool mote_pages_follow(mote_pages *pages, const mote_view *view, const mote_part
     return true;
 }
 
-mote_box mote_pages_world_box(const mote_pages *pages, const mote_view *view) {
+mote_box mote_pages_world_box(const mote_pages *pages, const mote_view *view, const mote_sprite *samples,
+                              uint32_t sample_count) {
     mote_box box = MOTE_NO_BOX;
     for (int corner = 0; corner < 8; corner++) {
         const mote_vec3 *sides = &pages->box.low;
@@ -183,6 +184,11 @@ mote_box mote_pages_world_box(const mote_pages *pages, const mote_view *view) {
         box = mote_box_join(box, (mote_box){point, point});
     }
     float size = pages->size * (view->local ? view->frame.scale : 1);
+    if (mote_look_formula_of(view->look, MOTE_LOOK_SIZE)) {
+        size = 0;
+        for (uint32_t i = 0; i < sample_count; i++)
+            size = mote_max(size, samples[i].size);
+    }
     float reach = size * 0.5f * __builtin_sqrtf(1 + pages->aspect * pages->aspect);
     return (mote_box){mote_sub(box.low, (mote_vec3){reach, reach, reach}),
                       mote_add(box.high, (mote_vec3){reach, reach, reach})};
@@ -221,7 +227,11 @@ static void go_to_rank(cursor *at, const mote_pages *pages, const mote_view *vie
 uint32_t mote_pages_sample(const mote_pages *pages, const mote_view *view, uint32_t wanted, mote_sprite *sprites) {
     uint32_t count = pages->live < wanted ? pages->live : wanted, drawn = 0;
     _Alignas(MOTE_ALIGNMENT) mote_word arrays[MOTE_FIRST_UNSEEN][SAMPLED_AT_ONCE] = {0};
-    mote_chunk picked = {.uniform = pages->uniform};
+    _Alignas(MOTE_ALIGNMENT) mote_word attributes[MOTE_MAX_ATTRIBUTES][MOTE_CHUNK_SIZE];
+    mote_chunk picked = {.uniform = pages->uniform, .attributes = attributes[0]};
+    picked.attribute_count = view->scope.attributes ? view->scope.attributes->count : 0;
+    for (uint32_t slot = 0; slot < picked.attribute_count; slot++)
+        mote_zero(attributes[slot], sizeof arrays[0]);
     for (uint32_t rest = pages->channels; rest; rest &= rest - 1)
         picked.channel[__builtin_ctz(rest)] = arrays[__builtin_ctz(rest)];
     cursor at = {0};
@@ -229,6 +239,8 @@ uint32_t mote_pages_sample(const mote_pages *pages, const mote_view *view, uint3
         go_to_rank(&at, pages, view, (uint32_t)((2 * (uint64_t)i + 1) * pages->live / (2 * (uint64_t)count)));
         for (uint32_t rest = pages->channels; rest; rest &= rest - 1)
             arrays[__builtin_ctz(rest)][picked.count] = at.chunk.channel[__builtin_ctz(rest)][at.slot];
+        for (uint32_t slot = 0; slot < picked.attribute_count; slot++)
+            attributes[slot][picked.count] = mote_attribute_array(&at.chunk, slot)[at.slot];
         if (++picked.count == SAMPLED_AT_ONCE || i + 1 == count) {
             drawn += mote_draw_chunk(mote_kernels_best(), view, &picked, sprites + drawn);
             picked.count = 0;

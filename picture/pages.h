@@ -68,8 +68,10 @@ static inline bool mote_page_is_foreseen(const mote_pages *pages, const mote_pag
     return pages->tick - tick <= MOTE_MOST_FORESEEN_TICKS - page->serial % 32;
 }
 
-/* A box in the world round the sprites, their size included. There must be some. */
-mote_box mote_pages_world_box(const mote_pages *pages, const mote_view *view);
+/* A box in the world round the sprites, their size included. There must be some. Sizes that a formula
+ * gives are known only from the `samples`. */
+mote_box mote_pages_world_box(const mote_pages *pages, const mote_view *view, const mote_sprite *samples,
+                              uint32_t sample_count);
 /* Writes the sprites that mote_batch_sample would pick from all of them, at most `wanted`, and returns how many. */
 uint32_t mote_pages_sample(const mote_pages *pages, const mote_view *view, uint32_t wanted, mote_sprite *sprites);
 

@@ -1,20 +1,71 @@
 /* Works out the colours and sizes that a look gives a chunk. None of this is simulation state, so the server never pays
  * for it. */
-#include "engine/looks/look.h"
+#include "engine/particles/look_formulas.h"
 #include "engine/simd/color.h"
 #include "engine/step/curve.h"
+#include "engine/step/inputs.h"
 
 enum { STREAM_SIZE, STREAM_COLOR, STREAM_BLINK };
 #define LOOK_KEY 0x6c6f6f6bU
 
 typedef floatw column[MOTE_VECTORS];
 
-/* `keys`, or each particle's own blend of it and `other`. Absent keys are all ones. */
-MOTE_INLINE void blend_curves(const mote_keys *keys, const mote_keys *other, uint32_t columns, uint32_t stream,
-                              const mote_chunk *chunk, const floatw *progress, column *values) {
+static void run_formula(const mote_view *view, const mote_look_formula *formula, const mote_chunk *chunk,
+                        column *values) {
+    bool reads_motion = formula->prepared.inputs & (MOTE_READS_POSITION | MOTE_READS_VELOCITY);
+    mote_frame frame = mote_frame_identity();
+    if (reads_motion && !view->local) {
+        frame = view->scope.frame;
+        frame.origin = mote_sub(frame.origin, view->origin);
+    }
+    mote_chunk_inputs inputs;
+    MOTE_WIDE(mote_open_inputs)(&inputs, chunk, &frame);
+    if (inputs.is_converted && mote_dot(view->scope.carrying, view->scope.carrying) > 0) {
+        const mote_frame inverse = mote_frame_inverse(&frame);
+        const vec3w carrying = vec3w_splat(mote_frame_vector(&inverse, view->scope.carrying));
+        for (uint32_t i = 0; i < inputs.particles.vectors; i++)
+            arrays_set_vector(inputs.velocity, i, vec3w_sub(arrays_vector(inputs.velocity, i), carrying));
+    }
+    floatw *results[4] = {0};
+    for (uint32_t c = 0; c < (formula->part == MOTE_LOOK_COLOR ? 4 : 1); c++)
+        results[c] = values[c];
+    MOTE_WIDE(mote_formula_run)(&formula->prepared, &inputs.particles, 0, formula->most, results);
+}
+
+void MOTE_WIDE(mote_apply_look)(const mote_view *view, const mote_look_formula *formula, const mote_chunk *chunk,
+                                mote_word *products) {
     uint32_t vectors = vectors_for(chunk->count);
+    column values[4];
+    run_formula(view, formula, chunk, values);
+    if (formula->part == MOTE_LOOK_SIZE) {
+        for (uint32_t i = 0; i < vectors; i++)
+            ((floatw *)products)[i] = values[0][i] * chunk_read(chunk, MOTE_SIZE, i);
+        return;
+    }
+    const uintw *own_colors = (const uintw *)chunk->channel[MOTE_COLOR];
+    const colorw shared_color = colorw_unpack(uintw_splat(chunk->uniform[MOTE_COLOR].bits));
+    for (uint32_t i = 0; i < vectors; i++) {
+        const colorw color = own_colors ? colorw_unpack(own_colors[i]) : shared_color;
+        /* Both factors are from 0 to 1 already. */
+        uintw packed = {0};
+#pragma GCC unroll 4
+        for (int c = 0; c < 4; c++)
+            packed |= (uintw)floatw_to_int(color.channel[c] * values[c][i] * 255 + 0.5f) << (8 * c);
+        ((uintw *)products)[i] = packed;
+    }
+}
+
+/* The look's formula or keys, or each particle's own blend of that and `other`. Absent keys are all ones. */
+MOTE_INLINE void blend_curves(const mote_view *view, mote_look_part part, const mote_keys *other, uint32_t stream,
+                              const mote_chunk *chunk, const floatw *progress, column *values) {
+    uint32_t vectors = vectors_for(chunk->count), columns = part == MOTE_LOOK_COLOR ? 4 : 1;
+    const mote_keys *keys = mote_look_keys(view->look, part);
     float ones[] = {0, 1, 1, 1, 1};
-    curve_fill(keys->count ? keys : &(mote_keys){ones, 1}, columns, progress, vectors, values);
+    mote_look_formula formula;
+    if (mote_prepare_look_formula(view, part, &formula))
+        run_formula(view, &formula, chunk, values);
+    else
+        curve_fill(keys->count ? keys : &(mote_keys){ones, 1}, columns, progress, vectors, values);
     if (!other->count)
         return;
     column others[4];
@@ -64,8 +115,8 @@ void MOTE_WIDE(mote_shade)(const mote_view *view, const mote_chunk *chunk, mote_
     column *size = (column *)shades->size, shade[4];
     for (uint32_t i = 0; i < vectors; i++)
         progress[i] = floatw_clamp(age[i] / life[i], 0, 1);
-    blend_curves(&look->size, &look->size_alt, 1, STREAM_SIZE, chunk, progress, size);
-    blend_curves(&look->color, &look->color_alt, 4, STREAM_COLOR, chunk, progress, shade);
+    blend_curves(view, MOTE_LOOK_SIZE, &look->size_alt, STREAM_SIZE, chunk, progress, size);
+    blend_curves(view, MOTE_LOOK_COLOR, &look->color_alt, STREAM_COLOR, chunk, progress, shade);
     if (look->heat_color.count)
         apply_heat(&look->heat_color, chunk, shade);
     if (look->blink.rate > 0)

@@ -3,6 +3,7 @@
 #define MOTE_LOOK_H
 
 #include "engine/models/models.h"
+#include "engine/schema/formulas.h"
 #include "engine/schema/scene.h"
 
 typedef struct {
@@ -84,6 +85,17 @@ typedef struct {
     mote_color inside;
 } mote_any_look;
 
+/* The fields of a look that may be formulas for each particle. */
+typedef enum { MOTE_LOOK_SIZE, MOTE_LOOK_COLOR, MOTE_LOOK_PARTS } mote_look_part;
+
+static inline mote_keys *mote_look_keys(const mote_variant *look, mote_look_part part) {
+    mote_look *value = look->value;
+    return part == MOTE_LOOK_SIZE ? &value->size : &value->color;
+}
+
+/* NULL unless it differs between particles. The field then holds ones, and otherwise the formula's result. */
+const mote_formula *mote_look_formula_of(const mote_variant *look, mote_look_part part);
+
 /* NULL for any other look. */
 const mote_body_look *mote_look_of_body(const mote_variant *look);
 
@@ -106,11 +118,11 @@ mote_model_use *mote_look_model(const mote_variant *look, uint32_t *pieces);
 
 #define MOTE_LOOK_FIELDS                                                                                               \
     MOTE_FIELD(CURVE, mote_look, size, "", "Multiplies the particle's size over its life.", .initial = {1},            \
-               .max = 1e4),                                                                                            \
+               .max = 1e4, .flags = MOTE_VARIES_IN_LIFE),                                                              \
         MOTE_FIELD(CURVE, mote_look, size_alt, "", "Each particle takes its own random blend of `size` and this.",     \
                    .flags = MOTE_OPTIONAL, .max = 1e4),                                                                \
         MOTE_FIELD(GRADIENT, mote_look, color, "", "Multiplies the particle's colour over its life.",                  \
-                   .initial = {1, 1, 1, 1}, .max = 1),                                                                 \
+                   .initial = {1, 1, 1, 1}, .max = 1, .flags = MOTE_VARIES_IN_LIFE),                                   \
         MOTE_FIELD(GRADIENT, mote_look, color_alt, "",                                                                 \
                    "Each particle takes its own random blend of `color` and this.", .flags = MOTE_OPTIONAL, .max = 1), \
         MOTE_FIELD(GRADIENT, mote_look, heat_color, "", "Multiplies the particle's colour by its heat, 0 to 1.",       \

@@ -219,6 +219,11 @@ void mote_describe_look(mote_buffer *out, const mote_variant *look, float scale)
     mote_encode_item(out, &any, &(mote_variant){look->value ? &value : NULL, look->kind}, MOTE_DESCRIBED);
 }
 
+const mote_formula *mote_look_formula_of(const mote_variant *look, mote_look_part part) {
+    const mote_formula *formula = look->value ? mote_formula_at(look->value, mote_look_keys(look, part)) : NULL;
+    return formula && formula->varies ? formula : NULL;
+}
+
 const mote_body_look *mote_look_of_body(const mote_variant *look) {
     bool is_body = types[look->kind] == &strands_type || types[look->kind] == &surface_type;
     return is_body ? &((const mote_any_look *)look->value)->body : NULL;

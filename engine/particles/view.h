@@ -75,11 +75,24 @@ typedef struct {
     uint32_t count;
 } mote_topology;
 
+/* What the formulas of a look read, besides each particle's channels. Zeroed for a look with none that vary. */
+typedef struct mote_look_scope mote_look_scope;
+struct mote_look_scope {
+    double time;
+    mote_frame frame;   /* in the world, of the positions, velocities and targets that they read */
+    mote_vec3 carrying; /* the part of the chunks' velocities that is only that frame's own */
+    const mote_attribute_layout *attributes;
+    bool sets_attributes;                                                                /* after birth */
+    void (*read_param)(const mote_look_scope *scope, const char *name, double value[4]); /* over zeros */
+    const void *source, *effect;                                                         /* for `read_param` */
+};
+
 typedef struct mote_view mote_view;
 struct mote_view {
     const char *effect, *system;
     uint32_t serial; /* names this system for as long as it exists, and is not used again */
     const mote_variant *look;
+    mote_look_scope scope;
     mote_color tint; /* unset for none */
     bool local;      /* positions, velocities and sizes are in `frame`, not in the world */
     mote_frame frame;

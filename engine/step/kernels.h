@@ -112,6 +112,10 @@ typedef void mote_forecast_kernel(const mote_chunk *chunk, mote_life_counts *liv
 typedef uint32_t mote_compact_kernel(const mote_chunk *chunk);
 /* Adds the living to two sums. */
 typedef void mote_hash_kernel(const mote_chunk *chunk, uint32_t sums[2]);
+/* Multiplies a chunk's own sizes or colours by the look's formula for them. */
+struct mote_look_formula;
+typedef void mote_apply_look_kernel(const mote_view *view, const struct mote_look_formula *formula,
+                                    const mote_chunk *chunk, mote_word *products);
 typedef void mote_shade_kernel(const mote_view *view, const mote_chunk *chunk, mote_shades *shades);
 typedef uint32_t mote_draw_kernel(const mote_view *view, const mote_chunk *chunk, mote_sprite *sprites);
 
@@ -127,7 +131,7 @@ typedef void mote_scatter_kernel(const mote_step_plan *plan, const mote_chunk *c
 // clang-format off
 #define MOTE_KERNELS(X) \
     X(advance) X(coast) X(push) X(gather) X(solve) X(scatter) X(assign_ids) X(emit) X(count_lives) X(forecast) \
-    X(compact) X(hash) X(shade) X(draw)
+    X(compact) X(hash) X(apply_look) X(shade) X(draw)
 // clang-format on
 #define MOTE_KERNEL_MEMBER(name) mote_##name##_kernel *(name);
 

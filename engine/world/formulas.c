@@ -9,7 +9,10 @@
  */
 #include "engine/world/formulas.h"
 
+#include "engine/looks/look.h"
+#include "engine/operators/formula.h"
 #include "engine/triggers/trigger.h"
+#include "engine/world/look_scope.h"
 
 #define NO_SYSTEM UINT32_MAX
 
@@ -23,6 +26,9 @@ struct mote_listed_formula {
     uint32_t system;
     consequence changes;
 };
+
+/* A look reads positions and targets as an operator does by default. */
+static const mote_placement look_placement = {.frame = MOTE_IN_WORLD};
 
 static void read_param(const void *source, const char *name, double value[4]) {
     const mote_param_reader *reader = source;
@@ -61,6 +67,42 @@ mote_frame mote_frame_of_fields(const mote_effect_state *effect, const mote_syst
     world.scale = effect->to.scale;
     world.origin = mote_scale(effect->to.origin, 1 - effect->to.scale);
     return world;
+}
+
+static void read_param_for_look(const mote_look_scope *scope, const char *name, double value[4]) {
+    read_param(&(mote_param_reader){scope->source, scope->effect, &scope->frame, false}, name, value);
+}
+
+static bool sets_attributes(const mote_map *operators) {
+    for (uint32_t i = 0; i < operators->count; i++) {
+        const mote_variant *item = &operators->entries[i].item;
+        if (mote_operator_list[item->kind] == &mote_formula_operator &&
+            ((const mote_motion_formulas *)item->value)->set.count)
+            return true;
+    }
+    return false;
+}
+
+static mote_look_scope scope_of(const mote_world *world, const mote_effect_state *effect,
+                                const mote_system_state *system) {
+    const mote_variant *look = &system->definition->look;
+    if (!mote_look_formula_of(look, MOTE_LOOK_SIZE) && !mote_look_formula_of(look, MOTE_LOOK_COLOR))
+        return (mote_look_scope){0};
+    return (mote_look_scope){
+        .time = (double)effect->clock / MOTE_TICK_RATE,
+        .frame = mote_frame_of_fields(effect, system, &look_placement),
+        .attributes = &system->pool.attributes,
+        .sets_attributes = sets_attributes(&system->definition->operators),
+        .read_param = read_param_for_look,
+        .source = world->scene,
+        .effect = effect->definition,
+    };
+}
+
+mote_view mote_world_view_to_draw(mote_world *world, uint32_t index) {
+    mote_view view = mote_world_view(world, index);
+    view.scope = scope_of(world, world->systems[index].effect, world->systems[index].system);
+    return view;
 }
 
 static bool evaluate(void *record, const mote_formula *formula, const mote_formula_context *context) {
@@ -112,6 +154,8 @@ static bool add_to_list(void *context, void *record, mote_formula *formula, cons
         if (field->family == &mote_operators ||
             (field->family == &mote_triggers && mote_trigger_list[way->item->kind]->placed))
             listed.placement = way->item->value;
+        if (field->family == &mote_looks && formula->field->flags & MOTE_VARIES_IN_LIFE)
+            listed.placement = &look_placement;
         if (field->type == &mote_emitter_type || field->family == &mote_looks)
             listed.changes = field->family ? CHANGES_LOOK : CHANGES_BIRTHS;
         if (field->type == &mote_system_type && run->effect) {

@@ -1,5 +1,7 @@
 #include "protocol/replica/probe.h"
 
+#include "engine/world/look_scope.h"
+
 static float value_of(const mote_chunk *chunk, mote_channel channel, uint32_t slot) {
     return (chunk->channel[channel] ? chunk->channel[channel][slot] : chunk->uniform[channel]).number;
 }
@@ -25,7 +27,7 @@ static bool find_in(const mote_view *view, const mote_chunk *chunk, uint32_t id,
 bool mote_probe_particle(mote_world *world, uint32_t system, uint32_t id, mote_probe *probe) {
     if (system >= mote_world_system_count(world))
         return false;
-    mote_view view = mote_world_view(world, system);
+    mote_view view = mote_world_view_to_draw(world, system);
     for (uint32_t i = 0; i < view.chunk_count; i++) {
         mote_chunk chunk;
         view.read_chunk(&view, i, &chunk);

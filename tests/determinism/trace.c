@@ -1,6 +1,7 @@
 #include "tests/determinism/trace.h"
 
 #include "engine/schema/binary.h"
+#include "engine/world/look_scope.h"
 #include "protocol/snapshot/snapshot.h"
 
 #define TICKS 180
@@ -20,7 +21,7 @@ static void absorb(uint64_t *digest, uint64_t value) {
 static void absorb_sprites(uint64_t *digest, mote_world *world) {
     static mote_sprite sprites[MOTE_CHUNK_SIZE];
     for (uint32_t system = 0; system < mote_world_system_count(world); system++) {
-        mote_view view = mote_world_view(world, system);
+        mote_view view = mote_world_view_to_draw(world, system);
         for (uint32_t index = 0; index < view.chunk_count; index++) {
             mote_chunk chunk;
             view.read_chunk(&view, index, &chunk);

@@ -1,5 +1,7 @@
 #include "tests/support/particles.h"
 
+#include "engine/world/look_scope.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -43,7 +45,7 @@ test_particles test_particles_of(const test_world *world, const char *system) {
     assert_non_null(*all);
     uint32_t count = 0;
     for (uint32_t s = 0; s < mote_world_system_count(world->world); s++) {
-        mote_view view = mote_world_view(world->world, s);
+        mote_view view = mote_world_view_to_draw(world->world, s);
         for (uint32_t c = 0; (!system || strcmp(view.system, system) == 0) && c < view.chunk_count; c++) {
             mote_chunk chunk;
             mote_sprite sprites[MOTE_CHUNK_SIZE];

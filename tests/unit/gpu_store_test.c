@@ -68,7 +68,7 @@ static void take_upload(viewer *v, const mote_upload *upload) {
     free(gathered);
 }
 
-/* Gives the sprite its id, motion, size channel and energy. False when the item draws nothing. */
+/* Gives the sprite its id, motion, size and colour channels, and energy. False when the item draws nothing. */
 static bool read_item(const viewer *v, const mote_stored_batch *batch, uint32_t item, mote_sprite *sprite) {
     const mote_batch_uniforms *u = &batch->uniforms;
     uint32_t entry = u->order ? v->store[u->order + item].bits : item, span = u->order ? MOTE_CHUNK_SIZE : u->span;
@@ -92,9 +92,13 @@ static bool read_item(const viewer *v, const mote_stored_batch *batch, uint32_t 
     mote_frame axes = {u->origin, {u->axis_x, u->axis_y, u->axis_z}, 1};
     mote_vec3 way = mote_frame_vector(&axes, (mote_vec3){velocity[0], velocity[1], velocity[2]});
     mote_vec3 at = mote_frame_point(&axes, (mote_vec3){local[0], local[1], local[2]});
-    float size = u->fixed_channels & 1U << MOTE_SIZE ? fixed[3 * stride].number : u->size.number;
-    float energy =
-        u->changing_channels & 1U << MOTE_ENERGY ? changing[(ticks_apart ? 3 : 6) * stride].number : u->energy.number;
+    mote_word words[MOTE_FIRST_UNSEEN] = {[MOTE_SIZE] = u->size, [MOTE_COLOR] = u->color, [MOTE_ENERGY] = u->energy};
+    for (size_t channel = MOTE_SIZE, next_fixed = 3, next = ticks_apart ? 3 : 6; channel < MOTE_FIRST_UNSEEN; channel++)
+        if (u->fixed_channels >> channel & 1)
+            words[channel] = fixed[next_fixed++ * stride];
+        else if (u->changing_channels >> channel & 1)
+            words[channel] = changing[next++ * stride];
+    float size = words[MOTE_SIZE].number, energy = words[MOTE_ENERGY].number;
     *sprite = (mote_sprite){at.x,
                             at.y,
                             at.z,
@@ -102,7 +106,7 @@ static bool read_item(const viewer *v, const mote_stored_batch *batch, uint32_t 
                             way.x,
                             way.y,
                             way.z,
-                            .color = (uint32_t)(energy * 255 + 0.5f) << 24,
+                            .color = (words[MOTE_COLOR].bits & 0xffffff) | (uint32_t)(energy * 255 + 0.5f) << 24,
                             .id = fixed[2 * stride].bits};
     return fixed[0].number + row[3].number < fixed[stride].number && sprite->id * 0x9e3779b9U <= u->thinning_limit;
 }
@@ -136,7 +140,7 @@ static void check_batch(const viewer *v, const mote_picture *truth, uint32_t ind
                                       ? bsearch(real, found, count, sizeof *found, by_id)
                                       : &found[wanted];
         wanted++;
-        assert_true(seen && seen->id == real->id && seen->color >> 24 == real->color >> 24);
+        assert_true(seen && seen->id == real->id && seen->color == real->color);
         assert_near(mote_length((mote_vec3){seen->x - real->x, seen->y - real->y, seen->z - real->z}), 0, MILLIMETRE);
         assert_near(mote_length((mote_vec3){seen->vx - real->vx, seen->vy - real->vy, seen->vz - real->vz}), 0,
                     MILLIMETRE + v->velocity_slack);
@@ -344,6 +348,29 @@ static void snapshots_go_to_the_store_too(void **state) {
     test_stream_destroy(&stream);
 }
 
+static void a_looks_formulas_are_sent_only_while_they_can_change(void **state) {
+    (void)state;
+    viewer v = viewer_of("{'params': {'k': {'value': 0.5}}, 'systems': {'s': {'emitters': {'e': {" BURST(
+        4000) "'spread': 180}}, "
+              "'attributes': {'a': '=random()', 'b': '=velocity'}, 'look': {'size': '=k + a', 'color': '=abs(b) * "
+              "k'}}}}");
+    watch(&v, 3, 1);
+    assert_true(v.bytes < 1000);
+    request(&v, "PUT", "/effects/effect/params/k", "0.9");
+    watch(&v, 125, 1);
+    assert_true(v.bytes < 4000 * 12);
+    request(&v, "PUT", SYSTEM "/look/color", "'=hsv(age + position.x, 1, 1)'");
+    watch(&v, 3, 1);
+    v.detail.max_sprites = 500;
+    watch(&v, 3, 1);
+    assert_true(v.bytes < 4000 * 12);
+    request(&v, "PUT", SYSTEM "/operators/o", "{'type': 'formula', 'set': {'a': '=a + 0.01'}}");
+    watch(&v, 3, 1);
+    request(&v, "PUT", SYSTEM "/look", "{}");
+    watch(&v, 3, 1);
+    viewer_destroy(&v);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(coasting_particles_stay_in_the_store_and_within_a_millimetre_and_their_box),
@@ -355,6 +382,7 @@ int main(void) {
         cmocka_unit_test(alpha_sprites_run_far_to_near_in_any_space),
         cmocka_unit_test(samples_are_those_that_lights_and_framing_would_pick),
         cmocka_unit_test(snapshots_go_to_the_store_too),
+        cmocka_unit_test(a_looks_formulas_are_sent_only_while_they_can_change),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,0 +1,10 @@
+/* Views for drawing. A world never works out a look's formulas, and gathers what they read only when asked. */
+#ifndef MOTE_WORLD_LOOK_SCOPE_H
+#define MOTE_WORLD_LOOK_SCOPE_H
+
+#include "engine/world/world.h"
+
+/* mote_world_view, with its `scope`. */
+mote_view mote_world_view_to_draw(mote_world *world, uint32_t index);
+
+#endif
