@@ -19,7 +19,8 @@ static void *admit(void *api, mote_request *request, mote_websocket *ws, uint64_
     mote_admission given;
     if (!mote_api_admit(api, request, &given))
         return NULL;
-    mote_viewer_settings terms = {&socket_ops, ws, given.mode, given.events, given.grant, given.role, given.tier};
+    mote_viewer_settings terms = {&socket_ops, ws,         given.mode, given.events,
+                                  given.grant, given.role, given.tier, given.may_have_many_players};
     mote_viewer *viewer = mote_viewer_join(given.instance, &terms);
     if (viewer)
         *viewer_number = mote_viewer_number(viewer);

@@ -51,6 +51,7 @@ typedef struct {
     uint32_t tier, events;
     uint64_t grant;   /* see mote_instance_close_viewers */
     const char *role; /* static text, for presence events */
+    bool may_have_many_players;
 } mote_admission;
 
 #endif

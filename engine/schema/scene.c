@@ -125,6 +125,7 @@ static const mote_field scene_fields[] = {
                .type = &mote_cue_type),
     MOTE_FIELD(NUMBER, mote_scene, loop, "s", "The show starts again this often. Absent: it runs once.", .min = 0.1,
                .max = MOTE_MAX_SECONDS, .flags = MOTE_OPTIONAL | MOTE_JUMPS),
+    MOTE_FIELD(RECORD, mote_scene, play, "", "Lets people join as players.", .type = &mote_play_type),
     MOTE_FIELD(MAP, mote_scene, props, "", "Solid things that stand in it.", .family = &mote_props),
     MOTE_FIELD(MAP, mote_scene, lights, "", "What lights the props and lit particles.", .family = &mote_lights),
     MOTE_FIELD(MAP, mote_scene, cameras, "", "Named points of view.", .type = &mote_camera_type),

@@ -14,9 +14,15 @@
 #define MOTE_MAX_ENTRIES 256
 /* Seconds for which an endless effect emits when it is played once. */
 #define MOTE_ONE_SHOT_DURATION 5
+#define MOTE_MAX_PLAYERS 10000
 
 /* What a shape can be used for. */
-enum { MOTE_SHAPE_EMITS = 1 << 0, MOTE_SHAPE_COLLIDES = 1 << 1, MOTE_SHAPE_CONTAINS = 1 << 2 };
+enum {
+    MOTE_SHAPE_EMITS = 1 << 0,
+    MOTE_SHAPE_COLLIDES = 1 << 1,
+    MOTE_SHAPE_CONTAINS = 1 << 2,
+    MOTE_SHAPE_HOLDS_PLAYERS = 1 << 3,
+};
 
 enum { MOTE_SPACE_WORLD, MOTE_SPACE_LOCAL };
 enum { MOTE_DIRECTION_VECTOR, MOTE_DIRECTION_OUTWARD, MOTE_DIRECTION_INWARD };
@@ -119,6 +125,17 @@ typedef struct {
 } mote_post;
 
 typedef struct {
+    char *preset; /* NULL when the scene takes no players */
+    uint32_t max;
+    mote_variant region;
+    mote_map presets; /* bool */
+    /* In no table: the document's note of what one player costs, which a world's copy lacks. */
+    struct {
+        double particles, work, bytes;
+    } each;
+} mote_play_settings;
+
+typedef struct {
     uint32_t version, seed;
     char *title;
     float precision, delay, ttl;
@@ -127,13 +144,14 @@ typedef struct {
     mote_map operators; /* mote_operators */
     mote_map cues;      /* mote_cue */
     float loop;
+    mote_play_settings play;
     mote_map props, lights, cameras;
     mote_variant background;
     mote_post post;
 } mote_scene;
 
 extern const mote_type mote_scene_type, mote_effect_type, mote_system_type, mote_emitter_type, mote_rule_type,
-    mote_burst_type, mote_cue_type, mote_camera_type, mote_feedback_type, mote_post_type;
+    mote_burst_type, mote_cue_type, mote_camera_type, mote_feedback_type, mote_post_type, mote_play_type;
 /* Each family is defined in the folder that implements it. The schema only points at them. */
 extern const mote_family mote_shapes, mote_operators, mote_triggers, mote_solvers, mote_looks, mote_props, mote_lights,
     mote_backgrounds, mote_params;

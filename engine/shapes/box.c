@@ -46,9 +46,10 @@ static intw contains(const void *parameters, const vec3w *point) {
     return (floatw_abs(point->x) < half.x) & (floatw_abs(point->y) < half.y) & (floatw_abs(point->z) < half.z);
 }
 
-MOTE_SHAPE(box) = {MOTE_TYPE("box", box, fields, "A box round its middle.", .roles = MOTE_SOLID),
-                   .sample = sample,
-                   .cross = cross,
-                   .extent = extent,
-                   .solid = MOTE_PROP_BOX,
-                   .contains = contains};
+MOTE_SHAPE(box) = {
+    MOTE_TYPE("box", box, fields, "A box round its middle.", .roles = MOTE_SOLID | MOTE_SHAPE_HOLDS_PLAYERS),
+    .sample = sample,
+    .cross = cross,
+    .extent = extent,
+    .solid = MOTE_PROP_BOX,
+    .contains = contains};

@@ -47,7 +47,7 @@ static intw contains(const void *parameters, const vec3w *point) {
 
 MOTE_SHAPE(cylinder) = {MOTE_TYPE("cylinder", cylinder, fields,
                                   "A cylinder round its middle, along Y. Outward is away from the axis, or off an end.",
-                                  .roles = MOTE_SOLID),
+                                  .roles = MOTE_SOLID | MOTE_SHAPE_HOLDS_PLAYERS),
                         .sample = sample,
                         .cross = cross,
                         .extent = extent,

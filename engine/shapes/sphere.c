@@ -34,7 +34,7 @@ static intw contains(const void *parameters, const vec3w *point) {
     return vec3w_dot(*point, *point) < radius * radius;
 }
 
-MOTE_SHAPE(sphere) = {MOTE_TYPE("sphere", sphere, fields, "A ball.", .roles = MOTE_SOLID),
+MOTE_SHAPE(sphere) = {MOTE_TYPE("sphere", sphere, fields, "A ball.", .roles = MOTE_SOLID | MOTE_SHAPE_HOLDS_PLAYERS),
                       .sample = sample,
                       .cross = cross,
                       .extent = extent,

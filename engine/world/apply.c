@@ -2,6 +2,7 @@
 #include "engine/schema/binary.h"
 #include "engine/world/edit.h"
 #include "engine/world/formulas.h"
+#include "engine/world/motion.h"
 
 typedef struct {
     mote_place place, parent;
@@ -171,8 +172,10 @@ static bool remove_one_shot(mote_world *world, const char *name) {
 
 static bool stop_one_shot(mote_world *world, const char *name) {
     const mote_entry *entry = mote_map_find(&world->one_shot_definitions, name);
-    if (entry)
+    if (entry) {
         ((mote_effect *)entry->item.value)->playing = false;
+        mote_dismiss_player(&world->one_shots.items[entry - world->one_shot_definitions.entries]);
+    }
     return mote_follow_definitions(world);
 }
 
@@ -189,11 +192,14 @@ static bool play_one_shot(mote_world *world, char name[MOTE_NAME_SIZE], mote_rea
 }
 
 static bool clear(mote_world *world) {
-    for (uint32_t i = 0; i < world->effects.count; i++) {
-        world->failed |= !mote_clear_effect(&world->effects.items[i]);
-        world->effects.items[i].burst = 0;
+    for (uint32_t i = mote_effect_count(world); i-- > 0;) {
+        mote_effect_state *effect = mote_effect_at(world, i);
+        effect->burst = 0;
+        if (effect->one_shot && !effect->player)
+            mote_map_remove(mote_effects_field(), &world->one_shot_definitions, effect->name);
+        else
+            world->failed |= !mote_clear_effect(effect);
     }
-    mote_field_free(mote_effects_field(), &world->one_shot_definitions);
     return mote_follow_definitions(world);
 }
 
@@ -204,8 +210,8 @@ static bool restart_show(mote_world *world) {
     world->show_clock = world->cue_shots = 0;
     for (uint32_t i = 0; i < world->system_count; i++)
         world->systems[i].system->births = 0;
-    for (uint32_t i = 0; i < world->effects.count; i++) {
-        mote_effect_state *effect = &world->effects.items[i];
+    for (uint32_t i = 0; i < mote_effect_count(world); i++) {
+        mote_effect_state *effect = mote_effect_at(world, i);
         if (effect->playing)
             mote_start_effect(effect);
         else
@@ -272,7 +278,13 @@ static bool operate(mote_world *world, uint8_t operation, mote_reader *in, mote_
         return false;
     if (operation == MOTE_EDIT_PARAM)
         return write_param(world, in, source);
+    if (operation == MOTE_EDIT_MOVES)
+        return mote_apply_moves(world, in);
+    if (operation == MOTE_EDIT_PLAYER_PARAM)
+        return mote_apply_player_param(world, in);
     world->written_params = MOTE_ALL_PARAMS;
+    if (operation == MOTE_EDIT_JOIN)
+        return source != MOTE_FROM_REQUEST || mote_apply_join(world, in);
     if (operation == MOTE_EDIT_RESTART_SHOW)
         return source != MOTE_FROM_REQUEST || restart_show(world);
     if (operation == MOTE_EDIT_RESTART_CUES)

@@ -1,7 +1,8 @@
-/* The control state as bytes: the definitions, then the counters of each state in their order, the eases, and the edit
- * that undoes the cues. */
+/* The control state as bytes: the definitions, then the counters of each state in their order, the players, the
+ * motions, the eases, and the edit that undoes the cues. */
 #include "engine/schema/binary.h"
 #include "engine/world/formulas.h"
+#include "engine/world/motion.h"
 #include "engine/world/seek.h"
 
 /* Keeps clocks small enough that no sum or product of them overflows: 557 years. */
@@ -33,6 +34,8 @@ void mote_world_save_checkpoint(const mote_world *world, mote_buffer *out) {
     mote_encode_field(out, mote_effects_field(), &world->one_shot_definitions, MOTE_OMIT_DEFAULTS);
     for (uint32_t i = 0; i < mote_effect_count(world); i++)
         mote_save_counters(mote_effect_at(world, i), out);
+    mote_save_players(world, out);
+    mote_save_motions(world, out);
     mote_save_eases(world, out);
     mote_put_block(out, world->undo.data, world->undo.size);
 }
@@ -81,7 +84,7 @@ static bool restore(mote_world *world, mote_reader *in) {
     for (uint32_t i = 0; i < mote_effect_count(world); i++)
         mote_restore_counters(mote_effect_at(world, i), in);
     mote_refresh_formulas(world, MOTE_ALL_PARAMS);
-    if (!mote_restore_eases(world, in))
+    if (!mote_restore_players(world, in) || !mote_restore_motions(world, in) || !mote_restore_eases(world, in))
         return false;
     mote_reader undo = mote_get_block(in);
     mote_put_bytes(&world->undo, undo.at, mote_remaining(&undo));

@@ -18,6 +18,10 @@ typedef enum {
     MOTE_EDIT_RESTART_CUES,
     MOTE_EDIT_KEEP_CHANGES,
     MOTE_EDIT_PARAM,
+    /* players.h writes these. */
+    MOTE_EDIT_JOIN,
+    MOTE_EDIT_PLAYER_PARAM,
+    MOTE_EDIT_MOVES,
 } mote_edit_operation;
 
 /* Makes the world's value at the JSON `pointer` ("" for the whole scene) what it is in `after`, easing numbers for
@@ -49,7 +53,7 @@ void mote_edit_one_shot(mote_buffer *edit, const char *name, const mote_effect *
 /* Ends its births for good, and lets the living finish. */
 void mote_edit_stop_one_shot(mote_buffer *edit, const char *name);
 
-/* Removes every one-shot and living particle. */
+/* Removes every one-shot and living particle. Players stay. */
 void mote_edit_clear(mote_buffer *edit);
 /* Does that too, goes back to the document's values, and starts the show and every effect again. Not for a cue. */
 void mote_edit_restart_show(mote_buffer *edit);

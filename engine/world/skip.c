@@ -24,7 +24,8 @@ static uint64_t affordable_ticks(double work_a_tick) {
 bool mote_expire_one_shots(mote_world *world) {
     for (uint32_t i = 0; i < world->one_shots.count; i++) {
         mote_effect_state *effect = &world->one_shots.items[i];
-        effect->finished = !effect->burst && !mote_emits_again(effect) && !mote_is_followed(world, effect) &&
+        effect->finished = !effect->player && !effect->burst && !mote_emits_again(effect) &&
+                           !mote_is_followed(world, effect) &&
                            (!mote_ticks_left_to_linger(effect) ||
                             effect->born_until + mote_peak_cost_of(world, effect->name).lifetime < world->tick);
     }
@@ -52,7 +53,7 @@ static bool must_step(const mote_world *world) {
     bool can_afford = world->waking->spare_work > 0;
     for (uint32_t i = 0; i < mote_effect_count(world); i++) {
         const mote_effect_state *effect = mote_effect_at(world, i);
-        if (effect->burst || effect->warm || (can_afford && mote_emission_varies(world, effect)))
+        if (effect->burst || effect->warm || effect->motion || (can_afford && mote_emission_varies(world, effect)))
             return true;
     }
     return can_afford && world->ease_count;

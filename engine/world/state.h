@@ -73,16 +73,19 @@ typedef struct {
     float work;
 } mote_formula_list;
 
+typedef struct mote_motion mote_motion;
 typedef struct mote_effect_state mote_effect_state;
 struct mote_effect_state {
     char name[MOTE_NAME_SIZE];
     const mote_effect *definition;
     const mote_effect_state *parent;
     bool one_shot;
-    bool playing;   /* control: it and all its parents */
-    uint64_t clock; /* control: ticks played since its start */
-    uint64_t warm;  /* control: ticks of prewarming still to do */
-    uint32_t burst; /* control: asked of each emitter in the next tick */
+    char *player;        /* control: its title, while it is a player; see players.c */
+    mote_motion *motion; /* control: NULL unless moves are steering it */
+    bool playing;        /* control: it and all its parents */
+    uint64_t clock;      /* control: ticks played since its start */
+    uint64_t warm;       /* control: ticks of prewarming still to do */
+    uint32_t burst;      /* control: asked of each emitter in the next tick */
     /* With its parents' applied. The frames are at the start and end of the last tick. */
     mote_frame from, to;
     mote_frame own;  /* at present, without its parents'; kept for its descendants, which may be thousands */

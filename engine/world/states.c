@@ -19,6 +19,8 @@ static void free_effect(void *state) {
     for (uint32_t i = 0; i < effect->system_count; i++)
         free_system(&effect->systems[i]);
     mote_release(effect->systems);
+    mote_release(effect->player);
+    mote_release(effect->motion);
     mote_free_formula_list(&effect->formulas);
 }
 

@@ -3,6 +3,7 @@
 #include "engine/bodies/bodies.h"
 #include "engine/estimate/estimate.h"
 #include "engine/world/formulas.h"
+#include "engine/world/motion.h"
 #include "engine/world/particle_formulas.h"
 
 /* Enough work, in blocks that only coast, to outweigh handing a job to another thread; and a block that does more. */
@@ -231,7 +232,7 @@ bool mote_drop_finished_one_shots(mote_world *world) {
 bool mote_retire_finished(mote_world *world) {
     for (uint32_t i = 0; i < mote_effect_count(world); i++) {
         mote_effect_state *effect = mote_effect_at(world, i);
-        bool finished = mote_effect_particles(effect) == 0 && !mote_emits_again(effect) &&
+        bool finished = !effect->player && mote_effect_particles(effect) == 0 && !mote_emits_again(effect) &&
                         !(effect->one_shot && mote_is_followed(world, effect));
         if (finished && !effect->finished)
             mote_add_notification(world, effect, &(mote_notification){.kind = MOTE_EFFECT_FINISHED});
@@ -250,7 +251,7 @@ bool mote_world_step(mote_world *world) {
     uint64_t eased = mote_advance_eases(world, 1);
     for (uint32_t i = 0; i < count; i++)
         mote_effect_at(world, i)->clock += mote_clock_runs(mote_effect_at(world, i));
-    mote_step_formulas(world, eased, eases);
+    mote_step_formulas(world, eased, mote_advance_motions(world) || eases);
     if (!step_particles(world, 0, count, (int64_t)world->tick))
         return false;
     for (uint32_t i = 0; i < count; i++)

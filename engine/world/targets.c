@@ -27,9 +27,9 @@ bool mote_list_targets(mote_world *world) {
 /* The last value of its clock at which it is followed. */
 static uint64_t last_tick_of(const mote_effect_state *effect) {
     float duration = effect->definition->duration;
-    return mote_is_set(duration) ? mote_ticks_in(duration)
-           : effect->one_shot    ? mote_ticks_in(MOTE_ONE_SHOT_DURATION)
-                                 : MOTE_NO_TICK;
+    return mote_is_set(duration)                 ? mote_ticks_in(duration)
+           : effect->one_shot && !effect->player ? mote_ticks_in(MOTE_ONE_SHOT_DURATION)
+                                                 : MOTE_NO_TICK;
 }
 
 static bool is_active(const mote_effect_state *effect) {
@@ -40,7 +40,8 @@ static bool is_active(const mote_effect_state *effect) {
  * the world and not yet from others, unless it is followed already, so it can no longer be found. */
 static const mote_effect_state *followed_by(const mote_world *world, const mote_target *target) {
     const mote_effect_state *effect = target->name[0] ? mote_find_effect(world, target->name) : NULL;
-    if (!effect || (target->is_found ? !is_active(effect) : effect->one_shot && !mote_emits_again(effect)))
+    if (!effect ||
+        (target->is_found ? !is_active(effect) : effect->one_shot && !effect->player && !mote_emits_again(effect)))
         return NULL;
     return effect;
 }

@@ -81,6 +81,9 @@ mote_world_stats mote_world_read_stats(const mote_world *world) {
                               .one_shots = world->one_shots.count,
                               .show_place = mote_round_tick(world),
                               .show_clock = world->show_clock};
+    for (uint32_t i = 0; i < world->one_shots.count; i++)
+        stats.players += world->one_shots.items[i].player != NULL;
+    stats.one_shots -= stats.players;
     for (uint32_t i = 0; i < world->system_count; i++) {
         stats.particles += world->systems[i].system->pool.live;
         stats.particle_bytes += mote_particles_bytes(&world->systems[i].system->pool);

@@ -62,7 +62,7 @@ bool mote_world_wake(mote_world *world, uint64_t ticks, mote_wake_listener *list
 typedef struct {
     uint64_t tick;
     uint64_t emitted, dropped; /* since this copy of the world was made */
-    uint32_t particles, one_shots;
+    uint32_t particles, one_shots, players;
     size_t particle_bytes; /* memory held for particles, dead and spare slots included */
     /* Ticks into the show's present round; and the same with the whole rounds before it. */
     uint64_t show_place, show_clock;

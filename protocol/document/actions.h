@@ -5,6 +5,10 @@
 #include "engine/estimate/estimate.h"
 #include "protocol/document/document.h"
 
+/* What a system outside the document costs a tick however few its particles, in plain particles. A document's are
+ * limited in number instead. */
+#define MOTE_SYSTEM_WORK 1000.0
+
 typedef enum {
     MOTE_START,
     MOTE_STOP,

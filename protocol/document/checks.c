@@ -10,6 +10,7 @@
 #include "protocol/document/compile.h"
 #include "protocol/document/formulas.h"
 #include "protocol/document/liquid_passes.h"
+#include "protocol/document/players.h"
 #include "protocol/document/templates.h"
 #include "protocol/document/text.h"
 #include "protocol/document/usable.h"
@@ -275,7 +276,7 @@ bool mote_check_load(mote_walk *walk, const char *subject, mote_load load) {
 }
 
 mote_load mote_scene_load(const mote_scene *scene) {
-    mote_load load = {0};
+    mote_load load = mote_play_load(scene);
     for (uint32_t i = 0; i < scene->effects.count; i++) {
         const mote_effect *effect = scene->effects.entries[i].item.value;
         mote_estimate estimate = mote_estimate_effect(scene, effect);
@@ -302,7 +303,7 @@ bool mote_check_scene(mote_walk *walk, const mote_scene *scene, const mote_scene
         mote_leave(walk, 0);
     }
     double most = -1, longest = -1, catch_up = 0, whole = 0, whole_catch_up = 0;
-    *load = (mote_load){.bytes = (double)baked * MOTE_DEFINITION_COPIES};
+    *load = mote_add_load(mote_play_load(scene), (mote_load){.bytes = (double)baked * MOTE_DEFINITION_COPIES}, 1);
     for (uint32_t i = 0; i < scene->effects.count; i++) {
         mote_estimate estimate = mote_estimate_effect(scene, effects[i].item.value);
         enter_entry(walk, "effects", effects[i].name);

@@ -48,6 +48,8 @@ static bool begin(dry_run *run) {
     cJSON_DeleteItemFromObjectCaseSensitive(run->json, "cues");
     run->before = mote_compile_record(&run->walk, &mote_scene_type, run->json);
     run->after = mote_compile_record(&run->walk, &mote_scene_type, run->json);
+    if (run->after)
+        run->after->play.each = run->document->scene->play.each;
     return run->before && run->after && mote_link_scene(&run->walk, run->after) &&
            mote_bake_scene_templates(&run->walk, run->before);
 }
@@ -60,10 +62,11 @@ static void end(dry_run *run) {
 }
 
 static bool check_reach(mote_walk *walk) {
-    static const char *const fixed[] = {"/cues", "/loop", "/presets", "/ttl"};
+    static const char *const fixed[] = {"/cues", "/loop", "/play", "/presets", "/ttl"};
     for (size_t i = 0; i < MOTE_COUNT_OF(fixed); i++)
         if (mote_is_touched(walk, fixed[i]))
-            return mote_fail(walk->error, MOTE_INVALID, fixed[i], "a cue cannot write cues, loop, presets or ttl");
+            return mote_fail(walk->error, MOTE_INVALID, fixed[i],
+                             "a cue cannot write cues, loop, play, presets or ttl");
     return true;
 }
 

@@ -1,7 +1,10 @@
 /* An edit (engine/world/edit.c) as a list of operations: {"set": "/effects/fire/scale", "value": 2, "over": 1}. */
 #include "protocol/recording/json_codec.h"
 
+#include "engine/schema/params.h"
 #include "engine/world/edit.h"
+#include "engine/world/players.h"
+#include "protocol/recording/encodings.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -18,11 +21,18 @@ static const char *const operations[] = {
     [MOTE_EDIT_RESTART_SHOW] = "restart_show",
     [MOTE_EDIT_RESTART_CUES] = "restart_cues",
     [MOTE_EDIT_KEEP_CHANGES] = "keep_changes",
+    [MOTE_EDIT_JOIN] = "join",
+    [MOTE_EDIT_PLAYER_PARAM] = "player_param",
+    [MOTE_EDIT_MOVES] = "moves",
 };
 
 static bool is_bare(size_t operation) {
     return operation == MOTE_EDIT_CLEAR || operation == MOTE_EDIT_RESTART_SHOW || operation == MOTE_EDIT_RESTART_CUES ||
            operation == MOTE_EDIT_KEEP_CHANGES;
+}
+
+static bool holds_effect(size_t operation) {
+    return operation == MOTE_EDIT_ONE_SHOT || operation == MOTE_EDIT_JOIN;
 }
 
 static mote_place effect_place(void) {
@@ -71,10 +81,26 @@ static bool encoded_to_json(mote_json_encoder *encoder, mote_reader *in, mote_pl
     return ok;
 }
 
+static mote_place param_place(uint32_t kind) {
+    return (mote_place){.field = mote_type_field(mote_params.types[kind], "value")};
+}
+
+static bool text_to_json(mote_reader *in, size_t capacity, cJSON *json, const char *key) {
+    char text[MOTE_TITLE_SIZE];
+    return mote_get_text(in, text, capacity) && cJSON_AddStringToObject(json, key, text);
+}
+
+static bool player_param_to_json(mote_json_encoder *encoder, mote_reader *in, cJSON *json) {
+    uint64_t kind = text_to_json(in, MOTE_NAME_SIZE, json, "param") ? mote_get_varint(in) : UINT64_MAX;
+    return kind < mote_params.count && cJSON_AddStringToObject(json, "type", mote_params.types[kind]->name) &&
+           encoded_to_json(encoder, in, param_place((uint32_t)kind), json);
+}
+
 static bool operation_to_json(mote_json_encoder *encoder, uint8_t operation, mote_reader *in, cJSON *json) {
     const char *key = operations[operation];
-    char name[MOTE_NAME_SIZE];
     mote_place place;
+    if (operation == MOTE_EDIT_MOVES)
+        return cJSON_AddItemToObjectCS(json, key, mote_bytes_to_json(in->at, mote_remaining(in)));
     if (is_bare(operation))
         return cJSON_AddTrueToObject(json, key);
     if (operation == MOTE_EDIT_REMOVE)
@@ -86,9 +112,11 @@ static bool operation_to_json(mote_json_encoder *encoder, uint8_t operation, mot
         return encoded_to_json(encoder, in, place, json) &&
                (over == 0 || cJSON_AddNumberToObject(json, "over", mote_json_float(over)));
     }
-    return mote_get_text(in, name, sizeof name) && cJSON_AddStringToObject(json, key, name) &&
+    return text_to_json(in, MOTE_NAME_SIZE, json, key) &&
+           (operation != MOTE_EDIT_PLAYER_PARAM || player_param_to_json(encoder, in, json)) &&
+           (operation != MOTE_EDIT_JOIN || text_to_json(in, MOTE_TITLE_SIZE, json, "title")) &&
            (operation != MOTE_EDIT_BURST || cJSON_AddNumberToObject(json, "count", (uint32_t)mote_get_varint(in))) &&
-           (operation != MOTE_EDIT_ONE_SHOT || encoded_to_json(encoder, in, effect_place(), json));
+           (!holds_effect(operation) || encoded_to_json(encoder, in, effect_place(), json));
 }
 
 cJSON *mote_edit_to_json(mote_json_encoder *encoder, mote_reader edit) {
@@ -103,8 +131,8 @@ cJSON *mote_edit_to_json(mote_json_encoder *encoder, mote_reader edit) {
             in = mote_read(set.data, set.size);
         }
         cJSON *json = cJSON_CreateObject();
-        if (!cJSON_AddItemToArray(list, json) || edit.failed || operation == 0 ||
-            operation >= MOTE_COUNT_OF(operations) || !operation_to_json(encoder, operation, &in, json) || in.failed)
+        if (!cJSON_AddItemToArray(list, json) || edit.failed || operation >= MOTE_COUNT_OF(operations) ||
+            !operations[operation] || !operation_to_json(encoder, operation, &in, json) || in.failed)
             encoder->failed = true;
         mote_buffer_free(&set);
     }
@@ -154,12 +182,44 @@ static bool get_number(const mote_json_decoder *decoder, const cJSON *json, cons
            mote_fail(decoder->error, MOTE_INVALID, NULL, "\"%s\" must be a number from 0 to %.0f", key, most);
 }
 
+static bool put_text(const mote_json_decoder *decoder, const cJSON *json, const char *key, size_t capacity,
+                     mote_buffer *edit) {
+    const char *text = cJSON_GetStringValue(cJSON_GetObjectItem(json, key));
+    if (!text || strlen(text) >= capacity)
+        return mote_fail(decoder->error, MOTE_INVALID, NULL, "\"%s\" must be text of under %zu bytes", key, capacity);
+    mote_put_text(edit, text);
+    return true;
+}
+
+static bool put_player_param(const mote_json_decoder *decoder, const cJSON *json, mote_buffer *edit) {
+    const char *type = cJSON_GetStringValue(cJSON_GetObjectItem(json, "type"));
+    uint32_t kind = mote_kind_named(mote_type_field(&mote_scene_type, "params"), type ? type : "");
+    if (kind == mote_params.count)
+        return mote_fail(decoder->error, MOTE_INVALID, NULL, "\"type\" must name a type of param");
+    if (!put_text(decoder, json, "param", MOTE_NAME_SIZE, edit))
+        return false;
+    mote_put_varint(edit, kind);
+    return put_value(decoder, json, param_place(kind), edit);
+}
+
+static bool put_moves(const mote_json_decoder *decoder, const cJSON *json, mote_buffer *edit) {
+    mote_put_u8(edit, MOTE_EDIT_MOVES);
+    uint32_t start = edit->size;
+    if (!mote_bytes_from_json(cJSON_GetObjectItem(json, operations[MOTE_EDIT_MOVES]), edit))
+        return mote_fail(decoder->error, MOTE_INVALID, NULL, "\"moves\" must be base64");
+    mote_close_block(edit, start);
+    return true;
+}
+
 static bool put_operation(const mote_json_decoder *decoder, const cJSON *json, mote_buffer *edit) {
     size_t operation = 1;
-    while (operation < MOTE_COUNT_OF(operations) && !cJSON_GetObjectItem(json, operations[operation]))
+    while (operation < MOTE_COUNT_OF(operations) &&
+           !(operations[operation] && cJSON_GetObjectItem(json, operations[operation])))
         operation++;
     if (operation == MOTE_COUNT_OF(operations))
         return mote_unknown_name(decoder, "operation", cJSON_IsObject(json) && json->child ? json->child->string : "");
+    if (operation == MOTE_EDIT_MOVES)
+        return put_moves(decoder, json, edit);
     if (is_bare(operation)) {
         mote_put_u8(edit, (uint8_t)operation);
         mote_put_block(edit, NULL, 0);
@@ -187,9 +247,12 @@ static bool put_operation(const mote_json_decoder *decoder, const cJSON *json, m
         mote_put_f32(edit, (float)over);
     if (operation == MOTE_EDIT_BURST)
         mote_put_varint(edit, (uint64_t)count);
-    if (operation == MOTE_EDIT_ONE_SHOT && !cJSON_IsObject(cJSON_GetObjectItem(json, "value")))
-        return mote_fail(decoder->error, MOTE_INVALID, NULL, "a one-shot needs an effect as its value");
-    if ((operation == MOTE_EDIT_SET || operation == MOTE_EDIT_ONE_SHOT) && !put_value(decoder, json, place, edit))
+    if ((operation == MOTE_EDIT_JOIN && !put_text(decoder, json, "title", MOTE_TITLE_SIZE, edit)) ||
+        (operation == MOTE_EDIT_PLAYER_PARAM && !put_player_param(decoder, json, edit)))
+        return false;
+    if (holds_effect(operation) && !cJSON_IsObject(cJSON_GetObjectItem(json, "value")))
+        return mote_fail(decoder->error, MOTE_INVALID, NULL, "a one-shot or a player needs an effect as its value");
+    if ((operation == MOTE_EDIT_SET || holds_effect(operation)) && !put_value(decoder, json, place, edit))
         return false;
     mote_close_block(edit, mark + 1);
     return true;

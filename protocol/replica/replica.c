@@ -24,6 +24,7 @@
 #include "protocol/replica/overload.h"
 #include "protocol/replica/playout.h"
 #include "protocol/snapshot/snapshot.h"
+#include "protocol/wire/roster.h"
 
 /* Further behind than this, a new baseline is quicker than catching up, and replays nothing stale. */
 #define MAX_TICKS_BEHIND (5 * MOTE_TICK_RATE)
@@ -39,6 +40,7 @@ struct mote_replica {
     mote_world *world;
     mote_rewind *past; /* NULL unless asked for */
     mote_snapshot_decoder *decoder;
+    mote_roster roster; /* the stream's in snapshot mode; otherwise the last that was asked for */
     mote_buffer pieces, queue, outgoing;
     uint32_t queue_start;
     uint64_t confirmed, seek_end; /* the newest tick that the world may reach; the SEEK's tick */
@@ -70,6 +72,7 @@ static void drop_stream(mote_replica *replica) {
     replica->world = NULL;
     replica->decoder = NULL;
     mote_buffer_free(&replica->queue);
+    mote_roster_free(&replica->roster);
     mote_picture_builder_reset(&replica->builder);
     replica->queue_start = replica->playout.clock_count = 0;
     replica->confirmed = 0;
@@ -227,6 +230,10 @@ static bool read_frame(mote_replica *replica, uint8_t type, mote_reader *payload
     case MOTE_FRAME_EDIT:
     case MOTE_FRAME_HASH:
         return replica->world && confirm(replica, mote_get_varint(payload), now) && enqueue(replica, type, whole);
+    case MOTE_FRAME_PLAYERS:
+        mote_get_varint(payload);
+        return replica->stats.mode == MOTE_MODE_SNAPSHOT &&
+               (replica->decoder ? enqueue(replica, type, whole) : mote_roster_read(&replica->roster, *payload));
     case MOTE_FRAME_SNAPSHOT:
         return replica->decoder && confirm(replica, mote_get_varint(payload), now) && enqueue(replica, type, whole);
     default: {
@@ -353,6 +360,11 @@ static bool decode(mote_replica *replica, double shown, uint32_t max_ticks) {
         uint64_t newest = mote_snapshot_tick(replica->decoder);
         if ((double)newest >= shown && frame.tick > newest)
             break;
+        if (frame.type == MOTE_FRAME_PLAYERS) {
+            if (!mote_roster_read(&replica->roster, frame.rest))
+                return false;
+            continue;
+        }
         if (shown > (double)frame.tick + MAX_TICKS_BEHIND && replica->confirmed > frame.tick + MAX_TICKS_BEHIND) {
             ask_resync(replica, MOTE_RESYNC_BEHIND);
             break;
@@ -436,6 +448,14 @@ mote_rewind *mote_replica_keep_past(mote_replica *replica, size_t budget) {
 mote_world *mote_replica_world_on_show(const mote_replica *replica) {
     mote_world *past = replica->past ? mote_rewind_world(replica->past) : NULL;
     return past ? past : replica->state == SEEKING ? NULL : replica->world;
+}
+
+const mote_player_info *mote_replica_players(mote_replica *replica, uint32_t *count) {
+    const mote_world *world = mote_replica_world_on_show(replica);
+    if (world)
+        mote_roster_copy(&replica->roster, world);
+    *count = replica->roster.count;
+    return replica->roster.players;
 }
 
 const mote_picture *mote_replica_draw(mote_replica *replica, double now, const mote_detail_limit *detail) {

@@ -3,6 +3,7 @@
 #ifndef MOTE_REPLICA_REPLICA_H
 #define MOTE_REPLICA_REPLICA_H
 
+#include "engine/world/players.h"
 #include "picture/picture.h"
 #include "protocol/replica/rewind.h"
 #include "protocol/wire/frames.h"
@@ -42,6 +43,9 @@ double mote_replica_playout_tick(const mote_replica *replica, double now);
 mote_rewind *mote_replica_keep_past(mote_replica *replica, size_t budget);
 /* The past or present world that a picture would be of. NULL in snapshot mode, and during a seek. */
 mote_world *mote_replica_world_on_show(const mote_replica *replica);
+
+/* Who is playing in the picture on show, in order of name. Valid until the next call on the replica. */
+const mote_player_info *mote_replica_players(mote_replica *replica, uint32_t *count);
 
 /* All doubles, so that JavaScript reads it as one Float64Array. */
 typedef struct {

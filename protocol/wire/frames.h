@@ -12,8 +12,8 @@
 #define MOTE_MAX_PIECED (1u << 30)
 
 /* In seed mode a viewer runs the simulation itself, from a checkpoint and the edits. In snapshot mode it is sent
- * particles. */
-typedef enum { MOTE_MODE_SEED, MOTE_MODE_SNAPSHOT } mote_mode;
+ * particles. With none, it is sent no binary message at all. */
+typedef enum { MOTE_MODE_SEED, MOTE_MODE_SNAPSHOT, MOTE_MODE_NONE } mote_mode;
 
 /* 0x28 is never a type: a message that starts with it is a zstd frame. */
 typedef enum {
@@ -31,6 +31,7 @@ typedef enum {
     MOTE_FRAME_TIER = 18,
     MOTE_FRAME_ASK_RECEIPTS = 19,
     MOTE_FRAME_PADDING = 20,
+    MOTE_FRAME_PLAYERS = 21,
     /* Only in a compiled recording: a tick, a block with a scene, and a block with the payload of a SEEK, which is
      * empty when an unknown engine made it. */
     MOTE_FRAME_OPENING = 32,
@@ -39,6 +40,7 @@ typedef enum {
     MOTE_FRAME_ASK_RESYNC = 65,
     MOTE_FRAME_ASK_TIER = 66,
     MOTE_FRAME_RECEIPT = 67,
+    MOTE_FRAME_INPUT = 68,
     /* From the server again. This and the next 63 are a CONFIRM with no payload: the type has the tick's low bits. */
     MOTE_FRAME_SHORT_CONFIRM = 128,
 } mote_frame_type;

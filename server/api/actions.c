@@ -51,7 +51,7 @@ bool mote_post_restart(mote_call *call) {
 }
 
 static void empty_usage(mote_call *call) {
-    mote_scene_entry_usage(call->scene)->count = 0;
+    mote_usage_clear(mote_scene_entry_usage(call->scene));
 }
 
 bool mote_post_clear(mote_call *call) {

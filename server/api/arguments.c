@@ -38,7 +38,9 @@ static search look_up(const mote_route *route, const char *typed) {
     for (uint32_t i = 0; route->handler == mote_play_one_shot && i < mote_effect_type.field_count; i++)
         if (mote_document_field(&mote_effect_type, i))
             offer(&found, mote_document_field(&mote_effect_type, i)->name);
-    found.is_known |= route->handler == mote_play_one_shot && mote_param_argument(typed);
+    found.is_known |= (route->handler == mote_play_one_shot || route->handler == mote_join_player ||
+                       route->handler == mote_move_player) &&
+                      mote_param_argument(typed);
     if (route->handler == mote_create_link)
         offer(&found, "title");
     if (takes_over(route))

@@ -24,7 +24,8 @@ struct mote_call {
     mote_pipeline *pipeline;
     mote_scene_entry *scene;   /* held, for a route with {scene} */
     mote_admission *admission; /* set when the request is an upgrade */
-    /* These four are for validation.h. */
+    /* These five are for validation.h. */
+    cJSON *player_fields;
     mote_validation *validation;
     TAILQ_ENTRY(mote_call) queue_link;
     uint64_t turn;
@@ -121,6 +122,9 @@ mote_handler mote_delete_one_shot, mote_start_one_shot, mote_stop_one_shot, mote
 mote_load mote_unit_burst_load(const mote_scene *scene, const mote_effect *effect);
 /* The one-shot that the path names, or NULL with a 404. */
 mote_usage_entry *mote_find_one_shot(mote_call *call);
+
+/* Whether a one-shot may have the name that the request asks for (players.c). */
+bool mote_check_one_shot_name(mote_call *call, const char *name);
 
 /* Budgets (budget.c). Each checks for room, and charges the memory: for a one-shot or a burst beside what is playing,
  * and for a version that is about to become the pending one. */

@@ -40,6 +40,7 @@ static void read_world(void *data, mote_world *world, const mote_history *histor
     cJSON_AddNumberToObject(reply, "show", (double)stats.show_place / MOTE_TICK_RATE);
     cJSON_AddNumberToObject(reply, "particles", stats.particles);
     cJSON_AddNumberToObject(reply, "one_shots", stats.one_shots);
+    cJSON_AddNumberToObject(reply, "players", stats.players);
     cJSON_AddNumberToObject(reply, "emitted", (double)stats.emitted);
     cJSON_AddNumberToObject(reply, "dropped", (double)stats.dropped);
     cJSON_AddStringToObject(reply, "hash", hash);
@@ -144,7 +145,7 @@ bool mote_restart_scene(mote_call *call) {
     mote_edit_restart_show(&edit);
     if (!mote_send_edit(call, &edit))
         return false;
-    mote_scene_entry_usage(call->scene)->count = 0;
+    mote_usage_clear(mote_scene_entry_usage(call->scene));
     mote_publish_edit(call, NULL, NULL);
     return inspect(call, true);
 }

@@ -83,7 +83,7 @@ static bool add_link(link_write *self, const cJSON *fields) {
     mote_call *call = self->call;
     const cJSON *role = cJSON_GetObjectItem(fields, "role"), *title = cJSON_GetObjectItem(fields, "title");
     if (role && (!cJSON_IsString(role) || mote_link_role(role->valuestring) == MOTE_ROLE_ANYONE))
-        return mote_fail(&call->error, 422, "/role", "expected \"view\", \"trigger\" or \"edit\"");
+        return mote_fail(&call->error, 422, "/role", "expected \"view\", \"play\", \"trigger\" or \"edit\"");
     if (title && (!cJSON_IsString(title) || strlen(title->valuestring) > MOST_TITLE_BYTES))
         return mote_fail(&call->error, 422, "/title", "expected text of at most %d bytes", MOST_TITLE_BYTES);
     if (call->scene->link_count >= call->api->options->link_limit)

@@ -2,22 +2,34 @@
 #include "server/api/validation.h"
 
 #include "engine/world/edit.h"
+#include "protocol/document/players.h"
 
 #include <math.h>
 #include <stdio.h>
 
 #define NAME_DIGITS 12
-/* What a system costs a tick however few its particles, in plain particles. A document's are limited in number instead.
- */
-#define SYSTEM_WORK 1000.0
+
+static bool choose_name(mote_call *call, char name[MOTE_NAME_SIZE]) {
+    const char *wanted = mote_argument(call, "name");
+    if (!wanted)
+        return mote_random_name(name, "shot-", NAME_DIGITS) || mote_fail_memory(&call->error);
+    snprintf(name, MOTE_NAME_SIZE, "%s", wanted);
+    return mote_check_one_shot_name(call, wanted);
+}
+
+static bool check_playable(mote_call *call, const mote_scene *scene, const cJSON *fields) {
+    return call->role > MOTE_ROLE_PLAY || mote_players_may_play(scene, fields) ||
+           mote_fail(&call->error, 403, "/preset",
+                     "the role play may play only the presets in the scene's \"play.presets\"");
+}
 
 static bool play(mote_call *call, const mote_scene *scene, const mote_effect *effect, mote_load load, char *name) {
-    if (!mote_random_name(name, "shot-", NAME_DIGITS))
-        return mote_fail_memory(&call->error);
+    if (!choose_name(call, name))
+        return false;
     mote_buffer edit = {0};
     mote_edit_one_shot(&edit, name, effect);
     load.bytes += (double)edit.size * MOTE_DEFINITION_COPIES;
-    load.work += effect->systems.count * SYSTEM_WORK;
+    load.work += effect->systems.count * MOTE_SYSTEM_WORK;
     if (!mote_reserve_room(call, scene, (mote_usage_sum){load, 1})) {
         mote_buffer_free(&edit);
         return false;
@@ -31,9 +43,12 @@ static bool play(mote_call *call, const mote_scene *scene, const mote_effect *ef
 bool mote_validate_one_shot(mote_call *call, const mote_document *document, const mote_context *context,
                             mote_validated *result) {
     cJSON *fields = document ? mote_read_fields(call) : NULL;
-    mote_effect *effect = fields && mote_check_trigger_fields(call, fields)
-                              ? mote_one_shot_compile(document, fields, context, &result->load, &call->error)
-                              : NULL;
+    if (mote_argument(call, "name"))
+        cJSON_DeleteItemFromObject(fields, "name");
+    mote_effect *effect =
+        fields && check_playable(call, document->scene, fields) && mote_check_trigger_fields(call, fields)
+            ? mote_one_shot_compile(document, fields, context, &result->load, &call->error)
+            : NULL;
     if (effect && mote_check_trigger_effect(call, document, fields, effect)) {
         mote_limit_trigger_effect(call, document->scene, effect, &result->load);
         result->effect = effect;

@@ -1,16 +1,19 @@
 /* Admits a WebSocket to a scene: its mode, tier and events. live/viewer.h tells what follows. */
 #include "server/api/call.h"
 
+#include "protocol/document/text.h"
 #include "protocol/wire/tiers.h"
+#include "server/live/events.h"
 
 #include <string.h>
 
 static bool read_mode(mote_call *call, mote_admission *admission) {
     mote_mode *mode = &admission->mode;
     const char *word = mote_argument(call, "mode"), *engine = mote_argument(call, "engine");
-    *mode = word && strcasecmp(word, "snapshot") == 0 ? MOTE_MODE_SNAPSHOT : MOTE_MODE_SEED;
-    if (word && word[0] && *mode == MOTE_MODE_SEED && strcasecmp(word, "seed") != 0)
-        return MOTE_REFUSE(call, 422, "?mode is seed or snapshot, not \"%s\"", word);
+    int index = word && word[0] ? mote_word_index(word, mote_mode_names) : MOTE_MODE_SEED;
+    if (index < 0)
+        return MOTE_REFUSE(call, 422, "?mode is seed, snapshot or none, not \"%s\"", word);
+    *mode = (mote_mode)index;
     double version = MOTE_ENGINE_VERSION;
     if (engine && !mote_text_number(engine, &version))
         return MOTE_REFUSE(call, 422, "?engine is a version number, not \"%s\"", engine);
@@ -29,7 +32,7 @@ static bool read_tier(mote_call *call, mote_admission *admission) {
     if (strcasecmp(word, "auto") != 0 &&
         (!mote_text_number(word, &tier) || !(tier >= 0 && tier < MOTE_TIERS) || tier != (uint32_t)tier))
         return MOTE_REFUSE(call, 422, "?tier is auto, 0, 1, 2 or 3, not \"%s\"", word);
-    admission->mode = MOTE_MODE_SNAPSHOT;
+    admission->mode = admission->mode == MOTE_MODE_NONE ? MOTE_MODE_NONE : MOTE_MODE_SNAPSHOT;
     admission->tier = (uint32_t)tier;
     return true;
 }
@@ -38,8 +41,10 @@ static bool read_events(mote_call *call, uint32_t *events) {
     static const struct {
         const char *name;
         uint32_t bit;
-    } kinds[] = {
-        {"edits", MOTE_EVENTS_EDITS}, {"presence", MOTE_EVENTS_PRESENCE}, {"notifications", MOTE_EVENTS_NOTIFICATIONS}};
+    } kinds[] = {{"edits", MOTE_EVENTS_EDITS},
+                 {"presence", MOTE_EVENTS_PRESENCE},
+                 {"notifications", MOTE_EVENTS_NOTIFICATIONS},
+                 {"players", MOTE_EVENTS_PLAYERS}};
     const char *list = mote_argument(call, "events");
     while (list && *(list += strspn(list, ", "))) {
         size_t length = strcspn(list, ", "), i = 0;
@@ -47,8 +52,8 @@ static bool read_events(mote_call *call, uint32_t *events) {
                (strlen(kinds[i].name) != length || strncasecmp(kinds[i].name, list, length) != 0))
             i++;
         if (i == MOTE_COUNT_OF(kinds))
-            return MOTE_REFUSE(call, 422, "?events takes edits, presence and notifications, not \"%.*s\"", (int)length,
-                               list);
+            return MOTE_REFUSE(call, 422, "?events takes edits, presence, notifications and players, not \"%.*s\"",
+                               (int)length, list);
         *events |= kinds[i].bit;
         list += length;
     }
@@ -63,8 +68,10 @@ static bool check_readable(mote_call *call) {
 }
 
 bool mote_open_stream(mote_call *call) {
-    mote_admission admission = {
-        .instance = call->scene->instance, .grant = call->grant, .role = mote_role_names[call->role]};
+    mote_admission admission = {.instance = call->scene->instance,
+                                .grant = call->grant,
+                                .role = mote_role_names[call->role],
+                                .may_have_many_players = call->role >= MOTE_ROLE_EDIT};
     if (!read_mode(call, &admission) || !read_tier(call, &admission) || !read_events(call, &admission.events) ||
         !check_readable(call))
         return false;

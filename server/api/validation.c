@@ -41,6 +41,8 @@ static mote_validator *validator_of(const mote_call *call) {
     if (handler == mote_post_start || handler == mote_post_stop || handler == mote_post_restart ||
         handler == mote_post_clear)
         return mote_validate_action;
+    if (handler == mote_join_player || handler == mote_move_player)
+        return mote_validate_player;
     if (handler == mote_set_live)
         return mote_validate_live_texts;
     return handler == mote_write_document  ? mote_validate_write
@@ -52,7 +54,9 @@ static mote_validator *validator_of(const mote_call *call) {
 static const cJSON *live_texts_for(const mote_call *call) {
     mote_validator *validator = validator_of(call);
     const cJSON *texts = call->scene->live_texts;
-    return texts && texts->child && (validator == mote_validate_one_shot || validator == mote_validate_live_texts)
+    return texts && texts->child &&
+                   (validator == mote_validate_one_shot || validator == mote_validate_live_texts ||
+                    validator == mote_validate_player)
                ? texts
                : NULL;
 }
@@ -100,6 +104,7 @@ bool mote_validate(mote_call *call, mote_scene_version *version, mote_validated 
 void mote_forget_validation(mote_call *call) {
     mote_validation *done = call->validation;
     mote_memory_release(&call->memory);
+    cJSON_Delete(call->player_fields);
     if (!done)
         return;
     mote_change_free(&done->result.change);
@@ -199,6 +204,8 @@ static bool start_validation(mote_call *call) {
     self->task = (mote_task){.work = validate, .done = finish_validation, .data = self};
     self->call = call;
     self->validator = validator_of(call);
+    if (call->match.route->handler == mote_move_player)
+        mote_recall_player(call);
     self->live_texts = cJSON_Duplicate(live_texts_for(call), true);
     mote_scene_version_assign(&self->version, scene->pending);
     if (self->version) {
@@ -230,6 +237,12 @@ static bool has_templates(const mote_scene_version *version) {
     return strstr(version->text, "{\"template\":") || strstr(version->text, "{\"param\":");
 }
 
+/* A key may be spelled with escapes. */
+static bool may_give_params(const mote_request *request) {
+    return request->query_count || request->body_size > QUICK_BODY_BYTES || strcasestr(request->body, "params") ||
+           strchr(request->body, '\\');
+}
+
 static bool may_take_long(const mote_call *call) {
     const mote_scene_version *version = call->scene ? call->scene->pending : NULL;
     bool is_large = version && version->size > QUICK_DOCUMENT_BYTES;
@@ -237,7 +250,8 @@ static bool may_take_long(const mote_call *call) {
     bool is_live = call->match.route->handler == mote_set_live;
     if (is_live && version && strchr(call->request->body, '"') && has_templates(version))
         return true;
-    if (call->scene && validator_of(call) && !is_live)
+    bool only_moves = call->match.route->handler == mote_move_player && !may_give_params(call->request);
+    if (call->scene && validator_of(call) && !is_live && !only_moves)
         return is_large || live_texts_for(call) || call->request->body_size > QUICK_BODY_BYTES ||
                may_shape_text(call->request, version);
     return is_large && !version->document.json && call->match.route->handler != mote_delete_scene;

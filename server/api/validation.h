@@ -26,6 +26,11 @@ mote_validator mote_validate_write, mote_validate_action, mote_validate_one_shot
 /* Gives only an edit: of the shapes and textures that read the texts and images of a live write. */
 mote_validator mote_validate_live_texts;
 
+/* Gives a player's effect, for a join or for new params. For those it reads the call's `player_fields`, which the
+ * second sets on the loop thread. */
+mote_validator mote_validate_player;
+void mote_recall_player(mote_call *call);
+
 /* With the validator of the call's route. The caller frees what `result` holds. */
 bool mote_validate(mote_call *call, mote_scene_version *version, mote_validated *result);
 

@@ -13,7 +13,14 @@
 #include <sys/queue.h>
 
 /* Each role may do all that those before it may. */
-typedef enum { MOTE_ROLE_ANYONE, MOTE_ROLE_VIEW, MOTE_ROLE_TRIGGER, MOTE_ROLE_EDIT, MOTE_ROLE_OWNER } mote_role;
+typedef enum {
+    MOTE_ROLE_ANYONE,
+    MOTE_ROLE_VIEW,
+    MOTE_ROLE_PLAY,
+    MOTE_ROLE_TRIGGER,
+    MOTE_ROLE_EDIT,
+    MOTE_ROLE_OWNER
+} mote_role;
 extern const char *const mote_role_names[MOTE_ROLE_OWNER + 1];
 
 /* A link's token is this prefix and this many hex digits, so that logs and secret scanners can recognise one. */

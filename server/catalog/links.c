@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char *const mote_role_names[] = {"anyone", "view", "trigger", "edit", "owner"};
+const char *const mote_role_names[] = {"anyone", "view", "play", "trigger", "edit", "owner"};
 
 mote_role mote_link_role(const char *name) {
     char word[16], rest;

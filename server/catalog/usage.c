@@ -38,7 +38,7 @@ void mote_usage_follow_world(mote_usage *usage, const mote_world *world, uint64_
 
 static void add_to(mote_usage_sum *sum, const mote_usage_entry *entry) {
     sum->load = mote_add_load(sum->load, entry->load, 1);
-    sum->one_shots += !entry->is_burst;
+    sum->one_shots += !entry->is_burst && !entry->is_player;
 }
 
 mote_usage_totals mote_usage_total(const mote_usage *usage, uint64_t grant) {
@@ -86,6 +86,23 @@ bool mote_usage_add_burst(mote_usage *usage, const char *name, uint64_t grant, u
     return add(usage, name, (mote_usage_entry){.is_burst = true, .grant = grant, .edit = edit, .load = load});
 }
 
+bool mote_usage_add_player(mote_usage *usage, const char *name, uint64_t grant, uint64_t edit, mote_load load) {
+    return add(usage, name, (mote_usage_entry){.is_player = true, .grant = grant, .edit = edit, .load = load});
+}
+
+uint32_t mote_usage_count_players(const mote_usage *usage) {
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < usage->count; i++)
+        count += usage->entries[i].is_player;
+    return count;
+}
+
+void mote_usage_clear(mote_usage *usage) {
+    for (uint32_t i = usage->count; i-- > 0;)
+        if (!usage->entries[i].is_player)
+            mote_usage_remove(usage, &usage->entries[i]);
+}
+
 static mote_usage_entry *find_run(const mote_usage *usage, const char *name) {
     for (uint32_t i = 0; i < usage->count; i++)
         if (usage->entries[i].is_run && strcmp(usage->entries[i].name, name) == 0)
@@ -107,7 +124,7 @@ bool mote_usage_has_run(const mote_usage *usage, const char *name) {
 
 mote_usage_entry *mote_usage_find(const mote_usage *usage, const char *name) {
     for (uint32_t i = 0; i < usage->count; i++)
-        if (!usage->entries[i].is_burst && strcmp(usage->entries[i].name, name) == 0)
+        if (!usage->entries[i].is_burst && !usage->entries[i].is_player && strcmp(usage->entries[i].name, name) == 0)
             return &usage->entries[i];
     return NULL;
 }

@@ -10,6 +10,7 @@
 typedef struct {
     char name[MOTE_NAME_SIZE]; /* of the one-shot, or of what has the burst */
     bool is_burst, stopped;
+    bool is_player; /* which counts until its last particle has gone, but is no one-shot */
     bool is_run;    /* a burst with no load: see mote_usage_note_run */
     uint64_t grant; /* of the link that played it; 0 for the owner */
     uint64_t edit;  /* how many edits came before its latest */
@@ -47,6 +48,10 @@ mote_usage_totals mote_usage_total(const mote_usage *usage, uint64_t grant);
 bool mote_usage_add_one_shot(mote_usage *usage, const char *name, uint64_t grant, uint64_t edit, mote_load load,
                              mote_load burst);
 bool mote_usage_add_burst(mote_usage *usage, const char *name, uint64_t grant, uint64_t edit, mote_load load);
+bool mote_usage_add_player(mote_usage *usage, const char *name, uint64_t grant, uint64_t edit, mote_load load);
+uint32_t mote_usage_count_players(const mote_usage *usage);
+/* Drops all but the players. */
+void mote_usage_clear(mote_usage *usage);
 /* Remembers that the document's effect `name` has run, for as long as it has particles, or `seconds` at most. */
 bool mote_usage_note_run(mote_usage *usage, const char *name, uint64_t edit, double seconds);
 bool mote_usage_has_run(const mote_usage *usage, const char *name);

@@ -24,6 +24,7 @@ void mote_put_request(mote_buffer *out, const mote_call *call) {
     request->link_hash = call->link_hash[0] ? call->link_hash : NULL;
     mote_put_u8(out, (uint8_t)call->role);
     mote_put_u8(out, (uint8_t)(request->secure | request->over_websocket << 1));
+    mote_put_varint(out, request->viewer);
     for (size_t i = 0; text_at(request, i); i++)
         mote_put_string(out, *text_at(request, i));
     mote_put_varint(out, request->query_count);
@@ -39,6 +40,7 @@ bool mote_get_request(mote_reader in, mote_request *request) {
     uint8_t flags = mote_get_u8(&in);
     request->secure = flags & 1;
     request->over_websocket = flags >> 1 & 1;
+    request->viewer = mote_get_varint(&in);
     for (size_t i = 0; text_at(request, i); i++)
         *text_at(request, i) = mote_get_string(&in);
     request->query_count = mote_get_varint(&in);

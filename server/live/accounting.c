@@ -12,6 +12,10 @@ static uint64_t count_edits(const mote_commands *commands) {
 
 void mote_instance_report_world(mote_instance *instance) {
     const mote_runner *runner = instance->runner;
+    /* A write that is still on its way may be the one that lets them in. */
+    if (instance->movers.players.count && runner && runner->world && !mote_world_scene(runner->world)->play.preset &&
+        !count_edits(&instance->commands) && !count_edits(&runner->commands))
+        mote_players_remove_all(instance);
     if (!instance->hooks.report || !runner || !runner->world)
         return;
     uint64_t waiting = count_edits(&instance->commands) + count_edits(&runner->commands);

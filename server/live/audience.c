@@ -10,9 +10,23 @@ void mote_audience_init(mote_audience *audience, mote_wakeup *wakeup) {
     audience->wakeup = wakeup;
     MOTE_EACH_STREAM (stream, audience) {
         stream->wakeup = wakeup;
-        stream->has_snapshots = stream != &audience->streams[MOTE_SEED_STREAM];
+        stream->has_snapshots =
+            stream != &audience->streams[MOTE_SEED_STREAM] && stream != &audience->streams[MOTE_STREAMS];
         stream->charge.use = MOTE_MEMORY_BASELINES;
     }
+}
+
+void mote_audience_queue_input(mote_audience *audience, const mote_viewer *viewer, mote_reader payload, double now) {
+    /* A scene that is simulated here takes them when it needs them. */
+    if (audience->is_relayed && !audience->inputs.size)
+        mote_request_alarm(audience->wakeup);
+    mote_put_varint(&audience->inputs, viewer->number);
+    mote_put_f64(&audience->inputs, now);
+    mote_put_block(&audience->inputs, payload.at, mote_remaining(&payload));
+}
+
+uint32_t mote_audience_streamed(const mote_audience *audience) {
+    return audience->viewer_count - audience->streams[MOTE_STREAMS].viewer_count;
 }
 
 uint32_t mote_audience_size(const mote_audience *audience) {
@@ -35,6 +49,8 @@ static void count_viewer(mote_audience *audience, const mote_viewer *viewer, int
     mote_presence *presence = &audience->presence;
     audience->viewer_count += change;
     audience->wakeup->scheduler->counters.viewers += change;
+    if (settings->mode == MOTE_MODE_NONE)
+        audience->wakeup->scheduler->counters.streamless_viewers += change;
     for (size_t bit = 0; bit < MOTE_COUNT_OF(audience->listeners); bit++)
         if (settings->events >> bit & 1)
             audience->listeners[bit] += change;
@@ -47,12 +63,14 @@ static void count_viewer(mote_audience *audience, const mote_viewer *viewer, int
 }
 
 mote_viewer *mote_audience_add(mote_audience *audience, const mote_viewer_settings *settings) {
-    bool is_seed = settings->mode == MOTE_MODE_SEED, is_auto = !is_seed && settings->tier == MOTE_TIER_AUTO;
+    bool is_auto = settings->mode == MOTE_MODE_SNAPSHOT && settings->tier == MOTE_TIER_AUTO;
     mote_auto_tier *chooser = is_auto ? mote_auto_tier_create(0) : NULL;
     if (is_auto && !chooser)
         return NULL;
     uint32_t tier = is_auto ? mote_auto_tier_first(chooser, &audience->forecast, mote_server_time()) : settings->tier;
-    mote_stream *stream = &audience->streams[is_seed ? MOTE_SEED_STREAM : MOTE_FIRST_TIER_STREAM + tier];
+    mote_stream *stream = &audience->streams[settings->mode == MOTE_MODE_SEED   ? MOTE_SEED_STREAM
+                                             : settings->mode == MOTE_MODE_NONE ? MOTE_STREAMS
+                                                                                : MOTE_FIRST_TIER_STREAM + tier];
     mote_viewer *viewer = mote_stream_reserve(stream) ? malloc(sizeof *viewer) : NULL;
     if (!viewer) {
         free(chooser);
@@ -69,6 +87,8 @@ mote_viewer *mote_audience_add(mote_audience *audience, const mote_viewer_settin
 }
 
 void mote_viewer_leave(mote_viewer *viewer) {
+    if (viewer->may_have_players)
+        mote_audience_queue_input(viewer->audience, viewer, (mote_reader){0}, mote_server_time());
     mote_stream_remove(viewer);
     count_viewer(viewer->audience, viewer, -1);
     viewer->audience->last_left_at = mote_server_time();
@@ -159,7 +179,7 @@ mote_message *mote_audience_take_presence(mote_audience *audience) {
     uint32_t pending = audience->pending & ~MOTE_PENDING_DROP_COUNTS;
     bool tells_all = pending & (MOTE_PENDING_LISTENER | MOTE_PENDING_REMOTE_LISTENER);
     audience->pending &= ~pending;
-    for (uint32_t index = 0; pending && index < MOTE_STREAMS; index++) {
+    for (uint32_t index = 0; pending && index < MOTE_COUNT_OF(audience->streams); index++) {
         MOTE_EACH_VIEWER (viewer, &audience->streams[index]) {
             if (viewer->presence && (viewer->presence_changed || tells_all))
                 mote_presence_note_state(&audience->presence, viewer->number, viewer->settings.role, viewer->presence);

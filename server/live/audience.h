@@ -14,13 +14,14 @@ typedef struct {
 
 typedef struct mote_audience {
     mote_wakeup *wakeup;
-    mote_stream streams[MOTE_STREAMS];
+    mote_stream streams[MOTE_STREAMS + 1]; /* the last, for mode=none, never has a message */
     uint32_t viewer_count;
-    uint32_t listeners[3]; /* for each bit of MOTE_EVENTS_ */
+    uint32_t listeners[4]; /* for each bit of MOTE_EVENTS_ */
     double last_left_at;
     mote_remote_audience remote;
     bool is_relayed; /* so `remote` may not have been heard yet */
     mote_presence presence;
+    mote_buffer inputs; /* see mote_audience_queue_input */
     mote_tier_forecast forecast;
     /* What housekeeping has to send. */
     enum {
@@ -37,6 +38,10 @@ void mote_audience_init(mote_audience *audience, mote_wakeup *wakeup);
 mote_viewer *mote_audience_add(mote_audience *audience, const mote_viewer_settings *settings);
 /* Closes its socket, and then it leaves. */
 void mote_viewer_close(mote_viewer *viewer, uint16_t code, const char *reason);
+/* Queues the viewer's number, the time, and a block with the payload of an INPUT, or an empty one when it has left. */
+void mote_audience_queue_input(mote_audience *audience, const mote_viewer *viewer, mote_reader payload, double now);
+/* Viewers here that are sent a stream. */
+uint32_t mote_audience_streamed(const mote_audience *audience);
 /* Viewers at all nodes. */
 uint32_t mote_audience_size(const mote_audience *audience);
 /* The kinds of event that viewers here listen to. */
@@ -65,7 +70,7 @@ void mote_audience_deliver_snapshots(mote_audience *audience, uint32_t tier, mot
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): `stream` is declared */
 #define MOTE_EACH_STREAM(stream, audience)                                                                             \
-    for (mote_stream *stream = (audience)->streams; stream < (audience)->streams + MOTE_STREAMS; stream++)
+    for (mote_stream *stream = (audience)->streams; stream < (audience)->streams + MOTE_STREAMS + 1; stream++)
 #define MOTE_EACH_AUDIENCE_VIEWER(viewer, audience)                                                                    \
     MOTE_EACH_STREAM (stream, audience)                                                                                \
         MOTE_EACH_VIEWER (viewer, stream)

@@ -14,21 +14,25 @@
 #define VIEWERS_A_SLOWDOWN 1000
 #define MOST_SLOWDOWN 5
 
+static uint64_t streamed_on_server(const mote_scheduler *scheduler) {
+    return scheduler->counters.viewers - scheduler->counters.streamless_viewers;
+}
+
 bool mote_instance_has_large_audience(const mote_instance *instance) {
-    uint32_t viewers = instance->audience.viewer_count;
-    return viewers > LARGE_AUDIENCE || (viewers && instance->scheduler->counters.viewers >= VIEWERS_A_SLOWDOWN);
+    uint32_t viewers = mote_audience_streamed(&instance->audience);
+    return viewers > LARGE_AUDIENCE || (viewers && streamed_on_server(instance->scheduler) >= VIEWERS_A_SLOWDOWN);
 }
 
 bool mote_instance_confirms_every_tick(const mote_instance *instance) {
     /* One busy node must not slow the others' viewers, so a scene that spans nodes is slowed by their groups alone. */
     bool spans_nodes = instance->downstream || instance->upstream.node;
-    bool is_large =
-        spans_nodes ? mote_instance_has_large_audience(instance) : instance->audience.viewer_count > LARGE_AUDIENCE;
+    bool is_large = spans_nodes ? mote_instance_has_large_audience(instance)
+                                : mote_audience_streamed(&instance->audience) > LARGE_AUDIENCE;
     return instance->speed >= 1 && (is_large || instance->audience.remote.is_large);
 }
 
 static uint32_t server_slowdown(const mote_scheduler *scheduler) {
-    uint64_t confirm_interval_factor = 1 + scheduler->counters.viewers / VIEWERS_A_SLOWDOWN;
+    uint64_t confirm_interval_factor = 1 + streamed_on_server(scheduler) / VIEWERS_A_SLOWDOWN;
     return (uint32_t)(confirm_interval_factor < MOST_SLOWDOWN ? confirm_interval_factor : MOST_SLOWDOWN);
 }
 

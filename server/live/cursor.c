@@ -129,6 +129,8 @@ static bool has_room(const mote_viewer *viewer) {
 }
 
 void mote_viewer_resume(mote_viewer *viewer) {
+    if (viewer->settings.mode == MOTE_MODE_NONE)
+        return;
     for (size_t written = 0; has_room(viewer);) {
         viewer->blocked_since = 0;
         if (write_own_frame(viewer))

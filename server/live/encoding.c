@@ -16,6 +16,7 @@
 static void free_encoder(void *data) {
     mote_tier_encoder *encoder = data;
     mote_snapshot_encoder_destroy(encoder->codec);
+    mote_roster_free(&encoder->schedule.roster);
     mote_buffer_free(&encoder->encoding.frames);
     mote_stream_output_clear(&encoder->encoding.output);
     mote_memory_release(&encoder->charge);

@@ -102,6 +102,7 @@ void mote_instance_begin_epoch(mote_instance *instance, mote_scene_progress prog
 }
 
 void mote_instance_end_epoch(mote_instance *instance, mote_instance_state next) {
+    mote_players_end_epoch(instance);
     MOTE_EACH_STREAM (stream, &instance->audience)
         mote_stream_reset(stream);
     /* A gap in the sequence tells other nodes that their viewers need baselines too. */
@@ -175,5 +176,6 @@ void mote_instance_release(mote_instance *instance) {
         mote_release(stream->viewers);
     mote_buffer_free(&instance->audience.presence.joined);
     mote_buffer_free(&instance->audience.presence.left);
+    mote_buffer_free(&instance->closings);
     free(instance);
 }

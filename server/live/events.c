@@ -8,6 +8,8 @@
 #include <stdio.h>
 #include <string.h>
 
+const char *const mote_mode_names[] = {"seed", "snapshot", "none", NULL};
+
 __attribute__((format(printf, 2, 3))) static void print(mote_buffer *out, const char *format, ...) {
     char text[512];
     va_list arguments;
@@ -55,7 +57,7 @@ mote_message *mote_dropped_event(uint32_t count, uint64_t tick) {
 
 void mote_presence_note(mote_buffer *joined_or_left, uint64_t viewer, const char *role, mote_mode mode) {
     print(joined_or_left, "%s{\"viewer\":%" PRIu64 ",\"role\":\"%s\",\"mode\":\"%s\"}", joined_or_left->size ? "," : "",
-          viewer, role, mode == MOTE_MODE_SEED ? "seed" : "snapshot");
+          viewer, role, mote_mode_names[mode]);
 }
 
 void mote_presence_note_state(mote_presence *presence, uint64_t viewer, const char *role, const char *json) {

@@ -5,6 +5,9 @@
 #include "server/live/instance.h"
 #include "server/live/message.h"
 
+/* By mote_mode, and then NULL. */
+extern const char *const mote_mode_names[];
+
 /* Adds an event for each notice of the world's last step that is of a kind in `wanted`. */
 void mote_add_notice_events(mote_message_list *events, const mote_world *world, uint32_t wanted);
 /* NULL when out of memory. */

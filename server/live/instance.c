@@ -101,6 +101,7 @@ double mote_instance_take_busy_seconds(mote_instance *instance) {
 void mote_instance_step(mote_instance *instance, uint32_t ticks) {
     mote_instance_set_speed(instance, 0);
     mote_instance_keep_awake(instance);
+    mote_players_queue_frame(instance, INFINITY);
     queue(instance, &(mote_command){.kind = MOTE_COMMAND_STEP, .ticks = ticks}, NULL);
 }
 

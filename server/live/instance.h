@@ -79,7 +79,12 @@ void mote_instance_inspect(mote_instance *instance,
                            void (*read_world)(void *data, mote_world *world, const mote_history *history),
                            void (*done)(void *data, bool was_read), void *data, bool may_be_early);
 
-enum { MOTE_EVENTS_EDITS = 1 << 0, MOTE_EVENTS_PRESENCE = 1 << 1, MOTE_EVENTS_NOTIFICATIONS = 1 << 2 };
+enum {
+    MOTE_EVENTS_EDITS = 1 << 0,
+    MOTE_EVENTS_PRESENCE = 1 << 1,
+    MOTE_EVENTS_NOTIFICATIONS = 1 << 2,
+    MOTE_EVENTS_PLAYERS = 1 << 3,
+};
 
 /* Sends JSON text to the viewers that asked for `kind`. Presence, finished effects and rules' notifications are sent
  * without being asked for here. */

@@ -5,6 +5,7 @@
  *   accounting.c      what its owner is told of its world and its failures
  *   early_answers.c   inspections during a long prewarming or waking
  *   epoch.c           its state, its runner, and sleep
+ *   players.c         its players, and their frames of moves
  *   encoding.c        its snapshot encoders, with encoding_costs.c
  *   relay.c           its viewers at other nodes
  *   confirmations.c   how often viewers are written to
@@ -15,6 +16,7 @@
 #define MOTE_LIVE_INSTANCE_STATE_H
 
 #include "server/live/audience.h"
+#include "server/live/movers.h"
 #include "server/live/runner.h"
 
 /* epoch.c has the table of changes that may happen, and relies on this order: the states with a runner come together.
@@ -89,6 +91,10 @@ struct mote_instance {
 
     mote_sleep_state sleep;
     mote_audience audience;
+    mote_movers movers;
+    mote_buffer closings; /* see players.c */
+    uint64_t moved_tick;  /* the tick of the last frame of moves */
+    bool is_still;        /* that frame was empty */
     mote_tier_encoders encoders;
     mote_downstream *downstream;
     mote_upstream upstream;
@@ -135,6 +141,25 @@ void mote_instance_fall_asleep(mote_instance *instance);
 void mote_instance_answer_inspections(mote_instance *instance, uint32_t count, bool was_read);
 void mote_instance_release(mote_instance *instance);
 
+/* players.c */
+/* Takes the inputs that viewers here have queued, or sends them upstream. */
+void mote_players_pass_on_inputs(mote_instance *instance);
+/* Takes such a queue, whose inputs count as arriving now if it `is_remote`. */
+void mote_players_take_inputs(mote_instance *instance, mote_reader inputs, bool is_remote);
+/* Queues the commands for what has changed by `time`. Returns whether there was any. */
+bool mote_players_queue_frame(mote_instance *instance, double time);
+/* Does that if the task that is about to start is due a frame. */
+void mote_players_add_input(mote_instance *instance, mote_task_input *input, double now);
+/* Appends the numbers of the viewers here that may have players; and notes that those of such a list are still there.
+ */
+void mote_players_list_sockets(mote_instance *instance, mote_buffer *out);
+void mote_players_note_sockets(mote_instance *instance, mote_reader sockets, double now);
+void mote_players_close_socket(mote_instance *instance, uint64_t number, uint16_t code);
+void mote_players_housekeep(mote_instance *instance, double now);
+void mote_players_remove_all(mote_instance *instance);
+/* Forgets them, and closes their sockets. */
+void mote_players_end_epoch(mote_instance *instance);
+
 /* encoding.c */
 /* Starts and drops encoders as the input's streams need, and lends them to the task. */
 void mote_encoders_add_input(mote_instance *instance, mote_task_input *input, double now);
@@ -155,6 +180,9 @@ void mote_relay_send_output(mote_instance *instance, const mote_task_output *out
 void mote_relay_send_snapshots(mote_instance *instance, uint32_t tier, const mote_stream_output *output,
                                mote_snapshot_delivery kind);
 void mote_relay_drop_downstream(mote_instance *instance, double heard_before);
+void mote_relay_send_inputs(mote_instance *instance, const mote_buffer *inputs);
+/* At whichever downstream node has that viewer. */
+void mote_relay_close_socket(mote_instance *instance, uint64_t viewer, uint16_t code);
 void mote_relay_subscribe(mote_instance *instance);
 /* To its listeners at all nodes but `from`, the node that it came from or 0. */
 void mote_relay_broadcast(mote_instance *instance, mote_message *event, uint64_t from);

@@ -1,19 +1,21 @@
 /* A scene with viewers at several nodes of a cluster. One node, the upstream, simulates it. At every other node its
- * instance is RELAYING: it has streams and viewers of its own, but no runner. They exchange three kinds of packet.
+ * instance is RELAYING: it has streams and viewers of its own, but no runner. They exchange five kinds of packet.
  *
  * SUBSCRIPTION goes upstream whenever the viewers change, and at each housekeeping. It says how many there are and
  * which streams and events they need. A new request number for a stream asks for a baseline. OUTPUT goes downstream
  * with the messages and baselines of a task or of a tier's encoder, once for each node, which delivers them as its own.
  * Snapshots come with the forecast, from which each node chooses tiers for its own viewers with `tier=auto`. OUTPUTs
  * are numbered, and a node that sees a gap resets its streams and asks for baselines again. EVENT goes either way, and
- * the upstream passes it on to the rest. */
+ * the upstream passes it on to the rest. INPUTS carries players' inputs upstream, and CLOSE asks a downstream node to
+ * close a player's socket. A subscription ends with the sockets that may have players, so that none outlives its own.
+ */
 #include "server/live/instance_state.h"
 
 #include <stdlib.h>
 
 #define SUBSCRIPTION_SECONDS 2.0
 
-typedef enum { SUBSCRIPTION, OUTPUT, EVENT } packet_kind;
+typedef enum { SUBSCRIPTION, OUTPUT, EVENT, INPUTS, CLOSE } packet_kind;
 enum { CONFIRMS_EVERY_TICK = 1 << 0, URGENT = 1 << 1 };
 
 static void send_packet(mote_instance *instance, uint64_t node, mote_buffer *packet) {
@@ -155,6 +157,16 @@ void mote_relay_drop_downstream(mote_instance *instance, double heard_before) {
     total_downstream(instance);
 }
 
+void mote_relay_close_socket(mote_instance *instance, uint64_t viewer, uint16_t code) {
+    for (const mote_downstream *downstream = instance->downstream; downstream; downstream = downstream->next) {
+        mote_buffer packet = {0};
+        mote_put_u8(&packet, CLOSE);
+        mote_put_varint(&packet, viewer);
+        mote_put_u8(&packet, code == MOTE_CLOSE_REMOVED);
+        send_packet(instance, downstream->node, &packet);
+    }
+}
+
 static void receive_subscription(mote_instance *instance, uint64_t from, mote_reader *packet) {
     mote_downstream *downstream = instance->downstream;
     while (downstream && downstream->node != from)
@@ -175,6 +187,7 @@ static void receive_subscription(mote_instance *instance, uint64_t from, mote_re
         uint64_t requested = downstream->requested[index] = mote_get_varint(packet);
         instance->wakeup.input_changed |= requested && requested != downstream->answered[index];
     }
+    mote_players_note_sockets(instance, *packet, downstream->heard_at);
     total_downstream(instance);
     mote_buffer answer = begin_output(instance, downstream, false);
     send_packet(instance, from, &answer);
@@ -182,6 +195,13 @@ static void receive_subscription(mote_instance *instance, uint64_t from, mote_re
 }
 
 /* The downstream's side. */
+
+void mote_relay_send_inputs(mote_instance *instance, const mote_buffer *inputs) {
+    mote_buffer packet = {0};
+    mote_put_u8(&packet, INPUTS);
+    mote_put_bytes(&packet, inputs->data, inputs->size);
+    send_packet(instance, instance->upstream.node, &packet);
+}
 
 void mote_relay_subscribe(mote_instance *instance) {
     mote_upstream *upstream = &instance->upstream;
@@ -204,8 +224,9 @@ void mote_relay_subscribe(mote_instance *instance) {
         }
         mote_put_varint(&packet, *requested);
     }
+    mote_players_list_sockets(instance, &packet);
     /* Only snapshots keep the forecast fresh. */
-    audience->forecast.is_known &= audience->viewer_count > audience->streams[MOTE_SEED_STREAM].viewer_count;
+    audience->forecast.is_known &= mote_audience_streamed(audience) > audience->streams[MOTE_SEED_STREAM].viewer_count;
     send_packet(instance, upstream->node, &packet);
 }
 
@@ -314,6 +335,11 @@ bool mote_relay_receive(mote_instance *instance, uint64_t from, double clock_ahe
         MOTE_EACH_STREAM (stream, &instance->audience)
             stream->clock_ahead = clock_ahead;
         receive_output(instance, &packet);
+    } else if (kind == INPUTS && !instance->upstream.node) {
+        mote_players_take_inputs(instance, packet, true);
+    } else if (kind == CLOSE && instance->upstream.node) {
+        uint64_t viewer = mote_get_varint(&packet);
+        mote_players_close_socket(instance, viewer, mote_get_u8(&packet) ? MOTE_CLOSE_REMOVED : MOTE_CLOSE_RESTARTED);
     } else if (kind == SUBSCRIPTION && !instance->upstream.node) {
         receive_subscription(instance, from, &packet);
         return true;

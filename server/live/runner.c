@@ -198,6 +198,15 @@ bool mote_runner_edit(mote_runner *runner, const uint8_t *edit, size_t size) {
     return true;
 }
 
+static bool apply_moves(mote_runner *runner, const mote_command *command) {
+    mote_buffer edit = {0};
+    mote_edit_moves(&edit, runner->world, (const mote_player_move *)command->edit,
+                    (uint32_t)(command->edit_size / sizeof(mote_player_move)));
+    bool done = !edit.failed && (!edit.size || mote_runner_edit(runner, edit.data, edit.size));
+    mote_buffer_free(&edit);
+    return done;
+}
+
 static void inspect(mote_runner *runner, const mote_command *command) {
     uv_mutex_lock(&runner->inspection_lock);
     if (!runner->abandoned)
@@ -219,12 +228,17 @@ static bool apply_commands(mote_runner *runner, mote_commands *inspections, doub
             drop_first(&runner->commands);
             continue;
         }
-        /* Held values keep their order with everything else, but reading must not raise their rate. */
-        if (!(command->kind == MOTE_COMMAND_INSPECT ? apply_held_if_due(runner) : apply_held(runner)))
+        /* Held values keep their order with everything else, but reading and moving must not raise their rate. */
+        if (!(command->kind == MOTE_COMMAND_INSPECT || command->kind == MOTE_COMMAND_MOVES ? apply_held_if_due(runner)
+                                                                                           : apply_held(runner)))
             return false;
         switch (command->kind) {
         case MOTE_COMMAND_EDIT:
             if (!mote_runner_edit(runner, command->edit, command->edit_size))
+                return false;
+            break;
+        case MOTE_COMMAND_MOVES:
+            if (!apply_moves(runner, command))
                 return false;
             break;
         case MOTE_COMMAND_SPEED:

@@ -29,14 +29,22 @@ typedef struct mote_inspection {
     struct mote_inspection *next, *next_early;
 } mote_inspection;
 
+typedef enum {
+    MOTE_COMMAND_EDIT,
+    MOTE_COMMAND_MOVES,
+    MOTE_COMMAND_SPEED,
+    MOTE_COMMAND_STEP,
+    MOTE_COMMAND_INSPECT
+} mote_command_kind;
+
 typedef struct mote_command {
-    enum { MOTE_COMMAND_EDIT, MOTE_COMMAND_SPEED, MOTE_COMMAND_STEP, MOTE_COMMAND_INSPECT } kind;
+    mote_command_kind kind;
     float speed;
     uint32_t ticks;
     mote_inspection *inspection;
     struct mote_command *next;
     size_t edit_size;
-    uint8_t edit[];
+    uint8_t edit[]; /* or an array of mote_player_move */
 } mote_command;
 
 typedef struct {
@@ -56,6 +64,7 @@ typedef struct {
     uint32_t confirm_interval_factor;                  /* otherwise, a factor on the interval between CONFIRMs */
     mote_tier_encoder *encoders[MOTE_TIERS];           /* on loan, for the tiers that have one */
     uint32_t viewers, events;
+    uint32_t move_interval;  /* ticks between frames of moves, or 0 when nothing can be moved */
     uint32_t deferred_ticks; /* deferred ticks, to be run before the commands */
     double due;              /* when this task was due */
     bool only_deferred;      /* commands are on their way for the next tick, so it is left for them */

@@ -144,5 +144,8 @@ uint32_t mote_runner_ticks_without_output(const mote_runner *runner) {
     uint64_t confirmation = (tick / interval + 1) * interval;
     if (next == UINT64_MAX || (runner->input.stream[SEED] && confirmation < next))
         next = confirmation;
+    uint32_t moves = runner->input.move_interval;
+    if (moves && (tick / moves + 1) * moves < next)
+        next = (tick / moves + 1) * moves;
     return next > tick ? (uint32_t)(next - tick - 1) : 0;
 }

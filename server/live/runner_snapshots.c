@@ -107,13 +107,17 @@ void mote_runner_begin_encoding(mote_runner *runner, uint32_t tier, double now) 
         encoding->output.state.failed = schedule->has_encoding = true;
         return;
     }
-    if (encoding->has_capture)
+    if (encoding->has_capture) {
         capture(runner, encoder, now);
+        mote_roster_follow(&schedule->roster, runner->world, frames);
+    }
     if (schedule->announced_stretch != schedule->stretch)
         mote_runner_put_clock(runner, index, frames);
     schedule->announced_stretch = schedule->stretch;
-    if (encoding->is_first || runner->input.baseline[index])
+    if (encoding->is_first || runner->input.baseline[index]) {
         mote_runner_put_hello(runner, index, &encoding->output.hello);
+        mote_roster_put_whole(&schedule->roster, schedule->tick, &encoding->output.state);
+    }
     schedule->has_encoding = encoding->has_capture || frames->size || encoding->output.hello.size;
     mote_put_bytes(&encoding->frames, frames->data, frames->size);
     encoding->frames.failed |= frames->failed;

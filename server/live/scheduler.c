@@ -62,6 +62,10 @@ void mote_scheduler_join_cluster(mote_scheduler *scheduler, uint64_t this_node, 
 
 void mote_request_task(mote_wakeup *wakeup) {
     wakeup->input_changed = true;
+    mote_request_alarm(wakeup);
+}
+
+void mote_request_alarm(mote_wakeup *wakeup) {
     /* A time of 0 means at once. */
     mote_alarm_set(&wakeup->scheduler->alarms, &wakeup->alarm, 0);
 }

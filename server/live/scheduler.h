@@ -28,7 +28,8 @@ typedef struct {
 typedef struct {
     uint64_t ticks, late_ticks, resyncs_mismatch, resyncs_behind, baselines_sent, tier_changes;
     uint64_t awake_scenes, slowed_scenes, viewers, particles, bytes_sent, messages_sent;
-    uint64_t sleeping_bytes; /* that sleeping scenes keep */
+    uint64_t streamless_viewers; /* those of `viewers` with mode=none */
+    uint64_t sleeping_bytes;     /* that sleeping scenes keep */
     double tick_seconds, encoding_seconds;
     mote_lateness lateness;
 } mote_scheduler_counters;
@@ -67,5 +68,7 @@ typedef struct {
 
 /* Has the instance scheduled as soon as the caller has returned to the loop. */
 void mote_request_task(mote_wakeup *wakeup);
+/* The same for its alarm, when it needs no task. */
+void mote_request_alarm(mote_wakeup *wakeup);
 
 #endif

@@ -50,6 +50,8 @@ struct mote_viewer {
     uint32_t dropped; /* notifications that it was too slow for, and has yet to be told the number of */
     char *presence;   /* JSON; NULL until it says something of itself */
     bool presence_changed;
+    bool may_have_players;            /* it has asked to join */
+    double inputs_taken, inputs_sent; /* see viewer.c */
 };
 
 /* Makes room for one more viewer, so that adding it cannot fail. */

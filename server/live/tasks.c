@@ -57,6 +57,7 @@ static void start_task(mote_instance *instance, task_kind kind, double now) {
         input->baseline[index] = stream->baseline_wanted;
     }
     mote_relay_add_input(instance, input);
+    mote_players_add_input(instance, input, now);
     mote_encoders_add_input(instance, input, now);
     if (kind != BEFORE_COMMANDS) {
         mote_commands_append(&instance->runner->commands, &instance->commands);
@@ -96,7 +97,8 @@ static double alarm_time(const mote_instance *instance) {
     const mote_audience *audience = &instance->audience;
     bool has_task = mote_instance_has_task(instance);
     double at = has_task ? mote_early_answers_time(instance) : instance->next_task_at;
-    if (!audience->viewer_count && !instance->downstream && !audience->presence.left.size)
+    if (!audience->viewer_count && !instance->downstream && !audience->presence.left.size &&
+        !instance->movers.players.count)
         return has_task ? at : fmin(at, sleep_time(instance));
     double slack = mote_audience_events(audience) & MOTE_EVENTS_PRESENCE ? 0 : HOUSEKEEPING_SLACK_SECONDS;
     return at < instance->housekeeping_at + slack ? at : instance->housekeeping_at;
@@ -119,9 +121,9 @@ void mote_instance_schedule(mote_instance *instance) {
 /* Not while a task owns the runner. */
 static bool is_idle(const mote_instance *instance, double now) {
     const mote_runner *runner = instance->runner;
-    return !instance->audience.viewer_count && !instance->downstream && now >= sleep_time(instance) &&
-           !instance->commands.first && !instance->commands.failed && !instance->inspections &&
-           (!runner || (runner->world && !runner->commands.first));
+    return !instance->audience.viewer_count && !instance->downstream && !instance->movers.players.count &&
+           now >= sleep_time(instance) && !instance->commands.first && !instance->commands.failed &&
+           !instance->inspections && (!runner || (runner->world && !runner->commands.first));
 }
 
 /* The instance may be gone afterwards. */
@@ -149,6 +151,7 @@ static void housekeep(mote_instance *instance, double now) {
     mote_message_release(presence);
     mote_audience_send_drop_counts(&instance->audience, instance->tick);
     mote_relay_housekeep(instance, now);
+    mote_players_housekeep(instance, now);
 }
 
 void mote_instance_on_alarm(void *data) {
@@ -157,6 +160,7 @@ void mote_instance_on_alarm(void *data) {
     MOTE_ASSERT(mote_instance_is_awake(instance));
     double now = mote_server_time();
     mote_thread_pool_gather(instance->scheduler->pool);
+    mote_players_pass_on_inputs(instance);
     if (now >= instance->housekeeping_at)
         housekeep(instance, now);
     mote_early_answers_give(instance, now);

@@ -14,6 +14,7 @@
 #define MOTE_LIVE_TIER_ENCODER_H
 
 #include "protocol/snapshot/snapshot.h"
+#include "protocol/wire/roster.h"
 #include "server/base/memory_budget.h"
 #include "server/live/encoder_budget.h"
 #include "server/live/instance.h"
@@ -34,6 +35,7 @@ typedef struct {
     double captured_at;
     double observing_seconds; /* of processor time, since the loop last looked */
     uint32_t observed_ticks;
+    mote_roster roster; /* as of the last capture */
 } mote_tier_schedule;
 
 /* A task fills this in while the encoder is free, and then an encoder thread owns it until it is delivered. */

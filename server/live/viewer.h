@@ -25,9 +25,12 @@ enum {
     MOTE_CLOSE_STOPPING = 1001,
     MOTE_CLOSE_MALFORMED = 1002,
     MOTE_CLOSE_TOO_SLOW = 1008,
+    MOTE_CLOSE_FLOODING = 1008,
     MOTE_CLOSE_TOO_LARGE = 1009,
     MOTE_CLOSE_SERVER_ERROR = 1011,
+    MOTE_CLOSE_RESTARTED = 1012,
     MOTE_CLOSE_REVOKED = 4401,
+    MOTE_CLOSE_REMOVED = 4403,
     MOTE_CLOSE_DELETED = 4404,
 };
 
@@ -52,6 +55,7 @@ typedef struct {
     uint64_t grant;
     const char *role;
     uint32_t tier; /* in snapshot mode. MOTE_TIER_AUTO may be asked for; a viewer then holds its present one. */
+    bool may_have_many_players; /* and so may send more inputs */
 } mote_viewer_settings;
 
 /* Wakes the scene. Nothing is written before the first mote_viewer_resume or task. NULL when out of memory. */

@@ -8,7 +8,7 @@ import { createScene, expect, metrics, png, scene } from "./support/api.js";
 import { killServers, MOTE, startServer, temporaryFolder, until } from "./support/server.js";
 
 const TOKEN = "the-servers-own-token";
-const ROLES = ["anyone", "view", "trigger", "edit", "owner"];
+const ROLES = ["anyone", "view", "play", "trigger", "edit", "owner"];
 let server;
 before(async () => {
   server = await startServer({ token: TOKEN, args: ["--allow-origin", "https://Friend.example/"] });
@@ -19,13 +19,19 @@ const link = (name, role) => expect(201, server.request("POST", `/v1/scenes/${na
 
 // The least role for each route, written from the manual and not read from the server's table.
 // Each is [role, method, pattern, status when allowed, body, query].
+const playable = () => scene(undefined, { play: { preset: "flame", presets: { flame: true } } });
 const S = "/v1/scenes/{scene}";
 const ROUTES = [
   ["owner", "GET", "/v1/scenes", 200],
   ["view", "GET", S, 200],
-  ["edit", "PUT", S, 200, scene()],
+  ["edit", "PUT", S, 200, playable()],
   ["edit", "PATCH", S, 200, { seed: 3 }],
-  ["trigger", "POST", `${S}/effects`, 201, { preset: "flame" }],
+  ["play", "POST", `${S}/effects`, 201, { preset: "flame" }],
+  ["edit", "PUT", `${S}/effects/{effect}/pose`, 204],
+  ["play", "POST", `${S}/players`, "socket"],
+  ["view", "GET", `${S}/players`, 200],
+  ["play", "PUT", `${S}/players/{player}`, "player"],
+  ["play", "DELETE", `${S}/players/{player}`, "player"],
   ...["start", "stop", "restart", "burst"].map((verb) => ["trigger", "POST", `${S}/effects/{effect}/${verb}`, 200]),
   ...["clear", "pause", "resume", "step", "speed", "restart"].map((verb) => ["edit", "POST", `${S}/${verb}`, 200]),
   ["view", "GET", `${S}/stats`, 200],
@@ -68,10 +74,10 @@ test("the table of roles covers every route", async () => {
 });
 
 for (const transport of ["http", "websocket"])
-  for (const holder of ["nobody", "wrong", "view", "trigger", "edit", "elsewhere", "owner"])
+  for (const holder of ["nobody", "wrong", "view", "play", "trigger", "edit", "elsewhere", "owner"])
     test(`every route, as ${holder}, over ${transport}`, async () => {
       const name = `${holder}-${transport}`;
-      await createScene(server, name);
+      await createScene(server, name, playable());
       await createScene(server, `${name}-other`);
       const home = holder === "elsewhere" ? `${name}-other` : name;
       const role = { nobody: "anyone", wrong: "anyone", elsewhere: "edit" }[holder] ?? holder;
@@ -85,6 +91,7 @@ for (const transport of ["http", "websocket"])
       const values = {
         scene: name,
         effect: "jet",
+        player: "nobody",
         pointer: "effects/jet/scale",
         name: "flame",
         file: "viewer.js",
@@ -97,7 +104,9 @@ for (const transport of ["http", "websocket"])
           ? socket.request(method, path, body)
           : server.request(method, path, body, { token }));
         const allowed = ROLES.indexOf(role) >= ROLES.indexOf(least) && !(home !== name && pattern.startsWith(S));
-        const granted = success === "file" ? (socket ? 406 : 200) : success;
+        const byTransport = socket ? { file: 406, socket: 201, player: 204 } : { file: 200, socket: 409, player: 404 };
+        const granted = byTransport[success] ?? success;
+        if (success === "socket" && reply.status === 201) values.player = reply.body.name;
         assert.equal(reply.status, allowed ? granted : role === "anyone" ? 401 : 403, `${method} ${path}`);
       }
       await socket?.close();

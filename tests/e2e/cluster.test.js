@@ -5,6 +5,7 @@ import { PNG } from "pngjs";
 import { createScene, expect, metrics, RATE, revisionOf, scene } from "./support/api.js";
 import { ownerOf, SHARDS, scenesIn, settled, shardsHeld, startNats, startNode } from "./support/cluster.js";
 import { mote, moteJson } from "./support/command.js";
+import { arena, handAt, joinAs, playersOf } from "./support/players.js";
 import { killServers, startServer, temporaryFolder, until } from "./support/server.js";
 import { FRAME, received, spray, watch } from "./support/stream.js";
 
@@ -149,6 +150,28 @@ describe("three nodes", () => {
     await second.close();
   });
 
+  test("a player at one node moves a scene at another, and is seen, removed and missed at any", async () => {
+    const at = await createScene(nodes[0], "arena", arena());
+    const owner = await ownerOf(nodes, "arena");
+    const [near, far] = others(owner);
+    const link = { token: (await expect(201, at("POST", "/links", { role: "play" }))).token };
+    const listener = await far.connect("arena", { mode: "none", events: "players" });
+    const [ann, bob, cy] = await Promise.all([near, near, owner].map((node) => joinAs(node, "arena", link)));
+    const timer = setInterval(() => ann.move({ position: handAt(0, performance.now() / 1000) }), 17);
+    const { report } = await watch(`${far.url}/s/arena#token=${token}`, ["--seconds", 2.5]);
+    clearInterval(timer);
+    assert.ok(report.hash_checks >= 2 && report.hash_mismatches === 0 && report.particles > 20, JSON.stringify(report));
+    await expect(403, bob.at("PUT", `/players/${ann.name}`, { position: [0, 0, 0] }));
+    ann.move({ position: [1, 2, 0] });
+    await until(async () => (await playersOf(far, "arena")).some(({ position }) => `${position}` === "1,2,0"));
+
+    await expect(204, far.request("DELETE", `/v1/scenes/arena/players/${bob.name}`));
+    assert.equal((await bob.closed).code, 4403);
+    await Promise.all([ann.close(), cy.close()]);
+    await until(() => listener.events.filter(({ event }) => event === "left").length === 3, "all to leave", 1.5);
+    await listener.close();
+  });
+
   test("a scene with a ttl ends everywhere", async () => {
     await createScene(nodes[1], "match", scene(undefined, { ttl: 0.2 }));
     for (const node of nodes) {
@@ -158,13 +181,14 @@ describe("three nodes", () => {
 
   for (const signal of ["SIGTERM", "SIGKILL"]) {
     test(`after ${signal} another node has the scene, and its viewers match the new owner`, async () => {
-      await createScene(nodes[0], signal, spray(500));
+      await createScene(nodes[0], signal, arena({}, spray(500)));
       const owner = await ownerOf(nodes, signal);
       const [node] = others(owner);
       const viewer = await node.connect(signal);
       await until(() => received(viewer, FRAME.HASH).length > 1);
       const watching = watch(`${node.url}/s/${signal}`, ["--seconds", signal === "SIGTERM" ? 3 : 5, "--token", token]);
       await until(async () => (await node.request("GET", `/v1/scenes/${signal}/stats`)).body.viewers === 2);
+      const player = await joinAs(node, signal);
       await owner.stop(signal);
       const write = () => node.request("PUT", `/v1/scenes/${signal}/title`, '"After"');
       await expect(200, signal === "SIGTERM" ? write() : patiently(write));
@@ -172,6 +196,7 @@ describe("three nodes", () => {
       await until(() => received(viewer, FRAME.SEEK).length >= 2);
       const { code, report } = await watching;
       assert.ok(code === 0 && report.hash_checks > 1 && report.hash_mismatches === 0, JSON.stringify(report));
+      assert.equal((await player.closed).code, 1012);
       await viewer.close();
       nodes[nodes.indexOf(owner)] = await startNode(nats, 0, options);
     });

@@ -7,7 +7,8 @@ import { MOTE, until } from "./server.js";
 
 export const FRAME = {
   ...{ HELLO: 1, CLOCK: 2, TIME: 3, VIEWERS: 4, PIECE: 5, SEEK: 8, EDIT: 9, CONFIRM: 10, HASH: 11 },
-  ...{ KEY: 16, SNAPSHOT: 17, TIER: 18, ASK_RECEIPTS: 19, ASK_TIME: 64, ASK_RESYNC: 65, ASK_TIER: 66, RECEIPT: 67 },
+  ...{ KEY: 16, SNAPSHOT: 17, TIER: 18, ASK_RECEIPTS: 19, PLAYERS: 21 },
+  ...{ ASK_TIME: 64, ASK_RESYNC: 65, ASK_TIER: 66, RECEIPT: 67 },
   SHORT_CONFIRM: 128,
 };
 

@@ -1,0 +1,198 @@
+#include "protocol/document/players.h"
+
+#include "engine/schema/formulas.h"
+#include "protocol/document/checks.h"
+#include "protocol/document/compile.h"
+#include "protocol/document/formulas.h"
+#include "protocol/document/liquid_passes.h"
+#include "protocol/document/merge.h"
+#include "protocol/document/tables.h"
+#include "protocol/document/text.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+/* The speed, in metres a second, at which a player's trail is counted. */
+#define BRISK_SPEED 10
+
+static bool has_trail(const mote_system *system) {
+    for (uint32_t i = 0; i < system->emitters.count; i++) {
+        const mote_emitter *emitter = system->emitters.entries[i].item.value;
+        if (emitter->per_meter > 0 || mote_formula_at(emitter, &emitter->per_meter))
+            return true;
+    }
+    return false;
+}
+
+static mote_estimate estimate_in_motion(const mote_scene *scene, mote_effect *effect) {
+    float straight_on[] = {0, 0, 0, 0, MOTE_MAX_SECONDS, MOTE_MAX_SECONDS * BRISK_SPEED, 0, 0};
+    const mote_path own = effect->path;
+    effect->path = (mote_path){.keys = {straight_on, 2}};
+    mote_estimate estimate = mote_estimate_effect(scene, effect);
+    effect->path = own;
+    return estimate;
+}
+
+/* A stranger chooses how fast a player goes, so only a capacity can bound what it emits by the metre. */
+static void bound_trails(mote_effect *effect, double particles) {
+    for (uint32_t i = 0; i < effect->systems.count; i++) {
+        mote_system *system = effect->systems.entries[i].item.value;
+        if (system->capacity == MOTE_UNSET_COUNT && has_trail(system))
+            system->capacity = (uint32_t)fmin(ceil(particles), mote_type_field(&mote_system_type, "capacity")->max);
+    }
+}
+
+static bool weigh(mote_walk *walk, const mote_scene *scene, mote_effect *effect, mote_load *load) {
+    mote_estimate estimate = estimate_in_motion(scene, effect);
+    bound_trails(effect, estimate.particles);
+    mote_buffer edit = {0};
+    mote_edit_join(&edit, "", "", effect);
+    *load = (mote_load){estimate.particles, estimate.work + effect->systems.count * MOTE_SYSTEM_WORK,
+                        MOTE_PLAYER_LINGER, estimate.bytes + (double)edit.size * MOTE_DEFINITION_COPIES};
+    mote_buffer_free(&edit);
+    return mote_check_bounded(walk, &estimate) &&
+           mote_check_catch_up(walk, scene, effect, &estimate, mote_work_of_passes(scene, effect, 0));
+}
+
+static mote_effect *compile(mote_walk *walk, const mote_scene *scene, const cJSON *fields, mote_load *load) {
+    cJSON *whole = fields ? cJSON_Duplicate(fields, true) : cJSON_CreateObject();
+    bool has_preset = mote_member(whole, mote_preset_key.name) ||
+                      cJSON_AddStringToObject(whole, mote_preset_key.name, scene->play.preset) ||
+                      mote_fail_memory(walk->error);
+    cJSON *clean = has_preset ? mote_clean_record(walk, &mote_effect_field, whole) : NULL;
+    mote_effect *effect = clean ? mote_compile_record(walk, &mote_effect_type, clean) : NULL;
+    cJSON_Delete(clean);
+    cJSON_Delete(whole);
+    if (effect)
+        mote_drop_formulas(effect, &effect->position, sizeof(mote_player_pose));
+    if (effect && mote_link_effect(walk, scene, effect) && mote_check_effect(walk, scene, effect) &&
+        weigh(walk, scene, effect, load))
+        return effect;
+    mote_record_destroy(&mote_effect_type, effect);
+    return NULL;
+}
+
+mote_effect *mote_compile_player(const mote_document *document, const cJSON *fields, const mote_context *context,
+                                 mote_load *load, mote_error *error) {
+    MOTE_ASSERT(document->scene->play.preset);
+    return compile(&(mote_walk){.context = context, .error = error, .scene = document->json}, document->scene, fields,
+                   load);
+}
+
+mote_load mote_play_load(const mote_scene *scene) {
+    const mote_play_settings *play = &scene->play;
+    return mote_add_load((mote_load){0}, (mote_load){play->each.particles, play->each.work, 0, play->each.bytes},
+                         play->max);
+}
+
+static bool check_one_shots(mote_walk *walk, const mote_map *presets) {
+    for (uint32_t i = 0; i < presets->count; i++) {
+        size_t mark = mote_enter(walk, "presets");
+        mote_enter(walk, presets->entries[i].name);
+        cJSON *preset = mote_expand_preset(
+            walk, &mote_effect_type, &(cJSON){.type = cJSON_String, .valuestring = presets->entries[i].name}, NULL);
+        cJSON_Delete(preset);
+        if (!preset)
+            return false;
+        mote_leave(walk, mark);
+    }
+    return true;
+}
+
+/* Moves the pointer of a fault in the players' preset to the name of that preset. */
+static bool point_at_preset(mote_error *error) {
+    const char *place = strcmp(error->pointer, "/preset") == 0 ? "" : error->pointer;
+    return mote_fail(error, error->status, "/play/preset", "%s%s%s", place, *place ? ": " : "", error->detail);
+}
+
+bool mote_check_play(mote_walk *outer, const cJSON *json, mote_scene *scene) {
+    mote_play_settings *play = &scene->play;
+    if (!play->preset) {
+        const cJSON *given = mote_member(json, "play");
+        return !given || !given->child ||
+               mote_fail(outer->error, MOTE_INVALID, "/play",
+                         "\"play\" needs \"preset\", the effect that each player is");
+    }
+    mote_walk walk = {.context = outer->context, .error = outer->error, .scene = json};
+    mote_load each;
+    mote_effect *effect = compile(&walk, scene, NULL, &each);
+    if (!effect)
+        return point_at_preset(walk.error);
+    mote_record_destroy(&mote_effect_type, effect);
+    play->each.particles = each.particles;
+    play->each.work = each.work;
+    play->each.bytes = each.bytes;
+    mote_leave(&walk, 0);
+    mote_enter(&walk, "play");
+    if (!check_one_shots(&walk, &play->presets))
+        return false;
+    mote_enter(&walk, "max");
+    return mote_check_load(&walk, "that many players imply", mote_play_load(scene));
+}
+
+bool mote_players_may_play(const mote_scene *scene, const cJSON *fields) {
+    const char *typed = cJSON_GetStringValue(mote_loose_member(fields, mote_preset_key.name));
+    char name[MOTE_NAME_SIZE];
+    const mote_entry *entry =
+        typed && mote_copy_trimmed(typed, name, sizeof name) ? mote_map_find(&scene->play.presets, name) : NULL;
+    return entry && *(const bool *)entry->item.value;
+}
+
+/* Each kind of request takes a run of these. */
+static const mote_field request_fields[] = {
+    MOTE_TITLE,
+    MOTE_DOCUMENT_FIELD(NOTE, "preset", ""),
+    {.name = "tint", .kind = MOTE_FIELD_COLOR, .max = 1, .flags = MOTE_LITERAL},
+    MOTE_DOCUMENT_FIELD(JSON, "params", ""),
+    {.name = "position", .kind = MOTE_FIELD_VECTOR, MOTE_ANY_PLACE, .flags = MOTE_LITERAL},
+    {.name = "rotation", .kind = MOTE_FIELD_VECTOR, MOTE_ANY_PLACE, .flags = MOTE_LITERAL},
+    {.name = "jump", .kind = MOTE_FIELD_BOOL},
+};
+
+static const mote_type request_types[] = {
+    [MOTE_JOINS] = {.name = "player", .fields = request_fields, .field_count = 6},
+    [MOTE_MOVES_PLAYER] = {.name = "move", .fields = request_fields + 3, .field_count = 4},
+    [MOTE_MOVES_EFFECT] = {.name = "pose", .fields = request_fields + 4, .field_count = 3},
+};
+
+static bool take_vector(cJSON *fields, const char *name, mote_vec3 *vector) {
+    const cJSON *json = mote_member(fields, name), *x = json ? json->child : NULL;
+    if (x)
+        *vector = (mote_vec3){(float)x->valuedouble, (float)x->next->valuedouble, (float)x->next->next->valuedouble};
+    cJSON_DeleteItemFromObjectCaseSensitive(fields, name);
+    return x != NULL;
+}
+
+static bool take_title(cJSON *fields, char title[MOTE_TITLE_SIZE], mote_error *error) {
+    const char *text = cJSON_GetStringValue(mote_member(fields, "title"));
+    size_t characters = 0;
+    for (const char *at = text; at && *at; at++) {
+        characters += (*at & 0xc0) != 0x80;
+        if ((unsigned char)*at < ' ')
+            return mote_fail(error, MOTE_INVALID, "/title", "a title is one line, with no control characters");
+    }
+    if (characters > MOTE_MAX_TITLE_CHARACTERS)
+        return mote_fail(error, MOTE_INVALID, "/title", "%zu characters are more than a title holds, %d", characters,
+                         MOTE_MAX_TITLE_CHARACTERS);
+    snprintf(title, MOTE_TITLE_SIZE, "%s", text ? text : "");
+    cJSON_DeleteItemFromObjectCaseSensitive(fields, "title");
+    return true;
+}
+
+bool mote_read_player_request(mote_player_request_kind kind, const cJSON *body, mote_player_request *request,
+                              mote_error *error) {
+    mote_walk walk = {.error = error};
+    cJSON *fields =
+        mote_clean_record(&walk, &(mote_field){.kind = MOTE_FIELD_RECORD, .type = &request_types[kind]}, body);
+    *request = (mote_player_request){.move.jumps = cJSON_IsTrue(mote_member(fields, "jump"))};
+    if (!fields || !take_title(fields, request->title, error)) {
+        cJSON_Delete(fields);
+        return false;
+    }
+    cJSON_DeleteItemFromObjectCaseSensitive(fields, "jump");
+    request->move.has_position = take_vector(fields, "position", &request->move.pose.position);
+    request->move.has_rotation = take_vector(fields, "rotation", &request->move.pose.rotation);
+    request->fields = fields;
+    return true;
+}

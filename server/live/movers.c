@@ -1,0 +1,189 @@
+#include "server/live/movers.h"
+
+#include "engine/schema/formulas.h"
+#include "engine/schema/params.h"
+
+#include <stdlib.h>
+
+/* An effect that has not been moved for this many seconds needs no mover. */
+#define IDLE_SECONDS 2
+
+static void free_mover(mote_mover *mover) {
+    mote_record_destroy(&mote_effect_type, mover->effect);
+    cJSON_Delete(mover->fields);
+}
+
+static mote_mover *add(mote_map *map, const mote_mover *mover) {
+    mote_mover *copy = malloc(sizeof *copy);
+    if (copy && mote_map_insert(map, mover->move.name, (mote_variant){copy, 0})) {
+        *copy = *mover;
+        return copy;
+    }
+    free(copy);
+    return NULL;
+}
+
+static void remove_at(mote_map *map, uint32_t index) {
+    free_mover(mote_mover_at(map, index));
+    free(mote_mover_at(map, index));
+    mote_copy(map->entries + index, map->entries + index + 1, (--map->count - index) * sizeof *map->entries);
+}
+
+static mote_mover *find(const mote_map *map, const char *name) {
+    const mote_entry *entry = mote_map_find(map, name);
+    return entry ? entry->item.value : NULL;
+}
+
+mote_mover *mote_movers_add_player(mote_movers *movers, const mote_mover *player, double now) {
+    mote_mover *added = add(&movers->players, player);
+    if (!added) {
+        free_mover((mote_mover *)player);
+        return NULL;
+    }
+    added->move.has_position = added->move.has_rotation = true;
+    added->heard_at = now;
+    mote_jitter_buffer_add(&added->inputs, (mote_player_pose){added->effect->position, added->effect->rotation}, 0, now,
+                           false);
+    return added;
+}
+
+mote_mover *mote_movers_find_player(const mote_movers *movers, const char *name) {
+    return find(&movers->players, name);
+}
+
+void mote_movers_remove_player(mote_movers *movers, const mote_mover *player) {
+    remove_at(&movers->players,
+              (uint32_t)(mote_map_find(&movers->players, player->move.name) - movers->players.entries));
+}
+
+static void clear(mote_map *map) {
+    while (map->count)
+        remove_at(map, map->count - 1);
+    mote_release(map->entries);
+    *map = (mote_map){0};
+}
+
+void mote_movers_clear(mote_movers *movers) {
+    clear(&movers->players);
+    clear(&movers->effects);
+}
+
+static void take_move(mote_mover *mover, const mote_player_move *move, double gap, double now) {
+    if (!move->has_position && !move->has_rotation)
+        return;
+    mote_player_move *own = &mover->move;
+    /* Where an effect stood before its first position, or its first rotation, is not known here. */
+    bool is_first = move->has_position > own->has_position || move->has_rotation > own->has_rotation;
+    mote_player_pose pose = mover->inputs.count ? mote_jitter_buffer_newest(&mover->inputs) : move->pose;
+    pose.position = move->has_position ? move->pose.position : pose.position;
+    pose.rotation = move->has_rotation ? move->pose.rotation : pose.rotation;
+    mote_jitter_buffer_add(&mover->inputs, pose, gap, now, move->jumps || is_first);
+    own->has_position |= move->has_position;
+    own->has_rotation |= move->has_rotation;
+    own->jumps |= move->jumps;
+    mover->is_moving = true;
+}
+
+void mote_mover_move(mote_mover *mover, const mote_player_move *move, double now) {
+    take_move(mover, move, mover->inputs.count ? now - mover->inputs.arrived : 0, now);
+    mover->is_stamped = false;
+}
+
+bool mote_movers_move_effect(mote_movers *movers, const mote_player_move *move, double now) {
+    mote_mover *mover = find(&movers->effects, move->name), blank = {0};
+    mote_copy(blank.move.name, move->name, MOTE_NAME_SIZE);
+    if (!mover && !(mover = add(&movers->effects, &blank)))
+        return false;
+    mote_mover_move(mover, move, now);
+    return true;
+}
+
+static bool is_baked(const mote_variant *param) {
+    return param->kind == MOTE_PARAM_TEXT || param->kind == MOTE_PARAM_IMAGE;
+}
+
+void mote_mover_set_params(mote_mover *player, mote_effect *effect, cJSON *fields, const cJSON *given) {
+    for (uint32_t i = 0; i < effect->params.count; i++) {
+        const mote_entry *entry = &effect->params.entries[i],
+                         *old = mote_map_find(&player->effect->params, entry->name);
+        mote_param *param = entry->item.value;
+        bool is_same = old && old->item.kind == entry->item.kind;
+        /* The preset may have been written to since the player joined. */
+        player->is_redefined |= !is_same;
+        if (cJSON_GetObjectItemCaseSensitive(given, entry->name)) {
+            player->is_redefined |= is_baked(&entry->item);
+            player->changed_params |= mote_name_bit(entry->name);
+        } else if (is_same && !is_baked(&entry->item)) {
+            const mote_param *earlier = old->item.value;
+            mote_copy(param->numbers, earlier->numbers, sizeof param->numbers);
+            param->target = earlier->target;
+        }
+    }
+    free_mover(player);
+    player->effect = effect;
+    player->fields = fields;
+}
+
+static void take_param(mote_mover *player, const mote_input_param *given) {
+    const mote_entry *entry = mote_map_find(&player->effect->params, given->name);
+    if (!entry || !given->count || given->count != mote_param_width(&entry->item) ||
+        !(player->sets_any_param || (player->has_own_preset && mote_is_public(player->effect, &entry->item))))
+        return;
+    mote_param *param = entry->item.value;
+    double least, most;
+    mote_param_range(&entry->item, &least, &most);
+    if (entry->item.kind == MOTE_PARAM_TARGET)
+        param->target = (mote_target){
+            .point = mote_within_world((mote_vec3){given->numbers[0], given->numbers[1], given->numbers[2]})};
+    else
+        for (uint32_t i = 0; i < given->count; i++)
+            param->numbers[i] = mote_clamp(given->numbers[i], (float)least, (float)most);
+    player->changed_params |= mote_name_bit(entry->name);
+}
+
+void mote_movers_take_input(mote_movers *movers, uint64_t viewer, const mote_input *input, double now) {
+    mote_mover *player = mote_movers_find_player(movers, input->move.name);
+    if (!player || player->viewer != viewer)
+        return;
+    if (input->move.has_position || input->move.has_rotation) {
+        double stamped_gap = (int32_t)(input->milliseconds - player->milliseconds) / 1000.0;
+        take_move(player, &input->move, player->is_stamped ? stamped_gap : now - player->inputs.arrived, now);
+        player->milliseconds = input->milliseconds;
+        player->is_stamped = true;
+    }
+    mote_reader params = input->params;
+    for (mote_input_param param; mote_next_input_param(&params, &param);)
+        take_param(player, &param);
+}
+
+static void put_move(mote_mover *mover, double now, mote_buffer *moves) {
+    if (!mover->is_moving)
+        return;
+    mover->is_moving = mote_jitter_buffer_read(&mover->inputs, now, &mover->move.pose);
+    mote_put_bytes(moves, &mover->move, sizeof mover->move);
+    mover->move.jumps = false;
+}
+
+static void put_params(mote_mover *player, mote_buffer *edit) {
+    const mote_map *params = &player->effect->params;
+    if (player->is_redefined)
+        mote_edit_join(edit, player->move.name, player->title, player->effect);
+    for (uint32_t i = 0; player->changed_params && !player->is_redefined && i < params->count; i++)
+        if (player->changed_params & mote_name_bit(params->entries[i].name))
+            mote_edit_player_param(edit, player->move.name, params->entries[i].name, &params->entries[i].item);
+    player->changed_params = 0;
+    player->is_redefined = false;
+}
+
+void mote_movers_take_frame(mote_movers *movers, double now, mote_buffer *moves, mote_buffer *edit) {
+    for (uint32_t i = 0; i < movers->players.count; i++) {
+        put_move(mote_mover_at(&movers->players, i), now, moves);
+        put_params(mote_mover_at(&movers->players, i), edit);
+    }
+    for (uint32_t i = movers->effects.count; i-- > 0;) {
+        mote_mover *mover = mote_mover_at(&movers->effects, i);
+        put_move(mover, now, moves);
+        if (now > mover->inputs.arrived + IDLE_SECONDS)
+            remove_at(&movers->effects, i);
+    }
+}

@@ -1,0 +1,244 @@
+import assert from "node:assert/strict";
+import { execFile } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { after, before, test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
+import { promisify } from "node:util";
+import { createScene, effect, expect, metrics } from "./support/api.js";
+import { moteJson } from "./support/command.js";
+import { arena, handAt, inputFrame, joinAs, playersOf } from "./support/players.js";
+import { killServers, MOTE, startServer, temporaryFolder, until } from "./support/server.js";
+import { FRAME, framesOf, received, varint, watch } from "./support/stream.js";
+
+const TOKEN = "the-servers-own-token";
+let server;
+before(async () => {
+  server = await startServer({ token: TOKEN, args: ["--sleep-after", "0.3"] });
+});
+after(() => server.stop().finally(killServers));
+
+async function open(name, document = arena()) {
+  const at = await createScene(server, name, document);
+  const { token } = await expect(201, at("POST", "/links", { role: "play" }));
+  return { at, token, join: (fields, query) => joinAs(server, name, { token, ...query }, fields) };
+}
+
+const untilAt = (scene, name, position) =>
+  until(
+    async () => `${(await playersOf(server, scene)).find((each) => each.name === name).position}` === `${position}`,
+  );
+
+test("a player joins, moves inside the region, and leaves with its socket", async () => {
+  const { at, join } = await open("plain");
+  const listener = await server.connect("plain", { mode: "none", events: "players" });
+  const ann = await join({ title: 'Ann "<b>" 🎈', tint: "#ff8000", position: [1, 20, 3] });
+  assert.deepEqual(await playersOf(server, "plain"), [
+    { name: ann.name, title: 'Ann "<b>" 🎈', position: [1, 4.5, 0] },
+  ]);
+  await expect(204, ann.at("PUT", `/players/${ann.name}`, { position: [-2, 1, 0], jump: true }));
+  await untilAt("plain", ann.name, [-2, 1, 0]);
+  ann.move({ position: [1e30, 2, 0] });
+  await untilAt("plain", ann.name, [8, 2, 0]);
+  const stats = await until(async () => {
+    const { body } = await at("GET", "/stats");
+    return body.particles && body;
+  });
+  assert.deepEqual([stats.players, stats.one_shots, stats.systems[0].effect], [1, 0, ann.name]);
+  assert.equal(ann.frames.length, 0);
+
+  await ann.close();
+  await until(async () => (await at("GET", "/stats")).body.systems.length === 0);
+  assert.deepEqual(
+    listener.events.map(({ event, player, title }) => [event, player, title]),
+    ["joined", "left"].map((event) => [event, ann.name, 'Ann "<b>" 🎈']),
+  );
+  await listener.close();
+});
+
+test("a socket has one player, and cannot touch another's", async () => {
+  const { at, join, token } = await open("fair", arena({ max: 2 }));
+  const [ann, bob] = [await join(), await join()];
+  assert.match((await expect(409, ann.at("POST", "/players"))).detail, /has a player already/);
+  const late = await server.connect("fair", { token, mode: "none" });
+  assert.match((await expect(409, late.request("POST", "/v1/scenes/fair/players"))).detail, /full/);
+  await expect(403, ann.at("PUT", `/players/${bob.name}`, { position: [1, 1, 0] }));
+  await expect(403, ann.at("DELETE", `/players/${bob.name}`));
+  await expect(403, at("PUT", `/players/${bob.name}`, { position: [1, 1, 0] }));
+  await expect(404, at("POST", `/effects/${bob.name}/stop`));
+  ann.move({ position: [1, 1, 0] }, bob.name);
+  ann.move({ position: [2, 2, 0] });
+  await untilAt("fair", ann.name, [2, 2, 0]);
+  await untilAt("fair", bob.name, [0, 0, 0]);
+
+  await expect(204, ann.at("DELETE", `/players/${ann.name}`));
+  const join2 = (body) => ann.at("POST", "/players", body);
+  await expect(403, join2({ preset: "flame" }));
+  for (const body of [{ title: "x".repeat(33) }, { scale: 9 }, { position: "=time" }, { tint: "=rgb(1, 0, 0)" }])
+    await expect(422, join2(body));
+  await expect(201, join2({ title: "é".repeat(32) }));
+
+  await expect(204, at("DELETE", `/players/${bob.name}`));
+  assert.equal((await bob.closed).code, 4403);
+  await expect(204, at("DELETE", "/play"));
+  assert.equal((await ann.closed).code, 4403);
+  assert.match((await expect(409, late.request("POST", "/v1/scenes/fair/players"))).detail, /takes no players/);
+  await late.close();
+});
+
+test("the role play has only the scene's one-shots and public params, and a game server has all", async () => {
+  const document = arena();
+  Object.assign(document.presets.wisp.params, { who: { type: "text", value: "A", public: true } });
+  document.presets.wisp.systems.tag = { emitters: { e: { shape: { type: "text", text: { template: "{who}" } } } } };
+  const { at, join } = await open("rights", document);
+  const ann = await join({ params: { glow: 0, who: "Ann" } });
+  await expect(201, ann.at("POST", "/effects?preset=explosion&position=1,2,0&intensity=0.01"));
+  for (const query of ["preset=flame", "preset=explosion&scale=11", "preset=explosion&name=player-00000000-1"])
+    await expect(403, ann.at("POST", `/effects?${query}`));
+  const own = `/effects?preset=explosion&intensity=0.01&name=${ann.name}-1`;
+  assert.equal((await expect(201, ann.at("POST", own))).name, `${ann.name}-1`);
+  await expect(409, ann.at("POST", own));
+
+  const set = (params) => ann.at("PUT", `/players/${ann.name}`, { params });
+  assert.equal((await expect(403, set({ secret: 1 }))).pointer, "/params/secret");
+  await expect(403, set({ glow: { max: 1e6 } }));
+  for (const params of [{ glow: 2 }, { glow: "=time" }, { glwo: 1 }]) await expect(422, set(params));
+  const trail = async () =>
+    (await at("GET", "/stats")).body.systems.find((each) => each.effect === ann.name && each.system === "trail")
+      .particles;
+  assert.equal(await trail(), 0);
+  ann.move({ params: { glow: 1e9, secret: 1 } });
+  await until(async () => (await trail()) >= 9);
+  await expect(204, set({ who: "Zoë" }));
+  await sleep(600);
+  // 40 a second, at a glow of 1 and the secret's default of 0.5, for half a second.
+  assert.ok(Math.abs((await trail()) - 10) <= 1);
+
+  const game = await joinAs(server, "rights", {}, { params: { secret: 1 } });
+  await expect(201, game.at("POST", "/players", { preset: "flame" }));
+  await expect(200, at("POST", "/restart"));
+  assert.equal((await at("GET", "/stats")).body.players, 3);
+  await Promise.all([game.close(), ann.close()]);
+  await until(async () => (await playersOf(server, "rights")).length === 0);
+});
+
+test("a malformed input or a flood of them closes the socket, and inputs are outside the rate of requests", async () => {
+  const { join } = await open("flood");
+  const [steady, broken, flooder] = [await join(), await join(), await join()];
+  broken.move({ position: [Number.NaN, 0, 0] });
+  assert.equal((await broken.closed).code, 1002);
+  flooder.socket.send(Buffer.concat(Array(1500).fill(inputFrame(flooder.name, { position: [1, 0, 0] }))));
+  for (let i = 0; i < 3; i++) flooder.socket.send(Buffer.concat(Array(1500).fill(inputFrame(flooder.name, {}))));
+  assert.equal((await flooder.closed).code, 1008);
+  const requests = async () =>
+    Object.entries(await metrics(server)).find(([name]) => /requests_total.*204/.test(name))?.[1];
+  const before = await requests();
+  for (let x = 0; x <= 200; x++) steady.move({ position: [x / 100, 0, 0] });
+  await untilAt("flood", steady.name, [2, 0, 0]);
+  assert.equal(await requests(), before);
+  await steady.close();
+});
+
+/** The bytes that a viewer gets in a second of the scene, between two hashes, while `step` runs 60 times a second. */
+async function bytesASecond(viewer, step) {
+  const timer = setInterval(() => step(performance.now() / 1000), 1000 / 60);
+  await sleep(300);
+  viewer.frames.length = 0;
+  await until(() => received(viewer, FRAME.HASH).length >= 2).finally(() => clearInterval(timer));
+  const hashes = viewer.frames.flatMap((message, i) =>
+    framesOf(message).some(({ type }) => type === FRAME.HASH) ? i : [],
+  );
+  return viewer.frames.slice(hashes[0], hashes[1]).reduce((sum, message) => sum + message.length, 0);
+}
+
+test("a viewer gets at most 300 bytes a second and 5 a move, and nothing goes to disk", async () => {
+  const torches = Object.fromEntries([...Array(8).keys()].map((i) => [`torch${i}`, effect({ per_meter: 1 })]));
+  const { at, join } = await open("bytes", arena({ max: 50 }, { effects: torches }));
+  const pads = await Promise.all(Array.from({ length: 50 }, () => join()));
+  const [viewer, game] = [await server.connect("bytes"), await server.connect("bytes", { mode: "none" })];
+  const commits = async () => (await metrics(server)).mote_commits_total;
+  const before = await commits();
+  assert.ok(before > 0);
+  for (const moving of [0, 8, 50]) {
+    const bytes = await bytesASecond(viewer, (seconds) => {
+      for (let i = 0; i < moving; i++) pads[i].move({ position: handAt(i, seconds) });
+    });
+    assert.ok(bytes <= 300 + 100 * moving && (moving ? bytes > 300 : bytes < 130), `${bytes} bytes for ${moving}`);
+  }
+  let frame = 0;
+  const followed = await bytesASecond(viewer, (seconds) => {
+    for (let i = frame++ % 3; i < 8; i += 3)
+      game.request("PUT", `/v1/scenes/bytes/effects/torch${i}/pose`, { position: handAt(i, seconds) }).catch(() => {});
+  });
+  assert.ok(followed > 300 && followed <= 1100, `${followed} bytes for 8 effects`);
+  assert.equal(await commits(), before);
+  assert.deepEqual((await at("GET", "/effects/torch0/position")).body, [0, 0, 0]);
+  await Promise.all([...pads, viewer, game].map((client) => client.close()));
+});
+
+/** The first player of a snapshot stream, read as docs/wire.md says. */
+function firstPlayer(client) {
+  let player;
+  for (const { payload } of received(client, FRAME.PLAYERS)) {
+    let at = varint(payload)[1];
+    const step = payload.readFloatLE(at);
+    at += 4;
+    const number = () => {
+      const [value, end] = varint(payload, at);
+      at = end;
+      return value;
+    };
+    const text = () => {
+      const size = number();
+      at += size;
+      return payload.toString("utf8", at - size, at);
+    };
+    const signed = (value) => (value % 2 ? -(value + 1) / 2 : value / 2);
+    const kind = number();
+    if (kind === 3) player = { name: text(), title: text(), x: payload.readFloatLE(at) };
+    else player = kind === 2 ? undefined : { ...player, x: player.x + signed(number()) * step };
+  }
+  return player;
+}
+
+test("recordings, late joiners, snapshots and a paused scene carry players", async () => {
+  const { at, join: joinPad, token } = await open("carried");
+  const ann = await joinPad({ title: "Ann" });
+  const timer = setInterval(() => {
+    ann.move({ position: handAt(1, performance.now() / 1000), params: { glow: Math.random() } });
+  }, 17);
+  const file = join(temporaryFolder(), "players.mote");
+  const url = `${server.url}/s/carried#token=${token}`;
+  const snapshots = await server.connect("carried", { mode: "snapshot" });
+  const others = (async () => {
+    await sleep(700);
+    await (await joinPad()).close();
+  })();
+  const [, seed, decoded] = await Promise.all([
+    promisify(execFile)(MOTE, ["record", url, "--out", file, "--seconds", "2"]),
+    watch(url, ["--seconds", 2]),
+    watch(url, ["--seconds", 2, "--mode", "snapshot"]),
+    others,
+  ]).finally(() => clearInterval(timer));
+  assert.ok(seed.report.hash_checks >= 2 && seed.report.hash_mismatches === 0, JSON.stringify(seed));
+  assert.ok(decoded.report.particles > 0, JSON.stringify(decoded));
+  for (const operation of ["moves", "join", "player_param"])
+    assert.ok(readFileSync(file, "utf8").includes(`"${operation}"`));
+  const replayed = moteJson(["simulate", file]);
+  assert.ok(replayed.hash_checks >= 2 && !replayed.hash_mismatches, JSON.stringify(replayed));
+  await snapshots.close();
+
+  await expect(200, at("POST", "/pause"));
+  const late = await server.connect("carried", { mode: "snapshot" });
+  await expect(204, ann.at("PUT", `/players/${ann.name}`, { position: [5, 0, 0] }));
+  await expect(200, at("POST", "/step?ticks=5"));
+  await until(() => Math.abs(firstPlayer(late)?.x - 5) <= 0.002);
+  assert.deepEqual([firstPlayer(late).name, firstPlayer(late).title], [ann.name, "Ann"]);
+  await ann.close();
+  await until(() => !firstPlayer(late));
+  await late.close();
+  await until(
+    async () => !(await server.request("GET", "/v1/scenes")).body.scenes.find(({ name }) => name === "carried").awake,
+  );
+  assert.equal((await at("GET", "/stats")).body.players, 0);
+});
