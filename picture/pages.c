@@ -196,8 +196,10 @@ mote_box mote_pages_world_box(const mote_pages *pages, const mote_view *view, co
 
 /* Walks through the living in order, and reads only the blocks that it stops in. */
 typedef struct {
-    uint32_t page, first_rank; /* the rank of the page's first */
-    uint32_t slot, rank;       /* `rank` counts the living before `slot` */
+    const mote_particle_pool *peeked; /* set when it stops so seldom that blocks are not worth flushing */
+    uint32_t page, first_rank;        /* the rank of the page's first */
+    uint32_t vector, rank;            /* `rank` counts the living before `vector` */
+    uint32_t slot;
     bool is_read;
     mote_chunk chunk;
 } cursor;
@@ -206,22 +208,32 @@ static void go_to_rank(cursor *at, const mote_pages *pages, const mote_view *vie
     for (; rank >= at->first_rank + pages->items[at->page].live; at->is_read = false)
         at->first_rank += pages->items[at->page++].live;
     if (!at->is_read) {
-        view->read_chunk(view, at->page, &at->chunk);
+        if (at->peeked)
+            mote_particles_peek(at->peeked, at->page, &at->chunk);
+        else
+            view->read_chunk(view, at->page, &at->chunk);
         at->is_read = true;
-        at->slot = 0;
+        at->vector = 0;
         at->rank = at->first_rank;
     }
     if (pages->items[at->page].live == at->chunk.count) {
         at->slot = rank - at->first_rank;
         return;
     }
-    const mote_word *age = at->chunk.channel[MOTE_AGE], *life = at->chunk.channel[MOTE_LIFE];
-    for (; at->slot + 1 < at->chunk.count; at->slot++) {
-        bool is_alive = age[at->slot].number < life[at->slot].number;
-        if (is_alive & (at->rank == rank))
-            return;
-        at->rank += is_alive;
+    const floatw *age = chunk_array(&at->chunk, MOTE_AGE), *life = chunk_array(&at->chunk, MOTE_LIFE);
+    const mote_block block = at->peeked ? at->peeked->blocks[at->page] : (mote_block){0};
+    uint32_t vector = at->vector, passed = at->rank, living;
+    for (;; vector++, passed += (uint32_t)__builtin_popcount(living)) {
+        living = mask_bits(age[vector] + (float)mote_block_ticks_behind(&block, vector * MOTE_LANES) < life[vector]);
+        if (passed + (uint32_t)__builtin_popcount(living) > rank || vector + 1 == vectors_for(at->chunk.count))
+            break;
     }
+    at->vector = vector;
+    at->rank = passed;
+    for (; passed < rank; passed++)
+        living &= living - 1;
+    /* Ages that are added to in one step can round otherwise than the engine's, so the last may not be found. */
+    at->slot = vector * MOTE_LANES + (living ? (uint32_t)__builtin_ctz(living) : 0);
 }
 
 uint32_t mote_pages_sample(const mote_pages *pages, const mote_view *view, uint32_t wanted, mote_sprite *sprites) {
@@ -234,13 +246,15 @@ uint32_t mote_pages_sample(const mote_pages *pages, const mote_view *view, uint3
         mote_zero(attributes[slot], sizeof arrays[0]);
     for (uint32_t rest = pages->channels; rest; rest &= rest - 1)
         picked.channel[__builtin_ctz(rest)] = arrays[__builtin_ctz(rest)];
-    cursor at = {0};
+    cursor at = {.peeked = pages->has_past && count <= 8 * pages->count ? view->source : NULL};
     for (uint32_t i = 0; i < count; i++) {
         go_to_rank(&at, pages, view, (uint32_t)((2 * (uint64_t)i + 1) * pages->live / (2 * (uint64_t)count)));
         for (uint32_t rest = pages->channels; rest; rest &= rest - 1)
             arrays[__builtin_ctz(rest)][picked.count] = at.chunk.channel[__builtin_ctz(rest)][at.slot];
         for (uint32_t slot = 0; slot < picked.attribute_count; slot++)
             attributes[slot][picked.count] = mote_attribute_array(&at.chunk, slot)[at.slot];
+        if (at.peeked)
+            mote_particles_catch_up(at.peeked, at.page, at.slot, &picked, picked.count);
         if (++picked.count == SAMPLED_AT_ONCE || i + 1 == count) {
             drawn += mote_draw_chunk(mote_kernels_best(), view, &picked, sprites + drawn);
             picked.count = 0;

@@ -65,7 +65,7 @@ static void flush(const mote_particle_pool *pool, mote_block *block, const mote_
     block->skipped_ticks = 0;
 }
 
-void mote_particles_flush_into(mote_particle_pool *pool, uint32_t block, mote_chunk *chunk) {
+void mote_particles_peek(const mote_particle_pool *pool, uint32_t block, mote_chunk *chunk) {
     MOTE_ASSERT(block < pool->block_count);
     /* Unrolled, since the string instructions that would clear it are slow to start. */
 #pragma GCC unroll 64
@@ -74,11 +74,28 @@ void mote_particles_flush_into(mote_particle_pool *pool, uint32_t block, mote_ch
     chunk->count = pool->blocks[block].count;
     chunk->uniform = pool->uniform;
     chunk->following = block + 1 < pool->block_count ? pool->blocks[block + 1].words : NULL;
-    flush(pool, &pool->blocks[block], chunk->following);
     for (uint32_t i = 0; i < pool->width; i++)
         chunk->channel[pool->order[i]] = array_of(&pool->blocks[block], i);
     chunk->attributes = array_of(&pool->blocks[block], pool->width);
     chunk->attribute_count = pool->attributes.count;
+}
+
+void mote_particles_catch_up(const mote_particle_pool *pool, uint32_t block, uint32_t slot, const mote_chunk *copy,
+                             uint32_t at) {
+    const mote_coasting *by = &pool->coasting;
+    for (uint32_t ticks = mote_block_ticks_behind(&pool->blocks[block], slot); ticks; ticks--) {
+        for (int axis = 0; axis < 3; axis++) {
+            float *velocity = &copy->channel[MOTE_VX + axis][at].number;
+            copy->channel[MOTE_X + axis][at].number += *velocity * by->reach + (&by->fall.x)[axis];
+            *velocity = *velocity * by->keep + (&by->gain.x)[axis];
+        }
+        copy->channel[MOTE_AGE][at].number += 1;
+    }
+}
+
+void mote_particles_flush_into(mote_particle_pool *pool, uint32_t block, mote_chunk *chunk) {
+    mote_particles_peek(pool, block, chunk);
+    flush(pool, &pool->blocks[block], chunk->following);
 }
 
 mote_chunk mote_particles_flush_block(mote_particle_pool *pool, uint32_t block) {

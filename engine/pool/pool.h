@@ -5,7 +5,7 @@
  * Lazy coasting. A block whose particles feel only the system's shared acceleration and drag is not moved each tick.
  * It counts the ticks that it has skipped, and a flush applies them all in one pass over its memory, with the same
  * arithmetic and so the same bits. Deaths are forecast meanwhile, so the count of the living is always right. A
- * block is flushed when it is read, when the shared motion changes, and at least every 16 ticks. The only way to its
+ * block is flushed when it is read, when the shared motion changes, and at least every 16 ticks. The way to its
  * particles is through a flush, so a reader finds them in the cache where the flush has just put them.
  *
  * A viewer keeps copies of blocks on its GPU (picture/gpu_store.h), so each block counts the changes that a copy could
@@ -54,6 +54,16 @@ void mote_particles_clear(mote_particle_pool *pool);
 mote_chunk mote_particles_flush_block(mote_particle_pool *pool, uint32_t block);
 /* The same for a caller that only reads them, which is not counted as an edit. */
 void mote_particles_flush_into(mote_particle_pool *pool, uint32_t block, mote_chunk *chunk);
+/* For a reader of a few slots, which a flush of the whole block would cost far more. It peeks at the block as it lies,
+ * copies a slot to `at` in a chunk of its own, and has that copy catch up on the ticks that the slot is behind. */
+void mote_particles_peek(const mote_particle_pool *pool, uint32_t block, mote_chunk *chunk);
+void mote_particles_catch_up(const mote_particle_pool *pool, uint32_t block, uint32_t slot, const mote_chunk *copy,
+                             uint32_t at);
+
+static inline uint32_t mote_block_ticks_behind(const mote_block *block, uint32_t slot) {
+    return slot < block->skipped_slots ? block->skipped_ticks : 0;
+}
+
 size_t mote_particles_bytes(const mote_particle_pool *pool);
 
 /* A bit for each residual channel that a particle may have. */

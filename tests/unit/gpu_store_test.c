@@ -320,6 +320,8 @@ static void samples_are_those_that_lights_and_framing_would_pick(void **state) {
     (void)state;
     viewer v = viewer_of(test_effect(FOUNTAIN, GRAVITY));
     watch(&v, 3, 30);
+    /* Now the blocks are a few ticks behind. */
+    watch(&v, 1, 3);
     const mote_picture *all = &v.twins_builder.picture;
     assert_int_equal(v.picture->sprite_count, MOTE_FRAMING_SAMPLES);
     for (uint32_t i = 0; i < MOTE_FRAMING_SAMPLES; i++)
