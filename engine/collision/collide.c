@@ -137,6 +137,10 @@ MOTE_INLINE void note_contact(mote_chunk_step *step, uint32_t i, const mote_cont
     step->touch_position[i] = vec3w_select(noted, place, step->touch_position[i]);
     step->touch_velocity[i] = vec3w_select(noted, next->from_velocity, step->touch_velocity[i]);
     step->impact[i] |= impact;
+    if (step->tells_hits) {
+        step->touch_normal[i] = vec3w_select(noted, at->crossing.normal, step->touch_normal[i]);
+        step->touch_collider[i] = (uintw)floatw_select(noted, (floatw)at->collider, (floatw)step->touch_collider[i]);
+    }
     if (chunk->channel[MOTE_STUCK])
         chunk_array(chunk, MOTE_STUCK)[i] =
             floatw_select(at->sticks != 0, (floatw)at->sticks, chunk_array(chunk, MOTE_STUCK)[i]);
@@ -218,6 +222,10 @@ static void clear_touches(mote_chunk_step *step) {
     for (uint32_t i = 0, vectors = step->vectors; i < vectors; i++) {
         step->touch[i] = floatw_splat(MOTE_NEVER);
         step->impact[i] = (intw){0};
+    }
+    if (step->tells_hits) {
+        mote_zero(step->touch_normal, step->vectors * sizeof(vec3w));
+        mote_zero(step->touch_collider, step->vectors * sizeof(uintw));
     }
 }
 

@@ -26,8 +26,10 @@ struct mote_collider {
     mote_placed_shape shape, region;
     mote_prop_kind solid; /* the kind of prop that it is, or is shaped as */
     const mote_model_use *model;
-    bool is_prop;      /* `shape` has a prop's kind and body */
-    bool is_in_effect; /* it moves with the effect */
+    const char *name, *prop;                    /* its operator's; and the prop's, or NULL */
+    const struct mote_effect_state *influencer; /* as in a binding */
+    bool is_prop;                               /* `shape` has a prop's kind and body */
+    bool is_in_effect;                          /* it moves with the effect */
     bool one_sided, carries;
     bool moves, grows;
     uint32_t key;

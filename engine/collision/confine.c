@@ -61,6 +61,8 @@ static mote_contact nearest_contact(const mote_nearby *nearby, const mote_chunk_
             continue;
         intw nearer = at.crossing.share < nearest.crossing.share;
         nearest.crossing.share = floatw_select(nearer, at.crossing.share, nearest.crossing.share);
+        nearest.crossing.normal = vec3w_select(nearer, at.crossing.normal, nearest.crossing.normal);
+        nearest.collider = (uintw)floatw_select(nearer, (floatw)at.collider, (floatw)nearest.collider);
         nearest.energy_loss = floatw_select(nearer, at.energy_loss, nearest.energy_loss);
         nearest.sticks = (uintw)floatw_select(nearer, (floatw)at.sticks, (floatw)nearest.sticks);
     }
@@ -75,6 +77,8 @@ void MOTE_WIDE(mote_take_impacts)(const mote_step_plan *plan, mote_chunk_step *s
         if (!mask_any(step->impact[i]))
             continue;
         mote_contact at = nearest_contact(&nearby, step, i);
+        step->touch_normal[i] = at.crossing.normal;
+        step->touch_collider[i] = at.collider;
         if (plan->writes & 1U << MOTE_STUCK)
             chunk_array(chunk, MOTE_STUCK)[i] =
                 floatw_select(at.sticks != 0, (floatw)at.sticks, chunk_array(chunk, MOTE_STUCK)[i]);

@@ -186,6 +186,8 @@ bool MOTE_WIDE(mote_find_contact)(const mote_nearby *nearby, const mote_chunk_st
             *nearest = (mote_contact){.crossing.share = floatw_splat(MOTE_NEVER)};
         found = true;
         keep_contact(collider, &crossing, hit, nearest);
+        nearest->collider =
+            ((uintw)hit & (uint32_t)(collider - plan->colliders + 1)) | ((uintw)~hit & nearest->collider);
         if (plan->has_moving_colliders) {
             nearest->drift = vec3w_select(hit, drift, nearest->drift);
             nearest->shear = floatw_select(hit, floatw_splat(collider->moves ? collider->shear : 0), nearest->shear);

@@ -11,7 +11,8 @@ typedef struct {
     mote_crossing crossing;
     vec3w origin; /* of the collider */
     floatw bounce, friction, energy_loss;
-    uintw sticks; /* the collider's id where it holds the particle, and otherwise 0 */
+    uintw collider; /* 1 + its index in the plan */
+    uintw sticks;   /* the collider's id where it holds the particle, and otherwise 0 */
     /* Of a moving collider, as in engine/collision/collider.h. */
     vec3w drift;
     floatw shear;
@@ -56,7 +57,8 @@ vec3w MOTE_WIDE(mote_squeeze)(const mote_nearby *nearby, const mote_chunk_step *
 
 /* The collision stage of a step. */
 void MOTE_WIDE(mote_collide)(const mote_step_plan *plan, mote_chunk_step *step);
-/* For a solver's particles that have just begun to touch a collider: sticking, and the loss of energy. */
+/* For a solver's particles that have just begun to touch a collider: sticking, the loss of energy, and what
+ * was hit. */
 void MOTE_WIDE(mote_take_impacts)(const mote_step_plan *plan, mote_chunk_step *step);
 
 /* Moves of `count` particles in any order. Arrays are aligned, and padded to a multiple of 8. */

@@ -22,6 +22,7 @@ void MOTE_WIDE(mote_pack_lanes)(const mote_chunk_step *step, bool has_motion, mo
     step_open_sweep(to, packed->count);
     to->chunk.uniform = step->chunk.uniform;
     to->only_slides = step->only_slides;
+    to->tells_hits = step->tells_hits;
     to->ticks_after = step->ticks_after;
     to->tick_start = packed->tick_start;
     /* The last vector is filled up with copies, which are not copied back. */
@@ -57,6 +58,10 @@ void MOTE_WIDE(mote_unpack_lanes)(const mote_packed *packed, mote_chunk_step *st
         copy_number(step->impact, slot, from->impact, k);
         copy_vector(step->touch_position, slot, from->touch_position, k);
         copy_vector(step->touch_velocity, slot, from->touch_velocity, k);
+        if (!step->tells_hits)
+            continue;
+        copy_vector(step->touch_normal, slot, from->touch_normal, k);
+        copy_number(step->touch_collider, slot, from->touch_collider, k);
     }
     for (uint32_t rest = WRITTEN; rest; rest &= rest - 1) {
         mote_word *values = step->chunk.channel[__builtin_ctz(rest)];

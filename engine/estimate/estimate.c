@@ -2,6 +2,7 @@
  * `rate` * T births in any T seconds", and never more than `total`; that bounds how many are alive at once. */
 #include "engine/estimate/estimate.h"
 
+#include "engine/air/air.h"
 #include "engine/bodies/bodies.h"
 #include "engine/estimate/bounds.h"
 #include "engine/estimate/memory.h"
@@ -12,6 +13,8 @@
 #define FOR_EVER 1e30
 /* Of a birth or an event, in steps of a plain particle. */
 #define BIRTH_COST 20
+/* An influence is placed in each system's plan, which costs as much as it does on this many particles. */
+#define PLANNED_EXPOSURE 100
 /* How often a particle is taken to set off a trigger that has no schedule, such as a collision. */
 #define UNSCHEDULED_FIRINGS 2
 /* And how soon, in seconds, such a trigger is taken to end a life. */
@@ -393,10 +396,15 @@ static double sampling_cost(const mote_system *system, const node *state) {
            MOTE_TICK_RATE;
 }
 
-static double cost_of(const mote_scene *scene, const mote_system *system, const mote_map *operators) {
+/* How often a particle is tested against the colliders in a tick. */
+static double sweeps_of(const mote_system *system) {
     const mote_body *body = mote_body_of(&system->interaction);
     uint32_t feelers = system->interaction.value ? mote_solver_list[system->interaction.kind]->feelers : 0;
-    double cost = 0, sweeps = body ? body->substeps : 1 + feelers;
+    return body ? body->substeps : 1 + feelers;
+}
+
+static double cost_of(const mote_scene *scene, double sweeps, const mote_map *operators) {
+    double cost = 0;
     for (uint32_t i = 0; i < operators->count; i++) {
         const mote_variant *item = &operators->entries[i].item;
         const mote_operator *kind = mote_operator_list[item->kind];
@@ -404,6 +412,20 @@ static double cost_of(const mote_scene *scene, const mote_system *system, const 
         cost += times * (kind->cost + (scene && kind->scene_cost ? kind->scene_cost(item->value, scene) : 0));
     }
     return cost;
+}
+
+/* Each counts for 1 more than its cost, since even one that costs a particle nothing is placed in every plan. */
+double mote_influence_cost(const mote_scene *scene, const mote_effect *effect) {
+    return effect->influences.count + cost_of(scene, 1, &effect->influences);
+}
+
+static double stir_work(const mote_param_scope *scope) {
+    const mote_effect *effect = scope->effect;
+    if (!scope->scene || !mote_is_set(effect->stir.radius))
+        return 0;
+    mote_effect most = mote_highest_effect(scope->scene, effect);
+    /* A parent may scale it, so then it is taken to reach everywhere. */
+    return mote_stir_work(&scope->scene->air, effect->parent ? MOTE_MAX_METERS : most.stir.radius * most.scale);
 }
 
 static double solver_cost(const mote_param_scope *scope, const mote_variant *interaction) {
@@ -432,6 +454,8 @@ mote_estimate mote_estimate_effect(const mote_scene *scene, const mote_effect *e
 mote_estimate mote_estimate_with_burst(const mote_scene *scene, const mote_effect *effect, uint32_t burst) {
     mote_estimate estimate = {.work = mote_path_work(&effect->path) + effect->formula_work};
     const mote_param_scope scope = {scene, effect};
+    estimate.work += stir_work(&scope);
+    estimate.influence = mote_influence_cost(scene, effect);
     uint32_t count = effect->systems.count;
     /* Not allocated: a world's bits depend on the result, so it must not depend on memory. */
     node nodes[MOTE_MAX_ENTRIES];
@@ -459,9 +483,10 @@ mote_estimate mote_estimate_with_burst(const mote_scene *scene, const mote_effec
         const mote_system *system = system_at(effect, s);
         double alive = alive_in(&nodes[s]);
         estimate.particles += alive;
+        estimate.exposure += alive * sweeps_of(system) + PLANNED_EXPOSURE;
         estimate.work += alive * (1 + system->rules.count + cost_of_conditions(&system->rules) +
-                                  cost_of(scene, system, &system->operators) +
-                                  (scene ? cost_of(scene, system, &scene->operators) : 0));
+                                  cost_of(scene, sweeps_of(system), &system->operators) +
+                                  (scene ? cost_of(scene, sweeps_of(system), &scene->operators) : 0));
         if (system->interaction.value)
             estimate.work += alive * solver_cost(&scope, &system->interaction);
         estimate.work += BIRTH_COST * churn_of(&scope, system, &nodes[s]) + sampling_cost(system, &nodes[s]);

@@ -9,6 +9,8 @@ typedef struct {
     double lifetime;       /* seconds from an emitter's birth to the death of its last descendant */
     double work;           /* cost of a tick, in plain particles: noise and colliders count for several */
     double bytes;          /* that a world holds for it, but for its curves, masks and meshes */
+    double influence;      /* what its influences add to the step of a particle of another effect */
+    double exposure;       /* what it pays for each unit of the influence of another: about its particles */
     bool endless;          /* emits for ever, unless it has a duration */
     double last_burst;     /* the latest `at` of any burst */
     const char *runaway;   /* a system on a cycle of rules that could grow without bound, or NULL */
@@ -22,6 +24,9 @@ mote_estimate mote_estimate_with_burst(const mote_scene *scene, const mote_effec
 
 /* The longest that a particle of `emitter`, which is one of the effect's, can live, in seconds. */
 float mote_longest_life(const mote_scene *scene, const mote_effect *effect, const mote_emitter *emitter);
+
+/* The `influence` of its estimate. */
+double mote_influence_cost(const mote_scene *scene, const mote_effect *effect);
 
 /* The part of an effect's work that finds its place on its path. */
 double mote_path_work(const mote_path *path);

@@ -89,6 +89,8 @@ static void open_step(const mote_step_plan *plan, mote_chunk_step *step, const m
     step->drag_varies = step->has_wind = false;
     step->has_colliders = plan->collider_count > 0;
     step->only_slides = false;
+    step->tells_hits = plan->tells_hits && step->has_colliders;
+    step->air = &plan->air;
     step->tick_start = step->from;
     step->ticks_after = 0;
     if (ticks_left) {
@@ -104,7 +106,7 @@ static void open_step(const mote_step_plan *plan, mote_chunk_step *step, const m
 static bool has_lone_force(const mote_step_plan *plan) {
     return plan->operator_count == 1 && operator_of(plan->operators)->move &&
            plan->operators->phase == MOTE_PHASE_FORCE && !plan->operators->region.parameters &&
-           !plan->solver.parameters;
+           !plan->solver.parameters && !plan->reads_wind;
 }
 
 /* A lone force needs no limits, any more than coasting does. */
@@ -190,8 +192,8 @@ static void move_directly(const mote_step_plan *plan, const mote_chunk *chunk, c
         MOTE_WIDE(mote_coast)(&plan->coasting, chunk->channel[MOTE_X], chunk->count, 1, chunk->following);
 }
 
-static void run_after_move(const mote_step_plan *plan, mote_chunk_step *step, bool acts_after_move) {
-    if (acts_after_move || (plan->has_forces && step->has_colliders))
+static void run_after_move(const mote_step_plan *plan, mote_chunk_step *step) {
+    if (plan->acts_after_move || (plan->has_forces && step->has_colliders))
         keep_within_limits(step);
     run_phase(plan, MOTE_PHASE_LIMIT, step);
     if (may_be_stuck(&step->chunk))
@@ -223,8 +225,7 @@ bool MOTE_WIDE(mote_advance)(const mote_step_plan *plan, const mote_chunk *chunk
         keep_within_limits(&step);
     if (!is_direct)
         run_before_move(plan, &step);
-    bool acts_after_move = plan->operator_count && plan->operators[plan->operator_count - 1].phase > MOTE_PHASE_FORCE;
-    if (has_rules || has_stuck || has_colliders || acts_after_move)
+    if (has_rules || has_stuck || has_colliders || plan->acts_after_move)
         note_start(&step);
     if (is_direct)
         move_directly(plan, chunk, ticks_left);
@@ -232,7 +233,7 @@ bool MOTE_WIDE(mote_advance)(const mote_step_plan *plan, const mote_chunk *chunk
         move_with_residuals(plan, &step);
     else
         MOTE_WIDE(mote_move)(plan, &step);
-    run_after_move(plan, &step, acts_after_move);
+    run_after_move(plan, &step);
     return has_rules && MOTE_WIDE(mote_fire_rules)(plan, &step, events);
 }
 
@@ -296,7 +297,7 @@ void MOTE_WIDE(mote_scatter)(const mote_step_plan *plan, const mote_chunk *chunk
     if (may_be_stuck(chunk))
         hold_the_stuck(plan, &step);
     note_touches(plan, &step, (const intw *)buffers->touched + (size_t)index * MOTE_VECTORS);
-    if (plan->writes & (1U << MOTE_STUCK | 1U << MOTE_ENERGY) && step.has_colliders)
+    if (step.tells_hits || (plan->writes & (1U << MOTE_STUCK | 1U << MOTE_ENERGY) && step.has_colliders))
         MOTE_WIDE(mote_take_impacts)(plan, &step);
     run_phase(plan, MOTE_PHASE_ATTRIBUTE, &step);
     if (plan->rule_count)

@@ -73,27 +73,6 @@ void MOTE_WIDE(mote_coast)(const mote_coasting *motion, mote_word *x, uint32_t c
         age_abreast(array[MOTE_AGE] + i, 1, ticks);
 }
 
-/* (exp(-x) - 1 + x) / x², for x up to 1/2. */
-MOTE_INLINE floatw remainder_series(floatw x) {
-    return 0.5f - x * (1.0f / 6 - x * (1.0f / 24 - x * (1.0f / 120 - x * (1.0f / 720 - x * (1.0f / 5040)))));
-}
-
-MOTE_INLINE move_factors factors_for(floatw drag, floatw ticks) {
-    floatw seconds = ticks * MOTE_TICK_SECONDS, x = drag * seconds;
-    floatw second = remainder_series(x), first = 1 - x * second, keep = 1 - x * first;
-    intw strong = x > 0.5f;
-    if (mask_any(strong)) {
-        floatw part = floatw_min(x, floatw_splat(32)) * (1.0f / 64);
-        floatw decay = 1 - part * (1 - part * remainder_series(part));
-        for (int doubling = 0; doubling < 6; doubling++)
-            decay *= decay;
-        keep = floatw_select(strong, decay, keep);
-        first = floatw_select(strong, (1 - decay) / x, first);
-        second = floatw_select(strong, (1 - first) / x, second);
-    }
-    return (move_factors){keep, first * seconds, second * seconds * seconds, ticks};
-}
-
 void MOTE_WIDE(mote_coast_newborns)(const mote_step_plan *plan, const mote_chunk *chunk, const float *ticks_left) {
     floatw *x = chunk_array(chunk, MOTE_X), drag = floatw_splat(plan->drag);
     vec3w acceleration = vec3w_splat(plan->acceleration);

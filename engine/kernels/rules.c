@@ -75,6 +75,9 @@ static void add_event(mote_events *events, const mote_chunk_step *step, uint32_t
     event->occurrence = occurrence;
     event->left_out = occurrence ? 0 : (uint32_t)(firing->repeats[lane] - repeats_of(binding, firing, lane));
     event->ticks_left = ticks * (1 - share);
+    bool strikes = step->tells_hits && step->has_colliders && step->impact[i][lane] && step->touch[i][lane] == share;
+    event->collider = strikes ? step->touch_collider[i][lane] : 0;
+    event->normal = strikes ? lane_of(step->touch_normal[i], lane) : (mote_vec3){0};
     for (mote_channel channel = MOTE_AGE; channel < MOTE_CHANNELS; channel++) {
         const mote_word *array = step->chunk.channel[channel];
         event->particle[channel] = array ? array[i * MOTE_LANES + (uint32_t)lane] : step->chunk.uniform[channel];

@@ -70,6 +70,7 @@ static void add_props(mote_step_plan *plan, mote_collider *collider, const char 
             .thickness = body->thickness,
             .length = body->length,
         };
+        collider->prop = entry->name;
         collider->solid = entry->item.kind;
         collider->model = mote_prop_model(&entry->item);
         add_posed(plan, collider, mote_mix_text(collider->key, entry->name));
@@ -93,7 +94,7 @@ static void add_shape(mote_step_plan *plan, mote_collider *collider) {
     collider->pose.extent = shape->extent(parameters);
     if (shape->normal)
         collider->pose.normal = mote_normalize(shape->normal(parameters));
-    if (shape->normal && !collider->is_in_effect && plan->from_scaled_world.scale != 1 &&
+    if (shape->normal && !collider->is_in_effect && !collider->influencer && plan->from_scaled_world.scale != 1 &&
         collider->shape.frame.scale != 1)
         keep_plane_from_sliding(plan, collider);
     collider->solid = shape->solid;
@@ -124,6 +125,8 @@ static bool fold(const mote_binding *binding, mote_step_plan *plan) {
     mote_collider collider = {
         .shape = mote_place_shape(&surface->shape, &binding->frame),
         .region = binding->region,
+        .name = binding->name,
+        .influencer = binding->influencer,
         .key = binding->key,
         .bounce = surface->bounce,
         .friction = surface->friction,
@@ -134,7 +137,7 @@ static bool fold(const mote_binding *binding, mote_step_plan *plan) {
         .carries = surface->carries,
     };
     const mote_props_choice *choice = mote_props_choice_of(&surface->shape);
-    collider.is_in_effect = !choice && surface->placement.frame == MOTE_IN_EFFECT;
+    collider.is_in_effect = !choice && !binding->influencer && surface->placement.frame == MOTE_IN_EFFECT;
     if (choice)
         add_props(plan, &collider, choice->prop);
     else

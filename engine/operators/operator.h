@@ -7,7 +7,8 @@
 // clang-format off
 #define MOTE_OPERATORS(X) \
     X(force) X(drag) X(turbulence) X(collide) X(wind) X(buoyancy) X(attract) X(vortex) X(orbit) X(turn) \
-    X(curl_noise) X(wobble) X(kick) X(speed_limit) X(terminal_velocity) X(heat) X(fade) X(swirl) X(formula)
+    X(curl_noise) X(wobble) X(kick) X(speed_limit) X(terminal_velocity) X(heat) X(fade) X(swirl) X(formula) \
+    X(air)
 // clang-format on
 
 typedef struct {

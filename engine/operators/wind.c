@@ -1,5 +1,5 @@
 /* Moving air. Gusts are waves of unrelated lengths that run downwind, so they never repeat and need no state. */
-#include "engine/operators/operator.h"
+#include "engine/operators/wind.h"
 
 typedef struct {
     mote_placement placement;
@@ -9,9 +9,7 @@ typedef struct {
 
 static const mote_field fields[] = {
     MOTE_FIELD(VECTOR, wind, velocity, "m/s", "The air's mean velocity.", .initial = {1, 0, 0}, MOTE_ANY_PLACE),
-    MOTE_FIELD(NUMBER, wind, rate, "1/s",
-               "How fast a particle takes up the air's velocity, times wind_response / mass.", .initial = {1},
-               .max = 1000),
+    MOTE_WIND_RATE_FIELD(wind, 1),
     MOTE_FIELD(NUMBER, wind, gust, "", "The most that its speed rises and falls, as a share of the mean.", .max = 10),
     MOTE_FIELD(NUMBER, wind, veer, "", "The most that it blows to either side, as a share of the mean speed.",
                .max = 10),
@@ -23,8 +21,6 @@ static const mote_field fields[] = {
 };
 
 enum { WAVES = 3, WAVE_SETS = 2 };
-/* Any faster, and a particle has the air's velocity within a tick all the same. */
-#define MAX_COUPLING 1e4f
 
 /* The first set is the gusts and the second the veering. `slant` bends a front, so that it is not a straight line. */
 static const struct {
@@ -63,12 +59,6 @@ MOTE_INLINE vec3w add_waves(vec3w flow, const weather *now, uint32_t set, vec3w 
     return vec3w_along(flow, vec3w_splat(now->swings[set]), sum);
 }
 
-static void note_wind(const mote_binding *binding, mote_chunk_step *step, uint32_t i, vec3w flow) {
-    if (binding->region.parameters)
-        flow = vec3w_select(shape_contains(&binding->region, step_position(step, i)), flow, (vec3w){0});
-    step->wind[i] = step->has_wind ? vec3w_add(step->wind[i], flow) : flow;
-}
-
 static void apply(const mote_binding *binding, mote_chunk_step *step) {
     const wind *air = binding->parameters;
     weather now = weather_now(binding);
@@ -82,10 +72,7 @@ static void apply(const mote_binding *binding, mote_chunk_step *step) {
             flow = air->gust > 0 ? add_waves(flow, &now, 0, place) : flow;
             flow = air->veer > 0 ? add_waves(flow, &now, 1, place) : flow;
         }
-        floatw coupling = air->rate * chunk_read(&step->chunk, MOTE_WIND_RESPONSE, i) *
-                          chunk_read(&step->chunk, MOTE_INVERSE_MASS, i);
-        step_carry(step, i, flow, floatw_min(coupling, floatw_splat(MAX_COUPLING)));
-        note_wind(binding, step, i, flow);
+        blow(binding, step, i, flow, air->rate);
     }
     step->has_wind = true;
 }

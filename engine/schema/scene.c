@@ -87,6 +87,9 @@ static const mote_field effect_fields[] = {
     MOTE_FIELD(TEXT, mote_effect, parent, "", "An effect that passes on its transform, intensity, tint and playing.",
                .flags = MOTE_OPTIONAL | MOTE_REFERENCE),
     MOTE_FIELD(RECORD, mote_effect, path, "", "Moves the effect by itself.", .type = &path_type),
+    MOTE_FIELD(MAP, mote_effect, influences, "", "Operators, in its frame, that act on every other effect.",
+               .family = &mote_operators),
+    MOTE_FIELD(RECORD, mote_effect, stir, "", "Pushes the scene's air as the effect moves.", .type = &mote_stir_type),
 };
 
 const mote_type mote_effect_type =
@@ -121,6 +124,8 @@ static const mote_field scene_fields[] = {
     MOTE_FIELD(MAP, mote_scene, effects, "", "What plays in it.", .type = &mote_effect_type),
     MOTE_DOCUMENT_FIELD(JSON, "presets", "The scene's own effect presets by name, searched before the built-in ones."),
     MOTE_FIELD(MAP, mote_scene, operators, "", "Operators that act on every effect.", .family = &mote_operators),
+    MOTE_FIELD(RECORD, mote_scene, air, "",
+               "A flow that effects stir, and that the operator `air` carries particles with.", .type = &mote_air_type),
     MOTE_FIELD(MAP, mote_scene, cues, "", "A show: timed requests that the scene makes of itself.",
                .type = &mote_cue_type),
     MOTE_FIELD(NUMBER, mote_scene, loop, "s", "The show starts again this often. Absent: it runs once.", .min = 0.1,

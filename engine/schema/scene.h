@@ -87,6 +87,11 @@ typedef struct {
 } mote_path;
 
 typedef struct {
+    float radius, strength;
+    mote_vec3 velocity;
+} mote_stir;
+
+typedef struct {
     mote_map systems; /* mote_system */
     mote_map params;  /* mote_params */
     mote_vec3 position, rotation;
@@ -96,6 +101,8 @@ typedef struct {
     float duration, linger, prewarm;
     char *parent;
     mote_path path;
+    mote_map influences; /* mote_operators */
+    mote_stir stir;
     /* In no table: the document's notes on its formulas, which a world's copy lacks. */
     bool is_linked;     /* they have been compiled */
     float formula_work; /* of a tick, but for what they do for each particle */
@@ -104,6 +111,17 @@ typedef struct {
 static inline bool mote_lingers(const mote_effect *effect) {
     return mote_is_set(effect->linger) && mote_is_set(effect->duration);
 }
+
+static inline bool mote_reaches_others(const mote_effect *effect) {
+    return effect->influences.count || mote_is_set(effect->stir.radius);
+}
+
+typedef struct {
+    mote_vec3 size;
+    uint32_t cells;
+    mote_vec3 center, rotation;
+    float calm, curl;
+} mote_air;
 
 /* A request that the scene makes of itself. The compiler turns its method, path and body into `edit`. */
 typedef struct {
@@ -131,7 +149,7 @@ typedef struct {
     mote_map presets; /* bool */
     /* In no table: the document's note of what one player costs, which a world's copy lacks. */
     struct {
-        double particles, work, bytes;
+        double particles, work, bytes, influence, exposure;
     } each;
 } mote_play_settings;
 
@@ -143,6 +161,7 @@ typedef struct {
     mote_map effects;   /* mote_effect */
     mote_map operators; /* mote_operators */
     mote_map cues;      /* mote_cue */
+    mote_air air;
     float loop;
     mote_play_settings play;
     mote_map props, lights, cameras;
@@ -151,7 +170,8 @@ typedef struct {
 } mote_scene;
 
 extern const mote_type mote_scene_type, mote_effect_type, mote_system_type, mote_emitter_type, mote_rule_type,
-    mote_burst_type, mote_cue_type, mote_camera_type, mote_feedback_type, mote_post_type, mote_play_type;
+    mote_burst_type, mote_cue_type, mote_camera_type, mote_feedback_type, mote_post_type, mote_play_type, mote_air_type,
+    mote_stir_type;
 /* Each family is defined in the folder that implements it. The schema only points at them. */
 extern const mote_family mote_shapes, mote_operators, mote_triggers, mote_solvers, mote_looks, mote_props, mote_lights,
     mote_backgrounds, mote_params;

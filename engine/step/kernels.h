@@ -15,6 +15,8 @@ typedef struct {
     uint32_t occurrence; /* counts the same rule's firings for this particle within the tick */
     uint32_t left_out;   /* with the first: those past the trigger's limit, which are not listed */
     float ticks_left;    /* until the tick ends */
+    uint32_t collider;   /* that it strikes at that moment: 1 + its index in the plan, or 0 */
+    mote_vec3 normal;    /* of that collider's surface */
     mote_word particle[MOTE_CHANNELS];
 } mote_event;
 

@@ -45,6 +45,8 @@ typedef struct {
     bool is_scenes;   /* the operator is the scene's, not the system's */
     uint16_t formula_count;
     const mote_step_formula *formulas;
+    const char *name;                           /* of an operator */
+    const struct mote_effect_state *influencer; /* the effect whose influence it is, or NULL */
 } mote_binding;
 
 typedef struct {
@@ -64,6 +66,20 @@ typedef struct {
     mote_vec3 fall, gain;
 } mote_coasting;
 
+/* A grid of vectors (simd/vector_grid.h) where it stands in the system's space. */
+typedef struct {
+    const struct mote_vector_grid *grid;
+    mote_frame frame, inverse;
+} mote_placed_grid;
+
+/* What a plan holds before other effects' influences are added to it. */
+typedef struct {
+    mote_vec3 acceleration;
+    float drag;
+    uint32_t operator_count, collider_count, writes;
+    bool has_forces, wanders, acts_after_move, has_formulas;
+} mote_plan_base;
+
 typedef struct {
     const mote_scene *scene;
     /* Into the system's space: from the world, and from the world as it has grown about a scaled effect. */
@@ -82,6 +98,11 @@ typedef struct {
     uint32_t operator_capacity, collider_capacity, rule_capacity, formula_capacity;
     uint32_t writes; /* a bit for each lazy channel that the step changes */
     bool has_forces, only_death_rules, has_moving_colliders;
+    bool acts_after_move; /* an operator has a phase after MOTE_PHASE_FORCE */
+    bool tells_hits;      /* a rule notifies, so collisions note what they meet */
+    bool reads_wind;      /* a rule does, so the forces must be worked out in full */
+    mote_plan_base base;
+    mote_placed_grid air;
     bool has_formulas, has_conditions; /* a formula operator or trigger; such a trigger */
     bool wanders;                      /* operators push particles off the shared motion */
     bool failed;                       /* out of memory */

@@ -69,6 +69,7 @@ typedef struct {
     bool drag_varies;         /* set it after changing `drag` */
     vec3w wind[MOTE_VECTORS]; /* with `has_wind`: the air's velocity */
     bool has_wind;
+    const mote_placed_grid *air;
     /* The state as the move began. */
     vec3w from[MOTE_VECTORS], from_velocity[MOTE_VECTORS];
     floatw from_age[MOTE_VECTORS];
@@ -76,7 +77,10 @@ typedef struct {
     floatw touch[MOTE_VECTORS];
     vec3w touch_position[MOTE_VECTORS], touch_velocity[MOTE_VECTORS];
     intw impact[MOTE_VECTORS]; /* the touch is a new collision, not a particle lying or sliding */
-    bool has_colliders;
+    /* With `tells_hits`: the surface's normal at that touch, and 1 + the collider's index in the plan. */
+    vec3w touch_normal[MOTE_VECTORS];
+    uintw touch_collider[MOTE_VECTORS];
+    bool has_colliders, tells_hits;
     bool only_slides; /* nothing bounces or sticks */
     /* For moving colliders: where each particle began the tick, and how much of the tick is left after this step. */
     const vec3w *tick_start;
@@ -88,7 +92,7 @@ typedef struct {
 MOTE_INLINE void step_open_sweep(mote_chunk_step *step, uint32_t count) {
     step->chunk = (mote_chunk){.count = count, .uniform = mote_channel_defaults};
     step->vectors = vectors_for(count);
-    step->newborn = step->drag_varies = false;
+    step->newborn = step->drag_varies = step->tells_hits = false;
     step->has_colliders = step->only_slides = true;
     step->tick_start = step->from;
     step->ticks_after = 0;

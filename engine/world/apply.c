@@ -200,6 +200,7 @@ static bool clear(mote_world *world) {
         else
             world->failed |= !mote_clear_effect(effect);
     }
+    mote_air_stop(&world->air);
     return mote_follow_definitions(world);
 }
 
@@ -309,7 +310,7 @@ bool mote_apply_edit(mote_world *world, mote_reader edit, mote_edit_source sourc
         return false;
     world->revision += world->written_params == MOTE_ALL_PARAMS;
     mote_refresh_targets(world, world->written_params);
-    return !world->failed && mote_world_prewarm(world);
+    return !world->failed && mote_air_fit(&world->air, &world->scene->air) && mote_world_prewarm(world);
 }
 
 bool mote_world_edit(mote_world *world, const uint8_t *edit, size_t size) {

@@ -1,5 +1,5 @@
 /* The control state as bytes: the definitions, then the counters of each state in their order, the players, the
- * motions, the eases, and the edit that undoes the cues. */
+ * motions, the eases, the edit that undoes the cues, and the air. */
 #include "engine/schema/binary.h"
 #include "engine/world/formulas.h"
 #include "engine/world/motion.h"
@@ -12,6 +12,8 @@ void mote_save_counters(const mote_effect_state *effect, mote_buffer *out) {
     mote_put_varint(out, effect->clock);
     mote_put_varint(out, effect->warm);
     mote_put_varint(out, effect->burst);
+    if (effect->one_shot && mote_reaches_others(effect->definition))
+        mote_put_u8(out, effect->is_spent);
     for (uint32_t s = 0; s < effect->system_count; s++) {
         const mote_system_state *system = &effect->systems[s];
         mote_put_varint(out, system->births);
@@ -38,6 +40,7 @@ void mote_world_save_checkpoint(const mote_world *world, mote_buffer *out) {
     mote_save_motions(world, out);
     mote_save_eases(world, out);
     mote_put_block(out, world->undo.data, world->undo.size);
+    mote_air_save(&world->air, out);
 }
 
 static uint64_t get_ticks(mote_reader *in) {
@@ -59,6 +62,7 @@ void mote_restore_counters(mote_effect_state *effect, mote_reader *in) {
     effect->clock = get_ticks(in);
     effect->warm = get_ticks(in);
     effect->burst = (uint32_t)mote_get_varint(in);
+    effect->is_spent = effect->one_shot && mote_reaches_others(effect->definition) && mote_get_u8(in);
     for (uint32_t s = 0; s < effect->system_count; s++) {
         mote_system_state *system = &effect->systems[s];
         system->births = (uint32_t)mote_get_varint(in);
@@ -88,7 +92,7 @@ static bool restore(mote_world *world, mote_reader *in) {
         return false;
     mote_reader undo = mote_get_block(in);
     mote_put_bytes(&world->undo, undo.at, mote_remaining(&undo));
-    return !in->failed && !world->undo.failed;
+    return !world->undo.failed && mote_air_fit(&world->air, &world->scene->air) && mote_air_load(&world->air, in);
 }
 
 mote_world *mote_world_restore(const uint8_t *checkpoint, size_t size, const mote_world_options *options) {

@@ -17,7 +17,7 @@
 #define NO_SYSTEM UINT32_MAX
 
 /* What must follow a new result. */
-typedef enum { CHANGES_POSE, CHANGES_BIRTHS, CHANGES_PLAN, CHANGES_LOOK } consequence;
+typedef enum { CHANGES_POSE, CHANGES_BIRTHS, CHANGES_PLAN, CHANGES_INFLUENCE, CHANGES_LOOK } consequence;
 
 struct mote_listed_formula {
     const mote_formula *formula;
@@ -163,6 +163,9 @@ static bool add_to_list(void *context, void *record, mote_formula *formula, cons
             listed.changes = listed.changes == CHANGES_POSE ? CHANGES_PLAN : listed.changes;
         }
     }
+    /* An effect's own operators, outside any system, are its influences. */
+    if (listed.changes == CHANGES_POSE && listed.placement)
+        listed.changes = CHANGES_INFLUENCE;
     if (formula->varies && listed.changes != CHANGES_LOOK)
         return true;
     if (!mote_reserve(&list->items, &list->capacity, list->count + 1, sizeof listed))
@@ -284,14 +287,15 @@ static void update_systems(mote_world *world, const mote_effect_state *effect, u
             world->look_revision += (listed->formula->params & changed) != 0;
             continue;
         }
-        mote_system_state *system = &effect->systems[listed->system];
-        const mote_frame frame = mote_frame_of_fields(effect, system, listed->placement);
+        mote_system_state *system = listed->changes == CHANGES_INFLUENCE ? NULL : &effect->systems[listed->system];
+        const mote_frame frame = system ? mote_frame_of_fields(effect, system, listed->placement) : effect->to;
         mote_param_reader reader = {world->scene, effect->definition, &frame, false};
         mote_formula_context context = context_at(&reader, ticks_played(effect, ticks_ago));
         if (!evaluate(listed->record, listed->formula, &context))
             continue;
         world->look_revision += listed->changes == CHANGES_LOOK;
-        if (listed->changes == CHANGES_PLAN)
+        world->influence_revision += listed->changes == CHANGES_INFLUENCE;
+        if (system && listed->changes == CHANGES_PLAN)
             system->plan.scene = NULL;
     }
 }

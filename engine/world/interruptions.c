@@ -15,6 +15,8 @@ mote_interruptions mote_world_interruptions(const mote_world *world, uint32_t in
     const mote_map *rules = &system->definition->rules;
     mote_interruptions found = {.collides = has_collider(&system->definition->operators) ||
                                             has_collider(&mote_world_scene(world)->operators)};
+    /* Only the plan has the colliders of other effects' influences. */
+    found.collides |= system->plan.collider_count > 0;
     for (uint32_t i = 0; i < rules->count; i++)
         found.ends_early |= mote_rule_ends_life(rules->entries[i].item.value);
     return found;

@@ -195,6 +195,20 @@ static void drop_notification(mote_world *world, const mote_effect_state *effect
         world->notifications[MOTE_MAX_NOTIFICATIONS_A_TICK].count++;
 }
 
+static void copy_name(char to[MOTE_NAME_SIZE], const char *name) {
+    mote_copy(to, name, name ? mote_text_length(name) : 0);
+}
+
+static void describe_hit(mote_notification *notification, const mote_event *event, const mote_step_plan *plan,
+                         const mote_frame *space) {
+    MOTE_ASSERT(event->collider <= plan->collider_count);
+    const mote_collider *collider = &plan->colliders[event->collider - 1];
+    notification->normal = mote_frame_direction(space, event->normal);
+    copy_name(notification->collider, collider->name);
+    copy_name(notification->prop, collider->prop);
+    copy_name(notification->influencer, collider->influencer ? collider->influencer->name : NULL);
+}
+
 static void notify(mote_world *world, const mote_effect_state *effect, uint32_t source, uint32_t rule) {
     const mote_system_state *system = &effect->systems[source];
     for (uint32_t i = 0; i < world->due_events.count; i++) {
@@ -209,6 +223,9 @@ static void notify(mote_world *world, const mote_effect_state *effect, uint32_t 
                                           .tick = (double)world->tick + 1 - event->ticks_left};
         mote_frame space = mote_frame_of_space(effect, system);
         notification.position = mote_frame_point(&space, notification.position);
+        notification.particle = event->particle[MOTE_ID].bits;
+        if (event->collider)
+            describe_hit(&notification, event, &system->plan, &space);
         mote_copy(notification.system, system->name, MOTE_NAME_SIZE);
         mote_copy(notification.rule, system->definition->rules.entries[rule].name, MOTE_NAME_SIZE);
         mote_add_notification(world, effect, &notification);

@@ -7,6 +7,7 @@
 /* The frames that parameters may be given in, each into the system's space. */
 typedef struct {
     mote_frame world, effect;
+    const mote_effect_state *influencer; /* as in a binding */
 } frames;
 
 typedef struct {
@@ -22,7 +23,7 @@ static bool make_room(mote_step_plan *plan, void *array, uint32_t *capacity, uin
 
 static mote_binding bind(const mote_variant *item, bool placed, uint32_t key, int64_t tick, const frames *in) {
     const mote_placement *placement = item->value;
-    mote_binding binding = {item->value, item->kind, key, tick, .frame = in->world};
+    mote_binding binding = {item->value, item->kind, key, tick, .frame = in->world, .influencer = in->influencer};
     if (placed && placement->frame == MOTE_IN_EFFECT)
         binding.frame = in->effect;
     if (placed && placement->region.value)
@@ -34,6 +35,7 @@ static void add_operator(mote_step_plan *plan, const mote_entry *entry, mote_pha
                          int64_t tick) {
     const mote_operator *operator= mote_operator_list[entry->item.kind];
     mote_binding binding = bind(&entry->item, true, mote_mix_text(from->key, entry->name), tick, from->in);
+    binding.name = entry->name;
     binding.phase = phase;
     binding.is_scenes = from->operators == &plan->scene->operators;
     if (operator->fold && operator->fold(&binding, plan))
@@ -43,12 +45,14 @@ static void add_operator(mote_step_plan *plan, const mote_entry *entry, mote_pha
     plan->writes |= operator->writes;
     plan->has_forces |= phase == MOTE_PHASE_FORCE;
     plan->wanders |= phase <= MOTE_PHASE_LIMIT;
+    plan->acts_after_move |= phase > MOTE_PHASE_FORCE;
 }
 
 /* Those with `phases` come last, in a pass that only a plan with formulas makes. */
-static void add_operators(mote_step_plan *plan, const operator_source sources[2], mote_phase phase, int64_t tick) {
+static void add_operators(mote_step_plan *plan, const operator_source *sources, size_t count, mote_phase phase,
+                          int64_t tick) {
     for (int pass = 0; pass <= plan->has_formulas; pass++)
-        for (const operator_source *from = sources; from < sources + 2; from++)
+        for (const operator_source *from = sources; from < sources + count; from++)
             for (uint32_t i = 0; i < from->operators->count; i++) {
                 const mote_entry *entry = &from->operators->entries[i];
                 const mote_operator *operator= mote_operator_list[entry->item.kind];
@@ -77,6 +81,8 @@ static void add_rules(mote_step_plan *plan, const mote_map *rules, uint32_t key,
             trigger->writes << (trigger->own_channels ? binding.ordinal : 0) | (latch ? 1U << MOTE_LATCHES : 0);
         plan->only_death_rules &= rule->when.kind == MOTE_TRIGGER_DEATH;
         plan->has_conditions |= rule->when.kind == MOTE_TRIGGER_SLOT_formula;
+        plan->reads_wind |= rule->when.kind == MOTE_TRIGGER_SLOT_wind;
+        plan->tells_hits |= rule->action == MOTE_DO_NOTIFY;
     }
     plan->has_formulas |= plan->has_conditions;
 }
@@ -88,9 +94,6 @@ static void add_solver(mote_step_plan *plan, const mote_variant *solver, uint32_
         return;
     plan->writes |= mote_solver_list[solver->kind]->writes;
     plan->has_forces = plan->wanders = true;
-    /* A solver's particles stick and lose energy as they begin to touch. */
-    if (plan->writes & (1U << MOTE_STUCK | 1U << MOTE_ENERGY) && plan->collider_count)
-        plan->writes |= 1U << MOTE_TOUCHING;
 }
 
 static void solve_tick(mote_step_plan *plan) {
@@ -104,10 +107,18 @@ static void solve_tick(mote_step_plan *plan) {
                                      mote_scale(plan->acceleration, reach)};
 }
 
+static void place_air(mote_step_plan *plan) {
+    if (!mote_is_set(plan->scene->air.size.x))
+        return;
+    mote_frame grid = mote_air_frame(&plan->scene->air);
+    plan->air.frame = mote_frame_compose(&plan->from_world, &grid);
+    plan->air.inverse = mote_frame_inverse(&plan->air.frame);
+}
+
 void mote_step_plan_build(mote_step_plan *plan, const mote_scene *scene, const mote_system *system, uint32_t key,
                           int64_t tick, const mote_frame *effect_frame, mote_vec3 origin) {
     bool local = system->space == MOTE_SPACE_LOCAL;
-    frames own = {mote_frame_identity(), local ? mote_frame_identity() : *effect_frame};
+    frames own = {.world = mote_frame_identity(), .effect = local ? mote_frame_identity() : *effect_frame};
     /* A scaled effect keeps its shape, so its world-space forces and colliders grow about where it stands. */
     if (!local) {
         own.world.scale = effect_frame->scale;
@@ -118,18 +129,56 @@ void mote_step_plan_build(mote_step_plan *plan, const mote_scene *scene, const m
     plan->from_world = local ? mote_frame_inverse(effect_frame) : mote_frame_identity();
     plan->from_world.origin = mote_sub(plan->from_world.origin, origin);
     plan->from_scaled_world = own.world;
-    frames shared = {plan->from_world, own.effect};
+    frames shared = {.world = plan->from_world, .effect = own.effect};
+    place_air(plan);
 
     plan->acceleration = (mote_vec3){0};
     plan->drag = 0;
     plan->operator_count = plan->collider_count = plan->rule_count = plan->writes = 0;
-    plan->has_forces = plan->wanders = plan->has_moving_colliders = plan->has_formulas = plan->has_conditions = false;
+    plan->has_forces = plan->wanders = plan->acts_after_move = plan->tells_hits = plan->reads_wind = false;
+    plan->has_formulas = plan->has_conditions = false;
     plan->only_death_rules = true;
     const operator_source sources[] = {{&system->operators, key + 1, &own}, {&scene->operators, scene->seed, &shared}};
     for (mote_phase phase = 0; phase < MOTE_PHASES; phase++)
-        add_operators(plan, sources, phase, tick);
+        add_operators(plan, sources, MOTE_COUNT_OF(sources), phase, tick);
     add_rules(plan, &system->rules, key + 2, tick, &own);
     add_solver(plan, &system->interaction, key + 3, tick, &own.effect);
+    plan->base =
+        (mote_plan_base){plan->acceleration, plan->drag,    plan->operator_count,  plan->collider_count, plan->writes,
+                         plan->has_forces,   plan->wanders, plan->acts_after_move, plan->has_formulas};
+}
+
+static void return_to_base(mote_step_plan *plan) {
+    const mote_plan_base *base = &plan->base;
+    plan->acceleration = base->acceleration;
+    plan->drag = base->drag;
+    plan->operator_count = base->operator_count;
+    plan->collider_count = base->collider_count;
+    plan->writes = base->writes;
+    plan->has_forces = base->has_forces;
+    plan->wanders = base->wanders;
+    plan->acts_after_move = base->acts_after_move;
+    plan->has_formulas = base->has_formulas;
+}
+
+static void add_influences(mote_step_plan *plan, const mote_effect_state *effect, int64_t tick) {
+    mote_frame frame = mote_frame_compose(&plan->from_world, &effect->to);
+    const frames in = {frame, frame, effect};
+    const operator_source source = {&effect->definition->influences, mote_mix_text(plan->scene->seed, effect->name),
+                                    &in};
+    for (mote_phase phase = 0; phase < MOTE_PHASES; phase++)
+        add_operators(plan, &source, 1, phase, tick);
+}
+
+void mote_step_plan_finish(mote_step_plan *plan, const mote_world *world, const mote_effect_state *own, int64_t tick) {
+    return_to_base(plan);
+    plan->air.grid = &world->air.velocity;
+    for (uint32_t i = 0; i < world->influencer_count; i++)
+        if (world->influencers[i].effect != own)
+            add_influences(plan, world->influencers[i].effect, tick);
+    /* A solver's particles stick and lose energy as they begin to touch. */
+    if (plan->solver.parameters && plan->writes & (1U << MOTE_STUCK | 1U << MOTE_ENERGY) && plan->collider_count)
+        plan->writes |= 1U << MOTE_TOUCHING;
     solve_tick(plan);
 }
 

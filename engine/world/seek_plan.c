@@ -3,6 +3,7 @@
 #include "engine/estimate/estimate.h"
 #include "engine/pool/key_frame.h"
 #include "engine/solvers/solver.h"
+#include "engine/world/influences.h"
 #include "engine/world/seek.h"
 #include "engine/world/state.h"
 
@@ -26,12 +27,13 @@ static size_t key_frame_bytes(const mote_effect_state *effect) {
     return bytes;
 }
 
-static double replay_work(const mote_world *world, const mote_effect_state *effect, uint64_t ticks) {
+static double replay_work(const mote_world *world, const mote_effect_state *effect, uint64_t ticks, double influence) {
     mote_estimate estimate = mote_estimate_effect(world->scene, effect->definition);
     /* The few survivors of a large burst cost as much to replay as the whole of it. */
     double living = mote_effect_particles(effect), most = effect->replay.most_particles;
     most = most < estimate.particles ? most : estimate.particles;
-    double work_of_one = estimate.particles > 0 && estimate.work > 0 ? estimate.work / estimate.particles : 1;
+    double work_of_one =
+        estimate.particles > 0 && estimate.work > 0 ? influence + estimate.work / estimate.particles : 1;
     /* The replay of a steady flow begins with no particles, and has half of them on average. */
     return (living > most ? living : most) * work_of_one * (double)ticks * (estimate.endless ? 0.5 : 1);
 }
@@ -40,12 +42,12 @@ static double noticed(double cost, double unnoticed) {
     return cost > unnoticed ? cost - unnoticed : 0;
 }
 
-static effect_costs costs_of(const mote_world *world, mote_effect_state *effect, bool may_replay) {
+static effect_costs costs_of(const mote_world *world, mote_effect_state *effect, bool may_replay, double influence) {
     effect_costs costs = {may_replay ? mote_replay_start(world, effect) : MOTE_NO_TICK, 0,
                           (double)key_frame_bytes(effect) * BYTE_COST};
     if (costs.start == MOTE_NO_TICK)
         return costs;
-    double work = replay_work(world, effect, world->tick - costs.start);
+    double work = replay_work(world, effect, world->tick - costs.start, influence);
     costs.replay_cost = noticed(work, UNNOTICED_COST / mote_effect_count(world));
     if (work > MOTE_MOST_REPLAY_WORK || costs.replay_cost > costs.key_frame_cost)
         costs.start = MOTE_NO_TICK;
@@ -59,11 +61,10 @@ static bool reaches(const mote_seek_origin *origin, uint64_t start) {
 static uint32_t cheapest_origin(const mote_world *world, const effect_costs *costs, const mote_seek_origin *origins,
                                 uint32_t count) {
     uint32_t best = 0;
-    double least = 0;
+    double least = 0, tick_cost = world->system_count * SYSTEM_COST + mote_air_work(&world->scene->air);
     for (uint32_t o = 0; o < count; o++) {
-        double cost =
-            (double)origins[o].bytes * BYTE_COST +
-            noticed((double)(world->tick - origins[o].tick) * world->system_count * SYSTEM_COST, UNNOTICED_COST);
+        double cost = (double)origins[o].bytes * BYTE_COST +
+                      noticed((double)(world->tick - origins[o].tick) * tick_cost, UNNOTICED_COST);
         for (uint32_t i = 0; i < mote_effect_count(world); i++)
             cost += reaches(&origins[o], costs[i].start) ? costs[i].replay_cost : costs[i].key_frame_cost;
         if (o == 0 || cost <= least) {
@@ -116,8 +117,9 @@ mote_seek_choice mote_world_plan_cheapest_seek(mote_world *world, const mote_see
         return choice;
     }
     bool may_replay = count > 1 || reaches(origins, world->tick);
+    double influence = mote_influence_work(world);
     for (uint32_t i = 0; i < mote_effect_count(world); i++)
-        costs[i] = costs_of(world, mote_effect_at(world, i), may_replay);
+        costs[i] = costs_of(world, mote_effect_at(world, i), may_replay, influence);
     choice.origin = cheapest_origin(world, costs, origins, count);
     for (uint32_t i = 0; i < mote_effect_count(world); i++) {
         mote_effect_state *effect = mote_effect_at(world, i);

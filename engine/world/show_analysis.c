@@ -1,6 +1,7 @@
 /* Finds how long particles can live and what the show costs, by trying each cue on a copy of the control state. */
 #include "engine/estimate/estimate.h"
 #include "engine/world/edit.h"
+#include "engine/world/influences.h"
 #include "engine/world/waking.h"
 
 /* The work of visiting one effect, system or emitter; of decoding a byte of an edit; and of any edit. */
@@ -55,10 +56,13 @@ static uint64_t longest_life_left(mote_effect_state *effect) {
 
 static bool note_effects(const mote_world *world, mote_waking *waking) {
     uint32_t states = 1;
+    double influence = mote_influence_work(world);
     float paths = world->formulas.work;
     for (uint32_t i = 0; i < mote_effect_count(world); i++) {
         mote_effect_state *effect = mote_effect_at(world, i);
-        mote_peak_cost peak = peak_from(mote_estimate_effect(world->scene, effect->definition));
+        mote_estimate estimate = mote_estimate_effect(world->scene, effect->definition);
+        mote_peak_cost peak = peak_from(estimate);
+        peak.work += influence * estimate.exposure;
         /* The living may come from a burst, or from an emitter that has since been changed. */
         uint64_t life_left = longest_life_left(effect);
         peak.lifetime += life_left > peak.lifetime ? life_left : 0;

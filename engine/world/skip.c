@@ -6,6 +6,7 @@
  *
  * The last stretch is always run. */
 #include "engine/world/formulas.h"
+#include "engine/world/influences.h"
 #include "engine/world/waking.h"
 
 /* For one stretch; there are a few. */
@@ -25,7 +26,7 @@ bool mote_expire_one_shots(mote_world *world) {
     for (uint32_t i = 0; i < world->one_shots.count; i++) {
         mote_effect_state *effect = &world->one_shots.items[i];
         effect->finished = !effect->player && !effect->burst && !mote_emits_again(effect) &&
-                           !mote_is_followed(world, effect) &&
+                           !mote_is_followed(world, effect) && !mote_acts_on_others(effect) &&
                            (!mote_ticks_left_to_linger(effect) ||
                             effect->born_until + mote_peak_cost_of(world, effect->name).lifetime < world->tick);
     }

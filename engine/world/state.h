@@ -3,6 +3,7 @@
 #ifndef MOTE_STATE_H
 #define MOTE_STATE_H
 
+#include "engine/air/air.h"
 #include "engine/schema/formulas.h"
 #include "engine/schema/place.h"
 #include "engine/solvers/buffers.h"
@@ -37,6 +38,7 @@ typedef struct {
     mote_step_plan plan;
     uint32_t planned_revision; /* the world's, and the effect's frame, when the plan was built */
     mote_frame planned_frame;
+    uint32_t planned_influences; /* the world's `influence_revision` then */
     mote_surroundings surroundings;
     uint32_t jumps; /* counts those that took its particles along */
     mote_admissions admissions;
@@ -83,6 +85,7 @@ struct mote_effect_state {
     char *player;        /* control: its title, while it is a player; see players.c */
     mote_motion *motion; /* control: NULL unless moves are steering it */
     bool playing;        /* control: it and all its parents */
+    bool is_spent;       /* control: a one-shot that has ceased to influence and stir */
     uint64_t clock;      /* control: ticks played since its start */
     uint64_t warm;       /* control: ticks of prewarming still to do */
     uint32_t burst;      /* control: asked of each emitter in the next tick */
@@ -148,6 +151,12 @@ typedef struct {
     uint64_t nanoseconds;
 } mote_block_job;
 
+/* An effect whose influences act, and its frame when that was last looked at. */
+typedef struct {
+    const mote_effect_state *effect;
+    mote_frame frame;
+} mote_influencer;
+
 typedef struct mote_waking mote_waking;
 
 struct mote_world {
@@ -160,6 +169,7 @@ struct mote_world {
     mote_ease *eases;
     uint32_t ease_count, ease_capacity;
     mote_buffer undo; /* the edit that puts back what cues have changed */
+    mote_air_state air;
 
     mote_cue_queue schedule;
     mote_effect_list effects, one_shots;
@@ -174,6 +184,8 @@ struct mote_world {
     uint32_t target_count, target_capacity;
     uint64_t target_params;  /* the mote_name_bit of each */
     uint64_t written_params; /* and of those that the edit under way has set; all, once it has done anything else */
+    mote_influencer *influencers;
+    uint32_t influencer_count, influencer_capacity, influence_revision;
     mote_emitter *default_emitter;
 
     uint64_t emitted, dropped;
@@ -215,10 +227,16 @@ static inline bool mote_clock_runs(const mote_effect_state *effect) {
     return effect->playing || (effect->clock && mote_lingers(effect->definition));
 }
 
-static inline bool mote_is_planned(const mote_world *world, const mote_effect_state *effect,
-                                   const mote_system_state *system) {
+/* Whether all of the plan but the other effects' influences is up to date. */
+static inline bool mote_has_plan_base(const mote_world *world, const mote_effect_state *effect,
+                                      const mote_system_state *system) {
     return system->plan.scene && system->planned_revision == world->revision &&
            mote_same_words(&system->planned_frame, &effect->to, sizeof effect->to);
+}
+
+static inline bool mote_is_planned(const mote_world *world, const mote_effect_state *effect,
+                                   const mote_system_state *system) {
+    return mote_has_plan_base(world, effect, system) && system->planned_influences == world->influence_revision;
 }
 
 /* One of the effect's frames, in the system's space. */
@@ -243,6 +261,18 @@ static inline uint64_t mote_ticks_in(double seconds) {
     return (uint64_t)((seconds < 1e15 ? seconds : 1e15) * MOTE_TICK_RATE + 0.5);
 }
 
+/* The last value of its clock at which it influences, stirs and is followed. */
+static inline uint64_t mote_last_active_tick(const mote_effect_state *effect) {
+    float duration = effect->definition->duration;
+    return mote_is_set(duration)                 ? mote_ticks_in(duration)
+           : effect->one_shot && !effect->player ? mote_ticks_in(MOTE_ONE_SHOT_DURATION)
+                                                 : MOTE_NO_TICK;
+}
+
+static inline bool mote_is_active(const mote_effect_state *effect) {
+    return effect->playing && effect->clock <= mote_last_active_tick(effect);
+}
+
 static inline int64_t mote_units_in(float seconds) {
     /* A float has seven digits; what lies beyond them is not what was typed. */
     int64_t grain = seconds < 8 ? 1 : seconds < 80 ? 10 : seconds < 800 ? 100 : 1000;
@@ -252,6 +282,8 @@ static inline int64_t mote_units_in(float seconds) {
 /* plan.c. `origin` is where the system's space has its zero, unless that space is the effect's. */
 void mote_step_plan_build(mote_step_plan *plan, const mote_scene *scene, const mote_system *system, uint32_t key,
                           int64_t tick, const mote_frame *effect_frame, mote_vec3 origin);
+/* Ends a plan that has been built, with the influences of every effect but `own`, in place of any that it had. */
+void mote_step_plan_finish(mote_step_plan *plan, const mote_world *world, const mote_effect_state *own, int64_t tick);
 /* Makes a plan, whose parameters have not changed, serve another tick. */
 void mote_step_plan_set_tick(mote_step_plan *plan, int64_t tick);
 void mote_step_plan_free(mote_step_plan *plan);

@@ -3,6 +3,7 @@
 #include "engine/bodies/bodies.h"
 #include "engine/estimate/estimate.h"
 #include "engine/world/formulas.h"
+#include "engine/world/influences.h"
 #include "engine/world/motion.h"
 #include "engine/world/particle_formulas.h"
 
@@ -71,15 +72,22 @@ bool mote_update_plan(const mote_world *world, const mote_effect_state *effect, 
         mote_step_plan_set_tick(plan, tick);
         return !plan->has_moving_colliders || mote_surroundings_follow(&system->surroundings, plan, &effect->to);
     }
-    mote_step_plan_build(plan, world->scene, system->definition, system->key, tick, &effect->to,
-                         system->surroundings.origin);
+    if (mote_has_plan_base(world, effect, system))
+        mote_step_plan_set_tick(plan, tick);
+    else
+        mote_step_plan_build(plan, world->scene, system->definition, system->key, tick, &effect->to,
+                             system->surroundings.origin);
+    mote_step_plan_finish(plan, world, effect, tick);
     system->planned_revision = world->revision;
     system->planned_frame = effect->to;
+    system->planned_influences = world->influence_revision;
     return !plan->failed && mote_surroundings_follow(&system->surroundings, plan, &effect->to);
 }
 
 /* Comes before the clocks advance, so that only what takes time is left for the step. */
 static bool take_jumps(mote_world *world, uint32_t first, uint32_t end, int64_t tick) {
+    if (!mote_list_influencers(world))
+        return false;
     for (uint32_t i = first; i < end; i++) {
         mote_effect_state *effect = mote_effect_at(world, i);
         for (uint32_t s = 0; mote_is_simulated(world, effect) && s < effect->system_count; s++)
@@ -101,10 +109,17 @@ static bool pinned_effect_has_jumped(const mote_world *world, const mote_system 
     return false;
 }
 
+static bool influencer_has_jumped(const mote_world *world) {
+    for (uint32_t i = 0; !world->prewarming && i < world->influencer_count; i++)
+        if (world->influencers[i].effect->has_jumped)
+            return true;
+    return false;
+}
+
 static bool prepare_system(mote_world *world, const mote_effect_state *effect, mote_system_state *system,
                            int64_t tick) {
-    bool has_jumped =
-        effect->has_jumped || (system->buffers.state && pinned_effect_has_jumped(world, system->definition));
+    bool has_jumped = effect->has_jumped || influencer_has_jumped(world) ||
+                      (system->buffers.state && pinned_effect_has_jumped(world, system->definition));
     if ((has_jumped && !mote_take_jump(world, effect, system, tick)) || !mote_update_plan(world, effect, system, tick))
         return false;
     MOTE_ASSERT(mote_is_planned(world, effect, system));
@@ -173,7 +188,7 @@ static void give_birth(mote_world *world, mote_effect_state *effect) {
 
 /* Steps the effects numbered from `first` up to `end`, whose clocks and frames are already at the end of the tick. */
 static bool step_particles(mote_world *world, uint32_t first, uint32_t end, int64_t tick) {
-    if (!step_existing(world, first, end, tick))
+    if (!mote_list_influencers(world) || !step_existing(world, first, end, tick))
         return false;
     uint64_t live = 0;
     for (uint32_t i = 0; i < world->system_count; i++)
@@ -233,7 +248,7 @@ bool mote_retire_finished(mote_world *world) {
     for (uint32_t i = 0; i < mote_effect_count(world); i++) {
         mote_effect_state *effect = mote_effect_at(world, i);
         bool finished = !effect->player && mote_effect_particles(effect) == 0 && !mote_emits_again(effect) &&
-                        !(effect->one_shot && mote_is_followed(world, effect));
+                        !(effect->one_shot && (mote_acts_on_others(effect) || mote_is_followed(world, effect)));
         if (finished && !effect->finished)
             mote_add_notification(world, effect, &(mote_notification){.kind = MOTE_EFFECT_FINISHED});
         effect->finished = finished;
@@ -252,6 +267,7 @@ bool mote_world_step(mote_world *world) {
     for (uint32_t i = 0; i < count; i++)
         mote_effect_at(world, i)->clock += mote_clock_runs(mote_effect_at(world, i));
     mote_step_formulas(world, eased, mote_advance_motions(world) || eases);
+    mote_move_air(world);
     if (!step_particles(world, 0, count, (int64_t)world->tick))
         return false;
     for (uint32_t i = 0; i < count; i++)

@@ -26,9 +26,12 @@ static mote_step_formula *add(preparation *run, mote_binding *binding, const mot
     plan->failed |= !mote_reserve(&plan->formulas, &plan->formula_capacity, run->count + 1, sizeof *plan->formulas);
     if (plan->failed)
         return NULL;
-    const mote_effect_state *owner = binding->is_scenes ? NULL : run->effect;
-    const mote_frame frame =
-        owner ? mote_frame_of_fields(owner, run->system, binding->parameters) : mote_frame_identity();
+    const mote_effect_state *owner = binding->influencer  ? binding->influencer
+                                     : binding->is_scenes ? NULL
+                                                          : run->effect;
+    const mote_frame frame = binding->influencer ? owner->to
+                             : owner             ? mote_frame_of_fields(owner, run->system, binding->parameters)
+                                                 : mote_frame_identity();
     name_source names = {.attributes = &run->system->pool.attributes};
     mote_formula_context context = mote_context_in(&names.params, run->world, owner, &frame);
     context.find_attribute = find_attribute;

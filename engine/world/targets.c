@@ -24,24 +24,12 @@ bool mote_list_targets(mote_world *world) {
     return done;
 }
 
-/* The last value of its clock at which it is followed. */
-static uint64_t last_tick_of(const mote_effect_state *effect) {
-    float duration = effect->definition->duration;
-    return mote_is_set(duration)                 ? mote_ticks_in(duration)
-           : effect->one_shot && !effect->player ? mote_ticks_in(MOTE_ONE_SHOT_DURATION)
-                                                 : MOTE_NO_TICK;
-}
-
-static bool is_active(const mote_effect_state *effect) {
-    return effect->playing && effect->clock <= last_tick_of(effect);
-}
-
 /* The effect that gives `target` its place now, or NULL. A one-shot with no more to emit is gone from some copies of
  * the world and not yet from others, unless it is followed already, so it can no longer be found. */
 static const mote_effect_state *followed_by(const mote_world *world, const mote_target *target) {
     const mote_effect_state *effect = target->name[0] ? mote_find_effect(world, target->name) : NULL;
     if (!effect ||
-        (target->is_found ? !is_active(effect) : effect->one_shot && !effect->player && !mote_emits_again(effect)))
+        (target->is_found ? !mote_is_active(effect) : effect->one_shot && !effect->player && !mote_emits_again(effect)))
         return NULL;
     return effect;
 }
@@ -69,7 +57,7 @@ bool mote_follow_targets(mote_world *world) {
 }
 
 bool mote_is_followed(const mote_world *world, const mote_effect_state *effect) {
-    for (uint32_t i = 0; i < world->target_count && is_active(effect); i++)
+    for (uint32_t i = 0; i < world->target_count && mote_is_active(effect); i++)
         if (world->targets[i]->is_found && mote_text_compare(world->targets[i]->name, effect->name) == 0)
             return true;
     return false;
@@ -82,9 +70,9 @@ bool mote_ticks_left_to_follow(const mote_world *world, uint64_t *first, uint64_
     for (uint32_t i = 0; i < world->target_count; i++) {
         const mote_effect_state *effect = followed_by(world, world->targets[i]);
         follows |= effect != NULL;
-        if (!effect || !is_active(effect) || last_tick_of(effect) == MOTE_NO_TICK)
+        if (!effect || !mote_is_active(effect) || mote_last_active_tick(effect) == MOTE_NO_TICK)
             continue;
-        uint64_t left = last_tick_of(effect) - effect->clock;
+        uint64_t left = mote_last_active_tick(effect) - effect->clock;
         *first = left < *first ? left : *first;
         *last = left > *last ? left : *last;
     }

@@ -9,6 +9,8 @@
  * slept.
  *   5. unreplayed.c resumes the effects that have a solver or outlive the window, with the particles that they had.
  *
+ * The air waits through step 3, and flows again in step 4, so that a viewer can replay those ticks.
+ *
  * Work is counted, never timed, so every copy of a world wakes to the same bits. */
 #include "engine/world/seek.h"
 #include "engine/world/waking.h"
@@ -59,7 +61,8 @@ static uint64_t choose_window(const mote_world *world) {
             add_replay(&total, waking, *(const mote_peak_cost *)waking->peaks.entries[i].item.value, 1);
         for (const mote_cue_cost *cue = waking->cues; cue < waking->cues + world->scene->cues.count; cue++)
             add_replay(&total, waking, cue->shot, 1 + cue->firings * (double)cue->span);
-        total.work += (double)total.longest * (waking->tick_work + waking->cue_work);
+        total.work +=
+            (double)total.longest * (waking->tick_work + waking->cue_work + mote_air_work(&world->scene->air));
         if (total.work <= REPLAY_WORK || limit <= MOTE_REPLAY_TICKS)
             return total.longest;
     }

@@ -31,7 +31,7 @@ mote_world *mote_world_create(const mote_scene *scene, const mote_epoch_start *e
     world->tick = tick > elapsed ? tick - elapsed : 0;
     world->budget = epoch && epoch->budget ? epoch->budget : MOTE_DEFAULT_BUDGET;
     world->scene = mote_record_clone(&mote_scene_type, scene);
-    bool is_made = world->scene && mote_follow_definitions(world);
+    bool is_made = world->scene && mote_follow_definitions(world) && mote_air_fit(&world->air, &world->scene->air);
     if (is_made)
         mote_refresh_targets(world, 0);
     if (is_made && mote_world_wake(world, elapsed, NULL, NULL)) {
@@ -56,6 +56,8 @@ void mote_world_destroy(mote_world *world) {
     mote_release(world->events.items);
     mote_release(world->due_events.items);
     mote_release(world->eases);
+    mote_air_free(&world->air);
+    mote_release(world->influencers);
     mote_buffer_free(&world->undo);
     mote_release(world->schedule.heap);
     mote_release(world->notifications);
@@ -96,7 +98,7 @@ uint64_t mote_world_tick(const mote_world *world) {
 }
 
 uint64_t mote_world_hash(mote_world *world) {
-    uint32_t high = 0, low = 0;
+    uint32_t high = 0, low = mote_air_hash(&world->air);
     for (uint32_t i = 0; i < world->system_count; i++) {
         mote_system_state *system = world->systems[i].system;
         if (!system->pool.live)

@@ -75,7 +75,7 @@ bool mote_world_is_preparing(const mote_world *world);
 /* What a write that changes the scene's `loop` makes of `show_clock`. The show keeps its place in the round, unless the
  * new round is over by then. */
 uint64_t mote_carry_show_clock(uint64_t show_clock, float loop_before, float loop_after);
-/* Of the living particles, whatever their order. */
+/* Of the living particles, whatever their order, and of the air. */
 uint64_t mote_world_hash(mote_world *world);
 
 /* The parameters as they are now, part-way through any eases. */
@@ -114,6 +114,11 @@ typedef struct {
     char system[MOTE_NAME_SIZE], rule[MOTE_NAME_SIZE];
     mote_vec3 position;
     double tick;
+    uint32_t particle; /* its id */
+    /* When it strikes a collider at that moment: the normal on its side, the operator's name, and those of the prop and
+     * of the effect whose influence that is. A name that does not apply is empty. */
+    mote_vec3 normal;
+    char collider[MOTE_NAME_SIZE], prop[MOTE_NAME_SIZE], influencer[MOTE_NAME_SIZE];
     uint32_t count; /* of those dropped: the notifications past MOTE_MAX_NOTIFICATIONS_A_TICK */
 } mote_notification;
 

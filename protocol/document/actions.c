@@ -72,8 +72,12 @@ bool mote_burst_count(const cJSON *body, uint32_t *count, mote_error *error) {
 
 mote_load mote_burst_load(const mote_scene *scene, const mote_effect *effect, uint32_t count) {
     mote_estimate without = mote_estimate_effect(scene, effect), with = mote_estimate_with_burst(scene, effect, count);
-    return (mote_load){with.particles - without.particles, with.work - without.work,
-                       fmin(with.lifetime, MOTE_MAX_SECONDS), with.bytes - without.bytes};
+    return (mote_load){with.particles - without.particles,
+                       with.work - without.work,
+                       fmin(with.lifetime, MOTE_MAX_SECONDS),
+                       with.bytes - without.bytes,
+                       .exposure = with.exposure - without.exposure,
+                       .self_influence = with.influence * (with.exposure - without.exposure)};
 }
 
 bool mote_action_edit(mote_walk *walk, const mote_scene *scene, mote_action action, const char *effect,
@@ -152,7 +156,8 @@ static bool check_one_shot(mote_walk *walk, const mote_scene *scene, const mote_
 
 /* For a one-shot that has only bursts, and so no duration for its `linger` to count from. */
 static void end_after_last_burst(const mote_scene *scene, mote_effect *effect) {
-    effect->duration = (float)fmin(mote_estimate_effect(scene, effect).last_burst + 0.01, MOTE_MAX_SECONDS);
+    double end = fmin(mote_estimate_effect(scene, effect).last_burst + 0.01, MOTE_MAX_SECONDS);
+    effect->duration = (float)fmax(end, mote_reaches_others(effect) ? MOTE_ONE_SHOT_DURATION : 0);
 }
 
 mote_effect *mote_one_shot_effect(mote_walk *walk, const mote_scene *scene, const cJSON *body, mote_load *load) {
@@ -175,9 +180,10 @@ mote_effect *mote_one_shot_effect(mote_walk *walk, const mote_scene *scene, cons
     mote_effect most = mote_highest_effect(scene, effect);
     double emitting = mote_is_set(most.duration) ? most.duration : estimate.last_burst;
     double passes = mote_work_of_passes(scene, effect, 0);
-    *load = (mote_load){estimate.particles, estimate.work - passes,
-                        emitting + (mote_lingers(effect) ? fmin(most.linger, estimate.lifetime) : estimate.lifetime),
-                        estimate.bytes};
+    *load = mote_load_of(&estimate, passes);
+    load->seconds = emitting + (mote_lingers(effect) ? fmin(most.linger, estimate.lifetime) : estimate.lifetime);
+    if (mote_reaches_others(effect) && !mote_is_set(most.duration))
+        load->seconds = fmax(load->seconds, MOTE_ONE_SHOT_DURATION);
     if (mote_check_bounded(walk, &estimate) && mote_check_load(walk, "the one-shot implies", *load) &&
         mote_check_catch_up(walk, scene, effect, &estimate, passes))
         return effect;

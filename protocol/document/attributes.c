@@ -33,14 +33,14 @@ bool mote_check_assignment(mote_walk *walk, const mote_system *system, const cha
     return mote_refuse(walk, "this system has no attribute named \"%s\"%s", name, nearest.hint);
 }
 
-bool mote_check_motions(mote_walk *walk, const mote_map *operators) {
+bool mote_check_motions(mote_walk *walk, const char *collection, const mote_map *operators) {
     for (uint32_t i = 0; i < operators->count; i++) {
         const mote_entry *entry = &operators->entries[i];
         const mote_motion_formulas *motion = entry->item.value;
         if (mote_operator_list[entry->item.kind] != &mote_formula_operator ||
             mote_is_set(motion->acceleration.x) + mote_is_set(motion->velocity.x) + mote_is_set(motion->position.x) < 2)
             continue;
-        mote_enter(walk, "operators");
+        mote_enter(walk, collection);
         mote_enter(walk, entry->name);
         return mote_refuse(
             walk, "this takes only one of \"acceleration\", \"velocity\" and \"position\"; add an operator for each");

@@ -9,6 +9,6 @@
 bool mote_check_attribute(mote_walk *walk, const mote_system *system, const char *name);
 bool mote_check_assignment(mote_walk *walk, const mote_system *system, const char *name, const mote_formula *formula);
 /* With the walk at whatever has the `operators`. */
-bool mote_check_motions(mote_walk *walk, const mote_map *operators);
+bool mote_check_motions(mote_walk *walk, const char *collection, const mote_map *operators);
 
 #endif

@@ -84,6 +84,15 @@ static bool visit_shape(bake_pass *pass, const path *at, const mote_variant *sha
     return kind != &mote_text_shape || visit_text(pass, at, shape->value);
 }
 
+static bool visit_operators(bake_pass *pass, const path *at, const mote_map *operators) {
+    for (uint32_t i = 0; i < operators->count; i++) {
+        const mote_entry *entry = &operators->entries[i];
+        if (!visit_shape(pass, BELOW(BELOW(at, entry->name), "shape"), mote_collider_shape(&entry->item)))
+            return false;
+    }
+    return true;
+}
+
 static bool visit_system(bake_pass *pass, const path *at, const mote_system *system) {
     bool ok = true;
     for (uint32_t i = 0; ok && i < system->emitters.count; i++) {
@@ -91,11 +100,7 @@ static bool visit_system(bake_pass *pass, const path *at, const mote_system *sys
         ok = visit_shape(pass, BELOW(BELOW(BELOW(at, "emitters"), entry->name), "shape"),
                          &((const mote_emitter *)entry->item.value)->shape);
     }
-    for (uint32_t i = 0; ok && i < system->operators.count; i++) {
-        const mote_entry *entry = &system->operators.entries[i];
-        ok = visit_shape(pass, BELOW(BELOW(BELOW(at, "operators"), entry->name), "shape"),
-                         mote_collider_shape(&entry->item));
-    }
+    ok = ok && visit_operators(pass, BELOW(at, "operators"), &system->operators);
     if (pass->walk)
         mote_drop_unusable_texture(pass->walk, &system->look);
     uint32_t pieces;
@@ -109,7 +114,7 @@ static bool visit_effect(bake_pass *pass, const path *at, const mote_effect *eff
         if (!visit_system(pass, BELOW(BELOW(at, "systems"), entry->name), entry->item.value))
             return false;
     }
-    return true;
+    return visit_operators(pass, BELOW(at, "influences"), &effect->influences);
 }
 
 static bool visit_entry(bake_pass *pass, const mote_field *collection, const mote_entry *entry) {
@@ -134,6 +139,12 @@ bool mote_bake_system(mote_walk *walk, const char *effect, const mote_entry *sys
     return !system || visit_system(&(bake_pass){.walk = walk},
                                    BELOW(BELOW(BELOW(BELOW(NULL, "effects"), effect), "systems"), system->name),
                                    system->item.value);
+}
+
+bool mote_bake_influences(mote_walk *walk, const mote_entry *effect) {
+    mote_leave(walk, 0);
+    return visit_operators(&(bake_pass){.walk = walk}, BELOW(BELOW(BELOW(NULL, "effects"), effect->name), "influences"),
+                           &((const mote_effect *)effect->item.value)->influences);
 }
 
 bool mote_bake_collection(mote_walk *walk, const mote_field *collection, const mote_map *map) {

@@ -9,6 +9,7 @@ bool mote_bake_record(mote_walk *walk, const mote_type *type, void *record);
 /* The same for an entry of one of the scene's collections, or all of them, wherever the walk is. */
 bool mote_bake_entry(mote_walk *walk, const mote_field *collection, const mote_entry *entry);
 bool mote_bake_system(mote_walk *walk, const char *effect, const mote_entry *system);
+bool mote_bake_influences(mote_walk *walk, const mote_entry *effect);
 bool mote_bake_collection(mote_walk *walk, const mote_field *collection, const mote_map *map);
 /* Those leave out the fields that params fill (templates.h). These fill and bake any that are left: of an effect, with
  * the walk at it, which need not be in `scene`; and of all the scene's. */

@@ -1,8 +1,10 @@
 #include "protocol/document/checks.h"
 
+#include "engine/air/air.h"
 #include "engine/bodies/bodies.h"
 #include "engine/estimate/bounds.h"
 #include "engine/operators/collide.h"
+#include "engine/schema/binary.h"
 #include "engine/triggers/trigger.h"
 #include "engine/world/world.h"
 #include "protocol/document/attributes.h"
@@ -52,12 +54,12 @@ static bool check_rule(mote_walk *walk, const mote_effect *effect, const mote_en
                        rule->action == MOTE_DO_SPAWN ? "spawn" : "move");
 }
 
-static bool check_props(mote_walk *walk, const mote_scene *scene, const mote_map *operators) {
+static bool check_props(mote_walk *walk, const mote_scene *scene, const char *collection, const mote_map *operators) {
     for (uint32_t i = 0; scene && i < operators->count; i++) {
         const char *prop = mote_named_prop(&operators->entries[i].item);
         if (!prop || mote_map_find(&scene->props, prop))
             continue;
-        enter_entry(walk, "operators", operators->entries[i].name);
+        enter_entry(walk, collection, operators->entries[i].name);
         enter_entry(walk, "shape", "prop");
         return refuse_reference(walk, "the scene has no prop", prop, &scene->props);
     }
@@ -99,7 +101,7 @@ static bool check_system(mote_walk *walk, const mote_effect *effect, const mote_
     for (uint32_t i = 0; i < system->rules.count; i++)
         if (!check_rule(walk, effect, &system->rules.entries[i]))
             return false;
-    return check_rule_memory(walk, &system->rules) && mote_check_motions(walk, &system->operators);
+    return check_rule_memory(walk, &system->rules) && mote_check_motions(walk, "operators", &system->operators);
 }
 
 static bool check_ancestry(mote_walk *walk, const mote_scene *scene, const mote_effect *effect) {
@@ -119,16 +121,39 @@ static bool check_ancestry(mote_walk *walk, const mote_scene *scene, const mote_
     return true;
 }
 
+static bool check_stir(mote_walk *walk, const mote_effect *effect) {
+    const mote_place stir = {mote_type_field(&mote_effect_type, "stir"), (void *)&effect->stir, false, (void *)effect};
+    if (mote_is_set(effect->stir.radius) || mote_place_is_default(&stir))
+        return true;
+    enter_entry(walk, "stir", "radius");
+    return mote_refuse(walk, "a stir needs a \"radius\"");
+}
+
+static bool check_air(mote_walk *walk, const mote_scene *scene) {
+    const mote_air *air = &scene->air;
+    mote_air_layout layout = mote_air_layout_of(air);
+    uint32_t cells = mote_air_cell_count(&layout);
+    if (cells ? cells <= MOTE_MOST_AIR_CELLS : mote_field_is_default(mote_type_field(&mote_scene_type, "air"), air))
+        return true;
+    enter_entry(walk, "air", cells ? "cells" : "size");
+    if (!cells)
+        return mote_refuse(walk, "the air needs a \"size\", of which only one side may be 0");
+    return mote_refuse(walk, "this makes %u by %u by %u cells, and the most allowed is %d in all", layout.cells[1],
+                       layout.cells[0], layout.cells[2], MOTE_MOST_AIR_CELLS);
+}
+
 static bool check_names(mote_walk *walk, const mote_scene *scene, const mote_effect *effect) {
     for (uint32_t i = 0; i < effect->systems.count; i++) {
         size_t mark = enter_entry(walk, "systems", effect->systems.entries[i].name);
         const mote_system *system = effect->systems.entries[i].item.value;
-        if (!check_system(walk, effect, system) || !check_props(walk, scene, &system->operators) ||
+        if (!check_system(walk, effect, system) || !check_props(walk, scene, "operators", &system->operators) ||
             !check_pins(walk, scene, mote_body_of(&system->interaction)))
             return false;
         mote_leave(walk, mark);
     }
-    return !scene || check_ancestry(walk, scene, effect);
+    return check_stir(walk, effect) && check_props(walk, scene, "influences", &effect->influences) &&
+           mote_check_motions(walk, "influences", &effect->influences) &&
+           (!scene || check_ancestry(walk, scene, effect));
 }
 
 static bool check_runaway(mote_walk *walk, const mote_estimate *estimate) {
@@ -248,6 +273,7 @@ static bool check_counts(mote_walk *walk, const mote_scene *scene, size_t baked,
     for (uint32_t i = 0; i < scene->effects.count; i++) {
         const mote_effect *effect = scene->effects.entries[i].item.value;
         systems += effect->systems.count;
+        parts += effect->influences.count;
         for (uint32_t j = 0; j < effect->systems.count; j++) {
             const mote_system *system = effect->systems.entries[j].item.value;
             parts += system->emitters.count + system->operators.count + scene->operators.count + system->rules.count;
@@ -267,22 +293,26 @@ bool mote_check_load(mote_walk *walk, const char *subject, mote_load load) {
                            "%s up to %.15g particles at once, over the budget of %.15g; lower a rate, count or life, "
                            "or give a system a \"capacity\"",
                            subject, ceil(load.particles), limits->particles);
-    if (limits && !(load.work <= limits->work))
+    if (limits && !(mote_whole_work(load) <= limits->work))
         return mote_refuse(walk,
                            "%s the work of %.15g plain particles a tick, over the budget of %.15g; use fewer particles "
-                           "or fewer costly operators",
-                           subject, ceil(load.work), limits->work);
+                           "or fewer %s",
+                           subject, ceil(mote_whole_work(load)), limits->work,
+                           load.work <= limits->work ? "influences" : "costly operators");
     return true;
 }
 
+static mote_load load_beside_effects(const mote_scene *scene) {
+    mote_load air = {.work = mote_air_work(&scene->air), .bytes = mote_air_bytes(&scene->air)};
+    return mote_add_load(mote_play_load(scene), air, 1);
+}
+
 mote_load mote_scene_load(const mote_scene *scene) {
-    mote_load load = mote_play_load(scene);
+    mote_load load = load_beside_effects(scene);
     for (uint32_t i = 0; i < scene->effects.count; i++) {
         const mote_effect *effect = scene->effects.entries[i].item.value;
         mote_estimate estimate = mote_estimate_effect(scene, effect);
-        estimate.work -= mote_work_of_passes(scene, effect, 0);
-        load = mote_add_load(
-            load, (mote_load){.particles = estimate.particles, .work = estimate.work, .bytes = estimate.bytes}, 1);
+        load = mote_add_load(load, mote_load_of(&estimate, mote_work_of_passes(scene, effect, 0)), 1);
     }
     return load;
 }
@@ -291,8 +321,8 @@ bool mote_check_scene(mote_walk *walk, const mote_scene *scene, const mote_scene
     mote_leave(walk, 0);
     size_t baked = walk->context ? mote_baked_bytes(scene) : 0;
     if ((walk->context && !check_counts(walk, scene, baked, &walk->context->limits)) ||
-        (before && !check_orphans(walk, scene, before)) || !check_props(walk, scene, &scene->operators) ||
-        !mote_check_motions(walk, &scene->operators))
+        (before && !check_orphans(walk, scene, before)) || !check_props(walk, scene, "operators", &scene->operators) ||
+        !mote_check_motions(walk, "operators", &scene->operators) || !check_air(walk, scene))
         return false;
     const mote_entry *effects = scene->effects.entries, *dearest = NULL, *slowest = NULL;
     /* Estimates follow names, so every name is checked before any effect is estimated. */
@@ -303,7 +333,9 @@ bool mote_check_scene(mote_walk *walk, const mote_scene *scene, const mote_scene
         mote_leave(walk, 0);
     }
     double most = -1, longest = -1, catch_up = 0, whole = 0, whole_catch_up = 0;
-    *load = mote_add_load(mote_play_load(scene), (mote_load){.bytes = (double)baked * MOTE_DEFINITION_COPIES}, 1);
+    double exposed_catch_up = 0, spared_catch_up = 0;
+    *load = load_beside_effects(scene);
+    load->bytes += (double)baked * MOTE_DEFINITION_COPIES;
     for (uint32_t i = 0; i < scene->effects.count; i++) {
         mote_estimate estimate = mote_estimate_effect(scene, effects[i].item.value);
         enter_entry(walk, "effects", effects[i].name);
@@ -311,16 +343,17 @@ bool mote_check_scene(mote_walk *walk, const mote_scene *scene, const mote_scene
             return false;
         mote_leave(walk, 0);
         double ticks = catch_up_ticks(scene, effects[i].item.value, &estimate);
-        double plain = estimate.work - mote_work_of_passes(scene, effects[i].item.value, 0);
-        *load = mote_add_load(*load,
-                              (mote_load){.particles = estimate.particles, .work = plain, .bytes = estimate.bytes}, 1);
+        mote_load plain = mote_load_of(&estimate, mote_work_of_passes(scene, effects[i].item.value, 0));
+        *load = mote_add_load(*load, plain, 1);
+        exposed_catch_up += plain.exposure * ticks;
+        spared_catch_up += plain.self_influence * ticks;
         whole += estimate.work;
         whole_catch_up += estimate.work * ticks;
         if (estimate.work > most) {
             most = estimate.work;
             dearest = &effects[i];
         }
-        double own = plain * ticks;
+        double own = plain.work * ticks;
         catch_up += own;
         if (own > longest) {
             longest = own;
@@ -334,7 +367,8 @@ bool mote_check_scene(mote_walk *walk, const mote_scene *scene, const mote_scene
     mote_leave(walk, 0);
     if (slowest)
         enter_entry(walk, "effects", slowest->name);
-    return check_catch_up(walk, catch_up) && mote_check_passes(walk, whole_catch_up / CATCH_UP_TICKS);
+    return check_catch_up(walk, catch_up + load->influence * exposed_catch_up - spared_catch_up) &&
+           mote_check_passes(walk, whole_catch_up / CATCH_UP_TICKS);
 }
 
 static bool has_formula(const cJSON *json) {

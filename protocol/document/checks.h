@@ -24,8 +24,24 @@ mote_load mote_scene_load(const mote_scene *scene);
 bool mote_check_load(mote_walk *walk, const char *subject, mote_load load);
 
 static inline mote_load mote_add_load(mote_load load, mote_load more, double times) {
-    return (mote_load){load.particles + more.particles * times, load.work + more.work * times, load.seconds,
-                       load.bytes + more.bytes * times};
+    return (mote_load){load.particles + more.particles * times,
+                       load.work + more.work * times,
+                       load.seconds,
+                       load.bytes + more.bytes * times,
+                       load.influence + more.influence * times,
+                       load.exposure + more.exposure * times,
+                       load.self_influence + more.self_influence * times};
+}
+
+/* With no `seconds`. `passes` is the work of its liquids' passes (liquid_passes.h). */
+static inline mote_load mote_load_of(const mote_estimate *estimate, double passes) {
+    return (mote_load){estimate->particles,
+                       estimate->work - passes,
+                       0,
+                       estimate->bytes,
+                       estimate->influence,
+                       estimate->exposure,
+                       estimate->influence * estimate->exposure};
 }
 
 /* Two early checks, which refuse an oversized scene before time goes into it: at what a write gives one of the scene's

@@ -214,7 +214,8 @@ static bool recompile_in_effect(mote_walk *walk, const mote_entry *effect, const
     json = mote_member(json, field->name);
     ((mote_effect *)effect->item.value)->is_linked = false;
     if (!*part->system)
-        return recompile_field(walk, field, effect->item.value, json);
+        return recompile_field(walk, field, effect->item.value, json) &&
+               (field->family != &mote_operators || mote_bake_influences(walk, effect));
     return recompile_entry(walk, field, value, part->system, mote_member(json, part->system)) &&
            mote_bake_system(walk, effect->name, mote_map_find(value, part->system));
 }

@@ -171,6 +171,8 @@ static void raise_to(mote_load *peak, mote_load load) {
     peak->particles = fmax(peak->particles, load.particles);
     peak->work = fmax(peak->work, load.work);
     peak->bytes = fmax(peak->bytes, load.bytes);
+    peak->influence = fmax(peak->influence, load.influence);
+    peak->exposure = fmax(peak->exposure, load.exposure);
 }
 
 static bool plays_anything(const checked_cue *cue) {

@@ -50,7 +50,14 @@ typedef struct {
     double particles, work;
     double seconds; /* from its start to the death of its last particle, at most */
     double bytes;
+    /* `work` leaves influences out, since each acts on every other effect. See mote_whole_work. */
+    double influence, exposure; /* as in mote_estimate */
+    double self_influence;      /* the product of those two for each effect, which it is spared */
 } mote_load;
+
+static inline double mote_whole_work(mote_load load) {
+    return load.work + load.influence * load.exposure - load.self_influence;
+}
 
 /* Bytes held for each byte of a definition: it is parsed, compiled, and copied into each of a history's checkpoints. */
 #define MOTE_DEFINITION_COPIES 24

@@ -48,8 +48,10 @@ static bool weigh(mote_walk *walk, const mote_scene *scene, mote_effect *effect,
     bound_trails(effect, estimate.particles);
     mote_buffer edit = {0};
     mote_edit_join(&edit, "", "", effect);
-    *load = (mote_load){estimate.particles, estimate.work + effect->systems.count * MOTE_SYSTEM_WORK,
-                        MOTE_PLAYER_LINGER, estimate.bytes + (double)edit.size * MOTE_DEFINITION_COPIES};
+    *load = mote_load_of(&estimate, 0);
+    load->work += effect->systems.count * MOTE_SYSTEM_WORK;
+    load->seconds = MOTE_PLAYER_LINGER;
+    load->bytes += (double)edit.size * MOTE_DEFINITION_COPIES;
     mote_buffer_free(&edit);
     return mote_check_bounded(walk, &estimate) &&
            mote_check_catch_up(walk, scene, effect, &estimate, mote_work_of_passes(scene, effect, 0));
@@ -82,8 +84,9 @@ mote_effect *mote_compile_player(const mote_document *document, const cJSON *fie
 
 mote_load mote_play_load(const mote_scene *scene) {
     const mote_play_settings *play = &scene->play;
-    return mote_add_load((mote_load){0}, (mote_load){play->each.particles, play->each.work, 0, play->each.bytes},
-                         play->max);
+    mote_estimate each = {play->each.particles, .work = play->each.work, .bytes = play->each.bytes,
+                          .influence = play->each.influence, .exposure = play->each.exposure};
+    return mote_add_load((mote_load){0}, mote_load_of(&each, 0), play->max);
 }
 
 static bool check_one_shots(mote_walk *walk, const mote_map *presets) {
@@ -123,6 +126,8 @@ bool mote_check_play(mote_walk *outer, const cJSON *json, mote_scene *scene) {
     play->each.particles = each.particles;
     play->each.work = each.work;
     play->each.bytes = each.bytes;
+    play->each.influence = each.influence;
+    play->each.exposure = each.exposure;
     mote_leave(&walk, 0);
     mote_enter(&walk, "play");
     if (!check_one_shots(&walk, &play->presets))

@@ -98,8 +98,8 @@ static bool check_link_write(mote_call *call, mote_load before, mote_load after)
     mote_usage_totals usage = read_usage(call);
     return check_written_share(call, "particles", before.particles, after.particles, usage.all.load.particles,
                                limits->particles) &&
-           check_written_share(call, "plain particles of work", before.work, after.work, usage.all.load.work,
-                               limits->work) &&
+           check_written_share(call, "plain particles of work", mote_whole_work(before), mote_whole_work(after),
+                               usage.all.load.work, limits->work) &&
            check_memory_share(call, &usage, after.bytes - before.bytes);
 }
 
@@ -127,7 +127,8 @@ static bool estimate_start(const mote_scene *scene, const mote_effect *effect, m
     mote_estimate without = mote_estimate_effect(scene, opening);
     mote_record_release(opening);
     *load = (mote_load){with.particles - without.particles, with.work - without.work,
-                        fmin(with.last_burst + with.lifetime, MOTE_MAX_SECONDS), with.bytes - without.bytes};
+                        fmin(with.last_burst + with.lifetime, MOTE_MAX_SECONDS), with.bytes - without.bytes,
+                        .exposure = with.exposure - without.exposure};
     return true;
 }
 

@@ -179,6 +179,7 @@ test("a rule's notification has its place and time, and a finished effect is ann
   const [rang, finished] = listener.events;
   assert.deepEqual([rang.event, rang.effect, rang.system, rang.rule], ["notification", name, "ball", "ring"]);
   assert.ok(Math.hypot(rang.position[0] - 3, rang.position[1] - 1, rang.position[2]) < 0.04, `${rang.position}`);
+  assert.ok(Number.isInteger(rang.particle) && !rang.hit);
   assert.ok(Math.abs(rang.tick - tick - 30) <= 1, `${rang.tick - tick}`);
   assert.deepEqual([finished.event, finished.effect, finished.one_shot], ["finished", name, true]);
   assert.ok(!editor.events.some(({ event }) => event === "notification"));

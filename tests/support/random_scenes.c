@@ -91,6 +91,8 @@ static cJSON *any_record(test_dice *dice, const mote_type *type, cJSON *record) 
         uint32_t odds = field->flags & MOTE_VARIES_IN_LIFE || field->kind == MOTE_FIELD_MAP ? 2
                         : field->flags & MOTE_OPTIONAL                                      ? 8
                                                                                             : 3;
+        /* Each influence acts on every other effect, so a few fill the budget. */
+        odds = is_named(field, "influences") ? 6 : odds;
         bool is_left_out = is_named(field, "cues") || is_named(field, "params");
         cJSON *value = !is_left_out && (is_needed || test_roll(dice, odds) == 0) ? any_value(dice, field) : NULL;
         if (value)
@@ -117,6 +119,18 @@ static cJSON *any_item(test_dice *dice, const mote_field *field) {
     if (field->family)
         cJSON_AddStringToObject(item, "type", type->name);
     return any_record(dice, type, item);
+}
+
+static cJSON *any_air(test_dice *dice) {
+    return test_json(test_format("{'size': [9, 7, %u], 'cells': %u, 'curl': %u}", 6 * test_roll(dice, 2),
+                                 4 + test_roll(dice, 3), 10 * test_roll(dice, 2)));
+}
+
+static cJSON *any_stir(test_dice *dice) {
+    cJSON *stir = any_record(dice, &mote_stir_type, cJSON_CreateObject());
+    if (!cJSON_HasObjectItem(stir, "radius"))
+        cJSON_AddNumberToObject(stir, "radius", 2);
+    return stir;
 }
 
 static cJSON *any_word(test_dice *dice, const mote_field *field) {
@@ -159,6 +173,8 @@ static cJSON *any_value(test_dice *dice, const mote_field *field) {
     case MOTE_FIELD_TRACK:
         return any_keys(dice, field);
     case MOTE_FIELD_RECORD:
+        if (field->type == &mote_air_type || field->type == &mote_stir_type)
+            return field->type == &mote_air_type ? any_air(dice) : any_stir(dice);
         return any_record(dice, field->type, cJSON_CreateObject());
     case MOTE_FIELD_VARIANT:
         return any_item(dice, field);
@@ -251,6 +267,7 @@ mote_document test_random_document(test_dice *dice) {
     mote_document document = test_document(
         test_format("{'seed': %u, 'params': {'a': {'value': 0.5}, 'b': {'type': 'target', 'value': 'a'},"
                     " 'c': {'type': 'vector', 'value': [0, 1, 0]}},"
+                    " 'air': {'size': [9, 7, 0], 'cells': 6},"
                     " 'loop': 1.7, 'cues': {'pop': {'at': 0.3, 'method': 'POST', 'path': '/effects', 'body':"
                     " {'systems': {'s': {'emitters': {'e': {'spread': 90, 'bursts': {'b': {'count': 20}}}}}}}}}}",
                     dice->seed));

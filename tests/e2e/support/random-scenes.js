@@ -13,6 +13,8 @@ const LEFT_OUT = new Set([
   "attributes",
   "set",
   "ttl",
+  "air",
+  "stir",
   "flipbook",
   "viscosity",
   "tension",
