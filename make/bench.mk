@@ -2,7 +2,7 @@
 # A part prints Markdown tables. It is tests/bench/PART.js unless BENCH_RUN_PART says otherwise.
 .PHONY: bench bench-build bench-report bench-scalar
 
-BENCH_PARTS := frames engine workloads formulas threads fairness snapshots tiers joins fanout solvers viewer control editor pressure memory
+BENCH_PARTS := frames engine workloads formulas air threads fairness snapshots tiers joins fanout solvers viewer control editor pressure memory
 BENCH ?= $(BENCH_PARTS)
 ROUNDS ?= 5
 BENCH_RESULTS := $(BUILD)/bench
@@ -16,6 +16,7 @@ PEER_PACKAGES := tests/bench/peers/node_modules/.package-lock.json
 BENCH_NEEDS_engine = $(addprefix $(CONTESTANTS)/,native memory ogre) bench-scalar
 BENCH_NEEDS_workloads = $(CONTESTANTS)/native $(CONTESTANTS)/memory
 BENCH_NEEDS_formulas = $(CONTESTANTS)/native
+BENCH_NEEDS_air = $(CONTESTANTS)/native
 BENCH_NEEDS_threads = $(SOCKET_PROGRAMS)
 BENCH_NEEDS_snapshots = $(CONTESTANTS)/native $(PEER_PACKAGES)
 BENCH_NEEDS_fanout = $(SOCKET_PROGRAMS) $(PEER_PACKAGES)

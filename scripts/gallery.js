@@ -32,6 +32,7 @@ const BEST_TICKS = {
   knot: 30,
   galaxy: 240,
   sandstorm: 240,
+  stir: 1000,
 };
 
 function readOptions() {
