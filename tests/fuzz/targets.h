@@ -15,7 +15,8 @@ typedef struct {
     void (*seed)(const char *scene, test_seed_taker *take);
 } test_target;
 
-#define TEST_TARGETS(X) X(document) X(request) X(seed) X(snapshot) X(recording) X(mesh) X(import) X(formula) X(bytecode)
+#define TEST_TARGETS(X)                                                                                                \
+    X(document) X(request) X(input) X(seed) X(snapshot) X(recording) X(mesh) X(import) X(formula) X(bytecode)
 #define TEST_DECLARE_TARGET(name) extern const test_target test_##name##_target;
 TEST_TARGETS(TEST_DECLARE_TARGET)
 

@@ -2,6 +2,7 @@
 #include "protocol/playback/player.h"
 #include "protocol/recording/playable.h"
 #include "protocol/snapshot/snapshot.h"
+#include "protocol/wire/roster.h"
 #include "tests/fuzz/targets.h"
 #include "tests/support/broadcast.h"
 
@@ -30,12 +31,31 @@ static void step(mote_world *world, int ticks) {
         test_require(mote_world_step(world), "a seed's scene runs");
 }
 
+/* A player with no systems joins and sets off. */
+static mote_buffer player_edit(const mote_world *world, bool joins) {
+    mote_buffer edit = {0};
+    mote_effect *effect = mote_record_create(&mote_effect_type);
+    if (joins)
+        mote_edit_join(&edit, "p", "Ann", effect);
+    else
+        mote_edit_moves(&edit, world,
+                        &(mote_player_move){"p", {{(float)mote_world_tick(world), 2, 3}, {0, 9, 0}}, true, true, false},
+                        1);
+    mote_record_destroy(&mote_effect_type, effect);
+    return edit;
+}
+
 static mote_buffer seed_stream(const char *scene) {
     test_broadcast broadcast = test_broadcast_create(test_document(scene), &(mote_epoch_start){.budget = BUDGET});
     mote_world *world = broadcast.scene.world;
     test_broadcast_request(&broadcast, "PUT", "/effects/added", "{'systems': {'s': {'emitters': {'e': {}}}}}");
     test_broadcast_run(&broadcast, 8);
     mote_buffer frames = test_baseline(&broadcast);
+    for (int i = 0; i < 2; i++) {
+        mote_buffer edit = player_edit(world, i == 0);
+        mote_put_edit(&frames, mote_world_tick(world), edit.data, edit.size);
+        test_broadcast_edit(&broadcast, edit);
+    }
     static const char *const requests[][3] = {{"PUT", "/effects/added/position?over=1", "[1, 2, 3]"},
                                               {"POST", "/effects/added/burst", "{'count': 3}"},
                                               {"POST", "/effects", "{'systems': {'s': {'emitters': {'e': {}}}}}"},
@@ -71,10 +91,16 @@ static void seed_snapshot(const char *scene, test_seed_taker *take) {
     mote_put_hello(&frames, MOTE_MODE_SNAPSHOT, 1);
     mote_put_clock(&frames, &(mote_clock){.speed = 1});
     mote_snapshot_put_key(encoder, &frames);
+    mote_roster roster = {0};
     for (int i = 0; i < 3; i++) {
+        mote_buffer edit = player_edit(source.world, i == 0);
+        test_require(mote_world_edit(source.world, edit.data, edit.size), "a seed's player plays");
+        mote_buffer_free(&edit);
         step(source.world, MOTE_SNAPSHOT_TICKS);
+        mote_roster_follow(&roster, source.world, &frames);
         mote_snapshot_encode(encoder, source.world, &frames);
     }
+    mote_roster_free(&roster);
     mote_snapshot_encoder_destroy(encoder);
     test_world_destroy(&source);
     hand_over(&frames, take);
