@@ -37,6 +37,11 @@ mote_vec3 mote_keep_in_region(const mote_scene *scene, mote_vec3 point) {
                                                        : mote_within_world(mote_frame_point(&placed.frame, kept));
 }
 
+void mote_place_player(const mote_scene *scene, mote_effect *effect, const mote_player_move *start) {
+    effect->position = mote_keep_in_region(scene, start->has_position ? start->pose.position : effect->position);
+    effect->rotation = start->has_rotation ? start->pose.rotation : effect->rotation;
+}
+
 uint32_t mote_world_players(const mote_world *world, mote_player_info *players, uint32_t capacity) {
     uint32_t count = 0;
     for (uint32_t i = 0; i < world->one_shots.count; i++) {

@@ -41,6 +41,9 @@ typedef struct {
     bool has_position, has_rotation, jumps;
 } mote_player_move;
 
+/* Stands an effect that is about to join where `start` says, or else where it is, inside the region. */
+void mote_place_player(const mote_scene *scene, mote_effect *effect, const mote_player_move *start);
+
 /* Appends the operation that makes those moves, to within the scene's `precision`, or nothing when none changes
  * anything. It holds only what `world` could not predict, so it must be the next edit to that world. */
 void mote_edit_moves(mote_buffer *edit, const mote_world *world, const mote_player_move *moves, uint32_t count);

@@ -3,6 +3,7 @@
 
 #include "engine/world/edit.h"
 #include "protocol/document/live.h"
+#include "server/live/players.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -143,6 +144,7 @@ bool mote_restart_scene(mote_call *call) {
     mote_scene_entry_set_live_texts(call->scene, NULL);
     mote_edit_restore_params(&edit, document->scene);
     mote_edit_restart_show(&edit);
+    mote_instance_put_effects_back(call->scene->instance, document->scene);
     if (!mote_send_edit(call, &edit))
         return false;
     mote_usage_clear(mote_scene_entry_usage(call->scene));

@@ -169,11 +169,7 @@ bool mote_join_player(mote_call *call) {
         cJSON_Delete(request.fields);
         return false;
     }
-    mote_effect *effect = player.effect = valid.effect;
-    const mote_player_move *start = &request.move;
-    effect->position =
-        mote_keep_in_region(document->scene, start->has_position ? start->pose.position : effect->position);
-    effect->rotation = start->has_rotation ? start->pose.rotation : effect->rotation;
+    mote_place_player(document->scene, player.effect = valid.effect, &request.move);
     memcpy(player.title, request.title, sizeof player.title);
     if (!mote_instance_add_player(call->scene->instance, &player))
         return mote_fail_memory(&call->error);

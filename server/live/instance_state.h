@@ -92,9 +92,10 @@ struct mote_instance {
     mote_sleep_state sleep;
     mote_audience audience;
     mote_movers movers;
-    mote_buffer closings; /* see players.c */
-    uint64_t moved_tick;  /* the tick of the last frame of moves */
-    bool is_still;        /* that frame was empty */
+    mote_buffer closings;   /* see players.c */
+    bool has_moved_effects; /* since the last restart */
+    uint64_t moved_tick;    /* the tick of the last frame of moves */
+    bool is_still;          /* that frame was empty */
     mote_tier_encoders encoders;
     mote_downstream *downstream;
     mote_upstream upstream;

@@ -106,7 +106,20 @@ bool mote_instance_move_effect(mote_instance *instance, const mote_player_move *
     /* Ticks may have been deferred past the next frame of moves. */
     if (!instance->movers.effects.count)
         mote_request_task(&instance->wakeup);
+    instance->has_moved_effects = true;
     return mote_movers_move_effect(&instance->movers, move, mote_server_time());
+}
+
+void mote_instance_put_effects_back(mote_instance *instance, const mote_scene *scene) {
+    mote_buffer moves = {0};
+    for (uint32_t i = 0; instance->has_moved_effects && i < scene->effects.count; i++) {
+        const mote_effect *effect = scene->effects.entries[i].item.value;
+        mote_player_move move = {"", {effect->position, effect->rotation}, true, true, true};
+        mote_copy(move.name, scene->effects.entries[i].name, MOTE_NAME_SIZE);
+        mote_put_bytes(&moves, &move, sizeof move);
+    }
+    instance->has_moved_effects = false;
+    queue(instance, MOTE_COMMAND_MOVES, &moves);
 }
 
 static void dismiss_all_of(mote_instance *instance, uint64_t viewer) {

@@ -23,4 +23,7 @@ void mote_instance_remove_player(mote_instance *instance, const mote_mover *play
 /* As mote_movers_move_effect. */
 bool mote_instance_move_effect(mote_instance *instance, const mote_player_move *move);
 
+/* For a restart: puts the effects of `scene` back where it has them, if any has been moved. */
+void mote_instance_put_effects_back(mote_instance *instance, const mote_scene *scene);
+
 #endif

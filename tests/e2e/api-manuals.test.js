@@ -5,6 +5,7 @@ import { Validator } from "@seriousme/openapi-schema-validator";
 import Ajv from "ajv/dist/2020.js";
 import { decode } from "cborg";
 import { createScene, expect, metrics, png, scene } from "./support/api.js";
+import { joinAs } from "./support/players.js";
 import { startServer, until } from "./support/server.js";
 
 let server;
@@ -29,7 +30,8 @@ test("every operation's real reply matches its schema, and has no field that the
   ajv.addSchema({ components: closed }, "api");
   const { presets } = await expect(200, get("/v1/presets"));
   const at = await createScene(server, "probe", (await get("/v1/scenes/village")).body);
-  await expect(200, at("PATCH", "", scene()));
+  await expect(200, at("PATCH", "", scene(undefined, { play: { preset: "flame" } })));
+  const player = await joinAs(server, "probe");
   const values = {
     scene: "probe",
     effect: "jet",
@@ -57,9 +59,10 @@ test("every operation's real reply matches its schema, and has no field that the
     assert.ok(media, `${what}: ${type} is not described`);
     if (media.schema) assert.ok(ajv.validate(`api${media.schema.$ref}`, reply.body), `${what}: ${ajv.errorsText()}`);
   };
+  const needsSocket = ["openStream", "joinPlayer", "movePlayer", "removePlayer"];
   const operations = Object.entries(openapi.paths)
     .flatMap(([path, methods]) => Object.entries(methods).map(([method, rest]) => ({ path, method, ...rest })))
-    .filter(({ operationId }) => operationId !== "openStream");
+    .filter(({ operationId }) => !needsSocket.includes(operationId));
   const lateness = ({ method, operationId }) => (method === "delete") + (operationId === "deleteScene");
   for (const { path, method, operationId, responses } of operations.sort((a, b) => lateness(a) - lateness(b))) {
     const filled = path.replace(/\{(\w+)\}/g, (_, key) => values[key]);
@@ -68,6 +71,7 @@ test("every operation's real reply matches its schema, and has no field that the
     const reply = await ask();
     check(reply, responses[reply.status], operationId);
   }
+  await player.close();
   for (const body of ["{", { sed: 1 }])
     check(await server.request("PUT", "/v1/scenes/bad", body), openapi.paths["/healthz"].get.responses.default, "put");
   const { responses } = openapi.paths["/v1/presets/{name}"].get;

@@ -201,6 +201,20 @@ function firstPlayer(client) {
   return player;
 }
 
+test("a restart puts an effect that was moved back where the document has it", async () => {
+  const { at } = await open("back", { effects: { torch: effect({ rate: 60, speed: 0 }) } });
+  const hashAfter = async (position) => {
+    await expect(200, at("POST", "/pause"));
+    await expect(200, at("POST", "/restart"));
+    if (position) await expect(204, at("PUT", "/effects/torch/pose", { position }));
+    return (await expect(200, at("POST", "/step?ticks=9"))).hash;
+  };
+  const plain = await hashAfter();
+  assert.notEqual(await hashAfter([3, 0, 0]), plain);
+  assert.equal(await hashAfter(), plain);
+  await expect(404, at("PUT", "/effects/trch/pose", {}));
+});
+
 test("recordings, late joiners, snapshots and a paused scene carry players", async () => {
   const { at, join: joinPad, token } = await open("carried");
   const ann = await joinPad({ title: "Ann" });
