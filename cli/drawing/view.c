@@ -38,7 +38,7 @@ static void name_of(const char *what, char name[MOTE_NAME_SIZE]) {
 static int check(view_arguments *given, const char *size) {
     if (!mote_read_size(COMMAND, size, &given->width, &given->height))
         return MOTE_EXIT_USAGE;
-    if (!mote_is_name(given->viewing.effect))
+    if (given->viewing.effect && !mote_is_name(given->viewing.effect))
         return mote_usage_error(COMMAND, "--effect takes a preset's name, not \"%s\"", given->viewing.effect);
     if ((given->hosts || given->assets || given->params.count) && is_link(given->what))
         return mote_usage_error(COMMAND, "--host, --assets and --param take a file or a preset, not a link");
@@ -60,7 +60,9 @@ static bool read_arguments(int argc, char **argv, view_arguments *given, int *st
         {"--fullscreen", NULL, "Starts in full screen.", .flag = &given->full_screen},
         {"--camera", "NAME", "Starts at one of the scene's cameras.", .text = &given->viewing.camera},
         {"--walk", NULL, "Starts walking instead of orbiting.", .flag = &given->viewing.walks},
-        {"--effect", "NAME", "The preset that a click sets off. Default: explosion.", .text = &given->viewing.effect},
+        {"--play", NULL, "Joins as a player, who follows the pointer.", .flag = &given->viewing.plays},
+        {"--effect", "NAME", "The preset that a click sets off. Default: explosion, or a player's first.",
+         .text = &given->viewing.effect},
         {"--seconds", "S", "Closes after this long.", .number = &given->viewing.seconds, .min = 0.001, .max = 1e9},
         {"--mode", "M", "seed or snapshot. Default: the link's, or seed.", .text = &given->opening.mode,
          .words = modes},
@@ -128,8 +130,7 @@ static bool load(view_arguments *given, mote_playable *playable) {
 }
 
 int main(int argc, char **argv) {
-    view_arguments given = {.opening = {.size = sizeof given.opening, .tier = "auto"},
-                            .viewing = {.name = given.name, .effect = "explosion"}};
+    view_arguments given = {.opening = {.size = sizeof given.opening, .tier = "auto"}, .viewing = {.name = given.name}};
     int status;
     argv[0] = COMMAND;
     if (!read_arguments(argc, argv, &given, &status))

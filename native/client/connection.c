@@ -13,7 +13,7 @@
 #define LONGEST_ANSWER (512U << 20)
 /* Enough for one stream and a few downloads. libwebsockets keeps tables as long as this. */
 #define FEW_SOCKETS 32
-enum { CLOSED_REVOKED = 4401, CLOSED_DELETED = 4404 };
+enum { CLOSED_REVOKED = 4401, CLOSED_REMOVED = 4403, CLOSED_DELETED = 4404 };
 
 struct mote_connection {
     mote_connection_state state;
@@ -169,7 +169,7 @@ static void note_close(mote_connection *connection, const uint8_t *bytes, size_t
     if (size < 2)
         return;
     int code = bytes[0] << 8 | bytes[1];
-    connection->state.refused |= code == CLOSED_REVOKED || code == CLOSED_DELETED;
+    connection->state.refused |= code == CLOSED_REVOKED || code == CLOSED_REMOVED || code == CLOSED_DELETED;
     fail(connection, "%s closed the stream with %d: %.*s", connection->address.authority, code, (int)size - 2,
          bytes + 2);
 }

@@ -29,7 +29,7 @@ typedef struct {
     size_t size;
     const char *token;   /* default: the link's, or $MOTE_TOKEN */
     const char *mode;    /* "seed" or "snapshot"; default: the link's, or seed */
-    const char *events;  /* any of "edits,presence,notifications" */
+    const char *events;  /* any of "edits,presence,notifications,players" */
     const char *ca_file; /* PEM certificates to trust for https; default: the system's */
     double work_seconds; /* about the longest that one update simulates for; default: 0.012 */
     bool keep_trying;    /* wait for a server that is not there yet, instead of failing */
@@ -78,6 +78,14 @@ typedef struct {
     float low[3], high[3]; /* a box round them, their size included */
 } mote_layer;
 
+/* Someone who is playing. */
+typedef struct {
+    size_t size;
+    const char *name, *title; /* its layers have that name as their `effect` */
+    float position[3];
+    float rotation[3]; /* Euler XYZ, in degrees */
+} mote_source_player;
+
 typedef struct {
     size_t size;
     double tick;
@@ -88,6 +96,8 @@ typedef struct {
     const char *stage; /* JSON: title, props, lights, cameras, background and post */
     const mote_layer *const *layers;
     uint32_t layer_count;
+    const mote_source_player *const *players; /* in order of name */
+    uint32_t player_count;
 } mote_moment;
 
 /* Call once a frame: takes in what has arrived, simulates, and gives what to draw now. Never NULL. It has no layers
@@ -126,6 +136,7 @@ typedef struct {
     uint64_t bytes; /* received */
     uint64_t hash_checks, hash_mismatches;
     uint64_t checked_tick, checked_hash; /* the last hash that matched the server's */
+    const char *player;                  /* the name of this source's own, while it is in the scene; otherwise NULL */
 } mote_source_status;
 
 /* As of the last update. */
@@ -136,10 +147,18 @@ const mote_source_status *mote_source_read_status(const mote_source *source);
  * A scene with no server takes writes, one-shots and actions; a recording or a compiled file takes none. */
 uint64_t mote_source_request(mote_source *source, const char *method, const char *path, const char *body);
 
+/* Joins the scene as a player, and returns the id of that request. `fields` is NULL, or JSON with any of "position",
+ * "rotation", "tint", "title" and "params". Unless it is refused, the source joins again by itself after a
+ * reconnection. */
+uint64_t mote_source_join(mote_source *source, const char *fields);
+/* Moves that player; call it as often as you like. Either array may be NULL. A jump leaves no streak. */
+void mote_source_move(mote_source *source, const float position[3], const float rotation[3], bool jump);
+void mote_source_leave(mote_source *source);
+
 /* The answer to a request, or an event that the options asked for. */
 typedef struct {
     size_t size;
-    const char *name; /* "answer", or the event's: "edit", "finished", "notification", "dropped", "presence" */
+    const char *name; /* "answer", or the event's: "edit", "finished", "notification", "dropped", "presence", … */
     uint64_t request; /* an answer's id; otherwise 0 */
     int status;       /* an answer's HTTP status; 0 when the connection was down or lost, so it may not have applied */
     const char *json; /* an answer's body, or the whole event */

@@ -4,6 +4,7 @@
 
 #include "native/client/client.h"
 #include "native/library/files.h"
+#include "native/library/own_player.h"
 #include "native/library/source.h"
 
 typedef struct {
@@ -23,10 +24,15 @@ typedef struct {
     mote_layer *layers;
     const mote_layer **pointers;
     uint32_t layer_capacity, pointer_capacity;
+    mote_source_player *players;
+    const mote_source_player **player_pointers;
+    uint32_t player_capacity, player_pointer_capacity;
 } mote_layering;
 
 /* False when out of memory. */
 bool mote_lay_out(mote_layering *layering, const mote_picture *picture);
+/* The same. The moment then points into `players`. */
+bool mote_lay_out_players(mote_layering *layering, const mote_player_info *players, uint32_t count);
 void mote_layering_free(mote_layering *layering);
 
 typedef struct {
@@ -38,6 +44,10 @@ typedef struct {
     bool (*seek)(mote_source *source, uint64_t tick);
     bool (*set_speed)(mote_source *source, double speed);
     void (*close)(mote_source *source);
+    /* Of the source's own player, made at that time by mote_os_seconds. */
+    void (*move)(mote_source *source, const mote_player_move *move, double time);
+    /* Valid until the next update. */
+    const mote_player_info *(*players)(mote_source *source, uint32_t *count);
 } mote_feed;
 
 typedef struct mote_held_event mote_held_event;
@@ -53,6 +63,7 @@ struct mote_source {
     mote_source_status status;
     char error[MOTE_COMPLAINT_SIZE];
     uint64_t last_request;
+    mote_own_player player;
     mote_held_event *coming, **coming_end, *shown, *unread;
 };
 

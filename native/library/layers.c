@@ -151,7 +151,29 @@ bool mote_lay_out(mote_layering *layering, const mote_picture *picture) {
     return true;
 }
 
+bool mote_lay_out_players(mote_layering *layering, const mote_player_info *players, uint32_t count) {
+    layering->moment.player_count = 0;
+    if (!mote_reserve(&layering->players, &layering->player_capacity, count, sizeof(mote_source_player)) ||
+        !mote_reserve(&layering->player_pointers, &layering->player_pointer_capacity, count,
+                      sizeof(mote_source_player *)))
+        return false;
+    for (uint32_t i = 0; i < count; i++) {
+        const mote_vec3 at = players[i].pose.position, turn = players[i].pose.rotation;
+        layering->players[i] = (mote_source_player){sizeof(mote_source_player),
+                                                    players[i].name,
+                                                    players[i].title,
+                                                    {at.x, at.y, at.z},
+                                                    {turn.x, turn.y, turn.z}};
+        layering->player_pointers[i] = &layering->players[i];
+    }
+    layering->moment.players = layering->player_pointers;
+    layering->moment.player_count = count;
+    return true;
+}
+
 void mote_layering_free(mote_layering *layering) {
+    mote_release(layering->players);
+    mote_release(layering->player_pointers);
     forget_description(layering);
     mote_release(layering->layers);
     mote_release(layering->pointers);

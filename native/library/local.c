@@ -2,8 +2,9 @@
 #include "native/library/feed.h"
 
 #include "native/client/worker.h"
-#include "native/library/requests.h"
+#include "native/library/local_player.h"
 #include "protocol/document/notice.h"
+#include "protocol/wire/roster.h"
 
 #include <math.h>
 #include <stdatomic.h>
@@ -25,6 +26,8 @@ typedef struct {
 
     cJSON *requests;          /* a list of [id, method, path, body] for the next update */
     double tick, time, speed; /* the clock */
+    mote_player_move move;    /* for the next frame of moves, if it has a name */
+    mote_roster roster;
     bool seeking, tells_notifications, tells_finishes;
 } local;
 
@@ -49,6 +52,7 @@ static void release(mote_worker *worker) {
         free(l->bytes);
     mote_player_destroy(l->player);
     mote_playable_free(&l->playable);
+    mote_roster_free(&l->roster);
     cJSON_Delete(l->requests);
     free(l->name);
     free(l);
@@ -67,8 +71,11 @@ static void answer_requests(mote_source *source) {
         mote_error error = {.detail = "the source has failed"};
         mote_local_answer answer = {0};
         if (source->status.state != MOTE_SOURCE_FAILED &&
-            mote_answer_locally(&l->playable, l->player, method->valuestring, path->valuestring, path->next,
-                                (uint64_t)id->valuedouble, &answer, &error))
+            (mote_is_player_request(method->valuestring, path->valuestring)
+                 ? mote_answer_player_locally(&l->playable, mote_player_world(l->player), method->valuestring,
+                                              path->next, &answer, &error)
+                 : mote_answer_locally(&l->playable, l->player, method->valuestring, path->valuestring, path->next,
+                                       (uint64_t)id->valuedouble, &answer, &error)))
             mote_source_tell(source, "answer", (uint64_t)id->valuedouble, answer.status, answer.body);
         else
             mote_source_refuse(source, (uint64_t)id->valuedouble, &error);
@@ -98,10 +105,18 @@ static void tell_notices(mote_source *source) {
     }
 }
 
+static bool make_move(local *l) {
+    if (!l->move.name[0] || mote_player_tick(l->player) % MOTE_MOVE_TICKS)
+        return true;
+    bool done = mote_move_locally(mote_player_world(l->player), &l->move);
+    l->move = (mote_player_move){0};
+    return done;
+}
+
 static bool work_toward(mote_source *source, uint64_t tick, double until) {
     local *l = source->state;
     while (mote_player_tick(l->player) != tick) {
-        if (!mote_player_advance(l->player, tick, 1))
+        if (!make_move(l) || !mote_player_advance(l->player, tick, 1))
             return false;
         if (!l->seeking)
             tell_notices(source);
@@ -196,6 +211,7 @@ static bool seek(mote_source *source, uint64_t tick) {
     local *l = source->state;
     l->tick = fmin((double)tick, 0x1p40);
     l->seeking = true;
+    mote_own_player_lose(source);
     return true;
 }
 
@@ -204,13 +220,29 @@ static bool set_speed(mote_source *source, double speed) {
     return true;
 }
 
+static void keep_move(mote_source *source, const mote_player_move *move, double time) {
+    (void)time;
+    local *l = source->state;
+    bool jumps = l->move.jumps || move->jumps;
+    l->move = *move;
+    l->move.jumps = jumps;
+}
+
+static const mote_player_info *list_players(mote_source *source, uint32_t *count) {
+    local *l = source->state;
+    if (atomic_load(&l->loaded) && l->player)
+        mote_roster_copy(&l->roster, mote_player_world(l->player));
+    *count = l->roster.count;
+    return l->roster.players;
+}
+
 static void close_local(mote_source *source) {
     mote_worker_end(source->state, NULL);
 }
 
 void mote_open_local(mote_source *source, const char *name, const void *bytes, size_t size,
                      const mote_source_options *options) {
-    static const mote_feed feed = {update, request, get_asset, seek, set_speed, close_local};
+    static const mote_feed feed = {update, request, get_asset, seek, set_speed, close_local, keep_move, list_players};
     local *l = calloc(1, sizeof *l);
     if (l && (l->name = strdup(name)) && (l->requests = cJSON_CreateArray()) &&
         (!bytes || (l->bytes = mote_client_message_create(MOTE_CLIENT_BINARY, bytes, size)))) {

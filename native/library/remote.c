@@ -3,6 +3,7 @@
 
 #include "protocol/recording/encodings.h"
 #include "protocol/replica/replica.h"
+#include "protocol/wire/input.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -109,6 +110,7 @@ static void take_opening(remote *r, uint32_t connection) {
 static void take_loss(mote_source *source, const char *cause, bool is_final) {
     remote *r = source->state;
     r->connection = 0;
+    mote_own_player_lose(source);
     give_up_on_answers(source);
     if (is_final) {
         mote_source_fail(source, cause);
@@ -237,6 +239,19 @@ static const void *get_asset(mote_source *source, const char *hash, size_t *size
     return found->message ? found->message->bytes : NULL;
 }
 
+static void send_input(mote_source *source, const mote_player_move *move, double time) {
+    remote *r = source->state;
+    mote_buffer frame = {0};
+    mote_put_input(&frame, move, (uint32_t)llround(time * 1000), NULL, 0);
+    if (!frame.failed)
+        mote_client_send(r->client, r->connection, frame.data, frame.size, false);
+    mote_buffer_free(&frame);
+}
+
+static const mote_player_info *list_players(mote_source *source, uint32_t *count) {
+    return mote_replica_players(((remote *)source->state)->replica, count);
+}
+
 static void close_remote(mote_source *source) {
     remote *r = source->state;
     mote_client_close(r->client);
@@ -259,14 +274,15 @@ static bool apply_options(const mote_source_options *options, mote_address *addr
     if (options->tier && !mote_address_set_tier(&tiered, options->tier))
         return mote_fail(error, MOTE_INVALID, NULL, "the tier is auto, 0, 1, 2 or 3, not \"%.64s\"", options->tier);
     address->tier = address->has_tier ? address->tier : tiered.tier;
-    static const char *const kinds[] = {"edits", "presence", "notifications"};
+    static const char *const kinds[] = {"edits", "presence", "notifications", "players"};
     while (*(events += strspn(events, ", "))) {
         size_t length = strcspn(events, ", "), i = 0, used = strlen(address->events);
         while (i < MOTE_COUNT_OF(kinds) && (strlen(kinds[i]) != length || strncasecmp(kinds[i], events, length) != 0))
             i++;
         if (i == MOTE_COUNT_OF(kinds))
             return mote_fail(error, MOTE_INVALID, NULL,
-                             "the events are edits, presence and notifications, not \"%.*s\"", (int)length, events);
+                             "the events are edits, presence, notifications and players, not \"%.*s\"", (int)length,
+                             events);
         if (!strstr(address->events, kinds[i]))
             snprintf(address->events + used, sizeof address->events - used, "%s%s", used ? "," : "", kinds[i]);
         events += length;
@@ -275,7 +291,12 @@ static bool apply_options(const mote_source_options *options, mote_address *addr
 }
 
 void mote_open_remote(mote_source *source, const char *url, const mote_source_options *options) {
-    static const mote_feed feed = {.update = update, .request = request, .asset = get_asset, .close = close_remote};
+    static const mote_feed feed = {.update = update,
+                                   .request = request,
+                                   .asset = get_asset,
+                                   .close = close_remote,
+                                   .move = send_input,
+                                   .players = list_players};
     mote_address address;
     mote_error error = {.detail = "out of memory"};
     remote *r = source->state = calloc(1, sizeof *r);

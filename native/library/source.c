@@ -84,6 +84,7 @@ void mote_source_close(mote_source *source) {
         return;
     if (source->feed)
         source->feed->close(source);
+    mote_source_leave(source);
     free_events(source->coming);
     free_events(source->shown);
     mote_layering_free(&source->layering);
@@ -91,6 +92,7 @@ void mote_source_close(mote_source *source) {
 }
 
 void mote_source_tell(mote_source *source, const char *name, uint64_t request, int status, const cJSON *json) {
+    mote_own_player_take_answer(source, request, status, json);
     mote_held_event *held = calloc(1, sizeof *held);
     if (!held || !(held->json = json ? mote_json_print(json, MOTE_JSON_COMPACT, NULL) : strdup("null"))) {
         free(held);
@@ -121,9 +123,15 @@ const mote_moment *mote_source_update(mote_source *source) {
     mote_moment *moment = &source->layering.moment;
     void *locale = mote_os_enter_c_locale();
     double shown = moment->tick + moment->ahead * MOTE_TICKS_PER_SECOND;
+    if (is_running(source))
+        mote_own_player_update(source);
     const mote_picture *picture =
         is_running(source) ? source->feed->update(source, mote_os_seconds() + source->work_seconds, &shown) : NULL;
     if (picture && !mote_lay_out(&source->layering, source->picture = picture))
+        mote_source_fail(source, "out of memory");
+    uint32_t player_count = 0;
+    const mote_player_info *players = is_running(source) ? source->feed->players(source, &player_count) : NULL;
+    if (!mote_lay_out_players(&source->layering, players, player_count))
         mote_source_fail(source, "out of memory");
     /* Running out of memory for a picture empties the last one too. */
     if (source->picture && !source->picture->batch_count)

@@ -1,6 +1,9 @@
 /* The mouse and the keyboard. docs/commands.md lists what they do. */
 #include "native/viewer/state.h"
 
+#include "engine/world/players.h"
+#include "native/library/source.h"
+#include "platform/platform.h"
 #include "protocol/document/presets.h"
 
 /* A press that moves less than this many pixels is a click. */
@@ -8,15 +11,49 @@
 #define TURN_RATE 1.4f /* radians a second */
 #define WALK_RATE 4.0f /* metres a second */
 #define RUN_FACTOR 4
+#define PICKING_ROUNDS 200
 #define SKIPPED_TICKS (5 * (int64_t)MOTE_TICK_RATE)
+
+/* The place under the pointer. For a player it lies in the region, if the line of sight meets that. Going back and
+ * forth between the nearest points of the two finds where they meet. */
+static mote_vec3 pick(const mote_desktop_viewer *self, float x, float y) {
+    mote_vec3 at = mote_renderer_pick(self->renderer, &self->settings, x, y), eye = self->settings.camera.position;
+    const mote_vec3 sight = mote_normalize(mote_sub(at, eye));
+    const mote_scene *stage = mote_source_picture(self->source)->stage;
+    for (int i = 0; self->options->plays && i < PICKING_ROUNDS; i++)
+        at = mote_add(eye, mote_scale(sight, mote_dot(mote_sub(mote_keep_in_region(stage, at), eye), sight)));
+    return at;
+}
+
+static void join(mote_desktop_viewer *self, mote_vec3 at) {
+    static const char *const tints[] = {"ff5a5a", "ffa53c", "f5e642", "5ae67a", "3cdcdc", "5a96ff", "b478ff", "ff6ec8"};
+    char fields[128];
+    snprintf(fields, sizeof fields, "{\"tint\":\"#%s\",\"position\":[%.3f,%.3f,%.3f]}",
+             tints[(uint64_t)(mote_os_seconds() * 1e3) % MOTE_COUNT_OF(tints)], at.x, at.y, at.z);
+    self->has_joined = mote_source_join(self->source, fields);
+    const mote_map *presets = &mote_source_picture(self->source)->stage->play.presets;
+    for (uint32_t i = presets->count; !self->options->effect && i-- > 0;)
+        if (*(const bool *)presets->entries[i].item.value)
+            memcpy(self->effect, presets->entries[i].name, sizeof self->effect);
+}
+
+static void point(mote_desktop_viewer *self, float x, float y) {
+    if (!self->control.has_view)
+        return;
+    mote_vec3 at = pick(self, x, y);
+    if (self->has_joined)
+        mote_source_move(self->source, (float[]){at.x, at.y, at.z}, NULL, false);
+    else
+        join(self, at);
+}
 
 static void set_off(mote_desktop_viewer *self, float x, float y) {
     if (!self->control.has_view)
         return;
-    mote_vec3 at = mote_renderer_pick(self->renderer, &self->settings, x, y);
+    mote_vec3 at = pick(self, x, y);
     char body[MOTE_NAME_SIZE + 128];
     snprintf(body, sizeof body, "{\"preset\":\"%s\",\"position\":[%.3f,%.3f,%.3f]}", self->effect, at.x, at.y, at.z);
-    mote_source_request(self->source, "POST", "/effects", body);
+    self->one_shot = mote_source_request(self->source, "POST", "/effects", body);
 }
 
 static void choose_effect(mote_desktop_viewer *self, int step) {
@@ -117,6 +154,8 @@ static void take_event(mote_desktop_viewer *self, const SDL_Event *event) {
         press(self, event->key.keysym);
     else if (event->type == SDL_MOUSEBUTTONDOWN)
         self->dragged = 0;
+    else if (event->type == SDL_MOUSEMOTION && self->options->plays && !event->motion.state)
+        point(self, (2.0f * event->motion.x + 1) / width - 1, 1 - (2.0f * event->motion.y + 1) / height);
     else if (event->type == SDL_MOUSEMOTION)
         drag(self, &event->motion, (float)height);
     else if (event->type == SDL_MOUSEBUTTONUP && event->button.button == SDL_BUTTON_LEFT && self->dragged < CLICK_SLACK)

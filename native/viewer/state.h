@@ -28,6 +28,8 @@ typedef struct {
     double opened_at, shown_at, framed_at, status_at;
     uint64_t frames, status_frames;
     uint32_t revision;
+    bool has_joined;
+    uint64_t one_shot; /* the id of the last click's request */
 } mote_desktop_viewer;
 
 __attribute__((format(printf, 2, 3))) void mote_desktop_viewer_say(mote_desktop_viewer *viewer, const char *format,

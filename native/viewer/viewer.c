@@ -45,8 +45,12 @@ static void report_refusals(mote_desktop_viewer *viewer) {
             continue;
         cJSON *problem = cJSON_Parse(event->json);
         const char *detail = cJSON_GetStringValue(cJSON_GetObjectItem(problem, "detail"));
-        mote_desktop_viewer_say(viewer, "%s was not set off: %s", viewer->effect,
-                                detail ? detail : "the connection is down");
+        detail = detail ? detail : "the connection is down";
+        if (viewer->options->plays && event->request != viewer->one_shot &&
+            !mote_source_read_status(viewer->source)->player)
+            mote_desktop_viewer_say(viewer, "cannot play: %s", detail);
+        else
+            mote_desktop_viewer_say(viewer, "%s was not set off: %s", viewer->effect, detail);
         fprintf(stderr, "mote view: %s\n", viewer->message);
         cJSON_Delete(problem);
     }
@@ -187,7 +191,7 @@ bool mote_desktop_viewer_run(SDL_Window *window, mote_source *source, const mote
         .budget = mote_sprite_budget_start()};
     viewer.opened_at = viewer.now = mote_os_seconds();
     snprintf(viewer.camera, sizeof viewer.camera, "%s", options->camera ? options->camera : "");
-    snprintf(viewer.effect, sizeof viewer.effect, "%s", options->effect);
+    snprintf(viewer.effect, sizeof viewer.effect, "%s", options->effect ? options->effect : "explosion");
     bool is_ok = viewer.renderer || mote_fail_memory(error);
     while (is_ok && !viewer.is_closing)
         is_ok = run_frame(&viewer, error);

@@ -9,9 +9,10 @@
 typedef struct {
     const char *name;   /* for the title, when the scene has none */
     const char *camera; /* NULL for the scene's usual one */
-    const char *effect; /* the preset that a click sets off */
+    const char *effect; /* the preset that a click sets off; NULL for the usual one */
     double seconds;     /* closes this long after the first picture; 0 for never */
     bool walks;
+    bool plays; /* the pointer is a player */
 } mote_desktop_viewer_options;
 
 /* What it was showing when it closed. */

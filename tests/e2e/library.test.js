@@ -11,6 +11,7 @@ import { after, before, test } from "node:test";
 import { WebSocketServer } from "ws";
 import { shell } from "./support/installed.js";
 import { obj } from "./support/model-files.js";
+import { arena } from "./support/players.js";
 import { startRelay } from "./support/relay.js";
 import { killServers, MOTE, startServer, temporaryFolder, until } from "./support/server.js";
 
@@ -370,4 +371,38 @@ test("a recording plays to its end with the live hashes, seeks back, and has its
   assert.equal(await source.ask(`asset ${asset}`), Buffer.from(bytes, "base64").toString("hex"));
   assert.equal((await source.request("POST", "/clear")).status, 409);
   await source.close();
+});
+
+test("a source is a player in both modes and with no server, joins again by itself, and stays out once removed", async () => {
+  const file = join(folder, "arena.json");
+  writeFileSync(file, JSON.stringify(arena()));
+  let host = await startServer();
+  await host.request("PUT", "/v1/scenes/arena", arena());
+  const sources = [open(`${host.url}/s/arena`), open(`${host.url}/s/arena`, { mode: "snapshot" }), open(file)];
+  const ownAt = (source, x) =>
+    source.when(({ player, players }) => players.some((each) => each.name === player && each.x === x));
+  for (const [i, source] of sources.entries()) {
+    await source.ask(`join {"title":"No.${i}","position":[1,0,0]}`);
+    await ownAt(source, 1);
+    await source.ask("move 30");
+    const { player, players, layers } = await ownAt(source, 8);
+    assert.equal(players.find(({ name }) => name === player).title, `No.${i}`);
+    assert.ok(layers.some(({ effect, count }) => effect === player && count > 5));
+  }
+  const [seed, snapshots, local] = sources;
+  await local.ask("seek 0");
+  await ownAt(local, 8);
+  await local.ask("leave");
+  await local.when(({ player, players }) => !player && players.length === 0);
+
+  const before = (await seed.ask("status")).player;
+  await host.stop();
+  host = await startServer({ data: host.data, port: host.port });
+  const { player } = await seed.when((now) => now.player && now.player !== before && now.players.length === 2);
+  await ownAt(seed, 8);
+  await host.request("DELETE", `/v1/scenes/arena/players/${player}`);
+  assert.match((await seed.when(({ state }) => state === "failed")).error, /removed/);
+  await snapshots.when(({ players }) => players.length === 1);
+  for (const source of sources) await source.close();
+  await host.stop();
 });

@@ -171,3 +171,21 @@ test("the two renderers' pictures agree, by a measure that tells one moment from
     assert.equal(difference(web, later).agrees, false, preset);
   }
 });
+
+test("with --play the pointer is a player in the region's plane, and a click plays the scene's one-shot", async (t) => {
+  const play = { preset: "pin", region: { type: "box", size: [40, 40, 0] }, presets: { pin: true } };
+  await putScene(server, "arena", { ...SCENE, play });
+  const { token } = (await server.request("POST", "/v1/scenes/arena/links", { role: "play" })).body;
+  const desktop = await openWindow(t, [link("arena", token), "--play"]);
+  const position = async () => (await server.request("GET", "/v1/scenes/arena/players")).body.players[0]?.position;
+  let x = 10;
+  await until(() => desktop.point(10 + (x++ % 2), 50) || position());
+  desktop.point(79, 24);
+  // The camera looks down at 45° from (0, 10, 10), and the pixel's centre is 25.5 of 50 half heights up.
+  const down = Math.PI / 4 - Math.atan(0.51 * Math.tan(Math.PI / 6));
+  near(await until(async () => (await position())[1] > 1 && position()), [0, 10 - 10 * Math.tan(down), 0], 0.1);
+  desktop.xdotool("click", 1);
+  await until(async () => (await server.request("GET", "/v1/scenes/arena/stats")).body.one_shots === 1);
+  await desktop.close();
+  assert.equal(desktop.said.err, "");
+});

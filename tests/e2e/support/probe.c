@@ -45,6 +45,15 @@ static void report(const mote_source_status *status, const mote_moment *moment) 
         fputs(i ? "," : "", stdout);
         print_layer(moment->layers[i]);
     }
+    printf("],");
+    print_text("player", status->player);
+    printf("\"players\":[");
+    for (uint32_t i = 0; i < moment->player_count; i++) {
+        printf("%s{", i ? "," : "");
+        print_text("name", moment->players[i]->name);
+        print_text("title", moment->players[i]->title);
+        printf("\"x\":%.2f}", moment->players[i]->position[0]);
+    }
     printf("]}\n");
 }
 
@@ -53,6 +62,14 @@ static void obey(mote_source *source, const mote_moment *moment, char *line) {
     size_t size;
     if (strcmp(verb, "request") == 0) {
         printf("%" PRIu64 "\n", mote_source_request(source, first, second, line && *line ? line : NULL));
+    } else if (strcmp(verb, "join") == 0) {
+        printf("%" PRIu64 "\n", mote_source_join(source, first));
+    } else if (strcmp(verb, "move") == 0) {
+        mote_source_move(source, (float[]){strtof(first, NULL), 0, 0}, NULL, false);
+        printf("1\n");
+    } else if (strcmp(verb, "leave") == 0) {
+        mote_source_leave(source);
+        printf("1\n");
     } else if (strcmp(verb, "seek") == 0) {
         printf("%d\n", mote_source_seek(source, strtoull(first, NULL, 10)));
     } else if (strcmp(verb, "speed") == 0) {
