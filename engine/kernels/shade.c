@@ -20,12 +20,6 @@ static void run_formula(const mote_view *view, const mote_look_formula *formula,
     }
     mote_chunk_inputs inputs;
     MOTE_WIDE(mote_open_inputs)(&inputs, chunk, &frame);
-    if (inputs.is_converted && mote_dot(view->scope.carrying, view->scope.carrying) > 0) {
-        const mote_frame inverse = mote_frame_inverse(&frame);
-        const vec3w carrying = vec3w_splat(mote_frame_vector(&inverse, view->scope.carrying));
-        for (uint32_t i = 0; i < inputs.particles.vectors; i++)
-            arrays_set_vector(inputs.velocity, i, vec3w_sub(arrays_vector(inputs.velocity, i), carrying));
-    }
     floatw *results[4] = {0};
     for (uint32_t c = 0; c < (formula->part == MOTE_LOOK_COLOR ? 4 : 1); c++)
         results[c] = values[c];

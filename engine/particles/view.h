@@ -79,12 +79,12 @@ typedef struct {
 typedef struct mote_look_scope mote_look_scope;
 struct mote_look_scope {
     double time;
-    mote_frame frame;   /* in the world, of the positions, velocities and targets that they read */
-    mote_vec3 carrying; /* the part of the chunks' velocities that is only that frame's own */
+    mote_frame frame; /* in the world, of the positions, velocities and targets that they read */
     const mote_attribute_layout *attributes;
-    bool sets_attributes;                                                                /* after birth */
-    void (*read_param)(const mote_look_scope *scope, const char *name, double value[4]); /* over zeros */
-    const void *source, *effect;                                                         /* for `read_param` */
+    bool sets_attributes; /* after birth */
+    /* Writes a param's numbers over zeros. The last two members are its own. */
+    void (*read_param)(const mote_look_scope *scope, const char *name, double value[4]);
+    const void *source, *effect;
 };
 
 typedef struct mote_view mote_view;

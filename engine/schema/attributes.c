@@ -24,15 +24,21 @@ static uint32_t key_of(const char *name, uint32_t width, uint32_t component) {
     return mote_mix(mote_mix_text(0, name), 4 * width + component);
 }
 
+bool mote_add_attribute(mote_attribute_layout *layout, const char *name, uint32_t width) {
+    if (layout->count + width > MOTE_MAX_ATTRIBUTES)
+        return false;
+    for (uint32_t component = 0; component < width; component++)
+        layout->keys[layout->count++] = key_of(name, width, component);
+    return true;
+}
+
 mote_attribute_layout mote_lay_out_attributes(const mote_map *attributes) {
     mote_attribute_layout layout = {0};
     for (uint32_t i = 0; i < attributes->count; i++) {
         const mote_formula *formula = mote_formula_of_entry(&attributes->entries[i]);
-        uint32_t width = formula && layout.count + formula->width <= MOTE_MAX_ATTRIBUTES ? formula->width : 0;
-        if (width && mote_slot_of_key(&layout, key_of(attributes->entries[i].name, width, 0)) >= 0)
-            continue;
-        for (uint32_t component = 0; component < width; component++)
-            layout.keys[layout.count++] = key_of(attributes->entries[i].name, width, component);
+        const char *name = attributes->entries[i].name;
+        if (formula && mote_slot_of_key(&layout, key_of(name, formula->width, 0)) < 0)
+            mote_add_attribute(&layout, name, formula->width);
     }
     return layout;
 }

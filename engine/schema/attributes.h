@@ -20,6 +20,8 @@ static inline const mote_formula *mote_formula_of_entry(const mote_entry *entry)
 
 /* In the order of their names. One that does not fit, or whose key is taken, is left out. */
 mote_attribute_layout mote_lay_out_attributes(const mote_map *attributes);
+/* Puts it after the others. False when it does not fit. */
+bool mote_add_attribute(mote_attribute_layout *layout, const char *name, uint32_t width);
 /* Both are -1 when there is none. An attribute's numbers lie in a row from the slot of its first. */
 int mote_slot_of_key(const mote_attribute_layout *layout, uint32_t key);
 int mote_slot_of_attribute(const mote_attribute_layout *layout, const char *name, uint32_t width);

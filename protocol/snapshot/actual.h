@@ -19,6 +19,7 @@ typedef struct {
 typedef struct {
     mote_word channel[MOTE_FIRST_UNSEEN]; /* position and velocity are in world space */
     uint32_t first_tick;
+    uint32_t first_attribute, attribute_count; /* in its observer's list */
     mote_observation last;
 } mote_recent_birth;
 

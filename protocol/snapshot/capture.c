@@ -2,11 +2,13 @@
 
 #include "engine/looks/look.h"
 #include "engine/schema/binary.h"
+#include "engine/world/look_scope.h"
 #include "protocol/snapshot/uploads.h"
 
 static void empty_list(mote_system_list *list) {
     for (uint32_t i = 0; i < list->count; i++) {
         mote_buffer_free(&list->items[i].look);
+        mote_sent_formulas_free(&list->items[i].formulas);
         mote_subset_free(&list->items[i].particles);
         mote_observer_free(&list->items[i].observed);
         mote_predictor_free(&list->items[i].predictor);
@@ -29,14 +31,9 @@ void mote_capture_free(mote_capture *capture) {
 
 /* Moves the scratch buffer's bytes to `kept`. True when they differ from what it had. */
 static bool keep_scratch(mote_capture *capture, mote_buffer *kept) {
-    mote_buffer *fresh = &capture->scratch;
-    bool changed = fresh->size != kept->size || !mote_same_bytes(fresh->data, kept->data, kept->size);
-    if (changed) {
-        mote_buffer_clear(kept);
-        mote_put_bytes(kept, fresh->data, fresh->size);
-    }
-    capture->failed |= fresh->failed || kept->failed;
-    mote_buffer_clear(fresh);
+    capture->failed |= capture->scratch.failed;
+    bool changed = mote_keep_body(kept, &capture->scratch);
+    capture->failed |= kept->failed;
     return changed;
 }
 
@@ -115,6 +112,20 @@ static void take_observations(mote_capture *capture, mote_followed_system *syste
     mote_observer_free(&unobserved);
 }
 
+/* A system that has left the world has no look. If it is new too, its observer saw what its formulas were. */
+static void take_formulas(mote_capture *capture, mote_followed_system *system, const mote_view *view) {
+    if (view->look) {
+        capture->failed |= !mote_take_formulas(&system->formulas, view, capture->span, &capture->scratch);
+        return;
+    }
+    if (system->is_new) {
+        mote_observer *observer = mote_observer_find(&capture->observers, view->serial);
+        system->formulas = observer->formulas;
+        observer->formulas = (mote_sent_formulas){0};
+    }
+    mote_continue_formulas(&system->formulas, capture->span);
+}
+
 /* Moves `old` to the capture's list, or with NULL starts a system there. A new look is waiting in the scratch buffer.
  */
 static void take_system(mote_capture *capture, mote_followed_system *old, const mote_view *view,
@@ -135,12 +146,15 @@ static void take_system(mote_capture *capture, mote_followed_system *old, const 
     system->view = *view;
     system->view.effect = system->view.system = NULL;
     system->view.look = NULL;
+    system->view.scope = (mote_look_scope){0};
+    take_formulas(capture, system, view);
     take_observations(capture, system, view);
 
     uint32_t most = most_halvings(view, capture->tier);
     uint32_t particles = view->live + (system->observed.recent_count << system->observed.halvings);
     system->particles.halvings = most ? mote_subset_halvings(particles, system->particles.halvings, most) : 0;
-    capture->failed |= !mote_subset_copy(&system->particles, view);
+    capture->failed |=
+        !mote_subset_copy(&system->particles, view, system->formulas.slots, system->formulas.attribute_count);
     for (uint32_t tier = 0; tier < MOTE_TIERS; tier++)
         capture->particles[tier] += particles >> mote_subset_halvings(particles, 0, most_halvings(view, tier));
 }
@@ -184,7 +198,7 @@ static void take_systems(mote_capture *capture, mote_world *world, bool revised)
     if (revised)
         mark_departed(&capture->observers, world);
     for (uint32_t i = 0; i < count && !capture->failed; i++) {
-        mote_view view = mote_world_view(world, i);
+        mote_view view = mote_world_view_to_draw(world, i);
         uint32_t first = next;
         mote_followed_system *known = find_continued(&old, &next, &view);
         take_departed(capture, &old, first, next);
@@ -212,6 +226,7 @@ void mote_capture_take(mote_capture *capture, mote_world *world) {
         span = 0;
     }
     capture->started = true;
+    capture->is_revised = revised;
     capture->tick = tick;
     capture->span = (uint32_t)span;
     capture->revision = mote_world_revision(world);
@@ -229,11 +244,15 @@ void mote_capture_take(mote_capture *capture, mote_world *world) {
 }
 
 /* A system may be gone by the next snapshot, so its look and meshes are taken now. */
-static mote_observer *start_observer(mote_capture *capture, const mote_view *view) {
+static mote_observer *start_observer(mote_capture *capture, const mote_view *view, uint64_t tick) {
     mote_observer *observer = mote_observer_add(&capture->observers, view);
-    if (observer)
-        encode_look(&observer->look, view);
-    return observer && !observer->look.failed ? observer : NULL;
+    if (!observer)
+        return NULL;
+    encode_look(&observer->look, view);
+    bool ok = mote_take_formulas(&observer->formulas, view, 0, &capture->scratch);
+    /* This may wrap, and adding the span undoes that. */
+    observer->formulas.clock -= tick;
+    return ok && !observer->look.failed ? observer : NULL;
 }
 
 static const mote_followed_system *find_system(const mote_system_list *list, uint32_t *next, uint32_t serial) {
@@ -252,9 +271,9 @@ void mote_capture_observe(mote_capture *capture, mote_world *world) {
     if (!capture->started || capture->failed || tick >= MOTE_MAX_SPAN)
         return;
     for (uint32_t i = 0, next = 0; i < mote_world_system_count(world) && !*failed; i++) {
-        mote_view view = mote_world_view(world, i);
+        mote_view view = mote_world_view_to_draw(world, i);
         mote_observer *observer = mote_observer_find(&capture->observers, view.serial);
-        if (!observer && !(observer = start_observer(capture, &view))) {
+        if (!observer && !(observer = start_observer(capture, &view, tick))) {
             *failed = true;
             return;
         }

@@ -22,6 +22,7 @@ typedef struct {
     mote_subset particles;
     mote_observer observed; /* between the last two captures */
     mote_buffer look;
+    mote_sent_formulas formulas;
     mote_drawing_hints hints;
     bool is_new, has_new_look;
     /* The rest is encoder.c's. */
@@ -40,6 +41,7 @@ typedef struct {
     uint32_t tier;
     /* As of the last capture. */
     bool started, failed;
+    bool is_revised; /* the world has been edited since the capture before */
     uint64_t tick;
     uint32_t span, revision;
     float tolerance;

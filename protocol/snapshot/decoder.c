@@ -2,7 +2,7 @@
 
 #include "engine/schema/binary.h"
 #include "picture/rotation.h"
-#include "protocol/snapshot/interpolation.h"
+#include "protocol/snapshot/known_formulas.h"
 #include "protocol/snapshot/sections.h"
 #include "protocol/snapshot/uploads.h"
 #include "protocol/wire/frames.h"
@@ -14,9 +14,11 @@ typedef struct {
     uint32_t start; /* the decoder's revision when it began, which it does again after a jump */
     char effect[MOTE_NAME_SIZE], name[MOTE_NAME_SIZE];
     mote_variant look;
+    mote_known_formulas *formulas;
     mote_rotation rotation, last_rotation; /* at this snapshot and the one before */
     bool collides;
     mote_predictor predictor;
+    mote_interpolation moment; /* of its last view */
 } known_system;
 
 typedef struct {
@@ -25,7 +27,7 @@ typedef struct {
 } system_list;
 
 struct mote_snapshot_decoder {
-    mote_interpolation moment;
+    mote_interpolated_chunk chunk;
     uint64_t tick;
     uint32_t span, revision, particles;
     mote_scene *stage;
@@ -50,6 +52,7 @@ static void empty_list(system_list *list) {
     for (uint32_t i = 0; i < list->count; i++) {
         if (list->items[i].look.value)
             mote_field_free(look_field(), &list->items[i].look);
+        mote_known_formulas_destroy(list->items[i].formulas);
         mote_predictor_free(&list->items[i].predictor);
     }
     list->count = 0;
@@ -93,6 +96,16 @@ static bool get_rotation(known_system *system, mote_reader *in) {
     return true;
 }
 
+static bool get_formulas(mote_snapshot_decoder *decoder, known_system *system, uint8_t type, mote_reader *in) {
+    /* A paused scene's picture is made again only for a new revision. */
+    decoder->revision += type == MOTE_SECTION_FORMULAS || !decoder->span;
+    if (type == MOTE_SECTION_FORMULAS) {
+        mote_predictor_drop_attributes(&system->predictor);
+        system->predictor.has_new_attributes = true;
+    }
+    return mote_get_formula_section(&system->formulas, type, in);
+}
+
 static mote_section_reader *reader_for(uint8_t type) {
     static mote_section_reader *const readers[] = {
         [MOTE_SECTION_MODEL] = mote_get_model,
@@ -102,11 +115,12 @@ static mote_section_reader *reader_for(uint8_t type) {
         [MOTE_SECTION_DEFAULT] = mote_get_default,
         [MOTE_SECTION_BIRTHS] = mote_get_births,
         [MOTE_SECTION_EXACT] = mote_get_exact,
-        [MOTE_SECTION_ATTRIBUTES] = mote_get_attributes,
+        [MOTE_SECTION_LEVELS] = mote_get_levels,
         [MOTE_SECTION_STATE] = mote_get_state,
         [MOTE_SECTION_NEW_BONDS] = mote_get_new_bonds,
         [MOTE_SECTION_BROKEN_BONDS] = mote_get_broken_bonds,
         [MOTE_SECTION_ENDINGS] = mote_get_endings,
+        [MOTE_SECTION_ATTRIBUTES] = mote_get_attributes,
     };
     return type < MOTE_COUNT_OF(readers) ? readers[type] : NULL;
 }
@@ -114,7 +128,10 @@ static mote_section_reader *reader_for(uint8_t type) {
 static bool get_system_sections(mote_snapshot_decoder *decoder, known_system *system, mote_reader *in, uint32_t span) {
     mote_predictor *state = &system->predictor;
     bool advanced = false, is_new = !system->look.value;
+    uint32_t revision = decoder->revision;
     system->last_rotation = system->rotation;
+    state->has_new_attributes = false;
+    mote_advance_formulas(system->formulas, span);
     mote_reader body;
     for (uint8_t type; mote_frame_next(in, &type, &body);) {
         if (type >= MOTE_FIRST_PARTICLE_SECTION && !advanced) {
@@ -126,7 +143,9 @@ static bool get_system_sections(mote_snapshot_decoder *decoder, known_system *sy
             system->collides = mote_get_u8(&body);
         bool valid = type == MOTE_SECTION_LOOK       ? get_look(decoder, system, &body)
                      : type == MOTE_SECTION_ROTATION ? get_rotation(system, &body)
-                                                     : !get || get(&body, state);
+                     : type >= MOTE_SECTION_FORMULAS && type <= MOTE_SECTION_TIME
+                         ? get_formulas(decoder, system, type, &body)
+                         : !get || get(&body, state);
         if (!valid || body.failed || decoder->particles + state->count > MOTE_MAX_SLOTS)
             return false;
     }
@@ -136,7 +155,8 @@ static bool get_system_sections(mote_snapshot_decoder *decoder, known_system *sy
     if (is_new)
         system->last_rotation = system->rotation;
     /* A look of a type from a later version is drawn as the default one. */
-    return !in->failed && (system->look.value || mote_field_init(look_field(), &system->look));
+    return !in->failed && (system->look.value || mote_field_init(look_field(), &system->look)) &&
+           (revision == decoder->revision || mote_give_formulas(system->formulas, &system->look));
 }
 
 /* Systems that stay keep their order, so each is looked for from `*next` on. */
@@ -227,20 +247,22 @@ uint32_t mote_snapshot_system_count(const mote_snapshot_decoder *decoder) {
 
 mote_view mote_snapshot_view(mote_snapshot_decoder *decoder, uint32_t index, double tick) {
     MOTE_ASSERT(index < decoder->systems.count);
-    const known_system *system = &decoder->systems.items[index];
+    known_system *system = &decoder->systems.items[index];
     const mote_predictor *state = &system->predictor;
     const float *acceleration = state->model.acceleration;
     double back = (double)decoder->tick - tick;
-    decoder->moment.predictor = state;
-    decoder->moment.ticks_back = back > 0 ? (float)(back < state->span ? back : state->span) : 0;
+    system->moment.chunk = &decoder->chunk;
+    system->moment.predictor = state;
+    system->moment.ticks_back = back > 0 ? (float)(back < state->span ? back : state->span) : 0;
     const uint32_t *site = (uint32_t *)state->column[MOTE_SITE], *corner = (uint32_t *)state->column[MOTE_CORNER];
-    float share = state->span ? 1 - decoder->moment.ticks_back / (float)state->span : 1;
+    float share = state->span ? 1 - system->moment.ticks_back / (float)state->span : 1;
     mote_rotation rotation = mote_rotation_between(system->last_rotation, system->rotation, share);
     return (mote_view){
         .effect = system->effect,
         .system = system->name,
         .serial = system->serial,
         .look = &system->look,
+        .scope = mote_scope_at(system->formulas, &system->moment),
         .tint = state->model.tint,
         .frame = {.axis = {rotation.axis[0], rotation.axis[1], rotation.axis[2]}, .scale = 1},
         .jumps = system->start,
@@ -250,7 +272,7 @@ mote_view mote_snapshot_view(mote_snapshot_decoder *decoder, uint32_t index, dou
         .live = state->count,
         .chunk_count = (state->count + MOTE_CHUNK_SIZE - 1) / MOTE_CHUNK_SIZE,
         .read_chunk = mote_interpolate_chunk,
-        .source = &decoder->moment,
+        .source = &system->moment,
         .topology = {site, corner, site && corner ? state->count : 0},
     };
 }

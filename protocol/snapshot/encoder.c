@@ -115,8 +115,21 @@ static void put_motion(mote_buffer *out, mote_followed_system *system, mote_actu
     }
 }
 
+static void put_attributes(mote_buffer *out, mote_followed_system *system, const mote_actual *actual, bool is_revised) {
+    const mote_sent_formulas *formulas = &system->formulas;
+    for (uint32_t number = 0; number < formulas->attribute_count; number++) {
+        mote_followed_attribute attribute = {
+            number, formulas->slots[number], system->particles.column[MOTE_SUBSET_ATTRIBUTE + number],
+            system->observed.attributes,
+            is_revised || formulas->sets_attributes || formulas->is_new[MOTE_FORMULAS_BODY]};
+        mote_put_attributes(out, &system->predictor, actual, &attribute);
+    }
+}
+
 static void put_particles(mote_buffer *out, mote_followed_system *system, mote_actual *actual, const mote_view *view,
-                          mote_observer *observer, uint32_t span) {
+                          const mote_capture *capture) {
+    mote_observer *observer = &system->observed;
+    uint32_t span = capture->span;
     mote_predictor *state = &system->predictor;
     mote_motion_model model = model_of(view, span, view->wanders || system->residual_snapshots);
     if (!mote_same_bytes(&model, &state->model, sizeof model)) {
@@ -138,21 +151,26 @@ static void put_particles(mote_buffer *out, mote_followed_system *system, mote_a
         return;
     MOTE_ASSERT(state->count == actual->count);
     mote_put_exact(out, state, actual);
-    mote_put_attributes(out, state, actual);
+    mote_put_levels(out, state, actual);
+    put_attributes(out, system, actual, capture->is_revised);
     mote_put_bonds(out, state, actual);
     mote_put_transient_deaths(out, state, actual);
     if (!out->failed)
         mote_put_endings(out, state, observer, actual->tolerance);
 }
 
-static void put_system(mote_buffer *out, mote_followed_system *system, mote_actual *actual, uint32_t span) {
+static void put_system(mote_buffer *out, mote_followed_system *system, mote_actual *actual,
+                       const mote_capture *capture) {
     uint32_t start = begin_system(out, system, system->is_new);
     if (system->has_new_look)
         mote_put_section(out, MOTE_SECTION_LOOK, &system->look);
+    mote_put_formula_sections(out, &system->formulas, system->is_new);
+    if (system->formulas.is_new[MOTE_FORMULAS_BODY])
+        mote_predictor_drop_attributes(&system->predictor);
     put_hints(out, system->sent_hints, system->hints);
     system->sent_hints = system->hints;
     mote_view view = mote_subset_view(&system->particles, system->view);
-    put_particles(out, system, actual, &view, &system->observed, span);
+    put_particles(out, system, actual, &view, capture);
     mote_close_block(out, start);
 }
 
@@ -172,7 +190,7 @@ void mote_snapshot_encode_capture(mote_snapshot_encoder *encoder, mote_buffer *o
     out->failed |= capture->failed;
     mote_put_bytes(out, capture->news.data, capture->news.size);
     for (uint32_t i = 0; i < capture->systems.count && !out->failed; i++)
-        put_system(out, &capture->systems.items[i], &encoder->actual, capture->span);
+        put_system(out, &capture->systems.items[i], &encoder->actual, capture);
     mote_frame_end(out, begun);
 }
 
@@ -190,6 +208,7 @@ void mote_snapshot_put_key(const mote_snapshot_encoder *encoder, mote_buffer *ou
         const mote_followed_system *system = &capture->systems.items[i];
         uint32_t start = begin_system(out, system, true);
         mote_put_section(out, MOTE_SECTION_LOOK, &system->look);
+        mote_put_formula_sections(out, &system->formulas, true);
         put_hints(out, MOTE_NO_HINTS, system->hints);
         mote_put_model(out, &system->predictor.model);
         mote_put_state(out, &system->predictor);

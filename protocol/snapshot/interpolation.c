@@ -82,6 +82,32 @@ static void leave_beginnings(const window *w) {
     }
 }
 
+void mote_carry_interpolation(mote_interpolation *moment, const mote_frame *from, const mote_frame *to,
+                              const mote_frame *now) {
+    moment->is_carried = moment->predictor->span > 0;
+    if (!moment->is_carried)
+        return;
+    float rate = 1 / mote_predictor_seconds(moment->predictor);
+    const mote_frame inverse = mote_frame_inverse(now), world = mote_frame_identity();
+    moment->center = now->origin;
+    moment->carrying = (mote_frame){.origin = mote_scale(mote_sub(to->origin, from->origin), rate), .scale = rate};
+    for (int axis = 0; axis < 3; axis++) {
+        mote_vec3 way = mote_frame_vector(&inverse, world.axis[axis]);
+        moment->carrying.axis[axis] = mote_sub(mote_frame_vector(to, way), mote_frame_vector(from, way));
+    }
+}
+
+/* A newborn has the velocity that it was sent with, which has none of the frame's. */
+static void take_off_carrying(const window *w, const mote_interpolation *moment) {
+    for (uint32_t i = 0; i < w->count && w->first + i < w->predictor->first_born; i++) {
+        mote_vec3 place = {w->out[MOTE_X][i].number, w->out[MOTE_Y][i].number, w->out[MOTE_Z][i].number};
+        mote_vec3 carrying = mote_frame_point(&moment->carrying, mote_sub(place, moment->center));
+        for (uint32_t axis = 0; axis < 3; axis++)
+            w->out[MOTE_VX + axis][i].number =
+                mote_clamp(w->out[MOTE_VX + axis][i].number - (&carrying.x)[axis], -LARGEST, LARGEST);
+    }
+}
+
 static void trace(const window *w) {
     if (w->predictor->span) {
         for (uint32_t axis = 0; axis < 3; axis++)
@@ -162,15 +188,24 @@ static void follow_endings(const window *w) {
     }
 }
 
-static mote_word *blend_level(const window *w, uint32_t channel) {
-    const mote_word *to = w->predictor->column[channel] + w->first;
-    const mote_word *from = w->predictor->column[channel - MOTE_HEAT + MOTE_FROM_HEAT] + w->first;
+static mote_word *blend(const window *w, uint32_t column, uint32_t from_column, mote_word *out) {
+    const mote_word *to = w->predictor->column[column] + w->first, *from = w->predictor->column[from_column] + w->first;
     for (uint32_t i = 0; i < w->count; i += 4) {
         int4 survivor = (uint4){0, 1, 2, 3} + (w->first + i) < w->predictor->first_born;
         float4 change = (float4)((int4)(FLOAT4(to + i) - FLOAT4(from + i)) & survivor);
-        FLOAT4(w->out[channel] + i) = float4_limit(FLOAT4(to + i) - change * w->left, float4_splat(LARGEST));
+        FLOAT4(out + i) = float4_limit(FLOAT4(to + i) - change * w->left, float4_splat(LARGEST));
     }
-    return w->out[channel];
+    return out;
+}
+
+static void tell_attribute(const window *w, uint32_t number, mote_word *out) {
+    const mote_word *values = w->predictor->column[MOTE_ATTRIBUTE + number];
+    if (!values)
+        mote_zero(out, w->count * sizeof *out);
+    else if (w->predictor->column[MOTE_FROM_ATTRIBUTE + number])
+        blend(w, MOTE_ATTRIBUTE + number, MOTE_FROM_ATTRIBUTE + number, out);
+    else
+        mote_copy(out, values + w->first, w->count * sizeof *out);
 }
 
 static mote_word *scale_sizes(const window *w) {
@@ -187,21 +222,30 @@ void mote_interpolate_chunk(const mote_view *view, uint32_t index, mote_chunk *c
     window w = {.predictor = state, .first = index * MOTE_CHUNK_SIZE, .ticks_back = moment->ticks_back};
     w.count = state->count - w.first < MOTE_CHUNK_SIZE ? state->count - w.first : MOTE_CHUNK_SIZE;
     w.left = state->span ? moment->ticks_back / (float)state->span : 0;
-    w.out = moment->computed;
+    w.out = moment->chunk->computed;
     trace(&w);
     tell_ages(&w);
     follow_endings(&w);
+    if (moment->is_carried)
+        take_off_carrying(&w, moment);
 
-    mote_copy(moment->uniform, mote_channel_defaults, sizeof moment->uniform);
-    mote_copy(moment->uniform, state->defaults, MOTE_FIRST_UNSEEN * sizeof(mote_word));
-    moment->uniform[MOTE_SIZE].number *= state->model.size_scale;
-    *chunk = (mote_chunk){.count = w.count, .uniform = moment->uniform};
+    mote_word *uniform = moment->chunk->uniform;
+    mote_copy(uniform, mote_channel_defaults, sizeof moment->chunk->uniform);
+    mote_copy(uniform, state->defaults, MOTE_FIRST_UNSEEN * sizeof(mote_word));
+    uniform[MOTE_SIZE].number *= state->model.size_scale;
+    *chunk = (mote_chunk){.count = w.count,
+                          .uniform = uniform,
+                          .attributes = moment->chunk->attributes[0],
+                          .attribute_count = moment->attribute_count};
+    for (uint32_t number = 0; number < chunk->attribute_count; number++)
+        tell_attribute(&w, number, mote_attribute_array(chunk, number));
     for (uint32_t channel = 0; channel < MOTE_FIRST_UNSEEN; channel++) {
         if (!state->column[channel])
             continue;
         chunk->channel[channel] = channel < MOTE_ID      ? w.out[channel]
                                   : channel == MOTE_SIZE ? scale_sizes(&w)
-                                  : channel >= MOTE_HEAT ? blend_level(&w, channel)
-                                                         : state->column[channel] + w.first;
+                                  : channel >= MOTE_HEAT
+                                      ? blend(&w, channel, channel - MOTE_HEAT + MOTE_FROM_HEAT, w.out[channel])
+                                      : state->column[channel] + w.first;
     }
 }

@@ -38,6 +38,8 @@ mote_observer *mote_observer_add(mote_observers *observers, const mote_view *vie
 
 void mote_observer_free(mote_observer *observer) {
     mote_buffer_free(&observer->look);
+    mote_sent_formulas_free(&observer->formulas);
+    mote_release(observer->attributes);
     mote_release(observer->recent);
     mote_release(observer->newborns);
     mote_release(observer->observations);
@@ -48,6 +50,7 @@ void mote_observers_restart(mote_observers *observers) {
     for (uint32_t i = 0; i < observers->count; i++) {
         mote_observer *observer = &observers->items[i];
         observer->next_tick = observer->recent_count = observer->newborn_count = observer->observation_count = 0;
+        observer->attribute_count = 0;
         observer->had_particles = false;
         if (observer->has_left)
             mote_observer_free(observer);
@@ -76,10 +79,17 @@ static inline mote_observation observe(const mote_view *view, const mote_chunk *
 
 static bool note_birth(mote_observer *observer, const mote_view *view, const mote_chunk *chunk, uint32_t i,
                        uint32_t tick) {
+    uint32_t attributes = view->scope.attributes ? chunk->attribute_count : 0;
     if (!mote_reserve(&observer->recent, &observer->recent_capacity, observer->recent_count + 1,
-                      sizeof *observer->recent))
+                      sizeof *observer->recent) ||
+        (attributes && !mote_reserve(&observer->attributes, &observer->attribute_capacity,
+                                     observer->attribute_count + attributes, sizeof(mote_word))))
         return false;
     mote_recent_birth *recent = &observer->recent[observer->recent_count++];
+    recent->first_attribute = observer->attribute_count;
+    recent->attribute_count = attributes;
+    for (uint32_t slot = 0; slot < attributes; slot++)
+        observer->attributes[observer->attribute_count++] = mote_attribute_array(chunk, slot)[i];
     for (uint32_t channel = MOTE_AGE; channel < MOTE_FIRST_UNSEEN; channel++)
         recent->channel[channel] = chunk->channel[channel] ? chunk->channel[channel][i] : chunk->uniform[channel];
     mote_vec3 velocity = vector_at(chunk, MOTE_VX, i);
@@ -214,6 +224,7 @@ bool mote_observer_tick(mote_observer *observer, const mote_view *view, const mo
     observer->empty = *view;
     observer->empty.effect = observer->empty.system = NULL;
     observer->empty.look = NULL;
+    observer->empty.scope = (mote_look_scope){0};
     observer->empty.live = observer->empty.chunk_count = 0;
     observer->empty.topology = (mote_topology){0};
     observer->next_tick = tick + 1;
@@ -256,17 +267,20 @@ void mote_observer_hand_over(mote_observer *observer, mote_observer *to) {
     mote_observer spent = *to;
     *to = *observer;
     to->look = spent.look;
+    to->formulas = spent.formulas;
+    observer->attributes = spent.attributes;
+    observer->attribute_capacity = spent.attribute_capacity;
     observer->recent = spent.recent;
     observer->recent_capacity = spent.recent_capacity;
     observer->newborns = spent.newborns;
     observer->newborn_capacity = spent.newborn_capacity;
     observer->observations = spent.observations;
     observer->observation_capacity = spent.observation_capacity;
-    observer->recent_count = observer->newborn_count = observer->observation_count = 0;
+    observer->recent_count = observer->attribute_count = observer->newborn_count = observer->observation_count = 0;
 }
 
 size_t mote_observer_bytes(const mote_observer *observer) {
     return sizeof *observer + observer->recent_capacity * sizeof *observer->recent +
-           observer->newborn_capacity * sizeof *observer->newborns +
+           observer->attribute_capacity * sizeof(mote_word) + observer->newborn_capacity * sizeof *observer->newborns +
            observer->observation_capacity * sizeof *observer->observations;
 }

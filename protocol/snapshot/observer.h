@@ -6,6 +6,7 @@
 
 #include "engine/world/world.h"
 #include "protocol/snapshot/actual.h"
+#include "protocol/snapshot/sent_formulas.h"
 #include "protocol/snapshot/subset.h"
 
 /* In one system, between two snapshots. */
@@ -20,9 +21,10 @@ typedef struct {
 typedef struct {
     uint32_t serial;
     char effect[MOTE_NAME_SIZE], name[MOTE_NAME_SIZE];
-    mote_buffer look; /* as first seen */
-    mote_view empty;  /* as last seen, but with no particles, names or look */
-    bool has_left;    /* it is no longer in the world */
+    mote_buffer look;            /* as first seen */
+    mote_sent_formulas formulas; /* likewise, with the clock that they had at the snapshot before */
+    mote_view empty;             /* as last seen, but with no particles, names or look */
+    bool has_left;               /* it is no longer in the world */
 
     /* These hold from one snapshot to the next. */
     mote_interruptions interruptions;
@@ -33,6 +35,8 @@ typedef struct {
     bool had_particles;
     mote_recent_birth *recent; /* in order of birth */
     uint32_t recent_count, recent_capacity;
+    mote_word *attributes; /* of those, if the look has formulas */
+    uint32_t attribute_count, attribute_capacity;
     mote_newborn *newborns; /* taken from `recent` at the snapshot, where they can collide */
     uint32_t newborn_count, newborn_capacity;
     mote_observation *observations; /* for each particle of the last snapshot; only those about to die need have one */

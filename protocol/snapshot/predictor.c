@@ -40,7 +40,7 @@ static void fill_default(mote_predictor *state, uint32_t column, uint32_t first,
         words[slot] = value;
 }
 
-static bool is_attribute(uint32_t column) {
+static bool is_level(uint32_t column) {
     return column == MOTE_HEAT || column == MOTE_ENERGY;
 }
 
@@ -56,7 +56,7 @@ static bool add_column(mote_predictor *state, uint32_t column) {
 }
 
 bool mote_predictor_need(mote_predictor *state, uint32_t column) {
-    if (state->drawn && is_attribute(column) && !add_column(state, column - MOTE_HEAT + MOTE_FROM_HEAT))
+    if (state->drawn && is_level(column) && !add_column(state, column - MOTE_HEAT + MOTE_FROM_HEAT))
         return false;
     return add_column(state, column);
 }
@@ -69,8 +69,13 @@ static void remove_column(mote_predictor *state, uint32_t column) {
 
 void mote_predictor_drop(mote_predictor *state, uint32_t column) {
     remove_column(state, column);
-    if (is_attribute(column))
+    if (is_level(column))
         remove_column(state, column - MOTE_HEAT + MOTE_FROM_HEAT);
+}
+
+void mote_predictor_drop_attributes(mote_predictor *state) {
+    for (uint32_t number = 0; number < MOTE_MAX_ATTRIBUTES; number++)
+        remove_column(state, MOTE_ATTRIBUTE + number);
 }
 
 bool mote_predictor_set_model(mote_predictor *state, const mote_motion_model *model) {
@@ -212,6 +217,8 @@ void mote_predictor_advance(mote_predictor *state, uint32_t span) {
     state->span = span;
     state->first_born = state->count;
     state->bend_count = state->ending_count = state->beginning_count = 0;
+    for (uint32_t number = 0; state->drawn && number < MOTE_MAX_ATTRIBUTES; number++)
+        remove_column(state, MOTE_FROM_ATTRIBUTE + number);
     remember(state, MOTE_HEAT, MOTE_FROM_HEAT);
     remember(state, MOTE_ENERGY, MOTE_FROM_HEAT + 1);
     grow_older(state, left);

@@ -36,9 +36,13 @@ enum {
     /* A body's point: its site in the lattice with its bonds, and the site of the body's last point. */
     MOTE_SITE = MOTE_RESIDUAL + 3 * MOTE_RESIDUALS_KEPT,
     MOTE_CORNER,
-    MOTE_STATE_COLUMNS,
-    /* The previous snapshot's position, heat and energy. Only a viewer has them. */
-    MOTE_FROM_X = MOTE_STATE_COLUMNS,
+    /* The numbers of the attributes that the look reads. */
+    MOTE_ATTRIBUTE,
+    MOTE_STATE_COLUMNS = MOTE_ATTRIBUTE + MOTE_MAX_ATTRIBUTES,
+    /* The previous snapshot's position, heat and energy, and such attributes as have changed. Only a viewer has them.
+     */
+    MOTE_FROM_ATTRIBUTE = MOTE_STATE_COLUMNS,
+    MOTE_FROM_X = MOTE_FROM_ATTRIBUTE + MOTE_MAX_ATTRIBUTES,
     MOTE_FROM_HEAT = MOTE_FROM_X + 3,
     MOTE_COLUMNS = MOTE_FROM_HEAT + 2,
 };
@@ -80,6 +84,7 @@ typedef struct {
     mote_word defaults[MOTE_CHANNELS]; /* the value of a channel that has no column, and of newborns that name none */
     uint8_t *status;                   /* MOTE_ALIVE, MOTE_EXPIRED (of old age) or MOTE_REMOVED (early) */
     bool drawn;                        /* keeps what interpolation needs */
+    bool has_new_attributes;           /* in this snapshot, so they have no earlier values */
     float residual_step;
     mote_bend *bends;
     uint32_t bend_count, bend_capacity;
@@ -96,6 +101,8 @@ void mote_predictor_free(mote_predictor *state);
 /* Gives the predictor `column`, filled with its default, unless it has it. */
 bool mote_predictor_need(mote_predictor *state, uint32_t column);
 void mote_predictor_drop(mote_predictor *state, uint32_t column);
+/* Makes them all 0. */
+void mote_predictor_drop_attributes(mote_predictor *state);
 bool mote_predictor_set_model(mote_predictor *state, const mote_motion_model *model);
 /* Adds `count` living slots at the end, holding the defaults. */
 bool mote_predictor_append(mote_predictor *state, uint32_t count);

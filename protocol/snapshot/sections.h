@@ -10,6 +10,8 @@
 
 #define MOTE_SNAPSHOT_VERSION 1
 #define MOTE_MAX_SPAN (1u << 23)
+/* In FORMULAS, beside how many numbers a name has. */
+#define MOTE_NAMES_AN_ATTRIBUTE 0x80u
 
 typedef enum {
     /* In a payload. */
@@ -22,6 +24,10 @@ typedef enum {
     MOTE_SECTION_MODEL = 9,
     MOTE_SECTION_ROTATION = 10,
     MOTE_SECTION_COLLIDES = 11,
+    MOTE_SECTION_FORMULAS = 12,
+    MOTE_SECTION_PARAMS = 13,
+    MOTE_SECTION_FRAME = 14,
+    MOTE_SECTION_TIME = 15,
     /* In a system, after. */
     MOTE_SECTION_DEATHS = 32,
     MOTE_SECTION_CORRECTIONS = 33,
@@ -29,11 +35,12 @@ typedef enum {
     MOTE_SECTION_DEFAULT = 35,
     MOTE_SECTION_BIRTHS = 36,
     MOTE_SECTION_EXACT = 37,
-    MOTE_SECTION_ATTRIBUTES = 38,
+    MOTE_SECTION_LEVELS = 38,
     MOTE_SECTION_STATE = 39,
     MOTE_SECTION_NEW_BONDS = 40,
     MOTE_SECTION_BROKEN_BONDS = 41,
     MOTE_SECTION_ENDINGS = 42,
+    MOTE_SECTION_ATTRIBUTES = 43,
     MOTE_FIRST_PARTICLE_SECTION = MOTE_SECTION_DEATHS,
 } mote_section;
 
@@ -53,6 +60,17 @@ static inline void mote_put_section(mote_buffer *out, mote_section type, const m
     mote_put_block(out, body->data, body->size);
 }
 
+/* Empties `fresh` into `kept`. True when that changes it. */
+static inline bool mote_keep_body(mote_buffer *kept, mote_buffer *fresh) {
+    bool changed = fresh->size != kept->size || !mote_same_bytes(fresh->data, kept->data, kept->size);
+    if (changed) {
+        mote_buffer_clear(kept);
+        mote_put_bytes(kept, fresh->data, fresh->size);
+    }
+    mote_buffer_clear(fresh);
+    return changed;
+}
+
 /* Ends a section, and changes `state` as it will change every viewer's. */
 static inline void mote_section_apply(mote_buffer *out, uint32_t start, mote_section_reader *get,
                                       mote_predictor *state) {
@@ -69,6 +87,14 @@ static inline uint32_t mote_list_length(uint32_t first, uint32_t end) {
     return end - first < MOTE_MAX_LIST ? end - first : MOTE_MAX_LIST;
 }
 
+/* One number of an attribute that a look reads. */
+typedef struct {
+    uint32_t number, slot;   /* among those that are sent, and among the world's */
+    const mote_word *living; /* by the source of each */
+    const mote_word *transient;
+    bool may_have_changed; /* in those that the predictor had already */
+} mote_followed_attribute;
+
 void mote_put_model(mote_buffer *out, const mote_motion_model *model);
 void mote_put_deaths(mote_buffer *out, mote_predictor *state, const mote_actual *actual);
 /* Returns how many particles needed one. */
@@ -78,7 +104,9 @@ void mote_put_residuals(mote_buffer *out, mote_predictor *state, const mote_actu
 uint32_t mote_begin_default(mote_buffer *out, uint32_t channel, mote_word value);
 void mote_put_births(mote_buffer *out, mote_predictor *state, mote_actual *actual);
 void mote_put_exact(mote_buffer *out, mote_predictor *state, mote_actual *actual);
-void mote_put_attributes(mote_buffer *out, mote_predictor *state, mote_actual *actual);
+void mote_put_levels(mote_buffer *out, mote_predictor *state, mote_actual *actual);
+void mote_put_attributes(mote_buffer *out, mote_predictor *state, const mote_actual *actual,
+                         const mote_followed_attribute *attribute);
 void mote_put_bonds(mote_buffer *out, mote_predictor *state, const mote_actual *actual);
 /* Thins a finished observer's transients as the system is thinned, and brings them up to the advanced predictor's
  * moment. */
@@ -90,7 +118,7 @@ void mote_put_endings(mote_buffer *out, const mote_predictor *state, const mote_
 void mote_put_state(mote_buffer *out, const mote_predictor *state);
 
 mote_section_reader mote_get_model, mote_get_deaths, mote_get_corrections, mote_get_residuals, mote_get_default,
-    mote_get_births, mote_get_exact, mote_get_attributes, mote_get_state, mote_get_new_bonds, mote_get_broken_bonds,
-    mote_get_endings;
+    mote_get_births, mote_get_exact, mote_get_levels, mote_get_state, mote_get_new_bonds, mote_get_broken_bonds,
+    mote_get_endings, mote_get_attributes;
 
 #endif

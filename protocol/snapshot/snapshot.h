@@ -50,7 +50,7 @@ const mote_scene *mote_snapshot_stage(const mote_snapshot_decoder *decoder);
 uint32_t mote_snapshot_revision(const mote_snapshot_decoder *decoder);
 uint32_t mote_snapshot_system_count(const mote_snapshot_decoder *decoder);
 /* A system at `tick`, which is clamped to lie between the last two snapshots. `live` is an upper bound.
- * Valid until the next read or view. */
+ * Valid until the next read, or view of that system. Its chunks are valid until the next of any system. */
 mote_view mote_snapshot_view(mote_snapshot_decoder *decoder, uint32_t index, double tick);
 /* What mote_build_picture needs to draw every system at `tick`. */
 mote_picture_input mote_snapshot_picture_input(mote_snapshot_decoder *decoder, double tick);

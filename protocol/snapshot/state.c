@@ -26,9 +26,10 @@ bool mote_get_model(mote_reader *in, mote_predictor *state) {
 }
 
 static void put_batch(mote_buffer *out, const mote_predictor *state, const uint32_t *slots, uint32_t count) {
-    uint32_t values[MOTE_MAX_LIST], columns = 0;
+    uint32_t values[MOTE_MAX_LIST];
+    uint64_t columns = 0;
     for (uint32_t column = 0; column < MOTE_STATE_COLUMNS; column++)
-        columns |= state->column[column] ? 1u << column : 0;
+        columns |= state->column[column] ? (uint64_t)1 << column : 0;
     uint32_t start = mote_section_begin(out, MOTE_SECTION_STATE);
     mote_put_varint(out, count);
     mote_put_varint(out, columns);

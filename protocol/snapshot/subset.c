@@ -86,7 +86,7 @@ static bool copy_topology(mote_subset *subset, const mote_topology *topology, ui
     return true;
 }
 
-bool mote_subset_copy(mote_subset *subset, const mote_view *whole) {
+bool mote_subset_copy(mote_subset *subset, const mote_view *whole, const uint8_t *slots, uint32_t slot_count) {
     uint32_t expected = whole->live >> subset->halvings, chosen[MOTE_CHUNK_SIZE] = {0};
     /* A system that has shrunk gives its memory back. */
     if (subset->capacity[MOTE_ID] / 4 > expected + MOTE_CHUNK_SIZE)
@@ -104,6 +104,12 @@ bool mote_subset_copy(mote_subset *subset, const mote_view *whole) {
                 return false;
         if (!copy_topology(subset, &whole->topology, index * MOTE_CHUNK_SIZE, chosen, found))
             return false;
+        for (uint32_t i = 0; i < slot_count; i++) {
+            if (!make_room(subset, MOTE_SUBSET_ATTRIBUTE + i, subset->count + found))
+                return false;
+            mote_gather_words(subset->column[MOTE_SUBSET_ATTRIBUTE + i] + subset->count,
+                              mote_attribute_array(&chunk, slots[i]), chosen, found);
+        }
         subset->count += found;
     }
     /* Even an empty chunk tells the uniform values. */

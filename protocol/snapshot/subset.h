@@ -5,8 +5,13 @@
 
 #include "engine/particles/view.h"
 
-/* The channels that a look can read, and then a body's topology. */
-enum { MOTE_SUBSET_SITE = MOTE_FIRST_UNSEEN, MOTE_SUBSET_CORNER, MOTE_SUBSET_COLUMNS };
+/* The channels that a look can read, then a body's topology, and the attributes that this look does read. */
+enum {
+    MOTE_SUBSET_SITE = MOTE_FIRST_UNSEEN,
+    MOTE_SUBSET_CORNER,
+    MOTE_SUBSET_ATTRIBUTE,
+    MOTE_SUBSET_COLUMNS = MOTE_SUBSET_ATTRIBUTE + MOTE_MAX_ATTRIBUTES
+};
 
 /* Zeroed, it is empty. */
 typedef struct {
@@ -26,8 +31,8 @@ static inline bool mote_subset_has(uint32_t id, uint32_t halvings) {
     return ((hash ^ hash >> 15) * 0x85ebca6bU & ~(UINT32_MAX >> halvings)) == 0;
 }
 
-/* Copies the share that `subset->halvings` leaves. False when out of memory. */
-bool mote_subset_copy(mote_subset *subset, const mote_view *whole);
+/* Copies the share that `subset->halvings` leaves, with the attributes in `slots`. False when out of memory. */
+bool mote_subset_copy(mote_subset *subset, const mote_view *whole, const uint8_t *slots, uint32_t slot_count);
 /* `view` with the subset as its particles. Valid until the next copy. */
 mote_view mote_subset_view(mote_subset *subset, mote_view view);
 size_t mote_subset_bytes(const mote_subset *subset);

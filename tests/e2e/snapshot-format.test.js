@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { mote } from "./support/command.js";
 import { startServer, temporaryFolder, until } from "./support/server.js";
-import { AGE, COLOR, ID, LIFE, SIZE, SnapshotViewer, X } from "./support/snapshot-viewer.js";
+import { AGE, ATTRIBUTE, COLOR, ID, LIFE, SIZE, SnapshotViewer, X } from "./support/snapshot-viewer.js";
 
 const gravity = { type: "force", acceleration: [0, -9.81, 0] };
 const floor = { type: "collide", shape: { type: "plane" }, bounce: 0.3, friction: 0.1 };
@@ -31,6 +31,19 @@ const scene = {
         },
       },
     },
+    shaded: {
+      position: [1, 2, 3],
+      params: { gain: { value: 0.25 } },
+      systems: {
+        painted: {
+          space: "local",
+          emitters: { jet: { ...jet, size: 1 } },
+          attributes: { unread: "=velocity", seed: "=random()", way: 0 },
+          operators: { sum: { type: "formula", set: { way: "=way + speed / 60" } } },
+          look: { size: "=seed + gain * way + time + position.y" },
+        },
+      },
+    },
     far: { position: [900000, 0, 0], systems: { distant: { emitters: { scatter } } } },
   },
 };
@@ -48,6 +61,15 @@ function simulated(tick) {
   });
 }
 
+/** The formula of the system `painted`, from what the stream says that it reads. */
+function paintedSize(viewer, columns) {
+  const { formulas, params, frame, ticks } = [...viewer.systems.values()].find(({ name }) => name === "painted");
+  assert.equal(formulas.size, scene.effects.shaded.systems.painted.look.size);
+  const read = Object.fromEntries(formulas.attributes.map(([name], i) => [name, columns[ATTRIBUTE + i]]));
+  assert.deepEqual(Object.keys(read).sort(), ["seed", "way"]);
+  return read.seed + params.gain[0] * read.way + ticks / 60 + columns[X + 1] - frame.origin[1];
+}
+
 function assertSees(viewer, particles) {
   const living = viewer.living();
   assert.equal(living.length, particles.length);
@@ -58,7 +80,7 @@ function assertSees(viewer, particles) {
     for (const [axis, value] of real.position.entries()) near(columns[X + axis], value, 0.001);
     near(columns[AGE] / 256, real.age * 60, 0.005);
     near(columns[LIFE] / 4, real.life * 60, 0.251);
-    near(columns[SIZE], real.size, real.size * 0.002);
+    near(columns[SIZE] * (system === "painted" ? paintedSize(viewer, columns) : 1), real.size, real.size * 0.002);
     near((columns[COLOR] & 255) / 255, real.red, 1e-5);
   }
 }
@@ -89,11 +111,12 @@ test("a second decoder follows the server, and agrees bit for bit with a late jo
   const late = await watch();
 
   assertSees(early.viewer, simulated(tick));
+  assertSees(late.viewer, simulated(tick));
   assert.deepEqual(late.viewer.living(), early.viewer.living());
   assert.equal(late.viewer.stage.title, "Format");
   assert.equal([...late.viewer.systems.values()][0].look.type, "sprite");
-  const sections = ["deaths", "corrections", "residuals", "births", "exact", "attributes", "newBonds", "brokenBonds"];
-  for (const section of sections) {
+  const sections = ["deaths", "corrections", "residuals", "births", "exact", "levels", "newBonds", "brokenBonds"];
+  for (const section of [...sections, "attributes"]) {
     assert.ok(early.viewer.seen.has(section), `no snapshot had ${section}`);
   }
 });

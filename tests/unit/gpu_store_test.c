@@ -338,6 +338,8 @@ static void samples_are_those_that_lights_and_framing_would_pick(void **state) {
 static void snapshots_go_to_the_store_too(void **state) {
     (void)state;
     test_stream stream = test_stream_create(test_effect(FOUNTAIN ", 'size': {'mean': 0.2, 'var': 0.1}", GRAVITY));
+    test_world_request(&stream.source, "PUT", "/effects/effect/systems/other",
+                       "{'emitters': {'e': {'rate': 200}}, 'attributes': {'a': '=random()'}, 'look': {'size': '=a'}}");
     viewer v = viewer_of("{}");
     for (int snapshot = 0; snapshot < 30; snapshot++) {
         test_stream_send(&stream, 3);
@@ -352,10 +354,10 @@ static void snapshots_go_to_the_store_too(void **state) {
 
 static void a_looks_formulas_are_sent_only_while_they_can_change(void **state) {
     (void)state;
-    viewer v = viewer_of("{'params': {'k': {'value': 0.5}}, 'systems': {'s': {'emitters': {'e': {" BURST(
-        4000) "'spread': 180}}, "
-              "'attributes': {'a': '=random()', 'b': '=velocity'}, 'look': {'size': '=k + a', 'color': '=abs(b) * "
-              "k'}}}}");
+    viewer v = viewer_of(test_effect(BURST(4000) "'spread': 180", ""));
+    request(&v, "PUT", "/effects/effect/params/k", "{'value': 0.5}");
+    request(&v, "PUT", SYSTEM "/attributes", "{'a': '=random()', 'b': '=velocity'}");
+    request(&v, "PUT", SYSTEM "/look", "{'size': '=k + a', 'color': '=abs(b) * k'}");
     watch(&v, 3, 1);
     assert_true(v.bytes < 1000);
     request(&v, "PUT", "/effects/effect/params/k", "0.9");

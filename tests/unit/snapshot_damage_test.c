@@ -30,10 +30,12 @@ void mote_release(void *memory) {
     "'#202020', 'size': {'mean': 0.2, 'var': 0.1}, 'heat': {'mean': 0.5, 'var': 0.5}}}"
 
 static const char scene[] =
-    "{'effects': {'near': {'systems': {"
+    "{'params': {'k': {'value': 1}}, 'effects': {'near': {'systems': {"
     "'bouncing': {" EMITTER ", 'operators': {'g': {'type': 'force', 'acceleration': [0, -20, 0]}, "
     "'floor': {'type': 'collide', 'shape': {'type': 'plane'}}}},"
-    "'drifting': {" EMITTER ", 'operators': {'wind': {'type': 'turbulence', 'strength': 6}}}}},"
+    "'drifting': {" EMITTER ", 'attributes': {'a': '=random()'}, 'look': {'size': '=a * k + speed + time'}, "
+    "'operators': {'wind': {'type': 'turbulence', 'strength': 6}, 'o': {'type': 'formula', 'set': {'a': '=a + "
+    "age'}}}}}},"
     "'far': {'position': [30000, 0, 0], 'systems': {'s': {'emitters': {'e': {'rate': 20, 'spread': 90}}}}}}}";
 
 /* A key, and the snapshot after it, which has every kind of section that a snapshot can. */

@@ -7,18 +7,20 @@ import { Reader, signed } from "./snapshot-lists.js";
 export const [X, V, AGE, LIFE, ID, SIZE, COLOR, ANGLE, SPIN, ASPECT, HEAT, ENERGY, HELD, RESIDUAL] = [
   0, 3, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17,
 ];
-export const [SITE, CORNER] = [26, 27];
+export const [SITE, CORNER, ATTRIBUTE] = [26, 27, 28];
+const COLUMNS = 44;
 const AXES = [0, 1, 2];
 const BATCH = 4096;
 
 const f = Math.fround;
 const times = (a, b) => f(f(a) * b);
 const floatOf = (bits) => new Float32Array(Int32Array.of(bits).buffer)[0];
-const isFloat = (column) => column < AGE || (column >= SIZE && column < HELD && column !== COLOR);
+const isFloat = (column) =>
+  column < AGE || column >= ATTRIBUTE || (column >= SIZE && column < HELD && column !== COLOR);
 const valueFrom = (column, bits) => (isFloat(column) ? floatOf(bits) : column < RESIDUAL ? bits >>> 0 : bits);
 
 function newSystem(body) {
-  const defaults = Object.assign(Array(28).fill(0), { [COLOR]: 0xffffffff, [ASPECT]: 1, [ENERGY]: 1 });
+  const defaults = Object.assign(Array(COLUMNS).fill(0), { [COLOR]: 0xffffffff, [ASPECT]: 1, [ENERGY]: 1 });
   return { effect: String(body.block()), name: String(body.block()), defaults, slots: [] };
 }
 
@@ -59,6 +61,36 @@ function model(system, body) {
   const [wanders, x, y, z, drag, keep, reach, fall, gain, sizeScale] = Array.from({ length: 14 }, body.f32);
   system.model = { acceleration: [x, y, z], drag, keep, reach, fall, gain, sizeScale };
   for (const p of system.slots) wanders ? p.fill(0, HELD, RESIDUAL) : p.fill(0, RESIDUAL, SITE);
+}
+
+function formulas(system, body) {
+  for (const p of system.slots) p.fill(0, ATTRIBUTE);
+  Object.assign(system, { formulas: undefined, params: {}, frame: undefined, ticks: 0, runs: 0 });
+  if (body.done) return;
+  const [size, , color] = Array.from({ length: 4 }, () => String(body.block()));
+  const names = Array.from({ length: body.varint() }, () => [String(body.block()), body.u8()]);
+  const listed = (bit) => names.filter(([, kind]) => (kind & 128) === bit).map(([name, kind]) => [name, kind & 127]);
+  system.formulas = { size, color, attributes: listed(128), params: listed(0) };
+}
+
+function params(system, body) {
+  for (const [name, length] of system.formulas.params) system.params[name] = Array.from({ length }, body.f32);
+}
+
+function frame(system, body) {
+  const [origin, ...axes] = Array.from({ length: 4 }, () => AXES.map(body.f32));
+  system.frame = { origin, axes, scale: body.f32(), carries: body.u8() };
+}
+
+function time(system, body) {
+  [system.ticks, system.runs] = [body.varint(), body.u8()];
+}
+
+function attributes(system, body) {
+  const [column, first, count, step] = [ATTRIBUTE + body.u8(), body.varint(), body.varint(), body.f32()];
+  readInto(body, system.slots.slice(first, first + count), column, (value, p) =>
+    step ? f(p[column] + times(value, step)) : floatOf(value),
+  );
 }
 
 function deaths(system, body) {
@@ -136,7 +168,7 @@ function exact(system, body) {
     system.slots[slot].fill(0, HELD, SITE).splice(X, 6, ...Array.from({ length: 6 }, body.f32));
 }
 
-function attributes(system, body) {
+function levels(system, body) {
   const column = body.u8();
   readInto(body, batch(system, body), column, (change, p) => f(p[column] + change / 256));
 }
@@ -144,8 +176,8 @@ function attributes(system, body) {
 function state(system, body) {
   const added = append(system, body.varint());
   const mask = body.varint();
-  for (let column = 0; column < 28; column++) {
-    if ((mask >> column) & 1) readInto(body, added, column, (bits) => valueFrom(column, bits));
+  for (let column = 0; column < COLUMNS; column++) {
+    if (Math.floor(mask / 2 ** column) % 2) readInto(body, added, column, (bits) => valueFrom(column, bits));
   }
 }
 
@@ -182,13 +214,18 @@ function endings(system, body) {
 
 const SECTIONS = { 8: look, 9: model, 32: deaths, 33: corrections, 34: residuals, 35: defaults };
 Object.assign(SECTIONS, {
+  12: formulas,
+  13: params,
+  14: frame,
+  15: time,
   36: births,
   37: exact,
-  38: attributes,
+  38: levels,
   39: state,
   40: newBonds,
   41: brokenBonds,
   42: endings,
+  43: attributes,
 });
 
 export class SnapshotViewer {
@@ -218,6 +255,7 @@ export class SnapshotViewer {
       if (type !== 2 && type !== 3) continue;
       const serial = body.varint();
       const system = type === 3 ? newSystem(body) : this.systems.get(serial);
+      if (system.runs) system.ticks += span;
       const sections = [...body.sections()].filter(([inner]) => SECTIONS[inner]);
       for (const [inner, part] of sections) if (inner < 32) SECTIONS[inner](system, part);
       advance(system, span);
