@@ -1,7 +1,7 @@
 // What a million particles cost a viewer in Chromium: the CPU of a frame beside one copy, and pictures a second.
 import { execFileSync } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
-import { createScene, expect } from "../e2e/support/api.js";
+import { createScene } from "../e2e/support/api.js";
 import { launchBrowser, openPage, openStill } from "../e2e/support/browser.js";
 import { MOTE, startServer } from "../e2e/support/server.js";
 import { untilState } from "../e2e/support/viewer.js";
@@ -109,9 +109,7 @@ async function measureCpu(browser, server, [name, scene, live]) {
 
 /** The viewer's page as it runs by itself, on a live scene. Gives the median second's pictures, and the mode. */
 async function watchLive(browser, server, key, [, scene, live]) {
-  await (live
-    ? createScene(server, key, scene)
-    : expect(201, server.request("PUT", `/v1/scenes/${key}?preset=${scene}`)));
+  await createScene(server, key, live ? scene : (await server.request("GET", `/v1/presets/${scene}/scene`)).body);
   const url = `${server.url}/s/${key}?bare&detail=full`;
   const page = await openPage(browser, url, { width: 64, height: 64, prepare: leaveOutDrawCalls });
   await untilState(page, "live");

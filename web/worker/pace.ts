@@ -4,6 +4,8 @@ import type { DetailLimit } from "../picture.ts";
 const FEWEST = 30_000;
 /** While the simulation is behind, pictures get one part in this many of the worker's time. */
 const TIME_PARTS = 10;
+/** In seconds. A picture that the system held up must not stop the next for long. */
+const LONGEST_WAIT = 1;
 /** Being behind for less than this many seconds is a hiccup. */
 const HICCUP = 0.1;
 /** A limit this high asks for every particle, however slow. */
@@ -39,6 +41,6 @@ export class Pace {
   }
 
   notePicture(began: number, ended: number): void {
-    this.#nextPicture = began + (ended - began) * TIME_PARTS;
+    this.#nextPicture = began + Math.min((ended - began) * TIME_PARTS, LONGEST_WAIT);
   }
 }
