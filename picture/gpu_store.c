@@ -357,13 +357,21 @@ static mote_upload_result write_batches(mote_gpu_store *store, const mote_pictur
     return mote_uploader_end(&store->uploader, max_rows);
 }
 
+/* Leaves fewer out once the last picture shows that there is ample room for more. */
+static void take_back_room(mote_gpu_store *store, uint32_t max_rows) {
+    float kept = 1 - store->left_out, fits = kept * (float)max_rows / (1.25f * (float)store->uploader.needed_rows + 1);
+    if (fits >= 1)
+        store->left_out = 0;
+    else if (fits > 1.5f * kept)
+        store->left_out = 1 - mote_min(fits, MOST_PICKED_SHARE * 0.8f);
+}
+
 bool mote_gpu_store_write(mote_gpu_store *store, mote_picture *picture) {
     destroy_systems(store->last_systems, store->last_count);
     store->last_count = 0;
     uint32_t max_rows = store->request.max_rows < MOST_ROWS ? store->request.max_rows : MOST_ROWS;
     const mote_uploader *uploader = &store->uploader;
-    if (uploader->words_in_use + 2 * uploader->passing.words < (uint64_t)max_rows * MOTE_STORE_ROW_WORDS / 8)
-        store->left_out = mote_max(2 * store->left_out - 1, 0);
+    take_back_room(store, max_rows);
     mote_upload_result result;
     while ((result = write_batches(store, picture, max_rows)) != MOTE_UPLOAD_READY) {
         if (result == MOTE_UPLOAD_NO_MEMORY || store->left_out > 0.999f)

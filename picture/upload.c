@@ -141,7 +141,7 @@ mote_upload_result mote_uploader_end(mote_uploader *uploader, uint32_t max_rows)
     /* A ring more than two thirds full would have to send the same pages round and round. */
     uint64_t ring = rows_for(uploader->words_in_use / 2 * 3) + 2, passing = rows_for(uploader->passing.words) + 1;
     uint32_t rows = uploader->ring_rows + 2 * uploader->passing_rows;
-    uint64_t needed = ring + 2 * passing;
+    uint64_t needed = uploader->needed_rows = ring + 2 * passing;
     bool suits = ring <= uploader->ring_rows && passing <= uploader->passing_rows && rows <= max_rows &&
                  rows <= 5 * needed + SMALL_ROWS;
     if (suits && uploader->head - uploader->oldest <= ring_words(uploader))

@@ -53,6 +53,7 @@ typedef struct {
     uint64_t head;   /* words put in the ring since then, gaps included */
     /* Of the picture being written. */
     uint64_t start, oldest, lap_end, words_before_wrap, words_in_use;
+    uint64_t needed_rows; /* the fewest that would hold it, once it has ended */
     bool has_sent;
 } mote_uploader;
 

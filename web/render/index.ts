@@ -55,6 +55,7 @@ export class SceneRenderer {
     this.renderer = new WebGLRenderer({ canvas, alpha: true, depth: false, powerPreference: "high-performance" });
     this.renderer.autoClear = false;
     this.particles = new Particles(loadAsset);
+    this.particles.store.maxRows = this.renderer.capabilities.maxTextureSize;
     this.props = new Props(this.particles.environment.uniforms, this.particles.models);
     this.pipeline = new Pipeline(this.renderer, this.camera, this.particles, this.props, transparent);
     this.warmup = new PipelineWarmup(this.renderer, this.pipeline.device);
