@@ -68,7 +68,10 @@ test("every picture in the formula tutorial has a file and a check", () => {
 for (const { name, effect, options } of tutorialPictures()) {
   test(`the formula tutorial's ${name} does what the page says`, () => {
     const { stdout, stderr } = mote(["simulate", "-", ...options, "--dump", "csv"], { input: JSON.stringify(effect) });
-    const [columns, ...rows] = stdout.trim().split("\n").map((line) => line.split(","));
+    const [columns, ...rows] = stdout
+      .trim()
+      .split("\n")
+      .map((line) => line.split(","));
     assert.ok(rows.length, stderr);
     CHECKS[name](rows.map((row) => Object.fromEntries(columns.map((column, i) => [column, Number(row[i])]))));
   });
