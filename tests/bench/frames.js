@@ -37,6 +37,17 @@ function leaveOutDrawCalls(page) {
   });
 }
 
+/** Headless Chromium sometimes gives a page one animation frame a second, so a timer stands in for a display of 60 Hz. */
+function timeFrames(page) {
+  return page.addInitScript(() => {
+    const period = 1000 / 60;
+    window.requestAnimationFrame = (callback) => {
+      const due = (Math.floor((performance.now() + 1) / period) + 1) * period;
+      return setTimeout(() => callback(due), Math.ceil(due - performance.now()));
+    };
+  });
+}
+
 /** Runs in the page. The canvas is small, since software composites it, and would have the particles thinned. */
 function drawEveryParticle() {
   moteViewport.renderer.detailLimit = () => ({
@@ -111,7 +122,8 @@ async function measureCpu(browser, server, [name, scene, live]) {
 async function watchLive(browser, server, key, [, scene, live]) {
   await createScene(server, key, live ? scene : (await server.request("GET", `/v1/presets/${scene}/scene`)).body);
   const url = `${server.url}/s/${key}?bare&detail=full`;
-  const page = await openPage(browser, url, { width: 64, height: 64, prepare: leaveOutDrawCalls });
+  const prepare = (page) => Promise.all([leaveOutDrawCalls(page), timeFrames(page)]);
+  const page = await openPage(browser, url, { width: 64, height: 64, prepare });
   await untilState(page, "live");
   await page.evaluate(drawEveryParticle);
   await sleep(SETTLING_MS);
