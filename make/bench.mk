@@ -2,7 +2,7 @@
 # A part prints Markdown tables. It is tests/bench/PART.js unless BENCH_RUN_PART says otherwise.
 .PHONY: bench bench-build bench-report bench-scalar
 
-BENCH_PARTS := frames engine workloads formulas air threads fairness snapshots tiers joins fanout solvers viewer control editor pressure memory
+BENCH_PARTS := frames engine workloads formulas air threads fairness snapshots tiers joins fanout players solvers viewer control editor pressure memory
 BENCH ?= $(BENCH_PARTS)
 ROUNDS ?= 5
 BENCH_RESULTS := $(BUILD)/bench
@@ -20,6 +20,7 @@ BENCH_NEEDS_air = $(CONTESTANTS)/native
 BENCH_NEEDS_threads = $(SOCKET_PROGRAMS)
 BENCH_NEEDS_snapshots = $(CONTESTANTS)/native $(PEER_PACKAGES)
 BENCH_NEEDS_fanout = $(SOCKET_PROGRAMS) $(PEER_PACKAGES)
+BENCH_NEEDS_players = $(SOCKET_PROGRAMS)
 BENCH_NEEDS_solvers = $(CONTESTANTS)/native
 BENCH_NEEDS_viewer = $(BUILD)/tests/bench/viewer
 BENCH_RUN_viewer = $(BENCH_NEEDS_viewer) $(ROUNDS)
