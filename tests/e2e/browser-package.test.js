@@ -18,6 +18,15 @@ const still = (emitter, look) => {
   };
 };
 const EFFECTS = {
+  paddle: { position: [0, 1, 0], systems: {}, influences: { board: { type: "collide", shape: { type: "plane" } } } },
+  ball: {
+    systems: {
+      s: {
+        emitters: { e: { speed: 10, life: 0.3, bursts: { one: { count: 1 } } } },
+        rules: { struck: { when: { type: "collision" }, do: "notify" } },
+      },
+    },
+  },
   square: still(),
   flash: still({ life: 0.1 }),
   trail: still({ bursts: {}, per_meter: 10, size: 1 }),
@@ -152,6 +161,27 @@ for (const kind of ["local", "live"]) {
     assert.equal(lift, link && 2);
   });
 }
+
+test("a local client tells of a hit as a server does", async () => {
+  await putScene(server, "hits", {});
+  const listen = async ([link, paddle, ball]) => {
+    const { client } = game.add(link ? new LiveClient(link, { events: ["notifications"] }) : new LocalClient());
+    const heard = [];
+    client.on("event", (event) => heard.push(event));
+    if (link) await client.request("PATCH", "", { effects: { paddle, ball } });
+    else await Promise.all(["paddle", "ball"].map(async (name) => client.add(name, await load(name))));
+    await game.until(() => heard.some(({ event, effect }) => event === "finished" && effect === "ball"));
+    return heard.find(({ event }) => event === "notification");
+  };
+  const told = [];
+  for (const link of [null, `${server.url}/s/hits`]) {
+    const { tick, position, ...rest } = await page.evaluate(listen, [link, EFFECTS.paddle, EFFECTS.ball]);
+    assert.ok(tick > 5 && Math.abs(position[1] - 1) < 1e-3, `at ${position} in tick ${tick}`);
+    told.push(rest);
+  }
+  assert.deepEqual([told[0].normal, told[0].hit], [[0, -1, 0], { collider: "board", effect: "paddle" }]);
+  assert.deepEqual(told[0], told[1]);
+});
 
 test("a recording plays to its end and holds, and can be wound back", async () => {
   await putScene(server, "take", { effects: { jet: EFFECTS.jet } });

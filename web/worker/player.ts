@@ -5,6 +5,7 @@ import type { StoreRequest } from "../protocol/store.ts";
 import { NO_STATS, type Stats } from "../protocol/types.ts";
 import { type Engine, need, type Pointer } from "./engine.ts";
 import { applyEdit } from "./local-edits.ts";
+import { postNotifications } from "./notifications.ts";
 import { whyRefused } from "./refusal.ts";
 import { SLICE, type Source, seconds, soon } from "./source.ts";
 
@@ -110,6 +111,8 @@ export class Player implements Source {
     const stepped = this.#engine.exports.mote_js_player_advance(this.#player, toward, 1);
     if (!stepped && Number.isFinite(this.#end)) throw new Error("The recording is damaged, or memory ran out.");
     need(stepped);
+    // The ticks that a seek passes over are not shown, so nothing is told of them.
+    if (!this.#seeking) postNotifications(this.#engine, this.#player, this.#tick);
   }
 
   /** False when `budget` seconds ran out first. */
