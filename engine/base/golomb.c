@@ -39,9 +39,8 @@ void mote_put_golomb(mote_code_writer *out, uint64_t value, uint32_t order) {
 }
 
 uint64_t mote_get_golomb(mote_code_reader *in, uint32_t order) {
-    uint32_t bits = order;
-    while (!mote_get_code(in, 1))
-        if (++bits >= LONGEST_VALUE_BITS)
-            return mote_reject(in->bytes);
-    return ((uint64_t)1 << bits | mote_get_code(in, bits)) - ((uint64_t)1 << order);
+    for (uint32_t bits = order; bits < LONGEST_VALUE_BITS; bits++)
+        if (mote_get_code(in, 1))
+            return ((uint64_t)1 << bits | mote_get_code(in, bits)) - ((uint64_t)1 << order);
+    return mote_reject(in->bytes);
 }

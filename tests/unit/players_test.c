@@ -16,7 +16,7 @@
 static const char *const arena =
     "{'presets': {'wisp': {'params': {'glow': {'value': 0.5, 'public': true}, 'secret': {'value': 0.5}},"
     "   'systems': {'trail': {'emitters': {'e': {'rate': '=20 * glow', 'per_meter': 3, 'life': 1, 'speed': 0}}}}}},"
-    " 'params': {'prey': {'type': 'target', 'value': 'p0'}},"
+    " 'loop': 0.5, 'params': {'prey': {'type': 'target', 'value': 'p0'}},"
     " 'effects': {'hunter': {'position': '=prey', 'systems': {'s': {'emitters': {'e': {'rate': 5, 'life': 1}}}}},"
     "   'torch': {'systems': {'s': {'emitters': {'e': {'per_meter': 5, 'life': 1}}}}}},"
     " 'play': {'preset': 'wisp', 'max': 60, 'region': {'type': 'box', 'size': [16, 9, 16]}}}";
@@ -200,7 +200,7 @@ static void viewers_agree_whenever_they_join_and_can_look_back(void **state) {
     test_broadcast_destroy(&broadcast);
 }
 
-static void a_player_outlasts_clearing_restarting_and_sleep_and_stays_a_target(void **state) {
+static void a_player_outlasts_clears_restarts_loops_and_sleep_and_stays_a_target(void **state) {
     (void)state;
     test_broadcast broadcast = arena_with(1);
     mote_world *world = broadcast.scene.world;
@@ -247,7 +247,7 @@ static void a_roster_follows_the_world_to_within_its_precision(void **state) {
         }
         assert_true(mote_roster_copy(&truth, broadcast.scene.world));
         assert_int_equal(viewer.count, truth.count);
-        for (uint32_t i = 0; i < truth.count; i++) {
+        for (uint32_t i = 0; i < viewer.count; i++) {
             assert_string_equal(viewer.players[i].name, truth.players[i].name);
             assert_near(viewer.players[i].pose.position.x, truth.players[i].pose.position.x, 1.01 * PRECISION);
         }
@@ -328,7 +328,7 @@ int main(void) {
         cmocka_unit_test(a_player_is_kept_inside_its_region),
         cmocka_unit_test(a_move_takes_under_five_bytes),
         cmocka_unit_test(viewers_agree_whenever_they_join_and_can_look_back),
-        cmocka_unit_test(a_player_outlasts_clearing_restarting_and_sleep_and_stays_a_target),
+        cmocka_unit_test(a_player_outlasts_clears_restarts_loops_and_sleep_and_stays_a_target),
         cmocka_unit_test(a_roster_follows_the_world_to_within_its_precision),
         cmocka_unit_test(jitter_does_not_show),
         cmocka_unit_test(play_is_checked_and_the_budget_counts_its_max),
