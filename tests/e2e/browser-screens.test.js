@@ -4,7 +4,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
 import { PNG } from "pngjs";
-import { launchBrowser, readPixels } from "./support/browser.js";
+import { launchBrowser, openPage, readPixels } from "./support/browser.js";
 import { killServers, startServer, temporaryFolder, until } from "./support/server.js";
 import { openViewer, putScene, spray, stats, untilState, withoutFrames } from "./support/viewer.js";
 
@@ -154,7 +154,7 @@ test("a phone with a trigger link plays the example's alerts and switches its ef
   assert.equal(await page.textContent("#shots [value=neon]"), "<b>Neon</b>");
   assert.equal(await page.textContent("#shots [value=fireworks]"), "Raid: big");
   assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth));
-  const pads = await page.locator("#shots button").all();
+  const pads = await page.locator("#shots .pad").all();
   for (const pad of pads) await pad.tap();
   await until(async () => (await server.request("GET", "/v1/scenes/alerts/stats")).body.one_shots === pads.length);
   await page.tap("#switches [value=snow][aria-pressed=false]");
@@ -162,6 +162,62 @@ test("a phone with a trigger link plays the example's alerts and switches its ef
   assert.equal((await server.request("GET", "/v1/scenes/alerts/effects/snow/playing")).body, true);
   await page.tap("#clear");
   await until(async () => /needs the role edit/.test(await page.textContent("footer")));
+});
+
+test("the trigger page offers just the params that its link may set, and a stranger's text stays text", async (t) => {
+  const params = {
+    power: { value: 0.5 },
+    glow: { type: "color", value: "#ff000080" },
+    who: { type: "text", title: "<i>Name</i>", public: true },
+    secret: { type: "text" },
+  };
+  await putScene(server, "knobs", {
+    params: { mood: { value: 0.2, public: true }, hidden: { value: 0 } },
+    presets: { thanks: { ...glow(600), params } },
+  });
+  const at = (method, path, body) => server.request(method, `/v1/scenes/knobs${path}`, body);
+  const { token } = (await at("POST", "/links", { role: "trigger" })).body;
+  const sent = [];
+  const prepare = (page) =>
+    page.on("websocket", (socket) => socket.on("framesent", ({ payload }) => sent.push(JSON.parse(payload))));
+  const page = await openPage(browser, `${server.url}/s/knobs?trigger#token=${token}`, {
+    height: 400,
+    hasTouch: true,
+    prepare,
+  });
+  t.after(() => page.close());
+  await page.waitForSelector("#live input");
+  const labels = await page.locator(".fields span:first-child").allTextContents();
+  assert.deepEqual(labels, ["Power", "Glow", "<i>Name</i>", "Mood"]);
+
+  // A finger that lands on a slider and scrolls the page changes nothing.
+  const { x, y } = await page.getByLabel("Power").boundingBox();
+  const session = await page.context().newCDPSession(page);
+  for (const [index, type] of ["touchStart", "touchMove", "touchMove", "touchEnd"].entries())
+    await session.send("Input.dispatchTouchEvent", {
+      type,
+      touchPoints: index < 3 ? [{ x: x + 20, y: y + 18 - 40 * index }] : [],
+    });
+  await until(() => page.evaluate(() => scrollY > 0));
+  assert.equal(await page.getByLabel("Power").inputValue(), "0.5");
+
+  await page.getByLabel("Glow").fill("#00ff00");
+  await page.getByLabel("<i>Name</i>").fill("=1/0 {who} <b>");
+  // The page is brought up to date round what is being typed.
+  await at("PUT", "/title", '"Knobs"');
+  await page.getByRole("heading", { name: "Knobs", exact: true }).waitFor();
+  await page.keyboard.press("Enter");
+  await until(async () => (await at("GET", "/stats")).body.one_shots === 1);
+  assert.deepEqual(sent.find(({ method }) => method === "POST").body.params, {
+    glow: "#00ff0080",
+    who: "=1/0 {who} <b>",
+  });
+
+  await at("PUT", "/params/mood?live", 0.7);
+  await until(async () => (await page.getByLabel("Mood").inputValue()) === "0.7");
+  await page.getByLabel("Mood").press("End");
+  await until(async () => (await at("GET", "/controls")).body.params[0].value === 1);
+  assert.deepEqual([(await at("GET", "/params/mood/value")).body, page.problems], [0.2, []]);
 });
 
 test("a waiting overlay compiles what the scene's presets need, so its first alert compiles nothing", async (t) => {

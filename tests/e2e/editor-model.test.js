@@ -35,7 +35,7 @@ test("every field of every type in the schema has a control of its own kind, but
   };
   visit(schema.root, "scene");
   assert.deepEqual(asText, ["cue.body"]);
-  assert.equal(kinds.size, 16);
+  assert.equal(kinds.size, 17);
   const { kind, unit, min, max } = schema.at(SCENE, [...EMITTER, "spread"]).field;
   assert.deepEqual([kind, unit, min, max], ["number", "°", 0, 180]);
 });
@@ -127,4 +127,91 @@ test("a patch leaves exactly the value meant, whatever form a random quantity ha
       assert.deepEqual(model.getIn(await read(), EMITTER), wanted, JSON.stringify([from, to]));
     }
   }
+});
+
+const DROPS = ["effects", "jet", "systems", "drops"];
+const PROGRAMMED = {
+  params: { power: { value: 1 }, wind: { type: "vector" }, who: { type: "text", value: "=power" } },
+  effects: {
+    jet: {
+      params: { power: { value: 0.5 }, x: { value: 0 } },
+      position: ["=x + wind.x", 0, 0],
+      systems: {
+        drops: {
+          attributes: { home: "=position" },
+          emitters: {
+            nozzle: {
+              rate: "=power * 10 // power",
+              speed: { mean: "=power", var: 1 },
+              shape: { type: "text", text: { template: "{who} {{who}}" } },
+            },
+          },
+          operators: { pull: { type: "formula", acceleration: "=home - position", set: { home: "=home * 0.9" } } },
+        },
+      },
+    },
+    child: { parent: "jet", scale: "=1 + power", systems: {} },
+    other: { scale: "=1 + power", systems: {} },
+  },
+  cues: {
+    put: { at: 9, method: "PUT", path: "/effects/jet/params/power?over=1", body: 1 },
+    patch: { at: 9, method: "PATCH", path: "/effects/jet", body: { params: { power: 0 } } },
+  },
+};
+
+test("a field is offered just the names that the server's compiler takes there", async () => {
+  await server.request("PUT", "/v1/scenes/words", PROGRAMMED);
+  const language = (await server.request("GET", "/v1/formulas.json")).body;
+  const known = [...language.names.map(({ name }) => name), "random", "power", "wind", "who", "home"];
+  const revision = async () => (await server.request("GET", "/v1/scenes/words")).headers.get("etag");
+  const before = await revision();
+  for (const [field, pattern] of [
+    ["emitters/nozzle/rate", "=min(length(NAME), 1)"],
+    ["emitters/nozzle/speed/mean", "=length(NAME)"],
+    ["emitters/nozzle/speed/var", "=length(NAME)"],
+    ["attributes/home", "=vec3(length(NAME))"],
+    ["operators/pull/acceleration", "=vec3(length(NAME))"],
+  ]) {
+    const path = [...DROPS, ...field.split("/")];
+    const offered = model.wordsFor(language, PROGRAMMED, path, schema.at(PROGRAMMED, path).field.stage);
+    for (const name of known) {
+      const formula = JSON.stringify(pattern.replace("NAME", name === "random" ? "random()" : name));
+      const { status } = await server.request("PUT", `/v1/scenes/words/${path.join("/")}?dry_run`, formula);
+      assert.equal(status, offered.some((word) => word.name === name) ? 204 : 422, `${name} in ${field}`);
+    }
+  }
+  assert.equal(await revision(), before);
+});
+
+test("a rename reaches all that reads or sets the name and nothing else, and is undone whole", async () => {
+  const [read, { store, history }] = await editorsOf("renames", 1);
+  await history.edit("Open", [{ path: [], value: PROGRAMMED }], { unchecked: true });
+  const original = await read();
+  const renaming = (path, to) => model.renaming(schema, store.document, path, to);
+  assert.throws(() => renaming(["effects", "jet", "params", "power"], "wind"), /already means/);
+  assert.throws(() => renaming(["params", "wind"], "x"), /already means/);
+  for (const [path, to] of [
+    [["effects", "jet", "params", "power"], "force"],
+    [["effects", "jet", "params", "x"], "shift"],
+    [["params", "who"], "guest"],
+    [[...DROPS, "attributes", "home"], "nest"],
+  ])
+    assert.equal(await history.edit("Rename", renaming(path, to)), undefined, to);
+  const { params, effects, cues } = await read();
+  const { emitters, operators } = effects.jet.systems.drops;
+  assert.deepEqual(
+    [
+      emitters.nozzle.rate,
+      emitters.nozzle.speed.mean,
+      effects.jet.position[0],
+      effects.child.scale,
+      effects.other.scale,
+    ],
+    ["=force * 10 // power", "=force", "=shift + wind.x", "=1 + force", "=1 + power"],
+  );
+  assert.deepEqual([params.guest.value, emitters.nozzle.shape.text], ["=power", { template: "{guest} {{who}}" }]);
+  assert.deepEqual([operators.pull.acceleration, operators.pull.set], ["=nest - position", { nest: "=nest * 0.9" }]);
+  assert.deepEqual([cues.put.path, cues.patch.body], ["/effects/jet/params/force?over=1", { params: { force: 0 } }]);
+  for (let count = 0; count < 4; count++) assert.equal((await history.undo()).problem, undefined);
+  assert.deepEqual(await read(), original);
 });

@@ -141,7 +141,131 @@ test("undo takes back a whole drag, and leaves the other's edits alone", async (
   await owner.click("Undo");
   await untilEqual(() => read("/effects/left/scale"), 1);
   assert.equal(await read("/effects/left/intensity"), 4);
+});
+
+const revision = async () => Number((await at("GET", "")).headers.get("etag").replaceAll('"', ""));
+const running = async (name) =>
+  (await read("/controls")).params.find((each) => each.name === name && !each.preset).value;
+
+test("a formula is completed and checked as it is typed, and is one write and one undo step once entered", async () => {
+  await startOver(owner);
+  await at("PUT", "/effects/left/params/power", { value: 0.5 });
+  await owner.page.evaluate((pointer) => moteEditor.select(pointer.split("/").slice(1)), EMITTER);
+  const { keyboard } = owner.page;
+  const row = owner.inspector.locator(`.row[data-path="${EMITTER}/rate"]`);
+  const before = await revision();
+  await owner.field("Rate").click();
+  await keyboard.type("=100 * po");
+  // A rate is worked out once a tick, so it has no `position`.
+  assert.deepEqual(await row.locator("[role=option] > :first-child").allTextContents(), ["power", "pow"]);
+  await assertAccessible(owner.page);
+  await keyboard.press("Enter");
+  await keyboard.insertText(" /* 😀 */ + sin(tme)");
+  await row.getByRole("alert").getByText('did you mean "time"').waitFor();
+  assert.equal(await row.locator("mark").textContent(), "tme");
+  await keyboard.press("Enter");
+
+  // Another's edit changes which controls there are, and the draft goes on where it was.
+  await at("PUT", "/effects/left/params/glow", { type: "color" });
+  await until(async () => (await owner.document()).effects.left.params.glow);
+  for (const key of ["ArrowLeft", "ArrowLeft", "ArrowLeft", "i", "End"]) await keyboard.press(key);
+  await row.getByRole("alert").waitFor({ state: "hidden" });
+  assert.equal(await revision(), before + 1);
+  await keyboard.press("Enter");
+  await untilEqual(() => read(`${EMITTER}/rate`), "=100 * power /* 😀 */ + sin(time)");
+  assert.equal(await revision(), before + 2);
+  await keyboard.press("Control+z");
+  await untilEqual(() => read(`${EMITTER}/rate`), 20);
+
+  await owner.click("Formula for Life");
+  await owner.enter("1 + power");
+  await untilEqual(() => read(`${EMITTER}/life`), "=1 + power");
+  await owner.click("Formula for Life");
+  await untilEqual(() => read(`${EMITTER}/life`), 2);
+});
+
+test("a param's slider is live for everyone while it is dragged, and then one write and one undo step", async () => {
+  await startOver(owner);
+  await owner.page.evaluate((pointer) => moteEditor.select(pointer.split("/").slice(1)), EMITTER);
+  await owner.click("More for Rate");
+  await owner.pick("Make a param…");
+  await owner.enter("flow");
+  await untilEqual(() => read("/effects/left/params/flow"), { type: "number", value: 20, min: 0, max: 50 });
+  assert.equal(await read(`${EMITTER}/rate`), "=flow");
+  await guest.select("left");
+
+  const before = await revision();
+  const slider = owner.field("Param flow slider");
+  await owner.page.mouse.move(...(await owner.placeIn(slider, 0.4)));
+  await owner.page.mouse.down();
+  await owner.page.mouse.move(...(await owner.placeIn(slider, 1.2)), { steps: 6 });
+  await untilEqual(() => running("flow"), 50);
+  await untilEqual(() => guest.field("Param flow").inputValue(), "50");
+  assert.equal(await revision(), before);
+  await owner.page.mouse.up();
+  await untilEqual(() => read("/effects/left/params/flow/value"), 50);
+  assert.equal(await revision(), before + 1);
+  await owner.page.keyboard.press("Control+z");
+  await untilEqual(() => running("flow"), 20);
+  await untilEqual(() => guest.field("Param flow").inputValue(), "20");
+
+  await at("PUT", "/effects/left/params/flow?live", 30);
+  await guest.click("Keep the live flow");
+  await untilEqual(() => read("/effects/left/params/flow/value"), 30);
+  await guest.click("flow");
+  await guest.set({ "Param flow max": 25 });
+  await guest.field("Param flow public").click();
+  await guest.click("More for Param flow");
+  await guest.pick("Rename…");
+  await guest.enter("drops");
+  await untilEqual(() => read("/effects/left/params"), {
+    drops: { type: "number", value: 25, min: 0, max: 25, public: true },
+  });
+  await guest.click("More for Param drops");
+  await guest.pick("Delete");
+  await guest.page.getByText("“drops” is still in use").waitFor();
+  assert.equal(await read(`${EMITTER}/rate`), "=drops");
   await guest.page.close();
+});
+
+test("attributes, the operator formula and templates are edited in place, and a gizmo spares a formula", async () => {
+  await startOver(owner);
+  const system = "/effects/left/systems/drops";
+  await at("PATCH", "/effects/left", { position: ["=-1 - 2", 0, 0], params: { who: { type: "text", value: "Ann" } } });
+  await owner.page.evaluate((pointer) => moteEditor.select(pointer.split("/").slice(1)), system);
+  await owner.click("Add attribute");
+  await owner.enter("home");
+  await owner.page.locator('[aria-label="Attribute home formula"]:focus').waitFor();
+  await owner.enter("position");
+  await until(() => owner.page.evaluate(() => !moteEditor.hasCompany));
+  await owner.click("Add operator");
+  await owner.pick("Formula");
+  await owner.set({ "Acceleration formula": "home - position" });
+  await owner.click("Set an attribute");
+  await owner.pick("home");
+  await untilEqual(() => read(`${system}/operators/formula`), {
+    type: "formula",
+    acceleration: "=home - position",
+    set: { home: "=home" },
+  });
+  await owner.field("Shape type").selectOption("text");
+  await owner.field("Shape text").fill("=Hi ");
+  await owner.click("Insert {who}");
+  await untilEqual(() => read(`${EMITTER}/shape/text`), { template: "=Hi {who}" });
+
+  await owner.select("left");
+  await owner.click("Cameras");
+  await owner.pick("main");
+  const [x] = await owner.placeOf([-3, 0, 0]);
+  await owner.draw((wanted) => {
+    const box = document.querySelector("#labels .marker.held")?.getBoundingClientRect();
+    return box && Math.abs(box.x + box.width / 2 - wanted) < 8;
+  }, x);
+  await owner.drag(await owner.placeOf([-3, 0.6, 0]), await owner.placeOf([-2.8, 1.6, 0]));
+  await until(async () => (await read("/effects/left/position"))[1] > 0.3);
+  await owner.page.locator("#overlay").press("ArrowRight");
+  await owner.page.getByText("Its position is a formula").waitFor();
+  assert.equal((await read("/effects/left/position"))[0], "=-1 - 2");
 });
 
 test("a refused value is explained at its field or its line, and the scene runs on", async () => {

@@ -63,10 +63,12 @@ async function open(): Promise<void> {
   const scene = location.pathname.split("/").at(-1) as string;
   // A share link pasted over this one differs only in its fragment, which loads nothing by itself.
   addEventListener("hashchange", () => location.reload());
-  const schema = new Schema(await (await api("v1/schema.json")).json());
+  const [schema, language] = await Promise.all(
+    ["schema", "formulas"].map(async (name) => (await api(`v1/${name}.json`)).json()),
+  );
   const client = new EditorClient({ server: SERVER, scene, token: currentToken(), events: ["edits", "presence"] });
   Object.assign(window, { mote: client });
-  const editor = new Editor(scene, schema, client);
+  const editor = new Editor(scene, new Schema(schema), language, client);
   const sceneView = mount(editor);
   Object.assign(window, { moteViewport: sceneView.viewport, moteEditor: editor });
 }

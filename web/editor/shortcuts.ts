@@ -96,6 +96,13 @@ export function mountShortcuts(editor: Editor, sceneView: SceneView, tree: Tree,
       },
       { keys: "Shift Ctrl", does: "Larger steps; snap a gizmo", needs: "edit" },
     ],
+    Formulas: [
+      { keys: "=", does: "In a number or a colour: start one", needs: "edit" },
+      { keys: "Ctrl+Space", does: "List the names and functions", needs: "edit" },
+      { keys: "Tab Enter", does: "Take the suggestion", needs: "edit" },
+      { keys: "Enter Escape", does: "Apply; discard", needs: "edit" },
+      { keys: "Shift+Enter", does: "A new line", needs: "edit" },
+    ],
     Tools: [
       ...TOOLS.map(([tool, does, , needs], index) => ({
         keys: String(index + 1),
@@ -144,9 +151,11 @@ export function mountShortcuts(editor: Editor, sceneView: SceneView, tree: Tree,
       h("dt", {}, does),
       h("dd", {}, ...keys.split(" ").map((key) => h("kbd", {}, key))),
     ];
-    const sections = Object.entries(groups).map(([title, shortcuts]) =>
-      h("section", {}, h("h3", {}, title), h("dl", {}, ...offered(shortcuts).flatMap(rowOf))),
-    );
+    const sections = Object.entries(groups)
+      .filter(([, shortcuts]) => offered(shortcuts).length > 0)
+      .map(([title, shortcuts]) =>
+        h("section", {}, h("h3", {}, title), h("dl", {}, ...offered(shortcuts).flatMap(rowOf))),
+      );
     openDialog(
       "Shortcuts",
       h("div", { class: "scroller", tabindex: 0, role: "group", "aria-label": "Shortcuts" }, h("div", {}, ...sections)),

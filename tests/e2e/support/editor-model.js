@@ -1,7 +1,7 @@
 // The editor's document model, which needs no browser, compiled for Node.
 import { buildSync } from "esbuild";
 
-const contents = ["schema", "store", "history", "json", "parse"]
+const contents = ["schema", "store", "history", "json", "parse", "formulas", "completion"]
   .map((name) => `export * from "./${name}.ts";`)
   .join("");
 const resolveDir = new URL("../../../web/editor/model", import.meta.url).pathname;

@@ -1,22 +1,27 @@
-/** A texture, a model or a font: a built-in one by its word, or a file that is dropped or chosen. */
+/** A texture, a model or a font: a built-in one by its word, an image param, or a file that is dropped or chosen. */
 
 import { loadAsset } from "../../pages/page.ts";
-import { getIn, isObject } from "../model/json.ts";
+import { getIn, isObject, type Json } from "../model/json.ts";
 import { chooseFile, upload } from "../session/files.ts";
 import { h, iconButton, whenChanged } from "../ui/dom.ts";
 import { Upload } from "../ui/glyphs.ts";
 import { type Binding, type Control, choiceBox } from "./widgets.ts";
 
 const UPLOADED = "uploaded file";
+const PARAM = "param ";
 
 export function assetBox(binding: Binding): Control {
   const { words } = binding.field;
   const hash = () => (/^[0-9a-f]{64}$/.test(String(binding.read())) ? String(binding.read()) : undefined);
-  const param = () => (isObject(binding.read()) ? `param ${getIn(binding.read(), ["param"])}` : undefined);
+  const param = () => (isObject(binding.read()) ? `${PARAM}${getIn(binding.read(), ["param"])}` : undefined);
   const take = (file: File) =>
     upload(file).then(binding.write, (error) => binding.complain(`${file.name}: ${error.message}`));
-  const choices = [["none", ""], ...words.map((word) => [word, word])] as [string, string][];
-  const choice = choiceBox({ ...binding, read: () => (hash() ? UPLOADED : (param() ?? binding.read())) }, choices);
+  const named = [...(binding.params ?? []).map((name) => `${PARAM}${name}`), ...words];
+  const choices = [["none", ""], ...named.map((word) => [word, word])] as [string, string][];
+  const read = () => (hash() ? UPLOADED : (param() ?? binding.read()));
+  const write = (word: Json | undefined) =>
+    binding.write(String(word).startsWith(PARAM) ? { param: String(word).slice(PARAM.length) } : word);
+  const choice = choiceBox({ ...binding, read, write }, choices);
   const picture: HTMLImageElement = h("img", {
     alt: "",
     hidden: true,

@@ -1,8 +1,9 @@
 /** The control for each kind of field. */
-import { format, getIn, isObject, type Json } from "../model/json.ts";
+import { placeholdersIn } from "../model/formulas.ts";
+import { format, getIn, type Json } from "../model/json.ts";
 import { parse } from "../model/parse.ts";
 import { type Field, type Kind, meanAndVariance } from "../model/schema.ts";
-import { clamp, h } from "../ui/dom.ts";
+import { button, clamp, h } from "../ui/dom.ts";
 import { assetBox } from "./asset.ts";
 import { curveEditor } from "./curve.ts";
 import { gradientEditor } from "./gradient.ts";
@@ -44,10 +45,10 @@ function directionBox(binding: Binding): Control {
     read: () => (Array.isArray(read()) ? "vector" : read()),
     write: (word) => write(word === "vector" ? [0, 1, 0] : word),
   };
-  const choice = choiceBox(
-    kind,
-    ["vector", ...field.words].map((word) => [word, word]),
-  );
+  const choice = choiceBox(kind, [
+    [field.takesName ? "a point" : "vector", "vector"],
+    ...field.words.map((word): [string, string] => [word, word]),
+  ]);
   return Array.isArray(read()) ? group("stack", choice, vectorBox(binding)) : choice;
 }
 
@@ -74,17 +75,25 @@ function wordBox(binding: Binding): Control {
   return choiceBox(binding, initial === undefined ? [["none", ""], ...choices] : choices);
 }
 
-/** Shows a template as its text. A text becomes one when a param's name in braces is typed into it. */
-function templateOf(binding: Binding): Binding {
-  const hasName = (text: Json | undefined) => typeof text === "string" && /\{\w+\}/.test(text);
-  return {
-    ...binding,
-    read: () => getIn(binding.read(), ["template"]) ?? binding.read(),
-    write(text) {
-      const before = binding.read();
-      binding.write(text && (isObject(before) || (hasName(text) && !hasName(before))) ? { template: text } : text);
-    },
+/** Shows a template as its text. A text is one while it has a name in braces, and there are text params to fill it. */
+function templateBox(binding: Binding): Control {
+  const { params = [] } = binding;
+  const read = () => getIn(binding.read(), ["template"]) ?? binding.read();
+  const write = (text: Json | undefined) =>
+    binding.write(params.length > 0 && placeholdersIn(String(text)).length > 0 ? { template: String(text) } : text);
+  const box = textBox({ ...binding, read, write });
+  const input = box.element.querySelector("input") as HTMLInputElement;
+  const adderOf = (name: string) => {
+    const add = () => {
+      const [start, end] = document.activeElement === input ? [input.selectionStart, input.selectionEnd] : [];
+      input.setRangeText(`{${name}}`, start ?? input.value.length, end ?? input.value.length, "end");
+      write(input.value);
+    };
+    const onmousedown = (event: Event) => event.preventDefault();
+    return button(`{${name}}`, add, { class: "slim", "aria-label": `Insert {${name}}`, onmousedown });
   };
+  const adders = params.length > 0 && h("div", { class: "placeholders", "data-needs": "edit" }, ...params.map(adderOf));
+  return { element: h("div", { class: "stack" }, box.element, adders), refresh: box.refresh };
 }
 
 const CONTROLS: Partial<Record<Kind, (binding: Binding) => Control>> = {
@@ -94,7 +103,7 @@ const CONTROLS: Partial<Record<Kind, (binding: Binding) => Control>> = {
   vector: directionBox,
   color: colorBox,
   word: wordBox,
-  text: (binding) => textBox(binding.field.templateKey ? templateOf(binding) : binding),
+  text: (binding) => (binding.field.templateKey ? templateBox(binding) : textBox(binding)),
   name: textBox,
   asset: assetBox,
   curve: curveEditor,

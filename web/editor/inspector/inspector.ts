@@ -1,18 +1,21 @@
 /** The panel that shows the latest thing selected, or else the scene. */
 
-import { find, setText } from "../../pages/page.ts";
-import { type Path, pointerOf } from "../model/json.ts";
+import { find } from "../../pages/page.ts";
+import { type Path, pathOf, pointerOf } from "../model/json.ts";
 import { collectionOf, effectOf, nounOf, titleOf } from "../model/outline.ts";
+import { throttled } from "../model/signal.ts";
 import { addressOf } from "../model/store.ts";
 import type { Editor } from "../session/editor.ts";
 import { thingEntries } from "../session/menus.ts";
 import { withCurl } from "../ui/copy.ts";
-import { button, h, icon, iconButton, rebuild, whenChanged } from "../ui/dom.ts";
+import { button, h, icon, iconButton, prose, rebuild, whenChanged, whenReleased } from "../ui/dom.ts";
 import { EllipsisVertical, Play, RotateCcw, Square, Zap } from "../ui/glyphs.ts";
 import { iconOf } from "../ui/icons.ts";
 import { openMenu } from "../ui/menu.ts";
-import { Form, type Memory } from "./form.ts";
+import { Form } from "./form.ts";
+import type { Memory } from "./rows.ts";
 
+const LIVE_MILLISECONDS = 30;
 const ACTIONS = [
   ["Start", Play, "start"],
   ["Stop", Square, "stop"],
@@ -37,7 +40,7 @@ function actionsOf(editor: Editor, effect: Path): HTMLElement {
 }
 
 export function mountInspector(editor: Editor): void {
-  const memory: Memory = { opened: new Map(), problems: new Map() };
+  const memory: Memory = { opened: new Map(), problems: new Map(), drafts: new Map(), plain: new Map() };
   const head = h("div", { class: "subject" });
   const filter = h("input", {
     type: "search",
@@ -48,12 +51,13 @@ export function mountInspector(editor: Editor): void {
   const fields = h("fieldset", { role: "none" });
   const scroller = h("div", { class: "scroller", tabindex: 0, role: "group", "aria-label": "Fields" }, fields);
   const help = h("p", { class: "help" });
+  const showHelp = whenChanged((text: string) => rebuild(help, ...prose(text)));
   const panel = find("#inspector");
   panel.append(head, filter, scroller, help);
   for (const kind of ["pointerover", "focusin"]) {
     panel.addEventListener(kind, ({ target }) => {
       const text = (target as Element).closest("[data-help]")?.getAttribute("data-help");
-      if (text) setText(help, text);
+      if (text) showHelp(text);
     });
   }
 
@@ -79,12 +83,13 @@ export function mountInspector(editor: Editor): void {
   });
 
   let form: Form | undefined;
+  let isPressed = false;
   const begin = whenChanged(([path]: [Path, ...unknown[]]) => {
     const slot = editor.schema.at(editor.document, path);
     form = undefined;
     scroller.scrollTop = 0;
     memory.problems.clear();
-    setText(help, slot ? editor.schema.helpOf(slot.field, slot.value) : "");
+    showHelp(slot ? editor.schema.helpOf(slot.field, slot.value) : "");
   });
 
   function render(): void {
@@ -97,13 +102,29 @@ export function mountInspector(editor: Editor): void {
       count: selection.length,
     });
     begin([path, filter.value, editor.role]);
-    if (!form || form.isStale) {
+    // A new form would take away what is being pressed or typed in, so it waits.
+    const isInUse = isPressed || fields.querySelector("[data-typing]:focus");
+    if (!form || (form.rows.isStale && !isInUse)) {
       form = new Form(editor, memory, path, filter.value);
       fields.disabled = !editor.can("edit");
       fields.dataset.path = pointerOf(path);
       rebuild(fields, ...form.children);
     }
-    form.refresh();
+    form.rows.refresh();
   }
   editor.changed.on(render);
+  editor.liveParams.changed.on(throttled(LIVE_MILLISECONDS, render));
+  fields.addEventListener("focusout", () => setTimeout(render));
+  fields.addEventListener("pointerdown", (press) => {
+    const release = () => {
+      isPressed = false;
+      setTimeout(render);
+    };
+    // A list or a menu that opens on a press keeps its release to itself.
+    isPressed = press.button === 0 && !(press.target as Element).matches("select");
+    whenReleased(press, release);
+  });
+  addEventListener("beforeunload", (event) => {
+    if ([...memory.drafts.keys()].some((key) => editor.schema.at(editor.document, pathOf(key)))) event.preventDefault();
+  });
 }

@@ -2,6 +2,7 @@
 
 import type { Json } from "../model/json.ts";
 import { rounded } from "../model/poses.ts";
+import { isFormula } from "../model/schema.ts";
 import { clamp, drag, h, hasMoved, iconButton } from "../ui/dom.ts";
 import { Minus, Plus } from "../ui/glyphs.ts";
 import { type Binding, type Control, group, numberBox } from "./widgets.ts";
@@ -128,7 +129,7 @@ export function keyEditor<Value extends Json>(binding: Binding, board: HTMLEleme
   );
 
   function refresh(): void {
-    if (binding.read() === undefined) return;
+    if (binding.read() === undefined || isFormula(binding.read())) return;
     const all = keys();
     chosen = Math.min(chosen, all.length - 1);
     if (!isHeld) span = Math.min(lastTime, Math.max(5, Math.ceil((all.at(-1)?.[0] ?? 0) * 1.2)));

@@ -19,6 +19,10 @@ export interface Binding {
   write(value: Json | undefined, part?: Path): void;
   /** Says why what was typed is no value at all. */
   complain(detail: string): void;
+  /** Takes text that starts with "=", where a formula may stand. */
+  startFormula?(text: string, part?: Path): void;
+  /** The names of the params that may fill it. */
+  params?: string[];
 }
 
 export function group(className: string, ...controls: Control[]): Control {
@@ -39,6 +43,8 @@ function controlOf(controller: Controller, { label, field }: Binding): Control {
     input.removeAttribute("aria-labelledby");
     if (field.help) input.setAttribute("aria-description", field.help);
   }
+  // The wheel scrolls the panel, and never changes a value.
+  element.addEventListener("wheel", (event) => event.stopPropagation(), { capture: true, passive: true });
   return { element, refresh: () => controller.updateDisplay() };
 }
 
@@ -46,10 +52,27 @@ function accessor<Value>(get: () => Value, set: (value: Value) => void): { value
   return Object.defineProperty({}, "value", { get, set }) as { value: Value };
 }
 
-function whenEntered({ element }: Control, take: (text: string) => void): HTMLInputElement {
-  const input = element.querySelector("input") as HTMLInputElement;
-  element.addEventListener("input", (event) => event.stopPropagation(), true);
-  input.addEventListener("change", () => take(input.value));
+/** While an input has `data-typing`, its form is not rebuilt. Escape takes back what was typed. */
+function whenEntered({ element }: Control, { startFormula }: Binding, take: (text: string) => void): HTMLInputElement {
+  const input = [...element.querySelectorAll("input")].at(-1) as HTMLInputElement;
+  let before = "";
+  const endTyping = () => input.hasAttribute("data-typing") && !input.toggleAttribute("data-typing");
+  const onInput = (event: Event) => {
+    if (event.target !== input) return;
+    event.stopPropagation();
+    const isFormula = startFormula && input.value.startsWith("=");
+    input.toggleAttribute("data-typing", !isFormula);
+    if (isFormula) startFormula(input.value);
+  };
+  input.addEventListener("beforeinput", () => {
+    if (!input.hasAttribute("data-typing")) before = input.value;
+  });
+  element.addEventListener("input", onInput, true);
+  input.addEventListener("change", () => endTyping() && take(input.value));
+  input.addEventListener("blur", endTyping);
+  input.addEventListener("keydown", ({ key }) => {
+    if (key === "Escape" && endTyping()) input.value = before;
+  });
   return input;
 }
 
@@ -88,7 +111,7 @@ export function numberBox(binding: Binding, prefix?: string): Control {
   const controller = slides ? nursery.add(value, "value", field.min, field.max) : nursery.add(value, "value");
   controller.step(stepFor(field, get()));
   const control = controlOf(controller, binding);
-  const input = whenEntered(control, (text) => {
+  const input = whenEntered(control, binding, (text) => {
     const typed = Number(text.trim().replace("−", "-") || Number.NaN);
     if (Number.isFinite(typed)) write(typed);
     else binding.complain(`“${text}” is not a number`);
@@ -140,7 +163,7 @@ export function textBox(binding: Binding): Control {
     ),
     binding,
   );
-  const input = whenEntered(control, (text) => binding.write(text || undefined));
+  const input = whenEntered(control, binding, (text) => binding.write(text || undefined));
   return { element: control.element, refresh: () => document.activeElement === input || control.refresh() };
 }
 
@@ -160,22 +183,22 @@ export function colorBox(binding: Binding): Control {
     (next) => write(withAlpha(next, alphaOf(read()))),
   );
   const swatch = controlOf(nursery.addColor(value, "value"), binding);
-  const [picker, digits] = swatch.element.querySelectorAll("input");
+  const picker = swatch.element.querySelector("input") as HTMLInputElement;
   picker.setAttribute("aria-label", `${label} picker`);
   picker.tabIndex = 0;
-  digits.maxLength = 16;
-  swatch.element.addEventListener("input", (event) => event.target === digits && event.stopPropagation(), true);
-  digits.addEventListener("keydown", ({ key }) => key === "Enter" && digits.blur());
-  digits.addEventListener("change", () => {
-    const typed = digits.value
+  const digits = whenEntered(swatch, binding, (text) => {
+    const typed = text
       .trim()
       .toLowerCase()
       .replace(/^#/, "")
       .replace(/^(.)(.)(.)$/, "$1$1$2$2$3$3");
     if (/^[0-9a-f]{8}$/.test(typed)) write(`#${typed}`);
     else if (/^[0-9a-f]{6}$/.test(typed)) value.value = `#${typed}`;
-    else binding.complain(`“${digits.value}” is not a colour, such as ff8020`);
+    else binding.complain(`“${text}” is not a colour, such as ff8020`);
   });
+  digits.removeAttribute("maxlength");
+  digits.addEventListener("keydown", ({ key }) => key === "Enter" && digits.blur());
+  digits.addEventListener("focus", () => digits.select());
   const alpha: Binding = {
     ...binding,
     field: { ...binding.field, min: 0, max: 1 },
@@ -187,8 +210,15 @@ export function colorBox(binding: Binding): Control {
 }
 
 /** The binding of one number inside a value. */
-export function partOf(binding: Binding, key: string, label: string, read: () => number): Binding {
-  return { ...binding, label: `${binding.label} ${label}`, read, write: (value) => binding.write(value, [key]) };
+export function partOf(binding: Binding, key: string, label: string, read: () => Json): Binding {
+  const { write, startFormula } = binding;
+  return {
+    ...binding,
+    label: `${binding.label} ${label}`,
+    read,
+    write: (value) => write(value, [key]),
+    startFormula: startFormula && ((text) => startFormula(text, [key])),
+  };
 }
 
 export function vectorBox(binding: Binding): Control {

@@ -1,6 +1,6 @@
 /** The named things of a scene as a tree, and the words for them. */
 import { getIn, type Json, keysOf, type Path } from "./json.ts";
-import type { Schema } from "./schema.ts";
+import type { Field, Schema } from "./schema.ts";
 
 export interface Item {
   /** Of a named thing; or of one of the scene's collections; or empty, for the scene. */
@@ -45,11 +45,18 @@ export function lineageOf(document: Json, name: string): string[] {
   return names;
 }
 
-/** The paths of the collections that the thing at `path` has. */
+/** Params and attributes are named values, which stand among their owner's fields, and are not things. */
+export function holdsValues(key: string, field: Field): boolean {
+  return key === "params" || field.item?.kind === "formula";
+}
+
+/** The paths of the collections of things that the thing at `path` has. */
 export function collectionsIn(schema: Schema, document: Json, path: Path): Path[] {
   const slot = schema.at(document, path);
   const members = slot ? [...schema.membersOf(slot.field, slot.value)] : [];
-  return members.filter(([, field]) => field.kind === "map").map(([key]) => [...path, key]);
+  return members
+    .filter(([key, field]) => field.kind === "map" && !holdsValues(key, field))
+    .map(([key]) => [...path, key]);
 }
 
 export function pathsIn(document: Json, collection: Path): Path[] {

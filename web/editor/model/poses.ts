@@ -1,5 +1,6 @@
 /** Where things stand, in a document or in what shown.ts makes of it, and the changes that move them. */
 import { Euler, MathUtils, Matrix4, Quaternion, Vector3 } from "three";
+import { sparingFormulas } from "./formulas.ts";
 import { type Change, equal, getIn, type Json, type JsonObject, type Path } from "./json.ts";
 import { collectionOf, effectOf, lineageOf } from "./outline.ts";
 import type { Schema } from "./schema.ts";
@@ -7,8 +8,9 @@ import type { Schema } from "./schema.ts";
 /** Lengths that say where a thing is or how far it acts, and not how big it is. */
 const NOT_SIZES = ["position", "center", "target", "range"];
 
+/** A formula counts as 0. */
 export const vectorOf = (value: Json | undefined) =>
-  new Vector3().fromArray(Array.isArray(value) ? (value as number[]) : [0, 0, 0]);
+  new Vector3().fromArray(Array.isArray(value) ? value.map((part) => Number(part) || 0) : [0, 0, 0]);
 export const rounded = (value: number, digits = 3) => Number(value.toFixed(digits)) || 0;
 export const listOf = (vector: Vector3) => vector.toArray().map((value) => rounded(value));
 
@@ -29,7 +31,7 @@ export function matrixOf(thing: Json | undefined): Matrix4 {
   const { position, center, rotation, scale } = (thing ?? {}) as JsonObject;
   const size = new Vector3().setScalar(typeof scale === "number" ? scale : 1);
   return new Matrix4()
-    .makeTranslation(vectorOf(position ?? center))
+    .makeTranslation(vectorOf(center ?? position))
     .multiply(travelOf(thing))
     .multiply(new Matrix4().compose(new Vector3(), turnOf(rotation), size));
 }
@@ -87,7 +89,9 @@ export function placementOf(schema: Schema, document: Json, selected: Path): Pla
   for (const path of [selected, [...selected, "shape"], [...selected, "region"]]) {
     const travel = getIn(document, [...path, "travel"]);
     const values: JsonObject = { ...schema.filled(document, path), ...(travel && { travel }) };
-    const placeKey = ["position", "center"].find((key) => Array.isArray(values[key]));
+    // The operator "formula" has a position too, which is each particle's.
+    const isPlace = (key: string) => values[key] && schema.at(document, [...path, key])?.field.stage !== "particle";
+    const placeKey = ["center", "position"].find(isPlace);
     if (!placeKey) continue;
     const isSize = (key: string) => {
       const field = schema.at(document, [...path, key])?.field;
@@ -153,7 +157,9 @@ export function changesFor(placements: Placement[], { move, turn, grow }: Motion
   });
 }
 
-/** Leaves out the changes that would change nothing. */
+/** Leaves out the changes that would change nothing, or replace a formula. */
 export function effective(schema: Schema, document: Json, changes: Change[]): Change[] {
-  return changes.filter(({ path, value }) => !equal(schema.at(document, path)?.value, value));
+  return sparingFormulas(document, changes).filter(
+    ({ path, value }) => !equal(schema.at(document, path)?.value, value),
+  );
 }

@@ -40,7 +40,11 @@ export type Kind =
   | "record"
   | "variant"
   | "map"
+  | "formula"
   | "json";
+
+/** When a formula is worked out, which decides the names that it may read. */
+export type Stage = "tick" | "birth" | "attributes" | "particle";
 
 export interface Field {
   kind: Kind;
@@ -51,8 +55,8 @@ export interface Field {
   min: number;
   max: number;
   whole?: boolean;
-  /** A string that starts with "=" may stand in its place. */
-  takesFormula?: boolean;
+  /** With one, a formula may stand in its place. */
+  stage?: Stage;
   /** So may an object with this one key, which params fill. */
   templateKey?: "template" | "param";
   /** So may the name of an effect. */
@@ -77,12 +81,17 @@ export interface Slot {
   value: Json | undefined;
 }
 
-export function meanAndVariance(field: Field, value: Json | undefined): { mean: number; var: number } {
+export function isFormula(value: Json | undefined): value is string {
+  return typeof value === "string" && value.startsWith("=");
+}
+
+export function meanAndVariance(field: Field, value: Json | undefined): { mean: Json; var: Json } {
   const mean = isObject(value) ? (value.mean ?? getIn(field.default, ["mean"]) ?? field.default) : value;
-  return { mean: Number(mean ?? 0), var: Number(getIn(value, ["var"]) ?? 0) };
+  return { mean: mean ?? 0, var: getIn(value, ["var"]) ?? 0 };
 }
 
 const definitionOf = (raw?: RawSchema) => raw?.$ref?.split("/").at(-1);
+const stageOf = (raw: RawSchema) => (/^Stage: (\w+)/.exec(raw.description ?? "")?.[1] ?? "tick") as Stage;
 
 export class Schema {
   readonly root: Field;
@@ -179,7 +188,9 @@ export class Schema {
   }
 
   #inside({ field, value }: Slot, key: string): Slot | undefined {
-    const number: Field = { ...field, kind: "number", default: undefined };
+    // Of the parts of a value, only a mean differs from particle to particle.
+    const stage = field.stage && (key === "mean" ? field.stage : "tick");
+    const number: Field = { ...field, kind: "number", default: undefined, stage, ...(key === "var" && { min: 0 }) };
     if (field.kind === "map") return { field: field.item as Field, value: getIn(value, [key]) };
     if (field.kind === "random") return { field: number, value: getIn(meanAndVariance(field, value), [key]) };
     if (field.kind === "vector") return /^[012]$/.test(key) ? { field: number, value: getIn(value, [key]) } : undefined;
@@ -195,9 +206,9 @@ export class Schema {
   }
 
   #kindOf(raw: RawSchema): Partial<Field> {
-    if (definitionOf(raw) === "formula") return { kind: "text", takesFormula: true };
-    if (definitionOf(raw.anyOf?.[1]) === "formula")
-      return { ...this.#kindOf(raw.anyOf?.[0] as RawSchema), takesFormula: true };
+    if (definitionOf(raw) === "formula") return { kind: "formula", stage: stageOf(raw), help: "" };
+    if (raw.anyOf && definitionOf(raw.anyOf[1]) === "formula")
+      return { ...this.#kindOf(raw.anyOf[0]), stage: stageOf(raw.anyOf[1]) };
     if (raw.$ref) return { kind: "record", definition: definitionOf(raw) };
     if (raw.anyOf) return this.#eitherOf(raw.anyOf[0], raw.anyOf[1]);
     if (raw.then?.oneOf) {

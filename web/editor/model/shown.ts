@@ -1,11 +1,14 @@
-/** The document with things where they are drawn just now, once paths and cues have moved them. */
+/** The document with things where they are drawn just now, once paths, cues and formulas have moved them. */
 import type { Pose } from "../../worker/pose.ts";
+import { holdsFormula } from "./formulas.ts";
 import { entriesOf, equal, getIn, type Json, type JsonObject, type Path, setIn } from "./json.ts";
-import type { Schema } from "./schema.ts";
+import { isFormula, type Schema } from "./schema.ts";
 
 export function hasMotion(document: Json): boolean {
-  const hasPath = ([, effect]: [string, Json]) => getIn(effect, ["path"]) !== undefined;
-  return entriesOf(getIn(document, ["cues"])).length > 0 || entriesOf(getIn(document, ["effects"])).some(hasPath);
+  const moves = ([, effect]: [string, Json]) =>
+    getIn(effect, ["path"]) !== undefined ||
+    ["position", "rotation", "scale"].some((key) => holdsFormula(getIn(effect, [key])));
+  return entriesOf(getIn(document, ["cues"])).length > 0 || entriesOf(getIn(document, ["effects"])).some(moves);
 }
 
 /** Whether a cue writes to the field, to a part of it, or to something that holds it. */
@@ -20,8 +23,8 @@ function isCued(writes: { to: Path; body?: Json; isPatch: boolean }[], field: Pa
 }
 
 /**
- * The picture lags behind an edit, so only fields that cues write are taken from it. An effect on a path gains
- * `travel`, the matrix that the path adds. `stage` is the picture's, with its props, lights and cameras.
+ * The picture lags behind an edit, so only formulas and the fields that cues write are taken from it. An effect on a
+ * path gains `travel`, the matrix that the path adds. `stage` is the picture's, with its props, lights and cameras.
  */
 export function shownDocument(schema: Schema, document: JsonObject, poses: Pose[], stage: Json): JsonObject {
   const writes = entriesOf(document.cues).flatMap(([, cue]) => {
@@ -31,7 +34,13 @@ export function shownDocument(schema: Schema, document: JsonObject, poses: Pose[
   });
   let shown: Json | undefined = document;
   const take = (field: Path, value: Json | undefined) => {
-    if (isCued(writes, field) && !equal(schema.at(document, field)?.value, value)) shown = setIn(shown, field, value);
+    const stored = schema.at(document, field)?.value;
+    if (isCued(writes, field) || isFormula(stored)) {
+      if (!equal(stored, value)) shown = setIn(shown, field, value);
+    } else if (Array.isArray(stored) && holdsFormula(stored)) {
+      const partOf = (part: Json, index: number) => (isFormula(part) ? (value as Json[])[index] : part);
+      shown = setIn(shown, field, stored.map(partOf));
+    }
   };
   for (const { name, travel, parent, ...fields } of poses) {
     if (!getIn(document, ["effects", name])) continue;

@@ -31,6 +31,8 @@ export type Request = (method: string, path: string, body?: unknown) => Promise<
 export interface Problem {
   detail: string;
   pointer?: string;
+  /** In a formula, whose "=" is 1. */
+  column?: number;
 }
 
 export interface WriteOptions {
@@ -108,8 +110,14 @@ export class Store {
     });
   }
 
-  hear({ event, revision, method, path, value }: ServerEvent): void {
-    if (event !== "edit" || typeof revision !== "number") return;
+  /** Resolves once the writes that are waiting now have been answered. */
+  async whenSaved(): Promise<void> {
+    const last = this.#outbox.at(-1);
+    if (last) await new Promise((resolve) => last.callers.push(resolve));
+  }
+
+  hear({ event, revision, method, path, value, live }: ServerEvent): void {
+    if (event !== "edit" || live || typeof revision !== "number") return;
     this.#latestHeard = Math.max(this.#latestHeard, revision);
     if (this.#revision === undefined || revision <= this.#revision) return;
     const change = { path: pathOf(String(path)).slice(3), value: (value ?? undefined) as Json | undefined };

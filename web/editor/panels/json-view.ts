@@ -61,7 +61,8 @@ export function mountJsonView(editor: Editor): void {
     const [value, sent] = [read(), text.value];
     if (value !== undefined && opened) {
       const { path } = opened;
-      const explain = ({ detail, pointer = "" }: Problem) => {
+      const explain = ({ detail: cause, pointer = "", column }: Problem) => {
+        const detail = column ? `${cause} (column ${column} of the formula)` : cause;
         const isInside = startsWith(pathOf(pointer), path);
         mark(
           isInside ? detail : `${pointer}: ${detail}`,

@@ -1,9 +1,12 @@
 /** Moves, turns and scales the selection by dragging. */
 import { type Camera, Object3D, Quaternion, type Scene, Vector3 } from "three";
 import { TransformControls, type TransformControlsMode } from "three/addons/controls/TransformControls.js";
-import type { Json } from "../model/json.ts";
+import { holdsFormula } from "../model/formulas.ts";
+import { getIn, type Json } from "../model/json.ts";
 import { changesFor, effective, type Motion, type Placement, partsOf, pivotOf, placementsOf } from "../model/poses.ts";
+import { isFormula } from "../model/schema.ts";
 import type { Editor } from "../session/editor.ts";
+import { tell } from "../ui/toasts.ts";
 
 /** A little longer than the time between writes, so that the others see a glide and births follow the way. */
 const EASE_SECONDS = 0.06;
@@ -35,12 +38,18 @@ export class Gizmo {
 
   /** Puts it on the selection, where that is `shown`; with no mode, away. */
   place(mode: TransformControlsMode | undefined, shown: Json): void {
-    const { schema, selection } = this.#editor;
+    const { schema, document, selection } = this.#editor;
     if (this.controls.dragging) return;
     const all = mode && this.#editor.can("edit") ? placementsOf(schema, shown, selection) : [];
-    const fits = ({ values, sizeKeys }: Placement) =>
-      all.length > 1 || (mode === "rotate" ? values.rotation : mode !== "scale" || sizeKeys.length);
-    this.#placements = all.filter(fits);
+    const keysOf = ({ values, placeKey, sizeKeys }: Placement) =>
+      mode === "translate" ? [placeKey] : mode === "scale" ? sizeKeys : values.rotation ? ["rotation"] : [];
+    const storedOf = (placement: Placement) =>
+      keysOf(placement).map((key) => getIn(document, [...placement.path, key]));
+    this.#placements = all.filter((each) => all.length > 1 || storedOf(each).some((value) => !isFormula(value)));
+    // A formula is never dragged away, so an axis that has one gets no handle.
+    const [stored] = all.length === 1 && mode === "translate" ? storedOf(all[0]) : [];
+    const [showX, showY, showZ] = ["0", "1", "2"].map((axis) => !isFormula(getIn(stored, [axis])));
+    Object.assign(this.controls, { showX, showY, showZ });
     if (!mode || this.#placements.length === 0) {
       this.controls.detach();
       return;
@@ -56,10 +65,12 @@ export class Gizmo {
   /** One step, from the keyboard. */
   nudge(label: string, motion: Motion): void {
     const { schema, document, selection } = this.#editor;
-    this.#editor.edit(
-      label,
-      effective(schema, document, changesFor(placementsOf(schema, document, selection), motion)),
-    );
+    const wanted = changesFor(placementsOf(schema, document, selection), motion);
+    const changes = effective(schema, document, wanted);
+    const computed = wanted.find(({ path }) => holdsFormula(getIn(document, path)));
+    if (computed && changes.length === 0)
+      tell(`Its ${computed.path.at(-1)} is a formula. Change that in the inspector.`);
+    this.#editor.edit(label, changes);
   }
 
   #follow(): void {

@@ -1,5 +1,6 @@
 /** The outlines of what has no picture: emitters, forces, colliders, paths, cameras, and the other people. */
 import { MathUtils, Matrix4, Vector3 } from "three";
+import { holdsFormula } from "../model/formulas.ts";
 import { getIn, type Json, type JsonObject, type Path, samePath, startsWith } from "../model/json.ts";
 import { collectionOf, effectOf, pathsIn } from "../model/outline.ts";
 import { effectFrame, operatorFrame, partsOf, vectorOf } from "../model/poses.ts";
@@ -22,7 +23,7 @@ function drawEmitter(pen: Pen, { schema, document }: Shown, path: Path): void {
   const { direction, spread } = schema.filled(document, path);
   pen.frame = effectFrame(document, path[1]);
   pen.shape(shape);
-  if (!Array.isArray(direction)) return;
+  if (!Array.isArray(direction) || [direction, spread, shape.center].some(holdsFormula)) return;
   const angle = Number(spread) * MathUtils.DEG2RAD;
   pen.along(vectorOf(shape.center), vectorOf(direction), () =>
     pen.drum(0, 0, 0.7 * Math.sin(angle), 0.7 * Math.cos(angle)),
@@ -37,7 +38,7 @@ function drawField(pen: Pen, { schema, document }: Shown, path: Path): void {
   const centre = values.center ? vectorOf(values.center) : home.add(new Vector3(0.8, 1, 0));
   for (const [key, value] of Object.entries(values)) {
     const field = schema.at(document, [...path, key])?.field;
-    if (value === undefined || !field) continue;
+    if (value === undefined || !field || holdsFormula(value)) continue;
     if (field.kind === "variant") pen.shape(schema.filled(document, [...path, key]));
     if (field.kind !== "vector") continue;
     const vector = vectorOf(value);
@@ -45,7 +46,7 @@ function drawField(pen: Pen, { schema, document }: Shown, path: Path): void {
     else if (field.unit === "m") pen.cross(vector, 0.15);
     else if (key === "axis") {
       pen.arrow(centre, vector, 1);
-      pen.along(centre, vector, () => pen.circle(Number(values.radius || 0.5)));
+      pen.along(centre, vector, () => pen.circle(Number(values.radius) || 0.5));
     }
   }
 }

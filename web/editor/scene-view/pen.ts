@@ -1,5 +1,6 @@
 /** Draws outlines into one set of lines. */
 import { BufferGeometry, Color, Float32BufferAttribute, Matrix4, Quaternion, Vector3 } from "three";
+import { holdsFormula } from "../model/formulas.ts";
 import type { JsonObject } from "../model/json.ts";
 import { matrixOf, vectorOf } from "../model/poses.ts";
 
@@ -90,8 +91,10 @@ export class Pen {
     });
   }
 
-  /** A shape or a prop, told by the fields that it has, so that a new type gets an outline too. */
+  /** A shape or a prop, told by the fields that it has, so that a new type gets an outline too. Only the engine
+   * knows what a formula gives, so a shape that has one gets none. */
   shape(values: JsonObject): void {
+    if (Object.values(values).some(holdsFormula)) return;
     const { type, size, normal, points, length } = values;
     const [radius, height, tube] = [values.radius, values.height, values.tube_radius].map((value) =>
       Number(value ?? 0),

@@ -1,8 +1,10 @@
 /** Edits to the scene's structure. Each is one write, which also mends whatever referred to the thing. */
 import { Matrix4, Vector3 } from "three";
+import { holdsFormula, sparingFormulas } from "../model/formulas.ts";
 import {
   type Change,
   entriesOf,
+  equal,
   getIn,
   type Json,
   type JsonObject,
@@ -14,6 +16,7 @@ import {
 } from "../model/json.ts";
 import { collectionOf, collectionsIn, lineageOf, nounOf, pathsIn, titleOf } from "../model/outline.ts";
 import { effectFrame, fieldsOf, matrixOf } from "../model/poses.ts";
+import { clamp } from "../ui/dom.ts";
 import { report } from "../ui/toasts.ts";
 import type { Editor } from "./editor.ts";
 
@@ -37,6 +40,17 @@ const STARTERS: Record<string, JsonObject> = {
   rules: { do: "notify" },
   cues: { path: "/effects?preset=fireworks" },
 };
+
+/** The same for the type "formula", by the key of what holds it. */
+const FORMULA_STARTERS: Record<string, JsonObject> = {
+  operators: { acceleration: "=2 * curl(position)" },
+  shape: { position: "=let a = 2 * pi * random(); vec3(cos(a), 0, sin(a))" },
+  when: { condition: "=position.y < 0" },
+};
+
+export function starterOf(key: string, type: string): JsonObject {
+  return { type, ...(type === "formula" && FORMULA_STARTERS[key]) };
+}
 
 export function nameFrom(text: string, fallback: string): string {
   const plain = text
@@ -128,11 +142,13 @@ export function duplicate(editor: Editor, paths: Path[]): void {
   if (editor.can("edit")) editor.select(...copies);
 }
 
-/** Effects, props and lights have a `position`, and an emitter's shape a `center`. */
+/** Effects, props and lights have a `position`, and an emitter's shape a `center`. A formula cannot be turned. */
 export function canRing(editor: Editor, path: Path): boolean {
-  return (
-    isThing(path) && (collectionOf(path) === "emitters" || "position" in editor.schema.filled(editor.document, path))
-  );
+  const isEmitter = collectionOf(path) === "emitters";
+  const values = editor.schema.filled(editor.document, path);
+  const { position, center, rotation } = isEmitter ? editor.schema.filled(editor.document, [...path, "shape"]) : values;
+  const isComputed = [center ?? position, rotation, values.direction].some(holdsFormula);
+  return isThing(path) && !isComputed && (isEmitter || (collectionOf(path) !== "operators" && position !== undefined));
 }
 
 /** Spreads `count` of the thing round where it stands, each turned to face the same way from the middle. */
@@ -186,11 +202,8 @@ function planMove(editor: Editor, path: Path, target: Path): Move | undefined {
     if (!isPlace || parent === getIn(document, [...path, "parent"])) return undefined;
     if (parent && lineageOf(document, parent).includes(path[1])) return undefined;
     const stays = fieldsOf(effectFrame(document, parent).invert().multiply(effectFrame(document, path[1])));
-    return {
-      to: path,
-      lostRules: [],
-      changes: Object.entries({ ...stays, parent }).map(([key, value]) => ({ path: [...path, key], value })),
-    };
+    const changes = Object.entries({ ...stays, parent }).map(([key, value]) => ({ path: [...path, key], value }));
+    return { to: path, lostRules: [], changes: sparingFormulas(document, changes) };
   }
   const holders = target.length === 1 ? [target] : collectionsIn(schema, document, target);
   const collection = holders.find((each) => collectionOf(each) === kind);
@@ -240,8 +253,21 @@ export function wire(editor: Editor, from: Path, into?: string): void {
   editor.select(path);
 }
 
-/** A rule's `do` and `into` are valid only together, so a change to one brings the other along. */
+/** A param's value stays inside its range. */
+function valueWithin(editor: Editor, param: Path, limit: JsonObject): Change[] {
+  const { value, min, max } = { ...editor.schema.filled(editor.document, param), ...limit };
+  const within = (number: Json) => clamp(Number(number), Number(min), Number(max));
+  const next = Array.isArray(value) ? value.map(within) : within(value);
+  return equal(next, value) ? [] : [{ path: [...param, "value"], value: next }];
+}
+
+/** Some fields, such as a rule's `do` and `into`, are valid only together, so a change to one brings the other along. */
 export function companionsOf(editor: Editor, { path, value }: Change): Change[] {
+  const key = path.at(-1) as string;
+  if (path.at(-3) === "params" && (key === "min" || key === "max"))
+    return valueWithin(editor, path.slice(0, -1), {
+      [key]: value ?? editor.schema.at(editor.document, path)?.field.default ?? 0,
+    });
   if (path.at(-3) !== "rules") return [];
   const rule = path.slice(0, -1);
   const now = editor.schema.filled(editor.document, rule);

@@ -1,12 +1,14 @@
 /** What every panel shares: the document, the selection, the role, and the one way to edit. */
 import type { Reply } from "../../client/index.ts";
+import type { Language } from "../model/completion.ts";
 import { History, type Outcome } from "../model/history.ts";
 import { type Change, getIn, type JsonObject, type Path, pointerOf, samePath } from "../model/json.ts";
 import type { Schema } from "../model/schema.ts";
 import { Signal, throttled } from "../model/signal.ts";
-import { type Problem, Store, type WriteOptions } from "../model/store.ts";
+import { addressOf, type Problem, Store, type WriteOptions } from "../model/store.ts";
 import { report, tell } from "../ui/toasts.ts";
 import type { EditorClient } from "./client.ts";
+import { LiveParams } from "./live-params.ts";
 
 export const ROLES = ["view", "trigger", "edit", "owner"] as const;
 export type Role = (typeof ROLES)[number];
@@ -29,6 +31,7 @@ export class Editor {
   readonly edited = new Signal();
   readonly store: Store;
   readonly history: History;
+  readonly liveParams: LiveParams;
   role: Role = "view";
   /** Whether others might be making things that this user has not seen yet. */
   hasCompany = false;
@@ -40,10 +43,12 @@ export class Editor {
   constructor(
     readonly scene: string,
     readonly schema: Schema,
+    readonly language: Language,
     readonly client: EditorClient,
   ) {
     this.store = new Store(schema, (method, path, body) => client.request(method, path, body));
     this.history = new History(schema, this.store);
+    this.liveParams = new LiveParams(client, this.store);
     this.store.changed.on(this.#announce);
     this.history.changed.on(this.#announce);
     client.on("event", (event) => this.store.hear(event));
@@ -108,6 +113,14 @@ export class Editor {
     const isExplained = problem && explain?.(problem);
     if (problem && (wasOffline || !isExplained)) report(`${label} was refused. ${describe(problem)}`);
     return !problem;
+  }
+
+  /** Why the server would refuse the change. While it is away nobody can tell, and a write waits like any other. */
+  async dryRun({ path, value }: Change): Promise<Problem | undefined> {
+    if (!this.store.isCurrent) return undefined;
+    await this.store.whenSaved();
+    const reply = await this.client.request("PUT", `${addressOf(path)}?dry_run`, value).catch(() => undefined);
+    return reply && reply.status >= 400 && ![429, 503].includes(reply.status) ? (reply.body as Problem) : undefined;
   }
 
   async undo(): Promise<void> {

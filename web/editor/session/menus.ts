@@ -10,7 +10,7 @@ import { Bookmark, CircleDashed, Copy, Download, Eye, FolderInput, Pencil, Trash
 import { iconOf } from "../ui/icons.ts";
 import type { MenuEntry, MenuItem } from "../ui/menu.ts";
 import { tell } from "../ui/toasts.ts";
-import { add, canMove, canRing, duplicate, move, remove, rename, ring, saveAsPreset } from "./commands.ts";
+import { add, canMove, canRing, duplicate, move, remove, rename, ring, saveAsPreset, starterOf } from "./commands.ts";
 import type { Editor } from "./editor.ts";
 import { saveFile } from "./files.ts";
 
@@ -18,7 +18,7 @@ import { saveFile } from "./files.ts";
 export function addEntries(editor: Editor, collection: Path, selects = true, then?: (path: Path) => void): MenuItem[] {
   const item = editor.schema.at(editor.document, collection)?.field.item;
   const make = (type?: string) => {
-    const path = add(editor, collection, type, type ? { type } : {}, selects);
+    const path = add(editor, collection, type, type ? starterOf(collectionOf(collection), type) : {}, selects);
     then?.(path);
   };
   if (!item?.types)

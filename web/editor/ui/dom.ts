@@ -38,6 +38,11 @@ export function svg<Tag extends keyof SVGElementTagNameMap>(
   return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }
 
+/** The server's help has code between backticks. */
+export function prose(text: string): Child[] {
+  return text.split("`").map((part, index) => (index % 2 ? h("code", {}, part) : part));
+}
+
 export function icon(shape: Glyph): SVGElement {
   return svg("svg", { class: "icon", "aria-hidden": true }, svg("use", { href: `#icon-${shape}` }));
 }
@@ -82,6 +87,10 @@ export function drag(
   addEventListener("pointermove", (event) => event.pointerId === press.pointerId && move(event), options);
   addEventListener("pointerup", finish, options);
   addEventListener("pointercancel", finish, options);
+}
+
+export function whenReleased(press: PointerEvent, then: () => void): void {
+  drag(press, () => {}, then);
 }
 
 /** Whether a press has become a drag. */
