@@ -3,6 +3,7 @@ import {
   buffersIn,
   type Calls,
   type FromWorker,
+  type PlayerNews,
   type Playout,
   type Report,
   type SpareBuffers,
@@ -109,6 +110,9 @@ export abstract class Client {
     this.call(name, argument).catch((error) => this.#end({ state: "failed", detail: error.message }));
   }
 
+  /** @internal */
+  protected takePlayerNews?(news: PlayerNews): void;
+
   async #draw(detail?: DetailLimit, store?: StoreRequest): Promise<Picture | null> {
     const spare = this.#spare;
     this.#spare = undefined;
@@ -132,12 +136,13 @@ export abstract class Client {
     this.#events.dispatchEvent(new CustomEvent(name, { detail }));
   }
 
-  #receive({ report, status, event, answer }: FromWorker): void {
+  #receive({ report, status, event, player, answer }: FromWorker): void {
     if (this.#ended) return;
     if (report) this.#takeReport(report);
     if (status?.state === "failed") this.#end(status);
     else if (status) this.#setStatus(status);
     if (event) this.#emit("event", event);
+    if (player) this.takePlayerNews?.(player);
     if (!answer) return;
     const caller = this.#waiting.get(answer.id);
     this.#waiting.delete(answer.id);

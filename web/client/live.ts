@@ -1,20 +1,24 @@
 import { type Link, type LiveOptions, readLink, serverUrl } from "../protocol/address.ts";
-import type { StreamAddress } from "../protocol/messages.ts";
+import type { PlayerNews, StreamAddress } from "../protocol/messages.ts";
 import type { Control, EffectSettings, ParamOptions, ParamValues } from "../protocol/params.ts";
+import type { PlayerFields } from "../protocol/player.ts";
 import type { Reply } from "../protocol/types.ts";
 import { Client } from "./client.ts";
+import { type Player, PlayerList } from "./player.ts";
 import { controls, play, Refused, requestIn, set, setParams } from "./requests.ts";
 
 type Changes = Pick<LiveOptions, "mode" | "tier" | "token" | "events">;
 
 /** Follows a scene on a server, and reconnects for as long as it is open. */
 export class LiveClient extends Client {
+  readonly #players = new PlayerList((command) => this.call("player", command));
   #address: StreamAddress;
 
   constructor(link: Link, options?: Changes) {
     const address = readLink(link, options);
     super();
     this.#address = address;
+    this.on("status", ({ state, detail }) => (state === "closed" || state === "failed") && this.#players.end(detail));
     this.reconnect();
   }
 
@@ -55,6 +59,21 @@ export class LiveClient extends Client {
   /** The params of the scene, its effects and the presets, with their ranges and present values. */
   controls(): Promise<Control[]> {
     return controls(this);
+  }
+
+  /** Joins a scene that has `play`. This viewer draws the player, and its one-shots, at once. */
+  join(fields?: PlayerFields): Promise<Player> {
+    return this.#players.join(fields);
+  }
+
+  /** Fetches what a player is drawn from, so that a later `join` shows without waiting for the server. */
+  async prepareToJoin(): Promise<void> {
+    await this.call("player", { action: "prepare" });
+  }
+
+  /** @internal */
+  protected override takePlayerNews(news: PlayerNews): void {
+    this.#players.take(news);
   }
 
   /** An uploaded texture or model. */

@@ -3,19 +3,26 @@
 import { type Link, type LiveOptions, readLink, sceneUrl } from "../protocol/address.ts";
 import { Connection } from "../protocol/connection.ts";
 import type { StreamAddress } from "../protocol/messages.ts";
+import { OwnPlayers } from "../protocol/own-players.ts";
 import type { Control, EffectSettings, ParamOptions, ParamValues } from "../protocol/params.ts";
+import type { PlayerFields } from "../protocol/player.ts";
 import type { ClientEvents, Reply, Status } from "../protocol/types.ts";
+import { type Player, PlayerList } from "./player.ts";
 import { accepted, controls, play, requestIn, set, setParams } from "./requests.ts";
 
 export type { Link, LiveOptions } from "../protocol/address.ts";
 export type { Control, EffectSettings, ParamOptions, ParamValue, ParamValues } from "../protocol/params.ts";
+export type { PlayerFields, PlayerMove, PlayerState, PlayerStatus } from "../protocol/player.ts";
 export type { EffectFields, EventKind, Reply, ServerEvent, State, Status } from "../protocol/types.ts";
+export type { Player } from "./player.ts";
 export { Refused } from "./requests.ts";
 
 /** Reconnects until it is closed. Its methods are those of a LiveClient. */
 export class Remote {
   readonly #address: StreamAddress;
   readonly #connection: Connection;
+  readonly #own: OwnPlayers;
+  readonly #players = new PlayerList((command) => this.#own.perform(command));
   readonly #events = new EventTarget();
   #status: Status = { state: "connecting", detail: "" };
 
@@ -24,11 +31,16 @@ export class Remote {
     const events = options?.events ?? (link as LiveOptions).events ?? ["notifications"];
     this.#address = readLink(link, { ...options, events, mode: "seed" });
     this.#connection = new Connection(undefined, {
-      opened: () => this.#change({ state: "live", detail: "" }),
+      opened: () => {
+        this.#own.opened();
+        this.#change({ state: "live", detail: "" });
+      },
+      closed: (detail, code) => this.#own.closed(detail, code),
       changed: (status) => this.#change(status),
       announced: (detail) => this.#dispatch("event", detail),
       received() {},
     });
+    this.#own = new OwnPlayers(this.#connection, (news) => this.#players.take(news));
     this.#connection.open(this.#address);
   }
 
@@ -76,8 +88,13 @@ export class Remote {
     return controls(this);
   }
 
+  join(fields?: PlayerFields): Promise<Player> {
+    return this.#players.join(fields);
+  }
+
   /** Closes the socket, which lets Node exit. */
   close(): void {
+    this.#players.end("The client is closed.");
     this.#connection.close();
     this.#change({ state: "closed", detail: "The client is closed." });
   }

@@ -1,8 +1,9 @@
 import { Euler, MathUtils, Matrix4, type Object3D, Quaternion, Vector3 } from "three";
-import { LiveClient, type LocalClient, TICK_RATE } from "../client/index.ts";
+import { LiveClient, type LocalClient, type Player, TICK_RATE } from "../client/index.ts";
+import { accepted } from "../client/requests.ts";
 
-/** A server hears of a move this often, in seconds. Each eases for twice as long, so that jitter does not stop it. */
-const LIVE_INTERVAL = 0.05;
+/** A server hears of an effect's move this often, in seconds. It is under three frames, so that none waits for a fourth. */
+const LIVE_INTERVAL = 0.04;
 const LONGEST_EASE = 0.25;
 /** More unanswered moves than this mean a stalled link, which more would only clog. */
 const MOST_UNANSWERED = 16;
@@ -22,15 +23,15 @@ function nearestAngles({ x, y, z }: Euler, previous: number[]): number[] {
   return closeness(flipped) > closeness(plain) ? flipped : plain;
 }
 
-/** An effect's hold on an object. */
+/** An effect's or a player's hold on an object. */
 export interface Following {
   /** Makes the next move a jump, which leaves no streak. Call it when the object teleports. */
   jump(): void;
-  /** Leaves the effect where it is. */
+  /** Leaves it where it is. */
   stop(): void;
 }
 
-/** Sends an object's moves as eases, so that particles are born all along its way. @internal */
+/** Passes an object's moves on, so that particles are born all along its way. @internal */
 export class Follower {
   #rotation = [0, 0, 0];
   /** The last pose sent. With none, the next is a jump. */
@@ -41,7 +42,7 @@ export class Follower {
 
   constructor(
     private readonly client: LiveClient | LocalClient,
-    private readonly effect: string,
+    private readonly effect: string | Player,
     private readonly leader: Object3D,
   ) {}
 
@@ -51,11 +52,13 @@ export class Follower {
 
   /** `space` is what the effect's position is measured in. */
   update(seconds: number, space: Object3D): void {
-    const isLive = this.client instanceof LiveClient;
+    const isEffect = typeof this.effect === "string";
+    const isPaced = isEffect && this.client instanceof LiveClient;
     const elapsed = seconds - this.#lookedAt;
-    const isAway = this.client.status.state !== "live";
+    // A player keeps its pose while its client is away, and joins again there.
+    const isAway = isEffect && this.client.status.state !== "live";
     if (isAway) this.jump();
-    if (isAway || (isLive && elapsed < LIVE_INTERVAL) || this.#unanswered >= MOST_UNANSWERED) return;
+    if (isAway || (isPaced && elapsed < LIVE_INTERVAL) || this.#unanswered >= MOST_UNANSWERED) return;
     this.#lookedAt = seconds;
 
     this.leader.updateWorldMatrix(true, false);
@@ -66,13 +69,20 @@ export class Follower {
     const text = JSON.stringify(pose);
     if (text === this.#sent) return;
 
-    const over = this.#sent ? MathUtils.clamp(isLive ? 2 * elapsed : elapsed, 1 / TICK_RATE, LONGEST_EASE) : 0;
+    const jump = !this.#sent;
     this.#sent = text;
+    if (typeof this.effect !== "string") {
+      if (pose.position.every(Number.isFinite)) this.effect.move({ ...pose, jump });
+      return;
+    }
     this.#unanswered++;
-    this.client
-      .set(this.effect, pose, over)
-      .catch((error) => this.#fail(error))
-      .finally(() => this.#unanswered--);
+    const sent =
+      this.client instanceof LiveClient
+        ? this.client
+            .request("PUT", `effects/${encodeURIComponent(this.effect)}/pose`, { ...pose, jump })
+            .then(accepted)
+        : this.client.set(this.effect, pose, jump ? 0 : MathUtils.clamp(elapsed, 1 / TICK_RATE, LONGEST_EASE));
+    sent.catch((error) => this.#fail(error)).finally(() => this.#unanswered--);
   }
 
   /** The effect may yet be made, so it keeps trying. */

@@ -1,5 +1,5 @@
 import { type Camera, LOD, type Mesh, type Object3D, type RawShaderMaterial, Vector3 } from "three";
-import { type DetailLimit, LiveClient, type LocalClient, type Picture } from "../client/index.ts";
+import { type DetailLimit, LiveClient, type LocalClient, type Picture, type Player } from "../client/index.ts";
 import { EVERY_SPRITE } from "../protocol/store.ts";
 import { SPRITES_PER_PIXEL } from "../render/generated.ts";
 import { Particles } from "../render/particles.ts";
@@ -20,7 +20,7 @@ export class MoteObject<Source extends LiveClient | LocalClient = LiveClient | L
   readonly #particles: Particles;
   readonly #feed: Feed;
   readonly #warmup = new HostedWarmup((pixels) => this.#setHeight(pixels));
-  readonly #followers = new Map<string, Follower>();
+  readonly #followers = new Map<string | Player, Follower>();
   #height = 1080;
   #samples = 0;
 
@@ -54,8 +54,8 @@ export class MoteObject<Source extends LiveClient | LocalClient = LiveClient | L
     return this.#feed.picture;
   }
 
-  /** Keeps an effect's position and rotation on `leader`, with births all along the way. */
-  follow(effect: string, leader: Object3D): Following {
+  /** Keeps a player's or an effect's position and rotation on `leader`, with births all along the way. */
+  follow(effect: string | Player, leader: Object3D): Following {
     const follower = new Follower(this.client, effect, leader);
     this.#followers.set(effect, follower);
     return {

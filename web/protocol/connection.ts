@@ -14,6 +14,8 @@ const REFUSALS: Record<number, State> = { 401: "unauthorized", 403: "forbidden",
 
 export interface ConnectionListener {
   opened(): void;
+  /** `code` is the socket's, if it was not this side that gave up. */
+  closed(detail: string, code?: number): void;
   received(message: Uint8Array): void;
   announced(event: ServerEvent): void;
   changed(status: Status): void;
@@ -44,6 +46,7 @@ export class Connection {
   #retry?: number;
   #diagnosis?: AbortController;
 
+  /** With no engine, it asks for a socket with no stream. */
   constructor(engineVersion: number | undefined, listener: ConnectionListener) {
     this.#engineVersion = engineVersion;
     this.#listener = listener;
@@ -80,10 +83,14 @@ export class Connection {
     });
   }
 
+  requestInScene(method: string, path: string, body?: unknown): Promise<Reply> {
+    return this.request({ method, path: `/v1/scenes/${encodeURIComponent(this.#address.scene)}/${path}`, body });
+  }
+
   /** Gives up this socket and plans the next. */
-  drop(detail: string): void {
+  drop(detail: string, code?: number): void {
     const openedAt = this.#openedAt;
-    this.#discard(detail);
+    this.#discard(detail, code);
     if (openedAt !== undefined && performance.now() - openedAt > STEADY * 1000) this.#failures = 0;
     const retryIn = Math.min(LONGEST_DELAY, FIRST_DELAY * 2 ** this.#failures++) * (0.5 + Math.random() / 2);
     const wait = (status: Status) => {
@@ -100,7 +107,8 @@ export class Connection {
   }
 
   #attempt(): void {
-    const { mode, events } = this.#address;
+    const { events } = this.#address;
+    const mode = this.#engineVersion ? this.#address.mode : "none";
     const url = sceneUrl(this.#address, `/stream?mode=${mode}`);
     url.protocol = url.protocol === "https:" ? "wss:" : "ws:";
     if (this.#address.tier !== undefined) url.searchParams.set("tier", String(this.#address.tier));
@@ -125,16 +133,18 @@ export class Connection {
       if (typeof data === "string") this.#takeText(data);
       else this.#takeBinary(new Uint8Array(data));
     };
-    socket.onclose = ({ reason }) => this.drop(reason ? `The server said: ${reason}` : "The connection closed.");
+    socket.onclose = ({ reason, code }) =>
+      this.drop(reason ? `The server said: ${reason}` : "The connection closed.", code);
   }
 
-  #discard(cause: string): void {
+  #discard(cause: string, code?: number): void {
     clearTimeout(this.#retry);
     this.#diagnosis?.abort();
     if (this.#socket) Object.assign(this.#socket, { onopen: null, onmessage: null, onclose: null }).close();
     this.#socket = this.#openedAt = this.#diagnosis = undefined;
     for (const { reject } of this.#pending.values()) reject(new Error(cause));
     this.#pending.clear();
+    this.#listener.closed(cause, code);
   }
 
   #takeBinary(message: Uint8Array): void {

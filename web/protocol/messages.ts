@@ -1,5 +1,7 @@
 /** What a client and its worker say to each other. Times are milliseconds on the page's `performance.now()`. */
 import type { DetailLimit, Picture, Vec3 } from "../picture.ts";
+import type { EffectSettings } from "./params.ts";
+import type { PlayerFields, PlayerMove, PlayerStatus } from "./player.ts";
 import type { StoredPicture, StoreRequest } from "./store.ts";
 import type { EventKind, Mode, Reply, ServerEvent, Stats, Status, Tier } from "./types.ts";
 
@@ -67,10 +69,24 @@ export interface Particle extends Record<"size" | "angle" | "age" | "life" | "he
   color: string;
 }
 
+/** What a client asks of its players, which it numbers. */
+export type PlayerCommand =
+  | { action: "prepare" }
+  | { action: "join"; id: number; fields: PlayerFields }
+  | { action: "move"; id: number; move: PlayerMove; time: number }
+  | { action: "play"; id: number; preset: string; fields?: EffectSettings }
+  | { action: "leave"; id: number };
+
+export interface PlayerNews {
+  id: number;
+  status: PlayerStatus;
+}
+
 /** Each call's argument and result. */
 export interface Calls {
   connect: [StreamAddress, undefined];
   request: [SocketRequest, Reply];
+  player: [PlayerCommand, Reply | undefined];
   load: [Uint8Array, undefined];
   seek: [number, undefined];
   setSpeed: [number, undefined];
@@ -95,5 +111,6 @@ export interface FromWorker {
   report?: Report;
   status?: Status;
   event?: ServerEvent;
+  player?: PlayerNews;
   answer?: { id: number; result?: unknown; error?: string };
 }

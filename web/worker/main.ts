@@ -31,6 +31,8 @@ async function perform(engine: Engine, { name, argument }: Call): Promise<unknow
       return stream.connection.open(argument);
     case "request":
       return stream?.connection.request(argument);
+    case "player":
+      return stream?.players.perform(argument);
     case "load":
       player = new Player(engine, argument);
       return tell({ status: { state: "live", detail: "" } });
@@ -70,7 +72,8 @@ self.onmessage = async ({ data }: MessageEvent<ToWorker>) => {
     tell({ answer: { id: data.id, result } }, buffers);
   } catch (error) {
     // A request fails alone. After any other error the engine's state is unknown.
-    if (data.name === "request") tell({ answer: { id: data.id, error: (error as Error).message } });
+    if (data.name === "request" || data.name === "player")
+      tell({ answer: { id: data.id, error: (error as Error).message } });
     else fail(error as Error);
   }
 };

@@ -1,11 +1,13 @@
 import { type DetailLimit, TICK_RATE } from "../picture.ts";
 import { Connection } from "../protocol/connection.ts";
-import type { SentPicture } from "../protocol/messages.ts";
+import type { PlayerNews, SentPicture } from "../protocol/messages.ts";
+import { OwnPlayers } from "../protocol/own-players.ts";
 import type { StoreRequest } from "../protocol/store.ts";
 import { NO_STATS, type ServerEvent, type Stats, type Status } from "../protocol/types.ts";
 import { unwrap } from "../protocol/zstd.ts";
 import { type Engine, need, type Pointer } from "./engine.ts";
 import { Inspection } from "./inspection.ts";
+import { ReplicaCopies } from "./local-copies.ts";
 import { Pace } from "./pace.ts";
 import { SLICE, type Source, seconds, soon } from "./source.ts";
 
@@ -36,12 +38,13 @@ const FRAME_SECONDS = 1 / TICK_RATE;
 const RATE_SECONDS = 3;
 
 /** Each of these also sends the page fresh stats. */
-export type StreamListener = (news: { status?: Status; event?: ServerEvent }) => void;
+export type StreamListener = (news: { status?: Status; event?: ServerEvent; player?: PlayerNews }) => void;
 
 /** Keeps a replica in step with a server. Its own timer drives it, so a hidden tab builds up no backlog. */
 export class Stream implements Source {
   readonly connection: Connection;
   readonly inspection: Inspection;
+  readonly players: OwnPlayers;
   readonly #engine: Engine;
   readonly #tell: StreamListener;
   readonly #replica: Pointer;
@@ -62,11 +65,18 @@ export class Stream implements Source {
         exports.mote_replica_connected(this.#replica);
         this.#awaitingStart = true;
         this.#flush();
+        this.players.opened();
       },
+      closed: (detail, code) => this.players.closed(detail, code),
       received: (message) => this.#receive(message),
       announced: (event) => tell({ event }),
       changed: (status) => tell({ status }),
     });
+    this.players = new OwnPlayers(
+      this.connection,
+      (player) => tell({ player }),
+      new ReplicaCopies(engine, this.#replica),
+    );
     setInterval(() => this.#advance(), PUMP_MILLISECONDS);
     setInterval(() => this.#sampleTraffic(), 500);
   }
