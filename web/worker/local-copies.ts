@@ -1,16 +1,16 @@
-/** The replica's local copies, through host/wasm/local_copies.c. */
+/** The replica's local copies, as protocol/replica/local_copies.h has them. */
 import type { LocalCopies } from "../protocol/own-players.ts";
 import type { EffectSettings } from "../protocol/params.ts";
 import type { PlayerMove } from "../protocol/player.ts";
 import { type Engine, need, type Pointer } from "./engine.ts";
 
 interface Exports {
-  mote_js_local_copies(replica: Pointer): Pointer;
-  mote_js_copies_load(copies: Pointer, bytes: Pointer, size: number): number;
-  mote_js_copies_start(copies: Pointer, key: Pointer, preset: Pointer, values: Pointer, count: number): void;
-  mote_js_copies_hide(copies: Pointer, key: Pointer, shared: Pointer): void;
-  mote_js_copies_move(copies: Pointer, key: Pointer, values: Pointer, count: number, jumps: boolean): void;
-  mote_js_copies_end(copies: Pointer, key: Pointer, vanishes: boolean): void;
+  mote_replica_local_copies(replica: Pointer): Pointer;
+  mote_local_copies_load(copies: Pointer, bytes: Pointer, size: number): number;
+  mote_local_copies_start(copies: Pointer, key: Pointer, preset: Pointer, values: Pointer, count: number): void;
+  mote_local_copies_hide(copies: Pointer, key: Pointer, shared: Pointer): void;
+  mote_local_copies_move(copies: Pointer, key: Pointer, values: Pointer, count: number, jumps: boolean): void;
+  mote_local_copies_end(copies: Pointer, key: Pointer, vanishes: boolean): void;
 }
 
 /** The layout of a mote_copy_value. */
@@ -54,35 +54,37 @@ export class ReplicaCopies implements LocalCopies {
   }
 
   load(presets: Uint8Array): void {
-    this.engine.withCopy(presets, (at) => this.#exports.mote_js_copies_load(this.#copies, at, presets.length));
+    this.engine.withCopy(presets, (at) => this.#exports.mote_local_copies_load(this.#copies, at, presets.length));
   }
 
   start(key: string, preset: string | undefined, fields: EffectSettings): void {
     this.#call(key, preset ?? "", fields, (keyAt, presetAt, values, count) =>
-      this.#exports.mote_js_copies_start(this.#copies, keyAt, preset === undefined ? 0 : presetAt, values, count),
+      this.#exports.mote_local_copies_start(this.#copies, keyAt, preset === undefined ? 0 : presetAt, values, count),
     );
   }
 
   hide(key: string, shared: string): void {
-    this.#call(key, shared, {}, (keyAt, sharedAt) => this.#exports.mote_js_copies_hide(this.#copies, keyAt, sharedAt));
+    this.#call(key, shared, {}, (keyAt, sharedAt) =>
+      this.#exports.mote_local_copies_hide(this.#copies, keyAt, sharedAt),
+    );
   }
 
   move(key: string, { jump = false, ...fields }: PlayerMove): void {
     this.#call(key, "", fields, (keyAt, _, values, count) =>
-      this.#exports.mote_js_copies_move(this.#copies, keyAt, values, count, jump),
+      this.#exports.mote_local_copies_move(this.#copies, keyAt, values, count, jump),
     );
   }
 
   stop(key: string): void {
-    this.#call(key, "", {}, (keyAt) => this.#exports.mote_js_copies_end(this.#copies, keyAt, false));
+    this.#call(key, "", {}, (keyAt) => this.#exports.mote_local_copies_end(this.#copies, keyAt, false));
   }
 
   cancel(key: string): void {
-    this.#call(key, "", {}, (keyAt) => this.#exports.mote_js_copies_end(this.#copies, keyAt, true));
+    this.#call(key, "", {}, (keyAt) => this.#exports.mote_local_copies_end(this.#copies, keyAt, true));
   }
 
   get #copies(): Pointer {
-    return need(this.#exports.mote_js_local_copies(this.replica));
+    return need(this.#exports.mote_replica_local_copies(this.replica));
   }
 
   #call(key: string, other: string, fields: EffectSettings, use: (...at: number[]) => void): void {
