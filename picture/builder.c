@@ -21,6 +21,10 @@ mote_picture_input mote_world_picture_input(mote_world *world) {
     return (mote_picture_input){mote_world_scene(world), tick, revision, count, view_of_world, world, NULL};
 }
 
+static bool is_from_snapshot(const mote_picture_input *input, uint32_t index) {
+    return input->uploads && index < input->system_count - input->local_count;
+}
+
 void mote_picture_builder_free(mote_picture_builder *builder) {
     mote_release(builder->sprites);
     mote_release(builder->batches);
@@ -188,7 +192,7 @@ static bool add_system(mote_picture_builder *builder, const mote_kernels *kernel
                        uint32_t index, const mote_gpu_store_request *request) {
     mote_view view = input->view(input->source, index, input->tick);
     mote_pages *pages = NULL;
-    if (request && !mote_gpu_store_follow(&builder->store, &view, input->uploads ? NULL : view.source, &pages))
+    if (request && !mote_gpu_store_follow(&builder->store, &view, is_from_snapshot(input, index) ? NULL : view.source, &pages))
         return false;
     if (!pages || mote_look_trail(view.look))
         return build_system(builder, kernels, &view);
@@ -281,7 +285,7 @@ static bool follow_systems(mote_picture_builder *builder, const mote_picture_inp
     for (uint32_t i = 0, next = 0; i < input->system_count; i++) {
         mote_view view = input->view(input->source, i, input->tick);
         const mote_picture_system *before = find_system(&last, &next, view.serial);
-        mote_rotation rotation = input->uploads ? mote_rotation_of(&view.frame)
+        mote_rotation rotation = is_from_snapshot(input, i) ? mote_rotation_of(&view.frame)
                                                 : mote_rotation_follow(&view, before ? &before->rotation : NULL,
                                                                        input->tick - builder->picture.tick);
         *changed |= !before || before->scale != view.frame.scale || !mote_same_rotation(rotation, before->rotation);

@@ -39,6 +39,7 @@ struct mote_replica {
     mote_picture_builder builder;
     mote_world *world;
     mote_rewind *past; /* NULL unless asked for */
+    mote_local_copies *copies; /* likewise */
     mote_snapshot_decoder *decoder;
     mote_roster roster; /* the stream's in snapshot mode; otherwise the last that was asked for */
     mote_buffer pieces, queue, outgoing;
@@ -97,6 +98,7 @@ void mote_replica_destroy(mote_replica *replica) {
     mote_buffer_free(&replica->outgoing);
     mote_picture_builder_free(&replica->builder);
     mote_rewind_destroy(replica->past);
+    mote_local_copies_destroy(replica->copies);
     mote_release(replica);
 }
 
@@ -397,6 +399,16 @@ static void ask_cheaper_stream_if_overloaded(mote_replica *replica, double shown
     }
 }
 
+static mote_picture_input present_scene(const mote_replica *replica, double now) {
+    mote_snapshot_decoder *decoder = replica->decoder;
+    if (!decoder)
+        return mote_world_picture_input(replica->world);
+    /* Whole ticks, as in seed mode: the renderer moves sprites the rest of the way. */
+    double newest = (double)mote_snapshot_tick(decoder), tick = mote_floor(tick_to_draw(replica, now) + 0.5);
+    double oldest = newest - mote_snapshot_span(decoder);
+    return mote_snapshot_picture_input(decoder, tick > newest ? newest : tick < oldest ? oldest : tick);
+}
+
 bool mote_replica_advance(mote_replica *replica, double now, uint32_t max_ticks) {
     MOTE_ASSERT((replica->world != NULL) + (replica->decoder != NULL) == (replica->state >= SEEKING));
     double shown = tick_to_draw(replica, now);
@@ -405,6 +417,10 @@ bool mote_replica_advance(mote_replica *replica, double now, uint32_t max_ticks)
         replica->world ? simulate(replica, shown, max_ticks) : !replica->decoder || decode(replica, shown, max_ticks);
     if (is_sound && (replica->world || replica->decoder))
         ask_cheaper_stream_if_overloaded(replica, shown, now);
+    if (is_sound && replica->copies && replica->state == PLAYING) {
+        mote_picture_input shared = present_scene(replica, now);
+        mote_local_copies_keep_up(replica->copies, &shared, replica->world);
+    }
     return is_sound || fail(replica);
 }
 
@@ -458,21 +474,21 @@ const mote_player_info *mote_replica_players(mote_replica *replica, uint32_t *co
     return replica->roster.players;
 }
 
+mote_local_copies *mote_replica_local_copies(mote_replica *replica) {
+    if (!replica->copies)
+        replica->copies = mote_local_copies_create();
+    return replica->copies;
+}
+
 const mote_picture *mote_replica_draw(mote_replica *replica, double now, const mote_detail_limit *detail) {
-    mote_snapshot_decoder *decoder = replica->decoder;
     if (replica->state != PLAYING)
         return NULL;
-    if (!decoder) {
-        if (replica->past && mote_rewind_poll_switched(replica->past))
-            mote_picture_builder_reset(&replica->builder);
-        mote_picture_input input = mote_world_picture_input(mote_replica_world_on_show(replica));
-        return mote_build_picture(&replica->builder, &input, detail);
-    }
-    /* Whole ticks, as in seed mode: the renderer moves sprites the rest of the way. */
-    double newest = (double)mote_snapshot_tick(decoder), tick = mote_floor(tick_to_draw(replica, now) + 0.5);
-    double oldest = newest - mote_snapshot_span(decoder);
-    tick = tick > newest ? newest : tick < oldest ? oldest : tick;
-    mote_picture_input input = mote_snapshot_picture_input(decoder, tick);
+    if (replica->world && replica->past && mote_rewind_poll_switched(replica->past))
+        mote_picture_builder_reset(&replica->builder);
+    mote_world *past = replica->world && replica->past ? mote_rewind_world(replica->past) : NULL;
+    mote_picture_input input = past ? mote_world_picture_input(past) : present_scene(replica, now);
+    if (replica->copies && !past)
+        input = mote_local_copies_show(replica->copies, &input, replica->world);
     return mote_build_picture(&replica->builder, &input, detail);
 }
 

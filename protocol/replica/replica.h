@@ -5,6 +5,7 @@
 
 #include "engine/world/players.h"
 #include "picture/picture.h"
+#include "protocol/replica/local_copies.h"
 #include "protocol/replica/rewind.h"
 #include "protocol/wire/frames.h"
 
@@ -46,6 +47,10 @@ mote_world *mote_replica_world_on_show(const mote_replica *replica);
 
 /* Who is playing in the picture on show, in order of name. Valid until the next call on the replica. */
 const mote_player_info *mote_replica_players(mote_replica *replica, uint32_t *count);
+
+/* Its own player and one-shots, which its pictures then show in place of the shared ones. The replica owns them, and
+ * they outlast a baseline and a socket. NULL when out of memory. */
+mote_local_copies *mote_replica_local_copies(mote_replica *replica);
 
 /* All doubles, so that JavaScript reads it as one Float64Array. */
 typedef struct {

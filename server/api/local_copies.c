@@ -1,6 +1,5 @@
 /* What a viewer makes its local copies from (protocol/replica/local_copies.h). It has no compiler of its own. */
 #include "engine/schema/binary.h"
-#include "engine/schema/params.h"
 #include "protocol/document/players.h"
 #include "protocol/recording/encodings.h"
 #include "server/api/validation.h"
@@ -40,24 +39,17 @@ static bool put_one_shots(mote_call *call, const mote_document *document, const 
     return done;
 }
 
-/* Leaves public only the params that the caller may set. */
-static void mark_settable(const mote_call *call, const mote_document *document, mote_effect *player) {
-    bool is_own = mote_players_have_own_preset(document);
-    player->is_public = call->role >= MOTE_ROLE_EDIT || (is_own && player->is_public);
-    for (uint32_t i = 0; i < player->params.count; i++)
-        ((mote_param *)player->params.entries[i].item.value)->is_public &= is_own;
-}
-
 bool mote_validate_local_copies(mote_call *call, const mote_document *document, const mote_context *context,
                                 mote_validated *result) {
     mote_load load;
-    mote_effect *player = document && mote_check_takes_players(call, document)
-                              ? mote_compile_player(document, NULL, context, &load, &call->error)
-                              : NULL;
+    if (!document || !document->scene->play.preset)
+        return MOTE_REFUSE(call, 409, "the scene takes no players, so there is nothing to copy");
+    mote_effect *player = mote_compile_player(document, NULL, context, &load, &call->error);
     mote_buffer *out = &result->change.edit;
     bool done = player && put_one_shots(call, document, context, out);
     if (done) {
-        mark_settable(call, document, player);
+        /* The copy takes values only for public params, and this role may set any. */
+        player->is_public |= call->role >= MOTE_ROLE_EDIT;
         mote_encode_record(out, &mote_effect_type, player, MOTE_OMIT_DEFAULTS);
         done = !out->failed || mote_fail_memory(&call->error);
     }

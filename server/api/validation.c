@@ -43,6 +43,8 @@ static mote_validator *validator_of(const mote_call *call) {
         return mote_validate_action;
     if (handler == mote_join_player || handler == mote_move_player)
         return mote_validate_player;
+    if (handler == mote_get_local_copies)
+        return mote_validate_local_copies;
     if (handler == mote_set_live)
         return mote_validate_live_texts;
     return handler == mote_write_document  ? mote_validate_write
@@ -56,7 +58,7 @@ static const cJSON *live_texts_for(const mote_call *call) {
     const cJSON *texts = call->scene->live_texts;
     return texts && texts->child &&
                    (validator == mote_validate_one_shot || validator == mote_validate_live_texts ||
-                    validator == mote_validate_player)
+                    validator == mote_validate_player || validator == mote_validate_local_copies)
                ? texts
                : NULL;
 }

@@ -25,6 +25,8 @@ typedef bool mote_validator(mote_call *call, const mote_document *document, cons
 mote_validator mote_validate_write, mote_validate_action, mote_validate_one_shot;
 /* Gives only an edit: of the shapes and textures that read the texts and images of a live write. */
 mote_validator mote_validate_live_texts;
+/* Gives the bytes of its answer, in the place of an edit. */
+mote_validator mote_validate_local_copies;
 
 /* Gives a player's effect, for a join or for new params. For those it reads the call's `player_fields`, which the
  * second sets on the loop thread. */

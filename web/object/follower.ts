@@ -5,6 +5,8 @@ import { accepted } from "../client/requests.ts";
 /** A server hears of an effect's move this often, in seconds. It is under three frames, so that none waits for a fourth. */
 const LIVE_INTERVAL = 0.04;
 const LONGEST_EASE = 0.25;
+/** About as long as the server takes to bring an effect to its last move. */
+const LAST_EASE = 0.1;
 /** More unanswered moves than this mean a stalled link, which more would only clog. */
 const MOST_UNANSWERED = 16;
 
@@ -48,6 +50,12 @@ export class Follower {
 
   jump(): void {
     this.#sent = undefined;
+  }
+
+  /** A live effect's moves are not stored, so its last pose is. */
+  stop(): void {
+    if (!this.#sent || typeof this.effect !== "string" || !(this.client instanceof LiveClient)) return;
+    this.client.set(this.effect, JSON.parse(this.#sent), LAST_EASE).catch((error) => this.#fail(error));
   }
 
   /** `space` is what the effect's position is measured in. */

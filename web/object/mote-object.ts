@@ -60,7 +60,9 @@ export class MoteObject<Source extends LiveClient | LocalClient = LiveClient | L
     this.#followers.set(effect, follower);
     return {
       jump: () => follower.jump(),
-      stop: () => void (this.#followers.get(effect) === follower && this.#followers.delete(effect)),
+      stop: () => {
+        if (this.#followers.get(effect) === follower && this.#followers.delete(effect)) follower.stop();
+      },
     };
   }
 
