@@ -192,7 +192,8 @@ static bool add_system(mote_picture_builder *builder, const mote_kernels *kernel
                        uint32_t index, const mote_gpu_store_request *request) {
     mote_view view = input->view(input->source, index, input->tick);
     mote_pages *pages = NULL;
-    if (request && !mote_gpu_store_follow(&builder->store, &view, is_from_snapshot(input, index) ? NULL : view.source, &pages))
+    if (request &&
+        !mote_gpu_store_follow(&builder->store, &view, is_from_snapshot(input, index) ? NULL : view.source, &pages))
         return false;
     if (!pages || mote_look_trail(view.look))
         return build_system(builder, kernels, &view);
@@ -285,9 +286,10 @@ static bool follow_systems(mote_picture_builder *builder, const mote_picture_inp
     for (uint32_t i = 0, next = 0; i < input->system_count; i++) {
         mote_view view = input->view(input->source, i, input->tick);
         const mote_picture_system *before = find_system(&last, &next, view.serial);
-        mote_rotation rotation = is_from_snapshot(input, i) ? mote_rotation_of(&view.frame)
-                                                : mote_rotation_follow(&view, before ? &before->rotation : NULL,
-                                                                       input->tick - builder->picture.tick);
+        mote_rotation rotation =
+            is_from_snapshot(input, i)
+                ? mote_rotation_of(&view.frame)
+                : mote_rotation_follow(&view, before ? &before->rotation : NULL, input->tick - builder->picture.tick);
         *changed |= !before || before->scale != view.frame.scale || !mote_same_rotation(rotation, before->rotation);
         now->items[now->count++] =
             (mote_picture_system){view.serial, rotation, view.effect, view.look, view.frame.scale};

@@ -20,7 +20,7 @@ typedef struct {
     mote_view (*view)(void *source, uint32_t index, double tick);
     void *source;
     const mote_map *uploads; /* a snapshot stream's models; NULL for a world */
-    uint32_t local_count; /* the last this many systems are a world's, even beside a snapshot stream's */
+    uint32_t local_count;    /* the last this many systems are a world's, even beside a snapshot stream's */
 } mote_picture_input;
 
 mote_picture_input mote_world_picture_input(mote_world *world);

@@ -201,6 +201,7 @@ static bool clear(mote_world *world) {
             world->failed |= !mote_clear_effect(effect);
     }
     mote_air_stop(&world->air);
+    world->clears++;
     return mote_follow_definitions(world);
 }
 

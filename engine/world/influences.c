@@ -43,8 +43,9 @@ void mote_move_air(mote_world *world) {
 bool mote_list_influencers(mote_world *world) {
     uint32_t count = 0;
     bool has_changed = false;
-    for (uint32_t i = 0; i < mote_effect_count(world); i++) {
-        const mote_effect_state *effect = mote_effect_at(world, i);
+    const mote_world *outer = mote_outer_world(world);
+    for (uint32_t i = 0; i < mote_effect_count(outer); i++) {
+        const mote_effect_state *effect = mote_effect_at(outer, i);
         if (!effect->definition->influences.count || !mote_acts_on_others(effect))
             continue;
         if (!mote_reserve(&world->influencers, &world->influencer_capacity, count + 1, sizeof *world->influencers))
@@ -54,7 +55,8 @@ bool mote_list_influencers(mote_world *world) {
                        !mote_same_words(&listed->frame, &effect->to, sizeof effect->to);
         *listed = (mote_influencer){effect, effect->to};
     }
-    world->influence_revision += has_changed || count != world->influencer_count;
+    /* A world with an outer one lays its plans again in each tick anyway. */
+    world->influence_revision += !world->outer && (has_changed || count != world->influencer_count);
     world->influencer_count = count;
     return true;
 }

@@ -172,9 +172,9 @@ static void add_influences(mote_step_plan *plan, const mote_effect_state *effect
 
 void mote_step_plan_finish(mote_step_plan *plan, const mote_world *world, const mote_effect_state *own, int64_t tick) {
     return_to_base(plan);
-    plan->air.grid = &world->air.velocity;
+    plan->air.grid = &mote_outer_world(world)->air.velocity;
     for (uint32_t i = 0; i < world->influencer_count; i++)
-        if (world->influencers[i].effect != own)
+        if (world->influencers[i].effect != own && world->influencers[i].effect != own->twin)
             add_influences(plan, world->influencers[i].effect, tick);
     /* A solver's particles stick and lose energy as they begin to touch. */
     if (plan->solver.parameters && plan->writes & (1U << MOTE_STUCK | 1U << MOTE_ENERGY) && plan->collider_count)

@@ -81,6 +81,7 @@ struct mote_effect_state {
     char name[MOTE_NAME_SIZE];
     const mote_effect *definition;
     const mote_effect_state *parent;
+    const mote_effect_state *twin; /* the effect of the `outer` world that it stands in for, or NULL */
     bool one_shot;
     char *player;        /* control: its title, while it is a player; see players.c */
     mote_motion *motion; /* control: NULL unless moves are steering it */
@@ -161,6 +162,10 @@ typedef struct mote_waking mote_waking;
 
 struct mote_world {
     mote_world_options options;
+    /* Set only while a viewer runs its local copies here (protocol/replica/copy_world.h): the world whose operators,
+     * props, air and influences they feel, and whose effects their targets follow. */
+    const mote_world *outer;
+    uint32_t clears; /* counts the edits that removed every particle */
     /* Control. */
     uint64_t tick, show_clock;
     uint32_t budget, cue_shots;
@@ -200,6 +205,10 @@ struct mote_world {
     mote_buffer seek_plan;
     mote_map seek_index[2]; /* for effects and one-shots: each `kind` is an offset into `seek_plan` */
 };
+
+static inline const mote_world *mote_outer_world(const mote_world *world) {
+    return world->outer ? world->outer : world;
+}
 
 static inline uint32_t mote_effect_count(const mote_world *world) {
     return world->effects.count + world->one_shots.count;

@@ -75,7 +75,7 @@ bool mote_update_plan(const mote_world *world, const mote_effect_state *effect, 
     if (mote_has_plan_base(world, effect, system))
         mote_step_plan_set_tick(plan, tick);
     else
-        mote_step_plan_build(plan, world->scene, system->definition, system->key, tick, &effect->to,
+        mote_step_plan_build(plan, mote_outer_world(world)->scene, system->definition, system->key, tick, &effect->to,
                              system->surroundings.origin);
     mote_step_plan_finish(plan, world, effect, tick);
     system->planned_revision = world->revision;
@@ -266,7 +266,10 @@ bool mote_world_step(mote_world *world) {
     uint64_t eased = mote_advance_eases(world, 1);
     for (uint32_t i = 0; i < count; i++)
         mote_effect_at(world, i)->clock += mote_clock_runs(mote_effect_at(world, i));
-    mote_step_formulas(world, eased, mote_advance_motions(world) || eases);
+    mote_step_formulas(world, eased, mote_advance_motions(world) || eases || world->outer);
+    /* Whatever has changed in the outer world did so during this tick, and was no jump. */
+    for (uint32_t i = 0; world->outer && i < world->system_count; i++)
+        world->systems[i].system->plan.scene = NULL;
     mote_move_air(world);
     if (!step_particles(world, 0, count, (int64_t)world->tick))
         return false;

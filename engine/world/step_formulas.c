@@ -33,7 +33,8 @@ static mote_step_formula *add(preparation *run, mote_binding *binding, const mot
                              : owner             ? mote_frame_of_fields(owner, run->system, binding->parameters)
                                                  : mote_frame_identity();
     name_source names = {.attributes = &run->system->pool.attributes};
-    mote_formula_context context = mote_context_in(&names.params, run->world, owner, &frame);
+    mote_formula_context context =
+        mote_context_in(&names.params, owner == run->effect ? run->world : mote_outer_world(run->world), owner, &frame);
     context.find_attribute = find_attribute;
     if (context.time > 0 && (!owner || mote_clock_runs(owner)))
         context.time -= ticks_early / MOTE_TICK_RATE;

@@ -27,7 +27,7 @@ bool mote_list_targets(mote_world *world) {
 /* The effect that gives `target` its place now, or NULL. A one-shot with no more to emit is gone from some copies of
  * the world and not yet from others, unless it is followed already, so it can no longer be found. */
 static const mote_effect_state *followed_by(const mote_world *world, const mote_target *target) {
-    const mote_effect_state *effect = target->name[0] ? mote_find_effect(world, target->name) : NULL;
+    const mote_effect_state *effect = target->name[0] ? mote_find_effect(mote_outer_world(world), target->name) : NULL;
     if (!effect ||
         (target->is_found ? !mote_is_active(effect) : effect->one_shot && !effect->player && !mote_emits_again(effect)))
         return NULL;

@@ -1,7 +1,7 @@
 #include "protocol/replica/copy_world.h"
 
-#include "engine/schema/binary.h"
 #include "engine/estimate/estimate.h"
+#include "engine/schema/binary.h"
 #include "engine/world/formulas.h"
 
 #define COPY_BUDGET 500000
@@ -29,7 +29,8 @@ static bool read_color(const char *text, float numbers[4]) {
 /* Writes `width` numbers, or none. */
 static bool take_numbers(float *to, uint32_t width, const mote_copy_value *value, double least, double most,
                          bool clamps) {
-    float numbers[4] = {value->numbers[0], value->numbers[1], value->numbers[2], value->count == 4 ? value->numbers[3] : 1};
+    float numbers[4] = {value->numbers[0], value->numbers[1], value->numbers[2],
+                        value->count == 4 ? value->numbers[3] : 1};
     bool is_color = width == 4;
     if (value->count ? value->count != width && !(is_color && value->count == 3)
                      : !is_color || !read_color(value->text, numbers))
@@ -197,9 +198,9 @@ void mote_copy_world_steer(mote_world *world, const char *player, mote_player_po
     mote_effect *own = (mote_effect *)effect->definition;
     share = jumps ? 1 : share;
     own->position = mote_sub(aim.position, mote_scale(mote_sub(aim.position, own->position), 1 - share));
-    own->rotation = (mote_vec3){turned(own->rotation.x, aim.rotation.x, share),
-                                turned(own->rotation.y, aim.rotation.y, share),
-                                turned(own->rotation.z, aim.rotation.z, share)};
+    own->rotation =
+        (mote_vec3){turned(own->rotation.x, aim.rotation.x, share), turned(own->rotation.y, aim.rotation.y, share),
+                    turned(own->rotation.z, aim.rotation.z, share)};
     if (jumps)
         mote_refresh_formulas(world, 0);
 }

@@ -1,9 +1,9 @@
 /* Local copies: how a viewer draws its own player, and that player's one-shots, without waiting for the server.
  *
- * The host starts a copy as it sends the request, from presets that it has fetched, and moves it as it sends each input.
- * Copies run in a world of their own (copy_world.h), a step for each tick on show. Once the host has learnt the name of
- * the shared effect, the copy's twin, pictures leave that out for as long as it lasts. The replica still simulates the
- * twin, so its hashes match, and nothing ever rolls back.
+ * The host starts a copy as it sends the request, from presets that it has fetched, and moves it as it sends each
+ * input. Copies run in a world of their own (copy_world.h), a step for each tick on show. Once the host has learnt the
+ * name of the shared effect, the copy's twin, pictures leave that out for as long as it lasts. The replica still
+ * simulates the twin, so its hashes match, and nothing ever rolls back.
  *
  * Prediction is only ever an extra. Where a copy cannot be made, or memory runs out, the twin is drawn instead, so no
  * call here fails. A key is a name of the host's for one copy. */
@@ -34,7 +34,8 @@ void mote_local_copies_move(mote_local_copies *copies, const char *key, const mo
 /* The copy stops emitting, or `vanishes` with its particles. */
 void mote_local_copies_end(mote_local_copies *copies, const char *key, bool vanishes);
 
-/* The rest is for the replica. `shared` is the present scene, and `world` is that scene's or, in snapshot mode, NULL. */
+/* The rest is for the replica. `shared` is the present scene, and `world` is that scene's or, in snapshot mode, NULL.
+ */
 
 /* For when pictures are seldom made: keeps the copies within a few ticks of `shared`. */
 void mote_local_copies_keep_up(mote_local_copies *copies, const mote_picture_input *shared, const mote_world *world);

@@ -38,7 +38,7 @@ struct mote_replica {
     mote_playout playout;
     mote_picture_builder builder;
     mote_world *world;
-    mote_rewind *past; /* NULL unless asked for */
+    mote_rewind *past;         /* NULL unless asked for */
     mote_local_copies *copies; /* likewise */
     mote_snapshot_decoder *decoder;
     mote_roster roster; /* the stream's in snapshot mode; otherwise the last that was asked for */

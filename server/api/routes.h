@@ -64,6 +64,7 @@ mote_handler mote_post_start, mote_post_stop, mote_post_restart, mote_post_burst
 mote_handler mote_restart_scene, mote_play_one_shot, mote_put_presence;
 mote_handler mote_get_stats, mote_pause_scene, mote_resume_scene, mote_step_scene, mote_set_speed, mote_open_stream;
 mote_handler mote_join_player, mote_move_player, mote_list_players, mote_remove_player, mote_move_effect_live;
+mote_handler mote_get_local_copies;
 mote_handler mote_create_link, mote_list_links, mote_revoke_link;
 mote_handler mote_upload_asset, mote_list_assets, mote_get_asset, mote_delete_asset;
 mote_handler mote_post_import;

@@ -68,8 +68,10 @@ static void run(game *g, uint32_t ticks) {
 /* `player` and `shot` are the members of those presets, and `rest` more of the scene's, each after a comma. */
 static game begin(void **state, const char *player, const char *shot, const char *rest) {
     char json[2048];
-    snprintf(json, sizeof json, "{'presets': {'me': {%s}, 'shot': {%s}}, 'play': {'preset': 'me', 'region': "
-             "{'type': 'box', 'size': [200, 200, 200]}}%s}", player, shot, rest);
+    snprintf(json, sizeof json,
+             "{'presets': {'me': {%s}, 'shot': {%s}}, 'play': {'preset': 'me', 'region': "
+             "{'type': 'box', 'size': [200, 200, 200]}}%s}",
+             player, shot, rest);
     game g = {test_broadcast_create(test_document(json), NULL)};
     const mote_document *document = &g.server.scene.document;
     mote_error error;
@@ -219,10 +221,11 @@ static void a_copy_feels_the_scenes_operators_params_and_props(void **state) {
 }
 
 static void a_copy_feels_the_air_and_others_influences_and_pushes_nothing(void **state) {
-    game g = begin(state, "'systems': {'s': {" ONE "}}, 'influences': {'up': {'type': 'force', 'acceleration': [0, 2, 0]}}",
-                   "'systems': {'s': {" ONE ", 'operators': {'a': {'type': 'air'}}}}",
-                   ", 'air': {'size': [8, 8, 0], 'cells': 32}, 'effects': {'fan': {'influences': {'side': {'type': 'force',"
-                   "'acceleration': [0, 0, 4]}}, 'stir': {'radius': 1, 'velocity': [3, 0, 0]}}}");
+    game g =
+        begin(state, "'systems': {'s': {" ONE "}}, 'influences': {'up': {'type': 'force', 'acceleration': [0, 2, 0]}}",
+              "'systems': {'s': {" ONE ", 'operators': {'a': {'type': 'air'}}}}",
+              ", 'air': {'size': [8, 8, 0], 'cells': 32}, 'effects': {'fan': {'influences': {'side': {'type': 'force',"
+              "'acceleration': [0, 0, 4]}}, 'stir': {'radius': 1, 'velocity': [3, 0, 0]}}}");
     mote_local_copies_start(g.copies, "own", NULL, NULL, 0);
     play_locally(&g, "a", NULL);
     run(&g, 15);
@@ -301,7 +304,10 @@ static void a_players_copy_follows_edits_of_its_preset_and_keeps_its_params(void
 }
 
 static int snapshots;
-#define IN_BOTH_MODES(test) cmocka_unit_test(test), {#test " with snapshots", test, NULL, NULL, &snapshots}
+#define IN_BOTH_MODES(test)                                                                                            \
+    cmocka_unit_test(test), {                                                                                          \
+#test " with snapshots", test, NULL, NULL, &snapshots                                                          \
+    }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
