@@ -42,24 +42,25 @@ void mote_mesh_strands(mote_body_mesher *mesher, const mote_body_look *look);
 void mote_mesh_surface(mote_body_mesher *mesher, const mote_body_look *look);
 
 /* A position and a velocity, which curves blend alike. Each is followed by a word that means nothing. */
-typedef float mote_motion __attribute__((vector_size(32), aligned(4)));
+typedef float mote_body_motion __attribute__((vector_size(32), aligned(4)));
 
-static inline void mote_read_motion(mote_motion *motion, const mote_sprite *point) {
-    *motion = (mote_motion){point->x, point->y, point->z, 0, point->vx, point->vy, point->vz, 0};
+static inline void mote_read_motion(mote_body_motion *motion, const mote_sprite *point) {
+    *motion = (mote_body_motion){point->x, point->y, point->z, 0, point->vx, point->vy, point->vz, 0};
 }
 
-static inline mote_vec3 mote_place_of(const mote_motion *motion) {
+static inline mote_vec3 mote_place_of(const mote_body_motion *motion) {
     return (mote_vec3){(*motion)[0], (*motion)[1], (*motion)[2]};
 }
 
-static inline void mote_set_motion(mote_sprite *vertex, mote_vec3 place, const mote_motion *motion) {
+static inline void mote_set_motion(mote_sprite *vertex, mote_vec3 place, const mote_body_motion *motion) {
     *(mote_vec3 *)&vertex->x = place;
     *(mote_vec3 *)&vertex->vx = (mote_vec3){(*motion)[4], (*motion)[5], (*motion)[6]};
 }
 
 /* A quadratic B-spline at `t`, from -0.5 to 0.5 round the middle one of three points, and its slope. */
-static inline void mote_spline(const mote_motion points[3], float t, mote_motion *at, mote_motion *slope) {
-    mote_motion behind = (points[1] - points[0]) * (0.5f - t), ahead = (points[2] - points[1]) * (0.5f + t);
+static inline void mote_spline(const mote_body_motion points[3], float t, mote_body_motion *at,
+                               mote_body_motion *slope) {
+    mote_body_motion behind = (points[1] - points[0]) * (0.5f - t), ahead = (points[2] - points[1]) * (0.5f + t);
     *at = points[1] + (ahead * (0.5f + t) - behind * (0.5f - t)) * 0.5f;
     *slope = behind + ahead;
 }

@@ -6,7 +6,7 @@
 
 /* A place on a strand, with two directions across it that twist as little as they can. */
 typedef struct {
-    mote_motion motion;
+    mote_body_motion motion;
     mote_vec3 across[2];
     float normal, shade;
     const mote_sprite *point;
@@ -39,7 +39,7 @@ static void find_middle(comb *c) {
 static uint32_t lay_stations(comb *c, uint32_t first, uint32_t axis) {
     const mote_body_mesher *mesher = c->mesher;
     const mote_sprite *line[MOTE_MAX_LATTICE];
-    mote_motion net[MOTE_MAX_LATTICE + 2];
+    mote_body_motion net[MOTE_MAX_LATTICE + 2];
     uint32_t points = 0;
     for (uint32_t i = first; i != MOTE_UNBONDED && points < MOTE_MAX_LATTICE; i = mesher->bonded[1][i][axis]) {
         line[points++] = &mesher->points[i];
@@ -54,7 +54,7 @@ static uint32_t lay_stations(comb *c, uint32_t first, uint32_t axis) {
     for (uint32_t s = 0; s < count; s++) {
         station *at = &c->stations[s];
         uint32_t nearest = (s + c->cuts / 2) / c->cuts;
-        mote_motion slope;
+        mote_body_motion slope;
         mote_spline(&net[nearest], (float)s / (float)c->cuts - (float)nearest, &at->motion, &slope);
         mote_vec3 along = mote_normalize(mote_place_of(&slope)), out = mote_sub(mote_place_of(&at->motion), c->middle);
         at->across[0] = mote_normalize(mote_cross(along, side));

@@ -11,7 +11,7 @@ typedef struct {
     const mote_body_look *look;
     uint32_t cuts, point;
     bool solid;
-    mote_motion net[3][3][3]; /* z, y, x */
+    mote_body_motion net[3][3][3]; /* z, y, x */
     float site[3], last[3];
     /* On each side of each axis: the body's own border, or a tear. */
     bool border[2][3], torn[2][3];
@@ -22,10 +22,10 @@ static uint32_t step_from(const cell *c, uint32_t point, uint32_t axis, int way)
 }
 
 /* From `point` to its next along `axis`, were there one. A thread that has lost both sides is as wide as it is long. */
-static void guess_step(const cell *c, uint32_t point, uint32_t axis, int way, mote_motion *step) {
-    mote_motion here, there;
+static void guess_step(const cell *c, uint32_t point, uint32_t axis, int way, mote_body_motion *step) {
+    mote_body_motion here, there;
     mote_read_motion(&here, &c->mesher->points[point]);
-    *step = (mote_motion){0};
+    *step = (mote_body_motion){0};
     for (uint32_t rotation = 0; rotation < 3; rotation++)
         for (int side = -1; side <= 1; side += 2) {
             uint32_t other = step_from(c, point, (axis + rotation) % 3, side);
@@ -36,12 +36,12 @@ static void guess_step(const cell *c, uint32_t point, uint32_t axis, int way, mo
             mote_vec3 along = mote_place_of(step);
             mote_vec3 across = mote_cross(along, rotation == 1 ? (mote_vec3){0, 0, 0.6f} : (mote_vec3){0, 0, -0.6f});
             if (rotation)
-                *step = (mote_motion){across.x, across.y, across.z};
+                *step = (mote_body_motion){across.x, across.y, across.z};
             return;
         }
 }
 
-static void find_neighbour(const cell *c, int x, int y, int z, mote_motion *found) {
+static void find_neighbour(const cell *c, int x, int y, int z, mote_body_motion *found) {
     int way[] = {x, y, z};
     uint32_t point = c->point;
     for (uint32_t tries = 0; tries < 5; tries++) {
@@ -54,15 +54,15 @@ static void find_neighbour(const cell *c, int x, int y, int z, mote_motion *foun
     mote_read_motion(found, &c->mesher->points[point]);
     for (uint32_t axis = 0; axis < 3; axis++)
         if (way[axis]) {
-            mote_motion step;
+            mote_body_motion step;
             guess_step(c, point, axis, way[axis], &step);
             *found += step;
         }
 }
 
 /* Where `t` is in the world, and the way there along each axis. */
-static void evaluate(const cell *c, const float t[3], mote_motion *at, mote_vec3 slope[3]) {
-    mote_motion sheet[3][3], row[2][3], unused;
+static void evaluate(const cell *c, const float t[3], mote_body_motion *at, mote_vec3 slope[3]) {
+    mote_body_motion sheet[3][3], row[2][3], unused;
     for (int z = !c->solid; z <= 1 + c->solid; z++) {
         for (int y = 0; y < 3; y++)
             mote_spline(c->net[z][y], t[0], &row[0][y], &row[1][y]);
@@ -117,7 +117,7 @@ static void carve_flutes(const cell *c, const float t[3], const mote_vec3 slope[
 static mote_sprite vertex_at(const cell *c, uint32_t face, int side, float t[3]) {
     mote_sprite vertex = c->mesher->points[c->point];
     mote_vec3 out = c->solid ? round_edges(c, face, side, t) : (mote_vec3){0, 0, 1}, slope[3] = {0};
-    mote_motion at;
+    mote_body_motion at;
     evaluate(c, t, &at, slope);
     mote_vec3 place = mote_place_of(&at), normal = mote_scale(mote_cross(slope[0], slope[1]), out.z);
     float whole = 1;

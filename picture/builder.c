@@ -18,7 +18,7 @@ static mote_view view_of_world(void *world, uint32_t index, double tick) {
 mote_picture_input mote_world_picture_input(mote_world *world) {
     uint32_t revision = mote_world_revision(world), count = mote_world_system_count(world);
     double tick = (double)mote_world_tick(world);
-    return (mote_picture_input){mote_world_scene(world), tick, revision, count, view_of_world, world, NULL};
+    return (mote_picture_input){mote_world_scene(world), tick, revision, count, view_of_world, world, NULL, 0};
 }
 
 static bool is_from_snapshot(const mote_picture_input *input, uint32_t index) {

@@ -4,6 +4,7 @@
 
 #include "native/client/client.h"
 #include "native/library/files.h"
+#include "native/library/own_copies.h"
 #include "native/library/own_player.h"
 #include "native/library/source.h"
 
@@ -64,6 +65,7 @@ struct mote_source {
     char error[MOTE_COMPLAINT_SIZE];
     uint64_t last_request;
     mote_own_player player;
+    mote_own_copies copies;
     mote_held_event *coming, **coming_end, *shown, *unread;
 };
 

@@ -26,6 +26,7 @@ static uint64_t join(mote_source *source) {
         set_vector(own->fields, "rotation", &own->move.pose.rotation);
     own->is_unsent = own->move.jumps = false;
     own->joined_at = mote_os_seconds();
+    mote_own_copies_fetch(source);
     /* A feed may answer before it returns. */
     own->request = source->last_request + 1;
     uint64_t id = ask(source, "POST", "/players", own->fields);
@@ -40,6 +41,16 @@ static void leave(mote_source *source) {
         mote_own_player_lose(source);
 }
 
+/* NULL on failure. */
+static cJSON *parse_fields(const char *fields, mote_error *error) {
+    cJSON *json = mote_json_parse(fields ? fields : "{}", fields ? strlen(fields) : 2, error);
+    if (!json || cJSON_IsObject(json))
+        return json;
+    cJSON_Delete(json);
+    mote_fail(error, MOTE_INVALID, "", "the fields are a JSON object");
+    return NULL;
+}
+
 uint64_t mote_source_join(mote_source *source, const char *fields) {
     mote_own_player *own = &source->player;
     void *locale = mote_os_enter_c_locale();
@@ -47,18 +58,15 @@ uint64_t mote_source_join(mote_source *source, const char *fields) {
     cJSON *json = NULL;
     if (own->fields || own->request)
         mote_fail(&error, MOTE_CONFLICT, NULL, "this source has joined already");
-    else if (source->status.state != MOTE_SOURCE_FAILED &&
-             (json = mote_json_parse(fields ? fields : "{}", fields ? strlen(fields) : 2, &error)) &&
-             !cJSON_IsObject(json))
-        mote_fail(&error, MOTE_INVALID, "", "a player's fields are a JSON object");
+    else if (source->status.state != MOTE_SOURCE_FAILED)
+        json = parse_fields(fields, &error);
     uint64_t id;
-    if (cJSON_IsObject(json)) {
+    if (json) {
         if (own->move.name[0])
             leave(source);
         *own = (mote_own_player){.fields = json};
         id = join(source);
     } else {
-        cJSON_Delete(json);
         mote_source_refuse(source, id = ++source->last_request, &error);
     }
     mote_os_leave_c_locale(locale);
@@ -83,11 +91,58 @@ void mote_source_move(mote_source *source, const float position[3], const float 
     own->move.jumps |= jump;
     own->is_unsent = true;
     own->moved_at = mote_os_seconds();
+    mote_own_copies_move(source, jump);
+}
+
+/* A one-shot starts with the player's pose and tint, where `fields` has none of its own. */
+static void add_players_fields(const mote_own_player *own, cJSON *fields) {
+    const mote_vec3 turn = own->move.pose.rotation;
+    if (own->move.has_position && !cJSON_HasObjectItem(fields, "position"))
+        set_vector(fields, "position", &own->move.pose.position);
+    if (own->move.has_rotation && !cJSON_HasObjectItem(fields, "rotation"))
+        set_vector(fields, "rotation", &(mote_vec3){fmodf(turn.x, 360), fmodf(turn.y, 360), fmodf(turn.z, 360)});
+    static const char *const joined_with[] = {"position", "rotation", "tint"};
+    for (size_t i = 0; i < MOTE_COUNT_OF(joined_with); i++)
+        if (cJSON_HasObjectItem(own->fields, joined_with[i]) && !cJSON_HasObjectItem(fields, joined_with[i]))
+            cJSON_AddItemToObjectCS(fields, joined_with[i],
+                                    cJSON_Duplicate(cJSON_GetObjectItem(own->fields, joined_with[i]), true));
+}
+
+static uint64_t play(mote_source *source, const char *preset, cJSON *fields) {
+    add_players_fields(&source->player, fields);
+    char name[MOTE_NAME_SIZE], path[sizeof "/effects?name=" + MOTE_NAME_SIZE];
+    uint64_t id = mote_own_copies_play(source, preset, fields, name);
+    snprintf(path, sizeof path, source->copies.copies ? "/effects?name=%s" : "/effects", name);
+    if (cJSON_AddStringToObject(fields, "preset", preset) && source->feed->request(source, id, "POST", path, fields))
+        return id;
+    mote_own_copies_take_answer(source, id, 0, NULL);
+    return 0;
+}
+
+uint64_t mote_source_play(mote_source *source, const char *preset, const char *fields) {
+    void *locale = mote_os_enter_c_locale();
+    mote_error error;
+    cJSON *json = NULL;
+    if (!source->status.player || !source->player.fields || source->status.state == MOTE_SOURCE_FAILED)
+        mote_fail(&error, MOTE_CONFLICT, NULL, "this source has no player in the scene");
+    else if (!preset)
+        mote_fail(&error, MOTE_INVALID, "/preset", "name a preset");
+    else
+        json = parse_fields(fields, &error);
+    uint64_t id;
+    if (json)
+        id = play(source, preset, json);
+    else
+        mote_source_refuse(source, id = ++source->last_request, &error);
+    cJSON_Delete(json);
+    mote_os_leave_c_locale(locale);
+    return id;
 }
 
 void mote_source_leave(mote_source *source) {
     cJSON_Delete(source->player.fields);
     source->player.fields = NULL;
+    mote_own_copies_leave(source, false);
 }
 
 void mote_own_player_lose(mote_source *source) {
@@ -104,7 +159,9 @@ void mote_own_player_take_answer(mote_source *source, uint64_t request, int stat
     if (name) {
         snprintf(own->move.name, sizeof own->move.name, "%s", name);
         source->status.player = own->move.name;
+        mote_own_copies_joined(source, name);
     } else if (status && status != 503) {
+        mote_own_copies_leave(source, true);
         mote_source_leave(source);
     }
 }

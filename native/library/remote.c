@@ -307,6 +307,7 @@ void mote_open_remote(mote_source *source, const char *url, const mote_source_op
         mote_source_fail(source, error.detail);
         return;
     }
+    source->copies.copies = mote_replica_local_copies(r->replica);
     const char *path = address.stream_path + address.prefix_length;
     snprintf(r->scene_path, sizeof r->scene_path, "%.*s", (int)(strlen(path) - strlen("/stream")), path);
     source->status.mode = address.mode == MOTE_MODE_SEED ? "seed" : "snapshot";

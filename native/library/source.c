@@ -82,9 +82,9 @@ static void free_events(mote_held_event *held) {
 void mote_source_close(mote_source *source) {
     if (!source)
         return;
+    mote_source_leave(source);
     if (source->feed)
         source->feed->close(source);
-    mote_source_leave(source);
     free_events(source->coming);
     free_events(source->shown);
     mote_layering_free(&source->layering);
@@ -92,6 +92,8 @@ void mote_source_close(mote_source *source) {
 }
 
 void mote_source_tell(mote_source *source, const char *name, uint64_t request, int status, const cJSON *json) {
+    if (mote_own_copies_take_answer(source, request, status, json))
+        return;
     mote_own_player_take_answer(source, request, status, json);
     mote_held_event *held = calloc(1, sizeof *held);
     if (!held || !(held->json = json ? mote_json_print(json, MOTE_JSON_COMPACT, NULL) : strdup("null"))) {

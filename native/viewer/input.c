@@ -53,7 +53,9 @@ static void set_off(mote_desktop_viewer *self, float x, float y) {
     mote_vec3 at = pick(self, x, y);
     char body[MOTE_NAME_SIZE + 128];
     snprintf(body, sizeof body, "{\"preset\":\"%s\",\"position\":[%.3f,%.3f,%.3f]}", self->effect, at.x, at.y, at.z);
-    self->one_shot = mote_source_request(self->source, "POST", "/effects", body);
+    self->one_shot = mote_source_read_status(self->source)->player
+                         ? mote_source_play(self->source, self->effect, NULL)
+                         : mote_source_request(self->source, "POST", "/effects", body);
 }
 
 static void choose_effect(mote_desktop_viewer *self, int step) {

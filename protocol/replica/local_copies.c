@@ -364,8 +364,8 @@ static bool is_over(const mote_local_copies *copies, const local_copy *copy) {
     return copy->was_seen ? !copy->is_seen : copy->ticks > LONGEST_WAIT && !effect_of(copies, copy);
 }
 
-static bool follow(mote_local_copies *copies, const mote_picture_input *shared, const mote_world *world,
-                   uint64_t tick) {
+static bool follow(mote_local_copies *copies, const mote_picture_input *shared, const mote_world *world) {
+    uint64_t tick = (uint64_t)shared->tick;
     bool done = true;
     for (uint32_t i = copies->count; done && !world && i-- > 0;)
         done = !copies->items[i].lacks_value || remove_copy(copies, &copies->items[i]);
@@ -381,7 +381,7 @@ static bool follow(mote_local_copies *copies, const mote_picture_input *shared, 
 void mote_local_copies_keep_up(mote_local_copies *copies, const mote_picture_input *shared, const mote_world *world) {
     uint64_t tick = (uint64_t)shared->tick;
     if (copies->count && tick > (copies->world ? copies->world->tick : 0) + MOST_TICKS_UNDRAWN)
-        follow(copies, shared, world, tick - 1);
+        follow(copies, shared, world);
 }
 
 static mote_view view_of(void *source, uint32_t index, double tick) {
@@ -397,7 +397,7 @@ static mote_view view_of(void *source, uint32_t index, double tick) {
 mote_picture_input mote_local_copies_show(mote_local_copies *copies, const mote_picture_input *shared,
                                           const mote_world *world) {
     mote_picture_input input = *shared;
-    bool has_copies = copies->count && follow(copies, shared, world, (uint64_t)shared->tick);
+    bool has_copies = copies->count && follow(copies, shared, world);
     input.revision += copies->revision + (copies->world ? mote_world_revision(copies->world) : 0);
     if (!has_copies)
         return input;

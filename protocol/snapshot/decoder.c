@@ -284,5 +284,5 @@ static mote_view view_of_snapshot(void *decoder, uint32_t index, double tick) {
 mote_picture_input mote_snapshot_picture_input(mote_snapshot_decoder *decoder, double tick) {
     uint32_t count = decoder->systems.count;
     return (mote_picture_input){decoder->stage,   tick,    decoder->revision, count,
-                                view_of_snapshot, decoder, &decoder->uploads};
+                                view_of_snapshot, decoder, &decoder->uploads, 0};
 }

@@ -11,8 +11,9 @@
 
 #define ROUND_TRIP 9
 #define DOT "{'emitters': {'e': {'rate': 60, 'speed': 0, 'life': 0.5}}}"
+#define NOTHING "'systems': {}"
 #define ONE "'emitters': {'e': {'bursts': {'b': {'count': 1}}, 'speed': 0, 'life': 2}}"
-#define POSITION(x, y, z) (&(mote_copy_value){"position", false, 3, {x, y, z}})
+#define POSITION(x, y, z) (&(mote_copy_value){"position", .count = 3, .numbers = {x, y, z}})
 
 typedef struct {
     test_broadcast server;
@@ -71,8 +72,8 @@ static game begin(void **state, const char *player, const char *shot, const char
     snprintf(json, sizeof json,
              "{'presets': {'me': {%s}, 'shot': {%s}}, 'play': {'preset': 'me', 'region': "
              "{'type': 'box', 'size': [200, 200, 200]}}%s}",
-             player, shot, rest);
-    game g = {test_broadcast_create(test_document(json), NULL)};
+             player[0] ? player : NOTHING, shot[0] ? shot : NOTHING, rest);
+    game g = {.server = test_broadcast_create(test_document(json), NULL)};
     const mote_document *document = &g.server.scene.document;
     mote_error error;
     mote_load load;
@@ -87,7 +88,7 @@ static game begin(void **state, const char *player, const char *shot, const char
     send_baseline(&g);
     g.copies = mote_replica_local_copies(g.replica);
     mote_scene presets = *document->scene;
-    presets.effects = (mote_map){&(mote_entry){"shot", {g.shot}}, 1, 1};
+    presets.effects = (mote_map){&(mote_entry){"shot", {g.shot, 0}}, 1, 1};
     mote_buffer bytes = {0};
     mote_encode_record(&bytes, &mote_scene_type, &presets, MOTE_OMIT_DEFAULTS);
     mote_encode_record(&bytes, &mote_effect_type, g.player, MOTE_OMIT_DEFAULTS);
@@ -206,7 +207,7 @@ static void a_one_shot_shows_at_once_and_goes_when_refused_or_removed(void **sta
 }
 
 static void a_copy_feels_the_scenes_operators_params_and_props(void **state) {
-    game g = begin(state, "", "'systems': {'s': {" ONE ", 'operators': {'c': {'type': 'collide', 'props': true}}}}",
+    game g = begin(state, "", "'systems': {'s': {" ONE ", 'operators': {'c': {'type': 'collide'}}}}",
                    ", 'params': {'g': {'value': 0, 'max': 10}}, 'props': {'floor': {'type': 'plane'}},"
                    "'operators': {'down': {'type': 'force', 'acceleration': '=vec3(0, -g, 0)'}}");
     test_broadcast_request(&g.server, "PUT", "/params/g", "8");
@@ -224,7 +225,7 @@ static void a_copy_feels_the_air_and_others_influences_and_pushes_nothing(void *
     game g =
         begin(state, "'systems': {'s': {" ONE "}}, 'influences': {'up': {'type': 'force', 'acceleration': [0, 2, 0]}}",
               "'systems': {'s': {" ONE ", 'operators': {'a': {'type': 'air'}}}}",
-              ", 'air': {'size': [8, 8, 0], 'cells': 32}, 'effects': {'fan': {'influences': {'side': {'type': 'force',"
+              ", 'air': {'size': [8, 8, 0], 'cells': 32}, 'effects': {'fan': {'systems': {}, 'influences': {'side': {'type': 'force',"
               "'acceleration': [0, 0, 4]}}, 'stir': {'radius': 1, 'velocity': [3, 0, 0]}}}");
     mote_local_copies_start(g.copies, "own", NULL, NULL, 0);
     play_locally(&g, "a", NULL);
@@ -290,7 +291,7 @@ static void a_players_copy_follows_edits_of_its_preset_and_keeps_its_params(void
     mote_local_copies_start(g.copies, "own", NULL, NULL, 0);
     admit(&g, "player-1");
     run(&g, 20);
-    mote_local_copies_move(g.copies, "own", &(mote_copy_value){"big", true, 1, {7}}, 1, false);
+    mote_local_copies_move(g.copies, "own", &(mote_copy_value){"big", true, .count = 1, .numbers = {7}}, 1, false);
     run(&g, 1);
     assert_near(newest(&g)->size, 1, 0);
     g.player->scale = 2;

@@ -67,6 +67,8 @@ static void obey(mote_source *source, const mote_moment *moment, char *line) {
     } else if (strcmp(verb, "move") == 0) {
         mote_source_move(source, (float[]){strtof(first, NULL), 0, 0}, NULL, false);
         printf("1\n");
+    } else if (strcmp(verb, "play") == 0) {
+        printf("%" PRIu64 "\n", mote_source_play(source, first, second));
     } else if (strcmp(verb, "leave") == 0) {
         mote_source_leave(source);
         printf("1\n");
