@@ -2,7 +2,7 @@
 # A part prints Markdown tables. It is tests/bench/PART.js unless BENCH_RUN_PART says otherwise.
 .PHONY: bench bench-build bench-report bench-scalar
 
-BENCH_PARTS := frames engine workloads formulas air threads fairness snapshots tiers joins fanout players solvers viewer control editor pressure memory
+BENCH_PARTS := frames engine workloads formulas air threads fairness snapshots tiers joins fanout players solvers viewer latency control editor pressure memory
 BENCH ?= $(BENCH_PARTS)
 ROUNDS ?= 5
 BENCH_RESULTS := $(BUILD)/bench

@@ -153,9 +153,9 @@ uint64_t mote_source_request(mote_source *source, const char *method, const char
 uint64_t mote_source_join(mote_source *source, const char *fields);
 /* Moves that player; call it as often as you like. Either array may be NULL. A jump leaves no streak. */
 void mote_source_move(mote_source *source, const float position[3], const float rotation[3], bool jump);
-/* Plays one of the scene's `play.presets` once, and returns the id of that request. `fields` is NULL, or JSON as for any
- * one-shot; it starts with the player's pose and tint. The source draws it, as it does its player, without waiting for
- * the server. */
+/* Plays one of the scene's `play.presets` once, and returns the id of that request. `fields` is NULL, or JSON as for
+ * any one-shot; it starts with the player's pose and tint. The source draws it, as it does its player, without waiting
+ * for the server. */
 uint64_t mote_source_play(mote_source *source, const char *preset, const char *fields);
 void mote_source_leave(mote_source *source);
 

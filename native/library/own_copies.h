@@ -1,5 +1,5 @@
-/* Keeps a remote source's local copies (protocol/replica/local_copies.h) in step with its player and its requests. For a
- * source with no server, which has no delay to hide, these do nothing. */
+/* Keeps a remote source's local copies (protocol/replica/local_copies.h) in step with its player and its requests. For
+ * a source with no server, which has no delay to hide, these do nothing. */
 #ifndef MOTE_OWN_COPIES_H
 #define MOTE_OWN_COPIES_H
 

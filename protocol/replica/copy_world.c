@@ -204,3 +204,6 @@ void mote_copy_world_steer(mote_world *world, const char *player, mote_player_po
     if (jumps)
         mote_refresh_formulas(world, 0);
 }
+
+_Static_assert(offsetof(mote_copy_value, numbers) == 72 && sizeof(mote_copy_value) == 156,
+               "web/worker/local-copies.ts writes this struct by offset");

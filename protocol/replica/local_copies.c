@@ -366,10 +366,13 @@ static bool is_over(const mote_local_copies *copies, const local_copy *copy) {
 
 static bool follow(mote_local_copies *copies, const mote_picture_input *shared, const mote_world *world) {
     uint64_t tick = (uint64_t)shared->tick;
+    mote_scene stage = *shared->stage;
+    if (!world && copies->presets)
+        stage.params = copies->presets->params;
     bool done = true;
     for (uint32_t i = copies->count; done && !world && i-- > 0;)
         done = !copies->items[i].lacks_value || remove_copy(copies, &copies->items[i]);
-    done = done && (!copies->count || step_to(copies, &(mote_shown_scene){world, shared->stage}, tick)) &&
+    done = done && (!copies->count || step_to(copies, &(mote_shown_scene){world, &stage}, tick)) &&
            list_drawn(copies, shared);
     for (uint32_t i = copies->count; done && i-- > 0;)
         done = !is_over(copies, &copies->items[i]) || remove_copy(copies, &copies->items[i]);

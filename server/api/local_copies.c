@@ -31,9 +31,11 @@ static bool put_one_shots(mote_call *call, const mote_document *document, const 
     for (uint32_t i = 0; done && i < presets->count; i++)
         done = add_one_shot(call, document, context, presets->entries[i].name, &scene->effects);
     if (done) {
-        mote_scene with_operators = *scene;
-        with_operators.operators = document->scene->operators;
-        mote_encode_record(out, &mote_scene_type, &with_operators, MOTE_OMIT_DEFAULTS);
+        /* A snapshot stream has neither of these. */
+        mote_scene whole = *scene;
+        whole.operators = document->scene->operators;
+        whole.params = document->scene->params;
+        mote_encode_record(out, &mote_scene_type, &whole, MOTE_OMIT_DEFAULTS);
     }
     mote_record_destroy(&mote_scene_type, scene);
     return done;

@@ -80,6 +80,7 @@ static const property properties[] = {
     {"NewPlayer", "title", "string", "A label for people, of up to 32 characters.", true},
     {"NewPlayer", "preset", "string", "With the role edit, another preset than the scene's.", true},
     {"PlayerList", "players", "Player[]", "In order of name.", false},
+    {"LocalCopies", "compiled", "string", "The engine's binary form, in base64.", false},
     {"Joined Player", "name", "string", "The player's name, which is also its effect's.", false},
     {"Player", "title", "string", "Empty when it gave none.", false},
     {"Player", "position", "number[]", "Its last input, inside the region.", false},

@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { after, before, describe, test } from "node:test";
 import { launchBrowser } from "./support/browser.js";
+import { arena, playersOf } from "./support/players.js";
 import { startRelay } from "./support/relay.js";
 import { startServer, until } from "./support/server.js";
 import { openViewer, putScene, spray, stats, takePicture, untilState, withoutFrames } from "./support/viewer.js";
@@ -14,11 +15,11 @@ let browser;
 const open = (t, url, state) => openViewer(t, browser, url, { prepare: withoutFrames, state });
 
 /** A new scene, and a page that watches it through a relay, under a path prefix. */
-async function watchThroughRelay(t, scene, effects = { a: spray() }) {
-  await putScene(server, scene, { effects });
+async function watchThroughRelay(t, scene, effects = { a: spray() }, { rest, query = "" } = {}) {
+  await putScene(server, scene, { ...rest, effects });
   const relay = await startRelay(server);
   t.after(() => relay.close());
-  const page = await open(t, `${relay.url}/s/${scene}#token=${TOKEN}`);
+  const page = await open(t, `${relay.url}/s/${scene}${query}#token=${TOKEN}`);
   await page.evaluate(() => {
     window.troubles = [];
     window.mote.on("status", (status) => status.retryIn && window.troubles.push(status));
@@ -62,6 +63,52 @@ describe("the connection", { concurrency: true }, () => {
     await until(async () => (await takePicture(page)).names.join() === "y,z");
     assert.equal((await stats(page)).hashMismatches, 0);
   });
+
+  for (const mode of ["seed", "snapshot"])
+    test(`a ${mode} viewer draws its player before the server knows, joins again, and stays out once removed`, async (t) => {
+      const { relay, page } = await watchThroughRelay(t, mode, {}, { rest: arena(), query: `?mode=${mode}` });
+      const status = () => page.evaluate(() => window.player.status);
+      const name = await page.evaluate(async () => {
+        window.player = await window.mote.join({ position: [1, 0, 0], title: "Ada" });
+        return window.player.name;
+      });
+      await until(async () => (await takePicture(page)).effects[name]?.length);
+
+      // With its requests held up on the way, whatever shows is the viewer's own doing.
+      const [forward] = relay.sockets[0].listeners("message");
+      const held = [];
+      relay.sockets[0].off("message", forward).on("message", (...message) => held.push(message));
+      await page.evaluate(() => {
+        window.player.move({ position: [99, 2, 0], jump: true });
+        window.shots = Promise.allSettled([window.player.play("explosion"), window.player.play("explosion", { scale: -1 })]);
+      });
+      const isEarly = ({ effects }) => effects[name].at(-1)?.x > 7.9 && effects[`${name}-1`];
+      const early = await until(async () => isEarly(await takePicture(page)) && takePicture(page));
+      assert.deepEqual((await playersOf(server, mode))[0].position, [1, 0, 0]);
+      relay.sockets[0].removeAllListeners("message").on("message", forward);
+      for (const message of held) forward(...message);
+      const shots = await page.evaluate(async () => (await window.shots).map((shot) => shot.value ?? shot.reason.status));
+      assert.deepEqual(shots, [`${name}-1`, 422]);
+      const { tick } = await takePicture(page);
+      const late = await until(async () => (await takePicture(page)).tick > tick + 20 && takePicture(page));
+      for (const effect of [name, `${name}-1`])
+        assert.ok(late.names.filter((each) => each === effect).length <= early.names.filter((each) => each === effect).length);
+
+      relay.cut();
+      await until(async () => (await status()).state === "rejoining");
+      await page.evaluate(() => window.player.move({ position: [-3, 0, 0] }));
+      relay.behaviour = "pass";
+      await until(async () => (await status()).state === "playing");
+      const again = await status();
+      await until(async () => (await playersOf(server, mode)).length === 1);
+      assert.deepEqual(await playersOf(server, mode), [{ name: again.name, title: "Ada", position: [-3, 0, 0] }]);
+
+      await server.request("DELETE", `/v1/scenes/${mode}/players/${again.name}`);
+      await until(async () => (await stats(page)).connections === 3 && (await status()).state === "removed");
+      await untilState(page, "live");
+      assert.deepEqual(await playersOf(server, mode), []);
+      assert.equal((await stats(page)).hashMismatches, 0);
+    });
 
   test("delays grow while the server keeps accepting and closing", async (t) => {
     const { relay, troubles } = await watchThroughRelay(t, "closing");

@@ -387,7 +387,10 @@ test("a source is a player in both modes and with no server, joins again by itse
     await source.ask("move 30");
     const { player, players, layers } = await ownAt(source, 8);
     assert.equal(players.find(({ name }) => name === player).title, `No.${i}`);
-    assert.ok(layers.some(({ effect, count }) => effect === player && count > 5));
+    const own = layers.filter(({ effect }) => effect === player);
+    assert.ok(own.length === 1 && own[0].count > 5);
+    const id = await source.ask("play explosion");
+    assert.equal((await until(() => source.events.find(({ request }) => request === id))).status, 201);
   }
   const [seed, snapshots, local] = sources;
   await local.ask("seek 0");

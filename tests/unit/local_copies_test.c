@@ -208,12 +208,13 @@ static void a_one_shot_shows_at_once_and_goes_when_refused_or_removed(void **sta
 
 static void a_copy_feels_the_scenes_operators_params_and_props(void **state) {
     game g = begin(state, "", "'systems': {'s': {" ONE ", 'operators': {'c': {'type': 'collide'}}}}",
-                   ", 'params': {'g': {'value': 0, 'max': 10}}, 'props': {'floor': {'type': 'plane'}},"
+                   ", 'params': {'g': {'value': 6, 'max': 10}}, 'props': {'floor': {'type': 'plane'}},"
                    "'operators': {'down': {'type': 'force', 'acceleration': '=vec3(0, -g, 0)'}}");
     test_broadcast_request(&g.server, "PUT", "/params/g", "8");
     play_locally(&g, "a", POSITION(0, 2, 0));
     run(&g, 30);
-    assert_near(newest(&g)->y, 2 - 8 * 0.5 * 0.5 / 2, 1e-3);
+    /* A snapshot viewer has the value that it fetched. */
+    assert_near(newest(&g)->y, 2 - (*state ? 6 : 8) * 0.5 * 0.5 / 2, 1e-3);
     for (int tick = 30; tick < 100; tick++) {
         run(&g, 1);
         assert_true(newest(&g)->y >= 0);
@@ -225,7 +226,8 @@ static void a_copy_feels_the_air_and_others_influences_and_pushes_nothing(void *
     game g =
         begin(state, "'systems': {'s': {" ONE "}}, 'influences': {'up': {'type': 'force', 'acceleration': [0, 2, 0]}}",
               "'systems': {'s': {" ONE ", 'operators': {'a': {'type': 'air'}}}}",
-              ", 'air': {'size': [8, 8, 0], 'cells': 32}, 'effects': {'fan': {'systems': {}, 'influences': {'side': {'type': 'force',"
+              ", 'air': {'size': [8, 8, 0], 'cells': 32}, 'effects': {'fan': {'systems': {}, 'influences': {'side': "
+              "{'type': 'force',"
               "'acceleration': [0, 0, 4]}}, 'stir': {'radius': 1, 'velocity': [3, 0, 0]}}}");
     mote_local_copies_start(g.copies, "own", NULL, NULL, 0);
     play_locally(&g, "a", NULL);

@@ -108,7 +108,7 @@ export interface EffectFields {
   linger?: number;
 }
 
-export type EventKind = "edits" | "presence" | "notifications";
+export type EventKind = "edits" | "presence" | "notifications" | "players";
 
 /** A message that the server starts. */
 export interface ServerEvent {
