@@ -72,6 +72,8 @@ const mote_route mote_routes[] = {
      .arguments = "position rotation jump", .status = 204, .flags = OPTIONAL},
     {"DELETE", SCENE "/players/{player}", MOTE_ROLE_PLAY, mote_remove_player, "removePlayer",
      "Leaves. The role edit may remove anyone, which closes that player's socket.", .status = 204},
+    {"GET", SCENE "/local-copies", MOTE_ROLE_PLAY, mote_get_local_copies, "getLocalCopies",
+     "Gives the presets of play, compiled, from which a viewer draws its own player at once.", .gives = "LocalCopies"},
 
     {"POST", SCENE "/links", MOTE_ROLE_OWNER, mote_create_link, "createLink",
      "Makes a share link. Its token is shown only in this reply.", .takes = "LinkRequest", .gives = "NewLink",

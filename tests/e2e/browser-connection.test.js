@@ -80,19 +80,26 @@ describe("the connection", { concurrency: true }, () => {
       relay.sockets[0].off("message", forward).on("message", (...message) => held.push(message));
       await page.evaluate(() => {
         window.player.move({ position: [99, 2, 0], jump: true });
-        window.shots = Promise.allSettled([window.player.play("explosion"), window.player.play("explosion", { scale: -1 })]);
+        window.shots = Promise.allSettled([
+          window.player.play("explosion"),
+          window.player.play("explosion", { scale: -1 }),
+        ]);
       });
       const isEarly = ({ effects }) => effects[name].at(-1)?.x > 7.9 && effects[`${name}-1`];
       const early = await until(async () => isEarly(await takePicture(page)) && takePicture(page));
       assert.deepEqual((await playersOf(server, mode))[0].position, [1, 0, 0]);
       relay.sockets[0].removeAllListeners("message").on("message", forward);
       for (const message of held) forward(...message);
-      const shots = await page.evaluate(async () => (await window.shots).map((shot) => shot.value ?? shot.reason.status));
+      const shots = await page.evaluate(async () =>
+        (await window.shots).map((shot) => shot.value ?? shot.reason.status),
+      );
       assert.deepEqual(shots, [`${name}-1`, 422]);
       const { tick } = await takePicture(page);
       const late = await until(async () => (await takePicture(page)).tick > tick + 20 && takePicture(page));
       for (const effect of [name, `${name}-1`])
-        assert.ok(late.names.filter((each) => each === effect).length <= early.names.filter((each) => each === effect).length);
+        assert.ok(
+          late.names.filter((each) => each === effect).length <= early.names.filter((each) => each === effect).length,
+        );
 
       relay.cut();
       await until(async () => (await status()).state === "rejoining");

@@ -6,6 +6,7 @@ import { join, resolve } from "node:path";
 import { after, afterEach, before, test } from "node:test";
 import { promisify } from "node:util";
 import { launchBrowser, openPage, readPixels } from "./support/browser.js";
+import { arena } from "./support/players.js";
 import { MOTE, startServer, until } from "./support/server.js";
 import { IMPORT_MAP, installPackage, serveFolder } from "./support/site.js";
 import { putScene, spray } from "./support/viewer.js";
@@ -220,15 +221,18 @@ test("an earlier engine's compiled recording plays whole, and a later engine's f
   assert.match(refusal, /engine version \d+, and this client reads up to \d+: upgrade Mote/);
 });
 
-for (const kind of ["local", "live"]) {
+for (const kind of ["local", "live", "player's"]) {
   test(`a ${kind} effect follows an object that leaps 2 m a frame with no gaps, and a jump leaves no streak`, async () => {
-    await putScene(server, kind, { effects: { trail: EFFECTS.trail } });
+    const name = kind.replace("'", "");
+    const trailing = { presets: { trail: EFFECTS.trail }, play: { preset: "trail", max: 1 } };
+    await putScene(server, name, name === "players" ? trailing : { effects: { trail: EFFECTS.trail } });
     const follow = async (link) => {
       const object = game.add(link ? new LiveClient(link) : new LocalClient());
       if (!link) await object.client.add("trail", await load("trail"));
       const leader = new THREE.Object3D();
       game.scene.add(new THREE.Group().translateY(3).add(leader));
-      const following = object.follow("trail", leader);
+      const follower = link?.endsWith("players") ? await object.client.join({ position: [0, 3, 0] }) : "trail";
+      const following = object.follow(follower, leader);
       const reached = (x) => positionsIn(object).some(([along]) => along > x - 0.11);
       await game.until(() => object.picture?.tick > 30);
       await game.until(() => leader.translateX(2).position.x === 20);
@@ -239,9 +243,12 @@ for (const kind of ["local", "live"]) {
       await game.until(() => object.picture.tick > tick + 45);
       leader.position.x = 101;
       await game.until(() => reached(101));
+      following.stop();
       return positionsIn(object);
     };
-    const places = await page.evaluate(follow, kind === "live" ? `${server.url}/s/live` : null);
+    const places = await page.evaluate(follow, kind === "local" ? null : `${server.url}/s/${name}`);
+    const stored = async () => (await server.request("GET", "/v1/scenes/live/effects/trail/position")).body;
+    if (kind === "live") await until(async () => (await stored())[0] === 101);
     assert.ok(places.every(([x, y]) => Math.abs(y - 3) < 1e-3 && (x < 20.01 || x > 99.99)));
     const trail = places.map(([x]) => x).filter((x) => x < 50);
     assert.ok(Math.abs(trail.length - 200) <= 1, `${trail.length} births in 20 m`);
@@ -498,6 +505,27 @@ test("Node makes a scene, controls it, hears its events and exits", async () => 
   assert.match(stdout, /finished/);
 });
 
+test("a Remote plays with no stream, and a full scene and a bad move say what is wrong", async () => {
+  await putScene(server, "pads", arena({ max: 1 }));
+  const script = `
+    import { Remote } from "mote-particles/remote";
+    const [one, two] = [new Remote(process.argv[1]), new Remote(process.argv[1])];
+    const player = await one.join({ title: "Ada" });
+    const full = await two.join().catch(({ status }) => status);
+    const bad = await (async () => player.move({ position: [NaN, 0, 0] }))().catch(({ message }) => message);
+    for (let x = 1; x <= 3000; x++) player.move({ position: [x / 1000, 1, 0], params: { glow: 1 } });
+    const list = async () => (await two.request("GET", "players")).body.players;
+    while ((await list())[0].position[0] !== 3);
+    const shot = (await player.play("explosion")).replace(player.name, "NAME");
+    await player.leave();
+    console.log(JSON.stringify({ full, bad, shot, state: player.status.state, left: await list() }));
+    for (const remote of [one, two]) remote.close();`;
+  const args = ["--input-type=module", "--eval", script, `${server.url}/s/pads`];
+  const { stdout } = await run("node", args, { cwd: folder, timeout: 60_000 });
+  const bad = "position must be three numbers, [x, y, z]";
+  assert.deepEqual(JSON.parse(stdout), { full: 409, bad, shot: "NAME-1", state: "left", left: [] });
+});
+
 test("the types accept right use and refuse wrong use", async () => {
   const source = `
     import { LiveClient, LocalClient, MoteObject } from "mote-particles";
@@ -507,6 +535,8 @@ test("the types accept right use and refuse wrong use", async () => {
     const live = new MoteObject(new LiveClient("http://host/s/a", { mode: "snapshot" }));
     new Scene().add(live);
     live.follow("a", new Object3D()).stop();
+    live.follow(await live.client.join({ title: "Ada" }), new Object3D());
+    (await new Remote("http://host/s/a").join()).move({ position: [0, 1, 0], jump: true });
     export const name: string = await live.client.play("flame", { position: [0, 1, 0] });
     export const tick: number | undefined = document.querySelector("mote-view")?.client?.stats().tick;
     new Remote("http://host/s/a").on("status", ({ state }) => state === "live");

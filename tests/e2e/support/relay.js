@@ -57,7 +57,7 @@ export async function startRelay(server, link) {
         near.on("message", toward(far));
         far.on("message", toward(near));
         near.on("close", () => far.terminate());
-        far.on("close", () => near.terminate());
+        far.on("close", (code, reason) => (code >= 4000 ? near.close(code, reason) : near.terminate()));
         if (relay.behaviour === "close") near.close(1013, "busy");
       }),
     );
