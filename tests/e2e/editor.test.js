@@ -417,16 +417,18 @@ test("the tree re-parents without moving, solos on one screen, and deletes in on
   await untilEqual(read, before);
 });
 
-test("moving a system to another effect names the rules that it loses", async () => {
+test("moving a system to another effect names the rules that it loses, and takes the params that it reads", async () => {
   await startOver(owner);
   const rule = (into) => ({ when: { type: "death" }, do: "spawn", into, chance: 0.1 });
   const [drops, mist] = [{ rules: { feed: rule("sparks") } }, { emitters: { e: {} } }];
-  const sparks = { emitters: { e: {} }, rules: { fade: rule("mist") } };
+  const sparks = { emitters: { e: { size: "=grain" } }, rules: { fade: rule("mist") } };
+  await at("PUT", "/effects/left/params", { grain: { value: 0.1 }, unread: { value: 1 } });
   assert.equal((await at("PATCH", "/effects/left/systems", { drops, sparks, mist })).status, 200);
   await owner.page.evaluate(() => moteEditor.select(["effects", "left", "systems", "sparks"]));
   await owner.drag(await owner.placeIn(owner.row("sparks")), await owner.placeIn(owner.row("right")));
   await owner.page.getByText("moving sparks removed “feed” of drops, “fade” of sparks.").waitFor();
   assert.deepEqual(Object.keys(await read("/effects/right/systems")), ["drops", "sparks"]);
+  assert.deepEqual(await read("/effects/right/params"), { grain: { type: "number", value: 0.1 } });
   await owner.click("Dismiss", owner.page.locator(".toast[role=alert]"));
 });
 

@@ -14,8 +14,8 @@ export function attributeList(rows: Rows, path: Path, matches: (name: string) =>
   const isSet = key === "set";
   const names = rows.shape(() => keysOf(getIn(editor.document, path)));
   const shown = names.filter(matches);
-  // The scene's own operators belong to no system.
-  if (path.length < 5 || (shown.length === 0 && !matches(""))) return false;
+  // Influences and the scene's own operators belong to no system.
+  if (path[2] !== "systems" || (shown.length === 0 && !matches(""))) return false;
 
   const add = async (name: string, formula: string) => {
     if (await editor.edit("Add attribute", [{ path: [...path, name], value: formula }]))

@@ -58,6 +58,17 @@ function withName({ field, text }: Reader, from: string, to: string): string {
   return text.replace(WORDS, (word) => (word === from ? to : word));
 }
 
+/** The params that anything inside `things` reads. */
+export function paramsReadBy(schema: Schema, document: Json, things: Path[]): Path[] {
+  const readers = things.flatMap((thing) => [...readersIn(schema, document, thing)]);
+  const read = readers.flatMap((reader) =>
+    namesFor(document, reader.path, reader.field.stage).filter(
+      (each) => each.at(-2) === "params" && withName(reader, each.at(-1) as string, "") !== reader.text,
+    ),
+  );
+  return [...new Map(read.map((param) => [param.at(-1), param])).values()];
+}
+
 /** The cues that write to the param, with its new name in their paths or their bodies. */
 function cuesRenaming(document: Json, param: Path, name: string): Change[] {
   const depth = param.length - 1;

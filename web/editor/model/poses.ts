@@ -62,7 +62,7 @@ export function operatorFrame(document: Json, path: Path): Matrix4 {
   if (!effectOf(path)) return new Matrix4();
   const frame = effectFrame(document, path[1]);
   const isLocal = getIn(document, [...path.slice(0, 4), "space"]) === "local";
-  if (isLocal || getIn(document, [...path, "frame"]) === "effect") return frame;
+  if (isLocal || path[2] === "influences" || getIn(document, [...path, "frame"]) === "effect") return frame;
   const { position, scale } = partsOf(frame);
   return new Matrix4().makeScale(scale, scale, scale).setPosition(position.multiplyScalar(1 - scale));
 }

@@ -10,7 +10,13 @@ import type { Person } from "../session/people.ts";
 import { Pen } from "./pen.ts";
 
 /** The same as the tree's icons, in editor.css. */
-const INKS: Record<string, string> = { emitters: "#6fd3ff", operators: "#8ee89a", rules: "#ff8fc7", lights: "#ffe27a" };
+const INKS: Record<string, string> = {
+  emitters: "#6fd3ff",
+  operators: "#8ee89a",
+  influences: "#8ee89a",
+  rules: "#ff8fc7",
+  lights: "#ffe27a",
+};
 const PLAIN_INK = "#ffb454";
 
 interface Shown {
@@ -73,7 +79,7 @@ function draw(pen: Pen, shown: Shown, path: Path): void {
   const kind = collectionOf(path);
   pen.frame = new Matrix4();
   if (kind === "emitters") drawEmitter(pen, shown, path);
-  else if (kind === "operators") drawField(pen, shown, path);
+  else if (kind === "operators" || kind === "influences") drawField(pen, shown, path);
   else if (kind === "rules") drawField(pen, shown, [...path, "when"]);
   else if (kind === "cameras") drawCamera(pen, values);
   else if (kind === "props") pen.shape(values);
@@ -89,7 +95,11 @@ function drawableIn(document: Json): Path[] {
   const inside = (holders: Path[], ...keys: string[]) =>
     holders.flatMap((path) => keys.flatMap((key) => pathsIn(document, [...path, key])));
   const parts = inside(inside(pathsIn(document, ["effects"]), "systems"), "emitters", "operators", "rules");
-  return [...inside([[]], "effects", "operators", "props", "lights", "cameras"), ...parts];
+  return [
+    ...inside([[]], "effects", "operators", "props", "lights", "cameras"),
+    ...inside(pathsIn(document, ["effects"]), "influences"),
+    ...parts,
+  ];
 }
 
 /** What is selected is drawn brightly, and what is inside it more faintly. `eye` leaves out cameras that stand at it. */

@@ -1,6 +1,6 @@
 /** Edits to the scene's structure. Each is one write, which also mends whatever referred to the thing. */
 import { Matrix4, Vector3 } from "three";
-import { holdsFormula, sparingFormulas } from "../model/formulas.ts";
+import { holdsFormula, paramsFor, paramsReadBy, sparingFormulas } from "../model/formulas.ts";
 import {
   type Change,
   entriesOf,
@@ -14,7 +14,7 @@ import {
   setIn,
   startsWith,
 } from "../model/json.ts";
-import { collectionOf, collectionsIn, lineageOf, nounOf, pathsIn, titleOf } from "../model/outline.ts";
+import { collectionOf, collectionsIn, effectOf, lineageOf, nounOf, pathsIn, titleOf } from "../model/outline.ts";
 import { effectFrame, fieldsOf, matrixOf } from "../model/poses.ts";
 import { clamp } from "../ui/dom.ts";
 import { report } from "../ui/toasts.ts";
@@ -44,6 +44,7 @@ const STARTERS: Record<string, JsonObject> = {
 /** The same for the type "formula", by the key of what holds it. */
 const FORMULA_STARTERS: Record<string, JsonObject> = {
   operators: { acceleration: "=2 * curl(position)" },
+  influences: { acceleration: "=-position" },
   shape: { position: "=let a = 2 * pi * random(); vec3(cos(a), 0, sin(a))" },
   when: { condition: "=position.y < 0" },
 };
@@ -227,12 +228,23 @@ export function canMove(editor: Editor, path: Path, target: Path): boolean {
   return editor.can("edit") && planMove(editor, path, target) !== undefined;
 }
 
+/** Copies of the params that a thing reads and would not find in its new place. */
+function paramsTaken({ schema, document }: Editor, path: Path, { changes, to }: Move): Change[] {
+  const after = changes.reduce<Json>((all, change) => setIn(all, change.path, change.value) ?? {}, document);
+  const found = paramsFor(after, to).map((param) => param.at(-1));
+  return paramsReadBy(schema, document, familyOf(document, path))
+    .filter(
+      (param) => !found.includes(param.at(-1)) && !familyOf(document, path).some((each) => startsWith(param, each)),
+    )
+    .map((param) => ({ path: [...(effectOf(to) ?? []), ...param.slice(-2)], value: getIn(document, param) }));
+}
+
 export async function move(editor: Editor, path: Path, target: Path): Promise<void> {
   const plan = planMove(editor, path, target);
   if (!plan) return;
   const { document } = editor;
   const title = titleOf(document, path);
-  const isTaken = editor.edit(`Move ${title}`, plan.changes);
+  const isTaken = editor.edit(`Move ${title}`, [...plan.changes, ...paramsTaken(editor, path, plan)]);
   editor.select(plan.to);
   const lost = plan.lostRules.map((rule) => `“${titleOf(document, rule)}” of ${titleOf(document, rule.slice(0, 4))}`);
   if (lost.length > 0 && (await isTaken))
@@ -290,6 +302,9 @@ export async function saveAsPreset(editor: Editor, effect: Path, title: string):
   const same = pathsIn(document, ["presets"]).find((path) => titleOf(document, path) === title);
   const name = same?.[1] ?? freeName(editor, ["presets"], nameFrom(title, "preset"));
   const { position: _position, parent: _parent, playing: _playing, ...value } = getIn(document, effect) as JsonObject;
+  // It has no parent now, so the params that it read from one become its own.
+  for (const param of paramsReadBy(editor.schema, document, [effect]).filter(effectOf))
+    value.params = setIn(value.params, param.slice(-1), getIn(document, param)) as Json;
   const isSaved = await editor.edit("Save preset", [{ path: ["presets", name], value: { ...value, title } }]);
   return isSaved ? name : undefined;
 }

@@ -22,6 +22,7 @@ const ICONS: Record<string, Glyph> = {
   systems: Orbit,
   emitters: SprayCan,
   operators: Wind,
+  influences: Wind,
   rules: GitBranch,
   props: Box,
   lights: Lightbulb,
