@@ -10,6 +10,7 @@ import { launchBrowser, openPage, openStill, readPixels } from "./support/browse
 import { compareWithEngine } from "./support/gpu-particles.js";
 import { difference, nativePicture, PLAIN, sceneFile } from "./support/likeness.js";
 import { MOTE, startServer, temporaryFolder, until } from "./support/server.js";
+import { untilState } from "./support/viewer.js";
 
 const SIZE = 128;
 const assets = temporaryFolder();
@@ -115,6 +116,41 @@ function saveSheet(side, columns, blue) {
   return hash;
 }
 
+const row = (y, look) => ({
+  ...still([0, 0, 0], 1, look, {
+    bursts: { once: { count: 3 } },
+    shape: { type: "formula", position: `=vec3(2 * index - 2, ${y}, 0)` },
+  }),
+  attributes: { n: "=index" },
+});
+const PAINTED = {
+  ...PLAIN,
+  cameras: FRONT,
+  effects: {
+    it: {
+      params: { level: { value: 0.4 } },
+      systems: {
+        sprites: row(2, {
+          texture: "square",
+          blend: "alpha",
+          size: "=min(time, 0.5) + n / 4",
+          color: "=rgb(n / 2, level, 1)",
+        }),
+        solids: row(-2, { type: "solid", lit: 0, color: "=hsv((position.x + 2) / 6, 1, 1)" }),
+      },
+    },
+  },
+};
+
+function assertPainted(picture, level) {
+  const seen = [2, -2].flatMap((y) => [-2, 0, 2].flatMap((x) => at(picture, x, y)));
+  const expected = [0, level, 1, 0.5, level, 1, 1, level, 1, 1, 0, 0, 0, 1, 0, 0, 0, 1];
+  assert.ok(
+    expected.every((share, i) => Math.abs(seen[i] - 255 * share) <= 2),
+    `${seen}`,
+  );
+}
+
 for (const [name, render] of Object.entries(RENDERERS)) {
   const draw = (scene, tick = 2, lead = 0) => render(sceneFile(scene), tick, lead);
 
@@ -179,6 +215,14 @@ for (const [name, render] of Object.entries(RENDERERS)) {
     const picture = await draw({ ...PLAIN, cameras: FRONT, effects: { it: { systems } } }, 60);
     assert.equal(Math.max(...channel(picture, 0)), 0);
     for (const y of [-2.5, 0, 2.5]) for (const x of [-0.3, 1.1, 2.5]) assert.deepEqual(at(picture, x, y), [0, 0, 255]);
+  });
+
+  test(`${name}: formulas size and colour each sprite and solid`, async () => {
+    const picture = await draw(PAINTED, 30);
+    assertPainted(picture, 0.4);
+    // After half a second they are 0.5, 0.75 and 1 m wide.
+    const lit = [-2, 0, 2].map((x) => [0.15, 0.3, 0.44, 0.6].filter((by) => at(picture, x + by, 2)[1] > 0).length);
+    assert.deepEqual(lit, [1, 2, 3]);
   });
 
   test(`${name}: an anchor puts that point of a sprite at its particle`, async () => {
@@ -312,6 +356,29 @@ for (const [name, render] of Object.entries(RENDERERS)) {
 }
 
 for (const mode of ["seed", "snapshot"]) {
+  test(`${mode}: a look's formulas follow a live param, even in a paused scene`, async () => {
+    const path = `/v1/scenes/painted-${mode}`;
+    await server.request("PUT", path, PAINTED);
+    await server.request("POST", `${path}/pause`);
+    await server.request("POST", `${path}/step?ticks=30`);
+    const page = await openPage(browser, `${server.url}/s/painted-${mode}?bare&mode=${mode}`, {
+      width: SIZE,
+      height: SIZE,
+    });
+    await untilState(page, "live");
+    for (const level of [0.4, 0.8]) {
+      await server.request("PUT", `${path}/effects/it/params/level?live`, level);
+      let picture;
+      await until(async () => {
+        picture = await readPixels(page);
+        return Math.abs(at(picture, 0, 2)[1] - 255 * level) <= 2;
+      });
+      assertPainted(picture, level);
+    }
+    assert.equal(await page.evaluate(() => mote.stats().mode), mode);
+    await page.close();
+  });
+
   test(`${mode}: a look's lengths follow its effect's scale`, async () => {
     const effects = { it: { scale: 3, systems: { band: still([0, 0, 0], 1, { type: "ribbon", gap: 2 }) } } };
     await server.request("PUT", `/v1/scenes/${mode}`, { effects });
@@ -369,6 +436,11 @@ test("the GPU's particles are the engine's, to a millimetre over a long life 100
       emitters: { spout: { ...spout, ...varied, rate: 20 } },
       operators: { eddies: { type: "turbulence" }, fading: { type: "fade", rate: 0.02 } },
       look: { blend: "alpha", size: ramp(40, (i) => 1 + (i % 3)) },
+    },
+    computed: {
+      emitters: { spout: { ...spout, ...varied, rate: 20 } },
+      attributes: { own: "=random()" },
+      look: { size: "=1 + own", color: "=hsv(speed / 3 + time / 9, 1, 1)", blink: look.blink },
     },
     carried: {
       space: "local",
