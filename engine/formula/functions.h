@@ -15,8 +15,14 @@ MOTE_INLINE floatw any_clamp(floatw a, floatw low, floatw high) {
 }
 
 MOTE_INLINE floatw any_floor(floatw a) {
+#if MOTE_LANES == 8
+    return __builtin_ia32_roundps256(a, 9);
+#elif defined(MOTE_WASM_SIMD)
+    return __builtin_wasm_floor_f32x4(a);
+#else
     floatw size = floatw_abs(a), nearest = floatw_flip((size + 0x1p23f) - 0x1p23f, a);
     return floatw_select(size < 0x1p23f, nearest - one_where(nearest > a), a);
+#endif
 }
 
 /* Rounding can take the remainder of a large quotient out of its range. */

@@ -87,11 +87,11 @@ MOTE_INLINE void execute(machine *state, const mote_instruction *instruction, si
     case MOTE_OP_SELECT:
         LONG(floatw_select(floatw_abs(a[i]) > 0, b[i], c[i]));
     case MOTE_OP_ABS:
-        LONG(floatw_abs(a[i]));
+        SHORT(floatw_abs(a[i]));
     case MOTE_OP_FLOOR:
         LONG(any_floor(a[i]));
     case MOTE_OP_FRACT:
-        LONG(a[i] - any_floor(a[i]));
+        SHORT(a[i] - any_floor(a[i]));
     case MOTE_OP_MOD:
         LONG(any_mod(a[i], b[i]));
     case MOTE_OP_SQRT:

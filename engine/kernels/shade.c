@@ -26,6 +26,18 @@ static void run_formula(const mote_view *view, const mote_look_formula *formula,
     MOTE_WIDE(mote_formula_run)(&formula->prepared, &inputs.particles, 0, formula->most, results);
 }
 
+/* The factors are from 0 to 1. Adding 2^23 leaves a product's nearest whole number in its low bits, which in wasm is
+ * much quicker than a conversion. */
+MOTE_INLINE uintw multiply_color(uintw color, column *factors, uint32_t i) {
+    uintw packed = {0};
+#pragma GCC unroll 4
+    for (int c = 0; c < 4; c++) {
+        uintw part = (uintw)(floatw_from_int((intw)(color >> (8 * c) & 255)) * factors[c][i] + 0x1p23f);
+        packed |= (c ? part : part & 255) << (8 * c);
+    }
+    return packed;
+}
+
 void MOTE_WIDE(mote_apply_look)(const mote_view *view, const mote_look_formula *formula, const mote_chunk *chunk,
                                 mote_word *products) {
     uint32_t vectors = vectors_for(chunk->count);
@@ -37,16 +49,13 @@ void MOTE_WIDE(mote_apply_look)(const mote_view *view, const mote_look_formula *
         return;
     }
     const uintw *own_colors = (const uintw *)chunk->channel[MOTE_COLOR];
-    const colorw shared_color = colorw_unpack(uintw_splat(chunk->uniform[MOTE_COLOR].bits));
-    for (uint32_t i = 0; i < vectors; i++) {
-        const colorw color = own_colors ? colorw_unpack(own_colors[i]) : shared_color;
-        /* Both factors are from 0 to 1 already. */
-        uintw packed = {0};
-#pragma GCC unroll 4
-        for (int c = 0; c < 4; c++)
-            packed |= (uintw)floatw_to_int(color.channel[c] * values[c][i] * 255 + 0.5f) << (8 * c);
-        ((uintw *)products)[i] = packed;
-    }
+    const uintw shared_color = uintw_splat(chunk->uniform[MOTE_COLOR].bits);
+    if (own_colors)
+        for (uint32_t i = 0; i < vectors; i++)
+            ((uintw *)products)[i] = multiply_color(own_colors[i], values, i);
+    else
+        for (uint32_t i = 0; i < vectors; i++)
+            ((uintw *)products)[i] = multiply_color(shared_color, values, i);
 }
 
 /* The look's formula or keys, or each particle's own blend of that and `other`. Absent keys are all ones. */
