@@ -20,13 +20,27 @@ function inAlpha(scene) {
   return scene;
 }
 
+function colored(scene, color, attributes) {
+  const { drops } = scene.effects.jet.systems;
+  Object.assign(drops, { attributes, look: { ...drops.look, color } });
+  return scene;
+}
+
 /** Each is a name, a scene or a preset, and how many it holds if that is steady. */
 const workloads = {
   fountain: ["Fountain", fountain(MILLION), MILLION],
   three: ["Fountain of three million", fountain(3 * MILLION), 3 * MILLION],
   turbulence: ["Turbulence", turbulence(MILLION), MILLION],
   sorted: ["Turbulence, sorted alpha", inAlpha(turbulence(MILLION)), MILLION],
-  ...Object.fromEntries(["galaxy", "finale", "sandstorm"].map((preset) => [preset, [`The preset ${preset}`, preset]])),
+  speed: ["Fountain, coloured by speed", colored(fountain(MILLION), "=hsv(speed / 10, 1, 1)"), MILLION],
+  attribute: [
+    "Fountain, coloured by an attribute",
+    colored(fountain(MILLION), "=hsv(own, 1, 1)", { own: "=random()" }),
+    MILLION,
+  ],
+  ...Object.fromEntries(
+    ["attractor", "galaxy", "finale", "sandstorm"].map((preset) => [preset, [`The preset ${preset}`, preset]]),
+  ),
 };
 
 /** A software driver would do the GPU's work on these same cores. */
@@ -181,6 +195,7 @@ const targets = [
   ["turbulence", "Turbulent million in Chromium: copies a frame beyond its tick", "beyondTick", "at most", 1.5],
   ["turbulence", "Turbulent million in Chromium: pictures a second in seed mode", "pictures", "at least", SIXTY],
   ["sorted", "The same in sorted alpha sprites: copies a frame beyond its tick", "beyondTick", "at most", 3],
+  ["attractor", "Lorenz million in Chromium: pictures a second in seed mode", "pictures", "at least", SIXTY],
 ];
 printTargets(
   targets.flatMap(([key, name, figure, ...limit]) => (results[key] ? [[name, results[key][figure], ...limit]] : [])),
