@@ -19,6 +19,7 @@ typedef struct {
 static const command commands[] = {
     {"masks", "Bakes a PNG, JPEG, WebP or GIF image into emitter masks.", mote_convert_masks, NULL},
     {"model", "Bakes a glTF, OBJ, FBX, 3DS, PLY or STL model into a mesh.", mote_convert_model, NULL},
+    {"fga", "Bakes an FGA vector field.", mote_convert_fga, NULL},
     {"texture", "Decodes an image, and premultiplies it.", mote_convert_texture, NULL},
     {"pixels", "Decodes it, and leaves its colours as they are.", mote_convert_raw_texture, NULL},
     {"font", "Checks a font.", mote_convert_font, NULL},

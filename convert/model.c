@@ -22,7 +22,7 @@ const char *mote_convert_model(const mote_buffer *input, mote_buffer *output) {
     mote_buffer_free(&triangles.mapped);
     output->failed |= triangles.corners.failed;
     if (!fault && !output->failed)
-        mote_fit_mesh(&triangles.corners, output);
+        mote_fit_meshes(&triangles.corners, output);
     mote_buffer_free(&triangles.corners);
     return fault || output->size || output->failed ? fault : "it has no triangles with any area";
 }

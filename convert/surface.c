@@ -1,12 +1,24 @@
 /* Fills in missing normals, and has meshoptimizer simplify a surface with too many triangles. */
 #include "convert/surface.h"
 
+#include "convert/base/notes.h"
+
 #include <meshoptimizer.h>
 #include <stdlib.h>
 
 /* The cosine of the sharpest edge that is shaded as a curve: 50°. */
 #define SMOOTH 0.64f
-#define MOST_CORNERS (3 * (size_t)MOTE_MOST_TRIANGLES)
+
+/* One of the two meshes that a model is baked into. */
+typedef struct {
+    void (*bake)(const mote_loose_vertex (*triangles)[3], uint32_t count, mote_buffer *out);
+    size_t most_triangles, most_bytes;
+} mesh_form;
+
+static const mesh_form centered = {mote_bake_mesh, MOTE_MOST_TRIANGLES, MOTE_LARGEST_MESH},
+                       level = {mote_bake_level, MOTE_MOST_LEVEL_TRIANGLES, MOTE_LARGEST_LEVEL};
+
+#define MOST_CORNERS (3 * (size_t)MOTE_MOST_LEVEL_TRIANGLES)
 
 /* Numbers the corners' different places, and returns how many there are. */
 static size_t find_places(const mote_loose_vertex *corners, size_t count, unsigned *place_of) {
@@ -17,7 +29,7 @@ static size_t find_places(const mote_loose_vertex *corners, size_t count, unsign
 static void shade(mote_loose_vertex *corners, size_t count) {
     /* For each place, a list of 1 + the index of each corner there. */
     static unsigned place_of[MOST_CORNERS], first[MOST_CORNERS], next[MOST_CORNERS];
-    static mote_vec3 facings[MOTE_MOST_TRIANGLES];
+    static mote_vec3 facings[MOTE_MOST_LEVEL_TRIANGLES];
     mote_zero(first, find_places(corners, count, place_of) * sizeof *first);
     for (unsigned i = 0; i < count; i++) {
         next[i] = first[place_of[i]];
@@ -35,12 +47,12 @@ static void shade(mote_loose_vertex *corners, size_t count) {
     }
 }
 
-static void bake(mote_loose_vertex *corners, size_t count, mote_buffer *out) {
+static void bake(const mesh_form *form, mote_loose_vertex *corners, size_t count, mote_buffer *out) {
     mote_buffer_clear(out);
     if (count == 0)
         return;
     shade(corners, count);
-    mote_bake_mesh((const void *)corners, (uint32_t)(count / 3), out);
+    form->bake((const void *)corners, (uint32_t)(count / 3), out);
 }
 
 /* Corners at one place are joined, since the simplifier keeps seams. Each place has the colour of one of them. */
@@ -63,7 +75,8 @@ static bool weld(const mote_loose_vertex *corners, welded *surface) {
     return surface->places != NULL;
 }
 
-static void bake_fewer(welded *surface, size_t most_triangles, mote_buffer *out) {
+/* Returns how many corners it kept. */
+static size_t bake_fewer(const mesh_form *form, welded *surface, size_t most_triangles, mote_buffer *out) {
     static mote_loose_vertex corners[MOST_CORNERS];
     const float *positions = &surface->places->position.x;
     size_t most = 3 * most_triangles;
@@ -76,26 +89,40 @@ static void bake_fewer(welded *surface, size_t most_triangles, mote_buffer *out)
     kept = kept < most ? kept : most;
     for (size_t i = 0; i < kept; i++)
         corners[i] = surface->places[surface->kept[i]];
-    bake(corners, kept, out);
+    bake(form, corners, kept, out);
+    return kept;
 }
 
-void mote_fit_mesh(mote_buffer *corners, mote_buffer *out) {
+/* Appends the mesh to `out`, and returns how many triangles simplifying took away. */
+static size_t fit(const mesh_form *form, mote_buffer *corners, mote_buffer *out) {
     welded surface = {.corner_count = corners->size / sizeof(mote_loose_vertex)};
-    if (surface.corner_count <= MOST_CORNERS) {
-        bake((mote_loose_vertex *)corners->data, surface.corner_count, out);
-        if (out->size <= MOTE_LARGEST_MESH)
-            return;
+    size_t most = surface.corner_count / 3, kept = surface.corner_count;
+    mote_buffer mesh = {0};
+    if (most <= form->most_triangles)
+        bake(form, (mote_loose_vertex *)corners->data, surface.corner_count, &mesh);
+    if (most > form->most_triangles || mesh.size > form->most_bytes) {
+        most = most < form->most_triangles ? most : form->most_triangles;
+        bool ok = weld((const mote_loose_vertex *)corners->data, &surface);
+        while (ok) {
+            kept = bake_fewer(form, &surface, most, &mesh);
+            if (mesh.size <= form->most_bytes)
+                break;
+            most = most * form->most_bytes / mesh.size * 9 / 10;
+        }
+        out->failed |= !ok;
     }
-    size_t most = (surface.corner_count < MOST_CORNERS ? surface.corner_count : MOST_CORNERS) / 3;
-    bool ok = weld((const mote_loose_vertex *)corners->data, &surface);
-    while (ok) {
-        bake_fewer(&surface, most, out);
-        if (out->size <= MOTE_LARGEST_MESH)
-            break;
-        most = most * MOTE_LARGEST_MESH / out->size * 9 / 10;
-    }
-    out->failed |= !ok;
+    out->failed |= mesh.failed;
+    mote_put_bytes(out, mesh.data, mesh.size);
+    mote_buffer_free(&mesh);
     free(surface.place_of);
     free(surface.kept);
     free(surface.places);
+    return (surface.corner_count - kept) / 3;
+}
+
+void mote_fit_meshes(mote_buffer *corners, mote_buffer *out) {
+    fit(&centered, corners, out);
+    size_t all = corners->size / sizeof(mote_loose_vertex[3]), lost = out->size ? fit(&level, corners, out) : 0;
+    if (lost)
+        mote_note_simplified_level(all, all - lost);
 }

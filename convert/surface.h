@@ -4,8 +4,8 @@
 
 #include "engine/models/mesh.h"
 
-/* Bakes mote_loose_vertex records, three to a triangle, with as many of their triangles as fit. A corner with no
- * normal is given one. */
-void mote_fit_mesh(mote_buffer *corners, mote_buffer *out);
+/* Bakes mote_loose_vertex records, three to a triangle, with as many of their triangles as fit: into a mesh, and
+ * after it a level. A corner with no normal is given one. */
+void mote_fit_meshes(mote_buffer *corners, mote_buffer *out);
 
 #endif

@@ -110,7 +110,8 @@ static bool lay_out(const mote_mesh *mesh, mote_drawn_mesh *drawn) {
 }
 
 static bool add(mote_mesh_cache *meshes, const mote_model_use *use, uint32_t pieces, const mote_map *uploads) {
-    const char *name = mote_model_name(use);
+    char name[MOTE_NAME_SIZE];
+    mote_mesh_key(use, name);
     uint32_t rows_in_use = 0;
     for (uint32_t i = 0; i < meshes->count; i++) {
         mote_drawn_mesh *known = &meshes->items[i];
@@ -130,7 +131,7 @@ static bool add(mote_mesh_cache *meshes, const mote_model_use *use, uint32_t pie
     mote_drawn_mesh drawn = {.pieces = pieces, .last_used = meshes->round};
     mote_mesh mesh;
     bool ok = !built.failed;
-    if (ok && mote_text_length(name) < MOTE_NAME_SIZE && mote_open_mesh(baked->size ? baked : &built, &mesh)) {
+    if (ok && mote_open_mesh(baked->size ? baked : &built, &mesh)) {
         mote_copy(drawn.model, name, mote_text_length(name));
         ok = mote_reserve(&meshes->items, &meshes->capacity, meshes->count + 1, sizeof drawn) && lay_out(&mesh, &drawn);
         if (ok)

@@ -1,11 +1,12 @@
-/* Where a ribbon breaks. A viewer is not told of jumps, so it finds them: a jump leaves one link far longer than its
- * neighbours. */
+/* Sorts a ribbon's sprites into strands, and finds where those break. A viewer is not told of jumps, so it finds them:
+ * a jump leaves one link far longer than its neighbours. */
 #ifndef MOTE_PICTURE_RIBBONS_H
 #define MOTE_PICTURE_RIBBONS_H
 
 #include "engine/particles/view.h"
 
-/* Numbers the bands in `aspect`, which ribbons have no other use for. The first is 256, as a square sprite's is. */
+/* Takes the tags in `aspect` (engine/looks/ribbon_tags.h), and numbers the bands there instead. The first is 256, as a
+ * square sprite's is. */
 void mote_break_ribbon(mote_sprite *sprites, uint32_t count);
 
 #endif

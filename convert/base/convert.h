@@ -17,7 +17,7 @@ enum { MOTE_CONVERTED, MOTE_CONVERT_REFUSED, MOTE_CONVERT_BROKE, MOTE_CONVERT_NO
 /* A subcommand. It returns NULL, or why the input will not do. */
 typedef const char *mote_converter(const mote_buffer *input, mote_buffer *output);
 
-mote_converter mote_convert_masks, mote_convert_model;
+mote_converter mote_convert_masks, mote_convert_model, mote_convert_fga;
 
 /* Larger images are scaled down to this many pixels a side. */
 #define MOTE_LARGEST_TEXTURE 4096

@@ -45,6 +45,21 @@ void mote_note_undecoded_texture(size_t index) {
     note(text);
 }
 
+void mote_note_simplified_level(size_t triangles, size_t kept) {
+    char text[MOTE_NOTE_SIZE];
+    snprintf(text, sizeof text,
+             "with \"original\" it keeps %zu of its %zu triangles; to keep all of a level, upload it in parts", kept,
+             triangles);
+    note(text);
+}
+
+void mote_note_coarser_vectors(const uint32_t cells[3]) {
+    char text[MOTE_NOTE_SIZE];
+    snprintf(text, sizeof text, "it has too many cells, so they are blended into %u x %u x %u", cells[0], cells[1],
+             cells[2]);
+    note(text);
+}
+
 void mote_print_notes(void) {
     for (size_t i = 0; i < count; i++)
         fprintf(stderr, "%s\n", notes[i]);

@@ -1,6 +1,7 @@
 #include "convert/launcher/launcher.h"
 
 #include "engine/models/mesh.h"
+#include "engine/models/vector_box.h"
 #include "platform/process.h"
 #include "protocol/assets/baked.h"
 #include "protocol/document/text.h"
@@ -85,14 +86,27 @@ static bool parts_fit(const mote_buffer *set) {
     return !in.failed && mote_remaining(&in) == 0;
 }
 
-static bool is_mesh(const mote_buffer *baked) {
-    mote_buffer aligned = {0};
-    mote_mesh mesh;
-    mote_put_bytes(&aligned, baked->data + 1, baked->size - 1);
-    bool fits = aligned.size <= MOTE_LARGEST_MESH && mote_open_mesh(&aligned, &mesh);
-    mote_buffer_free(&aligned);
-    return fits;
+static bool meshes_fit(const mote_buffer *baked) {
+    size_t mesh = mote_mesh_size(baked->data + 1, baked->size - 1), level = baked->size - 1 - mesh;
+    return mesh && mesh <= MOTE_LARGEST_MESH && level <= MOTE_LARGEST_LEVEL &&
+           mote_mesh_size(baked->data + 1 + mesh, level) == level;
 }
+
+static bool vectors_fit(const mote_buffer *baked) {
+    return mote_open_vector_box(baked->data + 1, baked->size - 1, &(mote_vector_box){0});
+}
+
+/* By how a media type starts. The last takes all others. */
+static const struct {
+    const char *type, *command;
+    uint8_t kind;
+    bool (*fits)(const mote_buffer *baked);
+} bakers[] = {
+    {"image/", "masks", MOTE_BAKED_MASKS, parts_fit},
+    {"font/", "font", MOTE_BAKED_FONT, NULL},
+    {MOTE_FGA_TYPE, "fga", MOTE_BAKED_VECTORS, vectors_fit},
+    {"", "model", MOTE_BAKED_MESH, meshes_fit},
+};
 
 int mote_bake_asset(const char *type, const void *file, size_t size, mote_buffer *baked,
                     char reason[MOTE_REASON_SIZE]) {
@@ -101,17 +115,18 @@ int mote_bake_asset(const char *type, const void *file, size_t size, mote_buffer
 
 int mote_bake_asset_with_notes(const char *type, const void *file, size_t size, mote_buffer *baked, mote_notes *notes,
                                char reason[MOTE_REASON_SIZE]) {
-    bool is_image = strncmp(type, "image/", strlen("image/")) == 0;
-    bool is_font = strncmp(type, "font/", strlen("font/")) == 0;
-    mote_put_u8(baked, is_image ? MOTE_BAKED_MASKS : is_font ? MOTE_BAKED_FONT : MOTE_BAKED_MESH);
-    int result = mote_run_converter(is_image ? "masks" : is_font ? "font" : "model", file, size, baked, notes, reason);
-    if (result == MOTE_CONVERTED && !baked->failed && !(is_image ? parts_fit(baked) : is_font || is_mesh(baked)))
+    size_t i = 0;
+    while (strncmp(type, bakers[i].type, strlen(bakers[i].type)) != 0)
+        i++;
+    mote_put_u8(baked, bakers[i].kind);
+    int result = mote_run_converter(bakers[i].command, file, size, baked, notes, reason);
+    if (result == MOTE_CONVERTED && !baked->failed && bakers[i].fits && !bakers[i].fits(baked))
         result = fail(MOTE_CONVERT_BROKE, reason, PROGRAM, " gave something that this Mote cannot use");
     if (result == MOTE_CONVERT_REFUSED) {
         mote_buffer_clear(baked);
         mote_put_u8(baked, MOTE_BAKED_REFUSAL);
         mote_put_bytes(baked, reason, strlen(reason));
-        result = is_image ? MOTE_CONVERTED : result;
+        result = bakers[i].kind == MOTE_BAKED_MASKS ? MOTE_CONVERTED : result;
     }
     return baked->failed ? fail(MOTE_CONVERT_BROKE, reason, "", "out of memory") : result;
 }

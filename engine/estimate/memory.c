@@ -3,7 +3,7 @@
 #include "engine/estimate/memory.h"
 
 #include "engine/bodies/bodies.h"
-#include "engine/operators/operator.h"
+#include "engine/operators/morph.h"
 #include "engine/solvers/solver.h"
 #include "engine/triggers/trigger.h"
 
@@ -41,7 +41,8 @@ static uint32_t emitted_channels(const mote_emitter *own, const mote_emitter *fi
 static uint32_t written_channels(const mote_map *operators) {
     uint32_t channels = 0;
     for (uint32_t i = 0; i < operators->count; i++)
-        channels |= mote_operator_list[operators->entries[i].item.kind]->writes;
+        channels |= mote_operator_list[operators->entries[i].item.kind]->writes |
+                    bit_if(mote_morph_of(&operators->entries[i].item) != NULL, MOTE_ORDER);
     return channels;
 }
 

@@ -1,5 +1,5 @@
 /* Gives newborn particles their first values. Each is a function of the particle's id and the emitter alone. */
-#include "engine/shapes/shape.h"
+#include "engine/shapes/course.h"
 
 enum {
     STREAM_CONE = MOTE_SHAPE_STREAMS,
@@ -123,6 +123,7 @@ static void throw_particles(const mote_emit_source *source, mote_spawn_batch *ba
         .is_tilted = emitter->tilt != 0,
         .is_spread = emitter->spread > 0,
     };
+    const uintw *orders = shape_is_ordered(&emitter->shape) ? (const uintw *)batch->storage[MOTE_ORDER] : NULL;
     bool is_given = source->values && source->values->position;
     bool moves = !mote_same_words(&source->from, &source->to, sizeof source->to);
     /* A point has no place to draw, and its outward direction is the costliest draw of all. */
@@ -134,8 +135,9 @@ static void throw_particles(const mote_emit_source *source, mote_spawn_batch *ba
             vary_aim(source, &shared, i);
         vec3w place = vec3w_splat(frame.origin), axis = shared.direction;
         if (is_sampled) {
-            mote_shape_sample sample =
-                is_given ? given_sample(source, id, i) : shape->sample(parameters, id, source->key);
+            mote_shape_sample sample = is_given ? given_sample(source, id, i)
+                                       : orders ? shape->sample_in_order(parameters, id, source->key, orders[i])
+                                                : shape->sample(parameters, id, source->key);
             place = frame_point(&frame, sample.position);
             if (word)
                 axis = vec3w_scale(frame_direction(&frame, sample.outward),

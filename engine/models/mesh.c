@@ -2,28 +2,43 @@
 #include "engine/models/mesh.h"
 
 #define SWING_STEPS 512
-/* In the mesh's units, and far wider than the rounding of a box test. */
-#define BOX_MARGIN 0.5
+/* In the mesh's units, and wider than a level's fractions and the rounding of a box test. */
+#define BOX_MARGIN 1.0
 
 _Static_assert(sizeof(mote_mesh_vertex) == 16, "a vertex is one texel");
 
+size_t mote_mesh_size(const uint8_t *bytes, size_t size) {
+    mote_mesh_header header;
+    if (size < sizeof header)
+        return 0;
+    __builtin_memcpy(&header, bytes, sizeof header);
+    bool is_level = header.format == MOTE_LEVEL_FORMAT;
+    size_t vertices = header.vertex_count, triangles = header.triangle_count;
+    if ((!is_level && header.format != MOTE_MESH_FORMAT) || !vertices || !triangles ||
+        vertices > (is_level ? 3 * MOTE_MOST_LEVEL_TRIANGLES : UINT16_MAX) ||
+        triangles > (is_level ? MOTE_MOST_LEVEL_TRIANGLES : MOTE_MOST_TRIANGLES))
+        return 0;
+    size_t needed = sizeof header + vertices * sizeof(mote_mesh_vertex) + triangles * sizeof(uint32_t) +
+                    2 * sizeof(mote_mesh_box) * mote_leaves_for(header.triangle_count) +
+                    (is_level ? sizeof(float) + vertices * sizeof(int8_t[4]) + triangles * sizeof(uint32_t[3])
+                              : triangles * sizeof(uint16_t[3]));
+    return needed <= size ? needed : 0;
+}
+
 bool mote_open_mesh(const mote_buffer *bytes, mote_mesh *mesh) {
-    if (bytes->size < sizeof mesh->header || bytes->size > 4 * MOTE_LARGEST_MESH)
+    if (!bytes->size || mote_mesh_size(bytes->data, bytes->size) != bytes->size)
         return false;
     mesh->header = *(const mote_mesh_header *)bytes->data;
-    size_t vertices = mesh->header.vertex_count, triangles = mesh->header.triangle_count;
-    if (mesh->header.format != MOTE_MESH_FORMAT || !vertices || !triangles || vertices > UINT16_MAX ||
-        triangles > MOTE_MOST_TRIANGLES)
-        return false;
+    bool is_level = mesh->header.format == MOTE_LEVEL_FORMAT;
+    const float *length = (const void *)(bytes->data + sizeof mesh->header);
+    mesh->length = is_level ? *length : 0;
     mesh->leaves = mote_leaves_for(mesh->header.triangle_count);
-    if (bytes->size != sizeof mesh->header + vertices * sizeof *mesh->vertices +
-                           triangles * (sizeof *mesh->area_to + sizeof *mesh->triangles) +
-                           2 * sizeof *mesh->boxes * mesh->leaves)
-        return false;
-    mesh->vertices = (const void *)(bytes->data + sizeof mesh->header);
-    mesh->area_to = (const void *)(mesh->vertices + vertices);
-    mesh->triangles = (const void *)(mesh->area_to + triangles);
-    mesh->boxes = (const void *)(mesh->triangles + triangles);
+    mesh->vertices = (const void *)(length + is_level);
+    mesh->area_to = (const void *)(mesh->vertices + mesh->header.vertex_count);
+    mesh->triangles = mesh->area_to + mesh->header.triangle_count;
+    mesh->boxes = (const void *)((const uint8_t *)mesh->triangles +
+                                 mesh->header.triangle_count * (is_level ? sizeof(uint32_t[3]) : sizeof(uint16_t[3])));
+    mesh->fractions = is_level ? (const void *)(mesh->boxes + 2 * (size_t)mesh->leaves) : NULL;
     return true;
 }
 
@@ -61,7 +76,10 @@ mote_loose_vertex mote_blend_corners(const mote_loose_vertex *from, const mote_l
 }
 
 mote_vec3 mote_mesh_extent(const mote_mesh *mesh) {
-    return mote_add(UNPACK(mesh->boxes[1].high, MOTE_MESH_UNIT), (mote_vec3){1e-4f, 1e-4f, 1e-4f});
+    mote_vec3 half = UNPACK(mesh->boxes[1].high, MOTE_MESH_UNIT), low = UNPACK(mesh->boxes[1].low, -MOTE_MESH_UNIT);
+    if (mesh->fractions)
+        half = (mote_vec3){mote_max(half.x, low.x), mote_max(half.y, low.y), mote_max(half.z, low.z)};
+    return mote_add(half, (mote_vec3){1e-4f, 1e-4f, 1e-4f});
 }
 
 /* Doubles, so that a float is never misjudged to be on the other side of a triangle. */
@@ -103,8 +121,13 @@ static bool meets_box(const tracing *segment, const mote_mesh_box *box) {
 static void try_triangle(tracing *segment, uint32_t triangle) {
     exact corners[3];
     for (int i = 0; i < 3; i++) {
-        const int16_t *at = mote_mesh_corner(segment->mesh, triangle, i)->position;
+        const mote_mesh_vertex *corner = mote_mesh_corner(segment->mesh, triangle, i);
+        const int16_t *at = corner->position;
         corners[i] = (exact){at[0], at[1], at[2]};
+        if (segment->mesh->fractions) {
+            const int8_t *more = segment->mesh->fractions[corner - segment->mesh->vertices];
+            corners[i] = (exact){at[0] + more[0] / 256.0, at[1] + more[1] / 256.0, at[2] + more[2] / 256.0};
+        }
     }
     exact normal = cross(less(corners[1], corners[0]), less(corners[2], corners[0]));
     double before = dot(normal, less(segment->from, corners[0])), after = dot(normal, less(segment->to, corners[0]));

@@ -8,6 +8,7 @@
 #define MOTE_OPERATORS(X) \
     X(force) X(drag) X(turbulence) X(collide) X(wind) X(buoyancy) X(attract) X(vortex) X(orbit) X(turn) \
     X(curl_noise) X(wobble) X(kick) X(speed_limit) X(terminal_velocity) X(heat) X(fade) X(swirl) X(formula) \
+    X(homing) X(morph) X(vector_field) \
     X(air)
 // clang-format on
 

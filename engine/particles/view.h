@@ -39,6 +39,7 @@ typedef enum {
     MOTE_RESIDUAL_X,
     MOTE_RESIDUAL_Y,
     MOTE_RESIDUAL_Z,
+    MOTE_ORDER, /* bits: its place among those born with it (step/order.h) */
     MOTE_CHANNELS,
     MOTE_FIRST_LAZY = MOTE_SIZE,
     MOTE_FIRST_UNSEEN = MOTE_INVERSE_MASS,

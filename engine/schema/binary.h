@@ -1,6 +1,7 @@
 /* The binary form of records: CBOR (RFC 8949), keyed by field name so that readers can skip what they do not know.
  *
  *   bool, count, text, bytes   as themselves; anything absent is null
+ *   a mesh or a vector field   as bytes the first time, and after that as one byte (shared.h)
  *   number                     float32
  *   vector, random, colour     [x, y, z], [mean, var], [r, g, b, a]
  *   word                       its text; a direction is a word or a vector

@@ -1,6 +1,7 @@
 #include "engine/schema/binary.h"
 #include "engine/schema/cbor.h"
 #include "engine/schema/formulas.h"
+#include "engine/schema/shared.h"
 
 /* Tables may nest in themselves, and the input must not decide how deep the stack goes. */
 #define MAX_DEPTH 32
@@ -196,28 +197,37 @@ static bool get_field(mote_reader *in, const mote_field *field, void *record, vo
     }
 }
 
-bool mote_decode_field(mote_reader *in, const mote_field *field, void *value) {
-    return get_field(in, field, NULL, value, 0);
+/* An input too short to hold shared bytes needs no search for them. */
+static bool share(const mote_reader *in, const uint8_t *start, const mote_place *place) {
+    return in->at - start < MOTE_LEAST_SHARED || mote_share_within(place);
 }
 
 bool mote_decode_place(mote_reader *in, const mote_place *place) {
-    return place->is_entry ? get_item(in, place->field, place->value, 0)
-                           : get_field(in, place->field, place->record, place->value, 0);
+    const uint8_t *start = in->at;
+    return (place->is_entry ? get_item(in, place->field, place->value, 0)
+                            : get_field(in, place->field, place->record, place->value, 0)) &&
+           share(in, start, place);
+}
+
+bool mote_decode_field(mote_reader *in, const mote_field *field, void *value) {
+    return mote_decode_place(in, &(mote_place){field, value, false, NULL});
 }
 
 bool mote_decode_item(mote_reader *in, const mote_field *field, mote_variant *item) {
-    return get_item(in, field, item, 0);
+    return mote_decode_place(in, &(mote_place){field, item, true, NULL});
 }
 
 bool mote_decode_record(mote_reader *in, const mote_type *type, void *record) {
-    return get_field(in, &(mote_field){.kind = MOTE_FIELD_RECORD, .type = type},
-                     type == &mote_scene_type ? NULL : record, record, 0);
+    return mote_decode_place(in, &(mote_place){&(mote_field){.kind = MOTE_FIELD_RECORD, .type = type}, record, false,
+                                               type == &mote_scene_type ? NULL : record});
 }
 
 void *mote_decode_new_record(mote_reader *in, const mote_type *type) {
+    const uint8_t *start = in->at;
     void *record = mote_record_create(type);
     if (record &&
-        get_fields(in, type, type == &mote_scene_type ? NULL : record, record, mote_cbor_get(in, MOTE_CBOR_MAP), 0))
+        get_fields(in, type, type == &mote_scene_type ? NULL : record, record, mote_cbor_get(in, MOTE_CBOR_MAP), 0) &&
+        share(in, start, &(mote_place){&(mote_field){.kind = MOTE_FIELD_RECORD, .type = type}, record, false, NULL}))
         return record;
     mote_record_destroy(type, record);
     return NULL;

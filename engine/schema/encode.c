@@ -1,6 +1,15 @@
 #include "engine/schema/binary.h"
 #include "engine/schema/cbor.h"
 #include "engine/schema/formulas.h"
+#include "engine/schema/shared.h"
+
+typedef struct {
+    mote_detail detail;
+    mote_distinct_bytes written;
+} encoding;
+
+static void put_item(mote_buffer *out, const mote_field *field, const mote_variant *item, encoding *how);
+static void put_place(mote_buffer *out, const mote_place *place, encoding *how);
 
 static bool record_is_default(const mote_type *type, const void *record) {
     for (uint32_t i = 0; i < type->field_count; i++)
@@ -92,17 +101,17 @@ static void put_keys(mote_buffer *out, const mote_keys *keys, uint32_t width) {
         put_floats(out, keys->rows + i * width, width);
 }
 
-static void put_map(mote_buffer *out, const mote_field *field, const mote_map *map, mote_detail detail) {
+static void put_map(mote_buffer *out, const mote_field *field, const mote_map *map, encoding *how) {
     mote_cbor_put(out, MOTE_CBOR_MAP, map->count);
     for (uint32_t i = 0; i < map->count; i++) {
         mote_cbor_put_text(out, map->entries[i].name);
-        mote_encode_item(out, field, &map->entries[i].item, detail);
+        put_item(out, field, &map->entries[i].item, how);
     }
 }
 
 /* `fields` is `record` itself, or one that is inline in it. */
-static void put_record(mote_buffer *out, const mote_type *type, const void *record, const void *fields,
-                       mote_detail detail, bool tagged) {
+static void put_record(mote_buffer *out, const mote_type *type, const void *record, const void *fields, encoding *how,
+                       bool tagged) {
     uint32_t start = out->size, count = tagged;
     mote_cbor_put(out, MOTE_CBOR_MAP, 0);
     if (tagged) {
@@ -112,23 +121,19 @@ static void put_record(mote_buffer *out, const mote_type *type, const void *reco
     for (uint32_t i = 0; i < type->field_count; i++) {
         const mote_field *field = &type->fields[i];
         mote_place place = {field, mote_field_in(field, fields), false, (void *)record};
-        if (!mote_field_size(field) || (detail == MOTE_OMIT_DEFAULTS && mote_place_is_default(&place)) ||
-            (detail == MOTE_DESCRIBED && field->kind == MOTE_FIELD_BYTES))
+        if (!mote_field_size(field) || (how->detail == MOTE_OMIT_DEFAULTS && mote_place_is_default(&place)) ||
+            (how->detail == MOTE_DESCRIBED && field->kind == MOTE_FIELD_BYTES))
             continue;
         mote_cbor_put_text(out, field->name);
-        mote_encode_place(out, &place, detail);
+        put_place(out, &place, how);
         count++;
     }
     mote_cbor_set_count(out, start, count);
 }
 
-void mote_encode_record(mote_buffer *out, const mote_type *type, const void *record, mote_detail detail) {
-    put_record(out, type, type == &mote_scene_type ? NULL : record, record, detail, false);
-}
-
-void mote_encode_item(mote_buffer *out, const mote_field *field, const mote_variant *item, mote_detail detail) {
+static void put_item(mote_buffer *out, const mote_field *field, const mote_variant *item, encoding *how) {
     if (item->value)
-        put_record(out, mote_item_type(field, item), item->value, item->value, detail, field->family != NULL);
+        put_record(out, mote_item_type(field, item), item->value, item->value, how, field->family != NULL);
     else
         put_null(out);
 }
@@ -143,7 +148,7 @@ static bool is_absent(const mote_field *field, const void *value) {
     return field->kind == MOTE_FIELD_FORMULA || (mote_float_count(field) && !mote_is_set(*(const float *)value));
 }
 
-void mote_encode_field(mote_buffer *out, const mote_field *field, const void *value, mote_detail detail) {
+static void put_field(mote_buffer *out, const mote_field *field, const void *value, encoding *how) {
     const mote_direction *direction = value;
     if (is_absent(field, value)) {
         put_null(out);
@@ -164,28 +169,45 @@ void mote_encode_field(mote_buffer *out, const mote_field *field, const void *va
     } else if (field->kind == MOTE_FIELD_TEXT) {
         mote_cbor_put_text(out, *(char *const *)value);
     } else if (field->kind == MOTE_FIELD_RECORD) {
-        put_record(out, field->type, NULL, value, detail, false);
+        put_record(out, field->type, NULL, value, how, false);
     } else if (field->kind == MOTE_FIELD_VARIANT) {
-        mote_encode_item(out, field, value, detail);
+        put_item(out, field, value, how);
     } else if (field->kind == MOTE_FIELD_MAP) {
-        put_map(out, field, value, detail);
+        put_map(out, field, value, how);
     } else if (field->kind == MOTE_FIELD_BYTES) {
-        put_bytes(out, value);
+        mote_buffer bytes = mote_bytes_or_repeat(&how->written, field, value);
+        put_bytes(out, &bytes);
     }
 }
 
-void mote_encode_place(mote_buffer *out, const mote_place *place, mote_detail detail) {
+static void put_place(mote_buffer *out, const mote_place *place, encoding *how) {
     const mote_field *field = place->field;
     if (place->is_entry)
-        mote_encode_item(out, field, place->value, detail);
-    else if (detail == MOTE_DESCRIBED || !mote_place_has_formula(place))
-        mote_encode_field(out, field, place->value, detail);
+        put_item(out, field, place->value, how);
+    else if (how->detail == MOTE_DESCRIBED || !mote_place_has_formula(place))
+        put_field(out, field, place->value, how);
     else if (field->kind == MOTE_FIELD_RECORD)
-        put_record(out, field->type, place->record, place->value, detail, false);
+        put_record(out, field->type, place->record, place->value, how, false);
     else if (mote_formula_within(place->record, place->value, mote_field_size(field))->component == MOTE_WHOLE_FIELD)
         put_formula(out, mote_formula_at(place->record, place->value));
     else
         put_components(out, place);
+}
+
+void mote_encode_record(mote_buffer *out, const mote_type *type, const void *record, mote_detail detail) {
+    put_record(out, type, type == &mote_scene_type ? NULL : record, record, &(encoding){.detail = detail}, false);
+}
+
+void mote_encode_item(mote_buffer *out, const mote_field *field, const mote_variant *item, mote_detail detail) {
+    put_item(out, field, item, &(encoding){.detail = detail});
+}
+
+void mote_encode_field(mote_buffer *out, const mote_field *field, const void *value, mote_detail detail) {
+    put_field(out, field, value, &(encoding){.detail = detail});
+}
+
+void mote_encode_place(mote_buffer *out, const mote_place *place, mote_detail detail) {
+    put_place(out, place, &(encoding){.detail = detail});
 }
 
 void *mote_record_clone(const mote_type *type, const void *record) {

@@ -1,6 +1,7 @@
 #include "engine/schema/fields.h"
 
 #include "engine/schema/formulas.h"
+#include "engine/schema/shared.h"
 
 const mote_field *mote_type_field(const mote_type *type, const char *name) {
     for (uint32_t i = 0; i < type->field_count; i++)
@@ -125,7 +126,7 @@ void mote_field_free(const mote_field *field, void *value) {
     } else if (field->kind == MOTE_FIELD_VARIANT) {
         mote_item_free(field, value);
     } else if (field->kind == MOTE_FIELD_BYTES) {
-        mote_buffer_free(value);
+        mote_release_bytes(value);
     } else if (field->kind == MOTE_FIELD_MAP) {
         mote_map *map = value;
         for (uint32_t i = 0; i < map->count; i++)

@@ -51,6 +51,7 @@ enum {
     MOTE_VARIES_AT_BIRTH = 1 << 10,
     MOTE_VARIES_AFTER_BIRTH = 1 << 11,
     MOTE_VARIES_IN_LIFE = 1 << 12,
+    MOTE_SHARED = 1 << 15, /* bytes that are held and written once for all the fields that have them (shared.h) */
     MOTE_VARIES = MOTE_VARIES_AT_BIRTH | MOTE_VARIES_AFTER_BIRTH | MOTE_VARIES_IN_LIFE,
 };
 

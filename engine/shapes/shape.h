@@ -22,7 +22,7 @@ typedef struct {
 #define MOTE_SOLID (MOTE_SHAPE_EMITS | MOTE_SHAPE_COLLIDES | MOTE_SHAPE_CONTAINS)
 
 typedef struct {
-    const void *words[1040];
+    const void *words[1056];
 } mote_shape_scratch;
 
 /* It has the function for each of its type's roles. */
@@ -31,6 +31,8 @@ typedef struct {
     /* Optional. Works out what a batch of samples share, and returns what `sample` then takes as its parameters. */
     const void *(*prepare)(const void *parameters, mote_shape_scratch *scratch);
     mote_shape_sample (*sample)(const void *parameters, uintw id, uint32_t key);
+    /* Optional, for a course (course.h) that is ordered. `order` is the channel MOTE_ORDER. */
+    mote_shape_sample (*sample_in_order)(const void *parameters, uintw id, uint32_t key, uintw order);
     /* Optional. The colour where those samples lie. It returns false, for every id, when it has none. */
     bool (*color)(const void *parameters, uintw id, uint32_t key, colorw *tint);
     void (*cross)(const void *parameters, MOTE_SWEEP);

@@ -1,5 +1,6 @@
 /* Carries out the operations of an edit. edit.c writes them. */
 #include "engine/schema/binary.h"
+#include "engine/schema/shared.h"
 #include "engine/world/edit.h"
 #include "engine/world/formulas.h"
 #include "engine/world/motion.h"
@@ -301,12 +302,17 @@ static bool operate(mote_world *world, uint8_t operation, mote_reader *in, mote_
 bool mote_apply_edit(mote_world *world, mote_reader edit, mote_edit_source source) {
     /* A restart's undo is part of a larger edit. */
     world->written_params = source == MOTE_FROM_UNDO ? MOTE_ALL_PARAMS : 0;
+    bool may_bring_mesh = false;
     while (mote_remaining(&edit)) {
         uint8_t operation = mote_get_u8(&edit);
         mote_reader in = mote_get_block(&edit);
+        may_bring_mesh |= operation == MOTE_EDIT_SET && mote_remaining(&in) >= MOTE_LEAST_SHARED;
         if (edit.failed || world->failed || !operate(world, operation, &in, source))
             return false;
     }
+    const mote_place root = mote_place_root(world->scene);
+    if (may_bring_mesh && !mote_share_within(&root))
+        return false;
     if (source == MOTE_FROM_UNDO && !mote_follow_definitions(world))
         return false;
     world->revision += world->written_params == MOTE_ALL_PARAMS;

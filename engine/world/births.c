@@ -1,6 +1,9 @@
 #include "engine/world/births.h"
 
 #include "engine/bodies/bodies.h"
+#include "engine/looks/look.h"
+#include "engine/looks/ribbon_tags.h"
+#include "engine/shapes/course.h"
 #include "engine/world/particle_formulas.h"
 
 void mote_births_begin(mote_births *births, mote_world *world, mote_effect_state *effect, mote_system_state *system) {
@@ -20,6 +23,7 @@ void mote_births_take_emitter(mote_births *births, const mote_emitter *emitter, 
     births->source.key = key;
     births->has_formulas =
         mote_formulas_of(emitter) || mote_formulas_of(emitter->shape.value) || births->system->pool.attributes.count;
+    births->needs_order = births->system->plan.writes & 1U << MOTE_ORDER || shape_is_ordered(&emitter->shape);
 }
 
 void mote_births_emit(mote_births *births, const mote_emit_source *source) {
@@ -74,6 +78,16 @@ void mote_births_remove_first(mote_births *births, uint32_t count) {
     mote_copy(batch->ticks_left, batch->ticks_left + count, batch->chunk.count * sizeof *batch->ticks_left);
 }
 
+/* Particles keep it only where an operator reads it. */
+static void give_order(mote_births *births) {
+    mote_spawn_batch *batch = &births->batch;
+    for (uint32_t i = 0; i < batch->chunk.count || i % MOTE_WIDEST_VECTOR; i++)
+        batch->storage[MOTE_ORDER][i].bits =
+            mote_order_of_birth((uint64_t)(births->first_index + batch->indexes[i]), (uint64_t)births->burst_size);
+    if (births->system->plan.writes & 1U << MOTE_ORDER)
+        batch->chunk.channel[MOTE_ORDER] = batch->storage[MOTE_ORDER];
+}
+
 void mote_births_draw(mote_births *births) {
     mote_spawn_batch *batch = &births->batch;
     for (uint32_t i = batch->chunk.count; i % MOTE_WIDEST_VECTOR; i++) {
@@ -85,6 +99,8 @@ void mote_births_draw(mote_births *births) {
     for (mote_channel channel = 0; channel < MOTE_CHANNELS; channel++)
         batch->chunk.channel[channel] = channel < MOTE_FIRST_LAZY ? batch->storage[channel] : NULL;
     __builtin_memcpy(batch->uniform, mote_channel_defaults, sizeof batch->uniform);
+    if (births->needs_order)
+        give_order(births);
     if (mote_body_of(&births->system->definition->interaction))
         mote_births_aim(births);
     mote_births_emit(births, &births->source);
@@ -117,7 +133,18 @@ static void give_residuals(mote_births *births) {
     }
 }
 
+static void tag_for_ribbon(mote_births *births) {
+    const mote_system_state *system = births->system;
+    uint32_t emitter = 0;
+    while (emitter + 1 < system->emitter_count && system->emitters[emitter].definition != births->source.emitter)
+        emitter++;
+    births->batch.chunk.channel[MOTE_ASPECT] = NULL;
+    births->batch.uniform[MOTE_ASPECT].number = (float)mote_ribbon_tag(emitter, births->burst_size > 1) / 256;
+}
+
 void mote_births_deliver(mote_births *births) {
+    if (births->system->definition->look.kind == MOTE_LOOK_RIBBON)
+        tag_for_ribbon(births);
     if (!births->system->buffers.state)
         give_residuals(births);
     for (uint32_t rest = births->system->plan.writes; rest; rest &= rest - 1)

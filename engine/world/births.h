@@ -11,8 +11,8 @@ typedef struct {
     mote_system_state *system;
     mote_emit_source source;
     mote_vec3 headings[MOTE_CHUNK_SIZE]; /* of bodies: the way each was thrown, in the effect's frame */
-    /* These matter only with `has_formulas`: in the emitter, its shape or the system's attributes. */
-    bool has_formulas;
+    bool has_formulas;                   /* in the emitter, its shape or the system's attributes */
+    bool needs_order;                    /* the emitter's shape, or an operator's, is ordered */
     double first_index, burst_size;
     uint32_t inherited_attributes; /* a bit for each slot that parents fill */
 } mote_births;
@@ -30,7 +30,7 @@ void mote_births_remove_first(mote_births *births, uint32_t count);
 
 /* Gives `count` of the batch, from slot `at`, indexes that start `offset` after `first_index`. */
 static inline void mote_births_number(mote_births *births, uint32_t at, uint32_t count, uint32_t offset) {
-    for (uint32_t i = 0; births->has_formulas && i < count; i++)
+    for (uint32_t i = 0; (births->has_formulas || births->needs_order) && i < count; i++)
         births->batch.indexes[at + i] = (float)(offset + i);
 }
 

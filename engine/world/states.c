@@ -1,4 +1,5 @@
 /* Keeps a state beside each effect, system and emitter of the definitions. */
+#include "engine/operators/morph.h"
 #include "engine/world/formulas.h"
 
 /* Births fall halfway between whole counts, so that a rate just under a round number still makes that many. */
@@ -82,6 +83,17 @@ static bool change_space(mote_system_state *system, const mote_frame *effect_fra
     return true;
 }
 
+static void find_color_slots(const mote_map *operators, const mote_attribute_layout *attributes) {
+    for (uint32_t i = 0; i < operators->count; i++) {
+        mote_morph *morph = mote_morph_of(&operators->entries[i].item);
+        int slot = -1;
+        for (uint32_t width = 3; morph && morph->color_into && slot < 0 && width <= 4; width++)
+            slot = mote_slot_of_attribute(attributes, morph->color_into, width);
+        if (morph)
+            morph->color_slot = (uint32_t)(slot + 1);
+    }
+}
+
 static bool follow_system(mote_world *world, const mote_effect_state *effect, mote_system_state *system,
                           const mote_system *definition) {
     bool rekey = !system->definition || world->keyed_seed != world->scene->seed;
@@ -97,6 +109,7 @@ static bool follow_system(mote_world *world, const mote_effect_state *effect, mo
     if (system->local != (definition->space == MOTE_SPACE_LOCAL) && !change_space(system, &effect->to))
         return false;
     const mote_attribute_layout attributes = mote_lay_out_attributes(&definition->attributes);
+    find_color_slots(&definition->operators, &attributes);
     if (!mote_particles_set_attributes(&system->pool, &attributes) ||
         !mote_solver_select(&system->buffers, &definition->interaction))
         return false;

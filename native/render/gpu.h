@@ -11,7 +11,8 @@ typedef struct mote_gpu_model mote_gpu_model;
 
 typedef struct {
     mote_uniforms uniforms;
-    bool is_unlimited; /* in the time that one draw may take */
+    bool is_unlimited;        /* in the time that one draw may take */
+    bool has_left_out_models; /* and has said so */
     mote_program *programs;
     uint32_t program_count, program_capacity;
     mote_gpu_model *models;

@@ -1,5 +1,6 @@
 #include "native/render/models.h"
 
+#include <stdio.h>
 #include <string.h>
 
 struct mote_gpu_model {
@@ -54,9 +55,17 @@ void mote_models_set(mote_gpu *gpu, const mote_picture *picture) {
     }
 }
 
+static void say_left_out(mote_gpu *gpu, const char *what) {
+    if (!gpu->has_left_out_models)
+        fprintf(stderr, "mote: not drawing %s\n", what);
+    gpu->has_left_out_models = true;
+}
+
 void mote_model_draw(mote_gpu *gpu, const char *name, uint32_t pieces, const char *vertex, const char *fragment,
                      const char *flags, uint32_t count) {
     const mote_gpu_model *model = find(gpu, name, pieces);
+    if (!model)
+        say_left_out(gpu, "a model, which is unknown or takes the scene's past 64 MiB");
     if (!model || !model->ends[0])
         return;
     mote_uniforms *uniforms = &gpu->uniforms;
@@ -72,6 +81,8 @@ void mote_model_draw(mote_gpu *gpu, const char *name, uint32_t pieces, const cha
             size = model->ends[level] - first;
         }
     size_t most = gpu->is_unlimited ? count : 1 + MOTE_MOST_BATCH_VERTICES / size;
+    if (count > most)
+        say_left_out(gpu, "a system's youngest models, since they pass 10 million triangles");
     bool was_culling = glIsEnabled(GL_CULL_FACE);
     glDisable(GL_CULL_FACE);
     glBindVertexArray(model->array);

@@ -55,7 +55,7 @@ static void place(mote_drawn_prop *prop, const mote_entry *entry) {
     prop->color = mote_linear_color(body->color, 1);
     prop->emissive = mote_linear_color(body->emissive, mote_type_field(type, "brightness") ? body->brightness : 1);
     prop->seed = (float)(mote_seed_of(entry->name) & 255);
-    snprintf(prop->model, sizeof prop->model, "%s", mote_model_name(&body->model));
+    mote_mesh_key(&body->model, prop->model);
     bool has_own_program =
         prop->form.kind == MOTE_PROP_WATER || prop->form.kind == MOTE_PROP_PLANE || prop->form.kind == MOTE_PROP_MODEL;
     snprintf(prop->flags, sizeof prop->flags, "surface_%s %s", surface ? surface->words[body->surface] : "plain",

@@ -1,11 +1,11 @@
 #include "protocol/document/baked_assets.h"
 
 #include "engine/models/fragments.h"
+#include "engine/schema/shared.h"
 #include "protocol/assets/baked.h"
 #include "protocol/document/values.h"
 
 #include <pthread.h>
-#include <stdio.h>
 #include <string.h>
 
 #define REMEMBERED 16
@@ -50,14 +50,30 @@ bool mote_check_font(mote_walk *walk, const char *hash) {
     return ok;
 }
 
-static bool find_mesh(mote_walk *walk, const char *name, mote_buffer *mesh) {
+static bool read_vectors(mote_walk *walk, const char *hash, mote_buffer *vectors) {
+    mote_buffer baked = {0};
+    bool ok = read_baked(walk, hash, &baked) && check_kind(walk, hash, &baked, MOTE_BAKED_VECTORS, "a vector field");
+    if (ok)
+        mote_put_bytes(vectors, baked.data + 1, baked.size - 1);
+    mote_buffer_free(&baked);
+    return ok && (!vectors->failed || mote_fail_memory(walk->error));
+}
+
+static bool find_mesh(mote_walk *walk, const mote_model_use *use, mote_buffer *mesh) {
+    const char *name = mote_model_name(use);
     if (mote_is_built_in_model(name)) {
+        if (use->original)
+            return mote_refuse(walk, "a built-in model has no size of its own; give it a \"length\" for \"original\"");
         mote_build_model(name, mesh);
     } else {
         mote_buffer baked = {0};
         bool found = read_baked(walk, name, &baked) && check_kind(walk, name, &baked, MOTE_BAKED_MESH, "a model");
+        size_t first = found ? mote_mesh_size(baked.data + 1, baked.size - 1) : 0;
+        if (found && use->original && 1 + first == baked.size)
+            found = mote_refuse(walk, "the stored model has no original size; delete the asset and upload it again");
         if (found)
-            mote_put_bytes(mesh, baked.data + 1, baked.size - 1);
+            mote_put_bytes(mesh, baked.data + 1 + (use->original ? first : 0),
+                           use->original ? baked.size - 1 - first : first);
         mote_buffer_free(&baked);
         if (!found)
             return false;
@@ -73,12 +89,13 @@ static void put_place(void *places, const mote_fragment *fragment) {
 static bool bake_model(mote_walk *walk, mote_model_use *use, uint32_t pieces, size_t *handled) {
     mote_buffer whole = {0}, *bytes = pieces == 1 ? &use->baked : &whole;
     mote_mesh mesh;
-    bool ok = find_mesh(walk, mote_model_name(use), bytes);
+    bool ok = find_mesh(walk, use, bytes);
     if (ok && !mote_open_mesh(bytes, &mesh))
         ok = mote_refuse(walk, "the stored model is damaged; delete the asset and upload it again");
     if (ok && pieces > 1 && (!mote_shatter(&mesh, pieces, put_place, &use->baked) || use->baked.failed))
         ok = mote_fail_memory(walk->error);
-    *handled = bytes->size + (pieces > 1 ? bytes->size + 128 * (size_t)pieces : 0);
+    size_t whole_share = mote_is_built_in_model(mote_model_name(use)) ? 1 : MOTE_UPLOAD_DIVISOR;
+    *handled = pieces > 1 ? 2 * (size_t)bytes->size + 128 * (size_t)pieces : bytes->size / whole_share;
     mote_buffer_free(&whole);
     return ok;
 }
@@ -97,26 +114,28 @@ static uint32_t next_memory;
 static pthread_mutex_t memory_lock = PTHREAD_MUTEX_INITIALIZER;
 
 static bool recall(mote_model_use *use, uint32_t pieces, size_t *handled) {
+    char key[MOTE_NAME_SIZE];
+    mote_mesh_key(use, key);
     pthread_mutex_lock(&memory_lock);
-    const memory *at = memories;
-    while (at < memories + REMEMBERED && (at->pieces != pieces || strcmp(at->name, mote_model_name(use)) != 0))
+    memory *at = memories;
+    while (at < memories + REMEMBERED && (at->pieces != pieces || strcmp(at->name, key) != 0))
         at++;
     bool found = at < memories + REMEMBERED && !at->baked.failed;
     if (found) {
-        mote_put_bytes(&use->baked, at->baked.data, at->baked.size);
+        use->baked.failed = !mote_share_bytes(&at->baked, &use->baked);
         *handled = at->handled;
     }
     pthread_mutex_unlock(&memory_lock);
     return found;
 }
 
-static void remember(const mote_model_use *use, uint32_t pieces, size_t handled) {
+static void remember(mote_model_use *use, uint32_t pieces, size_t handled) {
     pthread_mutex_lock(&memory_lock);
     memory *at = &memories[next_memory++ % REMEMBERED];
-    mote_buffer_free(&at->baked);
+    mote_release_bytes(&at->baked);
     *at = (memory){.pieces = pieces, .handled = handled};
-    snprintf(at->name, sizeof at->name, "%s", mote_model_name(use));
-    mote_put_bytes(&at->baked, use->baked.data, use->baked.size);
+    mote_mesh_key(use, at->name);
+    at->baked.failed = !mote_share_bytes(&use->baked, &at->baked);
     pthread_mutex_unlock(&memory_lock);
 }
 
@@ -128,6 +147,18 @@ bool mote_bake_model(mote_walk *walk, mote_model_use *use, uint32_t pieces, size
         return false;
     remember(use, pieces, *handled);
     return true;
+}
+
+/* It is remembered as a model in no pieces. */
+bool mote_bake_vectors(mote_walk *walk, const char *hash, mote_buffer *vectors) {
+    mote_model_use use = {.name = (char *)hash};
+    size_t handled;
+    bool is_known = walk->context && walk->context->read_baked && recall(&use, 0, &handled);
+    bool ok = is_known ? !use.baked.failed || mote_fail_memory(walk->error) : read_vectors(walk, hash, &use.baked);
+    if (ok && !is_known)
+        remember(&use, 0, 0);
+    *vectors = use.baked;
+    return ok;
 }
 
 /* Browsers draw an image that the converter refuses only for being animated, large or slow to read. */

@@ -2,6 +2,9 @@
 
 #include "engine/looks/look.h"
 #include "engine/operators/collide.h"
+#include "engine/operators/morph.h"
+#include "engine/operators/vector_field.h"
+#include "engine/schema/shared.h"
 #include "engine/shapes/model.h"
 #include "protocol/document/baked_assets.h"
 #include "protocol/document/templates.h"
@@ -10,11 +13,14 @@
 
 /* Making or reading this much is charged like one JSON value. */
 #define BYTES_PER_EFFORT 8
+/* A level or a vector field is far larger than any mask, and counts for this share of its bytes. */
+#define LARGE_DIVISOR 8
 
 /* One pass over everything that is baked. With no walk, it only counts the bytes. */
 typedef struct {
     mote_walk *walk;
     size_t bytes;
+    mote_distinct_bytes counted;
 } bake_pass;
 
 /* Keys below the place where the pass began. They are joined into a pointer only for what has to be baked. */
@@ -42,13 +48,30 @@ static bool leave(mote_walk *walk, size_t mark, size_t bytes) {
     return true;
 }
 
-/* `pieces` is 1 for the model whole. */
-static bool visit_model(bake_pass *pass, const path *at, mote_model_use *use, uint32_t pieces) {
-    pass->bytes += use->baked.size;
-    if (!pass->walk)
+/* `length` lies in `record`. */
+static bool take_original_length(mote_walk *walk, const mote_model_use *use, void *record, float *length) {
+    mote_mesh mesh;
+    if (!use->original || !mote_open_mesh(&use->baked, &mesh))
         return true;
+    if (!(mesh.length >= 1e-3f && mesh.length <= MOTE_MAX_METERS))
+        return mote_refuse(walk, "the model reaches %g m from its origin; with \"original\" that may be 0.0005 to %.0f",
+                           mesh.length / 2, MOTE_MAX_METERS / 2);
+    mote_drop_formulas(record, length, sizeof *length);
+    *length = mesh.length;
+    return true;
+}
+
+/* `pieces` is 1 for the model whole. A look has no `record` or `length`. */
+static bool visit_model(bake_pass *pass, const path *at, mote_model_use *use, uint32_t pieces, void *record,
+                        float *length) {
+    if (!pass->walk) {
+        if (!mote_is_repeat(&pass->counted, &use->baked))
+            pass->bytes += use->baked.size / (use->original ? LARGE_DIVISOR : 1);
+        return true;
+    }
     size_t mark = enter(pass->walk, BELOW(at, "model")), handled;
-    return mote_bake_model(pass->walk, use, pieces, &handled) && leave(pass->walk, mark, handled);
+    return mote_bake_model(pass->walk, use, pieces, &handled) &&
+           take_original_length(pass->walk, use, record, length) && leave(pass->walk, mark, handled);
 }
 
 static bool visit_image(bake_pass *pass, const path *at, mote_image_figure *image) {
@@ -77,17 +100,35 @@ static bool visit_shape(bake_pass *pass, const path *at, const mote_variant *sha
     const mote_shape *kind = shape ? mote_shape_list[shape->kind] : NULL;
     if (kind == &mote_model_shape || kind == &mote_fragments_shape) {
         mote_model_figure *figure = shape->value;
-        return visit_model(pass, at, &figure->model, kind == &mote_model_shape ? 1 : figure->pieces);
+        return visit_model(pass, at, &figure->model, kind == &mote_model_shape ? 1 : figure->pieces, figure,
+                           &figure->length);
     }
     if (kind == &mote_image_shape)
         return visit_image(pass, at, shape->value);
     return kind != &mote_text_shape || visit_text(pass, at, shape->value);
 }
 
+static bool visit_vectors(bake_pass *pass, const path *at, mote_vector_field *flow) {
+    if (!pass->walk && !mote_is_repeat(&pass->counted, &flow->baked))
+        pass->bytes += flow->baked.size / LARGE_DIVISOR;
+    if (!pass->walk || !flow->file)
+        return true;
+    size_t mark = enter(pass->walk, BELOW(at, "file"));
+    return mote_bake_vectors(pass->walk, flow->file, &flow->baked) &&
+           leave(pass->walk, mark, flow->baked.size / MOTE_UPLOAD_DIVISOR);
+}
+
+static bool visit_operator(bake_pass *pass, const path *at, const mote_variant *item) {
+    const mote_morph *morph = mote_morph_of(item);
+    if (mote_vector_field_of(item))
+        return visit_vectors(pass, at, item->value);
+    return visit_shape(pass, BELOW(at, "shape"), morph ? &morph->shape : mote_collider_shape(item));
+}
+
 static bool visit_operators(bake_pass *pass, const path *at, const mote_map *operators) {
     for (uint32_t i = 0; i < operators->count; i++) {
         const mote_entry *entry = &operators->entries[i];
-        if (!visit_shape(pass, BELOW(BELOW(at, entry->name), "shape"), mote_collider_shape(&entry->item)))
+        if (!visit_operator(pass, BELOW(at, entry->name), &entry->item))
             return false;
     }
     return true;
@@ -105,7 +146,8 @@ static bool visit_system(bake_pass *pass, const path *at, const mote_system *sys
         mote_drop_unusable_texture(pass->walk, &system->look);
     uint32_t pieces;
     mote_model_use *use = mote_look_model(&system->look, &pieces);
-    return ok && (!use || mote_is_built_in_model(mote_model_name(use)) || visit_model(pass, BELOW(at, "look"), use, 1));
+    return ok && (!use || mote_is_built_in_model(mote_model_name(use)) ||
+                  visit_model(pass, BELOW(at, "look"), use, 1, NULL, NULL));
 }
 
 static bool visit_effect(bake_pass *pass, const path *at, const mote_effect *effect) {
@@ -122,9 +164,9 @@ static bool visit_entry(bake_pass *pass, const mote_field *collection, const mot
     if (collection->type == &mote_effect_type)
         return visit_effect(pass, at, entry->item.value);
     if (collection->family == &mote_operators)
-        return visit_shape(pass, BELOW(at, "shape"), mote_collider_shape(&entry->item));
+        return visit_operator(pass, at, &entry->item);
     mote_model_use *use = collection->family == &mote_props ? mote_prop_model(&entry->item) : NULL;
-    return !use || visit_model(pass, at, use, 1);
+    return !use || visit_model(pass, at, use, 1, entry->item.value, &((mote_prop_body *)entry->item.value)->length);
 }
 
 bool mote_bake_entry(mote_walk *walk, const mote_field *collection, const mote_entry *entry) {
@@ -206,6 +248,15 @@ static bool fill_texture(const filling *scope, const path *at, const mote_varian
     return true;
 }
 
+static bool fill_morphs(const filling *scope, const path *at, const mote_map *operators) {
+    for (uint32_t i = 0; i < operators->count; i++) {
+        const mote_morph *morph = mote_morph_of(&operators->entries[i].item);
+        if (morph && !fill_shape(scope, BELOW(BELOW(at, operators->entries[i].name), "shape"), &morph->shape))
+            return false;
+    }
+    return true;
+}
+
 static bool fill_effect(const filling *scope, const path *at) {
     const mote_map *systems = &scope->effect->systems;
     for (uint32_t i = 0; i < systems->count; i++) {
@@ -217,7 +268,8 @@ static bool fill_effect(const filling *scope, const path *at) {
                             &((const mote_emitter *)entry->item.value)->shape))
                 return false;
         }
-        if (!fill_texture(scope, BELOW(in_system, "look"), &system->look))
+        if (!fill_morphs(scope, BELOW(in_system, "operators"), &system->operators) ||
+            !fill_texture(scope, BELOW(in_system, "look"), &system->look))
             return false;
     }
     return true;

@@ -11,6 +11,9 @@
 
 #include <stdlib.h>
 
+/* An edit may be this many times a document's limit. Each value that it sets carries its own meshes. */
+#define EDIT_FACTOR 16
+
 void mote_scene_destroy(mote_scene *scene) {
     mote_record_destroy(&mote_scene_type, scene);
 }
@@ -79,6 +82,11 @@ static bool finish(mote_walk *walk, const mote_document *document, float over, m
         for (const char *touched = NULL; (touched = mote_next_touched(walk, touched));)
             mote_edit_set(&change->edit, before, after, touched, over);
     }
+    if (walk->context && change->edit.size / EDIT_FACTOR > walk->context->limits.bytes)
+        return mote_fail(
+            walk->error, MOTE_TOO_LARGE, "",
+            "this write would send viewers %u bytes of models; put the whole scene, or all its props, at once",
+            change->edit.size);
     return !(walk->touched.failed || change->edit.failed) || mote_fail_memory(walk->error);
 }
 

@@ -101,7 +101,7 @@ static bool check_system(mote_walk *walk, const mote_effect *effect, const mote_
     for (uint32_t i = 0; i < system->rules.count; i++)
         if (!check_rule(walk, effect, &system->rules.entries[i]))
             return false;
-    return check_rule_memory(walk, &system->rules) && mote_check_motions(walk, "operators", &system->operators);
+    return check_rule_memory(walk, &system->rules) && mote_check_motions(walk, system, "operators", &system->operators);
 }
 
 static bool check_ancestry(mote_walk *walk, const mote_scene *scene, const mote_effect *effect) {
@@ -152,7 +152,7 @@ static bool check_names(mote_walk *walk, const mote_scene *scene, const mote_eff
         mote_leave(walk, mark);
     }
     return check_stir(walk, effect) && check_props(walk, scene, "influences", &effect->influences) &&
-           mote_check_motions(walk, "influences", &effect->influences) &&
+           mote_check_motions(walk, NULL, "influences", &effect->influences) &&
            (!scene || check_ancestry(walk, scene, effect));
 }
 
@@ -322,7 +322,7 @@ bool mote_check_scene(mote_walk *walk, const mote_scene *scene, const mote_scene
     size_t baked = walk->context ? mote_baked_bytes(scene) : 0;
     if ((walk->context && !check_counts(walk, scene, baked, &walk->context->limits)) ||
         (before && !check_orphans(walk, scene, before)) || !check_props(walk, scene, "operators", &scene->operators) ||
-        !mote_check_motions(walk, "operators", &scene->operators) || !check_air(walk, scene))
+        !mote_check_motions(walk, NULL, "operators", &scene->operators) || !check_air(walk, scene))
         return false;
     const mote_entry *effects = scene->effects.entries, *dearest = NULL, *slowest = NULL;
     /* Estimates follow names, so every name is checked before any effect is estimated. */

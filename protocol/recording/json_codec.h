@@ -7,6 +7,7 @@
 
 #include "engine/schema/binary.h"
 #include "engine/schema/place.h"
+#include "engine/schema/shared.h"
 #include "protocol/document/json.h"
 
 typedef struct {
@@ -16,6 +17,7 @@ typedef struct {
     void *data;
     bool failed; /* malformed input, or no memory */
     int depth;
+    mote_distinct_bytes *written; /* in the value at hand */
 } mote_json_encoder;
 
 cJSON *mote_value_to_json(mote_json_encoder *encoder, mote_place place);

@@ -155,6 +155,8 @@ static bool read_word(const mote_json_decoder *decoder, const mote_field *field,
     return true;
 }
 
+static bool read_value(const mote_json_decoder *decoder, const cJSON *json, mote_place place);
+
 static bool read_record(const mote_json_decoder *decoder, const cJSON *json, const mote_type *type, void *record,
                         void *fields) {
     if (!fields)
@@ -166,8 +168,8 @@ static bool read_record(const mote_json_decoder *decoder, const cJSON *json, con
                 return false;
         } else if (!(type == &mote_cue_type && field->kind == MOTE_FIELD_BYTES
                          ? mote_edit_from_json(decoder, member, mote_field_in(field, fields))
-                         : mote_value_from_json(decoder, member,
-                                                (mote_place){field, mote_field_in(field, fields), false, record}))) {
+                         : read_value(decoder, member,
+                                      (mote_place){field, mote_field_in(field, fields), false, record}))) {
             return false;
         }
     }
@@ -189,7 +191,7 @@ static bool read_map(const mote_json_decoder *decoder, const cJSON *json, const 
         if (strlen(member->string) >= MOTE_NAME_SIZE)
             return mote_fail(decoder->error, MOTE_INVALID, NULL, "a name in \"%s\" is too long", field->name);
         mote_variant item = {0};
-        if (!mote_value_from_json(decoder, member, (mote_place){field, &item, true, NULL}) ||
+        if (!read_value(decoder, member, (mote_place){field, &item, true, NULL}) ||
             (item.value && !mote_map_insert(map, member->string, item) && !mote_fail_memory(decoder->error))) {
             mote_item_free(field, &item);
             return false;
@@ -198,7 +200,7 @@ static bool read_map(const mote_json_decoder *decoder, const cJSON *json, const 
     return true;
 }
 
-bool mote_value_from_json(const mote_json_decoder *decoder, const cJSON *json, mote_place place) {
+static bool read_value(const mote_json_decoder *decoder, const cJSON *json, mote_place place) {
     const mote_field *field = place.field;
     if (cJSON_IsNull(json))
         return true;
@@ -213,4 +215,8 @@ bool mote_value_from_json(const mote_json_decoder *decoder, const cJSON *json, m
     return read_leaf(json, place) ||
            mote_fail(decoder->error, MOTE_INVALID, NULL, "\"%s\" cannot hold the value that it is given",
                      field->name[0] ? field->name : "scene");
+}
+
+bool mote_value_from_json(const mote_json_decoder *decoder, const cJSON *json, mote_place place) {
+    return read_value(decoder, json, place) && (mote_share_within(&place) || mote_fail_memory(decoder->error));
 }

@@ -104,6 +104,15 @@ static cJSON *computed_to_json(mote_json_encoder *encoder, mote_place place) {
     return json;
 }
 
+/* Each value in an edit repeats only its own bytes. */
+static cJSON *cue_edit_to_json(mote_json_encoder *encoder, const mote_buffer *edit) {
+    mote_distinct_bytes *written = encoder->written;
+    encoder->written = NULL;
+    cJSON *json = mote_edit_to_json(encoder, mote_read(edit->data, edit->size));
+    encoder->written = written;
+    return json;
+}
+
 /* `fields` is `record` itself, or one that is inline in it. */
 static cJSON *record_to_json(mote_json_encoder *encoder, const mote_type *type, void *record, void *fields,
                              bool tagged) {
@@ -120,11 +129,9 @@ static cJSON *record_to_json(mote_json_encoder *encoder, const mote_type *type, 
         if (!mote_field_size(field) || (encoder->as_document && is_compiled) ||
             (encoder->detail == MOTE_OMIT_DEFAULTS && mote_place_is_default(&place)))
             continue;
-        const mote_buffer *bytes = place.value;
         add(encoder, json, field->name,
-            type == &mote_cue_type && field->kind == MOTE_FIELD_BYTES
-                ? mote_edit_to_json(encoder, mote_read(bytes->data, bytes->size))
-                : mote_value_to_json(encoder, place));
+            type == &mote_cue_type && field->kind == MOTE_FIELD_BYTES ? cue_edit_to_json(encoder, place.value)
+                                                                      : mote_value_to_json(encoder, place));
     }
     return json;
 }
@@ -175,8 +182,10 @@ static cJSON *to_json(mote_json_encoder *encoder, mote_place place) {
         return cJSON_CreateNull();
     case MOTE_FIELD_MAP:
         return map_to_json(encoder, field, value);
-    case MOTE_FIELD_BYTES:
-        return mote_bytes_to_json(((const mote_buffer *)value)->data, ((const mote_buffer *)value)->size);
+    case MOTE_FIELD_BYTES: {
+        mote_buffer bytes = mote_bytes_or_repeat(encoder->written, field, value);
+        return mote_bytes_to_json(bytes.data, bytes.size);
+    }
     default:
         if (field->kind == MOTE_FIELD_DIRECTION && ((const mote_direction *)value)->word)
             return cJSON_CreateString(field->words[((const mote_direction *)value)->word - 1]);
@@ -186,9 +195,12 @@ static cJSON *to_json(mote_json_encoder *encoder, mote_place place) {
 }
 
 cJSON *mote_value_to_json(mote_json_encoder *encoder, mote_place place) {
+    mote_distinct_bytes own = {0}, *outer = encoder->written;
+    encoder->written = outer ? outer : &own;
     /* Cues hold edits, which can hold cues, and the input must not decide how deep the stack goes. */
     cJSON *json = encoder->depth++ < MOTE_JSON_DEPTH ? to_json(encoder, place) : NULL;
     encoder->depth--;
+    encoder->written = outer;
     encoder->failed |= !json;
     return json;
 }

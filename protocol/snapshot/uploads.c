@@ -9,8 +9,11 @@ static const mote_type upload_type = MOTE_TYPE("upload", mote_model_use, upload_
 const mote_field mote_uploads_field = {.name = "uploads", .kind = MOTE_FIELD_MAP, .type = &upload_type};
 
 static bool list_upload(mote_map *uploads, mote_model_use *use) {
-    return !use || !use->name || mote_is_built_in_model(use->name) || mote_map_find(uploads, use->name) ||
-           mote_map_insert(uploads, use->name, (mote_variant){use, 0});
+    if (!use || mote_is_built_in_model(mote_model_name(use)))
+        return true;
+    char key[MOTE_NAME_SIZE];
+    mote_mesh_key(use, key);
+    return mote_map_find(uploads, key) || mote_map_insert(uploads, key, (mote_variant){use, 0});
 }
 
 bool mote_list_uploads(mote_world *world, mote_map *uploads) {

@@ -104,7 +104,7 @@ static bool admit_upload(asset_job *job) {
     if (!job->type)
         return MOTE_REFUSE(call, 415,
                            "the body is not a PNG, JPEG, WebP or GIF image, a glTF, OBJ, FBX, 3DS, PLY or STL model, "
-                           "or a TrueType, OpenType or WOFF font; "
+                           "an FGA vector field, or a TrueType, OpenType or WOFF font; "
                            "with curl, send a file with --data-binary");
     const mote_asset *asset = entry_of(job);
     if (asset && asset->deleting)
@@ -115,7 +115,10 @@ static bool admit_upload(asset_job *job) {
                            "see --asset-quota",
                            catalog->assets.count, catalog->asset_bytes, size, quota);
     if (!asset && job->baking == MOTE_CONVERT_REFUSED)
-        return MOTE_REFUSE(call, 422, "the %s cannot be used: %s", strstr(job->type, "font/") ? "font" : "model",
+        return MOTE_REFUSE(call, 422, "the %s cannot be used: %s",
+                           strstr(job->type, "font/")    ? "font"
+                           : strstr(job->type, "model/") ? "model"
+                                                         : "vector field",
                            job->reason);
     if (!asset && job->baking != MOTE_CONVERTED)
         return MOTE_REFUSE(call, job->baking == MOTE_CONVERT_NO_ROOM ? 507 : 500, "the file could not be read: %s",

@@ -201,10 +201,21 @@ static void models_count_against_the_limits(void **state) {
     assert_refused(NULL, "PUT", "",
                    test_effect(BURST(1000000) "'shape': {'type': 'model', 'model': 'ant', 'from': 'volume'}", ""), 422,
                    "", "work");
-#define PLANET(name) "'" name "': {'type': 'model', 'model': 'planet'}"
-    assert_refused(NULL, "PUT", "",
-                   "{'props': {" PLANET("a") "," PLANET("b") "," PLANET("c") "," PLANET("d") "," PLANET("e") "}}", 422,
-                   "", "bytes of masks and models");
+    /* A second use takes nothing, and a second model does. */
+#define PROP(name, model) "'" name "': {'type': 'model', 'model': '" model "'}"
+    mote_context context = {.limits = mote_default_limits};
+    mote_buffer planet = {0};
+    mote_change change;
+    mote_error error;
+    mote_build_model("planet", &planet);
+    context.limits.bytes = planet.size + 1000;
+    mote_buffer_free(&planet);
+    assert_true(test_request(NULL, "PUT", "", "{'props': {" PROP("a", "planet") "," PROP("b", "planet") "}}", &context,
+                             &change, &error));
+    mote_change_free(&change);
+    assert_false(test_request(NULL, "PUT", "", "{'props': {" PROP("a", "planet") "," PROP("b", "ant") "}}", &context,
+                              &change, &error));
+    assert_error(&error, 422, "", "bytes of masks and models");
 }
 
 int main(void) {

@@ -16,6 +16,13 @@ import {
 import { type DrawnMesh, MESH_ROW, meshKey, piecesOf } from "../picture.ts";
 import { MOST_BATCH_VERTICES } from "./generated.ts";
 
+const warned = new Set<string>();
+
+function warnOnce(text: string): void {
+  if (!warned.has(text)) console.warn(text);
+  warned.add(text);
+}
+
 export class ModelGeometry extends InstancedBufferGeometry {
   readonly copies = 1;
   readonly texture: DataTexture;
@@ -38,6 +45,8 @@ export class ModelGeometry extends InstancedBufferGeometry {
       levels.find(([from, to]) => (to - from) * count <= MOST_BATCH_VERTICES) ?? levels[levels.length - 1];
     this.setDrawRange(first, end - first);
     this.instanceCount = Math.min(count, Math.ceil(MOST_BATCH_VERTICES / (end - first || 1)));
+    if (this.instanceCount < count)
+      warnOnce("Mote leaves out a system's youngest models, since they pass 10 million triangles");
   }
 
   /** Makes a prop's mesh draw it once. */
@@ -69,9 +78,13 @@ export class ModelStore {
     for (const [key, geometry] of before) if (!this.made.has(key)) geometry.dispose();
   }
 
-  /** Undefined for a model that only a later version knows. */
-  get({ model, pieces }: { model?: string | null; pieces?: number }): ModelGeometry | undefined {
-    return this.made.get(meshKey(model ?? "rock", pieces ?? 1));
+  /** Undefined for a model that only a later version knows, or that the picture had no room for. */
+  get(use: { model?: string | null; pieces?: number; original?: boolean }): ModelGeometry | undefined {
+    const model = use.model ?? "rock";
+    // As mote_mesh_key in engine/models/models.h.
+    const geometry = this.made.get(meshKey(use.original ? `@${model.slice(1)}` : model, use.pieces ?? 1));
+    if (!geometry) warnOnce(`Mote does not draw the model ${model}: it is unknown, or the scene's models pass 64 MiB`);
+    return geometry;
   }
 
   dispose(): void {

@@ -29,8 +29,8 @@ import { seedOf } from "./shared.ts";
 type PropMesh = Mesh<BufferGeometry, RawShaderMaterial> & { boundingBox?: Box3 };
 
 /** What cannot change without a new mesh. */
-function formOf({ type, surface, size, radius, height, thickness, model, length }: Prop): string {
-  return [type, surface, size, radius, height, thickness, model, length].join();
+function formOf({ type, surface, size, radius, height, thickness, model, length, original }: Prop): string {
+  return [type, surface, size, radius, height, thickness, model, length, original].join();
 }
 
 function free(mesh: PropMesh): void {

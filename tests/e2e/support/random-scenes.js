@@ -6,6 +6,8 @@ const LEFT_OUT = new Set([
   "preset",
   "parent",
   "into",
+  "color_into",
+  "original",
   "prop",
   "effect",
   "cues",
