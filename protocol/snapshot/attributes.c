@@ -9,7 +9,7 @@
 
 /* 0 when they are to travel bit for bit. */
 static float step_for(const mote_word *values, const mote_word *known, uint32_t count) {
-    float low = values[0].number, high = low, furthest = 0;
+    float low = __FLT_MAX__, high = -__FLT_MAX__, furthest = 0;
     bool are_whole = true;
     for (uint32_t i = 0; i < count; i++) {
         float value = values[i].number, change = value - known[i].number;
