@@ -14,7 +14,7 @@ out vec3 vPoint, vNormal, vLocal, vLocalNormal; // vPoint is from the eye
 
 void main() {
 #ifdef MODEL
-    Vertex v = readVertex(1 + gl_VertexID);
+    Vertex v = readVertex(readPiece(0).first + gl_VertexID);
     vec3 position = v.position * uSize, normal = v.normal;
     vPaint = v.color;
 #endif

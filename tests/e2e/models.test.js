@@ -180,6 +180,16 @@ function posed(source, look, rest = {}) {
   };
 }
 
+/** The wedge as a red prop, whose own origin is its lowest corner. */
+const wedgeProp = (fields) => ({
+  type: "model",
+  model: hashOf(WEDGE),
+  color: "#000000",
+  emissive: "#ff0000",
+  ...fields,
+});
+const LEVEL = { level: wedgeProp({ original: true, position: [-1, 0.7, 0] }) };
+
 /** The area of what is pure red, in square metres, and its centroid. */
 function silhouette(png) {
   const { data } = PNG.sync.read(png);
@@ -190,7 +200,7 @@ function silhouette(png) {
 
 const isNear = (actual, expected) => actual.every((value, i) => Math.abs(value - expected[i]) < 0.07);
 
-test("a drawn model faces its motion, and its fragments fit together", () => {
+test("a drawn model faces its motion, its fragments fit together, and a level keeps its origin", () => {
   const out = join(temporaryFolder(), "picture.png");
   const pieces = { model: hashOf(WEDGE), pieces: 30 };
   const [cos, sin] = [Math.cos, Math.sin].map((of) => of((70 * Math.PI) / 180));
@@ -201,6 +211,8 @@ test("a drawn model faces its motion, and its fragments fit together", () => {
       posed({ shape: { type: "fragments", ...pieces } }, { type: "fragments", ...pieces }, { rotation: [0, 0, 70] }),
       [1, -cos / 3 + sin / 6, -sin / 3 - cos / 6],
     ],
+    [{ ...posed({}, {}), effects: {}, props: { plain: wedgeProp({ length: 2 }) } }, [1, -1 / 3, -1 / 6]],
+    [{ ...posed({}, {}), effects: {}, props: LEVEL }, [1, -1 / 3, 0.7 + 1 / 3]],
   ];
   for (const [scene, expected] of cases) {
     runWith(WEDGE, scene, "render", "--ticks", "2", "--size", `${SIDE}x${SIDE}`, "--out", out);
@@ -209,9 +221,12 @@ test("a drawn model faces its motion, and its fragments fit together", () => {
   }
 });
 
-test("a browser draws an uploaded model from snapshots, after a restart", async (t) => {
+test("a browser draws an uploaded model and its level from snapshots, after a restart", async (t) => {
   await expect(201, upload(WEDGE));
-  await createScene(server, "posed", posed({ bursts: { all: { every: 1 } }, life: 2 }, { type: "model" }));
+  await createScene(server, "posed", {
+    ...posed({ bursts: { all: { every: 1 } }, life: 2 }, { type: "model" }),
+    props: LEVEL,
+  });
   await server.stop();
   server = await startServer({ data: server.data });
   const browser = await launchBrowser();
@@ -221,7 +236,32 @@ test("a browser draws an uploaded model from snapshots, after a restart", async 
     state: null,
   });
   t.after(() => browser.close());
-  await until(async () => isNear(silhouette(await page.screenshot()), [1, -1 / 3, -1 / 6]), "the wedge", 90);
+  await until(
+    async () => isNear(silhouette(await page.screenshot()), [2, -1 / 3, (0.7 + 1 / 3 - 1 / 6) / 2]),
+    "the wedges",
+    90,
+  );
+});
+
+test("a vector field is read however it was saved, and a broken one is refused with the cause", async () => {
+  const cells = (nx, vector) => [[nx, 2, 2], [-1, -1, -1], [1, 1, 1], ...Array(4 * nx).fill(vector)];
+  const save = (rows, comma = ",") => rows.map((row) => `${row.join(comma)}${comma}\r\n`).join("");
+  const plain = save(cells(2, [0.5, -2, 3]));
+  const files = [
+    plain,
+    Buffer.from(`\ufeff${plain}`, "utf16le"),
+    save(cells(1, [0.5, -2, 3]), ";").replaceAll(".", ","),
+    save(cells(3, ["5.0E-01", "-2.", "+3"]), "\t"),
+  ];
+  for (const file of files) {
+    assert.equal((await expect(201, upload(file))).type, "application/x-fga");
+    const operators = { push: { type: "field", file: hashOf(file), strength: 60 } };
+    const scene = { systems: { s: { emitters: { e: { bursts: { one: {} }, speed: 0 } }, operators } } };
+    const row = runWith(file, scene, "simulate", "--ticks", "1", "--dump", "csv").trim().split(/\r?\n/)[1].split(",");
+    for (const [axis, speed] of [0.5, -2, 3].entries()) assert.ok(Math.abs(row[6 + axis] - speed) < 1e-4, `${row}`);
+  }
+  assert.match((await expect(422, upload(plain.slice(0, -11)))).detail, /need 24 numbers .* has 21/);
+  assert.match((await expect(422, upload(plain.replace("0.5", "nan")))).detail, /line 4 has "nan"/);
 });
 
 test("an OBJ is the same with indented lines, comments after statements, and continued lines", () => {
