@@ -56,7 +56,7 @@ build/tidy/%.ok: %.c .clang-tidy $(filter %.h,$(FORMATTED))
 # clash with those of libwebsockets, so the header that includes it is left out.
 names:
 	@printf '#include "%s"\n' $(filter-out tests/% server/net/http.h,$(filter %.h,$(FORMATTED))) | \
-		$(CC) $(COMMON_FLAGS) -Werror -Wredundant-decls -D_GNU_SOURCE -Inative/include $(TIDY_FLAGS) -fsyntax-only -x c -
+		$(CC) $(COMMON_FLAGS) -Werror -Wredundant-decls -D_GNU_SOURCE -Inative/include $(FREETYPE_FLAGS) -fsyntax-only -x c -
 
 lint: node_modules/.package-lock.json
 	@scripts/setup.sh lint

@@ -12,7 +12,7 @@ typedef struct {
     mote_value arguments[MOTE_MAX_ARGUMENTS];
     uint32_t count;
     const char *complaint; /* why the arguments will not do, to follow the function's name */
-} mote_call;
+} mote_formula_call;
 
 /* A bit for each stage in which something may be used. */
 enum {
@@ -30,7 +30,7 @@ typedef struct {
     uint8_t fewest, most;
     mote_operation operation;
     mote_term (*each)(mote_graph *graph, const mote_term *x);
-    mote_value (*whole)(mote_call *call);
+    mote_value (*whole)(mote_formula_call *call);
     bool takes_only_numbers;
     uint32_t barred_stages;
 } mote_function;
@@ -55,7 +55,7 @@ const mote_function *mote_find_function(const mote_function *table, const char *
 const mote_variable *mote_find_variable(const char *name);
 
 /* The result means nothing when the call has a complaint afterwards. */
-mote_value mote_apply_function(const mote_function *function, mote_call *call);
+mote_value mote_apply_function(const mote_function *function, mote_formula_call *call);
 mote_value mote_read_variable(const mote_variable *variable, mote_graph *graph);
 
 /* "a number", "a vec3" and so on. */

@@ -196,7 +196,7 @@ static mote_value number(mote_term term) {
     return (mote_value){MOTE_FORMULA_NUMBER, {term}};
 }
 
-static mote_value complain(mote_call *call, const char *complaint) {
+static mote_value complain(mote_formula_call *call, const char *complaint) {
     call->complaint = complaint;
     return number(0);
 }
@@ -206,7 +206,7 @@ static uint32_t width_of(mote_value value) {
     return value.type == MOTE_FORMULA_COLOR ? MOTE_FORMULA_VECTOR : value.type;
 }
 
-static bool are_numbers(const mote_call *call) {
+static bool are_numbers(const mote_formula_call *call) {
     for (uint32_t i = 0; i < call->count; i++)
         if (call->arguments[i].type != MOTE_FORMULA_NUMBER)
             return false;
@@ -214,7 +214,7 @@ static bool are_numbers(const mote_call *call) {
 }
 
 /* A number stands for a vector of copies. The result has the alpha of the first argument that has one. */
-static mote_value componentwise(mote_call *call, const mote_function *function) {
+static mote_value componentwise(mote_formula_call *call, const mote_function *function) {
     mote_value result = {.type = MOTE_FORMULA_NUMBER};
     for (uint32_t i = 0; i < call->count; i++) {
         mote_value argument = call->arguments[i];
@@ -233,8 +233,8 @@ static mote_value componentwise(mote_call *call, const mote_function *function) 
     return result;
 }
 
-static mote_value combined(mote_call *call, mote_operation operation, mote_value a, mote_value b) {
-    mote_call inner = {call->graph, {a, b}, .count = 2};
+static mote_value combined(mote_formula_call *call, mote_operation operation, mote_value a, mote_value b) {
+    mote_formula_call inner = {call->graph, {a, b}, .count = 2};
     mote_value result = componentwise(&inner, &(mote_function){.operation = operation});
     call->complaint = call->complaint ? call->complaint : inner.complaint;
     return result;
@@ -244,7 +244,7 @@ static mote_term alpha_of(mote_graph *graph, mote_value value) {
     return value.type == MOTE_FORMULA_COLOR ? value.part[3] : NUMBER(1);
 }
 
-static mote_value mix(mote_call *call) {
+static mote_value mix(mote_formula_call *call) {
     const mote_value *given = call->arguments;
     mote_value result = componentwise(call, &(mote_function){.each = mixed});
     if (result.type == MOTE_FORMULA_COLOR && given[2].type == MOTE_FORMULA_NUMBER) {
@@ -254,7 +254,7 @@ static mote_value mix(mote_call *call) {
     return result;
 }
 
-static mote_value choose(mote_call *call) {
+static mote_value choose(mote_formula_call *call) {
     const mote_value *given = call->arguments;
     if (given[0].type != MOTE_FORMULA_NUMBER)
         return complain(call, "needs a number or a comparison before it");
@@ -266,18 +266,18 @@ static mote_value choose(mote_call *call) {
     return result;
 }
 
-static mote_value arc_tangent(mote_call *call) {
+static mote_value arc_tangent(mote_formula_call *call) {
     mote_value across = call->count == 2 ? call->arguments[1] : number(mote_term_constant(call->graph, 1));
     return combined(call, MOTE_OP_ATAN2, call->arguments[0], across);
 }
 
-static mote_value random_number(mote_call *call) {
+static mote_value random_number(mote_formula_call *call) {
     if (call->count == 1)
         return complain(call, "takes no arguments, or both a low and a high");
     return call->count ? componentwise(call, &(mote_function){.each = drawn}) : number(mote_term_random(call->graph));
 }
 
-static mote_value equal(mote_call *call) {
+static mote_value equal(mote_formula_call *call) {
     mote_graph *graph = call->graph;
     mote_value same = combined(call, MOTE_OP_EQUAL, call->arguments[0], call->arguments[1]);
     for (uint32_t i = 1; i < width_of(same); i++)
@@ -285,11 +285,11 @@ static mote_value equal(mote_call *call) {
     return number(same.part[0]);
 }
 
-static mote_value unequal(mote_call *call) {
+static mote_value unequal(mote_formula_call *call) {
     return number(taken_from(call->graph, 1, equal(call).part[0]));
 }
 
-static mote_term dot_product(mote_call *call, mote_value a, mote_value b) {
+static mote_term dot_product(mote_formula_call *call, mote_value a, mote_value b) {
     mote_graph *graph = call->graph;
     if (width_of(a) != width_of(b))
         return complain(call, "needs two vectors of the same size").part[0];
@@ -301,30 +301,30 @@ static mote_term dot_product(mote_call *call, mote_value a, mote_value b) {
     return sum;
 }
 
-static mote_term length_of(mote_call *call, mote_value a) {
+static mote_term length_of(mote_formula_call *call, mote_value a) {
     mote_graph *graph = call->graph;
     return a.type == MOTE_FORMULA_NUMBER ? OF(ABS, a.part[0]) : OF(SQRT, dot_product(call, a, a));
 }
 
-static mote_value dot(mote_call *call) {
+static mote_value dot(mote_formula_call *call) {
     return number(dot_product(call, call->arguments[0], call->arguments[1]));
 }
 
-static mote_value length(mote_call *call) {
+static mote_value length(mote_formula_call *call) {
     return number(length_of(call, call->arguments[0]));
 }
 
-static mote_value distance(mote_call *call) {
+static mote_value distance(mote_formula_call *call) {
     return number(length_of(call, combined(call, MOTE_OP_SUBTRACT, call->arguments[0], call->arguments[1])));
 }
 
-static mote_value normalize(mote_call *call) {
+static mote_value normalize(mote_formula_call *call) {
     /* Below this, a float's square is lost. */
     mote_term size = at_least(call->graph, length_of(call, call->arguments[0]), 1e-18);
     return combined(call, MOTE_OP_MULTIPLY, call->arguments[0], number(inverse(call->graph, size)));
 }
 
-static mote_value cross(mote_call *call) {
+static mote_value cross(mote_formula_call *call) {
     mote_graph *graph = call->graph;
     if (width_of(call->arguments[0]) != 3 || width_of(call->arguments[1]) != 3)
         return complain(call, "needs two vec3s");
@@ -337,13 +337,13 @@ static mote_value cross(mote_call *call) {
     return result;
 }
 
-static mote_value reflect(mote_call *call) {
+static mote_value reflect(mote_formula_call *call) {
     mote_term amount = scaled(call->graph, dot(call).part[0], -2);
     return combined(call, MOTE_OP_ADD, call->arguments[0],
                     combined(call, MOTE_OP_MULTIPLY, call->arguments[1], number(amount)));
 }
 
-static mote_value gathered(mote_call *call, mote_formula_type type, const char *complaint) {
+static mote_value gathered(mote_formula_call *call, mote_formula_type type, const char *complaint) {
     mote_value result = {.type = type};
     uint32_t count = 0;
     for (uint32_t i = 0; i < call->count; i++)
@@ -354,21 +354,21 @@ static mote_value gathered(mote_call *call, mote_formula_type type, const char *
     return count == 1 || count == type ? result : complain(call, complaint);
 }
 
-static mote_value vec2(mote_call *call) {
+static mote_value vec2(mote_formula_call *call) {
     return gathered(call, MOTE_FORMULA_PAIR, "needs one number or two in all");
 }
 
-static mote_value vec3(mote_call *call) {
+static mote_value vec3(mote_formula_call *call) {
     return gathered(call, MOTE_FORMULA_VECTOR, "needs one number or three in all");
 }
 
-static mote_value rgb(mote_call *call) {
+static mote_value rgb(mote_formula_call *call) {
     bool has_alpha = call->count == 4 || (call->count == 2 && width_of(call->arguments[0]) == 3);
     return gathered(call, has_alpha ? MOTE_FORMULA_COLOR : MOTE_FORMULA_VECTOR,
                     "needs three numbers in all, or four with an alpha");
 }
 
-static mote_value hsv(mote_call *call) {
+static mote_value hsv(mote_formula_call *call) {
     mote_graph *graph = call->graph;
     mote_value color = rgb(call);
     mote_term hue = repeating(graph, color.part[0], 1, true), value = color.part[2];
@@ -382,7 +382,7 @@ static mote_value hsv(mote_call *call) {
 }
 
 /* What a place leaves out is 0. */
-static mote_value noise_place(mote_call *call) {
+static mote_value noise_place(mote_formula_call *call) {
     mote_graph *graph = call->graph;
     mote_value place = call->arguments[0];
     for (uint32_t i = 0; i < 3; i++)
@@ -390,12 +390,12 @@ static mote_value noise_place(mote_call *call) {
     return place;
 }
 
-static mote_value noise(mote_call *call) {
+static mote_value noise(mote_formula_call *call) {
     mote_value place = noise_place(call);
     return number(mote_term_of(call->graph, MOTE_OP_NOISE, place.part[0], place.part[1], place.part[2]));
 }
 
-static mote_value curl(mote_call *call) {
+static mote_value curl(mote_formula_call *call) {
     return mote_value_curl(call->graph, noise_place(call).part);
 }
 
@@ -488,7 +488,7 @@ const mote_function *mote_find_function(const mote_function *table, const char *
     return NULL;
 }
 
-mote_value mote_apply_function(const mote_function *function, mote_call *call) {
+mote_value mote_apply_function(const mote_function *function, mote_formula_call *call) {
     if (function->takes_only_numbers && !are_numbers(call))
         return complain(call, "takes numbers, not vectors; use a component, such as .y, or length()");
     return function->whole ? function->whole(call) : componentwise(call, function);

@@ -91,7 +91,7 @@ static void expect(parser *state, const char *sign, const char *wanted) {
         fail_to_find(state, wanted);
 }
 
-static mote_value apply(parser *state, const mote_function *function, const mote_token *place, mote_call call) {
+static mote_value apply(parser *state, const mote_function *function, const mote_token *place, mote_formula_call call) {
     if (state->failed)
         return nothing;
     call.graph = &state->graph;
@@ -99,7 +99,7 @@ static mote_value apply(parser *state, const mote_function *function, const mote
     return call.complaint ? fail(state, place->start, "\"%s\" %s", place->text, call.complaint) : result;
 }
 
-static mote_value apply_sign(parser *state, const mote_token *sign, mote_call call) {
+static mote_value apply_sign(parser *state, const mote_token *sign, mote_formula_call call) {
     bool negates = call.count == 1 && *sign->text == '-';
     return apply(state, mote_find_function(mote_operator_functions, negates ? "negate" : sign->text), sign, call);
 }
@@ -146,7 +146,7 @@ static mote_value parse_call(parser *state, const mote_token *name) {
     }
     if (function->barred_stages & 1U << state->scope->stage)
         return fail_in_stage(state, name, MOTE_ALWAYS & ~function->barred_stages);
-    mote_call call = {0};
+    mote_formula_call call = {0};
     if (!accept(state, ")")) {
         do {
             call.arguments[call.count % MOTE_MAX_ARGUMENTS] = parse_expression(state);
@@ -244,7 +244,7 @@ static mote_value parse_power(parser *state) {
     if (!is_at(state, "^"))
         return base;
     mote_token sign = take(state);
-    return apply_sign(state, &sign, (mote_call){.arguments = {base, parse_unary(state)}, .count = 2});
+    return apply_sign(state, &sign, (mote_formula_call){.arguments = {base, parse_unary(state)}, .count = 2});
 }
 
 static mote_value nested(parser *state, mote_value (*parse)(parser *state)) {
@@ -261,7 +261,7 @@ static mote_value parse_signed(parser *state) {
         return parse_power(state);
     mote_token sign = take(state);
     mote_value value = parse_unary(state);
-    return *sign.text == '+' ? value : apply_sign(state, &sign, (mote_call){.arguments = {value}, .count = 1});
+    return *sign.text == '+' ? value : apply_sign(state, &sign, (mote_formula_call){.arguments = {value}, .count = 1});
 }
 
 static mote_value parse_unary(parser *state) {
@@ -287,7 +287,8 @@ static mote_value parse_binary(parser *state, int weakest) {
     mote_value left = parse_unary(state);
     for (int level; (level = precedence(state)) >= weakest;) {
         mote_token sign = take(state);
-        left = apply_sign(state, &sign, (mote_call){.arguments = {left, parse_binary(state, level + 1)}, .count = 2});
+        left = apply_sign(state, &sign,
+                          (mote_formula_call){.arguments = {left, parse_binary(state, level + 1)}, .count = 2});
         if (level == ORDER && precedence(state) == ORDER)
             return fail(state, state->token.start, "comparisons do not chain; write a < b && b < c");
     }
@@ -302,7 +303,7 @@ static mote_value parse_expression(parser *state) {
     mote_value yes = nested(state, parse_expression);
     expect(state, ":", "\":\"");
     return apply_sign(state, &sign,
-                      (mote_call){.arguments = {condition, yes, nested(state, parse_expression)}, .count = 3});
+                      (mote_formula_call){.arguments = {condition, yes, nested(state, parse_expression)}, .count = 3});
 }
 
 static void parse_let(parser *state) {
