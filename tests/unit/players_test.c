@@ -200,6 +200,33 @@ static void viewers_agree_whenever_they_join_and_can_look_back(void **state) {
     test_broadcast_destroy(&broadcast);
 }
 
+static void a_beam_holds_its_ends_on_two_moving_players(void **state) {
+    (void)state;
+    test_broadcast broadcast = arena_with(2);
+    test_broadcast_request(
+        &broadcast, "PUT", "/effects/beam",
+        "{'params': {'a': {'type': 'target', 'value': 'p0'}, 'b': {'type': 'target', 'value': 'p1'}}, 'systems': {"
+        "'beam': {'emitters': {'e': {'bursts': {'b': {'count': 9}}, 'life': 99}}, 'operators': {'hold': {'type': "
+        "'morph', 'seconds': 0, 'shape': {'type': 'line', 'from': '=a', 'to': '=b', 'ordered': true}}}}}}");
+    test_broadcast_join(&broadcast);
+    for (int tick = 0; tick < SECOND; tick++) {
+        float turn = 0.1f * (float)tick;
+        const mote_player_move moves[] = {move_to("p0", (mote_vec3){5 * sinf(turn), 1, 5 * cosf(turn)}),
+                                          move_to("p1", (mote_vec3){-turn, turn / 2, 0})};
+        make_moves(&broadcast, moves, tick % 3 ? 0 : 2);
+        test_broadcast_run(&broadcast, 1);
+        mote_player_info players[2];
+        assert_int_equal(mote_world_players(broadcast.scene.world, players, 2), 2);
+        test_particles beam = test_particles_of(&broadcast.scene, "beam");
+        for (size_t i = 0; i < 2; i++) {
+            const test_particle *end = &beam.at[8 * i];
+            mote_vec3 at = players[i].pose.position;
+            assert_near(hypot(hypot(end->x - at.x, end->y - at.y), end->z - at.z), 0, 0.001);
+        }
+    }
+    test_broadcast_destroy(&broadcast);
+}
+
 static void a_player_outlasts_clears_restarts_loops_and_sleep_and_stays_a_target(void **state) {
     (void)state;
     test_broadcast broadcast = arena_with(1);
@@ -328,6 +355,7 @@ int main(void) {
         cmocka_unit_test(a_player_is_kept_inside_its_region),
         cmocka_unit_test(a_move_takes_under_five_bytes),
         cmocka_unit_test(viewers_agree_whenever_they_join_and_can_look_back),
+        cmocka_unit_test(a_beam_holds_its_ends_on_two_moving_players),
         cmocka_unit_test(a_player_outlasts_clears_restarts_loops_and_sleep_and_stays_a_target),
         cmocka_unit_test(a_roster_follows_the_world_to_within_its_precision),
         cmocka_unit_test(jitter_does_not_show),

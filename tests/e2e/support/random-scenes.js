@@ -16,6 +16,7 @@ const LEFT_OUT = new Set([
   "set",
   "ttl",
   "air",
+  "play",
   "stir",
   "flipbook",
   "viscosity",
@@ -78,7 +79,10 @@ export function randomScenes(schema, seed) {
     const entries = Object.entries({ ...node.properties, ...node.else?.properties })
       .filter(([key, inner]) => required.includes(key) || (!LEFT_OUT.has(key) && !isAsset(inner) && random() < 0.3))
       .map(([key, inner]) => [key, draw(inner, key === "mean" || key === "var" ? field : key)]);
-    return Object.fromEntries(entries);
+    const drawn = Object.fromEntries(entries);
+    // The operator takes only one of its three motions.
+    if (drawn.type === "formula") for (const key of ["velocity", "position"]) delete drawn[key];
+    return drawn;
   }
 
   const isAsset = (node) =>
