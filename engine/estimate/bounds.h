@@ -12,8 +12,9 @@ typedef struct {
     const mote_effect *effect;
 } mote_param_scope;
 
-/* An interval for each number that it gives, before they are kept within the field's range. */
-void mote_bound_formula(const mote_param_scope *scope, const mote_formula *formula, mote_interval bounds[4]);
+/* An interval for each number that a formula of `record` gives, before they are kept within the field's range. */
+void mote_bound_formula(const mote_param_scope *scope, const void *record, const mote_formula *formula,
+                        mote_interval bounds[4]);
 /* Whether the number at `value` in `record` has a formula that can rise without end. */
 bool mote_is_unbounded(const mote_param_scope *scope, const void *record, const void *value);
 

@@ -53,7 +53,7 @@ static double peak_of(const mote_param_scope *scope, const mote_emitter *emitter
     const mote_formula *formula = mote_formula_at(emitter, curve);
     if (formula) {
         mote_interval bounds[4];
-        mote_bound_formula(scope, formula, bounds);
+        mote_bound_formula(scope, emitter, formula, bounds);
         return lesser(greater(bounds[0].high, 0), formula->field->max);
     }
     double peak = curve->count ? 0 : 1;

@@ -178,9 +178,39 @@ static range source(const mote_code_parts *parts, const mote_instruction *instru
     }
 }
 
+/* `index / count` is below 1 in a burst of any size, which their ranges alone do not show. So each register also says
+ * whether it is one of those, or `index` times a factor. */
+typedef struct {
+    enum { OTHER, COUNT, FIRST_INDEX, INDEX_TIMES } is;
+    range factor;
+} identity;
+
+static identity identify(const mote_instruction *instruction, const identity *known, const range *registers) {
+    const uint8_t *from = instruction->from;
+    if (instruction->operation == MOTE_OP_INPUT)
+        return (identity){.is = from[0] == MOTE_INPUT_COUNT         ? COUNT
+                                : from[0] == MOTE_INPUT_FIRST_INDEX ? FIRST_INDEX
+                                                                    : OTHER};
+    if (instruction->operation == MOTE_OP_ADD && from[0] == MOTE_FIRST_INPUT + MOTE_INPUT_INDEX &&
+        known[from[1]].is == FIRST_INDEX)
+        return (identity){INDEX_TIMES, {1, 1, false}};
+    if (instruction->operation == MOTE_OP_MULTIPLY && known[from[0]].is == INDEX_TIMES)
+        return (identity){INDEX_TIMES, product(known[from[0]].factor, registers[from[1]], false, true)};
+    return (identity){.is = OTHER};
+}
+
+static bool is_share_of_burst(const mote_instruction *instruction, const identity *known) {
+    if (instruction->operation != MOTE_OP_DIVIDE || known[instruction->from[1]].is != COUNT)
+        return false;
+    /* Times a larger factor, an index could overflow before it is divided. */
+    const identity *top = &known[instruction->from[0]];
+    return top->is == INDEX_TIMES && !top->factor.may_be_nan && size_of(top->factor).high < 1e20;
+}
+
 void mote_formula_bound(const mote_buffer *code, const mote_formula_ranges *ranges, mote_interval bounds[4]) {
     mote_code_parts parts = mote_code_parts_of(code->data);
     range registers[MOTE_OPERANDS];
+    identity known[MOTE_OPERANDS] = {0};
     for (uint32_t i = 0; i < MOTE_OPERANDS; i++)
         registers[i] = anything;
     registers[MOTE_FIRST_INPUT + MOTE_INPUT_INDEX] = (range){0, ranges->largest_index, false};
@@ -193,8 +223,13 @@ void mote_formula_bound(const mote_buffer *code, const mote_formula_ranges *rang
                 ? source(&parts, next, ranges)
                 : operate(next, rounded(registers[from[0]], in_floats), rounded(registers[from[1]], in_floats),
                           rounded(registers[from[2]], in_floats), in_floats);
-        for (uint32_t i = 0; i < mote_result_count(next->operation); i++)
+        if (ranges->index_is_below_count && is_share_of_burst(next, known))
+            result = widened(either(known[from[0]].factor, (range){0}));
+        identity what = identify(next, known, registers);
+        for (uint32_t i = 0; i < mote_result_count(next->operation); i++) {
             registers[next->to + i] = rounded(result, in_floats);
+            known[next->to + i] = what;
+        }
     }
     for (uint32_t i = 0; i < parts.header->type; i++) {
         range result = registers[parts.header->results[i]];

@@ -47,6 +47,7 @@ typedef struct {
     /* Writes the ranges of a param's numbers over zeros. May be NULL. */
     void (*bound_param)(const void *source, const char *name, mote_interval range[4]);
     const void *source;
+    bool index_is_below_count; /* as it is but in births by rate */
 } mote_formula_ranges;
 
 /* Intervals that hold every value of each component, before it is kept within its field's range. One includes 0 where

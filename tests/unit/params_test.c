@@ -1,4 +1,5 @@
 /* Params, and formulas that are worked out once a tick. */
+#include "engine/estimate/estimate.h"
 #include "engine/world/state.h"
 #include "tests/support/broadcast.h"
 #include "tests/support/documents.h"
@@ -268,6 +269,28 @@ static void budgets_cover_the_whole_range_of_a_param(void **state) {
     mote_document_free(&document);
 }
 
+/* Rules and the burst action give birth after the duration. */
+static void a_duration_does_not_bound_a_life(void **state) {
+    (void)state;
+    mote_document document = test_document(EFFECT("'duration': 1,", "'rate': 10"));
+    assert_refused(&document, "PUT", EMITTER "/life", "'=1 + time'", 422, "/effects/effect/systems/s", "capacity");
+    test_write(&document, "PUT", EMITTER "/life", "'=min(1 + time, 30)'");
+    assert_near(mote_estimate_effect(document.scene, document.scene->effects.entries[0].item.value).lifetime, 30, 0);
+    mote_document_free(&document);
+}
+
+static void a_share_of_a_burst_and_a_constant_need_no_capacity(void **state) {
+    (void)state;
+    mote_document document =
+        test_document(EFFECT(POWER, "'bursts': {'b': {'count': 500}}, 'life': '=1 + 4 * power * index / count'"));
+    assert_near(mote_estimate_effect(document.scene, document.scene->effects.entries[0].item.value).lifetime, 5, 0.01);
+    /* In births by rate, the count is 1 and the index grows for ever. */
+    assert_refused(&document, "PUT", EMITTER "/rate", "1", 422, "/effects/effect/systems/s", "capacity");
+    test_write(&document, "PUT", EMITTER, "{'rate': '=1 / 0'}");
+    assert_near(document.peak.particles, 0, 0);
+    mote_document_free(&document);
+}
+
 static void a_one_shot_takes_params_from_its_query(void **state) {
     (void)state;
     test_world world = test_world_create("{'params': {'wind': {'value': 1}}, 'presets': {'gift': " EFFECT(
@@ -310,6 +333,8 @@ int main(void) {
         cmocka_unit_test(late_joiners_follow_a_one_shot_whose_particles_are_gone),
         cmocka_unit_test(a_param_rebuilds_only_what_reads_it),
         cmocka_unit_test(budgets_cover_the_whole_range_of_a_param),
+        cmocka_unit_test(a_duration_does_not_bound_a_life),
+        cmocka_unit_test(a_share_of_a_burst_and_a_constant_need_no_capacity),
         cmocka_unit_test(a_one_shot_takes_params_from_its_query),
         cmocka_unit_test(a_one_shot_keeps_the_params_of_a_parent_that_goes),
     };
