@@ -4,6 +4,7 @@
 #define SWING_STEPS 512
 /* In the mesh's units, and wider than a level's fractions and the rounding of a box test. */
 #define BOX_MARGIN 1.0
+#define SHORT_SEGMENT (MOTE_MESH_UNIT / 64)
 
 _Static_assert(sizeof(mote_mesh_vertex) == 16, "a vertex is one texel");
 
@@ -103,10 +104,18 @@ typedef struct {
     const mote_mesh *mesh;
     exact from, to, way;
     double start[3], per_way[3];
+    int32_t low[3], high[3]; /* the box round it, with the margin */
+    bool is_short;
     mote_trace found;
 } tracing;
 
 static bool meets_box(const tracing *segment, const mote_mesh_box *box) {
+    bool misses = false;
+#pragma GCC unroll 3
+    for (int axis = 0; axis < 3; axis++)
+        misses |= (box->low[axis] > segment->high[axis]) | (box->high[axis] < segment->low[axis]);
+    if (misses || segment->is_short)
+        return !misses;
     double enter = 0, leave = 1;
     for (int axis = 0; axis < 3; axis++) {
         double a = (box->low[axis] - BOX_MARGIN - segment->start[axis]) * segment->per_way[axis];
@@ -150,18 +159,39 @@ static void try_triangle(tracing *segment, uint32_t triangle) {
     }
 }
 
-static void visit(tracing *segment, uint32_t box) {
+/* Depth first, with no stack: past a box's last descendant, its number's trailing zeros are the levels to go up. */
+static void visit_boxes(tracing *segment) {
     const mote_mesh *mesh = segment->mesh;
-    if (!meets_box(segment, &mesh->boxes[box]))
-        return;
-    if (box < mesh->leaves) {
-        visit(segment, 2 * box);
-        visit(segment, 2 * box + 1);
-        return;
+    uint32_t box = 1;
+    do {
+        bool is_met = meets_box(segment, &mesh->boxes[box]);
+        if (is_met && box < mesh->leaves) {
+            box *= 2;
+            continue;
+        }
+        uint32_t leaf = box - mesh->leaves;
+        if (is_met)
+            for (uint32_t i = mote_leaf_start(mesh, leaf), end = mote_leaf_start(mesh, leaf + 1); i < end; i++)
+                try_triangle(segment, i);
+        box++;
+        box >>= __builtin_ctz(box);
+    } while (box > 1);
+}
+
+static int32_t in_units(double place) {
+    return (int32_t)(place > -1e6 ? (place < 1e6 ? place : 1e6) : -1e6);
+}
+
+/* A tick's move is mostly far smaller than a leaf, and then the box round it is test enough. */
+static void bound_segment(tracing *segment) {
+    const double ends[3] = {segment->to.x, segment->to.y, segment->to.z};
+    segment->is_short = true;
+    for (int axis = 0; axis < 3; axis++) {
+        int32_t a = in_units(segment->start[axis]), b = in_units(ends[axis]);
+        segment->low[axis] = (a < b ? a : b) - 2;
+        segment->high[axis] = (a < b ? b : a) + 2;
+        segment->is_short &= segment->high[axis] - segment->low[axis] < SHORT_SEGMENT;
     }
-    uint32_t leaf = box - mesh->leaves;
-    for (uint32_t i = mote_leaf_start(mesh, leaf), end = mote_leaf_start(mesh, leaf + 1); i < end; i++)
-        try_triangle(segment, i);
 }
 
 static double reciprocal(double value) {
@@ -178,8 +208,9 @@ mote_trace mote_trace_mesh(const mote_mesh *mesh, float length, mote_vec3 from, 
                        way,
                        {start.x, start.y, start.z},
                        {reciprocal(way.x), reciprocal(way.y), reciprocal(way.z)},
-                       {.share = 2}};
-    visit(&segment, 1);
+                       .found.share = 2};
+    bound_segment(&segment);
+    visit_boxes(&segment);
     return segment.found;
 }
 

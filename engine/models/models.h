@@ -59,7 +59,10 @@ static inline mote_vec3 mote_model_extent(const mote_model_use *use, float lengt
 /* What a sweep through a baked mesh costs, in steps of a plain particle. */
 static inline float mote_sweep_cost(const mote_buffer *baked) {
     mote_mesh mesh;
-    return mote_open_mesh(baked, &mesh) ? 20 + 2 * (float)mesh.header.tests : 0;
+    if (!mote_open_mesh(baked, &mesh))
+        return 0;
+    /* Particles mostly lie near a level's surface, so they go down its whole tree. */
+    return 20 + 2 * (float)mesh.header.tests + (mesh.fractions ? 8 * (float)__builtin_ctz(mesh.leaves) : 0);
 }
 
 #endif
