@@ -70,6 +70,18 @@ static void add_built_in_presets(const listing *list, const cJSON *own) {
     }
 }
 
+/* A live value can outlast the range that it was checked against, and formulas read it within the new one. */
+static cJSON *describe_as_read(const mote_variant *param) {
+    if (param->kind != MOTE_PARAM_NUMBER && param->kind != MOTE_PARAM_VECTOR)
+        return describe(param);
+    mote_param as_read = *(const mote_param *)param->value;
+    double value[4];
+    mote_read_param(param, value);
+    for (uint32_t i = 0; i < mote_param_width(param); i++)
+        as_read.numbers[i] = (float)value[i];
+    return describe(&(mote_variant){&as_read, param->kind});
+}
+
 static void read_present_values(void *data, mote_world *world, const mote_history *history) {
     (void)history;
     const mote_scene *scene = mote_world_scene(world);
@@ -81,7 +93,7 @@ static void read_present_values(void *data, mote_world *world, const mote_histor
         if (!name || mote_member(item, "preset") || (effect_name && !effect))
             continue;
         const mote_variant *param = mote_find_param(effect ? NULL : scene, effect ? effect->item.value : NULL, name);
-        cJSON *present = param ? describe(param) : NULL;
+        cJSON *present = param ? describe_as_read(param) : NULL;
         if (cJSON_Compare(mote_member(present, "type"), mote_member(item, "type"), true))
             cJSON_ReplaceItemInObjectCaseSensitive(item, "value",
                                                    cJSON_DetachItemFromObjectCaseSensitive(present, "value"));

@@ -64,7 +64,29 @@ bool mote_held_params_are_due(mote_held_params *held, uint64_t tick, float speed
     if (held->paid_until > tick + (uint64_t)(BURST - 1) * apart)
         return false;
     held->paid_until = (held->paid_until > tick ? held->paid_until : tick) + apart;
-    if (held->since < tick)
+    mote_buffer_clear(&held->easing);
+    if (held->since < tick) {
+        mote_put_bytes(&held->easing, held->edit.data, held->edit.size);
+        held->eased_by = tick + apart;
         mote_ease_param_edits(&held->edit, apart);
+    }
     return true;
+}
+
+void mote_hurry_params(mote_held_params *held, uint64_t tick) {
+    if (held->easing.size && tick < held->eased_by) {
+        mote_put_bytes(&held->easing, held->edit.data, held->edit.size);
+        if (!held->easing.failed) {
+            mote_buffer waiting = held->edit;
+            held->edit = held->easing;
+            held->easing = waiting;
+        }
+    }
+    mote_buffer_clear(&held->easing);
+}
+
+void mote_held_params_free(mote_held_params *held) {
+    mote_buffer_free(&held->edit);
+    mote_buffer_free(&held->easing);
+    *held = (mote_held_params){0};
 }

@@ -74,8 +74,7 @@ void mote_runner_drop_world(mote_runner *runner) {
     mote_history_destroy(runner->history);
     mote_world_destroy(runner->world);
     mote_memory_release(&runner->history_charge);
-    mote_buffer_free(&runner->held.edit);
-    runner->held = (mote_held_params){0};
+    mote_held_params_free(&runner->held);
     runner->history = NULL;
     runner->world = NULL;
     runner->confirmed_tick = runner->awaited_tick = 0;
@@ -174,6 +173,11 @@ static bool apply_held(mote_runner *runner) {
     return done;
 }
 
+static bool apply_held_exactly(mote_runner *runner) {
+    mote_hurry_params(&runner->held, mote_world_tick(runner->world));
+    return apply_held(runner);
+}
+
 static bool apply_held_if_due(mote_runner *runner) {
     return !mote_held_params_are_due(&runner->held, mote_world_tick(runner->world), runner->speed) ||
            apply_held(runner);
@@ -229,8 +233,9 @@ static bool apply_commands(mote_runner *runner, mote_commands *inspections, doub
             continue;
         }
         /* Held values keep their order with everything else, but reading and moving must not raise their rate. */
-        if (!(command->kind == MOTE_COMMAND_INSPECT || command->kind == MOTE_COMMAND_MOVES ? apply_held_if_due(runner)
-                                                                                           : apply_held(runner)))
+        if (!(command->kind == MOTE_COMMAND_INSPECT || command->kind == MOTE_COMMAND_MOVES
+                  ? apply_held_if_due(runner)
+                  : apply_held_exactly(runner)))
             return false;
         switch (command->kind) {
         case MOTE_COMMAND_EDIT:
@@ -326,7 +331,8 @@ void mote_runner_run_task(mote_runner *runner) {
     mote_playback_cut_if_over(runner);
     output->failed =
         runner->commands.failed || !((runner->world || begin_epoch(runner)) && run_deferred_ticks(runner) &&
-                                     apply_commands(runner, &inspections, until) && run_due_ticks(runner, until));
+                                     apply_commands(runner, &inspections, until) && run_due_ticks(runner, until) &&
+                                     (!runner->input.compress_world || apply_held(runner)));
     if (output->failed) {
         mote_commands_clear(&inspections);
         return;

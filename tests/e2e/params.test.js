@@ -94,6 +94,23 @@ test("the last live value in a tick wins, outlasts a loop and other writes, and 
   await listener.close();
 });
 
+test("a pause just after a stream of live values finds the last of them, exactly", async () => {
+  const at = await createScene(server, "halted", show);
+  const hand = await server.connect("halted");
+  for (const wait of [20, 40, 60]) {
+    for (let i = 0; i <= 12; i++) {
+      await hand.request("PUT", `/v1/scenes/halted${POWER}?live`, i === 12 ? 1 : i / 100);
+      await sleep(i === 12 ? wait : 10);
+    }
+    await expect(200, at("POST", "/pause"));
+    assert.equal((await control(at, "power")).value, 1);
+    await expect(200, at("POST", "/resume"));
+  }
+  await expect(200, at("PUT", `${POWER}/max`, 0.75));
+  assert.equal((await control(at, "power")).value, 0.75);
+  await hand.close();
+});
+
 test("a bad live write is refused whole", async () => {
   const at = await createScene(server, "refusals", show);
   const refusals = [
