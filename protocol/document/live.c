@@ -184,8 +184,37 @@ static bool bake_readers(mote_walk *walk, const mote_document *document, mote_do
                      walk->context->limits.bytes);
 }
 
-bool mote_edit_readers(mote_buffer *edit, const mote_document *document, const cJSON *texts,
-                       const mote_context *context, mote_error *error) {
+/* Finds the pointer of the next place that an edit sets or removes. */
+static bool next_written(mote_reader *edit, mote_walk *walk) {
+    while (mote_remaining(edit) && !edit->failed) {
+        uint8_t operation = mote_get_u8(edit);
+        mote_reader path = mote_get_block(edit);
+        if (operation != MOTE_EDIT_SET && operation != MOTE_EDIT_REMOVE)
+            continue;
+        mote_leave(walk, 0);
+        for (char name[MOTE_NAME_SIZE]; mote_get_text(&path, name, sizeof name) && *name; mote_get_varint(&path))
+            mote_enter(walk, name);
+        return true;
+    }
+    return false;
+}
+
+static bool overlap(const char *pointer, const char *other) {
+    return mote_is_within(pointer, other) || mote_is_within(other, pointer);
+}
+
+/* Whether `edit` overlaps any place that the walk has touched, from `first` on. */
+static bool writes_any(const mote_buffer *edit, const mote_walk *walk, const char *first) {
+    mote_walk written = {0};
+    for (mote_reader in = mote_read(edit->data, edit->size); next_written(&in, &written);)
+        for (const char *touched = first; touched; touched = mote_next_touched(walk, touched))
+            if (overlap(touched, written.pointer))
+                return true;
+    return false;
+}
+
+static bool edit_readers(mote_buffer *edit, const mote_document *document, const cJSON *texts,
+                         const mote_context *context, const mote_write *after, mote_error *error) {
     mote_walk walk = {.context = context, .error = error};
     mote_change shown = {0};
     for (const cJSON *text = texts->child; text; text = text->next) {
@@ -194,15 +223,37 @@ bool mote_edit_readers(mote_buffer *edit, const mote_document *document, const c
     }
     uint32_t first_reader = walk.touched.size;
     bool ok = (!walk.touched.failed || mote_fail_memory(error)) && mote_change_begin(&walk, document, &shown) &&
-              mote_touch_readers(&walk, shown.document.json, document->scene) &&
-              (!context || walk.touched.size == first_reader || bake_readers(&walk, document, &shown.document));
-    for (const char *reader = ok && walk.touched.size > first_reader ? (const char *)walk.touched.data + first_reader
-                                                                     : NULL;
-         reader; reader = mote_next_touched(&walk, reader))
-        mote_edit_set(edit, document->scene, context ? shown.document.scene : document->scene, reader, 0);
+              mote_touch_readers(&walk, shown.document.json, document->scene);
+    bool has_readers = ok && walk.touched.size > first_reader &&
+                       (!after || writes_any(edit, &walk, (const char *)walk.touched.data + first_reader));
+    ok = ok && (!context || !has_readers || bake_readers(&walk, document, &shown.document));
+    for (const char *reader = ok && has_readers ? (const char *)walk.touched.data + first_reader : NULL; reader;
+         reader = mote_next_touched(&walk, reader))
+        mote_edit_set(edit, document->scene, context ? shown.document.scene : document->scene, reader,
+                      after ? after->over : 0);
     ok = ok && (!(walk.touched.failed || edit->failed) || mote_fail_memory(error));
     mote_buffer_free(&walk.touched);
     mote_change_free(&shown);
+    return ok;
+}
+
+bool mote_edit_readers(mote_buffer *edit, const mote_document *document, const cJSON *texts,
+                       const mote_context *context, mote_error *error) {
+    return edit_readers(edit, document, texts, context, NULL, error);
+}
+
+bool mote_keep_live_texts(mote_change *change, const mote_write *write, const mote_context *context,
+                          mote_error *error) {
+    if (!context->live_texts || !change->document.json)
+        return true;
+    cJSON *kept = cJSON_Duplicate(context->live_texts, true);
+    if (!kept)
+        return mote_fail_memory(error);
+    mote_drop_live_texts(kept, &change->edit);
+    mote_context showing = *context;
+    showing.live_texts = kept;
+    bool ok = !kept->child || edit_readers(&change->edit, &change->document, kept, &showing, write, error);
+    cJSON_Delete(kept);
     return ok;
 }
 
@@ -217,25 +268,24 @@ cJSON *mote_add_live_texts(const cJSON *earlier, const cJSON *texts) {
     return all;
 }
 
-static void drop_overlapping(cJSON *texts, const char *pointer) {
+/* A write to another field of the param, such as its title, leaves the live value as it is. */
+static bool ends_live_value(const char *written, const char *param) {
+    return mote_is_within(param, written) ||
+           (mote_is_within(written, param) && strcmp(written + strlen(param), "/value") == 0);
+}
+
+static void drop_ended(cJSON *texts, const char *pointer) {
     for (cJSON *text = texts->child, *next; text; text = next) {
         next = text->next;
-        if (mote_is_within(text->string, pointer) || mote_is_within(pointer, text->string))
+        if (ends_live_value(pointer, text->string))
             cJSON_Delete(cJSON_DetachItemViaPointer(texts, text));
     }
 }
 
 void mote_drop_live_texts(cJSON *texts, const mote_buffer *edit) {
-    for (mote_reader in = mote_read(edit->data, edit->size); texts && mote_remaining(&in) && !in.failed;) {
-        uint8_t operation = mote_get_u8(&in);
-        mote_reader path = mote_get_block(&in);
-        if (operation != MOTE_EDIT_SET && operation != MOTE_EDIT_REMOVE)
-            continue;
-        mote_walk walk = {0};
-        for (char name[MOTE_NAME_SIZE]; mote_get_text(&path, name, sizeof name) && *name; mote_get_varint(&path))
-            mote_enter(&walk, name);
-        drop_overlapping(texts, walk.pointer);
-    }
+    mote_walk written = {0};
+    for (mote_reader in = mote_read(edit->data, edit->size); texts && next_written(&in, &written);)
+        drop_ended(texts, written.pointer);
 }
 
 static void restore(mote_buffer *edit, const char *effect, const mote_map *params) {

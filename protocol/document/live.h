@@ -24,6 +24,9 @@ void mote_live_change_free(mote_live_change *change);
  */
 bool mote_edit_readers(mote_buffer *edit, const mote_document *document, const cJSON *texts,
                        const mote_context *context, mote_error *error);
+/* A write is made from the document's values. Where its edit sets a shape or a texture that reads one of the context's
+ * `live_texts`, and leaves that param alone, this appends what shows the live value again. */
+bool mote_keep_live_texts(mote_change *change, const mote_write *write, const mote_context *context, mote_error *error);
 /* A copy of `earlier`, which may be NULL, with `texts` in it. NULL when out of memory. */
 cJSON *mote_add_live_texts(const cJSON *earlier, const cJSON *texts);
 /* Takes out those whose params the edit of a write sets. */

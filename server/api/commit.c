@@ -235,6 +235,8 @@ static void submit(scene_write *self, bool writes) {
         if (scene->pending && scene->pending != scene->committed)
             mote_scene_version_close(scene->pending);
         scene->last_write = self;
+        /* The next write is validated before this one is committed. */
+        mote_drop_live_texts(scene->live_texts, &self->submission.change.edit);
         mote_scene_version_assign(&scene->pending, self->version);
     }
     self->step.store = self->saves || self->erases || self->retires ? store_scene : NULL;

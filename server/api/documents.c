@@ -1,4 +1,5 @@
 /* Scenes, and any path into their documents. */
+#include "protocol/document/live.h"
 #include "server/api/validation.h"
 
 #include <inttypes.h>
@@ -107,7 +108,11 @@ bool mote_validate_write(mote_call *call, const mote_document *document, const m
          !(body = mote_json_parse(call->request->body, call->request->body_size, &call->error))))
         return false;
     write.body = body;
-    bool written = mote_document_write(document, &write, context, &result->change, &call->error);
+    mote_context stored = *context;
+    stored.live_texts = NULL;
+    bool written = mote_document_write(document, &write, &stored, &result->change, &call->error);
+    if (written && !(written = mote_keep_live_texts(&result->change, &write, context, &call->error)))
+        mote_change_free(&result->change);
     cJSON_Delete(body);
     return written;
 }

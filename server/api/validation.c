@@ -52,15 +52,10 @@ static mote_validator *validator_of(const mote_call *call) {
                                            : NULL;
 }
 
-/* A write is stored, so it reads only the document's. */
 static const cJSON *live_texts_for(const mote_call *call) {
     mote_validator *validator = validator_of(call);
     const cJSON *texts = call->scene->live_texts;
-    return texts && texts->child &&
-                   (validator == mote_validate_one_shot || validator == mote_validate_live_texts ||
-                    validator == mote_validate_player || validator == mote_validate_local_copies)
-               ? texts
-               : NULL;
+    return texts && texts->child && validator && validator != mote_validate_action ? texts : NULL;
 }
 
 static bool has_same_live_texts(const mote_validation *done) {

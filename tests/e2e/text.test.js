@@ -226,6 +226,8 @@ test("live texts fill one template together, reach one-shots, and give way to a 
   await assertShows(name, "Bo 🎉");
 
   await expect(200, at("PUT", "/params/away", '"B"'));
+  await expect(200, at("PUT", "/params/home/title", '"Home"'));
+  await assertShows("sign", "李:B");
   await expect(200, at("PUT", "/params/home?live", '"C"', { token }));
   await assertShows("sign", "C:B");
   await expect(200, at("POST", "/restart"));
