@@ -28,7 +28,7 @@ FREESTANDING_SOURCES := $(call sources,engine picture $(addprefix protocol/,wire
 # Kernels are compiled once more for AVX2, which is picked at run time. The files left out have no vector code.
 WIDE_SOURCES := $(filter-out $(addprefix engine/,shapes/placement.c collision/collider.c solvers/buffers.c),\
 	$(call sources,$(addprefix engine/,shapes collision operators triggers solvers kernels))) \
-	$(addprefix engine/formula/,machine.c noise.c) engine/step/inputs.c \
+	$(addprefix engine/formula/,machine.c noise.c) engine/step/inputs.c engine/air/stir.c \
 	$(addprefix engine/bodies/,solve.c types.c xpbd.c)
 CORE_OBJECTS := $(call objects,$(FREESTANDING_SOURCES) host/native.c)
 ifeq ($(LANES)$(findstring x86_64,$(shell $(CC) -dumpmachine 2>/dev/null)),x86_64)

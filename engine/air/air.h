@@ -38,7 +38,7 @@ double mote_air_bytes(const mote_air *definition);
 
 /* Zeroed, there is no air. Every array has a number for each of `count` cells, ghosts and padding included, and can be
  * read a layer beyond either end. A face belongs to the cell after it. */
-typedef struct {
+typedef struct mote_air_state {
     uint32_t cells[3], axes; /* `axes` is 2 or 3 */
     uint32_t count;
     ptrdiff_t stride[3];
@@ -65,13 +65,13 @@ static inline bool mote_air_moves(const mote_air_state *air) {
 }
 
 /* A stir's push in one tick, in the grid's coordinates. */
-typedef struct {
+typedef struct mote_stroke {
     mote_vec3 from, to, velocity;
     float radius, strength;
 } mote_stroke;
 
 /* A tick is any number of strokes and then a step. Air at rest that has had no stroke costs nothing. */
-void mote_air_stir(mote_air_state *air, const mote_air *definition, mote_stroke stroke);
+void MOTE_WIDE(mote_air_stir)(mote_air_state *air, const mote_air *definition, const mote_stroke *given);
 void mote_air_step(mote_air_state *air, const mote_air *definition);
 
 /* Loading takes an air that has been fitted to the same definition. Where there is no air, there are no bytes. */

@@ -31,21 +31,27 @@ MOTE_INLINE void draw_along(const mote_air_state *air, const mote_stroke *stroke
     /* A vector may reach past the range, by more in a build that has more lanes. */
     const floatw last = floatw_splat((float)range->high[0]);
     float *const next[3] = {air->next[0], air->next[1], air->next[2]};
+    const ptrdiff_t stride = air->stride[1];
+    const uint32_t rows = range->high[1] + 1 - range->low[1];
+    /* A stir is only a vector or two wide, so the long inner loop runs down the columns. */
     for (uint32_t z = range->low[2]; z <= range->high[2]; z++)
-        for (uint32_t y = range->low[1]; y <= range->high[1]; y++) {
-            const ptrdiff_t row = mote_row_at(air, y, z);
-            const float past_y = (float)y - from.y, past_z = (float)z - from.z;
-            const float row_share = past_y * per_way.y + past_z * per_way.z;
-            for (ptrdiff_t x = (ptrdiff_t)range->low[0]; x <= (ptrdiff_t)range->high[0]; x += MOTE_LANES) {
-                floatw column = columns_from(x), share = floatw_clamp((column - from.x) * per_way.x + row_share, 0, 1);
-                vec3w apart = {column - from.x - share * way.x, past_y - share * way.y, past_z - share * way.z};
+        for (ptrdiff_t x = (ptrdiff_t)range->low[0]; x <= (ptrdiff_t)range->high[0]; x += MOTE_LANES) {
+            const floatw column = columns_from(x), past_x = column - from.x, column_share = past_x * per_way.x;
+            const floatw pulls = (floatw)((intw)floatw_splat(pull) & (column <= last));
+            const float past_z = (float)z - from.z;
+            floatw y = floatw_splat((float)range->low[1]);
+            ptrdiff_t i = mote_row_at(air, range->low[1], z) + x;
+            for (uint32_t row = 0; row < rows; row++, y += 1, i += stride) {
+                floatw past_y = y - from.y, row_share = past_y * per_way.y;
+                floatw share =
+                    floatw_clamp(column_share + (is_flat ? row_share : row_share + past_z * per_way.z), 0, 1);
+                vec3w apart = {past_x - share * way.x, past_y - share * way.y, past_z - share * way.z};
                 floatw square = is_flat ? apart.x * apart.x + apart.y * apart.y : vec3w_dot(apart, apart);
-                floatw nearness = floatw_at_least(1 - square * per_area, 0);
-                floatw weight = (floatw)((intw)(pull * nearness * nearness) & (column <= last));
-                CELLS(next[0], row + x) = floatw_lerp(CELLS(next[0], row + x), velocity.x, weight);
-                CELLS(next[1], row + x) = floatw_lerp(CELLS(next[1], row + x), velocity.y, weight);
+                floatw nearness = floatw_at_least(1 - square * per_area, 0), weight = pulls * nearness * nearness;
+                CELLS(next[0], i) = floatw_lerp(CELLS(next[0], i), velocity.x, weight);
+                CELLS(next[1], i) = floatw_lerp(CELLS(next[1], i), velocity.y, weight);
                 if (!is_flat)
-                    CELLS(next[2], row + x) = floatw_lerp(CELLS(next[2], row + x), velocity.z, weight);
+                    CELLS(next[2], i) = floatw_lerp(CELLS(next[2], i), velocity.z, weight);
             }
         }
 }
@@ -54,7 +60,8 @@ static mote_vec3 no_longer_than(mote_vec3 a, float most) {
     return mote_scale(a, most / mote_max(mote_length(a), most));
 }
 
-void mote_air_stir(mote_air_state *air, const mote_air *definition, mote_stroke stroke) {
+void MOTE_WIDE(mote_air_stir)(mote_air_state *air, const mote_air *definition, const mote_stroke *given) {
+    mote_stroke stroke = *given;
     if (air->axes == 2)
         stroke.from.z = stroke.to.z = stroke.velocity.z = 0;
     stroke.radius = mote_max(stroke.radius, MOTE_NARROWEST_STIR);

@@ -8,13 +8,6 @@ mote_vec3 mote_normalize(mote_vec3 a) {
     return mote_scale(a, 1 / mote_length(a));
 }
 
-double mote_floor(double value) {
-    if (!(value > -0x1p52 && value < 0x1p52))
-        return value;
-    double whole = (double)(int64_t)value;
-    return whole > value ? whole - 1 : whole;
-}
-
 double mote_sin_turns(double turns) {
     double folded = turns - mote_floor(turns + 0.5);
     if (folded > 0.25)
@@ -61,16 +54,8 @@ double mote_decay(double x) {
     return result;
 }
 
-mote_frame mote_frame_identity(void) {
-    return (mote_frame){.axis = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}, .scale = 1};
-}
-
-mote_frame mote_frame_from(mote_vec3 position, mote_vec3 degrees, float scale) {
-    mote_frame frame = mote_frame_identity();
-    frame.origin = position;
-    frame.scale = scale;
-    if (degrees.x == 0 && degrees.y == 0 && degrees.z == 0)
-        return frame;
+mote_frame mote_frame_turned(mote_vec3 position, mote_vec3 degrees, float scale) {
+    mote_frame frame = {.origin = position, .scale = scale};
     double sx = mote_sin_turns(degrees.x / 360.0), cx = mote_cos_turns(degrees.x / 360.0);
     double sy = mote_sin_turns(degrees.y / 360.0), cy = mote_cos_turns(degrees.y / 360.0);
     double sz = mote_sin_turns(degrees.z / 360.0), cz = mote_cos_turns(degrees.z / 360.0);
@@ -142,19 +127,6 @@ mote_frame mote_frame_half(const mote_frame *frame) {
                                          mote_dot(move, mote_cross(sums[0], sums[1]))},
                              1 / mote_dot(sums[0], first));
     return half;
-}
-
-mote_vec3 mote_frame_direction(const mote_frame *frame, mote_vec3 direction) {
-    return mote_add(mote_add(mote_scale(frame->axis[0], direction.x), mote_scale(frame->axis[1], direction.y)),
-                    mote_scale(frame->axis[2], direction.z));
-}
-
-mote_vec3 mote_frame_vector(const mote_frame *frame, mote_vec3 vector) {
-    return mote_scale(mote_frame_direction(frame, vector), frame->scale);
-}
-
-mote_vec3 mote_frame_point(const mote_frame *frame, mote_vec3 point) {
-    return mote_add(frame->origin, mote_frame_vector(frame, point));
 }
 
 /* The multipliers and shifts are those of Chris Wellons's lowbias32 hash. */

@@ -72,7 +72,13 @@ static inline float mote_length(mote_vec3 a) {
 mote_vec3 mote_normalize(mote_vec3 a);
 
 /* Rounds toward minus infinity; exact for every finite value. */
-double mote_floor(double value);
+static inline double mote_floor(double value) {
+    if (!(value > -0x1p52 && value < 0x1p52))
+        return value;
+    double whole = (double)(int64_t)value;
+    return whole > value ? whole - 1 : whole;
+}
+
 /* Angles are in turns: 1 is a full circle. */
 double mote_sin_turns(double turns);
 double mote_cos_turns(double turns);
@@ -81,9 +87,20 @@ double mote_atan2_turns(double y, double x);
 /* exp(-x), for x >= 0. */
 double mote_decay(double x);
 
-mote_frame mote_frame_identity(void);
+static inline mote_frame mote_frame_identity(void) {
+    return (mote_frame){.axis = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}, .scale = 1};
+}
+
 /* `degrees` is Euler XYZ, as in three.js. */
-mote_frame mote_frame_from(mote_vec3 position, mote_vec3 degrees, float scale);
+mote_frame mote_frame_turned(mote_vec3 position, mote_vec3 degrees, float scale);
+
+/* The same, but exact and quick for no turn. */
+static inline mote_frame mote_frame_from(mote_vec3 position, mote_vec3 degrees, float scale) {
+    if (degrees.x == 0 && degrees.y == 0 && degrees.z == 0)
+        return (mote_frame){position, {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}, scale};
+    return mote_frame_turned(position, degrees, scale);
+}
+
 /* The Euler angles from which mote_frame_from makes those axes. */
 mote_vec3 mote_frame_degrees(const mote_frame *frame);
 /* The frame that applies `inner`, then `outer`. */
@@ -91,10 +108,20 @@ mote_frame mote_frame_compose(const mote_frame *outer, const mote_frame *inner);
 mote_frame mote_frame_inverse(const mote_frame *frame);
 /* The frame that, applied twice, is `frame`. It turns the shorter way. */
 mote_frame mote_frame_half(const mote_frame *frame);
+
 /* Rotates only; rotates and scales; rotates, scales and moves. */
-mote_vec3 mote_frame_direction(const mote_frame *frame, mote_vec3 direction);
-mote_vec3 mote_frame_vector(const mote_frame *frame, mote_vec3 vector);
-mote_vec3 mote_frame_point(const mote_frame *frame, mote_vec3 point);
+static inline mote_vec3 mote_frame_direction(const mote_frame *frame, mote_vec3 direction) {
+    return mote_add(mote_add(mote_scale(frame->axis[0], direction.x), mote_scale(frame->axis[1], direction.y)),
+                    mote_scale(frame->axis[2], direction.z));
+}
+
+static inline mote_vec3 mote_frame_vector(const mote_frame *frame, mote_vec3 vector) {
+    return mote_scale(mote_frame_direction(frame, vector), frame->scale);
+}
+
+static inline mote_vec3 mote_frame_point(const mote_frame *frame, mote_vec3 point) {
+    return mote_add(frame->origin, mote_frame_vector(frame, point));
+}
 
 /* Counter-based randomness: the result depends on the arguments alone, never on the order of calls. */
 uint32_t mote_mix(uint32_t key, uint32_t value);

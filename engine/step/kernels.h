@@ -130,10 +130,16 @@ typedef bool mote_solve_kernel(const mote_step_plan *plan, struct mote_solver_bu
 typedef void mote_scatter_kernel(const mote_step_plan *plan, const mote_chunk *chunk,
                                  const struct mote_solver_buffers *buffers, uint32_t index, mote_events *events);
 
+/* See engine/air/air.h. */
+struct mote_air_state;
+struct mote_stroke;
+typedef void mote_air_stir_kernel(struct mote_air_state *air, const mote_air *definition,
+                                  const struct mote_stroke *stroke);
+
 // clang-format off
 #define MOTE_KERNELS(X) \
     X(advance) X(coast) X(push) X(gather) X(solve) X(scatter) X(assign_ids) X(emit) X(count_lives) X(forecast) \
-    X(compact) X(hash) X(apply_look) X(shade) X(draw)
+    X(compact) X(hash) X(apply_look) X(shade) X(draw) X(air_stir)
 // clang-format on
 #define MOTE_KERNEL_MEMBER(name) mote_##name##_kernel *(name);
 

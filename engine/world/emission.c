@@ -10,9 +10,20 @@ typedef struct {
 
 typedef struct {
     mote_births births;
+    const mote_emitter_state *emitter;
+    bool is_ready; /* the births have that emitter */
     bool simulated;
     int64_t tick_start;
 } emission;
+
+/* Left until the first birth, since a small effect has none in most ticks. */
+static void make_ready(emission *run) {
+    mote_births *births = &run->births;
+    births->source.from = mote_frame_in_space(births->system, births->effect->from);
+    births->source.to = mote_frame_in_space(births->system, births->effect->to);
+    mote_births_take_emitter(births, run->emitter->definition, run->emitter->key);
+    run->is_ready = true;
+}
 
 /* Makes `count` particles, the first at `first` ticks into this one and the rest `gap` ticks apart. They are a burst,
  * unless `flowed` counts them. */
@@ -32,6 +43,8 @@ static void emit(emission *run, uint64_t count, double first, double gap, uint32
             mote_births_drop(births, count - made);
             return;
         }
+        if (!run->is_ready)
+            make_ready(run);
         batch = batch < count - made ? batch : (uint32_t)(count - made);
         /* Moments are reckoned from the start of a whole chunk, so that they are the same wherever a lack of room
          * split it. A replay does not split it there. */
@@ -150,12 +163,10 @@ void mote_run_emitters(mote_world *world, mote_effect_state *effect, mote_system
     if (end_of(effect->definition) < when.end)
         when.end = end_of(effect->definition);
     bool takes_burst = effect->burst && !world->prewarming && !mote_system_is_fed(effect->definition, system->name);
-    mote_emit_source *source = &run.births.source;
-    source->from = mote_frame_in_space(system, effect->from);
-    source->to = mote_frame_in_space(system, effect->to);
     for (uint32_t i = 0; i < system->emitter_count; i++) {
         mote_emitter_state *state = &system->emitters[i];
-        mote_births_take_emitter(&run.births, state->definition, state->key);
+        run.emitter = state;
+        run.is_ready = false;
         if (takes_burst)
             emit(&run, effect->burst, 0, 0, NULL);
         if (!effect->playing || when.start >= when.end)

@@ -33,8 +33,10 @@ void mote_move_air(mote_world *world) {
             continue;
         /* From now on some copies of the world may have dropped it, so nothing may start it acting again. */
         effect->is_spent |= effect->one_shot && !effect->player && !mote_is_active(effect);
-        if (flows && mote_is_set(effect->definition->stir.radius) && mote_acts_on_others(effect))
-            mote_air_stir(&world->air, air, stroke_of(effect, &grid, &into_grid));
+        if (flows && mote_is_set(effect->definition->stir.radius) && mote_acts_on_others(effect)) {
+            const mote_stroke stroke = stroke_of(effect, &grid, &into_grid);
+            world->options.kernels->air_stir(&world->air, air, &stroke);
+        }
     }
     if (flows)
         mote_air_step(&world->air, air);

@@ -31,7 +31,10 @@ typedef struct {
 struct mote_motion {
     pose aims[TAPS]; /* of the last ticks, newest first */
     pose aim, change;
+    pose shown; /* the mean of the aims, which a checkpoint leaves out */
 };
+
+#define SAVED_NUMBERS (offsetof(mote_motion, shown) / sizeof(float))
 
 _Static_assert(offsetof(mote_effect, rotation) == offsetof(mote_effect, position) + sizeof(mote_vec3) &&
                    sizeof(pose) == sizeof(mote_player_pose),
@@ -72,14 +75,13 @@ static pose smoothed(const mote_motion *motion) {
 }
 
 static bool has_pose_formula(const mote_effect_state *effect) {
-    return mote_formula_within(effect->definition, pose_in(effect), sizeof(pose)) != NULL;
+    return mote_formulas_of(effect->definition) &&
+           mote_formula_within(effect->definition, pose_in(effect), sizeof(pose));
 }
 
 static bool is_under_way(const mote_effect_state *effect) {
-    if (!effect->motion || !can_move(effect) || has_pose_formula(effect))
-        return false;
-    pose shown = smoothed(effect->motion);
-    return mote_same_bytes(&shown, pose_in(effect), sizeof shown);
+    return effect->motion && can_move(effect) && !has_pose_formula(effect) &&
+           mote_same_words(&effect->motion->shown, pose_in(effect), sizeof(pose));
 }
 
 static mote_motion motion_of(const mote_effect_state *effect) {
@@ -91,6 +93,7 @@ static mote_motion motion_of(const mote_effect_state *effect) {
     for (int tap = 0; tap < TAPS; tap++)
         for (int c = 0; c < CHANNELS; c++)
             still.aims[tap].at[c] = still.aim.at[c] + 0.0f;
+    still.shown = smoothed(&still);
     return still;
 }
 
@@ -118,6 +121,8 @@ static coded_move code_move(const mote_world *world, const mote_effect_state *ef
     coded_move coded = {.is_made = move->jumps, .kind = move->jumps ? JUMPS : TRANSLATES};
     mote_copy(&coded.to, &wanted, sizeof wanted);
     for (int c = 0; c < CHANNELS && !move->jumps; c++) {
+        if (coded.to.at[c] == motion.aim.at[c] && motion.change.at[c] == 0)
+            continue;
         double way = (double)within_range(coded.to.at[c]) - motion.aim.at[c];
         way -= c < AXES ? 0 : 360 * nearest_whole(way / 360);
         bool changes = nearest_whole(way / step_of(world, c)) != 0;
@@ -129,12 +134,18 @@ static coded_move code_move(const mote_world *world, const mote_effect_state *ef
 }
 
 static uint32_t cheapest_order(const coded_move *moves, uint32_t count, int axis) {
-    uint64_t bits[1 << ORDER_BITS] = {0};
+    uint64_t bits[1 << ORDER_BITS] = {0}, every_bit = 0;
     for (const coded_move *move = moves; move < moves + count; move++)
-        for (uint32_t order = 0; move->is_made && move->kind != JUMPS && order < MOTE_COUNT_OF(bits); order++)
+        every_bit |= mote_fold_sign(move->residual[axis]);
+    /* Past the order that holds every value, codes only grow. */
+    uint32_t orders = 1;
+    while (orders < MOTE_COUNT_OF(bits) && every_bit >> (orders - 1))
+        orders++;
+    for (const coded_move *move = moves; move < moves + count; move++)
+        for (uint32_t order = 0; move->is_made && move->kind != JUMPS && order < orders; order++)
             bits[order] += mote_golomb_bits(mote_fold_sign(move->residual[axis]), order);
     uint32_t best = 0;
-    for (uint32_t order = 1; order < MOTE_COUNT_OF(bits); order++)
+    for (uint32_t order = 1; order < orders; order++)
         best = bits[order] < bits[best] ? order : best;
     return best;
 }
@@ -168,12 +179,21 @@ static void put_moves(mote_buffer *edit, const mote_world *world, const coded_mo
     mote_close_block(edit, start);
 }
 
+/* Moves mostly come in order of name, so the effect after the last one is tried before a search. */
+static const mote_effect_state *find_mover(const mote_world *world, const char *name, const mote_effect_state *last) {
+    bool has_next = last && last->one_shot && last + 1 < world->one_shots.items + world->one_shots.count;
+    return has_next && mote_text_compare(last[1].name, name) == 0 && !mote_map_find(&world->scene->effects, name)
+               ? last + 1
+               : mote_find_effect(world, name);
+}
+
 void mote_edit_moves(mote_buffer *edit, const mote_world *world, const mote_player_move *moves, uint32_t count) {
     coded_move *coded = mote_allocate_zeroed((mote_effect_count(world) + 1) * sizeof *coded);
     edit->failed |= !coded;
     uint32_t made = 0;
+    const mote_effect_state *effect = NULL;
     for (const mote_player_move *move = moves; coded && move < moves + count; move++) {
-        const mote_effect_state *effect = mote_find_effect(world, move->name);
+        effect = find_mover(world, move->name, effect);
         if (!effect || !can_move(effect) || has_pose_formula(effect))
             continue;
         coded_move *slot = effect->one_shot ? coded + world->effects.count + (effect - world->one_shots.items)
@@ -222,8 +242,7 @@ static bool make_move(const mote_world *world, mote_effect_state *effect, coded_
     if (!effect->motion && !(effect->motion = mote_allocate(sizeof motion)))
         return false;
     *effect->motion = motion;
-    pose shown = smoothed(&motion);
-    mote_copy(pose_in(effect), &shown, sizeof shown);
+    mote_copy(pose_in(effect), &motion.shown, sizeof(pose));
     return true;
 }
 
@@ -266,8 +285,8 @@ static void advance(mote_effect_state *effect) {
     for (int c = AXES; c < CHANNELS; c++)
         if (__builtin_fabsf(motion->aim.at[c]) > WIDEST_ANGLE)
             unwind(motion, c);
-    pose shown = smoothed(motion);
-    mote_copy(pose_in(effect), &shown, sizeof shown);
+    motion->shown = smoothed(motion);
+    mote_copy(pose_in(effect), &motion->shown, sizeof(pose));
     if (mote_same_bytes(motion->aims + 1, motion->aims, (TAPS - 1) * sizeof(pose)))
         end_motion(effect);
 }
@@ -292,7 +311,7 @@ void mote_save_motions(const mote_world *world, mote_buffer *out) {
         const float *numbers = (const float *)mote_effect_at(world, i)->motion;
         if (numbers)
             mote_put_varint(out, i + 1);
-        for (size_t n = 0; numbers && n < sizeof(mote_motion) / sizeof *numbers; n++)
+        for (size_t n = 0; numbers && n < SAVED_NUMBERS; n++)
             mote_put_f32(out, numbers[n]);
     }
     mote_put_varint(out, 0);
@@ -305,8 +324,9 @@ bool mote_restore_motions(mote_world *world, mote_reader *in) {
         if (!effect || effect->motion || !(effect->motion = mote_allocate(sizeof(mote_motion))))
             return false;
         float *numbers = (float *)effect->motion;
-        for (size_t n = 0; n < sizeof(mote_motion) / sizeof *numbers; n++)
+        for (size_t n = 0; n < SAVED_NUMBERS; n++)
             numbers[n] = mote_clamp(mote_get_f32(in), -4 * MOTE_MAX_METERS, 4 * MOTE_MAX_METERS);
+        effect->motion->shown = smoothed(effect->motion);
     }
     return !in->failed;
 }

@@ -8,6 +8,7 @@
 typedef struct {
     mote_frame world, effect;
     const mote_effect_state *influencer; /* as in a binding */
+    bool *uses_effect;                   /* set once something has been bound to `effect` */
 } frames;
 
 typedef struct {
@@ -24,8 +25,10 @@ static bool make_room(mote_step_plan *plan, void *array, uint32_t *capacity, uin
 static mote_binding bind(const mote_variant *item, bool placed, uint32_t key, int64_t tick, const frames *in) {
     const mote_placement *placement = item->value;
     mote_binding binding = {item->value, item->kind, key, tick, .frame = in->world, .influencer = in->influencer};
-    if (placed && placement->frame == MOTE_IN_EFFECT)
+    if (placed && placement->frame == MOTE_IN_EFFECT) {
         binding.frame = in->effect;
+        *in->uses_effect = true;
+    }
     if (placed && placement->region.value)
         binding.region = mote_place_shape(&placement->region, &binding.frame);
     return binding;
@@ -115,21 +118,24 @@ static void place_air(mote_step_plan *plan) {
     plan->air.inverse = mote_frame_inverse(&plan->air.frame);
 }
 
-void mote_step_plan_build(mote_step_plan *plan, const mote_scene *scene, const mote_system *system, uint32_t key,
+bool mote_step_plan_build(mote_step_plan *plan, const mote_scene *scene, const mote_system *system, uint32_t key,
                           int64_t tick, const mote_frame *effect_frame, mote_vec3 origin) {
     bool local = system->space == MOTE_SPACE_LOCAL;
-    frames own = {.world = mote_frame_identity(), .effect = local ? mote_frame_identity() : *effect_frame};
+    bool is_scaled = effect_frame->scale != 1, uses_effect = system->interaction.value != NULL;
+    frames own = {mote_frame_identity(), local ? mote_frame_identity() : *effect_frame, NULL, &uses_effect};
     /* A scaled effect keeps its shape, so its world-space forces and colliders grow about where it stands. */
     if (!local) {
         own.world.scale = effect_frame->scale;
-        own.world.origin = mote_sub(mote_scale(effect_frame->origin, 1 - effect_frame->scale), origin);
+        /* Unscaled, not even the sign of a zero may depend on where the effect stood when the plan was built. */
+        mote_vec3 growth = is_scaled ? mote_scale(effect_frame->origin, 1 - effect_frame->scale) : (mote_vec3){0};
+        own.world.origin = mote_sub(growth, origin);
         own.effect.origin = mote_sub(effect_frame->origin, origin);
     }
     plan->scene = scene;
     plan->from_world = local ? mote_frame_inverse(effect_frame) : mote_frame_identity();
     plan->from_world.origin = mote_sub(plan->from_world.origin, origin);
     plan->from_scaled_world = own.world;
-    frames shared = {.world = plan->from_world, .effect = own.effect};
+    frames shared = {plan->from_world, own.effect, NULL, &uses_effect};
     place_air(plan);
 
     plan->acceleration = (mote_vec3){0};
@@ -146,6 +152,7 @@ void mote_step_plan_build(mote_step_plan *plan, const mote_scene *scene, const m
     plan->base =
         (mote_plan_base){plan->acceleration, plan->drag,    plan->operator_count,  plan->collider_count, plan->writes,
                          plan->has_forces,   plan->wanders, plan->acts_after_move, plan->has_formulas};
+    return local || is_scaled || uses_effect;
 }
 
 static void return_to_base(mote_step_plan *plan) {
@@ -163,7 +170,7 @@ static void return_to_base(mote_step_plan *plan) {
 
 static void add_influences(mote_step_plan *plan, const mote_effect_state *effect, int64_t tick) {
     mote_frame frame = mote_frame_compose(&plan->from_world, &effect->to);
-    const frames in = {frame, frame, effect};
+    const frames in = {frame, frame, effect, &(bool){false}};
     const operator_source source = {&effect->definition->influences, mote_mix_text(plan->scene->seed, effect->name),
                                     &in};
     for (mote_phase phase = 0; phase < MOTE_PHASES; phase++)

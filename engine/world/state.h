@@ -38,6 +38,7 @@ typedef struct {
     mote_step_plan plan;
     uint32_t planned_revision; /* the world's, and the effect's frame, when the plan was built */
     mote_frame planned_frame;
+    bool plan_reads_frame;       /* or else it holds wherever the effect goes, while that is not scaled */
     uint32_t planned_influences; /* the world's `influence_revision` then */
     mote_surroundings surroundings;
     uint32_t jumps; /* counts those that took its particles along */
@@ -150,7 +151,8 @@ typedef struct {
     uint32_t first, end;
     mote_events events;
     uint64_t nanoseconds;
-} mote_block_job;
+    bool needs_merge; /* it is the last of several, so the pool is merged once all have been stepped */
+} mote_block_run;
 
 /* An effect whose influences act, and its frame when that was last looked at. */
 typedef struct {
@@ -195,7 +197,9 @@ struct mote_world {
 
     uint64_t emitted, dropped;
     uint32_t room; /* births that the budget still allows in this tick */
-    mote_block_job *jobs;
+    mote_block_run *runs;
+    uint32_t run_count, run_capacity;
+    uint32_t *job_ends; /* a job steps the runs from the end of the job before up to its own */
     uint32_t job_count, job_capacity;
     mote_events events, due_events;
     mote_notification *notifications;
@@ -240,7 +244,8 @@ static inline bool mote_clock_runs(const mote_effect_state *effect) {
 static inline bool mote_has_plan_base(const mote_world *world, const mote_effect_state *effect,
                                       const mote_system_state *system) {
     return system->plan.scene && system->planned_revision == world->revision &&
-           mote_same_words(&system->planned_frame, &effect->to, sizeof effect->to);
+           (system->plan_reads_frame ? mote_same_words(&system->planned_frame, &effect->to, sizeof effect->to)
+                                     : effect->to.scale == 1);
 }
 
 static inline bool mote_is_planned(const mote_world *world, const mote_effect_state *effect,
@@ -261,8 +266,14 @@ static inline mote_frame mote_frame_of_space(const mote_effect_state *effect, co
     return system->local ? effect->to : world;
 }
 
+/* Reading the clock costs as much as stepping a small system, so only some ticks are timed. The interval is a prime,
+ * so that it does not keep time with bursts or flushes. */
+static inline bool mote_is_timed(const mote_world *world) {
+    return world->options.nanoseconds && world->tick % 7 == 0;
+}
+
 static inline uint64_t mote_profile_clock(const mote_world *world) {
-    return world->options.nanoseconds ? world->options.nanoseconds() : 0;
+    return mote_is_timed(world) ? world->options.nanoseconds() : 0;
 }
 
 /* The nearest whole number of ticks. */
@@ -288,8 +299,9 @@ static inline int64_t mote_units_in(float seconds) {
     return 3 * grain * (int64_t)(seconds * 1e6 / (double)grain + 0.5);
 }
 
-/* plan.c. `origin` is where the system's space has its zero, unless that space is the effect's. */
-void mote_step_plan_build(mote_step_plan *plan, const mote_scene *scene, const mote_system *system, uint32_t key,
+/* plan.c. `origin` is where the system's space has its zero, unless that space is the effect's. Returns whether
+ * the plan depends on `effect_frame`. */
+bool mote_step_plan_build(mote_step_plan *plan, const mote_scene *scene, const mote_system *system, uint32_t key,
                           int64_t tick, const mote_frame *effect_frame, mote_vec3 origin);
 /* Ends a plan that has been built, with the influences of every effect but `own`, in place of any that it had. */
 void mote_step_plan_finish(mote_step_plan *plan, const mote_world *world, const mote_effect_state *own, int64_t tick);

@@ -10,7 +10,10 @@
 /* Enough work, in blocks that only coast, to outweigh handing a job to another thread; and a block that does more. */
 #define JOB_WEIGHT 128
 #define STEPPED_WEIGHT 8
-#define TIMING_MEMORY 0.05f
+/* Births give way to other scenes after this many particles. Each system counts as a few, for its fixed cost. */
+#define BIRTHS_A_YIELD 256
+#define BIRTHS_A_SYSTEM 8
+#define TIMING_MEMORY 0.25f
 
 static void yield(const mote_world *world) {
     if (world->options.yield)
@@ -29,19 +32,30 @@ static bool consult_host(mote_world *world) {
            options->keep_preparing(options->preparing_context, world);
 }
 
-static void run_block_job(void *data, uint32_t index) {
+static void step_run(const mote_world *world, mote_block_run *run) {
+    uint64_t started = mote_profile_clock(world);
+    mote_system_state *system = run->system;
+    if (system->buffers.state)
+        run->events.failed |=
+            !mote_solver_step(&system->buffers, &system->pool, world->options.kernels, &system->plan, &run->events);
+    else
+        for (uint32_t block = run->first; block < run->end; block++)
+            mote_particles_advance(&system->pool, block, world->options.kernels, &system->plan, &run->events);
+    /* A system that is one run is merged while its blocks are at hand. */
+    run->needs_merge = !system->buffers.state && run->end == system->pool.block_count;
+    if (run->needs_merge && run->first == 0) {
+        mote_particles_merge(&system->pool);
+        run->needs_merge = false;
+    }
+    run->nanoseconds = mote_profile_clock(world) - started;
+}
+
+static void run_job(void *data, uint32_t index) {
     mote_world *world = data;
     /* Every other tick runs backward, and so begins with the blocks that are still in the cache. */
-    mote_block_job *job = &world->jobs[world->tick % 2 ? world->job_count - 1 - index : index];
-    uint64_t started = mote_profile_clock(world);
-    mote_system_state *system = job->system;
-    if (system->buffers.state)
-        job->events.failed |=
-            !mote_solver_step(&system->buffers, &system->pool, world->options.kernels, &system->plan, &job->events);
-    else
-        for (uint32_t block = job->first; block < job->end; block++)
-            mote_particles_advance(&system->pool, block, world->options.kernels, &system->plan, &job->events);
-    job->nanoseconds = mote_profile_clock(world) - started;
+    uint32_t job = world->tick % 2 ? world->job_count - 1 - index : index, end = world->job_ends[job];
+    for (uint32_t i = job ? world->job_ends[job - 1] : 0; i < end; i++)
+        step_run(world, &world->runs[i]);
 }
 
 /* What one of the system's blocks costs, in blocks that coast. */
@@ -49,18 +63,29 @@ static uint32_t weight_of(const mote_system_state *system) {
     return system->buffers.state ? JOB_WEIGHT : mote_step_plan_coasts(&system->plan, true) ? 1 : STEPPED_WEIGHT;
 }
 
-static bool add_jobs(mote_world *world, const mote_effect_state *effect, mote_system_state *system) {
-    uint32_t blocks = system->pool.block_count, each = system->buffers.state ? blocks : JOB_WEIGHT / weight_of(system);
+/* Runs join the last job for as long as they fit in its `room`, so that small systems share one. */
+static bool add_runs(mote_world *world, const mote_effect_state *effect, mote_system_state *system, uint32_t *room) {
+    uint32_t blocks = system->pool.block_count, weight = weight_of(system);
+    uint32_t each = system->buffers.state ? blocks : JOB_WEIGHT / weight;
     for (uint32_t first = 0; first < blocks; first += each) {
-        uint32_t capacity = world->job_capacity;
-        if (!mote_reserve(&world->jobs, &world->job_capacity, world->job_count + 1, sizeof *world->jobs))
-            return false;
-        mote_zero(world->jobs + capacity, (world->job_capacity - capacity) * sizeof *world->jobs);
-        mote_block_job *job = &world->jobs[world->job_count++];
-        *job = (mote_block_job){effect, system, first, blocks - first < each ? blocks : first + each,
-                                .events = job->events};
-        job->events.count = 0;
-        job->events.system = (uint32_t)(system - effect->systems);
+        uint32_t capacity = world->run_capacity, count = blocks - first < each ? blocks - first : each;
+        if (world->run_count == capacity) {
+            if (!mote_reserve(&world->runs, &world->run_capacity, capacity + 1, sizeof *world->runs))
+                return false;
+            mote_zero(world->runs + capacity, (world->run_capacity - capacity) * sizeof *world->runs);
+        }
+        mote_block_run *run = &world->runs[world->run_count++];
+        *run = (mote_block_run){effect, system, first, first + count, .events = run->events};
+        run->events.count = 0;
+        run->events.system = (uint32_t)(system - effect->systems);
+        uint32_t load = count * weight < JOB_WEIGHT ? count * weight : JOB_WEIGHT;
+        if (load > *room) {
+            if (!mote_reserve(&world->job_ends, &world->job_capacity, ++world->job_count, sizeof *world->job_ends))
+                return false;
+            *room = JOB_WEIGHT;
+        }
+        *room -= load;
+        world->job_ends[world->job_count - 1] = world->run_count;
     }
     return true;
 }
@@ -70,13 +95,14 @@ bool mote_update_plan(const mote_world *world, const mote_effect_state *effect, 
     mote_step_plan *plan = &system->plan;
     if (mote_is_planned(world, effect, system)) {
         mote_step_plan_set_tick(plan, tick);
+        system->surroundings.effect = effect->to;
         return !plan->has_moving_colliders || mote_surroundings_follow(&system->surroundings, plan, &effect->to);
     }
     if (mote_has_plan_base(world, effect, system))
         mote_step_plan_set_tick(plan, tick);
     else
-        mote_step_plan_build(plan, mote_outer_world(world)->scene, system->definition, system->key, tick, &effect->to,
-                             system->surroundings.origin);
+        system->plan_reads_frame = mote_step_plan_build(plan, mote_outer_world(world)->scene, system->definition,
+                                                        system->key, tick, &effect->to, system->surroundings.origin);
     mote_step_plan_finish(plan, world, effect, tick);
     system->planned_revision = world->revision;
     system->planned_frame = effect->to;
@@ -130,32 +156,33 @@ static bool prepare_system(mote_world *world, const mote_effect_state *effect, m
 }
 
 static bool step_existing(mote_world *world, uint32_t first, uint32_t end, int64_t tick) {
-    uint32_t weight = 0;
-    world->job_count = 0;
+    uint32_t room = 0;
+    world->run_count = world->job_count = 0;
     for (uint32_t i = first; i < end; i++) {
         mote_effect_state *effect = mote_effect_at(world, i);
         for (uint32_t s = 0; mote_is_simulated(world, effect) && s < effect->system_count; s++) {
             mote_system_state *system = &effect->systems[s];
-            if (!prepare_system(world, effect, system, tick) || !add_jobs(world, effect, system))
+            if (!prepare_system(world, effect, system, tick) || !add_runs(world, effect, system, &room))
                 return false;
+            if (!system->buffers.state)
+                continue;
             system->buffers.effect_frame = mote_effect_frame;
             system->buffers.context = world;
             system->buffers.yield = world->options.yield;
-            if (system->buffers.state)
-                effect->unreplayable_until = world->tick + 1;
-            weight += system->pool.block_count * weight_of(system);
+            effect->unreplayable_until = world->tick + 1;
         }
     }
-    if (world->options.run_jobs && weight > JOB_WEIGHT)
-        world->options.run_jobs(world->options.jobs_context, run_block_job, world, world->job_count);
+    if (world->options.run_jobs && world->job_count > 1)
+        world->options.run_jobs(world->options.jobs_context, run_job, world, world->job_count);
     else
         for (uint32_t i = 0; i < world->job_count; i++)
-            run_block_job(world, i);
-    for (uint32_t i = 0; i < world->job_count; i++) {
-        const mote_block_job *job = &world->jobs[i];
-        job->system->nanoseconds_now += job->nanoseconds;
-        if (!job->system->buffers.state && (i + 1 == world->job_count || job[1].system != job->system))
-            mote_particles_merge(&job->system->pool);
+            run_job(world, i);
+    for (uint32_t i = 0; i < world->run_count; i++) {
+        const mote_block_run *run = &world->runs[i];
+        if (run->nanoseconds)
+            run->system->nanoseconds_now += run->nanoseconds;
+        if (run->needs_merge)
+            mote_particles_merge(&run->system->pool);
     }
     return true;
 }
@@ -169,19 +196,30 @@ static bool gather_events(mote_events *all, const mote_events *part) {
     return true;
 }
 
-static void give_birth(mote_world *world, mote_effect_state *effect) {
+/* How far the births of a tick have come. */
+typedef struct {
+    uint32_t systems;
+    uint64_t next_yield;
+} birth_progress;
+
+static void give_birth(mote_world *world, mote_effect_state *effect, birth_progress *progress) {
     for (uint32_t s = 0; s < effect->system_count; s++) {
         uint64_t started = mote_profile_clock(world);
         mote_run_emitters(world, effect, &effect->systems[s]);
         effect->systems[s].nanoseconds_now += mote_profile_clock(world) - started;
-        yield(world);
+        uint64_t done = world->emitted + (uint64_t)++progress->systems * BIRTHS_A_SYSTEM;
+        if (done >= progress->next_yield) {
+            yield(world);
+            progress->next_yield = done + BIRTHS_A_YIELD;
+        }
     }
     mote_run_events(world, effect);
     for (uint32_t s = 0; s < effect->system_count; s++) {
         mote_system_state *system = &effect->systems[s];
         if (system->buffers.state)
             world->failed |= !mote_solver_pack(&system->buffers, &system->pool, world->options.kernels);
-        system->nanoseconds += ((float)system->nanoseconds_now - system->nanoseconds) * TIMING_MEMORY;
+        if (mote_is_timed(world))
+            system->nanoseconds += ((float)system->nanoseconds_now - system->nanoseconds) * TIMING_MEMORY;
         system->nanoseconds_now = 0;
     }
 }
@@ -194,11 +232,12 @@ static bool step_particles(mote_world *world, uint32_t first, uint32_t end, int6
     for (uint32_t i = 0; i < world->system_count; i++)
         live += world->systems[i].system->pool.live;
     world->room = live < world->budget ? world->budget - (uint32_t)live : 0;
-    for (uint32_t i = first, job = 0; i < end && !world->failed; i++) {
+    birth_progress progress = {.next_yield = world->emitted + BIRTHS_A_YIELD};
+    for (uint32_t i = first, run = 0; i < end && !world->failed; i++) {
         mote_effect_state *effect = mote_effect_at(world, i);
-        for (; job < world->job_count && world->jobs[job].effect == effect; job++)
-            world->failed |= !gather_events(&world->events, &world->jobs[job].events);
-        give_birth(world, effect);
+        for (; run < world->run_count && world->runs[run].effect == effect; run++)
+            world->failed |= !gather_events(&world->events, &world->runs[run].events);
+        give_birth(world, effect, &progress);
         world->failed |= mote_is_simulated(world, effect) && !mote_fade_lingering(effect);
     }
     return !world->failed;

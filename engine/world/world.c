@@ -50,9 +50,10 @@ void mote_world_destroy(mote_world *world) {
     mote_record_destroy(&mote_scene_type, world->scene);
     mote_record_destroy(&mote_emitter_type, world->default_emitter);
     mote_field_free(mote_effects_field(), &world->one_shot_definitions);
-    for (uint32_t i = 0; i < world->job_capacity; i++)
-        mote_release(world->jobs[i].events.items);
-    mote_release(world->jobs);
+    for (uint32_t i = 0; i < world->run_capacity; i++)
+        mote_release(world->runs[i].events.items);
+    mote_release(world->runs);
+    mote_release(world->job_ends);
     mote_release(world->events.items);
     mote_release(world->due_events.items);
     mote_release(world->eases);
