@@ -192,8 +192,8 @@ static bool add_system(mote_picture_builder *builder, const mote_kernels *kernel
                        uint32_t index, const mote_gpu_store_request *request) {
     mote_view view = input->view(input->source, index, input->tick);
     mote_pages *pages = NULL;
-    if (request &&
-        !mote_gpu_store_follow(&builder->store, &view, is_from_snapshot(input, index) ? NULL : view.source, &pages))
+    if (request && !mote_gpu_store_follow(&builder->store, &view,
+                                          is_from_snapshot(input, index) || view.filter ? NULL : view.source, &pages))
         return false;
     if (!pages || mote_look_trail(view.look))
         return build_system(builder, kernels, &view);

@@ -108,6 +108,7 @@ struct mote_view {
     /* The chunk is valid until the next call. Survivors keep their order from tick to tick, and births follow them. */
     void (*read_chunk)(const mote_view *view, uint32_t index, mote_chunk *chunk);
     void *source;
+    void *filter; /* set when `read_chunk` leaves out some of the source's particles, which `live` still counts */
     mote_topology topology; /* of bodies. Every chunk but the last is then full, so slots count straight through. */
 };
 

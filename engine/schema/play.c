@@ -23,6 +23,9 @@ static const mote_field fields[] = {
                .family = &mote_shapes, .role = MOTE_SHAPE_HOLDS_PLAYERS, .flags = MOTE_OPTIONAL),
     MOTE_FIELD(MAP, mote_play_settings, presets, "", "The presets that the role `play` may play as one-shots.",
                .type = &permission_type),
+    MOTE_FIELD(TEXT, mote_play_settings, shared, "",
+               "An effect of the scene that emits at every player, in its tint, so that a crowd shares its systems.",
+               .flags = MOTE_OPTIONAL | MOTE_REFERENCE),
 };
 
 const mote_type mote_play_type =

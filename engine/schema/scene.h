@@ -144,6 +144,7 @@ typedef struct {
 
 typedef struct {
     char *preset; /* NULL when the scene takes no players */
+    char *shared; /* the name of an effect, or NULL */
     uint32_t max;
     mote_variant region;
     mote_map presets; /* bool */

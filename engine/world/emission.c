@@ -1,7 +1,7 @@
 /* How many particles each emitter makes in a tick, and when inside it. This is all control state. */
 #include "engine/estimate/estimate.h"
-#include "engine/world/births.h"
 #include "engine/world/formulas.h"
+#include "engine/world/shared.h"
 
 /* A stretch of the effect's time. */
 typedef struct {
@@ -14,6 +14,10 @@ typedef struct {
     bool is_ready; /* the births have that emitter */
     bool simulated;
     int64_t tick_start;
+    float intensity;
+    /* Only in the shared effect: the player at which the emitter is running, and where its births go. */
+    mote_effect_state *player;
+    mote_shared_births *shared;
 } emission;
 
 /* Left until the first birth, since a small effect has none in most ticks. */
@@ -32,11 +36,18 @@ static void emit(emission *run, uint64_t count, double first, double gap, uint32
     uint32_t index = flowed ? *flowed : 0;
     if (flowed)
         *flowed += (uint32_t)count;
-    births->burst_size = flowed ? 1 : (double)count;
+    double burst_size = flowed ? 1 : (double)count;
     uint32_t id = births->system->key + births->system->births;
     births->system->births += (uint32_t)count;
     if (count)
         births->effect->born_until = births->world->tick + 1;
+    if (run->player) {
+        if (run->simulated)
+            mote_shared_births_add(run->shared, run->player, count, first, gap, index, burst_size);
+        run->player->shared.births += (uint32_t)count;
+        return;
+    }
+    births->burst_size = burst_size;
     for (uint64_t made = 0; run->simulated && made < count;) {
         uint32_t batch = mote_births_room(births);
         if (batch == 0) {
@@ -104,13 +115,33 @@ static double rate_now(const mote_emitter_state *state, span when) {
     return rate > 0 ? rate : 0;
 }
 
-static double intense_ticks(const mote_effect_state *effect, span when) {
-    return (double)(when.end - when.start) / MOTE_UNITS_A_TICK * effect->intensity;
+static double intense_ticks(float intensity, span when) {
+    return (double)(when.end - when.start) / MOTE_UNITS_A_TICK * intensity;
+}
+
+static double part_of(double births) {
+    return (uint32_t)fixed_fraction(births + 0.5) * 0x1p-32;
+}
+
+/* An emitter keeps no fractions for each player. They are what its present rates would have left after that player's
+ * time and distance, which spaces the births as evenly. */
+static void emit_flow_at_player(emission *run, mote_emitter_state *state, span when) {
+    const mote_player_counters *counters = &run->player->shared;
+    double rate = rate_now(state, when) / MOTE_TICK_RATE, ticks = intense_ticks(run->intensity, when);
+    double fraction = part_of(rate * intense_ticks(run->intensity, (span){0, when.start}));
+    emit_evenly(run, &state->flowed, &fraction, rate * ticks, when);
+    double per_meter = state->definition->per_meter;
+    fraction = part_of(per_meter * run->intensity * (counters->meters - counters->step));
+    emit_evenly(run, &state->flowed, &fraction, per_meter * counters->step * ticks, when);
 }
 
 static void emit_flow(emission *run, mote_emitter_state *state, span when) {
+    if (run->player) {
+        emit_flow_at_player(run, state, when);
+        return;
+    }
     const mote_effect_state *effect = run->births.effect;
-    double ticks = intense_ticks(effect, when);
+    double ticks = intense_ticks(run->intensity, when);
     emit_evenly(run, &state->flowed, &state->fraction, rate_now(state, when) * ticks / MOTE_TICK_RATE, when);
     if (state->definition->per_meter > 0) {
         mote_vec3 center = *(const mote_vec3 *)state->definition->shape.value;
@@ -137,8 +168,8 @@ static void emit_in_cycle(emission *run, mote_emitter_state *state, span when) {
     }
 }
 
-static uint64_t size_of(const mote_burst *burst, const mote_effect_state *effect) {
-    return (uint64_t)(burst->count * (double)effect->intensity + 0.5);
+static uint64_t size_of(const mote_burst *burst, float intensity) {
+    return (uint64_t)(burst->count * (double)intensity + 0.5);
 }
 
 static void emit_burst(emission *run, const mote_burst *burst, span when) {
@@ -146,11 +177,47 @@ static void emit_burst(emission *run, const mote_burst *burst, span when) {
     if (every && at < when.start)
         at += (when.start - at + every - 1) / every * every;
     for (; at >= when.start && at < when.end; at = every ? at + every : -1)
-        emit(run, size_of(burst, run->births.effect), (double)(at - run->tick_start) / MOTE_UNITS_A_TICK, 0, NULL);
+        emit(run, size_of(burst, run->intensity), (double)(at - run->tick_start) / MOTE_UNITS_A_TICK, 0, NULL);
 }
 
 static int64_t end_of(const mote_effect *effect) {
     return mote_is_set(effect->duration) ? mote_units_in(effect->duration) : INT64_MAX;
+}
+
+/* The part of the tick that has just ended in which the effect emits. */
+static span begin_tick(emission *run, const mote_effect_state *effect) {
+    run->tick_start = ((int64_t)effect->clock - 1) * MOTE_UNITS_A_TICK;
+    int64_t end = run->tick_start + MOTE_UNITS_A_TICK;
+    return (span){run->tick_start, end_of(effect->definition) < end ? end_of(effect->definition) : end};
+}
+
+static void emit_in(emission *run, mote_emitter_state *state, span when) {
+    for (uint32_t b = 0; b < state->definition->bursts.count; b++)
+        emit_burst(run, state->definition->bursts.entries[b].item.value, when);
+    emit_in_cycle(run, state, when);
+}
+
+/* By each player's own clock, so that a burst at 0 greets every one. */
+static void emit_at_players(emission *run, mote_emitter_state *state) {
+    const mote_world *world = run->births.world;
+    if (world->prewarming || !mote_can_share(run->births.system->definition))
+        return;
+    mote_shared_births shared;
+    make_ready(run);
+    mote_shared_births_begin(&shared, &run->births);
+    run->shared = &shared;
+    for (uint32_t i = 0; i < world->one_shots.count; i++) {
+        run->player = &world->one_shots.items[i];
+        if (!run->player->player || !run->player->playing)
+            continue;
+        run->intensity = mote_min(run->births.effect->intensity * run->player->intensity, (float)MOTE_MAX_INTENSITY);
+        span when = begin_tick(run, run->player);
+        if (when.start < when.end)
+            emit_in(run, state, when);
+    }
+    mote_shared_births_deliver(&shared);
+    run->player = NULL;
+    run->shared = NULL;
 }
 
 void mote_run_emitters(mote_world *world, mote_effect_state *effect, mote_system_state *system) {
@@ -158,10 +225,9 @@ void mote_run_emitters(mote_world *world, mote_effect_state *effect, mote_system
     mote_births_begin(&run.births, world, effect, system);
     mote_admissions_begin_step(&system->admissions, world->tick);
     run.simulated = mote_is_simulated(world, effect);
-    run.tick_start = ((int64_t)effect->clock - 1) * MOTE_UNITS_A_TICK;
-    span when = {run.tick_start, run.tick_start + MOTE_UNITS_A_TICK};
-    if (end_of(effect->definition) < when.end)
-        when.end = end_of(effect->definition);
+    run.intensity = effect->intensity;
+    run.player = NULL;
+    span when = begin_tick(&run, effect);
     bool takes_burst = effect->burst && !world->prewarming && !mote_system_is_fed(effect->definition, system->name);
     for (uint32_t i = 0; i < system->emitter_count; i++) {
         mote_emitter_state *state = &system->emitters[i];
@@ -171,9 +237,10 @@ void mote_run_emitters(mote_world *world, mote_effect_state *effect, mote_system
             emit(&run, effect->burst, 0, 0, NULL);
         if (!effect->playing || when.start >= when.end)
             continue;
-        for (uint32_t b = 0; b < state->definition->bursts.count; b++)
-            emit_burst(&run, state->definition->bursts.entries[b].item.value, when);
-        emit_in_cycle(&run, state, when);
+        if (mote_is_shared(world, effect))
+            emit_at_players(&run, state);
+        else
+            emit_in(&run, state, when);
     }
 }
 
@@ -226,9 +293,11 @@ static uint32_t count_flow(const mote_effect_state *effect, mote_emitter_state *
     span first = {when.start, when.start + MOTE_UNITS_A_TICK},
          rest = {when.start + ticks * MOTE_UNITS_A_TICK, when.end};
     uint32_t count = mote_accumulate_births(
-        &state->fraction, rate_now(state, first) * intense_ticks(effect, first) / MOTE_TICK_RATE, (uint64_t)ticks);
-    return count + mote_accumulate_births(&state->fraction,
-                                          rate_now(state, rest) * intense_ticks(effect, rest) / MOTE_TICK_RATE, 1);
+        &state->fraction, rate_now(state, first) * intense_ticks(effect->intensity, first) / MOTE_TICK_RATE,
+        (uint64_t)ticks);
+    return count +
+           mote_accumulate_births(&state->fraction,
+                                  rate_now(state, rest) * intense_ticks(effect->intensity, rest) / MOTE_TICK_RATE, 1);
 }
 
 static int64_t bursts_before(const mote_burst *burst, int64_t time) {
@@ -250,7 +319,7 @@ static int64_t skip_emitter(const mote_effect_state *effect, mote_system_state *
         const mote_burst *burst = state->definition->bursts.entries[b].item.value;
         int64_t all = bursts_before(burst, when.end), count = all - bursts_before(burst, when.start);
         int64_t at = mote_units_in(burst->at) + (all > 1 ? (all - 1) * mote_units_in(burst->every) : 0);
-        system->births += (uint32_t)((uint64_t)count * size_of(burst, effect));
+        system->births += (uint32_t)((uint64_t)count * size_of(burst, effect->intensity));
         last = count && at > last ? at : last;
     }
     return last;
@@ -273,6 +342,9 @@ void mote_skip_indexes(mote_effect_state *effect, uint64_t ticks) {
 }
 
 void mote_skip_emitters(const mote_world *world, mote_effect_state *effect, uint64_t ticks) {
+    /* A scene sleeps only when it has no players. */
+    if (mote_is_shared(world, effect))
+        return;
     span when = next_ticks(effect, ticks);
     for (uint32_t s = 0; effect->playing && when.start < when.end && s < effect->system_count; s++)
         for (uint32_t e = 0; e < effect->systems[s].emitter_count; e++) {

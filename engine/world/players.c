@@ -88,6 +88,7 @@ static mote_effect_state *find_one_shot(const mote_world *world, const char *nam
 
 static bool set_title(mote_effect_state *effect, const char *title) {
     size_t size = mote_text_length(title) + 1;
+    effect->shared.tag = mote_player_tag(effect->name);
     mote_release(effect->player);
     if ((effect->player = mote_allocate(size)))
         mote_copy(effect->player, title, size);
@@ -158,22 +159,34 @@ void mote_dismiss_player(mote_effect_state *effect) {
         mote_is_set(definition->linger) ? mote_min(definition->linger, MOTE_PLAYER_LINGER) : MOTE_PLAYER_LINGER;
 }
 
-/* Each player's place among the one-shots, plus one, and its title; then a 0. */
+/* Each player's place among the one-shots, plus one, its title and its counters; then a 0. */
 void mote_save_players(const mote_world *world, mote_buffer *out) {
     for (uint32_t i = 0; i < world->one_shots.count; i++) {
         if (!world->one_shots.items[i].player)
             continue;
         mote_put_varint(out, i + 1);
         mote_put_text(out, world->one_shots.items[i].player);
+        const mote_player_counters *counters = &world->one_shots.items[i].shared;
+        mote_put_f64(out, counters->meters);
+        mote_put_f32(out, counters->lead);
+        mote_put_varint(out, counters->births);
     }
     mote_put_varint(out, 0);
 }
 
 bool mote_restore_players(mote_world *world, mote_reader *in) {
     char title[MOTE_TITLE_SIZE];
-    for (uint64_t place; (place = mote_get_varint(in));)
+    for (uint64_t place; (place = mote_get_varint(in));) {
         if (place > world->one_shots.count || !mote_get_text(in, title, sizeof title) ||
             !set_title(&world->one_shots.items[place - 1], title))
             return false;
+        mote_player_counters *counters = &world->one_shots.items[place - 1].shared;
+        counters->meters = mote_get_f64(in);
+        counters->lead = mote_get_f32(in);
+        counters->births = (uint32_t)mote_get_varint(in);
+        if (!(counters->meters >= 0 && counters->meters < 1e15 && counters->lead >= 0 &&
+              counters->lead <= MOTE_DASH_METERS))
+            return false;
+    }
     return !in->failed;
 }

@@ -11,6 +11,12 @@
 #define MOTE_PLAYER_LINGER 30
 /* Moves are smoothed best when they come this many ticks apart. */
 #define MOTE_MOVE_TICKS 3
+/* The speed, in metres a second, at which a player's trail is counted. In the shared effect it is the most that counts
+ * for `per_meter`, but for a dash of up to so many metres more. */
+#define MOTE_BRISK_SPEED 10
+#define MOTE_DASH_METERS 8
+/* The part of a shared particle's id that is its player's tag. */
+#define MOTE_PLAYER_TAG_BITS 0xffffc000U
 
 typedef struct {
     mote_vec3 position, rotation;
@@ -27,6 +33,13 @@ uint32_t mote_world_players(const mote_world *world, mote_player_info *players, 
 
 /* The nearest point at which the scene lets a player be. */
 mote_vec3 mote_keep_in_region(const mote_scene *scene, mote_vec3 point);
+
+/* For the effect that `play.shared` names; see shared.h. The first gives NULL when there is none. */
+const mote_effect *mote_shared_effect(const mote_scene *scene);
+bool mote_can_share(const mote_system *system);
+uint32_t mote_player_tag(const char *name);
+/* Gives a player copies of its systems, as a local copy has them. False when out of memory. */
+bool mote_add_shared_systems(const mote_scene *scene, mote_effect *player);
 
 /* These append one operation each, as those of edit.h do. A player who joins again takes the new definition, and keeps
  * its place and its particles. mote_edit_stop_one_shot makes it leave. */

@@ -76,6 +76,15 @@ typedef struct {
     float work;
 } mote_formula_list;
 
+/* What a player emits into the shared effect; see shared.h. */
+typedef struct {
+    double meters;   /* control: that have counted for `per_meter` */
+    float lead;      /* control: how far those are ahead of a brisk speed */
+    float step;      /* those of the last tick */
+    uint32_t births; /* control */
+    uint32_t tag;
+} mote_player_counters;
+
 typedef struct mote_motion mote_motion;
 typedef struct mote_effect_state mote_effect_state;
 struct mote_effect_state {
@@ -84,7 +93,8 @@ struct mote_effect_state {
     const mote_effect_state *parent;
     const mote_effect_state *twin; /* the effect of the `outer` world that it stands in for, or NULL */
     bool one_shot;
-    char *player;        /* control: its title, while it is a player; see players.c */
+    char *player; /* control: its title, while it is a player; see players.c */
+    mote_player_counters shared;
     mote_motion *motion; /* control: NULL unless moves are steering it */
     bool playing;        /* control: it and all its parents */
     bool is_spent;       /* control: a one-shot that has ceased to influence and stir */

@@ -6,6 +6,7 @@
 #include "engine/world/influences.h"
 #include "engine/world/motion.h"
 #include "engine/world/particle_formulas.h"
+#include "engine/world/shared.h"
 
 /* Enough work, in blocks that only coast, to outweigh handing a job to another thread; and a block that does more. */
 #define JOB_WEIGHT 128
@@ -310,6 +311,7 @@ bool mote_world_step(mote_world *world) {
     for (uint32_t i = 0; world->outer && i < world->system_count; i++)
         world->systems[i].system->plan.scene = NULL;
     mote_move_air(world);
+    mote_measure_players(world);
     if (!step_particles(world, 0, count, (int64_t)world->tick))
         return false;
     for (uint32_t i = 0; i < count; i++)

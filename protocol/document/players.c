@@ -13,9 +13,6 @@
 #include <stdio.h>
 #include <string.h>
 
-/* The speed, in metres a second, at which a player's trail is counted. */
-#define BRISK_SPEED 10
-
 static bool has_trail(const mote_system *system) {
     for (uint32_t i = 0; i < system->emitters.count; i++) {
         const mote_emitter *emitter = system->emitters.entries[i].item.value;
@@ -26,7 +23,7 @@ static bool has_trail(const mote_system *system) {
 }
 
 static mote_estimate estimate_in_motion(const mote_scene *scene, mote_effect *effect) {
-    float straight_on[] = {0, 0, 0, 0, MOTE_MAX_SECONDS, MOTE_MAX_SECONDS * BRISK_SPEED, 0, 0};
+    float straight_on[] = {0, 0, 0, 0, MOTE_MAX_SECONDS, MOTE_MAX_SECONDS * MOTE_BRISK_SPEED, 0, 0};
     const mote_path own = effect->path;
     effect->path = (mote_path){.keys = {straight_on, 2}};
     mote_estimate estimate = mote_estimate_effect(scene, effect);
@@ -43,6 +40,33 @@ static void bound_trails(mote_effect *effect, double particles) {
     }
 }
 
+static double births_in_a_dash(const mote_effect *effect) {
+    double per_meter = 0;
+    for (uint32_t s = 0; s < effect->systems.count; s++) {
+        const mote_map *emitters = &((const mote_system *)effect->systems.entries[s].item.value)->emitters;
+        for (uint32_t e = 0; e < emitters->count; e++)
+            per_meter += ((const mote_emitter *)emitters->entries[e].item.value)->per_meter;
+    }
+    return per_meter * effect->intensity * MOTE_DASH_METERS;
+}
+
+/* Adds what the player brings about in the shared effect. */
+static bool weigh_shared(mote_walk *walk, const mote_scene *scene, const mote_effect *player, mote_load *load) {
+    if (!mote_shared_effect(scene))
+        return true;
+    mote_effect *shared = mote_record_clone(&mote_effect_type, mote_shared_effect(scene));
+    if (!shared)
+        return mote_fail_memory(walk->error);
+    mote_estimate estimate = estimate_in_motion(scene, shared);
+    estimate.particles += births_in_a_dash(shared);
+    mote_record_destroy(&mote_effect_type, shared);
+    double times = fmax(player->intensity, 1);
+    load->particles += times * estimate.particles;
+    load->work += times * estimate.work;
+    load->bytes += times * estimate.bytes;
+    return mote_check_bounded(walk, &estimate);
+}
+
 static bool weigh(mote_walk *walk, const mote_scene *scene, mote_effect *effect, mote_load *load) {
     mote_estimate estimate = estimate_in_motion(scene, effect);
     bound_trails(effect, estimate.particles);
@@ -53,7 +77,7 @@ static bool weigh(mote_walk *walk, const mote_scene *scene, mote_effect *effect,
     load->seconds = MOTE_PLAYER_LINGER;
     load->bytes += (double)edit.size * MOTE_DEFINITION_COPIES;
     mote_buffer_free(&edit);
-    return mote_check_bounded(walk, &estimate) &&
+    return mote_check_bounded(walk, &estimate) && weigh_shared(walk, scene, effect, load) &&
            mote_check_catch_up(walk, scene, effect, &estimate, mote_work_of_passes(scene, effect, 0));
 }
 
@@ -109,6 +133,34 @@ static bool point_at_preset(mote_error *error) {
     return mote_fail(error, error->status, "/play/preset", "%s%s%s", place, *place ? ": " : "", error->detail);
 }
 
+/* Each limit is something that a local copy could not draw alike, or that would not keep its player's tag. */
+static bool check_shared(mote_error *error, const mote_scene *scene) {
+    static const char *const pointer = "/play/shared";
+    const mote_effect *shared = mote_shared_effect(scene);
+    if (!shared)
+        return !scene->play.shared ||
+               mote_fail(error, MOTE_INVALID, pointer, "the scene has no effect \"%s\" to share", scene->play.shared);
+    if (shared->params.count || shared->parent)
+        return mote_fail(error, MOTE_INVALID, pointer,
+                         "a shared effect has no parent and no params of its own; it may read the scene's");
+    for (uint32_t s = 0; s < shared->systems.count; s++)
+        if (!mote_can_share(shared->systems.entries[s].item.value))
+            return mote_fail(error, MOTE_INVALID, pointer,
+                             "the system \"%s\" cannot be shared: it must be in world space, with no interaction, "
+                             "and its rules may only kill or notify",
+                             shared->systems.entries[s].name);
+    return true;
+}
+
+static bool check_system_names(mote_error *error, const mote_effect *shared, const mote_effect *player) {
+    for (uint32_t s = 0; shared && s < shared->systems.count; s++)
+        if (mote_map_find(&player->systems, shared->systems.entries[s].name))
+            return mote_fail(error, MOTE_INVALID, "/play/shared",
+                             "the shared effect and the players' preset both have a system \"%s\"; rename one",
+                             shared->systems.entries[s].name);
+    return true;
+}
+
 bool mote_check_play(mote_walk *outer, const cJSON *json, mote_scene *scene) {
     mote_play_settings *play = &scene->play;
     if (!play->preset) {
@@ -118,11 +170,16 @@ bool mote_check_play(mote_walk *outer, const cJSON *json, mote_scene *scene) {
                          "\"play\" needs \"preset\", the effect that each player is");
     }
     mote_walk walk = {.context = outer->context, .error = outer->error, .scene = json};
+    if (!check_shared(walk.error, scene))
+        return false;
     mote_load each;
     mote_effect *effect = compile(&walk, scene, NULL, &each);
     if (!effect)
         return point_at_preset(walk.error);
+    bool has_own_names = check_system_names(walk.error, mote_shared_effect(scene), effect);
     mote_record_destroy(&mote_effect_type, effect);
+    if (!has_own_names)
+        return false;
     play->each.particles = each.particles;
     play->each.work = each.work;
     play->each.bytes = each.bytes;

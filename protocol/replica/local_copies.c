@@ -24,6 +24,7 @@ typedef struct {
     bool lacks_value; /* it was given one that only its twin's definition can bring */
     mote_player_pose aim;
     const mote_effect *adopted; /* the twin's definition that it last took; only ever compared */
+    uint32_t adopted_revision;  /* of the world on show then, which tells when its shared effect may have changed */
 } local_copy;
 
 struct mote_local_copies {
@@ -38,6 +39,9 @@ struct mote_local_copies {
     /* The picture being made: the shared systems that are drawn, by their numbers, and then the copies'. */
     mote_picture_input shared, own;
     uint32_t *drawn, drawn_count, drawn_capacity;
+    /* For reading the shared effect without the twins' particles. */
+    void (*read_whole_chunk)(const mote_view *view, uint32_t index, mote_chunk *chunk);
+    _Alignas(MOTE_ALIGNMENT) mote_word lives[MOTE_CHUNK_SIZE];
 };
 
 mote_local_copies *mote_local_copies_create(void) {
@@ -232,10 +236,14 @@ static bool is_playing(const local_copy *copy) {
 
 /* The twin's definition is the true one: it has the texts that the server baked, and any later edit of the preset. Only
  * the numbers that this viewer has set since are newer. */
-static void adopt(mote_local_copies *copies, local_copy *copy, const mote_effect *twin) {
+static void adopt(mote_local_copies *copies, local_copy *copy, const mote_effect *twin, const mote_world *shown) {
     const mote_effect_state *state = effect_of(copies, copy);
     const mote_effect *own = copy->pending ? copy->pending : state ? state->definition : NULL;
     mote_effect *effect = mote_record_clone(&mote_effect_type, twin);
+    if (effect && !mote_add_shared_systems(shown->scene, effect)) {
+        mote_record_destroy(&mote_effect_type, effect);
+        effect = NULL;
+    }
     for (uint32_t i = 0; effect && own && i < effect->params.count; i++) {
         const mote_entry *entry = &effect->params.entries[i], *set = mote_map_find(&own->params, entry->name);
         mote_param *param = entry->item.value;
@@ -245,6 +253,7 @@ static void adopt(mote_local_copies *copies, local_copy *copy, const mote_effect
         param->target = ((const mote_param *)set->item.value)->target;
     }
     copy->adopted = twin;
+    copy->adopted_revision = shown->revision;
     copy->lacks_value = false;
     define(copies, copy, effect);
 }
@@ -255,8 +264,9 @@ static bool follow_twins(mote_local_copies *copies, const mote_world *shown) {
     for (local_copy *copy = copies->items; shown && copy < copies->items + copies->count; copy++) {
         const mote_effect_state *twin = copy->twin[0] ? mote_find_effect(shown, copy->twin) : NULL;
         mote_effect_state *effect = effect_of(copies, copy);
-        if (twin && twin->player && is_playing(copy) && twin->definition != copy->adopted)
-            adopt(copies, copy, twin->definition);
+        bool is_stale = shown->scene->play.shared && copy->adopted_revision != shown->revision;
+        if (twin && twin->player && is_playing(copy) && (twin->definition != copy->adopted || is_stale))
+            adopt(copies, copy, twin->definition, shown);
         if (effect && was_cleared && is_playing(copy))
             done &= mote_clear_effect(effect);
     }
@@ -387,10 +397,37 @@ void mote_local_copies_keep_up(mote_local_copies *copies, const mote_picture_inp
         follow(copies, shared, world);
 }
 
+/* The particles that a twin has put in the shared effect are shown as dead. */
+static void read_others_chunk(const mote_view *view, uint32_t index, mote_chunk *chunk) {
+    mote_local_copies *copies = view->filter;
+    copies->read_whole_chunk(view, index, chunk);
+    uint32_t slots = (chunk->count + MOTE_WIDEST_VECTOR - 1) / MOTE_WIDEST_VECTOR * MOTE_WIDEST_VECTOR;
+    mote_copy(copies->lives, chunk->channel[MOTE_LIFE], slots * sizeof *copies->lives);
+    chunk->channel[MOTE_LIFE] = copies->lives;
+    for (const local_copy *copy = copies->items; copy < copies->items + copies->count; copy++) {
+        uint32_t tag = mote_player_tag(copy->twin);
+        for (uint32_t i = 0; copy->hides && copy->twin[0] && (copy->is_player || !copy->key[0]) && i < chunk->count;
+             i++)
+            if ((chunk->channel[MOTE_ID][i].bits & MOTE_PLAYER_TAG_BITS) == tag)
+                copies->lives[i] = chunk->channel[MOTE_AGE][i];
+    }
+}
+
+static mote_view view_of_shown(mote_local_copies *copies, uint32_t index, double tick) {
+    mote_view view = copies->shared.view(copies->shared.source, index, tick);
+    const char *shared_effect = copies->shared.stage->play.shared;
+    if (shared_effect && mote_text_compare(shared_effect, view.effect) == 0) {
+        copies->read_whole_chunk = view.read_chunk;
+        view.read_chunk = read_others_chunk;
+        view.filter = copies;
+    }
+    return view;
+}
+
 static mote_view view_of(void *source, uint32_t index, double tick) {
-    const mote_local_copies *copies = source;
+    mote_local_copies *copies = source;
     if (index < copies->drawn_count)
-        return copies->shared.view(copies->shared.source, copies->drawn[index], tick);
+        return view_of_shown(copies, copies->drawn[index], tick);
     mote_view view = copies->own.view(copies->own.source, index - copies->drawn_count, tick);
     const local_copy *copy = find(copies, view.effect);
     view.effect = copy && copy->twin[0] ? copy->twin : view.effect;

@@ -48,7 +48,8 @@ bool mote_validate_local_copies(mote_call *call, const mote_document *document, 
         return MOTE_REFUSE(call, 409, "the scene takes no players, so there is nothing to copy");
     mote_effect *player = mote_compile_player(document, NULL, context, &load, &call->error);
     mote_buffer *out = &result->change.edit;
-    bool done = player && put_one_shots(call, document, context, out);
+    bool done = player && (mote_add_shared_systems(document->scene, player) || mote_fail_memory(&call->error)) &&
+                put_one_shots(call, document, context, out);
     if (done) {
         /* The copy takes values only for public params, and this role may set any. */
         player->is_public |= call->role >= MOTE_ROLE_EDIT;

@@ -151,6 +151,20 @@ static bool check_socket(mote_call *call) {
            MOTE_REFUSE(call, 409, "a player joins on its own scene's WebSocket");
 }
 
+/* With a tag that no other player has, so that a viewer leaves out only its own part of the shared effect. */
+static bool name_player(mote_call *call, char name[MOTE_NAME_SIZE]) {
+    const mote_map *players = &mote_instance_movers(call->scene->instance)->players;
+    for (bool is_taken = true; is_taken;) {
+        if (!mote_random_name(name, "player-", NAME_DIGITS))
+            return mote_fail_memory(&call->error);
+        uint32_t tag = mote_player_tag(name);
+        is_taken = false;
+        for (uint32_t i = 0; i < players->count; i++)
+            is_taken |= mote_player_tag(players->entries[i].name) == tag;
+    }
+    return true;
+}
+
 bool mote_join_player(mote_call *call) {
     const mote_document *document = mote_scene_version_open(call->scene->committed, &call->error);
     mote_player_request request;
@@ -162,8 +176,7 @@ bool mote_join_player(mote_call *call) {
                          .has_own_preset = has_own_preset(document),
                          .fields = request.fields};
     mote_validated valid = {0};
-    if (!mote_validate(call, call->scene->committed, &valid) ||
-        !(mote_random_name(player.move.name, "player-", NAME_DIGITS) || mote_fail_memory(&call->error)) ||
+    if (!mote_validate(call, call->scene->committed, &valid) || !name_player(call, player.move.name) ||
         !reserve_room(call, document->scene, player.move.name, valid.load)) {
         mote_record_destroy(&mote_effect_type, valid.effect);
         cJSON_Delete(request.fields);
