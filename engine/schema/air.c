@@ -1,4 +1,5 @@
 /* The field tables of a scene's air and an effect's stir. */
+#include "engine/schema/formulas.h"
 #include "engine/schema/scene.h"
 
 static const mote_field air_fields[] = {
@@ -31,3 +32,9 @@ static const mote_field stir_fields[] = {
 
 const mote_type mote_stir_type =
     MOTE_TYPE("stir", mote_stir, stir_fields, "Pushes the scene's air as the effect moves.");
+
+void mote_keep_from_others(mote_effect *effect) {
+    mote_field_free(mote_type_field(&mote_effect_type, "influences"), &effect->influences);
+    mote_drop_formulas(effect, &effect->stir, sizeof effect->stir);
+    effect->stir.radius = MOTE_UNSET;
+}

@@ -116,6 +116,9 @@ static inline bool mote_reaches_others(const mote_effect *effect) {
     return effect->influences.count || mote_is_set(effect->stir.radius);
 }
 
+/* Takes away its influences and its stir. */
+void mote_keep_from_others(mote_effect *effect);
+
 typedef struct {
     mote_vec3 size;
     uint32_t cells;

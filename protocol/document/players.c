@@ -1,5 +1,6 @@
 #include "protocol/document/players.h"
 
+#include "engine/schema/binary.h"
 #include "engine/schema/formulas.h"
 #include "protocol/document/checks.h"
 #include "protocol/document/compile.h"

@@ -88,9 +88,7 @@ static bool mark_fed(const mote_effect *effect, bool *is_marked) {
 }
 
 void mote_prune_for_copy(mote_effect *effect, mote_buffer *left_out) {
-    mote_field_free(mote_type_field(&mote_effect_type, "influences"), &effect->influences);
-    mote_drop_formulas(effect, &effect->stir, sizeof effect->stir);
-    effect->stir.radius = MOTE_UNSET;
+    mote_keep_from_others(effect);
     mote_map *systems = &effect->systems;
     bool *is_marked = mote_allocate_zeroed(systems->count + 1);
     left_out->failed |= !is_marked;

@@ -139,7 +139,8 @@ void mote_print_metric(FILE *out, const char *name, double value, const char *he
 bool mote_check_trigger_fields(mote_call *call, const cJSON *fields);
 bool mote_check_trigger_effect(mote_call *call, const mote_document *document, const cJSON *fields,
                                const mote_effect *effect);
-void mote_limit_trigger_effect(const mote_call *call, const mote_scene *scene, mote_effect *effect, mote_load *load);
+void mote_limit_trigger_effect(const mote_call *call, const mote_document *document, const cJSON *fields,
+                               mote_effect *effect, mote_load *load);
 bool mote_check_trigger_count(mote_call *call, uint32_t count);
 
 #endif

@@ -15,7 +15,7 @@ static bool add_one_shot(mote_call *call, const mote_document *document, const m
                               ? mote_one_shot_compile(document, fields, context, &load, &error)
                               : NULL;
     if (effect) {
-        mote_limit_trigger_effect(call, document->scene, effect, &load);
+        mote_limit_trigger_effect(call, document, fields, effect, &load);
         if (!(done = mote_map_insert(effects, name, (mote_variant){effect, 0})))
             mote_record_destroy(&mote_effect_type, effect);
     }

@@ -50,7 +50,7 @@ bool mote_validate_one_shot(mote_call *call, const mote_document *document, cons
             ? mote_one_shot_compile(document, fields, context, &result->load, &call->error)
             : NULL;
     if (effect && mote_check_trigger_effect(call, document, fields, effect)) {
-        mote_limit_trigger_effect(call, document->scene, effect, &result->load);
+        mote_limit_trigger_effect(call, document, fields, effect, &result->load);
         result->effect = effect;
     } else {
         mote_record_destroy(&mote_effect_type, effect);

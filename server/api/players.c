@@ -8,6 +8,7 @@
 #include "server/live/players.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define NAME_DIGITS 8
@@ -234,7 +235,58 @@ bool mote_remove_player(mote_call *call) {
     return mote_answer(call, 204, NULL, NULL, 0);
 }
 
+static void list_player(cJSON *list, const char *name, const char *title, mote_vec3 at) {
+    /* Adding 0 turns -0 into 0. */
+    const double position[] = {mote_json_float(at.x) + 0.0, mote_json_float(at.y) + 0.0, mote_json_float(at.z) + 0.0};
+    cJSON *item = cJSON_CreateObject();
+    cJSON_AddStringToObject(item, "name", name);
+    cJSON_AddStringToObject(item, "title", title);
+    cJSON_AddItemToObjectCS(item, "position", cJSON_CreateDoubleArray(position, MOTE_COUNT_OF(position)));
+    cJSON_AddItemToArray(list, item);
+}
+
+typedef struct {
+    mote_call *call;
+    cJSON *reply; /* NULL until the world has been read, and when out of memory */
+} listing;
+
+static void read_recorded_players(void *data, mote_world *world, const mote_history *history) {
+    (void)history;
+    uint32_t count = mote_world_players(world, NULL, 0);
+    mote_player_info *players = calloc(count + 1, sizeof *players);
+    if (!players)
+        return;
+    mote_world_players(world, players, count);
+    cJSON *list = cJSON_AddArrayToObject(((listing *)data)->reply = cJSON_CreateObject(), "players");
+    for (uint32_t i = 0; list && i < count; i++)
+        list_player(list, players[i].name, players[i].title, players[i].pose.position);
+    free(players);
+}
+
+static void finish_listing(void *data, bool was_read) {
+    listing list = *(listing *)data;
+    free(data);
+    if (was_read && list.reply) {
+        mote_answer_json(list.call, 200, list.reply);
+        return;
+    }
+    cJSON_Delete(list.reply);
+    mote_answer_unread(list.call);
+}
+
+/* A recording's players have no sockets, so only its world knows them. */
+static bool list_recorded_players(mote_call *call) {
+    listing *list = malloc(sizeof *list);
+    if (!list)
+        return mote_fail_memory(&call->error);
+    *list = (listing){call, NULL};
+    mote_instance_inspect(call->scene->instance, read_recorded_players, finish_listing, list, true);
+    return true;
+}
+
 bool mote_list_players(mote_call *call) {
+    if (call->scene->compiled)
+        return list_recorded_players(call);
     const mote_document *document = mote_scene_version_open(call->scene->committed, &call->error);
     if (!document)
         return false;
@@ -242,15 +294,8 @@ bool mote_list_players(mote_call *call) {
     cJSON *reply = cJSON_CreateObject(), *list = cJSON_AddArrayToObject(reply, "players");
     for (uint32_t i = 0; list && i < players->count; i++) {
         const mote_mover *player = mote_mover_at(players, i);
-        mote_vec3 at = mote_keep_in_region(document->scene, mote_jitter_buffer_newest(&player->inputs).position);
-        /* Adding 0 turns -0 into 0. */
-        const double position[] = {mote_json_float(at.x) + 0.0, mote_json_float(at.y) + 0.0,
-                                   mote_json_float(at.z) + 0.0};
-        cJSON *item = cJSON_CreateObject();
-        cJSON_AddStringToObject(item, "name", player->move.name);
-        cJSON_AddStringToObject(item, "title", player->title);
-        cJSON_AddItemToObjectCS(item, "position", cJSON_CreateDoubleArray(position, MOTE_COUNT_OF(position)));
-        cJSON_AddItemToArray(list, item);
+        list_player(list, player->move.name, player->title,
+                    mote_keep_in_region(document->scene, mote_jitter_buffer_newest(&player->inputs).position));
     }
     return mote_answer_json(call, 200, reply);
 }

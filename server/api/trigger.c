@@ -80,15 +80,19 @@ static bool refuse_above(mote_call *call, const char *name, double value, double
     return mote_fail(&call->error, 403, pointer, "%g is beyond a trigger link's bound on %s, %g", value, name, most);
 }
 
+static bool names_own_preset(const mote_document *document, const cJSON *fields) {
+    const char *typed = cJSON_GetStringValue(mote_loose_member(fields, "preset"));
+    char name[MOTE_NAME_SIZE] = "";
+    mote_copy_trimmed(typed ? typed : "", name, sizeof name);
+    return mote_loose_member(mote_member(document->json, "presets"), name) != NULL;
+}
+
 /* A stranger's words, pictures and aim are shown only where the scene's author has said so. */
 static bool check_public(mote_call *call, const mote_document *document, const cJSON *fields,
                          const mote_effect *effect) {
     const cJSON *params = mote_loose_member(fields, "params"), *param;
     char name[MOTE_NAME_SIZE] = "";
-    mote_copy_trimmed(
-        cJSON_IsString(mote_loose_member(fields, "preset")) ? mote_loose_member(fields, "preset")->valuestring : "",
-        name, sizeof name);
-    bool is_own = mote_loose_member(mote_member(document->json, "presets"), name) != NULL;
+    bool is_own = names_own_preset(document, fields);
     cJSON_ArrayForEach(param, params) {
         mote_copy_trimmed(param->string, name, sizeof name);
         const mote_variant *item = mote_find_param(NULL, effect, name);
@@ -113,9 +117,14 @@ bool mote_check_trigger_effect(mote_call *call, const mote_document *document, c
     return call->role > MOTE_ROLE_TRIGGER || check_public(call, document, fields, effect);
 }
 
-void mote_limit_trigger_effect(const mote_call *call, const mote_scene *scene, mote_effect *effect, mote_load *load) {
-    if (call->role < MOTE_ROLE_EDIT)
-        mote_limit_linger(scene, effect, MOST_LINGER_SECONDS, load);
+void mote_limit_trigger_effect(const mote_call *call, const mote_document *document, const cJSON *fields,
+                               mote_effect *effect, mote_load *load) {
+    if (call->role >= MOTE_ROLE_EDIT)
+        return;
+    mote_limit_linger(document->scene, effect, MOST_LINGER_SECONDS, load);
+    /* Only the scene's author lets a stranger move its other particles. */
+    if (!names_own_preset(document, fields))
+        mote_keep_from_others(effect);
 }
 
 bool mote_check_trigger_count(mote_call *call, uint32_t count) {

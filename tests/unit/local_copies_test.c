@@ -70,9 +70,10 @@ static void run(game *g, uint32_t ticks) {
 static game begin(void **state, const char *player, const char *shot, const char *rest) {
     char json[2048];
     snprintf(json, sizeof json,
-             "{'presets': {'me': {%s}, 'shot': {%s}}, 'play': {'preset': 'me', 'region': "
+             "{'presets': {'me': {%s}, 'shot': {%s}}, 'play': {'preset': 'me', %s'region': "
              "{'type': 'box', 'size': [200, 200, 200]}}%s}",
-             player[0] ? player : NOTHING, shot[0] ? shot : NOTHING, rest);
+             player[0] ? player : NOTHING, shot[0] ? shot : NOTHING, strstr(rest, "'ink'") ? "'shared': 'ink', " : "",
+             rest);
     game g = {.server = test_broadcast_create(test_document(json), NULL)};
     const mote_document *document = &g.server.scene.document;
     mote_error error;
@@ -91,7 +92,10 @@ static game begin(void **state, const char *player, const char *shot, const char
     presets.effects = (mote_map){&(mote_entry){"shot", {g.shot, 0}}, 1, 1};
     mote_buffer bytes = {0};
     mote_encode_record(&bytes, &mote_scene_type, &presets, MOTE_OMIT_DEFAULTS);
-    mote_encode_record(&bytes, &mote_effect_type, g.player, MOTE_OMIT_DEFAULTS);
+    mote_effect *copy = mote_record_clone(&mote_effect_type, g.player);
+    assert_true(mote_add_shared_systems(document->scene, copy));
+    mote_encode_record(&bytes, &mote_effect_type, copy, MOTE_OMIT_DEFAULTS);
+    mote_record_destroy(&mote_effect_type, copy);
     for (uint32_t size = 0; size < bytes.size; size += 7)
         assert_false(mote_local_copies_load(g.copies, bytes.data, size));
     assert_true(mote_local_copies_load(g.copies, bytes.data, bytes.size));
@@ -306,6 +310,36 @@ static void a_players_copy_follows_edits_of_its_preset_and_keeps_its_params(void
     end(&g);
 }
 
+static uint32_t sprites_at(const game *g, float x) {
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < g->picture->sprite_count; i++)
+        count += fabsf(g->picture->sprites[i].x - x) < 0.01f;
+    return count;
+}
+
+static void a_player_draws_its_own_part_of_the_shared_effect_and_sees_the_others(void **state) {
+    game g = begin(state, "", "", ", 'effects': {'ink': {'systems': {'s': " DOT "}}}");
+    mote_local_copies_start(g.copies, "own", NULL, POSITION(5, 0, 0), 1);
+    run(&g, 1);
+    assert_true(g.picture->sprite_count == 1 && sprites_at(&g, 5) == 1);
+    admit(&g, "player-1");
+    mote_buffer edit = {0};
+    g.player->position.x = -3;
+    mote_edit_join(&edit, "player-2", "", g.player);
+    test_broadcast_edit(&g.server, edit);
+    run(&g, 60);
+    /* The twin is still at 0. */
+    assert_true(sprites_at(&g, 5) == 30 && sprites_at(&g, -3) == 30 && sprites_at(&g, 0) == 0);
+    run_undrawn(&g, 1);
+    const mote_picture *stored =
+        mote_replica_draw(g.replica, test_broadcast_now(&g.server), &(mote_detail_limit){.store = {1, 256}});
+    assert_true(stored->batches[0].live == 30 && stored->batches[0].high.x < -2);
+    mote_local_copies_end(g.copies, "own", true);
+    run(&g, 1);
+    assert_true(sprites_at(&g, 5) == 0 && sprites_at(&g, 0) == 30);
+    end(&g);
+}
+
 static int snapshots;
 #define IN_BOTH_MODES(test)                                                                                            \
     cmocka_unit_test(test), {                                                                                          \
@@ -315,6 +349,7 @@ static int snapshots;
 int main(void) {
     const struct CMUnitTest tests[] = {
         IN_BOTH_MODES(a_player_moves_in_the_next_tick_and_is_drawn_once),
+        IN_BOTH_MODES(a_player_draws_its_own_part_of_the_shared_effect_and_sees_the_others),
         IN_BOTH_MODES(a_one_shot_shows_at_once_and_goes_when_refused_or_removed),
         IN_BOTH_MODES(a_copy_feels_the_scenes_operators_params_and_props),
         IN_BOTH_MODES(a_copy_feels_the_air_and_others_influences_and_pushes_nothing),

@@ -347,6 +347,99 @@ static void play_is_checked_and_the_budget_counts_its_max(void **state) {
     mote_document_free(&document);
 }
 
+/* The players' own systems are the independent account of what the shared effect should make. */
+static test_broadcast arena_sharing(const char *emitter, const char *rest) {
+    test_broadcast broadcast = test_broadcast_create(
+        test_document(test_format(
+            "{'presets': {'me': {'scale': 2, 'systems': {'own': {'capacity': 999, 'emitters': {'e': {%s}}}}}},"
+            " 'effects': {'ink': {'position': [200, 0, 0], 'systems': {'shared': {'emitters': {'e': {%s}}%s}}}},"
+            " 'play': {'preset': 'me', 'shared': 'ink'}}",
+            emitter, emitter, rest)),
+        NULL);
+    test_broadcast_run(&broadcast, 7);
+    mote_effect *effect = compile(&broadcast.scene.document);
+    mote_buffer edit = {0};
+    for (uint32_t i = 0; i < 3; i++) {
+        effect->tint = (mote_color){i == 0, 0.5f * (float)(i > 0), 0.25f * (float)(i > 1), 1};
+        effect->rotation.z = 90 * (float)i;
+        mote_edit_join(&edit, test_format("p%u", i), "", effect);
+    }
+    test_broadcast_edit(&broadcast, edit);
+    mote_record_destroy(&mote_effect_type, effect);
+    return broadcast;
+}
+
+static bool are_alike(const test_particle *a, const test_particle *b) {
+    return fabs(a->x - b->x) + fabs(a->y - b->y) + fabs(a->z - b->z) + fabs(a->vx - b->vx) + fabs(a->vy - b->vy) +
+                   fabs(a->age - b->age) + fabs(a->size - b->size) <
+               2e-3 &&
+           fabs(a->r - b->r) + fabs(a->g - b->g) + fabs(a->b - b->b) < 0.005;
+}
+
+static void a_shared_effect_emits_as_each_player_would(void **state) {
+    (void)state;
+    test_broadcast broadcast =
+        arena_sharing("'shape': {'type': 'point'}, 'rate': 17, 'per_meter': 6, 'life': 5, 'speed': '=1 + count',"
+                      "'inherit_velocity': 0.5, 'bursts': {'b': {'count': 2}}",
+                      "");
+    assert_int_equal(test_particles_of(&broadcast.scene, NULL).count, 0);
+    for (int frame = 1; frame <= 20; frame++) {
+        mote_player_move moves[] = {move_to("p0", (mote_vec3){0.31f * (float)frame, 0, 0}),
+                                    move_to("p1", (mote_vec3){0, sinf((float)frame / 4), 0})};
+        make_moves(&broadcast, moves, 2);
+        test_broadcast_run(&broadcast, MOTE_MOVE_TICKS);
+    }
+    test_particles own = test_particles_of(&broadcast.scene, "own"),
+                   shared = test_particles_of(&broadcast.scene, "shared");
+    assert_true(own.count > 100);
+    assert_int_equal(shared.count, own.count);
+    for (uint32_t i = 0; i < own.count; i++)
+        assert_true(test_mean(shared, are_alike(&p, &own.at[i])) > 0);
+    assert_near(test_mean(shared, (p.id & MOTE_PLAYER_TAG_BITS) == mote_player_tag("p2")) * shared.count, 17 + 2, 1e-6);
+    test_broadcast_destroy(&broadcast);
+}
+
+static void one_player_cannot_use_up_a_shared_effect(void **state) {
+    (void)state;
+    test_broadcast broadcast = arena_sharing("'per_meter': 10, 'life': 5", "");
+    for (int frame = 0; frame < 20; frame++) {
+        mote_player_move move = move_to("p0", (mote_vec3){frame % 2 ? -60 : 60, 0, 0});
+        make_moves(&broadcast, &move, 1);
+        test_broadcast_run(&broadcast, MOTE_MOVE_TICKS);
+    }
+    assert_near(test_particles_of(&broadcast.scene, "shared").count, 10 * (MOTE_BRISK_SPEED + MOTE_DASH_METERS), 3);
+    test_broadcast_destroy(&broadcast);
+}
+
+static void viewers_agree_on_a_shared_effect_that_drops_births(void **state) {
+    (void)state;
+    test_broadcast broadcast = arena_sharing(
+        "'rate': 300, 'per_meter': 9, 'life': 0.4, 'size': '=0.1 + fract(index / 7)'", ", 'capacity': 450");
+    for (int round = 0; round < 3; round++) {
+        run_hands(&broadcast, 3, 47);
+        test_broadcast_join(&broadcast);
+    }
+    assert_true(mote_world_read_stats(broadcast.scene.world).dropped > 0);
+    for (uint32_t i = 0; i < 3; i++)
+        leave(&broadcast, test_format("p%u", i));
+    test_broadcast_join_by_key_frames(&broadcast);
+    test_broadcast_run(&broadcast, 30);
+    assert_int_equal(test_particles_of(&broadcast.scene, NULL).count, 0);
+    test_broadcast_destroy(&broadcast);
+}
+
+static void a_shared_effect_is_checked_and_counted_for_each_player(void **state) {
+    (void)state;
+    test_broadcast broadcast = arena_sharing("'rate': 100, 'life': 1", "");
+    const mote_document *document = &broadcast.scene.document;
+    assert_in_range(document->scene->play.each.particles, 200, 210);
+    assert_refused(document, "DELETE", "/effects/ink", NULL, 422, "/play/shared", "no effect \"ink\"");
+    assert_refused(document, "PUT", "/effects/ink/systems/shared/space", "'local'", 422, "/play/shared", "world space");
+    assert_refused(document, "PUT", "/effects/ink/params/p", "{'value': 1}", 422, "/play/shared", "no params");
+    assert_refused(document, "PUT", "/effects/ink/systems/own", "{'emitters': {}}", 422, "/play/shared", "both have");
+    test_broadcast_destroy(&broadcast);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_steady_motion_is_steady_and_ends_on_its_aim),
@@ -360,6 +453,10 @@ int main(void) {
         cmocka_unit_test(a_roster_follows_the_world_to_within_its_precision),
         cmocka_unit_test(jitter_does_not_show),
         cmocka_unit_test(play_is_checked_and_the_budget_counts_its_max),
+        cmocka_unit_test(a_shared_effect_emits_as_each_player_would),
+        cmocka_unit_test(one_player_cannot_use_up_a_shared_effect),
+        cmocka_unit_test(viewers_agree_on_a_shared_effect_that_drops_births),
+        cmocka_unit_test(a_shared_effect_is_checked_and_counted_for_each_player),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
