@@ -208,6 +208,13 @@ static void emit_at_players(emission *run, mote_emitter_state *state) {
     run->shared = &shared;
     for (uint32_t i = 0; i < world->one_shots.count; i++) {
         run->player = &world->one_shots.items[i];
+        /* Stepping the particles has pushed the players out of the cache. */
+        if (i + 8 < world->one_shots.count) {
+            __builtin_prefetch(&run->player[8].shared);
+            __builtin_prefetch(&run->player[8].clock);
+            __builtin_prefetch(&run->player[8].intensity);
+            __builtin_prefetch(&run->player[4].definition->duration);
+        }
         if (!run->player->player || !run->player->playing)
             continue;
         run->intensity = mote_min(run->births.effect->intensity * run->player->intensity, (float)MOTE_MAX_INTENSITY);

@@ -182,9 +182,7 @@ static void put_moves(mote_buffer *edit, const mote_world *world, const coded_mo
 /* Moves mostly come in order of name, so the effect after the last one is tried before a search. */
 static const mote_effect_state *find_mover(const mote_world *world, const char *name, const mote_effect_state *last) {
     bool has_next = last && last->one_shot && last + 1 < world->one_shots.items + world->one_shots.count;
-    return has_next && mote_text_compare(last[1].name, name) == 0 && !mote_map_find(&world->scene->effects, name)
-               ? last + 1
-               : mote_find_effect(world, name);
+    return has_next && mote_text_compare(last[1].name, name) == 0 ? last + 1 : mote_find_effect(world, name);
 }
 
 void mote_edit_moves(mote_buffer *edit, const mote_world *world, const mote_player_move *moves, uint32_t count) {

@@ -7,15 +7,20 @@ static double seconds_played(const mote_effect_state *effect, uint64_t ticks_ago
            MOTE_TICK_RATE;
 }
 
-mote_frame mote_own_frame(const mote_effect_state *effect, uint64_t ticks_ago) {
+static mote_frame frame_on_path(const mote_effect_state *effect, uint64_t ticks_ago) {
     const mote_effect *definition = effect->definition;
     mote_frame frame = mote_frame_from(definition->position, definition->rotation, definition->scale);
-    if (!definition->path.keys.count)
-        return frame;
     mote_frame path = mote_path_frame(&definition->path, seconds_played(effect, ticks_ago));
     frame.origin = (mote_vec3){0};
     path.origin = mote_add(path.origin, definition->position);
     return mote_frame_compose(&path, &frame);
+}
+
+mote_frame mote_own_frame(const mote_effect_state *effect, uint64_t ticks_ago) {
+    const mote_effect *definition = effect->definition;
+    if (definition->path.keys.count)
+        return frame_on_path(effect, ticks_ago);
+    return mote_frame_from(definition->position, definition->rotation, definition->scale);
 }
 
 static bool own_path_jumped(const mote_effect_state *effect, uint64_t ticks_ago) {

@@ -238,6 +238,9 @@ static bool step_particles(mote_world *world, uint32_t first, uint32_t end, int6
         mote_effect_state *effect = mote_effect_at(world, i);
         for (; run < world->run_count && world->runs[run].effect == effect; run++)
             world->failed |= !gather_events(&world->events, &world->runs[run].events);
+        /* A crowd of players may have no systems of their own. */
+        if (!effect->system_count && !effect->replay.is_occupied)
+            continue;
         give_birth(world, effect, &progress);
         world->failed |= mote_is_simulated(world, effect) && !mote_fade_lingering(effect);
     }

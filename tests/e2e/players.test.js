@@ -241,6 +241,9 @@ test("recordings, late joiners, snapshots and a paused scene carry players", asy
   const replayed = moteJson(["simulate", file]);
   assert.ok(replayed.hash_checks >= 2 && !replayed.hash_mismatches, JSON.stringify(replayed));
   await snapshots.close();
+  const playing = await startServer({ args: ["--play", file] });
+  assert.ok((await playersOf(playing, "players")).some(({ name, title }) => name === ann.name && title === "Ann"));
+  await playing.stop();
 
   await expect(200, at("POST", "/pause"));
   const late = await server.connect("carried", { mode: "snapshot" });
