@@ -49,12 +49,14 @@ static bool add_assets(mote_catalog *catalog, mote_store *store, mote_reader in,
     return true;
 }
 
-/* What the API shows of a recording: its first scene, less its cues. */
+/* What the API shows of a recording: its first scene, less its cues. It takes no players but those recorded, and
+ * the preset that its `play` names is not in the recording. */
 static cJSON *opening_document(const mote_compiled *compiled) {
     mote_reader in = compiled->takes[0].scene;
     mote_scene *scene = mote_decode_new_record(&in, &mote_scene_type);
     cJSON *json = scene ? mote_value_to_json(&(mote_json_encoder){.as_document = true}, mote_place_root(scene)) : NULL;
     mote_scene_destroy(scene);
+    cJSON_DeleteItemFromObjectCaseSensitive(json, "play");
     return json;
 }
 

@@ -18,7 +18,7 @@ static mote_vec3 middle_of(const mote_air_state *air) {
 }
 
 static void push(mote_air_state *air, const mote_air *definition, mote_vec3 at, mote_vec3 velocity, float radius) {
-    mote_air_stir(air, definition, (mote_stroke){at, mote_add(at, velocity), velocity, radius, 20});
+    mote_air_stir(air, definition, &(mote_stroke){at, mote_add(at, velocity), velocity, radius, 20});
 }
 
 #define FOR_EACH_CELL(air)                                                                                             \
