@@ -31,6 +31,7 @@ const BEST_TICKS = {
   gift: 90,
   knot: 30,
   galaxy: 240,
+  sandbox: 240,
   sandstorm: 240,
   stir: 1000,
 };
