@@ -1,66 +1,78 @@
-// Every player is a wisp that chases their pointer and throws fire. Open it in two windows.
-import { LiveClient, LocalClient, MoteObject } from "mote-particles";
+// Every player is a wisp that chases their pointer and throws bolts. Open it in two windows.
+import { LiveClient, MoteObject } from "mote-particles";
 import * as THREE from "three";
-import { createArena, HALF_WIDTH } from "./arena.js";
+import { createArena } from "./arena.js";
 import match from "./match.json" with { type: "json" };
 
-const server = new URLSearchParams(location.search).get("server") ?? "http://127.0.0.1:7420";
-const matchUrl = `${server}/v1/scenes/wisps`;
-const name = `player-${Math.random().toString(36).slice(2)}`;
-const color = new THREE.Color().setHSL(Math.random(), 1, 0.6);
-const tint = `#${color.getHexString()}`;
+const NAMES = ["Ember", "Amber", "Moss", "Fern", "Frost", "Tide", "Iris", "Rose"];
+const HELP = "Point to fly, click to throw. Open another window for someone to hit.";
+const { size, center } = match.play.region;
 
-const { renderer, scene, camera, solids } = createArena();
-const player = new THREE.PointLight(color, 12).translateY(0.8).translateZ(5);
-player.add(new THREE.Mesh(new THREE.SphereGeometry(0.14), new THREE.MeshBasicMaterial()));
+const hue = Math.random();
+const color = new THREE.Color().setHSL(hue, 1, 0.6);
+const { renderer, scene, camera } = createArena(Object.values(match.props));
+const wisp = new THREE.PointLight(color, 12);
+wisp.position.set(THREE.MathUtils.randFloatSpread(6), center[1], 6);
 
-// What everyone sees comes from the server. What must not wait for it plays here alone.
-const shared = new MoteObject(new LiveClient({ server, scene: "wisps" }));
-const instant = new MoteObject(new LocalClient());
-const muzzle = await (await fetch("muzzle.cbor")).arrayBuffer();
-scene.add(player, shared, instant);
+// The link has the role `play`: it can be one player and throw bolts. The referee holds every other right.
+const mote = new MoteObject(new LiveClient(import.meta.env.VITE_PLAY_LINK, { events: ["edits"] }));
+const { client } = mote;
+scene.add(wisp, mote);
 
-// The match has a `ttl`, so the server forgets it once everyone has left. Whoever comes next makes it again.
-async function join({ state, detail }) {
-  document.querySelector("p").textContent = detail || "Point to fly, click to fire. Open another window to play too.";
-  if (state === "missing") {
-    await fetch(matchUrl, { method: "PUT", headers: { "if-none-match": "*" }, body: JSON.stringify(match) });
-  } else if (state === "live") {
-    await shared.client.request("PUT", `effects/${name}`, {
-      preset: "wisp",
-      tint,
-      position: player.position.toArray(),
-    });
-    shared.follow(name, player);
-  }
-}
-shared.client.on("status", join);
-join(shared.client.status);
-addEventListener("pagehide", () => fetch(`${matchUrl}/effects/${name}`, { method: "DELETE", keepalive: true }));
+const say = (text) => {
+  document.querySelector("#hint").textContent = text || HELP;
+};
 
-const goal = player.position.clone();
-const rays = new THREE.Raycaster();
-
-function pointedAt({ clientX, clientY }) {
-  rays.setFromCamera({ x: (2 * clientX) / innerWidth - 1, y: 1 - (2 * clientY) / innerHeight }, camera);
-  return rays.intersectObjects(solids)[0]?.point;
+async function showScores() {
+  const reply = await client.request("GET", "params/scores/value").catch(console.warn);
+  if (reply?.status === 200) document.querySelector("#scores").textContent = reply.body;
 }
 
-addEventListener("pointermove", (event) => {
-  goal.copy(pointedAt(event) ?? goal).clampScalar(-HALF_WIDTH, HALF_WIDTH);
-  goal.y = player.position.y;
+let hasAsked = false;
+let player;
+
+// Once it has joined, a player comes back by itself after a lost connection.
+async function join() {
+  const title = NAMES[Math.floor(hue * NAMES.length)];
+  player = await client.join({ title, tint: `#${color.getHexString()}`, position: wisp.position.toArray() });
+  player.on("status", ({ detail }) => say(detail));
+  mote.follow(player, wisp);
+}
+
+client.on("event", showScores);
+client.on("status", ({ state, detail }) => {
+  say(player?.status.detail || detail);
+  if (state !== "live") return;
+  showScores();
+  if (hasAsked) return;
+  hasAsked = true;
+  join().catch(({ message }) => {
+    say(`${message}. Reload to try again.`);
+  });
 });
 
+const goal = wisp.position.clone();
+const floor = new THREE.Plane(new THREE.Vector3(0, 1, 0), -center[1]);
+const bounds = new THREE.Box3().setFromCenterAndSize(new THREE.Vector3(...center), new THREE.Vector3(...size));
+const rays = new THREE.Raycaster();
+
+function point({ clientX, clientY }) {
+  rays.setFromCamera({ x: (2 * clientX) / innerWidth - 1, y: 1 - (2 * clientY) / innerHeight }, camera);
+  rays.ray.intersectPlane(floor, goal);
+  bounds.clampPoint(goal, goal);
+}
+
+addEventListener("pointermove", point);
 addEventListener("pointerdown", (event) => {
-  const target = pointedAt(event);
-  if (!target) return;
-  instant.client.play(muzzle, { position: player.position.toArray(), tint });
-  shared.client.play("explosion", { position: target.toArray(), scale: 0.35 }).catch(console.warn);
+  point(event);
+  // The bolt shows here at once, from a local copy. What it hits is for the server to say.
+  const heading = Math.atan2(goal.x - wisp.position.x, goal.z - wisp.position.z);
+  player?.play("bolt", { rotation: [0, THREE.MathUtils.radToDeg(heading), 0] }).catch(console.warn);
 });
 
 let lastTime = 0;
 renderer.setAnimationLoop((time) => {
-  player.position.lerp(goal, 1 - Math.exp((lastTime - time) / 400));
+  wisp.position.lerp(goal, 1 - Math.exp((lastTime - time) / 900));
   lastTime = time;
   renderer.render(scene, camera);
 });

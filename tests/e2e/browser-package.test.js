@@ -505,6 +505,25 @@ test("Node makes a scene, controls it, hears its events and exits", async () => 
   assert.match(stdout, /finished/);
 });
 
+test("the example game's referee gives a link that can only play, and scores a bolt that hits another player", async () => {
+  for (const file of ["referee.js", "match.json"]) copyFileSync(`examples/game/${file}`, join(folder, file));
+  const script = `
+    import { Remote } from "mote-particles/remote";
+    import { referee } from "./referee.js";
+    const { link, close } = await referee("${server.url}/s/wisps");
+    const [ada, bob] = [new Remote(link), new Remote(link)];
+    const thrower = await ada.join({ title: "Ada", position: [-3, 0.8, 7] });
+    await bob.join({ title: "Bob", position: [2, 0.8, 7] });
+    console.log((await ada.request("PUT", "params/scores", "9  Ada")).status);
+    await thrower.play("bolt", { rotation: [0, 90, 0] });
+    let scores = "";
+    while (!scores.includes("1")) scores = (await bob.request("GET", "params/scores/value")).body;
+    console.log(scores);
+    for (const each of [ada, bob, { close }]) each.close();`;
+  const { stdout } = await run("node", ["--input-type=module", "-e", script], { cwd: folder, timeout: 60_000 });
+  assert.equal(stdout, "403\n1  Ada\n0  Bob\n");
+});
+
 test("a Remote plays with no stream, and a full scene and a bad move say what is wrong", async () => {
   await putScene(server, "pads", arena({ max: 1 }));
   const script = `
