@@ -1,18 +1,18 @@
 // The editor in Chromium, worked with the mouse and the keys. What it did is read back from the server.
 import assert from "node:assert/strict";
+import { once } from "node:events";
 import { readFileSync, writeFileSync } from "node:fs";
-import { createRequire } from "node:module";
 import { join, resolve } from "node:path";
 import { after, before, test } from "node:test";
+import WebSocket from "ws";
 import { png } from "./support/api.js";
-import { openPage } from "./support/browser.js";
+import { assertAccessible, openPage } from "./support/browser.js";
 import { buildCampfire } from "./support/campfire.js";
 import { launchForEditor, openEditor } from "./support/editor.js";
 import { killServers, startServer, temporaryFolder, until } from "./support/server.js";
 import { untilState, withoutFrames } from "./support/viewer.js";
 
 const token = "the-servers-own-token";
-const AXE = readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8");
 const EMITTER = "/effects/left/systems/drops/emitters/jet";
 const effect = (x) => ({ position: [x, 0, 0], systems: { drops: { emitters: { jet: { rate: 20, life: 2 } } } } });
 const SCENE = {
@@ -45,16 +45,6 @@ async function startOver(...editors) {
     await untilEqual(() => hands.document(), await read());
     await hands.select("campfire");
   }
-}
-
-async function assertAccessible(page) {
-  await page.evaluate(`if (!window.axe) { ${AXE}\n}`);
-  const { violations } = await page.evaluate(() => axe.run({ resultTypes: ["violations"], preload: false }));
-  const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
-  assert.deepEqual(
-    serious.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`)),
-    [],
-  );
 }
 
 before(async () => {
@@ -624,6 +614,29 @@ test("a viewer is offered no edit and can make none; on a phone, a trigger link 
     [360, []],
   );
   await phone.page.close();
+});
+
+test("the editor gives play links, lists who is playing with their titles as text, and removes one", async () => {
+  await at("PUT", "/play", { preset: "flame" });
+  await owner.click("Share");
+  await owner.click("Make a link to play");
+  const link = await owner.page.getByLabel("The play link", { exact: true }).inputValue();
+  await owner.page.keyboard.press("Escape");
+  assert.match(link, /\?play#token=/);
+
+  const socket = new WebSocket(link.replace(/^http(.*)\/s\/(\w+)\?play#/, "ws$1/v1/scenes/$2/stream?mode=none&"));
+  await once(socket, "open");
+  const title = "<img src=x> & <b>Ada</b>";
+  const path = new URL(socket.url).pathname.replace("stream", "players");
+  socket.send(JSON.stringify({ id: 1, method: "POST", path, body: { title } }));
+  await owner.click("1 player");
+  assert.equal(await owner.page.textContent(".players bdi"), title);
+  await assertAccessible(owner.page);
+  const closed = once(socket, "close");
+  await owner.click(`Remove ${title}`);
+  assert.equal((await closed)[0], 4403);
+  await owner.page.waitForSelector(".players p");
+  await owner.page.keyboard.press("Escape");
 });
 
 test("axe finds no serious fault in the gallery or the viewer", async () => {

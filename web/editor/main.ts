@@ -9,6 +9,7 @@ import { Flow } from "./panels/flow.ts";
 import { mountHeader } from "./panels/header.ts";
 import { mountJsonView } from "./panels/json-view.ts";
 import { openPalette } from "./panels/palette.ts";
+import { mountPlayers } from "./panels/players.ts";
 import { mountProfiler } from "./panels/profiler.ts";
 import { mountStatus, showNotice } from "./panels/status.ts";
 import { mountTools } from "./panels/tools.ts";
@@ -36,6 +37,7 @@ function mount(editor: Editor): SceneView {
   mountTools(editor, sceneView);
   mountStatus(editor);
   mountHeader(editor, people, sceneView, mountShortcuts(editor, sceneView, tree, transport));
+  mountPlayers(editor);
   acceptDrops(editor);
 
   const add = () => openPalette(editor, sceneView);
@@ -66,7 +68,12 @@ async function open(): Promise<void> {
   const [schema, language] = await Promise.all(
     ["schema", "formulas"].map(async (name) => (await api(`v1/${name}.json`)).json()),
   );
-  const client = new EditorClient({ server: SERVER, scene, token: currentToken(), events: ["edits", "presence"] });
+  const client = new EditorClient({
+    server: SERVER,
+    scene,
+    token: currentToken(),
+    events: ["edits", "presence", "players"],
+  });
   Object.assign(window, { mote: client });
   const editor = new Editor(scene, new Schema(schema), language, client);
   const sceneView = mount(editor);

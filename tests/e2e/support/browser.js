@@ -1,9 +1,12 @@
 // Headless Chromium with software WebGL: the one in $CHROMIUM, or else on PATH.
-import { existsSync } from "node:fs";
+import assert from "node:assert/strict";
+import { existsSync, readFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { delimiter, join } from "node:path";
 import { chromium } from "playwright-core";
 import { PNG } from "pngjs";
 
+const AXE = readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8");
 const FLAGS = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--disable-quic", "--no-proxy-server"];
 
 export function launchBrowser(flags = []) {
@@ -45,4 +48,14 @@ export async function openStill(browser, base, preset, { tick, lead, camera, ...
 /** What the page shows: {width, height, data}, with four bytes a pixel. */
 export async function readPixels(page) {
   return PNG.sync.read(await page.screenshot());
+}
+
+export async function assertAccessible(page) {
+  await page.evaluate(`if (!window.axe) { ${AXE}\n}`);
+  const { violations } = await page.evaluate(() => axe.run({ resultTypes: ["violations"], preload: false }));
+  const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
+  assert.deepEqual(
+    serious.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`)),
+    [],
+  );
 }

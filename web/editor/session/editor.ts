@@ -10,7 +10,7 @@ import { report, tell } from "../ui/toasts.ts";
 import type { EditorClient } from "./client.ts";
 import { LiveParams } from "./live-params.ts";
 
-export const ROLES = ["view", "trigger", "edit", "owner"] as const;
+export const ROLES = ["view", "play", "trigger", "edit", "owner"] as const;
 export type Role = (typeof ROLES)[number];
 
 const REDRAW_MILLISECONDS = 30;

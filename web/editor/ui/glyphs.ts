@@ -37,6 +37,7 @@ export const Pause = "pause";
 export const Pencil = "pencil";
 export const Play = "play";
 export const Plus = "plus";
+export const Pointer = "pointer";
 export const Redo2 = "redo-2";
 export const RefreshCw = "refresh-cw";
 export const Rotate3d = "rotate-3d";
