@@ -25,7 +25,7 @@ setup:
 
 run: setup
 	@$(MAKE) --no-print-directory all
-	$(BUILD)/mote serve $(ARGS)
+	$(BUILD)/mote serve --welcome $(ARGS)
 
 cluster:
 	@scripts/setup.sh cluster

@@ -175,6 +175,8 @@ static bool read_options(int argc, char **argv, mote_server_options *server, end
         {"--threads", "N", "Threads that simulate. Default: one a core.", LIMIT(given.threads, 1, 256)},
         {"--sleep-after", "SECONDS", "Idle time before a scene sleeps. Default 10.", .number = &given.sleep_after,
          .min = 0.1, .max = 1e9},
+        {"--welcome", NULL, "Makes the scene stir if it is missing, and says how to play it.",
+         .flag = &server->welcomes},
         {"--quiet", NULL, "Logs no requests.", .flag = &server->quiet},
         {"--max-memory", "BYTES", "All scenes and streams. Default: half of what the machine or cgroup allows.",
          LIMIT(given.memory, 16 * MEBIBYTE, 1e15)},

@@ -3,6 +3,7 @@
 
 #include "platform/platform.h"
 #include "protocol/document/presets.h"
+#include "server/announce.h"
 #include "server/base/memory_trimmer.h"
 #include "server/catalog/plays.h"
 #include "server/cluster/cluster.h"
@@ -15,7 +16,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define FIRST_SCENE "village"
 #define MOST_NODES_A_FOLDER 64
 #define VALIDATING_THREADS 2
 
@@ -95,42 +95,31 @@ static void begin_stopping(uv_signal_t *handle, int number) {
     uv_timer_start(&self->drain, close_once_answered, 0, 5);
 }
 
-static void print_address(FILE *out, const mote_api *api, const char *host) {
-    fprintf(out, strchr(host, ':') ? "%s://[%s]:%d" : "%s://%s:%d",
-            api->options->net.certificate_file ? "https" : "http", host, mote_net_port(api->net));
-}
-
-static void announce(const mote_api *api) {
-    const char *host = api->options->net.host;
-    fputs("listening on ", stdout);
-    print_address(stdout, api, host);
-    fputs("\n", stdout);
-    fflush(stdout);
-    /* Browsers refuse the address that stands for every interface. */
-    fputs("open ", stderr);
-    print_address(stderr, api, strcmp(host, "0.0.0.0") == 0 || strcmp(host, "::") == 0 ? "localhost" : host);
-    const char *scene = api->options->play_count ? api->options->plays[0].name : FIRST_SCENE;
-    bool has_scene = mote_index_find(&api->catalog.scenes, scene) != NULL;
-    fprintf(stderr, "/%s%s%s\n", has_scene ? "s/" : "", has_scene ? scene : "",
-            api->options->token ? "#token=YOUR_TOKEN" : "");
-}
-
 static void announce_when_made(mote_api *api, int status) {
     if (status >= 400 && status != 412)
-        fprintf(stderr, "mote serve: starting without the scene " FIRST_SCENE ", which was refused with %d\n", status);
-    announce(api);
+        fprintf(stderr, "mote serve: starting without the scene " MOTE_FIRST_SCENE ", which was refused with %d\n",
+                status);
+    mote_print_addresses(api);
 }
 
-static void make_first_scene(mote_api *api) {
+static void add_preset(mote_api *api, const char *name) {
     mote_store_error error;
+    if (!mote_catalog_add_preset(&api->catalog, api->store, name, &error))
+        fprintf(stderr, "mote serve: starting without the scene %s: %s\n", name, error.text);
+}
+
+static void make_first_scenes_and_announce(mote_api *api) {
     mote_preset preset;
-    if (api->cluster && mote_preset_find(FIRST_SCENE, &preset, &(mote_error){0})) {
-        mote_api_request(api, "PUT", "/v1/scenes/" FIRST_SCENE, preset.text, announce_when_made);
+    bool is_empty = !api->catalog.scenes.count;
+    if (is_empty && api->cluster && mote_preset_find(MOTE_FIRST_SCENE, &preset, &(mote_error){0})) {
+        mote_api_request(api, "PUT", "/v1/scenes/" MOTE_FIRST_SCENE, preset.text, announce_when_made);
         return;
     }
-    if (!mote_catalog_add_preset(&api->catalog, api->store, FIRST_SCENE, &error))
-        fprintf(stderr, "mote serve: starting without the scene " FIRST_SCENE ": %s\n", error.text);
-    announce(api);
+    if (is_empty)
+        add_preset(api, MOTE_FIRST_SCENE);
+    if (api->options->welcomes && !api->cluster && !mote_index_find(&api->catalog.scenes, MOTE_WELCOME_SCENE))
+        add_preset(api, MOTE_WELCOME_SCENE);
+    mote_print_addresses(api);
 }
 
 static void delete_expired(void *api, const char *name) {
@@ -201,10 +190,7 @@ static bool start(server *self, const mote_server_options *options) {
         self->signals[i].data = self;
         uv_signal_start(&self->signals[i], begin_stopping, stop_signals[i]);
     }
-    if (api->catalog.scenes.count)
-        announce(api);
-    else
-        make_first_scene(api);
+    make_first_scenes_and_announce(api);
     if (self->osc)
         fprintf(stderr, "taking OSC on UDP port %d\n", mote_osc_port(self->osc));
     return true;

@@ -56,7 +56,8 @@ static void store_link(const mote_pipeline_step *step, const mote_journal *journ
 static cJSON *describe_new(const link_write *self) {
     char base[512], url[768];
     mote_base_url(self->call, base, sizeof base);
-    snprintf(url, sizeof url, "%s/s/%s#token=%s", base, self->call->scene->name, self->token);
+    snprintf(url, sizeof url, "%s/s/%s%s#token=%s", base, self->call->scene->name,
+             self->link->role == MOTE_ROLE_PLAY ? "?play" : "", self->token);
     cJSON *reply = describe(self->link);
     cJSON_AddStringToObject(reply, "token", self->token);
     cJSON_AddStringToObject(reply, "url", url);

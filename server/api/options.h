@@ -40,6 +40,7 @@ typedef struct {
     size_t memory_limit, asset_limit, asset_quota;
     uint32_t scene_limit, one_shot_limit, link_limit;
     double request_rate; /* a second, for one client */
+    bool welcomes;       /* makes a scene for newcomers to play, and says how */
     bool quiet;          /* no request log */
 } mote_server_options;
 

@@ -105,6 +105,8 @@ static const char *scene_page(const mote_call *call) {
         return "/screen.html";
     if (mote_argument(call, "edit"))
         return "/editor.html";
+    if (mote_argument(call, "play") || mote_argument(call, "pad"))
+        return "/play.html";
     return mote_argument(call, "trigger") ? "/trigger.html" : "/viewer.html";
 }
 

@@ -26,6 +26,8 @@ declare const THUMBNAILS: string;
 
 /** The presets that lead the page, best first. */
 const FEATURED = ["galaxy", "finale", "sandstorm"];
+/** The preset, and the scene, that a newcomer is invited to play. */
+const WELCOME = "stir";
 const MOST_SCENES = 24;
 /** Taking a scene's picture wakes it, so only the first few get one. */
 const MOST_POSTERS = 6;
@@ -66,6 +68,31 @@ function isAboutToken(error: unknown): boolean {
   return error instanceof Refusal && (error.status === 401 || error.status === 403);
 }
 
+/** A click on `button` goes to the page that `start` gives. */
+function startOnClick(button: HTMLButtonElement, start: () => Promise<URL | string>): void {
+  button.onclick = async () => {
+    button.disabled = true;
+    try {
+      location.assign(await start());
+    } catch (error) {
+      toast(isAboutToken(error) ? "Starting a scene needs the server's token." : (error as Error).message);
+      if (isAboutToken(error)) find("#token input").focus();
+    }
+    button.disabled = false;
+  };
+}
+
+/** Everyone who accepts it meets in one scene, which the first of them makes. */
+function offerWelcome(preset?: Preset): void {
+  find("#invitation").hidden = !preset;
+  if (!preset) return;
+  const joinIfMade = (error: unknown) => {
+    if (error instanceof Refusal && error.status === 412) return `s/${WELCOME}?play`;
+    throw error;
+  };
+  startOnClick(find("#invitation button"), () => startScene(preset, WELCOME).catch(joinIfMade));
+}
+
 function presetCard(preset: Preset): HTMLElement {
   const card = makeCard("p", preset.name);
   const title = preset.title || preset.name;
@@ -73,16 +100,7 @@ function presetCard(preset: Preset): HTMLElement {
   find("a", card).textContent = title;
   find("p", card).textContent = preset.kind === "scene" ? `${preset.name} · whole scene` : preset.name;
   button.title = button.ariaLabel = `Go live: start a scene from ${title}`;
-  button.addEventListener("click", async () => {
-    button.disabled = true;
-    try {
-      location.assign(await startScene(preset));
-    } catch (error) {
-      toast(isAboutToken(error) ? "Starting a scene needs the server's token." : (error as Error).message);
-      if (isAboutToken(error)) find("#token input").focus();
-    }
-    button.disabled = false;
-  });
+  startOnClick(button, () => startScene(preset));
   return card;
 }
 
@@ -91,6 +109,7 @@ async function loadPresets(): Promise<void> {
   try {
     const { presets }: { presets: Preset[] } = await (await api("v1/presets")).json();
     presets.sort((a, b) => Number(b.kind === "scene") - Number(a.kind === "scene"));
+    offerWelcome(presets.find(({ name }) => name === WELCOME));
     const featured = FEATURED.flatMap((name) => presets.filter((preset) => preset.name === name));
     find("#featured").replaceChildren(...featured.map(presetCard));
     find("#presets").replaceChildren(...presets.filter((preset) => !featured.includes(preset)).map(presetCard));

@@ -1,4 +1,4 @@
-/** What the gallery and the viewer share: elements, the token and the HTTP API. */
+/** What the pages share: elements, the token and the HTTP API. */
 
 /** The server's root, whatever prefix a proxy gives it. Scripts are served from its static/. */
 export const SERVER = new URL("..", import.meta.url);
@@ -35,8 +35,16 @@ export function counted(count: number, noun: string): string {
   return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 }
 
+export function offerFullScreen(button: HTMLElement): void {
+  button.hidden = !document.fullscreenEnabled;
+  button.addEventListener("click", () => {
+    if (document.fullscreenElement) document.exitFullscreen();
+    else document.documentElement.requestFullscreen();
+  });
+}
+
 /** Storage throws in a frame or a browser that blocks it. */
-function withStorage(use: (storage: Storage) => string | null | undefined): string | undefined {
+export function withStorage(use: (storage: Storage) => string | null | undefined): string | undefined {
   try {
     return use(sessionStorage) ?? undefined;
   } catch {
@@ -60,6 +68,16 @@ export function rememberToken(entered: string): void {
   withStorage((storage) => void storage.setItem(TOKEN_KEY, entered.trim()));
 }
 
+/** Loads the page again with the token kept by the tab, and not by its address. */
+export function reopenWithoutToken(fragment = ""): void {
+  rememberToken(token ?? "");
+  const address = new URL(location.href);
+  address.searchParams.delete("token");
+  address.hash = fragment;
+  history.replaceState(null, "", address);
+  location.reload();
+}
+
 /** Calls `then` whenever a token is entered in `form`. */
 export function askForToken(form: HTMLFormElement, then: () => void): void {
   form.addEventListener("submit", (event) => {
@@ -71,10 +89,10 @@ export function askForToken(form: HTMLFormElement, then: () => void): void {
 }
 
 /** Throws a Refusal unless it succeeds; its status is 0 when the server cannot be reached. */
-export async function api(path: string, init: RequestInit = {}): Promise<Response> {
+export async function api(path: string, init: RequestInit = {}, bearer = token): Promise<Response> {
   const headers = new Headers(init.headers);
   try {
-    if (token) headers.set("authorization", `Bearer ${token}`);
+    if (bearer) headers.set("authorization", `Bearer ${bearer}`);
   } catch {
     throw new Refusal(401, "That token has characters that no token has.");
   }
@@ -86,6 +104,11 @@ export async function api(path: string, init: RequestInit = {}): Promise<Respons
   throw new Refusal(response.status, problem?.detail ?? `The server answered ${response.status}.`);
 }
 
+/** Over HTTP, since on a socket the same request would list the caller among the scene's editors. */
+export async function askRole(scene: string, bearer = token): Promise<string> {
+  return (await (await api(`v1/scenes/${scene}/presence`, { method: "PUT" }, bearer)).json()).role;
+}
+
 export async function loadAsset(hash: string): Promise<Blob> {
   return (await api(`v1/assets/${encodeURIComponent(hash)}`)).blob();
 }
@@ -94,14 +117,13 @@ export function freshName(stem: string): string {
   return `${stem}-${crypto.getRandomValues(new Uint32Array(1))[0].toString(36).padStart(5, "0").slice(-5)}`;
 }
 
-/** Makes a new scene from a preset, never replacing one, and returns its page. */
-export async function startScene(preset: Preset): Promise<URL> {
+/** Makes a scene from a preset, never replacing one, and returns its page: the players' if it takes any. */
+export async function startScene(preset: Preset, name = freshName(preset.name)): Promise<URL> {
   const scene = { title: preset.title, ...(await (await api(`v1/presets/${preset.name}/scene`)).json()) };
-  const name = freshName(preset.name);
   await api(`v1/scenes/${name}`, {
     method: "PUT",
     headers: { "content-type": "application/json", "if-none-match": "*" },
     body: JSON.stringify(scene),
   });
-  return new URL(`s/${name}`, SERVER);
+  return new URL(`s/${name}${scene.play?.preset ? "?play" : ""}`, SERVER);
 }

@@ -6,6 +6,7 @@ import { linksInParallel } from "../render/warmup.ts";
 import { watchPresetLooks } from "../view/preset-looks.ts";
 import { Viewport } from "../view/viewport.ts";
 import { api, currentToken, find, loadAsset, setText } from "./page.ts";
+import { showQrCode } from "./qr.ts";
 import { readFrameRate, readTile } from "./screen-address.ts";
 
 /** An overlay whose picture is this many ticks behind shows nothing. */
@@ -59,7 +60,8 @@ function open(): void {
   addEventListener("hashchange", () => location.reload());
   const tile = readTile(query);
   const framesPerSecond = readFrameRate(query) ?? (isOverlay ? 60 : undefined);
-  const client = new LiveClient(readPageLink(location.href, { token: currentToken() }));
+  const address = readPageLink(location.href, { token: currentToken() });
+  const client = new LiveClient(address);
   window.mote = client;
   const viewport = new Viewport(find("canvas"), client, {
     loadAsset,
@@ -80,6 +82,7 @@ function open(): void {
     if (status.state === "failed") reloadWhenServed();
   });
   viewport.start();
+  showQrCode(address.scene, !isOverlay);
   if (isOverlay) hideWhileStale(client, viewport);
 }
 

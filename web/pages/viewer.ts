@@ -4,7 +4,19 @@ import { type Client, LiveClient, LocalClient, type Mode, TICK_RATE } from "../i
 import { readPageLink } from "../protocol/address.ts";
 import { Viewport } from "../view/viewport.ts";
 import { presetExamples, sceneExamples, showExamples } from "./curl.ts";
-import { api, askForToken, currentToken, find, loadAsset, type Preset, Refusal, setText, startScene } from "./page.ts";
+import {
+  api,
+  askForToken,
+  currentToken,
+  find,
+  loadAsset,
+  offerFullScreen,
+  type Preset,
+  Refusal,
+  setText,
+  startScene,
+} from "./page.ts";
+import { showQrCode } from "./qr.ts";
 import { showStats, showStatus } from "./status.ts";
 
 declare global {
@@ -70,7 +82,12 @@ function watchScene(): void {
   const address = readPageLink(location.href, { token: currentToken() });
   const client = new LiveClient(address);
   openViewport(client).start();
-  find<HTMLAnchorElement>("#edit").hash = location.hash;
+  for (const id of ["#edit", "#play"]) find<HTMLAnchorElement>(id).hash = location.hash;
+  client.on("status", async ({ state }) => {
+    const reply = state === "live" && (await client.request("GET", "play/preset").catch(() => undefined));
+    find("#play").hidden = !(reply && reply.status === 200 && reply.body);
+  });
+  showQrCode(name, true);
   offerModes(client, address.tier === undefined ? address.mode : "snapshot");
   askForToken(find("#token"), () => client.reconnect({ token: currentToken() }));
   addEventListener("online", () => client.status.state === "offline" && client.reconnect());
@@ -146,11 +163,7 @@ async function open(): Promise<void> {
   document.body.classList.toggle("bare", query.has("bare"));
   showTitle(name);
   find("#curl").addEventListener("click", () => find<HTMLDialogElement>("dialog").showModal());
-  find("#fullscreen").hidden = !document.fullscreenEnabled;
-  find("#fullscreen").addEventListener("click", () => {
-    if (document.fullscreenElement) document.exitFullscreen();
-    else document.documentElement.requestFullscreen();
-  });
+  offerFullScreen(find("#fullscreen"));
   // A share link pasted over this one differs only in its fragment, which loads nothing by itself.
   addEventListener("hashchange", () => location.reload());
   if (route === "p") await playPreset();
