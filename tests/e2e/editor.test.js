@@ -617,7 +617,9 @@ test("a viewer is offered no edit and can make none; on a phone, a trigger link 
 });
 
 test("the editor gives play links, lists who is playing with their titles as text, and removes one", async () => {
+  await startOver(owner);
   await at("PUT", "/play", { preset: "flame" });
+  await untilEqual(() => owner.document(), await read());
   await owner.click("Share");
   await owner.click("Make a link to play");
   const link = await owner.page.getByLabel("The play link", { exact: true }).inputValue();
