@@ -17,7 +17,7 @@ VARIANTS := aarch64-O2-4-lane clang-O2-1-lane $(if $(EVERY_BUILD),gcc-O0-4-lane 
 COMPILE_gcc-O0-4-lane := gcc -O0 -DMOTE_LANES=4
 COMPILE_clang-O2-1-lane := $(CLANG) -O2 -DMOTE_LANES=1
 COMPILE_clang-O3-8-lane := $(CLANG) -O3 -mavx2 -mfma -mpopcnt -DMOTE_LANES=8
-COMPILE_aarch64-O2-4-lane := aarch64-linux-gnu-gcc -O2 -static -DMOTE_LANES=4
+COMPILE_aarch64-O2-4-lane := aarch64-linux-gnu-gcc -O2 $(KEEP_ROUNDINGS) -static -DMOTE_LANES=4
 EMULATE_aarch64-O2-4-lane := qemu-aarch64
 
 define variant_rules

@@ -6,6 +6,8 @@ OPTIMIZE ?= -O2 -g
 
 # Fused multiply-add rounds once where wasm rounds twice, so viewers would drift from the server.
 EXACT := -ffp-contract=off -fno-math-errno -fno-strict-aliasing
+# GCC 12 vectorises a pair of casts from double to float and back, and then drops both.
+KEEP_ROUNDINGS := -fno-tree-slp-vectorize
 # A newer compiler or library brings new warnings, which must not stop a user's build. .ci/run sets WERROR=1.
 FATAL_WARNINGS := $(if $(filter 1,$(WERROR)),-Werror)
 WARNINGS := -Wall -Wextra -Wshadow -Wvla $(FATAL_WARNINGS)
@@ -16,7 +18,8 @@ LLHTTP_FLAGS := $(if $(LLHTTP_SOURCES),-isystem /usr/share/include/llhttp)
 COMMON_FLAGS := -std=c11 -I. $(LLHTTP_FLAGS) $(EXACT) $(WARNINGS)
 # The shared library is linked from these objects too.
 RELOCATABLE := -fPIC -fno-semantic-interposition
-NATIVE_FLAGS = $(COMMON_FLAGS) -D_GNU_SOURCE $(RELOCATABLE) $(OPTIMIZE) $(if $(LANES),-DMOTE_LANES=$(LANES)) $(CFLAGS)
+NATIVE_FLAGS = $(COMMON_FLAGS) -D_GNU_SOURCE $(RELOCATABLE) $(OPTIMIZE) $(if $(LANES),-DMOTE_LANES=$(LANES)) \
+	$(KEEP_ROUNDINGS) $(CFLAGS)
 LIBRARIES := -lwebsockets $(if $(LLHTTP_SOURCES),,-lllhttp) -luv -lcjson -lzstd -lsqlite3 -lssl -lcrypto -lutf8proc -lnats -lz -lm -pthread
 
 sources = $(sort $(shell find $(1) -name '*.c' 2>/dev/null))

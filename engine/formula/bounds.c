@@ -38,11 +38,7 @@ static bool holds_zero(range a) {
 }
 
 static range rounded(range a, bool to_floats) {
-    if (!to_floats)
-        return a;
-    /* GCC 12 vectorises a pair of casts to float and back, and then drops both. */
-    volatile float low = (float)a.low, high = (float)a.high;
-    return (range){low, high, a.may_be_nan};
+    return to_floats ? (range){(float)a.low, (float)a.high, a.may_be_nan} : a;
 }
 
 static range widened(range a) {

@@ -360,6 +360,20 @@ static mote_interval bounds_now(int part) {
     return bounds[part];
 }
 
+__attribute__((noinline)) static void round_pair(double *restrict to, const double *restrict from) {
+    to[0] = (float)from[0];
+    to[1] = (float)from[1];
+}
+
+/* GCC 12 does not, without KEEP_ROUNDINGS in make/native.mk. */
+static void the_compiler_keeps_a_pair_of_roundings(void **state) {
+    (void)state;
+    volatile double odd = 0x1p24 + 1;
+    double pair[2];
+    round_pair(pair, (double[]){odd, -odd});
+    assert_true(pair[0] == 0x1p24 && pair[1] == -0x1p24);
+}
+
 static void bounds_are_tight_where_they_can_be(void **state) {
     (void)state;
     static const struct {
@@ -451,6 +465,7 @@ int main(void) {
         cmocka_unit_test(functions_are_within_their_stated_errors_of_libm),
         cmocka_unit_test(functions_of_two_are_within_theirs),
         cmocka_unit_test(noise_is_smooth_and_a_curl_has_no_divergence),
+        cmocka_unit_test(the_compiler_keeps_a_pair_of_roundings),
         cmocka_unit_test(bounds_are_tight_where_they_can_be),
         cmocka_unit_test(random_formulas_agree_with_libm_and_keep_their_bounds),
     };
