@@ -230,6 +230,18 @@ static bool build_trails(mote_picture_builder *builder, const mote_view *view, m
     return true;
 }
 
+/* Each particle that a snapshot's tier has left stands for more, as one that thinning has left does. */
+static void make_up_for_halvings(mote_picture_builder *builder, const mote_picture_input *input) {
+    for (uint32_t i = 0; i < input->system_count && is_from_snapshot(input, i); i++) {
+        mote_view view = input->view(input->source, i, input->tick);
+        uint64_t live = (uint64_t)builder->batches[i].live << view.halvings;
+        builder->batches[i].live = live < UINT32_MAX ? (uint32_t)live : UINT32_MAX;
+        mote_stored_batch *stored = builder->picture.stored ? &builder->store.batches[i] : NULL;
+        if (stored && !mote_look_is_ribbon(view.look))
+            stored->gain = mote_min(stored->gain * (float)(1U << view.halvings), MOTE_MOST_THINNING_GAIN);
+    }
+}
+
 /* Batches of sprites come first, one for each system in order, then batches of trails. */
 static bool build_batches(mote_picture_builder *builder, const mote_picture_input *input,
                           const mote_detail_limit *detail) {
@@ -260,7 +272,10 @@ static bool build_batches(mote_picture_builder *builder, const mote_picture_inpu
     mote_trails_sweep(&builder->trails);
     picture->batches = builder->batches;
     picture->sprites = builder->sprites;
-    return !request || mote_gpu_store_write(&builder->store, picture);
+    if (request && !mote_gpu_store_write(&builder->store, picture))
+        return false;
+    make_up_for_halvings(builder, input);
+    return true;
 }
 
 /* Systems that stay keep their order, so each is looked for from `*next` on. */

@@ -103,7 +103,8 @@ struct mote_view {
     mote_vec3 acceleration;
     float drag;
     bool wanders;
-    bool interacts; /* its particles make one body, so a share of them is no likeness */
+    bool interacts;   /* its particles make one body, so a share of them is no likeness */
+    uint8_t halvings; /* a snapshot's tier has left one particle in 2 to this power */
     uint32_t live, chunk_count;
     /* The chunk is valid until the next call. Survivors keep their order from tick to tick, and births follow them. */
     void (*read_chunk)(const mote_view *view, uint32_t index, mote_chunk *chunk);

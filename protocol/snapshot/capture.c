@@ -153,6 +153,7 @@ static void take_system(mote_capture *capture, mote_followed_system *old, const 
     uint32_t most = most_halvings(view, capture->tier);
     uint32_t particles = view->live + (system->observed.recent_count << system->observed.halvings);
     system->particles.halvings = most ? mote_subset_halvings(particles, system->particles.halvings, most) : 0;
+    system->hints.halvings = (uint8_t)system->particles.halvings;
     capture->failed |=
         !mote_subset_copy(&system->particles, view, system->formulas.slots, system->formulas.attribute_count);
     for (uint32_t tier = 0; tier < MOTE_TIERS; tier++)
@@ -170,7 +171,7 @@ static void take_if_departed(mote_capture *capture, mote_observer *observer, mot
     old = old && old->view.local == view.local ? old : NULL;
     if (!old)
         mote_put_bytes(&capture->scratch, observer->look.data, observer->look.size);
-    mote_drawing_hints hints = {view.local ? mote_rotation_of(&view.frame) : MOTE_NO_ROTATION, false};
+    mote_drawing_hints hints = {.rotation = view.local ? mote_rotation_of(&view.frame) : MOTE_NO_ROTATION};
     take_system(capture, old, &view, old ? old->hints : hints);
 }
 
@@ -205,7 +206,8 @@ static void take_systems(mote_capture *capture, mote_world *world, bool revised)
         if (!known || revised || known->view.frame.scale != view.frame.scale)
             encode_look(&capture->scratch, &view);
         mote_drawing_hints hints = {mote_rotation_follow(&view, known ? &known->hints.rotation : NULL, capture->span),
-                                    mote_look_trail(view.look) && mote_world_interruptions(world, i).collides};
+                                    .collides =
+                                        mote_look_trail(view.look) && mote_world_interruptions(world, i).collides};
         take_system(capture, known, &view, hints);
     }
     take_departed(capture, &old, next, old.count);

@@ -11,10 +11,11 @@
 /* What drawing a system takes besides its look and its particles. */
 typedef struct {
     mote_rotation rotation;
-    bool collides; /* and leaves trails */
+    bool collides;    /* and leaves trails */
+    uint8_t halvings; /* of its particles, by the tier */
 } mote_drawing_hints;
 
-#define MOTE_NO_HINTS ((mote_drawing_hints){MOTE_NO_ROTATION, false})
+#define MOTE_NO_HINTS ((mote_drawing_hints){.rotation = MOTE_NO_ROTATION})
 
 typedef struct {
     char effect[MOTE_NAME_SIZE], name[MOTE_NAME_SIZE];

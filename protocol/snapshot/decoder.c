@@ -8,6 +8,7 @@
 #include "protocol/wire/frames.h"
 
 #define MAX_SYSTEMS (1u << 18)
+#define MAX_HALVINGS 16
 
 typedef struct {
     uint32_t serial;
@@ -17,6 +18,7 @@ typedef struct {
     mote_known_formulas *formulas;
     mote_rotation rotation, last_rotation; /* at this snapshot and the one before */
     bool collides;
+    uint8_t halvings;
     mote_predictor predictor;
     mote_interpolation moment; /* of its last view */
 } known_system;
@@ -141,6 +143,8 @@ static bool get_system_sections(mote_snapshot_decoder *decoder, known_system *sy
         mote_section_reader *get = reader_for(type);
         if (type == MOTE_SECTION_COLLIDES)
             system->collides = mote_get_u8(&body);
+        if (type == MOTE_SECTION_HALVINGS && (system->halvings = mote_get_u8(&body)) > MAX_HALVINGS)
+            return false;
         bool valid = type == MOTE_SECTION_LOOK       ? get_look(decoder, system, &body)
                      : type == MOTE_SECTION_ROTATION ? get_rotation(system, &body)
                      : type >= MOTE_SECTION_FORMULAS && type <= MOTE_SECTION_TIME
@@ -269,6 +273,7 @@ mote_view mote_snapshot_view(mote_snapshot_decoder *decoder, uint32_t index, dou
         .acceleration = {acceleration[0], acceleration[1], acceleration[2]},
         .drag = state->model.drag,
         .wanders = state->model.wanders != 0 || system->collides,
+        .halvings = system->halvings,
         .live = state->count,
         .chunk_count = (state->count + MOTE_CHUNK_SIZE - 1) / MOTE_CHUNK_SIZE,
         .read_chunk = mote_interpolate_chunk,

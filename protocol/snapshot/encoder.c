@@ -68,6 +68,12 @@ static uint32_t begin_system(mote_buffer *out, const mote_followed_system *syste
     return start;
 }
 
+static void put_byte_section(mote_buffer *out, mote_section type, uint8_t value) {
+    uint32_t start = mote_section_begin(out, type);
+    mote_put_u8(out, value);
+    mote_close_block(out, start);
+}
+
 static void put_hints(mote_buffer *out, mote_drawing_hints known, mote_drawing_hints hints) {
     if (!mote_same_rotation(known.rotation, hints.rotation)) {
         uint32_t start = mote_section_begin(out, MOTE_SECTION_ROTATION);
@@ -75,11 +81,10 @@ static void put_hints(mote_buffer *out, mote_drawing_hints known, mote_drawing_h
             mote_put_f32(out, (&hints.rotation.axis[i / 3].x)[i % 3]);
         mote_close_block(out, start);
     }
-    if (known.collides != hints.collides) {
-        uint32_t start = mote_section_begin(out, MOTE_SECTION_COLLIDES);
-        mote_put_u8(out, hints.collides);
-        mote_close_block(out, start);
-    }
+    if (known.collides != hints.collides)
+        put_byte_section(out, MOTE_SECTION_COLLIDES, hints.collides);
+    if (known.halvings != hints.halvings)
+        put_byte_section(out, MOTE_SECTION_HALVINGS, hints.halvings);
 }
 
 static mote_motion_model model_of(const mote_view *view, uint32_t span, bool wanders) {

@@ -28,6 +28,7 @@ typedef enum {
     MOTE_SECTION_PARAMS = 13,
     MOTE_SECTION_FRAME = 14,
     MOTE_SECTION_TIME = 15,
+    MOTE_SECTION_HALVINGS = 16,
     /* In a system, after. */
     MOTE_SECTION_DEATHS = 32,
     MOTE_SECTION_CORRECTIONS = 33,

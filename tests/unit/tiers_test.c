@@ -55,6 +55,33 @@ static void each_tier_keeps_its_bound_and_share_and_costs_less(void **state) {
     }
 }
 
+static void a_share_of_the_particles_stands_for_all_even_for_a_late_joiner(void **state) {
+    (void)state;
+    test_stream stream = test_stream_create(smoke);
+    mote_snapshot_encoder_set_tier(stream.encoder, 3);
+    for (int snapshot = 0; snapshot < 10; snapshot++)
+        test_stream_send(&stream, 12);
+    mote_buffer key = {0};
+    mote_snapshot_put_key(stream.encoder, &key);
+    mote_snapshot_decoder *decoders[] = {stream.decoder, mote_snapshot_decoder_create()};
+    assert_true(mote_snapshot_read_key(decoders[1], test_frame_payload(&key)));
+    for (int i = 0; i < 2; i++) {
+        mote_picture_builder builder = {0};
+        mote_picture_input input = mote_snapshot_picture_input(decoders[i], 120);
+        const mote_picture *picture = mote_build_picture(&builder, &input, &(mote_detail_limit){.store = {1, 2048}});
+        for (uint32_t system = 0; system < 2; system++) {
+            double living = mote_world_view(stream.source.world, system).live;
+            assert_near(picture->stored[system].drawn * picture->stored[system].gain, living, living * 0.15);
+            assert_near(picture->batches[system].live, living, living * 0.15);
+        }
+        assert_true(picture->stored[0].gain == 16 && picture->stored[1].gain == 1);
+        mote_picture_builder_free(&builder);
+    }
+    mote_snapshot_decoder_destroy(decoders[1]);
+    mote_buffer_free(&key);
+    test_stream_destroy(&stream);
+}
+
 static void a_capture_gives_the_same_bytes_however_far_the_world_has_gone_on(void **state) {
     (void)state;
     mote_scene *scene = test_scene("{'systems': {'s': {'emitters': {'e': {'rate': 9000, 'speed': 4, 'spread': 180, "
@@ -141,6 +168,7 @@ static void a_device_that_barely_gains_is_too_slow(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_tier_keeps_its_bound_and_share_and_costs_less),
+        cmocka_unit_test(a_share_of_the_particles_stands_for_all_even_for_a_late_joiner),
         cmocka_unit_test(a_capture_gives_the_same_bytes_however_far_the_world_has_gone_on),
         cmocka_unit_test(only_a_viewer_too_slow_to_simulate_asks_for_snapshots),
         cmocka_unit_test(a_device_that_barely_gains_is_too_slow),
