@@ -4,6 +4,7 @@
 #include "picture/builder.h"
 #include "picture/sampling.h"
 #include "tests/support/effects.h"
+#include "tests/support/random_scenes.h"
 #include "tests/support/snapshots.h"
 
 #include <stdlib.h>
@@ -107,6 +108,8 @@ static bool read_item(const viewer *v, const mote_stored_batch *batch, uint32_t 
                             way.y,
                             way.z,
                             .color = (words[MOTE_COLOR].bits & 0xffffff) | (uint32_t)(energy * 255 + 0.5f) << 24,
+                            .age = fixed[0].number + row[3].number,
+                            .angle = words[MOTE_ANGLE].number + words[MOTE_SPIN].number + words[MOTE_HEAT].number,
                             .id = fixed[2 * stride].bits};
     return fixed[0].number + row[3].number < fixed[stride].number && sprite->id * 0x9e3779b9U <= u->thinning_limit;
 }
@@ -375,6 +378,64 @@ static void a_looks_formulas_are_sent_only_while_they_can_change(void **state) {
     viewer_destroy(&v);
 }
 
+static void assert_alike(const mote_sprite *kept, const mote_sprite *fresh, uint32_t seed) {
+    /* The closed form rounds otherwise than the steps do, by a share of the distances that it adds up. */
+    float scale = mote_length((mote_vec3){fresh->x, fresh->y, fresh->z}) +
+                  mote_length((mote_vec3){fresh->vx, fresh->vy, fresh->vz});
+    float apart = mote_length((mote_vec3){kept->x - fresh->x, kept->y - fresh->y, kept->z - fresh->z});
+    if (kept->id != fresh->id || kept->color != fresh->color || kept->size != fresh->size ||
+        kept->angle != fresh->angle || fabsf(kept->age - fresh->age) > 0.01f || apart > MILLIMETRE + 1e-5f * scale)
+        fail_msg("seed %u has a stale particle, %g m from its place", seed, apart);
+}
+
+static void take_picture(viewer *v, mote_world *world) {
+    mote_picture_input input = mote_world_picture_input(world);
+    const mote_picture *picture = mote_build_picture(&v->builder, &input, &v->detail);
+    if (picture)
+        take_upload(v, (v->picture = picture)->upload);
+}
+
+static void a_store_that_has_followed_random_edits_is_like_a_new_one(void **state) {
+    (void)state;
+    uint64_t compared = 0;
+    uint32_t seeds = getenv("MOTE_SEEDS") ? (uint32_t)strtoul(getenv("MOTE_SEEDS"), NULL, 10) : 6;
+    for (uint32_t seed = 1; seed <= seeds; seed++) {
+        test_dice dice = {.seed = seed};
+        mote_document document = test_random_document(&dice);
+        const mote_epoch_start epoch = {.budget = 20000, .tick = seed % 3 ? 0 : 1ULL << 32};
+        mote_world *world = mote_world_create(document.scene, &epoch, NULL);
+        viewer kept = viewer_of("{}"), fresh = viewer_of("{}");
+        for (int round = 0; round < 40; round++) {
+            mote_buffer edit = test_roll(&dice, 2) ? (mote_buffer){0} : test_random_edit(&dice, &document);
+            assert_true(!edit.size || mote_world_edit(world, edit.data, edit.size));
+            mote_buffer_free(&edit);
+            for (uint32_t ticks = test_roll(&dice, 8); ticks; ticks--)
+                assert_true(mote_world_step(world));
+            take_picture(&kept, world);
+            mote_picture_builder_reset(&fresh.builder);
+            take_picture(&fresh, world);
+            for (uint32_t i = 0, count, wanted; i < fresh.picture->system_count; i++) {
+                if (!fresh.picture->stored[i].uniforms.span)
+                    continue;
+                mote_sprite *ours = read_batch(&kept, i, &count), *theirs = read_batch(&fresh, i, &wanted);
+                if (count != wanted)
+                    fail_msg("seed %u draws %u particles of %u", seed, count, wanted);
+                qsort(ours, count, sizeof *ours, by_id);
+                qsort(theirs, count, sizeof *theirs, by_id);
+                for (uint32_t n = 0; n < count; n++, compared++)
+                    assert_alike(&ours[n], &theirs[n], seed);
+                free(ours);
+                free(theirs);
+            }
+        }
+        viewer_destroy(&kept);
+        viewer_destroy(&fresh);
+        mote_world_destroy(world);
+        mote_document_free(&document);
+    }
+    assert_true(compared > 1000);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(coasting_particles_stay_in_the_store_and_within_a_millimetre_and_their_box),
@@ -387,6 +448,7 @@ int main(void) {
         cmocka_unit_test(samples_are_those_that_lights_and_framing_would_pick),
         cmocka_unit_test(snapshots_go_to_the_store_too),
         cmocka_unit_test(a_looks_formulas_are_sent_only_while_they_can_change),
+        cmocka_unit_test(a_store_that_has_followed_random_edits_is_like_a_new_one),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
