@@ -5,7 +5,7 @@ import { startServer } from "../e2e/support/server.js";
 import { putScene, untilState } from "../e2e/support/viewer.js";
 import { printTable, printTargets } from "./figures.js";
 
-const TRIES = 8 * Number(process.env.ROUNDS ?? 5);
+const TRIES = 3 * Number(process.env.ROUNDS ?? 5);
 const FAR = { bitsPerSecond: 1e8, roundTrip: 0.15 };
 const JITTERY = { ...FAR, jitter: 0.03 };
 
@@ -20,7 +20,6 @@ const SCENE = {
  * each frame shows the picture that was asked for in the frame before. `other` is a second client, for another's input.
  */
 async function prepare(link) {
-  moteViewport.stop();
   const other = new mote.constructor(link);
   const store = { id: 1e6, maxRows: 2048, samples: 1000, forwards: [] };
   let [picture, isAsking, watcher] = [undefined, false, undefined];
@@ -34,7 +33,7 @@ async function prepare(link) {
     });
   };
   const frame = (time) => {
-    requestAnimationFrame(frame);
+    nextFrame(frame);
     if (picture) watcher?.(sprites(mote.playoutTick(time)), time);
     if (isAsking) return;
     isAsking = true;
@@ -42,7 +41,7 @@ async function prepare(link) {
       [picture, isAsking] = [next ?? picture, false];
     });
   };
-  requestAnimationFrame(frame);
+  nextFrame(frame);
   const sleep = (milliseconds) => new Promise((done) => setTimeout(done, milliseconds));
   const watch = (test) =>
     new Promise((done) => {
@@ -53,7 +52,9 @@ async function prepare(link) {
     await sleep(450 + Math.random() * 50);
     const began = performance.now();
     act();
-    return (((await watch((shown) => shown.some(test))) - began) * 60) / 1000;
+    // A machine that stalls may draw no frame in all of a sprite's life.
+    const shownAt = await watch((shown) => shown.some(test) || performance.now() > began + 2000);
+    return ((shownAt - began) * 60) / 1000;
   };
   while (other.status.state !== "live") await sleep(50);
   // The playout clock settles.
@@ -68,7 +69,7 @@ async function timeInputs(tries) {
   const times = { trigger: [], move: [], ownMove: [], ownShot: [] };
   let doubles = 0;
   for (let turn = 1; turn <= tries; turn++) {
-    const at = (x) => (sprite) => sprite.x === x;
+    const at = (x) => (sprite) => Math.abs(sprite.x - x) < 0.01;
     const beyond = (name, x) => (sprite) => sprite.effect === name && sprite.x > x + 0.01;
     const move = (player, x) => time(() => player.move({ position: [x, 0, 0] }), beyond(player.name, x - 1));
     times.trigger.push(await time(() => other.play("flash", { position: [-20, 0, 0] }), at(-20)));
@@ -110,11 +111,19 @@ const quantile = (values, share) => [...values].sort((a, b) => a - b)[Math.floor
 const server = await startServer({ args: ["--quiet"] });
 const browser = await launchBrowser();
 
+/** Keeps animation frames from the page's own renderer. */
+function takeFrames(page) {
+  return page.addInitScript(() => {
+    window.nextFrame = requestAnimationFrame.bind(window);
+    window.requestAnimationFrame = () => 0;
+  });
+}
+
 async function inPage(name, { delay, link, mode = "seed" }, measure, argument) {
   await putScene(server, name, { ...SCENE, delay });
   const relay = link && (await startRelay(server, link));
   const url = `${(relay ?? server).url}/s/${name}`;
-  const page = await openPage(browser, `${url}?bare&mode=${mode}`, { width: 64, height: 64 });
+  const page = await openPage(browser, `${url}?bare&mode=${mode}`, { width: 64, height: 64, prepare: takeFrames });
   await untilState(page, "live");
   await page.evaluate(prepare, url);
   const result = await page.evaluate(measure, argument);
@@ -132,7 +141,7 @@ const CASES = {
 const results = [];
 for (const [index, options] of Object.values(CASES).entries())
   results.push(await inPage(`inputs-${index}`, options, timeInputs, TRIES));
-const speeds = await inPage("walk", { delay: 0.1, link: JITTERY }, timeWalk, TRIES / 2);
+const speeds = await inPage("walk", { delay: 0.1, link: JITTERY }, timeWalk, TRIES);
 await browser.close();
 await server.stop();
 

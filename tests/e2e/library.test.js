@@ -389,7 +389,7 @@ test("a source is a player in both modes and with no server, joins again by itse
     assert.equal(players.find(({ name }) => name === player).title, `No.${i}`);
     const own = layers.filter(({ effect }) => effect === player);
     assert.ok(own.length === 1 && own[0].count > 5);
-    const id = await source.ask("play explosion");
+    const id = await source.ask("play explosion {}");
     assert.equal((await until(() => source.events.find(({ request }) => request === id))).status, 201);
   }
   const [seed, snapshots, local] = sources;
