@@ -1,8 +1,8 @@
-// How long an input takes to show, in real time: Chromium's frames, a worker, a socket and a server.
+// How long an input takes to show, in real time: a page, its worker, a socket and a server.
 import { launchBrowser, openPage } from "../e2e/support/browser.js";
 import { startRelay } from "../e2e/support/relay.js";
 import { startServer } from "../e2e/support/server.js";
-import { putScene, untilState } from "../e2e/support/viewer.js";
+import { putScene, untilState, withoutFrames } from "../e2e/support/viewer.js";
 import { printTable, printTargets } from "./figures.js";
 
 const TRIES = 3 * Number(process.env.ROUNDS ?? 5);
@@ -20,6 +20,7 @@ const SCENE = {
  * each frame shows the picture that was asked for in the frame before. `other` is a second client, for another's input.
  */
 async function prepare(link) {
+  const PERIOD = 1000 / 60;
   const other = new mote.constructor(link);
   const store = { id: 1e6, maxRows: 2048, samples: 1000, forwards: [] };
   let [picture, isAsking, watcher] = [undefined, false, undefined];
@@ -32,8 +33,11 @@ async function prepare(link) {
       return aged.filter(({ age }) => age >= 0);
     });
   };
-  const frame = (time) => {
-    nextFrame(frame);
+  // A timer is the display, since a software GPU holds animation frames up for seconds.
+  const nextFrame = () => setTimeout(frame, Math.ceil(PERIOD - (performance.now() % PERIOD)));
+  const frame = () => {
+    const time = performance.now();
+    nextFrame();
     if (picture) watcher?.(sprites(mote.playoutTick(time)), time);
     if (isAsking) return;
     isAsking = true;
@@ -41,7 +45,7 @@ async function prepare(link) {
       [picture, isAsking] = [next ?? picture, false];
     });
   };
-  nextFrame(frame);
+  nextFrame();
   const sleep = (milliseconds) => new Promise((done) => setTimeout(done, milliseconds));
   const watch = (test) =>
     new Promise((done) => {
@@ -49,7 +53,10 @@ async function prepare(link) {
     });
   /** In ticks, from `act` to the first frame with a sprite that passes `test`. */
   const time = async (act, test) => {
-    await sleep(450 + Math.random() * 50);
+    await sleep(450);
+    // Chromium runs timers together, so one alone would put every input just after a frame.
+    await watch(() => true);
+    for (const until = performance.now() + Math.random() * PERIOD; performance.now() < until; );
     const began = performance.now();
     act();
     // A machine that stalls may draw no frame in all of a sprite's life.
@@ -111,23 +118,16 @@ const quantile = (values, share) => [...values].sort((a, b) => a - b)[Math.floor
 const server = await startServer({ args: ["--quiet"] });
 const browser = await launchBrowser();
 
-/** Keeps animation frames from the page's own renderer. */
-function takeFrames(page) {
-  return page.addInitScript(() => {
-    window.nextFrame = requestAnimationFrame.bind(window);
-    window.requestAnimationFrame = () => 0;
-  });
-}
-
 async function inPage(name, { delay, link, mode = "seed" }, measure, argument) {
   await putScene(server, name, { ...SCENE, delay });
   const relay = link && (await startRelay(server, link));
   const url = `${(relay ?? server).url}/s/${name}`;
-  const page = await openPage(browser, `${url}?bare&mode=${mode}`, { width: 64, height: 64, prepare: takeFrames });
+  const page = await openPage(browser, `${url}?bare&mode=${mode}`, { width: 64, height: 64, prepare: withoutFrames });
   await untilState(page, "live");
   await page.evaluate(prepare, url);
   const result = await page.evaluate(measure, argument);
   await page.close();
+  if (page.problems.length) throw new Error(page.problems[0]);
   relay?.close();
   return result;
 }
