@@ -5,15 +5,19 @@
 
 _Static_assert(sizeof(mote_batch_uniforms) == sizeof(uint32_t[MOTE_BATCH_VECTORS][4]), "the shader's array is as long");
 
+uint32_t mote_look_key_count(const mote_variant *look) {
+    const mote_look *curves = look->value;
+    return curves->size.count + curves->size_alt.count + curves->color.count + curves->color_alt.count +
+           curves->heat_color.count;
+}
+
 bool mote_is_shaded_on_gpu(const mote_variant *look) {
     const mote_look *curves = look->value;
     /* The shader gets only a formula's product with its channel, from which it could not make a blend. */
     if ((curves->size_alt.count && mote_look_formula_of(look, MOTE_LOOK_SIZE)) ||
         (curves->color_alt.count && mote_look_formula_of(look, MOTE_LOOK_COLOR)))
         return false;
-    return curves->size.count + curves->size_alt.count + curves->color.count + curves->color_alt.count +
-               curves->heat_color.count <=
-           MOTE_BATCH_KEYS;
+    return mote_look_key_count(look) <= MOTE_BATCH_KEYS;
 }
 
 /* Returns where its keys end. */

@@ -31,6 +31,9 @@ typedef struct {
     mote_batch_key keys[MOTE_BATCH_KEYS];
 } mote_batch_uniforms;
 
+/* Of all its curves. */
+uint32_t mote_look_key_count(const mote_variant *look);
+
 /* Whether the shader can work out this look's sizes and colours. Those of any other are worked out on the CPU in each
  * picture, by the kernel `shade`, and are sent in place of the channels MOTE_SIZE and MOTE_COLOR. */
 bool mote_is_shaded_on_gpu(const mote_variant *look);

@@ -25,6 +25,7 @@ struct mote_stored_system {
     float share;          /* that thinning leaves */
     float sent_share;     /* that its pages hold, which is a little more so that it need not follow every change */
     uint32_t fixed_channels, changing_channels, shaded_channels;
+    uint8_t attribute_slots[MOTE_LOOK_CODE_ATTRIBUTES]; /* of those that its pages hold */
     bool needs_velocities;
 };
 
@@ -46,6 +47,7 @@ static void destroy_systems(mote_stored_system **systems, uint32_t count) {
         if (!systems[i])
             continue;
         mote_pages_free(&systems[i]->pages);
+        mote_shading_free(&systems[i]->shading);
         for (int view = 0; view < MOTE_MOST_VIEWS; view++)
             mote_release(systems[i]->orders[view].entries);
         mote_release(systems[i]);
@@ -58,6 +60,7 @@ void mote_gpu_store_free(mote_gpu_store *store) {
     mote_release(store->systems);
     mote_release(store->last_systems);
     mote_release(store->batches);
+    mote_release(store->formulas);
     mote_uploader_free(&store->uploader);
     for (int view = 0; view < MOTE_MOST_VIEWS; view++)
         mote_sorter_free(&store->sorters[view]);
@@ -77,8 +80,10 @@ bool mote_gpu_store_begin(mote_gpu_store *store, const mote_gpu_store_request *r
     store->systems = spare;
     store->capacity = spare_capacity;
     store->count = store->next_last = 0;
+    size_t batches = 2 * (size_t)system_count + 1;
     return mote_reserve(&store->systems, &store->capacity, system_count, sizeof(void *)) &&
-           mote_reserve(&store->batches, &store->batch_capacity, 2 * (size_t)system_count + 1, sizeof *store->batches);
+           mote_reserve(&store->batches, &store->batch_capacity, batches, sizeof *store->batches) &&
+           mote_reserve(&store->formulas, &store->formula_capacity, batches, sizeof *store->formulas);
 }
 
 /* Systems that stay keep their order, so each is looked for after the last that was found. */
@@ -119,17 +124,19 @@ void mote_gpu_store_thin(mote_gpu_store *store, const mote_batch *batches, const
 static void choose_layout(mote_stored_system *system, float share) {
     mote_pages *pages = &system->pages;
     const mote_shading *shading = &system->shading;
-    uint32_t channels = pages->channels | shading->channels;
+    uint32_t channels = pages->channels | shading->channels | shading->attribute_channels;
     if (shading->is_whole)
         channels &= ~(1U << MOTE_HEAT | 1U << MOTE_ENERGY);
     uint32_t changing = (channels & MOTE_STEPPED_CHANNELS) | shading->changing;
     float most_sent = system->sent_share == 1 && share > MOST_PICKED_SHARE * 0.8f ? 1 : share * 1.5f;
     if (share <= system->sent_share && system->sent_share <= most_sent && changing == system->changing_channels &&
-        (channels & ~changing) == system->fixed_channels && shading->channels == system->shaded_channels)
+        (channels & ~changing) == system->fixed_channels && shading->channels == system->shaded_channels &&
+        mote_same_bytes(shading->code.slots, system->attribute_slots, sizeof system->attribute_slots))
         return;
     system->sent_share = share > MOST_PICKED_SHARE ? 1 : share * 1.2f;
     system->changing_channels = changing;
     system->shaded_channels = shading->channels;
+    mote_copy(system->attribute_slots, shading->code.slots, sizeof system->attribute_slots);
     system->fixed_channels = channels & ~changing;
     system->order_count = 0;
     for (uint32_t i = 0; i < pages->count; i++)
@@ -349,9 +356,12 @@ static mote_upload_result write_batches(mote_gpu_store *store, const mote_pictur
         const mote_batch *batch = &picture->batches[i];
         if (i >= store->count)
             store->batches[i].drawn = 0;
+        store->formulas[i] = NULL;
         if (!system || !system->pages.live)
             write_sprites(store, picture->sprites + batch->first, batch->count, &room, &store->batches[i]);
-        else if (!write_system(store, system, &store->batches[i]))
+        else if (write_system(store, system, &store->batches[i]))
+            store->formulas[i] = mote_look_code_finish(&system->shading.code, &store->batches[i].uniforms);
+        else
             return MOTE_UPLOAD_NO_MEMORY;
     }
     return mote_uploader_end(&store->uploader, max_rows);
@@ -382,5 +392,6 @@ bool mote_gpu_store_write(mote_gpu_store *store, mote_picture *picture) {
     }
     picture->upload = &uploader->upload;
     picture->stored = store->batches;
+    picture->formulas = store->formulas;
     return true;
 }

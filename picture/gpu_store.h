@@ -30,7 +30,8 @@ typedef struct {
     mote_stored_system **systems, **last_systems; /* NULL for a system that goes as sprites */
     uint32_t count, capacity, last_count, last_capacity, next_last;
     mote_stored_batch *batches;
-    uint32_t batch_capacity;
+    const char **formulas;
+    uint32_t batch_capacity, formula_capacity;
     float left_out; /* the share of particles for which the store has no room */
 } mote_gpu_store;
 
@@ -45,7 +46,7 @@ bool mote_gpu_store_follow(mote_gpu_store *store, const mote_view *view, const m
                            mote_pages **pages);
 /* `batches` has one for each system. */
 void mote_gpu_store_thin(mote_gpu_store *store, const mote_batch *batches, const mote_detail_limit *detail);
-/* Gives the picture its `upload` and `stored`. */
+/* Gives the picture its `upload`, `stored` and `formulas`. */
 bool mote_gpu_store_write(mote_gpu_store *store, mote_picture *picture);
 
 #endif

@@ -66,6 +66,8 @@ typedef struct {
      * more record for each batch. A batch's sprites may then be only an even sample of its `live`. */
     const mote_upload *upload;
     const mote_stored_batch *stored;
+    const char *const
+        *formulas; /* likewise: NULL, or what the batch's program defines LOOK_FORMULAS as (look_code.h) */
     /* What the description was written from. These point into the scene, so they last only until it next advances. */
     const mote_scene *stage;
     uint32_t system_count;

@@ -4,7 +4,11 @@
 
 /* A param that has just changed is likely to change again, and each change of a steady formula sends all again. */
 #define PICTURES_TO_SETTLE 120
+/* Fewer cost the CPU under half a millisecond, which is not worth the wait for a program to compile. */
+#define FEWEST_TRANSLATED 32768
 #define LIFELONG_CHANNELS (1U << MOTE_LIFE)
+
+_Static_assert(MOTE_FIRST_UNSEEN + MOTE_LOOK_CODE_ATTRIBUTES <= MOTE_CHANNELS, "a chunk has room for their arrays");
 
 static mote_channel channel_of(mote_look_part part) {
     return part == MOTE_LOOK_SIZE ? MOTE_SIZE : MOTE_COLOR;
@@ -25,13 +29,20 @@ static uint32_t hash_of(const mote_view *view, const mote_look_formula *formula)
     return hash | 1;
 }
 
+void mote_shading_free(mote_shading *shading) {
+    mote_buffer_free(&shading->code.text);
+}
+
 void mote_shading_follow(mote_shading *shading, const mote_view *view) {
+    mote_look_code_clear(&shading->code);
     shading->is_whole = !mote_is_shaded_on_gpu(view->look);
     shading->channels = shading->changing = shading->is_whole ? MOTE_SHADED_CHANNELS : 0;
     for (mote_look_part part = 0; part < MOTE_LOOK_PARTS; part++) {
         mote_look_formula *formula = &shading->formulas[part];
         uint32_t before = shading->hashes[part];
+        bool was_translated = shading->is_translated[part];
         shading->hashes[part] = 0;
+        shading->is_translated[part] = false;
         if (shading->is_whole || !view->scope.read_param)
             continue;
         mote_zero(formula, sizeof *formula);
@@ -42,9 +53,17 @@ void mote_shading_follow(mote_shading *shading, const mote_view *view) {
         *wait = before && before != shading->hashes[part] ? PICTURES_TO_SETTLE : *wait - (*wait > 0);
         bool is_steady = !*wait && !(mote_look_formula_channels(formula) & ~LIFELONG_CHANNELS) &&
                          !(view->scope.sets_attributes && mote_look_formula_slots(formula));
+        /* It stays there, since each change of program sends all again. */
+        bool suits_gpu = was_translated || (!is_steady && view->live >= FEWEST_TRANSLATED);
+        shading->is_translated[part] =
+            suits_gpu && view->look->kind == MOTE_LOOK_SPRITE && mote_look_code_add(&shading->code, view, formula);
+        if (shading->is_translated[part])
+            continue;
         shading->channels |= 1U << channel_of(part);
         shading->changing |= (uint32_t)!is_steady << channel_of(part);
     }
+    shading->attribute_channels = ((1U << shading->code.attribute_count) - 1) << MOTE_FIRST_UNSEEN;
+    shading->changing |= view->scope.sets_attributes ? shading->attribute_channels : 0;
 }
 
 static void gather(mote_word *to, const mote_word *from, const uint16_t *slots, uint32_t count) {
@@ -77,6 +96,8 @@ static void apply_to_slots(const mote_view *view, const mote_look_formula *formu
 uint32_t mote_shading_apply(const mote_shading *shading, const mote_view *view, uint32_t channels,
                             const uint16_t *slots, uint32_t count, mote_chunk *chunk, mote_shades *shades) {
     mote_word *products[MOTE_LOOK_PARTS] = {(mote_word *)shades->size, (mote_word *)shades->color};
+    for (uint32_t i = 0; i < shading->code.attribute_count; i++)
+        chunk->channel[MOTE_FIRST_UNSEEN + i] = mote_attribute_array(chunk, shading->code.slots[i]);
     channels &= shading->channels;
     if (channels && shading->is_whole)
         mote_kernels_best()->shade(view, chunk, shades);

@@ -44,7 +44,11 @@ void mote_batches_set(mote_gpu *gpu, mote_batches *batches, const mote_picture *
             continue;
         bool is_trail = batch->serial != serial;
         mote_drawn_batch *drawn = &batches->items[count++];
-        *drawn = (mote_drawn_batch){*batch, &picture->stored[i], look, is_trail ? &look->trail : &look->own,
+        *drawn = (mote_drawn_batch){*batch,
+                                    &picture->stored[i],
+                                    look,
+                                    is_trail ? &look->trail : &look->own,
+                                    .formulas = picture->formulas[i],
                                     .box = bounds_of(picture->sprites, batch, look)};
         const mote_cast_light *light = &look->fields.light;
         if (!is_trail && light->intensity > 0)
@@ -132,7 +136,7 @@ void mote_batch_draw(mote_gpu *gpu, mote_batches *batches, const mote_drawn_batc
     if (material->kind == MOTE_LOOK_MODEL || material->kind == MOTE_LOOK_FRAGMENTS)
         mote_model_draw(gpu, drawn->look->model, material->kind == MOTE_LOOK_MODEL ? 1 : drawn->look->fields.pieces,
                         type->vertex, type->fragment, flags, batch->items);
-    else if (mote_gpu_use(gpu, type->vertex, type->fragment, flags))
+    else if (mote_gpu_use_formulas(gpu, type->vertex, type->fragment, flags, drawn->formulas))
         mote_gpu_mesh_draw(block, material->kind == MOTE_LOOK_SURFACE ? batch->items / 4 : batch->items);
 }
 

@@ -12,6 +12,7 @@ typedef struct {
     const mote_stored_batch *stored;
     const mote_drawn_look *look;
     const mote_material *material;
+    const char *formulas; /* GLSL, or NULL */
     mote_box box;
     float depth; /* batches are drawn in falling order of this */
     GLuint image;

@@ -44,15 +44,20 @@ void mote_gpu_close(mote_gpu *gpu) {
 }
 
 bool mote_gpu_use(mote_gpu *gpu, const char *vertex, const char *fragment, const char *flags) {
+    return mote_gpu_use_formulas(gpu, vertex, fragment, flags, NULL);
+}
+
+bool mote_gpu_use_formulas(mote_gpu *gpu, const char *vertex, const char *fragment, const char *flags,
+                           const char *formulas) {
     char key[sizeof gpu->programs->key];
-    snprintf(key, sizeof key, "%s %s %s", flags, fragment, vertex);
+    snprintf(key, sizeof key, "%x %s %s %s", formulas ? mote_mix_text(0, formulas) : 0, flags, fragment, vertex);
     uint32_t at = 0;
     while (at < gpu->program_count && strcmp(gpu->programs[at].key, key) != 0)
         at++;
     if (at == gpu->program_count) {
         if (gpu->failure[0] ||
             !mote_gpu_reserve(gpu, &gpu->programs, &gpu->program_capacity, at + 1, sizeof(mote_program)) ||
-            !mote_program_link(gpu, &gpu->programs[at], vertex, fragment, flags))
+            !mote_program_link(gpu, &gpu->programs[at], vertex, fragment, flags, formulas))
             return false;
         memcpy(gpu->programs[gpu->program_count++].key, key, sizeof key);
     }

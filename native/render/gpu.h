@@ -38,6 +38,9 @@ bool mote_gpu_reserve(mote_gpu *gpu, void *array, uint32_t *capacity, size_t nee
 /* Readies a program with the uniforms as they are now. `flags` are words such as "facing_camera lit" or "block=64",
  * which are defined in capitals. False when it does not compile. */
 bool mote_gpu_use(mote_gpu *gpu, const char *vertex, const char *fragment, const char *flags);
+/* The same for a batch with `formulas` (picture/look_code.h), which may be NULL. */
+bool mote_gpu_use_formulas(mote_gpu *gpu, const char *vertex, const char *fragment, const char *flags,
+                           const char *formulas);
 void mote_gpu_blend(mote_blending blending);
 /* Runs a fragment shader over the whole of the bound target. */
 void mote_gpu_pass(mote_gpu *gpu, const char *fragment, const char *flags, mote_blending blending);

@@ -50,10 +50,16 @@ static bool put_file(mote_buffer *out, const char *path, size_t length) {
     return true;
 }
 
-static bool attach(mote_gpu *gpu, GLuint program, GLenum stage, const char *path, const char *flags) {
+static bool attach(mote_gpu *gpu, GLuint program, GLenum stage, const char *path, const char *flags,
+                   const char *formulas) {
     mote_buffer source = {0};
     put(&source, "#version 300 es\n");
     put_defines(&source, flags);
+    if (formulas) {
+        put(&source, "#define LOOK_FORMULAS ");
+        put(&source, formulas);
+        put(&source, "\n");
+    }
     const char *common = "lib/common.glsl";
     bool found = put_file(&source, common, strlen(common)) && put_file(&source, path, strlen(path));
     GLint compiled = false;
@@ -142,10 +148,10 @@ static bool link_attached(mote_gpu *gpu, GLuint program, const char *fragment) {
 }
 
 bool mote_program_link(mote_gpu *gpu, mote_program *program, const char *vertex, const char *fragment,
-                       const char *flags) {
+                       const char *flags, const char *formulas) {
     program->name = glCreateProgram();
-    if (attach(gpu, program->name, GL_VERTEX_SHADER, vertex, flags) &&
-        attach(gpu, program->name, GL_FRAGMENT_SHADER, fragment, flags) &&
+    if (attach(gpu, program->name, GL_VERTEX_SHADER, vertex, flags, formulas) &&
+        attach(gpu, program->name, GL_FRAGMENT_SHADER, fragment, flags, NULL) &&
         link_attached(gpu, program->name, fragment) && tie_uniforms(gpu, program, fragment))
         return true;
     glDeleteProgram(program->name);

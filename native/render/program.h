@@ -23,7 +23,7 @@ struct mote_program {
 
 /* Fills the zeroed `program`. */
 bool mote_program_link(mote_gpu *gpu, mote_program *program, const char *vertex, const char *fragment,
-                       const char *flags);
+                       const char *flags, const char *formulas);
 void mote_program_use(mote_program *program, const mote_uniforms *uniforms);
 
 #endif

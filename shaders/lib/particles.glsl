@@ -8,6 +8,7 @@ uniform int uView; // which of the picture's orders suits the camera
 const int FIRST_KEY = 12;
 // The bits of channels, and the engine's random streams.
 const uint SIZE = 512u, COLOR = 1024u, ANGLE = 2048u, SPIN = 4096u, ASPECT = 8192u, HEAT = 16384u, ENERGY = 32768u;
+const uint FIRST_ATTRIBUTE = 65536u;
 const uint SIZE_STREAM = 0u, COLOR_STREAM = 1u, BLINK_STREAM = 2u;
 
 vec4 batchFloats(int vector) { return uintBitsToFloat(uBatch[vector]); }
@@ -34,13 +35,19 @@ uint takeChannel(inout uvec3 next, uint channel, uint forAll) {
     return wordAt(address);
 }
 
-// floatw_random (engine/simd/wide.h), with the key of looks.
-float lookRandom(uint id, uint stream) {
-    uint salt = (0x6c6f6f6bu + stream) * 0x9e3779b1u, x = (id + salt) ^ ((salt ^ (salt >> 15)) * 0x2c1b3c6du);
+// floatw_random (engine/simd/wide.h), with the key added to the stream.
+float randomOf(uint id, uint stream) {
+    uint salt = stream * 0x9e3779b1u, x = (id + salt) ^ ((salt ^ (salt >> 15)) * 0x2c1b3c6du);
     x = (x ^ (x >> 16)) * 0x7feb352du;
     x = (x ^ (x >> 15)) * 0x846ca68bu;
     return float((x ^ (x >> 16)) >> 8) / 16777216.0;
 }
+
+float lookRandom(uint id, uint stream) { return randomOf(id, 0x6c6f6f6bu + stream); }
+
+#ifdef LOOK_FORMULAS
+#include "lib/formulas.glsl"
+#endif
 
 // A curve with no keys is all ones.
 vec4 curveAt(uint first, uint end, float t) {
@@ -71,8 +78,9 @@ float blinkOf(uint id, float age, float progress) {
     return 1.0 - batchFloats(6).w * (1.0 - lit * lit * (3.0 - 2.0 * lit));
 }
 
-// Gives the sprite all but its motion. It has its id and progress, and `age` is in ticks.
-void shadeParticle(inout Sprite s, float age, uvec3 next) {
+// Gives the sprite all but its motion. It has its id and progress. `age` and `life` are in ticks, and `motion` is
+// its place and velocity in its system's space.
+void shadeParticle(inout Sprite s, float age, float life, mat2x3 motion, uvec3 next) {
     float size = uintBitsToFloat(takeChannel(next, SIZE, uBatch[2].x));
     vec4 color = unpackBytes(takeChannel(next, COLOR, uBatch[2].y));
     float angle = uintBitsToFloat(takeChannel(next, ANGLE, uBatch[2].z));
@@ -80,6 +88,12 @@ void shadeParticle(inout Sprite s, float age, uvec3 next) {
     float aspect = uintBitsToFloat(takeChannel(next, ASPECT, uBatch[3].x));
     float heat = uintBitsToFloat(takeChannel(next, HEAT, uBatch[3].y));
     float energy = uintBitsToFloat(takeChannel(next, ENERGY, uBatch[3].z));
+#ifdef LOOK_FORMULAS
+    vec4 own;
+    for (int i = 0; i < 4; i++)
+        own[i] = uintBitsToFloat(takeChannel(next, FIRST_ATTRIBUTE << i, 0u));
+    applyFormulas(size, color, motion[0], motion[1], age, life, heat, energy, own, s.id);
+#endif
     uvec4 ends = uBatch[11];
     s.size = size * blendedCurveAt(uvec3(0u, ends.xy), s.progress, s.id, SIZE_STREAM).x * batchFloats(1).w;
     color *= blendedCurveAt(ends.yzw, s.progress, s.id, COLOR_STREAM) * curveAt(ends.w, uBatch[10].w, heat);
@@ -93,8 +107,9 @@ void shadeParticle(inout Sprite s, float age, uvec3 next) {
     s.aspect = floor(clamp(aspect * 256.0 + 0.5, 1.0, 65535.0)) / 256.0;
 }
 
-// `way` is the second texel of the page's row. `ticksApart` is 0 when the page has velocities.
-void moveParticle(inout Sprite s, uint address, uint stride, uint ticksApart, uvec4 way) {
+// `way` is the second texel of the page's row. `ticksApart` is 0 when the page has velocities. Returns its place and
+// velocity in its system's space.
+mat2x3 moveParticle(inout Sprite s, uint address, uint stride, uint ticksApart, uvec4 way) {
     vec3 place = vectorAt(address, stride), velocity = vectorAt(ticksApart == 0u ? address + 3u * stride : way.x, stride);
     if (ticksApart == 0u) {
         // The closed form of picture/pages.h.
@@ -110,6 +125,7 @@ void moveParticle(inout Sprite s, uint address, uint stride, uint ticksApart, uv
     mat3 axes = mat3(batchFloats(6).xyz, batchFloats(7).xyz, batchFloats(8).xyz);
     s.velocity = axes * velocity;
     s.position = (batchFloats(9).xyz - uOrigin) + axes * place + s.velocity * uSeconds;
+    return mat2x3(place, velocity);
 }
 
 // False when there is nothing to draw for `index`: its slot is empty, dead or thinned away, or it is not yet born.
@@ -134,7 +150,9 @@ bool readParticle(int index, out Sprite s) {
     if (age >= life || s.age < 0.0 || s.id * 0x9e3779b9u > uBatch[0].z)
         return false;
     s.progress = saturated(age / life);
-    moveParticle(s, changingAt, stride, ticksApart, texelAt(row + 1u) + uvec4(ticksApart == 0u ? 0u : slot, 0u, 0u, 0u));
-    shadeParticle(s, age, uvec3(fixedAt + 3u * stride, changingAt + (ticksApart == 0u ? 6u : 3u) * stride, stride));
+    uvec4 way = texelAt(row + 1u) + uvec4(ticksApart == 0u ? 0u : slot, 0u, 0u, 0u);
+    mat2x3 motion = moveParticle(s, changingAt, stride, ticksApart, way);
+    shadeParticle(s, age, life, motion,
+                  uvec3(fixedAt + 3u * stride, changingAt + (ticksApart == 0u ? 6u : 3u) * stride, stride));
     return true;
 }

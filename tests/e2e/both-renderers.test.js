@@ -225,6 +225,27 @@ for (const [name, render] of Object.entries(RENDERERS)) {
     assert.deepEqual(lit, [1, 2, 3]);
   });
 
+  test(`${name}: formulas size and colour a system that is large enough to have a program of its own`, async () => {
+    // All but the first three have a size that is not a number, which counts as 0.
+    const look = {
+      texture: "square",
+      blend: "alpha",
+      size: "=sqrt(2.5 - n) * 0.01 + 2 * age",
+      color: "=rgb(n / 2, 0.8 * age, 1)",
+    };
+    const crowd = row(0, look);
+    const [emitter] = Object.values(crowd.emitters);
+    emitter.bursts.once.count = 33_000;
+    emitter.shape.position = "=vec3(mod(2 * index, 8) - 2, 0, 0)";
+    const picture = await draw({ ...PLAIN, cameras: FRONT, effects: { it: { systems: { crowd } } } }, 30);
+    const seen = [-2, 0, 2, 2.7, 3.9].flatMap((x) => at(picture, x, 0));
+    const expected = [0, 0.4, 1, 0.5, 0.4, 1, 1, 0.4, 1, 0, 0, 0, 0, 0, 0];
+    assert.ok(
+      expected.every((share, i) => Math.abs(seen[i] - 255 * share) <= 4),
+      `${seen}`,
+    );
+  });
+
   test(`${name}: an anchor puts that point of a sprite at its particle`, async () => {
     const systems = {
       a: still([0, 0, 0], 2, { texture: "square", anchor: "bottom-left" }),
@@ -415,6 +436,32 @@ test("the GPU's particles of a large stepped system take their velocities from t
   // A mean over two ticks lags by one, in which such eddies change a velocity by a few centimetres a second.
   assert.ok(worst.velocity > 0.005 && worst.velocity < 0.1, `velocity is off by ${worst.velocity}`);
   assert.ok(worst.unmatched === 0 && worst.position < 1e-3 && worst.color < 1.01, JSON.stringify(worst));
+});
+
+test("the shader works out a large system's formulas as the engine does", async () => {
+  const crowd = (look, more) => ({
+    emitters: { all: { rate: 0, bursts: { once: { count: 33_000 } }, speed: { mean: 3, var: 2 }, spread: 180 } },
+    attributes: { own: "=random()", way: "=vec3(random(), 2, -1)" },
+    look,
+    ...more,
+  });
+  const systems = {
+    plain: crowd({
+      size: "=1 + own * progress + abs(position.x - 5) ^ 1.5 + (-way.y) ^ 3 / 16",
+      color: "=hsv(speed / 3 + time, 1, 1) * (0.5 + 0.5 * sin(20 * age + way.x))",
+    }),
+    local: crowd(
+      {
+        size: "=exp(position.y) + log(2 + age) + abs(atan(velocity.x, velocity.z)) + abs(mod(position.z, 1) - 0.5)",
+        color: "=rgb(own, own < 2 ? 1 - own / 2 : 0, 1, 0.5 + age)",
+      },
+      { space: "local", operators: { aging: { type: "formula", set: { own: "=own + 0.1" } } } },
+    ),
+  };
+  const scene = { ...PLAIN, cameras: FRONT, effects: { e: { position: [5, 0, -3], rotation: [20, 40, 0], systems } } };
+  const worst = await gpuErrors(scene, { every: 3, until: 6 });
+  assert.deepEqual([worst.translated, worst.unmatched], [2, 0]);
+  assert.ok(worst.size < 1e-4 && worst.color < 1.01, JSON.stringify(worst));
 });
 
 test("the GPU's particles are the engine's, to a millimetre over a long life 100 m from their effect", async () => {

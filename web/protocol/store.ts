@@ -12,6 +12,8 @@ export interface StoreRequest {
   maxRows: number;
   samples: number;
   forwards: Vec3[];
+  /** For the worker: the time of the frame that asks, in milliseconds on the page's clock. */
+  frameTime?: number;
 }
 
 /** A mote_upload, with its pieces gathered. */
@@ -30,6 +32,8 @@ export interface StoredBatch {
   items: number;
   first: number;
   uniforms: Uint32Array;
+  /** GLSL, or empty. */
+  formulas: string;
 }
 
 export interface StoredPicture<D = Description> extends Picture<D> {

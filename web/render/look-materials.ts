@@ -39,6 +39,8 @@ export interface Program {
   texture: string;
   facing: string;
   lit: boolean;
+  /** GLSL, for a batch whose formulas the shader works out. */
+  formulas?: string;
 }
 
 /** 0 for a texture that is not built in. */
@@ -64,7 +66,7 @@ export function programFor(look: Look, isTrail: boolean): Program {
 export const isModel = ({ kind }: Program) => kind === "model" || kind === "fragments";
 
 export function createLookMaterial(program: Program, uniforms: Uniforms): RawShaderMaterial {
-  const { kind, blend, texture, facing, lit } = program;
+  const { kind, blend, texture, facing, lit, formulas } = program;
   if (kind === "solid") return createMaterial(solidVertex, solidFragment, { ...OVER, uniforms });
   if (kind === "liquid") {
     const options = { uniforms: { ...uniforms, uLayer: { value: 0 } }, defines: { BLOCK: QUADS_IN_BLOCK } };
@@ -85,6 +87,7 @@ export function createLookMaterial(program: Program, uniforms: Uniforms): RawSha
       ...flag("texture", texture),
       ...flag("facing", facing),
       ...(lit && flag("lit")),
+      ...(formulas && { LOOK_FORMULAS: formulas }),
     },
   });
 }

@@ -18,6 +18,8 @@ import { StoreTexture } from "./store-texture.ts";
 import { nearestView, Views } from "./views.ts";
 
 const NO_TURN = [1, 0, 0, 0, 1, 0, 0, 0, 1];
+/** Each edit of a formula makes another program. */
+const MOST_SPARE_FORMULAS = 8;
 
 export class Particles extends Group {
   readonly environment = new Environment();
@@ -65,7 +67,7 @@ export class Particles extends Group {
       const system = this.systems.get(batch.serial % TRAIL_SERIAL);
       if (!system || stored[index].items === 0) continue;
       gone.delete(batch.serial);
-      this.meshFor(batch.serial, system.look, isTrail).setBatch(
+      this.meshFor(batch.serial, system.look, isTrail, stored[index].formulas).setBatch(
         sprites,
         batch,
         stored[index],
@@ -138,10 +140,10 @@ export class Particles extends Group {
     }
   }
 
-  private meshFor(serial: number, look: Look, isTrail: boolean): BatchMesh {
+  private meshFor(serial: number, look: Look, isTrail: boolean, formulas: string): BatchMesh {
     let mesh = this.meshes.get(serial);
-    if (mesh?.look === look) return mesh;
-    const program = programFor(look, isTrail);
+    if (mesh?.look === look && mesh.program.formulas === formulas) return mesh;
+    const program = { ...programFor(look, isTrail), formulas };
     if (mesh && keyOf(mesh.program) === keyOf(program)) return mesh;
     this.retire(serial);
     mesh = new BatchMesh(program, this.environment.uniforms, this.blocks, this.store);
@@ -160,6 +162,11 @@ export class Particles extends Group {
     const key = keyOf(mesh.program);
     if (mesh.drawn && !this.spareMaterials.has(key)) this.spareMaterials.set(key, mesh.material);
     else mesh.material.dispose();
+    const translated = [...this.spareMaterials].filter(([, { defines }]) => defines?.LOOK_FORMULAS);
+    if (translated.length <= MOST_SPARE_FORMULAS) return;
+    const [oldest, material] = translated[0];
+    material.dispose();
+    this.spareMaterials.delete(oldest);
   }
 
   private viewVolumeOf(camera: Camera): ViewVolume {

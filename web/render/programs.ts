@@ -14,6 +14,7 @@ import blend from "../../shaders/lib/blend.glsl" with { type: "text" };
 import bodies from "../../shaders/lib/bodies.glsl" with { type: "text" };
 import common from "../../shaders/lib/common.glsl" with { type: "text" };
 import depth from "../../shaders/lib/depth.glsl" with { type: "text" };
+import formulas from "../../shaders/lib/formulas.glsl" with { type: "text" };
 import lighting from "../../shaders/lib/lighting.glsl" with { type: "text" };
 import liquid from "../../shaders/lib/liquid.glsl" with { type: "text" };
 import mesh from "../../shaders/lib/mesh.glsl" with { type: "text" };
@@ -30,6 +31,7 @@ const LIBRARY: Record<string, string> = {
   blend,
   bodies,
   depth,
+  formulas,
   lighting,
   liquid,
   mesh,

@@ -137,7 +137,7 @@ export class Engine {
     new Uint8Array(sprites).set(this.bytes(word(20), spriteCount * SPRITE_BYTES));
     const batches = Array.from({ length: word(8) }, (_, index) => this.#readBatch(word(16) + index * BATCH_BYTES));
     const picture: SentPicture = { tick: struct.getFloat64(0, true), sprites, spriteCount, batches };
-    if (word(44)) Object.assign(picture, this.#readStore(word(44), word(48), batches.length));
+    if (word(44)) Object.assign(picture, this.#readStore(word(44), word(48), word(52), batches.length));
 
     // The revision also rises for edits that change nothing in the description, which the renderer need not hear of.
     const description = this.bytes(word(32), word(28));
@@ -154,8 +154,18 @@ export class Engine {
     return new Uint32Array(this.exports.memory.buffer, at >>> 0, count);
   }
 
+  #readAscii(at: Pointer): string {
+    const rest = new Uint8Array(this.exports.memory.buffer, at >>> 0);
+    return new TextDecoder().decode(rest.subarray(0, rest.indexOf(0)));
+  }
+
   /** Gathers a mote_upload, mostly straight from the engine's blocks, and copies the mote_stored_batch records. */
-  #readStore(uploadAt: Pointer, batchesAt: Pointer, batchCount: number): Pick<SentPicture, "upload" | "stored"> {
+  #readStore(
+    uploadAt: Pointer,
+    batchesAt: Pointer,
+    textsAt: Pointer,
+    batchCount: number,
+  ): Pick<SentPicture, "upload" | "stored"> {
     const [rows, isWhole, ...rest] = this.#words(uploadAt, 10);
     const runs = [0, 2, 4].map((at) => ({ first: rest[at], rows: rest[at + 1] }));
     const size = runs.reduce((sum, run) => sum + run.rows * ROW_BYTES, 0);
@@ -167,10 +177,12 @@ export class Engine {
       to.set(new Uint8Array(buffer, pieces[at], pieces[at + 2]), pieces[at + 1]);
     const copies = new Uint32Array(texels, size, records.length);
     copies.set(records);
+    const texts = this.#words(textsAt, batchCount);
     const stored = Array.from({ length: batchCount }, (_, index) => {
       const record = copies.subarray(index * STORED_BATCH_WORDS, (index + 1) * STORED_BATCH_WORDS);
       const [gain] = new Float32Array(texels, record.byteOffset + 4, 1);
-      return { drawn: record[0], gain, items: record[2], first: record[3], uniforms: record.subarray(4) };
+      const formulas = texts[index] ? this.#readAscii(texts[index]) : "";
+      return { drawn: record[0], gain, items: record[2], first: record[3], formulas, uniforms: record.subarray(4) };
     });
     return { upload: { rows, isWhole: isWhole !== 0, runs, texels }, stored };
   }

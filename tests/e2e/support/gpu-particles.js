@@ -4,8 +4,7 @@ import { readFileSync } from "node:fs";
 const expand = (name) =>
   readFileSync(`shaders/${name}`, "utf8").replace(/^#include "(.+)"$/gm, (_, included) => expand(included));
 
-const VERTEX = `#version 300 es
-${expand("lib/common.glsl")}${expand("lib/particles.glsl")}
+const VERTEX = `${expand("lib/common.glsl")}${expand("lib/particles.glsl")}
 out vec4 place, motion, color;
 flat out uvec2 identity;
 void main() {
@@ -22,22 +21,28 @@ async function compare({ vertex, every, until }) {
   const WORDS = 14;
   const { renderer, particles } = moteViewport.renderer;
   const gl = renderer.getContext();
-  const program = gl.createProgram();
-  for (const [stage, source] of [
-    [gl.VERTEX_SHADER, vertex],
-    [gl.FRAGMENT_SHADER, "#version 300 es\nvoid main() {}"],
-  ]) {
-    const shader = gl.createShader(stage);
-    gl.shaderSource(shader, source);
-    gl.compileShader(shader);
-    if (!gl.getShaderParameter(shader, gl.COMPILE_STATUS)) throw new Error(gl.getShaderInfoLog(shader));
-    gl.attachShader(program, shader);
+  const programs = new Map();
+  function link(formulas) {
+    const program = gl.createProgram();
+    for (const [stage, source] of [
+      [gl.VERTEX_SHADER, `#version 300 es\n${formulas && `#define LOOK_FORMULAS ${formulas}`}\n${vertex}`],
+      [gl.FRAGMENT_SHADER, "#version 300 es\nvoid main() {}"],
+    ]) {
+      const shader = gl.createShader(stage);
+      gl.shaderSource(shader, source);
+      gl.compileShader(shader);
+      if (!gl.getShaderParameter(shader, gl.COMPILE_STATUS)) throw new Error(gl.getShaderInfoLog(shader));
+      gl.attachShader(program, shader);
+    }
+    gl.transformFeedbackVaryings(program, ["place", "motion", "color", "identity"], gl.INTERLEAVED_ATTRIBS);
+    gl.linkProgram(program);
+    return program;
   }
-  gl.transformFeedbackVaryings(program, ["place", "motion", "color", "identity"], gl.INTERLEAVED_ATTRIBS);
-  gl.linkProgram(program);
   const buffer = gl.createBuffer();
 
-  function readBack({ first, items, uniforms }) {
+  function readBack({ first, items, uniforms, formulas }) {
+    if (!programs.has(formulas)) programs.set(formulas, link(formulas));
+    const program = programs.get(formulas);
     const words = new Uint32Array(items * WORDS);
     renderer.resetState();
     gl.bindVertexArray(null);
@@ -89,12 +94,12 @@ async function compare({ vertex, every, until }) {
       }
     }
   }
-  return worst;
+  return { ...worst, translated: [...programs.keys()].filter(Boolean).length };
 }
 
 /**
  * Takes a held preset page through the ticks, and gives the worst differences. Colours are in 255ths. `coastedTicks` is
- * the longest that the store went without a whole upload.
+ * the longest that the store went without a whole upload, and `translated` how many programs had formulas.
  */
 export function compareWithEngine(page, { every, until }) {
   return page.evaluate(compare, { vertex: VERTEX, every, until });
