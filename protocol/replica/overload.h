@@ -1,6 +1,7 @@
 /* Detects a device that cannot keep up with a stream, as against one that was held up for a moment. While the device
- * is behind, its backlog is compared every few seconds. It is overloaded when the backlog has not shrunk, or has
- * lasted too long. */
+ * is behind, it is judged every few seconds. It is overloaded when the backlog has not been lower since the last time,
+ * or has lasted too long. Going by lows keeps one costly picture or hash from undoing what the simulation has gained.
+ */
 #ifndef MOTE_REPLICA_OVERLOAD_H
 #define MOTE_REPLICA_OVERLOAD_H
 
@@ -10,7 +11,9 @@
 typedef struct {
     bool working;
     double began, last_seen;
-    double judged_at, ticks_behind; /* the time of the last comparison, and the backlog then */
+    double judged_at;
+    double least_behind; /* in ticks, since it was last judged */
+    bool has_gained;
 } mote_overload;
 
 /* Call after each slice of work, with how far it left the device behind. True when the device is too slow. */

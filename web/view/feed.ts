@@ -28,7 +28,7 @@ export class Feed {
     if (!shared || this.#asking || time - this.#askedAt < PICTURE_MILLISECONDS) return;
     this.#asking = true;
     this.#askedAt = time;
-    this.client.drawInto(store(), detail()).then(
+    this.client.drawInto({ ...store(), frameTime: time }, detail()).then(
       (picture) => {
         this.#take(picture);
         this.#asking = false;

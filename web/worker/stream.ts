@@ -1,4 +1,4 @@
-import { type DetailLimit, TICK_RATE } from "../picture.ts";
+import type { DetailLimit } from "../picture.ts";
 import { Connection } from "../protocol/connection.ts";
 import type { PlayerNews, SentPicture } from "../protocol/messages.ts";
 import { OwnPlayers } from "../protocol/own-players.ts";
@@ -6,6 +6,7 @@ import type { StoreRequest } from "../protocol/store.ts";
 import { NO_STATS, type ServerEvent, type Stats, type Status } from "../protocol/types.ts";
 import { unwrap } from "../protocol/zstd.ts";
 import { type Engine, need, type Pointer } from "./engine.ts";
+import { FRAME_SECONDS, FrameClock } from "./frame-clock.ts";
 import { Inspection } from "./inspection.ts";
 import { ReplicaCopies } from "./local-copies.ts";
 import { Pace } from "./pace.ts";
@@ -33,8 +34,6 @@ const MEMBERS = [
 ] as const;
 
 const PUMP_MILLISECONDS = 25;
-/** A renderer shows a picture in the frame after the one in which it asks for it. */
-const FRAME_SECONDS = 1 / TICK_RATE;
 const RATE_SECONDS = 3;
 
 /** Each of these also sends the page fresh stats. */
@@ -50,6 +49,7 @@ export class Stream implements Source {
   readonly #replica: Pointer;
   readonly #traffic = [{ at: seconds(), bytes: 0 }];
   readonly #pace = new Pace();
+  readonly #frames = new FrameClock();
   #awaitingStart = false;
   #pumpQueued = false;
   #checks = 0;
@@ -83,10 +83,13 @@ export class Stream implements Source {
 
   draw(detail?: DetailLimit, store?: StoreRequest): SentPicture | null {
     if (store) this.#engine.exports.mote_replica_set_lead(this.#replica, FRAME_SECONDS);
-    const now = this.#advance();
-    const { ready, catchingUp, particles } = this.#readStats();
+    const now = this.#frames.note(seconds(), store?.frameTime);
+    this.#advance(now);
+    if (store) this.#pumpSoon();
+    const { ready, catchingUp, particles, tick } = this.#readStats();
+    const ticksBehind = ready && catchingUp ? Math.max(1, (this.playoutTick(now) ?? 0) - tick) : 0;
     if (this.inspection.isSeeking) return null;
-    if (store && !this.#pace.allows(now, Boolean(ready && catchingUp), particles)) return null;
+    if (store && !this.#pace.allows(now, ticksBehind, particles)) return null;
     const engine = this.#engine;
     const began = seconds();
     const limit = engine.writeDetail(store ? this.#pace.limit(detail) : detail, store);
@@ -174,19 +177,18 @@ export class Stream implements Source {
     });
   }
 
-  /** Works for one slice toward the present, and returns the time that it aimed at. */
-  #advance(): number {
-    const now = seconds();
+  /** Works for one slice toward the time `now`. */
+  #advance(now = this.#frames.next(seconds())): void {
+    const began = seconds();
     while (this.connection.isOpen) {
       if (!this.#engine.exports.mote_replica_advance(this.#replica, now, 1)) this.#reject();
       else if (!this.#reportBacklog()) break;
-      else if (seconds() - now > SLICE) {
+      else if (seconds() - began > SLICE) {
         this.#pumpSoon();
         break;
       }
     }
     this.#flush();
-    return now;
   }
 
   /** Tells the page of a completed start or a new check. True while there is work left over. */
