@@ -39,7 +39,7 @@ const workloads = {
     MILLION,
   ],
   ...Object.fromEntries(
-    ["attractor", "galaxy", "finale", "sandstorm"].map((preset) => [preset, [`The preset ${preset}`, preset]]),
+    ["attractor", "galaxy", "finale", "sandstorm", "stir"].map((preset) => [preset, [`The preset ${preset}`, preset]]),
   ),
 };
 
@@ -196,6 +196,8 @@ const targets = [
   ["turbulence", "Turbulent million in Chromium: pictures a second in seed mode", "pictures", "at least", SIXTY],
   ["sorted", "The same in sorted alpha sprites: copies a frame beyond its tick", "beyondTick", "at most", 3],
   ["attractor", "Lorenz million in Chromium: pictures a second in seed mode", "pictures", "at least", SIXTY],
+  ["sandstorm", "The preset sandstorm in Chromium: pictures a second in seed mode", "pictures", "at least", SIXTY],
+  ["stir", "The preset stir in Chromium: pictures a second in seed mode", "pictures", "at least", SIXTY],
 ];
 printTargets(
   targets.flatMap(([key, name, figure, ...limit]) => (results[key] ? [[name, results[key][figure], ...limit]] : [])),
