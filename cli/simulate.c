@@ -1,7 +1,7 @@
 #include "cli/options.h"
 #include "cli/scene.h"
 #include "engine/world/look_scope.h"
-#include "protocol/playback/player.h"
+#include "protocol/playback/playback.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -62,23 +62,23 @@ static int simulate_scene(const mote_scene *scene, uint64_t ticks, uint32_t budg
     return ok ? MOTE_EXIT_OK : MOTE_EXIT_FAILED;
 }
 
-/* One tick at a time, so that the player skips nothing and every hash is checked. */
-static int replay(const char *name, mote_player *player, uint64_t ticks, bool dumps) {
-    const mote_compiled *compiled = player ? mote_player_compiled(player) : NULL;
+/* One tick at a time, so that playback skips nothing and every hash is checked. */
+static int replay(const char *name, mote_playback *playback, uint64_t ticks, bool dumps) {
+    const mote_compiled *compiled = playback ? mote_playback_compiled(playback) : NULL;
     if (compiled && compiled->is_recording && ticks > mote_compiled_length(compiled))
         ticks = mote_compiled_length(compiled);
     bool ok = compiled != NULL;
-    while (ok && mote_player_tick(player) < ticks && !mote_player_hash_checks(player).mismatches)
-        ok = mote_player_advance(player, mote_player_tick(player) + 1, 1);
+    while (ok && mote_playback_tick(playback) < ticks && !mote_playback_hash_checks(playback).mismatches)
+        ok = mote_playback_advance(playback, mote_playback_tick(playback) + 1, 1);
     if (!ok) {
         fprintf(stderr, "%s: it is damaged, or there is no memory to play it\n", name);
         return MOTE_EXIT_FAILED;
     }
-    mote_hash_checks hashes = mote_player_hash_checks(player);
+    mote_hash_checks hashes = mote_playback_hash_checks(playback);
     if (hashes.mismatches) {
         fprintf(stderr,
                 "%s: the replay differs from the recorded hash %.1f s in: the recording was changed or damaged\n", name,
-                (double)mote_player_tick(player) / MOTE_TICK_RATE);
+                (double)mote_playback_tick(playback) / MOTE_TICK_RATE);
         return MOTE_EXIT_FAILED;
     }
     char more[96] = "";
@@ -86,9 +86,9 @@ static int replay(const char *name, mote_player *player, uint64_t ticks, bool du
         snprintf(more, sizeof more, ",\"length\":%" PRIu64 ",\"hash_checks\":%" PRIu64, mote_compiled_length(compiled),
                  hashes.checks);
     if (dumps)
-        print_particles(mote_player_world(player));
+        print_particles(mote_playback_world(playback));
     else
-        print_summary(mote_player_world(player), more);
+        print_summary(mote_playback_world(playback), more);
     return MOTE_EXIT_OK;
 }
 
@@ -115,14 +115,14 @@ int mote_simulate_command(int argc, char **argv) {
     if (!mote_load_playable(name, budget, assets, &params, &playable))
         return MOTE_EXIT_FAILED;
     const mote_scene *scene = playable.document.scene;
-    mote_player *player = scene ? NULL : mote_player_create(playable.compiled.data, playable.compiled.size);
-    if (ticks < 0 && (scene || (player && !mote_player_compiled(player)->is_recording)))
+    mote_playback *playback = scene ? NULL : mote_playback_create(playable.compiled.data, playable.compiled.size);
+    if (ticks < 0 && (scene || (playback && !mote_playback_compiled(playback)->is_recording)))
         status = mote_usage_error(argv[0], "--ticks is missing");
     else if (scene)
         status = simulate_scene(scene, (uint64_t)ticks, (uint32_t)budget, dump != NULL);
     else
-        status = replay(name, player, ticks < 0 ? UINT64_MAX : (uint64_t)ticks, dump != NULL);
-    mote_player_destroy(player);
+        status = replay(name, playback, ticks < 0 ? UINT64_MAX : (uint64_t)ticks, dump != NULL);
+    mote_playback_destroy(playback);
     mote_playable_free(&playable);
     return status;
 }

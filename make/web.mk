@@ -7,7 +7,7 @@ DEFAULT_CLANG := $(if $(shell command -v clang-16),clang-16,clang)
 CLANG ?= $(DEFAULT_CLANG)
 WASM_FLAGS := --target=wasm32 -O2 -msimd128 -mbulk-memory -mnontrapping-fptoint -ffreestanding -fvisibility=hidden
 WASM_OBJECTS := $(patsubst %.c,build/wasm/%.o,$(FREESTANDING_SOURCES) $(wildcard host/wasm/*.c))
-WASM_EXPORTS := allocate release player_create player_destroy player_draw \
+WASM_EXPORTS := allocate release playback_create playback_destroy playback_draw \
 	$(addprefix replica_,create destroy connected set_lead receive advance outgoing draw playout_tick read_stats) \
 	replica_local_copies $(addprefix local_copies_,load start hide move end)
 # What the browser's renderer takes from C: the looks' types, the constants, and a small module for the page's thread.
@@ -38,7 +38,7 @@ $(filter $(addprefix build/wasm/,engine/bytecode/% engine/schema/% engine/estima
 	$(patsubst %,build/wasm/engine/models/%.o,bake built_in creatures fragments globes) \
 	$(patsubst %,build/wasm/engine/formula/%.o,bounds formula operations) \
 	$(patsubst %,build/wasm/engine/%.o,shapes/formula world/birth_formulas world/step_formulas) \
-	$(patsubst %,build/wasm/protocol/%.o,wire/frames playback/player $(addprefix replica/,copy_world local_copies playout replica)) \
+	$(patsubst %,build/wasm/protocol/%.o,wire/frames playback/playback $(addprefix replica/,copy_world local_copies playout replica)) \
 	$(patsubst %,build/wasm/picture/%.o,framing geometry lighting mesh_cache textures),$(WASM_OBJECTS) $(PAGE_OBJECTS)): WASM_FLAGS += -Oz
 
 $(WASM): $(WASM_OBJECTS)

@@ -1,6 +1,6 @@
 /* What JavaScript needs beyond the functions that make/web.mk exports as they are. Ticks cross as doubles. */
 #include "engine/world/world.h"
-#include "protocol/playback/player.h"
+#include "protocol/playback/playback.h"
 #include "protocol/replica/replica.h"
 
 #if __clang_major__ < 16 && !defined(__clang_analyzer__)
@@ -19,28 +19,28 @@ EXPORT uint32_t mote_js_engine_version(void) {
     return MOTE_ENGINE_VERSION;
 }
 
-EXPORT bool mote_js_player_advance(mote_player *player, double tick, uint32_t max_ticks) {
-    return mote_player_advance(player, (uint64_t)tick, max_ticks);
+EXPORT bool mote_js_playback_advance(mote_playback *playback, double tick, uint32_t max_ticks) {
+    return mote_playback_advance(playback, (uint64_t)tick, max_ticks);
 }
 
-EXPORT double mote_js_player_tick(mote_player *player) {
-    return (double)mote_player_tick(player);
+EXPORT double mote_js_playback_tick(mote_playback *playback) {
+    return (double)mote_playback_tick(playback);
 }
 
 /* In ticks; -1 for a scene, which has no end. */
-EXPORT double mote_js_player_length(mote_player *player) {
-    const mote_compiled *compiled = mote_player_compiled(player);
+EXPORT double mote_js_playback_length(mote_playback *playback) {
+    const mote_compiled *compiled = mote_playback_compiled(playback);
     return compiled->is_recording ? (double)mote_compiled_length(compiled) : -1;
 }
 
-EXPORT uint32_t mote_js_player_particles(mote_player *player) {
-    return mote_world_read_stats(mote_player_world(player)).particles;
+EXPORT uint32_t mote_js_playback_particles(mote_playback *playback) {
+    return mote_world_read_stats(mote_playback_world(playback)).particles;
 }
 
-EXPORT double mote_js_player_emitted(mote_player *player) {
-    return (double)mote_world_read_stats(mote_player_world(player)).emitted;
+EXPORT double mote_js_playback_emitted(mote_playback *playback) {
+    return (double)mote_world_read_stats(mote_playback_world(playback)).emitted;
 }
 
-EXPORT uint64_t mote_js_player_hash(mote_player *player) {
-    return mote_world_hash(mote_player_world(player));
+EXPORT uint64_t mote_js_playback_hash(mote_playback *playback) {
+    return mote_world_hash(mote_playback_world(playback));
 }

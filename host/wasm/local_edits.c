@@ -3,46 +3,46 @@
 #include "engine/schema/binary.h"
 #include "engine/schema/params.h"
 #include "engine/world/edit.h"
-#include "protocol/playback/player.h"
+#include "protocol/playback/playback.h"
 
 #define EXPORT __attribute__((visibility("default")))
 
-static bool apply(mote_player *player, mote_buffer *edit) {
-    bool applied = !edit->failed && mote_world_edit(mote_player_world(player), edit->data, edit->size);
+static bool apply(mote_playback *playback, mote_buffer *edit) {
+    bool applied = !edit->failed && mote_world_edit(mote_playback_world(playback), edit->data, edit->size);
     mote_buffer_free(edit);
     return applied;
 }
 
-static const mote_map *effects_of(mote_player *player) {
-    return &mote_world_scene(mote_player_world(player))->effects;
+static const mote_map *effects_of(mote_playback *playback) {
+    return &mote_world_scene(mote_playback_world(playback))->effects;
 }
 
 /* Makes the value at `pointer` what it is in a scene that holds only `effect`. */
-static bool write(mote_player *player, const char *name, mote_effect *effect, const char *pointer, float over) {
+static bool write(mote_playback *playback, const char *name, mote_effect *effect, const char *pointer, float over) {
     mote_entry entry = {.item.value = effect};
     for (size_t i = 0; name[i] && i + 1 < MOTE_NAME_SIZE; i++)
         entry.name[i] = name[i];
     mote_scene scene = {.effects = {&entry, 1, 1}};
     mote_buffer edit = {0};
     mote_edit_set(&edit, &scene, &scene, pointer, over);
-    return apply(player, &edit);
+    return apply(playback, &edit);
 }
 
 /* NULL past the last. */
-EXPORT const char *mote_js_player_effect(mote_player *player, uint32_t index) {
-    return index < effects_of(player)->count ? effects_of(player)->entries[index].name : NULL;
+EXPORT const char *mote_js_playback_effect(mote_playback *playback, uint32_t index) {
+    return index < effects_of(playback)->count ? effects_of(playback)->entries[index].name : NULL;
 }
 
 /* `field` is one of an effect's numbers, vectors, colours or flags, and `pointer` leads to it. */
-EXPORT bool mote_js_player_set(mote_player *player, const char *name, const char *field, const char *pointer,
-                               const float *numbers, float over) {
+EXPORT bool mote_js_playback_set(mote_playback *playback, const char *name, const char *field, const char *pointer,
+                                 const float *numbers, float over) {
     const mote_field *row = mote_type_field(&mote_effect_type, field);
     mote_effect *effect = mote_record_create(&mote_effect_type);
     if (effect && row->kind == MOTE_FIELD_BOOL)
         *(bool *)mote_field_in(row, effect) = numbers[0] != 0;
     else if (effect)
         mote_copy(mote_field_in(row, effect), numbers, mote_float_count(row) * sizeof *numbers);
-    bool done = effect && write(player, name, effect, pointer, over);
+    bool done = effect && write(playback, name, effect, pointer, over);
     mote_record_destroy(&mote_effect_type, effect);
     return done;
 }
@@ -51,8 +51,8 @@ EXPORT bool mote_js_player_set(mote_player *player, const char *name, const char
 enum { PARAM_FITS = 1, PARAM_UNKNOWN, PARAM_IS_BAKED, PARAM_OF_OTHER_TYPE, PARAM_OUT_OF_RANGE };
 
 /* The param that `*effect`, or with "" the scene, reads by that name. `*effect` becomes the one that has it. */
-static const mote_variant *find_param(mote_player *player, const char **effect, const char *name) {
-    const mote_scene *scene = mote_world_scene(mote_player_world(player));
+static const mote_variant *find_param(mote_playback *playback, const char **effect, const char *name) {
+    const mote_scene *scene = mote_world_scene(mote_playback_world(playback));
     const mote_entry *entry = mote_map_find(&scene->effects, *effect);
     const mote_effect *owner = entry ? entry->item.value : NULL;
     const mote_variant *param = mote_find_param(scene, owner, name);
@@ -62,9 +62,9 @@ static const mote_variant *find_param(mote_player *player, const char **effect, 
 }
 
 /* The value is `count` numbers, or with none the name `target`. A negative `over` only checks it. */
-EXPORT uint32_t mote_js_player_param(mote_player *player, const char *effect, const char *name, const char *target,
-                                     const float *numbers, uint32_t count, float over) {
-    const mote_variant *param = find_param(player, &effect, name);
+EXPORT uint32_t mote_js_playback_param(mote_playback *playback, const char *effect, const char *name,
+                                       const char *target, const float *numbers, uint32_t count, float over) {
+    const mote_variant *param = find_param(playback, &effect, name);
     if (!param || !mote_param_width(param))
         return param ? PARAM_IS_BAKED : PARAM_UNKNOWN;
     if (count ? count != mote_param_width(param) : param->kind != MOTE_PARAM_TARGET || !target[0])
@@ -84,33 +84,33 @@ EXPORT uint32_t mote_js_player_param(mote_player *player, const char *effect, co
         return PARAM_FITS;
     mote_buffer edit = {0};
     mote_edit_param(&edit, effect, name, &(mote_variant){&value, param->kind}, over);
-    return apply(player, &edit) ? PARAM_FITS : 0;
+    return apply(playback, &edit) ? PARAM_FITS : 0;
 }
 
-static bool play_once(mote_player *player, const char *name, mote_effect *effect) {
+static bool play_once(mote_playback *playback, const char *name, mote_effect *effect) {
     if (!mote_is_set(effect->duration) && mote_estimate_effect(NULL, effect).endless)
         effect->duration = MOTE_ONE_SHOT_DURATION;
     mote_buffer edit = {0};
     mote_edit_one_shot(&edit, name, effect);
-    return apply(player, &edit);
+    return apply(playback, &edit);
 }
 
 /* Copies effect number `index` of `source` to `pointer`; or, when that is empty, plays it once. */
-EXPORT bool mote_js_player_copy(mote_player *player, const char *name, const char *pointer, mote_player *source,
-                                uint32_t index) {
+EXPORT bool mote_js_playback_copy(mote_playback *playback, const char *name, const char *pointer, mote_playback *source,
+                                  uint32_t index) {
     mote_effect *effect = mote_record_clone(&mote_effect_type, effects_of(source)->entries[index].item.value);
     if (!effect)
         return false;
-    const mote_scene *scene = mote_world_scene(mote_player_world(source));
+    const mote_scene *scene = mote_world_scene(mote_playback_world(source));
     bool done = mote_adopt_parents_params(scene, effect) && mote_adopt_params(effect, &scene->params);
     mote_field_free(mote_type_field(&mote_effect_type, "parent"), &effect->parent);
-    done = done && (pointer[0] ? write(player, name, effect, pointer, 0) : play_once(player, name, effect));
+    done = done && (pointer[0] ? write(playback, name, effect, pointer, 0) : play_once(playback, name, effect));
     mote_record_destroy(&mote_effect_type, effect);
     return done;
 }
 
-EXPORT bool mote_js_player_remove(mote_player *player, const char *name) {
+EXPORT bool mote_js_playback_remove(mote_playback *playback, const char *name) {
     mote_buffer edit = {0};
     mote_edit_remove_effect(&edit, name);
-    return apply(player, &edit);
+    return apply(playback, &edit);
 }

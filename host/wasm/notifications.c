@@ -1,5 +1,5 @@
-/* What happened in a local player's last step, for JavaScript. */
-#include "protocol/playback/player.h"
+/* What happened in a local playback's last step, for JavaScript. */
+#include "protocol/playback/playback.h"
 
 #define EXPORT __attribute__((visibility("default")))
 
@@ -8,8 +8,8 @@ _Static_assert(offsetof(mote_notification, rule) == 135 && offsetof(mote_notific
                "web/worker/notifications.ts reads this struct by offset");
 
 /* NULL past the last. */
-EXPORT const mote_notification *mote_js_player_notification(mote_player *player, uint32_t index) {
+EXPORT const mote_notification *mote_js_playback_notification(mote_playback *playback, uint32_t index) {
     uint32_t count;
-    const mote_notification *all = mote_world_notifications(mote_player_world(player), &count);
+    const mote_notification *all = mote_world_notifications(mote_playback_world(playback), &count);
     return index < count ? &all[index] : NULL;
 }

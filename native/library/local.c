@@ -21,7 +21,7 @@ typedef struct {
     mote_client_message *bytes;
     atomic_bool loaded; /* the thread has finished with the next three */
     mote_playable playable;
-    mote_player *player;
+    mote_playback *playback;
     mote_error error;
 
     cJSON *requests;          /* a list of [id, method, path, body] for the next update */
@@ -38,7 +38,7 @@ static void load(mote_worker *worker) {
     bool is_read =
         l->bytes ? mote_playable_read((const char *)l->bytes->bytes, l->bytes->size, &context, &l->playable, &l->error)
                  : mote_playable_load(l->name, &context, &l->playable, &l->error);
-    if (is_read && !(l->player = mote_player_create(l->playable.compiled.data, l->playable.compiled.size)))
+    if (is_read && !(l->playback = mote_playback_create(l->playable.compiled.data, l->playable.compiled.size)))
         mote_fail(&l->error, MOTE_MALFORMED, NULL, "it is damaged, or there is no memory to play it");
     mote_buffer_free(&l->playable.compiled);
     free(l->bytes);
@@ -50,7 +50,7 @@ static void release(mote_worker *worker) {
     local *l = (local *)worker;
     if (!atomic_load(&l->loaded))
         free(l->bytes);
-    mote_player_destroy(l->player);
+    mote_playback_destroy(l->playback);
     mote_playable_free(&l->playable);
     mote_roster_free(&l->roster);
     cJSON_Delete(l->requests);
@@ -72,9 +72,9 @@ static void answer_requests(mote_source *source) {
         mote_local_answer answer = {0};
         if (source->status.state != MOTE_SOURCE_FAILED &&
             (mote_is_player_request(method->valuestring, path->valuestring)
-                 ? mote_answer_player_locally(&l->playable, mote_player_world(l->player), method->valuestring,
+                 ? mote_answer_player_locally(&l->playable, mote_playback_world(l->playback), method->valuestring,
                                               path->next, &answer, &error)
-                 : mote_answer_locally(&l->playable, l->player, method->valuestring, path->valuestring, path->next,
+                 : mote_answer_locally(&l->playable, l->playback, method->valuestring, path->valuestring, path->next,
                                        (uint64_t)id->valuedouble, &answer, &error)))
             mote_source_tell(source, "answer", (uint64_t)id->valuedouble, answer.status, answer.body);
         else
@@ -88,13 +88,13 @@ static void answer_requests(mote_source *source) {
 static void tell_notices(mote_source *source) {
     local *l = source->state;
     uint32_t count;
-    const mote_notification *notices = mote_world_notifications(mote_player_world(l->player), &count);
+    const mote_notification *notices = mote_world_notifications(mote_playback_world(l->playback), &count);
     for (uint32_t i = 0; i < count; i++) {
         bool is_rule = notices[i].kind != MOTE_EFFECT_FINISHED;
         if (!(is_rule ? l->tells_notifications : l->tells_finishes))
             continue;
         char text[MOTE_NOTICE_SIZE];
-        size_t size = mote_print_notice(&notices[i], mote_world_tick(mote_player_world(l->player)), text);
+        size_t size = mote_print_notice(&notices[i], mote_world_tick(mote_playback_world(l->playback)), text);
         cJSON *json = mote_json_parse(text, size, &l->error);
         const char *name = cJSON_GetStringValue(cJSON_GetObjectItem(json, "event"));
         if (name)
@@ -106,17 +106,17 @@ static void tell_notices(mote_source *source) {
 }
 
 static bool make_move(local *l) {
-    if (!l->move.name[0] || mote_player_tick(l->player) % MOTE_MOVE_TICKS)
+    if (!l->move.name[0] || mote_playback_tick(l->playback) % MOTE_MOVE_TICKS)
         return true;
-    bool done = mote_move_locally(mote_player_world(l->player), &l->move);
+    bool done = mote_move_locally(mote_playback_world(l->playback), &l->move);
     l->move = (mote_player_move){0};
     return done;
 }
 
 static bool work_toward(mote_source *source, uint64_t tick, double until) {
     local *l = source->state;
-    while (mote_player_tick(l->player) != tick) {
-        if (!make_move(l) || !mote_player_advance(l->player, tick, 1))
+    while (mote_playback_tick(l->playback) != tick) {
+        if (!make_move(l) || !mote_playback_advance(l->playback, tick, 1))
             return false;
         if (!l->seeking)
             tell_notices(source);
@@ -129,13 +129,13 @@ static bool work_toward(mote_source *source, uint64_t tick, double until) {
 static void copy_stats(mote_source *source) {
     local *l = source->state;
     mote_source_status *status = &source->status;
-    const mote_compiled *compiled = mote_player_compiled(l->player);
-    mote_hash_checks hashes = mote_player_hash_checks(l->player);
+    const mote_compiled *compiled = mote_playback_compiled(l->playback);
+    mote_hash_checks hashes = mote_playback_hash_checks(l->playback);
     status->mode = compiled->is_recording ? "recording" : "local";
-    status->tick = mote_player_tick(l->player);
+    status->tick = mote_playback_tick(l->playback);
     status->length = mote_compiled_length(compiled);
     status->state = compiled->is_recording && status->tick == status->length ? MOTE_SOURCE_ENDED : MOTE_SOURCE_PLAYING;
-    status->particles = mote_world_read_stats(mote_player_world(l->player)).particles;
+    status->particles = mote_world_read_stats(mote_playback_world(l->playback)).particles;
     status->speed = l->speed;
     status->hash_checks = hashes.checks;
     status->hash_mismatches = hashes.mismatches;
@@ -146,7 +146,7 @@ static void copy_stats(mote_source *source) {
 
 static const mote_picture *play(mote_source *source, double until, double *shown) {
     local *l = source->state;
-    const mote_compiled *compiled = mote_player_compiled(l->player);
+    const mote_compiled *compiled = mote_playback_compiled(l->playback);
     double now = mote_os_seconds();
     if (!l->seeking && source->status.state != MOTE_SOURCE_OPENING)
         l->tick += fmin(now - l->time, LONGEST_GAP) * MOTE_TICK_RATE * l->speed;
@@ -170,16 +170,16 @@ static const mote_picture *play(mote_source *source, double until, double *shown
     answer_requests(source);
     if (source->status.state == MOTE_SOURCE_FAILED)
         return NULL;
-    return mote_player_draw(l->player, source->limits_detail ? &source->detail : NULL);
+    return mote_playback_draw(l->playback, source->limits_detail ? &source->detail : NULL);
 }
 
 static const mote_picture *update(mote_source *source, double until, double *shown) {
     local *l = source->state;
     if (!atomic_load(&l->loaded))
         return NULL;
-    if (!l->player)
+    if (!l->playback)
         fail(source, &l->error);
-    const mote_picture *picture = l->player ? play(source, until, shown) : NULL;
+    const mote_picture *picture = l->playback ? play(source, until, shown) : NULL;
     if (source->status.state == MOTE_SOURCE_FAILED)
         answer_requests(source);
     return picture;
@@ -200,8 +200,8 @@ static bool request(mote_source *source, uint64_t id, const char *method, const 
 static const void *get_asset(mote_source *source, const char *hash, size_t *size) {
     local *l = source->state;
     uint32_t found = 0;
-    const void *bytes = atomic_load(&l->loaded) && l->player
-                            ? mote_compiled_asset(mote_player_compiled(l->player), hash, &found)
+    const void *bytes = atomic_load(&l->loaded) && l->playback
+                            ? mote_compiled_asset(mote_playback_compiled(l->playback), hash, &found)
                             : NULL;
     *size = bytes ? found : 0;
     return bytes;
@@ -230,8 +230,8 @@ static void keep_move(mote_source *source, const mote_player_move *move, double 
 
 static const mote_player_info *list_players(mote_source *source, uint32_t *count) {
     local *l = source->state;
-    if (atomic_load(&l->loaded) && l->player)
-        mote_roster_copy(&l->roster, mote_player_world(l->player));
+    if (atomic_load(&l->loaded) && l->playback)
+        mote_roster_copy(&l->roster, mote_playback_world(l->playback));
     *count = l->roster.count;
     return l->roster.players;
 }

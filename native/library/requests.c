@@ -91,10 +91,10 @@ static bool apply(mote_world *world, const mote_document *document, const mote_s
     return done;
 }
 
-static bool change_document(mote_playable *playable, mote_player *player, const mote_scene_request *request,
+static bool change_document(mote_playable *playable, mote_playback *playback, const mote_scene_request *request,
                             uint64_t id, mote_local_answer *answer, mote_error *error) {
     mote_document *document = &playable->document;
-    mote_world *world = mote_player_world(player);
+    mote_world *world = mote_playback_world(playback);
     mote_change change = {0};
     bool ok = work_out(playable, world, request, id, &change, answer, error) &&
               (apply(world, document, request, &change.edit) || mote_fail_memory(error));
@@ -103,7 +103,7 @@ static bool change_document(mote_playable *playable, mote_player *player, const 
         *document = change.document;
         change.document = before;
         ok = mote_playable_compile(playable, NULL, error) &&
-             (mote_player_replace_scene(player, playable->compiled.data, playable->compiled.size) ||
+             (mote_playback_replace_scene(playback, playable->compiled.data, playable->compiled.size) ||
               mote_fail_memory(error));
     }
     bool is_write = request->kind == MOTE_REQUEST_WRITE;
@@ -119,7 +119,7 @@ static bool refuse_without_document(mote_error *error) {
                      "a recording takes no requests, and a compiled file only values for its params");
 }
 
-bool mote_answer_locally(mote_playable *playable, mote_player *player, const char *method, const char *path,
+bool mote_answer_locally(mote_playable *playable, mote_playback *playback, const char *method, const char *path,
                          const cJSON *body, uint64_t id, mote_local_answer *answer, mote_error *error) {
     mote_document *document = &playable->document;
     answer->status = 200;
@@ -127,7 +127,7 @@ bool mote_answer_locally(mote_playable *playable, mote_player *player, const cha
     bool names_params =
         strstr(path, "params") || mote_loose_member(body, "params") || mote_loose_member(body, "effects");
     if (!document->json &&
-        (mote_player_compiled(player)->is_recording || !names_params || strcasecmp(method, "GET") == 0))
+        (mote_playback_compiled(playback)->is_recording || !names_params || strcasecmp(method, "GET") == 0))
         return refuse_without_document(error);
     if (strncmp(path, "/v1/", 4) == 0)
         return mote_fail(error, MOTE_NOT_FOUND, NULL, "with no server, a path starts inside the scene, like /effects");
@@ -140,9 +140,9 @@ bool mote_answer_locally(mote_playable *playable, mote_player *player, const cha
     mote_scene_request request;
     bool ok = mote_scene_request_parse(method, path, body, &request, error), needs_document = true;
     if (ok && request.kind == MOTE_REQUEST_WRITE && (request.is_live || !document->json))
-        ok = set_params(playable, mote_player_world(player), &request.write, answer, &needs_document, error);
+        ok = set_params(playable, mote_playback_world(playback), &request.write, answer, &needs_document, error);
     if (ok && needs_document)
-        ok = document->json ? change_document(playable, player, &request, id, answer, error)
+        ok = document->json ? change_document(playable, playback, &request, id, answer, error)
                             : refuse_without_document(error);
     mote_scene_request_free(&request);
     return ok;

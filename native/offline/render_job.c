@@ -5,7 +5,7 @@
 #include "native/offline/progress.h"
 #include "native/render/renderer.h"
 #include "native/render/target.h"
-#include "protocol/playback/player.h"
+#include "protocol/playback/playback.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -15,7 +15,7 @@
 typedef struct {
     const mote_render_job *job;
     const mote_buffer *compiled;
-    mote_player *player;
+    mote_playback *playback;
     mote_renderer *renderer;
     mote_draw_settings settings;
     mote_render_target target;
@@ -35,10 +35,10 @@ static bool refuse_scene(job_state *self) {
 }
 
 /* Also forgets the trails. */
-static bool rewind_player(job_state *self) {
-    mote_player_destroy(self->player);
-    self->player = mote_player_create(self->compiled->data, self->compiled->size);
-    return self->player || refuse_scene(self);
+static bool rewind_playback(job_state *self) {
+    mote_playback_destroy(self->playback);
+    self->playback = mote_playback_create(self->compiled->data, self->compiled->size);
+    return self->playback || refuse_scene(self);
 }
 
 static void refuse_asset(void *owner, const char *hash, const char *reason) {
@@ -49,7 +49,7 @@ static void refuse_asset(void *owner, const char *hash, const char *reason) {
 static const uint8_t *find_asset(void *owner, const char *hash, size_t *size) {
     job_state *self = owner;
     uint32_t found = 0;
-    const uint8_t *bytes = mote_compiled_asset(mote_player_compiled(self->player), hash, &found);
+    const uint8_t *bytes = mote_compiled_asset(mote_playback_compiled(self->playback), hash, &found);
     if (!bytes)
         refuse_asset(self, hash, "it is not in the file; give its folder as --assets");
     *size = found;
@@ -59,17 +59,17 @@ static const uint8_t *find_asset(void *owner, const char *hash, size_t *size) {
 static void take_picture(job_state *self) {
     mote_detail_limit detail = MOTE_FULL_DETAIL;
     detail.store = mote_renderer_store_request(self->renderer, &self->settings.camera);
-    const mote_picture *picture = mote_player_draw(self->player, &detail);
+    const mote_picture *picture = mote_playback_draw(self->playback, &detail);
     if (picture)
         mote_renderer_set_picture(self->renderer, picture);
 }
 
 static bool advance_to(job_state *self, uint64_t tick, const char *task, uint64_t goal) {
-    while (mote_player_tick(self->player) != tick) {
-        if (!mote_player_advance(self->player, tick, 1))
+    while (mote_playback_tick(self->playback) != tick) {
+        if (!mote_playback_advance(self->playback, tick, 1))
             return refuse_scene(self);
         if (task)
-            mote_progress_show(&self->progress, task, mote_player_tick(self->player), goal);
+            mote_progress_show(&self->progress, task, mote_playback_tick(self->playback), goal);
     }
     take_picture(self);
     return true;
@@ -79,15 +79,15 @@ static bool advance_to(job_state *self, uint64_t tick, const char *task, uint64_
  * have come after its start. */
 static bool choose_camera(job_state *self) {
     const mote_render_job *job = self->job;
-    if (!advance_to(self, mote_player_compiled(self->player)->is_recording ? (uint64_t)job->first : 0, "seeking",
+    if (!advance_to(self, mote_playback_compiled(self->playback)->is_recording ? (uint64_t)job->first : 0, "seeking",
                     (uint64_t)job->first))
         return false;
     if (mote_renderer_find_camera(self->renderer, job->camera, &self->settings.camera))
-        return rewind_player(self);
+        return rewind_playback(self);
     if (job->camera)
         return mote_renderer_refuse_camera(self->renderer, job->camera, self->error);
     mote_renderer_restart_framing(self->renderer);
-    if (!rewind_player(self))
+    if (!rewind_playback(self))
         return false;
     uint64_t last = (uint64_t)ceil(tick_of_frame(job, job->frames - 1));
     uint64_t span = (uint64_t)fmin((double)last, fmax(MOTE_FRAMED_TICKS, (double)last - job->first));
@@ -96,7 +96,7 @@ static bool choose_camera(job_state *self) {
         if (!advance_to(self, tick, "framing", last))
             return false;
     self->settings.camera = mote_renderer_framed_camera(self->renderer, (float)job->width / (float)job->height);
-    return rewind_player(self);
+    return rewind_playback(self);
 }
 
 static void set_frame_tick(job_state *self, double tick) {
@@ -139,7 +139,7 @@ static bool warm_up(job_state *self) {
             return true;
         lead = needed;
         mote_renderer_clear_afterimages(self->renderer);
-        if (!rewind_player(self))
+        if (!rewind_playback(self))
             return false;
     }
 }
@@ -191,9 +191,10 @@ bool mote_render_job_run(const mote_render_job *job, const mote_buffer *compiled
     if (!mote_frame_file_prepare(first_name, error) || !mote_headless_open(error))
         return false;
     job_state self = {.job = job, .compiled = compiled, .error = error};
-    bool done = set_up(&self) && rewind_player(&self) && choose_camera(&self) && warm_up(&self) && render_frames(&self);
+    bool done =
+        set_up(&self) && rewind_playback(&self) && choose_camera(&self) && warm_up(&self) && render_frames(&self);
     mote_progress_clear(&self.progress);
-    mote_player_destroy(self.player);
+    mote_playback_destroy(self.playback);
     mote_renderer_destroy(self.renderer);
     mote_render_target_free(&self.target);
     free(self.frame.pixels);

@@ -7,7 +7,7 @@
 
 /* Zeroed, it is empty. */
 typedef struct {
-    mote_buffer compiled;   /* for mote_player_create */
+    mote_buffer compiled;   /* for mote_playback_create */
     mote_document document; /* absent unless it was read from a scene or effect */
     char warning[MOTE_WARNING_SIZE];
 } mote_playable;

@@ -51,7 +51,7 @@ static bool open_take(mote_runner *runner, const mote_world_options *options) {
     return runner->history != NULL;
 }
 
-bool mote_playback_begin(mote_runner *runner, const mote_world_options *options) {
+bool mote_recording_begin(mote_runner *runner, const mote_world_options *options) {
     if (runner->compressed_world.size &&
         !(runner->world = mote_decompress_world(&runner->compressed_world, options, &runner->history)))
         return false;
@@ -64,7 +64,7 @@ bool mote_playback_begin(mote_runner *runner, const mote_world_options *options)
     return done;
 }
 
-bool mote_playback_note_step(mote_runner *runner) {
+bool mote_recording_note_step(mote_runner *runner) {
     return !runner->compiled || apply_edits_due(runner);
 }
 
@@ -73,7 +73,7 @@ static bool is_over(const mote_runner *runner) {
     return mote_world_tick(runner->world) - take->first_tick >= ticks_on_show(take, runner->clock.delay);
 }
 
-void mote_playback_cut_if_over(mote_runner *runner) {
+void mote_recording_cut_if_over(mote_runner *runner) {
     if (!runner->compiled || !runner->world || runner->clock.speed == 0 || !is_over(runner))
         return;
     mote_runner_drop_world(runner);

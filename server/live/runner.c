@@ -156,7 +156,7 @@ static bool begin_epoch(mote_runner *runner) {
                                   .yield = mote_thread_pool_yield,
                                   .keep_preparing = keep_preparing,
                                   .preparing_context = runner};
-    bool begun = runner->compiled ? mote_playback_begin(runner, &options) : make_world(runner, &options);
+    bool begun = runner->compiled ? mote_recording_begin(runner, &options) : make_world(runner, &options);
     mote_record_destroy(&mote_scene_type, runner->scene);
     runner->scene = NULL;
     mote_buffer_free(&runner->compressed_world);
@@ -191,7 +191,7 @@ static bool step(mote_runner *runner) {
         return false;
     runner->output.ticks++;
     mote_runner_encode_step(runner);
-    return mote_playback_note_step(runner);
+    return mote_recording_note_step(runner);
 }
 
 bool mote_runner_edit(mote_runner *runner, const uint8_t *edit, size_t size) {
@@ -328,7 +328,7 @@ void mote_runner_run_task(mote_runner *runner) {
     double began_at = mote_server_time(), until = began_at + TASK_SECONDS;
     uint64_t work_began = mote_thread_pool_nanoseconds();
     mote_commands inspections = {0};
-    mote_playback_cut_if_over(runner);
+    mote_recording_cut_if_over(runner);
     output->failed =
         runner->commands.failed || !((runner->world || begin_epoch(runner)) && run_deferred_ticks(runner) &&
                                      apply_commands(runner, &inspections, until) && run_due_ticks(runner, until) &&

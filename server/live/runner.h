@@ -144,9 +144,9 @@ bool mote_runner_edit(mote_runner *runner, const uint8_t *edit, size_t size);
 void mote_runner_drop_world(mote_runner *runner);
 
 /* playback.c: playing a recording. The last two do nothing without one. */
-bool mote_playback_begin(mote_runner *runner, const mote_world_options *options);
-bool mote_playback_note_step(mote_runner *runner);
-void mote_playback_cut_if_over(mote_runner *runner);
+bool mote_recording_begin(mote_runner *runner, const mote_world_options *options);
+bool mote_recording_note_step(mote_runner *runner);
+void mote_recording_cut_if_over(mote_runner *runner);
 
 /* runner_frames.c: what viewers are sent. */
 void mote_runner_encode_edit(mote_runner *runner, const uint8_t *edit, size_t size);

@@ -4,7 +4,7 @@
 #include "native/render/renderer.h"
 #include "native/render/target.h"
 #include "protocol/document/document.h"
-#include "protocol/playback/player.h"
+#include "protocol/playback/playback.h"
 #include "tests/bench/engine/rounds.h"
 
 #include <math.h>
@@ -47,7 +47,7 @@ static void need(bool condition, const char *otherwise) {
     exit(1);
 }
 
-static mote_player *play(const char *operators, const char *blend) {
+static mote_playback *play(const char *operators, const char *blend) {
     char text[sizeof scene_form + 128];
     mote_document document;
     mote_error error;
@@ -56,11 +56,11 @@ static mote_player *play(const char *operators, const char *blend) {
          error.detail);
     mote_buffer compiled = {0};
     mote_encode_record(&compiled, &mote_scene_type, document.scene, MOTE_OMIT_DEFAULTS);
-    mote_player *player = mote_player_create(compiled.data, compiled.size);
-    need(player && mote_player_advance(player, WARM_UP_TICKS, WARM_UP_TICKS), "out of memory");
+    mote_playback *playback = mote_playback_create(compiled.data, compiled.size);
+    need(playback && mote_playback_advance(playback, WARM_UP_TICKS, WARM_UP_TICKS), "out of memory");
     mote_buffer_free(&compiled);
     mote_document_free(&document);
-    return player;
+    return playback;
 }
 
 /* Milliseconds a frame. */
@@ -74,16 +74,17 @@ static double milliseconds_since(double *mark) {
     return (*mark - before) / 1e6;
 }
 
-static times run_frames(mote_player *player, mote_renderer *renderer, const mote_render_target *target, int frames) {
+static times run_frames(mote_playback *playback, mote_renderer *renderer, const mote_render_target *target,
+                        int frames) {
     mote_draw_settings settings = {
         .camera = {{0, 1, 9}, {0, 0, 0}, 45}, .width = target->width, .height = target->height};
     mote_detail_limit all = {.store = mote_renderer_store_request(renderer, &settings.camera)};
     times mean = {0};
     for (int i = 0; i < frames; i++) {
         double mark = thread_nanoseconds();
-        need(mote_player_advance(player, UINT64_MAX, 1), "out of memory");
+        need(mote_playback_advance(playback, UINT64_MAX, 1), "out of memory");
         mean.tick += milliseconds_since(&mark) / frames;
-        const mote_picture *picture = mote_player_draw(player, &all);
+        const mote_picture *picture = mote_playback_draw(playback, &all);
         mean.picture += milliseconds_since(&mark) / frames;
         need(picture && fabs(picture->stored->drawn / SPRITES - 1) < 0.02,
              "the picture does not hold a million particles");
@@ -112,29 +113,29 @@ static double time_copy(void) {
 /* Prints the best round, and returns its times in copies. */
 static times measure(const char *name, const char *operators, const char *blend, int rounds,
                      const mote_render_target *target) {
-    mote_player *player = play(operators, blend);
+    mote_playback *playback = play(operators, blend);
     mote_renderer *renderer = mote_renderer_create(&(mote_renderer_options){0});
     need(renderer, "out of memory");
     rasterises = false;
-    run_frames(player, renderer, target, 2);
+    run_frames(playback, renderer, target, 2);
     times best = {.picture = INFINITY};
     double copy = INFINITY;
     for (int round = 0; round < rounds; round++) {
-        times mean = run_frames(player, renderer, target, FRAMES_A_ROUND);
+        times mean = run_frames(playback, renderer, target, FRAMES_A_ROUND);
         if (mean.picture + mean.submit < best.picture + best.submit)
             best = mean;
         copy = fmin(copy, time_copy());
     }
     rasterises = true;
     /* The first frame that is really drawn has the driver compile its shaders. */
-    run_frames(player, renderer, target, 1);
+    run_frames(playback, renderer, target, 1);
     double began = (double)uv_hrtime();
-    run_frames(player, renderer, target, 1);
+    run_frames(playback, renderer, target, 1);
     printf("| %s | %.1f | %.2f | %.2f | %.2f | %.0f |\n", name, copy, best.tick, best.picture, best.submit,
            ((double)uv_hrtime() - began) / 1e6);
     need(!mote_renderer_failure(renderer), mote_renderer_failure(renderer));
     mote_renderer_destroy(renderer);
-    mote_player_destroy(player);
+    mote_playback_destroy(playback);
     return (times){best.tick / copy, best.picture / copy, best.submit / copy};
 }
 

@@ -190,14 +190,14 @@ test("the browser's engine plays a recording to the live hashes, forward and bac
   const compiled = mote(["compile", show, "--out", "-"], { encoding: "buffer" }).stdout;
   const at = exports.mote_allocate(compiled.length);
   new Uint8Array(exports.memory.buffer).set(compiled, at);
-  const player = exports.mote_player_create(at, compiled.length);
+  const playback = exports.mote_playback_create(at, compiled.length);
   const first = lines(show)[1].tick;
-  assert.equal(exports.mote_js_player_length(player), lines(show).at(-1).tick - first);
+  assert.equal(exports.mote_js_playback_length(playback), lines(show).at(-1).tick - first);
   const edited = new Set(lines(show).map((line) => line.edit && line.tick));
   const hashes = lines(show).filter((line) => line.hash && !edited.has(line.tick));
   for (const { tick, hash } of [...hashes, ...hashes.toReversed()]) {
-    assert.ok(exports.mote_js_player_advance(player, tick - first, 10000));
-    assert.equal(BigInt.asUintN(64, exports.mote_js_player_hash(player)), BigInt(`0x${hash}`));
+    assert.ok(exports.mote_js_playback_advance(playback, tick - first, 10000));
+    assert.equal(BigInt.asUintN(64, exports.mote_js_playback_hash(playback)), BigInt(`0x${hash}`));
   }
 });
 

@@ -1,5 +1,5 @@
-/* Streams of random scenes go through the recorder, the JSON and the player, and must come out bit for bit. */
-#include "protocol/playback/player.h"
+/* Streams of random scenes go through the recorder, the JSON and the playback, and must come out bit for bit. */
+#include "protocol/playback/playback.h"
 #include "protocol/recording/json_codec.h"
 #include "protocol/recording/playable.h"
 #include "tests/support/broadcast.h"
@@ -76,13 +76,15 @@ static void random_scenes_and_edits_replay_exactly(void **state) {
         test_dice dice = {seed, .extremes = seed % 2 ? 0 : 0.15f};
         run_session(&s, &dice, test_random_document(&dice), 60, 3);
         mote_playable playable = compile(&s.text);
-        mote_player *player = mote_player_create(playable.compiled.data, playable.compiled.size);
-        assert_int_equal(mote_compiled_length(mote_player_compiled(player)), s.length);
+        mote_playback *playback = mote_playback_create(playable.compiled.data, playable.compiled.size);
+        assert_int_equal(mote_compiled_length(mote_playback_compiled(playback)), s.length);
         for (uint32_t tick = 0; tick <= s.length; tick++)
-            if (!mote_player_advance(player, tick, 1) || mote_world_hash(mote_player_world(player)) != s.hashes[tick])
+            if (!mote_playback_advance(playback, tick, 1) ||
+                mote_world_hash(mote_playback_world(playback)) != s.hashes[tick])
                 fail_msg("seed %u differs at tick %u", seed, tick);
-        assert_true(mote_player_hash_checks(player).checks > s.length && !mote_player_hash_checks(player).mismatches);
-        mote_player_destroy(player);
+        assert_true(mote_playback_hash_checks(playback).checks > s.length &&
+                    !mote_playback_hash_checks(playback).mismatches);
+        mote_playback_destroy(playback);
         mote_playable_free(&playable);
         free_session(&s);
     }
@@ -127,18 +129,18 @@ static void seeking_anywhere_gives_the_live_hash_and_going_back_is_short(void **
     test_dice dice = {.seed = 7};
     run_session(&s, &dice, small_document(), MOST_TICKS, 97);
     mote_playable playable = compile(&s.text);
-    mote_player *player = mote_player_create(playable.compiled.data, playable.compiled.size);
+    mote_playback *playback = mote_playback_create(playable.compiled.data, playable.compiled.size);
     for (int round = 0; round < 40; round++) {
         /* Once all of it has been played, no tick is more than five seconds from a bookmark. */
         for (uint32_t tick = 0; round == 20 && tick <= MOST_TICKS; tick++)
-            assert_true(mote_player_advance(player, tick, 1));
+            assert_true(mote_playback_advance(playback, tick, 1));
         uint32_t tick = test_roll(&dice, MOST_TICKS + 1);
-        assert_true(mote_player_advance(player, tick, round < 20 ? UINT32_MAX : 5 * MOTE_TICK_RATE));
-        assert_int_equal(mote_player_tick(player), tick);
-        assert_int_equal(mote_world_hash(mote_player_world(player)), s.hashes[tick]);
+        assert_true(mote_playback_advance(playback, tick, round < 20 ? UINT32_MAX : 5 * MOTE_TICK_RATE));
+        assert_int_equal(mote_playback_tick(playback), tick);
+        assert_int_equal(mote_world_hash(mote_playback_world(playback)), s.hashes[tick]);
     }
-    assert_int_equal(mote_player_hash_checks(player).mismatches, 0);
-    mote_player_destroy(player);
+    assert_int_equal(mote_playback_hash_checks(playback).mismatches, 0);
+    mote_playback_destroy(playback);
     mote_playable_free(&playable);
     free_session(&s);
 }
@@ -147,11 +149,11 @@ static bool plays(const mote_buffer *bytes) {
     mote_playable playable;
     mote_error error;
     bool is_read = mote_playable_read((const char *)bytes->data, bytes->size, NULL, &playable, &error);
-    mote_player *player = is_read ? mote_player_create(playable.compiled.data, playable.compiled.size) : NULL;
-    bool played = player && mote_player_advance(player, 4, 4) && mote_player_advance(player, 12, 8);
+    mote_playback *playback = is_read ? mote_playback_create(playable.compiled.data, playable.compiled.size) : NULL;
+    bool played = playback && mote_playback_advance(playback, 4, 4) && mote_playback_advance(playback, 12, 8);
     if (played)
-        mote_player_draw(player, NULL);
-    mote_player_destroy(player);
+        mote_playback_draw(playback, NULL);
+    mote_playback_destroy(playback);
     mote_playable_free(&playable);
     return played;
 }

@@ -1,7 +1,7 @@
 /* The fixtures of earlier engines, from the inside. tests/e2e/upgrade-played.test.js plays them as users do. */
 #include "engine/schema/binary.h"
 #include "engine/world/state.h"
-#include "protocol/playback/player.h"
+#include "protocol/playback/playback.h"
 #include "protocol/recording/playable.h"
 #include "tests/support/particles.h"
 #include "tests/support/random_scenes.h"
@@ -30,24 +30,24 @@ static void for_each(const char *pattern, void (*check)(const char *path)) {
     globfree(&found);
 }
 
-static mote_player *open_player(const char *folder, const char *name) {
+static mote_playback *open_playback(const char *folder, const char *name) {
     mote_buffer bytes = read_file(folder, name);
     mote_playable playable;
     mote_error error;
     if (!mote_playable_read((const char *)bytes.data, bytes.size, NULL, &playable, &error))
         fail_msg("%s%s: %s", folder, name, error.detail);
-    mote_player *player = mote_player_create(playable.compiled.data, playable.compiled.size);
-    assert_non_null(player);
+    mote_playback *playback = mote_playback_create(playable.compiled.data, playable.compiled.size);
+    assert_non_null(playback);
     mote_playable_free(&playable);
     mote_buffer_free(&bytes);
-    return player;
+    return playback;
 }
 
 /* An upgrade may add operations to the end of a cue's edit. */
-static bool has_scene(mote_player *player, mote_reader expected) {
+static bool has_scene(mote_playback *playback, mote_reader expected) {
     mote_reader in = expected;
     mote_scene *from_json = mote_decode_new_record(&in, &mote_scene_type);
-    mote_scene *scene = mote_record_clone(&mote_scene_type, mote_world_scene(mote_player_world(player)));
+    mote_scene *scene = mote_record_clone(&mote_scene_type, mote_world_scene(mote_playback_world(playback)));
     assert_int_equal(scene->cues.count, from_json->cues.count);
     for (uint32_t i = 0; i < scene->cues.count; i++) {
         mote_cue *cue = scene->cues.entries[i].item.value, *twin = from_json->cues.entries[i].item.value;
@@ -67,19 +67,19 @@ static bool has_scene(mote_player *player, mote_reader expected) {
  * state beside it names the same eases, and the types in the same cues, by the engine's own numbers. */
 static void check_every_type(const char *folder) {
     const char *names[] = {"every-type.mote", "every-type.cbor"};
-    mote_player *from_json = open_player(folder, names[0]);
-    mote_reader expected = mote_player_compiled(from_json)->takes[0].scene;
+    mote_playback *from_json = open_playback(folder, names[0]);
+    mote_reader expected = mote_playback_compiled(from_json)->takes[0].scene;
     for (size_t i = 0; i < MOTE_COUNT_OF(names); i++) {
-        mote_player *player = open_player(folder, names[i]);
-        assert_true(mote_player_world(player)->ease_count > 400);
+        mote_playback *playback = open_playback(folder, names[i]);
+        assert_true(mote_playback_world(playback)->ease_count > 400);
         /* The eases have 2.5 s to go. */
-        assert_true(mote_player_advance(player, 149, 149));
-        assert_false(has_scene(player, expected));
-        assert_true(mote_player_advance(player, 150, 1));
-        assert_true(has_scene(player, expected));
-        mote_player_destroy(player);
+        assert_true(mote_playback_advance(playback, 149, 149));
+        assert_false(has_scene(playback, expected));
+        assert_true(mote_playback_advance(playback, 150, 1));
+        assert_true(has_scene(playback, expected));
+        mote_playback_destroy(playback);
     }
-    mote_player_destroy(from_json);
+    mote_playback_destroy(from_json);
 }
 
 static void the_eases_and_cues_of_every_type_keep_their_targets(void **state) {

@@ -23,17 +23,24 @@ export interface Exports {
   mote_replica_draw(replica: Pointer, now: number, detail: Pointer): Pointer;
   mote_replica_playout_tick(replica: Pointer, now: number): number;
   mote_replica_read_stats(replica: Pointer): Pointer;
-  mote_player_create(bytes: Pointer, size: number): Pointer;
-  mote_player_destroy(player: Pointer): void;
-  mote_player_draw(player: Pointer, detail: Pointer): Pointer;
-  mote_js_player_advance(player: Pointer, tick: number, maxTicks: number): number;
-  mote_js_player_tick(player: Pointer): number;
-  mote_js_player_length(player: Pointer): number;
-  mote_js_player_particles(player: Pointer): number;
-  mote_js_player_effect(player: Pointer, index: number): Pointer;
-  mote_js_player_set(player: Pointer, name: Pointer, field: Pointer, path: Pointer, at: Pointer, over: number): number;
-  mote_js_player_param(
-    player: Pointer,
+  mote_playback_create(bytes: Pointer, size: number): Pointer;
+  mote_playback_destroy(playback: Pointer): void;
+  mote_playback_draw(playback: Pointer, detail: Pointer): Pointer;
+  mote_js_playback_advance(playback: Pointer, tick: number, maxTicks: number): number;
+  mote_js_playback_tick(playback: Pointer): number;
+  mote_js_playback_length(playback: Pointer): number;
+  mote_js_playback_particles(playback: Pointer): number;
+  mote_js_playback_effect(playback: Pointer, index: number): Pointer;
+  mote_js_playback_set(
+    playback: Pointer,
+    name: Pointer,
+    field: Pointer,
+    path: Pointer,
+    at: Pointer,
+    over: number,
+  ): number;
+  mote_js_playback_param(
+    playback: Pointer,
     effect: Pointer,
     name: Pointer,
     target: Pointer,
@@ -41,8 +48,8 @@ export interface Exports {
     count: number,
     over: number,
   ): number;
-  mote_js_player_copy(player: Pointer, name: Pointer, path: Pointer, source: Pointer, index: number): number;
-  mote_js_player_remove(player: Pointer, name: Pointer): number;
+  mote_js_playback_copy(playback: Pointer, name: Pointer, path: Pointer, source: Pointer, index: number): number;
+  mote_js_playback_remove(playback: Pointer, name: Pointer): number;
 }
 
 const DETAIL_WORDS = 22;

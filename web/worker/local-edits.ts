@@ -5,10 +5,10 @@ import { whyRefused } from "./refusal.ts";
 
 const NAME_SIZE = 65;
 
-function effectNames(engine: Engine, player: Pointer): string[] {
+function effectNames(engine: Engine, playback: Pointer): string[] {
   const names: string[] = [];
   for (;;) {
-    const at = engine.exports.mote_js_player_effect(player, names.length);
+    const at = engine.exports.mote_js_playback_effect(playback, names.length);
     if (!at) return names;
     names.push(new TextDecoder().decode(engine.bytes(at, NAME_SIZE)).split("\0")[0]);
   }
@@ -20,16 +20,16 @@ function withTexts(engine: Engine, texts: string[], use: (...at: Pointer[]) => n
   return need(engine.withCopy(new TextEncoder().encode(`${texts.join("\0")}\0`), run));
 }
 
-function setFields(engine: Engine, player: Pointer, name: string, { fields = [], over = 0 }: LocalEdit): void {
+function setFields(engine: Engine, playback: Pointer, name: string, { fields = [], over = 0 }: LocalEdit): void {
   for (const [field, numbers] of fields) {
     engine.bytes(engine.scratch, numbers.length * 4).set(new Uint8Array(Float32Array.from(numbers).buffer));
     withTexts(engine, [name, field, `/effects/${name}/${field}`], (nameAt, fieldAt, pathAt) =>
-      engine.exports.mote_js_player_set(player, nameAt, fieldAt, pathAt, engine.scratch, over),
+      engine.exports.mote_js_playback_set(playback, nameAt, fieldAt, pathAt, engine.scratch, over),
     );
   }
 }
 
-/** By what mote_js_player_param returns. */
+/** By what mote_js_playback_param returns. */
 const PARAM_FAULTS = [
   "is not there",
   "is a text or an image, which needs mote compile --param",
@@ -40,21 +40,21 @@ const PARAM_FITS = 1;
 const ONLY_CHECK = -1;
 
 /** Checks them all before it sets any. Returns why it could not, if so. */
-function setParams(engine: Engine, player: Pointer, effect: string, { params = [], over = 0 }: LocalEdit) {
+function setParams(engine: Engine, playback: Pointer, effect: string, { params = [], over = 0 }: LocalEdit) {
   for (const ease of [ONLY_CHECK, over]) {
     for (const [name, value] of params) {
       const numbers = typeof value === "string" ? [] : value;
       const target = typeof value === "string" && /^[\w-]{1,64}$/.test(value) ? value : "";
       engine.bytes(engine.scratch, numbers.length * 4).set(new Uint8Array(Float32Array.from(numbers).buffer));
       const outcome = withTexts(engine, [effect, name, target], (...at) =>
-        engine.exports.mote_js_player_param(player, at[0], at[1], at[2], engine.scratch, numbers.length, ease),
+        engine.exports.mote_js_playback_param(playback, at[0], at[1], at[2], engine.scratch, numbers.length, ease),
       );
       if (outcome !== PARAM_FITS) return `The param “${name}” ${PARAM_FAULTS[outcome - PARAM_FITS - 1]}.`;
     }
   }
 }
 
-function copyEffect(engine: Engine, player: Pointer, source: Pointer, edit: LocalEdit): string | undefined {
+function copyEffect(engine: Engine, playback: Pointer, source: Pointer, edit: LocalEdit): string | undefined {
   const { action, name, effect } = edit;
   const names = effectNames(engine, source);
   const index = effect === undefined && names.length === 1 ? 0 : names.indexOf(effect ?? "");
@@ -63,27 +63,27 @@ function copyEffect(engine: Engine, player: Pointer, source: Pointer, edit: Loca
   if (refusal) return refusal;
   setFields(engine, source, names[index], edit);
   withTexts(engine, [name, action === "add" ? `/effects/${name}` : ""], (nameAt, pathAt) =>
-    engine.exports.mote_js_player_copy(player, nameAt, pathAt, source, index),
+    engine.exports.mote_js_playback_copy(playback, nameAt, pathAt, source, index),
   );
 }
 
 /** Returns why it could not be done, if so. */
-export function applyEdit(engine: Engine, player: Pointer, edit: LocalEdit): string | undefined {
+export function applyEdit(engine: Engine, playback: Pointer, edit: LocalEdit): string | undefined {
   const { exports } = engine;
   const { action, name, compiled } = edit;
   if (compiled) {
-    const source = engine.withCopy(compiled, (at) => exports.mote_player_create(at, compiled.length));
+    const source = engine.withCopy(compiled, (at) => exports.mote_playback_create(at, compiled.length));
     if (!source) return whyRefused(engine, compiled);
-    const refusal = copyEffect(engine, player, source, edit);
-    exports.mote_player_destroy(source);
+    const refusal = copyEffect(engine, playback, source, edit);
+    exports.mote_playback_destroy(source);
     return refusal;
   }
   if (action === "remove") {
-    withTexts(engine, [name], (at) => exports.mote_js_player_remove(player, at));
+    withTexts(engine, [name], (at) => exports.mote_js_playback_remove(playback, at));
     return;
   }
-  if (name && !effectNames(engine, player).includes(name)) return `There is no effect “${name}”.`;
-  const refusal = setParams(engine, player, name, edit);
-  if (!refusal) setFields(engine, player, name, edit);
+  if (name && !effectNames(engine, playback).includes(name)) return `There is no effect “${name}”.`;
+  const refusal = setParams(engine, playback, name, edit);
+  if (!refusal) setFields(engine, playback, name, edit);
   return refusal;
 }

@@ -1,19 +1,19 @@
 /** The worker's entry point: it owns the engine and the socket, and answers the client's calls. */
 import { buffersIn, type Call, type FromWorker, type SentPicture, type ToWorker } from "../protocol/messages.ts";
 import { Engine } from "./engine.ts";
-import { Player } from "./player.ts";
+import { Playback } from "./playback.ts";
 import { Stream } from "./stream.ts";
 
 const REPORT_MILLISECONDS = 100;
 
 let loading: Promise<Engine>;
 let stream: Stream | undefined;
-let player: Player | undefined;
+let playback: Playback | undefined;
 /** This clock minus the page's. No message arrives before it is sent, so the least difference seen is the most accurate. */
 let clockOffset = Number.POSITIVE_INFINITY;
 
 function tell(message: FromWorker, transfer: Transferable[] = []): void {
-  const source = stream ?? player;
+  const source = stream ?? playback;
   if (source) {
     const now = performance.now();
     const stats = source.stats();
@@ -34,23 +34,23 @@ async function perform(engine: Engine, { name, argument }: Call): Promise<unknow
     case "player":
       return stream?.players.perform(argument);
     case "load":
-      player = new Player(engine, argument);
+      playback = new Playback(engine, argument);
       return tell({ status: { state: "live", detail: "" } });
     case "seek":
-      return player?.seek(argument);
+      return playback?.seek(argument);
     case "setSpeed":
-      return player?.setSpeed(argument);
+      return playback?.setSpeed(argument);
     case "asset":
-      return player?.asset(argument);
+      return playback?.asset(argument);
     case "editLocal":
-      return player?.editLocal(argument);
+      return playback?.editLocal(argument);
     case "lookBack":
       return stream?.inspection.lookBack(argument);
     case "probe":
       return stream?.inspection.probe(argument);
     case "draw":
       if (argument.spare) engine.recycle(argument.spare);
-      return (stream ?? player)?.draw(argument.detail, argument.store) ?? null;
+      return (stream ?? playback)?.draw(argument.detail, argument.store) ?? null;
   }
 }
 

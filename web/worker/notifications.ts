@@ -1,11 +1,11 @@
-/** A local player's notifications, as the events that a server would send. */
+/** A local playback's notifications, as the events that a server would send. */
 import type { FromWorker } from "../protocol/messages.ts";
 import type { ServerEvent } from "../protocol/types.ts";
 import type { Engine, Pointer } from "./engine.ts";
 
 /** host/wasm/notifications.c */
 interface Exports {
-  mote_js_player_notification(player: Pointer, index: number): Pointer;
+  mote_js_playback_notification(playback: Pointer, index: number): Pointer;
 }
 
 const NAME_BYTES = 65;
@@ -36,10 +36,10 @@ function read(engine: Engine, at: Pointer, now: number): ServerEvent {
 }
 
 /** Posts those of the step that has just reached the tick `now` to the page. */
-export function postNotifications(engine: Engine, player: Pointer, now: number): void {
+export function postNotifications(engine: Engine, playback: Pointer, now: number): void {
   const exports = engine.exports as unknown as Exports;
   for (let index = 0; ; index++) {
-    const at = exports.mote_js_player_notification(player, index);
+    const at = exports.mote_js_playback_notification(playback, index);
     if (!at) return;
     postMessage({ event: read(engine, at, now) } satisfies FromWorker);
   }

@@ -8,21 +8,23 @@ const WARM_UP_TICKS = 160;
 
 const STORE = { id: 1, maxRows: 8192, samples: 0, forwards: [[0, 0, -1]] };
 
-/** `after` is given the engine and the player after each tick. */
+/** `after` is given the engine and the playback after each tick. */
 async function mote(compiled, ticks, after) {
   const engine = await Engine.load(WASM_URL);
   const wasm = engine.exports;
-  const player = need(engine.withCopy(Uint8Array.from(compiled), (at) => wasm.mote_player_create(at, compiled.length)));
+  const playback = need(
+    engine.withCopy(Uint8Array.from(compiled), (at) => wasm.mote_playback_create(at, compiled.length)),
+  );
   function step() {
-    need(wasm.mote_js_player_advance(player, wasm.mote_js_player_tick(player) + 1, 1));
-    after?.(engine, player);
+    need(wasm.mote_js_playback_advance(playback, wasm.mote_js_playback_tick(playback) + 1, 1));
+    after?.(engine, playback);
   }
-  return { step, live: () => wasm.mote_js_player_particles(player), ticks };
+  return { step, live: () => wasm.mote_js_playback_particles(playback), ticks };
 }
 
 /** Makes a renderer's picture, and copies it out of the module as the worker does. */
-function view(engine, player) {
-  const at = need(engine.exports.mote_player_draw(player, engine.writeDetail(undefined, STORE)));
+function view(engine, playback) {
+  const at = need(engine.exports.mote_playback_draw(playback, engine.writeDetail(undefined, STORE)));
   const { sprites, upload } = engine.readPicture(at);
   engine.recycle({ sprites, texels: upload.texels });
 }
@@ -31,7 +33,7 @@ const contestants = {
   mote: (compiled) => mote(compiled, 480),
   moteViewed: (compiled) => mote(compiled, 480, view),
   moteWithSprites: (compiled) =>
-    mote(compiled, 96, (engine, player) => need(engine.exports.mote_player_draw(player, 0))),
+    mote(compiled, 96, (engine, playback) => need(engine.exports.mote_playback_draw(playback, 0))),
   quarks: quarksFountain,
 };
 

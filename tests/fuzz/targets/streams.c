@@ -1,5 +1,5 @@
 /* What a viewer is sent: either stream, and a recording of the seed stream. Each is played and drawn. */
-#include "protocol/playback/player.h"
+#include "protocol/playback/playback.h"
 #include "protocol/recording/playable.h"
 #include "protocol/snapshot/snapshot.h"
 #include "protocol/wire/roster.h"
@@ -111,11 +111,11 @@ static bool play(const uint8_t *bytes, size_t size) {
     mote_error error = {0};
     bool is_read =
         mote_playable_read((const char *)bytes, size, &test_small_context, &playable, &error) || test_refusal(&error);
-    mote_player *player = is_read ? mote_player_create(playable.compiled.data, playable.compiled.size) : NULL;
-    bool played = player && mote_player_advance(player, 6, 24) && mote_player_draw(player, NULL) &&
-                  mote_player_advance(player, 2, 24) && mote_player_hash_checks(player).mismatches == 0;
+    mote_playback *playback = is_read ? mote_playback_create(playable.compiled.data, playable.compiled.size) : NULL;
+    bool played = playback && mote_playback_advance(playback, 6, 24) && mote_playback_draw(playback, NULL) &&
+                  mote_playback_advance(playback, 2, 24) && mote_playback_hash_checks(playback).mismatches == 0;
     test_note(playable.compiled.data, playable.compiled.size);
-    mote_player_destroy(player);
+    mote_playback_destroy(playback);
     mote_playable_free(&playable);
     return played;
 }

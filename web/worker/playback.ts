@@ -13,13 +13,13 @@ import { SLICE, type Source, seconds, soon } from "./source.ts";
 const LONGEST_GAP = 0.5;
 
 /** Plays a compiled scene on its own clock. */
-export class Player implements Source {
+export class Playback implements Source {
   readonly #engine: Engine;
   readonly #compiled: Uint8Array;
   readonly #assets = new Map<string, Uint8Array>();
   /** The last tick: a recording has one. */
   readonly #end: number;
-  #player: Pointer = 0;
+  #playback: Pointer = 0;
   #clock = { tick: 0, at: seconds(), speed: 0 };
   #seeking?: symbol;
 
@@ -28,7 +28,7 @@ export class Player implements Source {
     this.#compiled = compiled;
     this.#rewind();
     this.#keepAssets(compiled);
-    const length = engine.exports.mote_js_player_length(this.#player);
+    const length = engine.exports.mote_js_playback_length(this.#playback);
     this.#end = length < 0 ? Number.POSITIVE_INFINITY : length;
   }
 
@@ -59,7 +59,7 @@ export class Player implements Source {
   /** Returns why it could not be done, if so. */
   editLocal(edit: LocalEdit): string | undefined {
     if (Number.isFinite(this.#end)) return "A recording cannot be changed.";
-    const refusal = applyEdit(this.#engine, this.#player, edit);
+    const refusal = applyEdit(this.#engine, this.#playback, edit);
     if (!refusal && edit.compiled) this.#keepAssets(edit.compiled);
     return refusal;
   }
@@ -70,7 +70,7 @@ export class Player implements Source {
     const due = Math.floor(this.playoutTick(seconds()));
     const reached = this.#workToward(Math.min(due, this.#tick + Math.ceil(LONGEST_GAP * TICK_RATE * speed)), 4 * SLICE);
     if (!reached || this.#tick < due) this.setSpeed(speed);
-    const at = this.#engine.exports.mote_player_draw(this.#player, this.#engine.writeDetail(detail, store));
+    const at = this.#engine.exports.mote_playback_draw(this.#playback, this.#engine.writeDetail(detail, store));
     return at ? this.#engine.readPicture(at) : null;
   }
 
@@ -84,7 +84,7 @@ export class Player implements Source {
       ...NO_STATS,
       mode: "local",
       tick: this.#tick,
-      particles: this.#engine.exports.mote_js_player_particles(this.#player),
+      particles: this.#engine.exports.mote_js_playback_particles(this.#playback),
       speed: this.#tick < this.#end ? this.#clock.speed : 0,
       catchingUp: this.#seeking !== undefined,
       memoryBytes: this.#engine.memoryBytes,
@@ -92,14 +92,16 @@ export class Player implements Source {
   }
 
   get #tick(): number {
-    return this.#engine.exports.mote_js_player_tick(this.#player);
+    return this.#engine.exports.mote_js_playback_tick(this.#playback);
   }
 
   #rewind(): void {
     const { exports } = this.#engine;
-    if (this.#player) exports.mote_player_destroy(this.#player);
-    this.#player = this.#engine.withCopy(this.#compiled, (at) => exports.mote_player_create(at, this.#compiled.length));
-    if (!this.#player) throw new Error(whyRefused(this.#engine, this.#compiled));
+    if (this.#playback) exports.mote_playback_destroy(this.#playback);
+    this.#playback = this.#engine.withCopy(this.#compiled, (at) =>
+      exports.mote_playback_create(at, this.#compiled.length),
+    );
+    if (!this.#playback) throw new Error(whyRefused(this.#engine, this.#compiled));
   }
 
   #keepAssets(compiled: Uint8Array): void {
@@ -108,11 +110,11 @@ export class Player implements Source {
   }
 
   #step(toward: number): void {
-    const stepped = this.#engine.exports.mote_js_player_advance(this.#player, toward, 1);
+    const stepped = this.#engine.exports.mote_js_playback_advance(this.#playback, toward, 1);
     if (!stepped && Number.isFinite(this.#end)) throw new Error("The recording is damaged, or memory ran out.");
     need(stepped);
     // The ticks that a seek passes over are not shown, so nothing is told of them.
-    if (!this.#seeking) postNotifications(this.#engine, this.#player, this.#tick);
+    if (!this.#seeking) postNotifications(this.#engine, this.#playback, this.#tick);
   }
 
   /** False when `budget` seconds ran out first. */
