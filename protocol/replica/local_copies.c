@@ -21,7 +21,8 @@ typedef struct {
     uint64_t ticks;            /* since it began or ended */
     /* A player's. */
     bool is_player, has_left, jumps;
-    bool lacks_value; /* it was given one that only its twin's definition can bring */
+    bool lacks_value;    /* it was given one that only its twin's definition can bring */
+    uint64_t set_params; /* the mote_name_bit of each that a move has set */
     mote_player_pose aim;
     const mote_effect *adopted; /* the twin's definition that it last took; only ever compared */
     uint32_t adopted_revision;  /* of the world on show then, which tells when its shared effect may have changed */
@@ -197,6 +198,7 @@ void mote_local_copies_move(mote_local_copies *copies, const char *key, const mo
         copy->lacks_value |= !mote_give_value(effect, value, true) && !value->count;
         changed |= mote_name_bit(value->name);
     }
+    copy->set_params |= changed;
     if (changed && state)
         mote_refresh_formulas(copies->world, changed);
 }
@@ -247,7 +249,7 @@ static void adopt(mote_local_copies *copies, local_copy *copy, const mote_effect
     for (uint32_t i = 0; effect && own && i < effect->params.count; i++) {
         const mote_entry *entry = &effect->params.entries[i], *set = mote_map_find(&own->params, entry->name);
         mote_param *param = entry->item.value;
-        if (!set || set->item.kind != entry->item.kind || !may_set(copies, entry->name))
+        if (!set || set->item.kind != entry->item.kind || !(copy->set_params & mote_name_bit(entry->name)))
             continue;
         mote_copy(param->numbers, ((const mote_param *)set->item.value)->numbers, sizeof param->numbers);
         param->target = ((const mote_param *)set->item.value)->target;

@@ -27,7 +27,9 @@ static bool put_one_shots(mote_call *call, const mote_document *document, const 
                           mote_buffer *out) {
     const mote_map *presets = &document->scene->play.presets;
     mote_scene *scene = mote_record_create(&mote_scene_type);
-    bool done = scene || mote_fail_memory(&call->error);
+    if (!scene)
+        return mote_fail_memory(&call->error);
+    bool done = true;
     for (uint32_t i = 0; done && i < presets->count; i++)
         done = add_one_shot(call, document, context, presets->entries[i].name, &scene->effects);
     if (done) {

@@ -103,7 +103,7 @@ describe("the connection", { concurrency: true }, () => {
 
       relay.cut();
       await until(async () => (await status()).state === "rejoining");
-      await page.evaluate(() => window.player.move({ position: [-3, 0, 0] }));
+      await page.evaluate(() => window.player.move({ position: [-3, 0, 0], params: { glow: 7 } }));
       relay.behaviour = "pass";
       await until(async () => (await status()).state === "playing");
       const again = await status();

@@ -5,7 +5,7 @@
 import type { Connection } from "./connection.ts";
 import { inputFrame, isNumeric } from "./input.ts";
 import type { PlayerCommand, PlayerNews } from "./messages.ts";
-import type { EffectSettings } from "./params.ts";
+import type { EffectSettings, ParamValues } from "./params.ts";
 import type { PlayerFields, PlayerMove, PlayerState } from "./player.ts";
 import type { Reply } from "./types.ts";
 
@@ -32,6 +32,7 @@ interface Own {
   key: string;
   /** As its moves have left them. */
   fields: PlayerFields;
+  firstParams?: ParamValues;
   /** While it is in the scene. */
   name?: string;
   lastName: string;
@@ -48,6 +49,10 @@ const merged = <Fields extends PlayerMove>(old: Fields, { position, rotation, pa
   ...(rotation && { rotation }),
   ...(params && { params: { ...old.params, ...params } }),
 });
+
+/** The params that travel in an input, or else the others. */
+const paramsOf = ({ params = {} }: PlayerMove, areNumeric: boolean): ParamValues =>
+  Object.fromEntries(Object.entries(params).filter(([, value]) => isNumeric(value) === areNumeric));
 
 const detailOf = ({ status, body }: Reply) =>
   (body as { detail?: string } | null)?.detail ?? `The server answered ${status}.`;
@@ -119,7 +124,16 @@ export class OwnPlayers {
   }
 
   async #add(id: number, fields: PlayerFields): Promise<Reply> {
-    const own: Own = { id, key: `own-${id}`, fields, lastName: "", hasCopy: false, movedAt: 0, shots: 0 };
+    const own: Own = {
+      id,
+      key: `own-${id}`,
+      fields,
+      firstParams: fields.params,
+      lastName: "",
+      hasCopy: false,
+      movedAt: 0,
+      shots: 0,
+    };
     this.#players.set(id, own);
     try {
       return await this.#join(own);
@@ -133,8 +147,10 @@ export class OwnPlayers {
 
   async #join(own: Own): Promise<Reply> {
     const prepared = this.#prepare();
-    own.unsent = undefined;
-    const answer = this.connection.requestInScene("POST", "players", own.fields);
+    // An input's number is brought into range where a join's is refused, so those that moves have set follow as one.
+    const params = own.fields.params && { ...own.firstParams, ...paramsOf(own.fields, false) };
+    own.unsent = own.lastName && params ? { params: paramsOf(own.fields, true) } : undefined;
+    const answer = this.connection.requestInScene("POST", "players", { ...own.fields, params });
     const [reply] = await Promise.all([answer, prepared?.then(() => this.#startCopy(own))]);
     if (reply.status >= 400) {
       this.copies?.cancel(own.key);
@@ -187,8 +203,8 @@ export class OwnPlayers {
       own.unsent = undefined;
       this.connection.send(Uint8Array.from(inputFrame(name, unsent, own.movedAt)));
       this.#sentAt = performance.now();
-      const words = Object.entries(unsent.params ?? {}).filter(([, value]) => !isNumeric(value));
-      if (words.length) this.#sendWords(own, name, Object.fromEntries(words));
+      const words = paramsOf(unsent, false);
+      if (Object.keys(words).length) this.#sendWords(own, name, words);
     }
   }
 
