@@ -150,6 +150,11 @@ void mote_own_player_lose(mote_source *source) {
     source->status.player = NULL;
 }
 
+/* After a reconnection the scene may be full only because it still counts this source's last socket. */
+static bool may_pass(const mote_own_player *own, int status) {
+    return !status || status == 503 || (own->has_played && (status == 409 || status == 429));
+}
+
 void mote_own_player_take_answer(mote_source *source, uint64_t request, int status, const cJSON *body) {
     mote_own_player *own = &source->player;
     if (!request || request != own->request)
@@ -159,8 +164,9 @@ void mote_own_player_take_answer(mote_source *source, uint64_t request, int stat
     if (name) {
         snprintf(own->move.name, sizeof own->move.name, "%s", name);
         source->status.player = own->move.name;
+        own->has_played = true;
         mote_own_copies_joined(source, name);
-    } else if (status && status != 503) {
+    } else if (!may_pass(own, status)) {
         mote_own_copies_leave(source, true);
         mote_source_leave(source);
     }

@@ -13,7 +13,7 @@ typedef struct {
     cJSON *fields;         /* of its join; NULL unless it wants to play */
     uint64_t request;      /* a join that has no answer yet */
     mote_player_move move; /* its latest. The name is empty unless it is in the scene. */
-    bool is_unsent;
+    bool is_unsent, has_played;
     double moved_at, sent_at, joined_at;
 } mote_own_player;
 
