@@ -46,7 +46,8 @@ function show({ client }: Surface, seat: Seat): void {
   const { state, detail } = client.status;
   document.body.dataset.seat = obstacle() ? "closed" : seat.state;
   const isReady = state === "live" && rules;
-  setText(find("#hint"), isReady ? wordsFor(seat) : state === "offline" ? `${detail} Trying again…` : "Connecting…");
+  const waiting = state === "offline" ? `${detail.replace(/\.$/, "")}. Trying again…` : "Connecting…";
+  setText(find("#hint"), isReady ? wordsFor(seat) : waiting);
 }
 
 function offerOneShots(seat: Seat, presets: string[], changed: () => void): void {
