@@ -123,6 +123,9 @@ mote_load mote_unit_burst_load(const mote_scene *scene, const mote_effect *effec
 /* The one-shot that the path names, or NULL with a 404. */
 mote_usage_entry *mote_find_one_shot(mote_call *call);
 
+/* After a write for which the first holds, the second brings those who are playing up to date (players.c). */
+bool mote_write_bears_on_players(const mote_document *before, const mote_document *after);
+void mote_update_players(mote_call *call);
 /* Whether a one-shot may have the name that the request asks for (players.c). */
 bool mote_check_one_shot_name(mote_call *call, const char *name);
 

@@ -24,7 +24,7 @@ typedef struct {
     mote_call *call;
     mote_submission submission;
     mote_scene_version *version; /* NULL when the document does not change */
-    bool moves_clock;
+    bool moves_clock, bears_on_players;
     mote_clock_row clock_before;
     /* What the store must do. */
     bool saves, erases;
@@ -166,6 +166,8 @@ static void finish_change(mote_pipeline_step *step, const mote_store_error *fail
         mote_drop_live_texts(scene->live_texts, &self->submission.change.edit);
         if (running)
             mote_send_edit(call, &self->submission.change.edit);
+        if (running && self->bears_on_players)
+            mote_update_players(call);
         if (scene->instance && self->submission.applied)
             self->submission.applied(call);
         if (scene->instance)
@@ -186,9 +188,8 @@ static bool gather_links(scene_write *self, const mote_scene_entry *scene) {
 }
 
 /* A new scene's show starts now. A new loop counts the rounds afresh, as the running scene will. */
-static void plan_clock(scene_write *self, mote_scene_version *before) {
+static void plan_clock(scene_write *self, const mote_scene_version *before, const mote_document *document) {
     mote_scene_entry *scene = self->call->scene;
-    const mote_document *document = before ? mote_scene_version_open(before, &self->call->error) : NULL;
     float loop = self->version->document.scene->loop;
     self->clock_before = scene->clock;
     self->moves_clock = !before || (document && document->scene->loop != loop);
@@ -220,7 +221,9 @@ static bool plan_write(scene_write *self) {
     if (!self->saves && revision > scene->catalog->reserved)
         self->retires = revision + REVISIONS_RESERVED;
     self->step.bytes += after->size;
-    plan_clock(self, before);
+    const mote_document *document = before ? mote_scene_version_open(before, &call->error) : NULL;
+    plan_clock(self, before, document);
+    self->bears_on_players = document && mote_write_bears_on_players(document, &after->document);
     return true;
 }
 

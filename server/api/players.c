@@ -5,6 +5,7 @@
 #include "protocol/document/merge.h"
 #include "protocol/document/text.h"
 #include "server/api/validation.h"
+#include "server/catalog/kept_text.h"
 #include "server/live/players.h"
 
 #include <math.h>
@@ -119,6 +120,10 @@ bool mote_validate_player(mote_call *call, const mote_document *document, const 
     return result->effect != NULL;
 }
 
+static bool refuse_for_leavers(mote_call *call) {
+    return MOTE_REFUSE(call, 429, "too many players have just left; try again when their particles have gone");
+}
+
 static bool check_room(mote_call *call, const mote_scene *scene) {
     const mote_map *players = &mote_instance_movers(call->scene->instance)->players;
     for (uint32_t i = 0; i < players->count && !is_trusted(call); i++)
@@ -127,19 +132,33 @@ static bool check_room(mote_call *call, const mote_scene *scene) {
     if (players->count >= scene->play.max)
         return MOTE_REFUSE(call, 409, "the scene is full, with %u playing; see its \"play\"", players->count);
     return mote_usage_count_players(mote_scene_entry_usage(call->scene)) < 2 * scene->play.max + SPARE_PLAYERS ||
-           MOTE_REFUSE(call, 429, "too many players have just left; try again when their particles have gone");
+           refuse_for_leavers(call);
 }
 
-/* The document pays for `max` players of its own preset, so only what a player costs beyond that is counted here. */
-static bool reserve_room(mote_call *call, const mote_scene *scene, const char *name, mote_load load) {
-    load.particles = fmax(load.particles - scene->play.each.particles, 0);
-    load.work = fmax(load.work - scene->play.each.work, 0);
-    load.bytes = fmax(load.bytes - scene->play.each.bytes, 0);
-    bool is_paid_for = load.particles == 0 && load.work == 0 && load.bytes == 0;
-    return (is_paid_for || mote_reserve_room(call, scene, (mote_usage_sum){load, 0})) &&
-           (mote_usage_add_player(&call->scene->usage, name, call->grant,
-                                  mote_instance_edits_queued(call->scene->instance), load) ||
-            mote_fail_memory(&call->error));
+/* The document pays for `max` players of its own preset, and as many again may have left and still have particles. So
+ * within that number only what a player costs beyond the preset is counted here. One who has left influences nothing.
+ */
+static mote_load unpaid_load(const mote_play_settings *play, mote_load load, bool is_spare) {
+    load.influence = fmax(load.influence - play->each.influence, 0);
+    if (!is_spare) {
+        load.particles = fmax(load.particles - play->each.particles, 0);
+        load.work = fmax(load.work - play->each.work, 0);
+        load.bytes = fmax(load.bytes - play->each.bytes, 0);
+        load.exposure = fmax(load.exposure - play->each.exposure, 0);
+    }
+    load.self_influence = load.influence * load.exposure;
+    return load;
+}
+
+static bool reserve_room(mote_call *call, const mote_scene *scene, const char *name, mote_load whole) {
+    bool is_spare = mote_usage_count_players(mote_scene_entry_usage(call->scene)) >= 2 * scene->play.max;
+    mote_load load = unpaid_load(&scene->play, whole, is_spare);
+    bool is_paid_for = load.particles == 0 && load.work == 0 && load.bytes == 0 && load.influence == 0;
+    if (!is_paid_for && !mote_reserve_room(call, scene, (mote_usage_sum){load, 0}))
+        return is_spare && refuse_for_leavers(call);
+    return mote_usage_add_player(&call->scene->usage, name, call->grant,
+                                 mote_instance_edits_queued(call->scene->instance), load) ||
+           mote_fail_memory(&call->error);
 }
 
 static bool check_socket(mote_call *call) {
@@ -233,6 +252,38 @@ bool mote_remove_player(mote_call *call) {
         return false;
     mote_instance_remove_player(call->scene->instance, player, !is_own);
     return mote_answer(call, 204, NULL, NULL, 0);
+}
+
+static bool is_same_member(const mote_document *before, const mote_document *after, const char *name) {
+    const cJSON *was = mote_member(before->json, name), *is = mote_member(after->json, name);
+    return was == is || cJSON_Compare(was, is, true);
+}
+
+bool mote_write_bears_on_players(const mote_document *before, const mote_document *after) {
+    return after->scene->play.preset &&
+           !(is_same_member(before, after, "play") && is_same_member(before, after, "presets"));
+}
+
+void mote_update_players(mote_call *call) {
+    mote_instance *instance = call->scene->instance;
+    mote_movers *movers = mote_instance_is_relayed(instance) ? NULL : mote_instance_movers(instance);
+    mote_scene_version *version = call->scene->committed;
+    mote_error error;
+    const mote_document *document = movers && movers->players.count ? mote_scene_version_open(version, &error) : NULL;
+    if (!document)
+        return;
+    mote_movers_place_again(movers);
+    /* The budget has been checked for only `max` of the new preset. */
+    if (movers->players.count > document->scene->play.max)
+        return;
+    mote_kept_text kept = {.stored = version->text};
+    mote_context context = mote_call_context(call);
+    context.kept_text = &kept;
+    mote_effect *preset = mote_compile_player(document, NULL, &context, &(mote_load){0}, &error);
+    if (preset)
+        mote_movers_take_preset(movers, preset, has_own_preset(document));
+    mote_record_destroy(&mote_effect_type, preset);
+    mote_buffer_free(&kept.used);
 }
 
 static void list_player(cJSON *list, const char *name, const char *title, mote_vec3 at) {

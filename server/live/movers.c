@@ -1,5 +1,6 @@
 #include "server/live/movers.h"
 
+#include "engine/schema/binary.h"
 #include "engine/schema/formulas.h"
 #include "engine/schema/params.h"
 
@@ -11,6 +12,14 @@
 static void free_mover(mote_mover *mover) {
     mote_record_destroy(&mote_effect_type, mover->effect);
     cJSON_Delete(mover->fields);
+    cJSON_Delete(mover->own_params);
+}
+
+static void note_own_param(mote_mover *player, const char *name) {
+    if (!player->own_params)
+        player->own_params = cJSON_CreateObject();
+    if (!cJSON_GetObjectItemCaseSensitive(player->own_params, name))
+        cJSON_AddTrueToObject(player->own_params, name);
 }
 
 static mote_mover *add(mote_map *map, const mote_mover *mover) {
@@ -119,9 +128,81 @@ void mote_mover_set_params(mote_mover *player, mote_effect *effect, cJSON *field
             param->target = earlier->target;
         }
     }
-    free_mover(player);
+    mote_record_destroy(&mote_effect_type, player->effect);
+    cJSON_Delete(player->fields);
     player->effect = effect;
     player->fields = fields;
+}
+
+static void set_numbers(const mote_variant *param, const float *numbers) {
+    double least, most;
+    mote_param_range(param, &least, &most);
+    for (uint32_t i = 0; i < mote_param_width(param); i++)
+        ((mote_param *)param->value)->numbers[i] = mote_clamp(numbers[i], (float)least, (float)most);
+}
+
+static bool follows_preset(const mote_mover *player) {
+    const cJSON *given = cJSON_GetObjectItemCaseSensitive(player->fields, "params");
+    for (const cJSON *value = given ? given->child : NULL; value; value = value->next) {
+        const mote_entry *entry = mote_map_find(&player->effect->params, value->string);
+        if (entry && is_baked(&entry->item))
+            return false;
+    }
+    return !cJSON_HasObjectItem(player->fields, "preset");
+}
+
+static void keep_own_values(mote_mover *player, mote_effect *effect) {
+    /* The new preset may lack some of these, which would fail the player's next request. */
+    cJSON *given = cJSON_DetachItemFromObjectCaseSensitive(player->fields, "params");
+    for (const cJSON *value = given ? given->child : NULL; value; value = value->next)
+        note_own_param(player, value->string);
+    cJSON_Delete(given);
+    for (const cJSON *own = player->own_params ? player->own_params->child : NULL; own; own = own->next) {
+        const mote_entry *old = mote_map_find(&player->effect->params, own->string),
+                         *entry = mote_map_find(&effect->params, own->string);
+        if (!old || !entry || old->item.kind != entry->item.kind || is_baked(&entry->item) ||
+            !(player->sets_any_param || mote_is_public(effect, &entry->item)))
+            continue;
+        const mote_param *earlier = old->item.value;
+        if (entry->item.kind == MOTE_PARAM_TARGET)
+            ((mote_param *)entry->item.value)->target = earlier->target;
+        else
+            set_numbers(&entry->item, earlier->numbers);
+    }
+    if (cJSON_HasObjectItem(player->fields, "tint"))
+        effect->tint = player->effect->tint;
+    effect->position = player->effect->position;
+    effect->rotation = player->effect->rotation;
+}
+
+static bool is_same_effect(const mote_effect *a, const mote_effect *b) {
+    mote_buffer first = {0}, second = {0};
+    mote_encode_record(&first, &mote_effect_type, a, MOTE_OMIT_DEFAULTS);
+    mote_encode_record(&second, &mote_effect_type, b, MOTE_OMIT_DEFAULTS);
+    bool is_same = !first.failed && !second.failed && first.size == second.size &&
+                   mote_same_bytes(first.data, second.data, first.size);
+    mote_buffer_free(&first);
+    mote_buffer_free(&second);
+    return is_same;
+}
+
+void mote_movers_take_preset(mote_movers *movers, const mote_effect *preset, bool is_scenes_own) {
+    for (uint32_t i = 0; i < movers->players.count; i++) {
+        mote_mover *player = mote_mover_at(&movers->players, i);
+        mote_effect *effect = follows_preset(player) ? mote_record_clone(&mote_effect_type, preset) : NULL;
+        if (!effect)
+            continue;
+        keep_own_values(player, effect);
+        player->is_redefined |= !is_same_effect(player->effect, effect);
+        player->has_own_preset = is_scenes_own;
+        mote_record_destroy(&mote_effect_type, player->effect);
+        player->effect = effect;
+    }
+}
+
+void mote_movers_place_again(mote_movers *movers) {
+    for (uint32_t i = 0; i < movers->players.count; i++)
+        mote_mover_at(&movers->players, i)->is_moving = true;
 }
 
 static void take_param(mote_mover *player, const mote_input_param *given) {
@@ -130,14 +211,12 @@ static void take_param(mote_mover *player, const mote_input_param *given) {
         !(player->sets_any_param || (player->has_own_preset && mote_is_public(player->effect, &entry->item))))
         return;
     mote_param *param = entry->item.value;
-    double least, most;
-    mote_param_range(&entry->item, &least, &most);
     if (entry->item.kind == MOTE_PARAM_TARGET)
         param->target = (mote_target){
             .point = mote_within_world((mote_vec3){given->numbers[0], given->numbers[1], given->numbers[2]})};
     else
-        for (uint32_t i = 0; i < given->count; i++)
-            param->numbers[i] = mote_clamp(given->numbers[i], (float)least, (float)most);
+        set_numbers(&entry->item, given->numbers);
+    note_own_param(player, entry->name);
     player->changed_params |= mote_name_bit(entry->name);
 }
 

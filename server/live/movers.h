@@ -21,6 +21,7 @@ typedef struct {
     bool has_own_preset;     /* one of the scene's, where alone a param can be public */
     mote_effect *effect;     /* with its params' latest values */
     cJSON *fields;           /* that it was compiled from */
+    cJSON *own_params;       /* has a member for each param to which it has given a value */
     uint64_t changed_params; /* the mote_name_bit of each */
     bool is_redefined;
     double heard_at; /* when its socket was last known to be open */
@@ -48,6 +49,11 @@ void mote_mover_move(mote_mover *mover, const mote_player_move *move, double now
 bool mote_movers_move_effect(mote_movers *movers, const mote_player_move *move, double now);
 /* Takes over a new `effect` and its `fields`, in which the params that `given` names have new values. */
 void mote_mover_set_params(mote_mover *player, mote_effect *effect, cJSON *fields, const cJSON *given);
+/* Makes each player a copy of `preset`, with its own tint and the values that it has given. One that chose its preset,
+ * a text or an image would need compiling by itself, and stays as it is. */
+void mote_movers_take_preset(mote_movers *movers, const mote_effect *preset, bool is_scenes_own);
+/* Puts every player in the next frame, which keeps it inside the region as that is then. */
+void mote_movers_place_again(mote_movers *movers);
 /* Does nothing unless the input names a player of `viewer`, and passes over the params that it may not set. */
 void mote_movers_take_input(mote_movers *movers, uint64_t viewer, const mote_input *input, double now);
 

@@ -122,6 +122,65 @@ test("the role play has only the scene's one-shots and public params, and a game
   await until(async () => (await playersOf(server, "rights")).length === 0);
 });
 
+test("those who are playing follow an edit of their preset and region, and keep their own values", async () => {
+  const { at, join } = await open("edited");
+  const [ann, bob, cy] = [await join({ position: [7, 0, 0] }), await join({ params: { glow: 1 } }), await join()];
+  cy.move({ params: { glow: 0.2 } });
+  // A trail holds half a second of its rate.
+  const untilTrails = (...counts) =>
+    until(async () => {
+      const { systems } = (await at("GET", "/stats")).body;
+      const trails = [ann, bob, cy].map(({ name }) => systems.find(({ effect }) => effect === name)?.particles);
+      return trails.every((count, i) => Math.abs(count - counts[i]) <= 1);
+    });
+  await untilTrails(5, 10, 2);
+  const emitters = { e: { rate: "=200 * glow" } };
+  const params = { glow: { value: 0.1, max: 0.8 } };
+  await expect(200, at("PATCH", "/presets/wisp", { params, systems: { trail: { emitters } } }));
+  await untilTrails(10, 80, 20);
+  await expect(200, at("PUT", "/presets/wisp/params/glow/public", false));
+  cy.move({ params: { glow: 0.7 } });
+  await untilTrails(10, 10, 10);
+
+  await expect(200, at("PUT", "/play/preset", '"flame"'));
+  await until(async () => (await at("GET", "/stats")).body.systems.every(({ system }) => system !== "trail"));
+  await expect(204, bob.at("PUT", `/players/${bob.name}`, { params: {} }));
+  await Promise.all([bob.close(), cy.close()]);
+  await until(async () => (await at("GET", "/stats")).body.players === 1);
+  const viewer = await server.connect("edited", { mode: "snapshot" });
+  await expect(200, at("PUT", "/play/region/size", [2, 2, 0]));
+  await until(() => Math.abs(firstPlayer(viewer)?.x - 1) <= 0.002);
+  await Promise.all([ann.close(), viewer.close()]);
+});
+
+test("a player's influence counts once, and those who have left cannot pile up past the budget", async () => {
+  // A million particles in the budget, and none in the scene while it is paused.
+  const dust = effect({ rate: 1e6, life: 1 });
+  const magnet = { systems: {}, influences: { pull: { type: "attract" } } };
+  const { at, join } = await open("counted", { presets: { magnet }, play: { preset: "magnet", max: 0 } });
+  await expect(200, at("POST", "/pause"));
+  await expect(200, at("PATCH", "", { effects: { dust } }));
+  let most = 0;
+  while ((await at("PUT", "/play/max", most + 1)).status === 200) most++;
+  const magnets = await Promise.all(Array.from({ length: most }, () => join()));
+  await expect(201, at("POST", "/effects", effect({ bursts: { one: { count: 1 } } })));
+  await Promise.all(magnets.map((player) => player.close()));
+
+  const late = effect({ rate: 0, bursts: { few: { count: 1 }, many: { count: 1.5e6, at: 100 } }, life: 20 });
+  const heavy = await open("heavy", { presets: { late }, play: { preset: "late", max: 1 } });
+  const game = await joinAs(server, "heavy");
+  let reply = { body: game };
+  let joins = 0;
+  for (; reply.body.name; joins++) {
+    await until(async () => (await heavy.at("GET", "/stats")).body.particles > joins);
+    await expect(204, game.at("DELETE", `/players/${reply.body.name}`));
+    reply = await game.at("POST", "/players");
+  }
+  // Twice `max` are let through, and the budget of 4 million has room for one more.
+  assert.deepEqual([joins, reply.status], [3, 429]);
+  await game.close();
+});
+
 test("a malformed input or a flood of them closes the socket, and inputs are outside the rate of requests", async () => {
   const { join } = await open("flood");
   const [steady, broken, flooder] = [await join(), await join(), await join()];
