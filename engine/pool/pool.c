@@ -157,6 +157,7 @@ static bool lay_out_blocks(mote_particle_pool *pool, uint32_t channels, const mo
                         &pool->attributes);
         mote_release(block->words);
         block->words = words;
+        block->edits++;
         for (uint32_t i = pool->width; i < width; i++)
             fill(array_of(block, i), pool->uniform[pool->order[i]], MOTE_CHUNK_SIZE);
     }

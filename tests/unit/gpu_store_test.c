@@ -378,6 +378,18 @@ static void a_looks_formulas_are_sent_only_while_they_can_change(void **state) {
     viewer_destroy(&v);
 }
 
+static void an_attribute_that_has_started_again_is_sent_again(void **state) {
+    (void)state;
+    viewer v = viewer_of(test_effect(BURST(1000) "'spread': 180", ""));
+    const char *with = "{'attributes': {'a': '=random()'}, 'look': {'size': '=1 + a'}}";
+    request(&v, "PATCH", SYSTEM, with);
+    watch(&v, 3, 1);
+    request(&v, "PATCH", SYSTEM, "{'attributes': null, 'look': null}");
+    request(&v, "PATCH", SYSTEM, with);
+    watch(&v, 2, 1);
+    viewer_destroy(&v);
+}
+
 static void assert_alike(const mote_sprite *kept, const mote_sprite *fresh, uint32_t seed) {
     /* The closed form rounds otherwise than the steps do, by a share of the distances that it adds up. */
     float scale = mote_length((mote_vec3){fresh->x, fresh->y, fresh->z}) +
@@ -448,6 +460,7 @@ int main(void) {
         cmocka_unit_test(samples_are_those_that_lights_and_framing_would_pick),
         cmocka_unit_test(snapshots_go_to_the_store_too),
         cmocka_unit_test(a_looks_formulas_are_sent_only_while_they_can_change),
+        cmocka_unit_test(an_attribute_that_has_started_again_is_sent_again),
         cmocka_unit_test(a_store_that_has_followed_random_edits_is_like_a_new_one),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
