@@ -165,6 +165,14 @@ static void a_device_that_barely_gains_is_too_slow(void **state) {
     assert_in_range(second, 20, 23);
 }
 
+static void a_device_that_is_set_back_while_it_gains_is_not_too_slow(void **state) {
+    (void)state;
+    mote_overload overload = {0};
+    /* It gains 20 ticks a second, and loses 65 at once just before it is first judged. */
+    for (int tenth = 0; tenth < 100; tenth++)
+        assert_false(mote_overload_note(&overload, 120 - 2 * tenth + 65 * (tenth >= 29), tenth * 0.1));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_tier_keeps_its_bound_and_share_and_costs_less),
@@ -172,6 +180,7 @@ int main(void) {
         cmocka_unit_test(a_capture_gives_the_same_bytes_however_far_the_world_has_gone_on),
         cmocka_unit_test(only_a_viewer_too_slow_to_simulate_asks_for_snapshots),
         cmocka_unit_test(a_device_that_barely_gains_is_too_slow),
+        cmocka_unit_test(a_device_that_is_set_back_while_it_gains_is_not_too_slow),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
