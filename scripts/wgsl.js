@@ -17,7 +17,7 @@ const run = promisify(execFile);
 
 const BLOCK = readFileSync("picture/render_constants.h", "utf8").match(/MOTE_QUADS_IN_BLOCK (\d+)/)[1];
 /** In another program's scene hosted.frag ends each particle's shader, as web/object/hosting.ts has it. */
-const HOSTINGS = [["HOSTED"], ["HOSTED", "LOG_DEPTH"], ["HOSTED", "REVERSED_DEPTH"]];
+const HOSTINGS = [["HOSTED"], ["HOSTED", "LOG_DEPTH"], ["HOSTED", "REVERSED_DEPTH", "CLIPPING_PLANES"]];
 const SAMPLERS = /^uniform (?:\w+p )?[iu]?sampler\w+ ([\w, ]+);/gm;
 
 function expand(path) {

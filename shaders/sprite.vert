@@ -39,7 +39,7 @@ void main() {
     vec2 corner = vec2(gl_VertexID & 1, (gl_VertexID >> 1) & 1) * 2.0 - 1.0;
     float scale = viewScale(), size = s.size * scale;
     mat3 rotation = mat3(modelViewMatrix) / scale;
-    vec3 center = toView(s.position), toEye = directionOr(-center, vec3(0.0, 0.0, 1.0));
+    vec3 center = toView(s.position), toEye = towardEye(center);
     vec2 extent = vec2(size * s.aspect, size);
     vec3 right, up, wake = vec3(0.0), span = vec3(0.0);
     vSun.z = uSoftness * size;
@@ -81,7 +81,7 @@ void main() {
     vec2 small = 1.0 - smoothstep(2.0, 5.0, extent / pixel);
     vec2 drawn = max(extent * mix(vec2(1.0), vec2(sqrt(max(uCoverage / SPECK_COVERAGE, 1.0))), small), SMALLEST * pixel);
     float fade = uGain * extent.x * extent.y / (drawn.x * drawn.y) * exp(-uFog * length(center));
-    fade *= saturated(-center.z / max(size * 0.5, 1e-12));
+    fade *= isOrthographic() ? 1.0 : saturated(-center.z / max(size * 0.5, 1e-12));
 #ifdef FACING_TUMBLE
     // Nearly edge-on it would fall between the pixels too, so it is drawn wider and fainter.
     float squareOn = dot(turn[2], toEye), seen = abs(squareOn);

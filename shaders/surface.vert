@@ -15,7 +15,6 @@ void main() {
     vColor = s.color;
     vPlace = vec4(s.progress, s.aspect * 256.0 / 65535.0, float(s.id & 255u) / 255.0, float(s.id >> 8));
     // Only the points rest on a collider. Coming forward by its thickness keeps the sheet between them from sinking in.
-    vec3 toEye = projectionMatrix[3][3] == 0.0 ? -normalize(point) : vec3(0.0, 0.0, 1.0);
-    point += toEye * min(s.size * viewScale(), 0.1 * length(point));
+    point += towardEye(point) * min(s.size * viewScale(), 0.1 * length(point));
     gl_Position = index < uCount ? projectOpaque(point) : NOWHERE;
 }

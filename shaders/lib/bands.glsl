@@ -60,7 +60,7 @@ BandEnd bandEnd(int index, float narrowest) {
     BandEnd end;
     end.sprite = readSprite(min(index, uCount - 1));
     end.center = toView(end.sprite.position);
-    end.toEye = directionOr(-end.center, vec3(0.0, 0.0, 1.0));
+    end.toEye = towardEye(end.center);
     end.width = max(end.sprite.size * viewScale(), narrowest * pixelAt(end.center));
     vec2 ahead, behind;
     vec3 through = chord(end, index, 1, ahead) - chord(end, index, -1, behind);

@@ -43,6 +43,13 @@ Sprite readSprite(int index) {
 
 vec3 toView(vec3 point) { return (modelViewMatrix * vec4(point, 1.0)).xyz; }
 float viewScale() { return length(modelViewMatrix[0].xyz); }
+bool isOrthographic() { return projectionMatrix[3][3] != 0.0; }
+
+// From a point in view space. An orthographic camera looks the same way at all, even those behind it.
+vec3 towardEye(vec3 point) {
+    const vec3 BACK = vec3(0.0, 0.0, 1.0);
+    return isOrthographic() ? BACK : directionOr(-point, BACK);
+}
 
 // The width of one pixel at a point in view space.
 float pixelAt(vec3 point) {

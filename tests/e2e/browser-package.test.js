@@ -48,6 +48,28 @@ const behind = {
 EFFECTS.pair = still();
 EFFECTS.pair.systems.s.emitters.behind = behind;
 EFFECTS.crowd = still({ bursts: { once: { count: 3000 } }, size: 0.01, shape: { type: "box", size: [6, 6, 6] } });
+EFFECTS.cube = still({ size: 1 });
+EFFECTS.cube.systems.s.look = { type: "solid" };
+const flow = {
+  e: { rate: 1500, spread: 40, life: { mean: 0.6, var: 0.3 }, size: { mean: 0.02, var: 0.01 }, spin: 90 },
+};
+const fading = {
+  color: [
+    [0, "#ffcc40"],
+    [1, "#ff200000"],
+  ],
+  size: [
+    [0, 1],
+    [1, 2],
+  ],
+};
+EFFECTS.mixed = {
+  systems: {
+    coasting: { emitters: flow, operators: { g: { type: "force", acceleration: [0, -9, 0] } }, look: fading },
+    ribbon: { emitters: flow, look: { type: "ribbon" } },
+    sorted: { emitters: flow, operators: { t: { type: "turbulence" } }, look: { blend: "alpha" } },
+  },
+};
 EFFECTS.knobs.systems.s.space = "local";
 const ORANGE = [255, 128, 0];
 
@@ -469,22 +491,100 @@ test("two cameras each get their own order, and a second or restored context get
   for (const [index, color] of seen.entries()) assertColor(color, index % 2 ? [0, 0, 255] : ORANGE);
 });
 
-test("stats count what is drawn, and every sprite is made once `picture` has been read", async () => {
-  const [first, thinned, paused] = await page.evaluate(async () => {
+test("stats count what is drawn, and `picture` has just those sprites", async () => {
+  const [thinned, paused] = await page.evaluate(async () => {
     const object = game.add(new LocalClient());
     await object.client.play(await load("crowd"));
     await game.until(() => object.client.stats().drawn === 3000);
-    const { spriteCount } = object.picture;
-    await game.until(() => object.picture.spriteCount === 3000);
     object.maxSprites = 1000;
     object.client.setSpeed(0);
     await game.until(() => object.client.stats().picturesPerSecond === 0);
-    return [spriteCount, object.picture.spriteCount, object.client.stats().drawn];
+    return [object.picture.spriteCount, object.client.stats().drawn];
   });
-  assert.ok(
-    first < 100 && Math.abs(thinned - 1000) < 10 && Math.abs(paused - 1000) < 10,
-    `${[first, thinned, paused]}`,
-  );
+  assert.ok(Math.abs(thinned - 1000) < 10 && Math.abs(paused - 1000) < 10, `${[thinned, paused]}`);
+});
+
+test("the first read of `picture` has every sprite, oldest first, as the engine makes them", async () => {
+  const { counts, apart, target } = await page.evaluate(async () => {
+    const { camera } = game;
+    // Nothing is thinned for such a camera.
+    game.camera = new THREE.OrthographicCamera().translateZ(10);
+    const object = game.add(new LocalClient());
+    await object.client.play(await load("mixed"));
+    await game.until(() => object.client.stats().tick > 40);
+    object.client.setSpeed(0);
+    await game.until(() => object.client.stats().picturesPerSecond === 0);
+    game.camera = camera;
+    const pictures = [object.picture, await object.client.draw()];
+    const worst = (Type, from, to) => {
+      const [read, made] = pictures.map(({ sprites }) => new Type(sprites));
+      const stride = 48 / Type.BYTES_PER_ELEMENT;
+      let most = 0;
+      for (let at = 0; at < pictures[1].spriteCount * stride; at += stride)
+        for (let i = at + from; i < at + to; i++) most = Math.max(most, Math.abs(read[i] - made[i]));
+      return most;
+    };
+    return {
+      counts: pictures.map(({ batches }) => batches.map(({ first, count }) => [first, count])),
+      apart: {
+        floats: Math.max(worst(Float32Array, 0, 7), worst(Float32Array, 8, 10)),
+        rounded: Math.max(worst(Uint8Array, 28, 32), worst(Uint16Array, 22, 24)),
+        ids: worst(Uint32Array, 10, 11),
+      },
+      target: game.renderer.getRenderTarget(),
+    };
+  });
+  assert.deepEqual(counts[0], counts[1]);
+  assert.ok(counts[0].length === 3 && counts[0].every(([, count]) => count > 100), `${counts[0]}`);
+  assert.ok(apart.floats < 1e-3 && apart.rounded <= 1 && apart.ids === 0, JSON.stringify(apart));
+  assert.equal(target, null);
+});
+
+test("a game's fog and clipping planes treat particles as they do its own meshes, through either kind of camera", async () => {
+  const pairs = await page.evaluate(async () => {
+    const own = new Game();
+    const object = own.add(new LocalClient());
+    await object.client.play(await load("square"));
+    await own.until(() => own.colorAt(0, 0)[0] > 250);
+    const twin = new THREE.Mesh(new THREE.PlaneGeometry(4, 4), new THREE.MeshBasicMaterial({ color: "#ff8000" }));
+    own.scene.add(twin);
+    const colorOf = (shown, x) => {
+      for (const each of [object, twin]) each.visible = each === shown;
+      return own.colorAt(x, 0);
+    };
+    const ortho = new THREE.OrthographicCamera(-4, 4, 4, -4, -20, 20);
+    const pairs = [];
+    for (own.camera of [own.camera, ortho.clone().translateZ(8), ortho, ortho.clone().translateZ(-3)])
+      for (own.scene.fog of [null, new THREE.Fog("#2060a0", 2, 20), new THREE.FogExp2("#2060a0", 0.07)]) {
+        own.renderer.clippingPlanes = own.scene.fog
+          ? [new THREE.Plane(new THREE.Vector3(1, 0, 1).normalize(), 0.3)]
+          : [];
+        for (const x of [-0.7, -0.2]) pairs.push([colorOf(object, x), colorOf(twin, x)]);
+      }
+    twin.removeFromParent();
+    own.clear();
+    return pairs;
+  });
+  for (const [particle, mesh] of pairs) assertColor(particle, mesh);
+  assert.ok(new Set(pairs.map(([, mesh]) => mesh.join())).size > 5);
+});
+
+test("an overrideMaterial draws nothing of the particles, and their scene can be cloned", async () => {
+  const { overridden, names } = await page.evaluate(async () => {
+    const object = Object.assign(game.add(new LocalClient()), { name: "effects" });
+    await object.client.play(await load("cube"), { position: [2, 0, 0] });
+    await game.until(() => game.colorAt(2, 0)[0]);
+    game.scene.overrideMaterial = new THREE.MeshBasicMaterial();
+    const overridden = [game.colorAt(0, 0), game.colorAt(2, 0)];
+    game.scene.overrideMaterial.dispose();
+    game.scene.overrideMaterial = null;
+    object.add(Object.assign(new THREE.Group(), { name: "marker" }));
+    const names = [];
+    game.scene.clone().traverse(({ name }) => names.push(name));
+    return { overridden, names };
+  });
+  assert.deepEqual(overridden.flat(), [0, 0, 0, 0, 0, 0]);
+  assert.deepEqual(names, ["", "effects", "marker"]);
 });
 
 test("the server's own copy of the element works from another origin with one script tag", async () => {

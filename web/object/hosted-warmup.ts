@@ -3,7 +3,7 @@ import { BufferGeometry, type Camera, Mesh, Sphere, type WebGLRenderer } from "t
 import type { Look, ScenePicture } from "../render/description.ts";
 import { createMaterial } from "../render/programs.ts";
 import { programsOf, Warmup } from "../render/warmup.ts";
-import { fitDepth, host } from "./hosting.ts";
+import { fitProgram, host } from "./hosting.ts";
 
 const NO_VERTEX = "void main() { gl_Position = vec4(0.0); }";
 const NO_FRAGMENT = "out vec4 result;\nvoid main() { result = vec4(0.0); }";
@@ -14,7 +14,8 @@ export class HostedWarmup extends Warmup {
     new BufferGeometry().setIndex([0, 0, 0]),
     createMaterial(NO_VERTEX, NO_FRAGMENT, {}),
   );
-  private renderer?: WebGLRenderer;
+  /** The last that drew it. */
+  renderer?: WebGLRenderer;
 
   constructor(private readonly onHeight: (pixels: number) => void) {
     super();
@@ -36,7 +37,7 @@ export class HostedWarmup extends Warmup {
     if (renderer && picture)
       this.step(renderer, picture, (material) => {
         host(material, this.onHeight);
-        fitDepth(material, renderer, camera);
+        fitProgram(material, renderer, camera);
       });
     for (const mesh of this.children) mesh.layers.mask = camera.layers.mask;
   }

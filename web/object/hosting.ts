@@ -1,20 +1,56 @@
 /** Fits the particles' materials to a renderer that is not Mote's own. */
-import { type Camera, type RawShaderMaterial, SRGBColorSpace, Vector4, type WebGLRenderer } from "three";
+import {
+  type Camera,
+  DstColorFactor,
+  Matrix4,
+  Plane,
+  type RawShaderMaterial,
+  type Scene,
+  SRGBColorSpace,
+  Vector3,
+  Vector4,
+  type WebGLRenderer,
+} from "three";
 import ending from "../../shaders/hosted.frag" with { type: "text" };
 import { setUniforms } from "../render/programs.ts";
 import { provokeFirstVertex } from "../render/provoking-vertex.ts";
 
 const hosted = new WeakSet<RawShaderMaterial>();
 const viewport = new Vector4();
+const toClip = new Matrix4();
+const plane = new Plane();
 
-/** Chooses the program that writes the depth which this renderer and camera expect. */
-export function fitDepth(material: RawShaderMaterial, renderer: WebGLRenderer, camera: Camera): void {
-  const hasLogDepth = Boolean(renderer.capabilities.logarithmicDepthBuffer && "isPerspectiveCamera" in camera);
-  const isReversed = Boolean(camera.reversedDepth);
-  if (hasLogDepth === Boolean(material.defines.LOG_DEPTH) && isReversed === Boolean(material.defines.REVERSED_DEPTH))
-    return;
-  Object.assign(material.defines, { LOG_DEPTH: hasLogDepth, REVERSED_DEPTH: isReversed });
+/** Chooses the program that writes the depth which this renderer and camera expect, and that has its clipping planes. */
+export function fitProgram(material: RawShaderMaterial, renderer: WebGLRenderer, camera: Camera): void {
+  const wanted = {
+    LOG_DEPTH: Boolean(renderer.capabilities.logarithmicDepthBuffer && "isPerspectiveCamera" in camera),
+    REVERSED_DEPTH: Boolean(camera.reversedDepth),
+    CLIPPING_PLANES: renderer.clippingPlanes.length || false,
+  };
+  if (Object.entries(wanted).every(([name, value]) => value === (material.defines[name] ?? false))) return;
+  Object.assign(material.defines, wanted);
   material.needsUpdate = true;
+}
+
+/** Takes a fragment's coordinates to view space. */
+function setToView(toView: Matrix4, camera: Camera, { x, y, z: width, w: height }: Vector4): void {
+  const [slope, nearest] = camera.reversedDepth ? [1, 0] : [2, -1];
+  toClip.makeScale(2 / width, 2 / height, slope).setPosition(-1 - (2 * x) / width, -1 - (2 * y) / height, nearest);
+  toView.copy(camera.projectionMatrix).invert().multiply(toClip);
+}
+
+function setFog({ uniforms, blendSrc }: RawShaderMaterial, fog: Scene["fog"]): void {
+  const { near = 0, far = 0, density = 0 } = (fog ?? {}) as { near?: number; far?: number; density?: number };
+  uniforms.uHostFog.value.set(near, far, density);
+  // What multiplies has no colour of its own to give up, and only fades.
+  if (fog) uniforms.uHostFogColor.value.set(fog.color.r, fog.color.g, fog.color.b, Number(blendSrc !== DstColorFactor));
+}
+
+function planesInView(renderer: WebGLRenderer, camera: Camera): number[] {
+  return renderer.clippingPlanes.flatMap((each) => {
+    const { normal, constant } = plane.copy(each).applyMatrix4(camera.matrixWorldInverse);
+    return [...normal, constant];
+  });
 }
 
 /** `onHeight` hears the height in pixels of what is being drawn into. */
@@ -22,16 +58,26 @@ export function host(material: RawShaderMaterial, onHeight: (pixels: number) => 
   if (hosted.has(material)) return;
   hosted.add(material);
   material.fragmentShader = `#define HOSTED\n#define main shade\n${material.fragmentShader}\n#undef main\n${ending}`;
-  setUniforms(material.uniforms, { uOnScreen: true, uLogDepthScale: 0 });
-  material.onBeforeRender = (renderer: WebGLRenderer, _scene, camera: Camera, _geometry, mesh) => {
+  setUniforms(material.uniforms, {
+    uOnScreen: true,
+    uLogDepthScale: 0,
+    uToView: new Matrix4(),
+    uHostFog: new Vector3(),
+    uHostFogColor: new Vector4(),
+    uClippingPlanes: [],
+  });
+  material.onBeforeRender = (renderer: WebGLRenderer, scene, camera: Camera, _geometry, mesh) => {
     mesh.onAfterRender = provokeFirstVertex(renderer);
     const target = renderer.getRenderTarget() as { isXRRenderTarget?: boolean } | null;
     const { far = 0 } = camera as { far?: number };
-    fitDepth(material, renderer, camera);
+    fitProgram(material, renderer, camera);
     setUniforms(material.uniforms, {
       uOnScreen: (!target || target.isXRRenderTarget === true) && renderer.outputColorSpace === SRGBColorSpace,
       uLogDepthScale: 1 / Math.log2(far + 1),
+      uClippingPlanes: planesInView(renderer, camera),
     });
-    onHeight(renderer.getCurrentViewport(viewport).w);
+    setToView(material.uniforms.uToView.value, camera, renderer.getCurrentViewport(viewport));
+    setFog(material, scene.fog);
+    onHeight(viewport.w);
   };
 }

@@ -1,4 +1,4 @@
-import { type Camera, LOD, type Mesh, type Object3D, type RawShaderMaterial, Vector3 } from "three";
+import { type Camera, LOD, type Mesh, Object3D, type RawShaderMaterial, Vector3 } from "three";
 import { type DetailLimit, LiveClient, type LocalClient, type Picture, type Player } from "../client/index.ts";
 import { EVERY_SPRITE } from "../protocol/store.ts";
 import { SPRITES_PER_PIXEL } from "../render/generated.ts";
@@ -8,6 +8,10 @@ import { watchPresetLooks } from "../view/preset-looks.ts";
 import { Follower, type Following } from "./follower.ts";
 import { HostedWarmup } from "./hosted-warmup.ts";
 import { host } from "./hosting.ts";
+import { readBack } from "./readback.ts";
+
+/** For this long after `picture` is read, the worker makes every sprite, since it is likely to be read again. */
+const READING_MILLISECONDS = 1000;
 
 /**
  * A client's particles in your own scene. Add it, and render as usual. It is an LOD because the renderer shows those
@@ -22,7 +26,10 @@ export class MoteObject<Source extends LiveClient | LocalClient = LiveClient | L
   readonly #warmup = new HostedWarmup((pixels) => this.#setHeight(pixels));
   readonly #followers = new Map<string | Player, Follower>();
   #height = 1080;
-  #samples = 0;
+  #readAt = Number.NEGATIVE_INFINITY;
+  #asksForEverySprite = false;
+  /** The picture on show, if every sprite of it is at hand. */
+  #whole?: Picture;
 
   /** It takes the client over, and closes it when it is disposed of. */
   constructor(client: Source) {
@@ -30,9 +37,12 @@ export class MoteObject<Source extends LiveClient | LocalClient = LiveClient | L
     this.client = client;
     this.#particles = new Particles((hash) => client.loadAsset(hash));
     this.#feed = new Feed(client, (picture, previous) => {
+      this.#whole = this.#asksForEverySprite ? picture : undefined;
       if (picture.description !== previous?.description)
         this.#warmup.expectLooks(picture.description.systems.map(({ look }) => look));
       this.#particles.setPicture(picture);
+      // Until a renderer holds the store every picture is sent whole, even of particles that are out of sight.
+      if (this.#warmup.renderer) this.#particles.store.readyFor(this.#warmup.renderer);
       // The haze belongs to the scene's own sky, which is not drawn here.
       this.#particles.environment.uniforms.uFog.value = 0;
     });
@@ -45,13 +55,12 @@ export class MoteObject<Source extends LiveClient | LocalClient = LiveClient | L
     });
   }
 
-  /**
-   * The particles on show, as arrays. Its buffer is reused once the next arrives. Drawing does not need these, so until
-   * the picture after this is first read they are thinned to a few for each system.
-   */
+  /** The particles on show, as arrays. Its buffer is reused once the next arrives. They cost CPU only while you read them. */
   get picture(): Picture | undefined {
-    this.#samples = EVERY_SPRITE;
-    return this.#feed.picture;
+    this.#readAt = performance.now();
+    const [{ picture }, { renderer }] = [this.#feed, this.#warmup];
+    if (picture && renderer) this.#whole ??= readBack(renderer, this.#particles.store, picture);
+    return this.#whole ?? picture;
   }
 
   /** Keeps a player's or an effect's position and rotation on `leader`, with births all along the way. */
@@ -72,7 +81,10 @@ export class MoteObject<Source extends LiveClient | LocalClient = LiveClient | L
     for (const follower of this.#followers.values()) follower.update(time / 1000, this);
     this.#feed.ask(
       time,
-      () => this.#particles.requestFor(camera, this.#samples),
+      () => {
+        this.#asksForEverySprite = time - this.#readAt < READING_MILLISECONDS;
+        return this.#particles.requestFor(camera, this.#asksForEverySprite ? EVERY_SPRITE : 0);
+      },
       () => this.#detailFor(camera),
     );
     this.#warmup.update(camera, this.#feed.picture);
@@ -92,10 +104,19 @@ export class MoteObject<Source extends LiveClient | LocalClient = LiveClient | L
     return false;
   }
 
+  /** A client has one object, so a clone is a plain Object3D in the same place, with clones of what you have added. */
+  override clone(recursive = true): this {
+    const added = this.children.filter((child) => child !== this.#particles && child !== this.#warmup);
+    const clone = new Object3D().copy(this, false);
+    for (const child of recursive ? added : []) clone.add(child.clone());
+    return clone as this;
+  }
+
   /** Leaves its parent, closes the client and frees everything on the GPU. */
   override dispose(): void {
     this.removeFromParent();
     this.#followers.clear();
+    this.#whole ??= this.#feed.picture;
     this.#feed.close();
     this.client.close();
     this.#particles.dispose();

@@ -1,6 +1,6 @@
 /** Draws one batch: a system's particles, or their trails. */
 
-import { Box3, Mesh, type RawShaderMaterial, Vector3, type WebGLRenderer } from "three";
+import { Box3, type Material, Mesh, type RawShaderMaterial, Vector3, type WebGLRenderer } from "three";
 import type { Batch } from "../picture.ts";
 import type { StoredBatch } from "../protocol/store.ts";
 import type { Block, BlockKind, Blocks } from "./blocks.ts";
@@ -81,8 +81,15 @@ export class BatchMesh extends Mesh<Block | ModelGeometry, RawShaderMaterial> {
     this.material.uniforms.uGain.value = this.stored.gain * strength;
   }
 
-  override onBeforeRender(renderer: WebGLRenderer): void {
-    const items = this.store.readyFor(renderer) ? this.stored.items : 0;
+  /** A scene's `overrideMaterial` could not place the particles, so with one nothing is drawn. */
+  override onBeforeRender(
+    renderer: WebGLRenderer,
+    _scene: unknown,
+    _camera: unknown,
+    _geometry: unknown,
+    material: Material,
+  ): void {
+    const items = material === this.material && this.store.readyFor(renderer) ? this.stored.items : 0;
     this.geometry.cover(this.program.kind === "surface" ? items / 4 : items);
     this.drawn = true;
   }
