@@ -18,6 +18,8 @@ const run = promisify(execFile);
 const BLOCK = readFileSync("picture/render_constants.h", "utf8").match(/MOTE_QUADS_IN_BLOCK (\d+)/)[1];
 /** In another program's scene hosted.frag ends each particle's shader, as web/object/hosting.ts has it. */
 const HOSTINGS = [["HOSTED"], ["HOSTED", "LOG_DEPTH"], ["HOSTED", "REVERSED_DEPTH", "CLIPPING_PLANES"]];
+/** A flag is 1, unless it stands for code. */
+const VALUES = { LOOK_FORMULAS: "size *= any_pow(any_mod(u(0).x, size), any_atan2(any_sin_turns(size), size));" };
 const SAMPLERS = /^uniform (?:\w+p )?[iu]?sampler\w+ ([\w, ]+);/gm;
 
 function expand(path) {
@@ -64,7 +66,7 @@ async function convert({ name, flags, vertex, fragment }) {
   const start = [
     "#version 310 es",
     `#define BLOCK ${BLOCK}`,
-    ...flags.map((flag) => `#define ${flag} 1`),
+    ...flags.map((flag) => `#define ${flag} ${VALUES[flag] ?? 1}`),
     expand("lib/common.glsl"),
   ];
   const cwd = mkdtempSync(join(folder, "work-"));
