@@ -399,8 +399,11 @@ test("a source is a player in both modes and with no server, joins again by itse
   await local.when(({ player, players }) => !player && players.length === 0);
 
   const before = (await seed.ask("status")).player;
+  await host.request("PUT", "/v1/scenes/arena/play/max", 0);
   await host.stop();
   host = await startServer({ data: host.data, port: host.port });
+  await until(() => seed.events.some(({ status }) => status === 409), "the full scene to refuse it");
+  await host.request("PUT", "/v1/scenes/arena/play/max", 2);
   const { player } = await seed.when((now) => now.player && now.player !== before && now.players.length === 2);
   await ownAt(seed, 8);
   await host.request("DELETE", `/v1/scenes/arena/players/${player}`);
