@@ -2,6 +2,7 @@
 
 #include "engine/looks/look.h"
 #include "engine/step/step.h"
+#include "picture/packing.h"
 #include "picture/shading.h"
 #include "picture/thinning.h"
 
@@ -14,6 +15,7 @@
 /* Velocities are left out of systems this large, in pictures at most this many ticks apart. */
 #define LARGE_SYSTEM 65536
 #define MOST_TICKS_APART 4
+#define POSITION_CHANNELS (7U << MOTE_X)
 #define VELOCITY_CHANNELS (7U << MOTE_VX)
 
 struct mote_stored_system {
@@ -38,7 +40,10 @@ typedef struct {
     float ticks_older;
     union {
         mote_coasted coasted;
-        uint32_t earlier; /* the address of the last picture's positions */
+        struct {
+            uint32_t earlier; /* the address of the last picture's positions */
+            uint32_t was_packed, is_packed;
+        };
     };
 } page_row;
 
@@ -218,6 +223,18 @@ static uint32_t place_arrays(mote_uploader *uploader, const mote_page *page, mot
     return address;
 }
 
+/* Sends the changing group of a page that goes without velocities. */
+static uint32_t pass_positions(mote_uploader *uploader, const mote_pages *pages, mote_page *page,
+                               const page_source *source, uint32_t channels) {
+    uint32_t address = mote_passing_address(uploader);
+    bool is_packed = !source->slots && mote_box_suits_packing(page->positions, pages->speed) &&
+                     mote_pack_positions(&uploader->passing, &source->chunk, pages->speed);
+    page->changing = (mote_page_arrays){
+        .tick = pages->tick, .passed_at = address, .passed_in = uploader->serial, .is_packed = is_packed};
+    send_arrays(&uploader->passing, page, source, channels & ~VELOCITY_CHANNELS & ~(is_packed ? POSITION_CHANNELS : 0));
+    return address;
+}
+
 /* Also adds the page to the first `sorts` of the sorters. */
 static page_row write_page(mote_gpu_store *store, const mote_stored_system *system, uint32_t index, uint32_t sorts) {
     const mote_pages *pages = &system->pages;
@@ -236,18 +253,17 @@ static page_row write_page(mote_gpu_store *store, const mote_stored_system *syst
     page_row row = {.count = page->count, .stride = (uint8_t)(page->stride / 4)};
     const mote_page_arrays last = page->changing;
     if (!coasts && !system->needs_velocities && last.passed_in == uploader->serial - 1 &&
-        tick - last.tick - 1 < MOST_TICKS_APART) {
+        tick - last.tick - 1 < MOST_TICKS_APART)
         row.ticks_apart = (uint8_t)(tick - last.tick);
-        changing &= ~VELOCITY_CHANNELS;
-    }
     row.fixed = keeps_fixed ? mote_ring_address(uploader, page->fixed.place)
                             : place_arrays(uploader, page, &page->fixed, tick, &source, fixed, pages->has_past);
-    row.changing = keeps_changing ? mote_ring_address(uploader, page->changing.place)
-                                  : place_arrays(uploader, page, &page->changing, tick, &source, changing, coasts);
+    row.changing = keeps_changing    ? mote_ring_address(uploader, page->changing.place)
+                   : row.ticks_apart ? pass_positions(uploader, pages, page, &source, changing)
+                                     : place_arrays(uploader, page, &page->changing, tick, &source, changing, coasts);
     row.ticks_older = (float)(tick - page->fixed.tick);
     row.coasted = pages->coasted[tick - page->changing.tick];
     if (row.ticks_apart)
-        row.earlier = last.passed_at;
+        row.earlier = last.passed_at, row.was_packed = last.is_packed, row.is_packed = page->changing.is_packed;
     return row;
 }
 

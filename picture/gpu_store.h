@@ -11,7 +11,8 @@
  *                the shader uses the closed form. While it is stepped they are sent in every picture.
  *
  * Most looks need a velocity only to move on between ticks. A large system with such a look leaves out those of its
- * stepped pages, and the shader takes the way from each particle's place in the last picture.
+ * stepped pages, and the shader takes the way from each particle's place in the last picture. Those pages'
+ * positions are packed (packing.h) where that cannot show.
  *
  * A table, sent in every picture, says where each page's groups are and how old. */
 #ifndef MOTE_PICTURE_GPU_STORE_H

@@ -11,6 +11,8 @@
 /* The cosine of 0.8 degrees. */
 #define SAME_WAY 0.9999f
 
+typedef uint16_t shortw __attribute__((vector_size(2 * MOTE_LANES)));
+
 bool mote_order_holds(const mote_order *order, const mote_pages *pages, mote_vec3 forward, uint32_t limit) {
     if (pages->has_new_slots || order->limit != limit)
         return false;
@@ -44,25 +46,31 @@ void mote_sorter_add(mote_sorter *sorter, const mote_chunk *chunk, const uint16_
     const mote_sorter by = *sorter;
     const vec3w forward = vec3w_splat(mote_scale(by.forward, by.per_metre));
     const floatw *x = chunk_array(chunk, MOTE_X), *y = chunk_array(chunk, MOTE_Y), *z = chunk_array(chunk, MOTE_Z);
-    const floatw far = floatw_splat(by.far * by.per_metre), last = floatw_splat((float)by.bucket_count - 1);
+    const floatw far = floatw_splat(by.far * by.per_metre - 0.5f), last = floatw_splat((float)by.bucket_count - 1);
     uint32_t vectors = vectors_for(chunk->count);
     intw found[MOTE_VECTORS];
-    for (uint32_t i = 0; i < vectors; i++)
-        found[i] =
-            floatw_to_int(floatw_min(floatw_at_least(far - vec3w_dot((vec3w){x[i], y[i], z[i]}, forward), 0), last));
+    /* Adding 2^23 leaves the nearest whole number in a float's low bits, which in wasm is quicker than a conversion. */
+    for (uint32_t i = 0; i < vectors; i++) {
+        floatw bucket = floatw_min(floatw_at_least(far - vec3w_dot((vec3w){x[i], y[i], z[i]}, forward), 0), last);
+        found[i] = (intw)(bucket + 0x1p23f) & 0xffff;
+    }
     for (uint32_t i = 0; by.leaves_out && i < vectors; i++) {
         intw shows = chunk_alive(chunk, i) & (chunk_id(chunk, i) * MOTE_THINNING_FACTOR <= by.limit);
         found[i] = (found[i] & shows) | ((int32_t)by.bucket_count & ~shows);
     }
-    uint32_t unpicked = slots ? 0 : count;
+    size_t unpicked = slots ? 0 : count;
     const int32_t *of_slot = (const int32_t *)found;
     uint16_t *buckets = by.buckets + by.count;
     /* NOLINTBEGIN(clang-analyzer-core.uninitialized.*): every slot is below the chunk's count. */
     for (uint32_t i = 0; slots && i < count; i++)
         by.starts[buckets[i] = (uint16_t)of_slot[slots[i]]]++;
-#pragma GCC unroll 4
-    for (uint32_t i = 0; i < unpicked; i++)
-        by.starts[buckets[i] = (uint16_t)of_slot[i]]++;
+    for (size_t i = 0; i < unpicked; i += MOTE_LANES) {
+        shortw narrow = __builtin_convertvector(found[i / MOTE_LANES], shortw);
+        __builtin_memcpy(buckets + i, &narrow, sizeof narrow);
+    }
+#pragma GCC unroll 8
+    for (size_t i = 0; i < unpicked; i++)
+        by.starts[of_slot[i]]++;
     /* NOLINTEND(clang-analyzer-core.uninitialized.*) */
     sorter->count += count;
 }
@@ -81,9 +89,12 @@ bool mote_sorter_end(mote_sorter *sorter, const mote_pages *pages, mote_order *o
     const uint16_t *buckets = sorter->buckets;
     for (uint32_t page = 0; page < pages->count; page++) {
         uint32_t count = pages->items[page].count;
-#pragma GCC unroll 4
-        for (uint32_t slot = 0; slot < count; slot++)
-            entries[starts[buckets[slot]]++] = page * MOTE_CHUNK_SIZE + slot;
+#pragma GCC unroll 8
+        for (uint32_t slot = 0; slot < count; slot++) {
+            uint32_t *start = &starts[buckets[slot]], at = *start;
+            *start = at + 1;
+            entries[at] = page * MOTE_CHUNK_SIZE + slot;
+        }
         buckets += count;
     }
     mote_zero(entries + sorter->count, 4 * sizeof *entries);

@@ -29,6 +29,7 @@ typedef struct {
     mote_ring_place place;
     uint32_t passed_at, passed_in; /* if not to the ring: the address, and the uploader's serial */
     uint32_t tick;                 /* the pool's, when they were read */
+    bool is_packed;                /* the positions (packing.h) */
 } mote_page_arrays;
 
 typedef struct {

@@ -25,6 +25,18 @@ vec3 vectorAt(uint address, uint stride) {
     return vec3(floatAt(address), floatAt(address + stride), floatAt(address + 2u * stride));
 }
 
+// The words of each array of positions that are packed (picture/packing.h).
+uint packedWords(uint count) { return (count + 15u) / 16u * 8u; }
+
+// `page` is its count and its stride.
+vec3 placeAt(uint address, uint slot, uvec2 page, bool isPacked) {
+    if (!isPacked)
+        return vectorAt(address + slot, page.y);
+    uint words = packedWords(page.x), shift = slot < words ? 0u : 16u, at = address + 8u + slot - (shift >> 4) * words;
+    uvec3 steps = uvec3(wordAt(at), wordAt(at + words), wordAt(at + 2u * words)) >> shift & 65535u;
+    return uintBitsToFloat(texelAt(address >> 2).xyz) + uintBitsToFloat(texelAt((address >> 2) + 1u).xyz) * vec3(steps);
+}
+
 // `next` is the slot's address in the next array of each group, and its z is the stride. Take channels in their order.
 uint takeChannel(inout uvec3 next, uint channel, uint forAll) {
     bool isFixed = (uBatch[1].x & channel) != 0u;
@@ -109,8 +121,9 @@ void shadeParticle(inout Sprite s, float age, float life, mat2x3 motion, uvec3 n
 
 // `way` is the second texel of the page's row. `ticksApart` is 0 when the page has velocities. Returns its place and
 // velocity in its system's space.
-mat2x3 moveParticle(inout Sprite s, uint address, uint stride, uint ticksApart, uvec4 way) {
-    vec3 place = vectorAt(address, stride), velocity = vectorAt(ticksApart == 0u ? address + 3u * stride : way.x, stride);
+mat2x3 moveParticle(inout Sprite s, uint address, uint slot, uvec2 page, uint ticksApart, uvec4 way) {
+    vec3 place = placeAt(address, slot, page, ticksApart != 0u && way.z != 0u);
+    vec3 velocity = placeAt(ticksApart == 0u ? address + 3u * page.y : way.x, slot, page, ticksApart != 0u && way.y != 0u);
     if (ticksApart == 0u) {
         // The closed form of picture/pages.h.
         vec4 coasted = uintBitsToFloat(way);
@@ -140,19 +153,20 @@ bool readParticle(int index, out Sprite s) {
     }
     uint page = item / span, slot = item - page * span, row = uint(uFirst) + 2u * page;
     uvec4 where = texelAt(row);
-    if (slot >= (where.z & 65535u))
+    uint count = where.z & 65535u;
+    if (slot >= count)
         return false;
     uint stride = (where.z >> 16 & 255u) * 4u, ticksApart = where.z >> 24;
-    uint fixedAt = where.x + slot, changingAt = where.y + slot;
+    uint fixedAt = where.x + slot;
     float age = floatAt(fixedAt) + uintBitsToFloat(where.w), life = floatAt(fixedAt + stride);
     s.id = wordAt(fixedAt + 2u * stride);
     s.age = age / 60.0 + uSeconds;
     if (age >= life || s.age < 0.0 || s.id * 0x9e3779b9u > uBatch[0].z)
         return false;
     s.progress = saturated(age / life);
-    uvec4 way = texelAt(row + 1u) + uvec4(ticksApart == 0u ? 0u : slot, 0u, 0u, 0u);
-    mat2x3 motion = moveParticle(s, changingAt, stride, ticksApart, way);
-    shadeParticle(s, age, life, motion,
-                  uvec3(fixedAt + 3u * stride, changingAt + (ticksApart == 0u ? 6u : 3u) * stride, stride));
+    uvec4 way = texelAt(row + 1u);
+    mat2x3 motion = moveParticle(s, where.y, slot, uvec2(count, stride), ticksApart, way);
+    uint motionWords = ticksApart == 0u ? 6u * stride : way.z == 0u ? 3u * stride : 8u + 3u * packedWords(count);
+    shadeParticle(s, age, life, motion, uvec3(fixedAt + 3u * stride, where.y + motionWords + slot, stride));
     return true;
 }

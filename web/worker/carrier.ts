@@ -1,14 +1,19 @@
 /** Buffers under this many bytes come and go without a collection. */
 const UNNOTICED = 4e6;
 const MOST_RESERVED = 384e6;
+/** A buffer is given up when it has been too large for this many pictures. */
+const REMEMBERED = 60;
+
+const roomFor = (size: number, unit: number) => Math.ceil((size * 1.125) / unit + 1024) * unit;
 
 /** One of the buffers that carry pictures to the page and come back. */
 export class Carrier {
   #spare?: ArrayBuffer;
+  readonly #sizes: number[] = [];
   /**
    * V8 collects the whole heap whenever a thread's buffers have grown by about a tenth, and counts one that comes back
-   * as growth. That would be in every frame. This buffer, which is never touched and so takes addresses but no memory,
-   * keeps the one that travels well under a tenth.
+   * twice. That would be in every frame. This buffer, which is never touched and so takes addresses but no memory,
+   * keeps the one that travels under a twentieth.
    */
   #reserved = new ArrayBuffer(0);
 
@@ -18,11 +23,13 @@ export class Carrier {
 
   /** New buffers have room to spare, in whole `unit`s, so that a size that wavers does not allocate at every frame. */
   take(size: number, unit: number): ArrayBuffer {
-    const roomy = Math.ceil((size * 1.125) / unit + 1024) * unit;
+    const roomy = roomFor(size, unit);
+    if (this.#sizes.push(size) > REMEMBERED) this.#sizes.shift();
+    const most = Math.min(4 * roomy, 1.25 * roomFor(Math.max(...this.#sizes), unit));
     const spare = this.#spare;
     this.#spare = undefined;
-    if (spare && spare.byteLength >= size && spare.byteLength <= 4 * roomy) return spare;
-    this.#reserve(roomy < UNNOTICED ? 0 : Math.min(16 * roomy, MOST_RESERVED));
+    if (spare && spare.byteLength >= size && spare.byteLength <= most) return spare;
+    this.#reserve(roomy < UNNOTICED ? 0 : Math.min(24 * roomy, MOST_RESERVED));
     return new ArrayBuffer(roomy);
   }
 
