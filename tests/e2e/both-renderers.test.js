@@ -432,7 +432,7 @@ test("the GPU's particles of a large stepped system take their velocities from t
   };
   const operators = { eddies: { type: "turbulence", strength: 1 }, fading: { type: "fade", rate: 3 } };
   const scene = { ...PLAIN, cameras: FRONT, effects: { e: { systems: { s: { emitters: { all }, operators } } } } };
-  const worst = await gpuErrors(scene, { every: 2, until: 4 });
+  const worst = await gpuErrors(scene, { every: 2, until: 6 });
   // A mean over two ticks lags by one, in which such eddies change a velocity by a few centimetres a second.
   assert.ok(worst.velocity > 0.005 && worst.velocity < 0.1, `velocity is off by ${worst.velocity}`);
   assert.ok(worst.unmatched === 0 && worst.position < 1e-3 && worst.color < 1.01, JSON.stringify(worst));

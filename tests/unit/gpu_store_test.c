@@ -69,6 +69,18 @@ static void take_upload(viewer *v, const mote_upload *upload) {
     free(gathered);
 }
 
+static size_t packed_words(const mote_word *row) {
+    return ((size_t)(row[2].bits & 0xffff) + 15) / 16 * 8;
+}
+
+/* Of the slot, in the positions that begin at `words`. */
+static float coordinate_at(const mote_word *words, const mote_word *row, size_t slot, size_t axis, bool is_packed) {
+    if (!is_packed)
+        return words[axis * (row[2].bits >> 16 & 255) * 4 + slot].number;
+    uint32_t pair = words[8 + axis * packed_words(row) + slot % packed_words(row)].bits;
+    return words[axis].number + words[4 + axis].number * (float)(slot < packed_words(row) ? pair & 0xffff : pair >> 16);
+}
+
 /* Gives the sprite its id, motion, size and colour channels, and energy. False when the item draws nothing. */
 static bool read_item(const viewer *v, const mote_stored_batch *batch, uint32_t item, mote_sprite *sprite) {
     const mote_batch_uniforms *u = &batch->uniforms;
@@ -78,12 +90,13 @@ static bool read_item(const viewer *v, const mote_stored_batch *batch, uint32_t 
     if (slot >= (row[2].bits & 0xffff))
         return false;
     const mote_word *fixed = v->store + row[0].bits + slot, *changing = v->store + row[1].bits + slot;
+    bool is_packed = ticks_apart && row[6].bits;
     float local[3], velocity[3];
     for (size_t axis = 0; axis < 3; axis++) {
-        local[axis] = changing[axis * stride].number;
+        local[axis] = coordinate_at(changing - slot, row, slot, axis, is_packed);
         if (ticks_apart) {
-            velocity[axis] =
-                (local[axis] - v->store[row[4].bits + slot + axis * stride].number) * 60 / (float)ticks_apart;
+            velocity[axis] = (local[axis] - coordinate_at(v->store + row[4].bits, row, slot, axis, row[5].bits)) * 60 /
+                             (float)ticks_apart;
             continue;
         }
         float then = changing[(3 + axis) * stride].number, gain = (&u->gain.x)[axis];
@@ -94,7 +107,8 @@ static bool read_item(const viewer *v, const mote_stored_batch *batch, uint32_t 
     mote_vec3 way = mote_frame_vector(&axes, (mote_vec3){velocity[0], velocity[1], velocity[2]});
     mote_vec3 at = mote_frame_point(&axes, (mote_vec3){local[0], local[1], local[2]});
     mote_word words[MOTE_FIRST_UNSEEN] = {[MOTE_SIZE] = u->size, [MOTE_COLOR] = u->color, [MOTE_ENERGY] = u->energy};
-    for (size_t channel = MOTE_SIZE, next_fixed = 3, next = ticks_apart ? 3 : 6; channel < MOTE_FIRST_UNSEEN; channel++)
+    changing += is_packed ? 8 + 3 * packed_words(row) : (ticks_apart ? 3 : 6) * stride;
+    for (size_t channel = MOTE_SIZE, next_fixed = 3, next = 0; channel < MOTE_FIRST_UNSEEN; channel++)
         if (u->fixed_channels >> channel & 1)
             words[channel] = fixed[next_fixed++ * stride];
         else if (u->changing_channels >> channel & 1)
@@ -207,6 +221,22 @@ static void stepped_particles_send_only_their_motion_and_a_pause_sends_nothing(v
     viewer_destroy(&v);
 }
 
+static void positions_are_packed_only_where_that_keeps_a_millimetre(void **state) {
+    (void)state;
+    /* They are fast, so that it is never the velocities that rule packing out. */
+#define SPREAD_THROUGH(side)                                                                                           \
+    test_effect(BURST(66001) "'spread': 180, 'speed': 30, 'shape': {'type': 'box', 'size': [" #side "," #side          \
+                             "," #side "]}",                                                                           \
+                "'t': {'type': 'turbulence', 'strength': 1}")
+    for (size_t bytes = 6; bytes <= 12; bytes += 6) {
+        viewer v = viewer_of(bytes == 6 ? SPREAD_THROUGH(62) : SPREAD_THROUGH(90));
+        v.velocity_slack = 0.13f;
+        watch(&v, 3, 1);
+        assert_in_range(v.bytes, 66001 * bytes, 66001 * (bytes + 1));
+        viewer_destroy(&v);
+    }
+}
+
 static void a_large_system_leaves_out_velocities_that_do_not_show(void **state) {
     (void)state;
     viewer v = viewer_of(test_effect(BURST(66000) "'spread': 180, 'speed': 5",
@@ -214,7 +244,7 @@ static void a_large_system_leaves_out_velocities_that_do_not_show(void **state) 
     /* A mean over two ticks lags by one, in which such eddies change a velocity by a few centimetres a second. */
     v.velocity_slack = 0.1f;
     watch(&v, 3, 2);
-    assert_in_range(v.bytes, 66000 * 16, 66000 * 17);
+    assert_in_range(v.bytes, 66000 * 10, 66000 * 11);
     v.detail.store.id++;
     watch(&v, 1, 1);
     v.velocity_slack = 0;
@@ -452,6 +482,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(coasting_particles_stay_in_the_store_and_within_a_millimetre_and_their_box),
         cmocka_unit_test(stepped_particles_send_only_their_motion_and_a_pause_sends_nothing),
+        cmocka_unit_test(positions_are_packed_only_where_that_keeps_a_millimetre),
         cmocka_unit_test(a_large_system_leaves_out_velocities_that_do_not_show),
         cmocka_unit_test(the_store_follows_every_kind_of_change),
         cmocka_unit_test(the_ring_goes_round_without_starting_again),

@@ -4,6 +4,7 @@ import type { LocalEdit, SentPicture } from "../protocol/messages.ts";
 import type { StoreRequest } from "../protocol/store.ts";
 import { NO_STATS, type Stats } from "../protocol/types.ts";
 import { type Engine, need, type Pointer } from "./engine.ts";
+import { FrameClock } from "./frame-clock.ts";
 import { applyEdit } from "./local-edits.ts";
 import { postNotifications } from "./notifications.ts";
 import { whyRefused } from "./refusal.ts";
@@ -21,6 +22,7 @@ export class Playback implements Source {
   readonly #end: number;
   #playback: Pointer = 0;
   #clock = { tick: 0, at: seconds(), speed: 0 };
+  readonly #frames = new FrameClock();
   #seeking?: symbol;
 
   constructor(engine: Engine, compiled: Uint8Array) {
@@ -67,7 +69,7 @@ export class Playback implements Source {
   draw(detail?: DetailLimit, store?: StoreRequest): SentPicture | null {
     if (this.#seeking) return null;
     const { speed } = this.#clock;
-    const due = Math.floor(this.playoutTick(seconds()));
+    const due = Math.floor(this.playoutTick(this.#frames.note(seconds(), store?.frameTime)));
     const reached = this.#workToward(Math.min(due, this.#tick + Math.ceil(LONGEST_GAP * TICK_RATE * speed)), 4 * SLICE);
     if (!reached || this.#tick < due) this.setSpeed(speed);
     const at = this.#engine.exports.mote_playback_draw(this.#playback, this.#engine.writeDetail(detail, store));
