@@ -34,7 +34,8 @@ static void set_channels(mote_pages *pages, const mote_view *view, const mote_pa
         channels |= (uint32_t)(chunk.channel[channel] != NULL) << channel;
         pages->uniform[channel] = chunk.uniform[channel];
     }
-    if (!pool || channels != pages->channels)
+    /* In a long gap between pictures, an operator may have come, changed what is fixed now, and gone. */
+    if (!pool || channels != pages->channels || pool->ticks - pages->tick > MOTE_MOST_FORESEEN_TICKS)
         pages->count = 0;
     pages->channels = channels;
 }

@@ -417,6 +417,11 @@ static void an_attribute_that_has_started_again_is_sent_again(void **state) {
     request(&v, "PATCH", SYSTEM, "{'attributes': null, 'look': null}");
     request(&v, "PATCH", SYSTEM, with);
     watch(&v, 2, 1);
+    request(&v, "PUT", SYSTEM "/operators/o", "{'type': 'formula', 'set': {'a': '=a + 0.01'}}");
+    test_world_run(&v.drawn, 90);
+    test_world_run(&v.twin, 90);
+    request(&v, "DELETE", SYSTEM "/operators/o", NULL);
+    watch(&v, 2, 1);
     viewer_destroy(&v);
 }
 
