@@ -14,8 +14,9 @@ static bool send_event(void *ws, mote_message *text, size_t limit) {
 }
 
 static void *admit(void *api, mote_request *request, mote_websocket *ws, uint64_t *viewer_number) {
-    static const mote_socket_ops socket_ops = {mote_websocket_can_write, mote_websocket_await_writable, write_binary,
-                                               send_event, mote_websocket_close};
+    static const mote_socket_ops socket_ops = {
+        mote_websocket_can_write, mote_websocket_await_writable, write_binary, send_event,
+        mote_websocket_close,     mote_websocket_ping_often};
     mote_admission given;
     if (!mote_api_admit(api, request, &given))
         return NULL;

@@ -13,6 +13,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
+#include <utf8proc.h>
 
 static bool has_trail(const mote_system *system) {
     for (uint32_t i = 0; i < system->emitters.count; i++) {
@@ -227,13 +228,29 @@ static bool take_vector(cJSON *fields, const char *name, mote_vec3 *vector) {
     return x != NULL;
 }
 
+/* Whether its effect can reach beyond the title: controls, line breaks, and the formatting characters that last until
+ * another ends them. Joiners, tags and the marks of direction, which names and emoji need, act only where they stand.
+ */
+static bool disturbs_text(utf8proc_int32_t code) {
+    utf8proc_category_t category = utf8proc_category(code);
+    bool sets_direction = (code >= 0x202a && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+    bool sets_shaping = code >= 0x206a && code <= 0x206f, annotates = code >= 0xfff9 && code <= 0xfffb;
+    return category == UTF8PROC_CATEGORY_CC || category == UTF8PROC_CATEGORY_ZL || category == UTF8PROC_CATEGORY_ZP ||
+           sets_direction || sets_shaping || annotates;
+}
+
 static bool take_title(cJSON *fields, char title[MOTE_TITLE_SIZE], mote_error *error) {
     const char *text = cJSON_GetStringValue(mote_member(fields, "title"));
     size_t characters = 0;
-    for (const char *at = text; at && *at; at++) {
-        characters += (*at & 0xc0) != 0x80;
-        if ((unsigned char)*at < ' ')
-            return mote_fail(error, MOTE_INVALID, "/title", "a title is one line, with no control characters");
+    for (const char *at = text; at && *at; characters++) {
+        utf8proc_int32_t code;
+        utf8proc_ssize_t size = utf8proc_iterate((const utf8proc_uint8_t *)at, -1, &code);
+        if (size < 0)
+            return mote_fail(error, MOTE_INVALID, "/title", "a title is text in UTF-8");
+        if (disturbs_text(code))
+            return mote_fail(error, MOTE_INVALID, "/title",
+                             "a title is one line, with no control characters, and this has U+%04X", (unsigned)code);
+        at += size;
     }
     if (characters > MOTE_MAX_TITLE_CHARACTERS)
         return mote_fail(error, MOTE_INVALID, "/title", "%zu characters are more than a title holds, %d", characters,

@@ -3,14 +3,16 @@
  *
  * Links together get three quarters of what the document and the owner leave of a scene's budget, and each gets half of
  * what the others leave of that. Of the server's memory, a link gets as much as it leaves free. So however hard one
- * tries, the next link and the owner still find room. */
-#include "server/api/call.h"
+ * tries, the next link and the owner still find room. eviction.h tells what ends early to make room. */
+#include "server/api/eviction.h"
 
 #include "engine/estimate/bounds.h"
 #include "engine/estimate/estimate.h"
+#include "engine/world/edit.h"
 #include "protocol/document/checks.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define SHARE_OF_ALL_LINKS 0.75
@@ -67,7 +69,7 @@ static bool check_memory_share(mote_call *call, const mote_usage_totals *usage, 
                (held + more) / (1 << 20), (held + room) / (2 << 20));
 }
 
-bool mote_reserve_room(mote_call *call, const mote_scene *scene, mote_usage_sum wanted) {
+static bool check_room(mote_call *call, const mote_scene *scene, mote_usage_sum wanted) {
     mote_context context = mote_call_context(call);
     mote_walk walk = {.context = &context, .error = &call->error};
     mote_usage_totals usage = read_usage(call);
@@ -79,9 +81,17 @@ bool mote_reserve_room(mote_call *call, const mote_scene *scene, mote_usage_sum 
     return mote_check_load(&walk, "with this, and the one-shots and bursts now playing, the scene implies",
                            mote_add_load(document, mote_add_load(wanted.load, usage.all.load, 1), 1)) &&
            (!is_link(call) ||
-            (check_shares(call, document, &usage, wanted) && check_memory_share(call, &usage, wanted.load.bytes))) &&
+            (check_shares(call, document, &usage, wanted) && check_memory_share(call, &usage, wanted.load.bytes)));
+}
+
+static bool take_room(mote_call *call, const mote_scene *scene, mote_usage_sum wanted) {
+    return check_room(call, scene, wanted) &&
            mote_scene_entry_reserve_memory(call->scene, wanted.load.bytes, !is_link(call),
                                            wanted.one_shots ? "the one-shot" : "the burst", &call->error);
+}
+
+bool mote_reserve_room(mote_call *call, const mote_scene *scene, mote_usage_sum wanted) {
+    return take_room(call, scene, wanted) || mote_evict_until(call, scene, wanted, take_room);
 }
 
 static bool check_written_share(mote_call *call, const char *things, double before, double after, double playing,
@@ -95,7 +105,7 @@ static bool check_written_share(mote_call *call, const char *things, double befo
 
 static bool check_link_write(mote_call *call, mote_load before, mote_load after) {
     const mote_limits *limits = &call->api->options->scene_limits;
-    mote_usage_totals usage = read_usage(call);
+    mote_usage_totals usage = mote_usage_without_departed(call);
     return check_written_share(call, "particles", before.particles, after.particles, usage.all.load.particles,
                                limits->particles) &&
            check_written_share(call, "plain particles of work", mote_whole_work(before), mote_whole_work(after),
@@ -132,36 +142,59 @@ static bool estimate_start(const mote_scene *scene, const mote_effect *effect, m
     return true;
 }
 
-static bool descends_from(const mote_scene *scene, const char *name, const char *head) {
-    for (uint32_t depth = 0; name && depth <= MOTE_MAX_PARENTS; depth++) {
-        if (strcmp(name, head) == 0)
-            return true;
+static bool read_step(mote_reader *path, char name[MOTE_NAME_SIZE]) {
+    if (!mote_get_text(path, name, MOTE_NAME_SIZE) || !name[0])
+        return false;
+    mote_get_varint(path);
+    return true;
+}
+
+/* Marks, by its place in the scene, each effect whose `playing` the edit sets. `start`, a PUT and a PATCH all come to
+ * this, so it is read from the edit and not from the request. */
+static void mark_started(const mote_scene *scene, const mote_buffer *edit, bool *is_started) {
+    for (mote_reader in = mote_read(edit->data, edit->size); mote_remaining(&in) && !in.failed;) {
+        bool sets = mote_get_u8(&in) == MOTE_EDIT_SET;
+        mote_reader path = mote_get_block(&in);
+        char first[MOTE_NAME_SIZE], name[MOTE_NAME_SIZE], field[MOTE_NAME_SIZE];
+        if (!sets || !read_step(&path, first) || !read_step(&path, name) || !read_step(&path, field) ||
+            strcmp(first, "effects") != 0 || strcmp(field, "playing") != 0)
+            continue;
         const mote_entry *entry = mote_map_find(&scene->effects, name);
-        name = entry ? ((const mote_effect *)entry->item.value)->parent : NULL;
+        if (entry)
+            is_started[entry - scene->effects.entries] = true;
+    }
+}
+
+static bool descends_from_any(const mote_scene *scene, const mote_entry *entry, const bool *is_head) {
+    for (uint32_t depth = 0; entry && depth <= MOTE_MAX_PARENTS; depth++) {
+        if (is_head[entry - scene->effects.entries])
+            return true;
+        const char *parent = ((const mote_effect *)entry->item.value)->parent;
+        entry = parent ? mote_map_find(&scene->effects, parent) : NULL;
     }
     return false;
 }
 
-/* `start` also plays an effect again that is still playing, once its emission has ended. */
-static bool starts(const mote_call *call, const mote_scene *before, const mote_scene *after, const mote_entry *entry) {
+/* Setting `playing` also plays an effect again that is still playing, once its emission has ended. */
+static bool starts(const mote_scene *before, const mote_scene *after, const bool *is_started, const mote_entry *entry) {
     const mote_effect *effect = entry->item.value;
     if (!is_playing(after, entry->name))
         return false;
     return !is_playing(before, entry->name) ||
-           (call->match.route->handler == mote_post_start &&
-            descends_from(after, entry->name, call->match.parts.name) &&
+           (descends_from_any(after, entry, is_started) &&
             (mote_is_set(effect->duration) || !mote_estimate_effect(after, effect).endless));
 }
 
 /* The document pays for one run of each effect, but a start piles a new run on the particles of the last. So while
  * those of a link's start live, its next counts as a burst. A restart removes them, and is free. */
-static bool reserve_room_for_starts(mote_call *call, const mote_scene *before, const mote_scene *after) {
+static bool reserve_room_for_starts(mote_call *call, const mote_scene *before, const mote_scene *after,
+                                    const bool *is_started) {
     mote_usage *usage = mote_scene_entry_usage(call->scene);
     uint64_t edit = mote_instance_edits_queued(call->scene->instance);
     for (uint32_t i = 0; i < after->effects.count; i++) {
         const mote_entry *entry = &after->effects.entries[i];
         mote_load load = {0};
-        if (starts(call, before, after, entry) && !estimate_start(after, entry->item.value, &load))
+        if (starts(before, after, is_started, entry) && !estimate_start(after, entry->item.value, &load))
             return mote_fail_memory(&call->error);
         if (load.particles < 1)
             continue;
@@ -175,14 +208,20 @@ static bool reserve_room_for_starts(mote_call *call, const mote_scene *before, c
     return true;
 }
 
-static bool check_link_starts(mote_call *call, const mote_scene_version *after) {
+static bool check_link_starts(mote_call *call, const mote_scene *after, const mote_buffer *edit) {
     if (!call->scene->instance || call->match.route->handler == mote_post_restart)
         return true;
     const mote_document *before = mote_scene_version_open(call->scene->pending, &call->error);
-    return before && reserve_room_for_starts(call, before->scene, after->document.scene);
+    bool *is_started = before ? calloc(after->effects.count + 1, sizeof *is_started) : NULL;
+    if (!is_started)
+        return before && mote_fail_memory(&call->error);
+    mark_started(after, edit, is_started);
+    bool has_room = reserve_room_for_starts(call, before->scene, after, is_started);
+    free(is_started);
+    return has_room;
 }
 
-bool mote_reserve_room_for_write(mote_call *call, mote_scene_version *after) {
+bool mote_reserve_room_for_write(mote_call *call, mote_scene_version *after, const mote_buffer *edit) {
     mote_scene_entry *scene = call->scene;
     const mote_scene_version *before = scene->pending;
     double growth = after->peak.bytes - (before ? before->peak.bytes : 0);
@@ -192,7 +231,7 @@ bool mote_reserve_room_for_write(mote_call *call, mote_scene_version *after) {
         return MOTE_REFUSE(call, 503, "too many changes to this scene are waiting for the disk");
     if (is_link(call) && before) {
         after->bytes_added_by_links = fmax(before->bytes_added_by_links + growth, 0);
-        if (!check_link_write(call, before->peak, after->peak) || !check_link_starts(call, after))
+        if (!check_link_write(call, before->peak, after->peak) || !check_link_starts(call, after->document.scene, edit))
             return false;
     }
     /* A write that needs no more is always taken, so a scene that is too large to wake can be made smaller. */

@@ -132,7 +132,7 @@ bool mote_check_one_shot_name(mote_call *call, const char *name);
 /* Budgets (budget.c). Each checks for room, and charges the memory: for a one-shot or a burst beside what is playing,
  * and for a version that is about to become the pending one. */
 bool mote_reserve_room(mote_call *call, const mote_scene *scene, mote_usage_sum wanted);
-bool mote_reserve_room_for_write(mote_call *call, mote_scene_version *after);
+bool mote_reserve_room_for_write(mote_call *call, mote_scene_version *after, const mote_buffer *edit);
 
 /* Prometheus's text format (metrics.c). */
 void mote_introduce_metric(FILE *out, const char *name, const char *type, const char *help);

@@ -215,7 +215,7 @@ static bool plan_write(scene_write *self) {
     if (before && (before->transient != after->transient || (after->transient && before->ttl != after->ttl)) &&
         !mote_require_role(call, MOTE_ROLE_OWNER, "changing the ttl"))
         return false;
-    if (!mote_reserve_room_for_write(call, after))
+    if (!mote_reserve_room_for_write(call, after, &self->submission.change.edit))
         return false;
     self->erases = was_stored && !self->saves;
     if (!self->saves && revision > scene->catalog->reserved)

@@ -35,8 +35,8 @@ static bool play(mote_call *call, const mote_scene *scene, const mote_effect *ef
         return false;
     }
     uint64_t edit_number = mote_instance_edits_queued(call->scene->instance);
-    edit.failed = edit.failed || !mote_usage_add_one_shot(&call->scene->usage, name, call->grant, edit_number, load,
-                                                          mote_unit_burst_load(scene, effect));
+    edit.failed = edit.failed || !mote_usage_add_one_shot(&call->scene->usage, name, call->grant, call->request->viewer,
+                                                          edit_number, load, mote_unit_burst_load(scene, effect));
     return mote_send_edit(call, &edit);
 }
 

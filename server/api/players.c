@@ -4,6 +4,7 @@
 #include "engine/schema/params.h"
 #include "protocol/document/merge.h"
 #include "protocol/document/text.h"
+#include "server/api/eviction.h"
 #include "server/api/validation.h"
 #include "server/catalog/kept_text.h"
 #include "server/live/players.h"
@@ -13,8 +14,6 @@
 #include <string.h>
 
 #define NAME_DIGITS 8
-/* Beyond `max` more, this many may have left and still have particles. */
-#define SPARE_PLAYERS 32
 
 static bool is_trusted(const mote_call *call) {
     return call->role >= MOTE_ROLE_EDIT;
@@ -120,43 +119,37 @@ bool mote_validate_player(mote_call *call, const mote_document *document, const 
     return result->effect != NULL;
 }
 
-static bool refuse_for_leavers(mote_call *call) {
-    return MOTE_REFUSE(call, 429, "too many players have just left; try again when their particles have gone");
-}
-
 static bool check_room(mote_call *call, const mote_scene *scene) {
-    const mote_map *players = &mote_instance_movers(call->scene->instance)->players;
+    const mote_movers *movers = mote_instance_movers(call->scene->instance);
+    const mote_map *players = &movers->players;
     for (uint32_t i = 0; i < players->count && !is_trusted(call); i++)
         if (mote_mover_at(players, i)->viewer == call->request->viewer)
             return MOTE_REFUSE(call, 409, "this socket has a player already, \"%s\"", players->entries[i].name);
     if (players->count >= scene->play.max)
         return MOTE_REFUSE(call, 409, "the scene is full, with %u playing; see its \"play\"", players->count);
-    return mote_usage_count_players(mote_scene_entry_usage(call->scene)) < 2 * scene->play.max + SPARE_PLAYERS ||
-           refuse_for_leavers(call);
+    return is_trusted(call) || mote_movers_may_join(movers, call->request->viewer, mote_server_time()) ||
+           MOTE_REFUSE(call, 429, "this socket has joined too often; try again in a second");
 }
 
 /* The document pays for `max` players of its own preset, and as many again may have left and still have particles. So
- * within that number only what a player costs beyond the preset is counted here. One who has left influences nothing.
- */
-static mote_load unpaid_load(const mote_play_settings *play, mote_load load, bool is_spare) {
+ * only what a player costs beyond the preset is counted here. */
+static mote_load unpaid_load(const mote_play_settings *play, mote_load load) {
+    load.particles = fmax(load.particles - play->each.particles, 0);
+    load.work = fmax(load.work - play->each.work, 0);
+    load.bytes = fmax(load.bytes - play->each.bytes, 0);
+    load.exposure = fmax(load.exposure - play->each.exposure, 0);
     load.influence = fmax(load.influence - play->each.influence, 0);
-    if (!is_spare) {
-        load.particles = fmax(load.particles - play->each.particles, 0);
-        load.work = fmax(load.work - play->each.work, 0);
-        load.bytes = fmax(load.bytes - play->each.bytes, 0);
-        load.exposure = fmax(load.exposure - play->each.exposure, 0);
-    }
     load.self_influence = load.influence * load.exposure;
     return load;
 }
 
 static bool reserve_room(mote_call *call, const mote_scene *scene, const char *name, mote_load whole) {
-    bool is_spare = mote_usage_count_players(mote_scene_entry_usage(call->scene)) >= 2 * scene->play.max;
-    mote_load load = unpaid_load(&scene->play, whole, is_spare);
+    mote_load load = unpaid_load(&scene->play, whole);
     bool is_paid_for = load.particles == 0 && load.work == 0 && load.bytes == 0 && load.influence == 0;
-    if (!is_paid_for && !mote_reserve_room(call, scene, (mote_usage_sum){load, 0}))
-        return is_spare && refuse_for_leavers(call);
-    return mote_usage_add_player(&call->scene->usage, name, call->grant,
+    if ((!is_paid_for && !mote_reserve_room(call, scene, (mote_usage_sum){load, 0})) ||
+        !mote_evict_departed(call, scene, 2 * scene->play.max - 1))
+        return false;
+    return mote_usage_add_player(&call->scene->usage, name, call->grant, call->request->viewer,
                                  mote_instance_edits_queued(call->scene->instance), load) ||
            mote_fail_memory(&call->error);
 }

@@ -17,10 +17,12 @@ void mote_usage_free(mote_usage *usage) {
 }
 
 void mote_usage_advance(mote_usage *usage, double now) {
+    if (usage->is_held)
+        return;
     usage->scene_time += (now - usage->wall_time) * usage->speed * (1 - usage->lag);
     usage->wall_time = now;
     for (uint32_t i = usage->count; i-- > 0;)
-        if (usage->entries[i].until < usage->scene_time)
+        if (usage->entries[i].until < usage->scene_time && (!usage->entries[i].is_player || usage->entries[i].left))
             mote_usage_remove(usage, &usage->entries[i]);
 }
 
@@ -45,6 +47,8 @@ mote_usage_totals mote_usage_total(const mote_usage *usage, uint64_t grant) {
     mote_usage_totals totals = {0};
     for (uint32_t i = 0; i < usage->count; i++) {
         const mote_usage_entry *entry = &usage->entries[i];
+        if (entry->is_yielding)
+            continue;
         add_to(&totals.all, entry);
         if (entry->grant)
             add_to(&totals.links, entry);
@@ -63,9 +67,10 @@ static bool add(mote_usage *usage, const char *name, mote_usage_entry entry) {
     return true;
 }
 
-bool mote_usage_add_one_shot(mote_usage *usage, const char *name, uint64_t grant, uint64_t edit, mote_load load,
-                             mote_load burst) {
-    return add(usage, name, (mote_usage_entry){.grant = grant, .edit = edit, .load = load, .burst = burst});
+bool mote_usage_add_one_shot(mote_usage *usage, const char *name, uint64_t grant, uint64_t viewer, uint64_t edit,
+                             mote_load load, mote_load burst) {
+    return add(usage, name,
+               (mote_usage_entry){.grant = grant, .viewer = viewer, .edit = edit, .load = load, .burst = burst});
 }
 
 bool mote_usage_add_burst(mote_usage *usage, const char *name, uint64_t grant, uint64_t edit, mote_load load) {
@@ -86,8 +91,10 @@ bool mote_usage_add_burst(mote_usage *usage, const char *name, uint64_t grant, u
     return add(usage, name, (mote_usage_entry){.is_burst = true, .grant = grant, .edit = edit, .load = load});
 }
 
-bool mote_usage_add_player(mote_usage *usage, const char *name, uint64_t grant, uint64_t edit, mote_load load) {
-    return add(usage, name, (mote_usage_entry){.is_player = true, .grant = grant, .edit = edit, .load = load});
+bool mote_usage_add_player(mote_usage *usage, const char *name, uint64_t grant, uint64_t viewer, uint64_t edit,
+                           mote_load load) {
+    return add(usage, name,
+               (mote_usage_entry){.is_player = true, .grant = grant, .viewer = viewer, .edit = edit, .load = load});
 }
 
 uint32_t mote_usage_count_players(const mote_usage *usage) {

@@ -10,10 +10,13 @@
 typedef struct {
     char name[MOTE_NAME_SIZE]; /* of the one-shot, or of what has the burst */
     bool is_burst, stopped;
-    bool is_player; /* which counts until its last particle has gone, but is no one-shot */
-    bool is_run;    /* a burst with no load: see mote_usage_note_run */
-    uint64_t grant; /* of the link that played it; 0 for the owner */
-    uint64_t edit;  /* how many edits came before its latest */
+    bool is_player;   /* which counts until its last particle has gone, but is no one-shot */
+    bool is_run;      /* a burst with no load: see mote_usage_note_run */
+    bool is_yielding; /* left out of the totals, while a request sees whether it would fit without it */
+    uint64_t left;    /* for a player: one more than the edits queued when it was first seen to have left; or 0 */
+    uint64_t viewer;  /* the socket that asked for a player or a one-shot; or 0 */
+    uint64_t grant;   /* of the link that played it; 0 for the owner */
+    uint64_t edit;    /* how many edits came before its latest */
     mote_load load;
     mote_load burst; /* of a burst of 1 on this one-shot */
     double until;
@@ -25,6 +28,7 @@ typedef struct {
     uint32_t count, capacity;
     double scene_time, wall_time;
     float speed, lag; /* the share of that speed that the scene does not manage */
+    bool is_held;     /* its time stands still, so that pointers to its entries stay good */
 } mote_usage;
 
 typedef struct {
@@ -45,10 +49,11 @@ void mote_usage_follow_world(mote_usage *usage, const mote_world *world, uint64_
 mote_usage_totals mote_usage_total(const mote_usage *usage, uint64_t grant);
 
 /* False when out of memory. */
-bool mote_usage_add_one_shot(mote_usage *usage, const char *name, uint64_t grant, uint64_t edit, mote_load load,
-                             mote_load burst);
+bool mote_usage_add_one_shot(mote_usage *usage, const char *name, uint64_t grant, uint64_t viewer, uint64_t edit,
+                             mote_load load, mote_load burst);
 bool mote_usage_add_burst(mote_usage *usage, const char *name, uint64_t grant, uint64_t edit, mote_load load);
-bool mote_usage_add_player(mote_usage *usage, const char *name, uint64_t grant, uint64_t edit, mote_load load);
+bool mote_usage_add_player(mote_usage *usage, const char *name, uint64_t grant, uint64_t viewer, uint64_t edit,
+                           mote_load load);
 uint32_t mote_usage_count_players(const mote_usage *usage);
 /* Drops all but the players. */
 void mote_usage_clear(mote_usage *usage);

@@ -8,6 +8,41 @@
 
 /* An effect that has not been moved for this many seconds needs no mover. */
 #define IDLE_SECONDS 2
+/* A socket may join this many times at once, and then once in so many seconds. */
+#define JOIN_BURST 5
+#define JOIN_SECONDS 1.0
+
+typedef struct {
+    uint64_t viewer;
+    double due; /* when its joins so far would have come, at exactly that rate */
+} joiner;
+
+static joiner *find_joiner(const mote_movers *movers, uint64_t viewer) {
+    joiner *all = (joiner *)movers->joiners.data;
+    for (size_t i = 0; i < movers->joiners.size / sizeof *all; i++)
+        if (all[i].viewer == viewer)
+            return &all[i];
+    return NULL;
+}
+
+bool mote_movers_may_join(const mote_movers *movers, uint64_t viewer, double now) {
+    const joiner *known = find_joiner(movers, viewer);
+    return !known || known->due <= now + (JOIN_BURST - 1) * JOIN_SECONDS;
+}
+
+static void note_join(mote_movers *movers, uint64_t viewer, double now) {
+    joiner *all = (joiner *)movers->joiners.data;
+    size_t kept = 0;
+    for (size_t i = 0; i < movers->joiners.size / sizeof *all; i++)
+        if (all[i].due > now)
+            all[kept++] = all[i];
+    movers->joiners.size = (uint32_t)(kept * sizeof *all);
+    joiner *known = find_joiner(movers, viewer);
+    if (known)
+        known->due += JOIN_SECONDS;
+    else
+        mote_put_bytes(&movers->joiners, &(joiner){viewer, now + JOIN_SECONDS}, sizeof(joiner));
+}
 
 static void free_mover(mote_mover *mover) {
     mote_record_destroy(&mote_effect_type, mover->effect);
@@ -44,6 +79,7 @@ static mote_mover *find(const mote_map *map, const char *name) {
 }
 
 mote_mover *mote_movers_add_player(mote_movers *movers, const mote_mover *player, double now) {
+    note_join(movers, player->viewer, now);
     mote_mover *added = add(&movers->players, player);
     if (!added) {
         free_mover((mote_mover *)player);
@@ -75,6 +111,7 @@ static void clear(mote_map *map) {
 void mote_movers_clear(mote_movers *movers) {
     clear(&movers->players);
     clear(&movers->effects);
+    mote_buffer_free(&movers->joiners);
 }
 
 static void take_move(mote_mover *mover, const mote_player_move *move, double gap, double now) {

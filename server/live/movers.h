@@ -30,11 +30,14 @@ typedef struct {
 /* Zeroed, it is empty. */
 typedef struct {
     mote_map players, effects; /* of mote_mover */
+    mote_buffer joiners;       /* the sockets that have joined lately */
 } mote_movers;
 
 /* Takes over the `effect` and `fields` of `player`, which then stands where that effect does. NULL, with both freed,
  * when out of memory. */
 mote_mover *mote_movers_add_player(mote_movers *movers, const mote_mover *player, double now);
+/* Whether that socket has joined seldom enough to do so again. Every viewer is sent each join. */
+bool mote_movers_may_join(const mote_movers *movers, uint64_t viewer, double now);
 mote_mover *mote_movers_find_player(const mote_movers *movers, const char *name);
 void mote_movers_remove_player(mote_movers *movers, const mote_mover *player);
 void mote_movers_clear(mote_movers *movers);

@@ -44,9 +44,11 @@ static mote_viewer *find_viewer(mote_instance *instance, uint64_t number) {
 
 bool mote_instance_expect_player(mote_instance *instance, uint64_t number) {
     mote_viewer *viewer = find_viewer(instance, number);
-    if (viewer)
-        viewer->may_have_players = true;
-    return viewer != NULL;
+    if (!viewer)
+        return false;
+    viewer->may_have_players = true;
+    viewer->settings.socket_ops->ping_often(viewer->settings.socket);
+    return true;
 }
 
 bool mote_instance_add_player(mote_instance *instance, const mote_mover *player) {

@@ -45,6 +45,8 @@ typedef struct {
     bool (*send_event)(void *socket, mote_message *text, size_t limit);
     /* The viewer is gone once this returns. */
     void (*close)(void *socket, uint16_t code, const char *reason);
+    /* From now on, a peer that vanishes without closing is to be noticed in seconds. */
+    void (*ping_often)(void *socket);
 } mote_socket_ops;
 
 typedef struct {

@@ -59,6 +59,8 @@ void mote_websocket_write_binary(mote_websocket *ws, uint8_t *payload, size_t si
 bool mote_websocket_send_event(mote_websocket *ws, uint8_t *payload, size_t size, void *event, size_t limit);
 /* Forgets the viewer, and sends the replies that are still owed and then a close frame. */
 void mote_websocket_close(void *websocket, uint16_t code, const char *reason);
+/* From now on, drops it within seconds of its peer falling silent. */
+void mote_websocket_ping_often(void *websocket);
 /* Answers a request with 503. */
 void mote_refuse_for_memory(mote_request *request);
 

@@ -25,6 +25,9 @@ _Static_assert(MOTE_WEBSOCKET_HEADROOM >= LWS_PRE, "lws writes a frame's header 
  * overdue. */
 #define PING_MS 20000
 #define PONG_MS 110000
+/* For a socket that holds something which others may be waiting for. */
+#define OFTEN_PING_MS 2000
+#define OFTEN_PONG_MS 7000
 #define CLOSE_MS 5000
 /* lws does one thing each time that it may write: send what it kept, a pong or a close frame, or report writable. */
 #define MOST_WRITE_STEPS 5
@@ -282,14 +285,24 @@ static void on_ready(uv_poll_t *poll, int status, int events) {
         drop(ws);
 }
 
+void mote_websocket_ping_often(void *websocket) {
+    mote_websocket *ws = websocket;
+    if (ws->pings_often || ws->close_code || ws->finished)
+        return;
+    ws->pings_often = true;
+    ws->ping_at = uv_now(ws->net->loop) + OFTEN_PING_MS;
+    /* A ping that is out already has the longer wait. */
+    ws->deadline = UINT64_MAX;
+}
+
 void mote_websocket_sweep(mote_websocket *ws, bool must_drop) {
     uint64_t now = uv_now(ws->net->loop);
     if (must_drop || now >= ws->deadline) {
         drop(ws);
     } else if (ws->deadline == UINT64_MAX && now >= ws->ping_at) {
         /* The wait counts from the ping, so that a machine that was suspended does not drop its viewers on waking. */
-        ws->deadline = now + PONG_MS;
-        ws->ping_at = now + PING_MS;
+        ws->deadline = now + (ws->pings_often ? OFTEN_PONG_MS : PONG_MS);
+        ws->ping_at = now + (ws->pings_often ? OFTEN_PING_MS : PING_MS);
         ws->owes_ping = true;
         mote_websocket_await_writable(ws);
     }
@@ -301,8 +314,6 @@ mote_websocket *mote_websocket_admit(mote_net *net, mote_incoming *upgrade) {
         mote_refuse_for_memory(&upgrade->request);
         return NULL;
     }
-    /* It starts as `waiting`, so nothing is written before the 101; the first writable event then resumes the viewer.
-     */
     /* It starts as `waiting`, so nothing is written before the 101; the first writable event then resumes the viewer.
      */
     *ws = (mote_websocket){.net = net,

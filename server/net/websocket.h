@@ -14,7 +14,7 @@ struct mote_websocket {
     bool waiting;      /* for libwebsockets to say that it may write */
     bool finished;     /* nothing more may be written */
     bool was_writable; /* libwebsockets has said so in this turn */
-    bool owes_ping;
+    bool owes_ping, pings_often;
     LIST_ENTRY(mote_websocket) link;
     mote_net *net;
     mote_socket *socket;

@@ -7,6 +7,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import { createScene, effect, expect, metrics } from "./support/api.js";
 import { moteJson } from "./support/command.js";
+import { cloud, linkTo } from "./support/flood.js";
 import { arena, handAt, inputFrame, joinAs, playersOf } from "./support/players.js";
 import { killServers, MOTE, startServer, temporaryFolder, until } from "./support/server.js";
 import { FRAME, framesOf, received, varint, watch } from "./support/stream.js";
@@ -28,6 +29,21 @@ const untilAt = (scene, name, position) =>
   until(
     async () => `${(await playersOf(server, scene)).find((each) => each.name === name).position}` === `${position}`,
   );
+
+// The last test finishes this, so that the others run during the wait.
+let vanishing;
+test("a socket that has gone silent keeps its seat at first", async () => {
+  const { join } = await open("vanished", arena({ max: 2 }));
+  const listener = await server.connect("vanished", { mode: "none", events: "players" });
+  const [gone, still, watcher] = [await join(), await join(), await server.connect("vanished", { mode: "none" })];
+  for (const { socket } of [gone, watcher]) socket.pause();
+  const since = performance.now();
+  vanishing = { join, gone, still, watcher, listener };
+  listener.socket.on("message", (text) => {
+    if (JSON.parse(text).event === "left") vanishing.seconds ??= (performance.now() - since) / 1000;
+  });
+  assert.equal((await playersOf(server, "vanished")).length, 2);
+});
 
 test("a player joins, moves inside the region, and leaves with its socket", async () => {
   const { at, join } = await open("plain");
@@ -153,7 +169,7 @@ test("those who are playing follow an edit of their preset and region, and keep 
   await Promise.all([ann.close(), viewer.close()]);
 });
 
-test("a player's influence counts once, and those who have left cannot pile up past the budget", async () => {
+test("a player's influence counts once", async () => {
   // A million particles in the budget, and none in the scene while it is paused.
   const dust = effect({ rate: 1e6, life: 1 });
   const magnet = { systems: {}, influences: { pull: { type: "attract" } } };
@@ -165,20 +181,136 @@ test("a player's influence counts once, and those who have left cannot pile up p
   const magnets = await Promise.all(Array.from({ length: most }, () => join()));
   await expect(201, at("POST", "/effects", effect({ bursts: { one: { count: 1 } } })));
   await Promise.all(magnets.map((player) => player.close()));
+});
 
-  const late = effect({ rate: 0, bursts: { few: { count: 1 }, many: { count: 1.5e6, at: 100 } }, life: 20 });
-  const heavy = await open("heavy", { presets: { late }, play: { preset: "late", max: 1 } });
-  const game = await joinAs(server, "heavy");
-  let reply = { body: game };
-  let joins = 0;
-  for (; reply.body.name; joins++) {
-    await until(async () => (await heavy.at("GET", "/stats")).body.particles > joins);
-    await expect(204, game.at("DELETE", `/players/${reply.body.name}`));
-    reply = await game.at("POST", "/players");
+const pause = (at) => expect(200, at("POST", "/pause"));
+/** Steps once, and names the effects that then have particles. */
+async function living(at) {
+  await expect(200, at("POST", "/step"));
+  const { systems } = await expect(200, at("GET", "/stats"));
+  return systems.flatMap(({ effect, particles }) => (particles ? effect : [])).sort();
+}
+/** Counts as that many particles, and makes only one while a test lasts. */
+const costing = (count) => effect({ rate: 0, bursts: { few: { count: 1 }, many: { count, at: 25 } }, life: 20 });
+
+test("those who have left go early, the first to leave first, and cost nobody their room", async () => {
+  const presets = { late: costing(5e5), large: costing(2e6) };
+  const { at, join } = await open("churn", { presets, play: { preset: "late", max: 2 } });
+  await pause(at);
+  const leave = (player) => expect(204, player.at("DELETE", `/players/${player.name}`)).then(player.close);
+  const first = await join();
+  const names = [];
+  for (let i = 0; i < 40; i++) {
+    const player = await join();
+    names.push(player.name);
+    assert.ok((await living(at)).length <= 4);
+    await leave(player);
   }
-  // Twice `max` are let through, and the budget of 4 million has room for one more.
-  assert.deepEqual([joins, reply.status], [3, 429]);
+  await leave(first);
+  const newcomer = await join();
+  assert.deepEqual(await living(at), [...names.slice(-2), first.name, newcomer.name].sort());
+
+  // Of the budget of 4 million, the document takes 1 and this player 1.5 more.
+  const game = await joinAs(server, "churn", {}, { preset: "large" });
+  assert.ok((await living(at)).includes(game.name));
+  assert.ok((await at("POST", "/effects", costing(2e6))).status >= 400);
+  await leave(game);
+  await expect(422, at("POST", "/effects", costing(5e6)));
+  assert.ok((await living(at)).includes(game.name));
+  await expect(201, at("POST", "/effects", costing(2e6)));
+  assert.ok(!(await living(at)).includes(game.name));
+  await newcomer.close();
+});
+
+test("a socket joins five times at once and then once a second, and holds up no other", async () => {
+  const { join } = await open("often");
+  const ann = await join();
+  let [reply, joins] = [{ body: ann }, 0];
+  const since = performance.now();
+  for (; reply.body.name && joins < 100; joins++) {
+    await expect(204, ann.at("DELETE", `/players/${reply.body.name}`));
+    reply = await ann.at("POST", "/players");
+  }
+  assert.match(`${reply.status} ${reply.body.detail}`, /^429 .*too often/);
+  assert.ok(joins >= 5 && joins <= 5 + (performance.now() - since) / 1000, `${joins} joins`);
+  const bob = await join();
+  await until(async () => (await ann.at("POST", "/players")).status === 201);
+  await Promise.all([ann.close(), bob.close()]);
+});
+
+test("players get equal parts of their link's share of one-shots, whoever filled it", async () => {
+  const document = arena({ presets: { shot: true } });
+  document.presets.shot = costing(120_000);
+  const { at, join, token } = await open("parts", document);
+  await pause(at);
+  const shoot = (player) => player.at("POST", "/effects?preset=shot");
+  const fill = async (player) => {
+    const names = [];
+    for (let reply = await shoot(player); reply.status !== 429; reply = await shoot(player))
+      assert.ok(names.push((await expect(201, reply)).name) < 100);
+    return names;
+  };
+  const shots = async () => (await living(at)).filter((name) => name.startsWith("shot-"));
+  const { name: owners } = await expect(201, at("POST", "/effects", costing(1)));
+  const [ann, bob, cy] = [await join(), await join(), await join()];
+  // Half of three quarters of 4 million is room for 12.
+  const anns = await fill(ann);
+  const bobs = await fill(bob);
+  const cys = await fill(cy);
+  assert.deepEqual([anns.length, bobs.length, cys.length, (await fill(ann)).length], [12, 6, 4, 0]);
+  assert.deepEqual(await shots(), [owners, ...anns.slice(-4), ...bobs.slice(-4), ...cys].sort());
+
+  // The link gains nothing over HTTP or on another socket, and what a leaver played goes first.
+  const onlooker = await server.connect("parts", { token, mode: "none" });
+  await expect(429, onlooker.request("POST", "/v1/scenes/parts/effects?preset=shot"));
+  await expect(429, at("POST", "/effects?preset=shot", undefined, { token }));
+  await expect(204, ann.at("DELETE", `/players/${ann.name}`));
+  const again = await join();
+  const agains = await fill(again);
+  assert.deepEqual(await shots(), [owners, ...agains, ...bobs.slice(-4), ...cys].sort());
+  await Promise.all([ann, bob, cy, again, onlooker].map((client) => client.close()));
+});
+
+test("a title cannot disturb the text round it, and may be in any script", async () => {
+  const { at } = await open("titles");
+  const game = await joinAs(server, "titles");
+  const controls = [
+    0x9, 0x1b, 0x7f, 0x85, 0x9b, 0x2028, 0x2029, 0x202a, 0x202c, 0x202e, 0x2066, 0x2069, 0x206e, 0xfff9,
+  ];
+  for (const code of controls) {
+    const refusal = await expect(422, game.at("POST", "/players", { title: `a${String.fromCodePoint(code)}b` }));
+    assert.equal(refusal.pointer, "/title");
+    assert.ok(refusal.detail.endsWith(`U+${code.toString(16).toUpperCase().padStart(4, "0")}`), refusal.detail);
+  }
+  const family = "👩\u200d👩\u200d👧";
+  const scotland = "🏴\u{e0067}\u{e0062}\u{e0073}\u{e0063}\u{e0074}\u{e007f}";
+  for (const title of ["مُحَمَّد", "שָׂרָה!\u200f", "علی\u200cرضا", family, scotland, "❤\ufe0f"]) {
+    const { name } = await expect(201, game.at("POST", "/players", { title }));
+    assert.equal((await at("GET", "/players")).body.players.find((each) => each.name === name).title, title);
+  }
   await game.close();
+});
+
+test("an edit link that sets `playing` again and again piles up only its share", async () => {
+  const effects = { root: { systems: {} }, puff: { ...cloud(1000), parent: "root" } };
+  const small = await startServer({ token: TOKEN, args: ["--max-particles", "10000"] });
+  for (const [i, request] of [
+    ["PUT", "/effects/puff/playing", true],
+    ["PUT", "/effects/root/playing", true],
+    ["PATCH", "", { effects: { puff: { playing: true } } }],
+    ["POST", "/effects/puff/start"],
+  ].entries()) {
+    const at = await createScene(small, `s${i}`, { effects });
+    await pause(at);
+    const edit = await linkTo(small, `s${i}`, "edit");
+    const step = async () => (await expect(200, at("POST", "/step"))).particles;
+    for (let n = 0; n < 12; n++) await step().then(() => edit(...request));
+    // The document's run, one start that is free, and three in the link's share of 3,375.
+    assert.ok((await step()) <= 5000, `${request} left ${await step()} particles`);
+    await expect(200, edit("PUT", "/effects/puff/tint", '"#ff0000"'));
+    await expect(201, at("POST", "/effects", cloud(4000)));
+  }
+  await small.stop();
 });
 
 test("a malformed input or a flood of them closes the socket, and inputs are outside the rate of requests", async () => {
@@ -210,7 +342,7 @@ async function bytesASecond(viewer, step) {
   return viewer.frames.slice(hashes[0], hashes[1]).reduce((sum, message) => sum + message.length, 0);
 }
 
-test("a viewer gets at most 300 bytes a second and 5 a move, and nothing goes to disk", async () => {
+test("a viewer gets at most 300 bytes a second and 5 a move, and nothing goes to disk", async (t) => {
   const torches = Object.fromEntries([...Array(8).keys()].map((i) => [`torch${i}`, effect({ per_meter: 1 })]));
   const { at, join } = await open("bytes", arena({ max: 50 }, { effects: torches }));
   const pads = await Promise.all(Array.from({ length: 50 }, () => join()));
@@ -232,6 +364,14 @@ test("a viewer gets at most 300 bytes a second and 5 a move, and nothing goes to
   assert.ok(followed > 300 && followed <= 1100, `${followed} bytes for 8 effects`);
   assert.equal(await commits(), before);
   assert.deepEqual((await at("GET", "/effects/torch0/position")).body, [0, 0, 0]);
+  await expect(200, at("PUT", "/delay", 0));
+  for (const moving of [8, 50]) {
+    const bytes = await bytesASecond(viewer, (seconds) => {
+      for (let i = 0; i < moving; i++) pads[i].move({ position: handAt(i, seconds) });
+    });
+    t.diagnostic(`${bytes} bytes for ${moving} with no delay`);
+    assert.ok(bytes > 300 && bytes <= 300 + 100 * moving, `${bytes} bytes for ${moving} with no delay`);
+  }
   await Promise.all([...pads, viewer, game].map((client) => client.close()));
 });
 
@@ -317,4 +457,18 @@ test("recordings, late joiners, snapshots and a paused scene carry players", asy
     async () => !(await server.request("GET", "/v1/scenes")).body.scenes.find(({ name }) => name === "carried").awake,
   );
   assert.equal((await at("GET", "/stats")).body.players, 0);
+});
+
+test("a silent socket loses its seat in seconds, while a still player and a silent viewer stay", async (t) => {
+  const { join, gone, still, watcher, listener } = vanishing;
+  await until(() => vanishing.seconds, "the silent player to leave", 20);
+  t.diagnostic(`the seat was free after ${vanishing.seconds.toFixed(1)} s`);
+  assert.ok(vanishing.seconds >= 7 && vanishing.seconds < 20);
+  assert.deepEqual(
+    (await playersOf(server, "vanished")).map(({ name }) => name),
+    [still.name],
+  );
+  watcher.socket.resume();
+  await expect(200, watcher.request("GET", "/v1/scenes/vanished/players"));
+  await Promise.all([await join(), gone, still, watcher, listener].map((client) => client.close()));
 });

@@ -3,6 +3,8 @@ import { find, setText, withStorage } from "./page.ts";
 
 const KEY = "mote player";
 const LONGEST_TITLE = 32;
+/** What the server refuses in a title. A name pasted from a list of contacts often has some, unseen. */
+const CONTROLS = /[\p{Cc}\u2028-\u202e\u2066-\u206f\ufff9-\ufffb]/gu;
 const HUES = "Red Orange Yellow Lime Green Mint Cyan Azure Blue Violet Magenta Rose".split(" ");
 const SATURATION = 0.8;
 
@@ -25,7 +27,7 @@ export function offerIdentity(changed: () => void): () => { title: string; tint:
 
   const colorName = () => HUES[Math.round(hue.valueAsNumber / 30) % HUES.length];
   const fields = () => ({
-    title: [...name.value.trim()].slice(0, LONGEST_TITLE).join("") || colorName(),
+    title: [...name.value.replace(CONTROLS, "").trim()].slice(0, LONGEST_TITLE).join("") || colorName(),
     tint: tintOf(hue.valueAsNumber),
   });
   const show = () => {
