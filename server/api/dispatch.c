@@ -1,5 +1,6 @@
 /* The way in for both transports: site, token, rate, route, scene, arguments, and then the handler. */
 #include "server/api/validation.h"
+#include "server/live/players.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -118,6 +119,15 @@ static bool run_route(mote_call *call) {
     return mote_run_after_writes(call, route->handler);
 }
 
+/* The node that holds the scene knows a socket only by its number, so a join's socket is checked here. */
+static bool check_forwarded_join(mote_call *call) {
+    if (call->match.route->handler != mote_join_player || !call->request->viewer)
+        return true;
+    const mote_scene_entry *scene = mote_index_find(&call->api->catalog.scenes, call->match.parts.scene);
+    return !scene || !scene->instance || mote_instance_expect_player(scene->instance, call->request->viewer) ||
+           MOTE_REFUSE(call, 409, "a player joins on its own scene's WebSocket");
+}
+
 static bool dispatch(mote_call *call) {
     if (!call->request->pipeline && !mote_check_site(call))
         return false;
@@ -132,7 +142,7 @@ static bool dispatch(mote_call *call) {
     if (!mote_authorize(call) || !check_route(call))
         return false;
     if (call->api->cluster && call->api->cluster_hooks->takes(call->api->cluster, call))
-        return call->api->cluster_hooks->forward(call);
+        return check_forwarded_join(call) && call->api->cluster_hooks->forward(call);
     if (!hold_scene(call) || !mote_check_arguments(call))
         return false;
     /* An upgrade is answered before this returns, so it cannot wait. */

@@ -3,8 +3,6 @@
  * One that gets no answer may have applied, so it is never sent twice. remote_requests.c is the holder's side. */
 #include "server/cluster/node.h"
 
-#include "server/live/players.h"
-
 #include <stdlib.h>
 
 /* Long enough for a dead node's shards to be taken over. */
@@ -49,21 +47,11 @@ bool mote_cluster_should_forward(const mote_cluster *cluster, const mote_call *c
     return is_connected(cluster) || !can_answer || !mote_is_method(call, "GET");
 }
 
-/* The holder knows a socket only by its number. */
-static bool check_joining_socket(mote_call *call) {
-    const mote_scene_entry *scene = mote_index_find(&call->api->catalog.scenes, call->match.parts.scene);
-    return call->match.route->handler != mote_join_player || !call->request->viewer || !scene || !scene->instance ||
-           mote_instance_expect_player(scene->instance, call->request->viewer) ||
-           MOTE_REFUSE(call, 409, "a player joins on its own scene's WebSocket");
-}
-
 bool mote_cluster_forward(mote_call *call) {
     mote_cluster *cluster = call->api->cluster;
     mote_shard_state *shard = &cluster->shards[shard_of(call)];
     if (!is_connected(cluster))
         return MOTE_REFUSE(call, 503, "NATS cannot be reached, so nothing was changed");
-    if (!check_joining_socket(call))
-        return false;
     mote_forwarded *request = malloc(sizeof *request);
     if (!request)
         return mote_fail_memory(&call->error);
