@@ -34,7 +34,7 @@ cJSON *test_json(const char *json) {
 }
 
 void test_lighten(mote_document *document) {
-    enum { LARGE = 200000, LIGHT = 10000 };
+    enum { LARGE = 30000, LIGHT = 10000 };
     if (document->peak.particles < LARGE)
         return;
     double share = LIGHT / document->peak.particles;

@@ -7,7 +7,7 @@
 
 /* `json` is a scene, an effect (which is then named "effect") or the name of a preset, which is lightened. */
 mote_document test_document(const char *json);
-/* Lowers the intensity of a scene of hundreds of thousands of particles until it implies about ten thousand, so that
+/* Lowers the intensity of a scene of over thirty thousand particles until it implies about ten thousand, so that
  * tests of every preset stay quick. A smaller scene is left as it is. */
 void test_lighten(mote_document *document);
 /* Free it with mote_scene_destroy. */
