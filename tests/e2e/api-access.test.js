@@ -30,6 +30,7 @@ const ROUTES = [
   ["edit", "PUT", `${S}/effects/{effect}/pose`, 204],
   ["play", "POST", `${S}/players`, "socket"],
   ["view", "GET", `${S}/players`, 200],
+  ["play", "GET", `${S}/local-copies`, 200],
   ["play", "PUT", `${S}/players/{player}`, "player"],
   ["play", "DELETE", `${S}/players/{player}`, "player"],
   ...["start", "stop", "restart", "burst"].map((verb) => ["trigger", "POST", `${S}/effects/{effect}/${verb}`, 200]),

@@ -555,6 +555,31 @@ test("the restart button plays the show again", async () => {
   await owner.click("Resume");
 });
 
+test("the editor gives play links, lists who is playing with their titles as text, and removes one", async () => {
+  await startOver(owner);
+  await at("PUT", "/play", { preset: "flame" });
+  await untilEqual(() => owner.document(), await read());
+  await owner.click("Share");
+  await owner.click("Make a link to play");
+  const link = await owner.page.getByLabel("The play link", { exact: true }).inputValue();
+  await owner.page.keyboard.press("Escape");
+  assert.match(link, /\?play#token=/);
+
+  const socket = new WebSocket(link.replace(/^http(.*)\/s\/(\w+)\?play#/, "ws$1/v1/scenes/$2/stream?mode=none&"));
+  await once(socket, "open");
+  const title = "<img src=x> & <b>Ada</b>";
+  const path = new URL(socket.url).pathname.replace("stream", "players");
+  socket.send(JSON.stringify({ id: 1, method: "POST", path, body: { title } }));
+  await owner.click("1 player");
+  assert.equal(await owner.page.textContent(".players bdi"), title);
+  await assertAccessible(owner.page);
+  const closed = once(socket, "close");
+  await owner.click(`Remove ${title}`);
+  assert.equal((await closed)[0], 4403);
+  await owner.page.waitForSelector(".players p");
+  await owner.page.keyboard.press("Escape");
+});
+
 test("a server killed mid-drag loses nothing acknowledged, and edits made while it is away are applied or reported", async () => {
   await startOver(owner);
   const { page } = owner;
@@ -614,31 +639,6 @@ test("a viewer is offered no edit and can make none; on a phone, a trigger link 
     [360, []],
   );
   await phone.page.close();
-});
-
-test("the editor gives play links, lists who is playing with their titles as text, and removes one", async () => {
-  await startOver(owner);
-  await at("PUT", "/play", { preset: "flame" });
-  await untilEqual(() => owner.document(), await read());
-  await owner.click("Share");
-  await owner.click("Make a link to play");
-  const link = await owner.page.getByLabel("The play link", { exact: true }).inputValue();
-  await owner.page.keyboard.press("Escape");
-  assert.match(link, /\?play#token=/);
-
-  const socket = new WebSocket(link.replace(/^http(.*)\/s\/(\w+)\?play#/, "ws$1/v1/scenes/$2/stream?mode=none&"));
-  await once(socket, "open");
-  const title = "<img src=x> & <b>Ada</b>";
-  const path = new URL(socket.url).pathname.replace("stream", "players");
-  socket.send(JSON.stringify({ id: 1, method: "POST", path, body: { title } }));
-  await owner.click("1 player");
-  assert.equal(await owner.page.textContent(".players bdi"), title);
-  await assertAccessible(owner.page);
-  const closed = once(socket, "close");
-  await owner.click(`Remove ${title}`);
-  assert.equal((await closed)[0], 4403);
-  await owner.page.waitForSelector(".players p");
-  await owner.page.keyboard.press("Escape");
 });
 
 test("axe finds no serious fault in the gallery or the viewer", async () => {

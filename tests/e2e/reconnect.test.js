@@ -15,7 +15,7 @@ const CROWD = `
   Connection.WebSocket = require("ws");
   for (let viewer = 0; viewer < ${VIEWERS}; viewer++) {
     const tell = (news) => parentPort.postMessage({ viewer, ...news });
-    const listener = { opened: () => tell({ opened: true }), changed: tell, received() {}, announced() {} };
+    const listener = { opened: () => tell({ opened: true }), changed: tell, received() {}, announced() {}, closed() {} };
     new Connection(workerData.engine, listener).open({ server: workerData.url, scene: "crowd", mode: "seed", events: [] });
   }`;
 

@@ -103,10 +103,9 @@ test("a file opens though its models, split for their textures, now pass the roo
   for (let i = 0; i < image.data.length; i++) image.data[i] = i % 4 === 3 ? 255 : (i * i * 31) % 251;
   const embed = (bytes) => `data:application/octet-stream;base64,${Buffer.from(bytes).toString("base64")}`;
   const numbers = new Float32Array([0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 1]);
-  const file = JSON.stringify({
+  const model = {
     asset: { version: "2.0" },
     scenes: [{ nodes: [0] }],
-    nodes: [{ mesh: 0 }],
     meshes: [{ primitives: [{ attributes: { POSITION: 0, TEXCOORD_0: 1 }, material: 0 }] }],
     materials: [{ pbrMetallicRoughness: { baseColorTexture: { index: 0 } } }],
     textures: [{ source: 0 }],
@@ -120,10 +119,14 @@ test("a file opens though its models, split for their textures, now pass the roo
       count: 3,
       type,
     })),
-  });
-  writeFileSync(join(folder, "tile.gltf"), file);
-  const prop = { type: "model", model: createHash("sha256").update(file).digest("hex") };
-  const props = Object.fromEntries(Array.from({ length: 60 }, (_, i) => [`tile${i}`, prop]));
+  };
+  // A mesh counts once however often it is used, so each tile has a shape of its own.
+  const props = {};
+  for (let i = 0; i < 60; i++) {
+    const file = JSON.stringify({ ...model, nodes: [{ mesh: 0, scale: [1 + i / 100, 1, 1] }] });
+    writeFileSync(join(folder, `tile${i}.gltf`), file);
+    props[`tile${i}`] = { type: "model", model: createHash("sha256").update(file).digest("hex") };
+  }
   const { status, stderr } = run({ props }, "simulate", "--ticks", "1", "--assets", folder);
   assert.equal(status, 0, stderr);
   assert.match(stderr, /bytes of masks and models/);
