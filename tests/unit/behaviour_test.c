@@ -25,16 +25,15 @@ static void missiles_hit_a_target_that_circles_at_half_their_speed(void **state)
                     "lure") "}, 'effects': {"
                             "'lure': {'position': '=%g * vec3(cos(time * %g), 0, sin(time * %g))', 'systems': {}},"
                             "'fx': {'systems': {'marks': {'emitters': {'e': {'life': 99}}},"
-                            "'s': {'emitters': {'e': {" BURST(32) AT(1, 3,
-                                                                     0) "'spread': 180, 'speed': 10}},"
-                                                                        "'operators': {" SEEK(
-                                                                            "'target': '=lure', 'speed': 10, 'turn': "
-                                                                            "%g") "},"
-                                                                                  "'rules': {'hit': {'when': {'type': "
-                                                                                  "'enter', 'region': {'type': "
-                                                                                  "'sphere', 'center': '=lure',"
-                                                                                  "'radius': 0.25}}, 'do': 'move', "
-                                                                                  "'into': 'marks'}}}}}}}",
+                            "'s': {'emitters': {'e': {" BURST(32)
+                                AT(1, 3, 0) "'spread': 180, 'speed': 10}},"
+                                            "'operators': {" SEEK("'target': '=lure', 'speed': 10, 'turn': "
+                                                                  "%g") "},"
+                                                                        "'rules': {'hit': {'when': {'type': "
+                                                                        "'enter', 'region': {'type': "
+                                                                        "'sphere', 'center': '=lure',"
+                                                                        "'radius': 0.25}}, 'do': 'move', "
+                                                                        "'into': 'marks'}}}}}}}",
                 radius, 5 / radius, 5 / radius, turns[i % 3]),
             NULL, NULL);
         test_world_run(&world, 20 * 60);
