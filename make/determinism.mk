@@ -5,7 +5,9 @@
 
 TRACES := $(BUILD)/determinism
 SCENE_COMPILER := $(BUILD)/compile-test-scene
-TRACED_SCENES := $(PRESETS) $(sort $(wildcard tests/scenes/*.json)) $(BUILD)/random-formulas.json
+# A stage plays the effect of its name, which therefore needs no trace of its own.
+STAGED_EFFECTS := $(subst /stages/,/effects/,$(filter presets/stages/%,$(PRESETS)))
+TRACED_SCENES := $(filter-out $(STAGED_EFFECTS),$(PRESETS)) $(sort $(wildcard tests/scenes/*.json)) $(BUILD)/random-formulas.json
 COMPILED_SCENES := $(TRACED_SCENES:%.json=$(TRACES)/%.cbor)
 TRACER_SOURCES := $(call sources,engine protocol/snapshot) protocol/wire/frames.c picture/rotation.c \
 	host/native.c tests/determinism/trace.c tests/determinism/native.c
