@@ -64,8 +64,8 @@ typedef struct {
 
 static bool weld(const mote_loose_vertex *corners, welded *surface) {
     size_t count = surface->corner_count;
-    surface->place_of = calloc(count, sizeof *surface->place_of);
-    surface->kept = calloc(count, sizeof *surface->kept);
+    surface->place_of = calloc(count + 1, sizeof *surface->place_of);
+    surface->kept = calloc(count + 1, sizeof *surface->kept);
     if (!surface->place_of || !surface->kept)
         return false;
     surface->place_count = find_places(corners, count, surface->place_of);

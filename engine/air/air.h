@@ -70,8 +70,8 @@ typedef struct mote_stroke {
     float radius, strength;
 } mote_stroke;
 
-/* A tick is any number of strokes and then a step. Air at rest that has had no stroke costs nothing. */
-void MOTE_WIDE(mote_air_stir)(mote_air_state *air, const mote_air *definition, const mote_stroke *given);
+/* A tick is any number of strokes, by the kernel `air_stir`, and then a step. Air at rest that has had no stroke costs
+ * nothing. */
 void mote_air_step(mote_air_state *air, const mote_air *definition);
 
 /* Loading takes an air that has been fitted to the same definition. Where there is no air, there are no bytes. */

@@ -1,6 +1,7 @@
 /* A stir draws the air near its stroke toward its own velocity, by more the further it has gone. So one that stands
  * still does nothing, and any number of them in one place make the air no faster than the fastest. */
 #include "engine/air/cells.h"
+#include "engine/step/step.h"
 
 /* The cells that a stroke reaches, from `low` up to and including `high`. */
 typedef struct {

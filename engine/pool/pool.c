@@ -191,10 +191,8 @@ static uint32_t varying_channels(mote_particle_pool *pool, const mote_chunk *bir
 #pragma GCC unroll 32
     for (mote_channel channel = MOTE_FIRST_LAZY; channel < MOTE_CHANNELS; channel++) {
         const mote_word *values = births->channel[channel];
-        if (!values && births->uniform[channel].bits != pool->uniform[channel].bits)
-            varying |= 1U << channel;
-        else if (values && !(pool->stored & 1U << channel) &&
-                 any_differs(values, births->count, pool->uniform[channel]))
+        if (values ? !(pool->stored & 1U << channel) && any_differs(values, births->count, pool->uniform[channel])
+                   : births->uniform[channel].bits != pool->uniform[channel].bits)
             varying |= 1U << channel;
     }
     return varying;

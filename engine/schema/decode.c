@@ -156,8 +156,7 @@ static bool get_text(mote_reader *in, char **text) {
 static bool get_field(mote_reader *in, const mote_field *field, void *record, void *value, int depth) {
     if (field->kind == MOTE_FIELD_VARIANT)
         return get_variant(in, field, value, depth);
-    if (record)
-        mote_drop_formulas(record, value, mote_field_size(field));
+    mote_drop_formulas(record, value, mote_field_size(field));
     mote_field_free(field, value);
     if (!mote_field_init(field, value))
         return false;

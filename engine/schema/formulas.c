@@ -39,6 +39,8 @@ mote_formula *mote_formula_within(const void *record, const void *value, size_t 
 }
 
 void mote_drop_formulas(void *record, const void *value, size_t size) {
+    if (!record)
+        return;
     size_t offset = offset_in(record, value);
     for (mote_formula **link = link_to(record, offset), *formula;
          (formula = *link) && formula->offset - offset < size;) {

@@ -55,6 +55,7 @@ mote_formula *mote_add_formula(void *record, const mote_field *field, void *valu
                                size_t length);
 /* Call it once the formula has its `code`. False when that is malformed, or does not suit the field. */
 bool mote_accept_code(mote_formula *formula);
+/* `record` is NULL for a value that no record holds, which has none. */
 void mote_drop_formulas(void *record, const void *value, size_t size);
 /* Moves those in the `size` bytes at `value` to `copy`, a record with none that holds those bytes. */
 void mote_move_formulas(void *record, const void *value, size_t size, void *copy);

@@ -47,7 +47,7 @@ static void print_kind(FILE *out, const mote_field *field) {
         [MOTE_FIELD_DIRECTION] = "vector, ",   [MOTE_FIELD_JSON] = "JSON",    [MOTE_FIELD_TARGET] = "vector, or a name",
         [MOTE_FIELD_FORMULA] = "formula",
     };
-    if (field->type && field->type->is_bare) {
+    if (field->kind == MOTE_FIELD_MAP && !field->family && field->type->is_bare) {
         print_kind(out, field->type->fields);
         fputs(" by name", out);
     } else if (mote_has_members(field))

@@ -294,15 +294,16 @@ static cJSON *clean_keys(mote_walk *walk, const mote_field *field, const cJSON *
 static cJSON *clean_constant(mote_walk *walk, const cJSON *json) {
     bool is_vector = cJSON_IsArray(json) && cJSON_GetArraySize(json) == 3;
     char text[96];
-    for (const cJSON *part = is_vector ? json->child : json; part; part = is_vector ? part->next : NULL)
-        if (!cJSON_IsNumber(part) || fabs(part->valuedouble) > MOTE_LARGEST_NUMBER)
+    double parts[3] = {0};
+    for (int i = 0; i < (is_vector ? 3 : 1); i++) {
+        parts[i] = cJSON_GetNumberValue(is_vector ? cJSON_GetArrayItem(json, i) : json);
+        if (isnan(parts[i]) || fabs(parts[i]) > MOTE_LARGEST_NUMBER)
             return unexpected(walk, "a number or [x, y, z] within ±1e12, or a formula, which starts with \"=\"", json);
-    const cJSON *x = json->child;
+    }
     if (is_vector)
-        snprintf(text, sizeof text, "=vec3(%.9g, %.9g, %.9g)", x->valuedouble, x->next->valuedouble,
-                 x->next->next->valuedouble);
+        snprintf(text, sizeof text, "=vec3(%.9g, %.9g, %.9g)", parts[0], parts[1], parts[2]);
     else
-        snprintf(text, sizeof text, "=%.9g", json->valuedouble);
+        snprintf(text, sizeof text, "=%.9g", parts[0]);
     return made(walk, cJSON_CreateString(text));
 }
 

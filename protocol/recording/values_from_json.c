@@ -128,12 +128,11 @@ static bool read_formula(const cJSON *json, mote_place place, int component) {
 static bool read_leaf(const cJSON *json, mote_place place) {
     uint32_t count = mote_float_count(place.field);
     bool is_random = place.field->kind == MOTE_FIELD_RANDOM, has_formula = false;
-    if (place.record)
-        mote_drop_formulas(place.record, place.value, mote_field_size(place.field));
+    mote_drop_formulas(place.record, place.value, mote_field_size(place.field));
     if (is_formula(json))
         return !is_random && read_formula(json, place, MOTE_WHOLE_FIELD);
-    for (const cJSON *part = json ? json->child : NULL; part; part = part->next)
-        has_formula |= is_formula(part);
+    for (int i = 0; i < (int)count; i++)
+        has_formula |= is_formula(cJSON_GetArrayItem(json, i));
     if (!has_formula || count < 2)
         return read_plain(place.field, json, place.value);
     bool ok = true;

@@ -110,7 +110,7 @@ static cJSON *any_attribute(const mote_field *field, const char *name) {
 }
 
 static cJSON *any_item(test_dice *dice, const mote_field *field) {
-    if (field->type && field->type->is_bare)
+    if (!field->family && field->type->is_bare)
         return any_attribute(field, any_name(dice));
     cJSON *item = cJSON_CreateObject();
     const mote_type *type = field->type;

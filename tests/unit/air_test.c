@@ -1,5 +1,6 @@
 /* The air: its solver on its own, and then in a world. */
 #include "engine/air/air.h"
+#include "engine/step/step.h"
 #include "tests/support/broadcast.h"
 #include "tests/support/documents.h"
 #include "tests/support/particles.h"

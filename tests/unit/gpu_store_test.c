@@ -445,7 +445,8 @@ static void take_picture(viewer *v, mote_world *world) {
 static void a_store_that_has_followed_random_edits_is_like_a_new_one(void **state) {
     (void)state;
     uint64_t compared = 0;
-    uint32_t seeds = getenv("MOTE_SEEDS") ? (uint32_t)strtoul(getenv("MOTE_SEEDS"), NULL, 10) : 6;
+    const char *asked = getenv("MOTE_SEEDS");
+    uint32_t seeds = asked ? (uint32_t)strtoul(asked, NULL, 10) : 6;
     for (uint32_t seed = 1; seed <= seeds; seed++) {
         test_dice dice = {.seed = seed};
         mote_document document = test_random_document(&dice);

@@ -59,7 +59,8 @@ static mote_scene *compile(void *owner) {
 }
 
 static void join(fixture *s, test_socket *socket, uint32_t events) {
-    static const mote_socket_ops socket_ops = {is_ready, yield, take, take_event, note_close};
+    static const mote_socket_ops socket_ops = {
+        .ready = is_ready, .yield = yield, .write = take, .send_event = take_event, .close = note_close};
     mote_viewer_settings settings = {.socket_ops = &socket_ops, .socket = socket, .events = events, .role = "view"};
     assert_non_null(mote_viewer_join(s->instance, &settings));
 }

@@ -331,8 +331,8 @@ static void a_player_draws_its_own_part_of_the_shared_effect_and_sees_the_others
     /* The twin is still at 0. */
     assert_true(sprites_at(&g, 5) == 30 && sprites_at(&g, -3) == 30 && sprites_at(&g, 0) == 0);
     run_undrawn(&g, 1);
-    const mote_picture *stored =
-        mote_replica_draw(g.replica, test_broadcast_now(&g.server), &(mote_detail_limit){.store = {1, 256}});
+    const mote_picture *stored = mote_replica_draw(g.replica, test_broadcast_now(&g.server),
+                                                   &(mote_detail_limit){.store = {.id = 1, .max_rows = 256}});
     assert_true(stored->batches[0].live == 30 && stored->batches[0].high.x < -2);
     mote_local_copies_end(g.copies, "own", true);
     run(&g, 1);

@@ -42,7 +42,7 @@ static void the_largest_scenes_fit_the_default_limits_and_hold_about_a_million(v
     mote_context context = {.limits = mote_default_limits};
     for (size_t i = 0; i < MOTE_COUNT_OF(names); i++) {
         mote_preset preset;
-        mote_document document;
+        mote_document document = {0};
         mote_error error;
         if (!mote_preset_find(names[i], &preset, &error) || !mote_preset_document(&preset, &context, &document, &error))
             fail_msg("%s: %s: %s", names[i], error.pointer, error.detail);

@@ -68,7 +68,8 @@ static void a_share_of_the_particles_stands_for_all_even_for_a_late_joiner(void 
     for (int i = 0; i < 2; i++) {
         mote_picture_builder builder = {0};
         mote_picture_input input = mote_snapshot_picture_input(decoders[i], 120);
-        const mote_picture *picture = mote_build_picture(&builder, &input, &(mote_detail_limit){.store = {1, 2048}});
+        const mote_picture *picture =
+            mote_build_picture(&builder, &input, &(mote_detail_limit){.store = {.id = 1, .max_rows = 2048}});
         for (uint32_t system = 0; system < 2; system++) {
             double living = mote_world_view(stream.source.world, system).live;
             assert_near(picture->stored[system].drawn * picture->stored[system].gain, living, living * 0.15);
