@@ -70,6 +70,13 @@ async function download(url: string): Promise<ArrayBuffer> {
   return response.arrayBuffer();
 }
 
+/** It runs in every frame, where a callback for each byte would cost several times as much. */
+function areSame(a: Uint8Array, b: Uint8Array): boolean {
+  if (a.length !== b.length) return false;
+  for (let i = 0; i < a.length; i++) if (a[i] !== b[i]) return false;
+  return true;
+}
+
 export class Engine {
   readonly exports: Exports;
   /** Room for one small argument or result. */
@@ -124,7 +131,7 @@ export class Engine {
     if (detail) floats.set([...detail.eye, detail.pixelsPerRadian, detail.spritesPerPixel, detail.maxSprites]);
     if (store) {
       this.#words(this.scratch, 10).set([store.id, store.maxRows, store.samples, store.forwards.length], 6);
-      floats.set(store.forwards.flat(), 10);
+      for (const [view, forward] of store.forwards.entries()) floats.set(forward, 10 + 3 * view);
     }
     return this.scratch;
   }
@@ -148,8 +155,7 @@ export class Engine {
 
     // The revision also rises for edits that change nothing in the description, which the renderer need not hear of.
     const description = this.bytes(word(32), word(28));
-    const known = this.#description;
-    if (description.length !== known.length || description.some((byte, index) => byte !== known[index])) {
+    if (!areSame(description, this.#description)) {
       this.#description = description.slice();
       picture.description = decode(this.#description);
       picture.meshes = this.#readMeshes(word(40), word(36));
