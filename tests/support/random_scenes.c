@@ -182,8 +182,8 @@ static cJSON *any_value(test_dice *dice, const mote_field *field) {
         value = cJSON_CreateObject();
         for (uint32_t i = 0, count = 1 + test_roll(dice, MOTE_COUNT_OF(names)); i < count; i++)
             cJSON_AddItemToObject(value, names[i],
-                                  field->type && field->type->is_bare ? any_attribute(field, names[i])
-                                                                      : any_item(dice, field));
+                                  !field->family && field->type->is_bare ? any_attribute(field, names[i])
+                                                                         : any_item(dice, field));
         return value;
     default:
         return NULL;
