@@ -168,7 +168,8 @@ static bool visit_item(const visiting *run, const mote_way *way) {
 static bool visit_fields(const visiting *run, const mote_type *type, void *record, void *fields,
                          const mote_way *outer) {
     bool goes_on = true, has_own = mote_formulas_of(record) != NULL;
-    for (const mote_field *field = type->fields; goes_on && field < type->fields + type->field_count; field++) {
+    for (const mote_field *field = type->fields; goes_on && field && field < type->fields + type->field_count;
+         field++) {
         void *value = mote_field_in(field, fields);
         mote_way way = {outer, field->name, field, field->kind == MOTE_FIELD_VARIANT ? value : NULL};
         if (way.item) {

@@ -190,7 +190,8 @@ void mote_edit_moves(mote_buffer *edit, const mote_world *world, const mote_play
     edit->failed |= !coded;
     uint32_t made = 0;
     const mote_effect_state *effect = NULL;
-    for (const mote_player_move *move = moves; coded && move < moves + count; move++) {
+    for (uint32_t i = 0; coded && i < count; i++) {
+        const mote_player_move *move = &moves[i];
         effect = find_mover(world, move->name, effect);
         if (!effect || !can_move(effect) || has_pose_formula(effect))
             continue;

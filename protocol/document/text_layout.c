@@ -45,7 +45,7 @@ static bool cut_glyphs(const mote_shaped_text *text, bool is_outline, grade fine
             continue;
         }
         cuts[i] = (cut_glyph){weight >> WEIGHT_SHIFT, (uint16_t)first, (uint16_t)(end - first), INT16_MAX, INT16_MIN};
-        for (const mote_glyph_point *point = outline.points; point < outline.points + outline.count; point++) {
+        for (const mote_glyph_point *point = outline.points; point && point < outline.points + outline.count; point++) {
             cuts[i].left = point->x != MOTE_PEN_UP && point->x < cuts[i].left ? point->x : cuts[i].left;
             cuts[i].right = point->x > cuts[i].right ? point->x : cuts[i].right;
         }

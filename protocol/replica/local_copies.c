@@ -263,7 +263,7 @@ static void adopt(mote_local_copies *copies, local_copy *copy, const mote_effect
 static bool follow_twins(mote_local_copies *copies, const mote_world *shown) {
     bool was_cleared = shown && shown->clears > copies->clears, done = true;
     copies->clears = shown ? shown->clears : 0;
-    for (local_copy *copy = copies->items; shown && copy < copies->items + copies->count; copy++) {
+    for (local_copy *copy = copies->items; shown && copy && copy < copies->items + copies->count; copy++) {
         const mote_effect_state *twin = copy->twin[0] ? mote_find_effect(shown, copy->twin) : NULL;
         mote_effect_state *effect = effect_of(copies, copy);
         bool is_stale = shown->scene->play.shared && copy->adopted_revision != shown->revision;
@@ -281,7 +281,7 @@ static mote_player_pose aim_of(const local_copy *copy, const mote_scene *stage) 
 
 static bool take_pending(mote_local_copies *copies, const mote_scene *stage) {
     mote_buffer edit = {0};
-    for (local_copy *copy = copies->items; copy < copies->items + copies->count; copy++) {
+    for (local_copy *copy = copies->items; copy && copy < copies->items + copies->count; copy++) {
         if (copy->pending && copy->is_player) {
             copy->pending->position = aim_of(copy, stage).position;
             copy->pending->rotation = copy->aim.rotation;
@@ -297,10 +297,10 @@ static bool take_pending(mote_local_copies *copies, const mote_scene *stage) {
 /* One of the `left` steps that remain. Jumps come first, since they pose every effect. */
 static bool step(mote_local_copies *copies, const mote_shown_scene *shown, uint64_t left) {
     for (int jumps = 1; jumps >= 0; jumps--)
-        for (local_copy *copy = copies->items; copy < copies->items + copies->count; copy++)
+        for (local_copy *copy = copies->items; copy && copy < copies->items + copies->count; copy++)
             if (is_playing(copy) && copy->jumps == jumps)
                 mote_copy_world_steer(copies->world, copy->key, aim_of(copy, shown->stage), 1 / (float)left, jumps);
-    for (local_copy *copy = copies->items; copy < copies->items + copies->count; copy++) {
+    for (local_copy *copy = copies->items; copy && copy < copies->items + copies->count; copy++) {
         mote_effect_state *effect = effect_of(copies, copy);
         if (effect)
             effect->twin = shown->world && copy->twin[0] ? mote_find_effect(shown->world, copy->twin) : NULL;
@@ -357,7 +357,7 @@ static bool list_drawn(mote_local_copies *copies, const mote_picture_input *shar
     for (uint32_t index = 0; index < shared->system_count; index++) {
         mote_view view = shared->view(shared->source, index, shared->tick);
         bool is_hidden = false;
-        for (local_copy *copy = copies->items; copy < copies->items + copies->count; copy++) {
+        for (local_copy *copy = copies->items; copy && copy < copies->items + copies->count; copy++) {
             if (!copy->twin[0] || mote_text_compare(copy->twin, view.effect) != 0)
                 continue;
             copy->was_seen = copy->is_seen = true;
@@ -406,7 +406,7 @@ static void read_others_chunk(const mote_view *view, uint32_t index, mote_chunk 
     uint32_t slots = (chunk->count + MOTE_WIDEST_VECTOR - 1) / MOTE_WIDEST_VECTOR * MOTE_WIDEST_VECTOR;
     mote_copy(copies->lives, chunk->channel[MOTE_LIFE], slots * sizeof *copies->lives);
     chunk->channel[MOTE_LIFE] = copies->lives;
-    for (const local_copy *copy = copies->items; copy < copies->items + copies->count; copy++) {
+    for (const local_copy *copy = copies->items; copy && copy < copies->items + copies->count; copy++) {
         uint32_t tag = mote_player_tag(copy->twin);
         for (uint32_t i = 0; copy->hides && copy->twin[0] && (copy->is_player || !copy->key[0]) && i < chunk->count;
              i++)
